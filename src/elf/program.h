@@ -1,0 +1,77 @@
+/* SwoopProgram: the images that run on one core, and what lies at each address.
+ *
+ * Ownership: reference counted. Every pointer it returns lives as long as it does. Equal file
+ *   paths are the same pointer. All text is valid UTF-8 without control characters.
+ * Threading: add the images first; after that any thread may query it. Queries marked "reads
+ *   DWARF" index a unit on first use, so keep them off the window's thread.
+ */
+#pragma once
+
+#include "elf/image.h"
+
+typedef struct SwoopProgram SwoopProgram;
+
+typedef struct {
+    guint64 address; /* where it runs, image offset included, without the Thumb bit */
+    guint64 size;
+    const char *name;       /* demangled and whole */
+    const char *short_name; /* for display */
+    const char *symbol;     /* as the linker saw it */
+    guint index;            /* below swoop_program_function_count() */
+    gboolean isr;
+    gboolean is_section; /* stands for the code of a section that no function owns */
+} SwoopFunction;
+
+typedef struct {
+    const char *file; /* normalised, with forward slashes; NULL when unknown */
+    guint line;       /* 0 when unknown */
+} SwoopLocation;
+
+/* One level of an inline chain. */
+typedef struct {
+    const char *name;
+    const char *short_name;
+    SwoopLocation at;      /* the line that is executing in this function */
+    SwoopLocation defined; /* where this function is defined */
+} SwoopFrame;
+
+/* Bytes of an executable section. */
+typedef struct {
+    guint64 address;      /* where they run */
+    guint64 load_address; /* where they are stored */
+    guint64 size;
+    const guint8 *bytes; /* NULL if the file does not hold them */
+} SwoopCode;
+
+#define SWOOP_MAX_INLINE_DEPTH 64
+
+/* A program without images is valid: every address is outside it. */
+SwoopProgram *swoop_program_new(void);
+SwoopProgram *swoop_program_ref(SwoopProgram *self);
+void swoop_program_unref(SwoopProgram *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProgram, swoop_program_unref)
+
+/* Fails if the image's code would overlap that of an earlier one. */
+gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset, GError **error);
+
+guint swoop_program_image_count(const SwoopProgram *self);
+SwoopImage *swoop_program_image(const SwoopProgram *self, guint index, gint64 *offset);
+const SwoopCode *swoop_program_code(const SwoopProgram *self, guint *count);
+
+guint swoop_program_function_count(const SwoopProgram *self);
+const SwoopFunction *swoop_program_function(const SwoopProgram *self, guint index);
+
+/* NULL when the address lies in no executable section. */
+const SwoopFunction *swoop_program_function_at(const SwoopProgram *self, guint64 address);
+
+/* Reads DWARF. */
+SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *function);
+
+/* Reads DWARF. Fills `frames` innermost first; the last is the function that owns the address.
+ * Returns their number: 0 outside the program, else at least 1. */
+guint swoop_program_frames_at(SwoopProgram *self, guint64 address,
+                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
+
+/* What has been found lacking so far (no DWARF, a damaged unit), each with cause and remedy.
+ * Free with g_strfreev(). */
+char **swoop_program_problems(SwoopProgram *self);

@@ -1,0 +1,36 @@
+"""Reports pytest's results as TAP, so that meson counts them with the C tests."""
+
+import sys
+
+
+class TapReporter:
+    def __init__(self):
+        self.count = 0
+
+    def emit(self, report):
+        self.count += 1
+        verdict = "not ok" if report.failed else "ok"
+        skip = f" # SKIP {report.longrepr[2]}" if report.skipped else ""
+        print(f"{verdict} {self.count} {report.nodeid.replace('#', '')}{skip}", flush=True)
+        if report.failed:
+            print(report.longreprtext, report.capstderr, file=sys.stderr, flush=True)
+
+    def pytest_collectreport(self, report):
+        if not report.passed:
+            self.emit(report)
+
+    def pytest_runtest_logreport(self, report):
+        if report.when == "call" or not report.passed:
+            self.emit(report)
+
+    def pytest_sessionfinish(self):
+        print(f"1..{self.count}", flush=True)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--tap", action="store_true", help="print results as TAP")
+
+
+def pytest_configure(config):
+    if config.getoption("--tap"):
+        config.pluginmanager.register(TapReporter())

@@ -1,0 +1,30 @@
+# Every test program prints TAP. A folder's meson.build adds to these lists:
+#   c_tests  += [{'name': 'swo/itm', 'sources': files(...), 'dependencies': [...]}]
+#   py_tests += ['cli/test_report.py']
+#   test_inputs += [targets that tests read at run time]
+c_tests = []
+py_tests = []
+test_inputs = []
+tests_inc = include_directories('.')
+
+subdir('elf')
+subdir('sim')
+
+test_env = environment({
+  'SWOOP_BUILD': meson.project_build_root(),
+  'SWOOP_SOURCE': meson.project_source_root(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+})
+
+foreach t : c_tests
+  program = executable('test-' + t['name'].replace('/', '-'), t['sources'],
+    include_directories: tests_inc, dependencies: t['dependencies'])
+  test(t['name'], program, suite: t['name'].split('/')[0], protocol: 'tap', env: test_env,
+    depends: test_inputs, timeout: 300)
+endforeach
+
+foreach path : py_tests
+  test(path, python, args: ['-m', 'pytest', '-p', 'no:terminal', '--tap', files(path)],
+    suite: path.split('/')[0], protocol: 'tap', env: test_env, depends: test_inputs, timeout: 600)
+endforeach
