@@ -16,6 +16,8 @@ typedef enum {
     SWOOP_ELF_ERROR_STRIPPED, /* neither symbols nor DWARF */
     SWOOP_ELF_ERROR_DAMAGED,
     SWOOP_ELF_ERROR_TOO_LARGE,
+    SWOOP_ELF_ERROR_MISPLACED, /* over another image, or outside the address space */
+    SWOOP_ELF_ERROR_NO_INSTRUCTIONS,
 } SwoopElfError;
 
 #define SWOOP_IMAGE_MAX_BYTES (G_GUINT64_CONSTANT(1) << 30)

@@ -1,0 +1,41 @@
+# The dated releases of libdwarf come without a pkg-config file, and keep their headers in a folder.
+libdwarf_dep = dependency('libdwarf', required: false)
+if not libdwarf_dep.found()
+  libdwarf_dep = declare_dependency(
+    dependencies: cc.find_library('dwarf', has_headers: 'libdwarf/libdwarf.h'),
+    compile_args: '-DSWOOP_LIBDWARF_FOLDER',
+  )
+endif
+
+elf_lib = static_library('swoop-elf',
+  'debug-info.c',
+  'dwarf-file.c',
+  'dwarf-lines.c',
+  'dwarf-server.c',
+  'dwarf-unit.c',
+  'file.c',
+  'image.c',
+  'layout.c',
+  'names.c',
+  'object.c',
+  'program.c',
+  'reader.c',
+  'spans.c',
+  'text.c',
+  'unit.c',
+  'vectors.c',
+  'wire.c',
+  include_directories: src_inc,
+  dependencies: [
+    gio_dep,
+    libdwarf_dep,
+    dependency('libelf'),
+    dependency('capstone'),
+    dependency('zlib'),
+    dependency('libzstd'),
+    cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+  ],
+)
+
+elf_dep = declare_dependency(link_with: elf_lib, include_directories: src_inc,
+  dependencies: gio_dep)

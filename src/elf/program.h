@@ -64,6 +64,13 @@ const SwoopFunction *swoop_program_function(const SwoopProgram *self, guint inde
 /* NULL when the address lies in no executable section. */
 const SwoopFunction *swoop_program_function_at(const SwoopProgram *self, guint64 address);
 
+/* Sets the ISR badges from the vector table that a live target has at VTOR, in place of those from
+ * the image whose handlers it names. `words` starts with the initial stack pointer; give as many
+ * entries as the NVIC has, since the table is read to the first word that is no handler. Words
+ * that name no handler change nothing. The flags are stored atomically: if another thread may be
+ * reading them meanwhile, it should use g_atomic_int_get(). */
+void swoop_program_set_vectors(SwoopProgram *self, const guint32 *words, guint count);
+
 /* Reads DWARF. */
 SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *function);
 

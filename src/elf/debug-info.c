@@ -1,0 +1,199 @@
+#include "elf/debug-info.h"
+
+#include "elf/reader.h"
+#include "elf/spans.h"
+#include "elf/unit.h"
+
+typedef struct {
+    SwoopUnitData *data; /* read, but not yet indexed */
+    SwoopUnit *unit;
+} Slot;
+
+struct SwoopDebugInfo {
+    const SwoopObject *named;
+    GMutex lock;
+    SwoopReader *reader;
+    GArray *outline; /* spans of units by start, which may overlap; NULL until first use */
+    guint64 *reach;  /* for each of those, the greatest end so far */
+    Slot *slots;
+    guint slot_count;
+    GArray *candidates; /* scratch space for a query */
+
+    GMutex problem_lock;
+    char *problem;
+};
+
+SwoopDebugInfo *swoop_debug_info_new(const SwoopObject *object, const SwoopObject *named)
+{
+    SwoopDebugInfo *self = g_new0(SwoopDebugInfo, 1);
+    self->named = named;
+    self->reader = swoop_reader_new(object);
+    self->candidates = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_mutex_init(&self->lock);
+    g_mutex_init(&self->problem_lock);
+    return self;
+}
+
+void swoop_debug_info_free(SwoopDebugInfo *self)
+{
+    for (guint i = 0; i < self->slot_count; i++) {
+        g_clear_pointer(&self->slots[i].data, swoop_unit_data_free);
+        g_clear_pointer(&self->slots[i].unit, swoop_unit_free);
+    }
+    g_free(self->slots);
+    g_free(self->reach);
+    g_clear_pointer(&self->outline, g_array_unref);
+    g_array_unref(self->candidates);
+    swoop_reader_free(self->reader);
+    g_free(self->problem);
+    g_mutex_clear(&self->lock);
+    g_mutex_clear(&self->problem_lock);
+    g_free(self);
+}
+
+static void publish_problem(SwoopDebugInfo *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->problem_lock);
+    g_free(self->problem);
+    self->problem = swoop_reader_problem(self->reader);
+}
+
+char *swoop_debug_info_problem(SwoopDebugInfo *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->problem_lock);
+    return g_strdup(self->problem);
+}
+
+static void read_outline(SwoopDebugInfo *self)
+{
+    self->outline = swoop_reader_outline(self->reader, &self->slot_count);
+    self->slots = g_new0(Slot, self->slot_count);
+    swoop_spans_sort(self->outline);
+    self->reach = g_new(guint64, self->outline->len);
+    guint64 reach = 0;
+    for (guint i = 0; i < self->outline->len; i++)
+        self->reach[i] = reach = MAX(reach, g_array_index(self->outline, SwoopSpan, i).end);
+    publish_problem(self);
+}
+
+static SwoopUnitData *data_of(SwoopDebugInfo *self, guint index)
+{
+    if (self->slots[index].data == NULL) {
+        self->slots[index].data = swoop_reader_read(self->reader, index);
+        publish_problem(self);
+    }
+    return self->slots[index].data;
+}
+
+static SwoopUnit *unit_of(SwoopDebugInfo *self, const SwoopLayout *layout, guint index)
+{
+    Slot *slot = &self->slots[index];
+    if (slot->unit == NULL) {
+        slot->unit = swoop_unit_new(data_of(self, index), self->named, layout);
+        slot->data = NULL;
+    }
+    return slot->unit;
+}
+
+static int by_number(gconstpointer a, gconstpointer b)
+{
+    return swoop_compare(*(const guint *)a, *(const guint *)b);
+}
+
+/* Several units claim an address if the linker merged their copies of an inline function. It keeps
+ * the first copy, so they are tried in order. */
+static void find_candidates(SwoopDebugInfo *self, guint64 address)
+{
+    g_array_set_size(self->candidates, 0);
+    for (guint i = swoop_spans_rank(self->outline, address); i-- > 0 && self->reach[i] > address;) {
+        const SwoopSpan *span = &g_array_index(self->outline, SwoopSpan, i);
+        if (address < span->end)
+            g_array_append_val(self->candidates, span->value);
+    }
+    g_array_sort(self->candidates, by_number);
+}
+
+guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
+                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (self->outline == NULL)
+        read_outline(self);
+    find_candidates(self, address);
+
+    guint count = 0;
+    SwoopFrame line_only = {0};
+    for (guint i = 0; i < self->candidates->len; i++) {
+        SwoopUnit *unit = unit_of(self, layout, g_array_index(self->candidates, guint, i));
+        SwoopCoverage coverage = swoop_unit_frames(unit, address, frames, &count);
+        if (coverage == SWOOP_COVERS_FUNCTION)
+            return count;
+        if (coverage == SWOOP_COVERS_LINE && line_only.at.file == NULL)
+            line_only = frames[0];
+    }
+    frames[0] = line_only;
+    return count;
+}
+
+static int by_address_then_size(gconstpointer first, gconstpointer second)
+{
+    const SwoopSymbol *a = first, *b = second;
+    return a->address != b->address ? swoop_compare(a->address, b->address)
+                                    : swoop_compare(a->size, b->size);
+}
+
+/* With no symbols to ask, a function at 0 is real only if it fills the room before the next one,
+ * and that room holds no vector table, whose second word would point at a function. */
+static void drop_dead_functions(const SwoopObject *object, GArray *symbols)
+{
+    const SwoopSymbol *all = (const SwoopSymbol *)symbols->data;
+    guint at_zero = 0;
+    while (at_zero < symbols->len && all[at_zero].address == 0)
+        at_zero++;
+
+    guint32 reset = 0;
+    gboolean is_table = FALSE;
+    swoop_object_read_word(object, 4, &reset);
+    for (guint i = at_zero; i < symbols->len; i++)
+        is_table |= object->arm && all[i].address + 1 == reset;
+
+    guint64 room = at_zero < symbols->len ? all[at_zero].address : G_MAXUINT64;
+    guint section = swoop_spans_find(object->memory, 0);
+    if (section != SWOOP_SPAN_NONE)
+        room = MIN(room, g_array_index(object->sections, SwoopSection, section).size);
+    guint fitting = is_table ? 0 : at_zero;
+    while (fitting > 0 && all[fitting - 1].size > room)
+        fitting--;
+
+    g_array_remove_range(symbols, fitting, at_zero - fitting);
+    if (fitting > 1)
+        g_array_remove_range(symbols, 0, fitting - 1);
+}
+
+GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    GArray *symbols = g_array_new(FALSE, FALSE, sizeof(SwoopSymbol));
+    read_outline(self);
+    for (guint index = 0; index < self->slot_count; index++) {
+        const SwoopUnitData *data = data_of(self, index);
+        for (guint i = 0; i < data->ranges->len; i++) {
+            const SwoopRange *range = &g_array_index(data->ranges, SwoopRange, i);
+            if (range->scope == SWOOP_NO_INDEX ||
+                g_array_index(data->scopes, SwoopScope, range->scope).caller != SWOOP_NO_INDEX)
+                continue;
+            SwoopSymbol symbol = {
+                .name = swoop_unit_data_symbol(data, range->scope),
+                .address = self->named->arm ? range->start & ~(guint64)1 : range->start,
+                .size = range->end - range->start,
+                .kind = SWOOP_SYMBOL_FUNCTION,
+            };
+            if (*symbol.name != '\0' && range->start < range->end)
+                g_array_append_val(symbols, symbol);
+        }
+    }
+    swoop_reader_rest(self->reader);
+    g_array_sort(symbols, by_address_then_size);
+    drop_dead_functions(self->named, symbols);
+    return symbols;
+}

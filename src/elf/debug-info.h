@@ -1,0 +1,27 @@
+/* SwoopDebugInfo: an image's DWARF, read one unit at a time as addresses call for it.
+ *
+ * Ownership: the objects must outlive it. What it hands out lives as long as it does.
+ * Threading: any thread may use it. Queries take turns, and may block while a unit is read.
+ */
+#pragma once
+
+#include "elf/layout.h"
+
+typedef struct SwoopDebugInfo SwoopDebugInfo;
+
+/* Reads nothing yet. `object` has the DWARF and `named` the symbols; they may be the same. */
+SwoopDebugInfo *swoop_debug_info_new(const SwoopObject *object, const SwoopObject *named);
+void swoop_debug_info_free(SwoopDebugInfo *self);
+
+/* Reads every unit, to stand in for a missing symbol table. Returns a new array of SwoopSymbol, by
+ * address and without section numbers. Call it before any query. */
+GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self);
+
+/* Fills `frames` innermost first, leaving the last one without a name. Returns their number, which
+ * is 0 if DWARF does not know the address. `layout` must be the same in every call. */
+guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
+                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
+
+/* What has been lost so far, continuing a sentence that starts with the file's name; or NULL. It
+ * never waits for a unit to be read. Free the result. */
+char *swoop_debug_info_problem(SwoopDebugInfo *self);

@@ -1,0 +1,17 @@
+/* What the rest of this folder sees of an image. All of it is fixed once the image is made. */
+#pragma once
+
+#include "elf/debug-info.h"
+#include "elf/layout.h"
+
+struct SwoopImage {
+    char *path;
+    char *display_name; /* for messages */
+    gint64 mtime_us;
+    SwoopObject *object;
+    SwoopObject *companion;   /* or NULL */
+    const SwoopObject *named; /* whichever of the two has the symbols */
+    SwoopLayout *layout;
+    SwoopDebugInfo *debug_info; /* NULL without DWARF */
+    char *lack;                 /* why there is no DWARF, and the remedy */
+};

@@ -1,0 +1,215 @@
+#include "elf/layout.h"
+
+#include "elf/names.h"
+#include "elf/spans.h"
+#include "elf/text.h"
+
+#include <string.h>
+
+static gboolean sounds_like_a_default(const char *name)
+{
+    static const char *const words[] = {"default", "dummy", "unhandled", "unused", "spurious"};
+    for (gsize i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (strcasestr(name, words[i]) != NULL)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* How well a symbol names the function at its address; 0 for not at all. Start-up files often
+ * leave their default handler weak or untyped, so its name has to count too. */
+static guint rank_as_name(const SwoopSymbol *symbol)
+{
+    gboolean typed = symbol->kind == SWOOP_SYMBOL_FUNCTION;
+    gboolean is_default = sounds_like_a_default(symbol->name);
+    /* armlink labels the start of each input section with the section's name. */
+    gboolean is_label = symbol->kind == SWOOP_SYMBOL_LABEL && strpbrk(symbol->name, ".$?") == NULL;
+    if (!typed && !(is_label && (symbol->size > 0 || is_default)))
+        return 0;
+    guint underscores = MIN(strspn(symbol->name, "_"), 3);
+    return !symbol->weak << 6 | is_default << 5 | (symbol->size > 0) << 4 | typed << 3 |
+           (4 - underscores);
+}
+
+static const SwoopSection *section_of(const SwoopObject *object, const SwoopSymbol *symbol)
+{
+    return &g_array_index(object->sections, SwoopSection, symbol->section);
+}
+
+static gboolean is_function(const SwoopObject *object, const SwoopSymbol *symbol)
+{
+    if (symbol->kind != SWOOP_SYMBOL_FUNCTION || symbol->section >= object->sections->len)
+        return FALSE;
+    const SwoopSection *section = section_of(object, symbol);
+    if (symbol->size > 0)
+        return symbol->address >= section->address;
+    return section->executable && symbol->address - section->address < section->size;
+}
+
+/* One symbol for each address at which a function starts, under the best of its names. */
+static GArray *merge_aliases(const SwoopObject *object, const GArray *symbols)
+{
+    GArray *functions = g_array_new(FALSE, FALSE, sizeof(SwoopSymbol));
+    const SwoopSymbol *all = (const SwoopSymbol *)symbols->data;
+    guint64 covered_to = 0;
+
+    for (guint first = 0, end; first < symbols->len; first = end) {
+        const SwoopSymbol *largest = NULL, *named = &all[first];
+        for (end = first; end < symbols->len && all[end].address == all[first].address; end++) {
+            if (is_function(object, &all[end]) && (!largest || all[end].size > largest->size))
+                largest = &all[end];
+            if (end > first && rank_as_name(&all[end]) > rank_as_name(named))
+                named = &all[end];
+        }
+        /* An unsized entry point within a sized function is only a label. */
+        if (largest == NULL || (largest->size == 0 && largest->address < covered_to))
+            continue;
+        SwoopSymbol function = *largest;
+        function.name = named->name;
+        function.file = named->file;
+        g_array_append_val(functions, function);
+        covered_to = MAX(covered_to, function.address + function.size);
+    }
+    return functions;
+}
+
+static const char *keep_printable(SwoopLayout *self, const char *text)
+{
+    g_autofree char *printable = swoop_text_printable(text);
+    return g_string_chunk_insert(self->strings, printable);
+}
+
+static void add_owner(SwoopLayout *self, GArray *spans, SwoopOwner owner)
+{
+    SwoopFunction *function = &owner.function;
+    function->index = self->owners->len;
+    swoop_spans_add(spans, function->address, function->address + function->size, function->index);
+    g_array_append_val(self->owners, owner);
+}
+
+static void add_code(SwoopLayout *self, const SwoopSection *section, guint64 address, guint64 size,
+                     gboolean packed)
+{
+    guint64 offset = address - section->address;
+    SwoopCode code = {address, section->load_address + offset, size, NULL};
+    if (section->bytes != NULL && !packed)
+        code.bytes = section->bytes + offset;
+    g_array_append_val(self->code, code);
+}
+
+/* armlink compresses what is copied to RAM and states the compressed size, so the only sign is
+ * that the section's symbols do not fit in it. Returns the true size of each section. */
+static guint64 *measure_sections(const SwoopObject *object, const GArray *symbols)
+{
+    guint64 *sizes = g_new0(guint64, object->sections->len + 1);
+    for (guint i = 0; i < object->sections->len; i++)
+        sizes[i] = g_array_index(object->sections, SwoopSection, i).size;
+    for (guint i = 0; i < symbols->len; i++) {
+        const SwoopSymbol *symbol = &g_array_index(symbols, SwoopSymbol, i);
+        if (symbol->kind > SWOOP_SYMBOL_DATA || symbol->section >= object->sections->len)
+            continue;
+        const SwoopSection *section = section_of(object, symbol);
+        if (symbol->size > 0 && symbol->address >= section->address &&
+            section->load_address != section->address && section->writable)
+            sizes[symbol->section] =
+                MAX(sizes[symbol->section], symbol->address + symbol->size - section->address);
+    }
+    return sizes;
+}
+
+static void add_sections(SwoopLayout *self, GArray *spans, const SwoopObject *object,
+                         const guint64 *sizes)
+{
+    for (guint i = 0; i < object->sections->len; i++) {
+        const SwoopSection *section = &g_array_index(object->sections, SwoopSection, i);
+        if (!section->executable || sizes[i] == 0)
+            continue;
+        const char *name = keep_printable(self, *section->name ? section->name : "(unnamed)");
+        SwoopFunction row = {section->address, sizes[i], name, name, name, .is_section = TRUE};
+        add_owner(self, spans, (SwoopOwner){row});
+        add_code(self, section, section->address, sizes[i], sizes[i] > section->size);
+    }
+}
+
+/* Functions are added by address, so of two that overlap the later entry point wins. */
+static void add_functions(SwoopLayout *self, GArray *spans, const SwoopObject *object,
+                          const GArray *functions, const guint64 *sizes)
+{
+    for (guint i = 0; i < functions->len; i++) {
+        const SwoopSymbol *symbol = &g_array_index(functions, SwoopSymbol, i);
+        const SwoopSection *section = section_of(object, symbol);
+        guint64 offset = symbol->address - section->address;
+        if (offset >= sizes[symbol->section])
+            continue;
+        guint64 size = sizes[symbol->section] - offset;
+        if (symbol->size > 0)
+            size = MIN(size, symbol->size);
+        else if (i + 1 < functions->len)
+            size = MIN(size, symbol[1].address - symbol->address);
+
+        SwoopName name = swoop_name_from_symbol(symbol->name, self->strings);
+        SwoopFunction function = {symbol->address, size, name.whole, name.brief,
+                                  keep_printable(self, symbol->name)};
+        add_owner(self, spans, (SwoopOwner){function, symbol->size > 0, symbol->file});
+        if (!section->executable)
+            add_code(self, section, symbol->address, size, sizes[symbol->section] > section->size);
+    }
+}
+
+static void keep_files_of_namesakes(SwoopLayout *self)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < self->owners->len; i++) {
+        gpointer symbol = (gpointer)g_array_index(self->owners, SwoopOwner, i).function.symbol;
+        if (!g_hash_table_add(seen, symbol))
+            g_hash_table_add(repeated, symbol);
+    }
+    for (guint i = 0; i < self->owners->len; i++) {
+        SwoopOwner *owner = &g_array_index(self->owners, SwoopOwner, i);
+        g_autofree char *path = NULL;
+        if (owner->file != NULL && g_hash_table_contains(repeated, owner->function.symbol))
+            path = swoop_text_path(NULL, NULL, owner->file);
+        owner->file = g_intern_string(path);
+    }
+}
+
+SwoopLayout *swoop_layout_new(const SwoopObject *object, const GArray *symbols)
+{
+    SwoopLayout *self = g_new(SwoopLayout, 1);
+    self->owners = g_array_new(FALSE, FALSE, sizeof(SwoopOwner));
+    self->code = g_array_new(FALSE, FALSE, sizeof(SwoopCode));
+    self->strings = g_string_chunk_new(16384);
+
+    g_autoptr(GArray) spans = swoop_spans_new();
+    g_autoptr(GArray) functions = merge_aliases(object, symbols);
+    g_autofree guint64 *sizes = measure_sections(object, symbols);
+    add_sections(self, spans, object, sizes);
+    add_functions(self, spans, object, functions, sizes);
+    keep_files_of_namesakes(self);
+    self->map = swoop_spans_flatten(spans);
+    return self;
+}
+
+void swoop_layout_free(SwoopLayout *self)
+{
+    g_array_unref(self->owners);
+    g_array_unref(self->map);
+    g_array_unref(self->code);
+    g_string_chunk_free(self->strings);
+    g_free(self);
+}
+
+const SwoopOwner *swoop_layout_owner_at(const SwoopLayout *self, guint64 address)
+{
+    guint index = swoop_spans_find(self->map, address);
+    return index == SWOOP_SPAN_NONE ? NULL : &g_array_index(self->owners, SwoopOwner, index);
+}
+
+const SwoopOwner *swoop_layout_entry_at(const SwoopLayout *self, guint64 address)
+{
+    const SwoopOwner *owner = swoop_layout_owner_at(self, address);
+    if (owner == NULL || owner->function.is_section || owner->function.address != address)
+        return NULL;
+    return owner;
+}

@@ -1,0 +1,32 @@
+/* SwoopLayout: which function owns each address of one image, at the addresses it was linked for.
+ *
+ * Ownership: its code points into the object's bytes, so the object must outlive it.
+ * Threading: immutable once made.
+ */
+#pragma once
+
+#include "elf/object.h"
+#include "elf/program.h"
+
+typedef struct {
+    SwoopFunction function;
+    gboolean sized;   /* its size was stated, rather than taken to be the room it has */
+    const char *file; /* from the symbol table, and only where the name alone is ambiguous */
+} SwoopOwner;
+
+typedef struct {
+    GArray *owners; /* SwoopOwner; a function's index is its place here */
+    GArray *map;    /* flattened spans of owners */
+    GArray *code;   /* SwoopCode */
+    GStringChunk *strings;
+} SwoopLayout;
+
+/* `symbols` is sorted by address. Their section numbers are those of `object`. */
+SwoopLayout *swoop_layout_new(const SwoopObject *object, const GArray *symbols);
+void swoop_layout_free(SwoopLayout *self);
+
+/* NULL outside the image's code. */
+const SwoopOwner *swoop_layout_owner_at(const SwoopLayout *self, guint64 address);
+
+/* The function that starts exactly here, or NULL. */
+const SwoopOwner *swoop_layout_entry_at(const SwoopLayout *self, guint64 address);

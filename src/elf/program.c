@@ -1,0 +1,263 @@
+#include "elf/program-private.h"
+
+#include "elf/spans.h"
+#include "elf/vectors.h"
+
+typedef struct {
+    SwoopImage *image;
+    gint64 offset;
+    SwoopFunction *functions; /* the layout's, moved by the offset */
+    guint first_index;
+} Placement;
+
+struct SwoopProgram {
+    GArray *placements;
+    GPtrArray *functions;
+    GArray *map; /* flattened spans of function indexes */
+    GArray *code;
+};
+
+static void clear_placement(gpointer data)
+{
+    Placement *placement = data;
+    swoop_image_unref(placement->image);
+    g_free(placement->functions);
+}
+
+SwoopProgram *swoop_program_new(void)
+{
+    SwoopProgram *self = g_atomic_rc_box_new0(SwoopProgram);
+    self->placements = g_array_new(FALSE, FALSE, sizeof(Placement));
+    g_array_set_clear_func(self->placements, clear_placement);
+    self->functions = g_ptr_array_new();
+    self->map = swoop_spans_new();
+    self->code = g_array_new(FALSE, FALSE, sizeof(SwoopCode));
+    return self;
+}
+
+static void clear(gpointer data)
+{
+    SwoopProgram *self = data;
+    g_array_unref(self->placements);
+    g_ptr_array_unref(self->functions);
+    g_array_unref(self->map);
+    g_array_unref(self->code);
+}
+
+SwoopProgram *swoop_program_ref(SwoopProgram *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+void swoop_program_unref(SwoopProgram *self)
+{
+    g_atomic_rc_box_release_full(self, clear);
+}
+
+static const Placement *placement_of(const SwoopProgram *self, guint function_index)
+{
+    guint i = self->placements->len - 1;
+    while (g_array_index(self->placements, Placement, i).first_index > function_index)
+        i--;
+    return &g_array_index(self->placements, Placement, i);
+}
+
+static gboolean check_room(const SwoopProgram *self, const SwoopImage *image, gint64 offset,
+                           GError **error)
+{
+    for (guint i = 0; i < image->layout->map->len; i++) {
+        const SwoopSpan *span = &g_array_index(image->layout->map, SwoopSpan, i);
+        guint64 start = span->start + offset, end = span->end + offset;
+        if (offset < 0 ? start > span->start : end < span->end) {
+            g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_MISPLACED,
+                        "The offset moves %s out of the address space. Give the distance from "
+                        "where it was linked to where it runs.",
+                        image->display_name);
+            return FALSE;
+        }
+        guint rank = swoop_spans_rank(self->map, end - 1);
+        const SwoopSpan *other = rank > 0 ? &g_array_index(self->map, SwoopSpan, rank - 1) : NULL;
+        if (other != NULL && other->end > start) {
+            g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_MISPLACED,
+                        "%s overlaps %s at 0x%08" G_GINT64_MODIFIER "x. Leave one out, or give it "
+                        "the offset at which it runs (FILE@OFFSET).",
+                        image->display_name, placement_of(self, other->value)->image->display_name,
+                        MAX(start, other->start));
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static void set_badges(const Placement *placement, GHashTable *handlers)
+{
+    for (guint i = 0; i < placement->image->layout->owners->len; i++)
+        g_atomic_int_set(&placement->functions[i].isr,
+                         g_hash_table_contains(handlers, GUINT_TO_POINTER(i)));
+}
+
+gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset, GError **error)
+{
+    if (!check_room(self, image, offset, error))
+        return FALSE;
+
+    const SwoopLayout *layout = image->layout;
+    Placement placement = {swoop_image_ref(image), offset,
+                           g_new(SwoopFunction, layout->owners->len), self->functions->len};
+    g_array_append_val(self->placements, placement);
+    for (guint i = 0; i < layout->owners->len; i++) {
+        SwoopFunction *function = &placement.functions[i];
+        *function = g_array_index(layout->owners, SwoopOwner, i).function;
+        function->address += offset;
+        function->index += placement.first_index;
+        g_ptr_array_add(self->functions, function);
+    }
+    for (guint i = 0; i < layout->code->len; i++) {
+        SwoopCode code = g_array_index(layout->code, SwoopCode, i);
+        code.address += offset;
+        code.load_address += offset;
+        g_array_append_val(self->code, code);
+    }
+
+    g_autoptr(GArray) spans = self->map;
+    for (guint i = 0; i < layout->map->len; i++) {
+        const SwoopSpan *span = &g_array_index(layout->map, SwoopSpan, i);
+        swoop_spans_add(spans, span->start + offset, span->end + offset,
+                        span->value + placement.first_index);
+    }
+    self->map = swoop_spans_flatten(spans);
+
+    g_autoptr(GHashTable) handlers = g_hash_table_new(NULL, NULL);
+    swoop_vectors_find(image, handlers);
+    set_badges(&placement, handlers);
+    return TRUE;
+}
+
+static gboolean is_vector(const SwoopProgram *self, guint32 word)
+{
+    const SwoopFunction *function = swoop_program_function_at(self, word & ~1U);
+    /* A handler may lie in a ROM or in an image that was not given. */
+    if (function == NULL)
+        return word == 0 || word % 2 == 1;
+    return word == 0 || function->address == (word & ~1U) || function->is_section;
+}
+
+void swoop_program_set_vectors(SwoopProgram *self, const guint32 *words, guint count)
+{
+    guint length = MIN(count, SWOOP_SYSTEM_VECTORS);
+    while (length < MIN(count, SWOOP_MAX_VECTORS) && is_vector(self, words[length]))
+        length++;
+
+    for (guint i = 0; i < self->placements->len; i++) {
+        const Placement *placement = &g_array_index(self->placements, Placement, i);
+        g_autoptr(GHashTable) handlers = g_hash_table_new(NULL, NULL);
+        swoop_vectors_apply(placement->image, placement->offset, words, length, handlers);
+        if (g_hash_table_size(handlers) > 0)
+            set_badges(placement, handlers);
+    }
+}
+
+guint swoop_program_image_count(const SwoopProgram *self)
+{
+    return self->placements->len;
+}
+
+SwoopImage *swoop_program_image(const SwoopProgram *self, guint index, gint64 *offset)
+{
+    g_return_val_if_fail(index < self->placements->len, NULL);
+    const Placement *placement = &g_array_index(self->placements, Placement, index);
+    if (offset != NULL)
+        *offset = placement->offset;
+    return placement->image;
+}
+
+const SwoopImage *swoop_program_image_of(const SwoopProgram *self, const SwoopFunction *function,
+                                         gint64 *offset)
+{
+    const Placement *placement = placement_of(self, function->index);
+    *offset = placement->offset;
+    return placement->image;
+}
+
+const SwoopCode *swoop_program_code(const SwoopProgram *self, guint *count)
+{
+    *count = self->code->len;
+    return (const SwoopCode *)self->code->data;
+}
+
+guint swoop_program_function_count(const SwoopProgram *self)
+{
+    return self->functions->len;
+}
+
+const SwoopFunction *swoop_program_function(const SwoopProgram *self, guint index)
+{
+    g_return_val_if_fail(index < self->functions->len, NULL);
+    return g_ptr_array_index(self->functions, index);
+}
+
+const SwoopFunction *swoop_program_function_at(const SwoopProgram *self, guint64 address)
+{
+    guint index = swoop_spans_find(self->map, address);
+    return index == SWOOP_SPAN_NONE ? NULL : g_ptr_array_index(self->functions, index);
+}
+
+/* Fills in at least one frame. */
+static guint read_frames(const Placement *placement, guint64 address, SwoopFrame *frames)
+{
+    const SwoopImage *image = placement->image;
+    frames[0] = (SwoopFrame){0};
+    if (image->debug_info == NULL)
+        return 1;
+    guint count = swoop_debug_info_frames(image->debug_info, image->layout,
+                                          address - placement->offset, frames);
+    return MAX(count, 1);
+}
+
+SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *function)
+{
+    if (function->is_section)
+        return (SwoopLocation){0};
+    const Placement *placement = placement_of(self, function->index);
+    SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
+    const SwoopFrame *own = &frames[read_frames(placement, function->address, frames) - 1];
+    if (own->defined.file != NULL && own->defined.line != 0)
+        return own->defined;
+    /* Assembly declares nothing, so its first instruction stands in. */
+    if (own->at.file != NULL)
+        return own->at;
+    const GArray *owners = placement->image->layout->owners;
+    return (SwoopLocation){
+        g_array_index(owners, SwoopOwner, function->index - placement->first_index).file};
+}
+
+guint swoop_program_frames_at(SwoopProgram *self, guint64 address,
+                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
+{
+    const SwoopFunction *function = swoop_program_function_at(self, address);
+    if (function == NULL)
+        return 0;
+    guint count = read_frames(placement_of(self, function->index), address, frames);
+    SwoopFrame *own = &frames[count - 1];
+    own->name = function->name;
+    own->short_name = function->short_name;
+    if (function->is_section || own->defined.file == NULL || own->defined.line == 0)
+        own->defined = swoop_program_definition(self, function);
+    return count;
+}
+
+char **swoop_program_problems(SwoopProgram *self)
+{
+    g_autoptr(GStrvBuilder) problems = g_strv_builder_new();
+    for (guint i = 0; i < self->placements->len; i++) {
+        const SwoopImage *image = g_array_index(self->placements, Placement, i).image;
+        g_autofree char *problem = image->debug_info != NULL
+                                       ? swoop_debug_info_problem(image->debug_info)
+                                       : g_strdup(image->lack);
+        if (problem != NULL) {
+            g_autofree char *sentence = g_strconcat(image->display_name, " ", problem, NULL);
+            g_strv_builder_add(problems, sentence);
+        }
+    }
+    return g_strv_builder_end(problems);
+}

@@ -1,0 +1,209 @@
+#include "elf/vectors.h"
+
+#include "elf/names.h"
+#include "elf/spans.h"
+
+#include <string.h>
+
+#define RESET_VECTOR 1
+#define TABLE_ALIGNMENT 128 /* the least that VTOR allows */
+
+static const char *const table_names[] = {
+    "g_pfnVectors", "__Vectors",       "__vector_table",
+    "_vectors",     "_vector_table",   "__isr_vector",
+    "vector_table", "exception_table", "myvectors",
+    "__vectors",    "__VECTOR_TABLE",  "_vector_start",
+    NULL,
+};
+
+static const SwoopOwner *handler_for(const SwoopImage *image, guint64 word)
+{
+    return word == 0 ? NULL : swoop_layout_entry_at(image->layout, word & ~(guint64)1);
+}
+
+static const SwoopSymbol *symbol_at(const SwoopImage *image, guint index)
+{
+    return &g_array_index(image->named->symbols, SwoopSymbol, index);
+}
+
+/* The size of the variable that starts here, or 0. */
+static guint64 variable_size(const SwoopImage *image, guint64 address)
+{
+    guint64 size = 0;
+    for (guint i = swoop_object_first_symbol(image->named, address);
+         i < image->named->symbols->len && symbol_at(image, i)->address == address; i++) {
+        if (symbol_at(image, i)->kind == SWOOP_SYMBOL_DATA)
+            size = MAX(size, symbol_at(image, i)->size);
+    }
+    return size;
+}
+
+/* A symbol's size can vouch for entries, but cannot end the table: it is often 0 or 4, and the
+ * device's interrupts may be a variable of their own that follows the system's exceptions. */
+static guint read_table(const SwoopImage *image, guint64 start, guint32 words[SWOOP_MAX_VECTORS])
+{
+    guint64 vouched_to = start;
+    guint section = SWOOP_SPAN_NONE, count = 0;
+    for (; count < SWOOP_MAX_VECTORS; count++) {
+        guint64 address = start + 4 * count;
+        const SwoopOwner *owner = swoop_layout_owner_at(image->layout, address);
+        if (!swoop_object_read_word(image->object, address, &words[count]) ||
+            swoop_layout_entry_at(image->layout, address) != NULL || (owner && owner->sized))
+            break;
+
+        guint64 size = variable_size(image, address);
+        guint here = swoop_spans_find(image->object->memory, address);
+        gboolean fits = words[count] == 0 || handler_for(image, words[count]) != NULL;
+        if (count <= SWOOP_SYSTEM_VECTORS) {
+            vouched_to = MAX(vouched_to, address + size);
+            section = here;
+        }
+        if (count >= SWOOP_SYSTEM_VECTORS && address >= vouched_to &&
+            (!fits || size > 0 || here != section))
+            break;
+    }
+    return count;
+}
+
+static gboolean is_reserved(guint vector)
+{
+    /* Vendors keep checksums and image headers in these. Armv8-M gave 7 to SecureFault. */
+    return (vector >= 7 && vector <= 10) || vector == 13;
+}
+
+static gboolean has_table_shape(const SwoopImage *image, guint64 address)
+{
+    guint32 stack, reset;
+    if (!swoop_object_read_word(image->object, address, &stack) || stack == 0 || stack % 4 != 0 ||
+        !swoop_object_read_word(image->object, address + 4, &reset) || reset % 2 == 0 ||
+        handler_for(image, reset) == NULL)
+        return FALSE;
+
+    guint32 words[SWOOP_MAX_VECTORS];
+    guint count = read_table(image, address, words);
+    for (guint i = RESET_VECTOR + 1; i < MIN(count, SWOOP_SYSTEM_VECTORS); i++) {
+        if (words[i] != 0 && !is_reserved(i) && handler_for(image, words[i]) == NULL)
+            return FALSE;
+    }
+    /* A few words could be any structure with callbacks, unless they start the program. */
+    return count >= SWOOP_SYSTEM_VECTORS ||
+           (count > 2 && (reset | 1) == (image->object->entry | 1));
+}
+
+static gboolean find_by_shape(const SwoopImage *image, guint64 *found)
+{
+    const GArray *memory = image->object->memory;
+    gboolean any = FALSE;
+    for (guint i = 0; i < memory->len; i++) {
+        const SwoopSpan *span = &g_array_index(memory, SwoopSpan, i);
+        for (guint64 at = span->start; at < MIN(span->end, G_MAXUINT32);
+             at = (at / TABLE_ALIGNMENT + 1) * TABLE_ALIGNMENT) {
+            guint32 reset = 0;
+            if (!has_table_shape(image, at))
+                continue;
+            swoop_object_read_word(image->object, at + 4, &reset);
+            gboolean starts_program = (reset | 1) == (image->object->entry | 1);
+            if (!any || starts_program)
+                *found = at;
+            if (starts_program)
+                return TRUE;
+            any = TRUE;
+        }
+    }
+    return any;
+}
+
+static void add(GHashTable *handlers, const SwoopOwner *owner)
+{
+    if (owner != NULL)
+        g_hash_table_add(handlers, GUINT_TO_POINTER(owner->function.index));
+}
+
+static gboolean is_handler(const SwoopImage *image, GHashTable *handlers, guint64 address)
+{
+    const SwoopOwner *owner = swoop_layout_entry_at(image->layout, address);
+    return owner && g_hash_table_contains(handlers, GUINT_TO_POINTER(owner->function.index));
+}
+
+/* Zephyr's table is of (argument, handler) pairs. */
+static void add_software_table(const SwoopImage *image, const SwoopSymbol *table,
+                               GHashTable *handlers)
+{
+    guint32 word;
+    for (guint64 i = 0; i < MIN(table->size / 8, SWOOP_MAX_VECTORS * 8); i++) {
+        if (swoop_object_read_word(image->object, table->address + 8 * i + 4, &word))
+            add(handlers, handler_for(image, word));
+    }
+}
+
+/* Goes by the names of known wrappers. A handler that merely calls a function is no wrapper: that
+ * function may have other callers. */
+static void add_wrapped(const SwoopImage *image, GHashTable *handlers)
+{
+    static const char rust_prefix[] = "__cortex_m_rt_";
+    g_autoptr(GHashTable) vectored = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) wrapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const SwoopSymbol *software_table = NULL;
+
+    for (guint i = 0; i < image->named->symbols->len; i++) {
+        const SwoopSymbol *symbol = symbol_at(image, i);
+        if (strcmp(symbol->name, "_sw_isr_table") == 0)
+            software_table = symbol;
+        if (symbol->kind != SWOOP_SYMBOL_FUNCTION || !is_handler(image, handlers, symbol->address))
+            continue;
+        g_hash_table_add(vectored, (gpointer)symbol->name);
+        char *target = swoop_name_veneer_target(symbol->name);
+        if (target != NULL)
+            g_hash_table_add(wrapped, target);
+    }
+    if (g_hash_table_contains(vectored, "HardFaultTrampoline")) {
+        g_hash_table_add(vectored, "HardFault");
+        g_hash_table_add(wrapped, g_strdup("HardFault"));
+        g_hash_table_add(wrapped, g_strdup("HardFault_"));
+        g_hash_table_add(wrapped, g_strdup("_HardFault"));
+    }
+
+    if (software_table != NULL && g_hash_table_contains(vectored, "_isr_wrapper"))
+        add_software_table(image, software_table, handlers);
+    for (guint i = 0; i < image->layout->owners->len; i++) {
+        const SwoopOwner *owner = &g_array_index(image->layout->owners, SwoopOwner, i);
+        const char *rust = strstr(owner->function.name, rust_prefix);
+        if (g_hash_table_contains(wrapped, owner->function.symbol) ||
+            (rust != NULL && g_hash_table_contains(vectored, rust + strlen(rust_prefix))))
+            add(handlers, owner);
+    }
+}
+
+void swoop_vectors_apply(const SwoopImage *image, gint64 offset, const guint32 *words, guint count,
+                         GHashTable *handlers)
+{
+    for (guint i = RESET_VECTOR + 1; i < count; i++) {
+        /* Tables built in RAM often repeat the reset entry in their unused slots. */
+        if (words[i] != 0 && (words[i] | 1) != (words[RESET_VECTOR] | 1) &&
+            (!is_reserved(i) || words[i] % 2 == 1))
+            add(handlers, handler_for(image, (guint64)words[i] - offset));
+    }
+    if (g_hash_table_size(handlers) > 0)
+        add_wrapped(image, handlers);
+}
+
+void swoop_vectors_find(const SwoopImage *image, GHashTable *handlers)
+{
+    guint32 words[SWOOP_MAX_VECTORS];
+    guint64 address = 0;
+    if (!image->object->arm)
+        return;
+
+    for (guint i = 0; i < image->named->symbols->len; i++) {
+        const SwoopSymbol *symbol = symbol_at(image, i);
+        if (!g_strv_contains(table_names, symbol->name))
+            continue;
+        guint count = read_table(image, symbol->address, words);
+        if (count > RESET_VECTOR && handler_for(image, words[RESET_VECTOR]) != NULL) {
+            swoop_vectors_apply(image, 0, words, count, handlers);
+            return;
+        }
+    }
+    if (find_by_shape(image, &address))
+        swoop_vectors_apply(image, 0, words, read_table(image, address, words), handlers);
+}
