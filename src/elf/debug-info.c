@@ -142,32 +142,36 @@ static int by_address_then_size(gconstpointer first, gconstpointer second)
                                     : swoop_compare(a->size, b->size);
 }
 
-/* With no symbols to ask, a function at 0 is real only if it fills the room before the next one,
- * and that room holds no vector table, whose second word would point at a function. */
+/* With no symbols to ask, the real function at 0 is the one that best fills the room before the
+ * next; of equals, the one from the same unit as the next. There is none if the room holds a vector
+ * table, whose second word would point at a function. */
 static void drop_dead_functions(const SwoopObject *object, GArray *symbols)
 {
     const SwoopSymbol *all = (const SwoopSymbol *)symbols->data;
     guint at_zero = 0;
     while (at_zero < symbols->len && all[at_zero].address == 0)
         at_zero++;
+    const SwoopSymbol *next = at_zero < symbols->len ? &all[at_zero] : NULL;
 
-    guint32 reset = 0;
-    gboolean is_table = FALSE;
-    swoop_object_read_word(object, 4, &reset);
-    for (guint i = at_zero; i < symbols->len; i++)
-        is_table |= object->arm && all[i].address + 1 == reset;
-
-    guint64 room = at_zero < symbols->len ? all[at_zero].address : G_MAXUINT64;
+    guint64 room = next != NULL ? next->address : G_MAXUINT64;
     guint section = swoop_spans_find(object->memory, 0);
     if (section != SWOOP_SPAN_NONE)
         room = MIN(room, g_array_index(object->sections, SwoopSection, section).size);
-    guint fitting = is_table ? 0 : at_zero;
-    while (fitting > 0 && all[fitting - 1].size > room)
-        fitting--;
+    guint32 reset = 0;
+    swoop_object_read_word(object, 4, &reset);
+    for (guint i = at_zero; i < symbols->len; i++) {
+        if (object->arm && all[i].address + 1 == reset)
+            room = 0;
+    }
 
-    g_array_remove_range(symbols, fitting, at_zero - fitting);
-    if (fitting > 1)
-        g_array_remove_range(symbols, 0, fitting - 1);
+    SwoopSymbol best = {0};
+    for (guint i = 0; i < at_zero && all[i].size <= room; i++) {
+        if (all[i].size > best.size || (next != NULL && all[i].section == next->section))
+            best = all[i];
+    }
+    g_array_remove_range(symbols, 0, at_zero);
+    if (best.size > 0)
+        g_array_prepend_val(symbols, best);
 }
 
 GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self)
@@ -186,6 +190,7 @@ GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self)
                 .name = swoop_unit_data_symbol(data, range->scope),
                 .address = self->named->arm ? range->start & ~(guint64)1 : range->start,
                 .size = range->end - range->start,
+                .section = index, /* the caller assigns sections; until then, the unit */
                 .kind = SWOOP_SYMBOL_FUNCTION,
             };
             if (*symbol.name != '\0' && range->start < range->end)

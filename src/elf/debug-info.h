@@ -17,8 +17,8 @@ void swoop_debug_info_free(SwoopDebugInfo *self);
  * address and without section numbers. Call it before any query. */
 GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self);
 
-/* Fills `frames` innermost first, leaving the last one without a name. Returns their number, which
- * is 0 if DWARF does not know the address. `layout` must be the same in every call. */
+/* Fills `frames` innermost first, the last with DWARF's raw name or none. Returns their number,
+ * which is 0 if DWARF does not know the address. `layout` must be the same in every call. */
 guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
                               SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
 

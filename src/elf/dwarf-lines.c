@@ -113,6 +113,17 @@ static void end_sequence(SwoopUnitData *data, guint first_row, guint64 end)
         g_array_append_val(data->sequences, sequence);
 }
 
+/* libdwarf 20210528 also raises the flag on a row that begins an epilogue, which LLVM marks. */
+static gboolean ends_sequence(Dwarf_Line line)
+{
+    Dwarf_Bool ends = FALSE, prologue_end, epilogue_begin = FALSE;
+    Dwarf_Unsigned isa, discriminator;
+    dwarf_lineendsequence(line, &ends, NULL);
+    if (ends)
+        dwarf_prologue_end_etc(line, &prologue_end, &epilogue_begin, &isa, &discriminator, NULL);
+    return ends && !epilogue_begin;
+}
+
 void swoop_dwarf_read_lines(SwoopDwarfJob *job)
 {
     Dwarf_Line_Context table = open_table(job->file, job->unit);
@@ -128,10 +139,8 @@ void swoop_dwarf_read_lines(SwoopDwarfJob *job)
     for (Dwarf_Signed i = 0; i < count; i++) {
         Dwarf_Addr address = 0;
         Dwarf_Unsigned file = 0, line = 0;
-        Dwarf_Bool ends = FALSE;
         dwarf_lineaddr(lines[i], &address, NULL);
-        dwarf_lineendsequence(lines[i], &ends, NULL);
-        if (ends) {
+        if (ends_sequence(lines[i])) {
             end_sequence(job->data, first_row, address);
             first_row = rows->len;
             continue;

@@ -14,17 +14,29 @@ typedef struct {
 
 typedef struct {
     SwoopDwarfJob job;
-    Dwarf_Addr base;          /* of the unit's range lists */
-    gboolean types_hold_code; /* whether types outside functions have to be searched */
-    GHashTable *identities;   /* by the entry's offset */
+    Dwarf_Addr base;        /* of the unit's range lists */
+    gboolean nests_code;    /* whether types and namespaces have to be searched */
+    GHashTable *identities; /* by the entry's offset */
 } Walk;
+
+static gboolean has_attribute(Dwarf_Die die, Dwarf_Half name)
+{
+    Dwarf_Bool present = FALSE;
+    dwarf_hasattr(die, name, &present, NULL);
+    return present;
+}
 
 static gboolean read_number(Dwarf_Die die, Dwarf_Half name, Dwarf_Unsigned *value)
 {
     Dwarf_Attribute attribute;
     if (dwarf_attr(die, name, &attribute, NULL) != DW_DLV_OK)
         return FALSE;
-    int result = dwarf_formudata(attribute, value, NULL);
+    /* Old libdwarf refuses to read the signed forms as unsigned. */
+    Dwarf_Half form = 0;
+    dwarf_whatform(attribute, &form, NULL);
+    int result = form == DW_FORM_implicit_const || form == DW_FORM_sdata
+                     ? dwarf_formsdata(attribute, (Dwarf_Signed *)value, NULL)
+                     : dwarf_formudata(attribute, value, NULL);
     dwarf_dealloc_attribute(attribute);
     return result == DW_DLV_OK;
 }
@@ -191,9 +203,15 @@ static guint32 add_scope(Walk *walk, Dwarf_Die die, guint32 caller)
     guint32 index = walk->job.data->scopes->len;
     if (!read_ranges(walk, die, index))
         return SWOOP_NO_INDEX;
-    Identity identity = identify(walk, walk->job.unit, die, 0);
-    SwoopScope scope = {caller, identity.symbol, identity.defined,
-                        read_place(walk, walk->job.unit, die, DW_AT_call_file, DW_AT_call_line)};
+    /* Each look-up rescans the entry, and an inlined call adds nothing to its origin. */
+    Dwarf_Off origin;
+    gboolean inlined = caller != SWOOP_NO_INDEX;
+    Identity identity = inlined && read_reference(die, DW_AT_abstract_origin, &origin)
+                            ? identify_at(walk, origin, 1)
+                            : identify(walk, walk->job.unit, die, 0);
+    SwoopScope scope = {caller, identity.symbol, identity.defined, {SWOOP_NO_INDEX}};
+    if (inlined)
+        scope.called = read_place(walk, walk->job.unit, die, DW_AT_call_file, DW_AT_call_line);
     g_array_append_val(walk->job.data->scopes, scope);
     return index;
 }
@@ -208,7 +226,8 @@ static void visit(Walk *walk, Dwarf_Die die, guint32 scope, gboolean in_function
     switch (tag) {
     case DW_TAG_subprogram:
         /* Even one without code may hold a lambda or a local class that has some. */
-        visit_children(walk, die, add_scope(walk, die, SWOOP_NO_INDEX), TRUE, depth);
+        if (!has_attribute(die, DW_AT_declaration))
+            visit_children(walk, die, add_scope(walk, die, SWOOP_NO_INDEX), TRUE, depth);
         break;
     case DW_TAG_inlined_subroutine:
         if (scope != SWOOP_NO_INDEX) {
@@ -220,10 +239,10 @@ static void visit(Walk *walk, Dwarf_Die die, guint32 scope, gboolean in_function
     case DW_TAG_class_type:
     case DW_TAG_union_type:
     case DW_TAG_enumeration_type:
-        if (in_function || walk->types_hold_code)
+    case DW_TAG_namespace:
+        if (in_function || walk->nests_code)
             visit_children(walk, die, SWOOP_NO_INDEX, in_function, depth);
         break;
-    case DW_TAG_namespace:
     case DW_TAG_module:
     case DW_TAG_lexical_block:
     case DW_TAG_try_block:
@@ -249,12 +268,17 @@ static void visit_children(Walk *walk, Dwarf_Die parent, guint32 scope, gboolean
     }
 }
 
+static gboolean is_from_gcc(Dwarf_Die root)
+{
+    char *producer;
+    return dwarf_die_text(root, DW_AT_producer, &producer, NULL) == DW_DLV_OK &&
+           g_str_has_prefix(producer, "GNU C");
+}
+
 static void read_contents(Walk *walk, Dwarf_Die root)
 {
-    /* GCC defines members outside their type, and types are most of a C++ unit. */
-    char *producer = NULL;
-    dwarf_die_text(root, DW_AT_producer, &producer, NULL);
-    walk->types_hold_code = producer == NULL || !g_str_has_prefix(producer, "GNU C");
+    /* GCC only declares functions in types and namespaces, which are most of a C++ unit. */
+    walk->nests_code = !is_from_gcc(root);
 
     swoop_dwarf_add_text(&walk->job, "");
     swoop_dwarf_read_lines(&walk->job);
@@ -264,7 +288,11 @@ static void read_contents(Walk *walk, Dwarf_Die root)
 /* .debug_aranges is no help here: it is often absent, and sometimes ends early. */
 static void read_outline(Walk *walk, Dwarf_Die root)
 {
-    if (read_ranges(walk, root, SWOOP_NO_INDEX))
+    /* armlink zeroes a dropped function's entry in a range list, and before DWARF 5 two zeros end
+     * the list. The line table has the rest. */
+    gboolean may_end_early =
+        has_attribute(root, DW_AT_ranges) && walk->job.unit->version < 5 && !is_from_gcc(root);
+    if (read_ranges(walk, root, SWOOP_NO_INDEX) && !may_end_early)
         return;
     swoop_dwarf_read_lines(&walk->job);
     SwoopUnitData *data = walk->job.data;

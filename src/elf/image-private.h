@@ -12,6 +12,7 @@ struct SwoopImage {
     SwoopObject *companion;   /* or NULL */
     const SwoopObject *named; /* whichever of the two has the symbols */
     SwoopLayout *layout;
+    GHashTable *handlers;       /* indexes of the functions that its vector table leads to */
     SwoopDebugInfo *debug_info; /* NULL without DWARF */
     char *lack;                 /* why there is no DWARF, and the remedy */
 };

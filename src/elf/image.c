@@ -2,6 +2,7 @@
 #include "elf/image-private.h"
 #include "elf/spans.h"
 #include "elf/text.h"
+#include "elf/vectors.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -87,6 +88,24 @@ static void assign_sections(const SwoopObject *object, GArray *symbols)
     }
 }
 
+/* Keil's start-up files export their default handler only under the names of all the unused
+ * interrupts. Any one of those would mislead, so this is worth reading a unit for. */
+static void name_shared_handlers(SwoopImage *self)
+{
+    for (guint i = 0; i < self->layout->owners->len; i++) {
+        const SwoopOwner *owner = &g_array_index(self->layout->owners, SwoopOwner, i);
+        if (!owner->contested || !g_hash_table_contains(self->handlers, GUINT_TO_POINTER(i)))
+            continue;
+        SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
+        guint count = 0;
+        if (self->debug_info != NULL)
+            count = swoop_debug_info_frames(self->debug_info, self->layout, owner->function.address,
+                                            frames);
+        const char *name = count > 0 ? frames[count - 1].name : NULL;
+        swoop_layout_rename(self->layout, i, name && *name ? name : "(shared handler)");
+    }
+}
+
 static gboolean build(SwoopImage *self, GError **error)
 {
     const SwoopObject *debug = has_dwarf(self->companion) ? self->companion : self->object;
@@ -115,6 +134,9 @@ static gboolean build(SwoopImage *self, GError **error)
     if (self->named != self->object || !has_functions(self->named))
         assign_sections(self->object, symbols);
     self->layout = swoop_layout_new(self->object, symbols);
+    self->handlers = g_hash_table_new(NULL, NULL);
+    swoop_vectors_find(self, self->handlers);
+    name_shared_handlers(self);
     return TRUE;
 }
 
@@ -122,6 +144,7 @@ static void clear(gpointer data)
 {
     SwoopImage *self = data;
     g_clear_pointer(&self->debug_info, swoop_debug_info_free);
+    g_clear_pointer(&self->handlers, g_hash_table_unref);
     g_clear_pointer(&self->layout, swoop_layout_free);
     g_clear_pointer(&self->companion, swoop_object_free);
     g_clear_pointer(&self->object, swoop_object_free);

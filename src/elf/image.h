@@ -24,7 +24,8 @@ typedef enum {
 
 typedef struct SwoopImage SwoopImage;
 
-/* Reads the symbols but not yet the DWARF. Errors name the file, the cause and the remedy. */
+/* Reads the symbols, and DWARF only where they leave a function without a name. Errors name the
+ * file, the cause and the remedy. */
 SwoopImage *swoop_image_load(const char *path, GError **error);
 
 /* The same from bytes that were kept, touching no file: `path` only names the image.

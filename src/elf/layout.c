@@ -21,9 +21,12 @@ static gboolean sounds_like_a_default(const char *name)
 static guint rank_as_name(const SwoopSymbol *symbol)
 {
     gboolean typed = symbol->kind == SWOOP_SYMBOL_FUNCTION;
-    gboolean is_default = sounds_like_a_default(symbol->name);
+    if (!typed && symbol->kind != SWOOP_SYMBOL_LABEL)
+        return 0;
+    gboolean is_default =
+        !g_str_has_prefix(symbol->name, "_Z") && sounds_like_a_default(symbol->name);
     /* armlink labels the start of each input section with the section's name. */
-    gboolean is_label = symbol->kind == SWOOP_SYMBOL_LABEL && strpbrk(symbol->name, ".$?") == NULL;
+    gboolean is_label = strpbrk(symbol->name, ".$?") == NULL;
     if (!typed && !(is_label && (symbol->size > 0 || is_default)))
         return 0;
     guint underscores = MIN(strspn(symbol->name, "_"), 3);
@@ -46,29 +49,39 @@ static gboolean is_function(const SwoopObject *object, const SwoopSymbol *symbol
     return section->executable && symbol->address - section->address < section->size;
 }
 
+typedef struct {
+    SwoopSymbol symbol;
+    guint rivals; /* other names as good as the one chosen */
+} Merged;
+
 /* One symbol for each address at which a function starts, under the best of its names. */
 static GArray *merge_aliases(const SwoopObject *object, const GArray *symbols)
 {
-    GArray *functions = g_array_new(FALSE, FALSE, sizeof(SwoopSymbol));
+    GArray *functions = g_array_new(FALSE, FALSE, sizeof(Merged));
     const SwoopSymbol *all = (const SwoopSymbol *)symbols->data;
     guint64 covered_to = 0;
 
     for (guint first = 0, end; first < symbols->len; first = end) {
         const SwoopSymbol *largest = NULL, *named = &all[first];
+        guint best_rank = 0, rivals = 0;
         for (end = first; end < symbols->len && all[end].address == all[first].address; end++) {
             if (is_function(object, &all[end]) && (!largest || all[end].size > largest->size))
                 largest = &all[end];
-            if (end > first && rank_as_name(&all[end]) > rank_as_name(named))
+            guint rank = rank_as_name(&all[end]);
+            rivals = rank > best_rank ? 0 : rivals + (rank == best_rank);
+            if (rank > best_rank) {
                 named = &all[end];
+                best_rank = rank;
+            }
         }
         /* An unsized entry point within a sized function is only a label. */
         if (largest == NULL || (largest->size == 0 && largest->address < covered_to))
             continue;
-        SwoopSymbol function = *largest;
-        function.name = named->name;
-        function.file = named->file;
+        Merged function = {*largest, rivals};
+        function.symbol.name = named->name;
+        function.symbol.file = named->file;
         g_array_append_val(functions, function);
-        covered_to = MAX(covered_to, function.address + function.size);
+        covered_to = MAX(covered_to, largest->address + largest->size);
     }
     return functions;
 }
@@ -136,7 +149,8 @@ static void add_functions(SwoopLayout *self, GArray *spans, const SwoopObject *o
                           const GArray *functions, const guint64 *sizes)
 {
     for (guint i = 0; i < functions->len; i++) {
-        const SwoopSymbol *symbol = &g_array_index(functions, SwoopSymbol, i);
+        const Merged *merged = &g_array_index(functions, Merged, i);
+        const SwoopSymbol *symbol = &merged->symbol;
         const SwoopSection *section = section_of(object, symbol);
         guint64 offset = symbol->address - section->address;
         if (offset >= sizes[symbol->section])
@@ -145,12 +159,13 @@ static void add_functions(SwoopLayout *self, GArray *spans, const SwoopObject *o
         if (symbol->size > 0)
             size = MIN(size, symbol->size);
         else if (i + 1 < functions->len)
-            size = MIN(size, symbol[1].address - symbol->address);
+            size = MIN(size, merged[1].symbol.address - symbol->address);
 
         SwoopName name = swoop_name_from_symbol(symbol->name, self->strings);
         SwoopFunction function = {symbol->address, size, name.whole, name.brief,
                                   keep_printable(self, symbol->name)};
-        add_owner(self, spans, (SwoopOwner){function, symbol->size > 0, symbol->file});
+        add_owner(self, spans,
+                  (SwoopOwner){function, symbol->size > 0, merged->rivals >= 2, symbol->file});
         if (!section->executable)
             add_code(self, section, symbol->address, size, sizes[symbol->section] > section->size);
     }
@@ -198,6 +213,14 @@ void swoop_layout_free(SwoopLayout *self)
     g_array_unref(self->code);
     g_string_chunk_free(self->strings);
     g_free(self);
+}
+
+void swoop_layout_rename(SwoopLayout *self, guint index, const char *symbol)
+{
+    SwoopFunction *function = &g_array_index(self->owners, SwoopOwner, index).function;
+    SwoopName name = swoop_name_from_symbol(symbol, self->strings);
+    function->name = name.whole;
+    function->short_name = name.brief;
 }
 
 const SwoopOwner *swoop_layout_owner_at(const SwoopLayout *self, guint64 address)

@@ -10,8 +10,9 @@
 
 typedef struct {
     SwoopFunction function;
-    gboolean sized;   /* its size was stated, rather than taken to be the room it has */
-    const char *file; /* from the symbol table, and only where the name alone is ambiguous */
+    gboolean sized;     /* its size was stated, rather than taken to be the room it has */
+    gboolean contested; /* three or more names have an equal claim to it */
+    const char *file;   /* from the symbol table, and only where the name alone is ambiguous */
 } SwoopOwner;
 
 typedef struct {
@@ -24,6 +25,9 @@ typedef struct {
 /* `symbols` is sorted by address. Their section numbers are those of `object`. */
 SwoopLayout *swoop_layout_new(const SwoopObject *object, const GArray *symbols);
 void swoop_layout_free(SwoopLayout *self);
+
+/* Only while the image is being made. */
+void swoop_layout_rename(SwoopLayout *self, guint index, const char *symbol);
 
 /* NULL outside the image's code. */
 const SwoopOwner *swoop_layout_owner_at(const SwoopLayout *self, guint64 address);

@@ -126,10 +126,7 @@ gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset,
                         span->value + placement.first_index);
     }
     self->map = swoop_spans_flatten(spans);
-
-    g_autoptr(GHashTable) handlers = g_hash_table_new(NULL, NULL);
-    swoop_vectors_find(image, handlers);
-    set_badges(&placement, handlers);
+    set_badges(&placement, image->handlers);
     return TRUE;
 }
 

@@ -24,7 +24,7 @@ struct SwoopReader {
     int fd; /* -1 without a child */
     SwoopWireReady ready;
     GArray *skipped; /* guint32: units that libdwarf must not see */
-    guint damaged;
+    gboolean damaged;
     gint64 wasted_us;
     gboolean given_up;
     int spawn_error;
@@ -149,7 +149,7 @@ static gboolean ask(SwoopReader *self, SwoopWireVerb verb, guint unit)
 static SwoopUnitData *receive(SwoopReader *self, gint64 asked_us)
 {
     SwoopUnitData *data = swoop_wire_receive_unit(self->fd);
-    self->damaged += data == NULL || data->damaged;
+    self->damaged |= data == NULL || data->damaged;
     if (data == NULL) {
         swoop_reader_rest(self);
         self->wasted_us += g_get_monotonic_time() - asked_us;
@@ -191,7 +191,6 @@ SwoopUnitData *swoop_reader_read(SwoopReader *self, guint unit)
 
 char *swoop_reader_problem(const SwoopReader *self)
 {
-    guint damaged = self->damaged + self->ready.lost;
     if (self->spawn_error != 0)
         return g_strdup_printf("is shown without source lines, because the process that reads "
                                "them could not start: %s. Check that /proc is mounted and that "
@@ -200,9 +199,8 @@ char *swoop_reader_problem(const SwoopReader *self)
     if (self->given_up)
         return g_strdup("has debug information too damaged to read, so source lines are missing. "
                         "Build or copy it again.");
-    if (damaged > 0)
-        return g_strdup_printf("has damaged debug information in %u compilation unit%s, where "
-                               "source lines may be missing. Build or copy it again.",
-                               damaged, damaged == 1 ? "" : "s");
+    if (self->damaged || self->ready.lost)
+        return g_strdup("has damaged debug information, so some source lines may be missing. "
+                        "Build or copy it again.");
     return NULL;
 }

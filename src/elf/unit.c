@@ -228,8 +228,10 @@ SwoopCoverage swoop_unit_frames(SwoopUnit *self, guint64 address,
     for (;;) {
         const SwoopScope *scope = &g_array_index(self->data->scopes, SwoopScope, index);
         frame->defined = locate(self, scope->defined);
-        if (scope->caller == SWOOP_NO_INDEX)
+        if (scope->caller == SWOOP_NO_INDEX) {
+            frame->name = swoop_unit_data_symbol(self->data, index);
             return SWOOP_COVERS_FUNCTION;
+        }
         SwoopName name = name_of(self, scope);
         frame->name = name.whole;
         frame->short_name = name.brief;

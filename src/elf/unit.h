@@ -22,6 +22,7 @@ SwoopUnit *swoop_unit_new(SwoopUnitData *data, const SwoopObject *object,
                           const SwoopLayout *layout);
 void swoop_unit_free(SwoopUnit *self);
 
-/* Fills in `*count` frames, innermost first, unless it covers nothing. The last has no name. */
+/* Fills in `*count` frames, innermost first, unless it covers nothing. The last one's name is
+ * raw, as DWARF has it, or NULL. */
 SwoopCoverage swoop_unit_frames(SwoopUnit *self, guint64 address,
                                 SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH], guint *count);

@@ -1,16 +1,29 @@
 /* Prints what src/elf makes of some images, as tab-separated lines, for the tests and benchmark.
  *
- *   elf-inspect functions IMAGE[@OFFSET]...
- *   elf-inspect frames IMAGE[@OFFSET]...      addresses on standard input
+ *   elf-inspect COMMAND IMAGE[@OFFSET]...
+ *
+ * Problems go to standard error.
  */
-#include "elf/program.h"
+#include "elf/disasm.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+
+#define HEX "%" G_GINT64_MODIFIER "x"
 
 static const char *or_empty(const char *text)
 {
     return text != NULL ? text : "";
+}
+
+static gboolean read_hex(guint64 *number)
+{
+    char line[64];
+    if (fgets(line, sizeof line, stdin) == NULL)
+        return FALSE;
+    *number = g_ascii_strtoull(line, NULL, 16);
+    return TRUE;
 }
 
 static void print_functions(SwoopProgram *program)
@@ -18,23 +31,146 @@ static void print_functions(SwoopProgram *program)
     for (guint i = 0; i < swoop_program_function_count(program); i++) {
         const SwoopFunction *f = swoop_program_function(program, i);
         SwoopLocation defined = swoop_program_definition(program, f);
-        printf("%" G_GINT64_MODIFIER "x\t%" G_GUINT64_FORMAT "\t%s\t%s\t%s\t%d\t%d\t%s\t%u\n",
-               f->address, f->size, f->name, f->short_name, f->symbol, f->isr, f->is_section,
-               or_empty(defined.file), defined.line);
+        printf(HEX "\t" HEX "\t%s\t%s\t%s\t%d\t%d\t%s\t%u\n", f->address, f->size, f->name,
+               f->short_name, f->symbol, f->isr, f->is_section, or_empty(defined.file),
+               defined.line);
     }
 }
 
+/* The same, after the vector table whose words are on standard input. */
+static void print_live_functions(SwoopProgram *program)
+{
+    guint32 words[1024];
+    guint count = 0;
+    for (guint64 word; count < G_N_ELEMENTS(words) && read_hex(&word);)
+        words[count++] = word;
+    swoop_program_set_vectors(program, words, count);
+    print_functions(program);
+}
+
+static void describe(SwoopProgram *program, guint64 address, GString *text)
+{
+    SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
+    guint count = swoop_program_frames_at(program, address, frames);
+    for (guint i = 0; i < count; i++) {
+        char digits[16], *first = digits + sizeof digits;
+        *--first = '\t';
+        for (guint line = frames[i].at.line; line > 0 || *first == '\t'; line /= 10)
+            *--first = (char)('0' + line % 10); /* printf would show in the benchmark */
+        g_string_append_c(g_string_append(text, frames[i].name), '\t');
+        g_string_append_c(g_string_append(text, or_empty(frames[i].at.file)), '\t');
+        g_string_append_len(text, first, digits + sizeof digits - first);
+    }
+    g_string_append_c(text, '\n');
+}
+
+/* A line for each address on standard input. */
 static void print_frames(SwoopProgram *program)
 {
-    char line[64];
-    while (fgets(line, sizeof line, stdin) != NULL) {
-        SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
-        guint count = swoop_program_frames_at(program, g_ascii_strtoull(line, NULL, 16), frames);
-        for (guint i = 0; i < count; i++)
-            printf("%s\t%s\t%u\t", frames[i].name, or_empty(frames[i].at.file), frames[i].at.line);
-        putchar('\n');
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint64 address; read_hex(&address);) {
+        describe(program, address, g_string_truncate(text, 0));
+        fputs(text->str, stdout);
     }
 }
+
+typedef struct {
+    SwoopProgram *program;
+    guint64 first;
+    guint count;
+} Sweep;
+
+static gpointer sweep(gpointer data)
+{
+    const Sweep *job = data;
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < job->count; i++)
+        describe(job->program, job->first + 2 * i, text);
+    return g_string_free(text, FALSE);
+}
+
+/* Every halfword of the first code section, as each of four threads sees it. */
+static void print_frames_from_threads(SwoopProgram *program)
+{
+    guint count;
+    const SwoopCode *code = swoop_program_code(program, &count);
+    Sweep job = {program, code->address, code->size / 2};
+    GThread *threads[4];
+    for (gsize i = 0; i < G_N_ELEMENTS(threads); i++)
+        threads[i] = g_thread_new("sweep", sweep, &job);
+    for (gsize i = 0; i < G_N_ELEMENTS(threads); i++) {
+        g_autofree char *text = g_thread_join(threads[i]);
+        fputs(text, stdout);
+    }
+}
+
+/* Empties the first image's file in place, as a linker does, before any DWARF has been read. */
+static void print_frames_after_rebuild(SwoopProgram *program)
+{
+    g_assert_no_errno(truncate(swoop_image_path(swoop_program_image(program, 0, NULL)), 0));
+    print_frames(program);
+}
+
+/* From a second image made of the first one's bytes, under a path that leads nowhere. */
+static void print_frames_from_bytes(SwoopProgram *program)
+{
+    SwoopImage *first = swoop_program_image(program, 0, NULL);
+    g_autoptr(SwoopImage) image = swoop_image_new("/nowhere/kept.elf", swoop_image_bytes(first),
+                                                  swoop_image_debug_bytes(first), 0, NULL);
+    g_autoptr(SwoopProgram) second = swoop_program_new();
+    g_assert_true(swoop_program_add(second, image, 0, NULL));
+    print_frames(second);
+}
+
+static void print_code(SwoopProgram *program)
+{
+    guint count;
+    const SwoopCode *code = swoop_program_code(program, &count);
+    for (guint i = 0; i < count; i++)
+        printf(HEX "\t" HEX "\t" HEX "\t%d\n", code[i].address, code[i].load_address, code[i].size,
+               code[i].bytes != NULL);
+}
+
+static void print_instructions(SwoopProgram *program)
+{
+    static const char *const kinds[] = {"code", "data", "undecoded"};
+    for (guint i = 0; i < swoop_program_function_count(program); i++) {
+        const SwoopFunction *function = swoop_program_function(program, i);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(SwoopListing) listing = swoop_disassemble(program, function, &error);
+        if (listing == NULL)
+            fprintf(stderr, "%s\n", error->message);
+        for (guint j = 0; listing != NULL && j < listing->count; j++) {
+            const SwoopInstruction *item = &listing->instructions[j];
+            printf(HEX "\t%u\t%s\t%s\t%s\t%s\t%s\t" HEX "\t%s\n", item->address, item->size,
+                   function->name, kinds[item->kind], item->raw, item->mnemonic, item->operands,
+                   item->target, or_empty(item->target_name));
+        }
+    }
+}
+
+/* All that can be asked of an image, for those that may be damaged. */
+static void print_everything(SwoopProgram *program)
+{
+    print_frames(program);
+    print_functions(program);
+    print_instructions(program);
+}
+
+static const struct {
+    const char *name;
+    void (*print)(SwoopProgram *program);
+} commands[] = {
+    {"functions", print_functions},
+    {"live-functions", print_live_functions},
+    {"frames", print_frames},
+    {"frames-from-threads", print_frames_from_threads},
+    {"frames-after-rebuild", print_frames_after_rebuild},
+    {"frames-from-bytes", print_frames_from_bytes},
+    {"everything", print_everything},
+    {"code", print_code},
+    {"instructions", print_instructions},
+};
 
 static gboolean add_image(SwoopProgram *program, const char *argument, GError **error)
 {
@@ -46,6 +182,14 @@ static gboolean add_image(SwoopProgram *program, const char *argument, GError **
 
 int main(int argc, char **argv)
 {
+    gsize command = 0;
+    while (command < G_N_ELEMENTS(commands) && g_strcmp0(argv[1], commands[command].name) != 0)
+        command++;
+    if (command == G_N_ELEMENTS(commands)) {
+        fputs("usage: elf-inspect COMMAND IMAGE[@OFFSET]...\n", stderr);
+        return 2;
+    }
+
     g_autoptr(SwoopProgram) program = swoop_program_new();
     for (int i = 2; i < argc; i++) {
         g_autoptr(GError) error = NULL;
@@ -54,10 +198,8 @@ int main(int argc, char **argv)
             return 1;
         }
     }
-    if (strcmp(argv[1], "functions") == 0)
-        print_functions(program);
-    else
-        print_frames(program);
+    commands[command].print(program);
+
     g_auto(GStrv) problems = swoop_program_problems(program);
     for (char **problem = problems; *problem != NULL; problem++)
         fprintf(stderr, "%s\n", *problem);
