@@ -39,4 +39,5 @@ endif
 python = find_program('/usr/bin/python3', 'python3', required: get_option('tests'))
 if python.found() and get_option('sim')
   subdir('tests')
+  subdir('bench')
 endif
