@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     Listing *listing;
     const SwoopProgram *program;
-    const SwoopCode *code;
+    SwoopCode code;       /* the function's bytes */
     gboolean big_endian;  /* of data: Cortex-M always fetches instructions little-endian */
     GHashTable *literals; /* addresses of the words that the code so far has loaded */
     csh capstone;
@@ -27,7 +27,7 @@ typedef struct {
 
 static const guint8 *bytes_at(const Decoder *decoder, guint64 address)
 {
-    return decoder->code->bytes + (address - decoder->code->address);
+    return decoder->code.bytes + (address - decoder->code.address);
 }
 
 static guint16 halfword_at(const Decoder *decoder, guint64 address)
@@ -69,7 +69,7 @@ static guint add_data(Decoder *decoder, guint64 address, guint64 room)
 {
     static const char *const directives[] = {[1] = ".byte", [2] = ".short", [4] = ".word"};
     guint size = 4;
-    while (size > room || address % size != 0)
+    while (size > 1 && (size > room || address % size != 0))
         size /= 2;
     add_number(decoder, SWOOP_INSTRUCTION_DATA, address, size, directives[size],
                swoop_read_number(bytes_at(decoder, address), size, decoder->big_endian));
@@ -197,22 +197,10 @@ static void add_function(Decoder *decoder, const SwoopFunction *function)
     }
     for (guint i = 0; i < image->layout->map->len; i++) {
         const SwoopSpan *span = &g_array_index(image->layout->map, SwoopSpan, i);
-        if (swoop_program_function_at(decoder->program, span->start + offset) == function)
+        if (span->start >= start && span->end <= end &&
+            swoop_program_function_at(decoder->program, span->start + offset) == function)
             add_stretch(decoder, image->named, offset, span->start, span->end, FALSE);
     }
-}
-
-static const SwoopCode *find_code(const SwoopProgram *program, const SwoopFunction *function)
-{
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count; i++) {
-        guint64 offset = function->address - code[i].address;
-        if (code[i].bytes != NULL && offset < code[i].size &&
-            function->size <= code[i].size - offset)
-            return &code[i];
-    }
-    return NULL;
 }
 
 static SwoopListing *refuse(const SwoopImage *image, const SwoopFunction *function,
@@ -228,17 +216,22 @@ SwoopListing *swoop_disassemble(const SwoopProgram *program, const SwoopFunction
 {
     gint64 offset;
     const SwoopImage *image = swoop_program_image_of(program, function, &offset);
-    Decoder decoder = {NULL, program, find_code(program, function), image->object->big_endian};
+    Decoder decoder = {.program = program, .big_endian = image->object->big_endian};
+    const SwoopCode *code =
+        swoop_layout_code_at(image->layout, function->address - offset, function->size);
     if (!image->object->arm)
         return refuse(image, function,
                       "is not for 32-bit Arm, and only Thumb code can be shown. Use the source "
                       "view, or its toolchain's objdump.",
                       error);
-    if (decoder.code == NULL)
+    if (code == NULL || code->bytes == NULL)
         return refuse(image, function,
                       "does not hold its bytes, or holds them compressed. Use the source view, or "
                       "choose the ELF that is flashed.",
                       error);
+
+    decoder.code = *code;
+    decoder.code.address += offset;
 
     /* Capstone fills tables of its own on first use, without a lock. */
     G_LOCK_DEFINE_STATIC(capstone);

@@ -229,6 +229,16 @@ const SwoopOwner *swoop_layout_owner_at(const SwoopLayout *self, guint64 address
     return index == SWOOP_SPAN_NONE ? NULL : &g_array_index(self->owners, SwoopOwner, index);
 }
 
+const SwoopCode *swoop_layout_code_at(const SwoopLayout *self, guint64 address, guint64 size)
+{
+    for (guint i = 0; i < self->code->len; i++) {
+        const SwoopCode *code = &g_array_index(self->code, SwoopCode, i);
+        if (address - code->address < code->size && size <= code->size - (address - code->address))
+            return code;
+    }
+    return NULL;
+}
+
 const SwoopOwner *swoop_layout_entry_at(const SwoopLayout *self, guint64 address)
 {
     const SwoopOwner *owner = swoop_layout_owner_at(self, address);

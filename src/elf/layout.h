@@ -32,5 +32,8 @@ void swoop_layout_rename(SwoopLayout *self, guint index, const char *symbol);
 /* NULL outside the image's code. */
 const SwoopOwner *swoop_layout_owner_at(const SwoopLayout *self, guint64 address);
 
+/* The code that contains the whole of a range, or NULL. */
+const SwoopCode *swoop_layout_code_at(const SwoopLayout *self, guint64 address, guint64 size);
+
 /* The function that starts exactly here, or NULL. */
 const SwoopOwner *swoop_layout_entry_at(const SwoopLayout *self, guint64 address);

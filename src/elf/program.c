@@ -8,6 +8,7 @@ typedef struct {
     gint64 offset;
     SwoopFunction *functions; /* the layout's, moved by the offset */
     guint first_index;
+    gboolean shares_ram; /* with the code of an earlier image */
 } Placement;
 
 struct SwoopProgram {
@@ -62,29 +63,53 @@ static const Placement *placement_of(const SwoopProgram *self, guint function_in
     return &g_array_index(self->placements, Placement, i);
 }
 
-static gboolean check_room(const SwoopProgram *self, const SwoopImage *image, gint64 offset,
-                           GError **error)
+/* Where the byte that runs at `address` is stored. */
+static guint64 load_address_of(const SwoopImage *image, gint64 offset, guint64 address)
 {
-    for (guint i = 0; i < image->layout->map->len; i++) {
-        const SwoopSpan *span = &g_array_index(image->layout->map, SwoopSpan, i);
-        guint64 start = span->start + offset, end = span->end + offset;
-        if (offset < 0 ? start > span->start : end < span->end) {
-            g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_MISPLACED,
-                        "The offset moves %s out of the address space. Give the distance from "
-                        "where it was linked to where it runs.",
-                        image->display_name);
-            return FALSE;
-        }
-        guint rank = swoop_spans_rank(self->map, end - 1);
-        const SwoopSpan *other = rank > 0 ? &g_array_index(self->map, SwoopSpan, rank - 1) : NULL;
-        if (other != NULL && other->end > start) {
+    const SwoopCode *code = swoop_layout_code_at(image->layout, address - offset, 1);
+    return code != NULL ? address + (code->load_address - code->address) : address;
+}
+
+/* A bootloader and its application may each copy code of their own to the same RAM. Any other
+ * overlap is a mistake. */
+static gboolean check_overlap(const SwoopProgram *self, Placement *placement, guint64 start,
+                              guint64 end, GError **error)
+{
+    for (guint i = swoop_spans_rank(self->map, end - 1); i-- > 0;) {
+        const SwoopSpan *span = &g_array_index(self->map, SwoopSpan, i);
+        if (span->end <= start)
+            break;
+        const Placement *other = placement_of(self, span->value);
+        guint64 address = MAX(start, span->start);
+        guint64 ours = load_address_of(placement->image, placement->offset, address);
+        guint64 theirs = load_address_of(other->image, other->offset, address);
+        if (ours == address || theirs == address || ours == theirs) {
             g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_MISPLACED,
                         "%s overlaps %s at 0x%08" G_GINT64_MODIFIER "x. Leave one out, or give it "
                         "the offset at which it runs (FILE@OFFSET).",
-                        image->display_name, placement_of(self, other->value)->image->display_name,
-                        MAX(start, other->start));
+                        placement->image->display_name, other->image->display_name, address);
             return FALSE;
         }
+        placement->shares_ram = TRUE;
+    }
+    return TRUE;
+}
+
+static gboolean check_room(const SwoopProgram *self, Placement *placement, GError **error)
+{
+    const GArray *map = placement->image->layout->map;
+    for (guint i = 0; i < map->len; i++) {
+        const SwoopSpan *span = &g_array_index(map, SwoopSpan, i);
+        guint64 start = span->start + placement->offset, end = span->end + placement->offset;
+        if (placement->offset < 0 ? start > span->start : end < span->end) {
+            g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_MISPLACED,
+                        "The offset moves %s out of the address space. Give the distance from "
+                        "where it was linked to where it runs.",
+                        placement->image->display_name);
+            return FALSE;
+        }
+        if (!check_overlap(self, placement, start, end, error))
+            return FALSE;
     }
     return TRUE;
 }
@@ -98,12 +123,12 @@ static void set_badges(const Placement *placement, GHashTable *handlers)
 
 gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset, GError **error)
 {
-    if (!check_room(self, image, offset, error))
+    Placement placement = {.image = image, .offset = offset, .first_index = self->functions->len};
+    if (!check_room(self, &placement, error))
         return FALSE;
 
-    const SwoopLayout *layout = image->layout;
-    Placement placement = {swoop_image_ref(image), offset,
-                           g_new(SwoopFunction, layout->owners->len), self->functions->len};
+    const SwoopLayout *layout = swoop_image_ref(image)->layout;
+    placement.functions = g_new(SwoopFunction, layout->owners->len);
     g_array_append_val(self->placements, placement);
     for (guint i = 0; i < layout->owners->len; i++) {
         SwoopFunction *function = &placement.functions[i];
@@ -243,18 +268,28 @@ guint swoop_program_frames_at(SwoopProgram *self, guint64 address,
     return count;
 }
 
+static void add_problem(GStrvBuilder *problems, const SwoopImage *image, const char *problem)
+{
+    if (problem == NULL)
+        return;
+    g_autofree char *sentence = g_strconcat(image->display_name, " ", problem, NULL);
+    g_strv_builder_add(problems, sentence);
+}
+
 char **swoop_program_problems(SwoopProgram *self)
 {
     g_autoptr(GStrvBuilder) problems = g_strv_builder_new();
     for (guint i = 0; i < self->placements->len; i++) {
-        const SwoopImage *image = g_array_index(self->placements, Placement, i).image;
-        g_autofree char *problem = image->debug_info != NULL
-                                       ? swoop_debug_info_problem(image->debug_info)
-                                       : g_strdup(image->lack);
-        if (problem != NULL) {
-            g_autofree char *sentence = g_strconcat(image->display_name, " ", problem, NULL);
-            g_strv_builder_add(problems, sentence);
-        }
+        const Placement *placement = &g_array_index(self->placements, Placement, i);
+        const SwoopImage *image = placement->image;
+        g_autofree char *damage =
+            image->debug_info != NULL ? swoop_debug_info_problem(image->debug_info) : NULL;
+        add_problem(problems, image, image->lack);
+        add_problem(problems, image, damage);
+        if (placement->shares_ram)
+            add_problem(problems, image,
+                        "runs code in the same RAM as an earlier image, and gets the samples that "
+                        "fall there. Name last the image that runs while you record.");
     }
     return g_strv_builder_end(problems);
 }

@@ -51,7 +51,8 @@ SwoopProgram *swoop_program_ref(SwoopProgram *self);
 void swoop_program_unref(SwoopProgram *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProgram, swoop_program_unref)
 
-/* Fails if the image's code would overlap that of an earlier one. */
+/* Fails if the image's code would overlap that of an earlier one, unless both copy it there at run
+ * time: the later image then owns those addresses. */
 gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset, GError **error);
 
 guint swoop_program_image_count(const SwoopProgram *self);

@@ -136,10 +136,10 @@ def test_a_real_veneer(elf):
     assert set(named(elf, **NO_DWARF)) == {"caller", "in_ram", "in_ram [veneer]"}
 
 
-def link_with_script(elf, text, sections):
+def link_with_script(elf, text, sections, base=FLASH):
     script = elf.with_suffix(".ld")
     script.write_text("SECTIONS { " + sections + " }")
-    assemble(elf, text, "-T", script)
+    return assemble(elf, text, "-T", script, base=base)
 
 
 def code_of(image):
@@ -147,11 +147,22 @@ def code_of(image):
 
 
 def test_a_function_in_data_runs_in_ram_and_loads_in_flash(elf):
-    link_with_script(elf, function("main", 4) + ".data\n.word 1\n" + function("fast", 8) + ".word 2",
+    text = function("main", 4) + ".data\n.word 1\n" + function("fast", 8) + ".word 2"
+    link_with_script(elf, text,
                      ".text : { *(.text) } .data 0x20000000 : AT(0x08000100) { *(.data) }")
     assert owners(elf, [0x20000000, 0x20000004, 0x2000000A, 0x2000000C, 0x08000104],
                   **NO_DWARF) == [None, "fast", "fast", None, None]
     assert code_of(elf) == [(FLASH, FLASH, 4, 1), (0x20000004, 0x08000104, 8, 1)]
+
+
+def test_two_images_that_copy_code_to_the_same_ram(tmp_path):
+    def image(name, base):
+        return link_with_script(
+            tmp_path / f"{name}.elf", function(name, 4) + ".data\n" + function(f"{name}_ram", 4),
+            ".text : { *(.text) } .data 0x20000000 : AT(%d) { *(.data) }" % (base + 4), base)
+
+    assert owners(image("boot", FLASH), [FLASH, FLASH + 0x4000, 0x20000000],
+                  image("app", FLASH + 0x4000), problem="same RAM") == ["boot", "app", "app_ram"]
 
 
 def test_an_image_that_runs_at_an_alias_of_its_flash(elf):
