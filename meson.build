@@ -34,6 +34,7 @@ subdir('src/elf')
 # once installed: that is how they find each other.
 if get_option('sim')
   subdir('src/sim')
+  swoop_sim = executable('swoop-sim', sim_sources, dependencies: sim_dep, install: true)
 endif
 
 python = find_program('/usr/bin/python3', 'python3', required: get_option('tests'))

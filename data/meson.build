@@ -1,0 +1,3 @@
+if get_option('sim')
+  subdir('demo')
+endif

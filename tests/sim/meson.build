@@ -1,0 +1,1 @@
+test_inputs += [swoop_sim, sim_preload, demo_elf]

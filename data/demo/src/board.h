@@ -1,0 +1,32 @@
+/* The board: a millisecond tick, two interrupts, and sleep. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    ADC_IRQn = 18,
+    USART2_IRQn = 38,
+};
+
+void board_init(void);
+uint32_t board_uptime_ms(void);
+
+static inline void interrupts_disable(void)
+{
+    __asm__ volatile("cpsid i" ::: "memory");
+}
+
+static inline void interrupts_enable(void)
+{
+    __asm__ volatile("cpsie i" ::: "memory");
+}
+
+static inline void wait_for_interrupt(void)
+{
+    __asm__ volatile("wfi" ::: "memory");
+}
+
+void Reset_Handler(void);
+void SysTick_Handler(void);
+void ADC_IRQHandler(void);
+void USART2_IRQHandler(void);

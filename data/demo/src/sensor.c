@@ -1,0 +1,52 @@
+#include "sensor.h"
+
+#include "board.h"
+#include "motor.h"
+
+#define FIFO_DEPTH 8
+#define RING_LENGTH 1024
+#define FRAME_STEP 249
+#define G_PER_COUNT (1.0F / 8192)
+
+static int16_t ring[RING_LENGTH];
+static volatile uint32_t written;
+static uint32_t consumed;
+static int32_t offset_q8;
+
+static inline int16_t saturate(int32_t value)
+{
+    if (value > INT16_MAX)
+        return INT16_MAX;
+    return value < INT16_MIN ? INT16_MIN : value;
+}
+
+/* Gravity and the sensor's own drift are a slow offset. */
+static inline int32_t remove_offset(int32_t sample)
+{
+    offset_q8 += sample - offset_q8 / 256;
+    return sample - offset_q8 / 256;
+}
+
+void ADC_IRQHandler(void)
+{
+    uint32_t at = written;
+
+    for (int i = 0; i < FIFO_DEPTH; i++)
+        ring[at++ % RING_LENGTH] = saturate(remove_offset(motor_acceleration()));
+    written = at;
+}
+
+bool sensor_frame_ready(void)
+{
+    return written - consumed >= FRAME_LENGTH;
+}
+
+void sensor_read_frame(float *frame)
+{
+    /* After an overrun, the newest samples matter more than the lost ones. */
+    if (written - consumed > RING_LENGTH - FRAME_LENGTH)
+        consumed = written - FRAME_LENGTH;
+    for (uint32_t i = 0; i < FRAME_LENGTH; i++)
+        frame[i] = ring[(consumed + i) % RING_LENGTH] * G_PER_COUNT;
+    consumed += FRAME_STEP;
+}

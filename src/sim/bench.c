@@ -1,0 +1,50 @@
+#include "sim/bench.h"
+
+#define LONGEST_WAIT_NS SIM_NS_PER_MS
+
+SimBench *sim_bench_new(const SimConfig *config, const char *elf_path, GError **error)
+{
+    SimBoard *board = sim_board_new(config, elf_path, error);
+
+    if (board == NULL)
+        return NULL;
+
+    SimBench *self = g_new0(SimBench, 1);
+    self->board = board;
+    self->probe = config->probe->create(config->probe, board);
+    self->power_on_ns = sim_host_ns();
+    return self;
+}
+
+void sim_bench_free(SimBench *self)
+{
+    sim_probe_free(self->probe);
+    sim_board_free(self->board);
+    g_free(self);
+}
+
+void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count)
+{
+    SimBoard *board = self->board;
+    guint64 start_ns = sim_host_ns() - self->power_on_ns;
+    guint64 timeout_ns = LONGEST_WAIT_NS;
+
+    if (self->probe->ready_ns > self->now_ns)
+        timeout_ns = MIN(timeout_ns, MAX(self->probe->ready_ns, start_ns) - start_ns);
+    for (guint i = 0; i < count; i++)
+        fds[i].revents = 0;
+    ppoll(fds, count, &(struct timespec){.tv_nsec = timeout_ns}, NULL);
+    self->now_ns = sim_host_ns() - self->power_on_ns;
+
+    /* The host answers only for the time in which the simulator stood ready to serve it. */
+    guint64 ready_ns = MIN(self->now_ns - start_ns, timeout_ns);
+    sim_board_run_until(board, MIN(board->now_ns + ready_ns, self->now_ns));
+    board->running_late = TRUE;
+    sim_board_run_until(board, self->now_ns);
+    board->running_late = FALSE;
+}
+
+gboolean sim_bench_unplugged(const SimBench *self)
+{
+    return self->now_ns >= self->board->config->unplug_at_ns;
+}

@@ -1,0 +1,135 @@
+#include "sim/blocks.h"
+
+#include "sim/bytes.h"
+
+#define RECENT_SLOTS 8192
+
+struct SimBlocks {
+    GHashTable *all;
+    SimBlock *recent[RECENT_SLOTS]; /* by address: the lookup runs once per executed block */
+};
+
+typedef struct {
+    guint32 mask;
+    guint32 match;
+    guint8 cycles;
+    guint32 register_list; /* one more cycle for each of these bits that is set */
+} Cost;
+
+/* After the Cortex-M4's timings with no wait states. Costs that depend on data, such as whether a
+ * branch is taken, are averages. The first match wins; anything else takes one cycle. */
+static const Cost narrow_costs[] = {
+    {0xFF00, 0x4700, 3},        /* BX, BLX */
+    {0xF800, 0x4800, 2},        /* LDR literal */
+    {0xF000, 0x5000, 2},        /* load and store, register offset */
+    {0xE000, 0x6000, 2},        /* load and store, word and byte */
+    {0xE000, 0x8000, 2},        /* load and store, halfword and stack */
+    {0xF500, 0xB100, 2},        /* CBZ, CBNZ */
+    {0xFF00, 0xBD00, 4, 0xFF},  /* POP with PC */
+    {0xF600, 0xB400, 1, 0x1FF}, /* PUSH, POP */
+    {0xF000, 0xC000, 1, 0xFF},  /* LDM, STM */
+    {0xF000, 0xD000, 2},        /* conditional branch */
+    {0xF800, 0xE000, 3},        /* B */
+    {0},
+};
+
+static const Cost wide_costs[] = {
+    {0xFE400000, 0xE8000000, 1, 0xFFFF}, /* LDM, STM */
+    {0xFE400000, 0xE8400000, 3},         /* LDRD, STRD, exclusives, table branch */
+    {0xFFB00F50, 0xEE800A00, 14},        /* VDIV */
+    {0xFFBF0FD0, 0xEEB10AC0, 14},        /* VSQRT */
+    {0xFFA00F10, 0xEE000A00, 3},         /* VMLA and its relatives */
+    {0xFFB00F10, 0xEEA00A00, 3},         /* VFMA, VFMS */
+    {0xFFB00F10, 0xEE900A00, 3},         /* VFNMA, VFNMS */
+    {0xFE000E00, 0xEC000A00, 2},         /* floating-point load and store */
+    {0xF800D000, 0xF0008000, 2},         /* conditional branch, MSR, MRS, barriers */
+    {0xF8008000, 0xF0008000, 3},         /* B, BL */
+    {0xFE000000, 0xF8000000, 2},         /* load and store */
+    {0xFFD000F0, 0xFB9000F0, 7},         /* SDIV, UDIV */
+    {0},
+};
+
+static guint32 cycles_of(guint32 opcode, const Cost *costs)
+{
+    for (; costs->mask != 0; costs++) {
+        if ((opcode & costs->mask) == costs->match)
+            return costs->cycles + __builtin_popcount(opcode & costs->register_list);
+    }
+    return 1;
+}
+
+static guint block_hash(gconstpointer key)
+{
+    return ((const SimBlock *)key)->address;
+}
+
+static gboolean block_equal(gconstpointer left, gconstpointer right)
+{
+    const SimBlock *a = left;
+    const SimBlock *b = right;
+
+    return a->address == b->address && a->size == b->size;
+}
+
+SimBlocks *sim_blocks_new(void)
+{
+    SimBlocks *self = g_new0(SimBlocks, 1);
+
+    self->all = g_hash_table_new_full(block_hash, block_equal, g_free, NULL);
+    return self;
+}
+
+void sim_blocks_free(SimBlocks *self)
+{
+    g_hash_table_unref(self->all);
+    g_free(self);
+}
+
+SimBlock *sim_blocks_find(SimBlocks *self, guint32 address, guint32 size)
+{
+    SimBlock **slot = &self->recent[(address + (size == 0)) % RECENT_SLOTS];
+
+    if (*slot == NULL || (*slot)->address != address || (*slot)->size != size)
+        *slot = g_hash_table_lookup(self->all, &(SimBlock){.address = address, .size = size});
+    return *slot;
+}
+
+SimBlock *sim_blocks_add(SimBlocks *self, guint32 address, const guint8 *code, guint32 size)
+{
+    SimBlock *block = g_malloc0(sizeof(SimBlock) + (size / 2 + 1) * sizeof(SimInstruction));
+
+    block->address = address;
+    block->size = size;
+    for (guint32 at = 0; code != NULL && at + 2 <= size;) {
+        guint32 opcode = sim_get_le(code + at, 2);
+        gboolean wide = sim_instruction_size(opcode) == 4 && at + 4 <= size;
+
+        if (wide)
+            opcode = opcode << 16 | sim_get_le(code + at + 2, 2);
+        guint32 cycles = cycles_of(opcode, wide ? wide_costs : narrow_costs);
+        block->instructions[block->count++] = (SimInstruction){address + at, cycles};
+        block->cycles += cycles;
+        block->last_opcode = opcode;
+        at += wide ? 4 : 2;
+    }
+    if (block->count == 0) {
+        block->instructions[block->count++] = (SimInstruction){address, 1};
+        block->cycles = 1;
+    }
+    g_hash_table_add(self->all, block);
+    return block;
+}
+
+GList *sim_blocks_list(SimBlocks *self)
+{
+    return g_hash_table_get_keys(self->all);
+}
+
+guint32 sim_block_address_at(const SimBlock *block, guint64 cycle)
+{
+    guint i = 0;
+
+    for (; i + 1 < block->count && cycle >= block->instructions[i].cycles; i++)
+        cycle -= block->instructions[i].cycles;
+    return block->instructions[i].address;
+}

@@ -1,0 +1,58 @@
+/* SimBoard: a chip running firmware against a clock.
+ *
+ * The board has no thread of its own: it runs when told that time has passed. Its parts are wired
+ * together as closely as in silicon, so each takes the whole board.
+ *
+ * Ownership: borrows the config, which must outlive it.
+ * Threading: the simulator has one thread.
+ */
+#pragma once
+
+#include "sim/bus.h"
+#include "sim/chip.h"
+#include "sim/config.h"
+#include "sim/core.h"
+#include "sim/debug.h"
+#include "sim/nvic.h"
+#include "sim/trace.h"
+#include "sim/truth.h"
+#include "sim/uart.h"
+
+struct SimBoard {
+    const SimConfig *config;
+    const SimChip *chip;
+    void *chip_state; /* chip->state_size bytes, zero at power-on */
+    guint32 boot_vectors;
+
+    guint64 now_ns; /* since power-on; ahead of the host while a probe is busy on the wire */
+    guint64 now_cycle;
+    guint64 reset_at_ns;
+    gboolean running_late; /* the time now passing was lost by the simulator, not by the host */
+
+    SimBus bus;
+    SimCore core;
+    SimNvic nvic;
+    SimSysTick systick;
+    SimDebug debug;
+    SimDwt dwt;
+    SimItm itm;
+    SimTpiu tpiu;
+    SimTruth truth;
+    SimUart *swo_receiver; /* borrowed from the probe while it captures, else NULL */
+};
+
+SimBoard *sim_board_new(const SimConfig *config, const char *elf_path, GError **error);
+void sim_board_free(SimBoard *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimBoard, sim_board_free)
+
+/* Runs up to a time, spending at most about a millisecond of the host's on it. */
+void sim_board_run_until(SimBoard *self, guint64 time_ns);
+
+/* A system reset. As on real chips, the debug and trace blocks keep their settings. */
+void sim_board_reset(SimBoard *self, SimOrigin origin);
+
+/* Drives the NRST pin: the core stays in reset while it is asserted. */
+void sim_board_drive_reset(SimBoard *self, gboolean asserted);
+
+/* The host's monotonic clock. */
+guint64 sim_host_ns(void);

@@ -1,0 +1,204 @@
+#include "sim/bus.h"
+
+#include "sim/board.h"
+#include "sim/bytes.h"
+
+#define CORESIGHT_ID_OFFSET 0xFD0
+
+typedef struct {
+    guint32 base;
+    guint32 size;
+} Window;
+
+static const Window peripheral_window = {0x40000000, 0x20000000};
+static const Window ppb_window = {0xE0000000, 0x00100000};
+static const Window factory_window = {0x1FFF0000, 0x00010000};
+
+/* The first match wins, so the blocks inside the system control space come before it. */
+static const SimDevice *const core_devices[] = {
+    &sim_dwt_device,  &sim_itm_device,  &sim_systick_device, &sim_debug_device,
+    &sim_nvic_device, &sim_tpiu_device, &sim_fpb_device,     NULL,
+};
+
+static const SimDevice *find_in(const SimDevice *const *devices, guint32 address)
+{
+    for (; *devices != NULL; devices++) {
+        if (address - (*devices)->base < (*devices)->size)
+            return *devices;
+    }
+    return NULL;
+}
+
+static const SimDevice *find_device(const SimBoard *board, guint32 address)
+{
+    const SimDevice *device = find_in(core_devices, address);
+
+    return device != NULL ? device : find_in(board->chip->devices, address);
+}
+
+guint8 *sim_bus_memory(SimBoard *board, guint32 address, guint32 size, gboolean for_writing)
+{
+    for (guint i = 0; board->chip->regions[i].size != 0; i++) {
+        const SimRegion *region = &board->chip->regions[i];
+        guint32 offset = region->boot && address < region->size ? address : address - region->base;
+
+        if (offset < region->size && size <= region->size - offset)
+            return for_writing && !region->writable ? NULL : board->bus.memory[i] + offset;
+    }
+    return NULL;
+}
+
+static guint32 read_coresight_id(const SimDevice *device, guint32 offset)
+{
+    guint index = (offset - CORESIGHT_ID_OFFSET) / 4;
+    guint32 cid = 0xB105000D | (guint32)device->coresight_class << 12;
+
+    if (index < 4) /* PIDR4 to PIDR7 come first */
+        return (device->coresight_pid >> (32 + 8 * index)) & 0xFF;
+    return ((index < 8 ? device->coresight_pid : cid) >> (8 * (index % 4))) & 0xFF;
+}
+
+static guint32 read_word(SimBoard *board, const SimDevice *device, guint32 offset, SimOrigin origin)
+{
+    if (device->coresight_class != 0 && offset >= CORESIGHT_ID_OFFSET)
+        return read_coresight_id(device, offset);
+    return device->read != NULL ? device->read(board, offset, origin) : 0;
+}
+
+/* `device` is NULL for memory. */
+static gboolean reachable(SimBoard *board, const SimDevice *device, guint size, SimOrigin origin)
+{
+    if (origin != SIM_DEBUGGER)
+        return TRUE;
+    if (device != NULL && device->words_only && size != 4)
+        sim_truth_violation(board, "%s was accessed in units smaller than 32 bits", device->name);
+    if ((device == NULL || device->system_bus) && sim_core_clock_stopped(board)) {
+        sim_truth_violation(board, "%s was accessed while the core slept with its bus clock off",
+                            device != NULL ? device->name : "Memory");
+        return FALSE;
+    }
+    return TRUE;
+}
+
+static guint32 size_mask(guint size)
+{
+    return G_MAXUINT32 >> (32 - 8 * size);
+}
+
+gboolean sim_bus_read(SimBoard *board, guint32 address, guint size, SimOrigin origin,
+                      guint32 *value)
+{
+    const guint8 *memory = sim_bus_memory(board, address, size, FALSE);
+    const SimDevice *device = memory == NULL ? find_device(board, address) : NULL;
+
+    *value = 0;
+    if (memory == NULL && device == NULL)
+        return FALSE;
+    if (!reachable(board, device, size, origin))
+        return TRUE;
+    if (memory != NULL) {
+        *value = sim_get_le(memory, size);
+        return TRUE;
+    }
+    guint32 word = read_word(board, device, (address & ~3U) - device->base, origin);
+    *value = (word >> (8 * (address & 3))) & size_mask(size);
+    return TRUE;
+}
+
+static const SimSetting *find_setting(const SimDevice *device, guint32 offset)
+{
+    for (const SimSetting *setting = device->settings; setting && setting->name; setting++) {
+        if (setting->offset == offset)
+            return setting;
+    }
+    return NULL;
+}
+
+static void write_word(SimBoard *board, const SimDevice *device, const SimWrite *write)
+{
+    if (device->needs_trace && !sim_debug_trace_enabled(board)) {
+        if (write->origin == SIM_DEBUGGER)
+            sim_truth_violation(board, "%s was written while DEMCR.TRCENA was clear", device->name);
+        return;
+    }
+
+    const SimSetting *setting = find_setting(device, write->offset);
+    guint32 before = setting != NULL ? device->read(board, write->offset, SIM_OBSERVER) : 0;
+
+    device->write(board, write);
+    if (setting != NULL)
+        sim_truth_setting_written(board, device, setting, write->origin, before);
+}
+
+gboolean sim_bus_write(SimBoard *board, guint32 address, guint size, SimOrigin origin,
+                       guint32 value)
+{
+    guint8 *memory = sim_bus_memory(board, address, size, TRUE);
+    const SimDevice *device = memory == NULL ? find_device(board, address) : NULL;
+    guint shift = 8 * (address & 3);
+
+    if (memory == NULL && device == NULL)
+        return FALSE;
+    if (!reachable(board, device, size, origin))
+        return TRUE;
+    if (memory != NULL) {
+        sim_put_le(memory, size, value);
+        uc_ctl_remove_cache(board->core.uc, (guint64)address, (guint64)address + size);
+    } else if (device->write != NULL) {
+        write_word(board, device,
+                   &(SimWrite){(address & ~3U) - device->base, (value & size_mask(size)) << shift,
+                               size_mask(size) << shift, origin});
+    }
+    return TRUE;
+}
+
+/* Firmware never faults inside a window, so that images for other chips still run. Unicorn passes
+ * an offset and one pointer, so each window needs callbacks of its own. */
+#define DEFINE_WINDOW_CALLBACKS(name)                                                              \
+    static uint64_t name##_read(uc_engine *uc, uint64_t offset, unsigned size, void *board)        \
+    {                                                                                              \
+        guint32 value = 0;                                                                         \
+        sim_bus_read(board, name##_window.base + offset, MIN(size, 4), SIM_FIRMWARE, &value);      \
+        return value;                                                                              \
+    }                                                                                              \
+    static void name##_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t value,        \
+                             void *board)                                                          \
+    {                                                                                              \
+        sim_bus_write(board, name##_window.base + offset, MIN(size, 4), SIM_FIRMWARE, value);      \
+    }
+
+DEFINE_WINDOW_CALLBACKS(peripheral)
+DEFINE_WINDOW_CALLBACKS(ppb)
+DEFINE_WINDOW_CALLBACKS(factory)
+
+static void map_window(SimBoard *board, Window window, uc_cb_mmio_read_t read,
+                       uc_cb_mmio_write_t write)
+{
+    sim_cpu_check(uc_mmio_map(board->core.uc, window.base, window.size, read, board, write, board));
+}
+
+void sim_bus_init(SimBoard *board)
+{
+    uc_engine *uc = board->core.uc;
+
+    for (guint i = 0; board->chip->regions[i].size != 0; i++) {
+        const SimRegion *region = &board->chip->regions[i];
+        guint32 rights = UC_PROT_READ | UC_PROT_EXEC | (region->writable ? UC_PROT_WRITE : 0);
+        guint8 *memory = g_aligned_alloc(1, region->size, 4096);
+
+        memset(memory, region->writable ? 0 : 0xFF, region->size);
+        board->bus.memory[i] = memory;
+        sim_cpu_check(uc_mem_map_ptr(uc, region->base, region->size, rights, memory));
+        if (region->boot && region->base != 0)
+            sim_cpu_check(uc_mem_map_ptr(uc, 0, region->size, rights, memory));
+    }
+    map_window(board, peripheral_window, peripheral_read, peripheral_write);
+    map_window(board, ppb_window, ppb_read, ppb_write);
+    map_window(board, factory_window, factory_read, factory_write);
+}
+
+void sim_bus_clear(SimBoard *board)
+{
+    for (guint i = 0; i < SIM_MAX_REGIONS; i++)
+        g_clear_pointer(&board->bus.memory[i], g_aligned_free);
+}

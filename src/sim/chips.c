@@ -1,0 +1,19 @@
+#include "sim/chip.h"
+
+static const SimChip *const chips[] = {
+    &sim_stm32f4,
+};
+
+const SimChip *sim_chip_find(const char *name, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    for (guint i = 0; i < G_N_ELEMENTS(chips); i++) {
+        if (g_str_equal(chips[i]->name, name))
+            return chips[i];
+        g_string_append_printf(names, "%s%s", i != 0 ? ", " : "", chips[i]->name);
+    }
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "There is no chip '%s'; choose from %s", name, names->str);
+    return NULL;
+}

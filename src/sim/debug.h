@@ -1,0 +1,24 @@
+/* Halting debug: DHCSR, core register access, DEMCR, and the breakpoint unit's registers.
+ *
+ * Ownership and threading: part of a SimBoard.
+ */
+#pragma once
+
+#include "sim/bus.h"
+
+#define SIM_FPB_COMPARATORS 8
+
+typedef struct {
+    guint32 control; /* DHCSR's C_ bits */
+    guint32 dcrdr, demcr, dfsr;
+    gboolean reset_seen;
+    guint32 fp_ctrl;
+    guint32 fp_comp[SIM_FPB_COMPARATORS];
+} SimDebug;
+
+extern const SimDevice sim_debug_device;
+extern const SimDevice sim_fpb_device;
+
+gboolean sim_debug_trace_enabled(const SimBoard *board);
+void sim_debug_after_reset(SimBoard *board);
+void sim_debug_breakpoint(SimBoard *board); /* the firmware executed BKPT */

@@ -1,0 +1,157 @@
+#include "sim/exception.h"
+
+#include "sim/board.h"
+#include "sim/bytes.h"
+
+#define ENTRY_CYCLES 12
+#define RETURN_CYCLES 10
+#define TAIL_CHAIN_CYCLES 6
+
+#define RETURN_TO_PSP SIM_BIT(2)
+#define RETURN_TO_THREAD SIM_BIT(3)
+#define RETURN_BASIC_FRAME SIM_BIT(4)
+#define RETURN_FIXED_BITS 0xFFFFFFE1U
+
+#define XPSR_PADDED SIM_BIT(9)
+
+enum {
+    FRAME_PC = 0x18,
+    FRAME_XPSR = 0x1C,
+    FRAME_S0 = 0x20,
+    FRAME_FPSCR = 0x60,
+    BASIC_FRAME_SIZE = 0x20,
+    FP_FRAME_SIZE = 0x68,
+};
+
+static const int frame_registers[] = {UC_ARM_REG_R0, UC_ARM_REG_R1,  UC_ARM_REG_R2,
+                                      UC_ARM_REG_R3, UC_ARM_REG_R12, UC_ARM_REG_LR};
+
+/* Floating-point registers are stacked at once, which to firmware works like lazy stacking. */
+static gboolean push_frame(SimBoard *board, gboolean with_fp)
+{
+    uc_engine *uc = board->core.uc;
+    guint32 size = with_fp ? FP_FRAME_SIZE : BASIC_FRAME_SIZE;
+    guint32 sp = sim_cpu_get(uc, UC_ARM_REG_SP);
+    guint32 xpsr = sim_cpu_get(uc, UC_ARM_REG_XPSR) | SIM_XPSR_THUMB | (sp & 4 ? XPSR_PADDED : 0);
+
+    sp = (sp - size) & ~7U;
+    guint8 *frame = sim_bus_memory(board, sp, size, TRUE);
+    if (frame == NULL)
+        return FALSE;
+
+    for (guint i = 0; i < G_N_ELEMENTS(frame_registers); i++)
+        sim_put_le(frame + 4 * i, 4, sim_cpu_get(uc, frame_registers[i]));
+    sim_put_le(frame + FRAME_PC, 4, board->core.pc);
+    sim_put_le(frame + FRAME_XPSR, 4, xpsr);
+    if (with_fp) {
+        for (int i = 0; i < 16; i++)
+            sim_put_le(frame + FRAME_S0 + 4 * i, 4, sim_cpu_get(uc, UC_ARM_REG_S0 + i));
+        sim_put_le(frame + FRAME_FPSCR, 4, sim_cpu_get(uc, UC_ARM_REG_FPSCR));
+    }
+    sim_cpu_set(uc, UC_ARM_REG_SP, sp);
+    return TRUE;
+}
+
+static gboolean pop_frame(SimBoard *board, guint32 exc_return)
+{
+    uc_engine *uc = board->core.uc;
+    gboolean with_fp = !(exc_return & RETURN_BASIC_FRAME);
+    int stack = exc_return & RETURN_TO_PSP ? UC_ARM_REG_PSP : UC_ARM_REG_MSP;
+    guint32 size = with_fp ? FP_FRAME_SIZE : BASIC_FRAME_SIZE;
+    guint32 sp = sim_cpu_get(uc, stack);
+    const guint8 *frame = sim_bus_memory(board, sp, size, FALSE);
+
+    if (frame == NULL)
+        return FALSE;
+    guint32 xpsr = sim_get_le(frame + FRAME_XPSR, 4);
+    if (((xpsr & SIM_XPSR_EXCEPTION) == 0) != ((exc_return & RETURN_TO_THREAD) != 0))
+        return FALSE;
+
+    for (guint i = 0; i < G_N_ELEMENTS(frame_registers); i++)
+        sim_cpu_set(uc, frame_registers[i], sim_get_le(frame + 4 * i, 4));
+    board->core.pc = sim_get_le(frame + FRAME_PC, 4) & ~1U;
+    if (with_fp) {
+        for (int i = 0; i < 16; i++)
+            sim_cpu_set(uc, UC_ARM_REG_S0 + i, sim_get_le(frame + FRAME_S0 + 4 * i, 4));
+        sim_cpu_set(uc, UC_ARM_REG_FPSCR, sim_get_le(frame + FRAME_FPSCR, 4));
+    }
+    sim_cpu_set(uc, stack, sp + size + (xpsr & XPSR_PADDED ? 4 : 0));
+    sim_cpu_set_mode(uc, xpsr & ~XPSR_PADDED,
+                     (sim_cpu_get(uc, UC_ARM_REG_CONTROL) & SIM_CONTROL_NPRIV) |
+                         (stack == UC_ARM_REG_PSP ? SIM_CONTROL_SPSEL : 0) |
+                         (with_fp ? SIM_CONTROL_FPCA : 0));
+    return TRUE;
+}
+
+static void enter(SimBoard *board, guint number, guint cycles)
+{
+    uc_engine *uc = board->core.uc;
+    guint32 control = sim_cpu_get(uc, UC_ARM_REG_CONTROL);
+    guint32 exc_return = RETURN_FIXED_BITS;
+    guint32 handler = 0;
+
+    if (!sim_bus_read(board, board->nvic.vtor + 4 * number, 4, SIM_FIRMWARE, &handler) ||
+        !push_frame(board, (control & SIM_CONTROL_FPCA) != 0)) {
+        sim_core_set_state(board, SIM_CORE_LOCKED_UP);
+        return;
+    }
+    if (!(control & SIM_CONTROL_FPCA))
+        exc_return |= RETURN_BASIC_FRAME;
+    if (board->nvic.current == 0)
+        exc_return |= RETURN_TO_THREAD | (control & SIM_CONTROL_SPSEL ? RETURN_TO_PSP : 0);
+
+    sim_cpu_set_mode(uc, number, control & SIM_CONTROL_NPRIV);
+    sim_cpu_set(uc, UC_ARM_REG_LR, exc_return);
+    board->core.pc = handler & ~1U;
+    sim_nvic_activate(board, number);
+    sim_core_stall(board, board->core.pc, cycles);
+    sim_dwt_trace_exception(board, number, SIM_EXCEPTION_ENTERED);
+}
+
+void sim_exception_enter(SimBoard *board, guint number)
+{
+    enter(board, number, ENTRY_CYCLES);
+}
+
+void sim_exception_return(SimBoard *board, guint32 exc_return)
+{
+    uc_engine *uc = board->core.uc;
+    guint number = board->nvic.current;
+    guint32 last_address = sim_core_address_at(board, board->core.cycle);
+
+    if (number != SIM_NMI)
+        sim_cpu_set(uc, UC_ARM_REG_FAULTMASK, 0);
+    if ((exc_return & RETURN_FIXED_BITS) != RETURN_FIXED_BITS || !pop_frame(board, exc_return)) {
+        sim_exception_fault(board);
+        return;
+    }
+    sim_nvic_deactivate(board, number, sim_cpu_get(uc, UC_ARM_REG_IPSR));
+    sim_dwt_trace_exception(board, number, SIM_EXCEPTION_EXITED);
+
+    /* Unstacking and stacking again leaves the same frame as tail-chaining does. */
+    guint next = sim_nvic_preempting(board, FALSE);
+    if (next != 0) {
+        enter(board, next, TAIL_CHAIN_CYCLES);
+        return;
+    }
+    sim_core_stall(board, last_address, RETURN_CYCLES);
+    sim_dwt_trace_exception(board, board->nvic.current, SIM_EXCEPTION_RESUMED);
+    if (board->nvic.current == 0 && (board->nvic.scr & SIM_SCR_SLEEPONEXIT))
+        sim_core_set_state(board, SIM_CORE_ASLEEP);
+}
+
+void sim_exception_call_supervisor(SimBoard *board)
+{
+    if (sim_nvic_can_take(board, SIM_SVCALL))
+        sim_exception_enter(board, SIM_SVCALL);
+    else
+        sim_exception_fault(board);
+}
+
+void sim_exception_fault(SimBoard *board)
+{
+    if (sim_nvic_can_take(board, SIM_HARDFAULT))
+        sim_exception_enter(board, SIM_HARDFAULT);
+    else
+        sim_core_set_state(board, SIM_CORE_LOCKED_UP);
+}

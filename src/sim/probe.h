@@ -1,0 +1,46 @@
+/* SimProbe: a USB debug probe wired to the board. A new probe is a model and a row in probe.c.
+ *
+ * Ownership: borrows the board, which must outlive it. Threading: the board's.
+ */
+#pragma once
+
+#include "sim/bus.h"
+#include "sim/config.h"
+#include "sim/usb.h"
+
+#define SIM_PROBE_MAX_ENDPOINTS 4
+
+typedef struct {
+    const SimProbeModel *model;
+    SimBoard *board;
+    GBytes *serial;   /* one byte for each character of the string descriptor */
+    guint64 ready_ns; /* it takes no transfer before this time */
+} SimProbe;
+
+struct SimProbeModel {
+    const char *name;
+    const char *manufacturer;
+    const char *product;
+    guint16 vendor_id;
+    guint16 product_id;
+    gboolean high_speed;
+    guint8 endpoints[SIM_PROBE_MAX_ENDPOINTS]; /* bulk, on interface 0; unused ones are 0 */
+    const void *details;
+
+    gboolean (*check_serial)(const SimProbeModel *model, const char *text, GError **error);
+    SimProbe *(*create)(const SimProbeModel *model, SimBoard *board);
+    SimUsbStatus (*transfer)(SimProbe *self, SimTransfer *transfer);
+    void (*released)(SimProbe *self); /* the program that held it has let go */
+    void (*free)(SimProbe *self);
+};
+
+extern const SimProbeModel sim_stlink_v2, sim_stlink_v2_1, sim_stlink_v3, sim_stlink_old;
+
+const SimProbeModel *sim_probe_model_find(const char *name, GError **error);
+guint sim_probe_packet_size(const SimProbeModel *model);
+
+void sim_probe_free(SimProbe *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimProbe, sim_probe_free)
+
+/* Offers a bulk transfer. `now_ns` is the host's time since power-on. */
+SimUsbStatus sim_probe_transfer(SimProbe *self, SimTransfer *transfer, guint64 now_ns);

@@ -1,0 +1,75 @@
+/* The ST-LINK's shortcuts for run control and core registers. */
+#include "sim/stlink.h"
+
+#define AIRCR 0xE000ED0C
+#define DHCSR 0xE000EDF0
+#define DCRSR 0xE000EDF4
+#define DCRDR 0xE000EDF8
+
+#define AIRCR_SYSTEM_RESET 0x05FA0004
+#define DHCSR_RUN 0xA05F0001
+#define DHCSR_HALT 0xA05F0003
+#define DHCSR_STEP 0xA05F0005
+#define DHCSR_S_HALT SIM_BIT(17)
+#define DCRSR_WRITE SIM_BIT(16)
+#define ALL_REGISTERS 21
+
+guint8 stlink_core_status(Stlink *self, const guint8 *request, guint8 *reply)
+{
+    guint32 dhcsr = 0;
+    guint8 status = stlink_peek(self, DHCSR, &dhcsr);
+
+    return status == STLINK_OK && (dhcsr & DHCSR_S_HALT) ? STLINK_CORE_HALTED : status;
+}
+
+guint8 stlink_halt(Stlink *self, const guint8 *request, guint8 *reply)
+{
+    return stlink_poke(self, DHCSR, DHCSR_HALT);
+}
+
+guint8 stlink_resume(Stlink *self, const guint8 *request, guint8 *reply)
+{
+    return stlink_poke(self, DHCSR, DHCSR_RUN);
+}
+
+guint8 stlink_step(Stlink *self, const guint8 *request, guint8 *reply)
+{
+    return stlink_poke(self, DHCSR, DHCSR_STEP);
+}
+
+guint8 stlink_reset_system(Stlink *self, const guint8 *request, guint8 *reply)
+{
+    return stlink_poke(self, AIRCR, AIRCR_SYSTEM_RESET);
+}
+
+static guint8 read_register(Stlink *self, guint selector, guint8 *bytes)
+{
+    guint32 value = 0;
+    guint8 status = stlink_poke(self, DCRSR, selector);
+
+    if (status == STLINK_OK)
+        status = stlink_peek(self, DCRDR, &value);
+    sim_put_le(bytes, 4, value);
+    return status;
+}
+
+guint8 stlink_read_register(Stlink *self, const guint8 *request, guint8 *reply)
+{
+    return read_register(self, request[2], reply + 4);
+}
+
+guint8 stlink_write_register(Stlink *self, const guint8 *request, guint8 *reply)
+{
+    guint8 status = stlink_poke(self, DCRDR, sim_get_le(request + 3, 4));
+
+    return status == STLINK_OK ? stlink_poke(self, DCRSR, DCRSR_WRITE | request[2]) : status;
+}
+
+guint8 stlink_read_all_registers(Stlink *self, const guint8 *request, guint8 *reply)
+{
+    guint8 status = STLINK_OK;
+
+    for (guint i = 0; i < ALL_REGISTERS && status == STLINK_OK; i++)
+        status = read_register(self, i, reply + 4 + 4 * i);
+    return status;
+}

@@ -1,0 +1,176 @@
+#include "sim/truth.h"
+
+#include "sim/board.h"
+
+#include <json-glib/json-glib.h>
+#include <stdio.h>
+
+#define MAX_VIOLATIONS 100
+
+typedef struct {
+    const SimDevice *device;
+    const SimSetting *setting;
+    guint32 undisturbed; /* its value had the debugger never written it */
+} Touched;
+
+void sim_truth_init(SimBoard *board)
+{
+    board->truth.touched = g_array_new(FALSE, FALSE, sizeof(Touched));
+    board->truth.violations = g_ptr_array_new_with_free_func(g_free);
+}
+
+void sim_truth_clear(SimBoard *board)
+{
+    g_clear_pointer(&board->truth.touched, g_array_unref);
+    g_clear_pointer(&board->truth.violations, g_ptr_array_unref);
+}
+
+void sim_truth_violation(SimBoard *board, const char *format, ...)
+{
+    GPtrArray *violations = board->truth.violations;
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+
+    if (violations->len < MAX_VIOLATIONS &&
+        !g_ptr_array_find_with_equal_func(violations, message, g_str_equal, NULL))
+        g_ptr_array_add(violations, g_steal_pointer(&message));
+}
+
+static guint32 current_value(SimBoard *board, const Touched *touched)
+{
+    return touched->device->read(board, touched->setting->offset, SIM_OBSERVER);
+}
+
+void sim_truth_setting_written(SimBoard *board, const SimDevice *device, const SimSetting *setting,
+                               SimOrigin origin, guint32 before)
+{
+    GArray *list = board->truth.touched;
+
+    for (guint i = 0; i < list->len; i++) {
+        Touched *touched = &g_array_index(list, Touched, i);
+
+        if (touched->setting != setting)
+            continue;
+        /* Firmware that reads, modifies and writes carries the debugger's bits along. Only the
+         * bits that it flips are its own. */
+        if (origin == SIM_FIRMWARE) {
+            guint32 after = current_value(board, touched);
+            guint32 flipped = before ^ after;
+
+            touched->undisturbed = (touched->undisturbed & ~flipped) | (after & flipped);
+        }
+        return;
+    }
+    if (origin == SIM_DEBUGGER)
+        g_array_append_vals(list, &(Touched){device, setting, before}, 1);
+}
+
+void sim_truth_forget_system_settings(SimBoard *board)
+{
+    GArray *list = board->truth.touched;
+
+    for (guint i = list->len; i-- > 0;) {
+        if (g_array_index(list, Touched, i).device->system_bus)
+            g_array_remove_index(list, i);
+    }
+}
+
+static void set_hex(JsonObject *object, const char *name, guint32 value)
+{
+    g_autofree char *text = g_strdup_printf("0x%08x", value);
+
+    json_object_set_string_member(object, name, text);
+}
+
+static int compare_blocks(gconstpointer left, gconstpointer right)
+{
+    guint32 a = ((const SimBlock *)left)->address;
+    guint32 b = ((const SimBlock *)right)->address;
+
+    return (a > b) - (a < b);
+}
+
+static JsonObject *describe_cycles(SimBoard *board, gboolean traced)
+{
+    g_autoptr(GList) blocks = g_list_sort(sim_blocks_list(board->core.blocks), compare_blocks);
+    JsonObject *object = json_object_new();
+    JsonObject *addresses = json_object_new();
+    gint64 sleep = traced ? board->truth.traced_sleep_cycles : board->truth.sleep_cycles;
+    gint64 total = sleep;
+
+    for (const GList *link = blocks; link != NULL; link = link->next) {
+        const SimBlock *block = link->data;
+        gint64 weight = traced ? block->traced_weight : block->weight;
+
+        for (guint i = 0; weight != 0 && i < block->count; i++) {
+            g_autofree char *key = g_strdup_printf("0x%08x", block->instructions[i].address);
+            gint64 so_far = json_object_get_int_member_with_default(addresses, key, 0);
+
+            json_object_set_int_member(addresses, key,
+                                       so_far + weight * block->instructions[i].cycles);
+        }
+        total += weight * block->cycles;
+    }
+    json_object_set_int_member(object, "cycles", total);
+    json_object_set_int_member(object, "sleep_cycles", sleep);
+    json_object_set_object_member(object, "addresses", addresses);
+    return object;
+}
+
+static JsonObject *describe_changes(SimBoard *board)
+{
+    JsonObject *changes = json_object_new();
+
+    for (guint i = 0; i < board->truth.touched->len; i++) {
+        const Touched *touched = &g_array_index(board->truth.touched, Touched, i);
+        guint32 was = touched->undisturbed & touched->setting->mask;
+        guint32 now = current_value(board, touched) & touched->setting->mask;
+
+        if (was != now) {
+            JsonObject *change = json_object_new();
+
+            set_hex(change, "was", was);
+            set_hex(change, "now", now);
+            json_object_set_object_member(changes, touched->setting->name, change);
+        }
+    }
+    return changes;
+}
+
+/* Not by renaming, as GLib does it, since the path may be a pipe or a device. */
+static gboolean write_in_place(const char *path, const char *text, GError **error)
+{
+    FILE *file = fopen(path, "we");
+    gboolean written = file != NULL && fprintf(file, "%s\n", text) >= 0;
+
+    if (file != NULL && fclose(file) == 0 && written)
+        return TRUE;
+    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno),
+                "Cannot write %s: %s; give --truth another path", path, g_strerror(errno));
+    return FALSE;
+}
+
+gboolean sim_truth_save(SimBoard *board, const char *path, GError **error)
+{
+    const SimTruth *truth = &board->truth;
+    g_autoptr(JsonObject) object = describe_cycles(board, FALSE);
+    JsonArray *violations = json_array_new();
+
+    for (guint i = 0; i < truth->violations->len; i++)
+        json_array_add_string_element(violations, truth->violations->pdata[i]);
+    json_object_set_object_member(object, "traced", describe_cycles(board, TRUE));
+    json_object_set_int_member(object, "halts", truth->halts);
+    json_object_set_int_member(object, "resets", truth->resets);
+    json_object_set_int_member(object, "samples_emitted", truth->samples_emitted);
+    json_object_set_int_member(object, "samples_dropped", truth->samples_dropped);
+    json_object_set_object_member(object, "changed_registers", describe_changes(board));
+    json_object_set_array_member(object, "violations", violations);
+
+    g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);
+    g_autofree char *json = json_to_string(root, TRUE);
+
+    return write_in_place(path, json, error);
+}

@@ -1,0 +1,32 @@
+/* SimTruth: what really happened on the board, for tests to hold a profiler against.
+ *
+ * Ownership and threading: part of a SimBoard.
+ */
+#pragma once
+
+#include "sim/bus.h"
+
+typedef struct {
+    guint64 sleep_cycles;
+    guint64 traced_sleep_cycles;
+    guint64 samples_emitted;
+    guint64 samples_dropped;
+    guint64 halts;
+    guint64 resets;
+    GArray *touched;       /* the settings that the debugger has written */
+    GPtrArray *violations; /* distinct messages, in order */
+} SimTruth;
+
+void sim_truth_init(SimBoard *board);
+void sim_truth_clear(SimBoard *board);
+
+/* Records a rule that the host broke. */
+void sim_truth_violation(SimBoard *board, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void sim_truth_setting_written(SimBoard *board, const SimDevice *device, const SimSetting *setting,
+                               SimOrigin origin, guint32 before);
+
+/* A system reset has wiped whatever the debugger did on the system bus. */
+void sim_truth_forget_system_settings(SimBoard *board);
+
+gboolean sim_truth_save(SimBoard *board, const char *path, GError **error);
