@@ -1,11 +1,8 @@
 #include "elf/dwarf-file.h"
 
-#include <elf.h>
-#include <string.h>
+#include "elf/dwarf-repair.h"
 
-#define DWARF64_ESCAPE 0xffffffff
-#define SHORTEST_UNIT 12 /* a version 4 header and a null entry */
-#define LONGEST_HEADER 24
+#include <elf.h>
 
 /* libdwarf expects section 0 to be the empty one, as in an ELF. */
 static int get_section_info(void *data, SwoopDwarfSectionIndex index, SwoopDwarfSectionInfo *info,
@@ -95,113 +92,11 @@ Dwarf_Die swoop_dwarf_file_entry(SwoopDwarfFile *self, guint64 offset)
     return NULL;
 }
 
-static guint64 take(const SwoopDwarfFile *self, const guint8 **cursor, guint size)
-{
-    *cursor += size;
-    return swoop_read_number(*cursor - size, size, self->big_endian);
-}
-
-/* DWARF 5, section 7.5.1. FALSE unless every field is plausible. */
-static gboolean read_header(const SwoopDwarfFile *self, guint64 start, SwoopDwarfUnit *unit)
-{
-    const SwoopDwarfSection *info = &self->sections[SWOOP_DEBUG_INFO];
-    guint8 header[LONGEST_HEADER] = {0};
-    memcpy(header, info->bytes + start, MIN(sizeof header, info->size - start));
-
-    const guint8 *p = header;
-    guint64 length = take(self, &p, 4);
-    guint offset_size = length == DWARF64_ESCAPE ? 8 : 4;
-    if (offset_size == 8)
-        length = take(self, &p, 8);
-    guint64 body = start + (p - header);
-
-    guint version = take(self, &p, 2);
-    guint type = version == 5 ? take(self, &p, 1) : DW_UT_compile;
-    guint address_size = version == 5 ? take(self, &p, 1) : 0;
-    guint64 abbreviations = take(self, &p, offset_size);
-    if (version != 5)
-        address_size = take(self, &p, 1);
-
-    *unit = (SwoopDwarfUnit){start, start + (p - header), body + length, version};
-    unit->has_code = type == DW_UT_compile || type == DW_UT_partial || type == DW_UT_skeleton;
-    if (type == DW_UT_skeleton)
-        unit->root += 8;
-    return version >= 2 && version <= 5 && type >= DW_UT_compile && type <= DW_UT_split_type &&
-           (address_size == 2 || address_size == 4 || address_size == 8) &&
-           abbreviations < self->sections[SWOOP_DEBUG_ABBREV].size && body <= info->size &&
-           length <= info->size - body && unit->root <= unit->end;
-}
-
-static gboolean is_padding(const SwoopDwarfFile *self, guint64 start, guint64 end)
-{
-    while (start < end && self->sections[SWOOP_DEBUG_INFO].bytes[start] == 0)
-        start++;
-    return start == end;
-}
-
-/* The first header at or after `from`, or the section's end. Chance makes a plausible header now
- * and then, but hardly one that leads to another. */
-static guint64 find_header(const SwoopDwarfFile *self, guint64 from)
-{
-    guint64 size = self->sections[SWOOP_DEBUG_INFO].size;
-    SwoopDwarfUnit unit, next;
-    for (guint64 at = from; at < size; at++) {
-        if (read_header(self, at, &unit) &&
-            (unit.end == size || read_header(self, unit.end, &next)))
-            return at;
-    }
-    return size;
-}
-
-static void put(SwoopDwarfFile *self, guint64 offset, guint size, guint64 value)
-{
-    guint8 *bytes = self->sections[SWOOP_DEBUG_INFO].bytes + offset;
-    for (guint i = 0; i < size; i++, value >>= 8)
-        bytes[self->big_endian ? size - 1 - i : i] = value & 0xff;
-}
-
-static void blank(SwoopDwarfFile *self, guint64 start, guint64 end)
-{
-    if (end - start < SHORTEST_UNIT)
-        return;
-    memset(self->sections[SWOOP_DEBUG_INFO].bytes + start, 0, SHORTEST_UNIT);
-    put(self, start, 4, end - start - 4);
-    put(self, start + 4, 2, 4);
-    put(self, start + 10, 1, get_word_size(self));
-}
-
-guint swoop_dwarf_file_find_units(SwoopDwarfFile *self)
-{
-    guint64 size = self->sections[SWOOP_DEBUG_INFO].size;
-    guint lost = size == 0;
-    self->units = g_array_new(FALSE, FALSE, sizeof(SwoopDwarfUnit));
-    for (guint64 at = 0; at < size;) {
-        SwoopDwarfUnit unit, next;
-        gboolean good = read_header(self, at, &unit);
-        guint64 end = unit.end;
-        if (!good || (end < size && !read_header(self, end, &next))) {
-            /* Either this length or the next header is wrong. A header within the unit says
-             * that it is the length. */
-            guint64 found = find_header(self, at + SHORTEST_UNIT);
-            good = good && found >= end;
-            end = good ? end : found;
-        }
-        if (good) {
-            g_array_append_val(self->units, unit);
-        } else {
-            lost += at == 0 || !is_padding(self, at, end);
-            blank(self, at, end);
-        }
-        at = end;
-    }
-    return lost;
-}
-
 void swoop_dwarf_file_hide_unit(SwoopDwarfFile *self, guint index)
 {
     SwoopDwarfUnit *unit = &g_array_index(self->units, SwoopDwarfUnit, index);
     unit->has_code = FALSE;
-    blank(self, unit->start, unit->end);
+    swoop_dwarf_blank_unit(self, unit->start, unit->end);
     if (self->debug != NULL)
         swoop_dwarf_finish(g_steal_pointer(&self->debug));
 }

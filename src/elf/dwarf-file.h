@@ -26,9 +26,6 @@ typedef struct {
     guint errors; /* how many libdwarf has reported; calls pass it no Dwarf_Error */
 } SwoopDwarfFile;
 
-/* Fills in `units`. Returns how many damaged stretches it had to step over. */
-guint swoop_dwarf_file_find_units(SwoopDwarfFile *self);
-
 /* libdwarf reaches a unit only through all those before it, so a damaged one is overwritten with
  * an empty one. Invalidates every entry that libdwarf has handed out. */
 void swoop_dwarf_file_hide_unit(SwoopDwarfFile *self, guint index);

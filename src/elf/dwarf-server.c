@@ -1,5 +1,6 @@
 #include "elf/dwarf-server.h"
 
+#include "elf/dwarf-repair.h"
 #include "elf/dwarf-unit.h"
 
 #include <signal.h>
@@ -123,7 +124,7 @@ int swoop_dwarf_serve(int fd)
         return EXIT_FAILURE;
 
     SwoopWireReady ready;
-    ready.lost = swoop_dwarf_file_find_units(&file);
+    ready.lost = swoop_dwarf_repair(&file);
     ready.units = file.units->len;
     gboolean open = swoop_wire_send(fd, &ready, sizeof ready);
     SwoopWireRequest request;

@@ -109,6 +109,18 @@ static gboolean ends_in_operator(const GString *text)
     return text->len == length || text->str[text->len - length - 1] == ':';
 }
 
+/* Template arguments may follow without a space: `operator>><int>`. */
+static gsize operator_length(const char *text)
+{
+    static const char *const longer[] = {"<=>", "<<=", ">>=", "->*", "<<",
+                                         ">>",  "<=",  ">=",  "->",  "()"};
+    for (gsize i = 0; i < G_N_ELEMENTS(longer); i++) {
+        if (g_str_has_prefix(text, longer[i]))
+            return strlen(longer[i]);
+    }
+    return 1;
+}
+
 /* Copies a name without what lies in its brackets. Rust's `<Type as Trait>::f` is `Type::f`. */
 static void append_outline(GString *out, const char *name)
 {
@@ -128,7 +140,7 @@ static void append_outline(GString *out, const char *name)
             p += strcspn(p, "]");
             p += *p != '\0';
         } else if (strchr("<>(-", *p) != NULL && ends_in_operator(out)) {
-            gsize length = *p == '(' ? strspn(p, "()") > 1 ? 2 : 1 : strspn(p, "<>=-*");
+            gsize length = operator_length(p);
             g_string_append_len(out, p, length);
             p += length;
             p += g_str_has_prefix(p, " <");
@@ -153,7 +165,7 @@ static char *shorten(const char *name)
     g_autofree char *printable = swoop_text_printable(name);
     g_autoptr(GString) outline = g_string_new(NULL);
     append_outline(outline, printable);
-    const char *tail = outline->len > 0 ? outline->str : printable;
+    const char *tail = *g_strchomp(outline->str) != '\0' ? outline->str : printable;
     glong excess = g_utf8_strlen(tail, -1) - MAX_BRIEF_CHARS;
     if (excess <= 0)
         return g_strdup(tail);

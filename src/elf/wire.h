@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     guint32 units;
-    guint32 lost; /* stretches of .debug_info without a readable header */
+    guint32 lost; /* damaged headers */
 } SwoopWireReady;
 
 typedef enum {

@@ -10,6 +10,7 @@ from support.firmware import CORTEX_M4, run
 FIRMWARE = SOURCE / "tests/elf/firmware"
 INSPECT = BUILD / "tests/elf/elf-inspect"
 FLASH = 0x08000000
+ANY = ""  # as a `problem`: whatever is reported, or nothing
 COMPILERS = {
     "gcc": ["arm-none-eabi-gcc"],
     "clang": ["clang", "--target=arm-none-eabi", "-fuse-ld=lld"],
@@ -51,7 +52,7 @@ def rows(command, *images, numbers=(), problem=None):
     """`problem` is text that must be reported. Without it, nothing may be."""
     result = inspect(command, *images, numbers=numbers)
     assert result.returncode == 0, result.stderr
-    assert problem in result.stderr if problem else result.stderr == ""
+    assert result.stderr == "" if problem is None else problem in result.stderr, result.stderr
     return [line.split("\t") for line in result.stdout.splitlines()]
 
 

@@ -5,7 +5,7 @@ import random
 import struct
 
 import pytest
-from resolver import addresses_of, build, frames, inspect, rows, section_headers
+from resolver import ANY, addresses_of, build, frames, inspect, rows, section_headers
 from support.firmware import run
 
 MUTATIONS = int(os.environ.get("SWOOP_MUTATIONS", "40"))
@@ -21,6 +21,12 @@ def unit_spans(data, section):
         at += length
 
 
+def units_changed(found, answers):
+    assert [chain[-1].name for chain in found] == [chain[-1].name for chain in answers]
+    return {os.path.basename(expected[-1].file)
+            for chain, expected in zip(found, answers) if chain != expected}
+
+
 DAMAGE = {
     "length too large": (".debug_info", 0, b"\xf0\xff\xff\x7f"),
     "length too small": (".debug_info", 0, b"\x20\0\0\0"),
@@ -29,6 +35,8 @@ DAMAGE = {
     "first entry": (".debug_info", 12, b"\xff\xff\x7f"),
     "later entries": (".debug_info", 60, b"\xff" * 100),
     "line table": (".debug_line", 4, b"\xff" * 24),
+    "range table length": (".debug_rnglists", 0, b"\x10\0\0\0"),
+    "range table header": (".debug_rnglists", 0, b"\xff" * 12),
 }
 
 
@@ -42,9 +50,7 @@ def test_only_the_damaged_unit_is_lost(firmware, elf, addresses, answers, damage
     elf.write_bytes(data)
 
     found = frames(elf, addresses, problem="has damaged debug information")
-    for chain, expected in zip(found, answers):
-        assert chain[-1].name == expected[-1].name
-        assert chain == expected or expected[-1].file.endswith(SOURCES[victim])
+    assert units_changed(found, answers) <= {SOURCES[victim]}
 
 
 def test_loading_reads_no_dwarf(firmware, elf):
@@ -64,6 +70,17 @@ def mutate(data, spans, rng):
         junk = rng.choice([rng.randbytes(1), rng.randbytes(4), b"\xff" * 4, bytes(4), b"\x80" * 12])
         data[at:min(at + len(junk), start + size)] = junk[:start + size - at]
     return data
+
+
+def test_random_damage_to_one_unit_spares_the_others(firmware, elf, addresses, answers):
+    data = firmware.read_bytes()
+    parts = list(zip(*(unit_spans(data, section)
+                       for section in [".debug_info", ".debug_line", ".debug_rnglists"])))
+    for seed in range(MUTATIONS):
+        victim = seed % len(SOURCES)
+        elf.write_bytes(mutate(data, parts[victim], random.Random(seed)))
+        found = frames(elf, addresses, problem=ANY)
+        assert units_changed(found, answers) <= {SOURCES[victim]}, f"seed {seed}"
 
 
 @pytest.mark.parametrize("compiler, flags", [("gcc", ["-O2", "-flto", "-gdwarf-4"]),

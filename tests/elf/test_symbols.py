@@ -95,6 +95,7 @@ NAMES = [
     ("_ZN3VecclEi", "Vec::operator()(int)", "Vec::operator()"),
     ("_ZN3VecptEv", "Vec::operator->()", "Vec::operator->"),
     ("_ZlsIiEvR3LogT_", "void operator<< <int>(Log&, int)", "operator<<<…>"),
+    ("_ZrsIiEvR3LogT_", "void operator>><int>(Log&, int)", "operator>><…>"),
     ("_ZN12_GLOBAL__N_14tickEv", "(anonymous namespace)::tick()", "tick"),
     ("_ZN3Log4textB5cxx11Ev", "Log::text[abi:cxx11]()", "Log::text"),
     ("_ZZ3runvENKUliE_clEi", "run()::{lambda(int)#1}::operator()(int) const",
