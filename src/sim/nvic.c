@@ -271,7 +271,7 @@ static void write_aircr(SimBoard *board, const SimWrite *write)
         board->core.reset_wanted = TRUE;
 }
 
-static void nvic_write(SimBoard *board, const SimWrite *write)
+static void write_register(SimBoard *board, const SimWrite *write)
 {
     SimNvic *nvic = &board->nvic;
     guint32 offset = write->offset;
@@ -300,7 +300,12 @@ static void nvic_write(SimBoard *board, const SimWrite *write)
     } else if (offset == STIR) {
         put(&nvic->pending, SIM_IRQ0 + (write->value & 0x1FF), TRUE);
     }
-    arbitrate(nvic);
+}
+
+static void nvic_write(SimBoard *board, const SimWrite *write)
+{
+    write_register(board, write);
+    arbitrate(&board->nvic);
 }
 
 const SimDevice sim_nvic_device = {

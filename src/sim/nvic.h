@@ -24,6 +24,7 @@ typedef struct {
 } SimExceptionSet;
 
 typedef struct {
+    guint32 prigroup, vtor, scr, ccr, shcsr, cpacr, fpccr;
     SimExceptionSet enabled;
     SimExceptionSet pending;
     SimExceptionSet active;
@@ -32,7 +33,6 @@ typedef struct {
     guint most_urgent;   /* of those pending and enabled, or 0 */
     guint candidate;     /* the same if it outranks every active one, or 0 */
     int active_priority; /* of the most urgent active exception */
-    guint32 prigroup, vtor, scr, ccr, shcsr, cpacr, fpccr;
 } SimNvic;
 
 extern const SimDevice sim_nvic_device;

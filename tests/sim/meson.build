@@ -1,1 +1,21 @@
 test_inputs += [swoop_sim, sim_preload, demo_elf]
+
+foreach name : ['chatter', 'exceptions']
+  test_inputs += custom_target(name + '.elf',
+    input: 'firmware' / name + '.c',
+    output: name + '.elf',
+    depend_files: demo_linker_script,
+    command: [arm_gcc, cortex_m4_args, '-T', demo_linker_script, '@INPUT@', '-o', '@OUTPUT@'],
+  )
+endforeach
+
+test_inputs += executable('usb-client', 'usb-client.c', dependencies: dependency('libusb-1.0'))
+
+py_tests += [
+  'sim/test_clients.py',
+  'sim/test_command.py',
+  'sim/test_core.py',
+  'sim/test_demo.py',
+  'sim/test_stlink.py',
+  'sim/test_trace.py',
+]

@@ -1,0 +1,94 @@
+"""Unmodified OpenOCD and stlink-tools accept the simulated probes, through the real libusb."""
+
+import re
+import shlex
+import signal
+import struct
+import subprocess
+
+import pytest
+
+from stlink_client import CHATTER
+from support.sim import demo_elf, function_cycles, run_sim, sim_argv
+
+PROBES = ["stlink-v2", "stlink-v2-1", "stlink-v3"]
+
+
+def openocd(driver, *commands):
+    argv = ["openocd", "-c", "gdb_port disabled; tcl_port disabled; telnet_port disabled",
+            "-f", f"interface/{driver}.cfg", "-f", "target/stm32f4x.cfg"]
+    for command in ("init", *commands, "shutdown"):
+        argv += ["-c", command]
+    return argv
+
+
+def gmon_counts(path):
+    data = path.read_bytes()
+    low, high, buckets = struct.unpack_from("<3I", data, 21)
+    counts = struct.unpack_from(f"<{buckets}H", data, 53)
+    return {hex(low + (2 * index + 1) * (high - low) // (2 * buckets)): count
+            for index, count in enumerate(counts) if count}
+
+
+@pytest.mark.parametrize("driver", ["stlink", "stlink-dap"])
+@pytest.mark.parametrize("probe", PROBES + ["stlink-old"])
+def test_openocd_reads_memory_and_profiles(probe, driver, tmp_path):
+    gmon = tmp_path / "gmon.out"
+    result, truth = run_sim(openocd(driver, "mdw 0x08000000", f"profile 1 {gmon}"),
+                            "--probe", probe)
+
+    assert result.returncode == 0, result.stderr
+    assert "Cortex-M4 r0p1 processor detected" in result.stderr
+    assert "0x08000000: 20020000" in result.stderr
+    assert "Sampling DWT_PCSR" in result.stderr
+    sampled = function_cycles(demo_elf(), {"addresses": gmon_counts(gmon)})
+    assert "main" in sampled  # where the core sleeps
+    executed = function_cycles(demo_elf(), truth)
+    # A histogram's bucket can straddle two functions.
+    assert sum(sampled.get(name, 0) for name in executed) > 0.95 * sum(sampled.values())
+    assert (truth["halts"], truth["resets"], truth["violations"]) == (0, 0, [])
+
+
+# Left to itself, the dap driver steps by way of a breakpoint, and the simulator has none.
+@pytest.mark.parametrize("driver, setup", [("stlink", []), ("stlink-dap", ["cortex_m maskisr on"])])
+def test_openocd_resets_steps_and_survives_a_fault(driver, setup):
+    result, truth = run_sim(openocd(driver, "reset halt", *setup, "reg pc", "step", "reg pc",
+                                    "catch {mdw 0x70000000}", "mww 0x20010000 0x1234",
+                                    "mdw 0x20010000", "resume"))
+
+    assert result.returncode == 0, result.stderr
+    first, second = (int(pc, 16) for pc in re.findall(r"pc \(/32\): (\w+)", result.stderr))
+    assert function_cycles(demo_elf(), {"addresses": {hex(first): 1}}) == {"Reset_Handler": 1}
+    assert second - first in (2, 4)
+    assert "0x20010000: 00001234" in result.stderr
+    assert truth["resets"] >= 1 and truth["halts"] >= 1
+
+
+def test_commands_in_turn_share_one_board():
+    turns = [openocd("stlink", "mww 0x20010000 0x1234"), openocd("stlink", "mdw 0x20010000")]
+    result, _ = run_sim(["sh", "-c", " && ".join(map(shlex.join, turns))])
+    assert "0x20010000: 00001234" in result.stderr
+
+
+@pytest.mark.parametrize("probe", PROBES)
+def test_st_info_identifies_probe_and_chip(probe):
+    serial = "80FF6C0684875055813900A7"
+    result, _ = run_sim(["st-info", "--probe"], "--probe", probe, "--serial", serial)
+
+    assert result.returncode == 0, result.stderr
+    assert "Found 1 stlink programmers" in result.stdout
+    assert serial in result.stdout
+    assert re.search(r"chipid: +0x0?413", result.stdout)
+    assert re.search(r"flash: +1048576", result.stdout)
+
+
+@pytest.mark.parametrize("probe", PROBES)
+def test_st_trace_prints_the_firmwares_text(probe):
+    # stlink-tools 1.7 takes the clock in megahertz and ignores the unit, which 1.8 needs.
+    command = ["timeout", "60", "st-trace", "--clock=16m"]
+    with subprocess.Popen(sim_argv(command, "--probe", probe, *CHATTER), stdout=subprocess.PIPE,
+                          errors="replace") as process:
+        heard = any(line == "hello from the board\n" for line in process.stdout)
+        process.send_signal(signal.SIGTERM)
+        process.communicate()
+    assert heard
