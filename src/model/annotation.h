@@ -1,0 +1,38 @@
+/* A function's source or instructions, each line with its samples. The profile needs
+ * SWOOP_DETAIL_LINES. These read source files and DWARF, so keep them off the window's thread. */
+#pragma once
+
+#include "model/profile.h"
+
+typedef struct {
+    gboolean is_instruction;
+    guint64 address;
+    SwoopLocation location;
+    char *text; /* NULL for a source line whose file cannot be read */
+    char *raw;  /* an instruction's halfwords */
+    guint64 samples;
+    guint64 inlined; /* a source line's samples in the inlined code that it calls */
+} SwoopAnnotatedLine;
+
+typedef struct {
+    const SwoopFunction *function;
+    guint64 samples;
+    GArray *lines; /* SwoopAnnotatedLine */
+    char *problem; /* why source text is missing, or NULL */
+    GPtrArray *warnings;
+} SwoopAnnotation;
+
+/* Finds a function by name, short name, symbol, "FILE:name" or an address within it. Of several
+ * with one name, the only one that has samples is meant; otherwise the error lists them. */
+const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, const char *text,
+                                                 GError **error);
+
+SwoopAnnotation *swoop_annotate_source(const SwoopProfile *profile, const SwoopFunction *function,
+                                       GError **error);
+
+/* Each run of instructions follows the source line that it came from. */
+SwoopAnnotation *swoop_annotate_instructions(const SwoopProfile *profile,
+                                             const SwoopFunction *function, GError **error);
+
+void swoop_annotation_free(SwoopAnnotation *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopAnnotation, swoop_annotation_free)

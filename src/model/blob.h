@@ -1,0 +1,9 @@
+/* The compressed values of a session file: each is one zstd frame with its size and a checksum. */
+#pragma once
+
+#include <glib.h>
+
+GBytes *swoop_blob_pack(const void *data, gsize size);
+
+/* NULL if the blob is damaged or would expand past `max_size`. */
+GBytes *swoop_blob_unpack(const void *blob, gsize blob_size, gsize max_size);

@@ -1,0 +1,289 @@
+#include "model/db.h"
+
+#include <errno.h>
+#include <sqlite3.h>
+
+#include "model/output.h"
+#include "model/record.h"
+
+#define BUSY_TIMEOUT_MS 10000
+#define BRIEF_BUSY_TIMEOUT_MS 100
+
+struct SwoopDb {
+    sqlite3 *connection;
+    char *name;
+    gboolean writable;
+    GHashTable *statements; /* by the address of their SQL */
+    GCancellable *cancellable;
+    GError *error;
+};
+
+void swoop_db_damaged(SwoopDb *self, const char *what)
+{
+    if (self->error == NULL)
+        swoop_model_fail(&self->error, SWOOP_MODEL_ERROR_DAMAGED,
+                         "%s is damaged (%s). Get another copy of it.", self->name, what);
+}
+
+/* Returns whether `status` is a success. */
+static gboolean note(SwoopDb *self, int status)
+{
+    if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
+        return TRUE;
+    if (self->error != NULL ||
+        g_cancellable_set_error_if_cancelled(self->cancellable, &self->error))
+        return FALSE;
+
+    int code = sqlite3_system_errno(self->connection);
+    const char *reason = sqlite3_errmsg(self->connection);
+    if (code == 0) /* SQLite forgets a failed write's errno once it has rolled back */
+        sqlite3_file_control(self->connection, "main", SQLITE_FCNTL_LAST_ERRNO, &code);
+
+    switch (status & 0xFF) {
+    case SQLITE_FULL:
+        swoop_output_fail(&self->error, self->name, ENOSPC);
+        break;
+    case SQLITE_BUSY:
+        swoop_model_fail(&self->error, SWOOP_MODEL_ERROR_BUSY,
+                         "%s is locked by another program. Close it there and try again.",
+                         self->name);
+        break;
+    case SQLITE_IOERR:
+    case SQLITE_CANTOPEN:
+    case SQLITE_READONLY:
+    case SQLITE_PERM:
+        if (self->writable)
+            swoop_output_fail(&self->error, self->name,
+                              code != 0                      ? code
+                              : status == SQLITE_IOERR_WRITE ? EFBIG
+                                                             : EIO);
+        else
+            swoop_model_fail(&self->error, SWOOP_MODEL_ERROR_FAILED, "Cannot read %s: %s.",
+                             self->name, code != 0 ? g_strerror(code) : reason);
+        break;
+    default:
+        swoop_db_damaged(self, reason);
+    }
+    return FALSE;
+}
+
+static int on_progress(void *data)
+{
+    return g_cancellable_is_cancelled(((SwoopDb *)data)->cancellable);
+}
+
+/* A session may come from a stranger, so nothing in it may run: no view, trigger or module. */
+static void harden(SwoopDb *self)
+{
+    sqlite3_db_config(self->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(self->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(self->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(self->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_drop_modules(self->connection, NULL);
+    sqlite3_limit(self->connection, SQLITE_LIMIT_SQL_LENGTH, 100000);
+    sqlite3_limit(self->connection, SQLITE_LIMIT_ATTACHED, 0);
+    swoop_db_exec(self, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0");
+}
+
+static void finalize_statement(gpointer statement)
+{
+    sqlite3_finalize(statement);
+}
+
+SwoopDb *swoop_db_open(const char *path, const char *name, gboolean writable)
+{
+    SwoopDb *self = g_new0(SwoopDb, 1);
+    self->name = g_strdup(name);
+    self->writable = writable;
+    self->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
+
+    /* An absolute path cannot be taken for a "file:" URI or for ":memory:". */
+    g_autofree char *absolute =
+        path[0] != '\0' ? g_canonicalize_filename(path, NULL) : g_strdup("");
+    int flags = writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+    if (note(self,
+             sqlite3_open_v2(absolute, &self->connection, flags | SQLITE_OPEN_NOMUTEX, NULL))) {
+        sqlite3_extended_result_codes(self->connection, TRUE);
+        sqlite3_busy_timeout(self->connection, BUSY_TIMEOUT_MS);
+        sqlite3_progress_handler(self->connection, 1000, on_progress, self);
+        harden(self);
+    }
+    return self;
+}
+
+void swoop_db_free(SwoopDb *self)
+{
+    g_hash_table_unref(self->statements);
+    sqlite3_close(self->connection);
+    g_clear_object(&self->cancellable);
+    g_clear_error(&self->error);
+    g_free(self->name);
+    g_free(self);
+}
+
+gboolean swoop_db_failed(const SwoopDb *self)
+{
+    return self->error != NULL;
+}
+
+gboolean swoop_db_check(const SwoopDb *self, GError **error)
+{
+    if (self->error != NULL)
+        g_propagate_error(error, g_error_copy(self->error));
+    return self->error == NULL;
+}
+
+GError *swoop_db_take_error(SwoopDb *self)
+{
+    return g_steal_pointer(&self->error);
+}
+
+void swoop_db_watch(SwoopDb *self, GCancellable *cancellable)
+{
+    g_set_object(&self->cancellable, cancellable);
+}
+
+void swoop_db_exec(SwoopDb *self, const char *sql)
+{
+    if (self->error == NULL)
+        note(self, sqlite3_exec(self->connection, sql, NULL, NULL, NULL));
+}
+
+void swoop_db_begin(SwoopDb *self)
+{
+    if (self->error == NULL && sqlite3_get_autocommit(self->connection))
+        swoop_db_exec(self, "BEGIN");
+}
+
+void swoop_db_commit(SwoopDb *self, gboolean must)
+{
+    if (self->connection == NULL || sqlite3_get_autocommit(self->connection))
+        return;
+    if (self->error == NULL) {
+        sqlite3_busy_timeout(self->connection, must ? BUSY_TIMEOUT_MS : BRIEF_BUSY_TIMEOUT_MS);
+        int status = sqlite3_exec(self->connection, "COMMIT", NULL, NULL, NULL);
+        if (must || (status & 0xFF) != SQLITE_BUSY)
+            note(self, status);
+        sqlite3_busy_timeout(self->connection, BUSY_TIMEOUT_MS);
+    }
+    if (self->error != NULL)
+        sqlite3_exec(self->connection, "ROLLBACK", NULL, NULL, NULL);
+}
+
+static sqlite3_stmt *prepare(SwoopDb *self, const char *sql)
+{
+    if (self->error != NULL)
+        return NULL;
+    sqlite3_stmt *statement = g_hash_table_lookup(self->statements, sql);
+    if (statement == NULL &&
+        note(self, sqlite3_prepare_v2(self->connection, sql, -1, &statement, NULL)))
+        g_hash_table_insert(self->statements, (gpointer)sql, statement);
+    return statement;
+}
+
+static int bind_bytes(sqlite3_stmt *statement, int index, GBytes *bytes)
+{
+    if (bytes == NULL)
+        return sqlite3_bind_null(statement, index);
+    return sqlite3_bind_blob64(statement, index, g_bytes_get_data(bytes, NULL),
+                               g_bytes_get_size(bytes), SQLITE_STATIC);
+}
+
+static sqlite3_stmt *bind(SwoopDb *self, const char *sql, const char *types, va_list args)
+{
+    sqlite3_stmt *statement = prepare(self, sql);
+    for (int index = 1; statement != NULL && *types != '\0'; index++, types++) {
+        if (*types == 'd') {
+            note(self, sqlite3_bind_double(statement, index, va_arg(args, double)));
+        } else if (*types == 's') {
+            note(self, sqlite3_bind_text(statement, index, va_arg(args, const char *), -1,
+                                         SQLITE_STATIC));
+        } else if (*types == 'b') {
+            note(self, bind_bytes(statement, index, va_arg(args, GBytes *)));
+        } else {
+            gint64 value = va_arg(args, gint64);
+            note(self, *types == 't' && value == SWOOP_NO_TIME
+                           ? sqlite3_bind_null(statement, index)
+                           : sqlite3_bind_int64(statement, index, value));
+        }
+    }
+    return statement;
+}
+
+gboolean swoop_db_next(SwoopDb *self, SwoopCursor *cursor)
+{
+    if (self->error == NULL &&
+        !g_cancellable_set_error_if_cancelled(self->cancellable, &self->error)) {
+        int status = sqlite3_step(cursor);
+        if (status == SQLITE_ROW)
+            return TRUE;
+        note(self, status);
+    }
+    sqlite3_reset(cursor);
+    return FALSE;
+}
+
+void swoop_db_run(SwoopDb *self, const char *sql, const char *types, ...)
+{
+    swoop_db_begin(self);
+    va_list args;
+    va_start(args, types);
+    swoop_db_next(self, bind(self, sql, types, args));
+    va_end(args);
+}
+
+SwoopCursor *swoop_db_query(SwoopDb *self, const char *sql, const char *types, ...)
+{
+    va_list args;
+    va_start(args, types);
+    SwoopCursor *cursor = bind(self, sql, types, args);
+    va_end(args);
+    return cursor;
+}
+
+gint64 swoop_db_number(SwoopDb *self, const char *sql)
+{
+    gint64 number = 0;
+    for (SwoopCursor *row = prepare(self, sql); swoop_db_next(self, row);)
+        number = swoop_cursor_int(row, 0);
+    return number;
+}
+
+gint64 swoop_cursor_int(SwoopCursor *cursor, int column)
+{
+    return sqlite3_column_int64(cursor, column);
+}
+
+gint64 swoop_cursor_time(SwoopCursor *cursor, int column)
+{
+    return sqlite3_column_type(cursor, column) == SQLITE_NULL
+               ? SWOOP_NO_TIME
+               : sqlite3_column_int64(cursor, column);
+}
+
+const char *swoop_cursor_text(SwoopCursor *cursor, int column)
+{
+    const unsigned char *text = sqlite3_column_text(cursor, column);
+    return text != NULL ? (const char *)text : "";
+}
+
+GBytes *swoop_cursor_bytes(SwoopCursor *cursor, int column)
+{
+    const void *data = sqlite3_column_blob(cursor, column);
+    return data != NULL ? g_bytes_new(data, sqlite3_column_bytes(cursor, column)) : NULL;
+}
+
+void swoop_db_copy(SwoopDb *self, SwoopDb *from, const char *select, const char *insert)
+{
+    swoop_db_begin(self);
+    sqlite3_stmt *target = prepare(self, insert);
+    for (SwoopCursor *row = prepare(from, select); swoop_db_next(from, row);) {
+        if (self->error != NULL)
+            continue;
+        for (int column = 0; column < sqlite3_column_count(row); column++)
+            note(self, sqlite3_bind_value(target, column + 1, sqlite3_column_value(row, column)));
+        swoop_db_next(self, target);
+    }
+    if (self->error == NULL)
+        self->error = swoop_db_take_error(from);
+}

@@ -1,0 +1,99 @@
+#include <string.h>
+
+#include "model/annotation.h"
+#include "model/error.h"
+#include "model/path.h"
+
+static gboolean has_name(const SwoopFunction *function, const char *name)
+{
+    gsize length = strlen(name);
+    return g_str_equal(function->name, name) || g_str_equal(function->short_name, name) ||
+           g_strcmp0(function->symbol, name) == 0 ||
+           (strncmp(function->name, name, length) == 0 && function->name[length] == '(');
+}
+
+static gboolean matches(const SwoopProfile *profile, const SwoopFunction *function,
+                        const char *text)
+{
+    if (has_name(function, text))
+        return TRUE;
+    for (const char *colon = strchr(text, ':'); colon != NULL; colon = strchr(colon + 1, ':')) {
+        if (!has_name(function, colon + 1))
+            continue;
+        const char *file = swoop_program_definition(profile->program, function).file;
+        g_autofree char *tail = g_strndup(text, colon - text);
+        g_autoptr(GPtrArray) wanted = swoop_path_split(tail);
+        g_autoptr(GPtrArray) actual = swoop_path_split(file != NULL ? file : "");
+        if (wanted->len > 0 && swoop_path_common_tail(wanted, actual, NULL) == wanted->len)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean is_sampled(const SwoopProfile *profile, const SwoopFunction *function)
+{
+    for (guint i = 0; i < profile->sites->len; i++)
+        if (g_array_index(profile->sites, SwoopSite, i).resolved.function == function)
+            return TRUE;
+    return FALSE;
+}
+
+static const SwoopFunction *host_of_inlined(const SwoopProfile *profile, const char *name)
+{
+    for (guint i = 0; i < profile->sites->len; i++) {
+        const SwoopResolved *resolved = &g_array_index(profile->sites, SwoopSite, i).resolved;
+        for (guint level = 0; level + 1 < resolved->depth; level++)
+            if (g_str_equal(resolved->frames[level].name, name) ||
+                g_str_equal(resolved->frames[level].short_name, name))
+                return resolved->function;
+    }
+    return NULL;
+}
+
+const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, const char *text,
+                                                 GError **error)
+{
+    guint64 address;
+    const SwoopFunction *any = NULL, *sampled = NULL;
+    if (g_ascii_strncasecmp(text, "0x", 2) == 0 &&
+        g_ascii_string_to_unsigned(text + 2, 16, 0, G_MAXUINT64, &address, NULL) &&
+        (any = swoop_program_function_at(profile->program, address)) != NULL)
+        return any;
+
+    guint count = 0, sampled_count = 0;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < swoop_program_function_count(profile->program); i++) {
+        const SwoopFunction *function = swoop_program_function(profile->program, i);
+        if (!matches(profile, function, text))
+            continue;
+        any = function;
+        count++;
+        if (is_sampled(profile, function)) {
+            sampled = function;
+            sampled_count++;
+        }
+        const char *file = swoop_program_definition(profile->program, function).file;
+        g_string_append_printf(list, "\n  0x%08" G_GINT64_MODIFIER "x  %s  %s", function->address,
+                               function->short_name, file != NULL ? file : "");
+    }
+    if (count == 1 || sampled_count == 1)
+        return count == 1 ? any : sampled;
+
+    const SwoopFunction *host = host_of_inlined(profile, text);
+    if (count > 1)
+        swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
+                         "Several functions are called “%s”. Give FILE:NAME or an address:%s", text,
+                         list->str);
+    else if (host != NULL)
+        swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
+                         "“%s” has no code of its own: it is inlined, into %s for one.", text,
+                         host->short_name);
+    else if (swoop_program_image_count(profile->program) == 0)
+        swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
+                         "There are no functions without an ELF. Add --elf.");
+    else
+        swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
+                         "The ELF has no function “%s”. The report lists those that were sampled.",
+                         text);
+    return NULL;
+}

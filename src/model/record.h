@@ -1,0 +1,70 @@
+/* The records that every source produces: samples, spans, counters and marks.
+ *
+ * Times are nanoseconds from the start of the recording. The numbers of these enumerations are
+ * stored in session files, so they never change. Records borrow their arrays and strings.
+ */
+#pragma once
+
+#include <glib.h>
+
+#define SWOOP_NO_TIME G_MININT64
+#define SWOOP_NS_PER_S G_GINT64_CONSTANT(1000000000)
+#define SWOOP_NS_PER_MS G_GINT64_CONSTANT(1000000)
+#define SWOOP_MAX_CORES 128
+
+typedef enum {
+    SWOOP_ACTIVITY_CODE = 0,
+    SWOOP_ACTIVITY_SLEEP = 1,
+    SWOOP_ACTIVITY_UNAVAILABLE = 2, /* halted, prohibited or unreadable: not a sample */
+} SwoopActivity;
+
+/* Everything that a sample says, apart from when. A zero field means "not recorded". */
+typedef struct {
+    guint64 address;
+    guint32 callers; /* from swoop_keys_intern_frame() */
+    guint32 thread;
+    guint16 exception; /* the exception number plus one, so that 1 is thread mode */
+    guint16 event;     /* what was counted, if not time */
+    guint8 activity;   /* SwoopActivity */
+    guint8 thread_state;
+    guint8 core; /* for SWO, the trace id; below SWOOP_MAX_CORES */
+} SwoopKey;
+
+typedef struct {
+    gsize count;
+    const guint32 *keys;    /* from swoop_keys_intern() */
+    const gint64 *times_ns; /* NULL if the source has no time */
+    const guint64 *weights; /* NULL if each counts once */
+} SwoopSamples;
+
+typedef struct {
+    const char *lane;
+    const char *name;
+    gint64 begin_ns;
+    gint64 end_ns;         /* SWOOP_NO_TIME if its end was not seen */
+    const char *arguments; /* a JSON object, or NULL */
+} SwoopSpan;
+
+typedef struct {
+    const char *name;
+    gint64 time_ns;
+    double value;
+} SwoopCounter;
+
+typedef enum {
+    SWOOP_MARK_GAP = 0,      /* nothing was recorded from here to the next sample */
+    SWOOP_MARK_OVERFLOW = 1, /* `count` times, samples were dropped on their way */
+    SWOOP_MARK_DAMAGE = 2,   /* `count` bytes could not be decoded */
+    SWOOP_MARK_RESET = 3,
+    SWOOP_MARK_SECTION = 4,
+    SWOOP_MARK_TEXT = 5,
+    SWOOP_N_MARK_KINDS,
+} SwoopMarkKind;
+
+typedef struct {
+    SwoopMarkKind kind;
+    gint64 time_ns; /* or SWOOP_NO_TIME */
+    guint core;     /* 0 concerns every core */
+    guint64 count;
+    const char *text; /* or NULL */
+} SwoopMark;

@@ -1,0 +1,31 @@
+/* SwoopResolver: remembers what each key's address resolves to, so that it is looked up once.
+ *
+ * Ownership: reference counted; the frames that it hands out live as long as it does.
+ * Threading: resolve on one thread at a time. Any thread may hold a reference.
+ */
+#pragma once
+
+#include "elf/program.h"
+
+typedef struct SwoopResolver SwoopResolver;
+
+typedef enum {
+    SWOOP_DETAIL_NAMES,       /* symbols only: needs no DWARF */
+    SWOOP_DETAIL_DEFINITIONS, /* and where each function is defined */
+    SWOOP_DETAIL_LINES,       /* and each address's line and inline chain */
+} SwoopDetail;
+
+typedef struct {
+    const SwoopFunction *function; /* NULL outside the program */
+    SwoopLocation defined;
+    const SwoopFrame *frames; /* innermost first */
+    guint depth;
+    SwoopDetail detail;
+} SwoopResolved;
+
+SwoopResolver *swoop_resolver_new(SwoopProgram *program);
+SwoopResolver *swoop_resolver_ref(SwoopResolver *self);
+void swoop_resolver_unref(SwoopResolver *self);
+
+SwoopResolved swoop_resolver_get(SwoopResolver *self, guint32 key, guint64 address,
+                                 SwoopDetail detail);

@@ -1,0 +1,136 @@
+#include "model/rows.h"
+
+/* What makes two sites the same row. File paths are interned, so they compare as pointers. */
+typedef struct {
+    const void *pointer;
+    const char *name;
+    guint64 number;
+} Identity;
+
+typedef struct {
+    Identity identity; /* first, so that a group is its own hash key */
+    guint row;
+} Group;
+
+static guint identity_hash(gconstpointer data)
+{
+    const Identity *identity = data;
+    return g_direct_hash(identity->pointer) * 31 + g_int64_hash(&identity->number);
+}
+
+static gboolean identity_equal(gconstpointer left, gconstpointer right)
+{
+    const Identity *a = left, *b = right;
+    return a->pointer == b->pointer && a->number == b->number && g_strcmp0(a->name, b->name) == 0;
+}
+
+SwoopDetail swoop_grouping_detail(SwoopGrouping by)
+{
+    return by == SWOOP_BY_FUNCTION ? SWOOP_DETAIL_DEFINITIONS : SWOOP_DETAIL_LINES;
+}
+
+/* Fills in the row that this site alone would make, and returns that row's identity. */
+static Identity describe(const SwoopSite *site, SwoopGrouping by, SwoopRow *row)
+{
+    const SwoopResolved *resolved = &site->resolved;
+    const SwoopFunction *owner = resolved->function;
+    *row = (SwoopRow){.function = owner, .has_address = TRUE, .address = site->address};
+    if (owner == NULL)
+        return (Identity){.number = site->address};
+
+    SwoopFrame inner = {owner->name, owner->short_name, .defined = resolved->defined};
+    if (resolved->depth > 0)
+        inner = resolved->frames[0];
+    gboolean inlined = resolved->depth > 1;
+    row->name = owner->name;
+    row->short_name = owner->short_name;
+
+    switch (by) {
+    case SWOOP_BY_ADDRESS:
+        row->location = inner.at;
+        row->inlined = resolved->frames;
+        row->inlined_count = inlined ? resolved->depth - 1 : 0;
+        return (Identity){.number = site->address};
+    case SWOOP_BY_FILE:
+        *row = (SwoopRow){.location.file = inner.at.file};
+        return (Identity){.pointer = inner.at.file};
+    case SWOOP_BY_LINE:
+        *row =
+            (SwoopRow){inner.name, inner.short_name, inlined ? NULL : owner, .location = inner.at};
+        if (inner.at.file == NULL || inner.at.line == 0)
+            return (Identity){.pointer = owner};
+        return (Identity){.pointer = inner.at.file, .number = inner.at.line};
+    case SWOOP_BY_INLINE:
+        *row = (SwoopRow){inner.name, inner.short_name, inlined ? NULL : owner,
+                          !inlined,   owner->address,   inner.defined};
+        if (inner.defined.file == NULL)
+            return (Identity){.pointer = inlined ? NULL : owner, .name = inner.name};
+        return (Identity){inner.defined.file, inner.name, inner.defined.line};
+    case SWOOP_BY_FUNCTION:
+        break;
+    }
+    row->address = owner->address;
+    row->location = resolved->defined;
+    return (Identity){.pointer = owner};
+}
+
+/* Several functions can share a row. It is named after the first by a fixed order, preferring one
+ * with code of its own, so that the result does not depend on the order of the samples. */
+static gboolean names_better(const SwoopRow *a, const SwoopRow *b)
+{
+    if (a->function == NULL || b->function == NULL)
+        return a->function != b->function ? a->function != NULL : g_strcmp0(a->name, b->name) < 0;
+    return a->function->address < b->function->address;
+}
+
+static int compare_rows(gconstpointer left, gconstpointer right)
+{
+    const SwoopRow *a = left, *b = right;
+    if (a->samples != b->samples)
+        return a->samples > b->samples ? -1 : 1;
+    if (a->has_address != b->has_address)
+        return a->has_address ? -1 : 1;
+    if (a->has_address && a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    int order = g_strcmp0(a->location.file, b->location.file);
+    if (order == 0 && a->location.line != b->location.line)
+        order = a->location.line < b->location.line ? -1 : 1;
+    return order != 0 ? order : g_strcmp0(a->name, b->name);
+}
+
+GArray *swoop_profile_rows_within(const SwoopProfile *profile, SwoopGrouping by,
+                                  const SwoopFunction *function)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(SwoopRow));
+    g_autoptr(GHashTable) groups =
+        g_hash_table_new_full(identity_hash, identity_equal, g_free, NULL);
+
+    for (guint i = 0; i < profile->sites->len; i++) {
+        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+        const SwoopFunction *owner = site->resolved.function;
+        if (function != NULL ? owner != function : owner == NULL && by != SWOOP_BY_ADDRESS)
+            continue;
+
+        SwoopRow own;
+        Group key = {describe(site, by, &own), rows->len};
+        const Group *group = g_hash_table_lookup(groups, &key);
+        if (group == NULL) {
+            g_hash_table_add(groups, g_memdup2(&key, sizeof key));
+            g_array_append_val(rows, own);
+            group = &key;
+        }
+        SwoopRow *row = &g_array_index(rows, SwoopRow, group->row);
+        guint64 samples = row->samples + site->samples, recent = row->recent + site->recent;
+        if (names_better(&own, row))
+            *row = own;
+        row->samples = samples;
+        row->recent = recent;
+    }
+    g_array_sort(rows, compare_rows);
+    return rows;
+}
+
+GArray *swoop_profile_rows(const SwoopProfile *profile, SwoopGrouping by)
+{
+    return swoop_profile_rows_within(profile, by, NULL);
+}

@@ -1,0 +1,48 @@
+/* A session on disk: one SQLite file, described in docs/session-format.md. */
+#pragma once
+
+#include "model/session.h"
+#include "model/tally.h"
+
+#define SWOOP_SESSION_SUFFIX ".swoop"
+
+typedef enum {
+    SWOOP_SAVE_REPLACE = 1 << 0,
+    SWOOP_SAVE_NO_SOURCES = 1 << 1,
+} SwoopSaveFlags;
+
+/* Gives an empty session a file, which stays a hidden draft until it is published. A NULL `path`
+ * makes a temporary one, which is enough for time ranges. */
+gboolean swoop_session_create_file(SwoopSession *self, const char *path, SwoopSaveFlags flags,
+                                   GError **error);
+
+/* Makes all that was added so far survive a crash. After an error the file keeps what the last
+ * flush wrote, and takes no more. These three do nothing to a session without a file. */
+gboolean swoop_session_flush(SwoopSession *self, GError **error);
+
+/* Flushes, and gives a draft its final name. */
+gboolean swoop_session_publish(SwoopSession *self, GError **error);
+
+/* Publishes, with the file marked as complete. Nothing may be added afterwards. */
+gboolean swoop_session_finish(SwoopSession *self, GError **error);
+
+/* Whether a write has failed. Cheap, so that an import can stop early. */
+gboolean swoop_session_check_file(const SwoopSession *self, GError **error);
+
+/* NULL unless the session has a published file. */
+const char *swoop_session_path(const SwoopSession *self);
+
+/* Copies a finished or opened session to a new file, which then is the session's. */
+gboolean swoop_session_save_as(SwoopSession *self, const char *path, SwoopSaveFlags flags,
+                               GCancellable *cancellable, GError **error);
+
+/* Whether a file that starts with these bytes should go to swoop_session_open(). */
+gboolean swoop_session_sniff(const guint8 *head, gsize size);
+
+/* Changes the file only to recover it from a crash. A `program` takes the place of the stored
+ * images; NULL uses those. */
+SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCancellable *cancellable,
+                                 GError **error);
+
+SwoopTally *swoop_session_tally_range(SwoopSession *self, gint64 from_ns, gint64 until_ns,
+                                      GError **error);

@@ -1,0 +1,190 @@
+#include "model/blob.h"
+#include "model/schema.h"
+#include "model/session-file.h"
+#include "model/session-private.h"
+#include "model/text.h"
+
+#define MAX_IMAGES 64
+#define MAX_WARNINGS 1000
+
+gboolean swoop_session_sniff(const guint8 *head, gsize size)
+{
+    return swoop_schema_sniff(head, size);
+}
+
+/* All the images of a session share one budget, so that a small file cannot fill the memory. */
+static GBytes *unpack_image(SwoopDb *db, SwoopCursor *row, int column, gsize *budget)
+{
+    g_autoptr(GBytes) packed = swoop_cursor_bytes(row, column);
+    if (packed == NULL)
+        return NULL;
+    GBytes *bytes =
+        swoop_blob_unpack(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), *budget);
+    if (bytes == NULL)
+        swoop_db_damaged(db, "its ELF does not decompress, or is past the limit of 1 GiB");
+    else
+        *budget -= g_bytes_get_size(bytes);
+    return bytes;
+}
+
+static SwoopProgram *read_images(SwoopDb *db)
+{
+    SwoopProgram *program = swoop_program_new();
+    gsize budget = SWOOP_IMAGE_MAX_BYTES;
+    SwoopCursor *row = swoop_db_query(
+        db, "SELECT path, offset, mtime_us, content, debug_content FROM images ORDER BY id", "");
+    while (swoop_db_next(db, row)) {
+        g_autoptr(GBytes) bytes = unpack_image(db, row, 3, &budget);
+        g_autoptr(GBytes) debug = unpack_image(db, row, 4, &budget);
+        if (bytes == NULL || swoop_program_image_count(program) == MAX_IMAGES) {
+            swoop_db_damaged(db, "its list of images is not sound");
+            continue;
+        }
+        g_autoptr(GError) error = NULL;
+        g_autofree char *path = swoop_clean_text(swoop_cursor_text(row, 0), -1, FALSE);
+        g_autoptr(SwoopImage) image =
+            swoop_image_new(path, bytes, debug, swoop_cursor_int(row, 2), &error);
+        if (image == NULL || !swoop_program_add(program, image, swoop_cursor_int(row, 1), &error))
+            swoop_db_damaged(db, error->message);
+    }
+    return program;
+}
+
+static void read_setting(SwoopSettings *settings, const char *name, SwoopCursor *row)
+{
+    for (const SwoopSettingField *field = swoop_setting_fields; field->name != NULL; field++) {
+        if (!g_str_equal(field->name, name))
+            continue;
+        if (field->size == 0) {
+            G_STRUCT_MEMBER(gint64, settings, field->offset) = MAX(swoop_cursor_int(row, 1), 0);
+            continue;
+        }
+        swoop_copy_text(G_STRUCT_MEMBER_P(settings, field->offset), field->size,
+                        swoop_cursor_text(row, 1));
+    }
+}
+
+static void read_meta(SwoopSession *self, SwoopDb *db)
+{
+    SwoopCursor *row = swoop_db_query(db, "SELECT name, value FROM meta", "");
+    while (swoop_db_next(db, row)) {
+        const char *name = swoop_cursor_text(row, 0);
+        if (g_str_equal(name, "end_ns") && swoop_cursor_time(row, 1) >= 0)
+            self->end_ns = swoop_cursor_time(row, 1);
+        else if (g_str_equal(name, "complete"))
+            self->interrupted = swoop_cursor_int(row, 1) == 0;
+        else
+            read_setting(&self->settings, name, row);
+    }
+
+    row =
+        swoop_db_query(db, "SELECT code, message FROM warnings LIMIT ?", "i", (gint64)MAX_WARNINGS);
+    while (swoop_db_next(db, row))
+        swoop_session_add_warning(self, swoop_cursor_text(row, 0), swoop_cursor_text(row, 1));
+}
+
+static guint64 column_up_to(SwoopDb *db, SwoopCursor *row, int column, guint64 most)
+{
+    guint64 value = swoop_cursor_int(row, column);
+    if (value <= most)
+        return value;
+    swoop_db_damaged(db, "a key is out of range");
+    return 0;
+}
+
+/* Reads those that the session does not have yet. */
+static void read_keys(SwoopSession *self, SwoopDb *db)
+{
+    SwoopCursor *row =
+        swoop_db_query(db, "SELECT id, address, caller FROM frames WHERE id > ? ORDER BY id", "i",
+                       (gint64)swoop_keys_frame_count(self->keys));
+    while (swoop_db_next(db, row)) {
+        /* A caller comes before its callees, which rules out loops. */
+        guint32 caller = column_up_to(db, row, 2, swoop_keys_frame_count(self->keys));
+        if (swoop_keys_intern_frame(self->keys, caller, swoop_cursor_int(row, 1)) !=
+            swoop_cursor_int(row, 0))
+            swoop_db_damaged(db, "a stack frame is missing");
+    }
+
+    row = swoop_db_query(db,
+                         "SELECT id, activity, address, callers, thread, thread_state, exception,"
+                         " core, event FROM keys WHERE id >= ? ORDER BY id",
+                         "i", (gint64)swoop_keys_count(self->keys));
+    while (swoop_db_next(db, row)) {
+        SwoopKey key = {
+            .activity = column_up_to(db, row, 1, SWOOP_ACTIVITY_UNAVAILABLE),
+            .address = swoop_cursor_int(row, 2),
+            .callers = column_up_to(db, row, 3, swoop_keys_frame_count(self->keys)),
+            .thread = column_up_to(db, row, 4, G_MAXUINT32),
+            .thread_state = column_up_to(db, row, 5, G_MAXUINT8),
+            .exception = column_up_to(db, row, 6, G_MAXUINT16),
+            .core = column_up_to(db, row, 7, SWOOP_MAX_CORES - 1),
+            .event = column_up_to(db, row, 8, G_MAXUINT16),
+        };
+        if (swoop_keys_intern(self->keys, &key) != swoop_cursor_int(row, 0))
+            swoop_db_damaged(db, "a key is missing");
+    }
+}
+
+static void read_sources(SwoopSession *self, SwoopDb *db)
+{
+    SwoopCursor *row = swoop_db_query(db, "SELECT path, changed, content FROM sources", "");
+    while (swoop_db_next(db, row)) {
+        g_autoptr(GBytes) packed = swoop_cursor_bytes(row, 2);
+        if (packed != NULL)
+            swoop_sources_restore(self->sources, swoop_cursor_text(row, 0), packed,
+                                  swoop_cursor_int(row, 1) != 0);
+    }
+}
+
+SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCancellable *cancellable,
+                                 GError **error)
+{
+    SwoopStore *store = swoop_store_open(path, error);
+    if (store == NULL)
+        return NULL;
+    SwoopDb *db = store->db;
+    swoop_db_watch(db, cancellable);
+    swoop_db_begin(db); /* one consistent view, even of a file that is being recorded */
+
+    g_autoptr(SwoopProgram) stored = program == NULL ? read_images(db) : NULL;
+    g_autoptr(SwoopSession) self = swoop_session_new(program != NULL ? program : stored);
+    self->store = store;
+    self->trusts_images = program != NULL;
+    read_meta(self, db);
+    read_keys(self, db);
+    if (program == NULL) /* another build's lines would not fit the kept sources */
+        read_sources(self, db);
+    swoop_tally_free(self->totals);
+    self->totals =
+        swoop_store_tally(store, swoop_keys_count(self->keys), SWOOP_NO_TIME, SWOOP_NO_TIME);
+
+    swoop_db_commit(db, TRUE);
+    swoop_db_watch(db, NULL);
+    return swoop_db_check(db, error) ? g_steal_pointer(&self) : NULL;
+}
+
+SwoopTally *swoop_session_tally_range(SwoopSession *self, gint64 from_ns, gint64 until_ns,
+                                      GError **error)
+{
+    if (self->end_ns == SWOOP_NO_TIME) {
+        swoop_model_fail(error, SWOOP_MODEL_ERROR_NO_TIME,
+                         "These samples have no times, so a time range cannot be chosen. A raw "
+                         "capture gets them from --clock and --interval.");
+        return NULL;
+    }
+    SwoopStore *store = self->store;
+    g_return_val_if_fail(store != NULL, NULL);
+    swoop_db_begin(store->db);
+    swoop_store_write_samples(store, swoop_keys_count(self->keys), FALSE);
+    if (self->interrupted) { /* another program may have recorded more since it was opened */
+        read_keys(self, store->db);
+        until_ns = until_ns == SWOOP_NO_TIME ? self->end_ns : MIN(until_ns, self->end_ns);
+    }
+    g_autoptr(SwoopTally) tally =
+        swoop_store_tally(store, swoop_keys_count(self->keys), from_ns, until_ns);
+    if (store->read_only)
+        swoop_db_commit(store->db,
+                        TRUE); /* a writer's chunks wait for their keys, in the next flush */
+    return swoop_db_check(store->db, error) ? g_steal_pointer(&tally) : NULL;
+}

@@ -1,0 +1,223 @@
+#include "model/blob.h"
+#include "model/rows.h"
+#include "model/session-file.h"
+#include "model/session-private.h"
+
+#define TEXT_FIELD(name)                                                                           \
+    {                                                                                              \
+#name, offsetof(SwoopSettings, name), G_SIZEOF_MEMBER(SwoopSettings, name)                 \
+    }
+#define NUMBER_FIELD(name)                                                                         \
+    {                                                                                              \
+#name, offsetof(SwoopSettings, name), 0                                                    \
+    }
+#define SET_META "INSERT OR REPLACE INTO meta VALUES (?, ?)"
+
+const SwoopSettingField swoop_setting_fields[] = {
+    TEXT_FIELD(mode),       TEXT_FIELD(source),
+    TEXT_FIELD(target),     NUMBER_FIELD(interval_cycles),
+    NUMBER_FIELD(clock_hz), NUMBER_FIELD(trace_clock_hz),
+    NUMBER_FIELD(baud),     NUMBER_FIELD(started_unix_us),
+    {NULL, 0, 0},
+};
+
+static GBytes *pack(GBytes *bytes)
+{
+    if (bytes == NULL)
+        return NULL;
+    return swoop_blob_pack(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
+static void write_images(SwoopSession *self, SwoopDb *db)
+{
+    for (guint i = 0; i < swoop_program_image_count(self->program); i++) {
+        gint64 offset;
+        SwoopImage *image = swoop_program_image(self->program, i, &offset);
+        g_autoptr(GBytes) content = pack(swoop_image_bytes(image));
+        g_autoptr(GBytes) debug = pack(swoop_image_debug_bytes(image));
+        swoop_db_run(db, "INSERT INTO images VALUES (?, ?, ?, ?, ?, ?)", "isiibb", (gint64)i,
+                     swoop_image_path(image), offset, swoop_image_mtime_us(image), content, debug);
+    }
+}
+
+static void write_meta(SwoopSession *self, SwoopDb *db, gboolean complete)
+{
+    for (const SwoopSettingField *field = swoop_setting_fields; field->name != NULL; field++) {
+        const char *text = G_STRUCT_MEMBER_P(&self->settings, field->offset);
+        gint64 number =
+            field->size == 0 ? G_STRUCT_MEMBER(gint64, &self->settings, field->offset) : 0;
+        if (field->size > 0)
+            swoop_db_run(db, SET_META, "ss", field->name, text[0] != '\0' ? text : NULL);
+        else
+            swoop_db_run(db, SET_META, "st", field->name, number != 0 ? number : SWOOP_NO_TIME);
+    }
+    swoop_db_run(db, SET_META, "ss", "written_by", "Swoop " SWOOP_VERSION);
+    swoop_db_run(db, SET_META, "st", "end_ns", self->end_ns);
+    swoop_db_run(db, SET_META, "si", "complete", (gint64)complete);
+
+    swoop_db_run(db, "DELETE FROM warnings", "");
+    for (guint i = 0; i < self->warnings->len; i++) {
+        const SwoopWarning *warning = self->warnings->pdata[i];
+        swoop_db_run(db, "INSERT INTO warnings VALUES (?, ?)", "ss", warning->code,
+                     warning->message);
+    }
+}
+
+static void write_new_keys(SwoopSession *self, SwoopStore *store)
+{
+    while (store->frames_written < swoop_keys_frame_count(self->keys)) {
+        SwoopStackFrame frame = swoop_keys_get_frame(self->keys, ++store->frames_written);
+        swoop_db_run(store->db, "INSERT INTO frames VALUES (?, ?, ?)", "iii",
+                     (gint64)store->frames_written, (gint64)frame.address, (gint64)frame.caller);
+    }
+    for (; store->keys_written < swoop_keys_count(self->keys); store->keys_written++) {
+        const SwoopKey *key = swoop_keys_get(self->keys, store->keys_written);
+        swoop_db_run(store->db, "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiiiiiii",
+                     (gint64)store->keys_written, (gint64)key->activity, (gint64)key->address,
+                     (gint64)key->callers, (gint64)key->thread, (gint64)key->thread_state,
+                     (gint64)key->exception, (gint64)key->core, (gint64)key->event);
+    }
+}
+
+static void keep_new_sources(SwoopSession *self)
+{
+    for (; self->keys_with_sources < swoop_keys_count(self->keys); self->keys_with_sources++) {
+        const SwoopKey *key = swoop_keys_get(self->keys, self->keys_with_sources);
+        if (key->activity != SWOOP_ACTIVITY_CODE)
+            continue;
+        SwoopResolved resolved = swoop_resolver_get(self->resolver, self->keys_with_sources,
+                                                    key->address, SWOOP_DETAIL_LINES);
+        swoop_sources_keep(self->sources, resolved.defined.file);
+        for (guint level = 0; level < resolved.depth; level++)
+            swoop_sources_keep(self->sources, resolved.frames[level].at.file);
+    }
+}
+
+static void write_source(const char *path, GBytes *packed, gboolean changed, gpointer data)
+{
+    SwoopStore *store = data;
+    if (g_hash_table_add(store->sources_written, g_strdup(path)))
+        swoop_db_run(store->db, "INSERT INTO sources VALUES (?, ?, ?)", "sib", path,
+                     (gint64)changed, packed);
+}
+
+/* Swoop never reads these two tables back. They are there for people with sqlite3. */
+static void write_summary_of_core(SwoopSession *self, SwoopDb *db, int core)
+{
+    SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_DEFINITIONS);
+    query.core = core;
+    g_autoptr(SwoopProfile) profile = swoop_profile_new(self, &query, NULL);
+    const SwoopCounts *counts = &profile->counts;
+    swoop_db_run(db, "INSERT INTO totals VALUES (?, ?, ?, ?, ?)", "iiiii", (gint64)core,
+                 (gint64)counts->samples, (gint64)counts->sleep, (gint64)counts->outside,
+                 (gint64)counts->unavailable);
+
+    g_autoptr(GArray) rows = swoop_profile_rows(profile, SWOOP_BY_FUNCTION);
+    for (guint i = 0; i < rows->len; i++) {
+        const SwoopRow *row = &g_array_index(rows, SwoopRow, i);
+        swoop_db_run(db, "INSERT INTO functions VALUES (?, ?, ?, ?, ?, ?, ?)", "isistii",
+                     (gint64)core, row->name, (gint64)row->address, row->location.file,
+                     row->location.line > 0 ? (gint64)row->location.line : SWOOP_NO_TIME,
+                     (gint64)row->function->isr, (gint64)row->samples);
+    }
+}
+
+static void write_summary(SwoopSession *self, SwoopDb *db)
+{
+    gboolean sampled[SWOOP_MAX_CORES] = {0};
+    swoop_session_sampled_cores(self, sampled);
+    swoop_db_run(db, "DELETE FROM totals", "");
+    swoop_db_run(db, "DELETE FROM functions", "");
+    for (int core = 0; core < SWOOP_MAX_CORES; core++)
+        if (sampled[core])
+            write_summary_of_core(self, db, core);
+}
+
+static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
+{
+    swoop_store_write_samples(store, swoop_keys_count(self->keys), last);
+    if (store->path == NULL)
+        return; /* only time ranges are asked of a temporary store */
+    write_new_keys(self, store);
+    write_meta(self, store->db, last && !self->interrupted);
+    write_summary(self, store->db);
+    if (store->with_sources && self->trusts_images)
+        keep_new_sources(self);
+    if (store->with_sources)
+        swoop_sources_foreach_kept(self->sources, write_source, store);
+}
+
+static SwoopStore *create_store(SwoopSession *self, const char *path, SwoopSaveFlags flags,
+                                GError **error)
+{
+    SwoopStore *store = swoop_store_create(path, (flags & SWOOP_SAVE_REPLACE) != 0, error);
+    if (store != NULL && path != NULL) {
+        store->with_sources = (flags & SWOOP_SAVE_NO_SOURCES) == 0;
+        write_images(self, store->db);
+    }
+    return store;
+}
+
+gboolean swoop_session_create_file(SwoopSession *self, const char *path, SwoopSaveFlags flags,
+                                   GError **error)
+{
+    g_return_val_if_fail(self->store == NULL, FALSE);
+    self->store = create_store(self, path, flags, error);
+    return self->store != NULL && swoop_session_flush(self, error);
+}
+
+gboolean swoop_session_flush(SwoopSession *self, GError **error)
+{
+    if (self->store == NULL)
+        return TRUE;
+    write_pending(self, self->store, FALSE);
+    swoop_db_commit(self->store->db, FALSE);
+    return swoop_db_check(self->store->db, error);
+}
+
+static gboolean publish(SwoopSession *self, SwoopStore *store, gboolean last, GError **error)
+{
+    if (store == NULL)
+        return TRUE;
+    write_pending(self, store, last);
+    return swoop_store_publish(store, error);
+}
+
+gboolean swoop_session_publish(SwoopSession *self, GError **error)
+{
+    return publish(self, self->store, FALSE, error);
+}
+
+gboolean swoop_session_finish(SwoopSession *self, GError **error)
+{
+    return publish(self, self->store, TRUE, error);
+}
+
+gboolean swoop_session_check_file(const SwoopSession *self, GError **error)
+{
+    return self->store == NULL || swoop_db_check(self->store->db, error);
+}
+
+const char *swoop_session_path(const SwoopSession *self)
+{
+    return self->store != NULL && self->store->draft == NULL ? self->store->path : NULL;
+}
+
+gboolean swoop_session_save_as(SwoopSession *self, const char *path, SwoopSaveFlags flags,
+                               GCancellable *cancellable, GError **error)
+{
+    g_return_val_if_fail(self->store != NULL, FALSE);
+    g_autoptr(SwoopStore) copy = create_store(self, path, flags, error);
+    if (copy == NULL)
+        return FALSE;
+
+    /* Row by row rather than byte by byte: nothing else that a stranger put there comes along. */
+    swoop_db_watch(copy->db, cancellable);
+    swoop_store_copy_records(copy, self->store);
+    self->keys_with_sources = 0; /* files that were missing may have been located since */
+    if (!publish(self, copy, TRUE, error))
+        return FALSE;
+    swoop_store_free(self->store);
+    self->store = g_steal_pointer(&copy);
+    return TRUE;
+}

@@ -1,0 +1,148 @@
+#include "model/session-private.h"
+
+#include "model/warning.h"
+
+#define RECENT_NS (2 * SWOOP_NS_PER_S)
+
+typedef struct {
+    gint64 time_ns;
+    SwoopTally *totals;
+} Tick;
+
+static void tick_free(gpointer data)
+{
+    Tick *tick = data;
+    swoop_tally_free(tick->totals);
+    g_free(tick);
+}
+
+SwoopSession *swoop_session_new(SwoopProgram *program)
+{
+    SwoopSession *self = g_new0(SwoopSession, 1);
+    self->keys = swoop_keys_new();
+    self->warnings = swoop_warnings_new();
+    self->totals = swoop_tally_new();
+    self->end_ns = SWOOP_NO_TIME;
+    self->trusts_images = TRUE;
+    self->program = swoop_program_ref(program);
+    self->resolver = swoop_resolver_new(program);
+    self->sources = swoop_sources_new(program);
+    return self;
+}
+
+void swoop_session_free(SwoopSession *self)
+{
+    g_clear_pointer(&self->store, swoop_store_free);
+    swoop_session_end_live(self);
+    swoop_sources_unref(self->sources);
+    swoop_resolver_unref(self->resolver);
+    swoop_program_unref(self->program);
+    swoop_tally_free(self->totals);
+    g_ptr_array_unref(self->warnings);
+    swoop_keys_free(self->keys);
+    g_free(self);
+}
+
+SwoopProgram *swoop_session_program(const SwoopSession *self)
+{
+    return self->program;
+}
+
+SwoopSources *swoop_session_sources(const SwoopSession *self)
+{
+    return self->sources;
+}
+
+SwoopKeys *swoop_session_keys(const SwoopSession *self)
+{
+    return self->keys;
+}
+
+const SwoopSettings *swoop_session_settings(const SwoopSession *self)
+{
+    return &self->settings;
+}
+
+void swoop_session_set_settings(SwoopSession *self, const SwoopSettings *settings)
+{
+    self->settings = *settings;
+}
+
+void swoop_session_add_samples(SwoopSession *self, const SwoopSamples *samples)
+{
+    guint32 key_count = swoop_keys_count(self->keys);
+    swoop_tally_add(self->totals, samples, key_count);
+    if (self->store != NULL)
+        swoop_store_add_samples(self->store, samples, key_count);
+}
+
+void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
+{
+    self->totals->marks[mark->core][mark->kind] += mark->count;
+    if (self->store != NULL)
+        swoop_store_add_mark(self->store, mark);
+}
+
+void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span)
+{
+    if (self->store != NULL)
+        swoop_store_add_span(self->store, span);
+}
+
+void swoop_session_add_counter(SwoopSession *self, const SwoopCounter *counter)
+{
+    if (self->store != NULL)
+        swoop_store_add_counter(self->store, counter);
+}
+
+void swoop_session_add_warning(SwoopSession *self, const char *code, const char *message)
+{
+    swoop_warnings_add(self->warnings, code, "%s", message);
+}
+
+void swoop_session_extend(SwoopSession *self, gint64 end_ns)
+{
+    self->end_ns = MAX(self->end_ns, end_ns);
+}
+
+gboolean swoop_session_has_samples(const SwoopSession *self)
+{
+    for (guint32 id = 0; id < self->totals->samples->len; id++)
+        if (swoop_tally_get(self->totals, id) > 0 &&
+            swoop_keys_get(self->keys, id)->activity != SWOOP_ACTIVITY_UNAVAILABLE)
+            return TRUE;
+    return FALSE;
+}
+
+void swoop_session_tick(SwoopSession *self, gint64 now_ns)
+{
+    Tick *tick = g_new(Tick, 1);
+    *tick = (Tick){now_ns, swoop_tally_copy(self->totals)};
+    g_queue_push_tail(&self->history, tick);
+
+    /* Keep as the oldest the tick that lies nearest to the start of the Recent window. */
+    while (self->history.length > 2) {
+        const Tick *first = self->history.head->data, *second = self->history.head->next->data;
+        if (now_ns - (first->time_ns + second->time_ns) / 2 < RECENT_NS)
+            break;
+        tick_free(g_queue_pop_head(&self->history));
+    }
+}
+
+void swoop_session_end_live(SwoopSession *self)
+{
+    g_queue_clear_full(&self->history, tick_free);
+}
+
+const SwoopTally *swoop_session_totals_before_recent(SwoopSession *self)
+{
+    const Tick *oldest = g_queue_peek_head(&self->history);
+    return oldest != NULL ? oldest->totals : NULL;
+}
+
+void swoop_session_sampled_cores(const SwoopSession *self, gboolean sampled[SWOOP_MAX_CORES])
+{
+    for (guint32 id = 0; id < self->totals->samples->len; id++)
+        if (swoop_tally_get(self->totals, id) > 0)
+            sampled[swoop_keys_get(self->keys, id)->core] = TRUE;
+}

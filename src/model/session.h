@@ -1,0 +1,45 @@
+/* SwoopSession: everything recorded in one run.
+ *
+ * In memory it holds only totals, so its size does not grow with time. The records themselves go
+ * to its store (model/session-file.h), if it has one.
+ *
+ * Threading: belongs to one thread at a time.
+ */
+#pragma once
+
+#include "elf/program.h"
+#include "model/keys.h"
+#include "model/settings.h"
+#include "model/sources.h"
+
+typedef struct SwoopSession SwoopSession;
+
+SwoopSession *swoop_session_new(SwoopProgram *program);
+void swoop_session_free(SwoopSession *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopSession, swoop_session_free)
+
+SwoopProgram *swoop_session_program(const SwoopSession *self);
+SwoopSources *swoop_session_sources(const SwoopSession *self);
+SwoopKeys *swoop_session_keys(const SwoopSession *self);
+
+const SwoopSettings *swoop_session_settings(const SwoopSession *self);
+void swoop_session_set_settings(SwoopSession *self, const SwoopSettings *settings);
+
+/* These cannot fail: a store's error is kept for the next swoop_session_flush(). */
+void swoop_session_add_samples(SwoopSession *self, const SwoopSamples *samples);
+void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark);
+void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span);
+void swoop_session_add_counter(SwoopSession *self, const SwoopCounter *counter);
+void swoop_session_add_warning(SwoopSession *self, const char *code, const char *message);
+
+/* Says that the recording has lasted at least until `end_ns`. A session that was never extended
+ * has no time. */
+void swoop_session_extend(SwoopSession *self, gint64 end_ns);
+
+/* Whether any code or sleep sample has arrived. */
+gboolean swoop_session_has_samples(const SwoopSession *self);
+
+/* Called a few times a second while recording, with a clock that never goes back. It gives
+ * profiles their Recent figures, until swoop_session_end_live(). */
+void swoop_session_tick(SwoopSession *self, gint64 now_ns);
+void swoop_session_end_live(SwoopSession *self);

@@ -1,0 +1,21 @@
+/* SwoopSettings: how a recording was made. Plain data; zero or empty means unknown. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    char mode[16];    /* "swo" or "poll" */
+    char source[160]; /* the probe, stream or file */
+    char target[96];  /* the chip and its core */
+    guint64 interval_cycles;
+    guint64 clock_hz;
+    guint64 trace_clock_hz;
+    guint64 baud;
+    guint64 started_unix_us;
+} SwoopSettings;
+
+/* The Profile line: "SWO, every 16384 cycles, 4,394 samples/s". `samples_per_s` may be 0. */
+char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s);
+
+/* What lies behind it, a fact a line: source, target, clocks and baud. */
+char *swoop_settings_details(const SwoopSettings *self);

@@ -1,0 +1,215 @@
+#include "model/store.h"
+
+#include <glib/gstdio.h>
+
+#include "model/output.h"
+#include "model/schema.h"
+
+/* Small chunks are merged once there are this many, even if the large one would not be full. */
+#define MAX_SMALL_CHUNKS 240
+
+#define CHUNK_COLUMNS "first_ns, last_ns, samples, counts, keys, times, weights"
+#define INSERT_CHUNK "INSERT INTO chunks (id, " CHUNK_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+#define INSERT_MARK "INSERT INTO marks VALUES (?, ?, ?, ?, ?)"
+#define INSERT_SPAN "INSERT INTO spans VALUES (?, ?, ?, ?, ?)"
+#define INSERT_COUNTER "INSERT INTO counters VALUES (?, ?, ?)"
+
+static SwoopStore *store_new(const char *path, SwoopDb *db)
+{
+    SwoopStore *self = g_new0(SwoopStore, 1);
+    self->db = db;
+    self->path = g_strdup(path);
+    self->sources_written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    swoop_chunk_init(&self->open);
+    return self;
+}
+
+SwoopStore *swoop_store_create(const char *path, gboolean replace, GError **error)
+{
+    char *draft = NULL;
+    if (path != NULL && (draft = swoop_output_draft(path, replace, error)) == NULL)
+        return NULL;
+    g_autoptr(SwoopStore) self =
+        store_new(path, swoop_db_open(path != NULL ? draft : "",
+                                      path != NULL ? path : "a temporary file", TRUE));
+    self->draft = draft;
+    self->replace = replace;
+    /* A draft is worthless after a crash, so it needs no journal on disk. */
+    swoop_db_exec(self->db, "PRAGMA journal_mode = MEMORY");
+    swoop_schema_create(self->db);
+    return swoop_db_check(self->db, error) ? g_steal_pointer(&self) : NULL;
+}
+
+SwoopStore *swoop_store_open(const char *path, GError **error)
+{
+    SwoopDb *db = swoop_schema_open(path, error);
+    if (db == NULL)
+        return NULL;
+    SwoopStore *self = store_new(path, db);
+    self->read_only = TRUE;
+    return self;
+}
+
+void swoop_store_free(SwoopStore *self)
+{
+    swoop_db_free(self->db);
+    if (self->draft != NULL)
+        g_unlink(self->draft);
+    swoop_chunk_clear(&self->open);
+    g_hash_table_unref(self->sources_written);
+    g_free(self->draft);
+    g_free(self->path);
+    g_free(self);
+}
+
+gboolean swoop_store_publish(SwoopStore *self, GError **error)
+{
+    swoop_db_commit(self->db, TRUE);
+    if (!swoop_db_check(self->db, error))
+        return FALSE;
+    if (self->draft == NULL)
+        return TRUE;
+    if (!swoop_output_publish(self->draft, self->path, self->replace, error))
+        return FALSE;
+    g_clear_pointer(&self->draft, g_free);
+
+    /* A journal that a crash left beside the replaced file would be rolled into this one. */
+    g_autofree char *journal = swoop_schema_journal_path(self->path);
+    g_unlink(journal);
+
+    /* SQLite names its journal after the path that it opened. */
+    swoop_db_free(self->db);
+    self->db = swoop_db_open(self->path, self->path, TRUE);
+    return swoop_db_check(self->db, error);
+}
+
+static void insert_chunk(SwoopStore *self, const SwoopSamples *samples, guint32 key_count)
+{
+    if (samples->count == 0 || swoop_db_failed(self->db))
+        return;
+    gint64 first_ns = samples->times_ns != NULL ? G_MAXINT64 : SWOOP_NO_TIME;
+    gint64 last_ns = SWOOP_NO_TIME;
+    for (gsize i = 0; samples->times_ns != NULL && i < samples->count; i++) {
+        first_ns = MIN(first_ns, samples->times_ns[i]);
+        last_ns = MAX(last_ns, samples->times_ns[i]);
+    }
+    g_auto(SwoopChunkBlobs) blobs = swoop_chunk_encode(samples, key_count);
+    swoop_db_run(self->db, INSERT_CHUNK, "ittibbbb", self->next_id++, first_ns, last_ns,
+                 (gint64)samples->count, blobs.counts, blobs.keys, blobs.times, blobs.weights);
+}
+
+void swoop_store_write_samples(SwoopStore *self, guint32 key_count, gboolean seal)
+{
+    if (self->open.keys->len == 0)
+        return;
+    seal = seal || self->next_id - self->open_first_id >= MAX_SMALL_CHUNKS;
+    if (seal) {
+        swoop_db_run(self->db, "DELETE FROM chunks WHERE id >= ?", "i", self->open_first_id);
+        self->next_id = self->open_first_id;
+        self->open_written = 0;
+    }
+    SwoopSamples samples = swoop_chunk_samples(&self->open, self->open_written);
+    insert_chunk(self, &samples, key_count);
+    if (seal) {
+        swoop_chunk_reset(&self->open);
+        self->open_first_id = self->next_id;
+    }
+    self->open_written = self->open.keys->len;
+}
+
+void swoop_store_add_samples(SwoopStore *self, const SwoopSamples *samples, guint32 key_count)
+{
+    for (SwoopSamples rest = *samples; rest.count > 0;) {
+        rest = swoop_samples_skip(&rest, swoop_chunk_append(&self->open, &rest));
+        if (rest.count > 0)
+            swoop_store_write_samples(self, key_count, TRUE);
+    }
+}
+
+void swoop_store_add_mark(SwoopStore *self, const SwoopMark *mark)
+{
+    swoop_db_run(self->db, INSERT_MARK, "tiiis", mark->time_ns, (gint64)mark->kind,
+                 (gint64)mark->core, (gint64)mark->count, mark->text);
+}
+
+void swoop_store_add_span(SwoopStore *self, const SwoopSpan *span)
+{
+    swoop_db_run(self->db, INSERT_SPAN, "sstts", span->lane, span->name, span->begin_ns,
+                 span->end_ns, span->arguments);
+}
+
+void swoop_store_add_counter(SwoopStore *self, const SwoopCounter *counter)
+{
+    swoop_db_run(self->db, INSERT_COUNTER, "std", counter->name, counter->time_ns, counter->value);
+}
+
+void swoop_store_copy_records(SwoopStore *self, SwoopStore *from)
+{
+    swoop_db_copy(self->db, from->db, "SELECT id, " CHUNK_COLUMNS " FROM chunks", INSERT_CHUNK);
+    swoop_db_copy(self->db, from->db, "SELECT time_ns, kind, core, count, text FROM marks",
+                  INSERT_MARK);
+    swoop_db_copy(self->db, from->db, "SELECT lane, name, begin_ns, end_ns, arguments FROM spans",
+                  INSERT_SPAN);
+    swoop_db_copy(self->db, from->db, "SELECT name, time_ns, value FROM counters", INSERT_COUNTER);
+}
+
+static gboolean tally_part_of_chunk(SwoopStore *self, gint64 id, guint32 key_count, gint64 from_ns,
+                                    gint64 until_ns, SwoopTally *tally)
+{
+    g_auto(SwoopChunkBlobs) blobs = {0};
+    SwoopCursor *row =
+        swoop_db_query(self->db, "SELECT keys, times, weights FROM chunks WHERE id = ?", "i", id);
+    while (swoop_db_next(self->db, row)) {
+        swoop_chunk_blobs_clear(&blobs);
+        blobs = (SwoopChunkBlobs){NULL, swoop_cursor_bytes(row, 0), swoop_cursor_bytes(row, 1),
+                                  swoop_cursor_bytes(row, 2)};
+    }
+    g_auto(SwoopChunk) chunk;
+    swoop_chunk_init(&chunk);
+    if (blobs.times == NULL || !swoop_chunk_decode(&chunk, &blobs, key_count))
+        return FALSE;
+
+    SwoopSamples samples = swoop_chunk_samples(&chunk, 0);
+    guint64 *counts = swoop_tally_reserve(tally, key_count);
+    for (gsize i = 0; i < samples.count; i++)
+        if (samples.times_ns[i] >= from_ns && samples.times_ns[i] < until_ns)
+            counts[samples.keys[i]] += samples.weights != NULL ? samples.weights[i] : 1;
+    return TRUE;
+}
+
+static void tally_marks(SwoopStore *self, gint64 from_ns, gint64 until_ns, SwoopTally *tally)
+{
+    SwoopCursor *row =
+        swoop_db_query(self->db,
+                       "SELECT core, kind, count FROM marks WHERE"
+                       " (?1 ISNULL OR time_ns >= ?1) AND (?2 ISNULL OR time_ns < ?2)",
+                       "tt", from_ns, until_ns);
+    while (swoop_db_next(self->db, row)) {
+        guint64 core = swoop_cursor_int(row, 0), kind = swoop_cursor_int(row, 1);
+        if (core >= SWOOP_MAX_CORES || swoop_cursor_int(row, 2) < 0)
+            swoop_db_damaged(self->db, "a mark is out of range");
+        else if (kind < SWOOP_N_MARK_KINDS)
+            tally->marks[core][kind] += swoop_cursor_int(row, 2);
+    }
+}
+
+SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, gint64 from_ns, gint64 until_ns)
+{
+    SwoopTally *tally = swoop_tally_new();
+    gint64 end_ns = until_ns == SWOOP_NO_TIME ? G_MAXINT64 : until_ns;
+    SwoopCursor *row =
+        swoop_db_query(self->db,
+                       "SELECT id, first_ns, last_ns, counts FROM chunks WHERE"
+                       " (?1 ISNULL OR last_ns >= ?1) AND (?2 ISNULL OR first_ns < ?2)",
+                       "tt", from_ns, until_ns);
+    while (swoop_db_next(self->db, row)) {
+        gboolean whole = swoop_cursor_time(row, 1) >= from_ns && swoop_cursor_time(row, 2) < end_ns;
+        g_autoptr(GBytes) counts = whole ? swoop_cursor_bytes(row, 3) : NULL;
+        if (whole ? !swoop_chunk_add_counts(counts, key_count, tally)
+                  : !tally_part_of_chunk(self, swoop_cursor_int(row, 0), key_count, from_ns, end_ns,
+                                         tally))
+            swoop_db_damaged(self->db, "a chunk of samples does not decode");
+    }
+    tally_marks(self, from_ns, until_ns, tally);
+    return tally;
+}

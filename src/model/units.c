@@ -1,0 +1,116 @@
+#include "model/units.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/error.h"
+
+typedef struct {
+    const char *suffix;
+    double factor;
+} Unit;
+
+static gboolean parse_quantity(const char *text, const Unit *units, double limit, double *value)
+{
+    /* strtod alone would also take signs, hex, "inf" and "nan". */
+    if (!g_ascii_isdigit(text[text[0] == '.']) || g_ascii_strncasecmp(text, "0x", 2) == 0)
+        return FALSE;
+    char *rest;
+    double number = g_ascii_strtod(text, &rest);
+    rest += *rest == ' ';
+    for (; units->suffix != NULL; units++) {
+        if (strcmp(rest, units->suffix) == 0) {
+            *value = round(number * units->factor);
+            return *value <= limit;
+        }
+    }
+    return FALSE;
+}
+
+gboolean swoop_parse_time(const char *text, gint64 *ns, GError **error)
+{
+    static const Unit units[] = {{"ns", 1},   {"us", 1e3},   {"µs", 1e3},   {"ms", 1e6}, {"s", 1e9},
+                                 {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {NULL, 0}};
+    double value = 0;
+    if (strcmp(text, "0") != 0 && !parse_quantity(text, units, 4e18, &value))
+        return swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
+                                "“%s” is not a time. Give a number and a unit: 500ms, 10s or 2m.",
+                                text);
+    *ns = (gint64)value;
+    return TRUE;
+}
+
+gboolean swoop_parse_rate(const char *text, guint64 *hz, GError **error)
+{
+    static const Unit units[] = {{"", 1},    {"Hz", 1},    {"k", 1e3}, {"K", 1e3},   {"kHz", 1e3},
+                                 {"M", 1e6}, {"MHz", 1e6}, {"G", 1e9}, {"GHz", 1e9}, {NULL, 0}};
+    double value = 0;
+    if (!parse_quantity(text, units, G_MAXUINT32, &value) || value < 1)
+        return swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
+                                "“%s” is not a rate from 1 to 4G. Give one such as 72M or 921600.",
+                                text);
+    *hz = (guint64)value;
+    return TRUE;
+}
+
+SwoopQuantity swoop_format_count(guint64 count)
+{
+    char digits[24];
+    SwoopQuantity out = {0};
+    int length = g_snprintf(digits, sizeof digits, "%" G_GUINT64_FORMAT, count);
+    for (int i = 0, at = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0)
+            out.text[at++] = ',';
+        out.text[at++] = digits[i];
+    }
+    return out;
+}
+
+static SwoopQuantity quantity(const char *prefix, const char *format, double value,
+                              const char *suffix)
+{
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    SwoopQuantity out;
+    g_snprintf(out.text, sizeof out.text, "%s%s%s", prefix,
+               g_ascii_formatd(number, sizeof number, format, value), suffix);
+    return out;
+}
+
+SwoopQuantity swoop_format_share(double share, int digits)
+{
+    char format[8];
+    g_snprintf(format, sizeof format, "%%.%df", digits);
+    double least = pow(10, -digits);
+    if (share > 0 && share * 100 < least / 2)
+        return quantity("<", format, least, "%");
+    return quantity("", format, share * 100, "%");
+}
+
+SwoopQuantity swoop_format_time(gint64 ns)
+{
+    if (ns > 0 && ns < 999500)
+        return quantity("", "%.3g", ns / 1e3, " µs");
+    if (ns > 0 && ns < 999500000)
+        return quantity("", "%.3g", ns / 1e6, " ms");
+    if (ns < G_GINT64_CONSTANT(59950000000))
+        return quantity("", "%.1f", ns / 1e9, " s");
+
+    SwoopQuantity out;
+    gint64 s = llround(ns / 1e9);
+    if (s < 3600)
+        g_snprintf(out.text, sizeof out.text, "%d min %02d s", (int)(s / 60), (int)(s % 60));
+    else
+        g_snprintf(out.text, sizeof out.text, "%d h %02d min", (int)(s / 3600), (int)(s / 60 % 60));
+    return out;
+}
+
+SwoopQuantity swoop_format_rate(guint64 hz, const char *unit)
+{
+    double scale = hz >= 1000000 ? 1e6 : hz >= 1000 ? 1e3 : 1;
+    SwoopQuantity out = quantity("", "%.4g", hz / scale,
+                                 scale > 1e3 ? " M"
+                                 : scale > 1 ? " k"
+                                             : " ");
+    g_strlcat(out.text, unit, sizeof out.text);
+    return out;
+}

@@ -1,0 +1,46 @@
+#include "model/warning.h"
+
+#include "model/text.h"
+
+static void warning_free(gpointer data)
+{
+    SwoopWarning *warning = data;
+    g_free(warning->code);
+    g_free(warning->message);
+    g_free(warning);
+}
+
+static gboolean warning_equal(gconstpointer left, gconstpointer right)
+{
+    const SwoopWarning *a = left, *b = right;
+    return g_str_equal(a->code, b->code) && g_str_equal(a->message, b->message);
+}
+
+GPtrArray *swoop_warnings_new(void)
+{
+    return g_ptr_array_new_with_free_func(warning_free);
+}
+
+void swoop_warnings_add(GPtrArray *warnings, const char *code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+
+    SwoopWarning *warning = g_new(SwoopWarning, 1);
+    *warning =
+        (SwoopWarning){swoop_clean_text(code, -1, FALSE), swoop_clean_text(message, -1, FALSE)};
+    if (g_ptr_array_find_with_equal_func(warnings, warning, warning_equal, NULL))
+        warning_free(warning);
+    else
+        g_ptr_array_add(warnings, warning);
+}
+
+void swoop_warnings_add_all(GPtrArray *warnings, GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++) {
+        const SwoopWarning *warning = more->pdata[i];
+        swoop_warnings_add(warnings, warning->code, "%s", warning->message);
+    }
+}

@@ -1,0 +1,27 @@
+/* Reasons why a profile may mislead. Scripts match on the codes, so they never change. */
+#pragma once
+
+#include <glib.h>
+
+#define SWOOP_WARNING_NO_SAMPLES "no-samples"
+#define SWOOP_WARNING_OVERFLOW "overflow"
+#define SWOOP_WARNING_DAMAGED "damaged"
+#define SWOOP_WARNING_OUTSIDE_ELF "outside-elf"
+#define SWOOP_WARNING_SEVERAL_STREAMS "several-streams"
+#define SWOOP_WARNING_TARGET_RESET "target-reset"
+#define SWOOP_WARNING_PROBE_LOST "probe-lost"
+#define SWOOP_WARNING_SOURCE_CHANGED "source-changed"
+#define SWOOP_WARNING_TRUNCATED "truncated"
+
+typedef struct {
+    char *code;
+    char *message;
+} SwoopWarning;
+
+/* An array of SwoopWarning pointers that owns them. */
+GPtrArray *swoop_warnings_new(void);
+
+/* Adds a warning, unless the very same one is there. */
+void swoop_warnings_add(GPtrArray *warnings, const char *code, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+void swoop_warnings_add_all(GPtrArray *warnings, GPtrArray *more);
