@@ -1,0 +1,21 @@
+/* SwoopCollector: turns packets into a session's records.
+ *
+ * Ownership: borrows the session. Threading: belongs to the session's thread.
+ */
+#pragma once
+
+#include "model/session.h"
+#include "swo/packet.h"
+
+typedef struct SwoopCollector SwoopCollector;
+
+SwoopCollector *swoop_collector_new(SwoopSession *session);
+void swoop_collector_free(SwoopCollector *self);
+
+/* A SwoopPacketsFunc. */
+void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count,
+                         gpointer collector);
+
+/* Passes what has been added to the session, timed by its settings. `host_ns` is when the last
+ * packet arrived, or SWOOP_NO_TIME. Unless `at_end`, samples may wait for their timestamp. */
+void swoop_collector_commit(SwoopCollector *self, gint64 host_ns, gboolean at_end);

@@ -1,0 +1,46 @@
+/* The ITM/DWT packet grammar (Armv7-M ARM, appendix D4; Armv8-M ARM, chapter F1). */
+#pragma once
+
+#include <glib.h>
+
+#define SWOOP_HEADER_PC 0x17
+#define SWOOP_HEADER_SLEEP 0x15
+
+typedef enum {
+    SWOOP_PACKET_PC, /* value */
+    SWOOP_PACKET_SLEEP,
+    SWOOP_PACKET_PROHIBITED, /* a sample that the core may not show */
+    SWOOP_PACKET_OVERFLOW,
+    SWOOP_PACKET_SYNC,
+    SWOOP_PACKET_PADDING,     /* the start of a long run of zeros */
+    SWOOP_PACKET_LOCAL_TIME,  /* value: ticks since the last one; id: 0 exact, else how late */
+    SWOOP_PACKET_GLOBAL_LOW,  /* value: `size` groups of 7 bits */
+    SWOOP_PACKET_GLOBAL_HIGH, /* value: time bits 26 to 57; id: those above */
+    SWOOP_PACKET_EXTENSION,   /* value; id: 1 if from hardware */
+    SWOOP_PACKET_STIMULUS,    /* id: the port; `size` bytes of value */
+    SWOOP_PACKET_COUNTER,     /* value: a bit for each DWT counter that wrapped */
+    SWOOP_PACKET_EXCEPTION,   /* id: its number; value: 1 entered, 2 exited, 3 returned to */
+    SWOOP_PACKET_PMU,         /* value: a bit for each PMU counter that overflowed */
+    SWOOP_PACKET_DATA_PC,     /* these four have the comparator in id, and `size` bytes of value */
+    SWOOP_PACKET_DATA_ADDRESS,
+    SWOOP_PACKET_DATA_READ,
+    SWOOP_PACKET_DATA_WRITE,
+    SWOOP_PACKET_RESERVED, /* against the grammar */
+    SWOOP_PACKET_DAMAGE,   /* from the decoder, not the wire. value: bytes skipped here */
+    SWOOP_N_PACKET_KINDS,
+} SwoopPacketKind;
+
+typedef struct {
+    guint32 value;
+    guint16 id;
+    guint8 size;
+    guint8 kind; /* SwoopPacketKind */
+} SwoopPacket;
+
+/* Returns the length of the packet at `bytes`, or 0 if it runs past `length`. */
+gsize swoop_packet_parse(const guint8 *bytes, gsize length, SwoopPacket *packet);
+
+static inline guint32 swoop_packet_word(const guint8 *bytes)
+{
+    return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (guint32)bytes[3] << 24;
+}

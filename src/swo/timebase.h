@@ -1,0 +1,25 @@
+/* SwoopTimebase: gives one core's samples their times.
+ *
+ * The target's own pace is used where it is known: its timestamps, else its sampling interval. A
+ * live stream also has the host's clock, which takes over after a loss and stops any drift.
+ */
+#pragma once
+
+#include "model/record.h"
+
+typedef struct {
+    double period_ns; /* between samples; 0 if unknown */
+    double tick_ns;   /* of a timestamp; 0 if unknown */
+    double base_ns;   /* where counting last started */
+    guint64 counted;  /* samples or ticks since then */
+    double unit_ns;   /* what each of those took */
+} SwoopTimebase;
+
+/* Changes the pace from here on. */
+void swoop_timebase_set_pace(SwoopTimebase *self, guint64 clock_hz, guint64 interval_cycles);
+
+/* `times` holds, if `stamped`, the ticks that passed before each sample, and is overwritten with
+ * their times. `host_ns` is when the last one arrived, or SWOOP_NO_TIME. Returns when the last
+ * sample's interval ends, or SWOOP_NO_TIME if there is no way to tell the time. */
+gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gboolean stamped,
+                             gboolean after_loss, gint64 host_ns);
