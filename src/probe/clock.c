@@ -1,0 +1,74 @@
+#include "probe/clock.h"
+
+#include <math.h>
+
+#include "probe/registers.h"
+
+#define STEP_US 100000
+#define MOST_STEPS 12
+#define READS_PER_POINT 6
+#define AGREEMENT 0.01
+
+typedef struct {
+    double time_us;
+    double doubt_us;
+    guint32 cycles;
+} Point;
+
+/* The counter is read at some moment within the exchange, so the quickest of a few is the best. */
+static gboolean take_point(SwoopTarget *target, Point *point, GError **error)
+{
+    *point = (Point){.doubt_us = INFINITY};
+    for (guint i = 0; i < READS_PER_POINT; i++) {
+        guint32 cycles;
+        gint64 before = g_get_monotonic_time();
+        if (!swoop_target_read(target, DWT_CYCCNT, &cycles, error))
+            return FALSE;
+        double half_us = (g_get_monotonic_time() - before) / 2.0;
+        if (half_us < point->doubt_us)
+            *point = (Point){before + half_us, half_us, cycles};
+    }
+    return TRUE;
+}
+
+static double rate_hz(const Point *from, const Point *to)
+{
+    return (guint32)(to->cycles - from->cycles) * 1e6 / (to->time_us - from->time_us);
+}
+
+/* Clocks are nearly always whole megahertz, so take one that the measurement cannot tell apart. */
+static guint32 tidy(double hz, double doubt)
+{
+    double whole = round(hz / 1e6) * 1e6;
+    return (guint32)(fabs(hz - whole) <= hz * CLAMP(doubt, 0.001, 0.005) ? whole
+                                                                         : round(hz / 100) * 100);
+}
+
+gboolean swoop_clock_measure(SwoopTarget *target, guint32 *clock_hz, GError **error)
+{
+    /* Firmware may be starting its PLL or resetting the counter, so two steps must agree. */
+    Point points[MOST_STEPS + 1];
+    for (guint i = 0; i <= MOST_STEPS; i++) {
+        if (i > 0)
+            g_usleep(STEP_US);
+        if (!take_point(target, &points[i], error))
+            return FALSE;
+        if (i < 2)
+            continue;
+        const Point *first = &points[i - 2], *middle = &points[i - 1], *last = &points[i];
+        double hz = rate_hz(first, last);
+        if (hz >= 1000 && hz < G_MAXUINT32 &&
+            fabs(rate_hz(first, middle) - rate_hz(middle, last)) <= AGREEMENT * hz) {
+            *clock_hz =
+                tidy(hz, (first->doubt_us + last->doubt_us) / (last->time_us - first->time_us));
+            return TRUE;
+        }
+        if (first->cycles == middle->cycles && middle->cycles == last->cycles)
+            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                    "The core's cycle counter stands still: the core is halted, or "
+                                    "in deep sleep. Resume it, or reset the board.");
+    }
+    return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                            "The core's clock cannot be measured: the firmware resets the cycle "
+                            "counter, or sleep stops it. Give the clock with --clock.");
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "probe/target.h"
+
+/* Measures the core's clock by its cycle counter against the host's clock, in about a quarter of a
+ * second. The counter must be running. */
+gboolean swoop_clock_measure(SwoopTarget *target, guint32 *clock_hz, GError **error);

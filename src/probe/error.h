@@ -1,0 +1,26 @@
+#pragma once
+
+#include <glib.h>
+
+#define SWOOP_PROBE_ERROR (swoop_probe_error_quark())
+GQuark swoop_probe_error_quark(void);
+
+typedef enum {
+    SWOOP_PROBE_ERROR_BAD_SPEC,
+    SWOOP_PROBE_ERROR_NOT_FOUND,
+    SWOOP_PROBE_ERROR_SEVERAL,
+    SWOOP_PROBE_ERROR_PERMISSION,
+    SWOOP_PROBE_ERROR_BUSY,
+    SWOOP_PROBE_ERROR_UNSUPPORTED,
+    SWOOP_PROBE_ERROR_GONE,     /* unplugged */
+    SWOOP_PROBE_ERROR_TIMEOUT,  /* the probe did not answer */
+    SWOOP_PROBE_ERROR_PROTOCOL, /* the probe answered wrongly */
+    SWOOP_PROBE_ERROR_NO_TARGET,
+    SWOOP_PROBE_ERROR_LINK,  /* an SWD transfer was garbled or never completed */
+    SWOOP_PROBE_ERROR_FAULT, /* the target refused this one access; the link still works */
+    SWOOP_PROBE_ERROR_NO_SWO,
+} SwoopProbeError;
+
+/* Sets `error` and returns FALSE. */
+gboolean swoop_probe_fail(GError **error, SwoopProbeError code, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);

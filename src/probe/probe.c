@@ -1,0 +1,143 @@
+#include "probe/probe.h"
+
+#include <string.h>
+
+#include "probe/demo.h"
+#include "probe/stlink.h"
+
+static const SwoopProbeOps *const drivers[] = {
+    &swoop_stlink_ops,
+};
+
+static void info_free(gpointer data)
+{
+    SwoopProbeInfo *info = data;
+    g_free(info->name);
+    g_free(info->serial);
+    g_free(info->remedy);
+    g_free(info);
+}
+
+SwoopProbeInfo *swoop_probe_info_add(GPtrArray *infos, const SwoopProbeOps *ops, const char *name)
+{
+    SwoopProbeInfo *info = g_new0(SwoopProbeInfo, 1);
+    info->ops = ops;
+    info->name = g_strdup(name);
+    g_ptr_array_add(infos, info);
+    return info;
+}
+
+static const struct {
+    const char *name;
+    SwoopProbeError error;
+} states[] = {
+    [SWOOP_PROBE_READY] = {"ready", SWOOP_PROBE_ERROR_NOT_FOUND},
+    [SWOOP_PROBE_BUSY] = {"busy", SWOOP_PROBE_ERROR_BUSY},
+    [SWOOP_PROBE_BLOCKED] = {"blocked", SWOOP_PROBE_ERROR_PERMISSION},
+    [SWOOP_PROBE_UNSUPPORTED] = {"unsupported", SWOOP_PROBE_ERROR_UNSUPPORTED},
+};
+
+void swoop_probe_info_set_error(SwoopProbeInfo *info, const GError *error)
+{
+    info->state = SWOOP_PROBE_BUSY;
+    while (info->state < SWOOP_PROBE_UNSUPPORTED && (int)states[info->state].error != error->code)
+        info->state++;
+    info->remedy = g_strdup(error->message);
+}
+
+const char *swoop_probe_state_name(SwoopProbeState state)
+{
+    return states[state].name;
+}
+
+char *swoop_probe_info_spec(const SwoopProbeInfo *info)
+{
+    return g_strjoin(":", info->ops->id, info->serial, NULL);
+}
+
+/* Lists every driver's probes, or only those of `only`. */
+static GPtrArray *list(const SwoopProbeOps *only)
+{
+    GPtrArray *infos = g_ptr_array_new_with_free_func(info_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(drivers); i++)
+        if (only == NULL || only == drivers[i])
+            drivers[i]->list(infos);
+    return infos;
+}
+
+GPtrArray *swoop_probe_list(void)
+{
+    return list(NULL);
+}
+
+static const SwoopProbeOps *driver_for(const char *spec)
+{
+    gsize length = strcspn(spec, ":");
+    for (gsize i = 0; i < G_N_ELEMENTS(drivers); i++)
+        if (strlen(drivers[i]->id) == length && strncmp(drivers[i]->id, spec, length) == 0)
+            return drivers[i];
+    return NULL;
+}
+
+gboolean swoop_probe_check_spec(const char *spec, GError **error)
+{
+    if (g_str_equal(spec, "auto") || g_str_equal(spec, "demo") || driver_for(spec) != NULL)
+        return TRUE;
+    g_autoptr(GString) known = g_string_new("auto, demo");
+    for (gsize i = 0; i < G_N_ELEMENTS(drivers); i++)
+        g_string_append_printf(known, ", %s", drivers[i]->id);
+    return swoop_probe_fail(error, SWOOP_PROBE_ERROR_BAD_SPEC,
+                            "“%s” is not a kind of probe. Choose one of: %s.", spec, known->str);
+}
+
+static const SwoopProbeInfo *choose(GPtrArray *infos, const char *serial, GError **error)
+{
+    const SwoopProbeInfo *ready = NULL, *unready = NULL;
+    guint ready_count = 0;
+    g_autoptr(GString) specs = g_string_new(NULL);
+    for (guint i = 0; i < infos->len; i++) {
+        const SwoopProbeInfo *info = infos->pdata[i];
+        g_autofree char *spec = swoop_probe_info_spec(info);
+        g_string_append_printf(specs, "%s%s", i > 0 ? ", " : "", spec);
+
+        /* A probe whose serial cannot be read may be the one that is wanted. */
+        if (serial != NULL && (info->serial != NULL ? g_ascii_strcasecmp(info->serial, serial) != 0
+                                                    : info->state == SWOOP_PROBE_READY))
+            continue;
+        ready_count += info->state == SWOOP_PROBE_READY;
+        *(info->state == SWOOP_PROBE_READY ? &ready : &unready) = info;
+    }
+
+    if (ready_count == 1)
+        return ready;
+    if (ready_count > 1)
+        swoop_probe_fail(error, SWOOP_PROBE_ERROR_SEVERAL,
+                         "Several probes are plugged in. Choose one with --probe: %s.", specs->str);
+    else if (unready != NULL)
+        swoop_probe_fail(error, states[unready->state].error, "%s", unready->remedy);
+    else if (infos->len > 0)
+        swoop_probe_fail(error, SWOOP_PROBE_ERROR_NOT_FOUND,
+                         "No probe has the serial number %s. Plugged in: %s.", serial, specs->str);
+    else
+        swoop_probe_fail(error, SWOOP_PROBE_ERROR_NOT_FOUND, SWOOP_NO_PROBE_ADVICE);
+    return NULL;
+}
+
+SwoopProbe *swoop_probe_open(const char *spec, GError **error)
+{
+    if (!swoop_probe_check_spec(spec, error))
+        return NULL;
+    if (g_str_equal(spec, "demo"))
+        return swoop_demo_open(error);
+
+    const char *colon = strchr(spec, ':');
+    g_autoptr(GPtrArray) infos = list(driver_for(spec));
+    const SwoopProbeInfo *info =
+        choose(infos, colon != NULL && colon[1] != '\0' ? colon + 1 : NULL, error);
+    return info != NULL ? info->ops->open(info, error) : NULL;
+}
+
+void swoop_probe_close(SwoopProbe *self)
+{
+    self->ops->close(self);
+}

@@ -1,0 +1,91 @@
+/* SwoopProbe: a debug probe, as a way to a core's memory and to its SWO pin.
+ *
+ * Threading: a probe belongs to one thread. Its calls block.
+ */
+#pragma once
+
+#include "probe/error.h"
+
+#define SWOOP_NO_PROBE_ADVICE                                                                      \
+    "No debug probe was found. Plug one in, with a cable that carries data, or try the demo "      \
+    "board (--probe demo)."
+
+typedef struct SwoopProbe SwoopProbe;
+typedef struct SwoopProbeOps SwoopProbeOps;
+
+typedef enum {
+    SWOOP_PROBE_READY,
+    SWOOP_PROBE_BUSY,
+    SWOOP_PROBE_BLOCKED,
+    SWOOP_PROBE_UNSUPPORTED,
+} SwoopProbeState;
+
+/* A probe that is plugged in. */
+typedef struct {
+    const SwoopProbeOps *ops;
+    char *name;
+    char *serial; /* NULL if it could not be read */
+    SwoopProbeState state;
+    char *remedy; /* unless it is ready: the cause and what to do */
+    guint16 product_id;
+    guint8 bus;
+    guint8 address;
+} SwoopProbeInfo;
+
+struct SwoopProbeOps {
+    const char *id; /* stable: typed on the command line */
+    void (*list)(GPtrArray *infos);
+    SwoopProbe *(*open)(const SwoopProbeInfo *info, GError **error);
+    void (*close)(SwoopProbe *self); /* also frees it */
+
+    /* Brings up SWD at no more than `speed_khz`, without halting or resetting. May be repeated. */
+    gboolean (*connect)(SwoopProbe *self, guint speed_khz, GError **error);
+
+    /* Chooses the access port that memory accesses go through. */
+    gboolean (*select_port)(SwoopProbe *self, guint port, GError **error);
+
+    /* After SWOOP_PROBE_ERROR_FAULT the next access works again. */
+    gboolean (*read)(SwoopProbe *self, guint32 address, guint32 *words, gsize count,
+                     GError **error);
+    gboolean (*write)(SwoopProbe *self, guint32 address, guint32 word, GError **error);
+
+    gboolean (*write_byte)(SwoopProbe *self, guint32 address, guint8 byte, GError **error);
+
+    /* Reads one address `count` times, as fast as it can. `count` is at most `max_burst`. */
+    gboolean (*read_repeatedly)(SwoopProbe *self, guint32 address, guint32 *words, gsize count,
+                                GError **error);
+
+    /* The nearest baud that it can really receive. */
+    guint32 (*nearest_baud)(SwoopProbe *self, guint32 baud);
+    gboolean (*trace_start)(SwoopProbe *self, guint32 baud, GError **error);
+    gboolean (*trace_stop)(SwoopProbe *self, GError **error);
+
+    /* Appends what has arrived. Sets `*overrun` if bytes after these may have been lost. */
+    gboolean (*trace_read)(SwoopProbe *self, GByteArray *bytes, gboolean *overrun, GError **error);
+};
+
+struct SwoopProbe {
+    const SwoopProbeOps *ops;
+    char name[96];
+    guint32 max_baud;    /* 0 if it has no SWO input */
+    guint max_burst;     /* 1 if each repeated read takes an exchange of its own */
+    guint speed_khz;     /* after connect() */
+    double target_volts; /* after connect(); negative if it cannot tell */
+};
+
+/* An array of SwoopProbeInfo pointers that owns them. */
+GPtrArray *swoop_probe_list(void);
+
+/* For a driver's list(). */
+SwoopProbeInfo *swoop_probe_info_add(GPtrArray *infos, const SwoopProbeOps *ops, const char *name);
+void swoop_probe_info_set_error(SwoopProbeInfo *info, const GError *error);
+
+/* What selects this probe: "stlink:SERIAL". */
+char *swoop_probe_info_spec(const SwoopProbeInfo *info);
+const char *swoop_probe_state_name(SwoopProbeState state);
+
+/* `spec` is "auto", "demo", or a driver's id with an optional ":SERIAL". */
+gboolean swoop_probe_check_spec(const char *spec, GError **error);
+SwoopProbe *swoop_probe_open(const char *spec, GError **error);
+void swoop_probe_close(SwoopProbe *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProbe, swoop_probe_close)

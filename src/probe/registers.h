@@ -1,0 +1,49 @@
+/* The Cortex-M debug registers that Swoop uses, under Arm's names. */
+#pragma once
+
+#define CPUID 0xE000ED00U
+
+#define DEMCR 0xE000EDFCU
+#define DEMCR_TRCENA (1U << 24)
+
+#define DWT_BASE 0xE0001000U
+#define DWT_CTRL DWT_BASE
+#define DWT_CTRL_CYCCNTENA (1U << 0)
+#define DWT_CTRL_POSTPRESET(n) ((n) << 1)
+#define DWT_CTRL_POSTINIT(n) ((n) << 5)
+#define DWT_CTRL_CYCTAP (1U << 9)
+#define DWT_CTRL_SYNCTAP(n) ((n) << 10)
+#define DWT_CTRL_PCSAMPLENA (1U << 12)
+#define DWT_CTRL_EVENTS (0x7FU << 16) /* exception trace and the counters' events */
+#define DWT_CTRL_NOCYCCNT (1U << 25)
+#define DWT_CTRL_NOTRCPKT (1U << 27)
+#define DWT_CYCCNT 0xE0001004U
+
+#define ITM_BASE 0xE0000000U
+#define ITM_TCR 0xE0000E80U
+#define ITM_TCR_ITMENA (1U << 0)
+#define ITM_TCR_TSENA (1U << 1)
+#define ITM_TCR_SYNCENA (1U << 2)
+#define ITM_TCR_DWTENA (1U << 3)
+#define ITM_TCR_GTSFREQ (3U << 10)
+#define ITM_TCR_BUS_ID(n) ((n) << 16)
+#define ITM_TCR_BUSY (1U << 23)
+
+/* Offsets from the TPIU, or from a separate SWO block, which has the same ACPR and SPPR. */
+#define TPIU_BASE 0xE0040000U
+#define TPIU_CSPSR 0x004U
+#define TPIU_ACPR 0x010U
+#define TPIU_ACPR_MAX 0x1FFFU
+#define TPIU_SPPR 0x0F0U
+#define TPIU_SPPR_NRZ 2U
+#define TPIU_FFCR 0x304U
+#define TPIU_FFCR_ENFCONT (1U << 1)
+
+/* Offsets within any CoreSight block. */
+#define CORESIGHT_LAR 0xFB0U
+#define CORESIGHT_LSR 0xFB4U
+#define CORESIGHT_LSR_LOCKED 3U
+#define CORESIGHT_KEY 0xC5ACCE55U
+#define CORESIGHT_PIDR4 0xFD0U
+
+#define ROM_TABLE 0xE00FF000U

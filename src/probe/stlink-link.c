@@ -1,0 +1,185 @@
+#include "probe/stlink-link.h"
+
+#include <string.h>
+
+#include "probe/bytes.h"
+
+#define PRODUCT_V2 0x3748
+#define REPLY_ENDPOINT 0x81
+#define TIMEOUT_MS 1000
+#define LARGEST_PACKET 512
+#define WAIT_RETRIES 13
+#define FIRST_WAIT_US 100
+#define STATUS_OK 0x80
+
+gboolean swoop_stlink_has(const SwoopStlinkLink *self, guint v2, guint v3)
+{
+    return self->major > 3 || self->firmware >= (self->major == 3 ? v3 : v2);
+}
+
+static gboolean check_moved(gssize moved, gsize size, GError **error)
+{
+    if (moved >= 0 && (gsize)moved < size)
+        swoop_probe_fail(error, SWOOP_PROBE_ERROR_PROTOCOL,
+                         "The ST-LINK moved %zd bytes instead of %zu. Unplug it and plug it in "
+                         "again.",
+                         moved, size);
+    return moved >= 0 && (gsize)moved >= size;
+}
+
+static gboolean send(SwoopStlinkLink *self, const guint8 *bytes, gsize size, GError **error)
+{
+    return check_moved(self->usb->transfer(self->usb, self->command_endpoint, (guint8 *)bytes, size,
+                                           TIMEOUT_MS, error),
+                       size, error);
+}
+
+gboolean swoop_stlink_receive(SwoopStlinkLink *self, guint8 endpoint, guint8 *bytes, gsize size,
+                              GError **error)
+{
+    /* Room for a whole packet saves a short reply from an overflow error. A longer one is asked for
+     * exactly, since no empty packet follows it. */
+    guint8 packet[64];
+    gboolean brief = endpoint == REPLY_ENDPOINT && size < sizeof packet;
+    gssize moved = self->usb->transfer(self->usb, endpoint, brief ? packet : bytes,
+                                       brief ? sizeof packet : size, TIMEOUT_MS, error);
+    if (!check_moved(moved, size, error))
+        return FALSE;
+    if (brief)
+        memcpy(bytes, packet, size);
+    return TRUE;
+}
+
+gboolean swoop_stlink_exchange(SwoopStlinkLink *self, const guint8 *command, guint8 *reply,
+                               gsize size, GError **error)
+{
+    return send(self, command, STLINK_COMMAND_BYTES, error) &&
+           (size == 0 || swoop_stlink_receive(self, REPLY_ENDPOINT, reply, size, error));
+}
+
+static gboolean is_wait(guint8 status)
+{
+    return status == 0x10 || status == 0x14;
+}
+
+static gboolean check_status(SwoopStlinkLink *self, guint8 status, GError **error)
+{
+    guint8 reply[2];
+    switch (status) {
+    case STATUS_OK:
+        return TRUE;
+    case 0x05:
+    case 0x09:
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_TARGET,
+                                "No target answers on SWD. Check that the board has power and that "
+                                "SWDIO, SWCLK and ground are connected. Firmware that reuses those "
+                                "pins, or sleeps deeply, also does this.");
+    case 0x1D:
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
+                                "The ST-LINK refused the target's access port. Newer ST-LINK "
+                                "firmware does so for chips that are not ST's: use another probe.");
+    case 0x01:
+    case 0x0C:
+    case 0x0D:
+    case 0x11:
+    case 0x15:
+    case 0x18:
+    case 0x19:
+    case 0x1A:
+    case 0x81:
+        return swoop_stlink_exchange(
+                   self,
+                   STLINK_COMMAND(STLINK_DEBUG, STLINK_WRITE_REGISTER, 0xFF, 0xFF, 0, 0, 0x1E),
+                   reply, sizeof reply, error) &&
+               swoop_probe_fail(error, SWOOP_PROBE_ERROR_FAULT,
+                                "The target refused a memory access (ST-LINK status 0x%02X).",
+                                status);
+    default:
+        if (is_wait(status))
+            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_LINK,
+                                    "The target keeps answering WAIT. Its bus has no clock, as in "
+                                    "deep sleep: wake it, or reset the board.");
+        return swoop_probe_fail(
+            error, SWOOP_PROBE_ERROR_LINK,
+            "The SWD link failed (ST-LINK status 0x%02X). Check the wiring, and "
+            "keep it short.",
+            status);
+    }
+}
+
+static gboolean back_off(guint8 status, guint attempt)
+{
+    if (!is_wait(status) || attempt == WAIT_RETRIES)
+        return FALSE;
+    g_usleep((gulong)FIRST_WAIT_US << attempt);
+    return TRUE;
+}
+
+gboolean swoop_stlink_command(SwoopStlinkLink *self, const guint8 *command, guint8 *reply,
+                              gsize size, GError **error)
+{
+    guint attempt = 0;
+    do {
+        if (!swoop_stlink_exchange(self, command, reply, size, error))
+            return FALSE;
+    } while (back_off(reply[0], attempt++));
+    return check_status(self, reply[0], error);
+}
+
+gboolean swoop_stlink_block(SwoopStlinkLink *self, const guint8 *command, guint8 *bytes, gsize size,
+                            gboolean write, GError **error)
+{
+    /* A failed read still delivers its bytes. Only the status that follows tells. */
+    guint8 status[12];
+    guint attempt = 0;
+    do {
+        if (!swoop_stlink_exchange(self, command, bytes, write ? 0 : size, error) ||
+            (write && !send(self, bytes, size, error)) ||
+            !swoop_stlink_exchange(self, STLINK_COMMAND(STLINK_DEBUG, STLINK_BLOCK_STATUS), status,
+                                   sizeof status, error))
+            return FALSE;
+    } while (back_off(status[0], attempt++));
+    return check_status(self, status[0], error);
+}
+
+static gboolean read_version(SwoopStlinkLink *self, GError **error)
+{
+    guint8 reply[LARGEST_PACKET];
+    for (guint i = 0; i < 256; i++)
+        if (self->usb->transfer(self->usb, REPLY_ENDPOINT, reply, sizeof reply, 1, NULL) < 0)
+            break;
+
+    if (!swoop_stlink_exchange(self, STLINK_COMMAND(STLINK_VERSION), reply, 6, error))
+        return FALSE;
+    guint version = reply[0] << 8 | reply[1], minor = version & 0x3F;
+    self->major = version >> 12;
+    self->firmware = version >> 6 & 0x3F;
+
+    /* A V2-1 for STM8 has its other two numbers in these fields. */
+    if (self->major == 2 && self->usb->product_id != PRODUCT_V2 &&
+        ((self->firmware <= 22 && minor == 7) ||
+         (self->firmware >= 25 && minor >= 7 && minor <= 12)))
+        self->firmware = 0;
+    if (self->major < 3)
+        return TRUE;
+    if (!swoop_stlink_exchange(self, STLINK_COMMAND(STLINK_VERSION_V3), reply, 12, error))
+        return FALSE;
+    self->major = reply[0];
+    self->firmware = reply[2];
+    return TRUE;
+}
+
+gboolean swoop_stlink_link_init(SwoopStlinkLink *self, SwoopUsb *usb, GError **error)
+{
+    gboolean v2 = usb->product_id == PRODUCT_V2;
+    *self = (SwoopStlinkLink){usb, v2 ? 0x02 : 0x01, v2 ? 0x83 : 0x82};
+
+    /* A program that died in the middle of a command can leave the probe deaf until a USB reset. */
+    if (usb->reset != NULL) {
+        if (read_version(self, NULL))
+            return TRUE;
+        usb->reset(usb);
+        g_usleep(G_USEC_PER_SEC);
+    }
+    return read_version(self, error);
+}

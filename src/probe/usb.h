@@ -1,0 +1,38 @@
+/* SwoopUsb: the bulk endpoints of one claimed USB interface.
+ *
+ * Threading: belongs to one thread.
+ */
+#pragma once
+
+#include "probe/probe.h"
+
+typedef struct SwoopUsb SwoopUsb;
+
+struct SwoopUsb {
+    /* Bit 7 of `endpoint` is set for IN. Returns how many bytes moved, or -1. */
+    gssize (*transfer)(SwoopUsb *self, guint8 endpoint, guint8 *bytes, gsize size, guint timeout_ms,
+                       GError **error);
+    void (*reset)(SwoopUsb *self); /* may be NULL */
+    void (*close)(SwoopUsb *self); /* also frees it */
+    guint16 product_id;
+};
+
+/* Returns the name of a vendor's product, or NULL if it is not a probe of this driver. Sets
+ * `*problem` for one that cannot be used. */
+typedef const char *(*SwoopUsbIdentify)(guint16 product_id, const char **problem);
+
+/* Adds the vendor's probes to `infos`, trying `interface` to see whether each can be had. */
+void swoop_usb_list(GPtrArray *infos, const SwoopProbeOps *ops, guint16 vendor_id, int interface,
+                    SwoopUsbIdentify identify);
+
+SwoopUsb *swoop_usb_open(const SwoopProbeInfo *info, int interface, GError **error);
+
+typedef enum {
+    SWOOP_USB_TIMEOUT = 1,
+    SWOOP_USB_STALL,
+    SWOOP_USB_OVERFLOW,
+    SWOOP_USB_GONE,
+} SwoopUsbFailure;
+
+/* Explains a failed transfer, and returns -1. */
+gssize swoop_usb_fail(GError **error, SwoopUsbFailure failure);
