@@ -29,9 +29,16 @@ m_dep = cc.find_library('m')
 
 subdir('data')
 subdir('src/elf')
+subdir('src/model')
+subdir('src/swo')
+subdir('src/formats')
+subdir('src/probe')
+subdir('src/capture')
+subdir('src/cli')
 
 # The programs are declared here so that they lie side by side in the build directory, as they do
 # once installed: that is how they find each other.
+swoop_cli = executable('swoop-cli', cli_sources, dependencies: capture_dep, install: true)
 if get_option('sim')
   subdir('src/sim')
   swoop_sim = executable('swoop-sim', sim_sources, dependencies: sim_dep, install: true)

@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 
 class TapReporter:
     def __init__(self):
@@ -34,3 +36,12 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if config.getoption("--tap"):
         config.pluginmanager.register(TapReporter())
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """Keeps each test from the user's settings and recordings, and from other tests'."""
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    return home

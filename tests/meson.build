@@ -8,6 +8,11 @@ test_inputs = []
 tests_inc = include_directories('.')
 
 subdir('elf')
+subdir('swo')
+subdir('model')
+subdir('probe')
+subdir('capture')
+subdir('cli')
 subdir('sim')
 
 test_env = environment({

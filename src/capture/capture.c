@@ -1,0 +1,47 @@
+#include "capture/capture.h"
+
+#include <glib/gstdio.h>
+
+#include "capture/recorder.h"
+
+gboolean swoop_capture_is_session(const char *path)
+{
+    /* Reading from a pipe would eat the start of it. */
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_fopen(path, "rbe") : NULL;
+    if (file == NULL)
+        return FALSE;
+    guint8 head[16];
+    gsize size = fread(head, 1, sizeof head, file);
+    fclose(file);
+    return swoop_session_sniff(head, size);
+}
+
+static SwoopSession *open_session(const SwoopConfig *config, SwoopProgram *program,
+                                  GCancellable *stop, GError **error)
+{
+    g_autoptr(SwoopSession) session = swoop_session_open(
+        config->file, swoop_program_image_count(program) > 0 ? program : NULL, stop, error);
+    if (session == NULL)
+        return NULL;
+    swoop_sources_add_rules(swoop_session_sources(session), &config->source_rules);
+    if (config->output != NULL &&
+        !swoop_session_save_as(session, config->output, swoop_config_save_flags(config), stop,
+                               error))
+        return NULL;
+    return g_steal_pointer(&session);
+}
+
+SwoopSession *swoop_capture_run(const SwoopConfig *config, const SwoopObserver *observer,
+                                GCancellable *stop, GError **error)
+{
+    g_autoptr(SwoopProgram) program = swoop_config_load_program(config, error);
+    if (program == NULL)
+        return NULL;
+
+    /* A damaged session should be called that, and not a capture that does not decode. */
+    if (config->file != NULL && config->input_format == NULL &&
+        (swoop_capture_is_session(config->file) ||
+         g_str_has_suffix(config->file, SWOOP_SESSION_SUFFIX)))
+        return open_session(config, program, stop, error);
+    return swoop_recorder_run(config, program, observer, stop, error);
+}

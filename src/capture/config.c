@@ -1,0 +1,115 @@
+#include "capture/config.h"
+
+#include <string.h>
+
+#include "capture/source.h"
+#include "formats/format.h"
+#include "model/output.h"
+#include "probe/demo.h"
+#include "probe/trace.h"
+
+static const gsize texts[] = {
+    offsetof(SwoopConfig, file),   offsetof(SwoopConfig, input_format),
+    offsetof(SwoopConfig, stream), offsetof(SwoopConfig, probe),
+    offsetof(SwoopConfig, mode),   offsetof(SwoopConfig, save_raw),
+    offsetof(SwoopConfig, output),
+};
+
+SwoopConfig swoop_config_copy(const SwoopConfig *self)
+{
+    SwoopConfig copy = *self;
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        G_STRUCT_MEMBER(char *, &copy, texts[i]) =
+            g_strdup(G_STRUCT_MEMBER(char *, self, texts[i]));
+    copy.elves = g_strdupv(self->elves);
+    copy.source_rules =
+        (SwoopSourceRules){g_strdupv(self->source_rules.maps), g_strdupv(self->source_rules.roots)};
+    return copy;
+}
+
+void swoop_config_clear(SwoopConfig *self)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(G_STRUCT_MEMBER(char *, self, texts[i]));
+    g_strfreev(self->elves);
+    swoop_source_rules_clear(&self->source_rules);
+    *self = (SwoopConfig){0};
+}
+
+static gboolean refuse(GError **error, const char *message)
+{
+    g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
+    return FALSE;
+}
+
+static gboolean is_input(const SwoopConfig *self, const char *path)
+{
+    for (char **elf = self->elves; path != NULL && elf != NULL && *elf != NULL; elf++)
+        if (swoop_same_file(*elf, path))
+            return TRUE;
+    return path != NULL && self->file != NULL && swoop_same_file(self->file, path);
+}
+
+gboolean swoop_config_check(const SwoopConfig *self, GError **error)
+{
+    if ((self->file != NULL) + (self->stream != NULL) + (self->probe != NULL) > 1)
+        return refuse(error, "Give only one of a file, --probe and --stream.");
+    if (self->mode != NULL && !g_str_equal(self->mode, "auto") && !g_str_equal(self->mode, "swo"))
+        return refuse(error, "--mode takes auto or swo.");
+    if (is_input(self, self->output) || is_input(self, self->save_raw))
+        return refuse(error, "The output would replace one of the inputs. Choose another name.");
+    if (self->output != NULL && g_strcmp0(self->output, self->save_raw) == 0)
+        return refuse(error, "The session and the raw bytes need different files.");
+
+    gboolean sets_target_up = self->file == NULL && self->stream == NULL;
+    return (self->probe == NULL || swoop_probe_check_spec(self->probe, error)) &&
+           (self->stream == NULL || swoop_stream_check_spec(self->stream, error)) &&
+           (self->input_format == NULL || swoop_format_find(self->input_format, error) != NULL) &&
+           (self->interval_cycles == 0 || !sets_target_up ||
+            swoop_trace_check_interval(self->interval_cycles, error)) &&
+           swoop_source_rules_check(&self->source_rules, error);
+}
+
+/* Splits off "@OFFSET", unless a file has the whole name. */
+static char *split_offset(const char *spec, gint64 *offset, GError **error)
+{
+    const char *at = strrchr(spec, '@');
+    *offset = 0;
+    if (at == NULL || strchr(at, '/') != NULL || g_file_test(spec, G_FILE_TEST_EXISTS))
+        return g_strdup(spec);
+
+    const char *digits = at + 1 + (at[1] == '-' || at[1] == '+');
+    gboolean hex = g_ascii_strncasecmp(digits, "0x", 2) == 0;
+    guint64 value;
+    if (!g_ascii_string_to_unsigned(digits + (hex ? 2 : 0), hex ? 16 : 10, 0, G_MAXINT64, &value,
+                                    NULL)) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "There is no file %s, and “%s” is not an offset such as 0x8000.", spec, at + 1);
+        return NULL;
+    }
+    *offset = at[1] == '-' ? -(gint64)value : (gint64)value;
+    return g_strndup(spec, at - spec);
+}
+
+static gboolean add_image(SwoopProgram *program, const char *spec, GError **error)
+{
+    gint64 offset;
+    g_autofree char *path = split_offset(spec, &offset, error);
+    g_autoptr(SwoopImage) image = path != NULL ? swoop_image_load(path, error) : NULL;
+    return image != NULL && swoop_program_add(program, image, offset, error);
+}
+
+SwoopProgram *swoop_config_load_program(const SwoopConfig *self, GError **error)
+{
+    g_autoptr(SwoopProgram) program = swoop_program_new();
+    for (char **elf = self->elves; elf != NULL && *elf != NULL; elf++)
+        if (!add_image(program, *elf, error))
+            return NULL;
+
+    if (swoop_program_image_count(program) == 0 && g_strcmp0(self->probe, "demo") == 0) {
+        g_autofree char *path = swoop_demo_elf(error);
+        if (path == NULL || !add_image(program, path, error))
+            return NULL;
+    }
+    return g_steal_pointer(&program);
+}

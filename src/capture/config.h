@@ -1,0 +1,45 @@
+/* SwoopConfig: what to record or open, and how. Zero, or NULL, asks for the default. */
+#pragma once
+
+#include "model/source-rules.h"
+
+typedef struct {
+    char **elves; /* "FILE" or "FILE@OFFSET" */
+    SwoopSourceRules source_rules;
+
+    /* Where from: a file, else a stream, else a probe. */
+    char *file; /* "-" is standard input */
+    char *input_format;
+    char *stream;
+    char *probe;
+
+    char *mode;
+    guint64 interval_cycles;
+    guint64 clock_hz;
+    guint64 trace_clock_hz;
+    guint64 baud;
+    gint64 duration_ns;
+    gboolean claim_swo_pin;
+    gboolean no_debug_sleep;
+
+    char *save_raw;
+    char *output; /* the session file to write */
+    gboolean force;
+    gboolean no_sources;
+    gboolean keep_samples; /* without an output, in a temporary file: for time ranges and Save As */
+} SwoopConfig;
+
+SwoopConfig swoop_config_copy(const SwoopConfig *self);
+void swoop_config_clear(SwoopConfig *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopConfig, swoop_config_clear)
+
+/* Finds what is wrong before anything is touched. */
+gboolean swoop_config_check(const SwoopConfig *self, GError **error);
+
+/* Loads the ELF files; for the demo board, given none, its own firmware. */
+SwoopProgram *swoop_config_load_program(const SwoopConfig *self, GError **error);
+
+/* The command-line options that both programs take. They fill in `self`. */
+GOptionGroup *swoop_config_image_options(SwoopConfig *self);
+GOptionGroup *swoop_config_pace_options(SwoopConfig *self);
+GOptionGroup *swoop_config_live_options(SwoopConfig *self);

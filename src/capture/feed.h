@@ -1,0 +1,58 @@
+/* SwoopFeed: the queue from a source's thread to the session's.
+ *
+ * Threading: the source's thread puts, and the session's thread takes. Putting never waits for a
+ *   live source, which must not be late; if the session falls far behind, bytes are dropped and
+ *   an overflow is noted. For a file it waits instead.
+ */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "model/record.h"
+#include "model/settings.h"
+
+typedef struct SwoopFeed SwoopFeed;
+
+typedef enum {
+    SWOOP_FEED_SETTINGS,
+    SWOOP_FEED_BYTES,
+    SWOOP_FEED_BREAK, /* the next bytes do not follow on; `mark` says why */
+    SWOOP_FEED_WARNING,
+    SWOOP_FEED_END,
+} SwoopFeedKind;
+
+typedef struct {
+    SwoopFeedKind kind;
+    gint64 time_ns; /* SWOOP_NO_TIME for a file */
+    SwoopSettings *settings;
+    GBytes *bytes;
+    SwoopMarkKind mark;
+    const char *code;
+    char *message;
+    GError *error; /* at the end, if the source failed */
+} SwoopFeedItem;
+
+void swoop_feed_item_free(SwoopFeedItem *item);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopFeedItem, swoop_feed_item_free)
+
+/* `duration_ns` is 0 for no limit. */
+SwoopFeed *swoop_feed_new(gboolean live, gint64 duration_ns);
+void swoop_feed_free(SwoopFeed *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopFeed, swoop_feed_free)
+
+/* The first call starts the recording's clock. */
+void swoop_feed_settings(SwoopFeed *self, const SwoopSettings *settings);
+void swoop_feed_bytes(SwoopFeed *self, GBytes *bytes); /* takes them */
+void swoop_feed_break(SwoopFeed *self, SwoopMarkKind why);
+void swoop_feed_warning(SwoopFeed *self, const char *code, const char *message); /* static code */
+void swoop_feed_end(SwoopFeed *self, GError *error); /* takes it; may be NULL */
+
+/* For the source: the recording's clock, and whether to go on. */
+gint64 swoop_feed_time_ns(const SwoopFeed *self);
+gboolean swoop_feed_is_wanted(SwoopFeed *self);
+
+/* Cancel it, from any thread, to make the source stop. */
+GCancellable *swoop_feed_stop(SwoopFeed *self);
+
+/* NULL if nothing comes in time. */
+SwoopFeedItem *swoop_feed_take(SwoopFeed *self, gint64 timeout_us);

@@ -1,0 +1,6 @@
+capture_lib = static_library('swoop-capture',
+  'capture.c', 'config.c', 'feed.c', 'options.c', 'raw-file.c', 'recorder.c', 'source-bytes.c',
+  'source-probe.c',
+  dependencies: [formats_dep, probe_dep],
+)
+capture_dep = declare_dependency(link_with: capture_lib, dependencies: [formats_dep, probe_dep])

@@ -1,0 +1,100 @@
+/* The command-line options that fill in a SwoopConfig. */
+#include "capture/config.h"
+#include "model/units.h"
+
+static gboolean parse_rate(const char *option, const char *value, gpointer data, GError **error)
+{
+    SwoopConfig *config = data;
+    guint64 *hz = g_str_has_suffix(option, "baud")          ? &config->baud
+                  : g_str_has_suffix(option, "trace-clock") ? &config->trace_clock_hz
+                                                            : &config->clock_hz;
+    if (swoop_parse_rate(value, hz, error))
+        return TRUE;
+    g_prefix_error(error, "%s: ", option);
+    return FALSE;
+}
+
+static gboolean parse_interval(const char *option, const char *value, gpointer data, GError **error)
+{
+    if (g_ascii_string_to_unsigned(value, 10, 1, G_MAXUINT32,
+                                   &((SwoopConfig *)data)->interval_cycles, NULL))
+        return TRUE;
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "%s: “%s” is not a number of cycles, such as 16384.", option, value);
+    return FALSE;
+}
+
+static gboolean parse_duration(const char *option, const char *value, gpointer data, GError **error)
+{
+    gint64 *duration_ns = &((SwoopConfig *)data)->duration_ns;
+    gboolean parsed = swoop_parse_time(value, duration_ns, error);
+    if (parsed && *duration_ns > 0)
+        return TRUE;
+    if (parsed)
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "It must be above zero. Leave it out to record until you stop.");
+    g_prefix_error(error, "%s: ", option);
+    return FALSE;
+}
+
+static GOptionGroup *group_of(const char *name, const char *title, const GOptionEntry *entries,
+                              SwoopConfig *config)
+{
+    g_autofree char *help = g_strdup_printf("Show the %s options", name);
+    GOptionGroup *group = g_option_group_new(name, title, help, config, NULL);
+    g_option_group_add_entries(group, entries);
+    return group;
+}
+
+GOptionGroup *swoop_config_image_options(SwoopConfig *self)
+{
+    const GOptionEntry entries[] = {
+        {"elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->elves,
+         "The firmware; repeat it for several images", "FILE[@OFFSET]"},
+        {"source-root", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->source_rules.roots,
+         "A folder to search for sources", "DIR"},
+        {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->source_rules.maps,
+         "Sources built under OLD are now under NEW", "OLD=NEW"},
+        G_OPTION_ENTRY_NULL,
+    };
+    return group_of("image", "Image:", entries, self);
+}
+
+GOptionGroup *swoop_config_pace_options(SwoopConfig *self)
+{
+    const GOptionEntry entries[] = {
+        {"interval", 0, 0, G_OPTION_ARG_CALLBACK, parse_interval,
+         "Core cycles between samples (with a probe: the fewest that the link carries)", "CYCLES"},
+        {"clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
+         "The core's clock, such as 72M (with a probe: measured)", "HZ"},
+        {"input-format", 0, 0, G_OPTION_ARG_STRING, &self->input_format,
+         "What a file or stream holds, if its content does not tell", "swo"},
+        {"save-raw", 0, 0, G_OPTION_ARG_FILENAME, &self->save_raw, "Keep the bytes as they came",
+         "FILE"},
+        {"force", 0, 0, G_OPTION_ARG_NONE, &self->force, "Replace files that exist", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    return group_of("capture", "Capture:", entries, self);
+}
+
+GOptionGroup *swoop_config_live_options(SwoopConfig *self)
+{
+    const GOptionEntry entries[] = {
+        {"probe", 0, 0, G_OPTION_ARG_STRING, &self->probe, "auto, demo or stlink[:SERIAL]",
+         "PROBE"},
+        {"stream", 0, 0, G_OPTION_ARG_FILENAME, &self->stream,
+         "Read SWO that something else set up: tcp:HOST:PORT, or - for standard input", "STREAM"},
+        {"mode", 0, 0, G_OPTION_ARG_STRING, &self->mode, "auto or swo", "MODE"},
+        {"duration", 0, 0, G_OPTION_ARG_CALLBACK, parse_duration,
+         "Stop after this long, such as 10s", "TIME"},
+        {"trace-clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
+         "The clock that SWO is divided from", "HZ"},
+        {"baud", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate, "The SWO baud rate", "HZ"},
+        {"claim-swo-pin", 0, 0, G_OPTION_ARG_NONE, &self->claim_swo_pin,
+         "Take the SWO pin even if the firmware uses it", NULL},
+        {"no-debug-sleep", 0, 0, G_OPTION_ARG_NONE, &self->no_debug_sleep,
+         "Leave the chip's debug-in-sleep bits alone", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    return group_of("recording", "Recording:", entries, self);
+}

@@ -1,0 +1,244 @@
+#include "capture/recorder.h"
+
+#include <glib/gstdio.h>
+
+#include "capture/raw-file.h"
+#include "capture/source.h"
+#include "formats/format.h"
+#include "model/output.h"
+
+#define TICK_US 250000
+
+typedef struct {
+    const SwoopConfig *config;
+    const SwoopObserver *observer;
+    SwoopProgram *program;
+    SwoopFeed *feed;
+    gboolean live;
+
+    SwoopSession *session;
+    SwoopRawFile *raw;
+    const SwoopFormat *format;
+    gpointer reader;
+    gboolean started;
+    gboolean made_new_file;
+    guint64 bytes;
+    guint64 file_bytes; /* 0 if unknown */
+    GError *error;      /* the first; once it is set, whatever else arrives is ignored */
+} Recorder;
+
+static gpointer run_source(gpointer data)
+{
+    const Recorder *self = data;
+    const SwoopConfig *config = self->config;
+    SwoopSourceFunc source = config->file != NULL     ? swoop_source_file
+                             : config->stream != NULL ? swoop_source_stream
+                                                      : swoop_source_probe;
+    GError *error = NULL;
+    source(config, self->program, self->feed, &error);
+    swoop_feed_end(self->feed, error);
+    return NULL;
+}
+
+/* All that can fail for a reason of this machine's is tried before the board is touched. */
+static gboolean open_outputs(Recorder *self, GError **error)
+{
+    const SwoopConfig *config = self->config;
+    if (config->save_raw != NULL &&
+        (self->raw = swoop_raw_file_new(config->save_raw, config->force, error)) == NULL)
+        return FALSE;
+    if ((config->output != NULL || config->keep_samples) &&
+        !swoop_session_create_file(self->session, config->output, swoop_config_save_flags(config),
+                                   error))
+        return FALSE;
+
+    /* A recording has its name from the start, unless that would cost an older file. */
+    if (!self->live || config->output == NULL || swoop_output_is_taken(config->output))
+        return TRUE;
+    self->made_new_file = TRUE;
+    return swoop_session_publish(self->session, error);
+}
+
+static void take_settings(Recorder *self, SwoopSettings settings)
+{
+    if (settings.mode[0] == '\0')
+        g_strlcpy(settings.mode, (self->format != NULL ? self->format : &swoop_format_swo)->id,
+                  sizeof settings.mode);
+    settings.started_unix_us = swoop_session_settings(self->session)->started_unix_us;
+    if (self->live && !self->started) {
+        settings.started_unix_us = g_get_real_time();
+        swoop_session_tick(self->session, g_get_monotonic_time() * 1000);
+    }
+    self->started = TRUE;
+    swoop_session_set_settings(self->session, &settings);
+}
+
+static gboolean open_reader(Recorder *self, const guint8 *head, gsize size, GError **error)
+{
+    const SwoopConfig *config = self->config;
+    self->format = config->input_format != NULL ? swoop_format_find(config->input_format, error)
+                   : self->live
+                       ? &swoop_format_swo
+                       : swoop_format_detect(head, MIN(size, SWOOP_FORMAT_HEAD_BYTES), error);
+    if (self->format == NULL)
+        return FALSE;
+    self->reader = self->format->open(self->session);
+    return TRUE;
+}
+
+static gboolean take_bytes(Recorder *self, const SwoopFeedItem *item, GError **error)
+{
+    gsize size;
+    const guint8 *bytes = g_bytes_get_data(item->bytes, &size);
+    if (self->reader == NULL && !open_reader(self, bytes, size, error))
+        return FALSE;
+    self->bytes += size;
+    self->format->push(self->reader, bytes, size, item->time_ns);
+    return (self->raw == NULL || swoop_raw_file_write(self->raw, item->bytes, error)) &&
+           swoop_session_check_file(self->session, error);
+}
+
+static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
+{
+    switch (item->kind) {
+    case SWOOP_FEED_SETTINGS:
+        take_settings(self, *item->settings);
+        break;
+    case SWOOP_FEED_BYTES:
+        return take_bytes(self, item, error);
+    case SWOOP_FEED_BREAK:
+        if (self->reader != NULL)
+            self->format->gap(self->reader);
+        swoop_session_add_mark(self->session, &(SwoopMark){item->mark, item->time_ns, .count = 1});
+        break;
+    case SWOOP_FEED_WARNING:
+        swoop_session_add_warning(self->session, item->code, item->message);
+        break;
+    case SWOOP_FEED_END:
+        if (item->error == NULL)
+            break;
+        g_propagate_error(error, g_steal_pointer(&item->error));
+        return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean tick(Recorder *self, GError **error)
+{
+    const SwoopObserver *observer = self->observer;
+    if (!self->live && observer->progressed != NULL)
+        observer->progressed(self->file_bytes > 0 ? MIN((double)self->bytes / self->file_bytes, 1)
+                                                  : -1,
+                             observer->user_data);
+    if (!self->live || !self->started)
+        return TRUE;
+
+    /* The view comes first, so that it does not wait for the DWARF that saving sources needs. */
+    swoop_session_tick(self->session, g_get_monotonic_time() * 1000);
+    if (observer->recorded != NULL)
+        observer->recorded(self->session, observer->user_data);
+    if (swoop_session_path(self->session) == NULL && swoop_session_has_samples(self->session))
+        return swoop_session_publish(self->session, error);
+    return swoop_session_flush(self->session, error);
+}
+
+static void on_stop(GCancellable *stop, gpointer feed)
+{
+    g_cancellable_cancel(swoop_feed_stop(feed));
+}
+
+static void drain(Recorder *self, GCancellable *stop)
+{
+    gulong handler =
+        stop != NULL ? g_cancellable_connect(stop, G_CALLBACK(on_stop), self->feed, NULL) : 0;
+    GThread *thread = g_thread_new("swoop-source", run_source, self);
+    gint64 tick_us = g_get_monotonic_time() + TICK_US;
+
+    for (gboolean ended = FALSE; !ended;) {
+        g_autoptr(SwoopFeedItem) item =
+            swoop_feed_take(self->feed, tick_us - g_get_monotonic_time());
+        ended = item != NULL && item->kind == SWOOP_FEED_END;
+        if (item != NULL && self->error == NULL)
+            take(self, item, &self->error);
+
+        if (g_get_monotonic_time() >= tick_us) {
+            gint64 began_us = g_get_monotonic_time();
+            if (self->error == NULL && !ended)
+                tick(self, &self->error);
+            /* However slow the disk or the view is, half the time is left for decoding. */
+            gint64 now_us = g_get_monotonic_time();
+            tick_us = MAX(began_us + TICK_US, now_us + (now_us - began_us));
+        }
+        if (self->error != NULL)
+            g_cancellable_cancel(swoop_feed_stop(self->feed));
+    }
+    g_thread_join(thread);
+    g_cancellable_disconnect(stop, handler);
+}
+
+static void finish_reading(Recorder *self, GCancellable *stop)
+{
+    GError **error = self->error == NULL ? &self->error : NULL;
+    if (!self->live && g_cancellable_set_error_if_cancelled(stop, error))
+        return;
+    if (self->reader != NULL)
+        self->format->finish(self->reader, error);
+    else if (!self->live)
+        g_set_error(
+            error, SWOOP_FORMAT_ERROR, SWOOP_FORMAT_ERROR_EMPTY,
+            "The capture is empty. Check that SWO is wired and turned on, and capture again.");
+    else if (!swoop_session_has_samples(self->session))
+        g_set_error(
+            error, SWOOP_FORMAT_ERROR, SWOOP_FORMAT_ERROR_EMPTY,
+            "Nothing arrived. Check that the target sends trace, and that it is passed on.");
+
+    if (self->error != NULL && self->error->domain == SWOOP_FORMAT_ERROR)
+        g_prefix_error(&self->error, "%s: ", swoop_session_settings(self->session)->source);
+}
+
+/* Returns the session if it is worth having. */
+static SwoopSession *finish_session(Recorder *self)
+{
+    g_autoptr(SwoopSession) session = g_steal_pointer(&self->session);
+    swoop_session_end_live(session);
+    gboolean worthwhile =
+        self->error == NULL || (self->live && swoop_session_has_samples(session) &&
+                                self->error->domain != SWOOP_FORMAT_ERROR);
+    if (worthwhile && swoop_session_finish(session, self->error == NULL ? &self->error : NULL))
+        return g_steal_pointer(&session);
+
+    g_autofree char *path = g_strdup(swoop_session_path(session));
+    g_clear_pointer(&session, swoop_session_free);
+    if (path != NULL && worthwhile) { /* the disk filled up: what it took is all that there is */
+        g_prefix_error(&self->error, "The recording stopped, and what was written is kept. ");
+        return swoop_session_open(path, NULL, NULL, NULL);
+    }
+    if (path != NULL && self->made_new_file)
+        g_unlink(path);
+    return NULL;
+}
+
+SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *program,
+                                 const SwoopObserver *observer, GCancellable *stop, GError **error)
+{
+    gboolean live = config->file == NULL;
+    g_autoptr(SwoopFeed) feed = swoop_feed_new(live, config->duration_ns);
+    Recorder self = {config, observer, program, feed, live, swoop_session_new(program)};
+    swoop_sources_add_rules(swoop_session_sources(self.session), &config->source_rules);
+    GStatBuf info;
+    if (!live && g_stat(config->file, &info) == 0 && S_ISREG(info.st_mode))
+        self.file_bytes = info.st_size;
+
+    if (open_outputs(&self, &self.error)) {
+        drain(&self, stop);
+        finish_reading(&self, stop);
+    }
+    if (self.reader != NULL)
+        self.format->close(self.reader);
+    g_clear_pointer(&self.raw, swoop_raw_file_free);
+
+    SwoopSession *session = finish_session(&self);
+    if (self.error != NULL)
+        g_propagate_error(error, self.error);
+    return session;
+}

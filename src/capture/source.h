@@ -1,0 +1,17 @@
+/* Sources: each runs on a thread of its own, and fills a feed until it ends or is not wanted. */
+#pragma once
+
+#include "capture/config.h"
+#include "capture/feed.h"
+
+typedef gboolean (*SwoopSourceFunc)(const SwoopConfig *config, SwoopProgram *program,
+                                    SwoopFeed *feed, GError **error);
+
+gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
+                            GError **error);
+gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
+                             GError **error);
+gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
+                           GError **error);
+
+gboolean swoop_stream_check_spec(const char *spec, GError **error);

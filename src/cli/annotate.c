@@ -1,0 +1,138 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "cli/cli.h"
+#include "formats/fields.h"
+#include "model/annotation.h"
+#include "model/stats.h"
+#include "model/units.h"
+
+static void add_counts(GString *out, const SwoopAnnotatedLine *line, guint64 total,
+                       gboolean with_inlined)
+{
+    guint64 both = line->samples + line->inlined;
+    g_autofree char *inlined = g_strconcat("+", swoop_format_count(line->inlined).text, NULL);
+    g_string_append_printf(out, "%10s ",
+                           line->samples > 0 ? swoop_format_count(line->samples).text : "");
+    if (with_inlined)
+        g_string_append_printf(out, "%10s ", line->inlined > 0 ? inlined : "");
+    g_string_append_printf(
+        out, "%7s  ", both > 0 ? swoop_format_share(swoop_share(both, total).value, 2).text : "");
+}
+
+static char *as_table(const SwoopAnnotation *annotation, guint64 total, gboolean assembly)
+{
+    const SwoopAnnotatedLine *lines = (void *)annotation->lines->data;
+    gboolean with_inlined = FALSE;
+    for (guint i = 0; i < annotation->lines->len; i++)
+        with_inlined = with_inlined || lines[i].inlined > 0;
+
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "%s: %s samples, %s of all\n\n%10s %s%7s\n", annotation->function->name,
+                    swoop_format_count(annotation->samples).text,
+                    swoop_format_share((double)annotation->samples / MAX(total, 1), 2).text,
+                    "Samples", with_inlined ? "   Inlined " : "", "Share");
+    for (guint i = 0; i < annotation->lines->len; i++) {
+        const SwoopAnnotatedLine *line = &lines[i];
+        const char *text = line->text != NULL ? line->text : "";
+        gboolean new_file = i == 0 || line->location.file != lines[i - 1].location.file;
+        if (!assembly && (new_file || line->location.line != lines[i - 1].location.line + 1)) {
+            add_counts(out, &(SwoopAnnotatedLine){0}, total, with_inlined);
+            g_string_append_printf(out, "%s\n", new_file ? line->location.file : "    ⋮");
+        }
+        add_counts(out, line, total, with_inlined);
+        if (line->is_instruction) {
+            g_string_append_printf(out, "  %08" G_GINT64_MODIFIER "x  %-9s  %s\n", line->address,
+                                   line->raw, text);
+        } else if (assembly) {
+            g_autofree char *name = g_path_get_basename(line->location.file);
+            g_autofree char *trimmed = g_strstrip(g_strdup(text));
+            g_string_append_printf(out, "%s:%u  %s\n", name, line->location.line, trimmed);
+        } else {
+            g_string_append_printf(out, "%5u  %s\n", line->location.line, text);
+        }
+    }
+    return g_string_free(out, FALSE);
+}
+
+static char *as_json(const SwoopAnnotation *annotation, guint64 total, gboolean assembly)
+{
+    g_autoptr(JsonBuilder) builder = swoop_json_begin();
+    swoop_json_text(builder, "function", annotation->function->name);
+    swoop_json_count(builder, "samples", annotation->samples);
+    swoop_json_warnings(builder, annotation->warnings);
+    json_builder_set_member_name(builder, "rows");
+    json_builder_begin_array(builder);
+    for (guint i = 0; i < annotation->lines->len; i++) {
+        const SwoopAnnotatedLine *line = &g_array_index(annotation->lines, SwoopAnnotatedLine, i);
+        if (line->is_instruction != assembly)
+            continue;
+        g_autofree char *address = assembly ? swoop_address_text(line->address) : NULL;
+        json_builder_begin_object(builder);
+        swoop_json_text(builder, "address", address);
+        swoop_json_text(builder, "file", line->location.file);
+        swoop_json_number(builder, "line", line->location.line > 0 ? line->location.line : NAN);
+        swoop_json_count(builder, "samples", line->samples);
+        swoop_json_count(builder, "inlined_samples", line->inlined);
+        swoop_json_number(builder, "share",
+                          swoop_share(line->samples + line->inlined, total).value);
+        json_builder_set_member_name(builder, "text");
+        json_builder_add_value(builder, line->text != NULL
+                                            ? json_node_init_string(json_node_alloc(), line->text)
+                                            : json_node_new(JSON_NODE_NULL));
+        json_builder_end_object(builder);
+    }
+    json_builder_end_array(builder);
+    return swoop_json_end(builder);
+}
+
+static char *as_csv(const SwoopAnnotation *annotation, guint64 total, gboolean assembly)
+{
+    GString *out = g_string_new("address,file,line,samples,inlined_samples,share,text\n");
+    for (guint i = 0; i < annotation->lines->len; i++) {
+        const SwoopAnnotatedLine *line = &g_array_index(annotation->lines, SwoopAnnotatedLine, i);
+        if (line->is_instruction != assembly)
+            continue;
+        g_autofree char *address = assembly ? swoop_address_text(line->address) : NULL;
+        swoop_csv_text(out, address);
+        swoop_csv_text(out, line->location.file);
+        swoop_csv_number(out, line->location.line > 0 ? line->location.line : NAN);
+        swoop_csv_number(out, (double)line->samples);
+        swoop_csv_number(out, (double)line->inlined);
+        swoop_csv_number(out, swoop_share(line->samples + line->inlined, total).value);
+        swoop_csv_text(out, line->text);
+        swoop_csv_end_row(out);
+    }
+    return g_string_free(out, FALSE);
+}
+
+SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error)
+{
+    request->query.detail = SWOOP_DETAIL_LINES;
+    g_autoptr(SwoopSession) session = swoop_cli_load(request, error);
+    g_autoptr(SwoopProfile) profile =
+        session != NULL ? swoop_profile_new(session, &request->query, error) : NULL;
+    const SwoopFunction *function =
+        profile != NULL ? swoop_profile_find_function(profile, request->operands[1], error) : NULL;
+    if (function == NULL)
+        return SWOOP_EXIT_FAILED;
+    g_autoptr(SwoopAnnotation) annotation =
+        (request->assembly ? swoop_annotate_instructions : swoop_annotate_source)(profile, function,
+                                                                                  error);
+    if (annotation == NULL)
+        return SWOOP_EXIT_FAILED;
+
+    swoop_warnings_add_all(annotation->warnings, profile->warnings);
+    g_autofree char *text = (request->output == SWOOP_OUTPUT_JSON  ? as_json
+                             : request->output == SWOOP_OUTPUT_CSV ? as_csv
+                                                                   : as_table)(
+        annotation, profile->counts.samples, request->assembly);
+    gboolean printed = swoop_cli_print(text, error);
+    swoop_cli_print_warnings(profile->program, annotation->warnings);
+    if (annotation->problem != NULL)
+        fprintf(
+            stderr,
+            "warning: %s Say where the source is with --source-root DIR or --source-map OLD=NEW.\n",
+            annotation->problem);
+    return printed ? SWOOP_EXIT_DONE : SWOOP_EXIT_FAILED;
+}

@@ -1,0 +1,69 @@
+/* What swoop-cli's commands share. */
+#pragma once
+
+#include "capture/capture.h"
+#include "model/rows.h"
+
+typedef enum {
+    SWOOP_EXIT_DONE = 0,
+    SWOOP_EXIT_FAILED = 1,
+    SWOOP_EXIT_USAGE = 2,
+} SwoopExit;
+
+typedef enum {
+    SWOOP_OUTPUT_TABLE,
+    SWOOP_OUTPUT_JSON,
+    SWOOP_OUTPUT_CSV,
+} SwoopOutput;
+
+typedef struct {
+    SwoopConfig config;
+    SwoopQuery query;
+    SwoopGrouping by;
+    SwoopOutput output;
+    guint limit; /* 0 if none was given */
+    gboolean assembly;
+    char **operands;
+    GCancellable *stop; /* cancelled by Ctrl-C */
+} SwoopRequest;
+
+/* The groups of options that a command takes. */
+typedef enum {
+    SWOOP_TAKES_IMAGE = 1 << 0,
+    SWOOP_TAKES_LIVE = 1 << 1,
+    SWOOP_TAKES_SESSION = 1 << 2,
+    SWOOP_TAKES_RANGE = 1 << 3,
+    SWOOP_TAKES_ROWS = 1 << 4,
+    SWOOP_TAKES_FORMAT = 1 << 5,
+    SWOOP_TAKES_ASM = 1 << 6,
+} SwoopTakes;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* as in the usage line; a first one of FILE becomes the input */
+    guint operand_count;
+    const char *summary;
+    SwoopTakes takes;
+    SwoopExit (*run)(SwoopRequest *request, GError **error);
+} SwoopCommand;
+
+/* `argv` starts at the command's name. */
+gboolean swoop_request_parse(SwoopRequest *self, const SwoopCommand *command, char **argv,
+                             GError **error);
+void swoop_request_clear(SwoopRequest *self);
+
+/* Reads the input, showing progress on a terminal. */
+SwoopSession *swoop_cli_load(const SwoopRequest *request, GError **error);
+
+/* Writes to standard output, and fails if that does not get through. */
+gboolean swoop_cli_print(const char *text, GError **error);
+void swoop_cli_print_warnings(SwoopProgram *program, GPtrArray *warnings);
+
+/* Prints the profile that the request asks for. */
+gboolean swoop_cli_print_report(const SwoopRequest *request, SwoopSession *session, GError **error);
+
+SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_import(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_probes(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_record(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_report(SwoopRequest *request, GError **error);

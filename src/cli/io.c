@@ -1,0 +1,44 @@
+/* Reading a command's input, and printing its results. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "cli/cli.h"
+#include "cli/terminal.h"
+
+static void show_progress(double fraction, gpointer terminal)
+{
+    g_autofree char *text =
+        fraction >= 0 ? g_strdup_printf("Reading… %d%%  (Ctrl-C cancels)\n", (int)(fraction * 100))
+                      : g_strdup("Reading…  (Ctrl-C cancels)\n");
+    swoop_terminal_draw(terminal, text);
+}
+
+SwoopSession *swoop_cli_load(const SwoopRequest *request, GError **error)
+{
+    SwoopTerminal terminal = {0};
+    SwoopObserver observer = {.progressed = show_progress, .user_data = &terminal};
+    SwoopSession *session = swoop_capture_run(&request->config, &observer, request->stop, error);
+    swoop_terminal_draw(&terminal, "");
+    return session;
+}
+
+gboolean swoop_cli_print(const char *text, GError **error)
+{
+    /* A reader that has seen enough, such as head, is no failure. */
+    if ((fputs(text, stdout) >= 0 && fflush(stdout) == 0) || errno == EPIPE)
+        return TRUE;
+    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno), "Cannot write the result: %s.",
+                g_strerror(errno));
+    return FALSE;
+}
+
+void swoop_cli_print_warnings(SwoopProgram *program, GPtrArray *warnings)
+{
+    g_auto(GStrv) problems = swoop_program_problems(program);
+    for (char **problem = problems; *problem != NULL; problem++)
+        fprintf(stderr, "note: %s\n", *problem);
+    for (guint i = 0; i < warnings->len; i++) {
+        const SwoopWarning *warning = warnings->pdata[i];
+        fprintf(stderr, "warning: %s [%s]\n", warning->message, warning->code);
+    }
+}

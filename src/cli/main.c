@@ -1,0 +1,132 @@
+#include <glib-unix.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+/* A second Ctrl-C sooner than this is an impatient finger, not a wish to skip the clean-up. */
+#define PATIENCE_US (3 * G_USEC_PER_SEC)
+
+#define QUERY (SWOOP_TAKES_IMAGE | SWOOP_TAKES_RANGE | SWOOP_TAKES_FORMAT)
+
+static const SwoopCommand commands[] = {
+    {"probes", "", 0, "List the debug probes that are plugged in", SWOOP_TAKES_FORMAT,
+     swoop_cli_probes},
+    {"record", "", 0, "Record until --duration or Ctrl-C, then print the profile",
+     QUERY | SWOOP_TAKES_ROWS | SWOOP_TAKES_LIVE | SWOOP_TAKES_SESSION, swoop_cli_record},
+    {"import", "FILE -o FILE.swoop", 1, "Turn a capture into a session",
+     SWOOP_TAKES_IMAGE | SWOOP_TAKES_SESSION, swoop_cli_import},
+    {"report", "FILE", 1, "Print the profile of a session or a capture (- is standard input)",
+     QUERY | SWOOP_TAKES_ROWS, swoop_cli_report},
+    {"annotate", "FILE FUNCTION", 2, "Print a function's source or instructions with their samples",
+     QUERY | SWOOP_TAKES_ASM, swoop_cli_annotate},
+};
+
+typedef struct {
+    const SwoopCommand *command;
+    SwoopRequest request;
+    GMainLoop *loop;
+    SwoopExit status;
+    gint64 stopped_us;
+} Job;
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: swoop-cli COMMAND [OPTION...]\n\n"
+          "Shows where a Cortex-M spends its cycles.\n\nCommands:\n",
+          out);
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nExamples:\n"
+          "  swoop-cli record --elf app.elf -o run.swoop\n"
+          "  swoop-cli record --probe demo --duration 5s\n"
+          "  swoop-cli report run.swoop --by line\n\n"
+          "swoop-cli COMMAND --help lists a command's options, and --version gives the version.\n",
+          out);
+}
+
+static gboolean quit_loop(gpointer loop)
+{
+    g_main_loop_quit(loop);
+    return G_SOURCE_REMOVE;
+}
+
+static gpointer run_job(gpointer data)
+{
+    Job *job = data;
+    g_autoptr(GError) error = NULL;
+    job->status = job->command->run(&job->request, &error);
+    if (error != NULL)
+        fprintf(stderr, "swoop-cli: %s\n", error->message);
+    if (error != NULL && error->domain == G_OPTION_ERROR)
+        job->status = SWOOP_EXIT_USAGE;
+    g_idle_add(quit_loop, job->loop);
+    return NULL;
+}
+
+static gboolean on_signal(gpointer data)
+{
+    Job *job = data;
+    if (job->stopped_us == 0)
+        job->stopped_us = g_get_monotonic_time();
+    if (g_get_monotonic_time() - job->stopped_us > PATIENCE_US)
+        _exit(SWOOP_EXIT_FAILED);
+    g_cancellable_cancel(job->request.stop);
+    return G_SOURCE_CONTINUE;
+}
+
+/* The command blocks, so it runs beside a loop that turns signals into a request to stop. */
+static SwoopExit run(Job *job)
+{
+    job->loop = g_main_loop_new(NULL, FALSE);
+    g_unix_signal_add(SIGINT, on_signal, job);
+    g_unix_signal_add(SIGTERM, on_signal, job);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* unless under nohup */
+        g_unix_signal_add(SIGHUP, on_signal, job);
+
+    GThread *thread = g_thread_new("swoop-command", run_job, job);
+    g_main_loop_run(job->loop);
+    g_thread_join(thread);
+    g_main_loop_unref(job->loop);
+    return job->status;
+}
+
+int main(int argc, char **argv)
+{
+    if (setlocale(LC_CTYPE, "") == NULL || !g_get_charset(NULL))
+        setlocale(LC_CTYPE, "C.UTF-8");
+
+    /* Dying of a closed pipe or a file size limit would leave the target set up. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    const char *word = argc > 1 ? argv[1] : "";
+    if (g_str_equal(word, "--version"))
+        return puts("swoop-cli " SWOOP_VERSION) < 0;
+    if (g_str_equal(word, "--help") || g_str_equal(word, "-h") || g_str_equal(word, "help")) {
+        print_usage(stdout);
+        return SWOOP_EXIT_DONE;
+    }
+
+    Job job = {0};
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(commands[i].name, word))
+            job.command = &commands[i];
+    if (job.command == NULL) {
+        if (argc > 1)
+            fprintf(stderr, "swoop-cli: “%s” is not a command.\n\n", word);
+        print_usage(stderr);
+        return SWOOP_EXIT_USAGE;
+    }
+
+    g_autoptr(GError) error = NULL;
+    SwoopExit status = SWOOP_EXIT_USAGE;
+    if (swoop_request_parse(&job.request, job.command, argv + 1, &error))
+        status = run(&job);
+    else
+        fprintf(stderr, "swoop-cli: %s\nSee swoop-cli %s --help.\n", error->message, word);
+    swoop_request_clear(&job.request);
+    return status;
+}

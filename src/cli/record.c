@@ -1,0 +1,68 @@
+#include <stdio.h>
+
+#include "cli/cli.h"
+#include "cli/table.h"
+#include "cli/terminal.h"
+#include "model/session-file.h"
+
+#define LINES_AROUND_ROWS 9
+
+typedef struct {
+    const SwoopRequest *request;
+    SwoopTerminal terminal;
+    gboolean announced;
+} View;
+
+static char *describe_source(const SwoopSettings *settings)
+{
+    g_autofree char *details = swoop_settings_details(settings);
+    g_auto(GStrv) facts = g_strsplit(details, "\n", -1);
+    return g_strjoinv("; ", facts);
+}
+
+static void show_live(SwoopSession *session, gpointer data)
+{
+    View *view = data;
+    if (!view->announced) {
+        g_autofree char *source = describe_source(swoop_session_settings(session));
+        fprintf(stderr, "Recording from %s. Ctrl-C stops.\n", source);
+        view->announced = TRUE;
+    }
+    if (!swoop_terminal_is_present())
+        return;
+
+    SwoopQuery query = view->request->query;
+    query.from_ns = query.until_ns = SWOOP_NO_TIME;
+    g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &query, NULL);
+    g_autoptr(GArray) rows = swoop_profile_rows(profile, view->request->by);
+
+    guint height = swoop_terminal_height(), reserved = LINES_AROUND_ROWS + profile->warnings->len;
+    guint limit = height > reserved ? height - reserved : 1;
+    if (view->request->limit > 0)
+        limit = MIN(limit, view->request->limit);
+    g_autofree char *table = swoop_table_text(profile, rows, view->request->by, limit);
+    g_autoptr(GString) screen = g_string_new(table);
+    for (guint i = 0; i < profile->warnings->len; i++)
+        g_string_append_printf(screen, "warning: %s\n",
+                               ((SwoopWarning *)profile->warnings->pdata[i])->message);
+    swoop_terminal_draw(&view->terminal, screen->str);
+}
+
+SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
+{
+    View view = {request};
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(SwoopSession) session = swoop_capture_run(
+        &request->config, &(SwoopObserver){.recorded = show_live, .user_data = &view},
+        request->stop, &failure);
+    swoop_terminal_draw(&view.terminal, "");
+
+    if (session != NULL)
+        swoop_cli_print_report(request, session, failure == NULL ? &failure : NULL);
+    if (session != NULL && swoop_session_path(session) != NULL)
+        fprintf(stderr, "Saved to %s\n", swoop_session_path(session));
+    if (failure == NULL)
+        return SWOOP_EXIT_DONE;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return SWOOP_EXIT_FAILED;
+}

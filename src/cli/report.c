@@ -1,0 +1,53 @@
+/* The report and import commands. */
+#include <stdio.h>
+
+#include "cli/cli.h"
+#include "cli/table.h"
+#include "formats/report.h"
+#include "model/units.h"
+
+#define TABLE_ROWS 40
+
+gboolean swoop_cli_print_report(const SwoopRequest *request, SwoopSession *session, GError **error)
+{
+    g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &request->query, error);
+    if (profile == NULL)
+        return FALSE;
+    g_autoptr(GArray) rows = swoop_profile_rows(profile, request->by);
+    guint limit = request->limit > 0                      ? request->limit
+                  : request->output == SWOOP_OUTPUT_TABLE ? TABLE_ROWS
+                                                          : G_MAXUINT;
+    g_autofree char *text = (request->output == SWOOP_OUTPUT_JSON ? swoop_report_json
+                             : request->output == SWOOP_OUTPUT_CSV
+                                 ? swoop_report_csv
+                                 : swoop_table_text)(profile, rows, request->by, limit);
+    gboolean printed = swoop_cli_print(text, error);
+    swoop_cli_print_warnings(profile->program, profile->warnings);
+    return printed;
+}
+
+SwoopExit swoop_cli_report(SwoopRequest *request, GError **error)
+{
+    g_autoptr(SwoopSession) session = swoop_cli_load(request, error);
+    return session != NULL && swoop_cli_print_report(request, session, error) ? SWOOP_EXIT_DONE
+                                                                              : SWOOP_EXIT_FAILED;
+}
+
+SwoopExit swoop_cli_import(SwoopRequest *request, GError **error)
+{
+    if (request->config.output == NULL) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                    "Name the session to write with -o FILE.swoop.");
+        return SWOOP_EXIT_USAGE;
+    }
+    g_autoptr(SwoopSession) session = swoop_cli_load(request, error);
+    g_autoptr(SwoopProfile) profile =
+        session != NULL ? swoop_profile_new(session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), error)
+                        : NULL;
+    if (profile == NULL)
+        return SWOOP_EXIT_FAILED;
+    swoop_cli_print_warnings(profile->program, profile->warnings);
+    fprintf(stderr, "Saved %s samples to %s\n", swoop_format_count(profile->counts.samples).text,
+            request->config.output);
+    return SWOOP_EXIT_DONE;
+}

@@ -1,0 +1,172 @@
+/* From the command line to a request. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/cli.h"
+#include "model/units.h"
+
+static gboolean G_GNUC_PRINTF(2, 3) refuse(GError **error, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_propagate_error(error,
+                      g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, format, args));
+    va_end(args);
+    return FALSE;
+}
+
+/* Returns the index of `value` among the choices, or -1. */
+static int choose(const char *option, const char *value, const char *choices, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(choices, "|", -1);
+    for (int i = 0; names[i] != NULL; i++)
+        if (g_str_equal(names[i], value))
+            return i;
+    refuse(error, "%s takes %s, not “%s”.", option, choices, value);
+    return -1;
+}
+
+#define GROUPINGS "function|inline|line|address|file" /* in the order of SwoopGrouping */
+#define OUTPUTS "table|json|csv"                      /* in the order of SwoopOutput */
+
+static gboolean parse_by(const char *option, const char *value, gpointer data, GError **error)
+{
+    int index = choose(option, value, GROUPINGS, error);
+    ((SwoopRequest *)data)->by = MAX(index, 0);
+    return index >= 0;
+}
+
+static gboolean parse_format(const char *option, const char *value, gpointer data, GError **error)
+{
+    int index = choose(option, value, OUTPUTS, error);
+    ((SwoopRequest *)data)->output = MAX(index, 0);
+    return index >= 0;
+}
+
+static gboolean parse_time(const char *option, const char *value, gpointer data, GError **error)
+{
+    SwoopQuery *query = &((SwoopRequest *)data)->query;
+    if (swoop_parse_time(
+            value, g_str_has_suffix(option, "from") ? &query->from_ns : &query->until_ns, error))
+        return TRUE;
+    g_prefix_error(error, "%s: ", option);
+    return FALSE;
+}
+
+static gboolean parse_limit(const char *option, const char *value, gpointer data, GError **error)
+{
+    guint64 limit;
+    if (!g_ascii_string_to_unsigned(value, 10, 1, G_MAXUINT, &limit, NULL))
+        return refuse(error, "%s takes a number of rows, at least 1, not “%s”.", option, value);
+    ((SwoopRequest *)data)->limit = limit;
+    return TRUE;
+}
+
+static gboolean parse_trace_id(const char *option, const char *value, gpointer data, GError **error)
+{
+    guint64 id;
+    if (!g_ascii_string_to_unsigned(value, 10, 1, SWOOP_MAX_CORES - 2, &id, NULL))
+        return refuse(error, "%s takes a number from 1 to %d, not “%s”.", option,
+                      SWOOP_MAX_CORES - 2, value);
+    ((SwoopRequest *)data)->query.core = (int)id;
+    return TRUE;
+}
+
+static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes, gboolean *help)
+{
+    const struct {
+        SwoopTakes when;
+        GOptionEntry entry;
+    } options[] = {
+        {SWOOP_TAKES_SESSION,
+         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->config.output, "Save the session",
+          "FILE.swoop"}},
+        {SWOOP_TAKES_SESSION,
+         {"no-sources", 0, 0, G_OPTION_ARG_NONE, &self->config.no_sources,
+          "Leave the source files out of the session", NULL}},
+        {SWOOP_TAKES_ASM,
+         {"asm", 0, 0, G_OPTION_ARG_NONE, &self->assembly,
+          "Show instructions, with the source between them", NULL}},
+        {SWOOP_TAKES_ROWS,
+         {"by", 0, 0, G_OPTION_ARG_CALLBACK, parse_by, "What a row is", GROUPINGS}},
+        {SWOOP_TAKES_ROWS,
+         {"limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_limit, "At most this many rows", "N"}},
+        {SWOOP_TAKES_RANGE,
+         {"from", 0, 0, G_OPTION_ARG_CALLBACK, parse_time,
+          "Leave out what came before, such as 500ms", "TIME"}},
+        {SWOOP_TAKES_RANGE,
+         {"until", 0, 0, G_OPTION_ARG_CALLBACK, parse_time, "Leave out what came from then on",
+          "TIME"}},
+        {SWOOP_TAKES_RANGE,
+         {"trace-id", 0, 0, G_OPTION_ARG_CALLBACK, parse_trace_id,
+          "Which core's stream (default: the lowest id with samples)", "N"}},
+        {SWOOP_TAKES_FORMAT,
+         {"format", 0, 0, G_OPTION_ARG_CALLBACK, parse_format, "How to print it", OUTPUTS}},
+        {0, {"help", 'h', 0, G_OPTION_ARG_NONE, help, "Show this help", NULL}},
+        {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->operands, NULL, NULL}},
+    };
+    GOptionGroup *group = g_option_group_new("command", "Options:", "", self, NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
+        if ((options[i].when & takes) == options[i].when)
+            g_option_group_add_entries(group,
+                                       (GOptionEntry[]){options[i].entry, G_OPTION_ENTRY_NULL});
+    return group;
+}
+
+static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **error)
+{
+    guint count = self->operands != NULL ? g_strv_length(self->operands) : 0;
+    if (count > command->operand_count)
+        return refuse(error, "“%s” is one argument too many.",
+                      self->operands[command->operand_count]);
+    if (count < command->operand_count)
+        return refuse(error, "Something is missing: swoop-cli %s %s", command->name,
+                      command->operands);
+    if (count > 0)
+        self->config.file = g_strdup(self->operands[0]);
+
+    const SwoopQuery *query = &self->query;
+    if (query->until_ns != SWOOP_NO_TIME && query->until_ns <= MAX(query->from_ns, 0))
+        return refuse(error, "--until must be later than --from.");
+    self->config.keep_samples = swoop_query_has_range(query);
+    self->query.detail = swoop_grouping_detail(self->by);
+    return swoop_config_check(&self->config, error);
+}
+
+gboolean swoop_request_parse(SwoopRequest *self, const SwoopCommand *command, char **argv,
+                             GError **error)
+{
+    *self =
+        (SwoopRequest){.query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES), .stop = g_cancellable_new()};
+    g_autofree char *name = g_strconcat("swoop-cli ", command->name, NULL);
+    g_set_prgname(name);
+
+    gboolean help = FALSE;
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_help_enabled(context, FALSE); /* its --help hides the groups */
+    g_option_context_set_main_group(context, own_options(self, command->takes, &help));
+    if (command->takes & SWOOP_TAKES_IMAGE) {
+        g_option_context_add_group(context, swoop_config_image_options(&self->config));
+        g_option_context_add_group(context, swoop_config_pace_options(&self->config));
+    }
+    if (command->takes & SWOOP_TAKES_LIVE)
+        g_option_context_add_group(context, swoop_config_live_options(&self->config));
+
+    g_auto(GStrv) words = g_strdupv(argv);
+    if (!g_option_context_parse_strv(context, &words, error))
+        return FALSE;
+    if (help) {
+        g_autofree char *text = g_option_context_get_help(context, FALSE, NULL);
+        fputs(text, stdout);
+        exit(SWOOP_EXIT_DONE);
+    }
+    return check(self, command, error);
+}
+
+void swoop_request_clear(SwoopRequest *self)
+{
+    swoop_config_clear(&self->config);
+    g_strfreev(self->operands);
+    g_clear_object(&self->stop);
+}

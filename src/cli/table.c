@@ -1,0 +1,95 @@
+#include "cli/table.h"
+
+#include <string.h>
+
+#include "model/stats.h"
+#include "model/units.h"
+
+#define WIDEST_NAME 48
+
+static void add_totals(GString *out, const SwoopProfile *profile)
+{
+    const SwoopCounts *counts = &profile->counts;
+    g_autofree char *line = swoop_profile_describe(profile);
+    g_string_append_printf(out, "%s\n%s samples", line, swoop_format_count(counts->samples).text);
+    if (profile->span_ns != SWOOP_NO_TIME)
+        g_string_append_printf(out, " in %s", swoop_format_time(profile->span_ns).text);
+    if (counts->samples > 0)
+        g_string_append_printf(
+            out, ": load %s, sleep %s, outside the ELF %s",
+            swoop_format_share(swoop_counts_load(counts), 1).text,
+            swoop_format_share(swoop_share(counts->sleep, counts->samples).value, 1).text,
+            swoop_format_share(swoop_share(counts->outside, counts->samples).value, 1).text);
+    if (counts->unavailable > 0)
+        g_string_append_printf(out, "; %s unavailable",
+                               swoop_format_count(counts->unavailable).text);
+    g_string_append_c(out, '\n');
+}
+
+static char *name_of(const SwoopRow *row)
+{
+    GString *name = g_string_new(row->short_name != NULL ? row->short_name : "(outside the ELF)");
+    if (row->function != NULL && row->function->isr)
+        g_string_append(name, " [ISR]");
+    for (guint level = row->inlined_count; level > 0; level--)
+        g_string_append_printf(name, " > %s", row->inlined[level - 1].short_name);
+    return g_string_free(name, FALSE);
+}
+
+static void add_padded(GString *out, const char *text, guint width)
+{
+    g_string_append_printf(out, "  %s%*s", text,
+                           (int)MAX((glong)width - g_utf8_strlen(text, -1), 0), "");
+}
+
+static void add_row(GString *out, const SwoopProfile *profile, const SwoopRow *row,
+                    SwoopGrouping by, guint name_width)
+{
+    g_string_append_printf(
+        out, "%13s %8s", swoop_format_count(row->samples).text,
+        swoop_format_share(swoop_share(row->samples, profile->counts.samples).value, 2).text);
+    if (profile->live)
+        g_string_append_printf(
+            out, " %7s",
+            swoop_format_share((double)row->recent / MAX(profile->recent.samples, 1), 1).text);
+    if (by == SWOOP_BY_ADDRESS)
+        g_string_append_printf(out, "  0x%08" G_GINT64_MODIFIER "x", row->address);
+
+    const char *file = row->location.file;
+    if (by != SWOOP_BY_FILE) {
+        g_autofree char *name = name_of(row);
+        add_padded(out, name, file != NULL ? name_width : 0);
+    }
+    if (file != NULL || by == SWOOP_BY_FILE)
+        g_string_append_printf(out, "  %s", file != NULL ? file : "(no line information)");
+    if (file != NULL && row->location.line > 0)
+        g_string_append_printf(out, ":%u", row->location.line);
+    g_string_append_c(out, '\n');
+}
+
+char *swoop_table_text(const SwoopProfile *profile, GArray *rows, SwoopGrouping by, guint limit)
+{
+    GString *out = g_string_new(NULL);
+    add_totals(out, profile);
+    guint shown = MIN(rows->len, limit), name_width = strlen("Function");
+    if (shown == 0)
+        return g_string_free(out, FALSE);
+    for (guint i = 0; i < shown; i++) {
+        g_autofree char *name = name_of(&g_array_index(rows, SwoopRow, i));
+        name_width = CLAMP(g_utf8_strlen(name, -1), name_width, WIDEST_NAME);
+    }
+
+    g_string_append_printf(out, "\n%13s %8s%s%s", "Samples", "Share",
+                           profile->live ? "  Recent" : "",
+                           by == SWOOP_BY_ADDRESS ? "  Address   " : "");
+    if (by != SWOOP_BY_FILE)
+        add_padded(out, "Function", name_width);
+    g_string_append(out, by == SWOOP_BY_LINE || by == SWOOP_BY_ADDRESS ? "  Line\n" : "  File\n");
+    for (guint i = 0; i < shown; i++)
+        add_row(out, profile, &g_array_index(rows, SwoopRow, i), by, name_width);
+    if (shown < rows->len)
+        g_string_append_printf(out, "%13s  and %s more%s\n", "",
+                               swoop_format_count(rows->len - shown).text,
+                               profile->live ? "" : " (see --limit)");
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,97 @@
+#include "formats/fields.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/warning.h"
+
+#define SCHEMA 1
+
+char *swoop_address_text(guint64 address)
+{
+    return g_strdup_printf("0x%08" G_GINT64_MODIFIER "x", address);
+}
+
+void swoop_json_text(JsonBuilder *builder, const char *name, const char *text)
+{
+    json_builder_set_member_name(builder, name);
+    if (text != NULL && text[0] != '\0')
+        json_builder_add_string_value(builder, text);
+    else
+        json_builder_add_null_value(builder);
+}
+
+void swoop_json_number(JsonBuilder *builder, const char *name, double number)
+{
+    json_builder_set_member_name(builder, name);
+    if (isnan(number))
+        json_builder_add_null_value(builder);
+    else if (number == floor(number) && fabs(number) < 1e15)
+        json_builder_add_int_value(builder, (gint64)number);
+    else
+        json_builder_add_double_value(builder, number);
+}
+
+void swoop_json_count(JsonBuilder *builder, const char *name, guint64 count)
+{
+    json_builder_set_member_name(builder, name);
+    json_builder_add_int_value(builder, (gint64)MIN(count, G_MAXINT64));
+}
+
+void swoop_json_warnings(JsonBuilder *builder, GPtrArray *warnings)
+{
+    json_builder_set_member_name(builder, "warnings");
+    json_builder_begin_array(builder);
+    for (guint i = 0; i < warnings->len; i++) {
+        const SwoopWarning *warning = warnings->pdata[i];
+        json_builder_begin_object(builder);
+        swoop_json_text(builder, "code", warning->code);
+        swoop_json_text(builder, "message", warning->message);
+        json_builder_end_object(builder);
+    }
+    json_builder_end_array(builder);
+}
+
+JsonBuilder *swoop_json_begin(void)
+{
+    JsonBuilder *builder = json_builder_new();
+    json_builder_begin_object(builder);
+    swoop_json_count(builder, "schema", SCHEMA);
+    return builder;
+}
+
+char *swoop_json_end(JsonBuilder *builder)
+{
+    json_builder_end_object(builder);
+    g_autoptr(JsonNode) root = json_builder_get_root(builder);
+    g_autofree char *text = json_to_string(root, TRUE);
+    return g_strconcat(text, "\n", NULL);
+}
+
+void swoop_csv_text(GString *out, const char *text)
+{
+    text = text != NULL ? text : "";
+    gboolean quoted = strpbrk(text, ",;\"\r\n") != NULL;
+    g_string_append(out, quoted ? "\"" : "");
+    if (text[0] != '\0' && strchr("=+-@\t\r", text[0]) != NULL)
+        g_string_append_c(out, '\'');
+    for (; *text != '\0'; text++) {
+        if (*text == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, *text);
+    }
+    g_string_append(out, quoted ? "\"," : ",");
+}
+
+void swoop_csv_number(GString *out, double number)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (!isnan(number))
+        g_string_append(out, g_ascii_formatd(text, sizeof text, "%.15g", number));
+    g_string_append_c(out, ',');
+}
+
+void swoop_csv_end_row(GString *out)
+{
+    out->str[out->len - 1] = '\n';
+}

@@ -1,0 +1,22 @@
+/* Writing values into JSON and CSV. Numbers never depend on the locale. */
+#pragma once
+
+#include <json-glib/json-glib.h>
+
+/* "0x08000120" */
+char *swoop_address_text(guint64 address);
+
+/* Adds a member whose value is null if it is unknown: NULL text, or a number that is NAN. */
+void swoop_json_text(JsonBuilder *builder, const char *name, const char *text);
+void swoop_json_number(JsonBuilder *builder, const char *name, double number);
+void swoop_json_count(JsonBuilder *builder, const char *name, guint64 count);
+void swoop_json_warnings(JsonBuilder *builder, GPtrArray *warnings);
+
+/* A builder with its root object open and "schema" set, and that object closed and written. */
+JsonBuilder *swoop_json_begin(void);
+char *swoop_json_end(JsonBuilder *builder);
+
+/* Appends a field and the comma after it. Text never becomes a spreadsheet's formula. */
+void swoop_csv_text(GString *out, const char *text);
+void swoop_csv_number(GString *out, double number);
+void swoop_csv_end_row(GString *out);

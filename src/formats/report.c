@@ -1,0 +1,108 @@
+#include "formats/report.h"
+
+#include <math.h>
+
+#include "formats/fields.h"
+#include "model/stats.h"
+
+static double known(guint64 number)
+{
+    return number > 0 ? (double)number : NAN;
+}
+
+static gboolean is_isr(const SwoopRow *row)
+{
+    return row->function != NULL && row->function->isr;
+}
+
+static void add_row(JsonBuilder *builder, const SwoopRow *row, SwoopGrouping by, guint64 total)
+{
+    g_autofree char *address = row->has_address ? swoop_address_text(row->address) : NULL;
+    SwoopShare share = swoop_share(row->samples, total);
+    json_builder_begin_object(builder);
+    swoop_json_text(builder, "function", row->name);
+    swoop_json_text(builder, "address", address);
+    swoop_json_text(builder, "file", row->location.file);
+    swoop_json_number(builder, "line", known(row->location.line));
+    swoop_json_count(builder, "samples", row->samples);
+    swoop_json_number(builder, "share", share.value);
+    swoop_json_number(builder, "share_low", share.low);
+    swoop_json_number(builder, "share_high", share.high);
+    json_builder_set_member_name(builder, "isr");
+    json_builder_add_boolean_value(builder, is_isr(row));
+    if (by == SWOOP_BY_ADDRESS) {
+        json_builder_set_member_name(builder, "inlined");
+        json_builder_begin_array(builder);
+        for (guint i = 0; i < row->inlined_count; i++)
+            json_builder_add_string_value(builder, row->inlined[i].name);
+        json_builder_end_array(builder);
+    }
+    json_builder_end_object(builder);
+}
+
+static void add_settings(JsonBuilder *builder, const SwoopSettings *settings)
+{
+    json_builder_set_member_name(builder, "settings");
+    json_builder_begin_object(builder);
+    swoop_json_text(builder, "source", settings->source);
+    swoop_json_text(builder, "target", settings->target);
+    swoop_json_number(builder, "interval_cycles", known(settings->interval_cycles));
+    swoop_json_number(builder, "clock_hz", known(settings->clock_hz));
+    swoop_json_number(builder, "trace_clock_hz", known(settings->trace_clock_hz));
+    swoop_json_number(builder, "baud", known(settings->baud));
+    json_builder_end_object(builder);
+}
+
+char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping by, guint limit)
+{
+    const SwoopCounts *counts = &profile->counts;
+    g_autoptr(JsonBuilder) builder = swoop_json_begin();
+    swoop_json_count(builder, "samples", counts->samples);
+    swoop_json_count(builder, "sleep", counts->sleep);
+    swoop_json_count(builder, "outside_elf", counts->outside);
+    swoop_json_count(builder, "unavailable", counts->unavailable);
+    swoop_json_count(builder, "overflows", profile->overflows);
+    swoop_json_number(builder, "span_s",
+                      profile->span_ns != SWOOP_NO_TIME ? profile->span_ns / 1e9 : NAN);
+    swoop_json_number(builder, "load", swoop_counts_load(counts));
+    swoop_json_text(builder, "mode", profile->settings.mode);
+    add_settings(builder, &profile->settings);
+    swoop_json_warnings(builder, profile->warnings);
+
+    json_builder_set_member_name(builder, "rows");
+    json_builder_begin_array(builder);
+    for (guint i = 0; i < MIN(rows->len, limit); i++)
+        add_row(builder, &g_array_index(rows, SwoopRow, i), by, counts->samples);
+    json_builder_end_array(builder);
+    return swoop_json_end(builder);
+}
+
+char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping by, guint limit)
+{
+    GString *out =
+        g_string_new("function,address,file,line,samples,share,share_low,share_high,isr");
+    g_string_append(out, by == SWOOP_BY_ADDRESS ? ",inlined\n" : "\n");
+    for (guint i = 0; i < MIN(rows->len, limit); i++) {
+        const SwoopRow *row = &g_array_index(rows, SwoopRow, i);
+        g_autofree char *address = row->has_address ? swoop_address_text(row->address) : NULL;
+        SwoopShare share = swoop_share(row->samples, profile->counts.samples);
+        swoop_csv_text(out, row->name);
+        swoop_csv_text(out, address);
+        swoop_csv_text(out, row->location.file);
+        swoop_csv_number(out, known(row->location.line));
+        swoop_csv_number(out, (double)row->samples);
+        swoop_csv_number(out, share.value);
+        swoop_csv_number(out, share.low);
+        swoop_csv_number(out, share.high);
+        swoop_csv_text(out, is_isr(row) ? "true" : "false");
+        if (by == SWOOP_BY_ADDRESS) {
+            g_autoptr(GString) chain = g_string_new(NULL);
+            for (guint level = 0; level < row->inlined_count; level++)
+                g_string_append_printf(chain, "%s%s", level > 0 ? ";" : "",
+                                       row->inlined[level].name);
+            swoop_csv_text(out, chain->str);
+        }
+        swoop_csv_end_row(out);
+    }
+    return g_string_free(out, FALSE);
+}
