@@ -124,7 +124,9 @@ SwoopProbe *swoop_demo_open(GError **error)
     }
 
     SwoopProbe *probe = swoop_stlink_open(&self->usb, error);
-    if (probe != NULL)
+    if (probe != NULL) {
         g_strlcpy(probe->name, "Demo board (simulated)", sizeof probe->name);
+        g_strlcpy(probe->spec, "demo", sizeof probe->spec);
+    }
     return probe;
 }

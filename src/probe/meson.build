@@ -1,6 +1,7 @@
 probe_lib = static_library('swoop-probe',
   'changes.c', 'chips.c', 'clock.c', 'demo.c', 'error.c', 'probe.c', 'stlink.c', 'stlink-link.c',
   'target.c', 'trace.c', 'usb.c',
+  'log.c', 'watch.c',
   include_directories: src_inc,
   dependencies: [gio_dep, m_dep, dependency('libusb-1.0')],
 )

@@ -134,7 +134,12 @@ SwoopProbe *swoop_probe_open(const char *spec, GError **error)
     g_autoptr(GPtrArray) infos = list(driver_for(spec));
     const SwoopProbeInfo *info =
         choose(infos, colon != NULL && colon[1] != '\0' ? colon + 1 : NULL, error);
-    return info != NULL ? info->ops->open(info, error) : NULL;
+    SwoopProbe *self = info != NULL ? info->ops->open(info, error) : NULL;
+    if (self != NULL) {
+        g_autofree char *own = swoop_probe_info_spec(info);
+        g_strlcpy(self->spec, own, sizeof self->spec);
+    }
+    return self;
 }
 
 void swoop_probe_close(SwoopProbe *self)

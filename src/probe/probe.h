@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stdio.h>
+
 #include "probe/error.h"
 
 #define SWOOP_NO_PROBE_ADVICE                                                                      \
@@ -41,7 +43,8 @@ struct SwoopProbeOps {
     /* Brings up SWD at no more than `speed_khz`, without halting or resetting. May be repeated. */
     gboolean (*connect)(SwoopProbe *self, guint speed_khz, GError **error);
 
-    /* Chooses the access port that memory accesses go through. */
+    /* Chooses the access port that memory accesses go through. ADIv6 gives its ports addresses
+     * instead of numbers: there `port` counts the memory ports from 0. */
     gboolean (*select_port)(SwoopProbe *self, guint port, GError **error);
 
     /* After SWOOP_PROBE_ERROR_FAULT the next access works again. */
@@ -67,6 +70,10 @@ struct SwoopProbeOps {
 struct SwoopProbe {
     const SwoopProbeOps *ops;
     char name[96];
+    char spec[288];      /* opens this same probe again, after a replug too */
+    guint core;          /* set before connect(): which target of a multidrop bus */
+    guint32 target_id;   /* after connect(): the debug port's TARGETID, or 0 if unknown */
+    gboolean multidrop;  /* after connect(): `core` has picked the core, which is on port 0 */
     guint32 max_baud;    /* 0 if it has no SWO input */
     guint max_burst;     /* 1 if each repeated read takes an exchange of its own */
     guint speed_khz;     /* after connect() */
@@ -89,3 +96,14 @@ gboolean swoop_probe_check_spec(const char *spec, GError **error);
 SwoopProbe *swoop_probe_open(const char *spec, GError **error);
 void swoop_probe_close(SwoopProbe *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProbe, swoop_probe_close)
+
+/* Writes every exchange of every probe to `log` as timestamped hex, for bug reports. NULL stops it.
+ * Borrows `log` until then. Any thread may call it. */
+void swoop_probe_set_log(FILE *log);
+
+/* Calls `changed` on the calling thread's main context whenever a USB device comes or goes. Never
+ * NULL: on a machine without USB it stays silent. */
+typedef struct SwoopProbeWatch SwoopProbeWatch;
+SwoopProbeWatch *swoop_probe_watch_new(void (*changed)(gpointer data), gpointer data);
+void swoop_probe_watch_free(SwoopProbeWatch *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProbeWatch, swoop_probe_watch_free)

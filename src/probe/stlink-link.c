@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "probe/bytes.h"
+#include "probe/log.h"
 
 #define PRODUCT_V2 0x3748
 #define REPLY_ENDPOINT 0x81
@@ -27,11 +28,19 @@ static gboolean check_moved(gssize moved, gsize size, GError **error)
     return moved >= 0 && (gsize)moved >= size;
 }
 
+static gssize transfer(SwoopStlinkLink *self, guint8 endpoint, guint8 *bytes, gsize size,
+                       guint timeout_ms, GError **error)
+{
+    gssize moved = self->usb->transfer(self->usb, endpoint, bytes, size, timeout_ms, error);
+    swoop_probe_log_transfer(endpoint, bytes, moved);
+    return moved;
+}
+
 static gboolean send(SwoopStlinkLink *self, const guint8 *bytes, gsize size, GError **error)
 {
-    return check_moved(self->usb->transfer(self->usb, self->command_endpoint, (guint8 *)bytes, size,
-                                           TIMEOUT_MS, error),
-                       size, error);
+    return check_moved(
+        transfer(self, self->command_endpoint, (guint8 *)bytes, size, TIMEOUT_MS, error), size,
+        error);
 }
 
 gboolean swoop_stlink_receive(SwoopStlinkLink *self, guint8 endpoint, guint8 *bytes, gsize size,
@@ -41,8 +50,8 @@ gboolean swoop_stlink_receive(SwoopStlinkLink *self, guint8 endpoint, guint8 *by
      * exactly, since no empty packet follows it. */
     guint8 packet[64];
     gboolean brief = endpoint == REPLY_ENDPOINT && size < sizeof packet;
-    gssize moved = self->usb->transfer(self->usb, endpoint, brief ? packet : bytes,
-                                       brief ? sizeof packet : size, TIMEOUT_MS, error);
+    gssize moved = transfer(self, endpoint, brief ? packet : bytes, brief ? sizeof packet : size,
+                            TIMEOUT_MS, error);
     if (!check_moved(moved, size, error))
         return FALSE;
     if (brief)
@@ -146,7 +155,7 @@ static gboolean read_version(SwoopStlinkLink *self, GError **error)
 {
     guint8 reply[LARGEST_PACKET];
     for (guint i = 0; i < 256; i++)
-        if (self->usb->transfer(self->usb, REPLY_ENDPOINT, reply, sizeof reply, 1, NULL) < 0)
+        if (transfer(self, REPLY_ENDPOINT, reply, sizeof reply, 1, NULL) < 0)
             break;
 
     if (!swoop_stlink_exchange(self, STLINK_COMMAND(STLINK_VERSION), reply, 6, error))

@@ -1,0 +1,68 @@
+/* Hotplug. libusb's descriptors join the main loop, so nothing runs while nothing happens. */
+#include <glib-unix.h>
+#include <libusb.h>
+
+#include "probe/probe.h"
+
+struct SwoopProbeWatch {
+    libusb_context *context; /* NULL on a machine without USB */
+    GSource *source;
+    gboolean pending;
+    void (*changed)(gpointer data);
+    gpointer data;
+};
+
+static int on_hotplug(libusb_context *context, libusb_device *device, libusb_hotplug_event event,
+                      void *data)
+{
+    ((SwoopProbeWatch *)data)->pending = TRUE;
+    return 0;
+}
+
+/* The caller hears only once libusb has returned, so that it may list probes or free the watch. */
+static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer data)
+{
+    SwoopProbeWatch *self = data;
+    libusb_handle_events_timeout(self->context, &(struct timeval){0});
+    if (self->pending) {
+        self->pending = FALSE;
+        self->changed(self->data);
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+SwoopProbeWatch *swoop_probe_watch_new(void (*changed)(gpointer data), gpointer data)
+{
+    static GSourceFuncs functions = {.dispatch = dispatch};
+    SwoopProbeWatch *self = g_new0(SwoopProbeWatch, 1);
+    self->changed = changed;
+    self->data = data;
+    if (libusb_init(&self->context) != LIBUSB_SUCCESS) {
+        self->context = NULL;
+        return self;
+    }
+    libusb_hotplug_register_callback(
+        self->context, LIBUSB_HOTPLUG_EVENT_DEVICE_ARRIVED | LIBUSB_HOTPLUG_EVENT_DEVICE_LEFT, 0,
+        LIBUSB_HOTPLUG_MATCH_ANY, LIBUSB_HOTPLUG_MATCH_ANY, LIBUSB_HOTPLUG_MATCH_ANY, on_hotplug,
+        self, NULL);
+
+    /* No device is ever opened in this context, so its descriptors never change. */
+    self->source = g_source_new(&functions, sizeof(GSource));
+    const struct libusb_pollfd **fds = libusb_get_pollfds(self->context);
+    for (gsize i = 0; fds != NULL && fds[i] != NULL; i++)
+        g_source_add_unix_fd(self->source, fds[i]->fd, (GIOCondition)fds[i]->events);
+    libusb_free_pollfds(fds);
+    g_source_set_callback(self->source, NULL, self, NULL);
+    g_source_attach(self->source, g_main_context_get_thread_default());
+    return self;
+}
+
+void swoop_probe_watch_free(SwoopProbeWatch *self)
+{
+    if (self->context != NULL) {
+        g_source_destroy(self->source);
+        g_source_unref(self->source);
+        libusb_exit(self->context);
+    }
+    g_free(self);
+}
