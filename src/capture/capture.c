@@ -4,6 +4,8 @@
 
 #include "capture/recorder.h"
 
+G_DEFINE_QUARK(swoop - capture - error, swoop_capture_error)
+
 gboolean swoop_capture_is_session(const char *path)
 {
     /* Reading from a pipe would eat the start of it. */

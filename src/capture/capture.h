@@ -4,6 +4,13 @@
 #include "capture/config.h"
 #include "model/profile.h"
 
+#define SWOOP_CAPTURE_ERROR (swoop_capture_error_quark())
+GQuark swoop_capture_error_quark(void);
+
+typedef enum {
+    SWOOP_CAPTURE_ERROR_REFLASHED, /* the board now runs another build: record anew, with its ELF */
+} SwoopCaptureError;
+
 /* Its functions may be NULL. They are called about four times a second, on the thread that runs the
  * capture, which takes in no samples meanwhile. */
 typedef struct {

@@ -54,8 +54,15 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
 {
     if ((self->file != NULL) + (self->stream != NULL) + (self->probe != NULL) > 1)
         return refuse(error, "Give only one of a file, --probe and --stream.");
-    if (self->mode != NULL && !g_str_equal(self->mode, "auto") && !g_str_equal(self->mode, "swo"))
-        return refuse(error, "--mode takes auto or swo.");
+    if (g_strcmp0(self->mode, "stacks") == 0)
+        return refuse(error, "This version of Swoop lacks --mode stacks, which samples by halting "
+                             "the core. Choose auto, swo or poll.");
+    if (self->mode != NULL &&
+        !g_strv_contains((const char *[]){"auto", "swo", "poll", NULL}, self->mode))
+        return refuse(error, "--mode takes auto, swo or poll.");
+    if (g_strcmp0(self->mode, "poll") == 0 && (self->stream != NULL || self->save_raw != NULL))
+        return refuse(error, "--mode poll reads samples through a probe, so there is no SWO for "
+                             "--stream or --save-raw.");
     if (is_input(self, self->output) || is_input(self, self->save_raw))
         return refuse(error, "The output would replace one of the inputs. Choose another name.");
     if (self->output != NULL && g_strcmp0(self->output, self->save_raw) == 0)

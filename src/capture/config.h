@@ -13,8 +13,10 @@ typedef struct {
     char *stream;
     char *probe;
 
-    char *mode;
+    char *mode; /* "auto", "swo" or "poll" */
+    guint core;
     guint64 interval_cycles;
+    guint64 rate_hz; /* samples a second; `interval_cycles` overrides it for SWO */
     guint64 clock_hz;
     guint64 trace_clock_hz;
     guint64 baud;

@@ -1,5 +1,5 @@
 capture_lib = static_library('swoop-capture',
-  'capture.c', 'config.c', 'feed.c', 'options.c', 'raw-file.c', 'recorder.c', 'source-bytes.c',
+  'capture.c', 'config.c', 'doctor.c', 'feed.c', 'options.c', 'raw-file.c', 'recorder.c', 'source-bytes.c',
   'source-probe.c',
   dependencies: [formats_dep, probe_dep],
 )

@@ -7,6 +7,7 @@ static gboolean parse_rate(const char *option, const char *value, gpointer data,
     SwoopConfig *config = data;
     guint64 *hz = g_str_has_suffix(option, "baud")          ? &config->baud
                   : g_str_has_suffix(option, "trace-clock") ? &config->trace_clock_hz
+                  : g_str_has_suffix(option, "rate")        ? &config->rate_hz
                                                             : &config->clock_hz;
     if (swoop_parse_rate(value, hz, error))
         return TRUE;
@@ -21,6 +22,18 @@ static gboolean parse_interval(const char *option, const char *value, gpointer d
         return TRUE;
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                 "%s: “%s” is not a number of cycles, such as 16384.", option, value);
+    return FALSE;
+}
+
+static gboolean parse_core(const char *option, const char *value, gpointer data, GError **error)
+{
+    guint64 core;
+    if (g_ascii_string_to_unsigned(value, 10, 0, 15, &core, NULL)) {
+        ((SwoopConfig *)data)->core = core;
+        return TRUE;
+    }
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "%s: “%s” is not a core's number, from 0 to 15.", option, value);
     return FALSE;
 }
 
@@ -80,11 +93,15 @@ GOptionGroup *swoop_config_pace_options(SwoopConfig *self)
 GOptionGroup *swoop_config_live_options(SwoopConfig *self)
 {
     const GOptionEntry entries[] = {
-        {"probe", 0, 0, G_OPTION_ARG_STRING, &self->probe, "auto, demo or stlink[:SERIAL]",
-         "PROBE"},
+        {"probe", 0, 0, G_OPTION_ARG_STRING, &self->probe,
+         "auto, demo, or one that `swoop-cli probes` lists", "PROBE"},
         {"stream", 0, 0, G_OPTION_ARG_FILENAME, &self->stream,
          "Read SWO that something else set up: tcp:HOST:PORT, or - for standard input", "STREAM"},
-        {"mode", 0, 0, G_OPTION_ARG_STRING, &self->mode, "auto or swo", "MODE"},
+        {"mode", 0, 0, G_OPTION_ARG_STRING, &self->mode,
+         "swo, poll (over SWD), or auto: SWO if it works", "MODE"},
+        {"rate", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
+         "About this many samples a second (default: as many as the link carries)", "HZ"},
+        {"core", 0, 0, G_OPTION_ARG_CALLBACK, parse_core, "Which of the chip's cores, from 0", "N"},
         {"duration", 0, 0, G_OPTION_ARG_CALLBACK, parse_duration,
          "Stop after this long, such as 10s", "TIME"},
         {"trace-clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,

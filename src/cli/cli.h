@@ -23,6 +23,7 @@ typedef struct {
     SwoopOutput output;
     guint limit; /* 0 if none was given */
     gboolean assembly;
+    char *log; /* where doctor writes the exchange with the probe */
     char **operands;
     GCancellable *stop; /* cancelled by Ctrl-C */
 } SwoopRequest;
@@ -36,6 +37,7 @@ typedef enum {
     SWOOP_TAKES_ROWS = 1 << 4,
     SWOOP_TAKES_FORMAT = 1 << 5,
     SWOOP_TAKES_ASM = 1 << 6,
+    SWOOP_TAKES_LOG = 1 << 7,
 } SwoopTakes;
 
 typedef struct {
@@ -63,6 +65,7 @@ void swoop_cli_print_warnings(SwoopProgram *program, GPtrArray *warnings);
 gboolean swoop_cli_print_report(const SwoopRequest *request, SwoopSession *session, GError **error);
 
 SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_import(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_probes(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_record(SwoopRequest *request, GError **error);

@@ -14,6 +14,8 @@
 static const SwoopCommand commands[] = {
     {"probes", "", 0, "List the debug probes that are plugged in", SWOOP_TAKES_FORMAT,
      swoop_cli_probes},
+    {"doctor", "", 0, "Check the probe, the target, the ELF and SWO, step by step",
+     SWOOP_TAKES_IMAGE | SWOOP_TAKES_LIVE | SWOOP_TAKES_LOG, swoop_cli_doctor},
     {"record", "", 0, "Record until --duration or Ctrl-C, then print the profile",
      QUERY | SWOOP_TAKES_ROWS | SWOOP_TAKES_LIVE | SWOOP_TAKES_SESSION, swoop_cli_record},
     {"import", "FILE -o FILE.swoop", 1, "Turn a capture into a session",

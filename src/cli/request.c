@@ -84,6 +84,9 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes, gboolean 
         {SWOOP_TAKES_SESSION,
          {"no-sources", 0, 0, G_OPTION_ARG_NONE, &self->config.no_sources,
           "Leave the source files out of the session", NULL}},
+        {SWOOP_TAKES_LOG,
+         {"log", 0, 0, G_OPTION_ARG_FILENAME, &self->log,
+          "Write the exchange with the probe, for a bug report", "FILE"}},
         {SWOOP_TAKES_ASM,
          {"asm", 0, 0, G_OPTION_ARG_NONE, &self->assembly,
           "Show instructions, with the source between them", NULL}},
@@ -167,6 +170,7 @@ gboolean swoop_request_parse(SwoopRequest *self, const SwoopCommand *command, ch
 void swoop_request_clear(SwoopRequest *self)
 {
     swoop_config_clear(&self->config);
+    g_free(self->log);
     g_strfreev(self->operands);
     g_clear_object(&self->stop);
 }

@@ -1,0 +1,32 @@
+#include "capture/doctor.h"
+#include "cli/cli.h"
+
+static void print_step(const char *title, SwoopStepResult result, const char *detail, gpointer data)
+{
+    static const char *const verdicts[] = {[SWOOP_STEP_PASSED] = "ok",
+                                           [SWOOP_STEP_WARNED] = "warning",
+                                           [SWOOP_STEP_FAILED] = "FAILED"};
+    GError **failure = data;
+    g_autofree char *line = g_strdup_printf("%-8s %-8s %s\n", verdicts[result], title, detail);
+    swoop_cli_print(line, *failure == NULL ? failure : NULL);
+    if (result == SWOOP_STEP_FAILED && *failure == NULL)
+        g_set_error(failure, G_IO_ERROR, G_IO_ERROR_FAILED, "The first step that failed: %s.",
+                    title);
+}
+
+SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error)
+{
+    if (request->config.stream != NULL) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "doctor checks a probe and its board, not a stream. Leave --stream out.");
+        return SWOOP_EXIT_USAGE;
+    }
+    GError *failure = NULL;
+    gboolean passed =
+        swoop_doctor_run(&request->config, request->log, print_step, &failure, request->stop);
+    if (failure != NULL)
+        g_propagate_error(error, failure);
+    else if (!passed)
+        g_cancellable_set_error_if_cancelled(request->stop, error);
+    return passed && failure == NULL ? SWOOP_EXIT_DONE : SWOOP_EXIT_FAILED;
+}
