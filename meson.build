@@ -39,6 +39,10 @@ subdir('src/cli')
 # The programs are declared here so that they lie side by side in the build directory, as they do
 # once installed: that is how they find each other.
 swoop_cli = executable('swoop-cli', cli_sources, dependencies: capture_dep, install: true)
+if get_option('gui')
+  subdir('src/ui')
+  swoop = executable('swoop', ui_sources, dependencies: ui_dep, install: true)
+endif
 if get_option('sim')
   subdir('src/sim')
   swoop_sim = executable('swoop-sim', sim_sources, dependencies: sim_dep, install: true)

@@ -2,3 +2,8 @@ if get_option('sim')
   subdir('demo')
 endif
 install_data('60-swoop.rules', install_dir: 'lib/udev/rules.d')
+
+if get_option('gui')
+  ui_resources = import('gnome').compile_resources('swoop-resources', 'swoop.gresource.xml')
+  install_data(app_id + '.svg', install_dir: get_option('datadir') / 'icons/hicolor/scalable/apps')
+endif

@@ -41,13 +41,9 @@ static char *as_table(const SwoopAnnotation *annotation, guint64 total, gboolean
             g_string_append_printf(out, "%s\n", new_file ? line->location.file : "    ⋮");
         }
         add_counts(out, line, total, with_inlined);
-        if (line->is_instruction) {
-            g_string_append_printf(out, "  %08" G_GINT64_MODIFIER "x  %-9s  %s\n", line->address,
-                                   line->raw, text);
-        } else if (assembly) {
-            g_autofree char *name = g_path_get_basename(line->location.file);
-            g_autofree char *trimmed = g_strstrip(g_strdup(text));
-            g_string_append_printf(out, "%s:%u  %s\n", name, line->location.line, trimmed);
+        if (assembly) {
+            g_autofree char *listed = swoop_annotated_line_text(line);
+            g_string_append_printf(out, "%s\n", listed);
         } else {
             g_string_append_printf(out, "%5u  %s\n", line->location.line, text);
         }

@@ -176,13 +176,11 @@ SwoopAnnotation *swoop_annotate_instructions(const SwoopProfile *profile,
     if (listing == NULL)
         return NULL;
     Builder builder = builder_new(profile, function);
-    g_autoptr(GArray) rows = swoop_profile_rows_within(profile, SWOOP_BY_ADDRESS, function);
-    g_array_sort(rows, compare_addresses);
 
     SwoopLocation shown = {0};
-    for (guint i = 0, row = 0; i < listing->count; i++) {
+    for (guint i = 0; i < listing->count; i++) {
         const SwoopInstruction *instruction = &listing->instructions[i];
-        SwoopAnnotatedLine line = {TRUE, instruction->address,
+        SwoopAnnotatedLine line = {TRUE, instruction->address, instruction->size,
                                    .text = instruction_text(instruction),
                                    .raw = g_strdup(instruction->raw)};
         SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
@@ -192,12 +190,35 @@ SwoopAnnotation *swoop_annotate_instructions(const SwoopProfile *profile,
         if (line.location.file != NULL && line.location.line > 0 &&
             (line.location.file != shown.file || line.location.line != shown.line))
             add_source_line(&builder, shown = line.location, NULL);
-
-        for (; row < rows->len &&
-               g_array_index(rows, SwoopRow, row).address < line.address + instruction->size;
-             row++)
-            line.samples += g_array_index(rows, SwoopRow, row).samples;
         g_array_append_val(builder.annotation->lines, line);
     }
+    swoop_annotation_recount(builder.annotation, profile);
     return builder_end(&builder);
+}
+
+void swoop_annotation_recount(SwoopAnnotation *self, const SwoopProfile *profile)
+{
+    g_autoptr(GArray) rows = swoop_profile_rows_within(profile, SWOOP_BY_ADDRESS, self->function);
+    g_array_sort(rows, compare_addresses);
+    const SwoopRow *sampled = (void *)rows->data;
+    self->samples = 0;
+    for (guint i = 0, row = 0; i < self->lines->len; i++) {
+        SwoopAnnotatedLine *line = &g_array_index(self->lines, SwoopAnnotatedLine, i);
+        line->samples = 0;
+        for (; line->is_instruction && row < rows->len &&
+               sampled[row].address < line->address + line->size;
+             row++)
+            line->samples += sampled[row].samples;
+        self->samples += line->samples;
+    }
+}
+
+char *swoop_annotated_line_text(const SwoopAnnotatedLine *line)
+{
+    if (line->is_instruction)
+        return g_strdup_printf("  %08" G_GINT64_MODIFIER "x  %-9s  %s", line->address, line->raw,
+                               line->text);
+    g_autofree char *name = g_path_get_basename(line->location.file);
+    g_autofree char *trimmed = g_strstrip(g_strdup(line->text != NULL ? line->text : ""));
+    return g_strdup_printf("%s:%u  %s", name, line->location.line, trimmed);
 }

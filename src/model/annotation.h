@@ -7,6 +7,7 @@
 typedef struct {
     gboolean is_instruction;
     guint64 address;
+    guint size;
     SwoopLocation location;
     char *text; /* NULL for a source line whose file cannot be read */
     char *raw;  /* an instruction's halfwords */
@@ -36,3 +37,9 @@ SwoopAnnotation *swoop_annotate_instructions(const SwoopProfile *profile,
 
 void swoop_annotation_free(SwoopAnnotation *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopAnnotation, swoop_annotation_free)
+
+/* Counts an annotation's instructions afresh, from a later profile of the same program. */
+void swoop_annotation_recount(SwoopAnnotation *self, const SwoopProfile *profile);
+
+/* A line of an instruction listing, without its counts. */
+char *swoop_annotated_line_text(const SwoopAnnotatedLine *line);

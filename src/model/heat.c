@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "model/rows.h"
+
 static int compare_lines(gconstpointer left, gconstpointer right)
 {
     const SwoopLineHeat *a = left, *b = right;
@@ -105,4 +107,16 @@ SwoopLocation swoop_heat_hottest_line(const SwoopProfile *profile, const SwoopFu
         }
     }
     return hottest;
+}
+
+SwoopLocation swoop_heat_hottest_inlined_line(const SwoopProfile *profile,
+                                              const SwoopFunction *function, const char *name)
+{
+    g_autoptr(GArray) lines = swoop_profile_rows_within(profile, SWOOP_BY_LINE, function);
+    for (guint i = 0; i < lines->len; i++) {
+        const SwoopRow *line = &g_array_index(lines, SwoopRow, i);
+        if (g_str_equal(line->name, name) && line->location.line > 0)
+            return line->location;
+    }
+    return swoop_heat_hottest_line(profile, function);
 }

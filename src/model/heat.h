@@ -21,3 +21,7 @@ const SwoopLineHeat *swoop_heat_find(GArray *heat, guint line);
 /* The hottest line of a function within its own file, inlined calls included. The file is NULL if
  * the function has no line information. */
 SwoopLocation swoop_heat_hottest_line(const SwoopProfile *profile, const SwoopFunction *function);
+
+/* The hottest line of the inlined function `name`, in its copies within `function`. */
+SwoopLocation swoop_heat_hottest_inlined_line(const SwoopProfile *profile,
+                                              const SwoopFunction *function, const char *name);

@@ -121,10 +121,12 @@ GArray *swoop_profile_rows_within(const SwoopProfile *profile, SwoopGrouping by,
         }
         SwoopRow *row = &g_array_index(rows, SwoopRow, group->row);
         guint64 samples = row->samples + site->samples, recent = row->recent + site->recent;
+        gboolean has_inlined = row->has_inlined || site->resolved.depth > 1;
         if (names_better(&own, row))
             *row = own;
         row->samples = samples;
         row->recent = recent;
+        row->has_inlined = has_inlined;
     }
     g_array_sort(rows, compare_rows);
     return rows;

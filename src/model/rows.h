@@ -22,6 +22,7 @@ typedef struct {
     guint inlined_count;
     guint64 samples;
     guint64 recent;
+    gboolean has_inlined; /* some of its samples are in inlined code */
 } SwoopRow;
 
 /* The detail that a profile needs for a grouping. */

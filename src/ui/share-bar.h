@@ -1,0 +1,9 @@
+/* SwoopShareBar: a plain bar whose length changes without a new layout. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#define SWOOP_TYPE_SHARE_BAR (swoop_share_bar_get_type())
+G_DECLARE_FINAL_TYPE(SwoopShareBar, swoop_share_bar, SWOOP, SHARE_BAR, GtkWidget)
+
+void swoop_share_bar_set(SwoopShareBar *self, double fraction);

@@ -1,0 +1,99 @@
+#include "ui/widgets.h"
+
+#include "model/text.h"
+
+void swoop_set_accessible_name(gpointer widget, const char *name)
+{
+    gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+GtkWidget *swoop_label_new(const char *text, const char *css_class)
+{
+    GtkWidget *label = gtk_label_new(text);
+    gtk_label_set_xalign(GTK_LABEL(label), 0);
+    if (css_class != NULL)
+        gtk_widget_add_css_class(label, css_class);
+    return label;
+}
+
+GtkWidget *swoop_button_new(const char *label, const char *action, const char *css_class)
+{
+    GtkWidget *button = gtk_button_new_with_label(label);
+    gtk_widget_set_valign(button, GTK_ALIGN_CENTER);
+    if (action != NULL)
+        gtk_actionable_set_action_name(GTK_ACTIONABLE(button), action);
+    if (css_class != NULL)
+        gtk_widget_add_css_class(button, css_class);
+    return button;
+}
+
+GtkWidget *swoop_icon_button_new(const char *icon, const char *name)
+{
+    GtkWidget *button = gtk_button_new_from_icon_name(icon);
+    gtk_widget_set_valign(button, GTK_ALIGN_CENTER);
+    gtk_widget_add_css_class(button, "flat");
+    gtk_widget_set_tooltip_text(button, name);
+    swoop_set_accessible_name(button, name);
+    return button;
+}
+
+static char *as_markup(const char *text)
+{
+    g_autofree char *clean = swoop_clean_text(text != NULL ? text : "", -1, TRUE);
+    return g_markup_escape_text(clean, -1);
+}
+
+GtkWidget *swoop_row_new(const char *title, const char *subtitle)
+{
+    g_autofree char *title_markup = as_markup(title);
+    g_autofree char *subtitle_markup = as_markup(subtitle);
+    g_autofree char *name = swoop_clean_text(title, -1, FALSE);
+    GtkWidget *row =
+        g_object_new(ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup, NULL);
+    swoop_set_accessible_name(row, name);
+    return row;
+}
+
+GtkWidget *swoop_list_new(void)
+{
+    GtkWidget *list = gtk_list_box_new();
+    gtk_list_box_set_selection_mode(GTK_LIST_BOX(list), GTK_SELECTION_NONE);
+    gtk_widget_add_css_class(list, "boxed-list");
+    return list;
+}
+
+GtkWidget *swoop_scrolled_new(GtkWidget *child)
+{
+    return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", child, "vexpand", TRUE, NULL);
+}
+
+GtkWidget *swoop_box_new(GtkOrientation orientation, int spacing, ...)
+{
+    GtkWidget *box = gtk_box_new(orientation, spacing);
+    va_list children;
+    va_start(children, spacing);
+    for (GtkWidget *child; (child = va_arg(children, GtkWidget *)) != NULL;)
+        gtk_box_append(GTK_BOX(box), child);
+    va_end(children);
+    return box;
+}
+
+void swoop_list_clear(GtkWidget *list)
+{
+    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(GTK_LIST_BOX(list), 0)) != NULL;)
+        gtk_list_box_remove(GTK_LIST_BOX(list), GTK_WIDGET(row));
+}
+
+void swoop_status_set(GtkWidget *status_page, const char *icon, const char *title, const char *text)
+{
+    g_autofree char *markup = as_markup(text);
+    g_object_set(status_page, "icon-name", icon, "title", title, "description", markup, NULL);
+}
+
+void swoop_toast(gpointer widget, const char *text)
+{
+    GtkWidget *overlay = gtk_widget_get_ancestor(widget, ADW_TYPE_TOAST_OVERLAY);
+    g_autofree char *markup = as_markup(text);
+    if (overlay != NULL)
+        adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(overlay), adw_toast_new(markup));
+}

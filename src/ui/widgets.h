@@ -1,0 +1,26 @@
+/* Small widgets that recur. Text given to these is shown as it is, never as markup. */
+#pragma once
+
+#include <adwaita.h>
+
+#define SWOOP_APP_ID "app.swoop.Swoop"
+
+void swoop_set_accessible_name(gpointer widget, const char *name);
+
+/* `css_class` may be NULL. */
+GtkWidget *swoop_label_new(const char *text, const char *css_class);
+GtkWidget *swoop_button_new(const char *label, const char *action, const char *css_class);
+GtkWidget *swoop_icon_button_new(const char *icon, const char *name);
+GtkWidget *swoop_row_new(const char *title, const char *subtitle);
+GtkWidget *swoop_list_new(void);
+GtkWidget *swoop_scrolled_new(GtkWidget *child);
+
+/* The children follow, ending in NULL. */
+GtkWidget *swoop_box_new(GtkOrientation orientation, int spacing, ...) G_GNUC_NULL_TERMINATED;
+
+void swoop_list_clear(GtkWidget *list);
+void swoop_status_set(GtkWidget *status_page, const char *icon, const char *title,
+                      const char *text);
+
+/* Shows it in the window that holds `widget`. */
+void swoop_toast(gpointer widget, const char *text);

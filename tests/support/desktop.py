@@ -1,0 +1,209 @@
+"""A private X server and accessibility bus, and the real window driven on them.
+
+Widgets are found and read through AT-SPI, and clicked and typed at with xdotool.
+"""
+
+import os
+import signal
+import subprocess
+import tempfile
+import time
+
+from support import BUILD
+
+PATIENCE_S = 40
+
+
+def wait_for(probe, what):
+    """Returns probe()'s first true result."""
+    from gi.repository import GLib
+
+    deadline = time.monotonic() + PATIENCE_S
+    while time.monotonic() < deadline:
+        try:
+            if result := probe():
+                return result
+        except GLib.Error:
+            pass  # a widget went away while it was being read
+        time.sleep(0.1)
+    raise AssertionError(f"gave up waiting for {what}")
+
+
+class Desktop:
+    def __init__(self, size="1400x900"):
+        self.processes = []
+        self.runtime = tempfile.TemporaryDirectory()
+        for name in ("WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS", "NO_AT_BRIDGE", "GTK_A11Y"):
+            os.environ.pop(name, None)
+        os.environ.update(XDG_RUNTIME_DIR=self.runtime.name, GSETTINGS_BACKEND="memory",
+                          GSK_RENDERER="cairo", GDK_BACKEND="x11", GTK_USE_PORTAL="0",
+                          GIO_USE_VFS="local", ADW_DISABLE_PORTAL="1", LC_ALL="C.UTF-8")
+        os.environ["DISPLAY"] = ":" + self.start(
+            "Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", size + "x24")
+        os.environ["DBUS_SESSION_BUS_ADDRESS"] = self.start(
+            "dbus-daemon", "--session", "--nofork", "--print-address")
+        self.start("openbox", "--startup", "echo ready")
+
+    def start(self, *command):
+        """Returns the first line that it prints."""
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                                   text=True, start_new_session=True)
+        self.processes.append(process)
+        return process.stdout.readline().strip()
+
+    def close(self):
+        for process in reversed(self.processes):
+            os.killpg(process.pid, signal.SIGTERM)
+            process.wait()
+            process.stdout.close()
+        self.runtime.cleanup()
+
+
+def xdotool(*arguments):
+    return subprocess.check_output(["xdotool", *map(str, arguments)], text=True, timeout=20).strip()
+
+
+def walk(node, into_tables=False):
+    yield node
+    if into_tables or node.name != "Functions":
+        for child in node:
+            if child is not None:
+                yield from walk(child, into_tables)
+
+
+def text_of(node):
+    return node.queryText().getText(0, -1)
+
+
+class Window:
+    """The swoop program. Any GTK warning ends it, and fails the test."""
+
+    def __init__(self, *arguments, prefix=(), **keywords):
+        import pyatspi
+
+        self.atspi = pyatspi
+        self.log = tempfile.TemporaryFile("w+")
+        # GTK and fontconfig keep their caches to the end, which LeakSanitizer would report.
+        environment = dict(os.environ, G_DEBUG="fatal-warnings", ASAN_OPTIONS="detect_leaks=0")
+        self.process = subprocess.Popen([*map(str, (*prefix, BUILD / "swoop", *arguments))],
+                                        env=environment, stderr=self.log, start_new_session=True,
+                                        **keywords)
+        self.wait(self.nodes, "the window")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, kind, *details):
+        try:
+            if self.process.poll() is None and kind is None:
+                self.quit()
+        finally:
+            if self.process.poll() is None:
+                self.kill()
+            self.log.close()
+
+    def errors(self):
+        self.log.seek(0)
+        return self.log.read()
+
+    def wait(self, probe, what):
+        def while_alive():
+            assert self.process.poll() is None, self.errors()
+            return probe()
+        return wait_for(while_alive, what)
+
+    def quit(self):
+        self.process.terminate()
+        assert self.process.wait(PATIENCE_S) == 0, self.errors()
+
+    def kill(self):
+        os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def nodes(self):
+        """All that is on screen, the table's rows apart."""
+        from gi.repository import GLib
+
+        while GLib.MainContext.default().iteration(False):
+            pass
+        for application in self.atspi.Registry.getDesktop(0):
+            if application is not None and self.owns(application.get_process_id()):
+                application.clearCache()
+                return [node for frame in application for node in walk(frame)]
+        return []
+
+    def owns(self, pid):
+        try:
+            return pid > 0 and os.getsid(pid) == self.process.pid
+        except ProcessLookupError:
+            return False
+
+    def box(self, node):
+        return node.queryComponent().getExtents(self.atspi.WINDOW_COORDS)
+
+    def matching(self, name, role=None):
+        return [node for node in self.nodes()
+                if name in node.name and role in (None, node.getRoleName())]
+
+    def find(self, name, role=None):
+        """Waits for a widget whose name holds `name`; one with exactly that name comes first."""
+        found = self.wait(lambda: self.matching(name, role), f"“{name}”")
+        return min(found, key=lambda node: node.name != name)
+
+    def press(self, name):
+        self.find(name, "push button").queryAction().doAction(0)
+
+    def click(self, node, button=1):
+        box = self.box(node)
+        xdotool("mousemove", "--window", xdotool("getactivewindow"), box.x + box.width // 2,
+                box.y + box.height // 2, "click", button)
+
+    def key(self, *keys):
+        xdotool("key", *keys)
+
+    def choose_file(self, title, path):
+        """Types a path into the file chooser that has this title."""
+        def active():
+            return subprocess.run(["xdotool", "getactivewindow", "getwindowname"],
+                                  capture_output=True, text=True).stdout
+        self.wait(lambda: title in active(), "the file chooser")
+        time.sleep(0.5)
+        self.key("ctrl+l", "ctrl+a")
+        xdotool("type", path)
+
+        def accepted():
+            time.sleep(0.7)  # it ignores Return until it has looked the path up
+            if title in active():
+                self.key("Return")
+            time.sleep(0.5)
+            return title not in active()
+        self.wait(accepted, "the file chooser to close")
+
+    def figure(self, title):
+        """A value of the band."""
+        return self.find(title, "label").parent[1].name
+
+    def row_nodes(self):
+        table = self.find("Functions")
+        return [row for row in table[1] if row is not None]
+
+    def rows(self):
+        """The table's visible text, a list for each row."""
+        return [[node.name for node in walk(row) if node.getRoleName() == "label"]
+                for row in self.row_nodes()]
+
+    def click_row(self, function):
+        def row():
+            return next((node for row in self.row_nodes() for node in walk(row)
+                         if node.name == function), None)
+        self.click(self.wait(row, f"the row of {function}"))
+
+    def cursor_line(self):
+        """The number and the text of the line that the code in front is at."""
+        view = self.find("Source code")
+        text = text_of(view)
+        number = text.count("\n", 0, view.queryText().caretOffset)
+        return number + 1, text.split("\n")[number]
+
+    def screenshot(self, path):
+        subprocess.run(["import", "-window", xdotool("getactivewindow"), str(path)], check=True)
