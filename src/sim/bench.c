@@ -11,7 +11,10 @@ SimBench *sim_bench_new(const SimConfig *config, const char *elf_path, GError **
 
     SimBench *self = g_new0(SimBench, 1);
     self->board = board;
-    self->probe = config->probe->create(config->probe, board);
+    self->model = *config->probe;
+    if (config->usb_product_id != 0)
+        self->model.product_id = config->usb_product_id;
+    self->probe = self->model.create(&self->model, board);
     self->power_on_ns = sim_host_ns();
     return self;
 }
@@ -21,6 +24,19 @@ void sim_bench_free(SimBench *self)
     sim_probe_free(self->probe);
     sim_board_free(self->board);
     g_free(self);
+}
+
+static void follow_plug(SimBench *self)
+{
+    const guint64 *at_ns = self->board->config->at_ns;
+
+    if (self->plug == SIM_PLUGGED && self->now_ns >= at_ns[SIM_AT_UNPLUG]) {
+        self->plug = SIM_UNPLUGGED;
+        sim_probe_free(self->probe);
+        self->probe = self->model.create(&self->model, self->board);
+    } else if (self->plug == SIM_UNPLUGGED && self->now_ns >= at_ns[SIM_AT_REPLUG]) {
+        self->plug = SIM_REPLUGGED;
+    }
 }
 
 void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count)
@@ -42,9 +58,10 @@ void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count)
     board->running_late = TRUE;
     sim_board_run_until(board, self->now_ns);
     board->running_late = FALSE;
+    follow_plug(self);
 }
 
 gboolean sim_bench_unplugged(const SimBench *self)
 {
-    return self->now_ns >= self->board->config->unplug_at_ns;
+    return self->plug == SIM_UNPLUGGED;
 }

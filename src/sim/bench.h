@@ -11,7 +11,13 @@
 
 typedef struct {
     SimBoard *board;
-    SimProbe *probe;
+    SimProbeModel model; /* as the options altered it */
+    SimProbe *probe;     /* replaced when it is unplugged, since it loses power */
+    enum {
+        SIM_PLUGGED,
+        SIM_UNPLUGGED,
+        SIM_REPLUGGED
+    } plug;
     guint64 power_on_ns; /* on the host's clock */
     guint64 now_ns;      /* since power-on, at the end of the last wait */
 } SimBench;
@@ -24,4 +30,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimBench, sim_bench_free)
  * present. Call it in a loop. */
 void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count);
 
+/* TRUE for at least one wait, however soon the probe is plugged in again. */
 gboolean sim_bench_unplugged(const SimBench *self);

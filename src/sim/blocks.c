@@ -5,7 +5,8 @@
 #define RECENT_SLOTS 8192
 
 struct SimBlocks {
-    GHashTable *all;
+    GList *all;
+    GHashTable *current;
     SimBlock *recent[RECENT_SLOTS]; /* by address: the lookup runs once per executed block */
 };
 
@@ -75,13 +76,14 @@ SimBlocks *sim_blocks_new(void)
 {
     SimBlocks *self = g_new0(SimBlocks, 1);
 
-    self->all = g_hash_table_new_full(block_hash, block_equal, g_free, NULL);
+    self->current = g_hash_table_new(block_hash, block_equal);
     return self;
 }
 
 void sim_blocks_free(SimBlocks *self)
 {
-    g_hash_table_unref(self->all);
+    g_hash_table_unref(self->current);
+    g_list_free_full(self->all, g_free);
     g_free(self);
 }
 
@@ -90,7 +92,7 @@ SimBlock *sim_blocks_find(SimBlocks *self, guint32 address, guint32 size)
     SimBlock **slot = &self->recent[(address + (size == 0)) % RECENT_SLOTS];
 
     if (*slot == NULL || (*slot)->address != address || (*slot)->size != size)
-        *slot = g_hash_table_lookup(self->all, &(SimBlock){.address = address, .size = size});
+        *slot = g_hash_table_lookup(self->current, &(SimBlock){.address = address, .size = size});
     return *slot;
 }
 
@@ -116,13 +118,20 @@ SimBlock *sim_blocks_add(SimBlocks *self, guint32 address, const guint8 *code, g
         block->instructions[block->count++] = (SimInstruction){address, 1};
         block->cycles = 1;
     }
-    g_hash_table_add(self->all, block);
+    g_hash_table_add(self->current, block);
+    self->all = g_list_prepend(self->all, block);
     return block;
 }
 
 GList *sim_blocks_list(SimBlocks *self)
 {
-    return g_hash_table_get_keys(self->all);
+    return g_list_copy(self->all);
+}
+
+void sim_blocks_retire(SimBlocks *self)
+{
+    g_hash_table_remove_all(self->current);
+    memset(self->recent, 0, sizeof self->recent);
 }
 
 guint32 sim_block_address_at(const SimBlock *block, guint64 cycle)

@@ -14,13 +14,35 @@ typedef struct {
     guint32 cycles;
 } SimInstruction;
 
+/* A running count of cycles, with the parts of it that the truth tells apart. */
+typedef struct {
+    guint64 all;
+    guint64 traced;        /* with PC sampling on */
+    guint64 at_first_poll; /* `all` at the host's first and latest reads of PCSR */
+    guint64 at_last_poll;
+    guint64 polls_seen;
+} SimTally;
+
+/* Catches up with the host's reads of PCSR, so that a read need not visit every tally. */
+static inline void sim_tally_add(SimTally *self, guint64 amount, gboolean traced, guint64 polls)
+{
+    if (self->polls_seen != polls) {
+        if (self->polls_seen == 0)
+            self->at_first_poll = self->all;
+        self->at_last_poll = self->all;
+        self->polls_seen = polls;
+    }
+    self->all += amount;
+    if (traced)
+        self->traced += amount;
+}
+
 typedef struct {
     guint32 address;
     guint32 size; /* 0 for a stall: one cycle at `address` that executes nothing */
     guint32 cycles;
-    guint32 last_opcode;   /* a 32-bit instruction has its first halfword on top */
-    guint64 weight;        /* times run, each multiplied by its stretch */
-    guint64 traced_weight; /* the part of that with PC sampling on */
+    guint32 last_opcode; /* a 32-bit instruction has its first halfword on top */
+    SimTally weight;     /* times run, each multiplied by its stretch */
     guint count;
     SimInstruction instructions[];
 } SimBlock;
@@ -33,6 +55,9 @@ void sim_blocks_free(SimBlocks *self);
 SimBlock *sim_blocks_find(SimBlocks *self, guint32 address, guint32 size); /* or NULL */
 SimBlock *sim_blocks_add(SimBlocks *self, guint32 address, const guint8 *code, guint32 size);
 GList *sim_blocks_list(SimBlocks *self); /* the caller frees the list, not the blocks */
+
+/* The code has changed: the blocks so far stay in the list, but are no longer found. */
+void sim_blocks_retire(SimBlocks *self);
 
 /* The instruction that owns a cycle, counted from the block's start. */
 guint32 sim_block_address_at(const SimBlock *block, guint64 cycle);

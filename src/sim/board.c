@@ -1,5 +1,6 @@
 #include "sim/board.h"
 
+#include "sim/events.h"
 #include "sim/firmware.h"
 
 #include <time.h>
@@ -22,14 +23,20 @@ SimBoard *sim_board_new(const SimConfig *config, const char *elf_path, GError **
     self->config = config;
     self->chip = config->chip;
     self->chip_state = g_malloc0(self->chip->state_size);
-    self->reset_at_ns = config->reset_at_ns;
+    self->clock_hz = config->clock_hz;
+    self->swo_pin_in_use = config->swo_pin_in_use;
     sim_truth_init(self);
     sim_core_init(self);
     sim_bus_init(self);
-    sim_tpiu_init(self);
+    /* A trial, so that a bad file is reported before the command starts. */
+    if (config->reflash_elf_path != NULL) {
+        if (!sim_firmware_load(self, config->reflash_elf_path, error))
+            return NULL;
+        sim_bus_erase(self);
+    }
     if (!sim_firmware_load(self, elf_path, error))
         return NULL;
-    sim_board_reset(self, SIM_FIRMWARE);
+    sim_board_power_on(self);
     return g_steal_pointer(&self);
 }
 
@@ -46,12 +53,40 @@ void sim_board_reset(SimBoard *self, SimOrigin origin)
 {
     if (origin == SIM_DEBUGGER)
         self->truth.resets++;
-    self->chip->reset(self);
+    if (self->chip->reset != NULL)
+        self->chip->reset(self);
     sim_truth_forget_system_settings(self);
+    if (self->swo_pin_in_use)
+        self->chip->take_swo_pin(self);
     sim_systick_reset(self);
     sim_nvic_reset(self);
     sim_core_reset(self);
     sim_debug_after_reset(self);
+}
+
+void sim_board_power_on(SimBoard *self)
+{
+    memset(self->chip_state, 0, self->chip->state_size);
+    self->debug = (SimDebug){0};
+    self->dwt = (SimDwt){0};
+    self->itm = (SimItm){0};
+    sim_tpiu_init(self);
+    sim_dp_power_on(self);
+    sim_truth_forget_all_settings(self);
+    sim_board_reset(self, SIM_FIRMWARE);
+}
+
+void sim_board_set_clock(SimBoard *self, guint32 hz)
+{
+    self->clock_hz = hz;
+    self->clock_since_ns = self->now_ns;
+    self->clock_since_cycle = self->now_cycle;
+}
+
+double sim_board_ns_at(const SimBoard *self, guint64 cycle)
+{
+    return (double)self->clock_since_ns +
+           ((double)cycle - (double)self->clock_since_cycle) * 1e9 / self->clock_hz;
 }
 
 void sim_board_drive_reset(SimBoard *self, gboolean asserted)
@@ -67,8 +102,10 @@ void sim_board_drive_reset(SimBoard *self, gboolean asserted)
  * SysTick included, runs in slow motion, which keeps its shares and its load. */
 static void run(SimBoard *self, guint64 time_ns)
 {
-    guint64 hz = self->config->clock_hz;
-    guint64 target = time_ns / SIM_NS_PER_S * hz + time_ns % SIM_NS_PER_S * hz / SIM_NS_PER_S;
+    guint64 hz = self->clock_hz;
+    guint64 span_ns = MAX(time_ns, self->clock_since_ns) - self->clock_since_ns;
+    guint64 target = self->clock_since_cycle + span_ns / SIM_NS_PER_S * hz +
+                     span_ns % SIM_NS_PER_S * hz / SIM_NS_PER_S;
     guint64 deadline_ns = sim_host_ns() + HOST_BUDGET_NS;
 
     while (self->now_cycle < target) {
@@ -87,10 +124,9 @@ static void run(SimBoard *self, guint64 time_ns)
 
 void sim_board_run_until(SimBoard *self, guint64 time_ns)
 {
-    if (self->reset_at_ns <= time_ns) {
-        run(self, self->reset_at_ns);
-        self->reset_at_ns = SIM_NEVER;
-        sim_board_reset(self, SIM_FIRMWARE);
+    while (sim_events_next_ns(self) <= time_ns) {
+        run(self, sim_events_next_ns(self));
+        sim_events_fire_next(self);
     }
     run(self, time_ns);
 }

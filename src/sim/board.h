@@ -13,6 +13,8 @@
 #include "sim/config.h"
 #include "sim/core.h"
 #include "sim/debug.h"
+#include "sim/dp.h"
+#include "sim/lock.h"
 #include "sim/nvic.h"
 #include "sim/trace.h"
 #include "sim/truth.h"
@@ -26,7 +28,11 @@ struct SimBoard {
 
     guint64 now_ns; /* since power-on; ahead of the host while a probe is busy on the wire */
     guint64 now_cycle;
-    guint64 reset_at_ns;
+    guint32 clock_hz;
+    guint64 clock_since_ns; /* when the clock last changed */
+    guint64 clock_since_cycle;
+    guint past_events; /* a bit for each SimEvent */
+    gboolean swo_pin_in_use;
     gboolean running_late; /* the time now passing was lost by the simulator, not by the host */
 
     SimBus bus;
@@ -34,6 +40,8 @@ struct SimBoard {
     SimNvic nvic;
     SimSysTick systick;
     SimDebug debug;
+    SimDebugPorts dp;
+    SimAp ports[SIM_MAX_PORTS];
     SimDwt dwt;
     SimItm itm;
     SimTpiu tpiu;
@@ -50,6 +58,12 @@ void sim_board_run_until(SimBoard *self, guint64 time_ns);
 
 /* A system reset. As on real chips, the debug and trace blocks keep their settings. */
 void sim_board_reset(SimBoard *self, SimOrigin origin);
+
+/* A reset of everything but the memories. */
+void sim_board_power_on(SimBoard *self);
+
+void sim_board_set_clock(SimBoard *self, guint32 hz);
+double sim_board_ns_at(const SimBoard *self, guint64 cycle);
 
 /* Drives the NRST pin: the core stays in reset while it is asserted. */
 void sim_board_drive_reset(SimBoard *self, gboolean asserted);

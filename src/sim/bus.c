@@ -16,8 +16,13 @@ static const Window factory_window = {0x1FFF0000, 0x00010000};
 
 /* The first match wins, so the blocks inside the system control space come before it. */
 static const SimDevice *const core_devices[] = {
-    &sim_dwt_device,  &sim_itm_device,  &sim_systick_device, &sim_debug_device,
-    &sim_nvic_device, &sim_tpiu_device, &sim_fpb_device,     NULL,
+    &sim_dwt_device,  &sim_systick_device, &sim_debug_device,
+    &sim_nvic_device, &sim_fpb_device,     NULL,
+};
+static const SimDevice *const trace_devices[] = {
+    &sim_itm_device,
+    &sim_tpiu_device,
+    NULL,
 };
 
 static const SimDevice *find_in(const SimDevice *const *devices, guint32 address)
@@ -33,7 +38,11 @@ static const SimDevice *find_device(const SimBoard *board, guint32 address)
 {
     const SimDevice *device = find_in(core_devices, address);
 
-    return device != NULL ? device : find_in(board->chip->devices, address);
+    if (device == NULL)
+        device = find_in(board->chip->devices, address);
+    if (device == NULL && board->chip->core->has_trace)
+        device = find_in(trace_devices, address);
+    return device;
 }
 
 guint8 *sim_bus_memory(SimBoard *board, guint32 address, guint32 size, gboolean for_writing)
@@ -48,20 +57,22 @@ guint8 *sim_bus_memory(SimBoard *board, guint32 address, guint32 size, gboolean 
     return NULL;
 }
 
-static guint32 read_coresight_id(const SimDevice *device, guint32 offset)
+guint32 sim_coresight_id(guint64 pid, guint class, guint32 offset)
 {
     guint index = (offset - CORESIGHT_ID_OFFSET) / 4;
-    guint32 cid = 0xB105000D | (guint32)device->coresight_class << 12;
+    guint32 cid = 0xB105000D | class << 12;
 
+    if (offset < CORESIGHT_ID_OFFSET)
+        return 0;
     if (index < 4) /* PIDR4 to PIDR7 come first */
-        return (device->coresight_pid >> (32 + 8 * index)) & 0xFF;
-    return ((index < 8 ? device->coresight_pid : cid) >> (8 * (index % 4))) & 0xFF;
+        return (pid >> (32 + 8 * index)) & 0xFF;
+    return ((index < 8 ? pid : cid) >> (8 * (index % 4))) & 0xFF;
 }
 
 static guint32 read_word(SimBoard *board, const SimDevice *device, guint32 offset, SimOrigin origin)
 {
     if (device->coresight_class != 0 && offset >= CORESIGHT_ID_OFFSET)
-        return read_coresight_id(device, offset);
+        return sim_coresight_id(device->coresight_pid, device->coresight_class, offset);
     return device->read != NULL ? device->read(board, offset, origin) : 0;
 }
 
@@ -114,7 +125,7 @@ static const SimSetting *find_setting(const SimDevice *device, guint32 offset)
     return NULL;
 }
 
-static void write_word(SimBoard *board, const SimDevice *device, const SimWrite *write)
+void sim_bus_write_device(SimBoard *board, const SimDevice *device, const SimWrite *write)
 {
     if (device->needs_trace && !sim_debug_trace_enabled(board)) {
         if (write->origin == SIM_DEBUGGER)
@@ -128,6 +139,9 @@ static void write_word(SimBoard *board, const SimDevice *device, const SimWrite 
     device->write(board, write);
     if (setting != NULL)
         sim_truth_setting_written(board, device, setting, write->origin, before);
+    if (write->origin == SIM_DEBUGGER && board->swo_pin_in_use &&
+        board->chip->swo_pin_connected(board))
+        board->truth.swo_pin_claimed = TRUE;
 }
 
 gboolean sim_bus_write(SimBoard *board, guint32 address, guint size, SimOrigin origin,
@@ -145,11 +159,20 @@ gboolean sim_bus_write(SimBoard *board, guint32 address, guint size, SimOrigin o
         sim_put_le(memory, size, value);
         uc_ctl_remove_cache(board->core.uc, (guint64)address, (guint64)address + size);
     } else if (device->write != NULL) {
-        write_word(board, device,
-                   &(SimWrite){(address & ~3U) - device->base, (value & size_mask(size)) << shift,
-                               size_mask(size) << shift, origin});
+        sim_bus_write_device(board, device,
+                             &(SimWrite){(address & ~3U) - device->base,
+                                         (value & size_mask(size)) << shift,
+                                         size_mask(size) << shift, origin});
     }
     return TRUE;
+}
+
+void sim_bus_modify(SimBoard *board, guint32 address, guint32 mask, guint32 value)
+{
+    guint32 old = 0;
+
+    sim_bus_read(board, address, 4, SIM_FIRMWARE, &old);
+    sim_bus_write(board, address, 4, SIM_FIRMWARE, (old & ~mask) | value);
 }
 
 /* Firmware never faults inside a window, so that images for other chips still run. Unicorn passes
@@ -195,6 +218,20 @@ void sim_bus_init(SimBoard *board)
     map_window(board, peripheral_window, peripheral_read, peripheral_write);
     map_window(board, ppb_window, ppb_read, ppb_write);
     map_window(board, factory_window, factory_read, factory_write);
+}
+
+void sim_bus_erase(SimBoard *board)
+{
+    for (guint i = 0; board->chip->regions[i].size != 0; i++) {
+        const SimRegion *region = &board->chip->regions[i];
+        guint64 base = region->base;
+
+        if (!region->writable)
+            memset(board->bus.memory[i], 0xFF, region->size);
+        uc_ctl_remove_cache(board->core.uc, base, base + region->size);
+        if (region->boot)
+            uc_ctl_remove_cache(board->core.uc, (guint64)0, (guint64)region->size);
+    }
 }
 
 void sim_bus_clear(SimBoard *board)

@@ -61,6 +61,9 @@ typedef struct {
 void sim_bus_init(SimBoard *board);
 void sim_bus_clear(SimBoard *board);
 
+/* Blanks the flash. */
+void sim_bus_erase(SimBoard *board);
+
 /* The bytes behind a range, or NULL unless one memory holds all of it. */
 guint8 *sim_bus_memory(SimBoard *board, guint32 address, guint32 size, gboolean for_writing);
 
@@ -69,6 +72,15 @@ gboolean sim_bus_read(SimBoard *board, guint32 address, guint size, SimOrigin or
                       guint32 *value);
 gboolean sim_bus_write(SimBoard *board, guint32 address, guint size, SimOrigin origin,
                        guint32 value);
+
+/* Sets the bits of `mask` in a register, as firmware would. */
+void sim_bus_modify(SimBoard *board, guint32 address, guint32 mask, guint32 value);
+
+/* For a device that is not on the core's own bus. */
+void sim_bus_write_device(SimBoard *board, const SimDevice *device, const SimWrite *write);
+
+/* The identification register at an offset in a CoreSight block, or 0 if it is none. */
+guint32 sim_coresight_id(guint64 pid, guint class, guint32 offset);
 
 /* A register's new value, given its old one and its writable bits. */
 static inline guint32 sim_merge(guint32 old, const SimWrite *write, guint32 writable)

@@ -17,3 +17,11 @@ static inline void sim_put_le(guint8 *bytes, guint size, guint32 value)
     for (guint i = 0; i < size; i++)
         bytes[i] = value >> (8 * i);
 }
+
+static inline void sim_append_le(GByteArray *array, guint size, guint32 value)
+{
+    guint8 bytes[4];
+
+    sim_put_le(bytes, size, value);
+    g_byte_array_append(array, bytes, size);
+}

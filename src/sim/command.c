@@ -69,6 +69,8 @@ static gboolean supervise(SimBench *bench, char **argv, int signals, const sigse
         sim_usbfs_iterate(usbfs, &watch);
         if (sim_bench_unplugged(bench))
             sim_testbed_unplug(testbed);
+        else if (bench->plug == SIM_REPLUGGED && !bench->board->config->no_probe)
+            sim_testbed_replug(testbed, bench->probe);
     } while (watch.revents == 0 || !take_signal(signals, child, status));
     return TRUE;
 }

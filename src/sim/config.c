@@ -27,20 +27,32 @@ static gboolean parse_quantity(const char *text, const Unit *units, double *valu
     return FALSE;
 }
 
+static const char *const event_options[SIM_EVENTS] = {
+    [SIM_AT_RESET] = "--reset-at",
+    [SIM_AT_HALT] = "--halt-at",
+    [SIM_AT_RESUME] = "--resume-at",
+    [SIM_AT_CLOCK_CHANGE] = "--clock-change-at",
+    [SIM_AT_STEAL_SWO] = "--steal-swo-at",
+    [SIM_AT_REFLASH] = "--reflash-at",
+    [SIM_AT_POWER_CYCLE] = "--power-cycle-at",
+    [SIM_AT_UNPLUG] = "--unplug-at",
+    [SIM_AT_REPLUG] = "--replug-at",
+};
+
 static gboolean on_time(const char *option, const char *text, gpointer data, GError **error)
 {
     static const Unit units[] = {{"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {NULL}};
     SimConfig *self = data;
+    guint64 *field = &self->usb_latency_ns;
     double ns = 0;
 
     if (!parse_quantity(text, units, &ns))
         return usage_error(error, "%s needs a time such as 500ms or 2s, not '%s'", option, text);
-    if (g_str_equal(option, "--reset-at"))
-        self->reset_at_ns = ns;
-    else if (g_str_equal(option, "--unplug-at"))
-        self->unplug_at_ns = ns;
-    else
-        self->usb_latency_ns = ns;
+    for (guint event = 0; event < SIM_EVENTS; event++) {
+        if (g_str_equal(option, event_options[event]))
+            field = &self->at_ns[event];
+    }
+    *field = ns;
     return TRUE;
 }
 
@@ -48,11 +60,39 @@ static gboolean on_clock(const char *option, const char *text, gpointer data, GE
 {
     static const Unit units[] = {{"", 1}, {"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}, {NULL}};
     SimConfig *self = data;
+    gboolean swd = g_str_equal(option, "--max-swd-clock");
     double hz = 0;
 
-    if (!parse_quantity(text, units, &hz) || hz < 1e5 || hz > 1e9 + 1)
-        return usage_error(error, "--clock needs a rate from 100k to 1G, not '%s'", text);
-    self->clock_hz = hz;
+    if (!parse_quantity(text, units, &hz) || hz < (swd ? 1e3 : 1e5) || hz > 1e9 + 1)
+        return usage_error(error, "%s needs a rate from %s to 1G, not '%s'", option,
+                           swd ? "1k" : "100k", text);
+    if (swd)
+        self->max_swd_hz = hz;
+    else if (g_str_equal(option, "--clock-to"))
+        self->later_clock_hz = hz;
+    else
+        self->clock_hz = hz;
+    return TRUE;
+}
+
+static gboolean on_sleep_pcsr(const char *option, const char *text, gpointer data, GError **error)
+{
+    SimConfig *self = data;
+
+    self->sleep_pcsr_ones = g_str_equal(text, "ones");
+    return self->sleep_pcsr_ones || g_str_equal(text, "wfi") ||
+           usage_error(error, "--sleep-pcsr needs wfi or ones, not '%s'", text);
+}
+
+static gboolean on_product_id(const char *option, const char *text, gpointer data, GError **error)
+{
+    SimConfig *self = data;
+    const char *digits = g_str_has_prefix(text, "0x") ? text + 2 : text;
+    guint64 id = 0;
+
+    if (!g_ascii_string_to_unsigned(digits, 16, 1, G_MAXUINT16, &id, NULL))
+        return usage_error(error, "--usb-product-id needs 0001 to FFFF, not '%s'", text);
+    self->usb_product_id = id;
     return TRUE;
 }
 
@@ -72,6 +112,33 @@ static gboolean on_chip(const char *option, const char *text, gpointer data, GEr
     return self->chip != NULL;
 }
 
+static gboolean check_order(const SimConfig *self, SimEvent first, SimEvent second, GError **error)
+{
+    return self->at_ns[second] == SIM_NEVER || self->at_ns[first] < self->at_ns[second] ||
+           usage_error(error, "%s needs an earlier %s", event_options[second],
+                       event_options[first]);
+}
+
+static gboolean validate_faults(const SimConfig *self, GError **error)
+{
+    const SimChip *chip = self->chip;
+
+    if ((self->at_ns[SIM_AT_CLOCK_CHANGE] != SIM_NEVER) != (self->later_clock_hz != 0))
+        return usage_error(error, "Give --clock-change-at and --clock-to together");
+    if ((self->at_ns[SIM_AT_REFLASH] != SIM_NEVER) != (self->reflash_elf_path != NULL))
+        return usage_error(error, "Give --reflash-at and --reflash-elf together");
+    if ((self->swo_pin_in_use || self->at_ns[SIM_AT_STEAL_SWO] != SIM_NEVER) &&
+        chip->take_swo_pin == NULL)
+        return usage_error(error, "The %s has no SWO pin for the firmware to take", chip->name);
+    if (self->core_ap < 0 || self->core_ap > SIM_MAX_CORE_AP)
+        return usage_error(error, "--core-ap needs a number from 0 to %d", SIM_MAX_CORE_AP);
+    if (self->core_ap != 0 && chip->ports[0].place != 0)
+        return usage_error(error, "The %s's access ports have addresses; leave out --core-ap",
+                           chip->name);
+    return check_order(self, SIM_AT_HALT, SIM_AT_RESUME, error) &&
+           check_order(self, SIM_AT_UNPLUG, SIM_AT_REPLUG, error);
+}
+
 static gboolean validate(const SimConfig *self, GError **error)
 {
     int jobs = (self->command != NULL) + (self->serve_fd != -1) + self->print_elf;
@@ -88,6 +155,8 @@ static gboolean validate(const SimConfig *self, GError **error)
         return usage_error(error, "--no-probe, --no-permission and --busy need a command");
     if (self->wait_every < 0)
         return usage_error(error, "--wait-every needs a count of 1 or more");
+    if (!validate_faults(self, error))
+        return FALSE;
     return self->serial == NULL || self->probe->check_serial(self->probe, self->serial, error);
 }
 
@@ -98,23 +167,44 @@ static GOptionContext *context_new(SimConfig *self)
     const GOptionEntry entries[] = {
         {"elf", 0, 0, G_OPTION_ARG_FILENAME, &self->elf_path, "Firmware (default: the demo's)",
          "FILE"},
-        {"probe", 0, 0, call, on_probe, "stlink-v2, stlink-v2-1 (default), stlink-v3 or stlink-old",
-         "NAME"},
-        {"chip", 0, 0, call, on_chip, "stm32f4 (default)", "NAME"},
+        {"probe", 0, 0, call, on_probe,
+         "stlink-v2, stlink-v2-1 (default), stlink-v3, stlink-old or jlink", "NAME"},
+        {"chip", 0, 0, call, on_chip,
+         "stm32f4 (default), stm32h7, stm32g0, nrf52, rp2040 or rp2350", "NAME"},
+        {"core-ap", 0, 0, G_OPTION_ARG_INT, &self->core_ap, "The core's access port (default: 0)",
+         "N"},
         {"clock", 0, 0, call, on_clock, "Core clock (default: 16M)", "HZ"},
         {"serial", 0, 0, G_OPTION_ARG_STRING, &self->serial, "The probe's serial number", "TEXT"},
+        {"usb-product-id", 0, 0, call, on_product_id, "Replaces the probe's own", "HEX"},
         {"usb-latency", 0, 0, call, on_time, "Added to each command with its reply", "TIME"},
         {"truth", 0, 0, G_OPTION_ARG_FILENAME, &self->truth_path,
          "On exit, write what really happened as JSON", "FILE"},
         {"no-swo-wire", 0, 0, flag, &self->no_swo_wire, "Leave the SWO pin unconnected"},
         {"reset-at", 0, 0, call, on_time, "Press the board's reset button then", "TIME"},
         {"unplug-at", 0, 0, call, on_time, "Unplug the probe then", "TIME"},
+        {"replug-at", 0, 0, call, on_time, "Plug it in again then", "TIME"},
+        {"halt-at", 0, 0, call, on_time, "Let another debugger halt the core then", "TIME"},
+        {"resume-at", 0, 0, call, on_time, "Let it resume the core then", "TIME"},
+        {"clock-change-at", 0, 0, call, on_time, "Change the core clock then", "TIME"},
+        {"clock-to", 0, 0, call, on_clock, "The clock to change to", "HZ"},
+        {"steal-swo-at", 0, 0, call, on_time, "Let the firmware make the SWO pin a GPIO then",
+         "TIME"},
+        {"swo-pin-in-use", 0, 0, flag, &self->swo_pin_in_use, "Let it do so from the start"},
+        {"reflash-at", 0, 0, call, on_time, "Replace the firmware and reset then", "TIME"},
+        {"reflash-elf", 0, 0, G_OPTION_ARG_FILENAME, &self->reflash_elf_path, "The new firmware",
+         "FILE"},
+        {"power-cycle-at", 0, 0, call, on_time, "Switch the board off and on then", "TIME"},
+        {"sleep-pcsr", 0, 0, call, on_sleep_pcsr,
+         "What a sleeping core's PCSR reads (default: wfi)", "wfi|ones"},
+        {"no-pcsr", 0, 0, flag, &self->no_pcsr, "Leave PCSR out of the core"},
+        {"locked", 0, 0, flag, &self->locked, "Protect the chip's memory from debuggers"},
+        {"max-swd-clock", 0, 0, call, on_clock, "Damage SWD transfers above this clock", "HZ"},
         {"no-probe", 0, 0, flag, &self->no_probe, "Leave the USB bus empty"},
         {"no-permission", 0, 0, flag, &self->no_permission, "Refuse to open the probe"},
         {"busy", 0, 0, flag, &self->busy, "Let another program hold the probe"},
         {"no-target", 0, 0, flag, &self->no_target, "Leave the SWD pins unconnected"},
         {"wait-every", 0, 0, G_OPTION_ARG_INT, &self->wait_every,
-         "Answer every Nth memory command with WAIT", "N"},
+         "Answer every Nth memory access with WAIT", "N"},
         {"wrap-1k", 0, 0, flag, &self->wrap_1k, "Wrap block transfers at 1 KiB boundaries"},
         {"serve-fd", 0, 0, G_OPTION_ARG_INT, &self->serve_fd,
          "Run no command; serve the probe on this socket", "N"},
@@ -140,10 +230,11 @@ gboolean sim_config_parse(SimConfig *self, char **argv, GError **error)
         .chip = sim_chip_find("stm32f4", NULL),
         .probe = sim_probe_model_find("stlink-v2-1", NULL),
         .clock_hz = 16000000,
-        .reset_at_ns = SIM_NEVER,
-        .unplug_at_ns = SIM_NEVER,
         .serve_fd = -1,
     };
+    for (guint event = 0; event < SIM_EVENTS; event++)
+        self->at_ns[event] = SIM_NEVER;
+
     g_autoptr(GOptionContext) context = context_new(self);
     g_auto(GStrv) args = g_strdupv(argv);
 
@@ -160,6 +251,7 @@ gboolean sim_config_parse(SimConfig *self, char **argv, GError **error)
 void sim_config_clear(SimConfig *self)
 {
     g_clear_pointer(&self->elf_path, g_free);
+    g_clear_pointer(&self->reflash_elf_path, g_free);
     g_clear_pointer(&self->truth_path, g_free);
     g_clear_pointer(&self->serial, g_free);
     g_clear_pointer(&self->command, g_strfreev);

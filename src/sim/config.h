@@ -10,6 +10,21 @@
 typedef struct SimChip SimChip;
 typedef struct SimProbeModel SimProbeModel;
 
+/* What can be set to happen at a time: first to the board, then to the probe. */
+typedef enum {
+    SIM_AT_RESET,
+    SIM_AT_HALT,
+    SIM_AT_RESUME,
+    SIM_AT_CLOCK_CHANGE,
+    SIM_AT_STEAL_SWO,
+    SIM_AT_REFLASH,
+    SIM_AT_POWER_CYCLE,
+    SIM_BOARD_EVENTS,
+    SIM_AT_UNPLUG = SIM_BOARD_EVENTS,
+    SIM_AT_REPLUG,
+    SIM_EVENTS,
+} SimEvent;
+
 typedef struct {
     const SimChip *chip;
     const SimProbeModel *probe;
@@ -18,9 +33,17 @@ typedef struct {
     char *serial;     /* NULL for the probe's own */
     guint32 clock_hz;
     guint64 usb_latency_ns;
-    guint64 reset_at_ns;  /* or SIM_NEVER */
-    guint64 unplug_at_ns; /* or SIM_NEVER */
-    int wait_every;       /* 0 for never */
+    guint64 at_ns[SIM_EVENTS]; /* or SIM_NEVER */
+    char *reflash_elf_path;
+    guint32 later_clock_hz;
+    guint32 max_swd_hz;     /* 0 for no limit */
+    guint16 usb_product_id; /* 0 for the probe's own */
+    int core_ap;
+    int wait_every; /* 0 for never */
+    gboolean sleep_pcsr_ones;
+    gboolean no_pcsr;
+    gboolean locked;
+    gboolean swo_pin_in_use;
     gboolean wrap_1k;
     gboolean no_swo_wire;
     gboolean no_probe;

@@ -32,9 +32,7 @@ static void charge(SimBoard *board, guint32 address, guint32 size, guint times)
     if (G_UNLIKELY(block == NULL))
         block = sim_blocks_add(core->blocks, address, sim_bus_memory(board, address, size, FALSE),
                                size);
-    block->weight += weight;
-    if (board->dwt.sampling)
-        block->traced_weight += weight;
+    sim_tally_add(&block->weight, weight, board->dwt.sampling, board->truth.polls);
     core->own_cycle += block->cycles * times;
     begin_span(board, block, weight, block->cycles * weight);
 }
@@ -87,7 +85,7 @@ void sim_core_init(SimBoard *board)
     core->stretch = 1;
     /* UC_MODE_MCLASS would force a Cortex-M33. */
     sim_cpu_check(uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &core->uc));
-    sim_cpu_check(uc_ctl_set_cpu_model(core->uc, board->chip->unicorn_model));
+    sim_cpu_check(uc_ctl_set_cpu_model(core->uc, board->chip->core->unicorn_model));
     sim_cpu_check(uc_ctl_exits_enable(core->uc));
     sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_BLOCK, on_block, board, 1, 0));
     sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_INTR, on_trap, board, 1, 0));
@@ -173,9 +171,7 @@ static void sleep_until_event(SimBoard *board)
         cycles = own_cycles * core->stretch;
     }
     core->own_cycle += own_cycles;
-    board->truth.sleep_cycles += cycles;
-    if (board->dwt.sampling)
-        board->truth.traced_sleep_cycles += cycles;
+    sim_tally_add(&board->truth.sleep, cycles, board->dwt.sampling, board->truth.polls);
     begin_span(board, NULL, 1, cycles);
 }
 
@@ -250,5 +246,6 @@ gboolean sim_core_asleep(const SimBoard *board)
 
 gboolean sim_core_clock_stopped(const SimBoard *board)
 {
-    return board->core.state == SIM_CORE_ASLEEP && !board->chip->clocked_in_sleep(board);
+    return board->core.state == SIM_CORE_ASLEEP && board->chip->clocked_in_sleep != NULL &&
+           !board->chip->clocked_in_sleep(board);
 }

@@ -61,6 +61,7 @@ void sim_debug_after_reset(SimBoard *board)
     SimDebug *debug = &board->debug;
 
     debug->reset_seen = TRUE;
+    debug->halted_from_elsewhere = FALSE;
     debug->control &= ~C_HALT;
     if ((debug->control & C_DEBUGEN) && (debug->demcr & DEMCR_VC_CORERESET)) {
         board->truth.halts++;
@@ -93,6 +94,25 @@ static guint32 read_dhcsr(SimBoard *board, SimOrigin origin)
     return value;
 }
 
+void sim_debug_halt_from_elsewhere(SimBoard *board, gboolean halted)
+{
+    SimDebug *debug = &board->debug;
+    guint32 before = read_dhcsr(board, SIM_OBSERVER);
+
+    /* A core that the host has halted already is the host's to resume. */
+    debug->halted_from_elsewhere = halted && board->core.state != SIM_CORE_HALTED;
+    if (halted) {
+        debug->control |= C_DEBUGEN;
+        halt(board, DFSR_HALTED);
+    } else if (board->core.state == SIM_CORE_HALTED) {
+        debug->control &= ~C_HALT;
+        sim_core_set_state(board, SIM_CORE_RUNNING);
+    }
+    /* Like the firmware's changes, these are not the host's to undo. */
+    sim_truth_setting_written(board, &sim_debug_device, &sim_debug_device.settings[0], SIM_FIRMWARE,
+                              before);
+}
+
 static void write_dhcsr(SimBoard *board, guint32 value)
 {
     SimCoreState state = board->core.state;
@@ -102,6 +122,10 @@ static void write_dhcsr(SimBoard *board, guint32 value)
         return;
     }
     board->debug.control = value & C_DEBUGEN ? value & C_ALL : 0;
+    if (board->debug.halted_from_elsewhere && !(board->debug.control & C_HALT)) {
+        sim_truth_violation(board, "A core that another debugger had halted was resumed");
+        board->debug.halted_from_elsewhere = FALSE;
+    }
     if (board->debug.control & C_HALT) {
         if (state != SIM_CORE_HALTED && state != SIM_CORE_IN_RESET) {
             board->truth.halts++;

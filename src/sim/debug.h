@@ -12,6 +12,7 @@ typedef struct {
     guint32 control; /* DHCSR's C_ bits */
     guint32 dcrdr, demcr, dfsr;
     gboolean reset_seen;
+    gboolean halted_from_elsewhere;
     guint32 fp_ctrl;
     guint32 fp_comp[SIM_FPB_COMPARATORS];
 } SimDebug;
@@ -21,4 +22,5 @@ extern const SimDevice sim_fpb_device;
 
 gboolean sim_debug_trace_enabled(const SimBoard *board);
 void sim_debug_after_reset(SimBoard *board);
+void sim_debug_halt_from_elsewhere(SimBoard *board, gboolean halted); /* another debugger */
 void sim_debug_breakpoint(SimBoard *board); /* the firmware executed BKPT */

@@ -39,9 +39,9 @@ GByteArray *sim_descriptors_new(const SimProbeModel *model)
         .bLength = USB_DT_INTERFACE_SIZE,
         .bDescriptorType = USB_DT_INTERFACE,
         .bNumEndpoints = endpoints,
-        .bInterfaceClass = USB_CLASS_VENDOR_SPEC,
-        .bInterfaceSubClass = 0xFF,
-        .bInterfaceProtocol = 0xFF,
+        .bInterfaceClass = model->interface_class[0],
+        .bInterfaceSubClass = model->interface_class[1],
+        .bInterfaceProtocol = model->interface_class[2],
     };
     GByteArray *all = g_byte_array_new();
 

@@ -115,9 +115,10 @@ static guint32 *find_comparator_register(SimDwt *dwt, guint32 offset)
 
 static guint32 read_pcsr(const SimBoard *board, guint64 cycle)
 {
-    if (!sim_debug_trace_enabled(board))
+    if (!sim_debug_trace_enabled(board) || board->config->no_pcsr)
         return 0;
-    if (board->core.state == SIM_CORE_HALTED || board->core.state == SIM_CORE_IN_RESET)
+    if (board->core.state == SIM_CORE_HALTED || board->core.state == SIM_CORE_IN_RESET ||
+        (board->config->sleep_pcsr_ones && sim_core_asleep(board)))
         return G_MAXUINT32;
     return sim_core_address_at(board, cycle);
 }
@@ -129,10 +130,16 @@ static guint32 dwt_read(SimBoard *board, guint32 offset, SimOrigin origin)
 
     switch (offset) {
     case CTRL:
-        return SIM_DWT_COMPARATORS << 28 | board->dwt.ctrl;
+        /* Armv6-M has no NOCYCCNT or NOTRCPKT to say what it lacks. */
+        return (board->chip->core->has_trace ? SIM_DWT_COMPARATORS : 2) << 28 | board->dwt.ctrl;
     case CYCCNT:
         return cyccnt_at(&board->dwt, cycle);
+    case SIM_LAR:
+    case SIM_LSR:
+        return board->chip->core->dwt_locks ? sim_lock_read(board->dwt.unlocked, offset, origin)
+                                            : 0;
     case PCSR:
+        board->truth.polls += origin == SIM_DEBUGGER;
         return read_pcsr(board, cycle);
     default:
         return comparator != NULL ? *comparator : 0;
@@ -161,7 +168,15 @@ static void dwt_write(SimBoard *board, const SimWrite *write)
 {
     SimDwt *dwt = &board->dwt;
     guint32 *comparator = find_comparator_register(dwt, write->offset);
+    const SimCoreModel *model = board->chip->core;
 
+    /* Firmware gets past the lock, so that images for other cores run. So do the comparators, which
+     * OpenOCD clears without unlocking. */
+    if (model->dwt_locks && comparator == NULL &&
+        !sim_lock_admit(board, "The DWT", &dwt->unlocked, write) && write->origin == SIM_DEBUGGER)
+        return;
+    if (!model->has_trace && comparator == NULL)
+        return;
     if (write->offset == CTRL) {
         write_ctrl(board, write);
     } else if (write->offset == CYCCNT) {
@@ -177,19 +192,13 @@ static void dwt_write(SimBoard *board, const SimWrite *write)
 
 static const SimSetting settings[] = {
     {"DWT_CTRL", CTRL, ~CTRL_POSTINIT}, /* POSTINIT is a counter's value */
-    {"DWT_COMP0", 0x20, ~0U},
-    {"DWT_MASK0", 0x24, ~0U},
-    {"DWT_FUNCTION0", 0x28, ~0U},
-    {"DWT_COMP1", 0x30, ~0U},
-    {"DWT_MASK1", 0x34, ~0U},
-    {"DWT_FUNCTION1", 0x38, ~0U},
-    {"DWT_COMP2", 0x40, ~0U},
-    {"DWT_MASK2", 0x44, ~0U},
-    {"DWT_FUNCTION2", 0x48, ~0U},
-    {"DWT_COMP3", 0x50, ~0U},
-    {"DWT_MASK3", 0x54, ~0U},
-    {"DWT_FUNCTION3", 0x58, ~0U},
-    {NULL},
+    {"DWT_LAR", SIM_LAR, ~0U},          {"DWT_COMP0", 0x20, ~0U},
+    {"DWT_MASK0", 0x24, ~0U},           {"DWT_FUNCTION0", 0x28, ~0U},
+    {"DWT_COMP1", 0x30, ~0U},           {"DWT_MASK1", 0x34, ~0U},
+    {"DWT_FUNCTION1", 0x38, ~0U},       {"DWT_COMP2", 0x40, ~0U},
+    {"DWT_MASK2", 0x44, ~0U},           {"DWT_FUNCTION2", 0x48, ~0U},
+    {"DWT_COMP3", 0x50, ~0U},           {"DWT_MASK3", 0x54, ~0U},
+    {"DWT_FUNCTION3", 0x58, ~0U},       {NULL},
 };
 
 const SimDevice sim_dwt_device = {

@@ -6,8 +6,6 @@ enum {
     TER = 0xE00,
     TPR = 0xE40,
     TCR = 0xE80,
-    LAR = 0xFB0,
-    LSR = 0xFB4,
 };
 
 #define TCR_ITMENA SIM_BIT(0)
@@ -17,9 +15,6 @@ enum {
 #define TCR_SWOENA SIM_BIT(4)
 #define TCR_BUSY SIM_BIT(23)
 #define TCR_WRITABLE 0x007F0F1FU
-#define LOCK_KEY 0xC5ACCE55U
-#define LSR_PRESENT SIM_BIT(0)
-#define LSR_LOCKED SIM_BIT(1)
 
 #define FIFO_BYTES 16
 #define MAX_PACKET_BYTES 5
@@ -153,10 +148,9 @@ static guint32 itm_read(SimBoard *board, guint32 offset, SimOrigin origin)
         return itm->tpr;
     case TCR:
         return itm->tcr | (sim_tpiu_backlog(board, board->core.cycle) != 0 ? TCR_BUSY : 0);
-    case LAR: /* write-only, but the truth follows the lock through it */
-        return origin == SIM_OBSERVER && itm->unlocked ? LOCK_KEY : 0;
-    case LSR:
-        return LSR_PRESENT | (itm->unlocked ? 0 : LSR_LOCKED);
+    case SIM_LAR:
+    case SIM_LSR:
+        return sim_lock_read(itm->unlocked, offset, origin);
     default:
         return offset < STIMULUS_END && has_room(board, board->core.cycle, MAX_PACKET_BYTES);
     }
@@ -184,11 +178,8 @@ static void itm_write(SimBoard *board, const SimWrite *write)
         if (itm->ter & SIM_BIT(port))
             send_source(board, board->core.cycle, port << 3, write->value,
                         __builtin_popcount(write->lanes) / 8);
-    } else if (write->offset == LAR) {
-        itm->unlocked = write->value == LOCK_KEY;
-    } else if (!itm->unlocked) {
-        if (write->origin == SIM_DEBUGGER)
-            sim_truth_violation(board, "The ITM was written while locked");
+    } else if (!sim_lock_admit(board, "The ITM", &itm->unlocked, write)) {
+        return;
     } else if (write->offset == TCR) {
         write_tcr(board, write);
     } else if (write->offset == TER) {
@@ -202,7 +193,7 @@ static const SimSetting settings[] = {
     {"ITM_TER", TER, ~0U},
     {"ITM_TPR", TPR, ~0U},
     {"ITM_TCR", TCR, TCR_WRITABLE},
-    {"ITM_LAR", LAR, ~0U},
+    {"ITM_LAR", SIM_LAR, ~0U},
     {NULL},
 };
 

@@ -9,7 +9,7 @@
 
 static gboolean simulate(const SimConfig *config, char **argv, int *status, GError **error)
 {
-    if (config->command != NULL && config->unplug_at_ns != SIM_NEVER &&
+    if (config->command != NULL && config->at_ns[SIM_AT_UNPLUG] != SIM_NEVER &&
         !sim_testbed_enable_hotplug(argv, error))
         return FALSE;
 

@@ -26,6 +26,7 @@ enum {
     FPCCR = 0xF34,
     MVFR0 = 0xF40,
     MVFR1 = 0xF44,
+    DAUTHSTATUS = 0xFB8,
 };
 
 #define ICSR_RETTOBASE SIM_BIT(11)
@@ -140,7 +141,7 @@ static gboolean outranks(SimBoard *board, guint number, gboolean ignore_primask)
     if (priority >= -1 && sim_cpu_get_special(uc, UC_ARM_REG_FAULTMASK))
         return FALSE;
 
-    int basepri = sim_cpu_get_special(uc, UC_ARM_REG_BASEPRI) & board->chip->priority_mask;
+    int basepri = sim_cpu_get_special(uc, UC_ARM_REG_BASEPRI) & board->chip->core->priority_mask;
     return basepri == 0 || priority < group_of(nvic, basepri);
 }
 
@@ -232,7 +233,7 @@ static guint32 nvic_read(SimBoard *board, guint32 offset, SimOrigin origin)
     case ICTR:
         return (SIM_EXCEPTIONS - SIM_IRQ0 - 1) / 32;
     case CPUID:
-        return board->chip->cpuid;
+        return board->chip->core->cpuid;
     case ICSR:
         return read_icsr(nvic);
     case AIRCR:
@@ -240,9 +241,11 @@ static guint32 nvic_read(SimBoard *board, guint32 offset, SimOrigin origin)
     case DFSR:
         return board->debug.dfsr;
     case MVFR0:
-        return board->chip->mvfr[0];
+        return board->chip->core->mvfr[0];
     case MVFR1:
-        return board->chip->mvfr[1];
+        return board->chip->core->mvfr[1];
+    case DAUTHSTATUS:
+        return board->chip->core->dauthstatus;
     default:
         return 0;
     }
@@ -286,7 +289,7 @@ static void write_register(SimBoard *board, const SimWrite *write)
         for (guint32 bits = write->value; bits != 0; bits &= bits - 1)
             put(bank, first + __builtin_ctz(bits), sets);
     } else if (priorities != NULL) {
-        guint32 implemented = board->chip->priority_mask * 0x01010101U;
+        guint32 implemented = board->chip->core->priority_mask * 0x01010101U;
 
         sim_put_le(priorities, 4, sim_merge(sim_get_le(priorities, 4), write, implemented));
     } else if (plain != NULL) {

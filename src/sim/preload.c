@@ -141,7 +141,8 @@ static int open_device(void)
 static int open_path(bool large, const char *path, int flags, mode_t mode)
 {
     find_next();
-    if (path != NULL && strcmp(path, SIM_USBFS_NODE) == 0)
+    if (path != NULL &&
+        (strcmp(path, SIM_USBFS_NODE) == 0 || strcmp(path, SIM_USBFS_SECOND_NODE) == 0))
         return open_device();
     return (large ? next.open64 : next.open)(path, flags, mode);
 }

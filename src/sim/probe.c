@@ -3,10 +3,7 @@
 #include "sim/board.h"
 
 static const SimProbeModel *const models[] = {
-    &sim_stlink_v2,
-    &sim_stlink_v2_1,
-    &sim_stlink_v3,
-    &sim_stlink_old,
+    &sim_stlink_v2, &sim_stlink_v2_1, &sim_stlink_v3, &sim_stlink_old, &sim_jlink,
 };
 
 const SimProbeModel *sim_probe_model_find(const char *name, GError **error)
@@ -26,6 +23,11 @@ const SimProbeModel *sim_probe_model_find(const char *name, GError **error)
 guint sim_probe_packet_size(const SimProbeModel *model)
 {
     return model->high_speed ? 512 : 64;
+}
+
+guint64 sim_probe_usb_ns(const SimProbeModel *model, gsize bytes)
+{
+    return bytes * (model->high_speed ? 25 : 850);
 }
 
 void sim_probe_free(SimProbe *self)

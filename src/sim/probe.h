@@ -25,6 +25,7 @@ struct SimProbeModel {
     guint16 product_id;
     gboolean high_speed;
     guint8 endpoints[SIM_PROBE_MAX_ENDPOINTS]; /* bulk, on interface 0; unused ones are 0 */
+    guint8 interface_class[3];                 /* with its subclass and protocol */
     const void *details;
 
     gboolean (*check_serial)(const SimProbeModel *model, const char *text, GError **error);
@@ -34,10 +35,12 @@ struct SimProbeModel {
     void (*free)(SimProbe *self);
 };
 
-extern const SimProbeModel sim_stlink_v2, sim_stlink_v2_1, sim_stlink_v3, sim_stlink_old;
+extern const SimProbeModel sim_stlink_v2, sim_stlink_v2_1, sim_stlink_v3, sim_stlink_old, sim_jlink;
 
 const SimProbeModel *sim_probe_model_find(const char *name, GError **error);
 guint sim_probe_packet_size(const SimProbeModel *model);
+
+guint64 sim_probe_usb_ns(const SimProbeModel *model, gsize bytes); /* their time on the bus */
 
 void sim_probe_free(SimProbe *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimProbe, sim_probe_free)

@@ -60,7 +60,7 @@ static guint8 leave_dfu(Stlink *self, const guint8 *request, guint8 *reply)
 static guint8 leave_debug(Stlink *self, const guint8 *request, guint8 *reply)
 {
     self->mode = STLINK_MODE_IDLE;
-    self->ap_open = FALSE;
+    self->open_ports = 0;
     return stlink_stop_trace(self, request, reply);
 }
 
@@ -79,6 +79,7 @@ static guint8 get_voltage(Stlink *self, const guint8 *request, guint8 *reply)
 
 static guint8 enter_debug(Stlink *self, const guint8 *request, guint8 *reply)
 {
+    SimDap *dap = &self->dap;
     guint32 id = 0;
 
     if (request[2] != ENTER_SWD) {
@@ -86,12 +87,13 @@ static guint8 enter_debug(Stlink *self, const guint8 *request, guint8 *reply)
         return STLINK_NO_TARGET;
     }
     self->mode = STLINK_MODE_DEBUG;
-    if (sim_dap_read(&self->dap, SIM_DP, SIM_DP_IDR, &id) != SIM_ACK_OK)
-        return STLINK_NO_TARGET;
-    sim_dap_write(&self->dap, SIM_DP, SIM_DP_ABORT, SIM_DP_CLEAR_ERRORS);
-    sim_dap_write(&self->dap, SIM_DP, SIM_DP_SELECT, 0);
-    sim_dap_write(&self->dap, SIM_DP, SIM_DP_CTRL_STAT, SIM_DP_POWER_UP);
-    return STLINK_OK;
+    sim_dap_connect(dap);
+
+    gboolean up = sim_dap_read(dap, SIM_DP, SIM_DP_IDR, &id) == SIM_ACK_OK &&
+                  sim_dap_write(dap, SIM_DP, SIM_DP_ABORT, SIM_DP_CLEAR_ERRORS) == SIM_ACK_OK &&
+                  sim_dap_write(dap, SIM_DP, SIM_DP_SELECT, 0) == SIM_ACK_OK &&
+                  sim_dap_write(dap, SIM_DP, SIM_DP_CTRL_STAT, SIM_DP_POWER_UP) == SIM_ACK_OK;
+    return up ? STLINK_OK : STLINK_NO_TARGET;
 }
 
 static guint8 get_bare_dp_id(Stlink *self, const guint8 *request, guint8 *reply)
@@ -145,13 +147,16 @@ static guint8 open_ap(Stlink *self, const guint8 *request, guint8 *reply)
 {
     if (self->probe.board->config->no_target)
         return STLINK_NO_TARGET;
-    self->ap_open |= request[2] == 0;
-    return request[2] == 0 ? STLINK_OK : STLINK_BAD_AP;
+    if (sim_ap_find(self->probe.board, 0, request[2]) == NULL)
+        return STLINK_BAD_AP;
+    self->open_ports |= SIM_BIT(request[2]);
+    return STLINK_OK;
 }
 
 static guint8 close_ap(Stlink *self, const guint8 *request, guint8 *reply)
 {
-    self->ap_open &= request[2] != 0;
+    if (request[2] <= SIM_MAX_CORE_AP)
+        self->open_ports &= ~SIM_BIT(request[2]);
     /* J28 closes the port but reports an error. */
     return stlink_has(self, 29) ? STLINK_OK : STLINK_COMMAND_ERROR;
 }

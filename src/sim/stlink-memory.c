@@ -20,6 +20,7 @@ typedef struct {
     gboolean increments;
     const guint8 *source; /* NULL for a read */
     guint8 *destination;
+    guint ap;
 } Block;
 
 static guint8 status_of(SimAck ack)
@@ -36,24 +37,35 @@ static guint8 status_of(SimAck ack)
     }
 }
 
-static gboolean check_open(Stlink *self)
+static gboolean check_open(Stlink *self, guint ap)
 {
-    if (self->ap_open || !stlink_has(self, 28) || self->probe.board->config->no_target)
+    if ((self->open_ports & SIM_BIT(ap)) || !stlink_has(self, 28) ||
+        self->probe.board->config->no_target)
         return TRUE;
-    stlink_violation(self, "Access port 0 was used without being opened");
+    stlink_violation(self, "Access port %u was used without being opened", ap);
     return FALSE;
 }
 
 static guint8 check_ap(Stlink *self, guint ap)
 {
-    return ap == 0 && check_open(self) ? STLINK_OK : STLINK_BAD_AP;
+    return ap <= SIM_MAX_CORE_AP && sim_ap_find(self->probe.board, 0, ap) != NULL &&
+                   check_open(self, ap)
+               ? STLINK_OK
+               : STLINK_BAD_AP;
 }
 
 static SimAck select_bank(Stlink *self, guint32 select)
 {
-    if (self->dap.select == select)
+    if (sim_dp_selected(self->probe.board)->select == select)
         return SIM_ACK_OK;
     return sim_dap_write(&self->dap, SIM_DP, SIM_DP_SELECT, select);
+}
+
+static SimAck prepare_port(Stlink *self, guint ap, guint32 csw)
+{
+    SimAck ack = select_bank(self, ap << 24);
+
+    return ack == SIM_ACK_OK ? sim_dap_write(&self->dap, SIM_AP, SIM_AP_CSW, csw) : ack;
 }
 
 /* One run of transfers after one write of TAR. Each read yields the value of the one before, and
@@ -89,14 +101,12 @@ static guint8 move_block(Stlink *self, const Block *block)
     SimDap *dap = &self->dap;
     guint32 csw = DEFAULT_CSW | block->unit / 2 | (block->increments ? SIM_CSW_INCREMENT : 0);
     gboolean splits = block->increments && !self->probe.board->config->wrap_1k;
-    SimAck ack = select_bank(self, 0);
+    SimAck ack = prepare_port(self, block->ap, csw);
 
-    if (ack == SIM_ACK_OK)
-        ack = sim_dap_write(dap, SIM_AP, SIM_AP_CSW, csw);
     /* OpenOCD's hla driver never clears a sticky error and still works, so the firmware must. */
     if (ack == SIM_ACK_FAULT) {
         sim_dap_write(dap, SIM_DP, SIM_DP_ABORT, SIM_DP_CLEAR_ERRORS);
-        ack = sim_dap_write(dap, SIM_AP, SIM_AP_CSW, csw);
+        ack = prepare_port(self, block->ap, csw);
     }
     for (guint at = 0; at < block->length && ack == SIM_ACK_OK;) {
         guint to_boundary = 1024 - (block->address + at) % 1024;
@@ -108,21 +118,31 @@ static guint8 move_block(Stlink *self, const Block *block)
     return status_of(ack);
 }
 
-guint8 stlink_peek(Stlink *self, guint32 address, guint32 *value)
+static guint8 peek(Stlink *self, guint ap, guint32 address, guint32 *value)
 {
     guint8 bytes[4] = {0};
-    guint8 status = move_block(self, &(Block){address & ~3U, 4, 4, .destination = bytes});
+    guint8 status = move_block(self, &(Block){address & ~3U, 4, 4, .destination = bytes, .ap = ap});
 
     *value = sim_get_le(bytes, 4);
     return status;
 }
 
-guint8 stlink_poke(Stlink *self, guint32 address, guint32 value)
+static guint8 poke(Stlink *self, guint ap, guint32 address, guint32 value)
 {
     guint8 bytes[4];
 
     sim_put_le(bytes, 4, value);
-    return move_block(self, &(Block){address & ~3U, 4, 4, .source = bytes});
+    return move_block(self, &(Block){address & ~3U, 4, 4, .source = bytes, .ap = ap});
+}
+
+guint8 stlink_peek(Stlink *self, guint32 address, guint32 *value)
+{
+    return peek(self, 0, address, value);
+}
+
+guint8 stlink_poke(Stlink *self, guint32 address, guint32 value)
+{
+    return poke(self, 0, address, value);
 }
 
 /* st-info and st-trace never open the port and st-trace reads an odd address, yet both work on
@@ -131,7 +151,7 @@ static guint32 word_address(Stlink *self, const guint8 *request)
 {
     guint32 address = sim_get_le(request + 2, 4);
 
-    check_open(self);
+    check_open(self, 0);
     if (address % 4 != 0)
         stlink_violation(self, "A word was accessed at the misaligned address 0x%08x", address);
     return address;
@@ -167,6 +187,7 @@ guint8 stlink_block(Stlink *self, const guint8 *request, guint8 *reply)
         .increments = request[1] != 0x50 && request[1] != 0x54,
         .source = self->data,
         .destination = reply,
+        .ap = request[8],
     };
     guint byte_limit = self->details->major >= 3 ? MAX_BYTE_BLOCK_V3 : MAX_BYTE_BLOCK_V2;
     guint limit = block.unit == 1 ? byte_limit : STLINK_MAX_BLOCK;
@@ -186,11 +207,11 @@ guint8 stlink_block(Stlink *self, const guint8 *request, guint8 *reply)
         return STLINK_COMMAND_ERROR;
     }
 
-    guint8 status = check_ap(self, request[8]);
+    guint8 status = check_ap(self, block.ap);
     if (status == STLINK_OK)
         status = move_block(self, &block);
     if (status == STLINK_AP_FAULT)
-        self->block_fault_address = self->dap.tar;
+        self->block_fault_address = sim_ap_find(self->probe.board, 0, block.ap)->tar;
     return status;
 }
 
@@ -209,7 +230,14 @@ static guint8 access_port(Stlink *self, const guint8 *request, gboolean write, g
     if (port == SIM_DP && write && reg == SIM_DP_CTRL_STAT && (*value & SIM_DP_ORUNDETECT))
         stlink_violation(self, "ORUNDETECT was set, which the ST-LINK cannot work with");
 
-    SimAck ack = select_bank(self, port == SIM_AP ? reg & 0xF0 : (reg >> 4) & 0xF);
+    /* SELECT cannot be written after a fault, so it is left alone where it does not matter. */
+    guint32 select = sim_dp_selected(self->probe.board)->select;
+    if (port == SIM_AP)
+        select = sim_get_le(request + 2, 2) << 24 | (reg & 0xF0);
+    else if ((reg & 0xC) == SIM_DP_CTRL_STAT)
+        select = (select & ~SIM_DP_BANK) | ((reg >> 4) & SIM_DP_BANK);
+
+    SimAck ack = select_bank(self, select);
     if (ack == SIM_ACK_OK)
         ack = write ? sim_dap_write(dap, port, reg & 0xC, *value)
                     : sim_dap_read(dap, port, reg & 0xC, value);
@@ -266,9 +294,9 @@ guint8 stlink_run_batch(Stlink *self, const guint8 *request, guint8 *reply)
         write_address = opcode == BATCH_SET_ADDRESS ? operand : write_address;
         guint8 status = check_ap(self, ap);
         if (status == STLINK_OK && opcode == BATCH_READ) {
-            status = stlink_peek(self, operand, &value);
+            status = peek(self, ap, operand, &value);
         } else if (status == STLINK_OK && opcode == BATCH_WRITE) {
-            status = stlink_poke(self, write_address, operand);
+            status = poke(self, ap, write_address, operand);
         } else if (status == STLINK_OK && opcode != BATCH_SELECT_AP &&
                    opcode != BATCH_SET_ADDRESS) {
             stlink_violation(self, "Batch opcode %u does not exist", opcode);

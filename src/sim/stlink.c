@@ -52,7 +52,7 @@ static SimProbe *create(const SimProbeModel *model, SimBoard *board)
     self->block_status = STLINK_OK;
     self->batch_results = g_byte_array_new();
     self->trace = g_byte_array_new();
-    sim_dap_init(&self->dap, board, DEFAULT_SWD_HZ, self->details->gap_ns);
+    self->dap = (SimDap){board, DEFAULT_SWD_HZ, self->details->gap_ns};
     return &self->probe;
 }
 
@@ -208,7 +208,8 @@ static SimUsbStatus serve(SimProbe *probe, SimTransfer *transfer)
 
 #define STLINK_MODEL                                                                               \
     .manufacturer = "STMicroelectronics", .vendor_id = 0x0483, .check_serial = check_serial,       \
-    .create = create, .transfer = serve, .released = released, .free = destroy
+    .create = create, .transfer = serve, .released = released, .free = destroy,                    \
+    .interface_class = {0xFF, 0xFF, 0xFF}
 
 /* The gaps make block reads as slow as published measurements: 25,000 words/s at 1.8 MHz on a
  * V2-1, and 160,000 at 24 MHz on a V3. */

@@ -50,7 +50,7 @@ struct Stlink {
     const StlinkDetails *details;
     SimDap dap;
     StlinkMode mode;
-    gboolean ap_open;
+    guint32 open_ports; /* a bit for each */
     guint64 memory_commands;
     SimPipe replies;
     SimPipe trace_pipe;

@@ -54,8 +54,10 @@ gboolean sim_testbed_enable_hotplug(char **argv, GError **error)
     return FALSE;
 }
 
-static void plug_in(SimTestbed *self, const SimProbe *probe)
+static void plug_in(SimTestbed *self, const SimProbe *probe, const char *node)
 {
+    const char *address = strrchr(node, '/') + 1;
+    g_autofree char *devnum = g_strdup_printf("%s\n", address + strspn(address, "0"));
     const SimProbeModel *model = probe->model;
     g_autoptr(GByteArray) descriptors = sim_descriptors_new(model);
     g_autofree char *vendor = g_strdup_printf("%04x\n", model->vendor_id);
@@ -65,7 +67,7 @@ static void plug_in(SimTestbed *self, const SimProbe *probe)
                   "ISO-8859-1", NULL, NULL, NULL);
     const char *attributes[][2] = {
         {"busnum", "1\n"},
-        {"devnum", "2\n"},
+        {"devnum", devnum},
         {"speed", model->high_speed ? "480\n" : "12\n"},
         {"bConfigurationValue", "1\n"},
         {"idVendor", vendor},
@@ -76,8 +78,8 @@ static void plug_in(SimTestbed *self, const SimProbe *probe)
     };
 
     self->syspath = umockdev_testbed_add_device(self->umockdev, "usb", "1-1", NULL, NULL, "DEVTYPE",
-                                                "usb_device", "DEVNAME", SIM_USBFS_NODE, "BUSNUM",
-                                                "001", "DEVNUM", "002", NULL);
+                                                "usb_device", "DEVNAME", node, "BUSNUM", "001",
+                                                "DEVNUM", address, NULL);
     for (guint i = 0; i < G_N_ELEMENTS(attributes); i++)
         umockdev_testbed_set_attribute(self->umockdev, self->syspath, attributes[i][0],
                                        attributes[i][1]);
@@ -112,7 +114,7 @@ SimTestbed *sim_testbed_new(const SimProbe *probe, GError **error)
         return NULL;
     }
     if (probe != NULL)
-        plug_in(self, probe);
+        plug_in(self, probe, SIM_USBFS_NODE);
     return g_steal_pointer(&self);
 }
 
@@ -146,4 +148,13 @@ void sim_testbed_unplug(SimTestbed *self)
     umockdev_testbed_uevent(self->umockdev, self->syspath, "remove");
     umockdev_testbed_remove_device(self->umockdev, self->syspath);
     g_clear_pointer(&self->syspath, g_free);
+}
+
+void sim_testbed_replug(SimTestbed *self, const SimProbe *probe)
+{
+    if (self->syspath != NULL)
+        return;
+    plug_in(self, probe, SIM_USBFS_SECOND_NODE);
+    /* umockdev's own event came before the attributes were there. */
+    umockdev_testbed_uevent(self->umockdev, self->syspath, "add");
 }

@@ -24,3 +24,6 @@ char **sim_testbed_environment(const SimTestbed *self);
 
 /* Does nothing if the bus is empty. */
 void sim_testbed_unplug(SimTestbed *self);
+
+/* Does nothing unless the bus is empty. The probe gets the next address, as from a kernel. */
+void sim_testbed_replug(SimTestbed *self, const SimProbe *probe);

@@ -28,9 +28,14 @@ void sim_tpiu_init(SimBoard *board)
     board->tpiu = (SimTpiu){
         .cspsr = 1,
         .sppr = PROTOCOL_MANCHESTER,
-        .ffcr = FFCR_TRIGIN | FFCR_FORMATTER,
+        .ffcr = board->chip->own_swo_block ? 0 : FFCR_TRIGIN | FFCR_FORMATTER,
         .sync_due = TRUE,
     };
+}
+
+static guint32 trace_clock_hz(const SimBoard *board)
+{
+    return board->chip->trace_clock_hz != NULL ? board->chip->trace_clock_hz(board) : 0;
 }
 
 gboolean sim_tpiu_drives_pin(const SimBoard *board)
@@ -38,26 +43,21 @@ gboolean sim_tpiu_drives_pin(const SimBoard *board)
     guint32 protocol = board->tpiu.sppr;
 
     return (protocol == PROTOCOL_MANCHESTER || protocol == PROTOCOL_NRZ) &&
-           board->chip->trace_clock_hz(board) != 0 && board->chip->swo_pin_connected(board);
-}
-
-static double ns_at(const SimBoard *board, guint64 cycle)
-{
-    return (double)cycle * 1e9 / board->config->clock_hz;
+           trace_clock_hz(board) != 0 && board->chip->swo_pin_connected(board);
 }
 
 /* A Manchester bit takes two periods of the divided clock. */
 static double bit_ns(const SimBoard *board)
 {
     const SimTpiu *tpiu = &board->tpiu;
-    guint32 clock_hz = board->chip->trace_clock_hz(board);
+    guint32 clock_hz = trace_clock_hz(board);
 
     return (tpiu->sppr == PROTOCOL_MANCHESTER ? 2e9 : 1e9) * (tpiu->acpr + 1) / MAX(clock_hz, 1);
 }
 
 guint sim_tpiu_backlog(const SimBoard *board, guint64 cycle)
 {
-    double wait_ns = board->tpiu.free_ns - ns_at(board, cycle);
+    double wait_ns = board->tpiu.free_ns - sim_board_ns_at(board, cycle);
     double bytes = ceil(wait_ns / (BITS_PER_BYTE * bit_ns(board)));
 
     /* The formatter holds the frame that is going out, so the FIFO does not. */
@@ -148,7 +148,7 @@ static void flush_stale_frame(SimBoard *board, double time_ns)
 void sim_tpiu_send(SimBoard *board, guint64 cycle, const guint8 *bytes, guint size)
 {
     SimTpiu *tpiu = &board->tpiu;
-    double time_ns = ns_at(board, cycle);
+    double time_ns = sim_board_ns_at(board, cycle);
 
     flush_stale_frame(board, time_ns);
     if (!sim_tpiu_drives_pin(board))
@@ -167,9 +167,9 @@ void sim_tpiu_send(SimBoard *board, guint64 cycle, const guint8 *bytes, guint si
 
 void sim_tpiu_idle(SimBoard *board)
 {
-    flush_stale_frame(board, ns_at(board, board->now_cycle));
+    flush_stale_frame(board, sim_board_ns_at(board, board->now_cycle));
     if (board->swo_receiver != NULL)
-        sim_uart_run_until(board->swo_receiver, ns_at(board, board->now_cycle));
+        sim_uart_run_until(board->swo_receiver, sim_board_ns_at(board, board->now_cycle));
 }
 
 static guint32 tpiu_read(SimBoard *board, guint32 offset, SimOrigin origin)
@@ -213,7 +213,7 @@ static void tpiu_write(SimBoard *board, const SimWrite *write)
 
     if (write->origin != SIM_DEBUGGER || tpiu_read(board, write->offset, SIM_OBSERVER) == before)
         return;
-    if (board->chip->trace_clock_hz(board) == 0)
+    if (trace_clock_hz(board) == 0)
         sim_truth_violation(board, "The TPIU was changed while the chip's trace clock was off");
     else if (in_use)
         sim_truth_violation(board, "The TPIU was changed while the ITM was enabled or busy");

@@ -18,6 +18,7 @@ typedef struct {
     gboolean counting;
     gboolean sampling; /* switched on, even if the clock is stopped at the moment */
     gboolean firmware_counts;
+    gboolean unlocked;
     guint32 comparators[SIM_DWT_COMPARATORS][4];
 } SimDwt;
 

@@ -78,6 +78,11 @@ void sim_truth_forget_system_settings(SimBoard *board)
     }
 }
 
+void sim_truth_forget_all_settings(SimBoard *board)
+{
+    g_array_set_size(board->truth.touched, 0);
+}
+
 static void set_hex(JsonObject *object, const char *name, guint32 value)
 {
     g_autofree char *text = g_strdup_printf("0x%08x", value);
@@ -93,17 +98,31 @@ static int compare_blocks(gconstpointer left, gconstpointer right)
     return (a > b) - (a < b);
 }
 
-static JsonObject *describe_cycles(SimBoard *board, gboolean traced)
+typedef enum {
+    PART_ALL,
+    PART_TRACED,
+    PART_POLLED
+} Part;
+
+static gint64 part_of(const SimBoard *board, SimTally tally, Part part)
+{
+    sim_tally_add(&tally, 0, FALSE, board->truth.polls);
+    if (part == PART_POLLED)
+        return tally.at_last_poll - tally.at_first_poll;
+    return part == PART_TRACED ? tally.traced : tally.all;
+}
+
+static JsonObject *describe_cycles(SimBoard *board, Part part)
 {
     g_autoptr(GList) blocks = g_list_sort(sim_blocks_list(board->core.blocks), compare_blocks);
     JsonObject *object = json_object_new();
     JsonObject *addresses = json_object_new();
-    gint64 sleep = traced ? board->truth.traced_sleep_cycles : board->truth.sleep_cycles;
+    gint64 sleep = part_of(board, board->truth.sleep, part);
     gint64 total = sleep;
 
     for (const GList *link = blocks; link != NULL; link = link->next) {
         const SimBlock *block = link->data;
-        gint64 weight = traced ? block->traced_weight : block->weight;
+        gint64 weight = part_of(board, block->weight, part);
 
         for (guint i = 0; weight != 0 && i < block->count; i++) {
             g_autofree char *key = g_strdup_printf("0x%08x", block->instructions[i].address);
@@ -156,12 +175,15 @@ static gboolean write_in_place(const char *path, const char *text, GError **erro
 gboolean sim_truth_save(SimBoard *board, const char *path, GError **error)
 {
     const SimTruth *truth = &board->truth;
-    g_autoptr(JsonObject) object = describe_cycles(board, FALSE);
+    g_autoptr(JsonObject) object = describe_cycles(board, PART_ALL);
     JsonArray *violations = json_array_new();
 
     for (guint i = 0; i < truth->violations->len; i++)
         json_array_add_string_element(violations, truth->violations->pdata[i]);
-    json_object_set_object_member(object, "traced", describe_cycles(board, TRUE));
+    json_object_set_object_member(object, "traced", describe_cycles(board, PART_TRACED));
+    json_object_set_object_member(object, "polled", describe_cycles(board, PART_POLLED));
+    json_object_set_int_member(object, "pcsr_reads", truth->polls);
+    json_object_set_boolean_member(object, "swo_pin_claimed", truth->swo_pin_claimed);
     json_object_set_int_member(object, "halts", truth->halts);
     json_object_set_int_member(object, "resets", truth->resets);
     json_object_set_int_member(object, "samples_emitted", truth->samples_emitted);

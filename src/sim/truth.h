@@ -4,17 +4,19 @@
  */
 #pragma once
 
+#include "sim/blocks.h"
 #include "sim/bus.h"
 
 typedef struct {
-    guint64 sleep_cycles;
-    guint64 traced_sleep_cycles;
+    SimTally sleep;
+    guint64 polls; /* the host's reads of PCSR */
     guint64 samples_emitted;
     guint64 samples_dropped;
     guint64 halts;
     guint64 resets;
-    GArray *touched;       /* the settings that the debugger has written */
-    GPtrArray *violations; /* distinct messages, in order */
+    gboolean swo_pin_claimed; /* by the debugger, from firmware that used it */
+    GArray *touched;          /* the settings that the debugger has written */
+    GPtrArray *violations;    /* distinct messages, in order */
 } SimTruth;
 
 void sim_truth_init(SimBoard *board);
@@ -28,5 +30,6 @@ void sim_truth_setting_written(SimBoard *board, const SimDevice *device, const S
 
 /* A system reset has wiped whatever the debugger did on the system bus. */
 void sim_truth_forget_system_settings(SimBoard *board);
+void sim_truth_forget_all_settings(SimBoard *board);
 
 gboolean sim_truth_save(SimBoard *board, const char *path, GError **error);

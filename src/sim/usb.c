@@ -9,6 +9,11 @@ void sim_pipe_write(SimPipe *self, const guint8 *bytes, gsize size)
                           g_bytes_new(bytes + at, MIN(size - at, self->packet_size)));
 }
 
+void sim_pipe_write_empty(SimPipe *self)
+{
+    g_queue_push_tail(&self->packets, g_bytes_new(NULL, 0));
+}
+
 SimUsbStatus sim_pipe_read(SimPipe *self, SimTransfer *transfer)
 {
     while (!sim_pipe_is_empty(self)) {

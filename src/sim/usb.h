@@ -32,6 +32,7 @@ typedef struct {
 
 /* Adds no zero-length packet, so a reply that fills its last packet does not end a longer read. */
 void sim_pipe_write(SimPipe *self, const guint8 *bytes, gsize size);
+void sim_pipe_write_empty(SimPipe *self);
 SimUsbStatus sim_pipe_read(SimPipe *self, SimTransfer *transfer);
 gboolean sim_pipe_is_empty(const SimPipe *self);
 void sim_pipe_clear(SimPipe *self);

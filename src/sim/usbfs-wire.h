@@ -6,6 +6,7 @@
 
 #define SIM_USBFS_SOCKET_VARIABLE "SWOOP_SIM_SOCKET"
 #define SIM_USBFS_NODE "/dev/bus/usb/001/002"
+#define SIM_USBFS_SECOND_NODE "/dev/bus/usb/001/003" /* after a replug */
 #define SIM_USBFS_MAX_PAYLOAD 65536
 
 typedef enum {
