@@ -44,9 +44,10 @@ void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count)
     SimBoard *board = self->board;
     guint64 start_ns = sim_host_ns() - self->power_on_ns;
     guint64 timeout_ns = LONGEST_WAIT_NS;
+    guint64 wake_ns = MAX(self->probe->ready_ns, self->probe->wake_ns);
 
-    if (self->probe->ready_ns > self->now_ns)
-        timeout_ns = MIN(timeout_ns, MAX(self->probe->ready_ns, start_ns) - start_ns);
+    if (wake_ns > self->now_ns)
+        timeout_ns = MIN(timeout_ns, MAX(wake_ns, start_ns) - start_ns);
     for (guint i = 0; i < count; i++)
         fds[i].revents = 0;
     ppoll(fds, count, &(struct timespec){.tv_nsec = timeout_ns}, NULL);

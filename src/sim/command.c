@@ -1,5 +1,6 @@
 #include "sim/command.h"
 
+#include "sim/hidraw.h"
 #include "sim/testbed.h"
 #include "sim/usbfs.h"
 
@@ -51,6 +52,10 @@ static gboolean supervise(SimBench *bench, char **argv, int signals, const sigse
     g_autoptr(SimUsbfs) usbfs = sim_usbfs_new(bench, sim_testbed_socket_path(testbed), error);
     if (usbfs == NULL)
         return FALSE;
+    g_autoptr(SimHidraw) hidraw =
+        sim_hidraw_new(bench, sim_testbed_hidraw_socket_path(testbed), error);
+    if (hidraw == NULL)
+        return FALSE;
 
     g_auto(GStrv) environment = sim_testbed_environment(testbed);
     pid_t child = 0;
@@ -64,14 +69,16 @@ static gboolean supervise(SimBench *bench, char **argv, int signals, const sigse
 
     /* The default slack of 50 us is as long as a whole SWD transfer. */
     prctl(PR_SET_TIMERSLACK, 1000UL);
-    struct pollfd watch = {signals, POLLIN};
+    struct pollfd fds[1 + SIM_HIDRAW_FDS] = {{signals, POLLIN}};
     do {
-        sim_usbfs_iterate(usbfs, &watch);
+        sim_hidraw_prepare(hidraw, fds + 1);
+        sim_usbfs_iterate(usbfs, fds, G_N_ELEMENTS(fds));
+        sim_hidraw_serve(hidraw, fds + 1);
         if (sim_bench_unplugged(bench))
             sim_testbed_unplug(testbed);
         else if (bench->plug == SIM_REPLUGGED && !bench->board->config->no_probe)
             sim_testbed_replug(testbed, bench->probe);
-    } while (watch.revents == 0 || !take_signal(signals, child, status));
+    } while (fds[0].revents == 0 || !take_signal(signals, child, status));
     return TRUE;
 }
 

@@ -168,7 +168,9 @@ static GOptionContext *context_new(SimConfig *self)
         {"elf", 0, 0, G_OPTION_ARG_FILENAME, &self->elf_path, "Firmware (default: the demo's)",
          "FILE"},
         {"probe", 0, 0, call, on_probe,
-         "stlink-v2, stlink-v2-1 (default), stlink-v3, stlink-old or jlink", "NAME"},
+         "stlink-v2, stlink-v2-1 (default), stlink-v3, stlink-old, jlink, cmsis-dap or "
+         "cmsis-dap-hid",
+         "NAME"},
         {"chip", 0, 0, call, on_chip,
          "stm32f4 (default), stm32h7, stm32g0, nrf52, rp2040 or rp2350", "NAME"},
         {"core-ap", 0, 0, G_OPTION_ARG_INT, &self->core_ap, "The core's access port (default: 0)",

@@ -1,5 +1,8 @@
 #include "sim/descriptors.h"
 
+#include "sim/hidraw-wire.h"
+
+#include <linux/hid.h>
 #include <linux/usb/ch9.h>
 
 enum {
@@ -7,11 +10,17 @@ enum {
     STRING_MANUFACTURER,
     STRING_PRODUCT,
     STRING_SERIAL,
+    STRING_INTERFACE,
 };
+
+/* HID 1.11, with one report descriptor. */
+static const guint8 hid_descriptor[] = {
+    9, HID_DT_HID, 0x11, 0x01, 0, 1, HID_DT_REPORT, SIM_HID_REPORT_DESCRIPTOR_SIZE, 0};
 
 GByteArray *sim_descriptors_new(const SimProbeModel *model)
 {
     guint endpoints = strnlen((const char *)model->endpoints, SIM_PROBE_MAX_ENDPOINTS);
+    guint hid_size = model->hid ? sizeof hid_descriptor : 0;
     struct usb_device_descriptor device = {
         .bLength = USB_DT_DEVICE_SIZE,
         .bDescriptorType = USB_DT_DEVICE,
@@ -28,7 +37,7 @@ GByteArray *sim_descriptors_new(const SimProbeModel *model)
     struct usb_config_descriptor config = {
         .bLength = USB_DT_CONFIG_SIZE,
         .bDescriptorType = USB_DT_CONFIG,
-        .wTotalLength = GUINT16_TO_LE(USB_DT_CONFIG_SIZE + USB_DT_INTERFACE_SIZE +
+        .wTotalLength = GUINT16_TO_LE(USB_DT_CONFIG_SIZE + USB_DT_INTERFACE_SIZE + hid_size +
                                       endpoints * USB_DT_ENDPOINT_SIZE),
         .bNumInterfaces = 1,
         .bConfigurationValue = 1,
@@ -42,18 +51,21 @@ GByteArray *sim_descriptors_new(const SimProbeModel *model)
         .bInterfaceClass = model->interface_class[0],
         .bInterfaceSubClass = model->interface_class[1],
         .bInterfaceProtocol = model->interface_class[2],
+        .iInterface = model->interface_name != NULL ? STRING_INTERFACE : 0,
     };
     GByteArray *all = g_byte_array_new();
 
     g_byte_array_append(all, (const guint8 *)&device, device.bLength);
     g_byte_array_append(all, (const guint8 *)&config, config.bLength);
     g_byte_array_append(all, (const guint8 *)&interface, interface.bLength);
+    g_byte_array_append(all, hid_descriptor, hid_size);
     for (guint i = 0; i < endpoints; i++) {
         struct usb_endpoint_descriptor endpoint = {
             .bLength = USB_DT_ENDPOINT_SIZE,
             .bDescriptorType = USB_DT_ENDPOINT,
             .bEndpointAddress = model->endpoints[i],
-            .bmAttributes = USB_ENDPOINT_XFER_BULK,
+            .bmAttributes = model->hid ? USB_ENDPOINT_XFER_INT : USB_ENDPOINT_XFER_BULK,
+            .bInterval = model->hid ? 1 : 0,
             .wMaxPacketSize = GUINT16_TO_LE(sim_probe_packet_size(model)),
         };
 
@@ -90,6 +102,11 @@ static SimUsbStatus give_string(const SimProbe *probe, guint index, SimTransfer 
     case STRING_SERIAL:
         return give_text(transfer, g_bytes_get_data(probe->serial, NULL),
                          g_bytes_get_size(probe->serial));
+    case STRING_INTERFACE:
+        if (probe->model->interface_name == NULL)
+            return SIM_USB_STALL;
+        return give_text(transfer, probe->model->interface_name,
+                         strlen(probe->model->interface_name));
     default:
         return SIM_USB_STALL;
     }
@@ -100,6 +117,10 @@ SimUsbStatus sim_descriptors_answer(const SimProbe *probe, const guint8 *setup,
 {
     g_autoptr(GByteArray) all = sim_descriptors_new(probe->model);
 
+    if (probe->model->hid && setup[0] == (USB_DIR_IN | USB_RECIP_INTERFACE) &&
+        setup[1] == USB_REQ_GET_DESCRIPTOR && setup[3] == HID_DT_REPORT)
+        return give(transfer, (const guint8 *)SIM_HID_REPORT_DESCRIPTOR,
+                    SIM_HID_REPORT_DESCRIPTOR_SIZE);
     if (setup[0] != USB_DIR_IN)
         return SIM_USB_STALL;
     if (setup[1] == USB_REQ_GET_STATUS)

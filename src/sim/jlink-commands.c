@@ -216,7 +216,7 @@ static void shift_bits(Jlink *self, const guint8 *request, GByteArray *reply)
             reply->data[bit / 8] |= self->swd.level << (bit % 8);
         }
     }
-    sim_swd_settle(&self->swd, 0);
+    sim_swd_settle(&self->swd);
 }
 
 /* Parameters are a size, an id and a value each, up to a size of 0. An absent one is 0. */

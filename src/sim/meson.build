@@ -6,6 +6,10 @@ sim_sources = files(
   'bus.c',
   'capture.c',
   'chips.c',
+  'cmsis-dap-commands.c',
+  'cmsis-dap-swd.c',
+  'cmsis-dap-swo.c',
+  'cmsis-dap.c',
   'command.c',
   'config.c',
   'core.c',
@@ -20,9 +24,11 @@ sim_sources = files(
   'exception.c',
   'firmware.c',
   'fpb.c',
+  'hidraw.c',
   'itm.c',
   'jlink-commands.c',
   'jlink.c',
+  'listener.c',
   'lock.c',
   'main.c',
   'nrf52.c',
@@ -69,7 +75,7 @@ sim_dep = declare_dependency(
 )
 
 # Never sanitised, since it is loaded into programs that are not.
-sim_preload = shared_module('swoop-sim-preload', 'preload.c',
+sim_preload = shared_module('swoop-sim-preload', 'preload.c', 'preload-hidraw.c',
   include_directories: src_inc,
   dependencies: [cc.find_library('dl', required: false), dependency('threads')],
   override_options: ['b_sanitize=none'],

@@ -9,6 +9,8 @@
 #undef _FILE_OFFSET_BITS /* both would rename the functions defined here */
 #undef _FORTIFY_SOURCE
 
+#include "sim/hidraw-wire.h"
+#include "sim/preload-hidraw.h"
 #include "sim/usbfs-wire.h"
 
 #include <dlfcn.h>
@@ -19,12 +21,10 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #define MAX_DEVICES 16
@@ -93,8 +93,6 @@ static Device *find_device(int fd)
 /* Returns an errno value. */
 static int connect_to_simulator(int socket, int *doorbell)
 {
-    const char *path = getenv(SIM_USBFS_SOCKET_VARIABLE);
-    struct sockaddr_un address = {AF_UNIX};
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
     SimUsbfsMessage message;
     struct msghdr packet = {.msg_iov = &(struct iovec){&message, sizeof message},
@@ -102,8 +100,7 @@ static int connect_to_simulator(int socket, int *doorbell)
                             .msg_control = control,
                             .msg_controllen = sizeof control};
 
-    strncpy(address.sun_path, path != NULL ? path : "", sizeof address.sun_path - 1);
-    if (path == NULL || connect(socket, (struct sockaddr *)&address, sizeof address) != 0 ||
+    if (!sim_preload_connect(socket, SIM_USBFS_SOCKET_VARIABLE) ||
         TEMP_FAILURE_RETRY(recvmsg(socket, &packet, MSG_CMSG_CLOEXEC)) != sizeof message)
         return ENOENT;
     if (message.error != 0)
@@ -144,6 +141,8 @@ static int open_path(bool large, const char *path, int flags, mode_t mode)
     if (path != NULL &&
         (strcmp(path, SIM_USBFS_NODE) == 0 || strcmp(path, SIM_USBFS_SECOND_NODE) == 0))
         return open_device();
+    if (path != NULL && strcmp(path, SIM_HIDRAW_NODE) == 0)
+        return sim_preload_hidraw_open();
     return (large ? next.open64 : next.open)(path, flags, mode);
 }
 
@@ -187,6 +186,7 @@ int close(int fd)
     Device *device = fd >= 0 ? find_device(fd) : NULL;
 
     find_next();
+    sim_preload_hidraw_forget(fd);
     if (device != NULL) {
         next.close(device->socket);
         device->fd_plus_one = 0;
@@ -358,6 +358,8 @@ int ioctl(int fd, unsigned long request, ...)
     va_end(args);
 
     find_next();
+    if (sim_preload_is_hidraw(fd))
+        return sim_preload_hidraw_ioctl(request, argument);
     if (device == NULL)
         return next.ioctl(fd, request, argument);
 

@@ -3,7 +3,8 @@
 #include "sim/board.h"
 
 static const SimProbeModel *const models[] = {
-    &sim_stlink_v2, &sim_stlink_v2_1, &sim_stlink_v3, &sim_stlink_old, &sim_jlink,
+    &sim_stlink_v2, &sim_stlink_v2_1, &sim_stlink_v3,     &sim_stlink_old,
+    &sim_jlink,     &sim_cmsis_dap,   &sim_cmsis_dap_hid,
 };
 
 const SimProbeModel *sim_probe_model_find(const char *name, GError **error)
@@ -18,6 +19,15 @@ const SimProbeModel *sim_probe_model_find(const char *name, GError **error)
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                 "There is no probe '%s'; choose from %s", name, names->str);
     return NULL;
+}
+
+gboolean sim_probe_check_text_serial(const SimProbeModel *model, const char *text, GError **error)
+{
+    if (*text != 0 && strlen(text) <= 126 && g_str_is_ascii(text))
+        return TRUE;
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "--serial needs 1 to 126 ASCII characters on %s", model->name);
+    return FALSE;
 }
 
 guint sim_probe_packet_size(const SimProbeModel *model)
@@ -46,6 +56,7 @@ SimUsbStatus sim_probe_transfer(SimProbe *self, SimTransfer *transfer, guint64 n
     }
     if (now_ns < self->ready_ns)
         return SIM_USB_PENDING;
+    self->now_ns = now_ns;
 
     SimUsbStatus status = self->model->transfer(self, transfer);
     if (status == SIM_USB_OVERFLOW)

@@ -19,13 +19,12 @@ static gboolean check_serial(const SimProbeModel *model, const char *text, GErro
     const StlinkDetails *details = model->details;
     gsize length = strlen(text);
 
-    if (details->binary_serial
-            ? length == SERIAL_DIGITS && strspn(text, "0123456789abcdefABCDEF") == length
-            : length >= 1 && length <= 126 && g_str_is_ascii(text))
+    if (!details->binary_serial)
+        return sim_probe_check_text_serial(model, text, error);
+    if (length == SERIAL_DIGITS && strspn(text, "0123456789abcdefABCDEF") == length)
         return TRUE;
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--serial needs %s on %s",
-                details->binary_serial ? "24 hexadecimal digits" : "1 to 126 ASCII characters",
-                model->name);
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "--serial needs 24 hexadecimal digits on %s", model->name);
     return FALSE;
 }
 

@@ -32,12 +32,18 @@ void sim_swd_init(SimSwd *self, SimBoard *board, guint32 clock_hz)
     *self = (SimSwd){board, clock_hz, .level = TRUE, .since_preamble = G_MAXINT};
 }
 
-void sim_swd_settle(SimSwd *self, guint64 extra_ns)
+void sim_swd_pause(SimSwd *self, guint64 ns)
 {
-    guint64 wire_ns = self->unpaid_clocks * SIM_NS_PER_S / self->clock_hz;
+    self->unpaid_ns += ns;
+}
+
+void sim_swd_settle(SimSwd *self)
+{
+    guint64 wire_ns = self->unpaid_clocks * SIM_NS_PER_S / self->clock_hz + self->unpaid_ns;
 
     self->unpaid_clocks = 0;
-    sim_board_run_until(self->board, self->board->now_ns + wire_ns + extra_ns);
+    self->unpaid_ns = 0;
+    sim_board_run_until(self->board, self->board->now_ns + wire_ns);
 }
 
 static gboolean takes_packets(const SimSwd *self)
@@ -174,7 +180,7 @@ static gboolean take_request(SimSwd *self)
 
     /* First, since the board may lose power in that time. */
     if (self->request.port == SIM_AP && self->request.read)
-        sim_swd_settle(self, 0);
+        sim_swd_settle(self);
 
     gboolean garbled = sim_dp_garbles(board, self->clock_hz);
     if (!takes_packets(self) || (garbled && !self->request.read))
@@ -267,7 +273,7 @@ static void tick(SimSwd *self, gboolean level)
     if (self->board->config->no_target)
         return;
     if (self->write_countdown != 0 && --self->write_countdown == 0) {
-        sim_swd_settle(self, 0);
+        sim_swd_settle(self);
         if (self->board->dp.link == SIM_LINK_UP)
             sim_dp_write(self->board, self->write_request, self->write_value);
     }

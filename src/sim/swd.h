@@ -14,7 +14,8 @@ typedef struct {
     SimBoard *board;
     guint32 clock_hz;
     guint64 unpaid_clocks; /* whose time has not passed on the board yet */
-    gboolean level;        /* of SWDIO, when the probe does not drive it */
+    guint64 unpaid_ns;
+    gboolean level; /* of SWDIO, when the probe does not drive it */
     gboolean chip_drives;
 
     /* Switching sequences. */
@@ -47,5 +48,8 @@ void sim_swd_drive(SimSwd *self, gboolean level);
 /* One clock with the probe listening. `level` holds what is on the wire before and after it. */
 void sim_swd_listen(SimSwd *self);
 
-/* Lets the time of the clocks so far pass on the board, and `extra_ns` more. */
-void sim_swd_settle(SimSwd *self, guint64 extra_ns);
+/* Holds the clock still. */
+void sim_swd_pause(SimSwd *self, guint64 ns);
+
+/* Lets the time of the clocks and pauses so far pass on the board. */
+void sim_swd_settle(SimSwd *self);

@@ -1,6 +1,7 @@
 #include "sim/testbed.h"
 
 #include "sim/descriptors.h"
+#include "sim/hidraw-wire.h"
 #include "sim/paths.h"
 #include "sim/usbfs-wire.h"
 
@@ -12,8 +13,10 @@ struct SimTestbed {
     UMockdevTestbed *umockdev;
     char *root;
     char *socket_path;
+    char *hidraw_socket_path;
     char *preload_path;
-    char *syspath; /* NULL while the bus is empty */
+    char *syspath;    /* NULL while the bus is empty */
+    GSList *children; /* the paths of the devices below it, deepest first */
 };
 
 static char **prepend(char **environment, const char *variable, const char *item)
@@ -54,6 +57,51 @@ gboolean sim_testbed_enable_hotplug(char **argv, GError **error)
     return FALSE;
 }
 
+/* umockdev finds a parent only when it is preloaded, so the parent goes into the name. */
+static const char *add_child(SimTestbed *self, const char *parent, const char *subsystem,
+                             const char *name, const char **attributes, const char **properties)
+{
+    g_autofree char *path = g_build_filename(parent + strlen("/sys/devices/"), name, NULL);
+    char *syspath = umockdev_testbed_add_devicev(self->umockdev, subsystem, path, NULL,
+                                                 (char **)attributes, (char **)properties);
+
+    self->children = g_slist_prepend(self->children, syspath);
+    return syspath;
+}
+
+static void add_hidraw(SimTestbed *self, const SimProbeModel *model, const char *interface,
+                       const char *serial)
+{
+    g_autofree char *name =
+        g_strdup_printf("0003:%04X:%04X.0001", model->vendor_id, model->product_id);
+    g_autofree char *id = g_strdup_printf("0003:%08X:%08X", model->vendor_id, model->product_id);
+    guint8 descriptor[] = SIM_HID_REPORT_DESCRIPTOR;
+    const char *none[] = {NULL};
+    const char *hid = add_child(
+        self, interface, "hid", name, none,
+        (const char *[]){"HID_ID", id, "HID_NAME", model->product, "HID_UNIQ", serial, NULL});
+
+    umockdev_testbed_set_attribute_binary(self->umockdev, hid, "report_descriptor", descriptor,
+                                          SIM_HID_REPORT_DESCRIPTOR_SIZE);
+
+    const char *node = add_child(self, hid, "hidraw", "hidraw0", none,
+                                 (const char *[]){"DEVNAME", SIM_HIDRAW_NODE, NULL});
+    umockdev_testbed_set_attribute_link(self->umockdev, node, "device", "..");
+}
+
+static void add_interface(SimTestbed *self, const SimProbeModel *model, const char *serial)
+{
+    g_autofree char *class = g_strdup_printf("%02x\n", model->interface_class[0]);
+    const char *attributes[] = {
+        "bInterfaceNumber",    "00\n", "bInterfaceClass", class, "interface",
+        model->interface_name, NULL};
+    const char *interface = add_child(self, self->syspath, "usb", "1-1:1.0", attributes,
+                                      (const char *[]){"DEVTYPE", "usb_interface", NULL});
+
+    if (model->hid)
+        add_hidraw(self, model, interface, serial);
+}
+
 static void plug_in(SimTestbed *self, const SimProbe *probe, const char *node)
 {
     const char *address = strrchr(node, '/') + 1;
@@ -70,6 +118,7 @@ static void plug_in(SimTestbed *self, const SimProbe *probe, const char *node)
         {"devnum", devnum},
         {"speed", model->high_speed ? "480\n" : "12\n"},
         {"bConfigurationValue", "1\n"},
+        {"bcdDevice", "0100\n"},
         {"idVendor", vendor},
         {"idProduct", product},
         {"manufacturer", model->manufacturer},
@@ -85,6 +134,8 @@ static void plug_in(SimTestbed *self, const SimProbe *probe, const char *node)
                                        attributes[i][1]);
     umockdev_testbed_set_attribute_binary(self->umockdev, self->syspath, "descriptors",
                                           descriptors->data, descriptors->len);
+    if (model->interface_name != NULL)
+        add_interface(self, model, serial);
 }
 
 SimTestbed *sim_testbed_new(const SimProbe *probe, GError **error)
@@ -105,6 +156,7 @@ SimTestbed *sim_testbed_new(const SimProbe *probe, GError **error)
     self->umockdev = umockdev_testbed_new();
     self->root = umockdev_testbed_get_root_dir(self->umockdev);
     self->socket_path = g_build_filename(self->root, "usbfs", NULL);
+    self->hidraw_socket_path = g_build_filename(self->root, "hid", NULL);
 
     /* LD_PRELOAD cannot hold a path with a space, which a prefix may have. */
     self->preload_path = g_build_filename(self->root, "preload.so", NULL);
@@ -123,7 +175,9 @@ void sim_testbed_free(SimTestbed *self)
     g_object_unref(self->umockdev);
     g_free(self->root);
     g_free(self->socket_path);
+    g_free(self->hidraw_socket_path);
     g_free(self->preload_path);
+    g_slist_free_full(self->children, g_free);
     g_free(self->syspath);
     g_free(self);
 }
@@ -133,11 +187,18 @@ const char *sim_testbed_socket_path(const SimTestbed *self)
     return self->socket_path;
 }
 
+const char *sim_testbed_hidraw_socket_path(const SimTestbed *self)
+{
+    return self->hidraw_socket_path;
+}
+
 char **sim_testbed_environment(const SimTestbed *self)
 {
     char **environment = prepend(environment_with_umockdev(), "LD_PRELOAD", self->preload_path);
 
     environment = g_environ_setenv(environment, "UMOCKDEV_DIR", self->root, TRUE);
+    environment =
+        g_environ_setenv(environment, SIM_HIDRAW_SOCKET_VARIABLE, self->hidraw_socket_path, TRUE);
     return g_environ_setenv(environment, SIM_USBFS_SOCKET_VARIABLE, self->socket_path, TRUE);
 }
 
@@ -145,6 +206,9 @@ void sim_testbed_unplug(SimTestbed *self)
 {
     if (self->syspath == NULL)
         return;
+    for (const GSList *link = self->children; link != NULL; link = link->next)
+        umockdev_testbed_remove_device(self->umockdev, link->data);
+    g_clear_slist(&self->children, g_free);
     umockdev_testbed_uevent(self->umockdev, self->syspath, "remove");
     umockdev_testbed_remove_device(self->umockdev, self->syspath);
     g_clear_pointer(&self->syspath, g_free);

@@ -18,6 +18,7 @@ void sim_testbed_free(SimTestbed *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimTestbed, sim_testbed_free)
 
 const char *sim_testbed_socket_path(const SimTestbed *self);
+const char *sim_testbed_hidraw_socket_path(const SimTestbed *self);
 
 /* The environment in which a program sees the test bed. The caller frees it. */
 char **sim_testbed_environment(const SimTestbed *self);

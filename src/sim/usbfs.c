@@ -1,11 +1,11 @@
 #include "sim/usbfs.h"
 
 #include "sim/descriptors.h"
+#include "sim/listener.h"
 #include "sim/usbfs-wire.h"
 
 #include <sys/eventfd.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 typedef struct {
     guint64 id;
@@ -56,23 +56,16 @@ static void tell(const Client *client, SimUsbfsMessage message, guint8 *payload,
 
 SimUsbfs *sim_usbfs_new(SimBench *bench, const char *socket_path, GError **error)
 {
-    g_autoptr(SimUsbfs) self = g_new0(SimUsbfs, 1);
-    struct sockaddr_un address = {AF_UNIX};
+    int listener = sim_listen(socket_path, error);
 
-    self->bench = bench;
-    self->clients = g_ptr_array_new_with_free_func(client_free);
-    self->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-
-    gboolean fits =
-        g_strlcpy(address.sun_path, socket_path, sizeof address.sun_path) < sizeof address.sun_path;
-    if (!fits || bind(self->listener, (struct sockaddr *)&address, sizeof address) != 0 ||
-        listen(self->listener, SOMAXCONN) != 0) {
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                    "Cannot listen on %s: %s; set TMPDIR to a short, writable path", socket_path,
-                    g_strerror(fits ? errno : ENAMETOOLONG));
+    if (listener < 0)
         return NULL;
-    }
-    return g_steal_pointer(&self);
+
+    SimUsbfs *self = g_new0(SimUsbfs, 1);
+    self->bench = bench;
+    self->listener = listener;
+    self->clients = g_ptr_array_new_with_free_func(client_free);
+    return self;
 }
 
 void sim_usbfs_free(SimUsbfs *self)
@@ -231,17 +224,17 @@ static gboolean take_message(SimUsbfs *self, Client *client)
     return TRUE;
 }
 
-void sim_usbfs_iterate(SimUsbfs *self, struct pollfd *other_fd)
+void sim_usbfs_iterate(SimUsbfs *self, struct pollfd *other_fds, guint other_count)
 {
     guint count = self->clients->len;
-    g_autofree struct pollfd *fds = g_new(struct pollfd, count + 2);
+    g_autofree struct pollfd *fds = g_new(struct pollfd, count + 1 + other_count);
 
     for (guint i = 0; i < count; i++)
         fds[i] = (struct pollfd){((Client *)self->clients->pdata[i])->socket, POLLIN};
     fds[count] = (struct pollfd){self->listener, POLLIN};
-    fds[count + 1] = *other_fd;
-    sim_bench_wait(self->bench, fds, count + 2);
-    *other_fd = fds[count + 1];
+    memcpy(fds + count + 1, other_fds, other_count * sizeof *fds);
+    sim_bench_wait(self->bench, fds, count + 1 + other_count);
+    memcpy(other_fds, fds + count + 1, other_count * sizeof *fds);
 
     if (sim_bench_unplugged(self->bench)) {
         self->holder = NULL;

@@ -14,5 +14,5 @@ SimUsbfs *sim_usbfs_new(SimBench *bench, const char *socket_path, GError **error
 void sim_usbfs_free(SimUsbfs *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimUsbfs, sim_usbfs_free)
 
-/* Waits briefly, for `other_fd` to be readable too, and serves whatever has come. */
-void sim_usbfs_iterate(SimUsbfs *self, struct pollfd *other_fd);
+/* Waits briefly, for `other_fds` too, and serves whatever has come. */
+void sim_usbfs_iterate(SimUsbfs *self, struct pollfd *other_fds, guint other_count);

@@ -1,0 +1,152 @@
+/* The CMSIS-DAP models, and their USB transports: a packet for each command and each reply, with
+ * several under way at once. */
+#include "sim/cmsis-dap.h"
+
+#define DEFAULT_SERIAL "0240000034544e45001b00028aa9001c2011000097969900"
+#define DEFAULT_SWD_HZ 1000000
+#define DEFAULT_WAIT_RETRIES 100
+#define COMMAND_NS 20000
+#define FRAME_NS SIM_NS_PER_MS
+#define JUNK 0xA5
+
+typedef struct {
+    guint64 due_ns;
+    guint size;
+    guint8 bytes[CMSIS_PACKET_SIZE];
+} Reply;
+
+static SimProbe *create(const SimProbeModel *model, SimBoard *board)
+{
+    CmsisDap *self = g_new0(CmsisDap, 1);
+    const char *serial = board->config->serial != NULL ? board->config->serial : DEFAULT_SERIAL;
+
+    self->probe = (SimProbe){model, board, g_bytes_new(serial, strlen(serial))};
+    self->turnaround = 1;
+    self->wait_retries = DEFAULT_WAIT_RETRIES;
+    sim_swd_init(&self->swd, board, DEFAULT_SWD_HZ);
+    sim_capture_init(&self->capture, board);
+    return &self->probe;
+}
+
+static void destroy(SimProbe *probe)
+{
+    CmsisDap *self = (CmsisDap *)probe;
+
+    sim_capture_clear(&self->capture);
+    g_queue_clear_full(&self->replies, g_free);
+    g_free(self);
+}
+
+/* Unread replies stay, and the next program gets them first. */
+static void released(SimProbe *probe)
+{
+    CmsisDap *self = (CmsisDap *)probe;
+
+    if (sim_capture_running(&self->capture))
+        cmsis_violation(self, "The probe was released while it was capturing trace");
+}
+
+/* When a packet that is ready at `time_ns` has crossed the bus, in line behind the last one. An
+ * interrupt endpoint moves one in each frame. */
+static guint64 cross_bus(const CmsisDap *self, guint64 *last_ns, guint64 time_ns, guint size)
+{
+    const SimProbeModel *model = self->probe.model;
+
+    time_ns = MAX(time_ns, *last_ns);
+    *last_ns =
+        model->hid ? (time_ns / FRAME_NS + 1) * FRAME_NS : time_ns + sim_probe_usb_ns(model, size);
+    return *last_ns;
+}
+
+static void execute(CmsisDap *self, const SimTransfer *transfer)
+{
+    SimBoard *board = self->probe.board;
+    guint64 half_latency_ns = board->config->usb_latency_ns / 2;
+    guint64 arrival_ns =
+        cross_bus(self, &self->last_out_ns, self->probe.now_ns + half_latency_ns, transfer->length);
+    g_autoptr(GByteArray) answer = g_byte_array_new();
+    Reply *reply = g_new(Reply, 1);
+
+    sim_board_run_until(board, MAX(board->now_ns, arrival_ns) + COMMAND_NS);
+    cmsis_run_command(self, transfer->data, transfer->length, answer);
+    sim_swd_settle(&self->swd);
+    if (answer->len > CMSIS_PACKET_SIZE)
+        cmsis_violation(self, "The reply to command %02X did not fit in a packet", *transfer->data);
+
+    memset(reply->bytes, JUNK, sizeof reply->bytes);
+    reply->size = MIN(answer->len, CMSIS_PACKET_SIZE);
+    memcpy(reply->bytes, answer->data, reply->size);
+    if (self->probe.model->hid)
+        reply->size = CMSIS_PACKET_SIZE;
+    reply->due_ns =
+        cross_bus(self, &self->last_in_ns, board->now_ns, reply->size) + half_latency_ns;
+    g_queue_push_tail(&self->replies, reply);
+}
+
+/* The firmware has no way to refuse a packet, so a bad one is lost and gets no reply. */
+static void take_command(CmsisDap *self, const SimTransfer *transfer)
+{
+    if (self->probe.model->hid && transfer->length != CMSIS_PACKET_SIZE)
+        cmsis_violation(self, "A report had %u bytes instead of 64", transfer->length);
+    else if (transfer->length > CMSIS_PACKET_SIZE)
+        cmsis_violation(self, "A command was longer than the packet size of 64");
+    else if (self->replies.length == CMSIS_PACKET_COUNT)
+        cmsis_violation(self, "More commands were under way than the packet count of 4");
+    else if (transfer->length != 0)
+        execute(self, transfer);
+}
+
+/* A full packet does not end a longer read, which then runs on into the next reply. */
+static SimUsbStatus give_replies(CmsisDap *self, SimTransfer *transfer)
+{
+    SimUsbStatus status = SIM_USB_PENDING;
+
+    while (status == SIM_USB_PENDING && self->replies.length != 0 &&
+           ((const Reply *)self->replies.head->data)->due_ns <= self->probe.now_ns) {
+        g_autofree Reply *reply = g_queue_pop_head(&self->replies);
+        SimPipe pipe = {.packet_size = CMSIS_PACKET_SIZE};
+
+        sim_pipe_write(&pipe, reply->bytes, reply->size);
+        status = sim_pipe_read(&pipe, transfer);
+    }
+    return status;
+}
+
+static SimUsbStatus serve(SimProbe *probe, SimTransfer *transfer)
+{
+    CmsisDap *self = (CmsisDap *)probe;
+    SimUsbStatus status = SIM_USB_OK;
+
+    if (transfer->endpoint & SIM_USB_IN) {
+        status = give_replies(self, transfer);
+    } else {
+        take_command(self, transfer);
+        transfer->actual = transfer->length;
+    }
+
+    const Reply *next = g_queue_peek_head(&self->replies);
+    probe->wake_ns = next != NULL ? next->due_ns : 0;
+    return status;
+}
+
+#define CMSIS_DAP_MODEL                                                                            \
+    .manufacturer = "Arm", .product = "DAPLink CMSIS-DAP", .vendor_id = 0x0D28,                    \
+    .product_id = 0x0204, .check_serial = sim_probe_check_text_serial, .create = create,           \
+    .transfer = serve, .released = released, .free = destroy
+
+const SimProbeModel sim_cmsis_dap = {
+    .name = "cmsis-dap",
+    .interface_name = "CMSIS-DAP v2",
+    .endpoints = {0x02, 0x82},
+    .interface_class = {0xFF, 0x00, 0x00},
+    CMSIS_DAP_MODEL,
+};
+
+const SimProbeModel sim_cmsis_dap_hid = {
+    .name = "cmsis-dap-hid",
+    .interface_name = "CMSIS-DAP v1",
+    .hid = TRUE,
+    .endpoints = {0x81, 0x01},
+    .interface_class = {0x03, 0x00, 0x00},
+    CMSIS_DAP_MODEL,
+};
