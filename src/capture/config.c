@@ -6,7 +6,7 @@
 #include "formats/format.h"
 #include "model/output.h"
 #include "probe/demo.h"
-#include "probe/trace.h"
+#include "probe/interval.h"
 
 static const gsize texts[] = {
     offsetof(SwoopConfig, file),   offsetof(SwoopConfig, input_format),
@@ -73,7 +73,7 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
            (self->stream == NULL || swoop_stream_check_spec(self->stream, error)) &&
            (self->input_format == NULL || swoop_format_find(self->input_format, error) != NULL) &&
            (self->interval_cycles == 0 || !sets_target_up ||
-            swoop_trace_check_interval(self->interval_cycles, error)) &&
+            swoop_interval_check(self->interval_cycles, error)) &&
            swoop_source_rules_check(&self->source_rules, error);
 }
 

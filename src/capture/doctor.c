@@ -2,42 +2,302 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <math.h>
 
-#include "probe/target.h"
+#include "capture/swo-link.h"
+#include "model/units.h"
+#include "probe/chips.h"
+#include "probe/clock.h"
 
-static gboolean check_board(const SwoopConfig *config, SwoopStepFunc on_step, gpointer user_data)
+#define TRIAL_US 400000
+#define MOST_FLASH_US (10 * G_USEC_PER_SEC)
+#define CLOCK_TOLERANCE 0.02
+#define ENOUGH_RECEIVED 0.9
+
+typedef struct {
+    SwoopBoard board;
+    SwoopStepFunc on_step;
+    gpointer user_data;
+    FILE *log;
+    const char *title;
+    gboolean failed;
+    guint32 clock_hz; /* as measured, or 0 */
+    gboolean swo_works;
+} Doctor;
+
+static gboolean G_GNUC_PRINTF(3, 4)
+    say(Doctor *self, SwoopStepResult result, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *detail = g_strdup_vprintf(format, args);
+    va_end(args);
+    self->failed |= result == SWOOP_STEP_FAILED;
+    if (self->log != NULL)
+        fprintf(self->log, "# %s: %s\n", self->title, detail);
+    self->on_step(self->title, result, detail, self->user_data);
+    return TRUE;
+}
+
+/* Reports a failure that the later steps can do without, and passes any other on. */
+static gboolean bear(Doctor *self, SwoopProbeError code, SwoopStepResult result, GError *failure,
+                     GError **error)
+{
+    if (g_error_matches(failure, SWOOP_PROBE_ERROR, code))
+        return say(self, result, "%s", failure->message);
+    g_propagate_error(error, g_error_copy(failure));
+    return FALSE;
+}
+
+static gboolean mode_is(const Doctor *self, const char *mode)
+{
+    return g_strcmp0(self->board.config->mode, mode) == 0;
+}
+
+static gboolean check_probe(Doctor *self, GError **error)
+{
+    return swoop_board_open_probe(&self->board, error) &&
+           say(self, SWOOP_STEP_PASSED, "%s", self->board.probe->name);
+}
+
+static gboolean check_target(Doctor *self, GError **error)
+{
+    if (!swoop_board_attach(&self->board, error) || !swoop_board_prepare(&self->board, error))
+        return FALSE;
+    const SwoopTarget *target = self->board.target;
+    if (target->status.halted || target->status.locked_up) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "The %s is %s", target->core_name,
+                    target->status.halted ? "halted. Resume it in the debugger, or reset the board."
+                                          : "locked up by a fault in a fault handler. Reset it.");
+        return FALSE;
+    }
+    return say(self, SWOOP_STEP_PASSED, "%s, running; SWD at %s", target->core_name,
+               swoop_format_rate(target->probe->speed_khz * G_GUINT64_CONSTANT(1000), "Hz").text);
+}
+
+static gboolean check_chip(Doctor *self, GError **error)
+{
+    const SwoopChip *chip = self->board.target->chip;
+    if (chip == NULL)
+        return say(self, SWOOP_STEP_WARNED,
+                   "Swoop does not know this chip. Polling works on it; for SWO, its firmware may "
+                   "have to turn the pin on.");
+    if (chip->experimental)
+        return say(self, SWOOP_STEP_WARNED, "%s, whose SWO set-up is experimental", chip->name);
+    return say(self, SWOOP_STEP_PASSED, "%s", chip->name);
+}
+
+static gboolean check_elf(Doctor *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(SwoopProgram) program = swoop_config_load_program(board->config, &failure);
+    if (program == NULL)
+        return say(self, SWOOP_STEP_FAILED, "%s", failure->message);
+    if (swoop_program_image_count(program) == 0)
+        return say(self, SWOOP_STEP_WARNED,
+                   "None was given, so addresses will have no names. Add it with --elf.");
+    swoop_flash_check_free(board->flash);
+    swoop_program_unref(board->program);
+    board->program = g_steal_pointer(&program);
+    board->flash = swoop_flash_check_new(board->program, 0);
+
+    if (swoop_target_bus_stops(board->target))
+        return say(
+            self, SWOOP_STEP_WARNED,
+            "It was not compared with the flash, which cannot be read while the core sleeps. "
+            "Leave --no-debug-sleep out.");
+    const SwoopFlashResult *result = swoop_flash_check_result(board->flash);
+    for (gint64 end_us = g_get_monotonic_time() + MOST_FLASH_US;
+         !result->done && result->mismatch == NULL && swoop_board_is_wanted(board) &&
+         g_get_monotonic_time() < end_us;)
+        if (!swoop_flash_check_step(board->flash, board->target, SWOOP_FLASH_PIECE_WORDS, error))
+            return FALSE;
+
+    if (result->mismatch != NULL) {
+        g_autofree char *message = swoop_flash_check_explain(board->flash);
+        return say(self, SWOOP_STEP_FAILED, "%s", message);
+    }
+    if (result->done && result->compared_bytes < result->total_bytes)
+        return say(self, SWOOP_STEP_WARNED,
+                   "Only %s of its %s bytes of code could be read from the board. It may be built "
+                   "for another chip, or the flash may be protected.",
+                   swoop_format_count(result->compared_bytes).text,
+                   swoop_format_count(result->total_bytes).text);
+    return say(self, SWOOP_STEP_PASSED, "%s%s bytes of code match the flash",
+               result->done ? "" : "The first ", swoop_format_count(result->compared_bytes).text);
+}
+
+static gboolean check_clock(Doctor *self, GError **error)
+{
+    SwoopTarget *target = self->board.target;
+    guint64 given_hz = self->board.config->clock_hz;
+    g_autoptr(GError) failure = NULL;
+    if (!swoop_trace_start_counter(target, &failure) ||
+        !swoop_clock_measure(target, &self->clock_hz, &failure))
+        return bear(self, SWOOP_PROBE_ERROR_NO_SWO, SWOOP_STEP_WARNED, failure, error);
+    if (given_hz != 0 && fabs((double)self->clock_hz / given_hz - 1) > CLOCK_TOLERANCE)
+        return say(
+            self, SWOOP_STEP_FAILED, "The core runs at %s, but --clock says %s. Leave --clock out.",
+            swoop_format_rate(self->clock_hz, "Hz").text, swoop_format_rate(given_hz, "Hz").text);
+    return say(self, SWOOP_STEP_PASSED, "The core runs at %s",
+               swoop_format_rate(self->clock_hz, "Hz").text);
+}
+
+static gboolean try_swo(Doctor *self, SwoopTraceSetup *setup, double *received, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    g_autoptr(SwoopSwoLink) link = swoop_swo_link_open(board, setup, error);
+    if (link == NULL)
+        return FALSE;
+    SwoopSlice slice = {0};
+    double samples = 0, expected = 0;
+    for (gint64 end_us = g_get_monotonic_time() + TRIAL_US;
+         !swoop_swo_link_has_ended(link) && slice.trouble == SWOOP_SWO_GOOD &&
+         (slice.verdict != SWOOP_SWO_GOOD || g_get_monotonic_time() < end_us);) {
+        if (!swoop_swo_link_read(link, &slice, error))
+            return FALSE;
+        samples += slice.samples;
+        expected += slice.expected;
+    }
+    *received = samples / MAX(expected, 1);
+    if (!swoop_swo_link_stop(link, error))
+        return FALSE;
+    if (slice.trouble == SWOOP_SWO_GOOD)
+        return TRUE;
+    guint32 clock_hz = 0;
+    if (board->config->clock_hz == 0 || swoop_swo_find_new_clock(board, setup, &clock_hz, error))
+        swoop_swo_explain(board, setup, slice.trouble, clock_hz, error);
+    return FALSE;
+}
+
+/* Where SWO is wired and expected, its absence is what the user came to have explained. A chip or
+ * a probe that has none is merely polled. */
+static SwoopStepResult swo_failure(const Doctor *self)
+{
+    gboolean possible = swoop_trace_check_path(self->board.target, NULL);
+    return mode_is(self, "swo") || (possible && !mode_is(self, "poll")) ? SWOOP_STEP_FAILED
+                                                                        : SWOOP_STEP_WARNED;
+}
+
+static gboolean check_swo(Doctor *self, GError **error)
+{
+    SwoopTarget *target = self->board.target;
+    SwoopTraceSetup setup = swoop_board_trace_setup(&self->board);
+    if (setup.clock_hz == 0)
+        setup.clock_hz = self->clock_hz;
+    guint mark = swoop_target_mark(target);
+    double received = 0;
+    g_autoptr(GError) failure = NULL;
+    self->swo_works = try_swo(self, &setup, &received, &failure);
+    if (!self->swo_works)
+        return bear(self, SWOOP_PROBE_ERROR_NO_SWO, swo_failure(self), failure, error) &&
+               swoop_target_undo(target, mark, error);
+    if (!swoop_target_undo(target, mark, error))
+        return FALSE;
+    if (!swoop_board_is_wanted(&self->board))
+        return TRUE;
+
+    g_autofree char *aliasing = swoop_swo_explain_aliasing(&self->board, &setup);
+    if (aliasing != NULL)
+        return say(self, SWOOP_STEP_WARNED, "%s", aliasing);
+    return say(self, received >= ENOUGH_RECEIVED ? SWOOP_STEP_PASSED : SWOOP_STEP_WARNED,
+               "%s, every %u cycles; %s of the samples arrived%s",
+               swoop_format_rate(setup.baud, "baud").text, setup.interval_cycles,
+               swoop_format_share(MIN(received, 1), 0).text,
+               received >= ENOUGH_RECEIVED ? "" : ". Sample less often (--interval).");
+}
+
+static gboolean check_polling(Doctor *self, GError **error)
+{
+    SwoopStepResult lack =
+        self->swo_works && !mode_is(self, "poll") ? SWOOP_STEP_WARNED : SWOOP_STEP_FAILED;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(SwoopPoller) poller = swoop_board_new_poller(&self->board, &failure);
+    if (poller == NULL)
+        return bear(self, SWOOP_PROBE_ERROR_UNSUPPORTED, lack, failure, error);
+
+    guint64 samples = 0;
+    guint32 first = 0;
+    gboolean moved = FALSE;
+    gint64 began_us = g_get_monotonic_time();
+    while (g_get_monotonic_time() - began_us < TRIAL_US) {
+        SwoopBurst burst;
+        if (!swoop_poller_read(poller, G_MAXUINT, &burst, error))
+            return FALSE;
+        for (guint i = 0; i < burst.count; i++) {
+            if (burst.pcs[i] == SWOOP_PC_UNAVAILABLE)
+                continue;
+            first = samples++ == 0 ? burst.pcs[i] : first;
+            moved |= burst.pcs[i] != first;
+        }
+    }
+    if (samples == 0)
+        return say(self, lack,
+                   "The core's PC cannot be read: it is halted, or runs secure code that may not "
+                   "be sampled.");
+    if (!moved)
+        return say(self, SWOOP_STEP_WARNED, "The PC never changed: the core is %s.",
+                   first == SWOOP_PC_SLEEP ? "asleep all the time" : "stuck in a loop");
+    return say(
+        self, SWOOP_STEP_PASSED, "%s samples/s",
+        swoop_format_count(samples * G_USEC_PER_SEC / (g_get_monotonic_time() - began_us)).text);
+}
+
+/* A step that returns FALSE ends the check, and its error is its result. */
+static const struct {
+    const char *title;
+    gboolean (*check)(Doctor *self, GError **error);
+} steps[] = {
+    {"Probe", check_probe},     {"Target", check_target}, {"Chip", check_chip},
+    {"ELF", check_elf},         {"Clock", check_clock},   {"SWO", check_swo},
+    {"Polling", check_polling},
+};
+
+static void run_steps(Doctor *self)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(SwoopProbe) probe =
-        swoop_probe_open(config->probe != NULL ? config->probe : "auto", &error);
-    if (probe == NULL) {
-        on_step("Probe", SWOOP_STEP_FAILED, error->message, user_data);
-        return FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(steps) && swoop_board_is_wanted(&self->board); i++) {
+        self->title = steps[i].title;
+        if (!steps[i].check(self, &error)) {
+            say(self, SWOOP_STEP_FAILED, "%s", error->message);
+            break;
+        }
     }
-    on_step("Probe", SWOOP_STEP_PASSED, probe->name, user_data);
-
-    g_autoptr(SwoopTarget) target = swoop_target_attach(probe, &error);
-    if (target == NULL) {
-        on_step("Target", SWOOP_STEP_FAILED, error->message, user_data);
-        return FALSE;
-    }
-    g_autofree char *description = swoop_target_describe(target);
-    on_step("Target", SWOOP_STEP_PASSED, description, user_data);
-    return TRUE;
+    self->title = "Clean-up";
+    g_clear_error(&error);
+    if (self->board.target != NULL && !swoop_target_restore(self->board.target, &error))
+        say(self, SWOOP_STEP_FAILED, "The set-up could not be undone; a power cycle clears it. %s",
+            error->message);
 }
 
 gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, SwoopStepFunc on_step,
                           gpointer user_data, GCancellable *stop)
 {
-    FILE *log = log_path != NULL ? g_fopen(log_path, config->force ? "we" : "wxe") : NULL;
-    if (log_path != NULL && log == NULL) {
-        on_step("Log", SWOOP_STEP_FAILED, g_strerror(errno), user_data);
+    Doctor self = {{config, NULL, stop}, on_step, user_data, .title = "Log"};
+    if (log_path != NULL && (self.log = g_fopen(log_path, config->force ? "we" : "wxe")) == NULL) {
+        int code = errno;
+        say(&self, SWOOP_STEP_FAILED, "Cannot write %s: %s. Choose another name%s.", log_path,
+            g_strerror(code), code == EEXIST ? ", or replace it with --force" : "");
         return FALSE;
     }
-    swoop_probe_set_log(log);
-    gboolean passed = check_board(config, on_step, user_data);
-    swoop_probe_set_log(NULL);
-    if (log != NULL)
-        fclose(log);
-    return passed;
+    if (self.log != NULL)
+        swoop_probe_set_log(self.log);
+
+    /* The ELF is loaded in its turn, so that a bad one does not hide the steps before it. */
+    self.board.program = swoop_program_new();
+    run_steps(&self);
+    swoop_board_clear(&self.board);
+    swoop_program_unref(self.board.program);
+
+    if (self.log != NULL) {
+        swoop_probe_set_log(NULL);
+        gboolean written = ferror(self.log) == 0;
+        written &= fclose(g_steal_pointer(&self.log)) == 0;
+        self.title = "Log";
+        if (!written)
+            say(&self, SWOOP_STEP_FAILED, "%s is incomplete. Check the disk's free space.",
+                log_path);
+    }
+    return !self.failed && !g_cancellable_is_cancelled(stop);
 }

@@ -16,6 +16,8 @@ struct SwoopFeed {
     /* These belong to the source's thread. */
     gint64 started_us;
     gboolean dropping;
+    gboolean holding;
+    GQueue held;
 };
 
 void swoop_feed_item_free(SwoopFeedItem *item)
@@ -41,6 +43,7 @@ SwoopFeed *swoop_feed_new(gboolean live, gint64 duration_ns)
 
 void swoop_feed_free(SwoopFeed *self)
 {
+    g_queue_clear_full(&self->held, (GDestroyNotify)swoop_feed_item_free);
     g_async_queue_unref(self->queue);
     g_object_unref(self->stop);
     g_mutex_clear(&self->lock);
@@ -64,41 +67,103 @@ GCancellable *swoop_feed_stop(SwoopFeed *self)
     return self->stop;
 }
 
+static gint64 time_of(const SwoopFeed *self, gint64 monotonic_us)
+{
+    if (!self->live)
+        return SWOOP_NO_TIME;
+    return self->started_us > 0 ? MAX(monotonic_us - self->started_us, 0) * 1000 : 0;
+}
+
+static void put_at(SwoopFeed *self, SwoopFeedItem item, gint64 monotonic_us)
+{
+    item.time_ns = time_of(self, monotonic_us);
+    if (self->holding && item.kind != SWOOP_FEED_WARNING && item.kind != SWOOP_FEED_END)
+        g_queue_push_tail(&self->held, g_memdup2(&item, sizeof item));
+    else
+        g_async_queue_push(self->queue, g_memdup2(&item, sizeof item));
+}
+
 static void put(SwoopFeed *self, SwoopFeedItem item)
 {
-    item.time_ns = self->live ? swoop_feed_time_ns(self) : SWOOP_NO_TIME;
-    g_async_queue_push(self->queue, g_memdup2(&item, sizeof item));
+    put_at(self, item, g_get_monotonic_time());
+}
+
+void swoop_feed_hold(SwoopFeed *self)
+{
+    self->holding = TRUE;
+}
+
+void swoop_feed_release(SwoopFeed *self)
+{
+    self->holding = FALSE;
+    while (!g_queue_is_empty(&self->held))
+        g_async_queue_push(self->queue, g_queue_pop_head(&self->held));
+}
+
+void swoop_feed_start(SwoopFeed *self, gint64 started_us)
+{
+    if (self->started_us == 0)
+        self->started_us = started_us;
 }
 
 void swoop_feed_settings(SwoopFeed *self, const SwoopSettings *settings)
 {
-    if (self->started_us == 0)
-        self->started_us = g_get_monotonic_time();
+    swoop_feed_start(self, g_get_monotonic_time());
     put(self,
         (SwoopFeedItem){SWOOP_FEED_SETTINGS, .settings = g_memdup2(settings, sizeof *settings)});
 }
 
-void swoop_feed_bytes(SwoopFeed *self, GBytes *bytes)
+static gboolean make_room(SwoopFeed *self, gsize size)
 {
     g_mutex_lock(&self->lock);
     while (!self->live && self->backlog_bytes > FILE_BACKLOG_BYTES)
         g_cond_wait(&self->drained, &self->lock);
     gboolean drop = self->backlog_bytes > LIVE_BACKLOG_BYTES;
-    self->backlog_bytes += drop ? 0 : g_bytes_get_size(bytes);
+    self->backlog_bytes += drop ? 0 : size;
     g_mutex_unlock(&self->lock);
 
     if (drop && !self->dropping)
         swoop_feed_break(self, SWOOP_MARK_OVERFLOW);
     self->dropping = drop;
-    if (drop)
-        g_bytes_unref(bytes);
-    else
+    return !drop;
+}
+
+void swoop_feed_bytes(SwoopFeed *self, GBytes *bytes)
+{
+    if (make_room(self, g_bytes_get_size(bytes)))
         put(self, (SwoopFeedItem){SWOOP_FEED_BYTES, .bytes = bytes});
+    else
+        g_bytes_unref(bytes);
+}
+
+void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, guint count, gint64 began_us,
+                       gint64 ended_us, gboolean independent)
+{
+    if (make_room(self, count * sizeof *pcs))
+        put_at(self,
+               (SwoopFeedItem){SWOOP_FEED_POLLED, .bytes = g_bytes_new(pcs, count * sizeof *pcs),
+                               .began_ns = time_of(self, began_us), .independent = independent},
+               ended_us);
+}
+
+void swoop_feed_expect(SwoopFeed *self, guint64 samples)
+{
+    put(self, (SwoopFeedItem){SWOOP_FEED_EXPECTED, .count = samples});
 }
 
 void swoop_feed_break(SwoopFeed *self, SwoopMarkKind why)
 {
-    put(self, (SwoopFeedItem){SWOOP_FEED_BREAK, .mark = why});
+    put(self, (SwoopFeedItem){SWOOP_FEED_BREAK, .count = 1, .mark = why});
+}
+
+void swoop_feed_gap(SwoopFeed *self, gint64 since_us)
+{
+    put_at(self, (SwoopFeedItem){SWOOP_FEED_BREAK, .count = 1, .mark = SWOOP_MARK_GAP}, since_us);
+}
+
+void swoop_feed_damage(SwoopFeed *self, guint64 bytes)
+{
+    put(self, (SwoopFeedItem){SWOOP_FEED_BREAK, .count = bytes, .mark = SWOOP_MARK_DAMAGE});
 }
 
 void swoop_feed_warning(SwoopFeed *self, const char *code, const char *message)

@@ -16,7 +16,9 @@ typedef struct SwoopFeed SwoopFeed;
 typedef enum {
     SWOOP_FEED_SETTINGS,
     SWOOP_FEED_BYTES,
-    SWOOP_FEED_BREAK, /* the next bytes do not follow on; `mark` says why */
+    SWOOP_FEED_POLLED,   /* `bytes` holds samples as probe/poller.h gives them */
+    SWOOP_FEED_EXPECTED, /* `count` more samples should have come by now */
+    SWOOP_FEED_BREAK,    /* the next bytes do not follow on; `mark` says why */
     SWOOP_FEED_WARNING,
     SWOOP_FEED_END,
 } SwoopFeedKind;
@@ -26,6 +28,9 @@ typedef struct {
     gint64 time_ns; /* SWOOP_NO_TIME for a file */
     SwoopSettings *settings;
     GBytes *bytes;
+    gint64 began_ns;      /* of polled samples, which end at `time_ns` */
+    gboolean independent; /* they were not taken in one burst */
+    guint64 count;
     SwoopMarkKind mark;
     const char *code;
     char *message;
@@ -40,12 +45,24 @@ SwoopFeed *swoop_feed_new(gboolean live, gint64 duration_ns);
 void swoop_feed_free(SwoopFeed *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopFeed, swoop_feed_free)
 
-/* The first call starts the recording's clock. */
+/* Starts the recording's clock, as of a past time on the monotonic one. The first settings do so
+ * if nothing has. */
+void swoop_feed_start(SwoopFeed *self, gint64 started_us);
+
 void swoop_feed_settings(SwoopFeed *self, const SwoopSettings *settings);
 void swoop_feed_bytes(SwoopFeed *self, GBytes *bytes); /* takes them */
+void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, guint count, gint64 began_us,
+                       gint64 ended_us, gboolean independent);
+void swoop_feed_expect(SwoopFeed *self, guint64 samples);
 void swoop_feed_break(SwoopFeed *self, SwoopMarkKind why);
+void swoop_feed_gap(SwoopFeed *self, gint64 since_us);
+void swoop_feed_damage(SwoopFeed *self, guint64 bytes); /* that were left out here */
 void swoop_feed_warning(SwoopFeed *self, const char *code, const char *message); /* static code */
 void swoop_feed_end(SwoopFeed *self, GError *error); /* takes it; may be NULL */
+
+/* Keeps back all but warnings until the release. Whatever is still held at the end is dropped. */
+void swoop_feed_hold(SwoopFeed *self);
+void swoop_feed_release(SwoopFeed *self);
 
 /* For the source: the recording's clock, and whether to go on. */
 gint64 swoop_feed_time_ns(const SwoopFeed *self);

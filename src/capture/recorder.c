@@ -2,12 +2,14 @@
 
 #include <glib/gstdio.h>
 
+#include "capture/polled.h"
 #include "capture/raw-file.h"
 #include "capture/source.h"
 #include "formats/format.h"
 #include "model/output.h"
 
 #define TICK_US 250000
+#define SAMPLES_TO_CALL_STUCK 100
 
 typedef struct {
     const SwoopConfig *config;
@@ -20,6 +22,7 @@ typedef struct {
     SwoopRawFile *raw;
     const SwoopFormat *format;
     gpointer reader;
+    SwoopPolled polled;
     gboolean started;
     gboolean made_new_file;
     guint64 bytes;
@@ -64,7 +67,10 @@ static void take_settings(Recorder *self, SwoopSettings settings)
     if (settings.mode[0] == '\0')
         g_strlcpy(settings.mode, (self->format != NULL ? self->format : &swoop_format_swo)->id,
                   sizeof settings.mode);
-    settings.started_unix_us = swoop_session_settings(self->session)->started_unix_us;
+    const SwoopSettings *earlier = swoop_session_settings(self->session);
+    settings.started_unix_us = earlier->started_unix_us;
+    settings.expected_samples = earlier->expected_samples;
+    settings.burst_samples = earlier->burst_samples;
     if (self->live && !self->started) {
         settings.started_unix_us = g_get_real_time();
         swoop_session_tick(self->session, g_get_monotonic_time() * 1000);
@@ -98,6 +104,13 @@ static gboolean take_bytes(Recorder *self, const SwoopFeedItem *item, GError **e
            swoop_session_check_file(self->session, error);
 }
 
+static void expect_samples(Recorder *self, guint64 count)
+{
+    SwoopSettings settings = *swoop_session_settings(self->session);
+    settings.expected_samples += count;
+    swoop_session_set_settings(self->session, &settings);
+}
+
 static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
 {
     switch (item->kind) {
@@ -106,10 +119,17 @@ static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
         break;
     case SWOOP_FEED_BYTES:
         return take_bytes(self, item, error);
+    case SWOOP_FEED_POLLED:
+        swoop_polled_add(&self->polled, self->session, item);
+        break;
+    case SWOOP_FEED_EXPECTED:
+        expect_samples(self, item->count);
+        break;
     case SWOOP_FEED_BREAK:
         if (self->reader != NULL)
             self->format->gap(self->reader);
-        swoop_session_add_mark(self->session, &(SwoopMark){item->mark, item->time_ns, .count = 1});
+        swoop_session_add_mark(self->session,
+                               &(SwoopMark){item->mark, item->time_ns, .count = item->count});
         break;
     case SWOOP_FEED_WARNING:
         swoop_session_add_warning(self->session, item->code, item->message);
@@ -176,6 +196,38 @@ static void drain(Recorder *self, GCancellable *stop)
     g_cancellable_disconnect(stop, handler);
 }
 
+static void warn_if_stuck(Recorder *self)
+{
+    g_autoptr(SwoopProfile) profile =
+        swoop_profile_new(self->session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_DEFINITIONS), NULL);
+    const SwoopCounts *counts = &profile->counts;
+    if (counts->samples < SAMPLES_TO_CALL_STUCK || profile->sites->len + (counts->sleep > 0) > 1)
+        return;
+    const SwoopSite *site = counts->sleep > 0 ? NULL : &g_array_index(profile->sites, SwoopSite, 0);
+    g_autofree char *message =
+        site == NULL
+            ? g_strdup("The PC never changed: the core was asleep the whole time. Check that what "
+                       "should wake it is enabled.")
+            : g_strdup_printf("The PC never changed: the core is stuck at 0x%08" G_GINT64_MODIFIER
+                              "x, in %s. A fault handler or a failed assertion does this; look "
+                              "with a debugger.",
+                              site->address,
+                              site->resolved.function != NULL ? site->resolved.function->short_name
+                                                              : "code outside the ELF");
+    swoop_session_add_warning(self->session, SWOOP_WARNING_STUCK, message);
+}
+
+/* A probe's bytes were judged as they came, and a halted core explains its own silence. */
+static void finish_probing(Recorder *self)
+{
+    if (self->reader != NULL)
+        self->format->finish(self->reader, NULL);
+    warn_if_stuck(self);
+    if (!self->started && self->error == NULL)
+        g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                    "The recording was stopped before its first sample.");
+}
+
 static void finish_reading(Recorder *self, GCancellable *stop)
 {
     GError **error = self->error == NULL ? &self->error : NULL;
@@ -231,7 +283,10 @@ SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *progra
 
     if (open_outputs(&self, &self.error)) {
         drain(&self, stop);
-        finish_reading(&self, stop);
+        if (live && config->stream == NULL)
+            finish_probing(&self);
+        else
+            finish_reading(&self, stop);
     }
     if (self.reader != NULL)
         self.format->close(self.reader);

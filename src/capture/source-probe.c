@@ -1,127 +1,177 @@
-/* Samples from a board, through a probe. This thread does nothing but talk to the probe. */
+/* Samples from a board, through a probe, across whatever happens to either. This thread does
+ * nothing but talk to the probe. */
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "capture/run.h"
 #include "capture/source.h"
-#include "model/text.h"
 #include "model/warning.h"
-#include "probe/trace.h"
 
-#define POLL_US 1000
-#define BATCH_NS (10 * SWOOP_NS_PER_MS)
-#define SILENCE_NS (1500 * SWOOP_NS_PER_MS)
-#define DRAIN_POLLS 3
-#define BUSY_READ_BYTES 1024
+#define STALL_POLL_US 10000
+#define RECONNECT_US 100000
+#define MOST_RECONNECTIONS 8
+#define FLASH_GRACE_US G_USEC_PER_SEC
 
-typedef struct {
-    SwoopFeed *feed;
-    SwoopProbe *probe;
-    GByteArray *batch;
-    gint64 sent_ns;
-    guint64 total_bytes;
-} Pump;
+/* A target that is back within this was probably only power-cycled. */
+#define OUTAGE_US (2 * G_USEC_PER_SEC)
 
-static void send_batch(Pump *pump)
+static void note_reset(SwoopRun *self)
 {
-    pump->sent_ns = swoop_feed_time_ns(pump->feed);
-    if (pump->batch->len > 0)
-        swoop_feed_bytes(pump->feed, g_bytes_new(pump->batch->data, pump->batch->len));
-    pump->total_bytes += pump->batch->len;
-    g_byte_array_set_size(pump->batch, 0);
+    self->resets = self->board.target->resets;
+    if (!self->started)
+        swoop_run_announce(self, NULL, g_get_monotonic_time());
+    swoop_run_gap(self);
+    swoop_feed_break(self->feed, SWOOP_MARK_RESET);
+    swoop_feed_warning(self->feed, SWOOP_WARNING_TARGET_RESET,
+                       "The target was reset or lost its power, which left a gap. The profile "
+                       "covers the time before and after.");
+    swoop_run_doubt_firmware(self);
 }
 
-static gboolean poll_trace(Pump *pump, GError **error)
+/* Polling counts a halted core's time as unavailable, so it waits only for a reset to end. */
+static gboolean await_core(SwoopRun *self, GError **error)
 {
-    gint64 began_us = g_get_monotonic_time();
-    guint before = pump->batch->len;
-    gboolean overrun = FALSE;
-    if (!pump->probe->ops->trace_read(pump->probe, pump->batch, &overrun, error))
+    SwoopTarget *target = self->board.target;
+    gboolean in_reset = FALSE, stalled = FALSE;
+    for (;; g_usleep(STALL_POLL_US)) {
+        if (!swoop_target_read_status(target, 1, error))
+            return FALSE;
+        if (swoop_run_was_reset(self) && !in_reset)
+            note_reset(self);
+        self->resets = target->resets;
+        in_reset = target->status.resetting;
+
+        gboolean stalls = !self->polling && (target->status.halted || target->status.locked_up);
+        if (stalls && !stalled) {
+            swoop_run_note_stall(self);
+            swoop_run_doubt_firmware(self);
+        }
+        stalled = stalls;
+        if ((!in_reset && !stalled) || !swoop_board_is_wanted(&self->board))
+            return TRUE;
+    }
+}
+
+static gboolean run_stretch(SwoopRun *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    if (!await_core(self, error))
+        return FALSE;
+    if (!swoop_board_is_wanted(board))
+        return TRUE;
+    if (!swoop_board_prepare(board, error) || !swoop_board_read_vectors(board, error) ||
+        !(self->polling ? swoop_run_poll : swoop_run_swo)(self, error))
         return FALSE;
 
-    guint arrived = pump->batch->len - before;
-    if (overrun) {
-        send_batch(pump);
-        swoop_feed_break(pump->feed, SWOOP_MARK_OVERFLOW);
-        return TRUE;
-    }
-    if (swoop_feed_time_ns(pump->feed) - pump->sent_ns >= BATCH_NS)
-        send_batch(pump);
-    /* After a large read there is likely more, so only a quiet probe gets a pause. */
-    gint64 spare_us = POLL_US - (g_get_monotonic_time() - began_us);
-    if (spare_us > 0 && arrived < BUSY_READ_BYTES)
-        g_usleep(spare_us);
+    /* Firmware may have moved its vectors since. */
+    if (!swoop_board_is_wanted(board))
+        return swoop_board_read_vectors(board, error);
+    swoop_run_gap(self);
+    if (board->target->status.halted) /* it may be running again by the next look */
+        swoop_run_doubt_firmware(self);
     return TRUE;
 }
 
-static gboolean pump_trace(Pump *pump, SwoopTarget *target, GError **error)
+/* Samples that are being held wait for the whole check. A first comparison gets only a moment. */
+static gboolean finish_flash_check(SwoopRun *self, GError **error)
 {
-    while (swoop_feed_is_wanted(pump->feed) &&
-           (pump->total_bytes > 0 || pump->sent_ns < SILENCE_NS))
-        if (!poll_trace(pump, error))
-            return FALSE;
-
-    if (!swoop_trace_pause(target, error))
+    SwoopBoard *board = &self->board;
+    if (swoop_run_was_reset(self))
+        note_reset(self);
+    if (self->sampled_us == 0)
+        return TRUE;
+    const SwoopFlashResult *result = swoop_flash_check_result(board->flash);
+    if (!result->done && !swoop_board_prepare(board, error))
         return FALSE;
-    for (guint i = 0; i < DRAIN_POLLS; i++)
-        if (!poll_trace(pump, error))
+    for (gint64 end_us = g_get_monotonic_time() + FLASH_GRACE_US;
+         !result->done && (self->unproven || g_get_monotonic_time() < end_us);)
+        if (!swoop_flash_check_step(board->flash, board->target, SWOOP_FLASH_PIECE_WORDS, error))
             return FALSE;
-    return pump->total_bytes + pump->batch->len > 0 ||
-           swoop_probe_fail(
-               error, SWOOP_PROBE_ERROR_NO_SWO,
-               "SWD works, but nothing arrives on SWO. Check that the SWO pin is wired "
-               "to the probe: many clone probes lack it, and some boards need a solder "
-               "bridge closed.%s",
-               target->chip == NULL ? " Swoop does not know this chip, so its firmware "
-                                      "may have to turn the pin on."
-                                    : "");
+    return swoop_run_heed_flash(self, error);
 }
 
-static gboolean record(const SwoopConfig *config, SwoopTarget *target, SwoopFeed *feed,
-                       GError **error)
+static void warn_of_loss(SwoopRun *self, const GError *cause)
 {
-    SwoopTraceSetup setup = {config->interval_cycles, config->clock_hz,
-                             config->trace_clock_hz,  config->baud,
-                             config->claim_swo_pin,   config->no_debug_sleep};
-    if (!swoop_trace_start(target, &setup, error))
+    swoop_feed_warning(self->feed, SWOOP_WARNING_PROBE_LOST,
+                       swoop_is_probe_error(cause)
+                           ? "The probe was unplugged or stopped answering. Nothing is recorded "
+                             "while it is away."
+                           : "The probe lost its link to the target. Nothing is recorded while it "
+                             "is down. Check the board's power and the SWD wires.");
+}
+
+/* Keeps trying for as long as the recording is wanted; before its start, only for a moment. */
+static gboolean reconnect(SwoopRun *self, const GError *cause)
+{
+    SwoopBoard *board = &self->board;
+    gint64 lost_us = g_get_monotonic_time();
+    swoop_run_gap(self);
+    swoop_run_doubt_firmware(self);
+    if (cause->code == SWOOP_PROBE_ERROR_LINK && self->reconnections > 1)
+        swoop_target_slow_down(board->target);
+
+    gboolean warned = FALSE;
+    for (g_autoptr(GError) last = g_error_copy(cause);; g_usleep(RECONNECT_US)) {
+        gboolean long_gone = g_get_monotonic_time() - lost_us > OUTAGE_US;
+        if (!warned && (long_gone || swoop_is_probe_error(last))) {
+            warn_of_loss(self, last);
+            warned = TRUE;
+        }
+        GError *failure = NULL;
+        gboolean back = swoop_board_reconnect(board, last, &failure);
+        if (!back) {
+            g_error_free(last);
+            last = failure;
+        }
+        if (back || !swoop_board_is_wanted(board) || (long_gone && !self->started)) {
+            if (!warned && !(back && swoop_run_was_reset(self)))
+                warn_of_loss(self, cause);
+            return back;
+        }
+    }
+}
+
+static gboolean record(SwoopRun *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    for (;;) {
+        g_autoptr(GError) failure = NULL;
+        gboolean last = !swoop_board_is_wanted(board);
+        if (swoop_target_restore(board->target, &failure) &&
+            (last ? finish_flash_check(self, &failure) &&
+                        swoop_target_restore(board->target, &failure)
+                  : run_stretch(self, &failure))) {
+            if (last)
+                return TRUE;
+            continue;
+        }
+
+        gboolean lost = swoop_is_link_error(failure);
+        if (lost && self->reconnections++ < MOST_RECONNECTIONS && reconnect(self, failure))
+            continue;
+        gboolean restored = board->probe != NULL && swoop_target_restore(board->target, NULL);
+        g_set_error(error, failure->domain, failure->code, "%s%s", failure->message,
+                    restored || swoop_target_mark(board->target) == 0
+                        ? ""
+                        : " The set-up could not be undone; a power cycle clears it.");
         return FALSE;
-
-    SwoopSettings settings = {.interval_cycles = setup.interval_cycles,
-                              .clock_hz = setup.clock_hz,
-                              .trace_clock_hz = setup.trace_clock_hz,
-                              .baud = setup.baud};
-    g_autofree char *description = swoop_target_describe(target);
-    swoop_copy_text(settings.source, sizeof settings.source, target->probe->name);
-    swoop_copy_text(settings.target, sizeof settings.target, description);
-    swoop_feed_settings(feed, &settings);
-
-    g_autoptr(GByteArray) batch = g_byte_array_new();
-    Pump pump = {feed, target->probe, batch};
-    g_autoptr(GError) failure = NULL;
-    gboolean done = pump_trace(&pump, target, &failure);
-    send_batch(&pump);
-    if (!done && failure->code != SWOOP_PROBE_ERROR_NO_SWO)
-        swoop_feed_warning(feed, SWOOP_WARNING_PROBE_LOST,
-                           "The recording ended early: the link to the board was lost.");
-    if (!done)
-        g_propagate_error(error, g_steal_pointer(&failure));
-    return done;
+    }
 }
 
 gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
                             GError **error)
 {
-    g_autoptr(SwoopProbe) probe =
-        swoop_probe_open(config->probe != NULL ? config->probe : "auto", error);
-    g_autoptr(SwoopTarget) target = probe != NULL ? swoop_target_attach(probe, error) : NULL;
-    if (target == NULL)
-        return FALSE;
-
-    /* A late poll loses trace. Most users may not raise a priority, and that is no error. */
-    setpriority(PRIO_PROCESS, gettid(), -10);
-
-    gboolean done = record(config, target, feed, error);
-    if (swoop_target_undo(target, 0, done ? error : NULL) || !done)
-        return done;
-    g_prefix_error(error, "The trace set-up could not be undone; a power cycle clears it. ");
-    return FALSE;
+    SwoopRun self = {{config, program, swoop_feed_stop(feed)},
+                     feed,
+                     .polling = g_strcmp0(config->mode, "poll") == 0};
+    gboolean done =
+        swoop_board_open_probe(&self.board, error) && swoop_board_attach(&self.board, error);
+    if (done) {
+        /* A late poll loses trace. Most users may not raise a priority, and that is no error. */
+        setpriority(PRIO_PROCESS, gettid(), -10);
+        self.resets = self.board.target->resets;
+        done = record(&self, error);
+    }
+    swoop_board_clear(&self.board);
+    return done;
 }

@@ -15,10 +15,11 @@ static gboolean is_isr(const SwoopRow *row)
     return row->function != NULL && row->function->isr;
 }
 
-static void add_row(JsonBuilder *builder, const SwoopRow *row, SwoopGrouping by, guint64 total)
+static void add_row(JsonBuilder *builder, const SwoopProfile *profile, const SwoopRow *row,
+                    SwoopGrouping by)
 {
     g_autofree char *address = row->has_address ? swoop_address_text(row->address) : NULL;
-    SwoopShare share = swoop_share(row->samples, total);
+    SwoopShare share = swoop_profile_share(profile, row->samples);
     json_builder_begin_object(builder);
     swoop_json_text(builder, "function", row->name);
     swoop_json_text(builder, "address", address);
@@ -50,6 +51,8 @@ static void add_settings(JsonBuilder *builder, const SwoopSettings *settings)
     swoop_json_number(builder, "clock_hz", known(settings->clock_hz));
     swoop_json_number(builder, "trace_clock_hz", known(settings->trace_clock_hz));
     swoop_json_number(builder, "baud", known(settings->baud));
+    swoop_json_number(builder, "swd_hz", known(settings->swd_hz));
+    swoop_json_number(builder, "tick_cycles", known(settings->tick_cycles));
     json_builder_end_object(builder);
 }
 
@@ -61,6 +64,9 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
     swoop_json_count(builder, "sleep", counts->sleep);
     swoop_json_count(builder, "outside_elf", counts->outside);
     swoop_json_count(builder, "unavailable", counts->unavailable);
+    swoop_json_number(builder, "expected_samples", known(profile->expected));
+    swoop_json_count(builder, "effective_samples",
+                     counts->samples / MAX(profile->settings.burst_samples, 1));
     swoop_json_count(builder, "overflows", profile->overflows);
     swoop_json_number(builder, "span_s",
                       profile->span_ns != SWOOP_NO_TIME ? profile->span_ns / 1e9 : NAN);
@@ -72,7 +78,7 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
     json_builder_set_member_name(builder, "rows");
     json_builder_begin_array(builder);
     for (guint i = 0; i < MIN(rows->len, limit); i++)
-        add_row(builder, &g_array_index(rows, SwoopRow, i), by, counts->samples);
+        add_row(builder, profile, &g_array_index(rows, SwoopRow, i), by);
     json_builder_end_array(builder);
     return swoop_json_end(builder);
 }
@@ -85,7 +91,7 @@ char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
     for (guint i = 0; i < MIN(rows->len, limit); i++) {
         const SwoopRow *row = &g_array_index(rows, SwoopRow, i);
         g_autofree char *address = row->has_address ? swoop_address_text(row->address) : NULL;
-        SwoopShare share = swoop_share(row->samples, profile->counts.samples);
+        SwoopShare share = swoop_profile_share(profile, row->samples);
         swoop_csv_text(out, row->name);
         swoop_csv_text(out, address);
         swoop_csv_text(out, row->location.file);

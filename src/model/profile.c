@@ -4,11 +4,13 @@
 
 #include "model/session-file.h"
 #include "model/session-private.h"
-#include "model/stats.h"
 #include "model/units.h"
 
 /* Boot ROMs and radio stacks put some samples outside a matching ELF, but seldom this many. */
 #define SUSPECT_OUTSIDE_SHARE 0.2
+
+#define MANY_MISSING_SHARE 0.1
+#define UNDECODED_SAMPLES 256 /* the most that a live decoder has yet to hand on */
 
 gboolean swoop_query_has_range(const SwoopQuery *query)
 {
@@ -126,8 +128,22 @@ static void warn_of_no_samples(SwoopProfile *self, gboolean ranged)
         ranged ? "No samples lie in this time range."
         : self->counts.unavailable > 0
             ? "The core was halted, or ran code that may not be traced, the whole time."
+        : self->settings.target[0] != '\0'
+            ? "The core did not run long enough to be sampled. Let it run, and record again."
             : "The trace holds no PC samples. Turn on PC sampling on the target "
               "(DWT_CTRL.PCSAMPLENA), or let Swoop set it up by recording through a probe.");
+}
+
+static void warn_of_missing(SwoopProfile *self)
+{
+    guint64 received = self->counts.samples + self->counts.unavailable;
+    if (received + UNDECODED_SAMPLES >= self->expected * (1 - MANY_MISSING_SHARE))
+        return;
+    swoop_warnings_add(self->warnings, SWOOP_WARNING_MISSING_SAMPLES,
+                       "Only %s of %s expected samples arrived, so shares may be biased. Either "
+                       "the link is too slow (raise --interval), or the core's clock stops in "
+                       "sleep or is lower than it was taken to be (use --mode poll).",
+                       swoop_format_count(received).text, swoop_format_count(self->expected).text);
 }
 
 static void add_warnings(SwoopProfile *self, SwoopSession *session, const SwoopTally *tally,
@@ -152,6 +168,7 @@ static void add_warnings(SwoopProfile *self, SwoopSession *session, const SwoopT
                            "Damaged trace was skipped (%s byte%s). A target reset, a clock change "
                            "or a poor SWO connection does this.",
                            swoop_format_count(damaged).text, damaged == 1 ? "" : "s");
+    warn_of_missing(self);
     warn_of_outside(self);
     swoop_sources_add_warnings(self->sources, self->warnings);
 }
@@ -179,6 +196,7 @@ SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, 
     SwoopProfile *self = g_atomic_rc_box_new0(SwoopProfile);
     self->settings = session->settings;
     self->live = earlier != NULL;
+    self->expected = ranged ? 0 : session->settings.expected_samples;
     self->span_ns = span_of(session, query);
     self->warnings = swoop_warnings_new();
     self->sites = g_array_sized_new(FALSE, FALSE, sizeof(SwoopSite), tally->samples->len);
@@ -211,6 +229,11 @@ static void profile_clear(gpointer data)
 void swoop_profile_unref(SwoopProfile *self)
 {
     g_atomic_rc_box_release_full(self, profile_clear);
+}
+
+SwoopShare swoop_profile_share(const SwoopProfile *self, guint64 samples)
+{
+    return swoop_share_in_bursts(samples, self->counts.samples, self->settings.burst_samples);
 }
 
 char *swoop_profile_describe(const SwoopProfile *self)

@@ -7,6 +7,7 @@
 
 #include "model/resolver.h"
 #include "model/session.h"
+#include "model/stats.h"
 #include "model/warning.h"
 
 #define SWOOP_ANY_CORE (-1) /* the lowest that has samples */
@@ -43,7 +44,8 @@ typedef struct {
     SwoopCounts recent; /* within the last two seconds */
     gboolean live;      /* whether `recent` applies */
     guint64 overflows;
-    gint64 span_ns; /* or SWOOP_NO_TIME */
+    guint64 expected; /* samples, unavailable ones included; 0 if unknown, as for a time range */
+    gint64 span_ns;   /* or SWOOP_NO_TIME */
     guint core;
     GPtrArray *warnings; /* SwoopWarning */
     GArray *sites;       /* SwoopSite, in no order */
@@ -60,6 +62,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProfile, swoop_profile_unref)
 
 /* NAN without samples. */
 double swoop_counts_load(const SwoopCounts *counts);
+
+/* The share that so many samples are of all, with an interval that allows for polling. */
+SwoopShare swoop_profile_share(const SwoopProfile *self, guint64 samples);
 
 /* The Profile line, with the rate at which samples came. */
 char *swoop_profile_describe(const SwoopProfile *self);

@@ -14,10 +14,18 @@
 #define SET_META "INSERT OR REPLACE INTO meta VALUES (?, ?)"
 
 const SwoopSettingField swoop_setting_fields[] = {
-    TEXT_FIELD(mode),       TEXT_FIELD(source),
-    TEXT_FIELD(target),     NUMBER_FIELD(interval_cycles),
-    NUMBER_FIELD(clock_hz), NUMBER_FIELD(trace_clock_hz),
-    NUMBER_FIELD(baud),     NUMBER_FIELD(started_unix_us),
+    TEXT_FIELD(mode),
+    TEXT_FIELD(source),
+    TEXT_FIELD(target),
+    NUMBER_FIELD(interval_cycles),
+    NUMBER_FIELD(clock_hz),
+    NUMBER_FIELD(trace_clock_hz),
+    NUMBER_FIELD(baud),
+    NUMBER_FIELD(started_unix_us),
+    NUMBER_FIELD(swd_hz),
+    NUMBER_FIELD(tick_cycles),
+    NUMBER_FIELD(expected_samples),
+    NUMBER_FIELD(burst_samples),
     {NULL, 0, 0},
 };
 

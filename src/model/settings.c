@@ -29,5 +29,7 @@ char *swoop_settings_details(const SwoopSettings *self)
                                swoop_format_rate(self->trace_clock_hz, "Hz").text);
     if (self->baud > 0)
         g_string_append_printf(text, "\n%s", swoop_format_rate(self->baud, "baud").text);
+    if (self->swd_hz > 0 && g_str_equal(self->mode, "poll"))
+        g_string_append_printf(text, "\nSWD at %s", swoop_format_rate(self->swd_hz, "Hz").text);
     return g_string_free(text, FALSE);
 }

@@ -11,7 +11,11 @@ typedef struct {
     guint64 clock_hz;
     guint64 trace_clock_hz;
     guint64 baud;
+    guint64 swd_hz;
+    guint64 tick_cycles; /* SysTick's period */
     guint64 started_unix_us;
+    guint64 expected_samples; /* how many should have arrived, gaps left out */
+    guint64 burst_samples;    /* so many polled samples count as one independent one */
 } SwoopSettings;
 
 /* The Profile line: "SWO, every 16384 cycles, 4,394 samples/s". `samples_per_s` may be 0. */

@@ -9,3 +9,7 @@ typedef struct {
 } SwoopShare;
 
 SwoopShare swoop_share(guint64 part, guint64 total);
+
+/* The same for samples that came in bursts, `burst` of which count as one independent sample. The
+ * interval is then a safe one: a function that runs briefly and often is known better. */
+SwoopShare swoop_share_in_bursts(guint64 part, guint64 total, guint64 burst);

@@ -12,6 +12,13 @@
 #define SWOOP_WARNING_PROBE_LOST "probe-lost"
 #define SWOOP_WARNING_SOURCE_CHANGED "source-changed"
 #define SWOOP_WARNING_TRUNCATED "truncated"
+#define SWOOP_WARNING_ELF_MISMATCH "elf-mismatch"
+#define SWOOP_WARNING_ALIASING "aliasing"
+#define SWOOP_WARNING_FELL_BACK "fell-back"
+#define SWOOP_WARNING_MISSING_SAMPLES "missing-samples"
+#define SWOOP_WARNING_TRACE_LOST "trace-lost"
+#define SWOOP_WARNING_HALTED "halted"
+#define SWOOP_WARNING_STUCK "stuck"
 
 typedef struct {
     char *code;

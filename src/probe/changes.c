@@ -5,6 +5,8 @@
 typedef struct {
     SwoopChange change;
     guint32 was;
+    guint resets; /* the target's count at the time */
+    gboolean wiped;
 } Entry;
 
 static gboolean write_word(SwoopTarget *self, guint32 address, guint32 word, GError **error)
@@ -12,12 +14,35 @@ static gboolean write_word(SwoopTarget *self, guint32 address, guint32 word, GEr
     return self->probe->ops->write(self->probe, address, word, error);
 }
 
+static Entry *entry_at(SwoopTarget *self, guint index)
+{
+    return &g_array_index(self->changes, Entry, index);
+}
+
 /* Logged before it is written, since a write that seems to fail may still have happened. */
 static void log_change(SwoopTarget *self, SwoopChange change, guint32 was)
 {
-    if (self->changes == NULL)
-        self->changes = g_array_new(FALSE, FALSE, sizeof(Entry));
-    g_array_append_val(self->changes, ((Entry){change, was}));
+    g_array_append_val(self->changes, ((Entry){change, was, self->resets}));
+}
+
+gboolean swoop_target_open_gate(SwoopTarget *self, SwoopBits gate, SwoopBits *opened,
+                                GError **error)
+{
+    guint32 word = 0;
+    *opened = (SwoopBits){0};
+    if (gate.address != 0 && !swoop_target_read(self, gate.address, &word, error))
+        return FALSE;
+    if ((word & gate.bits) == gate.bits)
+        return TRUE;
+    *opened = (SwoopBits){gate.address, gate.bits & ~word};
+    return write_word(self, gate.address, word | gate.bits, error);
+}
+
+gboolean swoop_target_close_gate(SwoopTarget *self, SwoopBits opened, GError **error)
+{
+    guint32 word;
+    return opened.address == 0 || (swoop_target_read(self, opened.address, &word, error) &&
+                                   write_word(self, opened.address, word & ~opened.bits, error));
 }
 
 static gboolean unlock(SwoopTarget *self, SwoopChange change, GError **error)
@@ -29,18 +54,23 @@ static gboolean unlock(SwoopTarget *self, SwoopChange change, GError **error)
         log_change(self, change, status);
 
     /* Some blocks tell a debugger that they have no lock, and are locked all the same. */
-    g_autoptr(GError) failure = NULL;
-    if (write_word(self, change.address + CORESIGHT_LAR, CORESIGHT_KEY, &failure) ||
-        failure->code == SWOOP_PROBE_ERROR_FAULT)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return write_word(self, change.address + CORESIGHT_LAR, CORESIGHT_KEY, error);
 }
 
-gboolean swoop_target_change(SwoopTarget *self, SwoopChange change, GError **error)
+static gboolean command(SwoopTarget *self, SwoopChange change, GError **error)
 {
-    if (change.kind == SWOOP_CHANGE_LOCK)
-        return unlock(self, change, error);
+    guint32 status = 0;
+    if (change.running.address != 0 &&
+        !swoop_target_read(self, change.running.address, &status, error))
+        return FALSE;
+    if (status & change.running.bits)
+        return TRUE;
+    log_change(self, change, status);
+    return write_word(self, change.address, change.value, error);
+}
+
+static gboolean modify(SwoopTarget *self, SwoopChange change, GError **error)
+{
     guint32 was;
     if (!swoop_target_read(self, change.address, &was, error))
         return FALSE;
@@ -50,7 +80,28 @@ gboolean swoop_target_change(SwoopTarget *self, SwoopChange change, GError **err
         change.mask &= was ^ change.value;
     change.value &= change.mask;
     log_change(self, change, was);
-    return write_word(self, change.address, (was & ~change.mask) | change.value, error);
+    return write_word(self, change.address, (was & ~change.mask) | change.value | change.key,
+                      error);
+}
+
+gboolean swoop_target_change(SwoopTarget *self, SwoopChange change, GError **error)
+{
+    if (self->changes == NULL)
+        self->changes = g_array_new(FALSE, FALSE, sizeof(Entry));
+    SwoopBits opened;
+    if (!swoop_target_open_gate(self, change.gate, &opened, error))
+        return FALSE;
+
+    g_autoptr(GError) failure = NULL;
+    gboolean done = change.kind == SWOOP_CHANGE_LOCK      ? unlock(self, change, &failure)
+                    : change.kind == SWOOP_CHANGE_COMMAND ? command(self, change, &failure)
+                                                          : modify(self, change, &failure);
+    if (done || (failure->code == SWOOP_PROBE_ERROR_FAULT &&
+                 (change.optional || change.kind == SWOOP_CHANGE_LOCK)))
+        return swoop_target_close_gate(self, opened, error);
+    swoop_target_close_gate(self, opened, NULL);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
 }
 
 gboolean swoop_target_change_all(SwoopTarget *self, const SwoopChange *list, GError **error)
@@ -61,11 +112,53 @@ gboolean swoop_target_change_all(SwoopTarget *self, const SwoopChange *list, GEr
     return TRUE;
 }
 
-static gboolean undo_entry(SwoopTarget *self, const Entry *entry, GError **error)
+guint swoop_target_mark(const SwoopTarget *self)
+{
+    return self->changes != NULL ? self->changes->len : 0;
+}
+
+void swoop_target_disown(SwoopTarget *self, SwoopBits bits)
+{
+    for (guint i = 0; i < swoop_target_mark(self); i++)
+        if (entry_at(self, i)->change.address == bits.address)
+            entry_at(self, i)->change.mask &= ~bits.bits;
+}
+
+/* A reset wipes the chip's peripherals, and only a loss of power wipes its debug blocks. Nothing
+ * says which it was, except whether any of the bits that were set there is still set. */
+static gboolean forget_wiped(SwoopTarget *self, GError **error)
+{
+    gboolean witnessed = FALSE, powered = FALSE;
+    for (guint i = 0; i < swoop_target_mark(self); i++) {
+        Entry *entry = entry_at(self, i);
+        const SwoopChange *change = &entry->change;
+        if (entry->resets == self->resets || entry->wiped)
+            continue;
+        entry->wiped = !change->outlives_reset && change->address < PRIVATE_SPACE;
+        if (entry->wiped || powered || change->kind != SWOOP_CHANGE_FLAGS ||
+            (change->value & change->mask) == 0)
+            continue;
+        guint32 now;
+        if (!swoop_target_peek(self, change->address, &now, error))
+            return FALSE;
+        witnessed = TRUE;
+        powered = (now & change->value & change->mask) != 0;
+    }
+    for (guint i = 0; i < swoop_target_mark(self); i++) {
+        Entry *entry = entry_at(self, i);
+        entry->wiped |= entry->resets != self->resets && witnessed && !powered;
+        entry->resets = self->resets;
+    }
+    return TRUE;
+}
+
+static gboolean put_back(SwoopTarget *self, const Entry *entry, GError **error)
 {
     const SwoopChange *change = &entry->change;
     if (change->kind == SWOOP_CHANGE_LOCK)
         return write_word(self, change->address + CORESIGHT_LAR, 0, error);
+    if (change->kind == SWOOP_CHANGE_COMMAND)
+        return write_word(self, change->stop.address, change->stop.bits, error);
     guint32 now;
     if (!swoop_target_read(self, change->address, &now, error))
         return FALSE;
@@ -73,22 +166,37 @@ static gboolean undo_entry(SwoopTarget *self, const Entry *entry, GError **error
     if (restored == now ||
         (change->kind == SWOOP_CHANGE_FIELD && (now & change->mask) != change->value))
         return TRUE;
-    return write_word(self, change->address, restored, error);
+    return write_word(self, change->address, restored | change->key, error);
 }
 
-guint swoop_target_mark(const SwoopTarget *self)
+static gboolean undo_entry(SwoopTarget *self, const Entry *entry, GError **error)
 {
-    return self->changes != NULL ? self->changes->len : 0;
+    SwoopBits opened;
+    if (!swoop_target_open_gate(self, entry->change.gate, &opened, error))
+        return FALSE;
+    gboolean done = put_back(self, entry, error);
+    return swoop_target_close_gate(self, opened, done ? error : NULL) && done;
 }
 
 gboolean swoop_target_undo(SwoopTarget *self, guint mark, GError **error)
 {
+    if (swoop_target_mark(self) <= mark)
+        return TRUE;
+    if (!swoop_target_read_status(self, 1, error) || !forget_wiped(self, error))
+        return FALSE;
+
     g_autoptr(GError) first = NULL;
     for (guint i = swoop_target_mark(self); i > mark; i--) {
+        g_autoptr(GError) failure = NULL;
+        const Entry *entry = entry_at(self, i - 1);
         /* Only a fault is about one register. After anything else, each try would time out. */
-        if (first == NULL || first->code == SWOOP_PROBE_ERROR_FAULT)
-            undo_entry(self, &g_array_index(self->changes, Entry, i - 1),
-                       first == NULL ? &first : NULL);
+        if (!entry->wiped && !undo_entry(self, entry, &failure) &&
+            failure->code != SWOOP_PROBE_ERROR_FAULT) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return FALSE;
+        }
+        if (first == NULL && !entry->change.optional)
+            first = g_steal_pointer(&failure);
         g_array_set_size(self->changes, i - 1);
     }
     if (first == NULL)

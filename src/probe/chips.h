@@ -3,31 +3,44 @@
 
 #include "probe/target.h"
 
-/* Lists here end with an entry whose address is 0. */
+/* Lists here end with an entry whose address is 0. A list of conditions holds if it has entries
+ * and they all do. */
 typedef struct {
     const char *name;
-    SwoopChange clock;     /* turns on the port's registers, if they need it */
-    SwoopChange traced[3]; /* it is set for trace if all of these hold */
-    SwoopChange unused[3]; /* it is in its reset state, or parked, if any of these holds */
-    SwoopChange claim[4];
+    SwoopBits clock;       /* of the port's registers, if they need one */
+    SwoopChange traced[3]; /* it is set for trace */
+    SwoopChange unused[3]; /* it is as reset left it */
+    SwoopChange parked[2];
+    SwoopChange claim[6];
 } SwoopPin;
+
+typedef gboolean SwoopTraceClockFunc(SwoopTarget *target, guint32 clock_hz, guint32 *trace_hz,
+                                     GError **error);
 
 struct SwoopChip {
     const char *name;
+    gboolean experimental; /* its recipe rests on one source */
+
+    /* What identifies it. What is 0 is not asked. */
     guint16 maker; /* JEP106: continuation count << 8 | id */
+    guint16 part;  /* the low 12 bits of the part number in TARGETID or the ROM table */
+    guint16 core_part;
     guint32 id_address;
     guint32 id_mask;
-    guint32 ids[12];
+    guint32 ids[12]; /* with none, the masked bits are 0 and the maker must be certain */
 
-    SwoopChange debug_sleep[2]; /* keeps the debug logic and the cycle counter running in WFI */
-    SwoopChange enable[6];      /* before the TPIU is touched, since it may have no clock yet */
+    gboolean no_swo;
+    SwoopChange debug_sleep; /* keeps the debug logic and the cycle counter running in WFI */
+    SwoopChange enable[6];   /* before the TPIU is touched, since it may have no clock yet */
     SwoopPin pin;
     guint32 swo_block; /* if one drives the pin in the TPIU's place */
 
-    /* NULL if the trace clock is the core's. */
-    gboolean (*trace_clock)(SwoopTarget *target, guint32 clock_hz, guint32 *trace_hz,
-                            GError **error);
+    /* Called after `enable`. NULL if the trace clock is the core's. */
+    SwoopTraceClockFunc *trace_clock;
 };
 
-/* Sets the target's chip, which stays NULL if no row of the table fits. */
+/* The table, which ends with a row that has no name. */
+extern const SwoopChip swoop_chips[];
+
+/* Sets the target's chip, which is NULL if no row of the table fits. */
 gboolean swoop_chip_identify(SwoopTarget *target, GError **error);

@@ -5,7 +5,7 @@
 #include "probe/registers.h"
 
 #define STEP_US 100000
-#define MOST_STEPS 12
+#define MOST_STEPS 8
 #define READS_PER_POINT 6
 #define AGREEMENT 0.01
 
@@ -71,4 +71,21 @@ gboolean swoop_clock_measure(SwoopTarget *target, guint32 *clock_hz, GError **er
     return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                             "The core's clock cannot be measured: the firmware resets the cycle "
                             "counter, or sleep stops it. Give the clock with --clock.");
+}
+
+/* Its control register would say more, but reading that clears a flag that firmware waits for. */
+gboolean swoop_clock_read_tick(SwoopTarget *target, guint32 *period_cycles, GError **error)
+{
+    guint32 reload, first, later;
+    if (!swoop_target_peek(target, SYST_RVR, &reload, error) ||
+        !swoop_target_peek(target, SYST_CVR, &first, error))
+        return FALSE;
+    *period_cycles = 0;
+    for (guint i = 0; i < 2 && *period_cycles == 0; i++) {
+        if (!swoop_target_peek(target, SYST_CVR, &later, error))
+            return FALSE;
+        if (later != first)
+            *period_cycles = (reload & 0xFFFFFF) + 1;
+    }
+    return TRUE;
 }

@@ -1,7 +1,19 @@
 /* The Cortex-M debug registers that Swoop uses, under Arm's names. */
 #pragma once
 
+#define PRIVATE_SPACE 0xE0000000U
+
+#define ICTR 0xE000E004U
+#define SYST_RVR 0xE000E014U
+#define SYST_CVR 0xE000E018U
 #define CPUID 0xE000ED00U
+#define VTOR 0xE000ED08U
+
+#define DHCSR 0xE000EDF0U
+#define DHCSR_S_HALT (1U << 17)
+#define DHCSR_S_SLEEP (1U << 18)
+#define DHCSR_S_LOCKUP (1U << 19)
+#define DHCSR_S_RESET_ST (1U << 25)
 
 #define DEMCR 0xE000EDFCU
 #define DEMCR_TRCENA (1U << 24)
@@ -18,6 +30,7 @@
 #define DWT_CTRL_NOCYCCNT (1U << 25)
 #define DWT_CTRL_NOTRCPKT (1U << 27)
 #define DWT_CYCCNT 0xE0001004U
+#define DWT_PCSR 0xE000101CU
 
 #define ITM_BASE 0xE0000000U
 #define ITM_TCR 0xE0000E80U
@@ -47,3 +60,11 @@
 #define CORESIGHT_PIDR4 0xFD0U
 
 #define ROM_TABLE 0xE00FF000U
+
+/* CPUID's part numbers. */
+#define PART_M0 0xC20
+#define PART_M0_PLUS 0xC60
+#define PART_M4 0xC24
+#define PART_M7 0xC27
+#define PART_M33 0xD21
+#define PART_IS_V8(part) ((part) >= 0xD00)

@@ -5,7 +5,11 @@
 
 #define FIRST_SPEED_KHZ 4000
 #define SLOWEST_KHZ 100
-#define PORTS_TO_TRY 2 /* an STM32H5's core is on the second */
+#define PORTS_TO_TRY 8 /* an STM32H5's core is on the second, and an H7's M4 on the fourth */
+#define MOST_STATUS_READS 64
+#define SLEEP_LOOKS 24
+#define SLEEP_LOOK_JITTER_US 2000
+#define DBG_SLEEP 1U /* of a chip's debug-in-sleep bits, the one for a plain WFI */
 #define LOW_VOLTS 1.5
 
 static const struct {
@@ -36,24 +40,60 @@ gboolean swoop_target_peek(SwoopTarget *self, guint32 address, guint32 *word, GE
     return FALSE;
 }
 
-static gboolean find_core(SwoopTarget *self, GError **error)
+gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error)
 {
-    for (guint port = 0; port < PORTS_TO_TRY; port++) {
-        guint32 cpuid;
-        if (!self->probe->ops->select_port(self->probe, port, port == 0 ? error : NULL) ||
-            !swoop_target_peek(self, CPUID, &cpuid, port == 0 ? error : NULL)) {
-            if (port == 0)
-                return FALSE;
-            continue;
-        }
-        for (gsize i = 0; i < G_N_ELEMENTS(cores); i++) {
-            if (cores[i].part == (cpuid >> 4 & 0xFFF)) {
-                self->core_name = cores[i].name;
-                self->has_itm = cores[i].has_itm;
-                return TRUE;
-            }
+    SwoopProbe *probe = self->probe;
+    guint32 words[MOST_STATUS_READS], any = 0;
+    reads = CLAMP(reads, 1, MIN(probe->max_burst, MOST_STATUS_READS));
+    if (!probe->ops->read_repeatedly(probe, DHCSR, words, reads, error))
+        return FALSE;
+
+    guint asleep = 0;
+    for (guint i = 0; i < reads; i++) {
+        any |= words[i];
+        asleep += (words[i] & DHCSR_S_SLEEP) != 0;
+    }
+    self->status = (SwoopCoreStatus){(any & DHCSR_S_HALT) != 0, (any & DHCSR_S_LOCKUP) != 0,
+                                     (any & DHCSR_S_RESET_ST) != 0, (double)asleep / reads};
+    self->resets += self->status.resetting;
+    self->has_slept |= asleep > 0;
+    return TRUE;
+}
+
+static gboolean take_core(SwoopTarget *self, guint32 cpuid)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(cores); i++) {
+        if (cores[i].part == (cpuid >> 4 & 0xFFF)) {
+            self->core_part = cores[i].part;
+            self->core_name = cores[i].name;
+            self->has_itm = cores[i].has_itm;
+            return TRUE;
         }
     }
+    return FALSE;
+}
+
+static gboolean find_core(SwoopTarget *self, GError **error)
+{
+    guint wanted = self->probe->multidrop ? 0 : self->core, found = 0;
+    for (guint port = 0; port < PORTS_TO_TRY; port++) {
+        g_autoptr(GError) failure = NULL;
+        guint32 cpuid;
+        if (self->probe->ops->select_port(self->probe, port, &failure) &&
+            swoop_target_peek(self, CPUID, &cpuid, &failure)) {
+            if (take_core(self, cpuid) && found++ == wanted)
+                return TRUE;
+        } else if (failure->code == SWOOP_PROBE_ERROR_GONE ||
+                   (port == 0 && failure->code != SWOOP_PROBE_ERROR_FAULT)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return FALSE;
+        }
+    }
+    if (found > 0)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NOT_FOUND,
+                                "There is no core %u: %u can be reached, numbered from 0. Choose "
+                                "another with --core, or have the firmware start that one.",
+                                self->core, found);
     return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_TARGET,
                             "The target answers, but no Cortex-M core can be read. It is probably "
                             "locked against debugging. Swoop never unlocks a chip, since that "
@@ -61,13 +101,15 @@ static gboolean find_core(SwoopTarget *self, GError **error)
 }
 
 /* Long or loose wires garble a fast clock, so each failure halves it. */
-static gboolean connect_and_identify(SwoopTarget *self, GError **error)
+gboolean swoop_target_reattach(SwoopTarget *self, SwoopProbe *probe, GError **error)
 {
-    SwoopProbe *probe = self->probe;
-    for (guint speed_khz = FIRST_SPEED_KHZ;; speed_khz = MIN(speed_khz, probe->speed_khz) / 2) {
+    self->probe = probe;
+    probe->core = self->core;
+    for (guint speed_khz = self->speed_limit_khz;;
+         speed_khz = MIN(speed_khz, probe->speed_khz) / 2) {
         g_autoptr(GError) failure = NULL;
         if (probe->ops->connect(probe, speed_khz, &failure) && find_core(self, &failure) &&
-            swoop_chip_identify(self, &failure))
+            swoop_chip_identify(self, &failure) && swoop_target_read_status(self, 1, &failure))
             return TRUE;
         if (MIN(speed_khz, probe->speed_khz) > SLOWEST_KHZ &&
             (failure->code == SWOOP_PROBE_ERROR_LINK ||
@@ -81,11 +123,74 @@ static gboolean connect_and_identify(SwoopTarget *self, GError **error)
     }
 }
 
-SwoopTarget *swoop_target_attach(SwoopProbe *probe, GError **error)
+SwoopTarget *swoop_target_attach(SwoopProbe *probe, guint core, GError **error)
 {
     g_autoptr(SwoopTarget) self = g_new0(SwoopTarget, 1);
-    self->probe = probe;
-    return connect_and_identify(self, error) ? g_steal_pointer(&self) : NULL;
+    self->core = core;
+    self->speed_limit_khz = FIRST_SPEED_KHZ;
+    return swoop_target_reattach(self, probe, error) ? g_steal_pointer(&self) : NULL;
+}
+
+void swoop_target_slow_down(SwoopTarget *self)
+{
+    self->speed_limit_khz =
+        MAX(MIN(self->speed_limit_khz, self->probe->speed_khz) / 2, SLOWEST_KHZ);
+}
+
+/* A bit for each block that is running and so needs TRCENA. */
+static gboolean read_trace_users(SwoopTarget *self, guint *users, GError **error)
+{
+    guint32 ctrl, tcr = 0;
+    if (!swoop_target_peek(self, DWT_CTRL, &ctrl, error) ||
+        (self->has_itm && !swoop_target_peek(self, ITM_TCR, &tcr, error)))
+        return FALSE;
+    *users = (ctrl & DWT_CTRL_CYCCNTENA) | (tcr & ITM_TCR_ITMENA) << 1;
+    return TRUE;
+}
+
+static gboolean look_for_sleep(SwoopTarget *self, GError **error)
+{
+    const SwoopChange *bits = &self->chip->debug_sleep;
+    guint32 word = DBG_SLEEP;
+    if (bits->mask & DBG_SLEEP && !swoop_target_peek(self, bits->address, &word, error))
+        return FALSE;
+    self->unclocked_in_sleep = !(word & DBG_SLEEP);
+    for (guint i = 0; i < SLEEP_LOOKS && self->unclocked_in_sleep && !self->has_slept; i++) {
+        g_usleep(g_random_int_range(0, SLEEP_LOOK_JITTER_US));
+        if (!swoop_target_read_status(self, MOST_STATUS_READS, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean swoop_target_prepare(SwoopTarget *self, gboolean debug_sleep, GError **error)
+{
+    if (!swoop_target_change(self, (SwoopChange){DEMCR, DEMCR_TRCENA, DEMCR_TRCENA}, error) ||
+        !read_trace_users(self, &self->trace_users, error))
+        return FALSE;
+    self->trcena_mark = swoop_target_mark(self);
+    if (self->chip == NULL || self->chip->debug_sleep.address == 0)
+        return TRUE;
+    if (!debug_sleep)
+        return look_for_sleep(self, error);
+    SwoopChange change = self->chip->debug_sleep;
+    change.optional = TRUE; /* sampling is still worth trying where secure firmware reserves it */
+    self->clocked_in_sleep = TRUE;
+    return swoop_target_change(self, change, error);
+}
+
+gboolean swoop_target_restore(SwoopTarget *self, GError **error)
+{
+    guint users = 0;
+    gboolean done = swoop_target_undo(self, self->trcena_mark, error);
+    if (swoop_target_mark(self) > self->trcena_mark ||
+        (self->trcena_mark > 0 && !read_trace_users(self, &users, done ? error : NULL)))
+        return FALSE;
+    if (users & ~self->trace_users) /* the firmware has started one since */
+        swoop_target_disown(self, (SwoopBits){DEMCR, DEMCR_TRCENA});
+    self->trcena_mark = 0;
+    self->clocked_in_sleep = FALSE;
+    return swoop_target_undo(self, 0, done ? error : NULL) && done;
 }
 
 void swoop_target_free(SwoopTarget *self)
@@ -96,7 +201,12 @@ void swoop_target_free(SwoopTarget *self)
 
 char *swoop_target_describe(const SwoopTarget *self)
 {
-    if (self->chip == NULL)
-        return g_strdup(self->core_name);
-    return g_strjoin(", ", self->chip->name, self->core_name, NULL);
+    GString *text = g_string_new(NULL);
+    if (self->chip != NULL)
+        g_string_printf(text, "%s%s, ", self->chip->name,
+                        self->chip->experimental ? " (experimental)" : "");
+    g_string_append(text, self->core_name);
+    if (self->core > 0)
+        g_string_append_printf(text, ", core %u", self->core);
+    return g_string_free(text, FALSE);
 }

@@ -8,18 +8,44 @@
 
 typedef struct SwoopChip SwoopChip;
 
+/* What DHCSR said when it was last read. */
+typedef struct {
+    gboolean halted;
+    gboolean locked_up;
+    gboolean resetting;  /* it was reset since the read before, or still is */
+    double asleep_share; /* of those reads */
+} SwoopCoreStatus;
+
 typedef struct {
     SwoopProbe *probe;
+    guint core;
+    guint speed_limit_khz;
+    guint core_part; /* CPUID's part number */
     const char *core_name;
     gboolean has_itm;
     const SwoopChip *chip; /* NULL if it is not known */
+
+    SwoopCoreStatus status;
+    guint resets; /* rises whenever one is seen, since reading DHCSR clears the news */
+    gboolean has_slept;
+    gboolean clocked_in_sleep;   /* the vendor's debug-in-sleep bits are set */
+    gboolean unclocked_in_sleep; /* the chip needs them, and they are not */
+
     GArray *changes;
+    guint trcena_mark;
+    guint trace_users;
 } SwoopTarget;
 
-/* Connects and identifies, writing nothing to the target. */
-SwoopTarget *swoop_target_attach(SwoopProbe *probe, GError **error);
+/* Connects and identifies, writing nothing to the target. `core` counts the chip's cores from 0. */
+SwoopTarget *swoop_target_attach(SwoopProbe *probe, guint core, GError **error);
 
-/* Does not undo: call swoop_target_undo() first. */
+/* The same after the link was lost, perhaps through a new probe. The log of changes is kept. */
+gboolean swoop_target_reattach(SwoopTarget *self, SwoopProbe *probe, GError **error);
+
+/* Lowers the SWD clock of the next reattachment. */
+void swoop_target_slow_down(SwoopTarget *self);
+
+/* Does not undo: call swoop_target_restore() first. */
 void swoop_target_free(SwoopTarget *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopTarget, swoop_target_free)
 
@@ -31,10 +57,32 @@ gboolean swoop_target_read(SwoopTarget *self, guint32 address, guint32 *word, GE
 /* For a register that may not exist: a fault gives 0 and is no error. */
 gboolean swoop_target_peek(SwoopTarget *self, guint32 address, guint32 *word, GError **error);
 
+/* Reads DHCSR up to `reads` times in one exchange, and updates `status`. Nothing else reads it. */
+gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error);
+
+/* Powers the DWT, which every kind of sampling needs, and with `debug_sleep` keeps the chip's
+ * clocks running while the core sleeps. */
+gboolean swoop_target_prepare(SwoopTarget *self, gboolean debug_sleep, GError **error);
+
+/* Whether the core's sleep is known to stop its trace and the way to its memory. */
+static inline gboolean swoop_target_bus_stops(const SwoopTarget *self)
+{
+    return self->unclocked_in_sleep && self->has_slept;
+}
+
+/* Undoes every change, that one included. */
+gboolean swoop_target_restore(SwoopTarget *self, GError **error);
+
+typedef struct {
+    guint32 address; /* 0 if there are none */
+    guint32 bits;
+} SwoopBits;
+
 typedef enum {
     SWOOP_CHANGE_FLAGS, /* independent bits */
     SWOOP_CHANGE_FIELD, /* one value: left alone on undo if the firmware has rewritten any of it */
     SWOOP_CHANGE_LOCK,  /* a CoreSight block's lock, which `address` is the base of */
+    SWOOP_CHANGE_COMMAND, /* a write that starts something, unless `running`; `stop` undoes it */
 } SwoopChangeKind;
 
 typedef struct {
@@ -42,12 +90,28 @@ typedef struct {
     guint32 mask;
     guint32 value;
     SwoopChangeKind kind;
+    gboolean outlives_reset; /* as everything in the core's private space does anyway */
+    gboolean optional;       /* some chips of the family lack the register */
+    guint32 key;             /* must be part of every write */
+    SwoopBits gate;          /* the register's clock, which is turned on only for the access */
+    SwoopBits running;
+    SwoopBits stop;
 } SwoopChange;
 
 /* Sets the bits under the mask, and logs it. Writes nothing if they are already so. */
 gboolean swoop_target_change(SwoopTarget *self, SwoopChange change, GError **error);
 gboolean swoop_target_change_all(SwoopTarget *self, const SwoopChange *list, GError **error);
 
-/* Undoes the changes since the log was `mark` long, newest first. It carries on past an error. */
+/* Turns a clock on, outside the log. Pass what it leaves in `opened` to the second function. */
+gboolean swoop_target_open_gate(SwoopTarget *self, SwoopBits gate, SwoopBits *opened,
+                                GError **error);
+gboolean swoop_target_close_gate(SwoopTarget *self, SwoopBits opened, GError **error);
+
+/* Says that the firmware has come to rely on these bits, so that undoing leaves them. */
+void swoop_target_disown(SwoopTarget *self, SwoopBits bits);
+
+/* Undoes the changes since the log was `mark` long, newest first, except those that a reset has
+ * wiped: whatever those registers hold now is the firmware's. If the link fails, the rest stay in
+ * the log. */
 guint swoop_target_mark(const SwoopTarget *self);
 gboolean swoop_target_undo(SwoopTarget *self, guint mark, GError **error);

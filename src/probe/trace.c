@@ -4,118 +4,144 @@
 
 #include "probe/chips.h"
 #include "probe/clock.h"
+#include "probe/interval.h"
 #include "probe/registers.h"
 
-#define BITS_PER_SAMPLE 50 /* five bytes, each with a start and a stop bit */
 #define LINK_HEADROOM 0.8
 #define USUAL_BAUD 2000000 /* exact on every probe, and kind to loose wires */
-#define BAUD_TOLERANCE                                                                             \
-    0.015 /* half of what a UART bears, the rest being left for the clock's error */
 #define ITM_DRAIN_US G_USEC_PER_SEC
 
-/* The DWT counts up to 16 taps, of 64 or of 1024 cycles. */
-static guint32 interval_at_least(double cycles)
-{
-    guint tap = cycles <= 1024 ? 64 : 1024;
-    return (guint32)CLAMP(ceil(cycles / tap), 1, 16) * tap;
-}
+/* Half of what a UART bears, the rest being left for the clock's error. */
+#define BAUD_TOLERANCE 0.015
 
-gboolean swoop_trace_check_interval(guint64 cycles, GError **error)
+/* Another debugger may clear TRCENA as it leaves, and these blocks need it to be put back. */
+static gboolean change(SwoopTarget *target, SwoopChange wanted, GError **error)
 {
-    guint32 above = interval_at_least((double)cycles);
-    if (above == cycles)
-        return TRUE;
-    return swoop_probe_fail(error, SWOOP_PROBE_ERROR_BAD_SPEC,
-                            "The core cannot sample every %" G_GUINT64_FORMAT
-                            " cycles. It takes multiples of 64 up to 1024, and of 1024 up to "
-                            "16384: try %u.",
-                            cycles, above);
+    wanted.gate = (SwoopBits){DEMCR, DEMCR_TRCENA};
+    wanted.outlives_reset = TRUE;
+    return swoop_target_change(target, wanted, error);
 }
 
 static gboolean set_flags(SwoopTarget *target, guint32 address, guint32 mask, guint32 value,
                           GError **error)
 {
-    return swoop_target_change(target, (SwoopChange){address, mask, value, SWOOP_CHANGE_FLAGS},
-                               error);
+    return change(target, (SwoopChange){address, mask, value, SWOOP_CHANGE_FLAGS}, error);
 }
 
 static gboolean set_field(SwoopTarget *target, guint32 address, guint32 mask, guint32 value,
                           GError **error)
 {
-    return swoop_target_change(target, (SwoopChange){address, mask, value, SWOOP_CHANGE_FIELD},
-                               error);
+    return change(target, (SwoopChange){address, mask, value, SWOOP_CHANGE_FIELD}, error);
 }
 
 static gboolean unlock(SwoopTarget *target, guint32 block, GError **error)
 {
-    return swoop_target_change(target, (SwoopChange){block, .kind = SWOOP_CHANGE_LOCK}, error);
+    return change(target, (SwoopChange){block, .kind = SWOOP_CHANGE_LOCK}, error);
 }
 
-static gboolean start_counter(SwoopTarget *target, const SwoopTraceSetup *setup, GError **error)
+gboolean swoop_trace_check_path(SwoopTarget *target, GError **error)
 {
-    guint32 ctrl = 0;
-    if (target->probe->max_baud == 0)
-        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "The %s has no SWO input.",
-                                target->probe->name);
-    if (target->has_itm && (!set_flags(target, DEMCR, DEMCR_TRCENA, DEMCR_TRCENA, error) ||
-                            !swoop_target_read(target, DWT_CTRL, &ctrl, error)))
-        return FALSE;
-    if (!target->has_itm || ctrl & (DWT_CTRL_NOTRCPKT | DWT_CTRL_NOCYCCNT))
+    const SwoopChip *chip = target->chip;
+    if (!target->has_itm)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
-                                "This %s has no trace unit, so it cannot send samples over SWO.",
+                                "A %s has no trace unit, so it cannot send samples over SWO.",
                                 target->core_name);
-    if (target->chip != NULL && !setup->no_debug_sleep &&
-        !swoop_target_change_all(target, target->chip->debug_sleep, error))
+    if (chip != NULL && chip->no_swo)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "The %s has no SWO pin.",
+                                chip->name);
+    if (chip != NULL && target->core > 0)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "Swoop can route only the first core of the %s to its SWO pin.",
+                                chip->name);
+    return target->probe->max_baud > 0 ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "The %s has no SWO input.",
+                            target->probe->name);
+}
+
+gboolean swoop_trace_start_counter(SwoopTarget *target, GError **error)
+{
+    guint32 ctrl = DWT_CTRL_NOCYCCNT;
+    if (target->has_itm && !swoop_target_read(target, DWT_CTRL, &ctrl, error))
         return FALSE;
+    if (ctrl & (DWT_CTRL_NOTRCPKT | DWT_CTRL_NOCYCCNT))
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "This %s has no trace unit to count cycles and send samples.",
+                                target->core_name);
     return unlock(target, DWT_BASE, error) &&
            set_flags(target, DWT_CTRL, DWT_CTRL_CYCCNTENA, DWT_CTRL_CYCCNTENA, error);
 }
 
-static gboolean count_holding(SwoopTarget *target, const SwoopChange *list, guint *holding,
-                              guint *count, GError **error)
+static gboolean holds(SwoopTarget *target, const SwoopChange *conditions, gboolean *result,
+                      GError **error)
 {
-    for (*holding = *count = 0; list->address != 0; list++, ++*count) {
+    for (*result = conditions->address != 0; *result && conditions->address != 0; conditions++) {
         guint32 word;
-        if (!swoop_target_read(target, list->address, &word, error))
+        if (!swoop_target_read(target, conditions->address, &word, error))
             return FALSE;
-        *holding += (word & list->mask) == list->value;
+        *result = (word & conditions->mask) == conditions->value;
     }
     return TRUE;
 }
 
 /* The pin may be a live SPI clock, so it is taken only if the firmware has no use for it. */
+static gboolean claim_if_free(SwoopTarget *target, const SwoopPin *pin, gboolean even_if_used,
+                              GError **error)
+{
+    gboolean free = even_if_used;
+    const SwoopChange *lists[] = {pin->traced, pin->unused, pin->parked};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists) && !free; i++)
+        if (!holds(target, lists[i], &free, error))
+            return FALSE;
+    if (!free)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "The firmware %s %s, the SWO pin, for something else. Set it for "
+                                "trace there, or take it anyway with --claim-swo-pin.",
+                                pin->unused[0].address != 0 ? "uses" : "may be using", pin->name);
+
+    for (const SwoopChange *step = pin->claim; step->address != 0; step++) {
+        SwoopChange gated = *step;
+        gated.gate = pin->clock;
+        if (!swoop_target_change(target, gated, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* A port's clock goes off again at once: later, the firmware may have come to rely on it. */
 static gboolean take_pin(SwoopTarget *target, const SwoopPin *pin, gboolean even_if_used,
                          GError **error)
 {
-    guint mark = swoop_target_mark(target), traced, conditions, unused, alternatives;
-    if ((pin->clock.address != 0 && !swoop_target_change(target, pin->clock, error)) ||
-        !count_holding(target, pin->traced, &traced, &conditions, error) ||
-        !count_holding(target, pin->unused, &unused, &alternatives, error))
+    SwoopBits opened;
+    if (!swoop_target_open_gate(target, pin->clock, &opened, error))
         return FALSE;
-    gboolean ready = conditions > 0 && traced == conditions;
-    if (!ready && unused == 0 && alternatives > 0 && !even_if_used)
-        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
-                                "The firmware uses %s, the SWO pin, for something else. Free it "
-                                "there, or take it anyway with --claim-swo-pin.",
-                                pin->name);
-
-    /* A port's clock that is not needed goes off again now: later, the firmware may have come to
-     * rely on it. */
-    guint before_claim = swoop_target_mark(target);
-    if (!swoop_target_change_all(target, pin->claim, error))
-        return FALSE;
-    return swoop_target_mark(target) > before_claim || swoop_target_undo(target, mark, error);
+    gboolean taken = claim_if_free(target, pin, even_if_used, error);
+    return swoop_target_close_gate(target, opened, taken ? error : NULL) && taken;
 }
 
-static gboolean find_clocks(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+/* Such a core would look fully loaded, and its clock and its pins would be misread. */
+static gboolean check_sleep(SwoopTarget *target, GError **error)
 {
-    if (setup->clock_hz == 0 && !swoop_clock_measure(target, &setup->clock_hz, error))
-        return FALSE;
+    return !swoop_target_bus_stops(target) ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                            "The core sleeps, and with --no-debug-sleep its trace stops meanwhile. "
+                            "Leave that option out to use SWO.");
+}
+
+static gboolean find_trace_clock(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+{
     if (setup->trace_clock_hz != 0)
         return TRUE;
     setup->trace_clock_hz = setup->clock_hz;
     return target->chip == NULL || target->chip->trace_clock == NULL ||
            target->chip->trace_clock(target, setup->clock_hz, &setup->trace_clock_hz, error);
+}
+
+/* 0 if neither an interval nor a rate was asked for. */
+static double wanted_interval(const SwoopTraceSetup *setup)
+{
+    if (setup->interval_cycles != 0 || setup->rate_hz == 0)
+        return setup->interval_cycles;
+    return swoop_interval_at_least((double)setup->clock_hz / setup->rate_hz);
 }
 
 static gboolean probe_receives(SwoopProbe *probe, double baud)
@@ -134,9 +160,9 @@ static guint choose_divider(SwoopProbe *probe, const SwoopTraceSetup *setup)
         return close && probe_receives(probe, clock_hz / divider) ? divider : 0;
     }
 
-    double needed = setup->interval_cycles == 0 ? 0
-                                                : (double)setup->clock_hz / setup->interval_cycles *
-                                                      BITS_PER_SAMPLE / LINK_HEADROOM;
+    double interval = wanted_interval(setup);
+    double needed =
+        interval > 0 ? setup->clock_hz / interval * SWOOP_BITS_PER_SAMPLE / LINK_HEADROOM : 0;
     guint best = 0;
     for (guint divider = TPIU_ACPR_MAX + 1; divider > 0; divider--) {
         double baud = clock_hz / divider;
@@ -158,9 +184,10 @@ static gboolean start_port(SwoopTarget *target, SwoopTraceSetup *setup, GError *
                                 "Hz, divided by a whole number, and at most %u. Leave --baud out.",
                                 setup->trace_clock_hz, probe->max_baud);
     setup->baud = setup->trace_clock_hz / divider;
+    double densest = (double)setup->clock_hz * SWOOP_BITS_PER_SAMPLE / LINK_HEADROOM / setup->baud;
     if (setup->interval_cycles == 0)
-        setup->interval_cycles = interval_at_least((double)setup->clock_hz * BITS_PER_SAMPLE /
-                                                   LINK_HEADROOM / setup->baud);
+        setup->interval_cycles =
+            swoop_interval_choose(densest, wanted_interval(setup), setup->tick_cycles);
 
     guint32 block =
         target->chip != NULL && target->chip->swo_block ? target->chip->swo_block : TPIU_BASE;
@@ -213,10 +240,14 @@ static gboolean start_sampling(SwoopTarget *target, guint32 interval_cycles, GEr
 gboolean swoop_trace_start(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
 {
     const SwoopChip *chip = target->chip;
-    return start_counter(target, setup, error) && find_clocks(target, setup, error) &&
+    return swoop_trace_check_path(target, error) && swoop_trace_start_counter(target, error) &&
+           check_sleep(target, error) &&
+           (setup->clock_hz != 0 || swoop_clock_measure(target, &setup->clock_hz, error)) &&
+           swoop_clock_read_tick(target, &setup->tick_cycles, error) &&
            (chip == NULL || (take_pin(target, &chip->pin, setup->claim_pin, error) &&
                              swoop_target_change_all(target, chip->enable, error))) &&
-           silence(target, error) && start_port(target, setup, error) &&
+           find_trace_clock(target, setup, error) && silence(target, error) &&
+           start_port(target, setup, error) &&
            start_sampling(target, setup->interval_cycles, error);
 }
 
@@ -224,4 +255,24 @@ gboolean swoop_trace_pause(SwoopTarget *target, GError **error)
 {
     /* Turning sampling on is the last change that swoop_trace_start() makes. */
     return swoop_target_undo(target, swoop_target_mark(target) - 1, error);
+}
+
+gboolean swoop_trace_watch_counter(SwoopTarget *target, guint32 clock_hz, SwoopCounterWatch *watch,
+                                   GError **error)
+{
+    SwoopCounterWatch last = *watch;
+    watch->time_us = g_get_monotonic_time();
+    if (!swoop_target_read(target, DWT_CYCCNT, &watch->cycles, error))
+        return FALSE;
+
+    /* Halts, sleep and a new clock change its pace, but only a wrap or a write sets it back. */
+    double most = 2 * (g_get_monotonic_time() - last.time_us) * (clock_hz / 1e6);
+    watch->rewritten |=
+        last.time_us != 0 && watch->cycles < last.cycles && last.cycles + most < G_MAXUINT32;
+    return TRUE;
+}
+
+void swoop_trace_leave_counter(SwoopTarget *target)
+{
+    swoop_target_disown(target, (SwoopBits){DWT_CTRL, DWT_CTRL_CYCCNTENA});
 }

@@ -3,23 +3,43 @@
 
 #include "probe/target.h"
 
-#define SWOOP_LONGEST_INTERVAL 16384
+#define SWOOP_BITS_PER_SAMPLE 50 /* five bytes, each with a start and a stop bit */
 
 /* What is 0 is worked out and filled in. */
 typedef struct {
     guint32 interval_cycles;
+    guint32 rate_hz; /* what to aim at, without an interval; stays 0 for the most */
     guint32 clock_hz;
     guint32 trace_clock_hz;
     guint32 baud;
-    gboolean claim_pin;      /* even if the firmware uses it */
-    gboolean no_debug_sleep; /* leave the vendor's debug-in-sleep bits alone */
+    guint32 tick_cycles; /* SysTick's period; stays 0 if it is not running */
+    gboolean claim_pin;  /* even if the firmware uses it */
 } SwoopTraceSetup;
 
-/* Whether the DWT can sample at this interval. The error names the nearest ones that it can. */
-gboolean swoop_trace_check_interval(guint64 cycles, GError **error);
+/* Whether the core, the chip and the probe have SWO at all. */
+gboolean swoop_trace_check_path(SwoopTarget *target, GError **error);
+
+/* These need swoop_target_prepare(). SWOOP_PROBE_ERROR_NO_SWO says why SWO cannot work. */
+
+/* Starts the core's cycle counter, which swoop_trace_start() also does. */
+gboolean swoop_trace_start_counter(SwoopTarget *target, GError **error);
 
 /* When this returns, samples are flowing and the probe must be read without delay. */
 gboolean swoop_trace_start(SwoopTarget *target, SwoopTraceSetup *setup, GError **error);
 
 /* Stops the samples at their source, so that the last of them can be read from the probe. */
 gboolean swoop_trace_pause(SwoopTarget *target, GError **error);
+
+typedef struct {
+    gint64 time_us;
+    guint32 cycles;
+    gboolean rewritten; /* the counter has been set back at some time */
+} SwoopCounterWatch;
+
+/* Reads the cycle counter. Call it often, with a zeroed `watch` at first. */
+gboolean swoop_trace_watch_counter(SwoopTarget *target, guint32 clock_hz, SwoopCounterWatch *watch,
+                                   GError **error);
+
+/* Firmware that starts the counter finds it running and so leaves no mark, except that it usually
+ * zeroes it. After this, undoing leaves the counter on. */
+void swoop_trace_leave_counter(SwoopTarget *target);

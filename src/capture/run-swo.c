@@ -1,0 +1,170 @@
+/* A stretch of sampling over SWO, and what follows when that does not work. */
+#include "capture/run.h"
+#include "capture/swo-link.h"
+#include "model/units.h"
+#include "model/warning.h"
+
+#define MOST_ATTEMPTS 3
+
+typedef struct {
+    SwoopRun *run;
+    SwoopTraceSetup setup;
+    gboolean confirmed;
+    double expected; /* samples that are due, and have not been accounted for to the feed */
+    SwoopSwoVerdict trouble;
+} Stretch;
+
+static gboolean may_poll(const SwoopRun *run)
+{
+    return g_strcmp0(run->board.config->mode, "swo") != 0;
+}
+
+static void confirm(Stretch *self, gint64 since_us)
+{
+    SwoopRun *run = self->run;
+    self->confirmed = run->swo_worked = TRUE;
+    run->swo_attempts = 0;
+    swoop_run_announce(run, &self->setup, since_us);
+    g_autofree char *aliasing = swoop_swo_explain_aliasing(&run->board, &self->setup);
+    if (aliasing != NULL)
+        swoop_feed_warning(run->feed, SWOOP_WARNING_ALIASING, aliasing);
+}
+
+/* Time without samples counts as their loss if the stream then goes on, and else as a gap. */
+static gboolean pass_on(Stretch *self, const SwoopSlice *slice, GError **error)
+{
+    SwoopRun *run = self->run;
+    if (slice->verdict == SWOOP_SWO_GOOD && !self->confirmed)
+        confirm(self, slice->began_us);
+    if (!self->confirmed)
+        return TRUE;
+
+    if (slice->verdict != SWOOP_SWO_GARBLED && slice->bytes->len > 0)
+        swoop_feed_bytes(run->feed, g_bytes_new(slice->bytes->data, slice->bytes->len));
+    if (slice->overrun)
+        swoop_feed_break(run->feed, SWOOP_MARK_OVERFLOW);
+    else if (slice->verdict == SWOOP_SWO_GARBLED)
+        swoop_feed_damage(run->feed, slice->bytes->len);
+    self->expected += run->board.target->status.halted ? slice->samples : slice->expected;
+    if (slice->verdict != SWOOP_SWO_GOOD)
+        return TRUE;
+
+    guint64 whole = (guint64)self->expected;
+    self->expected -= whole;
+    swoop_feed_expect(run->feed, whole);
+    return swoop_run_sampled(run, error);
+}
+
+static gboolean pump(Stretch *self, SwoopSwoLink *link, GError **error)
+{
+    SwoopRun *run = self->run;
+    while (!swoop_swo_link_has_ended(link)) {
+        SwoopSlice slice;
+        if (!swoop_swo_link_read(link, &slice, error))
+            return FALSE;
+        if (swoop_run_was_reset(run)) /* this slice may end with another build's samples */
+            return TRUE;
+        if (!pass_on(self, &slice, error))
+            return FALSE;
+        if (swoop_run_note_stall(run))
+            return TRUE;
+        if (slice.trouble != SWOOP_SWO_GOOD &&
+            (slice.trouble != SWOOP_SWO_MISSES_SLEEP || may_poll(run))) {
+            self->trouble = slice.trouble;
+            return TRUE;
+        }
+    }
+    return TRUE;
+}
+
+static void take_new_clock(Stretch *self, guint32 clock_hz)
+{
+    SwoopRun *run = self->run;
+    run->clock_hz = clock_hz;
+    if (!run->swo_worked)
+        return;
+    g_autofree char *message = g_strdup_printf(
+        "The core's clock changed from %s to %s. SWO was set up again, after a gap.",
+        swoop_format_rate(self->setup.clock_hz, "Hz").text, swoop_format_rate(clock_hz, "Hz").text);
+    swoop_feed_warning(run->feed, SWOOP_WARNING_TRACE_LOST, message);
+}
+
+/* Succeeds if setting up again may help. */
+static gboolean handle_trouble(Stretch *self, GError **error)
+{
+    SwoopRun *run = self->run;
+    gboolean clock_is_given = run->board.config->clock_hz != 0 && !run->swo_worked;
+    guint32 clock_hz = 0;
+    swoop_run_gap(run);
+    if ((self->trouble == SWOOP_SWO_GARBLED || self->trouble == SWOOP_SWO_OFF_PACE ||
+         clock_is_given) &&
+        !swoop_swo_find_new_clock(&run->board, &self->setup, &clock_hz, error))
+        return FALSE;
+
+    if (clock_hz != 0 && !clock_is_given && run->swo_attempts < MOST_ATTEMPTS) {
+        take_new_clock(self, clock_hz);
+        return TRUE;
+    }
+    if (self->confirmed && self->trouble != SWOOP_SWO_MISSES_SLEEP) {
+        swoop_feed_warning(run->feed, SWOOP_WARNING_TRACE_LOST,
+                           "SWO broke off, which left a gap. The firmware probably rewrote the "
+                           "trace set-up or the SWO pin.");
+        return TRUE;
+    }
+    swoop_swo_explain(&run->board, &self->setup, self->trouble, clock_hz, error);
+    return FALSE;
+}
+
+static gboolean sample(SwoopRun *run, GError **error)
+{
+    /* The clock that was last found is tried first: measuring would lengthen every gap. */
+    Stretch self = {run, swoop_board_trace_setup(&run->board)};
+    if (run->clock_hz != 0)
+        self.setup.clock_hz = run->clock_hz;
+    if (run->swo_attempts++ > MOST_ATTEMPTS)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "The target keeps resetting or halting before SWO can be set up. "
+                                "Look for a watchdog or a failing supply, or use --mode poll.");
+    g_autoptr(SwoopSwoLink) link = swoop_swo_link_open(&run->board, &self.setup, error);
+    if (link == NULL)
+        return FALSE;
+    run->clock_hz = self.setup.clock_hz;
+
+    g_autoptr(GError) failure = NULL;
+    if (pump(&self, link, &failure))
+        return swoop_swo_link_stop(link, error) &&
+               (self.trouble == SWOOP_SWO_GOOD || handle_trouble(&self, error));
+    if (!swoop_is_link_error(failure))
+        swoop_swo_link_stop(link, NULL);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+}
+
+gboolean swoop_run_swo(SwoopRun *self, GError **error)
+{
+    SwoopTarget *target = self->board.target;
+    guint attempts = self->swo_attempts;
+    g_autoptr(GError) failure = NULL;
+    if (sample(self, &failure))
+        return TRUE;
+    if (!g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return FALSE;
+    }
+
+    /* A reset or a halt in the middle of the set-up spoils it in many ways. */
+    if (!swoop_target_read_status(target, 1, error))
+        return FALSE;
+    if (attempts <= MOST_ATTEMPTS && (swoop_run_was_reset(self) || swoop_run_note_stall(self)))
+        return TRUE;
+    if (!may_poll(self)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return FALSE;
+    }
+    g_autofree char *message =
+        g_strconcat("Swoop polls over SWD instead of using SWO. ", failure->message, NULL);
+    swoop_feed_warning(self->feed, SWOOP_WARNING_FELL_BACK, message);
+    swoop_run_gap(self);
+    self->polling = TRUE;
+    return TRUE;
+}

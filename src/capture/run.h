@@ -1,0 +1,54 @@
+/* SwoopRun: one recording through a probe, shared by the files that carry it out.
+ *
+ * It goes in stretches. Each sets the target up, samples until something interrupts it, and is
+ * undone before the next. Threading: belongs to the probe's thread.
+ */
+#pragma once
+
+#include "capture/board.h"
+#include "capture/feed.h"
+
+typedef struct {
+    SwoopBoard board;
+    SwoopFeed *feed;
+    gboolean polling;
+    gboolean started;  /* the recording's clock runs */
+    gint64 sampled_us; /* when the last samples were passed on; 0 before the first */
+    gboolean in_gap;
+    guint resets;      /* as many of the target's as have been dealt with */
+    gboolean unproven; /* the firmware may be another, so the feed is holding its samples */
+    gboolean mismatch_told;
+
+    guint32 clock_hz; /* as last found, or 0 */
+    gboolean swo_worked;
+    guint swo_attempts;  /* since it last did */
+    guint reconnections; /* since the last samples */
+} SwoopRun;
+
+/* Says how samples are taken from now on: by SWO with this `setup`, which may be NULL while it is
+ * not known. The first call starts the recording's clock, as of `since_us`. */
+void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 since_us);
+
+/* Call it after passing samples on. It fails if they turn out to be another build's. */
+gboolean swoop_run_sampled(SwoopRun *self, GError **error);
+
+/* Acts on what the flash check has found so far. */
+gboolean swoop_run_heed_flash(SwoopRun *self, GError **error);
+
+/* Marks a gap from the last samples on, unless one is open. */
+void swoop_run_gap(SwoopRun *self);
+
+/* Holds further samples back until the flash is known to be as it was. */
+void swoop_run_doubt_firmware(SwoopRun *self);
+
+/* Whether the core is halted or locked up. If so, the recording gets a warning and a gap. */
+gboolean swoop_run_note_stall(SwoopRun *self);
+
+static inline gboolean swoop_run_was_reset(const SwoopRun *self)
+{
+    return self->board.target->resets != self->resets;
+}
+
+/* A stretch, on a prepared board. An interruption is no failure. */
+gboolean swoop_run_swo(SwoopRun *self, GError **error);
+gboolean swoop_run_poll(SwoopRun *self, GError **error);

@@ -1,0 +1,85 @@
+/* Finding a target's row in the table of chips, by reading only. */
+#include "probe/chips.h"
+#include "probe/registers.h"
+
+#define MAKER_ARM 0x43B
+#define ROM_TABLE_BYTES 0x1000
+
+/* Who designed the chip. Both are 0 if only Arm's name is on it, which says nothing. */
+typedef struct {
+    guint maker;
+    guint part;
+} Design;
+
+static gboolean read_rom_table(SwoopTarget *target, guint32 base, Design *design, GError **error)
+{
+    static const guint32 offsets[] = {0xFE0, 0xFE4, 0xFE8, CORESIGHT_PIDR4};
+    guint32 pidr[G_N_ELEMENTS(offsets)];
+    for (gsize i = 0; i < G_N_ELEMENTS(offsets); i++)
+        if (!swoop_target_peek(target, base + offsets[i], &pidr[i], error))
+            return FALSE;
+    design->maker = (pidr[3] & 0xF) << 8 | (pidr[2] & 7) << 4 | (pidr[1] >> 4 & 0xF);
+    design->part = (pidr[1] & 0xF) << 8 | (pidr[0] & 0xFF);
+    return TRUE;
+}
+
+static gboolean read_design(SwoopTarget *target, Design *design, GError **error)
+{
+    guint32 id = target->probe->target_id;
+    *design = (Design){(id >> 8 & 0xF) << 8 | (id >> 1 & 0x7F), id >> 12 & 0xFFF};
+
+    /* The newer cores keep Arm's own table, and the chip's lies in one of the two pages below. */
+    guint tables = target->core_part == PART_M7 || PART_IS_V8(target->core_part) ? 3 : 1;
+    for (guint i = 0; design->maker == 0 || design->maker == MAKER_ARM; i++) {
+        *design = (Design){0};
+        if (i == tables)
+            break;
+        if (!read_rom_table(target, ROM_TABLE - i * ROM_TABLE_BYTES, design, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Whether it is safe, and of use, to read this row's id register. */
+static gboolean may_be(const SwoopChip *chip, const SwoopTarget *target, Design design)
+{
+    if ((chip->core_part != 0 && chip->core_part != target->core_part) ||
+        (chip->part != 0 && chip->part != design.part))
+        return FALSE;
+    if (chip->maker == 0 || chip->maker == design.maker)
+        return TRUE;
+    /* A clone has its own maker's code, and ST's id register in the core's private space. */
+    return chip->ids[0] != 0 && (design.maker == 0 || chip->id_address >= PRIVATE_SPACE);
+}
+
+static gboolean has_id(const SwoopChip *chip, guint32 id)
+{
+    if (chip->ids[0] == 0)
+        return chip->id_address == 0 || (id != 0 && (id & chip->id_mask) == 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(chip->ids) && chip->ids[i] != 0; i++)
+        if (chip->ids[i] == (id & chip->id_mask))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean swoop_chip_identify(SwoopTarget *target, GError **error)
+{
+    Design design;
+    if (!read_design(target, &design, error))
+        return FALSE;
+
+    guint32 id = 0, id_address = 0;
+    const SwoopChip *chip = swoop_chips;
+    for (; chip->name != NULL; chip++) {
+        if (!may_be(chip, target, design))
+            continue;
+        if (chip->id_address != 0 && chip->id_address != id_address &&
+            !swoop_target_peek(target, chip->id_address, &id, error))
+            return FALSE;
+        id_address = chip->id_address;
+        if (has_id(chip, id))
+            break;
+    }
+    target->chip = chip->name != NULL ? chip : NULL;
+    return TRUE;
+}

@@ -1,0 +1,127 @@
+#include "probe/poller.h"
+
+#include <string.h>
+
+#include "probe/registers.h"
+
+#define KHZ_PER_READ 12 /* makes a burst last about 4 ms, at 46 clocks a read */
+#define SINGLE_READS 8  /* between two looks at the status, on a probe without bursts */
+#define BURST_JITTER_US 1000
+#define SINGLE_JITTER_US 250
+#define MOST_LINK_ERRORS 4
+#define LEAST_TRIAL_ROUNDS 6
+#define MOST_TRIAL_ROUNDS 48
+
+struct SwoopPoller {
+    SwoopTarget *target;
+    SwoopSleep *sleep;
+    GRand *random;
+    guint link_errors; /* in a row */
+    gboolean answered; /* PCSR has read as something other than 0 */
+};
+
+/* A read that fails still delivers bytes, so they are replaced with zeros, which are no sample. */
+static gboolean read_pcsr(SwoopPoller *self, guint32 *pcs, guint count, gboolean *failed,
+                          GError **error)
+{
+    SwoopProbe *probe = self->target->probe;
+    g_autoptr(GError) failure = NULL;
+    if (probe->ops->read_repeatedly(probe, DWT_PCSR, pcs, count, &failure)) {
+        self->link_errors = 0;
+        return TRUE;
+    }
+    memset(pcs, 0, count * sizeof *pcs);
+    *failed = TRUE;
+    if (failure->code == SWOOP_PROBE_ERROR_FAULT ||
+        (failure->code == SWOOP_PROBE_ERROR_LINK && ++self->link_errors < MOST_LINK_ERRORS))
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+}
+
+/* Both the pause and the length vary, so that bursts cannot lock to periodic firmware. */
+static gboolean read_burst(SwoopPoller *self, guint most, SwoopBurst *burst, gboolean *failed,
+                           GError **error)
+{
+    const SwoopProbe *probe = self->target->probe;
+    int longest =
+        (int)CLAMP(probe->speed_khz / KHZ_PER_READ, 2, MIN(probe->max_burst, SWOOP_LONGEST_BURST));
+    guint count = g_rand_int_range(self->random, longest - longest / 2, longest + 1);
+    burst->count = MIN(count, most);
+    g_usleep(g_rand_int_range(self->random, 0, BURST_JITTER_US));
+    burst->began_us = g_get_monotonic_time();
+    return read_pcsr(self, burst->pcs, burst->count, failed, error);
+}
+
+static gboolean read_singly(SwoopPoller *self, guint most, SwoopBurst *burst, gboolean *failed,
+                            GError **error)
+{
+    burst->count = MIN(SINGLE_READS, most);
+    burst->began_us = g_get_monotonic_time();
+    for (guint i = 0; i < burst->count; i++) {
+        g_usleep(g_rand_int_range(self->random, 0, SINGLE_JITTER_US));
+        if (!read_pcsr(self, &burst->pcs[i], 1, failed, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean runs(const SwoopCoreStatus *status)
+{
+    return !status->halted && !status->locked_up && !status->resetting;
+}
+
+gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GError **error)
+{
+    SwoopTarget *target = self->target;
+    gboolean ran = runs(&target->status), failed = FALSE;
+    burst->independent = target->probe->max_burst == 1;
+    if (!(burst->independent ? read_singly : read_burst)(self, MAX(most, 1), burst, &failed, error))
+        return FALSE;
+    burst->ended_us = g_get_monotonic_time();
+    if (!swoop_target_read_status(target, 1, error))
+        return FALSE;
+
+    guint32 any = 0;
+    for (guint i = 0; i < burst->count; i++)
+        any |= burst->pcs[i];
+    self->answered |= any != 0;
+    burst->unpowered = any == 0 && !failed;
+    if (any != 0 && ran && runs(&target->status))
+        return swoop_sleep_classify(self->sleep, burst->pcs, burst->count, error);
+    for (guint i = 0; i < burst->count; i++)
+        burst->pcs[i] = SWOOP_PC_UNAVAILABLE;
+    return TRUE;
+}
+
+SwoopPoller *swoop_poller_new(SwoopTarget *target, SwoopCodeCopy code, GError **error)
+{
+    g_autoptr(SwoopPoller) self = g_new0(SwoopPoller, 1);
+    self->target = target;
+    self->sleep = swoop_sleep_new(target, code);
+    self->random = g_rand_new();
+
+    guint resets = target->resets;
+    for (guint round = 0; round < MOST_TRIAL_ROUNDS; round++) {
+        SwoopBurst burst;
+        if (!swoop_poller_read(self, G_MAXUINT, &burst, error))
+            return NULL;
+        if (round + 1 >= LEAST_TRIAL_ROUNDS && swoop_sleep_is_explained(self->sleep))
+            break;
+    }
+    if (self->answered || target->resets != resets) /* a reset may have turned the DWT off */
+        return g_steal_pointer(&self);
+    swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
+                     "This %s has no PC sample register (DWT_PCSR), so it cannot be polled. Only "
+                     "sampling by halting (--mode stacks) could profile it, and this version of "
+                     "Swoop lacks that mode.",
+                     target->core_name);
+    return NULL;
+}
+
+void swoop_poller_free(SwoopPoller *self)
+{
+    swoop_sleep_free(self->sleep);
+    g_rand_free(self->random);
+    g_free(self);
+}
