@@ -13,6 +13,9 @@ subdir('model')
 subdir('probe')
 subdir('capture')
 subdir('cli')
+if get_option('gui')
+  subdir('ui')
+endif
 subdir('sim')
 
 test_env = environment({

@@ -277,6 +277,8 @@ SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *progra
     g_autoptr(SwoopFeed) feed = swoop_feed_new(live, config->duration_ns);
     Recorder self = {config, observer, program, feed, live, swoop_session_new(program)};
     swoop_sources_add_rules(swoop_session_sources(self.session), &config->source_rules);
+    if (live)
+        swoop_session_extend(self.session, 0); /* it has time even before it has samples */
     GStatBuf info;
     if (!live && g_stat(config->file, &info) == 0 && S_ISREG(info.st_mode))
         self.file_bytes = info.st_size;

@@ -15,9 +15,11 @@ static void on_response(GtkNativeDialog *dialog, int response, gpointer owner)
     }
     g_auto(GStrv) paths = g_strv_builder_end(builder);
     const SwoopChosenFunc *func = g_object_get_data(G_OBJECT(dialog), "func");
+    gboolean has_option = g_object_get_data(G_OBJECT(dialog), OPTION_ID) != NULL;
     if (paths[0] != NULL)
         (*func)(owner, paths,
-                g_strcmp0(gtk_file_chooser_get_choice(chooser, OPTION_ID), "false") != 0);
+                has_option &&
+                    g_strcmp0(gtk_file_chooser_get_choice(chooser, OPTION_ID), "false") != 0);
 }
 
 static void add_filter(GtkFileChooser *chooser, const char *name, const char *patterns)
@@ -46,6 +48,7 @@ void swoop_choose(gpointer owner_widget, const SwoopChooser *chooser, SwoopChose
     }
     if (chooser->option != NULL) {
         gtk_file_chooser_add_choice(dialog, OPTION_ID, chooser->option, NULL, NULL);
+        g_object_set_data(G_OBJECT(native), OPTION_ID, native);
         gtk_file_chooser_set_choice(dialog, OPTION_ID, "true");
     }
 

@@ -73,7 +73,15 @@ static void heat_gutter_query_data(GtkSourceGutterRenderer *renderer, GtkSourceG
                                    guint line)
 {
     g_autofree char *text = text_of(heat_at(SWOOP_HEAT_GUTTER(renderer), line + 1));
-    gtk_source_gutter_renderer_text_set_text(GTK_SOURCE_GUTTER_RENDERER_TEXT(renderer), text, -1);
+
+    /* Without a colour of its own, the cursor's line would be as pale as its line number. */
+    GdkRGBA colour;
+    gtk_style_context_get_color(gtk_widget_get_style_context(GTK_WIDGET(renderer)), &colour);
+    g_autofree char *markup =
+        g_strdup_printf("<span color='#%02x%02x%02x'>%s</span>", (int)(colour.red * 255),
+                        (int)(colour.green * 255), (int)(colour.blue * 255), text);
+    gtk_source_gutter_renderer_text_set_markup(GTK_SOURCE_GUTTER_RENDERER_TEXT(renderer), markup,
+                                               -1);
 }
 
 static void heat_gutter_snapshot_line(GtkSourceGutterRenderer *renderer, GtkSnapshot *snapshot,

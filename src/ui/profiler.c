@@ -7,7 +7,7 @@
 #include "ui/function-table.h"
 #include "ui/widgets.h"
 
-#define TABLE_WIDTH 630
+#define TABLE_WIDTH 636
 
 struct _SwoopProfiler {
     GtkBox parent_instance;

@@ -205,8 +205,6 @@ static GtkWidget *choices_new(SwoopSetup *self)
     gtk_list_box_append(GTK_LIST_BOX(list), GTK_WIDGET(self->elf));
     gtk_list_box_append(GTK_LIST_BOX(list), GTK_WIDGET(self->mode));
     gtk_list_box_append(GTK_LIST_BOX(list), GTK_WIDGET(self->interval));
-    swoop_set_accessible_name(self->mode, "Mode");
-    swoop_set_accessible_name(self->interval, "Interval");
     g_signal_connect_object(self->mode, "notify::selected", G_CALLBACK(on_mode_chosen), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(self->interval, "notify::selected", G_CALLBACK(on_mode_chosen), self,

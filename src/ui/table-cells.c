@@ -196,11 +196,11 @@ enum {
 };
 
 static const Column columns[] = {
-    [FUNCTION] = {"Function", 200, function_new, function_show, function_tip, function_compare},
+    [FUNCTION] = {"Function", 226, function_new, function_show, function_tip, function_compare},
     [SAMPLES] = {"Samples", 96, number_new, samples_show, NULL, samples_compare},
-    [SHARE] = {"Share", 150, share_new, share_show, NULL, samples_compare},
+    [SHARE] = {"Share", 140, share_new, share_show, NULL, samples_compare},
     [RECENT] = {"Recent", 72, number_new, recent_show, recent_tip, recent_compare},
-    [FILE_NAME] = {"File", 104, file_new, file_show, file_tip, file_compare},
+    [FILE_NAME] = {"File", 96, file_new, file_show, file_tip, file_compare},
 };
 
 static const Column *column_of(GtkListItem *item)

@@ -47,10 +47,8 @@ GtkWidget *swoop_row_new(const char *title, const char *subtitle)
 {
     g_autofree char *title_markup = as_markup(title);
     g_autofree char *subtitle_markup = as_markup(subtitle);
-    g_autofree char *name = swoop_clean_text(title, -1, FALSE);
     GtkWidget *row =
         g_object_new(ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup, NULL);
-    swoop_set_accessible_name(row, name);
     return row;
 }
 

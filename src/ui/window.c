@@ -38,7 +38,8 @@ static void show_header(SwoopWindow *self)
         gtk_window_set_title(GTK_WINDOW(self), title);
     if (g_strcmp0(gtk_widget_get_tooltip_text(GTK_WIDGET(self->title)), details) != 0)
         gtk_widget_set_tooltip_text(GTK_WIDGET(self->title), details);
-    gtk_label_set_text(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(self->elf))), elf);
+    if (g_strcmp0(gtk_button_get_label(GTK_BUTTON(self->elf)), elf) != 0)
+        gtk_button_set_label(GTK_BUTTON(self->elf), elf);
 }
 
 static void on_updated(SwoopWindow *self)
@@ -72,6 +73,17 @@ static const char *prepare_page(SwoopWindow *self, SwoopDocumentState state)
     return "failure";
 }
 
+/* A stack's other pages would still be read out by a screen reader. */
+static void show_page(SwoopWindow *self, const char *name)
+{
+    GtkWidget *wanted = gtk_stack_get_child_by_name(self->pages, name);
+    gtk_widget_show(wanted);
+    gtk_stack_set_visible_child(self->pages, wanted);
+    for (GtkWidget *page = gtk_widget_get_first_child(GTK_WIDGET(self->pages)); page != NULL;
+         page = gtk_widget_get_next_sibling(page))
+        gtk_widget_set_visible(page, page == wanted);
+}
+
 static void on_changed(SwoopWindow *self)
 {
     SwoopDocumentState state = swoop_document_state(self->document);
@@ -80,13 +92,12 @@ static void on_changed(SwoopWindow *self)
         return;
     }
     const char *page = prepare_page(self, state);
-    gtk_stack_set_visible_child_name(self->pages, page);
+    show_page(self, page);
 
     gboolean recording = state == SWOOP_DOCUMENT_RECORDING, at_start = g_str_equal(page, "start");
     g_object_set(gtk_button_get_child(GTK_BUTTON(self->record)), "label",
                  recording ? "Stop" : "Record", "icon-name",
                  recording ? "media-playback-stop-symbolic" : "media-record-symbolic", NULL);
-    swoop_set_accessible_name(self->record, recording ? "Stop" : "Record");
     gtk_widget_remove_css_class(self->record,
                                 recording ? "suggested-action" : "destructive-action");
     gtk_widget_add_css_class(self->record, recording ? "destructive-action" : "suggested-action");

@@ -1,0 +1,3 @@
+foreach name : ['locator', 'session', 'text', 'units']
+  c_tests += {'name': 'model/' + name, 'sources': files('test-' + name + '.c'), 'dependencies': model_dep}
+endforeach

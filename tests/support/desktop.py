@@ -63,12 +63,14 @@ def xdotool(*arguments):
     return subprocess.check_output(["xdotool", *map(str, arguments)], text=True, timeout=20).strip()
 
 
-def walk(node, into_tables=False):
-    yield node
-    if into_tables or node.name != "Functions":
+def walk(node):
+    """The node and all below it, with their names, but not the function table's many cells."""
+    name = node.name
+    yield name, node
+    if name != "Functions":
         for child in node:
             if child is not None:
-                yield from walk(child, into_tables)
+                yield from walk(child)
 
 
 def text_of(node):
@@ -121,7 +123,6 @@ class Window:
         self.process.wait()
 
     def nodes(self):
-        """All that is on screen, the table's rows apart."""
         from gi.repository import GLib
 
         while GLib.MainContext.default().iteration(False):
@@ -129,7 +130,7 @@ class Window:
         for application in self.atspi.Registry.getDesktop(0):
             if application is not None and self.owns(application.get_process_id()):
                 application.clearCache()
-                return [node for frame in application for node in walk(frame)]
+                return [named for frame in application for named in walk(frame)]
         return []
 
     def owns(self, pid):
@@ -141,14 +142,13 @@ class Window:
     def box(self, node):
         return node.queryComponent().getExtents(self.atspi.WINDOW_COORDS)
 
-    def matching(self, name, role=None):
-        return [node for node in self.nodes()
-                if name in node.name and role in (None, node.getRoleName())]
+    def matching(self, words, role=None):
+        """The widgets whose name holds the words; those with exactly that name come first."""
+        named = sorted(self.nodes(), key=lambda named: named[0] != words)
+        return [node for name, node in named if words in name and role in (None, node.getRoleName())]
 
-    def find(self, name, role=None):
-        """Waits for a widget whose name holds `name`; one with exactly that name comes first."""
-        found = self.wait(lambda: self.matching(name, role), f"“{name}”")
-        return min(found, key=lambda node: node.name != name)
+    def find(self, words, role=None):
+        return self.wait(lambda: self.matching(words, role), f"“{words}”")[0]
 
     def press(self, name):
         self.find(name, "push button").queryAction().doAction(0)
@@ -183,24 +183,34 @@ class Window:
         """A value of the band."""
         return self.find(title, "label").parent[1].name
 
-    def row_nodes(self):
-        table = self.find("Functions")
-        return [row for row in table[1] if row is not None]
+    def headers(self):
+        return dict(walk(self.find("Functions")[0]))
 
-    def rows(self):
-        """The table's visible text, a list for each row."""
-        return [[node.name for node in walk(row) if node.getRoleName() == "label"]
-                for row in self.row_nodes()]
+    def row_nodes(self):
+        return [row for row in self.find("Functions")[1] if row is not None]
+
+    def rows(self, count=None):
+        """The table's text, a list for each row."""
+        return [[name for name, node in walk(row) if node.getRoleName() == "label"]
+                for row in self.row_nodes()[:count]]
 
     def click_row(self, function):
-        def row():
-            return next((node for row in self.row_nodes() for node in walk(row)
-                         if node.name == function), None)
-        self.click(self.wait(row, f"the row of {function}"))
+        """Rows move while recording, so it tries until the right one is selected."""
+        def clicked():
+            for row in self.row_nodes():
+                if cell := dict(walk(row[0])).get(function):
+                    self.click(cell)
+                    time.sleep(0.2)
+                    return function in self.selected()
+        self.wait(clicked, f"the row of {function}")
+
+    def selected(self):
+        selection = self.find("Functions")[1].querySelection()
+        return dict(walk(selection.getSelectedChild(0))) if selection.nSelectedChildren else {}
 
     def cursor_line(self):
-        """The number and the text of the line that the code in front is at."""
-        view = self.find("Source code")
+        """The number and the text of the line that the newest source tab is at."""
+        view = self.wait(lambda: self.matching("Source code"), "source code")[-1]
         text = text_of(view)
         number = text.count("\n", 0, view.queryText().caretOffset)
         return number + 1, text.split("\n")[number]

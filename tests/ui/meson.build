@@ -1,0 +1,2 @@
+test_inputs += swoop
+py_tests += ['ui/test_window.py']
