@@ -1,7 +1,7 @@
 #include "ui/setup.h"
 
+#include ""
 #include "probe/probe.h"
-#include "probe/trace.h"
 #include "ui/widgets.h"
 
 #define FIRST_CHOSEN_INTERVAL 4096
