@@ -1,9 +1,10 @@
 #include "ui/setup.h"
 
-#include ""
+#include "probe/interval.h"
 #include "probe/probe.h"
 #include "ui/widgets.h"
 
+#define SAMPLING_INTERVAL 16384 /* the longest */
 #define FIRST_CHOSEN_INTERVAL 4096
 
 typedef enum {
@@ -161,7 +162,7 @@ static void on_mode_chosen(SwoopSetup *self)
     g_free(self->config.mode);
     self->config.mode = g_strdup(modes[mode].mode);
     self->config.interval_cycles =
-        mode == SAMPLING ? SWOOP_LONGEST_INTERVAL
+        mode == SAMPLING ? SAMPLING_INTERVAL
         : mode == TRACE
             ? g_array_index(self->intervals, guint, adw_combo_row_get_selected(self->interval))
             : 0;
@@ -172,9 +173,9 @@ static Mode mode_of(const SwoopConfig *config)
 {
     if (g_strcmp0(config->mode, "poll") == 0)
         return POLLING;
-    return config->interval_cycles == 0                        ? AUTOMATIC
-           : config->interval_cycles == SWOOP_LONGEST_INTERVAL ? SAMPLING
-                                                               : TRACE;
+    return config->interval_cycles == 0                   ? AUTOMATIC
+           : config->interval_cycles == SAMPLING_INTERVAL ? SAMPLING
+                                                          : TRACE;
 }
 
 static GtkWidget *choices_new(SwoopSetup *self)
@@ -191,8 +192,8 @@ static GtkWidget *choices_new(SwoopSetup *self)
     g_autoptr(GtkStringList) intervals = gtk_string_list_new(NULL);
     self->interval =
         g_object_new(ADW_TYPE_COMBO_ROW, "title", "Interval", "model", intervals, NULL);
-    for (guint cycles = 64; cycles <= SWOOP_LONGEST_INTERVAL; cycles += 64) {
-        if (!swoop_trace_check_interval(cycles, NULL))
+    for (guint cycles = 64; cycles <= SAMPLING_INTERVAL; cycles += 64) {
+        if (!swoop_interval_check(cycles, NULL))
             continue;
         g_array_append_val(self->intervals, cycles);
         gtk_string_list_take(intervals, g_strdup_printf("%u cycles", cycles));
