@@ -11,11 +11,27 @@ endforeach
 
 test_inputs += executable('usb-client', 'usb-client.c', dependencies: dependency('libusb-1.0'))
 
+foreach client : [
+  ['hid-client-hidraw', 'hid-client.c', 'hidapi-hidraw'],
+  ['hid-client-libusb', 'hid-client.c', 'hidapi-libusb'],
+  ['jaylink-client', 'jaylink-client.c', 'libjaylink'],
+]
+  library = dependency(client[2], required: get_option('tests'))
+  if library.found()
+    test_inputs += executable(client[0], client[1], dependencies: library)
+  endif
+endforeach
+
 py_tests += [
+  'sim/test_chips.py',
   'sim/test_clients.py',
+  'sim/test_cmsis_dap.py',
   'sim/test_command.py',
   'sim/test_core.py',
   'sim/test_demo.py',
+  'sim/test_faults.py',
+  'sim/test_jlink.py',
   'sim/test_stlink.py',
+  'sim/test_swd.py',
   'sim/test_trace.py',
 ]

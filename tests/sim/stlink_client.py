@@ -1,13 +1,9 @@
 """A bare ST-LINK client on swoop-sim's socket, which can break any rule on purpose."""
 
-import json
-import socket
 import struct
-import subprocess
-import tempfile
 import time
-from pathlib import Path
 
+from socket_client import Client
 from support.sim import SWOOP_SIM
 
 DONE, TIMEOUT, STALL, OVERFLOW, GONE = range(5)
@@ -40,55 +36,12 @@ def wait_until(condition):
         time.sleep(0.002)
 
 
-class Stlink:
-    """A context manager. Afterwards, `truth` holds the simulator's truth."""
-
+class Stlink(Client):
     def __init__(self, *options, attach=True):
-        self.folder = tempfile.TemporaryDirectory()
-        self.truth_path = Path(self.folder.name) / "truth.json"
-        self.truth = None
-        self.socket, theirs = socket.socketpair()
-        self.socket.settimeout(60)
-        argv = [SWOOP_SIM, *options, "--truth", self.truth_path, "--serve-fd", theirs.fileno()]
-        with theirs:
-            self.process = subprocess.Popen([str(word) for word in argv],
-                                            pass_fds=[theirs.fileno()])
-        self.vendor, self.product, length = struct.unpack("<3I", self.receive(12))
-        self.elf = Path(self.receive(length).decode())
+        super().__init__(*options)
         self.command_out, self.trace_in = (2, 0x83) if self.product == 0x3748 else (1, 0x82)
         if attach:
             self.attach()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *exception):
-        self.socket.close()
-        with self.folder:
-            assert self.process.wait(60) == 0
-            self.truth = json.loads(self.truth_path.read_text())
-
-    def violated(self, *fragments):
-        """Whether the violations are exactly one for each fragment, in order."""
-        found = self.truth["violations"]
-        return len(found) == len(fragments) and all(map(str.__contains__, found, fragments))
-
-    def receive(self, size):
-        data = b""
-        while len(data) < size:
-            chunk = self.socket.recv(size - len(data))
-            assert chunk, "the simulator closed the socket"
-            data += chunk
-        return data
-
-    def send(self, data, endpoint=None):
-        self.socket.sendall(struct.pack("<3I", endpoint or self.command_out, len(data), 0) + data)
-        return struct.unpack("<2I", self.receive(8))[0]
-
-    def fetch(self, size, endpoint=0x81, timeout_ms=10_000):
-        self.socket.sendall(struct.pack("<3I", endpoint, size, timeout_ms))
-        status, actual = struct.unpack("<2I", self.receive(8))
-        return status, self.receive(actual)
 
     def command(self, code, reply_size, layout="", *fields):
         request = bytes.fromhex(code) + struct.pack("<" + layout, *fields)

@@ -1,4 +1,4 @@
-"""Unmodified OpenOCD and stlink-tools accept the simulated probes, through the real libusb."""
+"""Unmodified OpenOCD and stlink-tools accept the simulated probes, through the real libraries."""
 
 import re
 import shlex
@@ -14,9 +14,12 @@ from support.sim import demo_elf, function_cycles, run_sim, sim_argv
 PROBES = ["stlink-v2", "stlink-v2-1", "stlink-v3"]
 
 
-def openocd(driver, *commands):
+def openocd(driver, *commands, target="stm32f4x"):
     argv = ["openocd", "-c", "gdb_port disabled; tcl_port disabled; telnet_port disabled",
-            "-f", f"interface/{driver}.cfg", "-f", "target/stm32f4x.cfg"]
+            "-f", f"interface/{driver}.cfg"]
+    if not driver.startswith("stlink"):
+        argv += ["-c", "transport select swd; adapter speed 4000"]
+    argv += ["-f", f"target/{target}.cfg"]
     for command in ("init", *commands, "shutdown"):
         argv += ["-c", command]
     return argv
@@ -62,6 +65,30 @@ def test_openocd_resets_steps_and_survives_a_fault(driver, setup):
     assert second - first in (2, 4)
     assert "0x20010000: 00001234" in result.stderr
     assert truth["resets"] >= 1 and truth["halts"] >= 1
+
+
+@pytest.mark.parametrize("probe, chip, target, core", [
+    ("jlink", "stm32f4", "stm32f4x", "M4"),
+    ("jlink", "nrf52", "nrf52", "M4"),
+    ("jlink", "stm32h7", "stm32h7x", "M7"),
+    ("cmsis-dap", "stm32f4", "stm32f4x", "M4"),
+    ("cmsis-dap", "rp2040", "rp2040", "M0+"),
+    ("cmsis-dap-hid", "stm32f4", "stm32f4x", "M4"),
+    ("cmsis-dap-hid", "stm32g0", "stm32g0x", "M0+"),
+])
+def test_openocd_moves_memory_over_raw_swd(probe, chip, target, core):
+    words = [0x01010101 * (index % 251) for index in range(600)]
+    commands = ["catch {mdw 0x70000000}", "mdw 0x08000000",
+                f"write_memory 0x20010F00 32 {{{' '.join(map(str, words))}}}",
+                'echo "back: [read_memory 0x20010F00 32 600]"']
+    result, truth = run_sim(openocd(probe.removesuffix("-hid"), *commands, target=target),
+                            "--probe", probe, "--chip", chip)
+
+    assert result.returncode == 0, result.stderr
+    assert f"Cortex-{core} r" in result.stderr
+    assert "0x08000000: 20020000" in result.stderr
+    assert f"back: {' '.join(map(hex, words))}" in result.stderr
+    assert (truth["halts"], truth["resets"], truth["violations"]) == (0, 0, [])
 
 
 def test_commands_in_turn_share_one_board():

@@ -73,6 +73,24 @@ static int await_departure(int *departed)
     return *departed ? 0 : LIBUSB_ERROR_TIMEOUT;
 }
 
+/* Opens the probe anew, once it is back. */
+static int await_return(void)
+{
+    libusb_device_handle *handle = NULL;
+    int result = LIBUSB_ERROR_NOT_FOUND;
+
+    for (int ms = 0; ms < PATIENCE_MS && result != 0; ms += 10) {
+        usleep(10000);
+        result = open_probe(&handle);
+    }
+    if (result == 0)
+        result = libusb_claim_interface(handle, 0);
+    if (result == 0)
+        result = ask_version(handle);
+    libusb_close(handle);
+    return result;
+}
+
 static int take_step(libusb_device_handle *handle, const char *step, char **argv, int *departed)
 {
     if (strcmp(step, "claim") == 0)
@@ -91,6 +109,8 @@ static int take_step(libusb_device_handle *handle, const char *step, char **argv
         return run_rival(argv[0]);
     if (strcmp(step, "departure") == 0)
         return await_departure(departed);
+    if (strcmp(step, "return") == 0)
+        return await_return();
     return LIBUSB_ERROR_INVALID_PARAM;
 }
 
