@@ -13,7 +13,7 @@ static const struct {
     const char *action;
 } remedies[] = {
     {SWOOP_WARNING_OUTSIDE_ELF, "Choose ELF…", "win.choose-elf"},
-    {"elf-mismatch", "Choose ELF…", "win.choose-elf"},
+    {SWOOP_WARNING_ELF_MISMATCH, "Choose ELF…", "win.choose-elf"},
     {CODE_FAILURE, "Record Again", "win.record"},
 };
 

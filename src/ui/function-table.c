@@ -139,8 +139,8 @@ void swoop_function_table_show(SwoopFunctionTable *self, SwoopSnapshot *snapshot
     SwoopSnapshot *old = g_steal_pointer(&self->snapshot); /* the ranks still borrow from it */
     swoop_snapshot_set(&self->snapshot, snapshot);
     refresh(self);
-    gtk_column_view_column_set_visible(self->recent_column,
-                                       snapshot != NULL && snapshot->profile->live);
+    swoop_table_show_recent(self->view, self->recent_column,
+                            snapshot != NULL && snapshot->profile->live);
     swoop_snapshot_set(&old, NULL);
 }
 
@@ -233,6 +233,7 @@ static void function_table_finalize(GObject *object)
 {
     SwoopFunctionTable *self = SWOOP_FUNCTION_TABLE(object);
     swoop_snapshot_set(&self->snapshot, NULL);
+    g_object_unref(self->recent_column);
     g_object_unref(self->scratch[0]);
     g_object_unref(self->scratch[1]);
     g_hash_table_unref(self->expanded);

@@ -34,6 +34,7 @@ static GtkWidget *text_new(float xalign, guint chars)
 {
     GtkWidget *text = g_object_new(GTK_TYPE_INSCRIPTION, "xalign", xalign, "min-chars", chars,
                                    "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+    gtk_widget_set_valign(text, GTK_ALIGN_CENTER);
     gtk_widget_add_css_class(text, "numeric");
     return text;
 }
@@ -264,9 +265,19 @@ GtkColumnViewColumn *swoop_table_add_columns(GtkColumnView *view)
         g_autoptr(GtkCustomSorter) sorter =
             gtk_custom_sorter_new(compare_ranks, (gpointer)&columns[i], NULL);
         g_object_set(column, "fixed-width", columns[i].width, "resizable", TRUE, "expand",
-                     i == FUNCTION || i == SHARE, "sorter", sorter, NULL);
+                     i == FUNCTION || i == SHARE || i == FILE_NAME, "sorter", sorter, NULL);
         gtk_column_view_append_column(view, added[i] = column);
     }
     gtk_column_view_sort_by_column(view, added[SHARE], GTK_SORT_ASCENDING);
-    return added[RECENT];
+    return g_object_ref(added[RECENT]);
+}
+
+/* A column that is only hidden would keep its width. */
+void swoop_table_show_recent(GtkColumnView *view, GtkColumnViewColumn *recent, gboolean shown)
+{
+    gboolean present = gtk_column_view_column_get_column_view(recent) != NULL;
+    if (shown && !present)
+        gtk_column_view_insert_column(view, RECENT, recent);
+    if (!shown && present)
+        gtk_column_view_remove_column(view, recent);
 }

@@ -29,6 +29,7 @@ struct _SwoopRank {
 /* Rewrites it, and redraws its cells if it is on screen. */
 void swoop_rank_set(SwoopRank *self, const SwoopTableEntry *entry);
 
-/* Adds the columns, sorted hottest first, and returns the Recent one. An expander activates the
- * action "table.expand" with its position. */
+/* Adds the columns, sorted hottest first, and returns a reference to the Recent one. An expander
+ * activates the action "table.expand" with its position. */
 GtkColumnViewColumn *swoop_table_add_columns(GtkColumnView *view);
+void swoop_table_show_recent(GtkColumnView *view, GtkColumnViewColumn *recent, gboolean shown);

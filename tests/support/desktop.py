@@ -63,14 +63,18 @@ def xdotool(*arguments):
     return subprocess.check_output(["xdotool", *map(str, arguments)], text=True, timeout=20).strip()
 
 
+def children(node):
+    found = map(node.get_child_at_index, range(node.get_child_count()))
+    return [child for child in found if child is not None]
+
+
 def walk(node):
     """The node and all below it, with their names, but not the function table's many cells."""
     name = node.name
     yield name, node
-    if name != "Functions":
-        for child in node:
-            if child is not None:
-                yield from walk(child)
+    if name not in ("Functions", "GtkScrollbar"):
+        for child in children(node):
+            yield from walk(child)
 
 
 def text_of(node):
@@ -84,6 +88,7 @@ class Window:
         import pyatspi
 
         self.atspi = pyatspi
+        self.found_table = None
         self.log = tempfile.TemporaryFile("w+")
         # GTK and fontconfig keep their caches to the end, which LeakSanitizer would report.
         environment = dict(os.environ, G_DEBUG="fatal-warnings", ASAN_OPTIONS="detect_leaks=0")
@@ -183,11 +188,15 @@ class Window:
         """A value of the band."""
         return self.find(title, "label").parent[1].name
 
+    def table(self):
+        self.found_table = self.found_table or self.find("Functions")
+        return self.found_table
+
     def headers(self):
-        return dict(walk(self.find("Functions")[0]))
+        return dict(walk(self.table()[0]))
 
     def row_nodes(self):
-        return [row for row in self.find("Functions")[1] if row is not None]
+        return children(self.table()[1])
 
     def rows(self, count=None):
         """The table's text, a list for each row."""
@@ -205,7 +214,7 @@ class Window:
         self.wait(clicked, f"the row of {function}")
 
     def selected(self):
-        selection = self.find("Functions")[1].querySelection()
+        selection = self.table()[1].querySelection()
         return dict(walk(selection.getSelectedChild(0))) if selection.nSelectedChildren else {}
 
     def cursor_line(self):

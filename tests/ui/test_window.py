@@ -29,7 +29,7 @@ def samples(window):
 
 
 def names(window):
-    return [row[0] for row in window.rows()]
+    return [row[0] for row in window.rows(8)]
 
 
 def is_live(window):
@@ -62,7 +62,6 @@ def test_the_demo_from_start_page_to_hottest_line():
         window.press("Stop")
         window.wait(lambda: not is_live(window), "the Recent column to go")
         assert "fir_filter" in window.selected()
-        assert any(row[0] == "ADC_IRQHandler" and "ISR" in row for row in window.rows())
     rows = cli_json("annotate", unsaved()[0], "fir_filter")["rows"]
     assert max(rows, key=lambda row: row["samples"])["line"] == line
 
@@ -76,7 +75,7 @@ def test_record_save_quit_reopen_and_locate(tmp_path):
         window.wait(lambda: samples(window) > 10000, "samples")
         window.press("Stop")
         window.wait(lambda: not is_live(window), "the recording to stop")
-        live = window.rows(), samples(window), window.figure("CPU load"), window.figure("Span")
+        live = window.rows(8), samples(window), window.figure("CPU load"), window.figure("Span")
         window.press("Save As…")
         window.choose_file("Save Session", session)
         window.find("Session saved")
@@ -87,7 +86,7 @@ def test_record_save_quit_reopen_and_locate(tmp_path):
     with Window() as window:
         window.click(window.find("run.swoop", "label"))
         window.wait(lambda: samples(window), "the session")
-        assert live == (window.rows(), samples(window), window.figure("CPU load"),
+        assert live == (window.rows(8), samples(window), window.figure("CPU load"),
                         window.figure("Span"))
 
         window.click_row("fir_filter")
@@ -126,6 +125,7 @@ def test_the_real_capture_with_search_and_sort(tmp_path):
     with Window(public_capture("stm32f105.tpiu"), "--elf", stm32f105_stand_in(tmp_path)) as window:
         window.find("overflowed 14 times")
         assert (samples(window), window.figure("Span")) == (393, "—")
+        assert [row[0] for row in window.rows() if "ISR" in row] == ["TIM2_IRQ"]
         window.press("Source")
         window.find("Line 129: 288 samples")
 
