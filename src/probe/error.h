@@ -21,6 +21,15 @@ typedef enum {
     SWOOP_PROBE_ERROR_NO_SWO,
 } SwoopProbeError;
 
+/* What every driver says in these cases. */
+#define SWOOP_NO_TARGET_ADVICE                                                                     \
+    "No target answers on SWD. Check that the board has power and that SWDIO, SWCLK and ground "   \
+    "are connected. Firmware that reuses those pins, or sleeps deeply, also does this."
+#define SWOOP_WAIT_ADVICE                                                                          \
+    "The target keeps answering WAIT. Its bus has no clock, as in deep sleep: wake it, or reset "  \
+    "the board."
+#define SWOOP_NO_POWER_ADVICE "The target's debug logic does not power up. Power-cycle the board."
+
 /* Sets `error` and returns FALSE. */
 gboolean swoop_probe_fail(GError **error, SwoopProbeError code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

@@ -1,10 +1,12 @@
 probe_lib = static_library('swoop-probe',
-  'changes.c', 'chips.c', 'clock.c', 'demo.c', 'error.c', 'probe.c', 'stlink.c', 'stlink-link.c',
-  'target.c', 'trace.c', 'usb.c',
-  'log.c', 'watch.c',
-  'identify.c', 'interval.c', 'poller.c', 'sleep.c', 'trace-clocks.c',
+  'changes.c', 'chips.c', 'clock.c', 'cmsis-dap.c', 'cmsis-dap-bulk.c', 'cmsis-dap-hid.c',
+  'cmsis-dap-link.c', 'cmsis-dap-trace.c', 'demo.c', 'error.c', 'identify.c', 'interval.c',
+  'jlink.c', 'jlink-wire.c', 'log.c', 'poller.c', 'probe.c', 'sleep.c', 'stlink.c', 'stlink-link.c',
+  'swd-memory.c', 'swd-port.c', 'target.c', 'trace.c', 'trace-clocks.c', 'usb.c', 'usb-device.c',
+  'watch.c',
   include_directories: src_inc,
-  dependencies: [gio_dep, m_dep, dependency('libusb-1.0')],
+  dependencies: [gio_dep, m_dep, dependency('libusb-1.0'), dependency('libjaylink'),
+    dependency('hidapi-hidraw')],
 )
 probe_dep = declare_dependency(link_with: probe_lib, include_directories: src_inc,
   dependencies: [gio_dep, m_dep])

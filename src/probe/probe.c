@@ -2,11 +2,15 @@
 
 #include <string.h>
 
+#include "probe/cmsis-dap.h"
 #include "probe/demo.h"
+#include "probe/jlink.h"
 #include "probe/stlink.h"
 
 static const SwoopProbeOps *const drivers[] = {
     &swoop_stlink_ops,
+    &swoop_jlink_ops,
+    &swoop_cmsis_dap_ops,
 };
 
 static void info_free(gpointer data)
@@ -15,6 +19,7 @@ static void info_free(gpointer data)
     g_free(info->name);
     g_free(info->serial);
     g_free(info->remedy);
+    g_free(info->path);
     g_free(info);
 }
 
@@ -90,6 +95,12 @@ gboolean swoop_probe_check_spec(const char *spec, GError **error)
                             "“%s” is not a kind of probe. Choose one of: %s.", spec, known->str);
 }
 
+/* Tools differ in the case and the leading zeros that they show. */
+static gboolean is_same_serial(const char *a, const char *b)
+{
+    return g_ascii_strcasecmp(a + strspn(a, "0"), b + strspn(b, "0")) == 0;
+}
+
 static const SwoopProbeInfo *choose(GPtrArray *infos, const char *serial, GError **error)
 {
     const SwoopProbeInfo *ready = NULL, *unready = NULL;
@@ -101,7 +112,7 @@ static const SwoopProbeInfo *choose(GPtrArray *infos, const char *serial, GError
         g_string_append_printf(specs, "%s%s", i > 0 ? ", " : "", spec);
 
         /* A probe whose serial cannot be read may be the one that is wanted. */
-        if (serial != NULL && (info->serial != NULL ? g_ascii_strcasecmp(info->serial, serial) != 0
+        if (serial != NULL && (info->serial != NULL ? !is_same_serial(info->serial, serial)
                                                     : info->state == SWOOP_PROBE_READY))
             continue;
         ready_count += info->state == SWOOP_PROBE_READY;

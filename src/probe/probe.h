@@ -32,6 +32,9 @@ typedef struct {
     guint16 product_id;
     guint8 bus;
     guint8 address;
+    guint8 interface;
+    char *path;           /* its HID node, if it is reached through one */
+    guint16 report_bytes; /* of that node */
 } SwoopProbeInfo;
 
 struct SwoopProbeOps {

@@ -79,10 +79,7 @@ static gboolean check_status(SwoopStlinkLink *self, guint8 status, GError **erro
         return TRUE;
     case 0x05:
     case 0x09:
-        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_TARGET,
-                                "No target answers on SWD. Check that the board has power and that "
-                                "SWDIO, SWCLK and ground are connected. Firmware that reuses those "
-                                "pins, or sleeps deeply, also does this.");
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_TARGET, SWOOP_NO_TARGET_ADVICE);
     case 0x1D:
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
                                 "The ST-LINK refused the target's access port. Newer ST-LINK "
@@ -105,9 +102,7 @@ static gboolean check_status(SwoopStlinkLink *self, guint8 status, GError **erro
                                 status);
     default:
         if (is_wait(status))
-            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_LINK,
-                                    "The target keeps answering WAIT. Its bus has no clock, as in "
-                                    "deep sleep: wake it, or reset the board.");
+            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_LINK, SWOOP_WAIT_ADVICE);
         return swoop_probe_fail(
             error, SWOOP_PROBE_ERROR_LINK,
             "The SWD link failed (ST-LINK status 0x%02X). Check the wiring, and "

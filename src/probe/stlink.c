@@ -2,9 +2,11 @@
 
 #include "probe/bytes.h"
 #include "probe/stlink-link.h"
+#include "probe/usb-device.h"
 
 #define VENDOR_ST 0x0483
 #define INTERFACE 0
+#define BINARY_SERIAL_DESCRIPTOR_BYTES 26
 #define DEBUG_PORT 0xFF, 0xFF
 #define DP_CTRL_STAT 4
 #define POWER_REQUESTS 0x50000000U
@@ -140,8 +142,7 @@ static gboolean power_up(Stlink *self, GError **error)
             return FALSE;
         g_usleep(1000);
     }
-    return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_TARGET,
-                            "The target's debug logic does not power up. Power-cycle the board.");
+    return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_TARGET, SWOOP_NO_POWER_ADVICE);
 }
 
 static gboolean stlink_connect(SwoopProbe *probe, guint speed_khz, GError **error)
@@ -330,14 +331,42 @@ SwoopProbe *swoop_stlink_open(SwoopUsb *usb, GError **error)
     return NULL;
 }
 
+/* Old ST-LINKs put twelve raw bytes there, in place of text. */
+static char *read_serial(SwoopUsbDevice *device)
+{
+    guint8 raw[255];
+    gsize length = swoop_usb_device_raw_text(device, device->descriptor.iSerialNumber, raw);
+    if (length != BINARY_SERIAL_DESCRIPTOR_BYTES)
+        return length > 0 ? swoop_usb_device_serial(device) : NULL;
+    GString *serial = g_string_new(NULL);
+    for (gsize at = 2; at < length; at += 2)
+        g_string_append_printf(serial, "%02X", raw[at]);
+    return g_string_free(serial, FALSE);
+}
+
+static void examine(SwoopUsbDevice *device, GPtrArray *infos)
+{
+    const char *problem = NULL, *name = identify(device->descriptor.idProduct, &problem);
+    if (device->descriptor.idVendor != VENDOR_ST || name == NULL)
+        return;
+    SwoopProbeInfo *info = swoop_usb_device_add(device, infos, &swoop_stlink_ops, name);
+    if (problem != NULL) {
+        info->state = SWOOP_PROBE_UNSUPPORTED;
+        info->remedy = g_strdup(problem);
+        return;
+    }
+    info->serial = read_serial(device);
+    swoop_usb_device_try(device, INTERFACE, info);
+}
+
 static void stlink_list(GPtrArray *infos)
 {
-    swoop_usb_list(infos, &swoop_stlink_ops, VENDOR_ST, INTERFACE, identify);
+    swoop_usb_scan(examine, infos);
 }
 
 static SwoopProbe *stlink_open(const SwoopProbeInfo *info, GError **error)
 {
-    SwoopUsb *usb = swoop_usb_open(info, INTERFACE, error);
+    SwoopUsb *usb = swoop_usb_open(info, error);
     return usb != NULL ? swoop_stlink_open(usb, error) : NULL;
 }
 

@@ -17,15 +17,7 @@ struct SwoopUsb {
     guint16 product_id;
 };
 
-/* Returns the name of a vendor's product, or NULL if it is not a probe of this driver. Sets
- * `*problem` for one that cannot be used. */
-typedef const char *(*SwoopUsbIdentify)(guint16 product_id, const char **problem);
-
-/* Adds the vendor's probes to `infos`, trying `interface` to see whether each can be had. */
-void swoop_usb_list(GPtrArray *infos, const SwoopProbeOps *ops, guint16 vendor_id, int interface,
-                    SwoopUsbIdentify identify);
-
-SwoopUsb *swoop_usb_open(const SwoopProbeInfo *info, int interface, GError **error);
+SwoopUsb *swoop_usb_open(const SwoopProbeInfo *info, GError **error);
 
 typedef enum {
     SWOOP_USB_TIMEOUT = 1,

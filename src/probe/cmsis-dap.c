@@ -1,0 +1,144 @@
+#include "probe/cmsis-dap.h"
+
+#include <string.h>
+
+#include "probe/bytes.h"
+#include "probe/cmsis-dap-link.h"
+
+#define INFO_CAPABILITIES 0xF0
+#define INFO_PACKET_COUNT 0xFE
+#define INFO_PACKET_SIZE 0xFF
+#define CAN_SWO_UART 0x04
+#define SMALLEST_PACKET 64
+
+/* A probe is known by its strings. These are for one that may not be opened to read them. */
+static const guint32 known_ids[] = {0x0D280204, 0x1FC90090, 0x1FC90143, 0x2E8A000C};
+
+static gboolean says_dap(const char *text)
+{
+    return text != NULL && (strstr(text, "CMSIS-DAP") != NULL || strstr(text, "CMSIS_DAP") != NULL);
+}
+
+static gboolean hid_fits(const struct libusb_interface_descriptor *interface)
+{
+    /* Keyboards and mice have a boot protocol. */
+    return interface->bInterfaceClass == LIBUSB_CLASS_HID && interface->bInterfaceProtocol == 0;
+}
+
+/* With `by_name`, the interface's own string must say so. */
+static const struct libusb_interface_descriptor *find_interface(SwoopUsbDevice *device,
+                                                                gboolean bulk, gboolean by_name)
+{
+    const struct libusb_interface_descriptor *interface;
+    for (guint i = 0; (interface = swoop_usb_device_interface(device, i)) != NULL; i++) {
+        if (!(bulk ? swoop_dap_bulk_fits : hid_fits)(interface))
+            continue;
+        g_autofree char *name = by_name ? swoop_usb_device_interface_name(device, interface) : NULL;
+        if (by_name ? says_dap(name)
+                    : !bulk || (interface->bInterfaceClass == 0xFF &&
+                                interface->bInterfaceSubClass == 0))
+            break;
+    }
+    return interface;
+}
+
+static gboolean has_known_id(const SwoopUsbDevice *device)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(known_ids); i++)
+        if (known_ids[i] >> 16 == device->descriptor.idVendor &&
+            (known_ids[i] & 0xFFFF) == device->descriptor.idProduct)
+            return TRUE;
+    return FALSE;
+}
+
+static void examine(SwoopUsbDevice *device, GPtrArray *infos)
+{
+    /* Version 2 is the faster, where a probe has both. */
+    const struct libusb_interface_descriptor *interface = find_interface(device, TRUE, TRUE);
+    if (interface == NULL)
+        interface = find_interface(device, FALSE, TRUE);
+    gboolean named = interface != NULL;
+    if (interface == NULL && (interface = find_interface(device, TRUE, FALSE)) == NULL &&
+        (interface = find_interface(device, FALSE, FALSE)) == NULL)
+        return;
+    g_autofree char *product = swoop_usb_device_product(device);
+    if (!named && !says_dap(product) && !has_known_id(device))
+        return;
+
+    SwoopProbeInfo *info = swoop_usb_device_add(device, infos, &swoop_cmsis_dap_ops,
+                                                product != NULL ? product : "CMSIS-DAP probe");
+    info->serial = swoop_usb_device_serial(device);
+    if (hid_fits(interface))
+        swoop_dap_hid_examine(device, interface, info);
+    else
+        swoop_usb_device_try(device, interface->bInterfaceNumber, info);
+}
+
+static void dap_list(GPtrArray *infos)
+{
+    swoop_usb_scan(examine, infos);
+}
+
+/* Gives 0 for what the probe does not say. */
+static gboolean read_number(SwoopDap *self, guint8 id, guint *number, GError **error)
+{
+    if (!swoop_dap_exchange(self, DAP_COMMAND(DAP_INFO, id), 2, error))
+        return FALSE;
+    guint length = self->reply[1];
+    if (2 + length > self->reply_bytes)
+        return swoop_dap_reject(self, error);
+    *number = length >= 2 ? swoop_le16(self->reply + 2) : length == 1 ? self->reply[2] : 0;
+    return TRUE;
+}
+
+static gboolean read_limits(SwoopDap *self, GError **error)
+{
+    guint size = 0, count = 0, capabilities = 0;
+    if (!read_number(self, INFO_PACKET_SIZE, &size, error))
+        return FALSE;
+    if (size < SMALLEST_PACKET)
+        return swoop_dap_reject(self, error);
+    self->pipe->packet_bytes = MIN(size, DAP_MAX_PACKET);
+    if (!read_number(self, INFO_PACKET_COUNT, &count, error) ||
+        !read_number(self, INFO_CAPABILITIES, &capabilities, error))
+        return FALSE;
+    self->depth = CLAMP(count, 1, DAP_MAX_DEPTH);
+    return !(capabilities & CAN_SWO_UART) || swoop_dap_trace_init(self, error);
+}
+
+static void dap_close(SwoopProbe *probe)
+{
+    SwoopDap *self = (SwoopDap *)probe;
+    if (self->tracing)
+        swoop_dap_trace_stop(probe, NULL);
+    swoop_swd_release(&self->swd);
+    if (self->connected)
+        swoop_dap_command(self, DAP_COMMAND(DAP_DISCONNECT), NULL);
+    if (self->pipe != NULL)
+        self->pipe->close(self->pipe);
+    g_clear_error(&self->failure);
+    g_free(self);
+}
+
+static SwoopProbe *dap_open(const SwoopProbeInfo *info, GError **error)
+{
+    SwoopDap *self = g_new0(SwoopDap, 1);
+    g_autoptr(SwoopProbe) probe = &self->swd.probe;
+    probe->ops = &swoop_cmsis_dap_ops;
+    g_strlcpy(probe->name, info->name, sizeof probe->name);
+    swoop_swd_init(&self->swd, &swoop_dap_link);
+    self->pipe = (info->path != NULL ? swoop_dap_hid_open : swoop_dap_bulk_open)(info, error);
+    return self->pipe != NULL && read_limits(self, error) ? g_steal_pointer(&probe) : NULL;
+}
+
+const SwoopProbeOps swoop_cmsis_dap_ops = {
+    .id = "cmsis-dap",
+    .list = dap_list,
+    .open = dap_open,
+    .close = dap_close,
+    SWOOP_SWD_OPS,
+    .nearest_baud = swoop_dap_nearest_baud,
+    .trace_start = swoop_dap_trace_start,
+    .trace_stop = swoop_dap_trace_stop,
+    .trace_read = swoop_dap_trace_read,
+};
