@@ -2,7 +2,7 @@ capture_lib = static_library('swoop-capture',
   'capture.c', 'config.c', 'doctor.c', 'feed.c', 'options.c', 'raw-file.c', 'recorder.c', 'source-bytes.c',
   'source-probe.c',
   'board.c', 'flash-check.c', 'polled.c', 'run.c', 'run-poll.c', 'run-swo.c', 'swo-explain.c',
-  'swo-link.c',
+  'serial.c', 'swo-link.c',
   dependencies: [formats_dep, probe_dep],
 )
 capture_dep = declare_dependency(link_with: capture_lib, dependencies: [formats_dep, probe_dep])

@@ -94,9 +94,12 @@ GOptionGroup *swoop_config_live_options(SwoopConfig *self)
 {
     const GOptionEntry entries[] = {
         {"probe", 0, 0, G_OPTION_ARG_STRING, &self->probe,
-         "auto, demo, or one that `swoop-cli probes` lists", "PROBE"},
+         "auto, demo, stlink[:SERIAL], jlink[:SERIAL], cmsis-dap[:SERIAL] or openocd[:HOST:PORT]",
+         "PROBE"},
         {"stream", 0, 0, G_OPTION_ARG_FILENAME, &self->stream,
-         "Read SWO that something else set up: tcp:HOST:PORT, or - for standard input", "STREAM"},
+         "Read SWO that something else set up: tcp:HOST:PORT, serial:DEVICE, or - for standard "
+         "input",
+         "STREAM"},
         {"mode", 0, 0, G_OPTION_ARG_STRING, &self->mode,
          "swo, poll (over SWD), or auto: SWO if it works", "MODE"},
         {"rate", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,

@@ -1,15 +1,37 @@
-/* Bytes that something else captured: from a file, standard input or TCP. */
+/* Bytes that something else captured: from a file, standard input, TCP or a serial port. */
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "capture/serial.h"
 #include "capture/source.h"
-#include "formats/format.h"
+#include "formats/oflow.h"
 #include "model/text.h"
+#include "model/warning.h"
 
 #define BLOCK_BYTES (256 << 10)
 #define WAKE_MS 20
 #define CONNECT_TIMEOUT_S 10
+#define SERIAL_PREFIX "serial:"
+
+/* A stream cannot be waited for until it has been recognised: it may send little. */
+#define STREAM_HEAD_BYTES (16 << 10)
+#define STREAM_HEAD_US 50000
+
+typedef struct {
+    const SwoopConfig *config;
+    SwoopFeed *feed;
+    const char *name;
+    guint32 baud;
+    gboolean past_head;
+
+    /* A live stream is decoded as bare SWO, so OFLOW's framing comes off here. */
+    SwoopOflow *oflow;
+    GByteArray *payloads;
+    gboolean warned_of_damage;
+    gboolean warned_of_tags;
+} Pump;
 
 /* Waits briefly, so that a silent source still notices the end of its time. */
 static gboolean is_readable(int fd)
@@ -17,43 +39,95 @@ static gboolean is_readable(int fd)
     return g_poll(&(GPollFD){fd, G_IO_IN, 0}, 1, WAKE_MS) > 0;
 }
 
-/* The first block has at least `head_bytes`, if there are as many, so that it can be recognised. */
-static gboolean pump(int fd, const char *name, gsize head_bytes, const SwoopConfig *config,
-                     SwoopFeed *feed, GError **error)
+static void send_payloads(Pump *self)
 {
-    SwoopSettings settings = {.interval_cycles = config->interval_cycles,
-                              .clock_hz = config->clock_hz};
-    swoop_copy_text(settings.source, sizeof settings.source, name);
-    swoop_feed_settings(feed, &settings);
+    if (self->payloads->len > 0)
+        swoop_feed_bytes(self->feed, g_bytes_new(self->payloads->data, self->payloads->len));
+    g_byte_array_set_size(self->payloads, 0);
+}
+
+static void on_frame(const guint8 *bytes, gsize size, gpointer data)
+{
+    Pump *self = data;
+    if (bytes != NULL) {
+        g_byte_array_append(self->payloads, bytes, size);
+        return;
+    }
+    send_payloads(self);
+    swoop_feed_break(self->feed, SWOOP_MARK_GAP);
+    if (!self->warned_of_damage)
+        swoop_feed_warning(self->feed, SWOOP_WARNING_DAMAGED, SWOOP_OFLOW_DAMAGE_ADVICE);
+    self->warned_of_damage = TRUE;
+}
+
+static void pass_on(Pump *self, const guint8 *bytes, gsize size)
+{
+    if (!self->past_head && self->config->file == NULL && self->config->input_format == NULL &&
+        swoop_format_oflow.recognise(bytes, size)) {
+        self->oflow = swoop_oflow_new(on_frame, self);
+        self->payloads = g_byte_array_new();
+    }
+    self->past_head = TRUE;
+    if (self->oflow == NULL) {
+        swoop_feed_bytes(self->feed, g_bytes_new(bytes, size));
+        return;
+    }
+    swoop_oflow_push(self->oflow, bytes, size);
+    send_payloads(self);
+    if (!self->warned_of_tags && (self->warned_of_tags = swoop_oflow_saw_other_tags(self->oflow)))
+        swoop_feed_warning(self->feed, SWOOP_WARNING_SEVERAL_STREAMS,
+                           SWOOP_OFLOW_OTHER_TAGS_ADVICE);
+}
+
+/* The first block is held until there is enough of it to be recognised. */
+static gboolean is_enough(const Pump *self, gsize size, gint64 first_us)
+{
+    if (self->past_head)
+        return TRUE;
+    if (self->config->file != NULL)
+        return size >= SWOOP_FORMAT_HEAD_BYTES;
+    return size >= STREAM_HEAD_BYTES || g_get_monotonic_time() - first_us >= STREAM_HEAD_US;
+}
+
+static gboolean pump(int fd, Pump self, GError **error)
+{
+    SwoopSettings settings = {.interval_cycles = self.config->interval_cycles,
+                              .clock_hz = self.config->clock_hz,
+                              .baud = self.baud};
+    swoop_copy_text(settings.source, sizeof settings.source, self.name);
+    swoop_feed_settings(self.feed, &settings);
 
     g_autofree guint8 *block = g_malloc(BLOCK_BYTES);
-    for (gsize filled = 0; swoop_feed_is_wanted(feed);) {
-        if (!is_readable(fd))
-            continue;
-        gssize count = read(fd, block + filled, BLOCK_BYTES - filled);
-        if (count < 0 && (errno == EINTR || errno == EAGAIN))
-            continue;
-        if (count < 0) {
-            g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno), "Cannot read %s: %s.",
-                        name, g_strerror(errno));
-            return FALSE;
+    gsize filled = 0;
+    gint64 first_us = 0;
+    int failure = 0;
+    for (gssize count = -1; count != 0 && failure == 0 && swoop_feed_is_wanted(self.feed);) {
+        if (is_readable(fd)) {
+            count = read(fd, block + filled, BLOCK_BYTES - filled);
+            failure = count < 0 && errno != EINTR && errno != EAGAIN ? errno : 0;
+            first_us = filled == 0 ? g_get_monotonic_time() : first_us;
+            filled += MAX(count, 0);
         }
-        filled += count;
-        if (filled > 0 && (filled >= head_bytes || count == 0)) {
-            swoop_feed_bytes(feed, g_bytes_new(block, filled));
-            filled = head_bytes = 0;
+        if (filled > 0 && is_enough(&self, filled, first_us)) {
+            pass_on(&self, block, filled);
+            filled = 0;
         }
-        if (count == 0)
-            break;
     }
-    return TRUE;
+    if (filled > 0)
+        pass_on(&self, block, filled);
+    g_clear_pointer(&self.oflow, swoop_oflow_free);
+    g_clear_pointer(&self.payloads, g_byte_array_unref);
+    if (failure != 0)
+        g_set_error(error, G_IO_ERROR, g_io_error_from_errno(failure), "Cannot read %s: %s.",
+                    self.name, g_strerror(failure));
+    return failure == 0;
 }
 
 gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
                            GError **error)
 {
     if (g_str_equal(config->file, "-"))
-        return pump(STDIN_FILENO, "standard input", SWOOP_FORMAT_HEAD_BYTES, config, feed, error);
+        return pump(STDIN_FILENO, (Pump){config, feed, "standard input"}, error);
 
     int fd = open(config->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0) {
@@ -63,7 +137,7 @@ gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program, Swo
         return FALSE;
     }
     g_autofree char *name = g_path_get_basename(config->file);
-    gboolean done = pump(fd, name, SWOOP_FORMAT_HEAD_BYTES, config, feed, error);
+    gboolean done = pump(fd, (Pump){config, feed, name}, error);
     close(fd);
     return done;
 }
@@ -78,13 +152,36 @@ static GSocketConnectable *parse_tcp(const char *spec)
     return g_steal_pointer(&address);
 }
 
+static gboolean is_serial(const char *spec)
+{
+    return g_str_has_prefix(spec, SERIAL_PREFIX) && strlen(spec) > strlen(SERIAL_PREFIX);
+}
+
+static gboolean read_serial(const SwoopConfig *config, SwoopFeed *feed, GError **error)
+{
+    const char *path = config->stream + strlen(SERIAL_PREFIX);
+    guint32 baud;
+    int fd = swoop_serial_open(path, MIN(config->baud, G_MAXUINT32), &baud, error);
+    if (fd < 0)
+        return FALSE;
+    gboolean done = pump(fd, (Pump){config, feed, path, baud}, error);
+    close(fd);
+
+    /* A serial port has no end of its own. */
+    if (swoop_feed_is_wanted(feed))
+        swoop_feed_warning(feed, SWOOP_WARNING_PROBE_LOST,
+                           "The recording ended early: the serial adapter was unplugged.");
+    return done;
+}
+
 gboolean swoop_stream_check_spec(const char *spec, GError **error)
 {
     g_autoptr(GSocketConnectable) address = parse_tcp(spec);
-    if (address != NULL || g_str_equal(spec, "-"))
+    if (address != NULL || is_serial(spec) || g_str_equal(spec, "-"))
         return TRUE;
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "“%s” is not a stream. Give tcp:HOST:PORT, or - for standard input.", spec);
+                "“%s” is not a stream. Give tcp:HOST:PORT, serial:DEVICE, or - for standard input.",
+                spec);
     return FALSE;
 }
 
@@ -92,7 +189,9 @@ gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program, S
                              GError **error)
 {
     if (g_str_equal(config->stream, "-"))
-        return pump(STDIN_FILENO, "standard input", 0, config, feed, error);
+        return pump(STDIN_FILENO, (Pump){config, feed, "standard input"}, error);
+    if (is_serial(config->stream))
+        return read_serial(config, feed, error);
 
     g_autoptr(GSocketConnectable) address = parse_tcp(config->stream);
     g_autoptr(GSocketClient) client = g_socket_client_new();
@@ -108,6 +207,6 @@ gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program, S
                     config->stream, failure->message);
         return FALSE;
     }
-    return pump(g_socket_get_fd(g_socket_connection_get_socket(connection)), config->stream, 0,
-                config, feed, error);
+    return pump(g_socket_get_fd(g_socket_connection_get_socket(connection)),
+                (Pump){config, feed, config->stream}, error);
 }

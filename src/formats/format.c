@@ -2,10 +2,13 @@
 
 #include <string.h>
 
+#include "formats/oflow.h"
+
 G_DEFINE_QUARK(swoop - format - error, swoop_format_error)
 
 /* SWO has no signature, so it comes last. */
 static const SwoopFormat *const formats[] = {
+    &swoop_format_oflow,
     &swoop_format_swo,
 };
 

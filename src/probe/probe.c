@@ -5,6 +5,7 @@
 #include "probe/cmsis-dap.h"
 #include "probe/demo.h"
 #include "probe/jlink.h"
+#include "probe/openocd.h"
 #include "probe/stlink.h"
 
 static const SwoopProbeOps *const drivers[] = {
@@ -75,24 +76,38 @@ GPtrArray *swoop_probe_list(void)
     return list(NULL);
 }
 
+static gboolean is_kind(const char *spec, const char *id)
+{
+    return strcspn(spec, ":") == strlen(id) && g_str_has_prefix(spec, id);
+}
+
+/* What follows the kind, or NULL. */
+static const char *detail_of(const char *spec)
+{
+    const char *colon = strchr(spec, ':');
+    return colon != NULL && colon[1] != '\0' ? colon + 1 : NULL;
+}
+
 static const SwoopProbeOps *driver_for(const char *spec)
 {
-    gsize length = strcspn(spec, ":");
     for (gsize i = 0; i < G_N_ELEMENTS(drivers); i++)
-        if (strlen(drivers[i]->id) == length && strncmp(drivers[i]->id, spec, length) == 0)
+        if (is_kind(spec, drivers[i]->id))
             return drivers[i];
     return NULL;
 }
 
 gboolean swoop_probe_check_spec(const char *spec, GError **error)
 {
+    if (is_kind(spec, "openocd"))
+        return swoop_openocd_check_address(detail_of(spec), error);
     if (g_str_equal(spec, "auto") || g_str_equal(spec, "demo") || driver_for(spec) != NULL)
         return TRUE;
     g_autoptr(GString) known = g_string_new("auto, demo");
     for (gsize i = 0; i < G_N_ELEMENTS(drivers); i++)
         g_string_append_printf(known, ", %s", drivers[i]->id);
     return swoop_probe_fail(error, SWOOP_PROBE_ERROR_BAD_SPEC,
-                            "“%s” is not a kind of probe. Choose one of: %s.", spec, known->str);
+                            "“%s” is not a kind of probe. Choose one of: %s, openocd.", spec,
+                            known->str);
 }
 
 /* Tools differ in the case and the leading zeros that they show. */
@@ -140,11 +155,11 @@ SwoopProbe *swoop_probe_open(const char *spec, GError **error)
         return NULL;
     if (g_str_equal(spec, "demo"))
         return swoop_demo_open(error);
+    if (is_kind(spec, "openocd"))
+        return swoop_openocd_open(detail_of(spec), error);
 
-    const char *colon = strchr(spec, ':');
     g_autoptr(GPtrArray) infos = list(driver_for(spec));
-    const SwoopProbeInfo *info =
-        choose(infos, colon != NULL && colon[1] != '\0' ? colon + 1 : NULL, error);
+    const SwoopProbeInfo *info = choose(infos, detail_of(spec), error);
     SwoopProbe *self = info != NULL ? info->ops->open(info, error) : NULL;
     if (self != NULL) {
         g_autofree char *own = swoop_probe_info_spec(info);

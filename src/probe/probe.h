@@ -94,7 +94,7 @@ void swoop_probe_info_set_error(SwoopProbeInfo *info, const GError *error);
 char *swoop_probe_info_spec(const SwoopProbeInfo *info);
 const char *swoop_probe_state_name(SwoopProbeState state);
 
-/* `spec` is "auto", "demo", or a driver's id with an optional ":SERIAL". */
+/* `spec` is "auto", "demo", "openocd[:HOST:PORT]", or a driver's id with an optional ":SERIAL". */
 gboolean swoop_probe_check_spec(const char *spec, GError **error);
 SwoopProbe *swoop_probe_open(const char *spec, GError **error);
 void swoop_probe_close(SwoopProbe *self);

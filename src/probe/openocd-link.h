@@ -1,0 +1,27 @@
+/* SwoopTcl: a connection to OpenOCD's Tcl port.
+ *
+ * Threading: belongs to the probe's thread.
+ */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "probe/error.h"
+
+typedef struct {
+    GSocketConnection *connection;
+    GByteArray *input; /* read, and not yet a whole message */
+    GByteArray *trace; /* SWO bytes, which arrive between replies */
+    GError *failure;   /* once replies are out of step, every later command fails with it */
+} SwoopTcl;
+
+/* Clear it even if this fails. */
+gboolean swoop_tcl_open(SwoopTcl *self, GSocketConnectable *address, GError **error);
+void swoop_tcl_clear(SwoopTcl *self);
+
+/* Runs a script, whose variables stay its own, and returns the result. An error of the script's is
+ * SWOOP_PROBE_ERROR_FAULT. */
+char *swoop_tcl_run(SwoopTcl *self, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Adds to `trace` what has arrived, without waiting. */
+gboolean swoop_tcl_poll(SwoopTcl *self, GError **error);

@@ -1,0 +1,8 @@
+/* A running OpenOCD as a probe. It is never listed: only a spec that names it reaches it. */
+#pragma once
+
+#include "probe/probe.h"
+
+/* `where` is "HOST:PORT", "HOST", or NULL for this machine's usual port. */
+gboolean swoop_openocd_check_address(const char *where, GError **error);
+SwoopProbe *swoop_openocd_open(const char *where, GError **error);
