@@ -1,0 +1,9 @@
+test_inputs += executable('probe-client', 'client.c', dependencies: probe_dep)
+
+py_tests += [
+  'probe/test_drivers.py',
+  'probe/test_listing.py',
+  'probe/test_openocd.py',
+  'probe/test_streams.py',
+  'probe/test_swd.py',
+]

@@ -1,0 +1,151 @@
+/* Lets the tests call a driver: a command on each line in, a line out that starts with "ok" or with
+ * the kind of error. Numbers come back in decimal. */
+#include <string.h>
+
+#include "probe/probe.h"
+
+#define PATIENCE_US (20 * G_TIME_SPAN_SECOND)
+
+static SwoopProbe *probe;
+static GString *out;
+
+static const char *const error_names[] = {
+    [SWOOP_PROBE_ERROR_BAD_SPEC] = "bad-spec", [SWOOP_PROBE_ERROR_NOT_FOUND] = "not-found",
+    [SWOOP_PROBE_ERROR_SEVERAL] = "several",   [SWOOP_PROBE_ERROR_PERMISSION] = "permission",
+    [SWOOP_PROBE_ERROR_BUSY] = "busy",         [SWOOP_PROBE_ERROR_UNSUPPORTED] = "unsupported",
+    [SWOOP_PROBE_ERROR_GONE] = "gone",         [SWOOP_PROBE_ERROR_TIMEOUT] = "timeout",
+    [SWOOP_PROBE_ERROR_PROTOCOL] = "protocol", [SWOOP_PROBE_ERROR_NO_TARGET] = "no-target",
+    [SWOOP_PROBE_ERROR_LINK] = "link",         [SWOOP_PROBE_ERROR_FAULT] = "fault",
+    [SWOOP_PROBE_ERROR_NO_SWO] = "no-swo",
+};
+
+static gboolean read_words(guint32 address, gsize count, gboolean repeatedly, GError **error)
+{
+    g_autofree guint32 *words = g_new(guint32, count);
+    if (!(repeatedly ? probe->ops->read_repeatedly : probe->ops->read)(probe, address, words, count,
+                                                                       error))
+        return FALSE;
+    for (gsize i = 0; i < count; i++)
+        g_string_append_printf(out, " %u", words[i]);
+    return TRUE;
+}
+
+/* Prints the number of overruns, and then the bytes. */
+static gboolean read_trace(guint count, GError **error)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    guint overruns = 0;
+    for (gint64 end_us = g_get_monotonic_time() + PATIENCE_US;
+         bytes->len < count && g_get_monotonic_time() < end_us; g_usleep(1000)) {
+        gboolean overrun = FALSE;
+        if (!probe->ops->trace_read(probe, bytes, &overrun, error))
+            return FALSE;
+        overruns += overrun;
+    }
+    g_string_append_printf(out, " %u", overruns);
+    for (guint i = 0; i < bytes->len; i++)
+        g_string_append_printf(out, " %u", bytes->data[i]);
+    return TRUE;
+}
+
+/* Prints the USB address of the probe, or 0 if there is none. */
+static void print_address(gpointer data)
+{
+    g_autoptr(GPtrArray) infos = swoop_probe_list();
+    guint address = infos->len > 0 ? ((SwoopProbeInfo *)infos->pdata[0])->address : 0;
+    g_string_append_printf(out, " %u", address);
+    *(guint *)data = address;
+}
+
+static gboolean give_up(gpointer data)
+{
+    g_error("The watch stayed silent.");
+    return G_SOURCE_REMOVE;
+}
+
+/* Prints the address at first and at each change, until the probe is back at another. */
+static gboolean watch(void)
+{
+    guint first, now;
+    g_autoptr(SwoopProbeWatch) watcher = swoop_probe_watch_new(print_address, &now);
+    guint timeout = g_timeout_add(PATIENCE_US / 1000, give_up, NULL);
+    print_address(&first);
+    for (now = first; now == first || now == 0;)
+        g_main_context_iteration(NULL, TRUE);
+    g_source_remove(timeout);
+    return TRUE;
+}
+
+static gboolean run_on_probe(const char *verb, guint32 a, guint32 b, GError **error)
+{
+    const SwoopProbeOps *ops = probe->ops;
+    if (g_str_equal(verb, "connect")) {
+        probe->core = b;
+        return ops->connect(probe, a, error);
+    }
+    if (g_str_equal(verb, "port"))
+        return ops->select_port(probe, a, error);
+    if (g_str_equal(verb, "read") || g_str_equal(verb, "repeat"))
+        return read_words(a, b, g_str_equal(verb, "repeat"), error);
+    if (g_str_equal(verb, "write"))
+        return ops->write(probe, a, b, error);
+    if (g_str_equal(verb, "byte"))
+        return ops->write_byte(probe, a, b, error);
+    if (g_str_equal(verb, "trace-start"))
+        return ops->trace_start(probe, a, error);
+    if (g_str_equal(verb, "trace-read"))
+        return read_trace(a, error);
+    if (g_str_equal(verb, "trace-stop"))
+        return ops->trace_stop(probe, error);
+
+    if (g_str_equal(verb, "nearest"))
+        g_string_append_printf(out, " %u", ops->nearest_baud(probe, a));
+    else if (g_str_equal(verb, "limits"))
+        g_string_append_printf(out, " %u %u", probe->max_burst, probe->max_baud);
+    else if (g_str_equal(verb, "target"))
+        g_string_append_printf(out, " %u %d", probe->target_id, probe->multidrop);
+    else if (g_str_equal(verb, "close"))
+        g_clear_pointer(&probe, swoop_probe_close);
+    else
+        g_error("No such command: %s", verb);
+    return TRUE;
+}
+
+static gboolean run(char **words, GError **error)
+{
+    if (g_str_equal(words[0], "watch"))
+        return watch();
+    if (g_str_equal(words[0], "log")) {
+        swoop_probe_set_log(words[1] != NULL ? stderr : NULL);
+        return TRUE;
+    }
+    if (g_str_equal(words[0], "open")) {
+        if ((probe = swoop_probe_open(words[1], error)) != NULL)
+            g_string_append_printf(out, " %s %s", probe->spec, probe->name);
+        return probe != NULL;
+    }
+    guint32 numbers[2] = {0};
+    for (gsize i = 0; i < G_N_ELEMENTS(numbers) && words[i + 1] != NULL; i++)
+        numbers[i] = g_ascii_strtoull(words[i + 1], NULL, 0);
+    g_assert(probe != NULL);
+    return run_on_probe(words[0], numbers[0], numbers[1], error);
+}
+
+int main(void)
+{
+    out = g_string_new(NULL);
+    for (char line[512]; fgets(line, sizeof line, stdin) != NULL; g_string_truncate(out, 0)) {
+        g_auto(GStrv) words = g_strsplit(g_strstrip(line), " ", 0);
+        g_autoptr(GError) error = NULL;
+        gboolean done = run(words, &error);
+        g_assert(done == (error == NULL));
+        if (error == NULL)
+            printf("ok%s\n", out->str);
+        else
+            printf("%s %s\n", error_names[error->code], error->message);
+        fflush(stdout);
+    }
+    g_clear_pointer(&probe, swoop_probe_close);
+    g_string_free(out, TRUE);
+    return 0;
+}

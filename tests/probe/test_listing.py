@@ -1,0 +1,40 @@
+"""Finding probes, and saying why one cannot be used."""
+
+import json
+
+import pytest
+
+from rig import RAW_SWD, rig
+from support.cli import SWOOP_CLI
+from support.sim import run_sim
+
+PROBES = ["stlink-v2-1", *RAW_SWD]
+
+
+def only_probe(*options):
+    result, truth = run_sim([SWOOP_CLI, "probes", "--format", "json"], *options)
+    assert (result.returncode, result.stderr, truth["violations"]) == (0, "", [])
+    [probe] = json.loads(result.stdout)["probes"]
+    return probe
+
+
+@pytest.mark.parametrize("driver", PROBES)
+@pytest.mark.parametrize("option, state, remedy", [("--no-permission", "blocked", "60-swoop.rules"),
+                                                   ("--busy", "busy", "another program")])
+def test_a_probe_that_cannot_be_had_is_listed_with_the_remedy(driver, option, state, remedy):
+    probe = only_probe("--probe", driver, option)
+    assert driver.startswith(probe["probe"].split(":")[0])
+    assert probe["state"] == state and remedy in probe["remedy"]
+
+
+def test_a_jlink_that_libjaylink_does_not_know_is_listed_with_the_reason():
+    probe = only_probe("--probe", "jlink", "--usb-product-id", "10fe")
+    assert probe["state"] == "unsupported"
+    assert "libjaylink" in probe["remedy"] and "1366:10fe" in probe["remedy"]
+
+
+def test_the_watch_hears_a_probe_go_and_come_back():
+    with rig("stlink-v2-1", "--unplug-at", "1s", "--replug-at", "2s") as board:
+        first, *_, last = board("watch")
+        assert last not in (0, first)
+        board.connect()

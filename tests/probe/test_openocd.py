@@ -1,0 +1,77 @@
+"""What only the OpenOCD driver does."""
+
+import socket
+import threading
+
+import pytest
+
+from rig import CPUID, Failure, free_port, rig
+from support.cli import cli
+from test_drivers import awake, start_trace
+
+SETTINGS = """set s {}
+foreach o {-protocol -formatter -traceclk -pin-freq -output} {lappend s [stm32f4x.tpiu cget $o]}
+foreach e {pre-enable post-enable} {lappend s [stm32f4x.tpiu cget -event $e]}
+set s"""
+
+
+def test_its_settings_are_left_as_found_and_its_scripts_are_not_run():
+    with rig("openocd-stlink") as board:
+        board.tcl('stm32f4x.tpiu configure -traceclk 123 -event post-enable {set ::ran "a {b}"}')
+        before = board.tcl(SETTINGS)
+        start_trace(awake(board))
+        assert board.tcl(SETTINGS) != before
+        board("close")
+        assert board.tcl(SETTINGS) == before and "a {b}" in before
+        assert board.tcl("list [info exists ::ran] [stm32f4x.cpu curstate]") == "0 running"
+
+
+def test_a_trace_that_is_in_use_is_left_alone():
+    with rig("openocd-stlink") as board:
+        board.tcl("stm32f4x.tpiu configure -protocol uart -traceclk 16000000 -pin-freq 1000000 "
+                  "-output external; stm32f4x.tpiu enable")
+        assert board.connect()("limits")[1] == 0
+        assert board.failure("trace-start", 2000000).kind == "no-swo"
+        assert board.failure("connect", 4000, 1).kind == "unsupported"
+        assert board.tcl("stm32f4x.tpiu cget -pin-freq") == "1000000"
+
+
+def test_its_end_is_reported():
+    with rig("openocd-stlink") as board:
+        board.connect()
+        board.server.terminate()
+        board.server.wait()
+        assert board.failure("read", CPUID, 1).kind == "gone"
+
+
+def test_its_probe_being_unplugged_is_reported():
+    with rig("openocd-stlink", "--unplug-at", "2s") as board:
+        with pytest.raises(Failure) as caught:
+            board.connect()
+            while True:
+                board("read", CPUID, 1)
+        assert caught.value.kind in ("no-target", "gone")
+
+
+def test_an_absent_openocd_is_explained():
+    result = cli("record", "--probe", f"openocd:127.0.0.1:{free_port()}", status=1)
+    assert "Cannot reach OpenOCD" in result.stderr
+
+
+@pytest.mark.parametrize("answer", [b"\xff\xfb\x03Open On-Chip Debugger\r\n> ", b"10 words\x1a"])
+def test_another_port_is_recognised(answer):
+    def serve():
+        with server.accept()[0] as connection:
+            connection.sendall(answer)
+            while connection.recv(4096):
+                pass
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, daemon=True).start()
+        result = cli("record", "--probe", f"openocd:127.0.0.1:{server.getsockname()[1]}", status=1)
+    assert "not OpenOCD's Tcl port" in result.stderr
+
+
+@pytest.mark.parametrize("spec", ["openocd:6666", "openocd:localhost:x", "openocd::0"])
+def test_a_malformed_address_is_wrong_usage(spec):
+    assert "openocd:HOST:PORT" in cli("record", "--probe", spec, status=2).stderr

@@ -1,0 +1,97 @@
+"""The SWD layer, on the probes that use it."""
+
+import time
+
+import pytest
+
+from rig import CPUID, RAW_SWD, Failure, rig
+
+PCSR = 0xE000101C
+
+pytestmark = pytest.mark.parametrize("driver", RAW_SWD)
+
+
+def part(board):
+    return board("read", CPUID, 1)[0] >> 4 & 0xFFF
+
+
+def test_multidrop_reaches_each_core_of_an_rp2040(driver):
+    with rig(driver, "--chip", "rp2040") as board:
+        for core in (0, 1, 0):  # the first finds the bus dormant, and the others find it awake
+            assert part(board.connect(core)) == 0xC60
+            target_id, multidrop = board("target")
+            assert (target_id & 0x0FFFFFFF, multidrop) == (0x01002927, 1)
+            board("close")
+        board.text("open", "auto")
+        assert "no core 15" in board.failure("connect", 4000, 15).message
+
+
+def test_adiv6_reaches_each_core_of_an_rp2350(driver):
+    with rig(driver, "--chip", "rp2350") as board:
+        assert part(board.connect()) == 0xD21
+        assert board("target")[0] & 0x0FFFFFFF == 0x00040927
+        board("port", 1)
+        assert part(board) == 0xD21
+        assert board.failure("port", 2).kind == "unsupported"
+
+
+@pytest.mark.parametrize("chip, core", [("stm32h7", 0xC27), ("nrf52", 0xC24), ("stm32g0", 0xC60)])
+def test_other_chips_answer(driver, chip, core):
+    with rig(driver, "--chip", chip) as board:
+        assert part(board.connect()) == core
+        assert board("target")[1] == 0
+
+
+def test_a_core_on_another_port(driver):
+    with rig(driver, "--core-ap", 1) as board:
+        assert board.connect().failure("read", CPUID, 1).kind == "fault"
+        board("port", 1)
+        assert board.failure("port", 9).kind == "unsupported"
+        assert part(board) == 0xC24
+
+
+def test_a_locked_nrf_faults_and_its_control_port_is_never_used(driver):
+    with rig(driver, "--chip", "nrf52", "--locked") as board:
+        assert board.connect().failure("port", 1).kind == "unsupported"
+        assert board.failure("read", CPUID, 1).kind == "fault"
+
+
+def test_too_fast_a_clock_is_an_error_and_a_slower_one_works(driver):
+    with rig(driver, "--max-swd-clock", "1M") as board:
+        with pytest.raises(Failure) as caught:
+            board.connect()("repeat", CPUID, 1000)
+        assert caught.value.kind in ("link", "no-target")
+        board("connect", 1000)
+        assert set(board("repeat", CPUID, 1000)) == {0x410FC241}
+
+
+def test_the_link_comes_back_after_a_power_cycle(driver):
+    with rig(driver, "--power-cycle-at", "700ms") as board:
+        began = time.monotonic()
+        board.text("open", "auto")
+        answers = []
+        while time.monotonic() < began + 0.9 or answers[-1:] != [0xC24]:
+            try:
+                if not answers:
+                    board("connect", 4000)
+                answers.append(part(board))
+            except Failure as failure:
+                assert failure.kind in ("link", "no-target") and time.monotonic() < began + 60
+        assert set(answers) == {0xC24}
+
+
+def test_repeated_reads_share_their_exchanges(driver):
+    with rig(driver) as board:
+        board.connect()
+        board("log", "on")
+        board("repeat", PCSR, 1000)
+        board("log")
+
+    # A round trip is a reply that nothing else was sent ahead of.
+    arrows = [line.split(">")[0] != line for line in board.log.splitlines()
+              if " <" in line or " >" in line]
+    ahead = round_trips = 0
+    for sent in arrows:
+        ahead = ahead + 1 if sent else max(ahead - 1, 0)
+        round_trips += not sent and (ahead == 0 or driver == "jlink")
+    assert 0 < round_trips <= (70 if driver == "cmsis-dap-hid" else 10)
