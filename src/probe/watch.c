@@ -4,10 +4,12 @@
 
 #include "probe/probe.h"
 
+/* The event comes before a new device has its HID node, and before an old one has quite gone. */
+#define SETTLE_US 200000
+
 struct SwoopProbeWatch {
     libusb_context *context; /* NULL on a machine without USB */
     GSource *source;
-    gboolean pending;
     void (*changed)(gpointer data);
     gpointer data;
 };
@@ -15,7 +17,7 @@ struct SwoopProbeWatch {
 static int on_hotplug(libusb_context *context, libusb_device *device, libusb_hotplug_event event,
                       void *data)
 {
-    ((SwoopProbeWatch *)data)->pending = TRUE;
+    g_source_set_ready_time(((SwoopProbeWatch *)data)->source, g_get_monotonic_time() + SETTLE_US);
     return 0;
 }
 
@@ -24,8 +26,9 @@ static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer data)
 {
     SwoopProbeWatch *self = data;
     libusb_handle_events_timeout(self->context, &(struct timeval){0});
-    if (self->pending) {
-        self->pending = FALSE;
+    gint64 due_us = g_source_get_ready_time(source);
+    if (due_us >= 0 && due_us <= g_source_get_time(source)) {
+        g_source_set_ready_time(source, -1);
         self->changed(self->data);
     }
     return G_SOURCE_CONTINUE;
