@@ -34,7 +34,7 @@ static void emit(SwoopItm *self, SwoopPacket packet)
 static void report_damage(SwoopItm *self)
 {
     /* A stream that was joined in the middle of a packet is not damaged. */
-    if (self->skipped > 0 && self->good_bytes + self->bad_bytes >= LONGEST_PACKET)
+    if (self->skipped > 0 && self->good_bytes + self->bad_bytes - self->joined_at >= LONGEST_PACKET)
         emit(self, (SwoopPacket){.value = self->skipped, .kind = SWOOP_PACKET_DAMAGE});
     self->skipped = 0;
 }
@@ -61,6 +61,7 @@ static void credit(SwoopItm *self, gsize count)
 void swoop_itm_break(SwoopItm *self)
 {
     report_damage(self);
+    self->joined_at = self->good_bytes + self->bad_bytes;
     self->interrupted = self->interrupted || self->locked;
     self->locked = self->settled = FALSE;
     self->since_skip = 0;

@@ -32,6 +32,7 @@ typedef struct {
     guint64 since_skip;   /* bytes decoded since one was last skipped */
     guint64 good_bytes;   /* in packets, padding apart */
     guint64 bad_bytes;
+    guint64 joined_at; /* their sum at the last break */
 
     SwoopPacket batch[SWOOP_ITM_BATCH];
     gsize batch_count;

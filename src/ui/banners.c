@@ -6,6 +6,7 @@
 #define CODE_FAILURE "failure"
 #define CODE_ELF_PROBLEM "elf-problem"
 #define MOST_BANNERS 6
+#define SHARE_RECEIVED_WITHOUT_HARM 0.995
 
 static const struct {
     const char *code;
@@ -60,6 +61,13 @@ static void show_one(SwoopBanners *self, GHashTable *current, const char *code, 
     g_hash_table_add(current, banner);
 }
 
+/* The band counts overflows anyway. A banner is for those that cost enough samples to matter. */
+static gboolean is_slight(const SwoopProfile *profile, const SwoopWarning *warning)
+{
+    return g_str_equal(warning->code, SWOOP_WARNING_OVERFLOW) && profile->expected > 0 &&
+           profile->counts.samples >= profile->expected * SHARE_RECEIVED_WITHOUT_HARM;
+}
+
 void swoop_banners_show(SwoopBanners *self, const SwoopSnapshot *snapshot, const GError *error)
 {
     g_autoptr(GHashTable) current = g_hash_table_new(NULL, NULL);
@@ -67,7 +75,8 @@ void swoop_banners_show(SwoopBanners *self, const SwoopSnapshot *snapshot, const
         show_one(self, current, CODE_FAILURE, error->message);
     for (guint i = 0; snapshot != NULL && i < snapshot->profile->warnings->len; i++) {
         const SwoopWarning *warning = snapshot->profile->warnings->pdata[i];
-        show_one(self, current, warning->code, warning->message);
+        if (!is_slight(snapshot->profile, warning))
+            show_one(self, current, warning->code, warning->message);
     }
     if (snapshot != NULL && snapshot->problems[0] != NULL)
         show_one(self, current, CODE_ELF_PROBLEM, snapshot->problems[0]);

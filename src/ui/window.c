@@ -190,9 +190,13 @@ static GtkWidget *pages_new(SwoopWindow *self)
 {
     self->profiler = g_object_new(SWOOP_TYPE_PROFILER, NULL);
     self->progress = g_object_new(GTK_TYPE_PROGRESS_BAR, "width-request", 280, NULL);
+    GtkWidget *spinner =
+        g_object_new(GTK_TYPE_SPINNER, "spinning", TRUE, "height-request", 32, NULL);
+    g_object_bind_property(self->progress, "visible", spinner, "visible",
+                           G_BINDING_INVERT_BOOLEAN | G_BINDING_SYNC_CREATE);
     self->busy = g_object_new(
         ADW_TYPE_STATUS_PAGE, "child",
-        centred(swoop_box_new(GTK_ORIENTATION_VERTICAL, 24, self->progress,
+        centred(swoop_box_new(GTK_ORIENTATION_VERTICAL, 24, spinner, self->progress,
                               centred(swoop_button_new("Cancel", "win.cancel", "pill")), NULL)),
         NULL);
     self->retry = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,

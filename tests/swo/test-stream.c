@@ -106,6 +106,25 @@ static void test_joining_a_tight_loop(void)
     }
 }
 
+static void count_damage(guint trace_id, const SwoopPacket *packets, gsize count, gpointer total)
+{
+    for (gsize i = 0; i < count; i++)
+        *(guint *)total += packets[i].kind == SWOOP_PACKET_DAMAGE;
+}
+
+static void test_a_known_gap_is_not_damage(void)
+{
+    g_auto(Bench) bench = bench_new(5);
+    put_samples(&bench, 2000, FALSE);
+    guint damage = 0;
+    g_autoptr(SwoopStream) stream = swoop_stream_new(count_damage, &damage);
+    for (gsize at = 0; at + 700 < bench.wire->len; at += 701) {
+        swoop_stream_push(stream, bench.wire->data + at, 600);
+        swoop_stream_finish(stream);
+    }
+    g_assert_cmpuint(damage, ==, 0);
+}
+
 static void test_joining_anywhere(void)
 {
     g_auto(Bench) bench = bench_new(3);
@@ -259,6 +278,7 @@ int main(int argc, char **argv)
     g_test_add_func("/stream/payloads-never-become-samples", test_payloads_never_become_samples);
     g_test_add_func("/stream/stimulus-pages", test_stimulus_pages);
     g_test_add_func("/stream/joining-a-tight-loop", test_joining_a_tight_loop);
+    g_test_add_func("/stream/a-known-gap-is-not-damage", test_a_known_gap_is_not_damage);
     g_test_add_func("/stream/joining-anywhere", test_joining_anywhere);
     g_test_add_func("/stream/noise-gives-nothing", test_noise_gives_nothing);
     g_test_add_func("/stream/recovery-after-noise", test_recovery_after_noise);
