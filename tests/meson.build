@@ -27,7 +27,7 @@ test_env = environment({
 
 foreach t : c_tests
   program = executable('test-' + t['name'].replace('/', '-'), t['sources'],
-    include_directories: tests_inc, dependencies: t['dependencies'])
+    include_directories: tests_inc, dependencies: t['dependencies'], build_by_default: false)
   test(t['name'], program, suite: t['name'].split('/')[0], protocol: 'tap', env: test_env,
     depends: test_inputs, timeout: 300)
 endforeach
