@@ -167,7 +167,6 @@ static gboolean jlink_trace_read(SwoopProbe *probe, GByteArray *bytes, gboolean 
      * overrun is reported as an error, though with its data. */
     guint32 count = self->trace_buffer_bytes;
     g_byte_array_set_size(bytes, before + count);
-    memset(bytes->data + before, 0, count);
     int status = jaylink_swo_read(self->handle, bytes->data + before, &count);
     *overrun = status == JAYLINK_ERR_DEV;
     gboolean done = check(self, *overrun ? JAYLINK_OK : status, "read SWO", error);

@@ -1,6 +1,6 @@
 /* Lets the tests call a driver: a command on each line in, a line out that starts with "ok" or with
  * the kind of error. Numbers come back in decimal. */
-#include <string.h>
+#include <unistd.h>
 
 #include "probe/probe.h"
 
@@ -115,6 +115,8 @@ static gboolean run(char **words, GError **error)
 {
     if (g_str_equal(words[0], "watch"))
         return watch();
+    if (g_str_equal(words[0], "crash"))
+        _exit(1);
     if (g_str_equal(words[0], "log")) {
         swoop_probe_set_log(words[1] != NULL ? stderr : NULL);
         return TRUE;

@@ -4,6 +4,7 @@ that no rule was broken."""
 import re
 import struct
 import subprocess
+import time
 
 import pytest
 
@@ -85,8 +86,7 @@ def test_a_target_that_answers_wait_loses_nothing(driver, flash):
         check_repeated_reads(board)
 
 
-def start_trace(board):
-    baud = 250_000
+def start_trace(board, baud=250_000, interval=4096):
     assert board("limits")[1] >= baud
     [nearest] = board("nearest", baud)
     assert nearest == pytest.approx(baud, rel=0.015)
@@ -94,9 +94,9 @@ def start_trace(board):
                            (TPIU_SPPR, 2), (TPIU_FFCR, 0x100)]:
         board("write", address, value)
     board("trace-start", nearest)
-    every_4096_cycles = 1 << 9 | 3 << 1 | 1
-    for address, value in [(ITM_LAR, 0xC5ACCE55), (ITM_TCR, 0x10009), (DWT_CTRL, every_4096_cycles),
-                           (DWT_CTRL, every_4096_cycles | 1 << 12)]:
+    pace = 1 << 9 | (interval // 1024 - 1) << 1 | 1
+    for address, value in [(ITM_LAR, 0xC5ACCE55), (ITM_TCR, 0x10009), (DWT_CTRL, pace),
+                           (DWT_CTRL, pace | 1 << 12)]:
         board("write", address, value)
 
 
@@ -118,6 +118,18 @@ def test_swo_bytes_arrive_whole_between_other_traffic(driver):
     assert len(data) - len(b"".join(packets)) < 5
     addresses = [struct.unpack("<xI", packet)[0] for packet in packets if len(packet) == 5]
     assert len(set(addresses)) > 10 and in_firmware(addresses)
+
+
+@pytest.mark.parametrize("driver", ["jlink", "cmsis-dap"])
+def test_an_overrun_is_reported_with_the_bytes_before_it(driver):
+    with rig(driver) as board:
+        start_trace(awake(board), 1_000_000, 1024)
+        for pause in (0.4, 1, 2, 4, 8, 16):  # a simulator that runs late keeps more
+            time.sleep(pause)
+            overruns, *data = board("trace-read", 1)
+            if overruns > 0:
+                break
+        assert overruns == 1 and data.count(0x17) + data.count(0x15) > len(data) / 6 > 100
 
 
 @pytest.mark.parametrize("driver", ON_USB)

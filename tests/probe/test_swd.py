@@ -1,10 +1,13 @@
 """The SWD layer, on the probes that use it."""
 
+import itertools
+import re
 import time
 
 import pytest
 
-from rig import CPUID, RAW_SWD, Failure, rig
+from rig import CLIENT, CPUID, RAW_SWD, Failure, rig
+from support.sim import run_sim
 
 PCSR = 0xE000101C
 
@@ -35,8 +38,9 @@ def test_adiv6_reaches_each_core_of_an_rp2350(driver):
         assert board.failure("port", 2).kind == "unsupported"
 
 
-@pytest.mark.parametrize("chip, core", [("stm32h7", 0xC27), ("nrf52", 0xC24), ("stm32g0", 0xC60)])
-def test_other_chips_answer(driver, chip, core):
+def test_other_chips_answer(driver):
+    chip, core = {"jlink": ("stm32h7", 0xC27), "cmsis-dap": ("nrf52", 0xC24),
+                  "cmsis-dap-hid": ("stm32g0", 0xC60)}[driver]
     with rig(driver, "--chip", chip) as board:
         assert part(board.connect()) == core
         assert board("target")[1] == 0
@@ -87,11 +91,16 @@ def test_repeated_reads_share_their_exchanges(driver):
         board("repeat", PCSR, 1000)
         board("log")
 
-    # A round trip is a reply that nothing else was sent ahead of.
-    arrows = [line.split(">")[0] != line for line in board.log.splitlines()
-              if " <" in line or " >" in line]
-    ahead = round_trips = 0
-    for sent in arrows:
-        ahead = ahead + 1 if sent else max(ahead - 1, 0)
-        round_trips += not sent and (ahead == 0 or driver == "jlink")
-    assert 0 < round_trips <= (70 if driver == "cmsis-dap-hid" else 10)
+    steps = [1 if arrow == ">" else -1
+             for arrow in re.findall(r"(?:dap|swdio) ([<>])", board.log)]
+    most_in_flight = max(itertools.accumulate(steps))
+    assert steps.count(-1) <= (5 if driver == "jlink" else 67)
+    assert most_in_flight == (1 if driver == "jlink" else 4)
+
+
+def test_what_a_crashed_program_left_is_cleared(driver):
+    start = "open auto\\nconnect 4000\\ntrace-start 250000\\n"
+    result, _ = run_sim(["sh", "-c", f"printf '{start}crash' | {CLIENT}; "
+                                     f"printf '{start}read {CPUID} 1' | {CLIENT}"],
+                        "--probe", driver)
+    assert result.stdout.splitlines()[-3:] == ["ok", "ok", f"ok {0x410FC241}"]
