@@ -160,6 +160,7 @@ def test_unplugging_is_reported(driver):
             board.connect()
             while True:
                 board("read", CPUID, 1)
+        time.sleep(0.1)  # umockdev aborts if a listener leaves while it sends the hotplug event
         if caught.value.kind == "not-found":
             pytest.skip("the machine was too slow to open the probe before it was unplugged")
         assert caught.value.kind == "gone"
