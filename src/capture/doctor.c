@@ -133,6 +133,10 @@ static gboolean check_clock(Doctor *self, GError **error)
     SwoopTarget *target = self->board.target;
     guint64 given_hz = self->board.config->clock_hz;
     g_autoptr(GError) failure = NULL;
+    if (swoop_target_bus_stops(target))
+        return say(
+            self, SWOOP_STEP_WARNED,
+            "It cannot be measured, since with --no-debug-sleep it stops while the core sleeps.");
     if (!swoop_trace_start_counter(target, &failure) ||
         !swoop_clock_measure(target, &self->clock_hz, &failure))
         return bear(self, SWOOP_PROBE_ERROR_NO_SWO, SWOOP_STEP_WARNED, failure, error);

@@ -4,7 +4,9 @@
 #include "model/units.h"
 #include "model/warning.h"
 
+/* A bouncing reset button or a flashing tool spoils several attempts, but not for long. */
 #define MOST_ATTEMPTS 3
+#define ATTEMPTS_US (1500 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
     SwoopRun *run;
@@ -17,6 +19,12 @@ typedef struct {
 static gboolean may_poll(const SwoopRun *run)
 {
     return g_strcmp0(run->board.config->mode, "swo") != 0;
+}
+
+static gboolean may_try_again(const SwoopRun *run)
+{
+    return run->swo_attempts < MOST_ATTEMPTS ||
+           g_get_monotonic_time() - run->first_attempt_us < ATTEMPTS_US;
 }
 
 static void confirm(Stretch *self, gint64 since_us)
@@ -101,7 +109,7 @@ static gboolean handle_trouble(Stretch *self, GError **error)
         !swoop_swo_find_new_clock(&run->board, &self->setup, &clock_hz, error))
         return FALSE;
 
-    if (clock_hz != 0 && !clock_is_given && run->swo_attempts < MOST_ATTEMPTS) {
+    if (clock_hz != 0 && !clock_is_given && may_try_again(run)) {
         take_new_clock(self, clock_hz);
         return TRUE;
     }
@@ -121,10 +129,8 @@ static gboolean sample(SwoopRun *run, GError **error)
     Stretch self = {run, swoop_board_trace_setup(&run->board)};
     if (run->clock_hz != 0)
         self.setup.clock_hz = run->clock_hz;
-    if (run->swo_attempts++ > MOST_ATTEMPTS)
-        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
-                                "The target keeps resetting or halting before SWO can be set up. "
-                                "Look for a watchdog or a failing supply, or use --mode poll.");
+    if (run->swo_attempts++ == 0)
+        run->first_attempt_us = g_get_monotonic_time();
     g_autoptr(SwoopSwoLink) link = swoop_swo_link_open(&run->board, &self.setup, error);
     if (link == NULL)
         return FALSE;
@@ -136,28 +142,42 @@ static gboolean sample(SwoopRun *run, GError **error)
                (self.trouble == SWOOP_SWO_GOOD || handle_trouble(&self, error));
     if (!swoop_is_link_error(failure))
         swoop_swo_link_stop(link, NULL);
+    else if (!swoop_is_probe_error(failure))
+        run->board.probe->ops->trace_stop(run->board.probe, NULL);
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
 }
 
-gboolean swoop_run_swo(SwoopRun *self, GError **error)
+/* Succeeds if the stretch ended for a reason that another one can get past. */
+static gboolean attempt(SwoopRun *self, GError **error)
 {
     SwoopTarget *target = self->board.target;
-    guint attempts = self->swo_attempts;
     g_autoptr(GError) failure = NULL;
-    if (sample(self, &failure))
-        return TRUE;
-    if (!g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return FALSE;
+    if (!sample(self, &failure)) {
+        /* A reset or a halt in the middle of the set-up spoils it in many ways. */
+        gboolean may_be_spoilt =
+            g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO);
+        if (may_be_spoilt && !swoop_target_read_status(target, 1, error))
+            return FALSE;
+        if (!may_be_spoilt || !(swoop_run_was_reset(self) || swoop_run_note_stall(self))) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return FALSE;
+        }
     }
+    if (target->status.halted) /* someone at a debugger may do that any number of times */
+        self->swo_attempts = 0;
+    return !swoop_run_was_reset(self) || may_try_again(self) ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                            "The target keeps resetting before SWO can be set up. Look for a "
+                            "watchdog or a failing supply, or use --mode poll.");
+}
 
-    /* A reset or a halt in the middle of the set-up spoils it in many ways. */
-    if (!swoop_target_read_status(target, 1, error))
-        return FALSE;
-    if (attempts <= MOST_ATTEMPTS && (swoop_run_was_reset(self) || swoop_run_note_stall(self)))
+gboolean swoop_run_swo(SwoopRun *self, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (attempt(self, &failure))
         return TRUE;
-    if (!may_poll(self)) {
+    if (!may_poll(self) || !g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return FALSE;
     }

@@ -21,7 +21,8 @@ typedef struct {
 
     guint32 clock_hz; /* as last found, or 0 */
     gboolean swo_worked;
-    guint swo_attempts;  /* since it last did */
+    guint swo_attempts; /* since it last did */
+    gint64 first_attempt_us;
     guint reconnections; /* since the last samples */
 } SwoopRun;
 

@@ -107,8 +107,6 @@ static gboolean reconnect(SwoopRun *self, const GError *cause)
     gint64 lost_us = g_get_monotonic_time();
     swoop_run_gap(self);
     swoop_run_doubt_firmware(self);
-    if (cause->code == SWOOP_PROBE_ERROR_LINK && self->reconnections > 1)
-        swoop_target_slow_down(board->target);
 
     gboolean warned = FALSE;
     for (g_autoptr(GError) last = g_error_copy(cause);; g_usleep(RECONNECT_US)) {
@@ -119,6 +117,10 @@ static gboolean reconnect(SwoopRun *self, const GError *cause)
         }
         GError *failure = NULL;
         gboolean back = swoop_board_reconnect(board, last, &failure);
+        if (back && cause->code == SWOOP_PROBE_ERROR_LINK && !swoop_run_was_reset(self)) {
+            swoop_target_slow_down(board->target); /* nothing but the wires explains it */
+            back = swoop_board_reconnect(board, cause, &failure);
+        }
         if (!back) {
             g_error_free(last);
             last = failure;

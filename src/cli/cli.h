@@ -43,8 +43,8 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *operands; /* as in the usage line; a first one of FILE becomes the input */
-    guint operand_count;
     const char *summary;
+    guint operand_count;
     SwoopTakes takes;
     SwoopExit (*run)(SwoopRequest *request, GError **error);
 } SwoopCommand;

@@ -21,6 +21,11 @@ SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error)
                     "doctor checks a probe and its board, not a stream. Leave --stream out.");
         return SWOOP_EXIT_USAGE;
     }
+    SwoopConfig with_log = request->config; /* so that the log cannot replace an ELF */
+    with_log.output = request->log;
+    if (!swoop_config_check(&with_log, error))
+        return SWOOP_EXIT_USAGE;
+
     GError *failure = NULL;
     gboolean passed =
         swoop_doctor_run(&request->config, request->log, print_step, &failure, request->stop);

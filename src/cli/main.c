@@ -12,17 +12,17 @@
 #define QUERY (SWOOP_TAKES_IMAGE | SWOOP_TAKES_RANGE | SWOOP_TAKES_FORMAT)
 
 static const SwoopCommand commands[] = {
-    {"probes", "", 0, "List the debug probes that are plugged in", SWOOP_TAKES_FORMAT,
+    {"probes", "", "List the debug probes that are plugged in", 0, SWOOP_TAKES_FORMAT,
      swoop_cli_probes},
-    {"doctor", "", 0, "Check the probe, the target, the ELF and SWO, step by step",
+    {"doctor", "", "Check the probe, the target, the ELF and SWO, step by step", 0,
      SWOOP_TAKES_IMAGE | SWOOP_TAKES_LIVE | SWOOP_TAKES_LOG, swoop_cli_doctor},
-    {"record", "", 0, "Record until --duration or Ctrl-C, then print the profile",
+    {"record", "", "Record until --duration or Ctrl-C, then print the profile", 0,
      QUERY | SWOOP_TAKES_ROWS | SWOOP_TAKES_LIVE | SWOOP_TAKES_SESSION, swoop_cli_record},
-    {"import", "FILE -o FILE.swoop", 1, "Turn a capture into a session",
+    {"import", "FILE -o FILE.swoop", "Turn a capture into a session", 1,
      SWOOP_TAKES_IMAGE | SWOOP_TAKES_SESSION, swoop_cli_import},
-    {"report", "FILE", 1, "Print the profile of a session or a capture (- is standard input)",
+    {"report", "FILE", "Print the profile of a session or a capture (- is standard input)", 1,
      QUERY | SWOOP_TAKES_ROWS, swoop_cli_report},
-    {"annotate", "FILE FUNCTION", 2, "Print a function's source or instructions with their samples",
+    {"annotate", "FILE FUNCTION", "Print a function's source or instructions with their samples", 2,
      QUERY | SWOOP_TAKES_ASM, swoop_cli_annotate},
 };
 

@@ -177,7 +177,7 @@ const SwoopChip swoop_chips[] = {
                         .stop = {0x400E4060, BIT(5)})}},
 
     {.name = "RP2040", .maker = MAKER_RASPBERRY_PI, .part = 0x002, .no_swo = TRUE},
-    {.name = "RP2350", .maker = MAKER_RASPBERRY_PI, .part = 0x004, .no_swo = TRUE},
+    {.name = "RP2350", .maker = MAKER_RASPBERRY_PI, .part = 0x040, .no_swo = TRUE},
     {NULL},
 };
 /* clang-format on */

@@ -22,18 +22,18 @@ struct SwoopChip {
     gboolean experimental; /* its recipe rests on one source */
 
     /* What identifies it. What is 0 is not asked. */
-    guint16 maker; /* JEP106: continuation count << 8 | id */
-    guint16 part;  /* the low 12 bits of the part number in TARGETID or the ROM table */
-    guint16 core_part;
+    guint maker; /* JEP106: continuation count << 8 | id */
+    guint part;  /* the low 12 bits of the part number in TARGETID or the ROM table */
+    guint core_part;
     guint32 id_address;
     guint32 id_mask;
     guint32 ids[12]; /* with none, the masked bits are 0 and the maker must be certain */
 
     gboolean no_swo;
+    guint32 swo_block;       /* if one drives the pin in the TPIU's place */
     SwoopChange debug_sleep; /* keeps the debug logic and the cycle counter running in WFI */
     SwoopChange enable[6];   /* before the TPIU is touched, since it may have no clock yet */
     SwoopPin pin;
-    guint32 swo_block; /* if one drives the pin in the TPIU's place */
 
     /* Called after `enable`. NULL if the trace clock is the core's. */
     SwoopTraceClockFunc *trace_clock;

@@ -8,6 +8,7 @@
 #define MOST_STEPS 8
 #define READS_PER_POINT 6
 #define AGREEMENT 0.01
+#define CLOSE_ENOUGH 0.006
 
 typedef struct {
     double time_us;
@@ -37,17 +38,26 @@ static double rate_hz(const Point *from, const Point *to)
 }
 
 /* Clocks are nearly always whole megahertz, so take one that the measurement cannot tell apart. */
-static guint32 tidy(double hz, double doubt)
+static guint32 tidy(double hz, double error_share)
 {
     double whole = round(hz / 1e6) * 1e6;
-    return (guint32)(fabs(hz - whole) <= hz * CLAMP(doubt, 0.001, 0.005) ? whole
-                                                                         : round(hz / 100) * 100);
+    return (guint32)(fabs(hz - whole) <= hz * CLAMP(error_share, 0.001, 0.005)
+                         ? whole
+                         : round(hz / 100) * 100);
+}
+
+/* How far off a rate between these two may be, as a share of it. */
+static double doubt(const Point *from, const Point *to)
+{
+    return (from->doubt_us + to->doubt_us) / (to->time_us - from->time_us);
 }
 
 gboolean swoop_clock_measure(SwoopTarget *target, guint32 *clock_hz, GError **error)
 {
-    /* Firmware may be starting its PLL or resetting the counter, so two steps must agree. */
+    /* Firmware may be starting its PLL or resetting the counter, so each step must agree with those
+     * since the first, or becomes the first. A slow link needs more of them. */
     Point points[MOST_STEPS + 1];
+    const Point *first = points;
     for (guint i = 0; i <= MOST_STEPS; i++) {
         if (i > 0)
             g_usleep(STEP_US);
@@ -55,18 +65,21 @@ gboolean swoop_clock_measure(SwoopTarget *target, guint32 *clock_hz, GError **er
             return FALSE;
         if (i < 2)
             continue;
-        const Point *first = &points[i - 2], *middle = &points[i - 1], *last = &points[i];
+        const Point *middle = &points[i - 1], *last = &points[i];
         double hz = rate_hz(first, last);
-        if (hz >= 1000 && hz < G_MAXUINT32 &&
-            fabs(rate_hz(first, middle) - rate_hz(middle, last)) <= AGREEMENT * hz) {
-            *clock_hz =
-                tidy(hz, (first->doubt_us + last->doubt_us) / (last->time_us - first->time_us));
+        gboolean steady = hz >= 1000 && hz < G_MAXUINT32 &&
+                          fabs(rate_hz(first, middle) - rate_hz(middle, last)) <=
+                              hz * (AGREEMENT + doubt(first, middle) + doubt(middle, last));
+        if (steady && (doubt(first, last) <= CLOSE_ENOUGH || i == MOST_STEPS)) {
+            *clock_hz = tidy(hz, doubt(first, last));
             return TRUE;
         }
         if (first->cycles == middle->cycles && middle->cycles == last->cycles)
             return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                                     "The core's cycle counter stands still: the core is halted, or "
                                     "in deep sleep. Resume it, or reset the board.");
+        if (!steady)
+            first = middle;
     }
     return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                             "The core's clock cannot be measured: the firmware resets the cycle "
