@@ -1,3 +1,5 @@
 # Run these with `meson test --benchmark --verbose`.
 benchmark('resolve', python, args: [files('resolve.py'), elf_inspect, meson.current_build_dir()],
   timeout: 600)
+benchmark('polling', python, args: [files('polling.py'), swoop_sim, swoop_cli],
+  depends: [sim_preload, demo_elf], timeout: 600)

@@ -1,0 +1,7 @@
+py_tests += [
+  'capture/test_doctor.py',
+  'capture/test_faults.py',
+  'capture/test_polling.py',
+  'capture/test_setup.py',
+  'capture/test_trust.py',
+]

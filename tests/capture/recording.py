@@ -1,0 +1,92 @@
+"""Records from the simulator, and holds the result against its truth."""
+
+import json
+import math
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
+
+from support import SOURCE
+from support.cli import SWOOP_CLI, codes
+from support.firmware import CORTEX_M4, run
+from support.sim import demo_elf, function_cycles, run_sim
+
+GAP, RESET = 0, 3
+
+# A busy host polls trace late, which loses some of it.
+LOAD_CODES = {"overflow", "damaged", "missing-samples"}
+LOAD_VIOLATION = "too late"
+
+
+def ticker(folder, *macros):
+    """Builds firmware/ticker.c with these macros, and returns the path of the ELF."""
+    elf = folder / ("-".join(["ticker", *macros]) + ".elf")
+    run("arm-none-eabi-gcc", *CORTEX_M4, "-O2", "-g", "-nostdlib", "-ffreestanding",
+        *(f"-D{macro}" for macro in macros), "-T", SOURCE / "data/demo/stm32f407.ld",
+        SOURCE / "tests/capture/firmware/ticker.c", "-o", elf)
+    return elf
+
+
+def assert_untouched(truth):
+    assert truth["changed_registers"] == {}
+    assert (truth["halts"], truth["resets"]) == (0, 0)
+    assert [text for text in truth["violations"] if LOAD_VIOLATION not in text] == []
+
+
+def marks(session, kind):
+    """The times of a session's marks of one kind, in seconds."""
+    with closing(sqlite3.connect(session)) as database:
+        return [row[0] / 1e9 for row in
+                database.execute("SELECT time_ns FROM marks WHERE kind = ?", (kind,))]
+
+
+@dataclass
+class Recording:
+    elf: object
+    report: dict
+    truth: dict
+    stderr: str
+    status: int
+
+    @property
+    def codes(self):
+        return set(codes(self.report)) - LOAD_CODES
+
+    def warning(self, code):
+        return " ".join(item["message"] for item in self.report["warnings"] if item["code"] == code)
+
+    def assert_true_shares(self, slack=0.02):
+        """Each share, and that of sleep, lies within four standard errors and `slack`."""
+        report = self.report
+        truth = self.truth["traced" if report["mode"] == "swo" else "polled"]
+        expected = {name: cycles / truth["cycles"]
+                    for name, cycles in function_cycles(self.elf, truth).items()}
+        expected["(sleep)"] = truth["sleep_cycles"] / truth["cycles"]
+        found = {row["function"]: row["share"] for row in report["rows"]}
+        found["(sleep)"] = 1 - report["load"]
+
+        assert report["outside_elf"] == 0
+        assert report["samples"] > 20
+        if "overflow" in codes(report):
+            slack += max(1 - report["samples"] / report["expected_samples"], 0)
+        for name in expected.keys() | found.keys():
+            share = expected.get(name, 0)
+            error = math.sqrt(share * (1 - share) / report["effective_samples"])
+            rare = 2 / report["effective_samples"]  # where the normal law does not hold
+            assert abs(found.get(name, 0) - share) <= 4 * error + rare + slack, name
+        assert report["sleep"] > 0
+
+
+def record(board="", options="", *, firmware=None, elf=None, duration="1s", status=0,
+           untouched=True):
+    """`board` holds the simulator's options, `options` the recording's. The ELF that Swoop is given
+    is the firmware's, unless `elf` names another. A `status` of None accepts any."""
+    firmware = firmware or demo_elf()
+    elf = elf or firmware
+    result, truth = run_sim([SWOOP_CLI, "record", "--elf", elf, "--duration", duration, "--format",
+                             "json", *options.split()], "--elf", firmware, *board.split())
+    assert status in (None, result.returncode), result.stderr
+    if untouched:
+        assert_untouched(truth)
+    return Recording(elf, json.loads(result.stdout or "null"), truth, result.stderr,
+                     result.returncode)

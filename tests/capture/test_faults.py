@@ -1,0 +1,82 @@
+"""Whatever happens to the board or the probe, the gap is marked and the recording goes on."""
+
+import pytest
+from recording import GAP, RESET, marks, record, ticker
+from support.cli import cli_json
+
+
+def record_across(tmp_path, board, options="", *, goes_on=True, **keywords):
+    """`board` names the fault's time as {at}, and that of its end as {later}.
+
+    The simulator counts from its own start, so a slow host may miss the fault, or not get past it
+    in time. Then the run is repeated with more room.
+    """
+    for at_ms, after_ms in ((900, 1100), (4000, 4000)):
+        session = tmp_path / f"{at_ms}.swoop"
+        run = record(board.format(at=f"{at_ms}ms", later=f"{at_ms + 300}ms"),
+                     f"{options} -o {session}", duration=f"{at_ms + after_ms}ms", status=None,
+                     **keywords)
+        gaps = marks(session, GAP) if run.report else []
+        resumed = bool(gaps) and run.report["span_s"] > gaps[0] + 0.4
+        if resumed or (gaps and not goes_on):
+            break
+    assert (bool(gaps), resumed, run.status) == (True, goes_on, 0 if goes_on else 1), run.stderr
+    return run, session
+
+
+@pytest.mark.parametrize("fault, mode", [("reset", "swo"), ("power-cycle", "swo"),
+                                         ("power-cycle", "poll")])
+def test_reset(tmp_path, fault, mode):
+    run, session = record_across(tmp_path, f"--{fault}-at {{at}}", f"--mode {mode}")
+    assert run.codes == {"target-reset"}
+    [reset_s] = marks(session, RESET)
+    after = cli_json("report", session, "--from", f"{int(reset_s * 1000)}ms")["samples"]
+    assert 0 < after < run.report["samples"]
+    run.assert_true_shares(slack=0.05)
+
+
+def test_clock_change(tmp_path):
+    run, _ = record_across(tmp_path, "--clock-change-at {at} --clock-to 8M")
+    assert (run.report["mode"], run.codes) == ("swo", {"trace-lost"})
+    assert run.report["settings"]["clock_hz"] == pytest.approx(8e6, rel=0.01)
+    assert run.report["outside_elf"] <= 2
+
+
+def test_the_firmware_takes_the_swo_pin(tmp_path):
+    run, _ = record_across(tmp_path, "--steal-swo-at {at}")
+    assert run.report["mode"] == "poll"
+    assert "uses PB3" in run.warning("fell-back")
+
+
+@pytest.mark.parametrize("mode", ["swo", "poll"])
+def test_halt(tmp_path, mode):
+    run, _ = record_across(tmp_path, "--halt-at {at} --resume-at {later} --sleep-pcsr ones",
+                           f"--mode {mode}")
+    assert run.codes == {"halted"}
+    assert (run.report["unavailable"] > 0) == (mode == "poll")
+    run.assert_true_shares(slack=0.05)
+
+
+def test_replug(tmp_path):
+    run, _ = record_across(tmp_path, "--unplug-at {at} --replug-at {later}")
+    assert (run.report["mode"], run.codes) == ("swo", {"probe-lost"})
+
+
+def test_a_probe_that_never_returns_leaves_its_samples(tmp_path):
+    run, session = record_across(tmp_path, "--unplug-at {at}", goes_on=False, untouched=False)
+    assert run.codes == {"probe-lost"}
+    assert cli_json("report", session)["samples"] == run.report["samples"] > 0
+
+
+@pytest.mark.parametrize("mode", ["swo", "poll"])
+def test_a_reflash_ends_the_recording_without_the_new_samples(tmp_path, mode):
+    new = ticker(tmp_path, "STUCK")
+    old = ticker(tmp_path, "NEVER_WAKES")
+    for at in ("900ms", "4s"):  # a slow host may not have started by the first
+        run = record(f"--reflash-at {at} --reflash-elf {new}", f"--mode {mode}", firmware=old,
+                     duration="6s", status=None)
+        if "elf-mismatch" not in run.codes:
+            break
+    assert run.status == 1
+    assert "reflashed" in run.stderr
+    assert run.report["samples"] == run.report["sleep"] > 0
