@@ -109,31 +109,30 @@ void swoop_sources_add_rules(SwoopSources *self, const SwoopSourceRules *rules)
     swoop_sources_set_rules(self, &both);
 }
 
-static gboolean locate(SwoopSources *self, const char *recorded, SwoopSourceFile *file,
-                       GError **error)
+static void locate(SwoopSources *self, const char *recorded, SwoopSourceFile *file, GError **error)
 {
     g_mutex_lock(&self->lock);
     g_autoptr(SwoopLocator) locator = swoop_locator_ref(self->locator);
     g_mutex_unlock(&self->lock);
 
     g_auto(GStrv) found = swoop_locator_find(locator, recorded);
-    if (found[0] == NULL)
-        return swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_MISSING,
-                                "The source file %s is not on this machine, or has moved.",
-                                recorded);
-    if (found[1] != NULL) {
+    if (found[0] == NULL) {
+        swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_MISSING,
+                         "The source file %s is not on this machine, or has moved.", recorded);
+    } else if (found[1] != NULL) {
         file->candidates = g_steal_pointer(&found);
-        return swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_AMBIGUOUS,
-                                "Several files match %s equally well.", recorded);
+        swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_AMBIGUOUS,
+                         "Several files match %s equally well.", recorded);
+    } else {
+        file->local_path = g_strdup(found[0]);
     }
-    file->local_path = g_strdup(found[0]);
-    return TRUE;
 }
 
 static GBytes *read_local(SwoopSources *self, const char *recorded, SwoopSourceFile *file,
                           GError **error)
 {
-    if (!locate(self, recorded, file, error))
+    locate(self, recorded, file, error);
+    if (file->local_path == NULL)
         return NULL;
     GStatBuf info;
     if (g_stat(file->local_path, &info) != 0) {
