@@ -71,6 +71,8 @@ static gboolean check_target(Doctor *self, GError **error)
                                           : "locked up by a fault in a fault handler. Reset it.");
         return FALSE;
     }
+    if (target->probe->speed_khz == 0)
+        return say(self, SWOOP_STEP_PASSED, "%s, running", target->core_name);
     return say(self, SWOOP_STEP_PASSED, "%s, running; SWD at %s", target->core_name,
                swoop_format_rate(target->probe->speed_khz * G_GUINT64_CONSTANT(1000), "Hz").text);
 }

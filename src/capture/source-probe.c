@@ -23,8 +23,7 @@ static void note_reset(SwoopRun *self)
     swoop_run_gap(self);
     swoop_feed_break(self->feed, SWOOP_MARK_RESET);
     swoop_feed_warning(self->feed, SWOOP_WARNING_TARGET_RESET,
-                       "The target was reset or lost its power, which left a gap. The profile "
-                       "covers the time before and after.");
+                       "The target was reset or lost its power, which left a gap.");
     swoop_run_doubt_firmware(self);
 }
 

@@ -125,7 +125,7 @@ static gboolean pause_and_drain(SwoopSwoLink *self, gboolean *overrun, GError **
 static gboolean check_flash(SwoopSwoLink *self, GError **error)
 {
     SwoopBoard *board = self->board;
-    double words = PIECE_WORDS * MIN(board->probe->speed_khz / PIECE_KHZ, 1) *
+    double words = PIECE_WORDS * MIN(swoop_target_speed_khz(board->target) / PIECE_KHZ, 1) *
                    MIN(PIECE_BAUD / self->setup.baud, 1);
     return swoop_flash_check_step(board->flash, board->target, MAX((guint)words, 2), error);
 }

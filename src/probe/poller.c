@@ -44,8 +44,8 @@ static gboolean read_burst(SwoopPoller *self, guint most, SwoopBurst *burst, gbo
                            GError **error)
 {
     const SwoopProbe *probe = self->target->probe;
-    int longest =
-        (int)CLAMP(probe->speed_khz / KHZ_PER_READ, 2, MIN(probe->max_burst, SWOOP_LONGEST_BURST));
+    int longest = (int)CLAMP(swoop_target_speed_khz(self->target) / KHZ_PER_READ, 2,
+                             MIN(probe->max_burst, SWOOP_LONGEST_BURST));
     guint count = g_rand_int_range(self->random, longest - longest / 2, longest + 1);
     burst->count = MIN(count, most);
     g_usleep(g_rand_int_range(self->random, 0, BURST_JITTER_US));

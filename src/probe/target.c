@@ -131,6 +131,11 @@ SwoopTarget *swoop_target_attach(SwoopProbe *probe, guint core, GError **error)
     return swoop_target_reattach(self, probe, error) ? g_steal_pointer(&self) : NULL;
 }
 
+guint swoop_target_speed_khz(const SwoopTarget *self)
+{
+    return self->probe->speed_khz > 0 ? self->probe->speed_khz : FIRST_SPEED_KHZ / 2;
+}
+
 void swoop_target_slow_down(SwoopTarget *self)
 {
     self->speed_limit_khz =

@@ -42,6 +42,9 @@ SwoopTarget *swoop_target_attach(SwoopProbe *probe, guint core, GError **error);
 /* The same after the link was lost, perhaps through a new probe. The log of changes is kept. */
 gboolean swoop_target_reattach(SwoopTarget *self, SwoopProbe *probe, GError **error);
 
+/* For sizing transfers: the SWD clock, or a usual one if the probe does not tell. */
+guint swoop_target_speed_khz(const SwoopTarget *self);
+
 /* Lowers the SWD clock of the next reattachment. */
 void swoop_target_slow_down(SwoopTarget *self);
 
