@@ -23,7 +23,8 @@ typedef struct {
     SwoopOutput output;
     guint limit; /* 0 if none was given */
     gboolean assembly;
-    char *log; /* where doctor writes the exchange with the probe */
+    gboolean help; /* it has been printed, and there is nothing to run */
+    char *log;     /* where doctor writes the exchange with the probe */
     char **operands;
     GCancellable *stop; /* cancelled by Ctrl-C */
 } SwoopRequest;

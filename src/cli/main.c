@@ -126,7 +126,7 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     SwoopExit status = SWOOP_EXIT_USAGE;
     if (swoop_request_parse(&job.request, job.command, argv + 1, &error))
-        status = run(&job);
+        status = job.request.help ? SWOOP_EXIT_DONE : run(&job);
     else
         fprintf(stderr, "swoop-cli: %s\nSee swoop-cli %s --help.\n", error->message, word);
     swoop_request_clear(&job.request);

@@ -1,6 +1,5 @@
 /* From the command line to a request. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "cli/cli.h"
 #include "model/units.h"
@@ -72,7 +71,7 @@ static gboolean parse_trace_id(const char *option, const char *value, gpointer d
     return TRUE;
 }
 
-static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes, gboolean *help)
+static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
 {
     const struct {
         SwoopTakes when;
@@ -105,7 +104,7 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes, gboolean 
           "Which core's stream (default: the lowest id with samples)", "N"}},
         {SWOOP_TAKES_FORMAT,
          {"format", 0, 0, G_OPTION_ARG_CALLBACK, parse_format, "How to print it", OUTPUTS}},
-        {0, {"help", 'h', 0, G_OPTION_ARG_NONE, help, "Show this help", NULL}},
+        {0, {"help", 'h', 0, G_OPTION_ARG_NONE, &self->help, "Show this help", NULL}},
         {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->operands, NULL, NULL}},
     };
     GOptionGroup *group = g_option_group_new("command", "Options:", "", self, NULL);
@@ -144,11 +143,10 @@ gboolean swoop_request_parse(SwoopRequest *self, const SwoopCommand *command, ch
     g_autofree char *name = g_strconcat("swoop-cli ", command->name, NULL);
     g_set_prgname(name);
 
-    gboolean help = FALSE;
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_help_enabled(context, FALSE); /* its --help hides the groups */
-    g_option_context_set_main_group(context, own_options(self, command->takes, &help));
+    g_option_context_set_main_group(context, own_options(self, command->takes));
     if (command->takes & SWOOP_TAKES_IMAGE) {
         g_option_context_add_group(context, swoop_config_image_options(&self->config));
         g_option_context_add_group(context, swoop_config_pace_options(&self->config));
@@ -159,10 +157,10 @@ gboolean swoop_request_parse(SwoopRequest *self, const SwoopCommand *command, ch
     g_auto(GStrv) words = g_strdupv(argv);
     if (!g_option_context_parse_strv(context, &words, error))
         return FALSE;
-    if (help) {
+    if (self->help) {
         g_autofree char *text = g_option_context_get_help(context, FALSE, NULL);
         fputs(text, stdout);
-        exit(SWOOP_EXIT_DONE);
+        return TRUE;
     }
     return check(self, command, error);
 }

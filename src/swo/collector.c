@@ -77,8 +77,8 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
         core->cache = g_new0(Slot, CACHE_SLOTS);
         core->losses = g_array_new(FALSE, FALSE, sizeof(Loss));
     }
-    if (core->count + more > core->room) {
-        core->room = 2 * (core->count + more);
+    if (core->times == NULL || core->count + more > core->room) {
+        core->room = 2 * (core->count + more) + 1;
         core->keys = g_renew(guint32, core->keys, core->room);
         core->times = g_renew(gint64, core->times, core->room);
     }
