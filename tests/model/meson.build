@@ -1,3 +1,7 @@
 foreach name : ['locator', 'session', 'text', 'units']
-  c_tests += {'name': 'model/' + name, 'sources': files('test-' + name + '.c'), 'dependencies': model_dep}
+  c_tests += {
+    'name': 'model/' + name,
+    'sources': files('test-' + name + '.c', 'scratch.c'),
+    'dependencies': model_dep,
+  }
 endforeach

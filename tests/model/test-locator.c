@@ -1,4 +1,5 @@
 #include "model/locator.h"
+#include "scratch.h"
 
 /* Lists are separated by "|", and "@" stands for the test's own folder. The ELF is in
  * @/fw/build. */
@@ -43,7 +44,7 @@ static const Case cases[] = {
 static char *expand(const char *text)
 {
     GString *expanded = g_string_new(text);
-    g_string_replace(expanded, "@", g_get_user_data_dir(), 0);
+    g_string_replace(expanded, "@", scratch_folder(), 0);
     return g_string_free(expanded, FALSE);
 }
 
@@ -91,7 +92,8 @@ static void test_inferred_maps(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    scratch_init();
+    g_test_init(&argc, &argv, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *name = g_strconcat("/locator/", cases[i].name, NULL);
         g_test_add_data_func(name, &cases[i], test_case);

@@ -2,14 +2,14 @@
 #include "model/profile.h"
 #include "model/schema.h"
 #include "model/session-file.h"
+#include "scratch.h"
 
 #define KEYS 300
 #define STEP_NS 1000
 
 static char *session_path(const char *name)
 {
-    g_assert_no_errno(g_mkdir_with_parents(g_get_user_data_dir(), 0700));
-    return g_build_filename(g_get_user_data_dir(), name, NULL);
+    return g_build_filename(scratch_folder(), name, NULL);
 }
 
 static SwoopSession *session_new(const char *path)
@@ -168,7 +168,8 @@ static void test_chunks_keep_any_times(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    scratch_init();
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/session/ranges-across-chunks", test_ranges_across_chunks);
     g_test_add_func("/session/every-record-survives-saving", test_every_record_survives_saving);
     g_test_add_func("/session/cancelled-save", test_a_cancelled_save_keeps_the_old_file);

@@ -12,7 +12,7 @@ import pytest
 
 from support.cli import cli, cli_json, itm
 from support.desktop import Desktop, Window, text_of, xdotool
-from support.firmware import stm32f105_stand_in
+from support.firmware import assemble, stm32f105_stand_in
 from support.project import Project, public_capture
 from support.sim import demo_elf, sim_argv
 
@@ -216,6 +216,35 @@ def test_bad_files_are_explained(tmp_path):
         with Window(*arguments) as window:
             window.find("Cannot Open")
             window.find(words)
+
+
+def test_a_mode_is_chosen_on_the_start_page():
+    with Window() as window:
+        for step, detail, line in [(["Down"], "SWO, every 16384", "SWO, every 16384 cycles, "),
+                                   (["End"], "needs no SWO pin", "Polling over SWD, ")]:
+            window.click(window.find("Mode", "combo box"))
+            window.find("On-chip trace")
+            window.key(*step, "Return")
+            window.find(detail)
+            window.press("Try the Demo Board")
+            window.find(line)
+            window.press("Stop")
+            window.find("Record", "push button")
+            window.press("Probe and Mode")
+
+
+def test_a_reflash_offers_a_new_recording(tmp_path):
+    elf = shutil.copy(demo_elf(), tmp_path / "app.elf")
+    new = assemble(tmp_path / "new.elf", ".word 0x20001000, spin\n.type spin, %function\n"
+                                         "spin: nop\nb spin\n.size spin, 4")
+    board = on_board("--reflash-at", "6s", "--reflash-elf", new)
+    with Window("--probe", "stlink", "--elf", elf, prefix=board) as window:
+        window.find("reflashed")
+        assert "spin" not in names(window)
+        shutil.copy(new, elf)
+        window.press("Record Again")
+        window.wait(lambda: names(window) == ["spin"], "the new build's function")
+    assert len(unsaved()) == 2
 
 
 def test_hotplug_and_the_set_up_check():
