@@ -140,19 +140,9 @@ static SwoopSwdResult receive_transfers(SwoopDap *self, SwoopSwdTransfer *list, 
 {
     if (!swoop_dap_receive(self, DAP_TRANSFER, TRANSFER_HEADER_BYTES, error))
         return SWOOP_SWD_BROKEN;
-    switch (self->reply[2]) {
-    case 1:
-        break;
-    case 2:
-        return SWOOP_SWD_WAIT;
-    case 4:
-        return SWOOP_SWD_FAULT;
-    case 0: /* an unpowered target holds the line low */
-    case 7:
-        return SWOOP_SWD_SILENT;
-    default:
-        return SWOOP_SWD_GARBLED;
-    }
+    SwoopSwdResult answer = swoop_swd_answer(self->reply[2]);
+    if (answer != SWOOP_SWD_OK)
+        return answer;
 
     gsize at = TRANSFER_HEADER_BYTES;
     for (gsize i = 0; i < count; i++) {

@@ -55,19 +55,9 @@ static void put_packet(SwoopJlinkWire *self, Packet *packet)
 
 static SwoopSwdResult take_packet(const SwoopJlinkWire *self, const Packet *packet)
 {
-    switch (get(self, packet->at + ACK_AT, 3)) {
-    case 1:
-        break;
-    case 2:
-        return SWOOP_SWD_WAIT;
-    case 4:
-        return SWOOP_SWD_FAULT;
-    case 0: /* an unpowered target holds the line low */
-    case 7:
-        return SWOOP_SWD_SILENT;
-    default:
-        return SWOOP_SWD_GARBLED;
-    }
+    SwoopSwdResult answer = swoop_swd_answer(get(self, packet->at + ACK_AT, 3));
+    if (answer != SWOOP_SWD_OK)
+        return answer;
     if (packet->result == NULL)
         return SWOOP_SWD_OK;
     *packet->result = get(self, packet->at + READ_DATA_AT, 32);

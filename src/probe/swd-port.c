@@ -34,6 +34,23 @@ void swoop_swd_init(SwoopSwd *self, const SwoopSwdLink *link)
     self->probe.target_volts = -1;
 }
 
+SwoopSwdResult swoop_swd_answer(guint ack)
+{
+    switch (ack) {
+    case 1:
+        return SWOOP_SWD_OK;
+    case 2:
+        return SWOOP_SWD_WAIT;
+    case 4:
+        return SWOOP_SWD_FAULT;
+    case 0: /* an unpowered target holds the line low */
+    case 7:
+        return SWOOP_SWD_SILENT;
+    default:
+        return SWOOP_SWD_GARBLED;
+    }
+}
+
 guint8 swoop_swd_header(guint8 request)
 {
     return 0x81 | request << 1 | __builtin_parity(request) << 5;

@@ -76,6 +76,9 @@ void swoop_swd_release(SwoopSwd *self);
 /* The byte that starts a transfer on the wire. */
 guint8 swoop_swd_header(guint8 request);
 
+/* What a transfer's acknowledgement means. */
+SwoopSwdResult swoop_swd_answer(guint ack);
+
 /* Runs transfers, explains a failure, and clears up after it. */
 gboolean swoop_swd_run(SwoopSwd *self, SwoopSwdTransfer *list, gsize count, GError **error);
 
