@@ -1,19 +1,21 @@
-"""Prints the totals of meson's JUnit log, counting each test case rather than each program."""
+"""Prints the totals of meson's JSON log, counting each test case rather than each program."""
 
+import json
 import sys
-from xml.etree import ElementTree
 
 
 def main(log: str) -> None:
     passed = failed = skipped = 0
-    for suite in ElementTree.parse(log).iter("testsuite"):
-        for case in suite.iter("testcase"):
-            if case.find("failure") is not None or case.find("error") is not None:
-                failed += 1
-            elif case.find("skipped") is not None:
-                skipped += 1
-            else:
-                passed += 1
+    with open(log, encoding="utf-8") as lines:
+        for program in map(json.loads, lines):
+            output = program["stdout"].splitlines()
+            oks = [line for line in output if line.startswith("ok ")]
+            skips = sum("# SKIP" in line for line in oks)
+            failures = sum(line.startswith("not ok ") for line in output)
+            passed += len(oks) - skips
+            skipped += skips
+            # A crash, a leak or a timeout fails a program without failing any of its cases.
+            failed += max(failures, program["result"] not in ("OK", "SKIP"))
     print(f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))
 
 
