@@ -52,12 +52,15 @@ def test_the_demo_from_start_page_to_hottest_line():
         window.wait(lambda: samples(window) > first + 20000, "the count to grow")
         assert is_live(window)
 
+        window.key("ctrl+f", "f", "i", "r")  # alone in the table, its row holds still for the click
+        window.wait(lambda: len(window.row_nodes()) == 1, "the search")
         window.click_row("fir_filter")
         window.wait(lambda: "sum += taps[k]" in window.cursor_line()[1], "the hottest line")
         line = window.cursor_line()[0]
         assert "no samples" not in window.find(f"Line {line}: ").name
 
         # The hotspot moves on, and the selection goes down the table with its function.
+        window.key("ctrl+f", "Escape")
         window.wait(lambda: window.rows(1)[0][0] != "fir_filter", "another function to lead")
         window.press("Stop")
         window.wait(lambda: not is_live(window), "the Recent column to go")
