@@ -132,6 +132,7 @@ gboolean swoop_flash_check_step(SwoopFlashCheck *self, SwoopTarget *target, guin
         return FALSE;
     }
 
+    self->result.refused |= failure != NULL && region->elf != NULL;
     if (self->offset == region->size || failure != NULL || self->stalls == MOST_STALLS) {
         self->index++;
         self->offset = self->stalls = 0;

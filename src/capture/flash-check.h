@@ -18,6 +18,7 @@ typedef struct {
     gboolean done;
     const SwoopFunction *mismatch; /* the first that is not as in the ELF, or NULL */
     gboolean changed;              /* since before the last restart */
+    gboolean refused;              /* the target faulted on code of the ELF */
     guint64 total_bytes;           /* of the ELF's code */
     guint64 compared_bytes;
 } SwoopFlashResult;

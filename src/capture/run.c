@@ -43,6 +43,13 @@ gboolean swoop_run_heed_flash(SwoopRun *self, GError **error)
         swoop_feed_warning(self->feed, SWOOP_WARNING_ELF_MISMATCH, message);
         self->mismatch_told = TRUE;
     }
+    if (result->refused && !self->refusal_told) {
+        swoop_feed_warning(self->feed, SWOOP_WARNING_FLASH_UNCHECKED,
+                           "Some of the ELF's code cannot be read on the board, so it was not "
+                           "compared. Either the chip is read-protected, which Swoop never undoes, "
+                           "or the ELF is for another chip.");
+        self->refusal_told = TRUE;
+    }
     if (result->done && self->unproven) {
         swoop_feed_release(self->feed);
         self->unproven = FALSE;

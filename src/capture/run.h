@@ -18,6 +18,7 @@ typedef struct {
     guint resets;      /* as many of the target's as have been dealt with */
     gboolean unproven; /* the firmware may be another, so the feed is holding its samples */
     gboolean mismatch_told;
+    gboolean refusal_told;
 
     guint32 clock_hz; /* as last found, or 0 */
     gboolean swo_worked;

@@ -9,6 +9,7 @@
 
 #define STALL_POLL_US 10000
 #define RECONNECT_US 100000
+#define START_UP_US 300000
 #define MOST_RECONNECTIONS 8
 #define FLASH_GRACE_US G_USEC_PER_SEC
 
@@ -32,9 +33,12 @@ static gboolean await_core(SwoopRun *self, GError **error)
 {
     SwoopTarget *target = self->board.target;
     gboolean in_reset = FALSE, stalled = FALSE;
-    for (;; g_usleep(STALL_POLL_US)) {
+    for (gint64 settled_us = 0;; g_usleep(STALL_POLL_US)) {
         if (!swoop_target_read_status(target, 1, error))
             return FALSE;
+        /* Start-up code sets pins and clocks, and a change of ours could undo one of its. */
+        if (swoop_run_was_reset(self) && settled_us == 0)
+            settled_us = g_get_monotonic_time() + START_UP_US;
         if (swoop_run_was_reset(self) && !in_reset)
             note_reset(self);
         self->resets = target->resets;
@@ -46,7 +50,8 @@ static gboolean await_core(SwoopRun *self, GError **error)
             swoop_run_doubt_firmware(self);
         }
         stalled = stalls;
-        if ((!in_reset && !stalled) || !swoop_board_is_wanted(&self->board))
+        if ((!in_reset && !stalled && g_get_monotonic_time() >= settled_us) ||
+            !swoop_board_is_wanted(&self->board))
             return TRUE;
     }
 }
@@ -71,7 +76,8 @@ static gboolean run_stretch(SwoopRun *self, GError **error)
     return TRUE;
 }
 
-/* Samples that are being held wait for the whole check. A first comparison gets only a moment. */
+/* Samples that are being held wait for the whole check, unless the user wants to stop. Otherwise it
+ * gets only a moment. */
 static gboolean finish_flash_check(SwoopRun *self, GError **error)
 {
     SwoopBoard *board = &self->board;
@@ -83,9 +89,14 @@ static gboolean finish_flash_check(SwoopRun *self, GError **error)
     if (!result->done && !swoop_board_prepare(board, error))
         return FALSE;
     for (gint64 end_us = g_get_monotonic_time() + FLASH_GRACE_US;
-         !result->done && (self->unproven || g_get_monotonic_time() < end_us);)
+         !result->done && (g_get_monotonic_time() < end_us ||
+                           (self->unproven && !g_cancellable_is_cancelled(board->stop)));)
         if (!swoop_flash_check_step(board->flash, board->target, SWOOP_FLASH_PIECE_WORDS, error))
             return FALSE;
+    if (self->unproven && !result->done)
+        swoop_feed_warning(self->feed, SWOOP_WARNING_FLASH_UNCHECKED,
+                           "The recording was stopped before the flash had been read again. The "
+                           "samples since the gap might be another build's, so they are left out.");
     return swoop_run_heed_flash(self, error);
 }
 

@@ -13,6 +13,7 @@
 #define SWOOP_WARNING_SOURCE_CHANGED "source-changed"
 #define SWOOP_WARNING_TRUNCATED "truncated"
 #define SWOOP_WARNING_ELF_MISMATCH "elf-mismatch"
+#define SWOOP_WARNING_FLASH_UNCHECKED "flash-unchecked"
 #define SWOOP_WARNING_ALIASING "aliasing"
 #define SWOOP_WARNING_FELL_BACK "fell-back"
 #define SWOOP_WARNING_MISSING_SAMPLES "missing-samples"

@@ -2,6 +2,9 @@
 #include "probe/registers.h"
 #include "probe/target.h"
 
+#define GATE_READS 64
+#define GATE_JITTER_US 500
+
 typedef struct {
     SwoopChange change;
     guint32 was;
@@ -25,12 +28,26 @@ static void log_change(SwoopTarget *self, SwoopChange change, guint32 was)
     g_array_append_val(self->changes, ((Entry){change, was, self->resets}));
 }
 
+/* Without its debug-in-sleep bits, a sleeping chip's registers can read as 0. Writing that back
+ * would stop every other peripheral on the bus, so a 0 is read again at odd moments. */
+static gboolean read_gate(SwoopTarget *self, guint32 address, guint reads, guint32 *word,
+                          GError **error)
+{
+    for (guint i = 1; swoop_target_read(self, address, word, error); i++) {
+        if (*word != 0 || i == reads)
+            return TRUE;
+        g_usleep(g_random_int_range(0, GATE_JITTER_US));
+    }
+    return FALSE;
+}
+
 gboolean swoop_target_open_gate(SwoopTarget *self, SwoopBits gate, SwoopBits *opened,
                                 GError **error)
 {
     guint32 word = 0;
     *opened = (SwoopBits){0};
-    if (gate.address != 0 && !swoop_target_read(self, gate.address, &word, error))
+    if (gate.address != 0 &&
+        !read_gate(self, gate.address, self->clocked_in_sleep ? 1 : GATE_READS, &word, error))
         return FALSE;
     if ((word & gate.bits) == gate.bits)
         return TRUE;
@@ -41,8 +58,11 @@ gboolean swoop_target_open_gate(SwoopTarget *self, SwoopBits gate, SwoopBits *op
 gboolean swoop_target_close_gate(SwoopTarget *self, SwoopBits opened, GError **error)
 {
     guint32 word;
-    return opened.address == 0 || (swoop_target_read(self, opened.address, &word, error) &&
-                                   write_word(self, opened.address, word & ~opened.bits, error));
+    if (opened.address == 0)
+        return TRUE;
+    return read_gate(self, opened.address, GATE_READS, &word, error) &&
+           ((word & opened.bits) == 0 ||
+            write_word(self, opened.address, word & ~opened.bits, error));
 }
 
 static gboolean unlock(SwoopTarget *self, SwoopChange change, GError **error)

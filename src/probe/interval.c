@@ -4,8 +4,6 @@
 
 #include "probe/error.h"
 
-#define LONGEST 16384
-
 /* How far from the wanted interval it is worth going to avoid a lock, as a factor. */
 #define REACH 3.0
 
@@ -55,7 +53,7 @@ guint32 swoop_interval_choose(double densest, double wanted, guint32 tick_cycles
             best_phases = phases;
             best_distance = distance;
         }
-        if (cycles == LONGEST)
+        if (cycles == SWOOP_LONGEST_INTERVAL)
             return best;
     }
 }

@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+#define SWOOP_LONGEST_INTERVAL 16384
+
 /* With fewer phases than this, each stands for more than half a percent of the time. */
 #define SWOOP_ENOUGH_PHASES 200
 

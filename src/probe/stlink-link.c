@@ -76,6 +76,7 @@ static gboolean check_status(SwoopStlinkLink *self, guint8 status, GError **erro
     guint8 reply[2];
     switch (status) {
     case STATUS_OK:
+    case 0x0D: /* a write did not read back the same, as with keys, tasks and status bits */
         return TRUE;
     case 0x05:
     case 0x09:
@@ -86,7 +87,6 @@ static gboolean check_status(SwoopStlinkLink *self, guint8 status, GError **erro
                                 "firmware does so for chips that are not ST's: use another probe.");
     case 0x01:
     case 0x0C:
-    case 0x0D:
     case 0x11:
     case 0x15:
     case 0x18:

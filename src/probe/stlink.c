@@ -9,6 +9,8 @@
 #define BINARY_SERIAL_DESCRIPTOR_BYTES 26
 #define DEBUG_PORT 0xFF, 0xFF
 #define DP_CTRL_STAT 4
+#define AP_IDR 0xFC
+#define IDR_CLASS_MEMORY 8
 #define POWER_REQUESTS 0x50000000U
 #define POWER_ACKS 0xA0000000U
 #define MAX_BLOCK_BYTES 6144
@@ -20,6 +22,7 @@ typedef struct {
     SwoopProbe probe;
     SwoopStlinkLink link;
     gboolean in_debug;
+    gboolean requested_power;
     guint port;
     guint32 open_ports;
     guint trace_buffer_bytes; /* 0 unless tracing */
@@ -125,6 +128,14 @@ static gboolean set_speed_v3(Stlink *self, guint speed_khz, GError **error)
                         &actual, error);
 }
 
+static gboolean write_ctrl_stat(Stlink *self, guint32 value, GError **error)
+{
+    return simple_command(self,
+                          STLINK_COMMAND(STLINK_DEBUG, STLINK_WRITE_REGISTER, DEBUG_PORT,
+                                         DP_CTRL_STAT, 0, LE32(value)),
+                          error);
+}
+
 static gboolean power_up(Stlink *self, GError **error)
 {
     for (guint attempt = 0; attempt < 100; attempt++) {
@@ -135,10 +146,8 @@ static gboolean power_up(Stlink *self, GError **error)
             return FALSE;
         if ((status & POWER_ACKS) == POWER_ACKS)
             return TRUE;
-        if (!simple_command(self,
-                            STLINK_COMMAND(STLINK_DEBUG, STLINK_WRITE_REGISTER, DEBUG_PORT,
-                                           DP_CTRL_STAT, 0, LE32(POWER_REQUESTS)),
-                            error))
+        self->requested_power = TRUE;
+        if (!write_ctrl_stat(self, POWER_REQUESTS, error))
             return FALSE;
         g_usleep(1000);
     }
@@ -169,6 +178,17 @@ static gboolean stlink_select_port(SwoopProbe *probe, guint port, GError **error
             return FALSE;
         self->open_ports |= 1U << port;
     }
+
+    /* Other kinds of port are never written: where TAR would be, an nRF's erases the chip. */
+    guint32 idr = 0;
+    if (port > 0 &&
+        !word_command(self, STLINK_COMMAND(STLINK_DEBUG, STLINK_READ_REGISTER, LE16(port), AP_IDR),
+                      &idr, error))
+        return FALSE;
+    if (port > 0 && (idr >> 13 & 15) != IDR_CLASS_MEMORY)
+        return swoop_probe_fail(
+            error, SWOOP_PROBE_ERROR_UNSUPPORTED,
+            "The target has no memory behind access port %u. Choose another core.", port);
     self->port = port;
     return TRUE;
 }
@@ -302,6 +322,8 @@ static void stlink_close(SwoopProbe *probe)
                                             STLINK_COMMAND(STLINK_DEBUG, STLINK_CLOSE_PORT, port),
                                             status, sizeof status, NULL);
     }
+    if (self->in_debug && answers && self->requested_power)
+        write_ctrl_stat(self, 0, NULL);
     if (self->in_debug && answers)
         swoop_stlink_exchange(&self->link, STLINK_COMMAND(STLINK_DEBUG, STLINK_LEAVE), NULL, 0,
                               NULL);

@@ -198,9 +198,11 @@ static gboolean power_up(SwoopSwd *self, GError **error)
     SwoopSwdTransfer list[] = {
         {SWD_ABORT, ABORT_FLAGS},
         {SWD_SELECT, 0},
+        {SWD_READ | SWD_CTRL_STAT},
         {SWD_CTRL_STAT, POWER_REQUESTS | (self->link->detect_overrun ? CTRL_ORUNDETECT : 0)}};
     if (!run(self, list, G_N_ELEMENTS(list), error))
         return FALSE;
+    self->requested_power |= POWER_REQUESTS & ~list[2].value;
     for (guint poll = 0; poll < POWER_POLLS; poll++) {
         SwoopSwdTransfer status = {SWD_READ | SWD_CTRL_STAT};
         if (!run(self, &status, 1, error))
@@ -264,7 +266,9 @@ gboolean swoop_swd_connect(SwoopProbe *probe, guint speed_khz, GError **error)
 
 void swoop_swd_release(SwoopSwd *self)
 {
-    SwoopSwdTransfer list[] = {{SWD_SELECT, 0}, {SWD_CTRL_STAT, POWER_REQUESTS}};
-    if (self->attached && self->link->detect_overrun)
+    /* While the request stands, an nRF draws more current and only pretends to switch off. */
+    SwoopSwdTransfer list[] = {{SWD_SELECT, 0},
+                               {SWD_CTRL_STAT, POWER_REQUESTS & ~self->requested_power}};
+    if (self->attached)
         run(self, list, G_N_ELEMENTS(list), NULL);
 }

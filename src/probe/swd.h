@@ -64,8 +64,9 @@ struct SwoopSwd {
     guint version;                               /* the debug port's; 3 is ADIv6 */
     guint32 port_addresses[SWOOP_SWD_MAX_PORTS]; /* ADIv6 only */
     guint port_count;
-    guint32 select; /* reaches the chosen port's CSW, TAR and DRW */
-    guint32 csw;    /* 0 if that port leads to no memory */
+    guint32 requested_power; /* the request bits of CTRL/STAT that were found clear */
+    guint32 select;          /* reaches the chosen port's CSW, TAR and DRW */
+    guint32 csw;             /* 0 if that port leads to no memory */
 };
 
 void swoop_swd_init(SwoopSwd *self, const SwoopSwdLink *link);

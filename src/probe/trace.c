@@ -160,9 +160,8 @@ static guint choose_divider(SwoopProbe *probe, const SwoopTraceSetup *setup)
         return close && probe_receives(probe, clock_hz / divider) ? divider : 0;
     }
 
-    double interval = wanted_interval(setup);
-    double needed =
-        interval > 0 ? setup->clock_hz / interval * SWOOP_BITS_PER_SAMPLE / LINK_HEADROOM : 0;
+    double interval = wanted_interval(setup) > 0 ? wanted_interval(setup) : SWOOP_LONGEST_INTERVAL;
+    double needed = setup->clock_hz / interval * SWOOP_BITS_PER_SAMPLE / LINK_HEADROOM;
     guint best = 0;
     for (guint divider = TPIU_ACPR_MAX + 1; divider > 0; divider--) {
         double baud = clock_hz / divider;
@@ -185,6 +184,13 @@ static gboolean start_port(SwoopTarget *target, SwoopTraceSetup *setup, GError *
                                 setup->trace_clock_hz, probe->max_baud);
     setup->baud = setup->trace_clock_hz / divider;
     double densest = (double)setup->clock_hz * SWOOP_BITS_PER_SAMPLE / LINK_HEADROOM / setup->baud;
+
+    /* A saturated link drops samples in code, which are longer, more often than those in sleep. */
+    if (setup->interval_cycles == 0 && densest * LINK_HEADROOM > SWOOP_LONGEST_INTERVAL)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "At %u baud SWO cannot carry even the fewest samples that this "
+                                "core sends. Raise --baud, or use a faster probe.",
+                                setup->baud);
     if (setup->interval_cycles == 0)
         setup->interval_cycles =
             swoop_interval_choose(densest, wanted_interval(setup), setup->tick_cycles);

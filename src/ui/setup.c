@@ -4,7 +4,6 @@
 #include "probe/probe.h"
 #include "ui/widgets.h"
 
-#define SAMPLING_INTERVAL 16384 /* the longest */
 #define FIRST_CHOSEN_INTERVAL 4096
 
 typedef enum {
@@ -162,7 +161,7 @@ static void on_mode_chosen(SwoopSetup *self)
     g_free(self->config.mode);
     self->config.mode = g_strdup(modes[mode].mode);
     self->config.interval_cycles =
-        mode == SAMPLING ? SAMPLING_INTERVAL
+        mode == SAMPLING ? SWOOP_LONGEST_INTERVAL
         : mode == TRACE
             ? g_array_index(self->intervals, guint, adw_combo_row_get_selected(self->interval))
             : 0;
@@ -173,9 +172,9 @@ static Mode mode_of(const SwoopConfig *config)
 {
     if (g_strcmp0(config->mode, "poll") == 0)
         return POLLING;
-    return config->interval_cycles == 0                   ? AUTOMATIC
-           : config->interval_cycles == SAMPLING_INTERVAL ? SAMPLING
-                                                          : TRACE;
+    return config->interval_cycles == 0                        ? AUTOMATIC
+           : config->interval_cycles == SWOOP_LONGEST_INTERVAL ? SAMPLING
+                                                               : TRACE;
 }
 
 static GtkWidget *choices_new(SwoopSetup *self)
@@ -192,7 +191,7 @@ static GtkWidget *choices_new(SwoopSetup *self)
     g_autoptr(GtkStringList) intervals = gtk_string_list_new(NULL);
     self->interval =
         g_object_new(ADW_TYPE_COMBO_ROW, "title", "Interval", "model", intervals, NULL);
-    for (guint cycles = 64; cycles <= SAMPLING_INTERVAL; cycles += 64) {
+    for (guint cycles = 64; cycles <= SWOOP_LONGEST_INTERVAL; cycles += 64) {
         if (!swoop_interval_check(cycles, NULL))
             continue;
         g_array_append_val(self->intervals, cycles);

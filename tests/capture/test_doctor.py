@@ -1,5 +1,7 @@
 """swoop-cli doctor names the first step that fails."""
 
+import re
+
 import pytest
 from recording import assert_untouched, ticker
 from support.cli import SWOOP_CLI
@@ -48,3 +50,14 @@ def test_the_first_failing_step_is_named(board, options, step):
 def test_an_elf_that_was_not_flashed_fails(tmp_path):
     result, _ = doctor("", "--elf", ticker(tmp_path))
     assert "The first step that failed: ELF." in result.stderr
+
+
+def test_an_stlink_sends_no_memory_access_through_a_control_port(tmp_path):
+    doctor("--chip nrf52 --locked", "--log", tmp_path / "log")
+    log = (tmp_path / "log").read_text()
+    assert "f2 45 01 00 fc" in log and not re.search(r"f2 07( \w\w){6} 01", log)
+
+
+def test_debug_power_is_given_back(tmp_path):
+    doctor("--probe cmsis-dap", "--log", tmp_path / "log")
+    assert "08 00 00 00 00 04 00 00 00 00" in (tmp_path / "log").read_text()  # SELECT, CTRL/STAT

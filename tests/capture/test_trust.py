@@ -2,7 +2,8 @@
 
 import pytest
 from recording import record, ticker
-from support.cli import codes
+from support.cli import SWOOP_CLI, codes
+from support.sim import demo_elf, run_sim
 
 
 @pytest.mark.parametrize("mode, habits", [("swo", []), ("poll", ["WORKS_IN_RAM"])])
@@ -55,3 +56,9 @@ def test_a_rate_chooses_the_interval():
     report = record("", "--rate 2k", duration="500ms").report
     assert report["settings"]["interval_cycles"] == 8192
     assert report["samples"] == pytest.approx(report["expected_samples"], rel=0.2)
+
+
+def test_code_that_cannot_be_read_is_reported():
+    result, _ = run_sim([SWOOP_CLI, "record", "--duration", "300ms", "--elf", demo_elf(),
+                         "--elf", f"{demo_elf()}@0x88000000"])
+    assert result.returncode == 0 and "[flash-unchecked]" in result.stderr
