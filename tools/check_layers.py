@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Iterator
 
 FACE = {"capture", "formats", "model", "elf", "probe"}
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, set[str]] = {
     "ui": FACE,
     "cli": FACE,
     "capture": {"probe", "swo", "formats", "model", "elf"},

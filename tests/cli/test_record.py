@@ -118,4 +118,5 @@ def test_trouble_names_cause_and_remedy(fault, state, words):
 
     result, _ = run_sim([SWOOP_CLI, "probes", "--format", "json"], fault)
     assert result.returncode == 0
-    assert [probe["state"] for probe in json.loads(result.stdout)["probes"]] == [state] * bool(state)
+    probes = json.loads(result.stdout)["probes"]
+    assert [probe["state"] for probe in probes] == [state] * bool(state)

@@ -52,7 +52,8 @@ def test_a_recording_outlives_its_elf_and_sources(tmp_path):
     assert names_in(tmp_path) == ["run.swoop"]
     assert cli("report", session, "--format", "json", "--by", "address").stdout == result.stdout
     assert cli("annotate", session, "fir_filter").stdout == annotated and "taps[k]" in annotated
-    halves = [cli_json("report", session, side, "500ms")["samples"] for side in ("--until", "--from")]
+    halves = [cli_json("report", session, side, "500ms")["samples"]
+              for side in ("--until", "--from")]
     assert min(halves) > 0 and sum(halves) == json.loads(result.stdout)["samples"]
 
 
@@ -63,7 +64,8 @@ def test_version_1_opens_whole():
     assert (report["samples"], report["sleep"], report["outside_elf"]) == (144, 20, 1)
     assert (report["overflows"], report["span_s"], codes(report)) == (2, 0.144, ["overflow"])
     assert report["settings"]["clock_hz"] == 1024000
-    assert [(row["function"], row["file"], row["samples"], row["isr"]) for row in report["rows"]] == [
+    assert [(row["function"], row["file"], row["samples"], row["isr"])
+            for row in report["rows"]] == [
         ("filter", "/firmware/src/filter.c", 120, False),
         ("NMI_Handler", "/firmware/src/main.c", 3, True)]
     assert counts(cli_json("report", session, "--from", "5ms", "--until", "12ms")) == {"filter": 7}
@@ -99,7 +101,8 @@ def test_another_elf_and_opening_changes_nothing(saved, tmp_path):
     before = saved.session.read_bytes(), saved.session.stat().st_mtime_ns
     subprocess.run(["arm-none-eabi-objcopy", "--redefine-sym", "NMI_Handler=renamed", "-g",
                     saved.elf, tmp_path / "other.elf"], check=True)
-    assert counts(cli_json("report", saved.session, "--elf", tmp_path / "other.elf"))["renamed"] == 3
+    report = cli_json("report", saved.session, "--elf", tmp_path / "other.elf")
+    assert counts(report)["renamed"] == 3
     assert "NMI_Handler" in counts(cli_json("report", saved.session, "--from", "1ms"))
     assert (saved.session.read_bytes(), saved.session.stat().st_mtime_ns) == before
     assert names_in(saved.session.parent) == ["a.swoop"]
@@ -134,7 +137,8 @@ def test_a_file_is_replaced_only_on_purpose(saved, tmp_path):
         assert result.returncode == 1
     assert saved.session.read_bytes() == old and names_in(saved.session.parent) == ["a.swoop"]
 
-    live = cli_json("record", "--probe", "demo", "--duration", "400ms", "--force", "-o", saved.session)
+    live = cli_json("record", "--probe", "demo", "--duration", "400ms", "--force",
+                    "-o", saved.session)
     assert cli_json("report", saved.session) == live
 
 

@@ -150,7 +150,8 @@ class Window:
     def matching(self, words, role=None):
         """The widgets whose name holds the words; those with exactly that name come first."""
         named = sorted(self.nodes(), key=lambda named: named[0] != words)
-        return [node for name, node in named if words in name and role in (None, node.getRoleName())]
+        return [node for name, node in named
+                if words in name and role in (None, node.getRoleName())]
 
     def find(self, words, role=None):
         return self.wait(lambda: self.matching(words, role), f"“{words}”")[0]

@@ -94,7 +94,8 @@ def test_record_save_quit_reopen_and_locate(tmp_path):
 
         window.click_row("fir_filter")
         window.find("src/dsp.c is not on this machine")
-        line = window.wait(lambda: window.cursor_line()[0] > 1 and window.cursor_line()[0], "a line")
+        window.wait(lambda: window.cursor_line()[0] > 1, "the hottest line")
+        line = window.cursor_line()[0]
         assert "no samples" not in window.find(f"Line {line}: ").name
         window.press("Locate…")
         window.choose_file("Locate dsp.c", sources / "dsp.c")
@@ -156,7 +157,8 @@ def test_a_tie_between_files_is_a_question(tmp_path):
     project = Project(tmp_path / "a" / "b", built_in="/ci")
     for copy in ("one", "two"):
         shutil.copytree(project.folder / "src", tmp_path / "root" / copy / "src")
-    with Window(project.capture, "--elf", project.elf, "--source-root", tmp_path / "root") as window:
+    with Window(project.capture, "--elf", project.elf,
+                "--source-root", tmp_path / "root") as window:
         window.click_row("filter")
         window.press("two/src/filter.c")
         window.wait(lambda: "int filter" in text_of(window.find("Source code")), "the file")
