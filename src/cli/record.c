@@ -13,18 +13,11 @@ typedef struct {
     gboolean announced;
 } View;
 
-static char *describe_source(const SwoopSettings *settings)
-{
-    g_autofree char *details = swoop_settings_details(settings);
-    g_auto(GStrv) facts = g_strsplit(details, "\n", -1);
-    return g_strjoinv("; ", facts);
-}
-
 static void show_live(SwoopSession *session, gpointer data)
 {
     View *view = data;
     if (!view->announced) {
-        g_autofree char *source = describe_source(swoop_session_settings(session));
+        g_autofree char *source = swoop_settings_details(swoop_session_settings(session));
         fprintf(stderr, "Recording from %s. Ctrl-C stops.\n", source);
         view->announced = TRUE;
     }

@@ -4,6 +4,13 @@
 
 #include "model/units.h"
 
+static void add_rate(GString *list, const char *label, guint64 hz, const char *unit)
+{
+    if (hz > 0)
+        g_string_append_printf(list, "%s%s%s", list->len > 0 ? ", " : "", label,
+                               swoop_format_rate(hz, unit).text);
+}
+
 char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s)
 {
     GString *line = g_string_new(g_str_equal(self->mode, "swo")    ? "SWO"
@@ -14,22 +21,19 @@ char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s)
     if (samples_per_s > 0)
         g_string_append_printf(line, ", %s samples/s",
                                swoop_format_count((guint64)round(MIN(samples_per_s, 1e18))).text);
+
+    g_autoptr(GString) rates = g_string_new(NULL);
+    add_rate(rates, "core ", self->clock_hz, "Hz");
+    add_rate(rates, "trace clock ",
+             self->trace_clock_hz != self->clock_hz ? self->trace_clock_hz : 0, "Hz");
+    add_rate(rates, "", self->baud, "baud");
+    add_rate(rates, "SWD ", g_str_equal(self->mode, "poll") ? self->swd_hz : 0, "Hz");
+    if (rates->len > 0)
+        g_string_append_printf(line, " (%s)", rates->str);
     return g_string_free(line, FALSE);
 }
 
 char *swoop_settings_details(const SwoopSettings *self)
 {
-    GString *text = g_string_new(self->source);
-    if (self->target[0] != '\0')
-        g_string_append_printf(text, "\n%s", self->target);
-    if (self->clock_hz > 0)
-        g_string_append_printf(text, "\ncore at %s", swoop_format_rate(self->clock_hz, "Hz").text);
-    if (self->trace_clock_hz > 0 && self->trace_clock_hz != self->clock_hz)
-        g_string_append_printf(text, "\ntrace clock %s",
-                               swoop_format_rate(self->trace_clock_hz, "Hz").text);
-    if (self->baud > 0)
-        g_string_append_printf(text, "\n%s", swoop_format_rate(self->baud, "baud").text);
-    if (self->swd_hz > 0 && g_str_equal(self->mode, "poll"))
-        g_string_append_printf(text, "\nSWD at %s", swoop_format_rate(self->swd_hz, "Hz").text);
-    return g_string_free(text, FALSE);
+    return g_strjoin("; ", self->source, self->target[0] != '\0' ? self->target : NULL, NULL);
 }

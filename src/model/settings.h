@@ -18,8 +18,9 @@ typedef struct {
     guint64 burst_samples;    /* so many polled samples count as one independent one */
 } SwoopSettings;
 
-/* The Profile line: "SWO, every 16384 cycles, 4,394 samples/s". `samples_per_s` may be 0. */
+/* The Profile line: "SWO, every 16384 cycles, 4,394 samples/s (core 72 MHz, 2 Mbaud)".
+ * `samples_per_s` may be 0. */
 char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s);
 
-/* What lies behind it, a fact a line: source, target, clocks and baud. */
+/* The source and the target, in one line. */
 char *swoop_settings_details(const SwoopSettings *self);

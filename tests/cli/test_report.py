@@ -138,6 +138,8 @@ def test_two_cores_stay_apart():
 def test_time_from_the_interval(project):
     pace = ("--clock", "1024k", "--interval", 1024)
     assert report(project, *pace)["span_s"] == len(project.addresses) / 1000
+    assert cli("report", project.capture, *pace).stdout.startswith(
+        "SWO, every 1024 cycles, 1,000 samples/s (core 1.024 MHz)\n")
     result = report(project, *pace, "--from", f"{project.in_filter - 1}ms",
                     "--until", f"{project.in_filter + 5}ms")
     assert (counts(result), result["sleep"], result["span_s"]) == (
