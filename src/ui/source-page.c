@@ -20,6 +20,7 @@ struct _SwoopSourcePage {
     SwoopCodeView *view;
     GtkWidget *path;
     GtkWidget *notice;
+    GtkWidget *body;
 };
 
 G_DEFINE_FINAL_TYPE(SwoopSourcePage, swoop_source_page, ADW_TYPE_BIN)
@@ -130,6 +131,16 @@ static GtkWidget *notice_new(SwoopSourcePage *self, const Reading *reading)
     return notice;
 }
 
+/* New text gets a new view. A scrolled one whose text is replaced moves its scrollbar while it is
+ * being drawn, and GTK warns. */
+static void show_text(SwoopSourcePage *self, const char *text)
+{
+    self->view = g_object_new(SWOOP_TYPE_CODE_VIEW, NULL);
+    swoop_code_view_set_text(self->view, text, self->file);
+    adw_bin_set_child(ADW_BIN(self->body), GTK_WIDGET(self->view));
+    swoop_code_view_go_to(self->view, self->line);
+}
+
 void swoop_source_page_show(SwoopSourcePage *self, SwoopSnapshot *snapshot)
 {
     swoop_snapshot_set(&self->snapshot, snapshot);
@@ -139,8 +150,7 @@ void swoop_source_page_show(SwoopSourcePage *self, SwoopSnapshot *snapshot)
                      : 0;
     if (self->blank_lines > 0 && self->blank_lines <= last) {
         g_autofree char *blank = g_strnfill(self->blank_lines = last + 20, '\n');
-        swoop_code_view_set_text(self->view, blank, self->file);
-        swoop_code_view_go_to(self->view, self->line);
+        show_text(self, blank);
     }
     swoop_code_view_set_heat(self->view, heat);
 }
@@ -162,9 +172,8 @@ static void on_read(GObject *object, GAsyncResult *result, gpointer data)
                       reading->error != NULL || source->changed ? notice_new(self, reading) : NULL);
 
     self->blank_lines = source->text == NULL;
-    swoop_code_view_set_text(self->view, source->text != NULL ? source->text : "", self->file);
+    show_text(self, source->text != NULL ? source->text : "");
     swoop_source_page_show(self, self->snapshot);
-    swoop_code_view_go_to(self->view, self->line);
 
     if (reading->not_remembered != NULL)
         swoop_toast(self, reading->not_remembered->message);
@@ -201,10 +210,11 @@ static void swoop_source_page_class_init(SwoopSourcePageClass *class)
 static void swoop_source_page_init(SwoopSourcePage *self)
 {
     self->view = g_object_new(SWOOP_TYPE_CODE_VIEW, NULL);
+    self->body = g_object_new(ADW_TYPE_BIN, "child", self->view, NULL);
     self->notice = adw_bin_new();
     self->path = swoop_label_new("Looking for the file…", NULL);
     g_object_set(self->path, "ellipsize", PANGO_ELLIPSIZE_START, "css-classes",
                  (const char *[]){"path-bar", "caption", "dim-label", NULL}, NULL);
     adw_bin_set_child(ADW_BIN(self), swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->path,
-                                                   self->notice, self->view, NULL));
+                                                   self->notice, self->body, NULL));
 }
