@@ -92,14 +92,15 @@ def test_record_save_quit_reopen_and_locate(tmp_path):
         assert live == (window.rows(8), samples(window), window.figure("CPU load"),
                         window.figure("Span"))
 
-        window.click_row("fir_filter")
-        window.find("src/dsp.c is not on this machine")
+        window.click_row("modbus_parse")  # it runs in every phase of the demo
+        window.find("src/modbus.c is not on this machine")
         window.wait(lambda: window.cursor_line()[0] > 1, "the hottest line")
         line = window.cursor_line()[0]
         assert "no samples" not in window.find(f"Line {line}: ").name
         window.press("Locate…")
-        window.choose_file("Locate dsp.c", sources / "dsp.c")
-        window.wait(lambda: "sum += taps[k]" in window.cursor_line()[1], "the located file")
+        window.choose_file("Locate modbus.c", sources / "modbus.c")
+        text = (sources / "modbus.c").read_text().split("\n")[line - 1]
+        window.wait(lambda: window.cursor_line() == (line, text), "the located file")
 
     with Window(session) as window:  # the map is remembered, and finds the other files
         window.click_row("ADC_IRQHandler")
