@@ -88,9 +88,8 @@ def test_record_save_quit_reopen_and_locate(tmp_path):
     sources = shutil.copytree(demo_elf().parent / "src", tmp_path / "far" / "away" / "src")
     with Window() as window:
         window.click(window.find("run.swoop", "label"))
-        window.wait(lambda: samples(window), "the session")
-        assert live == (window.rows(8), samples(window), window.figure("CPU load"),
-                        window.figure("Span"))
+        window.wait(lambda: live == (window.rows(8), samples(window), window.figure("CPU load"),
+                                     window.figure("Span")), "what the recording showed")
 
         window.click_row("modbus_parse")  # it runs in every phase of the demo
         window.find("src/modbus.c is not on this machine")
