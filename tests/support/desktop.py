@@ -42,7 +42,14 @@ class Desktop:
             "Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", size + "x24")
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = self.start(
             "dbus-daemon", "--session", "--nofork", "--print-address")
-        self.start("openbox", "--startup", "echo ready")
+
+        # By default the window manager grabs each click first, which can upset GTK's bookkeeping.
+        config = os.path.join(self.runtime.name, "rc.xml")
+        with open(config, "w") as file:
+            file.write('<openbox_config xmlns="http://openbox.org/3.4/rc"><mouse><context '
+                       'name="Root"><mousebind button="Right" action="Press"/></context></mouse>'
+                       '</openbox_config>')
+        self.start("openbox", "--config-file", config, "--startup", "echo ready")
 
     def start(self, *command):
         """Returns the first line that it prints."""
@@ -162,7 +169,7 @@ class Window:
     def click(self, node, button=1):
         box = self.box(node)
         xdotool("mousemove", "--window", xdotool("getactivewindow"), box.x + box.width // 2,
-                box.y + box.height // 2, "click", button)
+                box.y + box.height // 2, "sleep", 0.3, "click", button)
 
     def key(self, *keys):
         xdotool("key", *keys)
@@ -205,13 +212,13 @@ class Window:
                 for row in self.row_nodes()[:count]]
 
     def click_row(self, function):
-        """Rows move while recording, so it tries until the right one is selected."""
+        """Rows move while recording, so it tries until the right one is selected and open."""
         def clicked():
             for row in self.row_nodes():
                 if cell := dict(walk(row[0])).get(function):
                     self.click(cell)
                     time.sleep(0.2)
-                    return function in self.selected()
+                    return function in self.selected() and self.matching("Source code")
         self.wait(clicked, f"the row of {function}")
 
     def selected(self):
