@@ -12,7 +12,7 @@ static const gsize texts[] = {
     offsetof(SwoopConfig, file),   offsetof(SwoopConfig, input_format),
     offsetof(SwoopConfig, stream), offsetof(SwoopConfig, probe),
     offsetof(SwoopConfig, mode),   offsetof(SwoopConfig, save_raw),
-    offsetof(SwoopConfig, output),
+    offsetof(SwoopConfig, output), offsetof(SwoopConfig, thread_pointer),
 };
 
 SwoopConfig swoop_config_copy(const SwoopConfig *self)
@@ -63,6 +63,10 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
     if (g_strcmp0(self->mode, "poll") == 0 && (self->stream != NULL || self->save_raw != NULL))
         return refuse(error, "--mode poll reads samples through a probe, so there is no SWO for "
                              "--stream or --save-raw.");
+    if ((self->exceptions || self->counters) &&
+        (g_strcmp0(self->mode, "poll") == 0 || g_strcmp0(self->mode, "stacks") == 0))
+        return refuse(error, "--exceptions and --counters are traced over SWO. Leave them out, or "
+                             "choose --mode auto or swo.");
     if (is_input(self, self->output) || is_input(self, self->save_raw))
         return refuse(error, "The output would replace one of the inputs. Choose another name.");
     if (self->output != NULL && g_strcmp0(self->output, self->save_raw) == 0)

@@ -23,6 +23,10 @@ typedef struct {
     gint64 duration_ns;
     gboolean claim_swo_pin;
     gboolean no_debug_sleep;
+    gboolean threads;     /* attribute samples to the threads of a known kernel */
+    char *thread_pointer; /* the symbol of any other kernel's current thread; implies `threads` */
+    gboolean exceptions;  /* trace every interrupt; needs SWO */
+    gboolean counters;    /* trace the DWT's profiling counters; needs SWO */
 
     char *save_raw;
     char *output; /* the session file to write */
