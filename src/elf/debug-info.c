@@ -135,6 +135,16 @@ guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, g
     return count;
 }
 
+gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, SwoopMember *member)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (self->outline == NULL) /* which hides the units that would stop libdwarf */
+        read_outline(self);
+    gboolean found = swoop_reader_find_member(self->reader, path, member);
+    publish_problem(self);
+    return found;
+}
+
 static int by_address_then_size(gconstpointer first, gconstpointer second)
 {
     const SwoopSymbol *a = first, *b = second;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "elf/layout.h"
+#include "elf/wire.h"
 
 typedef struct SwoopDebugInfo SwoopDebugInfo;
 
@@ -21,6 +22,9 @@ GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self);
  * which is 0 if DWARF does not know the address. `layout` must be the same in every call. */
 guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
                               SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
+
+/* See swoop_program_find_member(). It leaves the member's address at 0. */
+gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, SwoopMember *member);
 
 /* What has been lost so far, continuing a sentence that starts with the file's name; or NULL. It
  * never waits for a unit to be read. Free the result. */

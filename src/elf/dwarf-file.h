@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     SwoopDwarfSection sections[SWOOP_DEBUG_SECTIONS];
     gboolean big_endian, wide;
-    GArray *units; /* SwoopDwarfUnit */
+    GArray *units;     /* SwoopDwarfUnit */
+    GHashTable *names; /* offsets of variables and types; NULL until one is looked for */
     SwoopDwarfAccess access;
     Dwarf_Debug debug;
     guint errors; /* how many libdwarf has reported; calls pass it no Dwarf_Error */

@@ -1,6 +1,7 @@
 #include "elf/dwarf-server.h"
 
 #include "elf/dwarf-repair.h"
+#include "elf/dwarf-types.h"
 #include "elf/dwarf-unit.h"
 
 #include <signal.h>
@@ -94,6 +95,16 @@ static gboolean receive_sections(int fd, SwoopDwarfFile *file)
     return TRUE;
 }
 
+static gboolean find_member(int fd, SwoopDwarfFile *file, gsize length)
+{
+    g_autofree char *path = g_malloc0(length + 1);
+    SwoopWireFound answer = {0};
+    if (!swoop_wire_receive(fd, path, length))
+        return FALSE;
+    answer.found = swoop_dwarf_find_member(file, path, &answer.member);
+    return swoop_wire_send(fd, &answer, sizeof answer);
+}
+
 static gboolean answer(int fd, SwoopDwarfFile *file, SwoopWireRequest request)
 {
     /* A unit's line table, and the units it refers to, can be far larger than it is. */
@@ -102,6 +113,8 @@ static gboolean answer(int fd, SwoopDwarfFile *file, SwoopWireRequest request)
         swoop_dwarf_file_hide_unit(file, request.unit);
         return TRUE;
     }
+    if (request.verb == SWOOP_WIRE_FIND)
+        return find_member(fd, file, request.unit);
     if (request.verb == SWOOP_WIRE_READ) {
         g_autoptr(SwoopUnitData) data = swoop_dwarf_read_unit(file, request.unit);
         return swoop_wire_send_unit(fd, data);

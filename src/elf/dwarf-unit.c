@@ -1,5 +1,6 @@
 #include "elf/dwarf-unit.h"
 
+#include "elf/dwarf-attributes.h"
 #include "elf/dwarf-lines.h"
 
 #define MAX_NESTING 512
@@ -18,42 +19,6 @@ typedef struct {
     gboolean nests_code;    /* whether types and namespaces have to be searched */
     GHashTable *identities; /* by the entry's offset */
 } Walk;
-
-static gboolean has_attribute(Dwarf_Die die, Dwarf_Half name)
-{
-    Dwarf_Bool present = FALSE;
-    dwarf_hasattr(die, name, &present, NULL);
-    return present;
-}
-
-static gboolean read_number(Dwarf_Die die, Dwarf_Half name, Dwarf_Unsigned *value)
-{
-    Dwarf_Attribute attribute;
-    if (dwarf_attr(die, name, &attribute, NULL) != DW_DLV_OK)
-        return FALSE;
-    /* Old libdwarf refuses to read the signed forms as unsigned. */
-    Dwarf_Half form = 0;
-    dwarf_whatform(attribute, &form, NULL);
-    int result = form == DW_FORM_implicit_const || form == DW_FORM_sdata
-                     ? dwarf_formsdata(attribute, (Dwarf_Signed *)value, NULL)
-                     : dwarf_formudata(attribute, value, NULL);
-    dwarf_dealloc_attribute(attribute);
-    return result == DW_DLV_OK;
-}
-
-static gboolean read_reference(Dwarf_Die die, Dwarf_Half name, Dwarf_Off *offset)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Half form;
-    if (dwarf_attr(die, name, &attribute, NULL) != DW_DLV_OK)
-        return FALSE;
-    /* The other forms lead out of .debug_info. */
-    gboolean found = dwarf_whatform(attribute, &form, NULL) == DW_DLV_OK &&
-                     form >= DW_FORM_ref_addr && form <= DW_FORM_ref_udata &&
-                     dwarf_global_formref(attribute, offset, NULL) == DW_DLV_OK;
-    dwarf_dealloc_attribute(attribute);
-    return found;
-}
 
 static void add_range(Walk *walk, guint64 start, guint64 end, guint32 scope)
 {
@@ -145,9 +110,9 @@ static SwoopPlace read_place(Walk *walk, SwoopDwarfUnit *unit, Dwarf_Die die, Dw
 {
     SwoopPlace place = {SWOOP_NO_INDEX, 0};
     Dwarf_Unsigned number;
-    if (read_number(die, file_name, &number))
+    if (swoop_dwarf_number(die, file_name, &number))
         place.file = swoop_dwarf_add_file(&walk->job, unit, number);
-    if (read_number(die, line_name, &number))
+    if (swoop_dwarf_number(die, line_name, &number))
         place.line = number;
     return place;
 }
@@ -158,8 +123,8 @@ static Identity identify(Walk *walk, SwoopDwarfUnit *unit, Dwarf_Die die, guint 
 {
     Identity identity = {.defined.file = SWOOP_NO_INDEX};
     Dwarf_Off origin;
-    if (depth < MAX_REFERENCES && (read_reference(die, DW_AT_abstract_origin, &origin) ||
-                                   read_reference(die, DW_AT_specification, &origin)))
+    if (depth < MAX_REFERENCES && (swoop_dwarf_reference(die, DW_AT_abstract_origin, &origin) ||
+                                   swoop_dwarf_reference(die, DW_AT_specification, &origin)))
         identity = identify_at(walk, origin, depth + 1);
 
     char *name;
@@ -206,7 +171,7 @@ static guint32 add_scope(Walk *walk, Dwarf_Die die, guint32 caller)
     /* Each look-up rescans the entry, and an inlined call adds nothing to its origin. */
     Dwarf_Off origin;
     gboolean inlined = caller != SWOOP_NO_INDEX;
-    Identity identity = inlined && read_reference(die, DW_AT_abstract_origin, &origin)
+    Identity identity = inlined && swoop_dwarf_reference(die, DW_AT_abstract_origin, &origin)
                             ? identify_at(walk, origin, 1)
                             : identify(walk, walk->job.unit, die, 0);
     SwoopScope scope = {caller, identity.symbol, identity.defined, {SWOOP_NO_INDEX}};
@@ -226,7 +191,7 @@ static void visit(Walk *walk, Dwarf_Die die, guint32 scope, gboolean in_function
     switch (tag) {
     case DW_TAG_subprogram:
         /* Even one without code may hold a lambda or a local class that has some. */
-        if (!has_attribute(die, DW_AT_declaration))
+        if (!swoop_dwarf_has(die, DW_AT_declaration))
             visit_children(walk, die, add_scope(walk, die, SWOOP_NO_INDEX), TRUE, depth);
         break;
     case DW_TAG_inlined_subroutine:
@@ -291,7 +256,7 @@ static void read_outline(Walk *walk, Dwarf_Die root)
     /* armlink zeroes a dropped function's entry in a range list, and before DWARF 5 two zeros end
      * the list. The line table has the rest. */
     gboolean may_end_early =
-        has_attribute(root, DW_AT_ranges) && walk->job.unit->version < 5 && !is_from_gcc(root);
+        swoop_dwarf_has(root, DW_AT_ranges) && walk->job.unit->version < 5 && !is_from_gcc(root);
     if (read_ranges(walk, root, SWOOP_NO_INDEX) && !may_end_early)
         return;
     swoop_dwarf_read_lines(&walk->job);

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#define REGION_BITS 28 /* a chip's memories lie at least this far apart */
+
 G_DEFINE_QUARK(swoop - elf - error - quark, swoop_elf_error)
 
 static SwoopObject *parse(GBytes *bytes, GError **error)
@@ -135,7 +137,9 @@ static gboolean build(SwoopImage *self, GError **error)
         assign_sections(self->object, symbols);
     self->layout = swoop_layout_new(self->object, symbols);
     self->handlers = g_hash_table_new(NULL, NULL);
-    swoop_vectors_find(self, self->handlers);
+    self->vectors = swoop_vectors_find(self);
+    swoop_vectors_apply(self, 0, (guint32 *)self->vectors->data, self->vectors->len,
+                        self->handlers);
     name_shared_handlers(self);
     return TRUE;
 }
@@ -145,6 +149,7 @@ static void clear(gpointer data)
     SwoopImage *self = data;
     g_clear_pointer(&self->debug_info, swoop_debug_info_free);
     g_clear_pointer(&self->handlers, g_hash_table_unref);
+    g_clear_pointer(&self->vectors, g_array_unref);
     g_clear_pointer(&self->layout, swoop_layout_free);
     g_clear_pointer(&self->companion, swoop_object_free);
     g_clear_pointer(&self->object, swoop_object_free);
@@ -222,4 +227,12 @@ GBytes *swoop_image_debug_bytes(const SwoopImage *self)
 gint64 swoop_image_mtime_us(const SwoopImage *self)
 {
     return self->mtime_us;
+}
+
+guint64 swoop_image_data_address(const SwoopImage *self, gint64 offset, const SwoopSymbol *symbol)
+{
+    const GArray *sections = self->named->sections;
+    gboolean is_in_ram = g_array_index(sections, SwoopSection, symbol->section).writable;
+    gboolean is_with_code = symbol->address >> REGION_BITS == self->object->entry >> REGION_BITS;
+    return symbol->address + (!is_in_ram || is_with_code ? offset : 0);
 }

@@ -8,12 +8,15 @@ if not libdwarf_dep.found()
 endif
 
 elf_lib = static_library('swoop-elf',
+  'data.c',
   'debug-info.c',
   'disasm.c',
+  'dwarf-attributes.c',
   'dwarf-file.c',
   'dwarf-lines.c',
   'dwarf-repair.c',
   'dwarf-server.c',
+  'dwarf-types.c',
   'dwarf-unit.c',
   'file.c',
   'image.c',

@@ -16,6 +16,7 @@ struct SwoopProgram {
     GPtrArray *functions;
     GArray *map; /* flattened spans of function indexes */
     GArray *code;
+    guint vectors[SWOOP_MAX_VECTORS]; /* each is stored atomically */
 };
 
 static void clear_placement(gpointer data)
@@ -121,6 +122,13 @@ static void set_badges(const Placement *placement, GHashTable *handlers)
                          g_hash_table_contains(handlers, GUINT_TO_POINTER(i)));
 }
 
+static void keep_vectors(SwoopProgram *self, const guint32 *words, guint count, gint64 offset)
+{
+    for (guint i = 0; count > 0 && i < SWOOP_MAX_VECTORS; i++)
+        g_atomic_int_set(&self->vectors[i],
+                         i < count && words[i] != 0 ? words[i] + (i > 0 ? offset : 0) : 0);
+}
+
 gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset, GError **error)
 {
     Placement placement = {.image = image, .offset = offset, .first_index = self->functions->len};
@@ -152,6 +160,7 @@ gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset,
     }
     self->map = swoop_spans_flatten(spans);
     set_badges(&placement, image->handlers);
+    keep_vectors(self, (guint32 *)image->vectors->data, image->vectors->len, offset);
     return TRUE;
 }
 
@@ -174,9 +183,29 @@ void swoop_program_set_vectors(SwoopProgram *self, const guint32 *words, guint c
         const Placement *placement = &g_array_index(self->placements, Placement, i);
         g_autoptr(GHashTable) handlers = g_hash_table_new(NULL, NULL);
         swoop_vectors_apply(placement->image, placement->offset, words, length, handlers);
-        if (g_hash_table_size(handlers) > 0)
-            set_badges(placement, handlers);
+        if (g_hash_table_size(handlers) == 0)
+            continue;
+        set_badges(placement, handlers);
+        keep_vectors(self, words, length, 0);
     }
+}
+
+guint32 swoop_program_vector(const SwoopProgram *self, guint number)
+{
+    return number < SWOOP_MAX_VECTORS ? g_atomic_int_get(&self->vectors[number]) : 0;
+}
+
+const SwoopFunction *swoop_program_handler(const SwoopProgram *self, guint exception)
+{
+    guint32 word = exception > 0 ? swoop_program_vector(self, exception) : 0;
+    const SwoopFunction *function = word != 0 ? swoop_program_function_at(self, word & ~1U) : NULL;
+    if (function == NULL || function->is_section)
+        return NULL;
+    const Placement *placement = placement_of(self, function->index);
+    const SwoopOwner *vectored = &g_array_index(placement->image->layout->owners, SwoopOwner,
+                                                function->index - placement->first_index);
+    const SwoopOwner *owner = swoop_vectors_unwrap(placement->image, vectored, exception);
+    return &placement->functions[owner->function.index];
 }
 
 guint swoop_program_image_count(const SwoopProgram *self)

@@ -146,15 +146,19 @@ static gboolean ask(SwoopReader *self, SwoopWireVerb verb, guint unit)
     return FALSE;
 }
 
+static void abandon_child(SwoopReader *self, gint64 asked_us)
+{
+    swoop_reader_rest(self);
+    self->wasted_us += g_get_monotonic_time() - asked_us;
+    self->given_up = self->wasted_us > MAX_WASTED_US;
+}
+
 static SwoopUnitData *receive(SwoopReader *self, gint64 asked_us)
 {
     SwoopUnitData *data = swoop_wire_receive_unit(self->fd);
     self->damaged |= data == NULL || data->damaged;
-    if (data == NULL) {
-        swoop_reader_rest(self);
-        self->wasted_us += g_get_monotonic_time() - asked_us;
-        self->given_up = self->wasted_us > MAX_WASTED_US;
-    }
+    if (data == NULL)
+        abandon_child(self, asked_us);
     return data;
 }
 
@@ -187,6 +191,23 @@ SwoopUnitData *swoop_reader_read(SwoopReader *self, guint unit)
     gint64 asked_us = g_get_monotonic_time();
     SwoopUnitData *data = ask(self, SWOOP_WIRE_READ, unit) ? receive(self, asked_us) : NULL;
     return data != NULL ? data : swoop_unit_data_new();
+}
+
+gboolean swoop_reader_find_member(SwoopReader *self, const char *path, SwoopMember *member)
+{
+    gint64 asked_us = g_get_monotonic_time();
+    SwoopWireFound answer;
+    if (!ask(self, SWOOP_WIRE_FIND, strlen(path)))
+        return FALSE;
+    if (!swoop_wire_send(self->fd, path, strlen(path)) ||
+        !swoop_wire_receive(self->fd, &answer, sizeof answer) ||
+        answer.member.hops > SWOOP_MAX_HOPS || answer.member.kind > SWOOP_DATA_STRUCT) {
+        self->damaged = TRUE;
+        abandon_child(self, asked_us);
+        return FALSE;
+    }
+    *member = answer.member;
+    return answer.found != 0;
 }
 
 char *swoop_reader_problem(const SwoopReader *self)

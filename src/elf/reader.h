@@ -24,6 +24,9 @@ GArray *swoop_reader_outline(SwoopReader *self, guint *unit_count);
 /* Never NULL: a unit that cannot be read is empty. Free the result. */
 SwoopUnitData *swoop_reader_read(SwoopReader *self, guint unit);
 
+/* See swoop_program_find_member(). It leaves the member's address at 0. */
+gboolean swoop_reader_find_member(SwoopReader *self, const char *path, SwoopMember *member);
+
 /* Ends the child to release its memory. A later read starts another. */
 void swoop_reader_rest(SwoopReader *self);
 

@@ -8,6 +8,8 @@
 #define RESET_VECTOR 1
 #define TABLE_ALIGNMENT 128 /* the least that VTOR allows */
 
+static const char rust_prefix[] = "__cortex_m_rt_";
+
 static const char *const table_names[] = {
     "g_pfnVectors", "__Vectors",       "__vector_table",
     "_vectors",     "_vector_table",   "__isr_vector",
@@ -140,7 +142,6 @@ static void add_software_table(const SwoopImage *image, const SwoopSymbol *table
  * function may have other callers. */
 static void add_wrapped(const SwoopImage *image, GHashTable *handlers)
 {
-    static const char rust_prefix[] = "__cortex_m_rt_";
     g_autoptr(GHashTable) vectored = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) wrapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const SwoopSymbol *software_table = NULL;
@@ -187,23 +188,54 @@ void swoop_vectors_apply(const SwoopImage *image, gint64 offset, const guint32 *
         add_wrapped(image, handlers);
 }
 
-void swoop_vectors_find(const SwoopImage *image, GHashTable *handlers)
+static guint find_table(const SwoopImage *image, guint32 words[SWOOP_MAX_VECTORS])
 {
-    guint32 words[SWOOP_MAX_VECTORS];
-    guint64 address = 0;
-    if (!image->object->arm)
-        return;
-
     for (guint i = 0; i < image->named->symbols->len; i++) {
         const SwoopSymbol *symbol = symbol_at(image, i);
         if (!g_strv_contains(table_names, symbol->name))
             continue;
         guint count = read_table(image, symbol->address, words);
-        if (count > RESET_VECTOR && handler_for(image, words[RESET_VECTOR]) != NULL) {
-            swoop_vectors_apply(image, 0, words, count, handlers);
-            return;
-        }
+        if (count > RESET_VECTOR && handler_for(image, words[RESET_VECTOR]) != NULL)
+            return count;
     }
-    if (find_by_shape(image, &address))
-        swoop_vectors_apply(image, 0, words, read_table(image, address, words), handlers);
+    guint64 address = 0;
+    return find_by_shape(image, &address) ? read_table(image, address, words) : 0;
+}
+
+GArray *swoop_vectors_find(const SwoopImage *image)
+{
+    guint32 words[SWOOP_MAX_VECTORS];
+    return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *words), words,
+                               image->object->arm ? find_table(image, words) : 0);
+}
+
+static const SwoopOwner *software_handler(const SwoopImage *image, guint interrupt)
+{
+    for (guint i = 0; i < image->named->symbols->len; i++) {
+        const SwoopSymbol *table = symbol_at(image, i);
+        guint32 word;
+        if (strcmp(table->name, "_sw_isr_table") == 0 && interrupt < table->size / 8 &&
+            swoop_object_read_word(image->object, table->address + 8 * interrupt + 4, &word))
+            return handler_for(image, word);
+    }
+    return NULL;
+}
+
+const SwoopOwner *swoop_vectors_unwrap(const SwoopImage *image, const SwoopOwner *vectored,
+                                       guint exception)
+{
+    const char *symbol = vectored->function.symbol;
+    if (strcmp(symbol, "_isr_wrapper") == 0 && exception >= SWOOP_SYSTEM_VECTORS) {
+        const SwoopOwner *owner = software_handler(image, exception - SWOOP_SYSTEM_VECTORS);
+        return owner != NULL ? owner : vectored;
+    }
+    g_autofree char *target = swoop_name_veneer_target(symbol);
+    for (guint i = 0; i < image->layout->owners->len; i++) {
+        const SwoopOwner *owner = &g_array_index(image->layout->owners, SwoopOwner, i);
+        const char *rust = strstr(owner->function.name, rust_prefix);
+        if (g_strcmp0(target, owner->function.symbol) == 0 ||
+            (rust != NULL && strcmp(rust + strlen(rust_prefix), symbol) == 0))
+            return owner;
+    }
+    return vectored;
 }

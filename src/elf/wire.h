@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "elf/data.h"
 #include "elf/object.h"
 
 typedef enum {
@@ -38,11 +39,21 @@ typedef enum {
     SWOOP_WIRE_SKIP,    /* hide this unit from libdwarf; no answer */
     SWOOP_WIRE_OUTLINE, /* an answer with only the ranges, for this unit and each one after it */
     SWOOP_WIRE_READ,
+    SWOOP_WIRE_FIND, /* `unit` bytes of a path follow; the answer is a SwoopWireFound */
 } SwoopWireVerb;
 
 typedef struct {
     guint32 verb, unit;
 } SwoopWireRequest;
+
+typedef struct {
+    guint64 found;
+    SwoopMember member;
+} SwoopWireFound;
+
+/* In a path: what a type's name follows, and what ends a name. */
+#define SWOOP_TYPE_PREFIX "struct "
+#define SWOOP_PATH_MARKS ".[-"
 
 #define SWOOP_NO_INDEX G_MAXUINT32
 

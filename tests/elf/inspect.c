@@ -4,6 +4,7 @@
  *
  * Problems go to standard error.
  */
+#include "elf/data.h"
 #include "elf/disasm.h"
 
 #include <stdio.h>
@@ -149,6 +150,34 @@ static void print_instructions(SwoopProgram *program)
     }
 }
 
+/* For each path on standard input: its symbol's address and size, then what DWARF says. */
+static void print_members(SwoopProgram *program)
+{
+    static const char *const kinds[] = {"other", "integer", "pointer", "array", "struct"};
+    for (char path[256]; fgets(path, sizeof path, stdin) != NULL; putchar('\n')) {
+        guint64 address = 0, size = 0;
+        swoop_program_find_symbol(program, g_strchomp(path), &address, &size);
+        printf(HEX "\t" HEX, address, size);
+        SwoopMember member;
+        if (!swoop_program_find_member(program, path, &member))
+            continue;
+        printf("\t%s\t" HEX "\t" HEX "\t" HEX, kinds[member.kind], member.size, member.element_size,
+               member.address);
+        for (guint i = 0; i < member.hops; i++)
+            printf("\t" HEX, member.hop_offsets[i]);
+        printf("\t" HEX, member.offset);
+    }
+}
+
+/* For each exception number on standard input. */
+static void print_handlers(SwoopProgram *program)
+{
+    for (guint64 number; read_hex(&number);) {
+        const SwoopFunction *function = swoop_program_handler(program, number);
+        puts(function != NULL ? function->name : "");
+    }
+}
+
 /* All that can be asked of an image, for those that may be damaged. */
 static void print_everything(SwoopProgram *program)
 {
@@ -168,6 +197,8 @@ static const struct {
     {"frames-after-rebuild", print_frames_after_rebuild},
     {"frames-from-bytes", print_frames_from_bytes},
     {"everything", print_everything},
+    {"members", print_members},
+    {"handlers", print_handlers},
     {"code", print_code},
     {"instructions", print_instructions},
 };

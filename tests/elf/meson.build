@@ -4,6 +4,7 @@ test_inputs += elf_inspect
 py_tests += [
   'elf/test_agreement.py',
   'elf/test_damage.py',
+  'elf/test_data.py',
   'elf/test_disassembly.py',
   'elf/test_dwarf.py',
   'elf/test_loading.py',

@@ -1,7 +1,7 @@
 """Which functions get the ISR badge."""
 
 import pytest
-from resolver import FLASH, alias, badged, function, named
+from resolver import FLASH, alias, badged, function, named, rows
 from support.firmware import assemble, stm32f105_stand_in
 
 NO_DWARF = {"problem": "has no debug information"}
@@ -17,6 +17,16 @@ def variable(name, words, size=None):
 
 def badges(elf, text, *flags):
     return badged(assemble(elf, text, *flags), **NO_DWARF)
+
+
+def handlers(elf, *exceptions):
+    return [name for name, in rows("handlers", elf, numbers=exceptions, **NO_DWARF)]
+
+
+def test_handlers_by_number(elf):
+    assemble(elf, TABLE + CODE)
+    assert handlers(f"{elf}@0x4000", 0, 1, 3, 4, 15, 17, 18, 600) == [
+        "", "main", "fault", "", "tick", "uart", "", ""]
 
 
 def test_compiled_firmware(firmware):
@@ -76,6 +86,7 @@ def test_zephyrs_software_table(elf):
             + function("_isr_wrapper", 4) + ".data\n"
             + variable("_sw_isr_table", ".word callback, uart, 0, fault"))
     assert badges(elf, text) == HANDLERS | {"_isr_wrapper"}
+    assert handlers(elf, 15, 16, 17) == ["tick", "uart", "fault"]
 
 
 def test_rusts_trampolines(elf):
@@ -87,11 +98,13 @@ def test_rusts_trampolines(elf):
             + handler("main") + function("HardFaultTrampoline", 2) + function("HardFault", 2))
     assert badges(elf, text) == {
         "tick", "uart", "app::__cortex_m_rt_tick", "HardFaultTrampoline", "HardFault"}
+    assert handlers(elf, 15) == ["app::__cortex_m_rt_tick"]
 
 
 def test_a_handler_behind_a_veneer(elf):
     text = TABLE.replace("uart", "__uart_veneer") + CODE + function("__uart_veneer", 4)
     assert badges(elf, text) == HANDLERS | {"uart [veneer]"}
+    assert handlers(elf, 17) == ["uart"]
 
 
 def test_a_default_handler_with_many_strong_names(elf):
