@@ -24,6 +24,8 @@ SwoopConfig swoop_config_copy(const SwoopConfig *self)
     copy.elves = g_strdupv(self->elves);
     copy.source_rules =
         (SwoopSourceRules){g_strdupv(self->source_rules.maps), g_strdupv(self->source_rules.roots)};
+    if (self->control != NULL)
+        swoop_control_ref(self->control);
     return copy;
 }
 
@@ -32,6 +34,7 @@ void swoop_config_clear(SwoopConfig *self)
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(G_STRUCT_MEMBER(char *, self, texts[i]));
     g_strfreev(self->elves);
+    g_clear_pointer(&self->control, swoop_control_unref);
     swoop_source_rules_clear(&self->source_rules);
     *self = (SwoopConfig){0};
 }

@@ -1,6 +1,7 @@
 /* SwoopConfig: what to record or open, and how. Zero, or NULL, asks for the default. */
 #pragma once
 
+#include "capture/control.h"
 #include "model/source-rules.h"
 
 typedef struct {
@@ -23,10 +24,12 @@ typedef struct {
     gint64 duration_ns;
     gboolean claim_swo_pin;
     gboolean no_debug_sleep;
-    gboolean threads;     /* attribute samples to the threads of a known kernel */
-    char *thread_pointer; /* the symbol of any other kernel's current thread; implies `threads` */
-    gboolean exceptions;  /* trace every interrupt; needs SWO */
-    gboolean counters;    /* trace the DWT's profiling counters; needs SWO */
+    gboolean resume;       /* the core, if it is halted at the start */
+    SwoopControl *control; /* a reference of the config's own, or NULL */
+    gboolean threads;      /* attribute samples to the threads of a known kernel */
+    char *thread_pointer;  /* the symbol of any other kernel's current thread; implies `threads` */
+    gboolean exceptions;   /* trace every interrupt; needs SWO */
+    gboolean counters;     /* trace the DWT's profiling counters; needs SWO */
 
     char *save_raw;
     char *output; /* the session file to write */

@@ -1,6 +1,6 @@
 capture_lib = static_library('swoop-capture',
   'capture.c', 'config.c', 'doctor.c', 'feed.c', 'options.c', 'raw-file.c', 'recorder.c', 'source-bytes.c',
-  'source-probe.c',
+  'source-probe.c', 'control.c', 'pace.c',
   'board.c', 'flash-check.c', 'polled.c', 'run.c', 'run-poll.c', 'run-swo.c', 'swo-explain.c',
   'serial.c', 'swo-link.c',
   dependencies: [formats_dep, probe_dep],

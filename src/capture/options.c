@@ -122,6 +122,8 @@ GOptionGroup *swoop_config_live_options(SwoopConfig *self)
          "Take the SWO pin even if the firmware uses it", NULL},
         {"no-debug-sleep", 0, 0, G_OPTION_ARG_NONE, &self->no_debug_sleep,
          "Leave the chip's debug-in-sleep bits alone", NULL},
+        {"resume", 0, 0, G_OPTION_ARG_NONE, &self->resume,
+         "Resume the core if it is found halted at the start", NULL},
         G_OPTION_ENTRY_NULL,
     };
     return group_of("recording", "Recording:", entries, self);

@@ -1,46 +1,23 @@
 /* A stretch of sampling by polling over SWD. */
+#include "capture/pace.h"
 #include "capture/run.h"
 
 #define FLASH_PIECE_WORDS 128
-#define LONGEST_NAP_US 20000
+#define CLOCKS_PER_READ 46
+#define MOST_SINGLE_READS_HZ 4000
 #define UNPOWERED_BURSTS 3
 
-/* Keeps to a rate, if one is asked for, with bursts as short as it allows. */
-typedef struct {
-    double rate_hz;
-    double due; /* samples */
-    gint64 counted_us;
-} Pace;
-
-/* Returns how many samples to take now, which after a nap may be none. */
-static guint await_turn(Pace *pace)
-{
-    if (pace->rate_hz == 0)
-        return G_MAXUINT;
-    gint64 now_us = g_get_monotonic_time();
-    pace->due = MIN(pace->due + (now_us - pace->counted_us) * pace->rate_hz / 1e6,
-                    MAX(pace->rate_hz / 10, 2));
-    pace->counted_us = now_us;
-    if (pace->due >= 1)
-        return (guint)pace->due;
-
-    /* Waking at random keeps a slow rate from locking to periodic firmware. */
-    double wait_us = (1 - pace->due + g_random_double()) * 1e6 / pace->rate_hz;
-    g_usleep((gulong)MIN(wait_us, LONGEST_NAP_US * g_random_double_range(0.5, 1)));
-    return 0;
-}
-
-static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, Pace *pace, SwoopBurst *burst,
+static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, SwoopBurst *burst,
                           GError **error)
 {
-    guint most = await_turn(pace);
+    guint most = swoop_pace_await(pace);
     burst->count = 0;
     burst->unpowered = FALSE;
     if (most == 0)
         return TRUE;
     if (!swoop_poller_read(poller, most, burst, error))
         return FALSE;
-    pace->due -= burst->count;
+    swoop_pace_count(pace, burst->count);
     return TRUE;
 }
 
@@ -52,11 +29,14 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
         return FALSE;
     swoop_run_announce(self, NULL, g_get_monotonic_time());
 
-    Pace pace = {(double)board->config->rate_hz, 1, g_get_monotonic_time()};
+    guint64 max_hz = board->probe->max_burst == 1
+                         ? MOST_SINGLE_READS_HZ
+                         : swoop_target_speed_khz(board->target) / CLOCKS_PER_READ * 1000;
+    g_auto(SwoopPace) pace = swoop_pace_start(board->config, 0, max_hz);
     gboolean stalled = FALSE;
     for (guint unpowered = 0; swoop_board_is_wanted(board) && unpowered < UNPOWERED_BURSTS;) {
         SwoopBurst burst;
-        if (!take_turn(self, poller, &pace, &burst, error))
+        if (!swoop_run_heed_control(self, error) || !take_turn(self, poller, &pace, &burst, error))
             return FALSE;
         if (swoop_run_was_reset(self))
             return TRUE;

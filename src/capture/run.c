@@ -86,6 +86,13 @@ void swoop_run_doubt_firmware(SwoopRun *self)
     self->unproven = TRUE;
 }
 
+gboolean swoop_run_heed_control(SwoopRun *self, GError **error)
+{
+    SwoopTarget *target = self->board.target;
+    return !swoop_control_report_halted(self->board.config->control, target->status.halted) ||
+           swoop_target_resume(target, error);
+}
+
 gboolean swoop_run_note_stall(SwoopRun *self)
 {
     const SwoopCoreStatus *status = &self->board.target->status;
@@ -97,7 +104,8 @@ gboolean swoop_run_note_stall(SwoopRun *self)
     if (status->halted)
         swoop_feed_warning(self->feed, SWOOP_WARNING_HALTED,
                            "A debugger or a breakpoint halted the core. That time is left out; "
-                           "recording goes on whenever the core is resumed.");
+                           "recording goes on whenever the core is resumed. Swoop resumes it only "
+                           "if you ask: press Resume, or record with --resume.");
     else
         swoop_feed_warning(self->feed, SWOOP_WARNING_STUCK,
                            "The core locked up: it faulted inside a fault handler. Reset it, and "

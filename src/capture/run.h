@@ -43,6 +43,9 @@ void swoop_run_gap(SwoopRun *self);
 /* Holds further samples back until the flash is known to be as it was. */
 void swoop_run_doubt_firmware(SwoopRun *self);
 
+/* Tells the user's control whether the core is halted, and resumes it if they have asked. */
+gboolean swoop_run_heed_control(SwoopRun *self, GError **error);
+
 /* Whether the core is halted or locked up. If so, the recording gets a warning and a gap. */
 gboolean swoop_run_note_stall(SwoopRun *self);
 

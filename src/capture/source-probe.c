@@ -34,7 +34,7 @@ static gboolean await_core(SwoopRun *self, GError **error)
     SwoopTarget *target = self->board.target;
     gboolean in_reset = FALSE, stalled = FALSE;
     for (gint64 settled_us = 0;; g_usleep(STALL_POLL_US)) {
-        if (!swoop_target_read_status(target, 1, error))
+        if (!swoop_target_read_status(target, 1, error) || !swoop_run_heed_control(self, error))
             return FALSE;
         /* Start-up code sets pins and clocks, and a change of ours could undo one of its. */
         if (swoop_run_was_reset(self) && settled_us == 0)
@@ -176,14 +176,16 @@ gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program, Sw
     SwoopRun self = {{config, program, swoop_feed_stop(feed)},
                      feed,
                      .polling = g_strcmp0(config->mode, "poll") == 0};
-    gboolean done =
-        swoop_board_open_probe(&self.board, error) && swoop_board_attach(&self.board, error);
+    gboolean done = swoop_board_open_probe(&self.board, error) &&
+                    swoop_board_attach(&self.board, error) &&
+                    (!config->resume || swoop_target_resume(self.board.target, error));
     if (done) {
         /* A late poll loses trace. Most users may not raise a priority, and that is no error. */
         setpriority(PRIO_PROCESS, gettid(), -10);
         self.resets = self.board.target->resets;
         done = record(&self, error);
     }
+    swoop_control_report_halted(config->control, FALSE);
     swoop_board_clear(&self.board);
     return done;
 }

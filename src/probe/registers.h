@@ -10,6 +10,12 @@
 #define VTOR 0xE000ED08U
 
 #define DHCSR 0xE000EDF0U
+#define DHCSR_KEY 0xA05F0000U
+#define DHCSR_C_DEBUGEN (1U << 0)
+#define DHCSR_C_HALT (1U << 1)
+#define DHCSR_C_STEP (1U << 2)
+#define DHCSR_C_MASKINTS (1U << 3)
+#define DHCSR_S_REGRDY (1U << 16)
 #define DHCSR_S_HALT (1U << 17)
 #define DHCSR_S_SLEEP (1U << 18)
 #define DHCSR_S_LOCKUP (1U << 19)

@@ -60,6 +60,16 @@ gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error
     return TRUE;
 }
 
+gboolean swoop_target_resume(SwoopTarget *self, GError **error)
+{
+    /* A debugger that was stepping leaves C_MASKINTS, which may change only while C_HALT stays. */
+    SwoopProbe *probe = self->probe;
+    return !self->status.halted ||
+           (probe->ops->write(probe, DHCSR, DHCSR_KEY | DHCSR_C_DEBUGEN | DHCSR_C_HALT, error) &&
+            probe->ops->write(probe, DHCSR, DHCSR_KEY | DHCSR_C_DEBUGEN, error) &&
+            swoop_target_read_status(self, 1, error));
+}
+
 static gboolean take_core(SwoopTarget *self, guint32 cpuid)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(cores); i++) {

@@ -63,6 +63,9 @@ gboolean swoop_target_peek(SwoopTarget *self, guint32 address, guint32 *word, GE
 /* Reads DHCSR up to `reads` times in one exchange, and updates `status`. Nothing else reads it. */
 gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error);
 
+/* Lets the core run if `status` says that it is halted. Only for when the user has asked. */
+gboolean swoop_target_resume(SwoopTarget *self, GError **error);
+
 /* Powers the DWT, which every kind of sampling needs, and with `debug_sleep` keeps the chip's
  * clocks running while the core sleeps. */
 gboolean swoop_target_prepare(SwoopTarget *self, gboolean debug_sleep, GError **error);

@@ -1,0 +1,76 @@
+#include "capture/control.h"
+
+struct SwoopControl {
+    GMutex lock;
+    SwoopControlState state;
+    guint64 asked_hz;
+    gboolean resume;
+};
+
+SwoopControl *swoop_control_new(void)
+{
+    SwoopControl *self = g_atomic_rc_box_new0(SwoopControl);
+    g_mutex_init(&self->lock);
+    return self;
+}
+
+SwoopControl *swoop_control_ref(SwoopControl *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+static void clear(gpointer self)
+{
+    g_mutex_clear(&((SwoopControl *)self)->lock);
+}
+
+void swoop_control_unref(SwoopControl *self)
+{
+    g_atomic_rc_box_release_full(self, clear);
+}
+
+void swoop_control_set_rate(SwoopControl *self, guint64 rate_hz)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    self->asked_hz = rate_hz;
+}
+
+void swoop_control_resume(SwoopControl *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    self->resume = self->state.halted;
+}
+
+SwoopControlState swoop_control_state(SwoopControl *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return self->state;
+}
+
+guint64 swoop_control_asked_rate(SwoopControl *self)
+{
+    if (self == NULL)
+        return 0;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return self->asked_hz;
+}
+
+void swoop_control_report_rates(SwoopControl *self, guint64 rate_hz, guint64 max_rate_hz,
+                                double achieved_hz)
+{
+    if (self == NULL)
+        return;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    self->state = (SwoopControlState){rate_hz, max_rate_hz, achieved_hz, self->state.halted};
+}
+
+gboolean swoop_control_report_halted(SwoopControl *self, gboolean halted)
+{
+    if (self == NULL)
+        return FALSE;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    gboolean resume = halted && self->resume;
+    self->resume = FALSE;
+    self->state.halted = halted;
+    return resume;
+}

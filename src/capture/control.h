@@ -1,0 +1,37 @@
+/* SwoopControl: steers a recording while it runs. Put one in SwoopConfig.control.
+ *
+ * Ownership: reference counted. Threading: any thread may call anything; nothing waits for I/O.
+ */
+#pragma once
+
+#include <glib.h>
+
+typedef struct SwoopControl SwoopControl;
+
+typedef struct {
+    guint64 rate_hz;     /* what is aimed at, after clamping */
+    guint64 max_rate_hz; /* 0 while the rate cannot be changed: before the start, and with SWO */
+    double achieved_hz;  /* over about the last second */
+    gboolean halted;     /* the core stands still, and not for a sample: offer to resume it */
+} SwoopControlState;
+
+SwoopControl *swoop_control_new(void);
+SwoopControl *swoop_control_ref(SwoopControl *self);
+void swoop_control_unref(SwoopControl *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopControl, swoop_control_unref)
+
+/* Samples a second from now on, in place of the config's. 0 goes back to that. */
+void swoop_control_set_rate(SwoopControl *self, guint64 rate_hz);
+
+/* Resumes the core if it is halted now. The wish is not kept for a later halt. */
+void swoop_control_resume(SwoopControl *self);
+
+SwoopControlState swoop_control_state(SwoopControl *self);
+
+/* The recording's side. `self` may be NULL. */
+guint64 swoop_control_asked_rate(SwoopControl *self);
+void swoop_control_report_rates(SwoopControl *self, guint64 rate_hz, guint64 max_rate_hz,
+                                double achieved_hz);
+
+/* Returns whether the user has asked to resume a core that is still halted, once for each wish. */
+gboolean swoop_control_report_halted(SwoopControl *self, gboolean halted);
