@@ -2,7 +2,6 @@
 
 #include "model/heat.h"
 #include "ui/band.h"
-#include "ui/banners.h"
 #include "ui/code-pane.h"
 #include "ui/function-table.h"
 #include "ui/widgets.h"
@@ -11,7 +10,7 @@
 
 struct _SwoopProfiler {
     GtkBox parent_instance;
-    SwoopBanners *banners;
+    SwoopDocument *document;
     SwoopBand *band;
     GtkWidget *search;
     SwoopFunctionTable *table;
@@ -38,10 +37,10 @@ static void open_source(SwoopProfiler *self)
         swoop_code_pane_open_listing(self->code, entry->owner);
 }
 
-void swoop_profiler_show(SwoopProfiler *self, SwoopSnapshot *snapshot, const GError *error)
+static void on_updated(SwoopProfiler *self)
 {
+    SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
     self->has_lines = snapshot != NULL && snapshot->has_lines;
-    swoop_banners_show(self->banners, snapshot, error);
     if (snapshot != NULL)
         swoop_band_show(self->band, snapshot->profile);
     swoop_function_table_show(self->table, snapshot);
@@ -50,9 +49,13 @@ void swoop_profiler_show(SwoopProfiler *self, SwoopSnapshot *snapshot, const GEr
         open_source(self);
 }
 
-void swoop_profiler_reload_sources(SwoopProfiler *self)
+GtkWidget *swoop_profiler_panel_new(SwoopDocument *document)
 {
-    swoop_code_pane_reload(self->code);
+    SwoopProfiler *self = g_object_new(SWOOP_TYPE_PROFILER, NULL);
+    self->document = document;
+    g_signal_connect_object(document, "updated", G_CALLBACK(on_updated), self, G_CONNECT_SWAPPED);
+    on_updated(self);
+    return GTK_WIDGET(self);
 }
 
 static void on_action(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -110,7 +113,6 @@ static void add_shortcuts(SwoopProfiler *self)
 
 static void swoop_profiler_init(SwoopProfiler *self)
 {
-    self->banners = g_object_new(SWOOP_TYPE_BANNERS, NULL);
     self->band = g_object_new(SWOOP_TYPE_BAND, NULL);
     self->table = g_object_new(SWOOP_TYPE_FUNCTION_TABLE, "width-request", 300, NULL);
     self->code = g_object_new(SWOOP_TYPE_CODE_PANE, NULL);
@@ -129,7 +131,6 @@ static void swoop_profiler_init(SwoopProfiler *self)
                    swoop_button_new("Instructions", "profiler.instructions", NULL));
 
     gtk_orientable_set_orientation(GTK_ORIENTABLE(self), GTK_ORIENTATION_VERTICAL);
-    gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->banners));
     gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->band));
     gtk_box_append(GTK_BOX(self), gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
     gtk_box_append(GTK_BOX(self),

@@ -1,4 +1,4 @@
-/* SwoopProfiler: the banners and the band, over the function table and the code beside it. */
+/* SwoopProfiler: the band, over the function table and the code beside it. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -8,5 +8,4 @@
 #define SWOOP_TYPE_PROFILER (swoop_profiler_get_type())
 G_DECLARE_FINAL_TYPE(SwoopProfiler, swoop_profiler, SWOOP, PROFILER, GtkBox)
 
-void swoop_profiler_show(SwoopProfiler *self, SwoopSnapshot *snapshot, const GError *error);
-void swoop_profiler_reload_sources(SwoopProfiler *self);
+GtkWidget *swoop_profiler_panel_new(SwoopDocument *document);

@@ -7,6 +7,11 @@ void swoop_set_accessible_name(gpointer widget, const char *name)
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
+void swoop_set_css_class(gpointer widget, const char *css_class, gboolean on)
+{
+    (on ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(widget, css_class);
+}
+
 GtkWidget *swoop_label_new(const char *text, const char *css_class)
 {
     GtkWidget *label = gtk_label_new(text);
@@ -63,6 +68,36 @@ GtkWidget *swoop_list_new(void)
 GtkWidget *swoop_scrolled_new(GtkWidget *child)
 {
     return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", child, "vexpand", TRUE, NULL);
+}
+
+GtkWidget *swoop_empty_state_new(const char *icon, const char *title, const char *text)
+{
+    GtkWidget *page = g_object_new(ADW_TYPE_STATUS_PAGE, "vexpand", TRUE, NULL);
+    gtk_widget_add_css_class(page, "compact");
+    gtk_widget_add_css_class(page, "empty-state");
+    swoop_status_set(page, icon, title, text);
+    return page;
+}
+
+GMenu *swoop_menu_new(const SwoopMenuItem *items)
+{
+    GMenu *menu = g_menu_new();
+    while (items->label != NULL) {
+        g_autoptr(GMenu) section = g_menu_new();
+        for (; items->label != NULL && items->label[0] != '\0'; items++)
+            g_menu_append(section, items->label, items->action);
+        g_menu_append_section(menu, NULL, G_MENU_MODEL(section));
+        items += items->label != NULL;
+    }
+    return menu;
+}
+
+GtkWidget *swoop_menu_button_new(const char *icon, const char *name, GMenu *menu)
+{
+    GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", icon, "menu-model", menu,
+                                     "tooltip-text", name, "valign", GTK_ALIGN_CENTER, NULL);
+    swoop_set_accessible_name(button, name);
+    return button;
 }
 
 GtkWidget *swoop_box_new(GtkOrientation orientation, int spacing, ...)

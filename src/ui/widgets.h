@@ -6,6 +6,7 @@
 #define SWOOP_APP_ID "app.swoop.Swoop"
 
 void swoop_set_accessible_name(gpointer widget, const char *name);
+void swoop_set_css_class(gpointer widget, const char *css_class, gboolean on);
 
 /* `css_class` may be NULL. */
 GtkWidget *swoop_label_new(const char *text, const char *css_class);
@@ -14,6 +15,20 @@ GtkWidget *swoop_icon_button_new(const char *icon, const char *name);
 GtkWidget *swoop_row_new(const char *title, const char *subtitle);
 GtkWidget *swoop_list_new(void);
 GtkWidget *swoop_scrolled_new(GtkWidget *child);
+
+/* What a panel shows in place of its content: an AdwStatusPage that fits a small tile. */
+GtkWidget *swoop_empty_state_new(const char *icon, const char *title, const char *text);
+
+/* A list ends with a NULL label, and an empty one starts a new section. */
+typedef struct {
+    const char *label;
+    const char *action;
+} SwoopMenuItem;
+
+GMenu *swoop_menu_new(const SwoopMenuItem *items);
+
+/* `menu` may be NULL. */
+GtkWidget *swoop_menu_button_new(const char *icon, const char *name, GMenu *menu);
 
 /* The children follow, ending in NULL. */
 GtkWidget *swoop_box_new(GtkOrientation orientation, int spacing, ...) G_GNUC_NULL_TERMINATED;

@@ -131,7 +131,7 @@ static void save_to(gpointer window, char **paths, gboolean with_sources)
     gboolean as_typed = g_str_has_suffix(paths[0], SWOOP_SESSION_SUFFIX);
     g_autofree char *path = g_strconcat(paths[0], as_typed ? "" : SWOOP_SESSION_SUFFIX, NULL);
     if (swoop_document_state(self->document) == SWOOP_DOCUMENT_RECORDING)
-        swoop_toast(self->profiler, "The session will get this name when the recording stops");
+        swoop_toast(self->pages, "The session will get this name when the recording stops");
     swoop_document_save_as(self->document, path, as_typed, with_sources);
 }
 
@@ -156,8 +156,6 @@ static void on_source_roots(SwoopWindow *self, GVariant *parameter)
 {
     GtkWindow *dialog =
         swoop_roots_dialog_new(GTK_WINDOW(self), swoop_document_snapshot(self->document)->profile);
-    g_signal_connect_object(dialog, "rules-changed", G_CALLBACK(swoop_profiler_reload_sources),
-                            self->profiler, G_CONNECT_SWAPPED);
     gtk_window_present(dialog);
 }
 

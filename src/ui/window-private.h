@@ -1,15 +1,17 @@
 #pragma once
 
+#include "ui/banners.h"
 #include "ui/document.h"
-#include "ui/profiler.h"
 #include "ui/setup.h"
+#include "ui/tiles.h"
 #include "ui/window.h"
 
 struct _SwoopWindow {
     AdwApplicationWindow parent_instance;
     SwoopDocument *document;
     SwoopSetup *setup;
-    SwoopProfiler *profiler;
+    SwoopBanners *banners;
+    SwoopTiles *tiles;
     gboolean closing; /* as soon as the document is idle */
 
     GtkStack *pages;

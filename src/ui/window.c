@@ -1,6 +1,7 @@
 #include "ui/window-private.h"
 
 #include "ui/history.h"
+#include "ui/shortcuts.h"
 #include "ui/start-page.h"
 #include "ui/widgets.h"
 
@@ -44,8 +45,8 @@ static void show_header(SwoopWindow *self)
 
 static void on_updated(SwoopWindow *self)
 {
-    swoop_profiler_show(self->profiler, swoop_document_snapshot(self->document),
-                        swoop_document_error(self->document));
+    swoop_banners_show(self->banners, swoop_document_snapshot(self->document),
+                       swoop_document_error(self->document));
     show_header(self);
 }
 
@@ -114,7 +115,7 @@ static void on_saved(SwoopWindow *self, const GError *error)
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         return;
     if (error == NULL) {
-        swoop_toast(self->profiler, "Session saved");
+        swoop_toast(self->pages, "Session saved");
         return;
     }
     self->closing = FALSE;
@@ -131,6 +132,7 @@ static gboolean window_close_request(GtkWindow *window)
     SwoopWindow *self = SWOOP_WINDOW(window);
     SwoopDocumentState state = swoop_document_state(self->document);
     self->closing = TRUE;
+    swoop_tiles_save(self->tiles);
     if (state != SWOOP_DOCUMENT_SAVING)
         swoop_document_stop(self->document);
     return state != SWOOP_DOCUMENT_IDLE;
@@ -188,7 +190,9 @@ static GtkWidget *centred(GtkWidget *widget)
 
 static GtkWidget *pages_new(SwoopWindow *self)
 {
-    self->profiler = g_object_new(SWOOP_TYPE_PROFILER, NULL);
+    self->banners = g_object_new(SWOOP_TYPE_BANNERS, NULL);
+    self->tiles = swoop_tiles_new(self->document);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "tiles", swoop_tiles_actions(self->tiles));
     self->progress = g_object_new(GTK_TYPE_PROGRESS_BAR, "width-request", 280, NULL);
     GtkWidget *spinner =
         g_object_new(GTK_TYPE_SPINNER, "spinning", TRUE, "height-request", 32, NULL);
@@ -215,7 +219,9 @@ static GtkWidget *pages_new(SwoopWindow *self)
     gtk_stack_add_named(
         self->pages,
         g_object_new(ADW_TYPE_CLAMP, "child", self->failure, "maximum-size", 720, NULL), "failure");
-    gtk_stack_add_named(self->pages, GTK_WIDGET(self->profiler), "profiler");
+    gtk_stack_add_named(
+        self->pages, swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->banners, self->tiles, NULL),
+        "profiler");
     return g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", self->pages, NULL);
 }
 
@@ -239,6 +245,7 @@ SwoopWindow *swoop_window_new(GtkApplication *application, const SwoopConfig *co
     self->document = g_object_new(SWOOP_TYPE_DOCUMENT, NULL);
     self->setup = swoop_setup_new(config);
     swoop_window_add_actions(self, application);
+    swoop_shortcuts_bind(application);
     GtkWidget *pages = pages_new(self);
     adw_application_window_set_content(
         ADW_APPLICATION_WINDOW(self),

@@ -1,0 +1,49 @@
+#include "ui/panels.h"
+
+#include <string.h>
+
+#include "model/text.h"
+#include "ui/profiler.h"
+#include "ui/widgets.h"
+
+static GtkWidget *no_source_new(SwoopDocument *document)
+{
+    return swoop_empty_state_new("swoop-source-symbolic", "No File Open",
+                                 "Click a function to see its source, with the samples of each "
+                                 "line beside it");
+}
+
+const SwoopPanel swoop_panels[] = {
+    {"profiler", "Profiler", "swoop-profiler-symbolic", swoop_profiler_panel_new, SWOOP_HOME_LEFT,
+     TRUE, "<Alt>1"},
+    {SWOOP_SOURCE_TAB, "Source", "swoop-source-symbolic", no_source_new, SWOOP_HOME_RIGHT, FALSE,
+     "<Alt>3"},
+    {NULL},
+};
+
+const char *swoop_panel_file(const char *id)
+{
+    return g_str_has_prefix(id, SWOOP_FILE_TAB) ? id + strlen(SWOOP_FILE_TAB) : NULL;
+}
+
+const SwoopPanel *swoop_panel_find(const char *id)
+{
+    const char *wanted = swoop_panel_file(id) != NULL ? SWOOP_SOURCE_TAB : id;
+    for (const SwoopPanel *panel = swoop_panels; panel->id != NULL; panel++)
+        if (g_str_equal(panel->id, wanted))
+            return panel;
+    return NULL;
+}
+
+char *swoop_panel_title(const char *id)
+{
+    if (swoop_panel_file(id) == NULL)
+        return g_strdup(swoop_panel_find(id)->title);
+    g_autofree char *name = g_path_get_basename(swoop_panel_file(id));
+    return swoop_clean_text(name, -1, FALSE);
+}
+
+GtkWidget *swoop_panel_create(const char *id, SwoopDocument *document)
+{
+    return swoop_panel_find(id)->create(document);
+}
