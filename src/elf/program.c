@@ -64,6 +64,11 @@ static const Placement *placement_of(const SwoopProgram *self, guint function_in
     return &g_array_index(self->placements, Placement, i);
 }
 
+const char *swoop_program_image_path_of(const SwoopProgram *self, const SwoopFunction *function)
+{
+    return swoop_image_path(placement_of(self, function->index)->image);
+}
+
 /* Where the byte that runs at `address` is stored. */
 static guint64 load_address_of(const SwoopImage *image, gint64 offset, guint64 address)
 {

@@ -57,6 +57,7 @@ gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset,
 
 guint swoop_program_image_count(const SwoopProgram *self);
 SwoopImage *swoop_program_image(const SwoopProgram *self, guint index, gint64 *offset);
+const char *swoop_program_image_path_of(const SwoopProgram *self, const SwoopFunction *function);
 const SwoopCode *swoop_program_code(const SwoopProgram *self, guint *count);
 
 guint swoop_program_function_count(const SwoopProgram *self);

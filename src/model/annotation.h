@@ -2,7 +2,7 @@
  * SWOOP_DETAIL_LINES. These read source files and DWARF, so keep them off the window's thread. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/find-function.h"
 
 typedef struct {
     gboolean is_instruction;
@@ -22,11 +22,6 @@ typedef struct {
     char *problem; /* why source text is missing, or NULL */
     GPtrArray *warnings;
 } SwoopAnnotation;
-
-/* Finds a function by name, short name, symbol, "FILE:name" or an address within it. Of several
- * with one name, the only one that has samples is meant; otherwise the error lists them. */
-const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, const char *text,
-                                                 GError **error);
 
 SwoopAnnotation *swoop_annotate_source(const SwoopProfile *profile, const SwoopFunction *function,
                                        GError **error);

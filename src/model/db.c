@@ -261,6 +261,11 @@ gint64 swoop_cursor_time(SwoopCursor *cursor, int column)
                : sqlite3_column_int64(cursor, column);
 }
 
+double swoop_cursor_double(SwoopCursor *cursor, int column)
+{
+    return sqlite3_column_double(cursor, column);
+}
+
 const char *swoop_cursor_text(SwoopCursor *cursor, int column)
 {
     const unsigned char *text = sqlite3_column_text(cursor, column);

@@ -45,6 +45,7 @@ gboolean swoop_db_next(SwoopDb *self, SwoopCursor *cursor);
 
 gint64 swoop_cursor_int(SwoopCursor *cursor, int column);
 gint64 swoop_cursor_time(SwoopCursor *cursor, int column);
+double swoop_cursor_double(SwoopCursor *cursor, int column);
 const char *swoop_cursor_text(SwoopCursor *cursor, int column); /* "" for NULL */
 GBytes *swoop_cursor_bytes(SwoopCursor *cursor, int column);    /* a copy, or NULL */
 

@@ -1,6 +1,7 @@
+#include "model/find-function.h"
+
 #include <string.h>
 
-#include "model/annotation.h"
 #include "model/error.h"
 #include "model/path.h"
 
@@ -12,15 +13,20 @@ static gboolean has_name(const SwoopFunction *function, const char *name)
            (strncmp(function->name, name, length) == 0 && function->name[length] == '(');
 }
 
-static gboolean matches(const SwoopProfile *profile, const SwoopFunction *function,
-                        const char *text)
+gboolean swoop_function_matches(SwoopProgram *program, const SwoopFunction *function,
+                                const char *text)
 {
+    guint64 address;
+    if (g_ascii_strncasecmp(text, "0x", 2) == 0 &&
+        g_ascii_string_to_unsigned(text + 2, 16, 0, G_MAXUINT64, &address, NULL) &&
+        swoop_program_function_at(program, address) == function)
+        return TRUE;
     if (has_name(function, text))
         return TRUE;
     for (const char *colon = strchr(text, ':'); colon != NULL; colon = strchr(colon + 1, ':')) {
         if (!has_name(function, colon + 1))
             continue;
-        const char *file = swoop_program_definition(profile->program, function).file;
+        const char *file = swoop_program_definition(program, function).file;
         g_autofree char *tail = g_strndup(text, colon - text);
         g_autoptr(GPtrArray) wanted = swoop_path_split(tail);
         g_autoptr(GPtrArray) actual = swoop_path_split(file != NULL ? file : "");
@@ -53,18 +59,12 @@ static const SwoopFunction *host_of_inlined(const SwoopProfile *profile, const c
 const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, const char *text,
                                                  GError **error)
 {
-    guint64 address;
     const SwoopFunction *any = NULL, *sampled = NULL;
-    if (g_ascii_strncasecmp(text, "0x", 2) == 0 &&
-        g_ascii_string_to_unsigned(text + 2, 16, 0, G_MAXUINT64, &address, NULL) &&
-        (any = swoop_program_function_at(profile->program, address)) != NULL)
-        return any;
-
     guint count = 0, sampled_count = 0;
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < swoop_program_function_count(profile->program); i++) {
         const SwoopFunction *function = swoop_program_function(profile->program, i);
-        if (!matches(profile, function, text))
+        if (!swoop_function_matches(profile->program, function, text))
             continue;
         any = function;
         count++;
@@ -88,7 +88,7 @@ const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, co
         swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
                          "“%s” has no code of its own: it is inlined, into %s for one.", text,
                          host->short_name);
-    else if (swoop_program_image_count(profile->program) == 0)
+    else if (swoop_program_function_count(profile->program) == 0)
         swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
                          "There are no functions without an ELF. Add --elf.");
     else
@@ -96,4 +96,52 @@ const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, co
                          "The ELF has no function “%s”. The report lists those that were sampled.",
                          text);
     return NULL;
+}
+
+static gboolean check_idle(const SwoopProfile *profile, const char *text, GError **error)
+{
+    for (guint i = 0; i < swoop_program_function_count(profile->program); i++)
+        if (swoop_function_matches(profile->program, swoop_program_function(profile->program, i),
+                                   text))
+            return TRUE;
+    return host_of_inlined(profile, text) != NULL ||
+           swoop_profile_find_function(profile, text, error) != NULL;
+}
+
+static gboolean check_thread(const SwoopProfile *profile, const char *text, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < profile->threads->len; i++) {
+        const SwoopThreadInfo *thread = &g_array_index(profile->threads, SwoopThreadInfo, i);
+        if (swoop_thread_matches(thread, text))
+            return TRUE;
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", thread->name);
+    }
+    if (profile->threads->len == 0)
+        return swoop_model_fail(
+            error, SWOOP_MODEL_ERROR_BAD_VALUE,
+            "These samples do not say which thread ran. Record with --threads.");
+    return swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
+                            "There is no thread “%s”. The threads are: %s.", text, list->str);
+}
+
+static gboolean check_event(const SwoopProfile *profile, GError **error)
+{
+    if (profile->query.event == NULL || profile->event != NULL)
+        return TRUE;
+    g_autofree char *list = swoop_profile_list_events(profile);
+    return swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
+                            "No samples are of the event “%s”. The events are: %s.",
+                            profile->query.event, list);
+}
+
+gboolean swoop_profile_check_names(const SwoopProfile *profile, GError **error)
+{
+    for (char **text = profile->query.idle; text != NULL && *text != NULL; text++)
+        if (!check_idle(profile, *text, error))
+            return FALSE;
+    for (char **text = profile->query.threads; text != NULL && *text != NULL; text++)
+        if (!check_thread(profile, *text, error))
+            return FALSE;
+    return check_event(profile, error);
 }

@@ -91,22 +91,46 @@ static SwoopLocation home_of(const SwoopProfile *profile, const SwoopFunction *f
     return home;
 }
 
-SwoopLocation swoop_heat_hottest_line(const SwoopProfile *profile, const SwoopFunction *function)
+static guint hottest_of(GArray *heat, guint otherwise)
 {
-    SwoopLocation hottest = home_of(profile, function);
-    if (hottest.file == NULL)
-        return hottest;
-
-    g_autoptr(GArray) heat = collect(profile, hottest.file, function, TRUE);
+    guint hottest = otherwise;
     guint64 most = 0;
     for (guint i = 0; i < heat->len; i++) {
         const SwoopLineHeat *line = &g_array_index(heat, SwoopLineHeat, i);
         if (line->own + line->inlined > most) {
             most = line->own + line->inlined;
-            hottest.line = line->line;
+            hottest = line->line;
         }
     }
     return hottest;
+}
+
+static SwoopLocation hottest_call(const SwoopProfile *profile, const SwoopFunction *function)
+{
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(SwoopLineHeat));
+    const char *file = NULL;
+    for (guint i = 0; i < profile->sites->len; i++) {
+        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+        for (const SwoopCaller *caller = site->caller; caller != NULL; caller = caller->caller) {
+            if (caller->resolved.function != function || caller->resolved.depth == 0)
+                continue;
+            SwoopLocation at = caller->resolved.frames[caller->resolved.depth - 1].at;
+            file = file != NULL ? file : at.file;
+            if (at.file == file)
+                g_array_append_vals(calls, &(SwoopLineHeat){at.line, site->samples}, 1);
+        }
+    }
+    return (SwoopLocation){file, hottest_of(merge_equal_lines(calls), 0)};
+}
+
+SwoopLocation swoop_heat_hottest_line(const SwoopProfile *profile, const SwoopFunction *function)
+{
+    SwoopLocation hottest = home_of(profile, function);
+    if (hottest.file == NULL)
+        return hottest_call(profile, function);
+
+    g_autoptr(GArray) heat = collect(profile, hottest.file, function, TRUE);
+    return (SwoopLocation){hottest.file, hottest_of(heat, hottest.line)};
 }
 
 SwoopLocation swoop_heat_hottest_inlined_line(const SwoopProfile *profile,

@@ -18,8 +18,9 @@ GArray *swoop_heat_of_file(const SwoopProfile *profile, const char *file,
 /* NULL if the line has no samples. */
 const SwoopLineHeat *swoop_heat_find(GArray *heat, guint line);
 
-/* The hottest line of a function within its own file, inlined calls included. The file is NULL if
- * the function has no line information. */
+/* The hottest line of a function within its own file, inlined calls included; for a caller without
+ * samples of its own, its hottest call. The file is NULL if the function has no line information.
+ */
 SwoopLocation swoop_heat_hottest_line(const SwoopProfile *profile, const SwoopFunction *function);
 
 /* The hottest line of the inlined function `name`, in its copies within `function`. */

@@ -3,6 +3,7 @@
 typedef struct {
     SwoopKey key; /* first, so that an entry is its own hash key */
     guint32 id;
+    guint32 depth; /* of a frame */
 } Entry;
 
 typedef struct {
@@ -88,7 +89,14 @@ const SwoopKey *swoop_keys_get(const SwoopKeys *self, guint32 id)
 
 guint32 swoop_keys_intern_frame(SwoopKeys *self, guint32 caller, guint64 address)
 {
-    return table_intern(&self->frames, &(SwoopKey){.address = address, .callers = caller}) + 1;
+    guint32 index = table_intern(&self->frames, &(SwoopKey){.address = address, .callers = caller});
+    ((Entry *)self->frames.entries->pdata[index])->depth = swoop_keys_frame_depth(self, caller) + 1;
+    return index + 1;
+}
+
+guint swoop_keys_frame_depth(const SwoopKeys *self, guint32 id)
+{
+    return id > 0 ? ((const Entry *)self->frames.entries->pdata[id - 1])->depth : 0;
 }
 
 guint32 swoop_keys_frame_count(const SwoopKeys *self)

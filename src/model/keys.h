@@ -25,3 +25,4 @@ const SwoopKey *swoop_keys_get(const SwoopKeys *self, guint32 id);
 guint32 swoop_keys_intern_frame(SwoopKeys *self, guint32 caller, guint64 address);
 guint32 swoop_keys_frame_count(const SwoopKeys *self);
 SwoopStackFrame swoop_keys_get_frame(const SwoopKeys *self, guint32 id);
+guint swoop_keys_frame_depth(const SwoopKeys *self, guint32 id); /* 1 at the root */

@@ -5,23 +5,9 @@
  */
 #pragma once
 
-#include "model/resolver.h"
-#include "model/session.h"
+#include "model/sieve.h"
 #include "model/stats.h"
 #include "model/warning.h"
-
-#define SWOOP_ANY_CORE (-1) /* the lowest that has samples */
-
-typedef struct {
-    gint64 from_ns;  /* SWOOP_NO_TIME for the start */
-    gint64 until_ns; /* exclusive; SWOOP_NO_TIME for the end */
-    int core;
-    SwoopDetail detail;
-} SwoopQuery;
-
-#define SWOOP_QUERY_ALL(detail) ((SwoopQuery){SWOOP_NO_TIME, SWOOP_NO_TIME, SWOOP_ANY_CORE, detail})
-
-gboolean swoop_query_has_range(const SwoopQuery *query);
 
 /* The code samples of one key. */
 typedef struct {
@@ -29,6 +15,9 @@ typedef struct {
     guint64 samples;
     guint64 recent;
     SwoopResolved resolved;
+    const SwoopCaller *caller; /* or NULL */
+    guint32 thread;
+    gboolean idle;
 } SwoopSite;
 
 typedef struct {
@@ -36,17 +25,27 @@ typedef struct {
     guint64 sleep;
     guint64 outside;
     guint64 unavailable;
+    guint64 idle; /* code that counts as idle time */
 } SwoopCounts;
 
 typedef struct {
+    SwoopQuery query; /* a copy */
     SwoopSettings settings;
     SwoopCounts counts;
     SwoopCounts recent; /* within the last two seconds */
     gboolean live;      /* whether `recent` applies */
     guint64 overflows;
-    guint64 expected; /* samples, unavailable ones included; 0 if unknown, as for a time range */
-    gint64 span_ns;   /* or SWOOP_NO_TIME */
-    guint core;
+    guint64 expected;  /* samples, unavailable ones included; 0 if unknown, as for a time range */
+    gint64 span_ns;    /* or SWOOP_NO_TIME */
+    gint64 end_ns;     /* of the whole session, or SWOOP_NO_TIME */
+    int core;          /* SWOOP_ANY_CORE for all together */
+    const char *event; /* what was counted; NULL without samples of it */
+    gboolean has_stacks;
+    gboolean has_thread_states; /* some samples are of threads that were not running */
+    GArray *cores;              /* guint8: those of the session */
+    GArray *events;             /* SwoopEventKind: those of the session */
+    GArray *threads;            /* SwoopThreadInfo: those of the session */
+    guint64 samples_of_all_threads;
     GPtrArray *warnings; /* SwoopWarning */
     GArray *sites;       /* SwoopSite, in no order */
     SwoopProgram *program;
@@ -63,8 +62,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProfile, swoop_profile_unref)
 /* NAN without samples. */
 double swoop_counts_load(const SwoopCounts *counts);
 
-/* The share that so many samples are of all, with an interval that allows for polling. */
+/* What a share is of: all samples, or the busy ones if the query says so. */
+guint64 swoop_profile_whole(const SwoopProfile *self, const SwoopCounts *counts);
+
+/* The share that so many samples are of the whole, with an interval that allows for polling. */
 SwoopShare swoop_profile_share(const SwoopProfile *self, guint64 samples);
+
+/* The names of the session's events, with commas between. */
+char *swoop_profile_list_events(const SwoopProfile *self);
 
 /* The Profile line, with the rate at which samples came. */
 char *swoop_profile_describe(const SwoopProfile *self);

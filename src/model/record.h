@@ -8,15 +8,32 @@
 #include <glib.h>
 
 #define SWOOP_NO_TIME G_MININT64
+#define SWOOP_MAX_TIME_NS (G_MAXINT64 / 16) /* 18 years; sums of a few times cannot wrap */
 #define SWOOP_NS_PER_S G_GINT64_CONSTANT(1000000000)
 #define SWOOP_NS_PER_MS G_GINT64_CONSTANT(1000000)
 #define SWOOP_MAX_CORES 128
+#define SWOOP_MAX_STACK_DEPTH 1024
+
+/* Includes its start but not its end. Either may be SWOOP_NO_TIME, which leaves it open. */
+typedef struct {
+    gint64 from_ns;
+    gint64 until_ns;
+} SwoopRange;
+
+#define SWOOP_ALL_TIME ((SwoopRange){SWOOP_NO_TIME, SWOOP_NO_TIME})
 
 typedef enum {
     SWOOP_ACTIVITY_CODE = 0,
     SWOOP_ACTIVITY_SLEEP = 1,
     SWOOP_ACTIVITY_UNAVAILABLE = 2, /* halted, prohibited or unreadable: not a sample */
 } SwoopActivity;
+
+/* Other states are a source's own numbers, and all mean that the thread was not running. */
+#define SWOOP_THREAD_STATE_RUNNING 1
+
+/* A frame holds a return address, and is looked up at the byte before it, so a PC that an exception
+ * interrupted is stored plus 2. This one is the root of a stack that could not be finished. */
+#define SWOOP_FRAME_CUT G_MAXUINT64
 
 /* Everything that a sample says, apart from when. A zero field means "not recorded". */
 typedef struct {
@@ -38,11 +55,25 @@ typedef struct {
 } SwoopSamples;
 
 typedef struct {
+    guint32 id;       /* as in SwoopKey.thread */
+    const char *name; /* or NULL: it is then named after its entry, else its hottest function */
+    guint64 entry;    /* the address of the function that it starts in, or 0 */
+    gboolean idle;
+} SwoopThread;
+
+#define SWOOP_LANE_INTERRUPTS "Interrupts"
+#define SWOOP_LANE_THREADS "Threads" /* a span for each time slice, known by its `thread` */
+
+typedef struct {
     const char *lane;
     const char *name;
-    gint64 begin_ns;
+    gint64 begin_ns;       /* SWOOP_NO_TIME if the source has no time */
     gint64 end_ns;         /* SWOOP_NO_TIME if its end was not seen */
     const char *arguments; /* a JSON object, or NULL */
+    guint32 thread;
+    gint64 paused_ns; /* how much of it went to others, such as nested handlers */
+    gboolean was_submitted;
+    gint64 waited_ns; /* from its submission to its beginning */
 } SwoopSpan;
 
 typedef struct {
@@ -57,7 +88,7 @@ typedef enum {
     SWOOP_MARK_DAMAGE = 2,   /* `count` bytes could not be decoded */
     SWOOP_MARK_RESET = 3,
     SWOOP_MARK_SECTION = 4,
-    SWOOP_MARK_TEXT = 5,
+    SWOOP_MARK_TEXT = 5, /* a line for the console; `count` is its port or channel */
     SWOOP_N_MARK_KINDS,
 } SwoopMarkKind;
 
@@ -68,3 +99,9 @@ typedef struct {
     guint64 count;
     const char *text; /* or NULL */
 } SwoopMark;
+
+/* What a mark adds to the total of its kind. */
+static inline guint64 swoop_mark_weight(const SwoopMark *mark)
+{
+    return mark->kind == SWOOP_MARK_TEXT ? 1 : mark->count;
+}

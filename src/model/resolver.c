@@ -1,9 +1,9 @@
 #include "model/resolver.h"
 
 typedef struct {
-    gboolean known;
+    guint64 address; /* first, so that an entry is its own hash key */
     SwoopResolved resolved;
-} Slot;
+} Entry;
 
 typedef struct {
     gboolean known;
@@ -12,15 +12,27 @@ typedef struct {
 
 struct SwoopResolver {
     SwoopProgram *program;
-    GArray *slots;           /* by key */
-    Definition *definitions; /* by function index */
+    GHashTable *entries; /* with threads or stacks, many keys have one address */
+    GPtrArray *by_key;
+    GPtrArray *callers[SWOOP_DETAIL_LINES + 1]; /* by frame; apart, since profiles point to them */
+    Definition *definitions;                    /* by function index */
 };
+
+static void entry_free(gpointer data)
+{
+    Entry *entry = data;
+    g_free((gpointer)entry->resolved.frames);
+    g_free(entry);
+}
 
 SwoopResolver *swoop_resolver_new(SwoopProgram *program)
 {
     SwoopResolver *self = g_atomic_rc_box_new0(SwoopResolver);
     self->program = swoop_program_ref(program);
-    self->slots = g_array_new(FALSE, TRUE, sizeof(Slot));
+    self->entries = g_hash_table_new_full(g_int64_hash, g_int64_equal, entry_free, NULL);
+    self->by_key = g_ptr_array_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(self->callers); i++)
+        self->callers[i] = g_ptr_array_new_with_free_func(g_free);
     self->definitions = g_new0(Definition, swoop_program_function_count(program));
     return self;
 }
@@ -33,9 +45,10 @@ SwoopResolver *swoop_resolver_ref(SwoopResolver *self)
 static void resolver_clear(gpointer data)
 {
     SwoopResolver *self = data;
-    for (guint i = 0; i < self->slots->len; i++)
-        g_free((gpointer)g_array_index(self->slots, Slot, i).resolved.frames);
-    g_array_unref(self->slots);
+    for (gsize i = 0; i < G_N_ELEMENTS(self->callers); i++)
+        g_ptr_array_unref(self->callers[i]);
+    g_ptr_array_unref(self->by_key);
+    g_hash_table_unref(self->entries);
     g_free(self->definitions);
     swoop_program_unref(self->program);
 }
@@ -53,26 +66,56 @@ static SwoopLocation definition_of(SwoopResolver *self, const SwoopFunction *fun
     return definition->location;
 }
 
-SwoopResolved swoop_resolver_get(SwoopResolver *self, guint32 key, guint64 address,
-                                 SwoopDetail detail)
+static Entry *entry_at(SwoopResolver *self, guint64 address)
 {
-    if (key >= self->slots->len)
-        g_array_set_size(self->slots, key + 1);
-    Slot *slot = &g_array_index(self->slots, Slot, key);
-    SwoopResolved *resolved = &slot->resolved;
+    Entry *entry = g_hash_table_lookup(self->entries, &address);
+    if (entry == NULL) {
+        entry = g_new(Entry, 1);
+        *entry = (Entry){address, {swoop_program_function_at(self->program, address)}};
+        g_hash_table_add(self->entries, entry);
+    }
+    return entry;
+}
 
-    if (!slot->known)
-        resolved->function = swoop_program_function_at(self->program, address);
-    slot->known = TRUE;
+static SwoopResolved resolve(SwoopResolver *self, Entry *entry, SwoopDetail detail)
+{
+    SwoopResolved *resolved = &entry->resolved;
     if (resolved->function == NULL || resolved->detail >= detail)
         return *resolved;
 
     resolved->defined = definition_of(self, resolved->function);
     if (detail == SWOOP_DETAIL_LINES) {
         SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
-        resolved->depth = swoop_program_frames_at(self->program, address, frames);
+        resolved->depth = swoop_program_frames_at(self->program, entry->address, frames);
         resolved->frames = g_memdup2(frames, resolved->depth * sizeof frames[0]);
     }
     resolved->detail = detail;
     return *resolved;
+}
+
+SwoopResolved swoop_resolver_get(SwoopResolver *self, guint32 key, guint64 address,
+                                 SwoopDetail detail)
+{
+    if (key >= self->by_key->len)
+        g_ptr_array_set_size(self->by_key, (int)key + 1);
+    if (self->by_key->pdata[key] == NULL)
+        self->by_key->pdata[key] = entry_at(self, address);
+    return resolve(self, self->by_key->pdata[key], detail);
+}
+
+const SwoopCaller *swoop_resolver_caller(SwoopResolver *self, const SwoopKeys *keys, guint32 frame,
+                                         SwoopDetail detail)
+{
+    /* A frame's caller has a lower number, so it is ready by the time that it is needed. */
+    GPtrArray *callers = self->callers[detail];
+    while (callers->len < frame) {
+        SwoopStackFrame next = swoop_keys_get_frame(keys, callers->len + 1);
+        SwoopCaller *caller = g_new0(SwoopCaller, 1);
+        caller->caller = next.caller > 0 ? callers->pdata[next.caller - 1] : NULL;
+        caller->address = next.address;
+        if (next.address != SWOOP_FRAME_CUT)
+            caller->resolved = resolve(self, entry_at(self, (next.address & ~1ULL) - 1), detail);
+        g_ptr_array_add(callers, caller);
+    }
+    return frame > 0 ? callers->pdata[frame - 1] : NULL;
 }

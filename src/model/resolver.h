@@ -1,4 +1,4 @@
-/* SwoopResolver: remembers what each key's address resolves to, so that it is looked up once.
+/* SwoopResolver: remembers what each address resolves to, so that it is looked up once.
  *
  * Ownership: reference counted; the frames that it hands out live as long as it does.
  * Threading: resolve on one thread at a time. Any thread may hold a reference.
@@ -6,6 +6,7 @@
 #pragma once
 
 #include "elf/program.h"
+#include "model/keys.h"
 
 typedef struct SwoopResolver SwoopResolver;
 
@@ -23,9 +24,21 @@ typedef struct {
     SwoopDetail detail;
 } SwoopResolved;
 
+/* One frame of a call stack. */
+typedef struct SwoopCaller SwoopCaller;
+struct SwoopCaller {
+    const SwoopCaller *caller; /* the next outwards, or NULL */
+    guint64 address;           /* the return address, or SWOOP_FRAME_CUT */
+    SwoopResolved resolved;    /* of the call, which lies just before it */
+};
+
 SwoopResolver *swoop_resolver_new(SwoopProgram *program);
 SwoopResolver *swoop_resolver_ref(SwoopResolver *self);
 void swoop_resolver_unref(SwoopResolver *self);
 
 SwoopResolved swoop_resolver_get(SwoopResolver *self, guint32 key, guint64 address,
                                  SwoopDetail detail);
+
+/* NULL for frame 0. */
+const SwoopCaller *swoop_resolver_caller(SwoopResolver *self, const SwoopKeys *keys, guint32 frame,
+                                         SwoopDetail detail);

@@ -10,7 +10,15 @@ typedef struct {
 typedef struct {
     Identity identity; /* first, so that a group is its own hash key */
     guint row;
+    const SwoopSite *last_in_total; /* so that recursion counts once */
 } Group;
+
+typedef struct {
+    const SwoopProfile *profile;
+    SwoopGrouping by;
+    GArray *rows;
+    GHashTable *groups;
+} Table;
 
 static guint identity_hash(gconstpointer data)
 {
@@ -26,12 +34,23 @@ static gboolean identity_equal(gconstpointer left, gconstpointer right)
 
 SwoopDetail swoop_grouping_detail(SwoopGrouping by)
 {
-    return by == SWOOP_BY_FUNCTION ? SWOOP_DETAIL_DEFINITIONS : SWOOP_DETAIL_LINES;
+    return by == SWOOP_BY_FUNCTION || by == SWOOP_BY_THREAD ? SWOOP_DETAIL_DEFINITIONS
+                                                            : SWOOP_DETAIL_LINES;
+}
+
+gboolean swoop_rows_have_totals(const SwoopProfile *profile, SwoopGrouping by)
+{
+    return profile->has_stacks &&
+           (by == SWOOP_BY_FUNCTION || by == SWOOP_BY_INLINE || by == SWOOP_BY_FILE);
 }
 
 /* Fills in the row that this site alone would make, and returns that row's identity. */
-static Identity describe(const SwoopSite *site, SwoopGrouping by, SwoopRow *row)
+static Identity describe(const Table *table, const SwoopSite *site, SwoopRow *row)
 {
+    if (table->by == SWOOP_BY_THREAD) {
+        *row = (SwoopRow){.thread = swoop_threads_find(table->profile->threads, site->thread)};
+        return (Identity){.number = site->thread};
+    }
     const SwoopResolved *resolved = &site->resolved;
     const SwoopFunction *owner = resolved->function;
     *row = (SwoopRow){.function = owner, .has_address = TRUE, .address = site->address};
@@ -45,7 +64,7 @@ static Identity describe(const SwoopSite *site, SwoopGrouping by, SwoopRow *row)
     row->name = owner->name;
     row->short_name = owner->short_name;
 
-    switch (by) {
+    switch (table->by) {
     case SWOOP_BY_ADDRESS:
         row->location = inner.at;
         row->inlined = resolved->frames;
@@ -67,6 +86,7 @@ static Identity describe(const SwoopSite *site, SwoopGrouping by, SwoopRow *row)
             return (Identity){.pointer = inlined ? NULL : owner, .name = inner.name};
         return (Identity){inner.defined.file, inner.name, inner.defined.line};
     case SWOOP_BY_FUNCTION:
+    case SWOOP_BY_THREAD:
         break;
     }
     row->address = owner->address;
@@ -88,6 +108,10 @@ static int compare_rows(gconstpointer left, gconstpointer right)
     const SwoopRow *a = left, *b = right;
     if (a->samples != b->samples)
         return a->samples > b->samples ? -1 : 1;
+    if (a->total != b->total)
+        return a->total > b->total ? -1 : 1;
+    if (a->thread != NULL && b->thread != NULL)
+        return g_strcmp0(a->thread->name, b->thread->name);
     if (a->has_address != b->has_address)
         return a->has_address ? -1 : 1;
     if (a->has_address && a->address != b->address)
@@ -98,38 +122,76 @@ static int compare_rows(gconstpointer left, gconstpointer right)
     return order != 0 ? order : g_strcmp0(a->name, b->name);
 }
 
+static Group *group_of(Table *table, const SwoopSite *site)
+{
+    SwoopRow own;
+    Group key = {describe(table, site, &own), table->rows->len};
+    Group *group = g_hash_table_lookup(table->groups, &key);
+    if (group == NULL) {
+        g_hash_table_add(table->groups, group = g_memdup2(&key, sizeof key));
+        g_array_append_val(table->rows, own);
+    }
+    SwoopRow *row = &g_array_index(table->rows, SwoopRow, group->row);
+    if (names_better(&own, row)) {
+        own.samples = row->samples;
+        own.recent = row->recent;
+        own.has_inlined = row->has_inlined;
+        own.idle = row->idle;
+        own.total = row->total;
+        *row = own;
+    }
+    return group;
+}
+
+static void add_own(Table *table, const SwoopSite *site)
+{
+    guint index = group_of(table, site)->row;
+    SwoopRow *row = &g_array_index(table->rows, SwoopRow, index);
+    row->idle = site->idle && (row->idle || row->samples == 0);
+    row->samples += site->samples;
+    row->recent += site->recent;
+    row->has_inlined = row->has_inlined || site->resolved.depth > 1;
+}
+
+/* Counts `site` for one frame of its stack, and for the functions that this one is inlined into. */
+static void add_total(Table *table, const SwoopSite *site, SwoopResolved frame)
+{
+    while (frame.function != NULL) {
+        Group *group = group_of(table, &(SwoopSite){.resolved = frame});
+        if (group->last_in_total != site)
+            g_array_index(table->rows, SwoopRow, group->row).total += site->samples;
+        group->last_in_total = site;
+        if (table->by == SWOOP_BY_FUNCTION || frame.depth <= 1)
+            return;
+        frame.frames++;
+        frame.depth--;
+    }
+}
+
 GArray *swoop_profile_rows_within(const SwoopProfile *profile, SwoopGrouping by,
                                   const SwoopFunction *function)
 {
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(SwoopRow));
     g_autoptr(GHashTable) groups =
         g_hash_table_new_full(identity_hash, identity_equal, g_free, NULL);
+    Table table = {profile, by, g_array_new(FALSE, FALSE, sizeof(SwoopRow)), groups};
+    gboolean totals = swoop_rows_have_totals(profile, by);
+    gboolean lists_outside = by == SWOOP_BY_ADDRESS || by == SWOOP_BY_THREAD;
 
     for (guint i = 0; i < profile->sites->len; i++) {
         const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
         const SwoopFunction *owner = site->resolved.function;
-        if (function != NULL ? owner != function : owner == NULL && by != SWOOP_BY_ADDRESS)
+        if (function != NULL ? owner == function : owner != NULL || lists_outside)
+            add_own(&table, site);
+        if (!totals)
             continue;
-
-        SwoopRow own;
-        Group key = {describe(site, by, &own), rows->len};
-        const Group *group = g_hash_table_lookup(groups, &key);
-        if (group == NULL) {
-            g_hash_table_add(groups, g_memdup2(&key, sizeof key));
-            g_array_append_val(rows, own);
-            group = &key;
-        }
-        SwoopRow *row = &g_array_index(rows, SwoopRow, group->row);
-        guint64 samples = row->samples + site->samples, recent = row->recent + site->recent;
-        gboolean has_inlined = row->has_inlined || site->resolved.depth > 1;
-        if (names_better(&own, row))
-            *row = own;
-        row->samples = samples;
-        row->recent = recent;
-        row->has_inlined = has_inlined;
+        if (function == NULL || owner == function)
+            add_total(&table, site, site->resolved);
+        for (const SwoopCaller *caller = site->caller; caller != NULL; caller = caller->caller)
+            if (function == NULL || caller->resolved.function == function)
+                add_total(&table, site, caller->resolved);
     }
-    g_array_sort(rows, compare_rows);
-    return rows;
+    g_array_sort(table.rows, compare_rows);
+    return table.rows;
 }
 
 GArray *swoop_profile_rows(const SwoopProfile *profile, SwoopGrouping by)

@@ -9,6 +9,7 @@ typedef enum {
     SWOOP_BY_LINE,
     SWOOP_BY_ADDRESS,
     SWOOP_BY_FILE,
+    SWOOP_BY_THREAD,
 } SwoopGrouping;
 
 typedef struct {
@@ -22,11 +23,18 @@ typedef struct {
     guint inlined_count;
     guint64 samples;
     guint64 recent;
-    gboolean has_inlined; /* some of its samples are in inlined code */
+    gboolean has_inlined;          /* some of its samples are in inlined code */
+    gboolean idle;                 /* all of its samples count as idle time */
+    guint64 total;                 /* see swoop_rows_have_totals() */
+    const SwoopThreadInfo *thread; /* by thread; NULL if the session knows none */
 } SwoopRow;
 
 /* The detail that a profile needs for a grouping. */
 SwoopDetail swoop_grouping_detail(SwoopGrouping by);
+
+/* Whether rows count in `total` the samples that have them anywhere in the stack. Callers without
+ * samples of their own are then rows too. */
+gboolean swoop_rows_have_totals(const SwoopProfile *profile, SwoopGrouping by);
 
 /* An array of SwoopRow, hottest first. */
 GArray *swoop_profile_rows(const SwoopProfile *profile, SwoopGrouping by);

@@ -4,7 +4,13 @@
 #include "model/db.h"
 
 #define SWOOP_APPLICATION_ID 0x53574F50 /* "SWOP" */
-#define SWOOP_FORMAT_VERSION 1
+#define SWOOP_FORMAT_VERSION 2
+
+/* Version 1 lacks the last three columns, and the tables threads and events. */
+#define SWOOP_SELECT_SPANS                                                                         \
+    "SELECT lane, name, begin_ns, end_ns, arguments, thread, paused_ns, waited_ns FROM spans"
+#define SWOOP_SELECT_SPANS_V1                                                                      \
+    "SELECT lane, name, begin_ns, end_ns, arguments, 0, 0, NULL FROM spans"
 
 void swoop_schema_create(SwoopDb *db);
 

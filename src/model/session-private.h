@@ -1,8 +1,10 @@
 /* The inside of a session, shared by the files of src/model. */
 #pragma once
 
+#include "model/bins.h"
 #include "model/resolver.h"
 #include "model/session.h"
+#include "model/span-tally.h"
 #include "model/store.h"
 #include "model/tally.h"
 
@@ -13,7 +15,16 @@ struct SwoopSession {
     SwoopKeys *keys;
     SwoopSettings settings;
     GPtrArray *warnings;
+    GHashTable *threads;    /* SwoopThread, by id */
+    GHashTable *events;     /* names, by SwoopKey.event */
+    gboolean names_changed; /* since those two were written */
     SwoopTally *totals;
+    SwoopSpanTally *span_totals; /* NULL until an opened session's spans are first read */
+    SwoopBins *bins;             /* the timeline that was last asked for, or NULL */
+    struct {
+        gint64 from_ns, until_ns;
+        SwoopTally *tally; /* NULL once a record has arrived that belongs in it */
+    } last_range;
     gint64 end_ns;
     GQueue history;       /* the totals at recent ticks, oldest first */
     SwoopStore *store;    /* or NULL */
@@ -23,10 +34,27 @@ struct SwoopSession {
      * into a session only for images that the user chose. */
     gboolean trusts_images;
     guint32 keys_with_sources; /* how many keys have had their source files kept */
+    guint32 frames_with_sources;
 };
 
 /* The totals about two seconds ago, or NULL if the session is not live. */
 const SwoopTally *swoop_session_totals_before_recent(SwoopSession *self);
+
+/* How much of a range the session covers, or SWOOP_NO_TIME. */
+gint64 swoop_session_length_ns(const SwoopSession *self, SwoopRange range);
+
+/* In events.c. */
+const SwoopSpanTally *swoop_session_span_totals(SwoopSession *self, GError **error);
+
+/* In session-bins.c: bins that cover a window, which are the session's until the next call. */
+const SwoopBins *swoop_session_bins(SwoopSession *self, const SwoopQuery *query, SwoopRange window,
+                                    SwoopBinsGrowth growth, GError **error);
+
+gboolean swoop_session_check_time(const SwoopSession *self, GError **error);
+
+/* Brackets every reading of records from the store, which the session must have. */
+void swoop_session_begin_reading(SwoopSession *self);
+gboolean swoop_session_end_reading(SwoopSession *self, GError **error);
 
 /* The settings as rows of the meta table. A size of 0 marks a number. */
 typedef struct {

@@ -70,7 +70,7 @@ static void read_meta(SwoopSession *self, SwoopDb *db)
     while (swoop_db_next(db, row)) {
         const char *name = swoop_cursor_text(row, 0);
         if (g_str_equal(name, "end_ns") && swoop_cursor_time(row, 1) >= 0)
-            self->end_ns = swoop_cursor_time(row, 1);
+            self->end_ns = MIN(swoop_cursor_time(row, 1), SWOOP_MAX_TIME_NS);
         else if (g_str_equal(name, "complete"))
             self->interrupted = swoop_cursor_int(row, 1) == 0;
         else
@@ -104,6 +104,9 @@ static void read_keys(SwoopSession *self, SwoopDb *db)
         if (swoop_keys_intern_frame(self->keys, caller, swoop_cursor_int(row, 1)) !=
             swoop_cursor_int(row, 0))
             swoop_db_damaged(db, "a stack frame is missing");
+        else if (swoop_keys_frame_depth(self->keys, swoop_cursor_int(row, 0)) >
+                 SWOOP_MAX_STACK_DEPTH + 1)
+            swoop_db_damaged(db, "a stack is past the limit of 1,024 frames");
     }
 
     row = swoop_db_query(db,
@@ -124,6 +127,19 @@ static void read_keys(SwoopSession *self, SwoopDb *db)
         if (swoop_keys_intern(self->keys, &key) != swoop_cursor_int(row, 0))
             swoop_db_damaged(db, "a key is missing");
     }
+}
+
+static void read_names(SwoopSession *self, SwoopDb *db)
+{
+    SwoopCursor *row = swoop_db_query(db, "SELECT id, name, entry, idle FROM threads", "");
+    while (swoop_db_next(db, row))
+        swoop_session_set_thread(
+            self, &(SwoopThread){column_up_to(db, row, 0, G_MAXUINT32), swoop_cursor_text(row, 1),
+                                 swoop_cursor_int(row, 2), swoop_cursor_int(row, 3) != 0});
+    row = swoop_db_query(db, "SELECT id, name FROM events", "");
+    while (swoop_db_next(db, row))
+        swoop_session_set_event(self, column_up_to(db, row, 0, G_MAXUINT16),
+                                swoop_cursor_text(row, 1));
 }
 
 static void read_sources(SwoopSession *self, SwoopDb *db)
@@ -153,38 +169,63 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     self->trusts_images = program != NULL;
     read_meta(self, db);
     read_keys(self, db);
+    if (store->version > 1)
+        read_names(self, db);
     if (program == NULL) /* another build's lines would not fit the kept sources */
         read_sources(self, db);
     swoop_tally_free(self->totals);
-    self->totals =
-        swoop_store_tally(store, swoop_keys_count(self->keys), SWOOP_NO_TIME, SWOOP_NO_TIME);
+    self->totals = swoop_store_tally(store, swoop_keys_count(self->keys), SWOOP_ALL_TIME);
+    g_clear_pointer(&self->span_totals, swoop_span_tally_free);
 
     swoop_db_commit(db, TRUE);
     swoop_db_watch(db, NULL);
     return swoop_db_check(db, error) ? g_steal_pointer(&self) : NULL;
 }
 
+void swoop_session_begin_reading(SwoopSession *self)
+{
+    swoop_db_begin(self->store->db);
+    swoop_store_write_samples(self->store, swoop_keys_count(self->keys), FALSE);
+    if (self->interrupted) /* another program may have recorded more since it was opened */
+        read_keys(self, self->store->db);
+}
+
+gboolean swoop_session_end_reading(SwoopSession *self, GError **error)
+{
+    /* A recording's chunks must wait for their keys, which the next flush writes. */
+    if (self->store->read_only || self->store->finished)
+        swoop_db_commit(self->store->db, TRUE);
+    return swoop_db_check(self->store->db, error);
+}
+
+gboolean swoop_session_check_time(const SwoopSession *self, GError **error)
+{
+    return self->end_ns != SWOOP_NO_TIME ||
+           swoop_model_fail(error, SWOOP_MODEL_ERROR_NO_TIME,
+                            "These samples have no times, so a time range cannot be chosen. A raw "
+                            "capture gets them from --clock and --interval.");
+}
+
 SwoopTally *swoop_session_tally_range(SwoopSession *self, gint64 from_ns, gint64 until_ns,
                                       GError **error)
 {
-    if (self->end_ns == SWOOP_NO_TIME) {
-        swoop_model_fail(error, SWOOP_MODEL_ERROR_NO_TIME,
-                         "These samples have no times, so a time range cannot be chosen. A raw "
-                         "capture gets them from --clock and --interval.");
+    if (!swoop_session_check_time(self, error))
         return NULL;
-    }
-    SwoopStore *store = self->store;
-    g_return_val_if_fail(store != NULL, NULL);
-    swoop_db_begin(store->db);
-    swoop_store_write_samples(store, swoop_keys_count(self->keys), FALSE);
-    if (self->interrupted) { /* another program may have recorded more since it was opened */
-        read_keys(self, store->db);
+    g_return_val_if_fail(self->store != NULL, NULL);
+    if (self->interrupted)
         until_ns = until_ns == SWOOP_NO_TIME ? self->end_ns : MIN(until_ns, self->end_ns);
-    }
-    g_autoptr(SwoopTally) tally =
-        swoop_store_tally(store, swoop_keys_count(self->keys), from_ns, until_ns);
-    if (store->read_only)
-        swoop_db_commit(store->db,
-                        TRUE); /* a writer's chunks wait for their keys, in the next flush */
-    return swoop_db_check(store->db, error) ? g_steal_pointer(&tally) : NULL;
+    if (self->last_range.tally != NULL && self->last_range.from_ns == from_ns &&
+        self->last_range.until_ns == until_ns)
+        return swoop_tally_copy(self->last_range.tally);
+
+    swoop_session_begin_reading(self);
+    g_autoptr(SwoopTally) tally = swoop_store_tally(self->store, swoop_keys_count(self->keys),
+                                                    (SwoopRange){from_ns, until_ns});
+    if (!swoop_session_end_reading(self, error))
+        return NULL;
+    g_clear_pointer(&self->last_range.tally, swoop_tally_free);
+    self->last_range.from_ns = from_ns;
+    self->last_range.until_ns = until_ns;
+    self->last_range.tally = swoop_tally_copy(tally);
+    return g_steal_pointer(&tally);
 }

@@ -87,18 +87,41 @@ static void write_new_keys(SwoopSession *self, SwoopStore *store)
     }
 }
 
+static void write_names(SwoopSession *self, SwoopDb *db)
+{
+    GHashTableIter iter;
+    gpointer id, value;
+    for (g_hash_table_iter_init(&iter, self->threads);
+         g_hash_table_iter_next(&iter, NULL, &value);) {
+        const SwoopThread *thread = value;
+        swoop_db_run(db, "INSERT OR REPLACE INTO threads VALUES (?, ?, ?, ?)", "isii",
+                     (gint64)thread->id, thread->name, (gint64)thread->entry, (gint64)thread->idle);
+    }
+    for (g_hash_table_iter_init(&iter, self->events); g_hash_table_iter_next(&iter, &id, &value);)
+        swoop_db_run(db, "INSERT OR REPLACE INTO events VALUES (?, ?)", "is",
+                     (gint64)GPOINTER_TO_UINT(id), value);
+    self->names_changed = FALSE;
+}
+
+static void keep_sources_of(SwoopSession *self, SwoopResolved resolved)
+{
+    swoop_sources_keep(self->sources, resolved.defined.file);
+    for (guint level = 0; level < resolved.depth; level++)
+        swoop_sources_keep(self->sources, resolved.frames[level].at.file);
+}
+
 static void keep_new_sources(SwoopSession *self)
 {
     for (; self->keys_with_sources < swoop_keys_count(self->keys); self->keys_with_sources++) {
         const SwoopKey *key = swoop_keys_get(self->keys, self->keys_with_sources);
-        if (key->activity != SWOOP_ACTIVITY_CODE)
-            continue;
-        SwoopResolved resolved = swoop_resolver_get(self->resolver, self->keys_with_sources,
-                                                    key->address, SWOOP_DETAIL_LINES);
-        swoop_sources_keep(self->sources, resolved.defined.file);
-        for (guint level = 0; level < resolved.depth; level++)
-            swoop_sources_keep(self->sources, resolved.frames[level].at.file);
+        if (key->activity == SWOOP_ACTIVITY_CODE)
+            keep_sources_of(self, swoop_resolver_get(self->resolver, self->keys_with_sources,
+                                                     key->address, SWOOP_DETAIL_LINES));
     }
+    while (self->frames_with_sources < swoop_keys_frame_count(self->keys))
+        keep_sources_of(self, swoop_resolver_caller(self->resolver, self->keys,
+                                                    ++self->frames_with_sources, SWOOP_DETAIL_LINES)
+                                  ->resolved);
 }
 
 static void write_source(const char *path, GBytes *packed, gboolean changed, gpointer data)
@@ -114,6 +137,7 @@ static void write_summary_of_core(SwoopSession *self, SwoopDb *db, int core)
 {
     SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_DEFINITIONS);
     query.core = core;
+    query.flat = TRUE;
     g_autoptr(SwoopProfile) profile = swoop_profile_new(self, &query, NULL);
     const SwoopCounts *counts = &profile->counts;
     swoop_db_run(db, "INSERT INTO totals VALUES (?, ?, ?, ?, ?)", "iiiii", (gint64)core,
@@ -147,6 +171,8 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
     if (store->path == NULL)
         return; /* only time ranges are asked of a temporary store */
     write_new_keys(self, store);
+    if (self->names_changed || last)
+        write_names(self, store->db);
     write_meta(self, store->db, last && !self->interrupted);
     write_summary(self, store->db);
     if (store->with_sources && self->trusts_images)
@@ -188,6 +214,7 @@ static gboolean publish(SwoopSession *self, SwoopStore *store, gboolean last, GE
     if (store == NULL)
         return TRUE;
     write_pending(self, store, last);
+    store->finished = last;
     return swoop_store_publish(store, error);
 }
 
@@ -222,7 +249,8 @@ gboolean swoop_session_save_as(SwoopSession *self, const char *path, SwoopSaveFl
     /* Row by row rather than byte by byte: nothing else that a stranger put there comes along. */
     swoop_db_watch(copy->db, cancellable);
     swoop_store_copy_records(copy, self->store);
-    self->keys_with_sources = 0; /* files that were missing may have been located since */
+    /* Files that were missing may have been located since. */
+    self->keys_with_sources = self->frames_with_sources = 0;
     if (!publish(self, copy, TRUE, error))
         return FALSE;
     swoop_store_free(self->store);

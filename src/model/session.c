@@ -1,5 +1,6 @@
 #include "model/session-private.h"
 
+#include "model/text.h"
 #include "model/warning.h"
 
 #define RECENT_NS (2 * SWOOP_NS_PER_S)
@@ -16,12 +17,22 @@ static void tick_free(gpointer data)
     g_free(tick);
 }
 
+static void thread_free(gpointer data)
+{
+    SwoopThread *thread = data;
+    g_free((char *)thread->name);
+    g_free(thread);
+}
+
 SwoopSession *swoop_session_new(SwoopProgram *program)
 {
     SwoopSession *self = g_new0(SwoopSession, 1);
     self->keys = swoop_keys_new();
     self->warnings = swoop_warnings_new();
+    self->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
+    self->events = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->totals = swoop_tally_new();
+    self->span_totals = swoop_span_tally_new();
     self->end_ns = SWOOP_NO_TIME;
     self->trusts_images = TRUE;
     self->program = swoop_program_ref(program);
@@ -38,6 +49,11 @@ void swoop_session_free(SwoopSession *self)
     swoop_resolver_unref(self->resolver);
     swoop_program_unref(self->program);
     swoop_tally_free(self->totals);
+    g_clear_pointer(&self->span_totals, swoop_span_tally_free);
+    g_clear_pointer(&self->bins, swoop_bins_free);
+    g_clear_pointer(&self->last_range.tally, swoop_tally_free);
+    g_hash_table_unref(self->threads);
+    g_hash_table_unref(self->events);
     g_ptr_array_unref(self->warnings);
     swoop_keys_free(self->keys);
     g_free(self);
@@ -68,31 +84,67 @@ void swoop_session_set_settings(SwoopSession *self, const SwoopSettings *setting
     self->settings = *settings;
 }
 
+static void outdate_range(SwoopSession *self, gint64 time_ns)
+{
+    if (self->last_range.until_ns == SWOOP_NO_TIME || time_ns < self->last_range.until_ns)
+        g_clear_pointer(&self->last_range.tally, swoop_tally_free);
+}
+
 void swoop_session_add_samples(SwoopSession *self, const SwoopSamples *samples)
 {
     guint32 key_count = swoop_keys_count(self->keys);
     swoop_tally_add(self->totals, samples, key_count);
     if (self->store != NULL)
         swoop_store_add_samples(self->store, samples, key_count);
+    if (samples->times_ns == NULL)
+        return;
+    if (self->bins != NULL)
+        swoop_bins_add_samples(self->bins, samples);
+    for (gsize i = 0; i < samples->count && self->last_range.tally != NULL; i++)
+        outdate_range(self, samples->times_ns[i]);
 }
 
 void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
 {
-    self->totals->marks[mark->core][mark->kind] += mark->count;
+    self->totals->marks[mark->core][mark->kind] += swoop_mark_weight(mark);
     if (self->store != NULL)
         swoop_store_add_mark(self->store, mark);
+    if (self->bins != NULL)
+        swoop_bins_add_mark(self->bins, mark);
+    outdate_range(self, mark->time_ns);
 }
 
 void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span)
 {
+    if (self->span_totals != NULL)
+        swoop_span_tally_add(self->span_totals, span);
     if (self->store != NULL)
         swoop_store_add_span(self->store, span);
+    if (self->bins != NULL)
+        swoop_bins_add_span(self->bins, span);
 }
 
 void swoop_session_add_counter(SwoopSession *self, const SwoopCounter *counter)
 {
     if (self->store != NULL)
         swoop_store_add_counter(self->store, counter);
+    if (self->bins != NULL)
+        swoop_bins_add_counter(self->bins, counter);
+}
+
+void swoop_session_set_thread(SwoopSession *self, const SwoopThread *thread)
+{
+    SwoopThread *copy = g_memdup2(thread, sizeof *thread);
+    gboolean named = thread->name != NULL && thread->name[0] != '\0';
+    copy->name = named ? swoop_clean_text(thread->name, -1, FALSE) : NULL;
+    g_hash_table_insert(self->threads, GUINT_TO_POINTER(thread->id), copy);
+    self->names_changed = TRUE;
+}
+
+void swoop_session_set_event(SwoopSession *self, guint16 event, const char *name)
+{
+    g_hash_table_insert(self->events, GUINT_TO_POINTER(event), swoop_clean_text(name, -1, FALSE));
+    self->names_changed = TRUE;
 }
 
 void swoop_session_add_warning(SwoopSession *self, const char *code, const char *message)
@@ -102,7 +154,16 @@ void swoop_session_add_warning(SwoopSession *self, const char *code, const char 
 
 void swoop_session_extend(SwoopSession *self, gint64 end_ns)
 {
-    self->end_ns = MAX(self->end_ns, end_ns);
+    self->end_ns = MAX(self->end_ns, MIN(end_ns, SWOOP_MAX_TIME_NS));
+}
+
+gint64 swoop_session_length_ns(const SwoopSession *self, SwoopRange range)
+{
+    if (self->end_ns == SWOOP_NO_TIME)
+        return SWOOP_NO_TIME;
+    gint64 until_ns =
+        range.until_ns == SWOOP_NO_TIME ? self->end_ns : MIN(range.until_ns, self->end_ns);
+    return MAX(until_ns - MAX(range.from_ns, 0), 0);
 }
 
 gboolean swoop_session_has_samples(const SwoopSession *self)

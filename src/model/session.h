@@ -32,6 +32,10 @@ void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span);
 void swoop_session_add_counter(SwoopSession *self, const SwoopCounter *counter);
 void swoop_session_add_warning(SwoopSession *self, const char *code, const char *message);
 
+/* Says what the numbers in keys stand for. A later call replaces what an earlier one said. */
+void swoop_session_set_thread(SwoopSession *self, const SwoopThread *thread);
+void swoop_session_set_event(SwoopSession *self, guint16 event, const char *name);
+
 /* Says that the recording has lasted at least until `end_ns`. A session that was never extended
  * has no time. */
 void swoop_session_extend(SwoopSession *self, gint64 end_ns);

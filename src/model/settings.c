@@ -37,3 +37,8 @@ char *swoop_settings_details(const SwoopSettings *self)
 {
     return g_strjoin("; ", self->source, self->target[0] != '\0' ? self->target : NULL, NULL);
 }
+
+gboolean swoop_settings_has_streams(const SwoopSettings *self)
+{
+    return self->mode[0] == '\0' || g_str_equal(self->mode, "swo");
+}

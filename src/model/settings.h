@@ -24,3 +24,6 @@ char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s);
 
 /* The source and the target, in one line. */
 char *swoop_settings_details(const SwoopSettings *self);
+
+/* Whether a key's core is a trace id, rather than one CPU of a system. */
+gboolean swoop_settings_has_streams(const SwoopSettings *self);

@@ -11,13 +11,14 @@
 #define CHUNK_COLUMNS "first_ns, last_ns, samples, counts, keys, times, weights"
 #define INSERT_CHUNK "INSERT INTO chunks (id, " CHUNK_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 #define INSERT_MARK "INSERT INTO marks VALUES (?, ?, ?, ?, ?)"
-#define INSERT_SPAN "INSERT INTO spans VALUES (?, ?, ?, ?, ?)"
+#define INSERT_SPAN "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 #define INSERT_COUNTER "INSERT INTO counters VALUES (?, ?, ?)"
 
 static SwoopStore *store_new(const char *path, SwoopDb *db)
 {
     SwoopStore *self = g_new0(SwoopStore, 1);
     self->db = db;
+    self->version = SWOOP_FORMAT_VERSION;
     self->path = g_strdup(path);
     self->sources_written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     swoop_chunk_init(&self->open);
@@ -46,6 +47,7 @@ SwoopStore *swoop_store_open(const char *path, GError **error)
     if (db == NULL)
         return NULL;
     SwoopStore *self = store_new(path, db);
+    self->version = swoop_db_number(db, "PRAGMA user_version");
     self->read_only = TRUE;
     return self;
 }
@@ -134,8 +136,9 @@ void swoop_store_add_mark(SwoopStore *self, const SwoopMark *mark)
 
 void swoop_store_add_span(SwoopStore *self, const SwoopSpan *span)
 {
-    swoop_db_run(self->db, INSERT_SPAN, "sstts", span->lane, span->name, span->begin_ns,
-                 span->end_ns, span->arguments);
+    swoop_db_run(self->db, INSERT_SPAN, "ssttsiit", span->lane, span->name, span->begin_ns,
+                 span->end_ns, span->arguments, (gint64)span->thread, span->paused_ns,
+                 span->was_submitted ? span->waited_ns : SWOOP_NO_TIME);
 }
 
 void swoop_store_add_counter(SwoopStore *self, const SwoopCounter *counter)
@@ -148,68 +151,7 @@ void swoop_store_copy_records(SwoopStore *self, SwoopStore *from)
     swoop_db_copy(self->db, from->db, "SELECT id, " CHUNK_COLUMNS " FROM chunks", INSERT_CHUNK);
     swoop_db_copy(self->db, from->db, "SELECT time_ns, kind, core, count, text FROM marks",
                   INSERT_MARK);
-    swoop_db_copy(self->db, from->db, "SELECT lane, name, begin_ns, end_ns, arguments FROM spans",
-                  INSERT_SPAN);
+    swoop_db_copy(self->db, from->db,
+                  from->version == 1 ? SWOOP_SELECT_SPANS_V1 : SWOOP_SELECT_SPANS, INSERT_SPAN);
     swoop_db_copy(self->db, from->db, "SELECT name, time_ns, value FROM counters", INSERT_COUNTER);
-}
-
-static gboolean tally_part_of_chunk(SwoopStore *self, gint64 id, guint32 key_count, gint64 from_ns,
-                                    gint64 until_ns, SwoopTally *tally)
-{
-    g_auto(SwoopChunkBlobs) blobs = {0};
-    SwoopCursor *row =
-        swoop_db_query(self->db, "SELECT keys, times, weights FROM chunks WHERE id = ?", "i", id);
-    while (swoop_db_next(self->db, row)) {
-        swoop_chunk_blobs_clear(&blobs);
-        blobs = (SwoopChunkBlobs){NULL, swoop_cursor_bytes(row, 0), swoop_cursor_bytes(row, 1),
-                                  swoop_cursor_bytes(row, 2)};
-    }
-    g_auto(SwoopChunk) chunk;
-    swoop_chunk_init(&chunk);
-    if (blobs.times == NULL || !swoop_chunk_decode(&chunk, &blobs, key_count))
-        return FALSE;
-
-    SwoopSamples samples = swoop_chunk_samples(&chunk, 0);
-    guint64 *counts = swoop_tally_reserve(tally, key_count);
-    for (gsize i = 0; i < samples.count; i++)
-        if (samples.times_ns[i] >= from_ns && samples.times_ns[i] < until_ns)
-            counts[samples.keys[i]] += samples.weights != NULL ? samples.weights[i] : 1;
-    return TRUE;
-}
-
-static void tally_marks(SwoopStore *self, gint64 from_ns, gint64 until_ns, SwoopTally *tally)
-{
-    SwoopCursor *row =
-        swoop_db_query(self->db,
-                       "SELECT core, kind, count FROM marks WHERE"
-                       " (?1 ISNULL OR time_ns >= ?1) AND (?2 ISNULL OR time_ns < ?2)",
-                       "tt", from_ns, until_ns);
-    while (swoop_db_next(self->db, row)) {
-        guint64 core = swoop_cursor_int(row, 0), kind = swoop_cursor_int(row, 1);
-        if (core >= SWOOP_MAX_CORES || swoop_cursor_int(row, 2) < 0)
-            swoop_db_damaged(self->db, "a mark is out of range");
-        else if (kind < SWOOP_N_MARK_KINDS)
-            tally->marks[core][kind] += swoop_cursor_int(row, 2);
-    }
-}
-
-SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, gint64 from_ns, gint64 until_ns)
-{
-    SwoopTally *tally = swoop_tally_new();
-    gint64 end_ns = until_ns == SWOOP_NO_TIME ? G_MAXINT64 : until_ns;
-    SwoopCursor *row =
-        swoop_db_query(self->db,
-                       "SELECT id, first_ns, last_ns, counts FROM chunks WHERE"
-                       " (?1 ISNULL OR last_ns >= ?1) AND (?2 ISNULL OR first_ns < ?2)",
-                       "tt", from_ns, until_ns);
-    while (swoop_db_next(self->db, row)) {
-        gboolean whole = swoop_cursor_time(row, 1) >= from_ns && swoop_cursor_time(row, 2) < end_ns;
-        g_autoptr(GBytes) counts = whole ? swoop_cursor_bytes(row, 3) : NULL;
-        if (whole ? !swoop_chunk_add_counts(counts, key_count, tally)
-                  : !tally_part_of_chunk(self, swoop_cursor_int(row, 0), key_count, from_ns, end_ns,
-                                         tally))
-            swoop_db_damaged(self->db, "a chunk of samples does not decode");
-    }
-    tally_marks(self, from_ns, until_ns, tally);
-    return tally;
 }

@@ -10,9 +10,11 @@
 
 typedef struct {
     SwoopDb *db;
-    char *path;  /* NULL for a temporary store */
-    char *draft; /* NULL once published */
+    char *path;     /* NULL for a temporary store */
+    char *draft;    /* NULL once published */
+    gint64 version; /* of the format */
     gboolean read_only;
+    gboolean finished; /* nothing more will be written */
     gboolean replace;
     gboolean with_sources;
 
@@ -44,5 +46,32 @@ void swoop_store_copy_records(SwoopStore *self, SwoopStore *from);
 /* Writes the samples that are still only in memory; `seal` when no more will come. */
 void swoop_store_write_samples(SwoopStore *self, guint32 key_count, gboolean seal);
 
-/* Adds up the records of a time range. Either end may be SWOOP_NO_TIME. */
-SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, gint64 from_ns, gint64 until_ns);
+/* Reading, in store-read.c. What a callback is given lasts until it returns. */
+SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, SwoopRange range);
+
+/* Gives every sample in the range, and some around it. Of a chunk that lasts no longer than
+ * `coarse_ns`, only the counts are read; they go to `summed` with the time that they cover. */
+typedef struct {
+    void (*samples)(const SwoopSamples *samples, gpointer data);
+    void (*summed)(const SwoopTally *tally, SwoopRange covered, gpointer data);
+    gint64 coarse_ns;
+    gpointer data;
+} SwoopSampleReader;
+
+void swoop_store_read_samples(SwoopStore *self, guint32 key_count, SwoopRange range,
+                              const SwoopSampleReader *reader);
+
+/* These go by the time at which a record begins, in rising order. */
+typedef void (*SwoopSpanFunc)(const SwoopSpan *span, gpointer data);
+typedef void (*SwoopMarkFunc)(const SwoopMark *mark, gpointer data);
+typedef void (*SwoopCounterFunc)(const SwoopCounter *counter, gpointer data);
+
+void swoop_store_read_spans(SwoopStore *self, SwoopRange range, SwoopSpanFunc func, gpointer data);
+void swoop_store_read_marks(SwoopStore *self, SwoopRange range, SwoopMarkFunc func, gpointer data);
+void swoop_store_read_counters(SwoopStore *self, SwoopRange range, SwoopCounterFunc func,
+                               gpointer data);
+
+/* The newest `limit` lines of console text that were added after the mark numbered `after`, oldest
+ * first. Returns the number of the last mark there is. */
+gint64 swoop_store_read_text(SwoopStore *self, SwoopRange range, gint64 after, guint limit,
+                             SwoopMarkFunc func, gpointer data);

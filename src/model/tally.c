@@ -40,3 +40,12 @@ void swoop_tally_add(SwoopTally *self, const SwoopSamples *samples, guint32 key_
             counts[keys[i]]++;
     }
 }
+
+guint64 swoop_tally_marks(const SwoopTally *self, int core, SwoopMarkKind kind)
+{
+    guint64 sum = 0;
+    for (int other = 0; other < SWOOP_MAX_CORES; other++)
+        if (other == 0 || other == core || core <= 0)
+            sum += self->marks[other][kind];
+    return sum;
+}

@@ -19,6 +19,9 @@ guint64 *swoop_tally_reserve(SwoopTally *self, guint32 key_count);
 /* Every key in `samples` must be below `key_count`. */
 void swoop_tally_add(SwoopTally *self, const SwoopSamples *samples, guint32 key_count);
 
+/* The marks that concern a core. A core of 0 or less stands for every one. */
+guint64 swoop_tally_marks(const SwoopTally *self, int core, SwoopMarkKind kind);
+
 static inline guint64 swoop_tally_get(const SwoopTally *self, guint32 key)
 {
     return key < self->samples->len ? g_array_index(self->samples, guint64, key) : 0;

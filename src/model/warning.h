@@ -8,6 +8,7 @@
 #define SWOOP_WARNING_DAMAGED "damaged"
 #define SWOOP_WARNING_OUTSIDE_ELF "outside-elf"
 #define SWOOP_WARNING_SEVERAL_STREAMS "several-streams"
+#define SWOOP_WARNING_SEVERAL_EVENTS "several-events"
 #define SWOOP_WARNING_TARGET_RESET "target-reset"
 #define SWOOP_WARNING_PROBE_LOST "probe-lost"
 #define SWOOP_WARNING_SOURCE_CHANGED "source-changed"

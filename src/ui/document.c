@@ -1,5 +1,6 @@
 #include "ui/document.h"
 
+#include "model/heat.h"
 #include "model/session-file.h"
 #include "ui/history.h"
 
@@ -11,6 +12,12 @@ struct _SwoopDocument {
     char *path;
     SwoopConfig next; /* waits for the worker to stop */
     gboolean has_next;
+    gboolean close_due;
+    gboolean serving; /* to the window it is idle, but a worker has the session */
+    SwoopQuery query;
+    gboolean frozen;
+    SwoopPlace place;
+    SwoopOrders *orders;
 
     /* While there is a worker, these are its own. */
     SwoopConfig config;
@@ -30,34 +37,11 @@ struct _SwoopDocument {
 
 G_DEFINE_FINAL_TYPE(SwoopDocument, swoop_document, G_TYPE_OBJECT)
 
-SwoopSnapshot *swoop_snapshot_ref(SwoopSnapshot *self)
-{
-    return g_atomic_rc_box_acquire(self);
-}
-
-static void snapshot_clear(gpointer data)
-{
-    SwoopSnapshot *self = data;
-    g_array_unref(self->functions);
-    g_strfreev(self->problems);
-    swoop_profile_unref(self->profile);
-}
-
-void swoop_snapshot_unref(SwoopSnapshot *self)
-{
-    g_atomic_rc_box_release_full(self, snapshot_clear);
-}
-
-void swoop_snapshot_set(SwoopSnapshot **slot, SwoopSnapshot *snapshot)
-{
-    SwoopSnapshot *old = *slot;
-    *slot = snapshot != NULL ? swoop_snapshot_ref(snapshot) : NULL;
-    if (old != NULL)
-        swoop_snapshot_unref(old);
-}
-
 static void show(SwoopDocument *self, SwoopSnapshot *snapshot)
 {
+    if (snapshot == NULL || self->snapshot == NULL ||
+        snapshot->profile->program != self->snapshot->profile->program)
+        self->place = (SwoopPlace){0};
     swoop_snapshot_set(&self->snapshot, snapshot);
     g_signal_emit_by_name(self, "updated");
 }
@@ -71,10 +55,9 @@ static gboolean deliver(gpointer data)
     g_mutex_unlock(&self->lock);
 
     gboolean was_showing = self->snapshot != NULL;
-    if (snapshot != NULL) {
+    if (snapshot != NULL && !self->close_due)
         show(self, snapshot);
-        swoop_snapshot_unref(snapshot);
-    }
+    swoop_snapshot_set(&snapshot, NULL);
     if (!was_showing)
         g_signal_emit_by_name(self, "changed");
     return G_SOURCE_REMOVE;
@@ -91,24 +74,20 @@ static void post(SwoopDocument *self, SwoopSnapshot *snapshot, double progress)
     g_mutex_unlock(&self->lock);
 }
 
-static void post_profile(SwoopDocument *self, SwoopSession *session, SwoopDetail detail)
+static void serve(SwoopDocument *self, SwoopSession *session, SwoopSessionChange change)
 {
-    SwoopSnapshot *snapshot = g_atomic_rc_box_new0(SwoopSnapshot);
-    snapshot->profile = swoop_profile_new(session, &SWOOP_QUERY_ALL(detail), NULL);
-    snapshot->functions = swoop_profile_rows(snapshot->profile, SWOOP_BY_FUNCTION);
-    snapshot->has_lines = detail == SWOOP_DETAIL_LINES;
-    snapshot->problems = swoop_program_problems(snapshot->profile->program);
-    post(self, snapshot, -1);
-    swoop_snapshot_unref(snapshot);
+    for (int pass = self->has_shown_names ? 1 : 0; pass < 2; pass++) {
+        g_autoptr(SwoopSnapshot) snapshot = swoop_orders_serve(
+            self->orders, session, change, pass == 0 ? SWOOP_DETAIL_NAMES : SWOOP_DETAIL_LINES);
+        if (snapshot != NULL)
+            post(self, snapshot, -1);
+    }
+    self->has_shown_names = TRUE;
 }
 
-static void on_recorded(SwoopSession *session, gpointer data)
+static void on_recorded(SwoopSession *session, gpointer self)
 {
-    SwoopDocument *self = data;
-    if (!self->has_shown_names)
-        post_profile(self, session, SWOOP_DETAIL_NAMES);
-    self->has_shown_names = TRUE;
-    post_profile(self, session, SWOOP_DETAIL_LINES);
+    serve(self, session, SWOOP_SESSION_GROWING);
 }
 
 static void on_progressed(double fraction, gpointer self)
@@ -132,7 +111,7 @@ static void capture_in_thread(GTask *task, gpointer object, gpointer data, GCanc
     self->session = swoop_capture_run(
         &self->config, &(SwoopObserver){on_recorded, on_progressed, self}, self->stop, &error);
     if (self->session != NULL)
-        on_recorded(self->session, self);
+        serve(self, self->session, SWOOP_SESSION_COMPLETE);
     end_task(task, error);
 }
 
@@ -144,7 +123,39 @@ static void save_in_thread(GTask *task, gpointer object, gpointer data, GCancell
     end_task(task, error);
 }
 
+static void serve_in_thread(GTask *task, gpointer object, gpointer data, GCancellable *unused)
+{
+    SwoopDocument *self = object;
+    serve(self, self->session, SWOOP_SESSION_UNCHANGED);
+    end_task(task, NULL);
+}
+
 static void on_worker_done(GObject *object, GAsyncResult *result, gpointer data);
+static void on_served(GObject *object, GAsyncResult *result, gpointer data);
+
+/* While a recording runs, its own worker serves the orders. */
+static void serve_if_idle(SwoopDocument *self)
+{
+    if (self->state != SWOOP_DOCUMENT_IDLE || self->serving || !swoop_orders_are_open(self->orders))
+        return;
+    if (self->session == NULL) {
+        swoop_orders_forget_session(self->orders);
+        return;
+    }
+    self->serving = TRUE;
+    g_autoptr(GTask) task = g_task_new(self, NULL, on_served, NULL);
+    g_task_run_in_thread(task, serve_in_thread);
+}
+
+static void forget_view(SwoopDocument *self)
+{
+    swoop_orders_forget_session(self->orders);
+    show(self, NULL);
+    SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES);
+    query.idle = self->query.idle;
+    query.of_busy = self->query.of_busy;
+    swoop_document_set_query(self, &query);
+}
 
 static void start_worker(SwoopDocument *self, SwoopDocumentState state, GTaskThreadFunc work)
 {
@@ -168,22 +179,41 @@ static void start_next(SwoopDocument *self)
     g_clear_error(&self->error);
     g_free(self->path);
     self->path = g_strdup(self->config.file != NULL ? self->config.file : self->config.output);
-    show(self, NULL);
-    start_worker(self,
-                 self->config.file != NULL ? SWOOP_DOCUMENT_OPENING : SWOOP_DOCUMENT_RECORDING,
-                 capture_in_thread);
+    self->state = self->config.file != NULL ? SWOOP_DOCUMENT_OPENING : SWOOP_DOCUMENT_RECORDING;
+    forget_view(self);
+    start_worker(self, self->state, capture_in_thread);
 }
 
 /* A save comes before the next session, which would take away what is to be saved. */
 static void go_on(SwoopDocument *self)
 {
+    if (self->serving)
+        return;
+    if (self->close_due) {
+        self->close_due = FALSE;
+        g_clear_pointer(&self->session, swoop_session_free);
+        forget_view(self);
+    }
     if (self->state == SWOOP_DOCUMENT_IDLE && self->session == NULL)
         g_clear_pointer(&self->save_path, g_free);
     if (self->state == SWOOP_DOCUMENT_IDLE && self->save_path != NULL)
         start_worker(self, SWOOP_DOCUMENT_SAVING, save_in_thread);
     else if (self->state == SWOOP_DOCUMENT_IDLE && self->has_next)
         start_next(self);
+    serve_if_idle(self);
     g_signal_emit_by_name(self, "changed");
+}
+
+static void on_served(GObject *object, GAsyncResult *result, gpointer data)
+{
+    SwoopDocument *self = SWOOP_DOCUMENT(object);
+    g_task_propagate_boolean(G_TASK(result), NULL);
+    deliver(self);
+    self->serving = FALSE;
+    if (self->close_due || self->save_path != NULL || self->has_next)
+        go_on(self);
+    else
+        serve_if_idle(self);
 }
 
 static void finish_saving(SwoopDocument *self, const GError *error)
@@ -209,10 +239,11 @@ static void on_worker_done(GObject *object, GAsyncResult *result, gpointer data)
         finish_saving(self, error);
     else if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         self->error = g_steal_pointer(&error);
+    swoop_document_set_frozen(self, FALSE);
     self->state = SWOOP_DOCUMENT_IDLE;
 
     if (self->session == NULL)
-        show(self, NULL);
+        forget_view(self);
     else if (swoop_session_path(self->session) != NULL && !swoop_history_is_unsaved(self->path))
         swoop_history_add_recent(self->path);
     go_on(self);
@@ -251,11 +282,82 @@ void swoop_document_save_as(SwoopDocument *self, const char *path, gboolean repl
 void swoop_document_close(SwoopDocument *self)
 {
     g_return_if_fail(self->state == SWOOP_DOCUMENT_IDLE);
-    g_clear_pointer(&self->session, swoop_session_free);
     g_clear_pointer(&self->path, g_free);
     g_clear_error(&self->error);
+    self->close_due = TRUE;
     show(self, NULL);
-    g_signal_emit_by_name(self, "changed");
+    go_on(self);
+}
+
+const SwoopQuery *swoop_document_query(SwoopDocument *self)
+{
+    return &self->query;
+}
+
+void swoop_document_set_query(SwoopDocument *self, const SwoopQuery *query)
+{
+    g_auto(SwoopQuery) old = self->query;
+    self->query = swoop_query_copy(query);
+    swoop_orders_set_query(self->orders, &self->query);
+    serve_if_idle(self);
+    g_signal_emit_by_name(self, "filtered");
+}
+
+void swoop_document_set_range(SwoopDocument *self, SwoopRange range)
+{
+    SwoopQuery query = self->query;
+    query.from_ns = range.from_ns;
+    query.until_ns = range.until_ns;
+    swoop_document_set_query(self, &query);
+}
+
+void swoop_document_set_frozen(SwoopDocument *self, gboolean frozen)
+{
+    frozen = frozen && self->state == SWOOP_DOCUMENT_RECORDING;
+    if (frozen == self->frozen)
+        return;
+    self->frozen = frozen;
+    swoop_orders_set_frozen(self->orders, frozen);
+    g_signal_emit_by_name(self, "filtered");
+}
+
+gboolean swoop_document_is_frozen(SwoopDocument *self)
+{
+    return self->frozen;
+}
+
+const SwoopPlace *swoop_document_place(SwoopDocument *self)
+{
+    return &self->place;
+}
+
+void swoop_document_reveal(SwoopDocument *self, const SwoopPlace *place)
+{
+    self->place = *place;
+    g_signal_emit_by_name(self, "reveal", &self->place);
+}
+
+void swoop_document_reveal_function(SwoopDocument *self, const SwoopFunction *function,
+                                    SwoopView view)
+{
+    g_return_if_fail(self->snapshot != NULL);
+    SwoopPlace place = {function, swoop_heat_hottest_line(self->snapshot->profile, function),
+                        .view = view};
+    if (place.location.file == NULL && view == SWOOP_VIEW_SOURCE)
+        place.view = SWOOP_VIEW_DISASSEMBLY;
+    swoop_document_reveal(self, &place);
+}
+
+void swoop_document_ask(SwoopDocument *self, const SwoopQuestion *question)
+{
+    swoop_orders_ask(self->orders, question);
+    serve_if_idle(self);
+}
+
+void swoop_document_run_errand(SwoopDocument *self, GTask *task, SwoopErrandFunc func)
+{
+    swoop_orders_add_errand(self->orders, task, func);
+    serve_if_idle(self);
 }
 
 SwoopDocumentState swoop_document_state(SwoopDocument *self)
@@ -296,6 +398,8 @@ static void document_finalize(GObject *object)
     SwoopDocument *self = SWOOP_DOCUMENT(object);
     g_clear_pointer(&self->session, swoop_session_free);
     swoop_snapshot_set(&self->snapshot, NULL);
+    swoop_orders_free(self->orders);
+    swoop_query_clear(&self->query);
     swoop_config_clear(&self->config);
     swoop_config_clear(&self->next);
     g_clear_error(&self->error);
@@ -309,16 +413,19 @@ static void document_finalize(GObject *object)
 static void swoop_document_class_init(SwoopDocumentClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = document_finalize;
-    g_signal_new("changed", SWOOP_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
-    g_signal_new("updated", SWOOP_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
-    g_signal_new("saved", SWOOP_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 1, G_TYPE_POINTER);
+    static const struct {
+        const char *name;
+        guint pointers;
+    } signals[] = {{"changed", 0}, {"updated", 0}, {"filtered", 0}, {"saved", 1}, {"reveal", 1}};
+    for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
+        g_signal_new(signals[i].name, SWOOP_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                     G_TYPE_NONE, signals[i].pointers, G_TYPE_POINTER);
 }
 
 static void swoop_document_init(SwoopDocument *self)
 {
     self->stop = g_cancellable_new();
+    self->query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES);
+    self->orders = swoop_orders_new();
     g_mutex_init(&self->lock);
 }

@@ -1,26 +1,29 @@
 /* SwoopDocument: the session in the window, and the worker that records, opens or saves it.
  *
  * Threading: use it on the main thread; it never blocks. It emits "changed" when its state,
- *   progress or error does, "updated" for a new snapshot, and "saved" with a GError or NULL.
+ *   progress or error does, "updated" for a new snapshot, and "saved" with a GError or NULL;
+ *   "filtered" when its query changes or its view freezes or thaws, and "reveal" with the new
+ * place.
  */
 #pragma once
 
 #include "capture/capture.h"
-#include "model/rows.h"
+#include "ui/orders.h"
 
-/* Immutable, and reference counted. */
+typedef enum {
+    SWOOP_VIEW_NONE, /* those that are open may follow, but none is raised */
+    SWOOP_VIEW_SOURCE,
+    SWOOP_VIEW_DISASSEMBLY,
+} SwoopView;
+
+/* What is selected. It points into the program of the document's snapshot. */
 typedef struct {
-    SwoopProfile *profile;
-    GArray *functions;  /* SwoopRow */
-    gboolean has_lines; /* the first of a session comes sooner by going without */
-    char **problems;    /* of the ELF */
-} SwoopSnapshot;
-
-SwoopSnapshot *swoop_snapshot_ref(SwoopSnapshot *self);
-void swoop_snapshot_unref(SwoopSnapshot *self);
-
-/* Makes `*slot` hold a reference to `snapshot`, which may be NULL. */
-void swoop_snapshot_set(SwoopSnapshot **slot, SwoopSnapshot *snapshot);
+    const SwoopFunction *function; /* or NULL */
+    SwoopLocation location;        /* its file is NULL if no line is meant */
+    gboolean has_address;          /* of one instruction */
+    guint64 address;
+    SwoopView view; /* where the user asked to see it */
+} SwoopPlace;
 
 typedef enum {
     SWOOP_DOCUMENT_IDLE,
@@ -53,3 +56,26 @@ double swoop_document_progress(SwoopDocument *self);         /* negative if unkn
 
 /* The session's file, else the capture that it was read from, else NULL. */
 const char *swoop_document_path(SwoopDocument *self);
+
+/* The one query that drives every panel. To change it, change a copy. A new session keeps only its
+ * idle functions and what its shares are of. */
+const SwoopQuery *swoop_document_query(SwoopDocument *self);
+void swoop_document_set_query(SwoopDocument *self, const SwoopQuery *query);
+void swoop_document_set_range(SwoopDocument *self, SwoopRange range);
+
+/* Holds the view while the recording goes on. It thaws when the recording ends. */
+void swoop_document_set_frozen(SwoopDocument *self, gboolean frozen);
+gboolean swoop_document_is_frozen(SwoopDocument *self);
+
+const SwoopPlace *swoop_document_place(SwoopDocument *self);
+void swoop_document_reveal(SwoopDocument *self, const SwoopPlace *place);
+
+/* Reveals its hottest line, or its instructions if it has no lines. */
+void swoop_document_reveal_function(SwoopDocument *self, const SwoopFunction *function,
+                                    SwoopView view);
+
+/* Panels ask through a SwoopLens. */
+void swoop_document_ask(SwoopDocument *self, const SwoopQuestion *question);
+
+/* Has `func` called once with the session. The task fails if there is none. */
+void swoop_document_run_errand(SwoopDocument *self, GTask *task, SwoopErrandFunc func);

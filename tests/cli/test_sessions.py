@@ -173,7 +173,7 @@ def zstd_bomb(size):
 
 
 @pytest.mark.parametrize("script, cause", [
-    ("PRAGMA user_version = 2", "newer Swoop"),
+    ("PRAGMA user_version = 1000", "newer Swoop"),
     ("PRAGMA application_id = 7", "another program's"),
     ("DROP TABLE keys", "damaged"),
     ("DELETE FROM keys WHERE id = 1", "a key is missing"),

@@ -1,0 +1,206 @@
+#include "model/call-tree.h"
+
+#include <string.h>
+
+#include "model/text.h"
+
+#define NO_FILE "(no line information)"
+
+typedef struct Branch Branch;
+struct Branch {
+    Branch *parent;
+    SwoopStep step;
+    guint64 total;
+    guint64 self;
+    guint64 hottest_site;
+    GPtrArray *children; /* or NULL */
+};
+
+static guint branch_hash(gconstpointer data)
+{
+    const Branch *branch = data;
+    return g_direct_hash(branch->parent) * 31 + swoop_step_hash(&branch->step);
+}
+
+static gboolean branch_equal(gconstpointer left, gconstpointer right)
+{
+    const Branch *a = left, *b = right;
+    return a->parent == b->parent && swoop_step_equal(&a->step, &b->step);
+}
+
+static void branch_free(gpointer data)
+{
+    g_clear_pointer(&((Branch *)data)->children, g_ptr_array_unref);
+    g_free(data);
+}
+
+static Branch *descend(GHashTable *branches, Branch *parent, const SwoopStep *step, guint64 samples)
+{
+    Branch fresh = {parent, *step};
+    Branch *child = g_hash_table_lookup(branches, &fresh);
+    if (child == NULL) {
+        g_hash_table_add(branches, child = g_memdup2(&fresh, sizeof fresh));
+        if (parent->children == NULL)
+            parent->children = g_ptr_array_new();
+        g_ptr_array_add(parent->children, child);
+    }
+    if (samples > child->hottest_site) {
+        child->hottest_site = samples;
+        child->step = *step;
+    }
+    child->total += samples;
+    return child;
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
+
+static void add_image_and_file(SwoopCallTree *self, const SwoopProfile *profile,
+                               const SwoopSite *site, GArray *steps)
+{
+    const SwoopResolved *resolved = &site->resolved;
+    const char *image = resolved->function != NULL
+                            ? swoop_program_image_path_of(profile->program, resolved->function)
+                            : NULL;
+    if (image == NULL)
+        return;
+    const char *file = resolved->defined.file;
+    if (file == NULL && resolved->depth > 0)
+        file = resolved->frames[resolved->depth - 1].at.file;
+    g_autofree char *clean = swoop_clean_text(image, -1, FALSE);
+    const char *path = g_string_chunk_insert_const(self->names, clean);
+    SwoopStep groups[] = {
+        {SWOOP_STEP_IMAGE, path, base_name(path)},
+        {SWOOP_STEP_FILE, file != NULL ? file : NO_FILE, base_name(file != NULL ? file : NO_FILE),
+         .at.file = file},
+    };
+    g_array_append_vals(steps, groups, G_N_ELEMENTS(groups));
+}
+
+static int compare_branches(gconstpointer left, gconstpointer right)
+{
+    const SwoopStep *a = &(*(Branch *const *)left)->step, *b = &(*(Branch *const *)right)->step;
+    int order = strcmp(a->short_name, b->short_name);
+    if (order == 0)
+        order = strcmp(a->name, b->name);
+    if (order == 0)
+        order = g_strcmp0(a->defined.file, b->defined.file);
+    return order != 0 ? order : (a->address > b->address) - (a->address < b->address);
+}
+
+typedef struct {
+    Branch *branch;
+    guint parent;
+    guint64 start;
+} Pending;
+
+static void lay_out(SwoopCallTree *self, Branch *root)
+{
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Pending));
+    g_array_append_vals(pending, &(Pending){root}, 1);
+    for (guint index = 0; pending->len > 0; index++) {
+        Pending next = g_array_index(pending, Pending, pending->len - 1);
+        g_array_set_size(pending, pending->len - 1);
+        const Branch *branch = next.branch;
+        guint depth = index > 0 ? self->nodes[next.parent].depth + 1 : 0;
+        self->nodes[index] = (SwoopCallNode){branch->step, branch->total, branch->self, next.start,
+                                             depth,        next.parent,   index + 1};
+        self->max_depth = MAX(self->max_depth, depth);
+        if (branch->children == NULL)
+            continue;
+        g_ptr_array_sort(branch->children, compare_branches);
+        guint64 start = next.start + branch->total - branch->self;
+        for (guint i = branch->children->len; i-- > 0;) {
+            Branch *child = branch->children->pdata[i];
+            start -= child->total;
+            g_array_append_vals(pending, &(Pending){child, index, start}, 1);
+        }
+    }
+    for (guint index = self->count - 1; index > 0; index--) {
+        SwoopCallNode *parent = &self->nodes[self->nodes[index].parent];
+        parent->end = MAX(parent->end, self->nodes[index].end);
+    }
+}
+
+SwoopCallTree *swoop_call_tree_new(const SwoopProfile *profile, SwoopTreeFlags flags)
+{
+    SwoopCallTree *self = g_new0(SwoopCallTree, 1);
+    self->names = g_string_chunk_new(256);
+    g_autoptr(GHashTable) branches =
+        g_hash_table_new_full(branch_hash, branch_equal, branch_free, NULL);
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
+    Branch root = {.step = {SWOOP_STEP_ALL, "All code", "All code"}};
+
+    for (guint i = 0; i < profile->sites->len; i++) {
+        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+        g_array_set_size(steps, 0);
+        if (!profile->has_stacks)
+            add_image_and_file(self, profile, site, steps);
+        swoop_site_steps(site, steps);
+
+        Branch *branch = &root;
+        root.total += site->samples;
+        const SwoopThreadInfo *thread = swoop_threads_find(profile->threads, site->thread);
+        if ((flags & SWOOP_TREE_THREADS) && thread != NULL)
+            branch =
+                descend(branches, branch,
+                        &(SwoopStep){SWOOP_STEP_THREAD, thread->name, thread->name}, site->samples);
+        for (guint level = 0; level < steps->len; level++) {
+            guint at = flags & SWOOP_TREE_INVERTED ? steps->len - 1 - level : level;
+            branch = descend(branches, branch, &g_array_index(steps, SwoopStep, at), site->samples);
+        }
+        branch->self += site->samples;
+    }
+
+    self->count = g_hash_table_size(branches) + 1;
+    self->nodes = g_new0(SwoopCallNode, self->count);
+    lay_out(self, &root);
+    g_clear_pointer(&root.children, g_ptr_array_unref);
+    return self;
+}
+
+void swoop_call_tree_free(SwoopCallTree *self)
+{
+    g_string_chunk_free(self->names);
+    g_free(self->nodes);
+    g_free(self);
+}
+
+guint swoop_call_tree_find(const SwoopCallTree *self, const SwoopCallTree *other, guint node)
+{
+    guint depth = other->nodes[node].depth, found = 0;
+    g_autofree guint *path = g_new0(guint, depth + 1);
+    for (; node > 0; node = other->nodes[node].parent)
+        path[other->nodes[node].depth] = node;
+    for (guint level = 1; level <= depth; level++) {
+        guint child = found + 1;
+        while (child < self->nodes[found].end &&
+               !swoop_step_equal(&self->nodes[child].step, &other->nodes[path[level]].step))
+            child = self->nodes[child].end;
+        if (child >= self->nodes[found].end)
+            break;
+        found = child;
+    }
+    return found;
+}
+
+guint64 swoop_call_tree_search(const SwoopCallTree *self, const char *text, gboolean *matches)
+{
+    guint64 samples = 0;
+    guint counted_until = 0;
+    for (guint i = 0; i < self->count; i++) {
+        const SwoopCallNode *node = &self->nodes[i];
+        gboolean is_path =
+            node->step.kind == SWOOP_STEP_IMAGE || node->step.kind == SWOOP_STEP_FILE;
+        matches[i] =
+            i > 0 && strcasestr(is_path ? node->step.short_name : node->step.name, text) != NULL;
+        if (matches[i] && i >= counted_until) {
+            samples += node->total;
+            counted_until = node->end;
+        }
+    }
+    return samples;
+}

@@ -1,0 +1,161 @@
+#include "model/events.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/session-private.h"
+#include "model/text.h"
+
+static void tally_span(const SwoopSpan *span, gpointer tally)
+{
+    swoop_span_tally_add(tally, span);
+}
+
+static SwoopSpanTally *read_tally(SwoopSession *session, SwoopRange range, GError **error)
+{
+    g_autoptr(SwoopSpanTally) tally = swoop_span_tally_new();
+    swoop_session_begin_reading(session);
+    swoop_store_read_spans(session->store, range, tally_span, tally);
+    return swoop_session_end_reading(session, error) ? g_steal_pointer(&tally) : NULL;
+}
+
+const SwoopSpanTally *swoop_session_span_totals(SwoopSession *self, GError **error)
+{
+    if (self->span_totals == NULL)
+        self->span_totals = read_tally(self, SWOOP_ALL_TIME, error);
+    return self->span_totals;
+}
+
+static void row_clear(gpointer data)
+{
+    SwoopSpanTotal *row = data;
+    g_free(row->lane);
+    g_free(row->name);
+}
+
+static int compare_names(gconstpointer left, gconstpointer right)
+{
+    const SwoopSpanTotal *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    return order != 0 ? order : strcmp(a->lane, b->lane);
+}
+
+static int compare_rows(gconstpointer left, gconstpointer right)
+{
+    const SwoopSpanTotal *a = left, *b = right;
+    if (a->own.total_ns != b->own.total_ns)
+        return a->own.total_ns > b->own.total_ns ? -1 : 1;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return compare_names(a, b);
+}
+
+static GArray *merge_threads(const SwoopSpanTally *tally, const SwoopSieve *sieve)
+{
+    GArray *rows = g_array_new(FALSE, TRUE, sizeof(SwoopSpanTotal));
+    g_array_set_clear_func(rows, row_clear);
+    g_autoptr(GTree) places = g_tree_new(compare_names);
+    for (guint i = 0; i < tally->totals->len; i++) {
+        SwoopSpanTotal *total = tally->totals->pdata[i];
+        if (g_str_equal(total->lane, SWOOP_LANE_THREADS) ||
+            !swoop_sieve_passes_span(sieve, total->thread))
+            continue;
+        guint number = GPOINTER_TO_UINT(g_tree_lookup(places, total));
+        if (number == 0) {
+            g_array_append_vals(rows,
+                                &(SwoopSpanTotal){g_strdup(total->lane), g_strdup(total->name)}, 1);
+            g_tree_insert(places, total, GUINT_TO_POINTER(number = rows->len));
+        }
+        SwoopSpanTotal *row = &g_array_index(rows, SwoopSpanTotal, number - 1);
+        row->count += total->count;
+        row->longest_elapsed_ns = MAX(row->longest_elapsed_ns, total->longest_elapsed_ns);
+        swoop_durations_merge(&row->own, &total->own);
+        swoop_durations_merge(&row->waited, &total->waited);
+    }
+    g_array_sort(rows, compare_rows);
+    return rows;
+}
+
+SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GError **error)
+{
+    g_autoptr(SwoopSpanTally) part = NULL;
+    const SwoopSpanTally *tally = NULL;
+    if (!swoop_query_has_range(query))
+        tally = swoop_session_span_totals(session, error);
+    else if (swoop_session_check_time(session, error))
+        tally = part = read_tally(session, swoop_query_range(query), error);
+    if (tally == NULL)
+        return NULL;
+
+    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
+    SwoopEvents *self = g_new(SwoopEvents, 1);
+    *self = (SwoopEvents){merge_threads(tally, sieve),
+                          swoop_session_length_ns(session, swoop_query_range(query))};
+    return self;
+}
+
+void swoop_events_free(SwoopEvents *self)
+{
+    g_array_unref(self->rows);
+    g_free(self);
+}
+
+double swoop_events_rate(const SwoopEvents *self, const SwoopSpanTotal *row)
+{
+    return self->span_ns > 0 ? (double)row->count * 1e9 / (double)self->span_ns : NAN;
+}
+
+double swoop_durations_mean_ns(const SwoopDurations *self)
+{
+    return self->count > 0 ? self->total_ns / (double)self->count : NAN;
+}
+
+typedef struct {
+    const SwoopSieve *sieve;
+    SwoopEventFunc func;
+    gpointer data;
+} Visit;
+
+static void visit_span(const SwoopSpan *span, gpointer data)
+{
+    const Visit *visit = data;
+    if (swoop_sieve_passes_span(visit->sieve, span->thread))
+        visit->func(span, visit->data);
+}
+
+gboolean swoop_session_foreach_span(SwoopSession *session, const SwoopQuery *query,
+                                    SwoopEventFunc func, gpointer data, GError **error)
+{
+    g_return_val_if_fail(session->store != NULL, FALSE);
+    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
+    SwoopRange range = swoop_query_range(query);
+    if (range.until_ns == SWOOP_NO_TIME && session->end_ns != SWOOP_NO_TIME)
+        range.until_ns = G_MAXINT64; /* only a range comes in order */
+    swoop_session_begin_reading(session);
+    swoop_store_read_spans(session->store, range, visit_span, &(Visit){sieve, func, data});
+    return swoop_session_end_reading(session, error);
+}
+
+static void span_clear(gpointer data)
+{
+    SwoopSpan *span = data;
+    g_free((char *)span->lane);
+    g_free((char *)span->name);
+    g_free((char *)span->arguments);
+}
+
+GArray *swoop_span_list_new(void)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(SwoopSpan));
+    g_array_set_clear_func(list, span_clear);
+    return list;
+}
+
+void swoop_span_list_add(GArray *list, const SwoopSpan *span)
+{
+    SwoopSpan copy = *span;
+    copy.lane = swoop_clean_text(span->lane, -1, FALSE);
+    copy.name = swoop_clean_text(span->name, -1, FALSE);
+    copy.arguments = span->arguments != NULL ? swoop_clean_text(span->arguments, -1, FALSE) : NULL;
+    g_array_append_val(list, copy);
+}
