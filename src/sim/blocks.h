@@ -37,12 +37,31 @@ static inline void sim_tally_add(SimTally *self, guint64 amount, gboolean traced
         self->traced += amount;
 }
 
+/* The DWT's event counters, in the order of their registers and bits. */
+typedef enum {
+    SIM_COUNT_CPI,   /* cycles after an instruction's first, but for loads and stores */
+    SIM_COUNT_EXC,   /* cycles of exception entry and return */
+    SIM_COUNT_SLEEP, /* cycles asleep */
+    SIM_COUNT_LSU,   /* cycles after the first of a load or store */
+    SIM_COUNT_FOLD,  /* instructions that take no cycle */
+    SIM_COUNTERS,
+} SimCounter;
+
+typedef enum {
+    SIM_ENDS_PLAINLY,
+    SIM_ENDS_IN_CALL,
+    SIM_ENDS_IN_RETURN, /* or in a tail call through a register */
+} SimEnding;
+
 typedef struct {
     guint32 address;
     guint32 size; /* 0 for a stall: one cycle at `address` that executes nothing */
     guint32 cycles;
     guint32 last_opcode; /* a 32-bit instruction has its first halfword on top */
-    SimTally weight;     /* times run, each multiplied by its stretch */
+    SimEnding ending;
+    gboolean uses_fp;
+    guint32 events[SIM_COUNTERS];
+    SimTally weight; /* times run, each multiplied by its stretch */
     guint count;
     SimInstruction instructions[];
 } SimBlock;

@@ -26,6 +26,7 @@ SimBoard *sim_board_new(const SimConfig *config, const char *elf_path, GError **
     self->clock_hz = config->clock_hz;
     self->swo_pin_in_use = config->swo_pin_in_use;
     sim_truth_init(self);
+    sim_calls_init(self);
     sim_core_init(self);
     sim_bus_init(self);
     /* A trial, so that a bad file is reported before the command starts. */
@@ -44,6 +45,8 @@ void sim_board_free(SimBoard *self)
 {
     sim_core_clear(self);
     sim_bus_clear(self);
+    sim_calls_clear(self);
+    sim_watch_clear(self);
     sim_truth_clear(self);
     g_free(self->chip_state);
     g_free(self);
@@ -60,6 +63,7 @@ void sim_board_reset(SimBoard *self, SimOrigin origin)
         self->chip->take_swo_pin(self);
     sim_systick_reset(self);
     sim_nvic_reset(self);
+    sim_calls_reset(self);
     sim_core_reset(self);
     sim_debug_after_reset(self);
 }
@@ -68,6 +72,7 @@ void sim_board_power_on(SimBoard *self)
 {
     memset(self->chip_state, 0, self->chip->state_size);
     self->debug = (SimDebug){0};
+    sim_comparators_power_off(self);
     self->dwt = (SimDwt){0};
     self->itm = (SimItm){0};
     sim_tpiu_init(self);

@@ -9,16 +9,19 @@
 #pragma once
 
 #include "sim/bus.h"
+#include "sim/calls.h"
 #include "sim/chip.h"
 #include "sim/config.h"
 #include "sim/core.h"
 #include "sim/debug.h"
 #include "sim/dp.h"
+#include "sim/durations.h"
 #include "sim/lock.h"
 #include "sim/nvic.h"
 #include "sim/trace.h"
 #include "sim/truth.h"
 #include "sim/uart.h"
+#include "sim/watch.h"
 
 struct SimBoard {
     const SimConfig *config;
@@ -46,6 +49,9 @@ struct SimBoard {
     SimItm itm;
     SimTpiu tpiu;
     SimTruth truth;
+    SimCalls calls;
+    SimWatch watch;
+    SimDurations durations;
     SimUart *swo_receiver; /* borrowed from the probe while it captures, else NULL */
 };
 

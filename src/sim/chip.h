@@ -19,6 +19,7 @@ typedef struct {
     guint32 tar_wrap;     /* the bits of TAR that its access port increments */
     gboolean has_trace;   /* an ITM, a TPIU, and a DWT with more than PCSR and comparators */
     gboolean dwt_locks;
+    gboolean armv8;
     guint32 dauthstatus;
 } SimCoreModel;
 
@@ -43,7 +44,8 @@ struct SimChip {
     void (*take_swo_pin)(SimBoard *board); /* as firmware would, to use it as an output */
 };
 
-extern const SimChip sim_stm32f4, sim_stm32h7, sim_stm32g0, sim_nrf52, sim_rp2040, sim_rp2350;
+extern const SimChip sim_stm32f4, sim_stm32h7, sim_stm32g0, sim_stm32u5, sim_nrf52, sim_rp2040,
+    sim_rp2350;
 
 const SimChip *sim_chip_find(const char *name, GError **error);
 

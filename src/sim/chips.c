@@ -1,7 +1,7 @@
 #include "sim/chip.h"
 
 static const SimChip *const chips[] = {
-    &sim_stm32f4, &sim_stm32h7, &sim_stm32g0, &sim_nrf52, &sim_rp2040, &sim_rp2350,
+    &sim_stm32f4, &sim_stm32h7, &sim_stm32g0, &sim_stm32u5, &sim_nrf52, &sim_rp2040, &sim_rp2350,
 };
 
 const SimChip *sim_chip_find(const char *name, GError **error)

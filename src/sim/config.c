@@ -172,7 +172,7 @@ static GOptionContext *context_new(SimConfig *self)
          "cmsis-dap-hid",
          "NAME"},
         {"chip", 0, 0, call, on_chip,
-         "stm32f4 (default), stm32h7, stm32g0, nrf52, rp2040 or rp2350", "NAME"},
+         "stm32f4 (default), stm32h7, stm32g0, stm32u5, nrf52, rp2040 or rp2350", "NAME"},
         {"core-ap", 0, 0, G_OPTION_ARG_INT, &self->core_ap, "The core's access port (default: 0)",
          "N"},
         {"clock", 0, 0, call, on_clock, "Core clock (default: 16M)", "HZ"},
@@ -181,6 +181,8 @@ static GOptionContext *context_new(SimConfig *self)
         {"usb-latency", 0, 0, call, on_time, "Added to each command with its reply", "TIME"},
         {"truth", 0, 0, G_OPTION_ARG_FILENAME, &self->truth_path,
          "On exit, write what really happened as JSON", "FILE"},
+        {"watch", 0, 0, G_OPTION_ARG_STRING, &self->watch,
+         "Add the cycles under each value of this word to the truth", "SYMBOL[+OFFSET]"},
         {"no-swo-wire", 0, 0, flag, &self->no_swo_wire, "Leave the SWO pin unconnected"},
         {"reset-at", 0, 0, call, on_time, "Press the board's reset button then", "TIME"},
         {"unplug-at", 0, 0, call, on_time, "Unplug the probe then", "TIME"},
@@ -255,6 +257,7 @@ void sim_config_clear(SimConfig *self)
     g_clear_pointer(&self->elf_path, g_free);
     g_clear_pointer(&self->reflash_elf_path, g_free);
     g_clear_pointer(&self->truth_path, g_free);
+    g_clear_pointer(&self->watch, g_free);
     g_clear_pointer(&self->serial, g_free);
     g_clear_pointer(&self->command, g_strfreev);
 }

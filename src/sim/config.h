@@ -30,6 +30,7 @@ typedef struct {
     const SimProbeModel *probe;
     char *elf_path;   /* NULL for the demo firmware */
     char *truth_path; /* NULL for none */
+    char *watch;      /* SYMBOL[+OFFSET] or an address; NULL for none */
     char *serial;     /* NULL for the probe's own */
     guint32 clock_hz;
     guint64 usb_latency_ns;

@@ -19,27 +19,35 @@ static void begin_span(SimBoard *board, const SimBlock *block, guint64 stretch, 
     core->span_cycle = core->cycle;
     core->span_stretch = stretch;
     core->cycle += cycles;
-    if (board->dwt.event_cycle < core->cycle)
+    if (board->dwt.event_cycle < core->cycle || (board->dwt.ctrl & SIM_DWT_COUNTER_ENABLES))
         sim_dwt_run(board);
 }
 
-static void charge(SimBoard *board, guint32 address, guint32 size, guint times)
+static SimBlock *block_at(SimBoard *board, guint32 address, guint32 size)
+{
+    SimBlocks *blocks = board->core.blocks;
+    SimBlock *block = sim_blocks_find(blocks, address, size);
+
+    if (G_LIKELY(block != NULL))
+        return block;
+    return sim_blocks_add(blocks, address, sim_bus_memory(board, address, size, FALSE), size);
+}
+
+static void charge(SimBoard *board, SimBlock *block, guint times)
 {
     SimCore *core = &board->core;
-    SimBlock *block = sim_blocks_find(core->blocks, address, size);
     guint64 weight = times * core->stretch;
 
-    if (G_UNLIKELY(block == NULL))
-        block = sim_blocks_add(core->blocks, address, sim_bus_memory(board, address, size, FALSE),
-                               size);
     sim_tally_add(&block->weight, weight, board->dwt.sampling, board->truth.polls);
+    if (board->watch.word != NULL)
+        sim_watch_charge(board, block->cycles * weight, FALSE);
     core->own_cycle += block->cycles * times;
     begin_span(board, block, weight, block->cycles * weight);
 }
 
 void sim_core_stall(SimBoard *board, guint32 address, guint cycles)
 {
-    charge(board, address, 0, cycles);
+    charge(board, block_at(board, address, 0), cycles);
 }
 
 static gboolean must_stop(SimBoard *board)
@@ -53,19 +61,41 @@ static gboolean must_stop(SimBoard *board)
            (board->nvic.candidate != 0 && sim_nvic_preempting(board, FALSE) != 0);
 }
 
+static void stop_at(SimCore *core, guint32 address)
+{
+    core->stopped = TRUE;
+    core->pc = address;
+    uc_emu_stop(core->uc);
+}
+
 static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
 {
     SimBoard *board = data;
+    SimCore *core = &board->core;
 
-    if (board->core.stopped)
+    if (core->stopped)
         return;
-    if (must_stop(board)) {
-        board->core.stopped = TRUE;
-        board->core.pc = address;
-        uc_emu_stop(uc);
-    } else if (size != 0) {
-        charge(board, address, size, 1);
+    if (core->running != NULL && core->running->ending != SIM_ENDS_PLAINLY)
+        sim_calls_follow(board, core->running, address);
+    core->running = NULL;
+    if (!core->prepaid && must_stop(board)) {
+        stop_at(core, address);
+        return;
     }
+    if (size == 0)
+        return;
+
+    SimBlock *block = block_at(board, address, size);
+    if (!core->prepaid)
+        charge(board, block, 1);
+    core->prepaid = !core->stepping && core->cycle > core->limit_cycle;
+    if (core->prepaid) {
+        stop_at(core, address);
+        return;
+    }
+    core->running = block;
+    if (block->uses_fp && (board->nvic.fpccr & SIM_FPCCR_LSPACT))
+        sim_exception_preserve_fp(board);
 }
 
 static void on_trap(uc_engine *uc, uint32_t number, void *data)
@@ -103,14 +133,22 @@ void sim_core_set_state(SimBoard *board, SimCoreState state)
     sim_dwt_update(board);
 }
 
+void sim_core_jump(SimBoard *board, guint32 address)
+{
+    board->core.pc = address & ~1U;
+    board->core.prepaid = FALSE;
+    board->core.running = NULL;
+}
+
 void sim_core_reset(SimBoard *board)
 {
     SimCore *core = &board->core;
     guint32 stack = 0;
+    guint32 handler = 0;
 
     sim_bus_read(board, board->boot_vectors, 4, SIM_FIRMWARE, &stack);
-    sim_bus_read(board, board->boot_vectors + 4, 4, SIM_FIRMWARE, &core->pc);
-    core->pc &= ~1U;
+    sim_bus_read(board, board->boot_vectors + 4, 4, SIM_FIRMWARE, &handler);
+    sim_core_jump(board, handler);
     core->reset_wanted = FALSE;
     sim_cpu_set_mode(core->uc, 0, 0);
     sim_cpu_set(core->uc, UC_ARM_REG_MSP, stack & ~3U);
@@ -172,6 +210,8 @@ static void sleep_until_event(SimBoard *board)
     }
     core->own_cycle += own_cycles;
     sim_tally_add(&board->truth.sleep, cycles, board->dwt.sampling, board->truth.polls);
+    if (board->watch.word != NULL)
+        sim_watch_charge(board, cycles, TRUE);
     begin_span(board, NULL, 1, cycles);
 }
 
@@ -184,14 +224,18 @@ static void advance(SimBoard *board)
     sim_systick_poll(board);
 
     if (core->state == SIM_CORE_RUNNING) {
-        guint exception = sim_nvic_preempting(board, FALSE);
+        guint exception = core->prepaid ? 0 : sim_nvic_preempting(board, FALSE);
 
         if (exception != 0)
             sim_exception_enter(board, exception);
         else
             execute(board);
     } else if (core->state != SIM_CORE_ASLEEP) {
-        begin_span(board, NULL, 1, core->limit_cycle + 1 - core->cycle);
+        guint64 cycles = core->limit_cycle + 1 - core->cycle;
+
+        if (core->state == SIM_CORE_HALTED)
+            board->truth.halted_cycles += cycles;
+        begin_span(board, NULL, 1, cycles);
     } else if (sim_nvic_preempting(board, TRUE) != 0) {
         sim_core_set_state(board, SIM_CORE_RUNNING);
     } else {
@@ -210,23 +254,40 @@ void sim_core_run(SimBoard *board, guint64 cycle, guint64 stretch)
 
 /* An exit address makes Unicorn end the block there, once the cached translation is gone. A branch
  * never reaches it, and is stopped by the next block's hook instead. */
-void sim_core_step(SimBoard *board)
+static void execute_until(SimBoard *board, uint64_t end)
 {
     SimCore *core = &board->core;
-    guint32 halfword = 0;
-
-    sim_bus_read(board, core->pc, 2, SIM_OBSERVER, &halfword);
     guint64 start = core->pc;
-    uint64_t end = start + sim_instruction_size(halfword);
 
     core->stepping = TRUE;
-    core->span_block = NULL;
     uc_ctl_set_exits(core->uc, &end, (size_t)1);
     uc_ctl_remove_cache(core->uc, start, end);
     execute(board);
     uc_ctl_set_exits(core->uc, &end, (size_t)0);
     uc_ctl_remove_cache(core->uc, start, end + 2);
     core->stepping = FALSE;
+}
+
+void sim_core_catch_up(SimBoard *board)
+{
+    SimCore *core = &board->core;
+    guint32 address = sim_core_address_at(board, board->now_cycle);
+
+    if (!core->prepaid || address <= core->pc)
+        return;
+    execute_until(board, address);
+    core->prepaid = core->pc == address; /* unless it faulted */
+}
+
+void sim_core_step(SimBoard *board)
+{
+    SimCore *core = &board->core;
+    guint32 halfword = 0;
+
+    sim_bus_read(board, core->pc, 2, SIM_OBSERVER, &halfword);
+    core->prepaid = FALSE;
+    core->span_block = NULL;
+    execute_until(board, (guint64)core->pc + sim_instruction_size(halfword));
 }
 
 guint32 sim_core_address_at(const SimBoard *board, guint64 cycle)

@@ -2,7 +2,8 @@
  *
  * Time passes in spans: a block of instructions, a stall, or idleness. A span is charged as it
  * begins, so the core is up to one span ahead of the board, and that span tells what the core is
- * doing at the board's present.
+ * doing at the board's present. The block that covers the present executes only once its time is
+ * over, so that a halt can still land inside it.
  *
  * Ownership and threading: part of a SimBoard.
  */
@@ -35,6 +36,9 @@ typedef struct {
     gboolean stopped;
     gboolean stepping;
     int trap;
+    gboolean prepaid; /* the block at `pc` has been charged, but has not executed */
+    const SimBlock
+        *running; /* the block that Unicorn entered last, until it is known where it led */
 
     const SimBlock *span_block; /* NULL when idle */
     guint64 span_cycle;
@@ -48,6 +52,12 @@ void sim_core_set_state(SimBoard *board, SimCoreState state);
 
 /* Runs until the current span covers `cycle`. */
 void sim_core_run(SimBoard *board, guint64 cycle, guint64 stretch);
+
+/* Before a halt: executes up to the instruction that owns the board's present. */
+void sim_core_catch_up(SimBoard *board);
+
+/* Sends execution elsewhere, from outside Unicorn. */
+void sim_core_jump(SimBoard *board, guint32 address);
 
 /* Executes one instruction of a halted core. */
 void sim_core_step(SimBoard *board);

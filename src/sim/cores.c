@@ -38,6 +38,7 @@ const SimCoreModel sim_cortex_m33 = {
     .priority_mask = 0xF0,
     .tar_wrap = 0x3FF,
     .has_trace = TRUE,
+    .armv8 = TRUE,
     .dauthstatus = 0xFF,
 };
 

@@ -29,6 +29,9 @@ enum {
 #define DFSR_BKPT SIM_BIT(1)
 #define DFSR_VCATCH SIM_BIT(3)
 
+/* Arm promises no figure. Debuggers that do not look at S_REGRDY fail on slowly clocked cores. */
+#define TRANSFER_CYCLES 16
+
 /* DCRSR's register selectors. */
 enum {
     SELECT_SP = 13,
@@ -51,9 +54,25 @@ gboolean sim_debug_trace_enabled(const SimBoard *board)
 
 static void halt(SimBoard *board, guint32 reason)
 {
+    sim_core_catch_up(board);
     board->debug.control |= C_HALT;
     board->debug.dfsr |= reason;
+    board->debug.ready_cycle = 0;
     sim_core_set_state(board, SIM_CORE_HALTED);
+}
+
+static void halt_for_debugger(SimBoard *board, guint32 reason)
+{
+    gboolean asleep = board->core.state == SIM_CORE_ASLEEP;
+
+    halt(board, reason);
+    board->truth.halts++;
+    sim_calls_note_halt(board, asleep);
+}
+
+static gboolean transfer_done(const SimBoard *board)
+{
+    return board->now_cycle >= board->debug.ready_cycle;
 }
 
 void sim_debug_after_reset(SimBoard *board)
@@ -63,10 +82,8 @@ void sim_debug_after_reset(SimBoard *board)
     debug->reset_seen = TRUE;
     debug->halted_from_elsewhere = FALSE;
     debug->control &= ~C_HALT;
-    if ((debug->control & C_DEBUGEN) && (debug->demcr & DEMCR_VC_CORERESET)) {
-        board->truth.halts++;
-        halt(board, DFSR_VCATCH);
-    }
+    if ((debug->control & C_DEBUGEN) && (debug->demcr & DEMCR_VC_CORERESET))
+        halt_for_debugger(board, DFSR_VCATCH);
 }
 
 void sim_debug_breakpoint(SimBoard *board)
@@ -81,11 +98,11 @@ static guint32 read_dhcsr(SimBoard *board, SimOrigin origin)
 {
     SimDebug *debug = &board->debug;
     SimCore *core = &board->core;
-    guint32 value = debug->control | S_REGRDY | (core->state == SIM_CORE_HALTED ? S_HALT : 0) |
-                    (sim_core_asleep(board) ? S_SLEEP : 0) |
-                    (core->state == SIM_CORE_LOCKED_UP ? S_LOCKUP : 0) |
-                    (core->retired ? S_RETIRE_ST : 0) |
-                    (debug->reset_seen || core->state == SIM_CORE_IN_RESET ? S_RESET_ST : 0);
+    guint32 value =
+        debug->control | (transfer_done(board) ? S_REGRDY : 0) |
+        (core->state == SIM_CORE_HALTED ? S_HALT : 0) | (sim_core_asleep(board) ? S_SLEEP : 0) |
+        (core->state == SIM_CORE_LOCKED_UP ? S_LOCKUP : 0) | (core->retired ? S_RETIRE_ST : 0) |
+        (debug->reset_seen || core->state == SIM_CORE_IN_RESET ? S_RESET_ST : 0);
 
     if (origin != SIM_OBSERVER) {
         debug->reset_seen = FALSE;
@@ -127,10 +144,8 @@ static void write_dhcsr(SimBoard *board, guint32 value)
         board->debug.halted_from_elsewhere = FALSE;
     }
     if (board->debug.control & C_HALT) {
-        if (state != SIM_CORE_HALTED && state != SIM_CORE_IN_RESET) {
-            board->truth.halts++;
-            halt(board, DFSR_HALTED);
-        }
+        if (state != SIM_CORE_HALTED && state != SIM_CORE_IN_RESET)
+            halt_for_debugger(board, DFSR_HALTED);
     } else if (state == SIM_CORE_HALTED && (board->debug.control & C_STEP)) {
         sim_core_step(board);
         halt(board, DFSR_HALTED);
@@ -183,7 +198,7 @@ static void write_core_register(SimBoard *board, guint selector, guint32 value)
     uc_engine *uc = board->core.uc;
 
     if (selector == SELECT_PC) {
-        board->core.pc = value & ~1U;
+        sim_core_jump(board, value);
     } else if (selector == SELECT_XPSR) {
         sim_cpu_set_mode(uc, (value & ~SIM_XPSR_EXCEPTION) | board->nvic.current,
                          sim_cpu_get(uc, UC_ARM_REG_CONTROL));
@@ -200,12 +215,19 @@ static void write_core_register(SimBoard *board, guint selector, guint32 value)
 
 static void write_dcrsr(SimBoard *board, guint32 value)
 {
-    if (board->core.state != SIM_CORE_HALTED)
+    SimDebug *debug = &board->debug;
+
+    if (transfer_done(board))
+        debug->stale_dcrdr = debug->dcrdr;
+    debug->ready_cycle = board->now_cycle + TRANSFER_CYCLES;
+    if (board->core.state != SIM_CORE_HALTED) {
         sim_truth_violation(board, "DCRSR was written while the core was not halted");
-    else if (value & DCRSR_WRITE)
-        write_core_register(board, value & 0x7F, board->debug.dcrdr);
-    else
-        board->debug.dcrdr = read_core_register(&board->core, value & 0x7F);
+        debug->ready_cycle = SIM_NEVER;
+    } else if (value & DCRSR_WRITE) {
+        write_core_register(board, value & 0x7F, debug->dcrdr);
+    } else {
+        debug->dcrdr = read_core_register(&board->core, value & 0x7F);
+    }
 }
 
 static guint32 debug_read(SimBoard *board, guint32 offset, SimOrigin origin)
@@ -213,7 +235,7 @@ static guint32 debug_read(SimBoard *board, guint32 offset, SimOrigin origin)
     if (offset == DHCSR)
         return read_dhcsr(board, origin);
     if (offset == DCRDR)
-        return board->debug.dcrdr;
+        return transfer_done(board) ? board->debug.dcrdr : board->debug.stale_dcrdr;
     return offset == DEMCR ? board->debug.demcr : 0;
 }
 
@@ -225,7 +247,7 @@ static void debug_write(SimBoard *board, const SimWrite *write)
         debug->demcr = sim_merge(debug->demcr, write, DEMCR_WRITABLE);
         sim_dwt_update(board);
     } else if (write->offset == DCRDR) {
-        debug->dcrdr = sim_merge(debug->dcrdr, write, G_MAXUINT32);
+        debug->dcrdr = debug->stale_dcrdr = sim_merge(debug->dcrdr, write, G_MAXUINT32);
     } else if (write->origin == SIM_DEBUGGER && write->offset == DHCSR) {
         write_dhcsr(board, write->value);
     } else if (write->origin == SIM_DEBUGGER) {

@@ -11,6 +11,8 @@
 typedef struct {
     guint32 control; /* DHCSR's C_ bits */
     guint32 dcrdr, demcr, dfsr;
+    guint32 stale_dcrdr; /* what DCRDR reads as until a transfer is done */
+    guint64 ready_cycle; /* when that is, or SIM_NEVER */
     gboolean reset_seen;
     gboolean halted_from_elsewhere;
     guint32 fp_ctrl;

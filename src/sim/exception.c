@@ -26,13 +26,27 @@ enum {
 static const int frame_registers[] = {UC_ARM_REG_R0, UC_ARM_REG_R1,  UC_ARM_REG_R2,
                                       UC_ARM_REG_R3, UC_ARM_REG_R12, UC_ARM_REG_LR};
 
-/* Floating-point registers are stacked at once, which to firmware works like lazy stacking. */
-static gboolean push_frame(SimBoard *board, gboolean with_fp)
+void sim_exception_preserve_fp(SimBoard *board)
 {
     uc_engine *uc = board->core.uc;
+    guint8 *room = sim_bus_memory(board, board->nvic.fpcar, FP_FRAME_SIZE - FRAME_S0, TRUE);
+
+    board->nvic.fpccr &= ~SIM_FPCCR_LSPACT;
+    if (room == NULL)
+        return;
+    for (int i = 0; i < 16; i++)
+        sim_put_le(room + 4 * i, 4, sim_cpu_get(uc, UC_ARM_REG_S0 + i));
+    sim_put_le(room + FRAME_FPSCR - FRAME_S0, 4, sim_cpu_get(uc, UC_ARM_REG_FPSCR));
+}
+
+static gboolean push_frame(SimBoard *board, guint32 exc_return)
+{
+    uc_engine *uc = board->core.uc;
+    gboolean with_fp = !(exc_return & RETURN_BASIC_FRAME);
     guint32 size = with_fp ? FP_FRAME_SIZE : BASIC_FRAME_SIZE;
     guint32 sp = sim_cpu_get(uc, UC_ARM_REG_SP);
-    guint32 xpsr = sim_cpu_get(uc, UC_ARM_REG_XPSR) | SIM_XPSR_THUMB | (sp & 4 ? XPSR_PADDED : 0);
+    gboolean padded = (sp & 4) != 0;
+    guint32 xpsr = sim_cpu_get(uc, UC_ARM_REG_XPSR) | SIM_XPSR_THUMB | (padded ? XPSR_PADDED : 0);
 
     sp = (sp - size) & ~7U;
     guint8 *frame = sim_bus_memory(board, sp, size, TRUE);
@@ -44,11 +58,14 @@ static gboolean push_frame(SimBoard *board, gboolean with_fp)
     sim_put_le(frame + FRAME_PC, 4, board->core.pc);
     sim_put_le(frame + FRAME_XPSR, 4, xpsr);
     if (with_fp) {
-        for (int i = 0; i < 16; i++)
-            sim_put_le(frame + FRAME_S0 + 4 * i, 4, sim_cpu_get(uc, UC_ARM_REG_S0 + i));
-        sim_put_le(frame + FRAME_FPSCR, 4, sim_cpu_get(uc, UC_ARM_REG_FPSCR));
+        board->nvic.fpcar = sp + FRAME_S0;
+        board->nvic.fpccr |= SIM_FPCCR_LSPACT;
+        if (!(board->nvic.fpccr & SIM_FPCCR_LSPEN))
+            sim_exception_preserve_fp(board);
     }
     sim_cpu_set(uc, UC_ARM_REG_SP, sp);
+    sim_calls_interrupt(
+        board, &(SimCall){board->core.pc, sp, with_fp, padded, (exc_return & RETURN_TO_PSP) != 0});
     return TRUE;
 }
 
@@ -64,13 +81,17 @@ static gboolean pop_frame(SimBoard *board, guint32 exc_return)
     if (frame == NULL)
         return FALSE;
     guint32 xpsr = sim_get_le(frame + FRAME_XPSR, 4);
-    if (((xpsr & SIM_XPSR_EXCEPTION) == 0) != ((exc_return & RETURN_TO_THREAD) != 0))
+    guint resumed = xpsr & SIM_XPSR_EXCEPTION;
+    if (resumed >= SIM_EXCEPTIONS || (resumed == 0) != ((exc_return & RETURN_TO_THREAD) != 0))
         return FALSE;
 
     for (guint i = 0; i < G_N_ELEMENTS(frame_registers); i++)
         sim_cpu_set(uc, frame_registers[i], sim_get_le(frame + 4 * i, 4));
-    board->core.pc = sim_get_le(frame + FRAME_PC, 4) & ~1U;
-    if (with_fp) {
+    sim_core_jump(board, sim_get_le(frame + FRAME_PC, 4));
+    sim_calls_resume(board, sp, board->core.pc);
+    if (with_fp && (board->nvic.fpccr & SIM_FPCCR_LSPACT)) {
+        board->nvic.fpccr &= ~SIM_FPCCR_LSPACT; /* the registers were never saved, nor changed */
+    } else if (with_fp) {
         for (int i = 0; i < 16; i++)
             sim_cpu_set(uc, UC_ARM_REG_S0 + i, sim_get_le(frame + FRAME_S0 + 4 * i, 4));
         sim_cpu_set(uc, UC_ARM_REG_FPSCR, sim_get_le(frame + FRAME_FPSCR, 4));
@@ -89,22 +110,24 @@ static void enter(SimBoard *board, guint number, guint cycles)
     guint32 control = sim_cpu_get(uc, UC_ARM_REG_CONTROL);
     guint32 exc_return = RETURN_FIXED_BITS;
     guint32 handler = 0;
+    guint preempted = board->nvic.current;
 
+    if (!(control & SIM_CONTROL_FPCA))
+        exc_return |= RETURN_BASIC_FRAME;
+    if (preempted == 0)
+        exc_return |= RETURN_TO_THREAD | (control & SIM_CONTROL_SPSEL ? RETURN_TO_PSP : 0);
     if (!sim_bus_read(board, board->nvic.vtor + 4 * number, 4, SIM_FIRMWARE, &handler) ||
-        !push_frame(board, (control & SIM_CONTROL_FPCA) != 0)) {
+        !push_frame(board, exc_return)) {
         sim_core_set_state(board, SIM_CORE_LOCKED_UP);
         return;
     }
-    if (!(control & SIM_CONTROL_FPCA))
-        exc_return |= RETURN_BASIC_FRAME;
-    if (board->nvic.current == 0)
-        exc_return |= RETURN_TO_THREAD | (control & SIM_CONTROL_SPSEL ? RETURN_TO_PSP : 0);
 
     sim_cpu_set_mode(uc, number, control & SIM_CONTROL_NPRIV);
     sim_cpu_set(uc, UC_ARM_REG_LR, exc_return);
-    board->core.pc = handler & ~1U;
+    sim_core_jump(board, handler);
     sim_nvic_activate(board, number);
     sim_core_stall(board, board->core.pc, cycles);
+    sim_durations_enter(board, number, preempted);
     sim_dwt_trace_exception(board, number, SIM_EXCEPTION_ENTERED);
 }
 
@@ -126,6 +149,7 @@ void sim_exception_return(SimBoard *board, guint32 exc_return)
         return;
     }
     sim_nvic_deactivate(board, number, sim_cpu_get(uc, UC_ARM_REG_IPSR));
+    sim_durations_exit(board, number);
     sim_dwt_trace_exception(board, number, SIM_EXCEPTION_EXITED);
 
     /* Unstacking and stacking again leaves the same frame as tail-chaining does. */

@@ -8,5 +8,8 @@ void sim_exception_enter(SimBoard *board, guint number);
 void sim_exception_return(SimBoard *board, guint32 exc_return);
 void sim_exception_call_supervisor(SimBoard *board);
 
+/* Fills the room that lazy stacking reserved. This one may be called from a hook. */
+void sim_exception_preserve_fp(SimBoard *board);
+
 /* Every fault escalates to HardFault, or to lock-up where that cannot be taken. */
 void sim_exception_fault(SimBoard *board);

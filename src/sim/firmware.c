@@ -52,6 +52,52 @@ static gboolean load_sections(SimBoard *board, Elf *elf, const char *file, gsize
     return TRUE;
 }
 
+static gboolean find_symbol(Elf *elf, const char *name, guint64 *address)
+{
+    for (Elf_Scn *scn = elf_nextscn(elf, NULL); scn != NULL; scn = elf_nextscn(elf, scn)) {
+        GElf_Shdr section;
+        GElf_Sym symbol;
+
+        if (gelf_getshdr(scn, &section) == NULL || section.sh_type != SHT_SYMTAB)
+            continue;
+        for (int i = 1; gelf_getsym(elf_getdata(scn, NULL), i, &symbol) != NULL; i++) {
+            if (g_strcmp0(elf_strptr(elf, section.sh_link, symbol.st_name), name) == 0) {
+                *address = symbol.st_value;
+                return TRUE;
+            }
+        }
+    }
+    return FALSE;
+}
+
+static gboolean parse_number(const char *text, guint64 *number)
+{
+    gboolean hex = g_str_has_prefix(text, "0x");
+
+    return g_ascii_string_to_unsigned(text + (hex ? 2 : 0), hex ? 16 : 10, 0, G_MAXUINT32, number,
+                                      NULL);
+}
+
+static gboolean start_watch(SimBoard *board, Elf *elf, GError **error)
+{
+    const char *text = board->config->watch;
+
+    if (text == NULL)
+        return TRUE;
+
+    const char *plus = strchr(text, '+');
+    g_autofree char *base = g_strndup(text, strcspn(text, "+"));
+    guint64 address = 0;
+    guint64 offset = 0;
+
+    if (!parse_number(base, &address) && (*base == '\0' || !find_symbol(elf, base, &address)))
+        return load_error(error, "it has no symbol '%s' for --watch", base);
+    if ((plus != NULL && !parse_number(plus + 1, &offset)) ||
+        !sim_watch_start(board, address + offset))
+        return load_error(error, "--watch needs a word in memory, not '%s'", text);
+    return TRUE;
+}
+
 static gboolean load(SimBoard *board, char *file, gsize size, GError **error)
 {
     GElf_Ehdr header;
@@ -63,7 +109,7 @@ static gboolean load(SimBoard *board, char *file, gsize size, GError **error)
     if (header.e_machine != EM_ARM || header.e_ident[EI_CLASS] != ELFCLASS32 ||
         header.e_ident[EI_DATA] != ELFDATA2LSB)
         return load_error(error, "it is not for 32-bit little-endian Arm; give Cortex-M firmware");
-    return load_sections(board, elf, file, size, error);
+    return load_sections(board, elf, file, size, error) && start_watch(board, elf, error);
 }
 
 gboolean sim_firmware_load(SimBoard *board, const char *path, GError **error)

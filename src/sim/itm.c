@@ -95,6 +95,7 @@ static SimPacketFate send_source(SimBoard *board, guint64 cycle, guint8 header, 
         return SIM_PACKET_BLOCKED;
     if (!has_room(board, cycle, 1 + size)) {
         board->itm.overflowed = TRUE;
+        board->truth.packets_dropped++;
         return SIM_PACKET_DROPPED;
     }
     report_overflow(board, cycle);

@@ -4,6 +4,7 @@ sim_sources = files(
   'blocks.c',
   'board.c',
   'bus.c',
+  'calls.c',
   'capture.c',
   'chips.c',
   'cmsis-dap-commands.c',
@@ -11,6 +12,7 @@ sim_sources = files(
   'cmsis-dap-swo.c',
   'cmsis-dap.c',
   'command.c',
+  'comparators.c',
   'config.c',
   'core.c',
   'cores.c',
@@ -19,6 +21,7 @@ sim_sources = files(
   'debug.c',
   'descriptors.c',
   'dp.c',
+  'durations.c',
   'dwt.c',
   'events.c',
   'exception.c',
@@ -46,6 +49,7 @@ sim_sources = files(
   'stm32f4.c',
   'stm32g0.c',
   'stm32h7.c',
+  'stm32u5.c',
   'swd.c',
   'systick.c',
   'testbed.c',
@@ -54,6 +58,7 @@ sim_sources = files(
   'uart.c',
   'usb.c',
   'usbfs.c',
+  'watch.c',
 )
 
 sim_dep = declare_dependency(

@@ -24,6 +24,7 @@ enum {
     CPACR = 0xD88,
     STIR = 0xF00,
     FPCCR = 0xF34,
+    FPCAR = 0xF38,
     MVFR0 = 0xF40,
     MVFR1 = 0xF44,
     DAUTHSTATUS = 0xFB8,
@@ -192,6 +193,8 @@ static guint32 *find_plain(SimNvic *nvic, guint32 offset)
         return &nvic->cpacr;
     case FPCCR:
         return &nvic->fpccr;
+    case FPCAR:
+        return &nvic->fpcar;
     default:
         return NULL;
     }

@@ -17,6 +17,8 @@ enum {
 };
 
 #define SIM_SCR_SLEEPONEXIT SIM_BIT(1)
+#define SIM_FPCCR_LSPACT SIM_BIT(0)
+#define SIM_FPCCR_LSPEN SIM_BIT(30)
 
 /* A bit for each exception number. */
 typedef struct {
@@ -24,7 +26,7 @@ typedef struct {
 } SimExceptionSet;
 
 typedef struct {
-    guint32 prigroup, vtor, scr, ccr, shcsr, cpacr, fpccr;
+    guint32 prigroup, vtor, scr, ccr, shcsr, cpacr, fpccr, fpcar;
     SimExceptionSet enabled;
     SimExceptionSet pending;
     SimExceptionSet active;

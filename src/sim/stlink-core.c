@@ -10,9 +10,11 @@
 #define DHCSR_RUN 0xA05F0001
 #define DHCSR_HALT 0xA05F0003
 #define DHCSR_STEP 0xA05F0005
+#define DHCSR_S_REGRDY SIM_BIT(16)
 #define DHCSR_S_HALT SIM_BIT(17)
 #define DCRSR_WRITE SIM_BIT(16)
 #define ALL_REGISTERS 21
+#define READY_POLLS 100
 
 guint8 stlink_core_status(Stlink *self, const guint8 *request, guint8 *reply)
 {
@@ -42,10 +44,21 @@ guint8 stlink_reset_system(Stlink *self, const guint8 *request, guint8 *reply)
     return stlink_poke(self, AIRCR, AIRCR_SYSTEM_RESET);
 }
 
+/* A running core never gets ready. Nothing says that the probe reports it, so it does not. */
+static guint8 transfer_register(Stlink *self, guint32 dcrsr)
+{
+    guint32 dhcsr = 0;
+    guint8 status = stlink_poke(self, DCRSR, dcrsr);
+
+    for (guint i = 0; i < READY_POLLS && status == STLINK_OK && !(dhcsr & DHCSR_S_REGRDY); i++)
+        status = stlink_peek(self, DHCSR, &dhcsr);
+    return status;
+}
+
 static guint8 read_register(Stlink *self, guint selector, guint8 *bytes)
 {
     guint32 value = 0;
-    guint8 status = stlink_poke(self, DCRSR, selector);
+    guint8 status = transfer_register(self, selector);
 
     if (status == STLINK_OK)
         status = stlink_peek(self, DCRDR, &value);
@@ -62,7 +75,7 @@ guint8 stlink_write_register(Stlink *self, const guint8 *request, guint8 *reply)
 {
     guint8 status = stlink_poke(self, DCRDR, sim_get_le(request + 3, 4));
 
-    return status == STLINK_OK ? stlink_poke(self, DCRSR, DCRSR_WRITE | request[2]) : status;
+    return status == STLINK_OK ? transfer_register(self, DCRSR_WRITE | request[2]) : status;
 }
 
 guint8 stlink_read_all_registers(Stlink *self, const guint8 *request, guint8 *reply)

@@ -2,6 +2,7 @@
 
 #define DBGMCU_IDCODE 0x0
 #define CR_DBG_SLEEP SIM_BIT(0)
+#define RCC_CR 0x00
 #define GPIOBEN SIM_BIT(1)
 
 #define GPIO_MODER 0x00
@@ -13,6 +14,8 @@
 #define MODE_OUTPUT 1U
 #define MODE_ALTERNATE 2U
 #define SWO_PIN 3
+
+const SimSetting stm32_dbgmcu_settings[] = {{"DBGMCU_CR", STM32_DBGMCU_CR, ~0U}, {NULL}};
 
 const SimSetting stm32_gpiob_settings[] = {
     {"GPIOB_MODER", GPIO_MODER, ~0U},
@@ -79,6 +82,30 @@ void stm32_dbgmcu_write(SimBoard *board, const SimWrite *write)
 guint32 stm32_rcc_read(SimBoard *board, guint32 offset, SimOrigin origin)
 {
     return stm32_of(board)->rcc[offset / 4];
+}
+
+/* Oscillators and the clock switch are ready at once, so that start-up code gets past them. The
+ * clock itself stays as the options set it. */
+void stm32_rcc_write(SimBoard *board, const SimWrite *write)
+{
+    const Stm32Family *family = family_of(board);
+    guint32 *reg = &stm32_of(board)->rcc[write->offset / 4];
+    guint32 requests = 0;
+    guint shift = 1;
+
+    if (write->offset == RCC_CR) {
+        requests = family->oscillators;
+    } else if (write->offset == family->cfgr) {
+        shift = family->switch_bits;
+        requests = SIM_BIT(shift) - 1;
+    }
+    *reg = sim_merge(*reg, write, G_MAXUINT32);
+    *reg = (*reg & ~(requests << shift)) | (*reg & requests) << shift;
+}
+
+guint32 stm32_vendor_rom_table_read(SimBoard *board, guint32 offset, SimOrigin origin)
+{
+    return sim_vendor_rom_table_word(board->chip->ports[0].rom_table, offset);
 }
 
 static gboolean gpiob_clocked(const SimBoard *board)

@@ -14,7 +14,7 @@
 #define RCC_PLLCFGR 0x04
 #define RCC_CFGR 0x08
 #define RCC_AHB1ENR 0x30
-#define RCC_CR_OSCILLATORS_ON 0x05010001U /* each has its ready flag one bit above */
+#define RCC_CR_OSCILLATORS_ON 0x05010001U
 
 static void reset(SimBoard *board)
 {
@@ -34,19 +34,6 @@ static guint32 trace_clock_hz(const SimBoard *board)
 static gboolean swo_pin_connected(const SimBoard *board)
 {
     return (stm32_dbgmcu_cr(board) & CR_TRACE_MODE) == 0 && stm32_pb3_is_swo(board);
-}
-
-/* Oscillators and the clock switch are ready at once, so that start-up code gets past them. The
- * clock itself stays as the options set it. */
-static void rcc_write(SimBoard *board, const SimWrite *write)
-{
-    guint32 *reg = &stm32_of(board)->rcc[write->offset / 4];
-
-    *reg = sim_merge(*reg, write, G_MAXUINT32);
-    if (write->offset == RCC_CR)
-        *reg = (*reg & ~(RCC_CR_OSCILLATORS_ON << 1)) | (*reg & RCC_CR_OSCILLATORS_ON) << 1;
-    else if (write->offset == RCC_CFGR)
-        *reg = (*reg & ~0xCU) | (*reg & 3) << 2;
 }
 
 static guint32 factory_read(SimBoard *board, guint32 offset, SimOrigin origin)
@@ -72,7 +59,7 @@ static const SimDevice rcc = {
     .base = RCC_BASE,
     .size = 0x90,
     .read = stm32_rcc_read,
-    .write = rcc_write,
+    .write = stm32_rcc_write,
     .settings = (const SimSetting[]){{"RCC_CR", RCC_CR, ~0U},
                                      {"RCC_PLLCFGR", RCC_PLLCFGR, ~0U},
                                      {"RCC_CFGR", RCC_CFGR, ~0U},
@@ -105,8 +92,8 @@ const SimChip sim_stm32f4 = {
     .devices = (const SimDevice *const[]){&dbgmcu, &rcc, &gpiob, &rom_table, &factory_data,
                                           &absent_etm, &other_peripherals, NULL},
     .state_size = sizeof(Stm32),
-    .details =
-        &(const Stm32Family){0x10076000 | DEVICE_ID, 0xE7, RCC_BASE, RCC_AHB1ENR, GPIOB_BASE},
+    .details = &(const Stm32Family){0x10076000 | DEVICE_ID, 0xE7, RCC_BASE, RCC_AHB1ENR, GPIOB_BASE,
+                                    RCC_CR_OSCILLATORS_ON, RCC_CFGR, 2},
     .reset = reset,
     .clocked_in_sleep = stm32_clocked_in_sleep,
     .trace_clock_hz = trace_clock_hz,

@@ -21,7 +21,7 @@
 #define RCC_PLLCFGR 0x2C
 #define RCC_PLL1DIVR 0x30
 #define RCC_AHB4ENR 0xE0
-#define RCC_CR_OSCILLATORS_ON 0x15011080U /* each has its ready flag one bit above */
+#define RCC_CR_OSCILLATORS_ON 0x15011080U
 #define SOURCE_PLL 3U
 #define PLLCFGR_DIVR1EN SIM_BIT(18)
 
@@ -81,17 +81,6 @@ static gboolean swo_pin_connected(const SimBoard *board)
            stm32_pb3_is_swo(board);
 }
 
-static void rcc_write(SimBoard *board, const SimWrite *write)
-{
-    guint32 *reg = &stm32_of(board)->rcc[write->offset / 4];
-
-    *reg = sim_merge(*reg, write, G_MAXUINT32);
-    if (write->offset == RCC_CR)
-        *reg = (*reg & ~(RCC_CR_OSCILLATORS_ON << 1)) | (*reg & RCC_CR_OSCILLATORS_ON) << 1;
-    else if (write->offset == RCC_CFGR)
-        *reg = (*reg & ~0x38U) | (*reg & 7) << 3;
-}
-
 /* Whether a write gets past the block's clock and lock to one of its other registers. */
 static gboolean admit(SimBoard *board, const char *name, gboolean *unlocked, const SimWrite *write)
 {
@@ -139,11 +128,6 @@ static void funnel_write(SimBoard *board, const SimWrite *write)
             sim_merge(state->funnel ^ FUNNEL_HOLD_TIME, write, 0xF03) ^ FUNNEL_HOLD_TIME;
 }
 
-static guint32 vendor_rom_table_read(SimBoard *board, guint32 offset, SimOrigin origin)
-{
-    return sim_vendor_rom_table_word(VENDOR_ROM_TABLE, offset);
-}
-
 static gboolean access_debug_apb(SimBoard *board, guint32 address, guint size, gboolean write,
                                  guint32 *value)
 {
@@ -156,15 +140,8 @@ static gboolean access_debug_apb(SimBoard *board, guint32 address, guint size, g
     return done;
 }
 
-static const SimDevice dbgmcu = {
-    .name = "DBGMCU",
-    .base = DEBUG_BASE + 0x1000,
-    .size = G_SIZEOF_MEMBER(Stm32, dbgmcu),
-    .read = stm32_dbgmcu_read,
-    .write = stm32_dbgmcu_write,
-    .settings = (const SimSetting[]){{"DBGMCU_CR", STM32_DBGMCU_CR, ~0U}, {NULL}},
-    .words_only = TRUE,
-};
+static const SimDevice dbgmcu =
+    STM32_DBGMCU(DEBUG_BASE + 0x1000, G_SIZEOF_MEMBER(Stm32, dbgmcu), stm32_dbgmcu_write);
 
 static const SimDevice swo = {
     .name = "The SWO block",
@@ -199,7 +176,7 @@ static const SimDevice rcc = {
     .base = RCC_BASE,
     .size = G_SIZEOF_MEMBER(Stm32, rcc),
     .read = stm32_rcc_read,
-    .write = rcc_write,
+    .write = stm32_rcc_write,
     .settings = (const SimSetting[]){{"RCC_CR", RCC_CR, ~0U},
                                      {"RCC_CFGR", RCC_CFGR, ~0U},
                                      {"RCC_PLLCFGR", RCC_PLLCFGR, ~0U},
@@ -209,15 +186,7 @@ static const SimDevice rcc = {
     .system_bus = TRUE,
 };
 
-static const SimDevice vendor_rom_table = {
-    .name = "The vendor's ROM table",
-    .base = VENDOR_ROM_TABLE,
-    .size = 0x1000,
-    .read = vendor_rom_table_read,
-    .coresight_pid = SIM_CORESIGHT_PID(STM32_JEP106, DEVICE_ID),
-    .coresight_class = 0x1,
-};
-
+static const SimDevice vendor_rom_table = STM32_VENDOR_ROM_TABLE(VENDOR_ROM_TABLE, DEVICE_ID);
 static const SimDevice gpiob = STM32_GPIOB(GPIOB_BASE);
 static const SimDevice rom_table = SIM_CORE_ROM_TABLE(0x43B, 0x4C7);
 static const SimDevice other_peripherals = {"A peripheral", 0x40000000, 0x1C020000};
@@ -247,8 +216,8 @@ const SimChip sim_stm32h7 = {
                                           &rom_table, &absent_tpiu, &other_peripherals, NULL},
     .own_swo_block = TRUE,
     .state_size = sizeof(State),
-    .details =
-        &(const Stm32Family){0x20036000 | DEVICE_ID, 0x107001BF, RCC_BASE, RCC_AHB4ENR, GPIOB_BASE},
+    .details = &(const Stm32Family){0x20036000 | DEVICE_ID, 0x107001BF, RCC_BASE, RCC_AHB4ENR,
+                                    GPIOB_BASE, RCC_CR_OSCILLATORS_ON, RCC_CFGR, 3},
     .reset = reset,
     .clocked_in_sleep = stm32_clocked_in_sleep,
     .trace_clock_hz = trace_clock_hz,

@@ -5,9 +5,22 @@
  */
 #pragma once
 
+#include "sim/blocks.h"
 #include "sim/bus.h"
+#include "sim/cpu.h"
 
 #define SIM_DWT_COMPARATORS 4
+#define SIM_DWT_COUNTER_ENABLES 0x003E0000U /* in DWT_CTRL */
+
+typedef struct {
+    guint32 comp, mask, function;
+    gboolean matched;
+
+    /* While it traces. */
+    uc_hook hook;
+    SimBoard *board;
+    guint32 first; /* the lowest address that matches */
+} SimComparator;
 
 typedef struct {
     guint32 ctrl;
@@ -19,7 +32,8 @@ typedef struct {
     gboolean sampling; /* switched on, even if the clock is stopped at the moment */
     gboolean firmware_counts;
     gboolean unlocked;
-    guint32 comparators[SIM_DWT_COMPARATORS][4];
+    guint8 counters[SIM_COUNTERS];
+    SimComparator comparators[SIM_DWT_COMPARATORS];
 } SimDwt;
 
 typedef enum {
@@ -30,9 +44,15 @@ typedef enum {
 
 extern const SimDevice sim_dwt_device;
 
-void sim_dwt_run(SimBoard *board);    /* handles the taps within the core's current span */
+void sim_dwt_run(SimBoard *board);    /* handles the taps and events of the core's current span */
 void sim_dwt_update(SimBoard *board); /* after anything that may start or stop its clock */
 void sim_dwt_trace_exception(SimBoard *board, guint number, SimExceptionEvent event);
+gboolean sim_dwt_traces_exceptions(const SimBoard *board);
+
+/* `offset` counts from the comparator's first register. */
+guint32 sim_comparator_read(SimBoard *board, guint index, guint32 offset, SimOrigin origin);
+void sim_comparator_write(SimBoard *board, guint index, guint32 offset, guint32 value);
+void sim_comparators_power_off(SimBoard *board);
 
 typedef struct {
     guint32 tcr, ter, tpr;

@@ -2,7 +2,6 @@
 
 #include "sim/board.h"
 
-#include <json-glib/json-glib.h>
 #include <stdio.h>
 
 #define MAX_VIOLATIONS 100
@@ -83,9 +82,14 @@ void sim_truth_forget_all_settings(SimBoard *board)
     g_array_set_size(board->truth.touched, 0);
 }
 
-static void set_hex(JsonObject *object, const char *name, guint32 value)
+char *sim_truth_hex(guint32 value)
 {
-    g_autofree char *text = g_strdup_printf("0x%08x", value);
+    return g_strdup_printf("0x%08x", value);
+}
+
+void sim_truth_set_hex(JsonObject *object, const char *name, guint32 value)
+{
+    g_autofree char *text = sim_truth_hex(value);
 
     json_object_set_string_member(object, name, text);
 }
@@ -98,34 +102,31 @@ static int compare_blocks(gconstpointer left, gconstpointer right)
     return (a > b) - (a < b);
 }
 
-typedef enum {
-    PART_ALL,
-    PART_TRACED,
-    PART_POLLED
-} Part;
-
-static gint64 part_of(const SimBoard *board, SimTally tally, Part part)
+gint64 sim_truth_part(const SimBoard *board, SimTally tally, SimPart part)
 {
     sim_tally_add(&tally, 0, FALSE, board->truth.polls);
-    if (part == PART_POLLED)
+    if (part == SIM_PART_POLLED)
         return tally.at_last_poll - tally.at_first_poll;
-    return part == PART_TRACED ? tally.traced : tally.all;
+    return part == SIM_PART_TRACED ? tally.traced : tally.all;
 }
 
-static JsonObject *describe_cycles(SimBoard *board, Part part)
+static JsonObject *describe_cycles(SimBoard *board, SimPart part)
 {
     g_autoptr(GList) blocks = g_list_sort(sim_blocks_list(board->core.blocks), compare_blocks);
     JsonObject *object = json_object_new();
     JsonObject *addresses = json_object_new();
-    gint64 sleep = part_of(board, board->truth.sleep, part);
+    gint64 sleep = sim_truth_part(board, board->truth.sleep, part);
     gint64 total = sleep;
 
     for (const GList *link = blocks; link != NULL; link = link->next) {
         const SimBlock *block = link->data;
-        gint64 weight = part_of(board, block->weight, part);
+        gint64 weight = sim_truth_part(board, block->weight, part);
 
         for (guint i = 0; weight != 0 && i < block->count; i++) {
-            g_autofree char *key = g_strdup_printf("0x%08x", block->instructions[i].address);
+            if (block->instructions[i].cycles == 0)
+                continue;
+
+            g_autofree char *key = sim_truth_hex(block->instructions[i].address);
             gint64 so_far = json_object_get_int_member_with_default(addresses, key, 0);
 
             json_object_set_int_member(addresses, key,
@@ -136,6 +137,18 @@ static JsonObject *describe_cycles(SimBoard *board, Part part)
     json_object_set_int_member(object, "cycles", total);
     json_object_set_int_member(object, "sleep_cycles", sleep);
     json_object_set_object_member(object, "addresses", addresses);
+    if (board->watch.word != NULL)
+        json_object_set_object_member(object, "watched", sim_watch_describe(board, part));
+    return object;
+}
+
+static JsonObject *describe_counters(const SimTruth *truth)
+{
+    static const char *const names[SIM_COUNTERS] = {"cpi", "exc", "sleep", "lsu", "fold"};
+    JsonObject *object = json_object_new();
+
+    for (guint i = 0; i < SIM_COUNTERS; i++)
+        json_object_set_int_member(object, names[i], truth->counters[i]);
     return object;
 }
 
@@ -151,8 +164,8 @@ static JsonObject *describe_changes(SimBoard *board)
         if (was != now) {
             JsonObject *change = json_object_new();
 
-            set_hex(change, "was", was);
-            set_hex(change, "now", now);
+            sim_truth_set_hex(change, "was", was);
+            sim_truth_set_hex(change, "now", now);
             json_object_set_object_member(changes, touched->setting->name, change);
         }
     }
@@ -175,19 +188,25 @@ static gboolean write_in_place(const char *path, const char *text, GError **erro
 gboolean sim_truth_save(SimBoard *board, const char *path, GError **error)
 {
     const SimTruth *truth = &board->truth;
-    g_autoptr(JsonObject) object = describe_cycles(board, PART_ALL);
+    g_autoptr(JsonObject) object = describe_cycles(board, SIM_PART_ALL);
     JsonArray *violations = json_array_new();
 
     for (guint i = 0; i < truth->violations->len; i++)
         json_array_add_string_element(violations, truth->violations->pdata[i]);
-    json_object_set_object_member(object, "traced", describe_cycles(board, PART_TRACED));
-    json_object_set_object_member(object, "polled", describe_cycles(board, PART_POLLED));
+    json_object_set_object_member(object, "traced", describe_cycles(board, SIM_PART_TRACED));
+    json_object_set_object_member(object, "polled", describe_cycles(board, SIM_PART_POLLED));
     json_object_set_int_member(object, "pcsr_reads", truth->polls);
     json_object_set_boolean_member(object, "swo_pin_claimed", truth->swo_pin_claimed);
     json_object_set_int_member(object, "halts", truth->halts);
+    json_object_set_int_member(object, "halted_cycles", truth->halted_cycles);
+    json_object_set_boolean_member(object, "halted", board->core.state == SIM_CORE_HALTED);
+    json_object_set_array_member(object, "halt_stacks", json_array_ref(board->calls.halts));
     json_object_set_int_member(object, "resets", truth->resets);
     json_object_set_int_member(object, "samples_emitted", truth->samples_emitted);
     json_object_set_int_member(object, "samples_dropped", truth->samples_dropped);
+    json_object_set_int_member(object, "packets_dropped", truth->packets_dropped);
+    json_object_set_object_member(object, "exceptions", sim_durations_describe(board));
+    json_object_set_object_member(object, "counters", describe_counters(truth));
     json_object_set_object_member(object, "changed_registers", describe_changes(board));
     json_object_set_array_member(object, "violations", violations);
 

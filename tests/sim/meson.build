@@ -1,4 +1,4 @@
-test_inputs += [swoop_sim, sim_preload, demo_elf]
+test_inputs += [swoop_sim, sim_preload, demo_elf, demo_slower_elf]
 
 foreach name : ['chatter', 'exceptions']
   test_inputs += custom_target(name + '.elf',
@@ -29,7 +29,9 @@ py_tests += [
   'sim/test_command.py',
   'sim/test_core.py',
   'sim/test_demo.py',
+  'sim/test_events.py',
   'sim/test_faults.py',
+  'sim/test_halts.py',
   'sim/test_jlink.py',
   'sim/test_stlink.py',
   'sim/test_swd.py',

@@ -4,6 +4,7 @@ import struct
 import time
 
 from socket_client import Client
+from support.firmware import assemble, run
 from support.sim import SWOOP_SIM
 
 DONE, TIMEOUT, STALL, OVERFLOW, GONE = range(5)
@@ -16,11 +17,25 @@ CPUID, AIRCR = 0xE000ED00, 0xE000ED0C
 DHCSR, DCRSR, DCRDR, DEMCR = 0xE000EDF0, 0xE000EDF4, 0xE000EDF8, 0xE000EDFC
 TPIU_ACPR, TPIU_SPPR, TPIU_FFCR = 0xE0040010, 0xE00400F0, 0xE0040304
 DBGMCU_CR, RCC_AHB1ENR, GPIOB_MODER = 0xE0042004, 0x40023830, 0x40020400
+HALT, RUN, STEP = 0xA05F0003, 0xA05F0001, 0xA05F0005
+PC = 15
+S_REGRDY = 1 << 16
 S_HALT, S_SLEEP, S_LOCKUP, S_RESET_ST = 1 << 17, 1 << 18, 1 << 19, 1 << 25
 PCSAMPLENA, EXCTRCENA = 1 << 12, 1 << 16
 CLOCK_HZ = 16_000_000
 BUILT = SWOOP_SIM.parent / "tests" / "sim"
 CHATTER = ("--elf", BUILT / "chatter.elf")
+
+
+def boot(folder, code, base=FLASH):
+    """Options that run a few instructions, which start at base + 8."""
+    text = f".word 0x20001000, start\n.thumb_func\nstart:\n{code}"
+    return "--elf", assemble(folder / "small.elf", text, base=base)
+
+
+def symbols(elf):
+    rows = map(str.split, run("arm-none-eabi-nm", elf).splitlines())
+    return {row[2]: int(row[0], 16) for row in rows if len(row) == 3}
 
 
 def interval_bits(cycles):

@@ -1,6 +1,7 @@
 """Reads SWO bytes strictly, sharing nothing with the simulator or with Swoop's decoder."""
 
-SOURCES = {0x17: "pc", 0x15: "sleep", 0x0E: "exception"}
+SOURCES = {0x17: "pc", 0x15: "sleep", 0x0E: "exception", 0x05: "wrap",
+           0x8F: "write0", 0x9F: "write1", 0x9D: "byte-write1", 0x5E: "address1"}
 
 
 class Garbage(Exception):
@@ -35,6 +36,19 @@ def packets(data):
 
 def values(found, *kinds):
     return [value for kind, value in found if kind in kinds]
+
+
+def timed(found):
+    """Returns (ticks, kind, value) for each packet that a timestamp follows."""
+    result, waiting, now = [], [], 0
+    for kind, value in found:
+        if kind == "time":
+            now += value
+            result += [(now, *packet) for packet in waiting]
+            waiting = []
+        else:
+            waiting.append((kind, value))
+    return result
 
 
 def unframe(data):

@@ -6,18 +6,9 @@ import time
 import pytest
 
 from stlink_client import (AIRCR, BUILT, CHATTER, CPUID, DBGMCU_CR, DCRDR, DCRSR, DEMCR, DHCSR,
-                           DWT_CTRL, DWT_CYCCNT, DWT_PCSR, FLASH, GPIOB_MODER, RAM, RCC_AHB1ENR,
-                           S_HALT, S_LOCKUP, S_RESET_ST, S_SLEEP, Stlink, wait_until)
-from support.firmware import assemble
-
-HALT, RUN, STEP = 0xA05F0003, 0xA05F0001, 0xA05F0005
-PC = 15
-
-
-def boot(folder, code, base=FLASH):
-    """Options that run a few instructions, which start at base + 8."""
-    text = f".word 0x20001000, start\n.thumb_func\nstart:\n{code}"
-    return "--elf", assemble(folder / "small.elf", text, base=base)
+                           DWT_CTRL, DWT_CYCCNT, DWT_PCSR, FLASH, GPIOB_MODER, HALT, PC, RAM,
+                           RCC_AHB1ENR, RUN, S_HALT, S_LOCKUP, S_RESET_ST, S_SLEEP, STEP, Stlink,
+                           boot, wait_until)
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +74,8 @@ def test_halts_steps_and_resumes(tmp_path):
         assert probe.read(DWT_PCSR) == 0xFFFFFFFF
         assert probe.read(DWT_CYCCNT) == probe.read(DWT_CYCCNT)
 
+        probe.write(DCRDR, FLASH + 8)
+        probe.write(DCRSR, 1 << 16 | PC)
         probe.write(DCRDR, 100)
         probe.write(DCRSR, 1 << 16)
         for expected in [(101, 10), (103, 12), (103, 8), (104, 10)]:

@@ -2,22 +2,22 @@
 
 import re
 import subprocess
+import time
 
-from stlink_client import DBGMCU_CR, Stlink, wait_until
+from stlink_client import (DBGMCU_CR, DHCSR, EXCTRCENA, HALT, ITM_TCR, ITM_TER, PCSAMPLENA, RUN,
+                           Stlink, symbols, wait_until)
 from support.sim import SWOOP_SIM, demo_elf, function_cycles
+from swo_reader import packets, values
 
 TURN_MS = 3000
 HOTTEST = ["fir_filter", "fft_transform", "autocorrelate", "crc32"]
-
-
-def address_of(symbol):
-    listing = subprocess.check_output(["arm-none-eabi-nm", demo_elf()], text=True)
-    return int(re.search(rf"^(\w+) . {symbol}$", listing, re.MULTILINE)[1], 16)
+THREADS = {"analysis": "analysis_thread", "modbus": "modbus_thread", "logger": "logger_thread",
+           "idle": "prvIdleTask"}
 
 
 def run_turn(turn):
     """Sets the firmware's clock to the start of a turn, and returns the truth of part of it."""
-    uptime = address_of("uptime_ms")
+    uptime = symbols(demo_elf())["uptime_ms"]
     with Stlink() as probe:
         probe.write(DBGMCU_CR, 1)
         wait_until(lambda: probe.read(uptime) > 0)
@@ -37,6 +37,47 @@ def test_the_hotspot_moves_while_the_load_stays_moderate():
         assert 0.3 < 1 - truth["sleep_cycles"] / truth["cycles"] < 0.9
         visible |= {name for name, count in cycles.items() if count > truth["cycles"] / 500}
     assert len(visible) >= 15 and {"ADC_IRQHandler", "USART2_IRQHandler"} <= visible
+
+
+def test_threads_interrupts_and_text_fit_a_link_of_2_mbaud():
+    at = symbols(demo_elf())
+    with Stlink("--probe", "stlink-v3", "--watch", "pxCurrentTCB") as probe:
+        probe.start_trace(interval=4096, buffer=16384, sources=PCSAMPLENA | EXCTRCENA, changes={
+            ITM_TCR: 0x1000F, ITM_TER: 1, 0xE0001020: at["pxCurrentTCB"], 0xE0001028: 0xD})
+        data, end = b"", probe.read(at["uptime_ms"]) + 1100
+        while probe.read(at["uptime_ms"]) < end:
+            data += probe.poll_trace()
+            time.sleep(0.002)
+        found = packets(data + probe.capture(0))
+    truth, switches = probe.truth, values(found, "write0")
+
+    assert set(switches) == {at[name] for name in THREADS}
+    assert truth["packets_dropped"] < len(switches) / 20
+    assert re.search(rb"\n\d+ ms: level \d+ mg, ", bytes(values(found, "port0")))
+    assert set(truth["exceptions"]) == {"14", "15", "19", "34", "54"}
+    assert truth["exceptions"]["19"]["own"]["min"] >= 280
+    assert {int(value, 16) for value, row in truth["watched"].items() if row["sleep_cycles"]} == {
+        at["idle"]}
+
+
+def test_true_stacks_follow_the_threads():
+    at = symbols(demo_elf())
+    with Stlink("--watch", "pxCurrentTCB") as probe:
+        probe.write(DBGMCU_CR, 1)
+        wait_until(lambda: probe.read(at["uptime_ms"]) > 0)
+        end, count = probe.read(at["uptime_ms"]) + 200, 0
+        while probe.read(at["uptime_ms"]) < end or count < 500:
+            count += 1
+            probe.write(DHCSR, HALT)
+            probe.write(DHCSR, RUN)
+    roots = {}
+    for halt in probe.truth["halt_stacks"]:
+        if halt["exception"] == 0:
+            roots.setdefault(int(halt["watched"], 16), {})[halt["frames"][-1]] = 1
+    assert len(roots) >= 3
+    for tcb, addresses in roots.items():
+        assert list(function_cycles(demo_elf(), {"addresses": addresses})) == [
+            entry for name, entry in THREADS.items() if at[name] == tcb]
 
 
 def test_sources_lie_beside_the_elf_under_relative_paths():

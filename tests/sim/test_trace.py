@@ -155,12 +155,13 @@ def test_stimulus_ports():
 
 
 def test_exception_trace_shows_tail_chaining():
-    systick, adc, usart = 15, 16 + 18, 16 + 38
+    letters = {14: "p", 15: "s", 16 + 3: "r", 16 + 18: "a", 16 + 38: "u"}
     data, _ = record(0.3, baud=16_000_000, sources=EXCTRCENA)
-    names = {0x1000 | systick: "S", 0x2000 | systick: "s", 0x1000 | adc: "A", 0x2000 | adc: "a",
-             0x1000 | usart: "U", 0x2000 | usart: "u", 0x3000: " "}
-    ticks = "".join(names[value] for value in values(packets(data), "exception")).split()
-    assert set(ticks[1:-1]) == {"SsAa", "SsAaUu"}
+    names = {0x3000: " "}
+    for number, letter in letters.items():
+        names |= {0x1000 | number: letter.upper(), 0x2000 | number: letter, 0x3000 | number: "-"}
+    runs = "".join(names[value] for value in values(packets(data), "exception")).split()
+    assert {"SsAa", "SsAaUuPp", "Pp"} <= set(runs)
 
 
 def test_set_up_out_of_order():

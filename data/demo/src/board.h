@@ -1,15 +1,19 @@
-/* The board: a millisecond tick, two interrupts, and sleep. */
+/* The board: a tick, three interrupts, and sleep. */
 #pragma once
 
 #include <stdint.h>
 
+#define TICK_MS 4
+
 enum {
+    RTC_WKUP_IRQn = 3,
     ADC_IRQn = 18,
     USART2_IRQn = 38,
 };
 
 void board_init(void);
 uint32_t board_uptime_ms(void);
+void irq_raise(unsigned irq);
 
 static inline void interrupts_disable(void)
 {
@@ -18,7 +22,7 @@ static inline void interrupts_disable(void)
 
 static inline void interrupts_enable(void)
 {
-    __asm__ volatile("cpsie i" ::: "memory");
+    __asm__ volatile("cpsie i; isb" ::: "memory");
 }
 
 static inline void wait_for_interrupt(void)
@@ -27,6 +31,8 @@ static inline void wait_for_interrupt(void)
 }
 
 void Reset_Handler(void);
+void PendSV_Handler(void);
 void SysTick_Handler(void);
+void RTC_WKUP_IRQHandler(void);
 void ADC_IRQHandler(void);
 void USART2_IRQHandler(void);

@@ -1,11 +1,14 @@
 #include "diagnosis.h"
 
+#include "bytes.h"
 #include "dsp.h"
 #include "fft.h"
 #include "sensor.h"
 
 #define LOW_PASS_HZ 120.0F
+#ifndef HARMONICS
 #define HARMONICS 24
+#endif
 #define SHORTEST_LAG 24
 #define LONGEST_LAG 88
 
@@ -13,6 +16,7 @@ uint16_t figures[FIGURE_COUNT];
 
 static float low_pass[FIR_TAPS];
 static float scratch[FRAME_LENGTH];
+static float envelope[FRAME_LENGTH];
 static Complex bins[FFT_LENGTH];
 static float spectrum[FFT_LENGTH / 2];
 static float shaft_hz = 50;
@@ -76,11 +80,12 @@ void diagnose_speed(const float *frame)
 }
 
 /* A damaged race is struck at a steady rate, which shows as the period of the ringing. */
-void diagnose_bearing(float *frame)
+void diagnose_bearing(const float *frame)
 {
-    biquad_filter(&high_pass[0], frame, FRAME_LENGTH);
-    biquad_filter(&high_pass[1], frame, FRAME_LENGTH);
-    envelope_follow(frame, FRAME_LENGTH);
-    autocorrelate(frame, FRAME_LENGTH, scratch, LONGEST_LAG);
+    memcpy(envelope, frame, sizeof envelope);
+    biquad_filter(&high_pass[0], envelope, FRAME_LENGTH);
+    biquad_filter(&high_pass[1], envelope, FRAME_LENGTH);
+    envelope_follow(envelope, FRAME_LENGTH);
+    autocorrelate(envelope, FRAME_LENGTH, scratch, LONGEST_LAG);
     figures[FIGURE_BEARING_HZ] = SAMPLE_RATE_HZ / find_peak(scratch, SHORTEST_LAG, LONGEST_LAG);
 }

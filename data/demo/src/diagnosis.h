@@ -20,4 +20,4 @@ void diagnosis_init(void);
 void diagnose_level(const float *frame);
 void diagnose_imbalance(const float *frame);
 void diagnose_speed(const float *frame);
-void diagnose_bearing(float *frame); /* overwrites the frame */
+void diagnose_bearing(const float *frame);

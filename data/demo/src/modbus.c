@@ -1,6 +1,7 @@
 #include "modbus.h"
 
 #include "board.h"
+#include "bytes.h"
 #include "diagnosis.h"
 #include "motor.h"
 
@@ -22,21 +23,28 @@ static const char traffic[] = ":110400000006E5\r\n:0A0300100002E1\r\n:1104000400
 static char ring[RING_LENGTH];
 static volatile uint32_t received;
 static uint32_t parsed;
+static Thread *server_thread;
 
 static ParserState state;
 static uint8_t request[16];
 static unsigned request_length;
 static volatile char transmit_register;
 
+void modbus_init(Thread *server)
+{
+    server_thread = server;
+}
+
 void USART2_IRQHandler(void)
 {
     uint32_t at = received;
 
-    for (uint32_t waiting = 16 + motor_noise() % 48; waiting > 0; waiting--) {
+    for (uint32_t waiting = 64 + motor_noise() % 128; waiting > 0; waiting--) {
         ring[at % RING_LENGTH] = traffic[at % (sizeof traffic - 1)];
         at++;
     }
     received = at;
+    thread_notify(server_thread);
 }
 
 static inline int digit_value(char c)
@@ -82,11 +90,14 @@ __attribute__((noinline)) static void modbus_answer(void)
         reply[length++] = request[1] | ILLEGAL_REQUEST;
         reply[length++] = request[1] != READ_INPUT_REGISTERS ? 1 : 2; /* function, or address */
     } else {
+        uint16_t values[FIGURE_COUNT];
+
+        memcpy(values, figures, sizeof values);
         reply[length++] = request[1];
         reply[length++] = 2 * count;
         for (unsigned i = first; i < first + count; i++) {
-            reply[length++] = figures[i] >> 8;
-            reply[length++] = figures[i];
+            reply[length++] = values[i] >> 8;
+            reply[length++] = values[i];
         }
     }
     modbus_send(reply, length);
@@ -114,13 +125,8 @@ __attribute__((noinline)) static void modbus_parse(char c)
     }
 }
 
-bool modbus_has_input(void)
-{
-    return parsed != received;
-}
-
 void modbus_poll(void)
 {
-    while (modbus_has_input())
+    while (parsed != received)
         modbus_parse(ring[parsed++ % RING_LENGTH]);
 }

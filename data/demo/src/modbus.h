@@ -1,7 +1,8 @@
 /* A Modbus ASCII server on the RS-485 port, which offers the figures as input registers. */
 #pragma once
 
-#include <stdbool.h>
+#include "kernel.h"
 
-bool modbus_has_input(void);
+/* `server` is notified whenever there is input for modbus_poll(). */
+void modbus_init(Thread *server);
 void modbus_poll(void);

@@ -1,10 +1,12 @@
 #include "recorder.h"
 
+#include "bytes.h"
 #include "sensor.h"
 
 #include <stdint.h>
 
 #define PAGE_BYTES 2048
+#define HISTORY_FRAMES 4
 #define MEDIAN_WIDTH 7
 #define RICE_BITS 8
 #define LONGEST_CODE_BITS 288
@@ -16,6 +18,8 @@ static struct {
 } page;
 
 static int16_t cleaned[FRAME_LENGTH];
+static float history[HISTORY_FRAMES][FRAME_LENGTH];
+static unsigned oldest;
 
 static inline void insert_sorted(int16_t *sorted, int count, int16_t value)
 {
@@ -70,6 +74,12 @@ __attribute__((noinline)) static uint32_t crc32(const uint8_t *bytes, int length
             crc = crc & 1 ? crc >> 1 ^ 0xEDB88320 : crc >> 1;
     }
     return ~crc;
+}
+
+void recorder_remember(const float *frame)
+{
+    memcpy(history[oldest], frame, sizeof history[0]);
+    oldest = (oldest + 1) % HISTORY_FRAMES;
 }
 
 void recorder_append(const float *frame)

@@ -3,7 +3,7 @@
 #include "board.h"
 #include "motor.h"
 
-#define FIFO_DEPTH 8
+#define FIFO_DEPTH 32
 #define RING_LENGTH 1024
 #define FRAME_STEP 249
 #define G_PER_COUNT (1.0F / 8192)
@@ -12,6 +12,7 @@ static int16_t ring[RING_LENGTH];
 static volatile uint32_t written;
 static uint32_t consumed;
 static int32_t offset_q8;
+static Thread *frame_reader;
 
 static inline int16_t saturate(int32_t value)
 {
@@ -27,13 +28,24 @@ static inline int32_t remove_offset(int32_t sample)
     return sample - offset_q8 / 256;
 }
 
+void sensor_init(Thread *reader)
+{
+    frame_reader = reader;
+}
+
 void ADC_IRQHandler(void)
 {
     uint32_t at = written;
 
-    for (int i = 0; i < FIFO_DEPTH; i++)
+    for (int i = 0; i < FIFO_DEPTH; i++) {
         ring[at++ % RING_LENGTH] = saturate(remove_offset(motor_acceleration()));
+        /* The demo board has no real-time clock, so the count of samples raises its interrupt. */
+        if (at % SAMPLE_RATE_HZ == (SAMPLE_RATE_HZ + FIFO_DEPTH) / 2)
+            irq_raise(RTC_WKUP_IRQn);
+    }
     written = at;
+    if (sensor_frame_ready())
+        thread_notify(frame_reader);
 }
 
 bool sensor_frame_ready(void)

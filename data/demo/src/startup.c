@@ -37,7 +37,9 @@ __attribute__((section(".isr_vector"), used)) static const Vector vectors[] = {
     [1] = {.handler = Reset_Handler},
     [2] = {.handler = Fault_Handler},
     [3] = {.handler = Fault_Handler},
+    [14] = {.handler = PendSV_Handler},
     [15] = {.handler = SysTick_Handler},
+    [FIRST_IRQ + RTC_WKUP_IRQn] = {.handler = RTC_WKUP_IRQHandler},
     [FIRST_IRQ + ADC_IRQn] = {.handler = ADC_IRQHandler},
     [FIRST_IRQ + USART2_IRQn] = {.handler = USART2_IRQHandler},
 };
