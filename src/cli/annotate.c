@@ -107,7 +107,7 @@ SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error)
     request->query.detail = SWOOP_DETAIL_LINES;
     g_autoptr(SwoopSession) session = swoop_cli_load(request, error);
     g_autoptr(SwoopProfile) profile =
-        session != NULL ? swoop_profile_new(session, &request->query, error) : NULL;
+        session != NULL ? swoop_cli_profile(request, session, error) : NULL;
     const SwoopFunction *function =
         profile != NULL ? swoop_profile_find_function(profile, request->operands[1], error) : NULL;
     if (function == NULL)

@@ -39,6 +39,7 @@ typedef enum {
     SWOOP_TAKES_FORMAT = 1 << 5,
     SWOOP_TAKES_ASM = 1 << 6,
     SWOOP_TAKES_LOG = 1 << 7,
+    SWOOP_TAKES_LIMIT = 1 << 8,
 } SwoopTakes;
 
 typedef struct {
@@ -62,11 +63,18 @@ SwoopSession *swoop_cli_load(const SwoopRequest *request, GError **error);
 gboolean swoop_cli_print(const char *text, GError **error);
 void swoop_cli_print_warnings(SwoopProgram *program, GPtrArray *warnings);
 
+/* The profile that the request asks for. A misspelt thread, function or event is an error. */
+SwoopProfile *swoop_cli_profile(const SwoopRequest *request, SwoopSession *session, GError **error);
+
+/* How many rows to print. */
+guint swoop_cli_limit(const SwoopRequest *request);
+
 /* Prints the profile that the request asks for. */
 gboolean swoop_cli_print_report(const SwoopRequest *request, SwoopSession *session, GError **error);
 
 SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_events(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_import(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_probes(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_record(SwoopRequest *request, GError **error);

@@ -17,13 +17,16 @@ static const SwoopCommand commands[] = {
     {"doctor", "", "Check the probe, the target, the ELF and SWO, step by step", 0,
      SWOOP_TAKES_IMAGE | SWOOP_TAKES_LIVE | SWOOP_TAKES_LOG, swoop_cli_doctor},
     {"record", "", "Record until --duration or Ctrl-C, then print the profile", 0,
-     QUERY | SWOOP_TAKES_ROWS | SWOOP_TAKES_LIVE | SWOOP_TAKES_SESSION, swoop_cli_record},
+     QUERY | SWOOP_TAKES_ROWS | SWOOP_TAKES_LIMIT | SWOOP_TAKES_LIVE | SWOOP_TAKES_SESSION,
+     swoop_cli_record},
     {"import", "FILE -o FILE.swoop", "Turn a capture into a session", 1,
      SWOOP_TAKES_IMAGE | SWOOP_TAKES_SESSION, swoop_cli_import},
     {"report", "FILE", "Print the profile of a session or a capture (- is standard input)", 1,
-     QUERY | SWOOP_TAKES_ROWS, swoop_cli_report},
+     QUERY | SWOOP_TAKES_ROWS | SWOOP_TAKES_LIMIT, swoop_cli_report},
     {"annotate", "FILE FUNCTION", "Print a function's source or instructions with their samples", 2,
      QUERY | SWOOP_TAKES_ASM, swoop_cli_annotate},
+    {"events", "FILE", "Print how often interrupts and other events occurred, and for how long", 1,
+     QUERY | SWOOP_TAKES_LIMIT, swoop_cli_events},
 };
 
 typedef struct {

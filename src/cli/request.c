@@ -25,8 +25,8 @@ static int choose(const char *option, const char *value, const char *choices, GE
     return -1;
 }
 
-#define GROUPINGS "function|inline|line|address|file" /* in the order of SwoopGrouping */
-#define OUTPUTS "table|json|csv"                      /* in the order of SwoopOutput */
+#define GROUPINGS "function|inline|line|address|file|thread" /* in the order of SwoopGrouping */
+#define OUTPUTS "table|json|csv"                             /* in the order of SwoopOutput */
 
 static gboolean parse_by(const char *option, const char *value, gpointer data, GError **error)
 {
@@ -71,6 +71,16 @@ static gboolean parse_trace_id(const char *option, const char *value, gpointer d
     return TRUE;
 }
 
+static gboolean parse_cpu(const char *option, const char *value, gpointer data, GError **error)
+{
+    guint64 cpu;
+    if (!g_ascii_string_to_unsigned(value, 10, 0, SWOOP_MAX_CORES - 1, &cpu, NULL))
+        return refuse(error, "%s takes a number from 0 to %d, not “%s”.", option,
+                      SWOOP_MAX_CORES - 1, value);
+    ((SwoopRequest *)data)->query.core = (int)cpu;
+    return TRUE;
+}
+
 static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
 {
     const struct {
@@ -91,7 +101,7 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
           "Show instructions, with the source between them", NULL}},
         {SWOOP_TAKES_ROWS,
          {"by", 0, 0, G_OPTION_ARG_CALLBACK, parse_by, "What a row is", GROUPINGS}},
-        {SWOOP_TAKES_ROWS,
+        {SWOOP_TAKES_LIMIT,
          {"limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_limit, "At most this many rows", "N"}},
         {SWOOP_TAKES_RANGE,
          {"from", 0, 0, G_OPTION_ARG_CALLBACK, parse_time,
@@ -102,6 +112,21 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
         {SWOOP_TAKES_RANGE,
          {"trace-id", 0, 0, G_OPTION_ARG_CALLBACK, parse_trace_id,
           "Which core's stream (default: the lowest id with samples)", "N"}},
+        {SWOOP_TAKES_RANGE,
+         {"cpu", 0, 0, G_OPTION_ARG_CALLBACK, parse_cpu,
+          "Only this CPU of an on-target profiler's (default: all)", "N"}},
+        {SWOOP_TAKES_RANGE,
+         {"thread", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->query.threads,
+          "Only this thread; can be repeated", "NAME"}},
+        {SWOOP_TAKES_RANGE,
+         {"running", 0, 0, G_OPTION_ARG_NONE, &self->query.running_only,
+          "Leave out the samples of threads that were waiting", NULL}},
+        {SWOOP_TAKES_RANGE,
+         {"event", 0, 0, G_OPTION_ARG_STRING, &self->query.event,
+          "Which event's samples, if several were counted", "NAME"}},
+        {SWOOP_TAKES_RANGE,
+         {"idle", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->query.idle,
+          "Count this function as idle time; can be repeated", "FUNCTION"}},
         {SWOOP_TAKES_FORMAT,
          {"format", 0, 0, G_OPTION_ARG_CALLBACK, parse_format, "How to print it", OUTPUTS}},
         {0, {"help", 'h', 0, G_OPTION_ARG_NONE, &self->help, "Show this help", NULL}},
@@ -131,6 +156,9 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
     if (query->until_ns != SWOOP_NO_TIME && query->until_ns <= MAX(query->from_ns, 0))
         return refuse(error, "--until must be later than --from.");
     self->config.keep_samples = swoop_query_has_range(query);
+    if ((command->takes & SWOOP_TAKES_LIVE) && self->config.stream == NULL &&
+        (self->by == SWOOP_BY_THREAD || query->threads != NULL))
+        self->config.threads = TRUE;
     self->query.detail = swoop_grouping_detail(self->by);
     return swoop_config_check(&self->config, error);
 }
@@ -168,6 +196,7 @@ gboolean swoop_request_parse(SwoopRequest *self, const SwoopCommand *command, ch
 void swoop_request_clear(SwoopRequest *self)
 {
     swoop_config_clear(&self->config);
+    swoop_query_clear(&self->query);
     g_free(self->log);
     g_strfreev(self->operands);
     g_clear_object(&self->stop);

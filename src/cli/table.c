@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/stats.h"
+#include "model/steps.h"
 #include "model/units.h"
 
 #define WIDEST_NAME 48
@@ -20,15 +20,24 @@ static void add_totals(GString *out, const SwoopProfile *profile)
             swoop_format_share(swoop_counts_load(counts), 1).text,
             swoop_format_share(swoop_share(counts->sleep, counts->samples).value, 1).text,
             swoop_format_share(swoop_share(counts->outside, counts->samples).value, 1).text);
+    if (counts->idle > 0)
+        g_string_append_printf(
+            out, ", idle code %s",
+            swoop_format_share(swoop_share(counts->idle, counts->samples).value, 1).text);
     if (counts->unavailable > 0)
         g_string_append_printf(out, "; %s unavailable",
                                swoop_format_count(counts->unavailable).text);
     g_string_append_c(out, '\n');
 }
 
-static char *name_of(const SwoopRow *row)
+static char *name_of(const SwoopRow *row, SwoopGrouping by)
 {
-    GString *name = g_string_new(row->short_name != NULL ? row->short_name : "(outside the ELF)");
+    GString *name = g_string_new(row->thread != NULL       ? row->thread->name
+                                 : by == SWOOP_BY_THREAD   ? SWOOP_UNKNOWN_THREAD
+                                 : row->short_name != NULL ? row->short_name
+                                                           : SWOOP_OUTSIDE_NAME);
+    if (row->idle)
+        g_string_append(name, " [idle]");
     if (row->function != NULL && row->function->isr)
         g_string_append(name, " [ISR]");
     for (guint level = row->inlined_count; level > 0; level--)
@@ -47,7 +56,11 @@ static void add_row(GString *out, const SwoopProfile *profile, const SwoopRow *r
 {
     g_string_append_printf(
         out, "%13s %8s", swoop_format_count(row->samples).text,
-        swoop_format_share(swoop_share(row->samples, profile->counts.samples).value, 2).text);
+        swoop_format_share(swoop_profile_share(profile, row->samples).value, 2).text);
+    if (swoop_rows_have_totals(profile, by))
+        g_string_append_printf(
+            out, " %8s",
+            swoop_format_share(swoop_profile_share(profile, row->total).value, 2).text);
     if (profile->live)
         g_string_append_printf(
             out, " %7s",
@@ -57,7 +70,7 @@ static void add_row(GString *out, const SwoopProfile *profile, const SwoopRow *r
 
     const char *file = row->location.file;
     if (by != SWOOP_BY_FILE) {
-        g_autofree char *name = name_of(row);
+        g_autofree char *name = name_of(row, by);
         add_padded(out, name, file != NULL ? name_width : 0);
     }
     if (file != NULL || by == SWOOP_BY_FILE)
@@ -75,16 +88,19 @@ char *swoop_table_text(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
     if (shown == 0)
         return g_string_free(out, FALSE);
     for (guint i = 0; i < shown; i++) {
-        g_autofree char *name = name_of(&g_array_index(rows, SwoopRow, i));
+        g_autofree char *name = name_of(&g_array_index(rows, SwoopRow, i), by);
         name_width = CLAMP(g_utf8_strlen(name, -1), name_width, WIDEST_NAME);
     }
 
-    g_string_append_printf(out, "\n%13s %8s%s%s", "Samples", "Share",
+    g_string_append_printf(out, "\n%13s %8s%s%s%s", "Samples", "Share",
+                           swoop_rows_have_totals(profile, by) ? "    Total" : "",
                            profile->live ? "  Recent" : "",
                            by == SWOOP_BY_ADDRESS ? "  Address   " : "");
-    if (by != SWOOP_BY_FILE)
+    if (by != SWOOP_BY_FILE && by != SWOOP_BY_THREAD)
         add_padded(out, "Function", name_width);
-    g_string_append(out, by == SWOOP_BY_LINE || by == SWOOP_BY_ADDRESS ? "  Line\n" : "  File\n");
+    g_string_append(out, by == SWOOP_BY_THREAD                           ? "  Thread\n"
+                         : by == SWOOP_BY_LINE || by == SWOOP_BY_ADDRESS ? "  Line\n"
+                                                                         : "  File\n");
     for (guint i = 0; i < shown; i++)
         add_row(out, profile, &g_array_index(rows, SwoopRow, i), by, name_width);
     if (shown < rows->len)

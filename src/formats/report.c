@@ -15,22 +15,33 @@ static gboolean is_isr(const SwoopRow *row)
     return row->function != NULL && row->function->isr;
 }
 
+static const char *thread_of(const SwoopRow *row)
+{
+    return row->thread != NULL && row->thread->id != 0 ? row->thread->name : NULL;
+}
+
 static void add_row(JsonBuilder *builder, const SwoopProfile *profile, const SwoopRow *row,
                     SwoopGrouping by)
 {
     g_autofree char *address = row->has_address ? swoop_address_text(row->address) : NULL;
     SwoopShare share = swoop_profile_share(profile, row->samples);
     json_builder_begin_object(builder);
+    if (by == SWOOP_BY_THREAD)
+        swoop_json_text(builder, "thread", thread_of(row));
     swoop_json_text(builder, "function", row->name);
     swoop_json_text(builder, "address", address);
     swoop_json_text(builder, "file", row->location.file);
     swoop_json_number(builder, "line", known(row->location.line));
     swoop_json_count(builder, "samples", row->samples);
+    if (swoop_rows_have_totals(profile, by))
+        swoop_json_count(builder, "total", row->total);
     swoop_json_number(builder, "share", share.value);
     swoop_json_number(builder, "share_low", share.low);
     swoop_json_number(builder, "share_high", share.high);
     json_builder_set_member_name(builder, "isr");
     json_builder_add_boolean_value(builder, is_isr(row));
+    json_builder_set_member_name(builder, "idle");
+    json_builder_add_boolean_value(builder, row->idle);
     if (by == SWOOP_BY_ADDRESS) {
         json_builder_set_member_name(builder, "inlined");
         json_builder_begin_array(builder);
@@ -62,6 +73,7 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
     g_autoptr(JsonBuilder) builder = swoop_json_begin();
     swoop_json_count(builder, "samples", counts->samples);
     swoop_json_count(builder, "sleep", counts->sleep);
+    swoop_json_count(builder, "idle", counts->idle);
     swoop_json_count(builder, "outside_elf", counts->outside);
     swoop_json_count(builder, "unavailable", counts->unavailable);
     swoop_json_number(builder, "expected_samples", known(profile->expected));
@@ -72,6 +84,7 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
                       profile->span_ns != SWOOP_NO_TIME ? profile->span_ns / 1e9 : NAN);
     swoop_json_number(builder, "load", swoop_counts_load(counts));
     swoop_json_text(builder, "mode", profile->settings.mode);
+    swoop_json_text(builder, "event", profile->event);
     add_settings(builder, &profile->settings);
     swoop_json_warnings(builder, profile->warnings);
 
@@ -87,7 +100,11 @@ char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
 {
     GString *out =
         g_string_new("function,address,file,line,samples,share,share_low,share_high,isr");
-    g_string_append(out, by == SWOOP_BY_ADDRESS ? ",inlined\n" : "\n");
+    gboolean totals = swoop_rows_have_totals(profile, by);
+    g_string_append(out, by == SWOOP_BY_ADDRESS  ? ",inlined\n"
+                         : by == SWOOP_BY_THREAD ? ",thread\n"
+                         : totals                ? ",total\n"
+                                                 : "\n");
     for (guint i = 0; i < MIN(rows->len, limit); i++) {
         const SwoopRow *row = &g_array_index(rows, SwoopRow, i);
         g_autofree char *address = row->has_address ? swoop_address_text(row->address) : NULL;
@@ -108,6 +125,10 @@ char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
                                        row->inlined[level].name);
             swoop_csv_text(out, chain->str);
         }
+        if (by == SWOOP_BY_THREAD)
+            swoop_csv_text(out, thread_of(row));
+        if (totals)
+            swoop_csv_number(out, (double)row->total);
         swoop_csv_end_row(out);
     }
     return g_string_free(out, FALSE);

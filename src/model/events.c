@@ -105,9 +105,12 @@ double swoop_events_rate(const SwoopEvents *self, const SwoopSpanTotal *row)
     return self->span_ns > 0 ? (double)row->count * 1e9 / (double)self->span_ns : NAN;
 }
 
-double swoop_durations_mean_ns(const SwoopDurations *self)
+SwoopDurationFigures swoop_durations_figures(const SwoopDurations *self)
 {
-    return self->count > 0 ? self->total_ns / (double)self->count : NAN;
+    if (self->count == 0)
+        return (SwoopDurationFigures){NAN, NAN, NAN, NAN};
+    return (SwoopDurationFigures){self->total_ns, (double)self->min_ns,
+                                  self->total_ns / (double)self->count, (double)self->max_ns};
 }
 
 typedef struct {

@@ -21,8 +21,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopEvents, swoop_events_free)
 /* Occurrences a second; NAN without time. */
 double swoop_events_rate(const SwoopEvents *self, const SwoopSpanTotal *row);
 
-/* NAN without durations. */
-double swoop_durations_mean_ns(const SwoopDurations *self);
+/* In nanoseconds, and all NAN without durations. */
+typedef struct {
+    double total, min, mean, max;
+} SwoopDurationFigures;
+
+SwoopDurationFigures swoop_durations_figures(const SwoopDurations *self);
 
 /* Gives every span that the query chooses, time slices too, by rising beginning. The session needs
  * a store. */

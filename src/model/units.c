@@ -88,6 +88,8 @@ SwoopQuantity swoop_format_share(double share, int digits)
 
 SwoopQuantity swoop_format_time(gint64 ns)
 {
+    if (ns > 0 && ns < 1000)
+        return quantity("", "%.0f", (double)ns, " ns");
     if (ns > 0 && ns < 999500)
         return quantity("", "%.3g", ns / 1e3, " µs");
     if (ns > 0 && ns < 999500000)
@@ -101,6 +103,49 @@ SwoopQuantity swoop_format_time(gint64 ns)
         g_snprintf(out.text, sizeof out.text, "%d min %02d s", (int)(s / 60), (int)(s % 60));
     else
         g_snprintf(out.text, sizeof out.text, "%d h %02d min", (int)(s / 3600), (int)(s / 60 % 60));
+    return out;
+}
+
+SwoopQuantity swoop_format_duration(double ns)
+{
+    if (isnan(ns))
+        return (SwoopQuantity){"–"};
+    return ns < 0.5 ? (SwoopQuantity){"0"} : swoop_format_time(llround(MIN(ns, 1e18)));
+}
+
+SwoopQuantity swoop_format_frequency(double per_s)
+{
+    if (isnan(per_s))
+        return (SwoopQuantity){"–"};
+    if (per_s < 99.95)
+        return quantity("", per_s < 0.001 ? "%.1g" : "%.3g", per_s, "/s");
+    SwoopQuantity out = swoop_format_count(llround(MIN(per_s, 1e18)));
+    g_strlcat(out.text, "/s", sizeof out.text);
+    return out;
+}
+
+SwoopQuantity swoop_format_instant(gint64 ns, gint64 step_ns)
+{
+    int digits = 0;
+    gint64 unit_ns = 1000000000;
+    for (; unit_ns > MAX(step_ns, 1); unit_ns /= 10)
+        digits++;
+    gint64 units = (ABS(ns) + unit_ns / 2) / unit_ns, per_s = 1000000000 / unit_ns;
+    gint64 s = units / per_s;
+    char fraction[16] = "";
+    if (digits > 0)
+        g_snprintf(fraction, sizeof fraction, ".%0*d", digits, (int)(units % per_s));
+
+    SwoopQuantity out;
+    const char *sign = ns < 0 ? "-" : "";
+    if (s < 60)
+        g_snprintf(out.text, sizeof out.text, "%s%d%s s", sign, (int)s, fraction);
+    else if (s < 3600)
+        g_snprintf(out.text, sizeof out.text, "%s%d:%02d%s", sign, (int)(s / 60), (int)(s % 60),
+                   fraction);
+    else
+        g_snprintf(out.text, sizeof out.text, "%s%d:%02d:%02d%s", sign, (int)(s / 3600),
+                   (int)(s / 60 % 60), (int)(s % 60), fraction);
     return out;
 }
 

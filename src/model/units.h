@@ -18,3 +18,10 @@ SwoopQuantity swoop_format_count(guint64 count);            /* 4,394 */
 SwoopQuantity swoop_format_share(double share, int digits); /* 12.5%; never 0 for a share above 0 */
 SwoopQuantity swoop_format_time(gint64 ns);                 /* 50 ms, 1.5 s, 2 min 05 s */
 SwoopQuantity swoop_format_rate(guint64 hz, const char *unit); /* 16 MHz, 2.25 Mbaud */
+
+/* These two give a dash for NAN. */
+SwoopQuantity swoop_format_duration(double ns);     /* 350 ns, 20.1 µs */
+SwoopQuantity swoop_format_frequency(double per_s); /* 0.998/s, 1,000/s */
+
+/* A moment, with the digits that tell it from one `step_ns` later: 1.25 s, 2:05.5, 1:00:00 */
+SwoopQuantity swoop_format_instant(gint64 ns, gint64 step_ns);

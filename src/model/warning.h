@@ -4,6 +4,8 @@
 #include <glib.h>
 
 #define SWOOP_WARNING_NO_SAMPLES "no-samples"
+#define SWOOP_WARNING_NO_THREADS "no-threads"
+#define SWOOP_WARNING_NO_EVENTS "no-events"
 #define SWOOP_WARNING_OVERFLOW "overflow"
 #define SWOOP_WARNING_DAMAGED "damaged"
 #define SWOOP_WARNING_OUTSIDE_ELF "outside-elf"
