@@ -50,6 +50,41 @@ gboolean swoop_program_find_symbol(const SwoopProgram *self, const char *name, g
     return FALSE;
 }
 
+const char *swoop_program_variable_at(const SwoopProgram *self, guint64 address, guint64 *start)
+{
+    for (guint i = swoop_program_image_count(self); i-- > 0;) {
+        gint64 offset;
+        const SwoopImage *image = swoop_program_image(self, i, &offset);
+        for (guint j = 0; j < image->named->symbols->len; j++) {
+            const SwoopSymbol *symbol = &g_array_index(image->named->symbols, SwoopSymbol, j);
+            guint64 own = swoop_image_data_address(image, offset, symbol);
+            if (symbol->kind != SWOOP_SYMBOL_DATA || address - own >= symbol->size)
+                continue;
+            if (start != NULL)
+                *start = own;
+            return symbol->name;
+        }
+    }
+    return NULL;
+}
+
+GArray *swoop_program_ram(const SwoopProgram *self)
+{
+    GArray *ram = g_array_new(FALSE, FALSE, sizeof(SwoopExtent));
+    for (guint i = 0; i < swoop_program_image_count(self); i++) {
+        gint64 offset;
+        const SwoopImage *image = swoop_program_image(self, i, &offset);
+        for (guint j = 0; j < image->named->sections->len; j++) {
+            const SwoopSection *section = &g_array_index(image->named->sections, SwoopSection, j);
+            SwoopSymbol first = {.address = section->address, .section = j};
+            SwoopExtent extent = {swoop_image_data_address(image, offset, &first), section->size};
+            if (section->allocated && section->writable && section->size > 0)
+                g_array_append_val(ram, extent);
+        }
+    }
+    return ram;
+}
+
 gboolean swoop_program_find_member(SwoopProgram *self, const char *path, SwoopMember *member)
 {
     gboolean from_type = g_str_has_prefix(path, SWOOP_TYPE_PREFIX);

@@ -34,6 +34,16 @@ typedef struct {
 gboolean swoop_program_find_symbol(const SwoopProgram *self, const char *name, guint64 *address,
                                    guint64 *size);
 
+/* The symbol of the variable that holds `address`, or NULL. `start` may be NULL. */
+const char *swoop_program_variable_at(const SwoopProgram *self, guint64 address, guint64 *start);
+
+typedef struct {
+    guint64 address, size;
+} SwoopExtent;
+
+/* A new array of SwoopExtent: the sections that can be written, in no order. */
+GArray *swoop_program_ram(const SwoopProgram *self);
+
 /* Reads DWARF. `path` is written as in C, without spaces: "uxTicks", "_kernel.cpus[0].current",
  * "pxCurrentTCB->pcTaskName". It may start at a structure's tag or typedef instead of a variable:
  * "struct k_thread.entry.pEntry". FALSE if any step of it is unknown, or a bit field. */

@@ -145,6 +145,15 @@ gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, Sw
     return found;
 }
 
+gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopWirePlace place,
+                                    SwoopUnwindRule *rule)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    gboolean found = swoop_reader_find_rule(self->reader, place, rule);
+    publish_problem(self);
+    return found;
+}
+
 static int by_address_then_size(gconstpointer first, gconstpointer second)
 {
     const SwoopSymbol *a = first, *b = second;

@@ -26,6 +26,10 @@ guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, g
 /* See swoop_program_find_member(). It leaves the member's address at 0. */
 gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, SwoopMember *member);
 
+/* From .debug_frame. FALSE leaves `rule` alone. */
+gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopWirePlace place,
+                                    SwoopUnwindRule *rule);
+
 /* What has been lost so far, continuing a sentence that starts with the file's name; or NULL. It
  * never waits for a unit to be read. Free the result. */
 char *swoop_debug_info_problem(SwoopDebugInfo *self);

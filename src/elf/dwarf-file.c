@@ -58,7 +58,7 @@ static void on_error(Dwarf_Error error, Dwarf_Ptr data)
     ((SwoopDwarfFile *)data)->errors++;
 }
 
-static gboolean ensure_open(SwoopDwarfFile *self)
+gboolean swoop_dwarf_file_open(SwoopDwarfFile *self)
 {
     static const SwoopDwarfMethods methods = {
         .SWOOP_DWARF_METHOD(get_section_info) = get_section_info,
@@ -86,7 +86,8 @@ static gboolean ensure_open(SwoopDwarfFile *self)
 Dwarf_Die swoop_dwarf_file_entry(SwoopDwarfFile *self, guint64 offset)
 {
     Dwarf_Die die = NULL;
-    if (ensure_open(self) && dwarf_offdie_b(self->debug, offset, TRUE, &die, NULL) == DW_DLV_OK)
+    if (swoop_dwarf_file_open(self) &&
+        dwarf_offdie_b(self->debug, offset, TRUE, &die, NULL) == DW_DLV_OK)
         return die;
     self->errors++;
     return NULL;
@@ -97,6 +98,7 @@ void swoop_dwarf_file_hide_unit(SwoopDwarfFile *self, guint index)
     SwoopDwarfUnit *unit = &g_array_index(self->units, SwoopDwarfUnit, index);
     unit->has_code = FALSE;
     swoop_dwarf_blank_unit(self, unit->start, unit->end);
+    g_clear_pointer(&self->frame_spans, g_array_unref);
     if (self->debug != NULL)
         swoop_dwarf_finish(g_steal_pointer(&self->debug));
 }

@@ -22,10 +22,15 @@ typedef struct {
     gboolean big_endian, wide;
     GArray *units;     /* SwoopDwarfUnit */
     GHashTable *names; /* offsets of variables and types; NULL until one is looked for */
+    Dwarf_Fde *frames;
+    GArray *frame_spans; /* of those, by start; NULL until one is looked for */
     SwoopDwarfAccess access;
     Dwarf_Debug debug;
     guint errors; /* how many libdwarf has reported; calls pass it no Dwarf_Error */
 } SwoopDwarfFile;
+
+/* Makes `debug` usable, if it is not yet. */
+gboolean swoop_dwarf_file_open(SwoopDwarfFile *self);
 
 /* libdwarf reaches a unit only through all those before it, so a damaged one is overwritten with
  * an empty one. Invalidates every entry that libdwarf has handed out. */

@@ -1,5 +1,6 @@
 #include "elf/dwarf-server.h"
 
+#include "elf/dwarf-frames.h"
 #include "elf/dwarf-repair.h"
 #include "elf/dwarf-types.h"
 #include "elf/dwarf-unit.h"
@@ -105,6 +106,16 @@ static gboolean find_member(int fd, SwoopDwarfFile *file, gsize length)
     return swoop_wire_send(fd, &answer, sizeof answer);
 }
 
+static gboolean find_rule(int fd, SwoopDwarfFile *file)
+{
+    SwoopWirePlace place;
+    SwoopWireRule answer = {0};
+    if (!swoop_wire_receive(fd, &place, sizeof place))
+        return FALSE;
+    answer.found = swoop_dwarf_find_rule(file, place, &answer.rule);
+    return swoop_wire_send(fd, &answer, sizeof answer);
+}
+
 static gboolean answer(int fd, SwoopDwarfFile *file, SwoopWireRequest request)
 {
     /* A unit's line table, and the units it refers to, can be far larger than it is. */
@@ -115,6 +126,8 @@ static gboolean answer(int fd, SwoopDwarfFile *file, SwoopWireRequest request)
     }
     if (request.verb == SWOOP_WIRE_FIND)
         return find_member(fd, file, request.unit);
+    if (request.verb == SWOOP_WIRE_UNWIND)
+        return find_rule(fd, file);
     if (request.verb == SWOOP_WIRE_READ) {
         g_autoptr(SwoopUnitData) data = swoop_dwarf_read_unit(file, request.unit);
         return swoop_wire_send_unit(fd, data);

@@ -5,6 +5,3 @@
 /* The image that a function of this program comes from, and where it was placed. */
 const SwoopImage *swoop_program_image_of(const SwoopProgram *self, const SwoopFunction *function,
                                          gint64 *offset);
-
-/* A word of the vector table in use, or 0. */
-guint32 swoop_program_vector(const SwoopProgram *self, guint number);

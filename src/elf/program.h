@@ -73,6 +73,9 @@ const SwoopFunction *swoop_program_function_at(const SwoopProgram *self, guint64
  * reading them meanwhile, it should use g_atomic_int_get(). */
 void swoop_program_set_vectors(SwoopProgram *self, const guint32 *words, guint count);
 
+/* A word of the vector table in use, or 0. The first is the initial stack pointer. */
+guint32 swoop_program_vector(const SwoopProgram *self, guint number);
+
 /* The function that handles an exception (15 is SysTick, 16 is IRQ 0, 1 is reset), by the live
  * table if there is one, else by the last image's. For a known wrapper it is the function behind
  * it. NULL if unknown. It searches all functions, so keep the answer. */

@@ -25,6 +25,7 @@ struct SwoopReader {
     SwoopWireReady ready;
     GArray *skipped; /* guint32: units that libdwarf must not see */
     gboolean damaged;
+    gboolean frames_damaged;
     gint64 wasted_us;
     gboolean given_up;
     int spawn_error;
@@ -193,21 +194,46 @@ SwoopUnitData *swoop_reader_read(SwoopReader *self, guint unit)
     return data != NULL ? data : swoop_unit_data_new();
 }
 
-gboolean swoop_reader_find_member(SwoopReader *self, const char *path, SwoopMember *member)
+/* For the requests that carry a question and get an answer of a fixed size. */
+static gboolean consult(SwoopReader *self, SwoopWireVerb verb, const void *question, gsize size,
+                        void *answer, gsize answer_size)
 {
     gint64 asked_us = g_get_monotonic_time();
+    if (!ask(self, verb, size))
+        return FALSE;
+    if (swoop_wire_send(self->fd, question, size) &&
+        swoop_wire_receive(self->fd, answer, answer_size))
+        return TRUE;
+    self->damaged = TRUE;
+    abandon_child(self, asked_us);
+    return FALSE;
+}
+
+gboolean swoop_reader_find_member(SwoopReader *self, const char *path, SwoopMember *member)
+{
     SwoopWireFound answer;
-    if (!ask(self, SWOOP_WIRE_FIND, strlen(path)))
+    if (!consult(self, SWOOP_WIRE_FIND, path, strlen(path), &answer, sizeof answer) ||
+        !answer.found || answer.member.hops > SWOOP_MAX_HOPS ||
+        answer.member.kind > SWOOP_DATA_STRUCT)
         return FALSE;
-    if (!swoop_wire_send(self->fd, path, strlen(path)) ||
-        !swoop_wire_receive(self->fd, &answer, sizeof answer) ||
-        answer.member.hops > SWOOP_MAX_HOPS || answer.member.kind > SWOOP_DATA_STRUCT) {
-        self->damaged = TRUE;
-        abandon_child(self, asked_us);
-        return FALSE;
-    }
     *member = answer.member;
-    return answer.found != 0;
+    return TRUE;
+}
+
+gboolean swoop_reader_find_rule(SwoopReader *self, SwoopWirePlace place, SwoopUnwindRule *rule)
+{
+    SwoopWireRule answer;
+    if (self->frames_damaged || swoop_object_section(self->object, ".debug_frame") == NULL)
+        return FALSE;
+    self->frames_damaged =
+        !consult(self, SWOOP_WIRE_UNWIND, &place, sizeof place, &answer, sizeof answer);
+    gboolean good = !self->frames_damaged && answer.found && answer.rule.cfa_register < SWOOP_PC;
+    for (guint i = 0; good && i < SWOOP_PC; i++)
+        good = answer.rule.kept[i].how != SWOOP_KEPT_IN_REGISTER ||
+               (guint32)answer.rule.kept[i].where < SWOOP_PC;
+    if (good)
+        *rule = answer.rule;
+    return good;
 }
 
 char *swoop_reader_problem(const SwoopReader *self)

@@ -27,6 +27,9 @@ SwoopUnitData *swoop_reader_read(SwoopReader *self, guint unit);
 /* See swoop_program_find_member(). It leaves the member's address at 0. */
 gboolean swoop_reader_find_member(SwoopReader *self, const char *path, SwoopMember *member);
 
+/* From .debug_frame. Once that has cost a child its life, it is not read again. */
+gboolean swoop_reader_find_rule(SwoopReader *self, SwoopWirePlace place, SwoopUnwindRule *rule);
+
 /* Ends the child to release its memory. A later read starts another. */
 void swoop_reader_rest(SwoopReader *self);
 

@@ -17,7 +17,7 @@ typedef struct {
 
 const char *const swoop_debug_section_names[SWOOP_DEBUG_SECTIONS] = {
     ".debug_info",        ".debug_abbrev", ".debug_line",   ".debug_str",      ".debug_line_str",
-    ".debug_str_offsets", ".debug_addr",   ".debug_ranges", ".debug_rnglists",
+    ".debug_str_offsets", ".debug_addr",   ".debug_ranges", ".debug_rnglists", ".debug_frame",
 };
 
 SwoopUnitData *swoop_unit_data_new(void)

@@ -7,6 +7,7 @@
 
 #include "elf/data.h"
 #include "elf/object.h"
+#include "elf/unwind-rule.h"
 
 typedef enum {
     SWOOP_DEBUG_INFO,
@@ -18,6 +19,7 @@ typedef enum {
     SWOOP_DEBUG_ADDR,
     SWOOP_DEBUG_RANGES,
     SWOOP_DEBUG_RNGLISTS,
+    SWOOP_DEBUG_FRAME,
     SWOOP_DEBUG_SECTIONS,
 } SwoopDebugSection;
 
@@ -39,7 +41,8 @@ typedef enum {
     SWOOP_WIRE_SKIP,    /* hide this unit from libdwarf; no answer */
     SWOOP_WIRE_OUTLINE, /* an answer with only the ranges, for this unit and each one after it */
     SWOOP_WIRE_READ,
-    SWOOP_WIRE_FIND, /* `unit` bytes of a path follow; the answer is a SwoopWireFound */
+    SWOOP_WIRE_FIND,   /* `unit` bytes of a path follow; the answer is a SwoopWireFound */
+    SWOOP_WIRE_UNWIND, /* a SwoopWirePlace follows; the answer is a SwoopWireRule */
 } SwoopWireVerb;
 
 typedef struct {
@@ -50,6 +53,16 @@ typedef struct {
     guint64 found;
     SwoopMember member;
 } SwoopWireFound;
+
+typedef struct {
+    guint64 address;
+    guint64 function_start, function_size; /* by the symbol table */
+} SwoopWirePlace;
+
+typedef struct {
+    guint32 found;
+    SwoopUnwindRule rule;
+} SwoopWireRule;
 
 /* In a path: what a type's name follows, and what ends a name. */
 #define SWOOP_TYPE_PREFIX "struct "

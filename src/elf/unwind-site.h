@@ -1,0 +1,26 @@
+/* SwoopUnwindSite: all that the program says about unwinding from one address. Reads DWARF. */
+#pragma once
+
+#include "elf/program.h"
+#include "elf/unwind-rule.h"
+
+typedef enum {
+    SWOOP_ROOT_NO,
+    SWOOP_ROOT_IF_STUCK, /* main(), whose callers are only start-up code */
+    SWOOP_ROOT_YES,
+} SwoopRootKind;
+
+typedef struct {
+    const SwoopFunction *function; /* NULL outside the program */
+    gboolean has_rule;
+    SwoopUnwindRule rule;
+    SwoopRootKind root;
+
+    /* Of a return address. */
+    gboolean follows_call;
+    guint32 callee;           /* 0 for a call through a register */
+    gboolean starts_function; /* as does what a kernel gives a new thread to return to */
+} SwoopUnwindSite;
+
+/* `address` is the next instruction to run if `interrupted`, and otherwise a return address. */
+SwoopUnwindSite swoop_unwind_site(SwoopProgram *program, guint32 address, gboolean interrupted);
