@@ -1,5 +1,5 @@
 /* OpenOCD keeps the adapter, its speed and the debugger's session. Every command here names its
- * target, and none halts, resets or resumes it. */
+ * target, and OpenOCD is never told to halt, reset or resume it. */
 #include "probe/openocd.h"
 
 #include <math.h>
@@ -24,6 +24,8 @@ typedef struct {
     char *target;
     char *tpiu;          /* NULL if none can be borrowed */
     char *tpiu_settings; /* as found; NULL unless they have been changed */
+    gboolean polls;      /* OpenOCD watches the core, and is to go on doing so after a halt */
+    gboolean polls_known;
 } Openocd;
 
 static const SwoopProbeOps openocd_ops;
@@ -123,6 +125,64 @@ static gboolean openocd_write(SwoopProbe *probe, guint32 address, guint32 word, 
 static gboolean openocd_write_byte(SwoopProbe *probe, guint32 address, guint8 byte, GError **error)
 {
     return write_bits((Openocd *)probe, address, 8, byte, error);
+}
+
+/* OpenOCD would take a sample's halt for a breakpoint and tell its debugger, so it is kept from
+ * looking meanwhile. If it knows of a halt all the same, then its user has asked for one. */
+static void script_access(const Openocd *self, const SwoopAccess *item, GString *script)
+{
+    if (item->kind == SWOOP_ACCESS_READ || item->kind == SWOOP_ACCESS_READ_BLOCK) {
+        guint count = item->kind == SWOOP_ACCESS_READ ? 1 : item->count;
+        for (guint at = 0; at < count; at += WORDS_PER_READ)
+            g_string_append_printf(script, "append r { } [%s read_memory %#x 32 %u]; ",
+                                   self->target, item->address + 4 * at,
+                                   MIN(count - at, WORDS_PER_READ));
+        return;
+    }
+    g_autofree char *write =
+        g_strdup_printf("%s write_memory %#x 32 %#x", self->target, item->address, item->value);
+    if (item->kind == SWOOP_ACCESS_RESUME)
+        g_string_append_printf(script, "if {[%s curstate] ne {halted}} {%s}; %s", self->target,
+                               write, self->polls ? "poll on; " : "");
+    else
+        g_string_append_printf(script, "%s%s; ",
+                               item->kind == SWOOP_ACCESS_HALT ? "poll off; " : "", write);
+}
+
+static gboolean learn_polling(Openocd *self, GError **error)
+{
+    g_autofree char *off =
+        swoop_tcl_run(&self->tcl, error, "catch poll state; string match {*polling: off*} $state");
+    self->polls_known = off != NULL;
+    self->polls = g_strcmp0(off, "1") != 0;
+    return self->polls_known;
+}
+
+static gboolean openocd_access(SwoopProbe *probe, SwoopAccess *list, gsize count, GError **error)
+{
+    Openocd *self = (Openocd *)probe;
+    g_autoptr(GString) script = g_string_new("set r {}; ");
+    gsize total = 0;
+    for (SwoopAccess *item = list; item < list + count; item++) {
+        if (item->kind == SWOOP_ACCESS_HALT && !self->polls_known && !learn_polling(self, error))
+            return FALSE;
+        script_access(self, item, script);
+        total +=
+            item->kind == SWOOP_ACCESS_READ_BLOCK ? item->count : item->kind == SWOOP_ACCESS_READ;
+    }
+    GError *failure = NULL;
+    g_autofree guint32 *words = g_new0(guint32, total + 1);
+    char *text = swoop_tcl_run(&self->tcl, &failure, "%sset r", script->str);
+    if (!take_words(self, text, failure, words, total, error))
+        return FALSE;
+    const guint32 *word = words;
+    for (SwoopAccess *item = list; item < list + count; item++) {
+        if (item->kind == SWOOP_ACCESS_READ)
+            item->value = *word++;
+        for (guint i = 0; item->kind == SWOOP_ACCESS_READ_BLOCK && i < item->count; i++)
+            item->words[i] = *word++;
+    }
+    return TRUE;
 }
 
 /* Only the core's own TPIU is borrowed, and only while nobody has it enabled, which is when it
@@ -307,6 +367,7 @@ SwoopProbe *swoop_openocd_open(const char *where, GError **error)
     Openocd *self = g_new0(Openocd, 1);
     g_autoptr(SwoopProbe) probe = &self->probe;
     *probe = (SwoopProbe){&openocd_ops, "OpenOCD", .max_burst = MAX_BURST, .target_volts = -1};
+    self->polls = TRUE;
     g_snprintf(probe->spec, sizeof probe->spec, "openocd%s%s", where != NULL ? ":" : "",
                where != NULL ? where : "");
     if (!swoop_tcl_open(&self->tcl, address, error))
@@ -332,6 +393,7 @@ static const SwoopProbeOps openocd_ops = {
     .write = openocd_write,
     .write_byte = openocd_write_byte,
     .read_repeatedly = openocd_read_repeatedly,
+    .access = openocd_access,
     .nearest_baud = openocd_nearest_baud,
     .trace_start = openocd_trace_start,
     .trace_stop = openocd_trace_stop,

@@ -172,3 +172,17 @@ void swoop_probe_close(SwoopProbe *self)
 {
     self->ops->close(self);
 }
+
+gboolean swoop_probe_access_singly(SwoopProbe *self, SwoopAccess *list, gsize count, GError **error)
+{
+    gboolean done = TRUE;
+    for (SwoopAccess *item = list; done && item < list + count; item++) {
+        if (item->kind == SWOOP_ACCESS_READ)
+            done = self->ops->read(self, item->address, &item->value, 1, error);
+        else if (item->kind == SWOOP_ACCESS_READ_BLOCK)
+            done = self->ops->read(self, item->address, item->words, item->count, error);
+        else
+            done = self->ops->write(self, item->address, item->value, error);
+    }
+    return done;
+}

@@ -37,6 +37,25 @@ typedef struct {
     guint16 report_bytes; /* of that node */
 } SwoopProbeInfo;
 
+typedef enum {
+    SWOOP_ACCESS_READ, /* one word, into `value` */
+    SWOOP_ACCESS_READ_BLOCK,
+    SWOOP_ACCESS_WRITE,
+    SWOOP_ACCESS_HALT,   /* a write of DHCSR that stops the core for a moment */
+    SWOOP_ACCESS_RESUME, /* and one that ends that moment */
+} SwoopAccessKind;
+
+typedef struct {
+    SwoopAccessKind kind;
+    guint32 address;
+    guint32 value;
+    guint32 count; /* of a block's words */
+    guint32 *words;
+} SwoopAccess;
+
+/* R0 to R15, xPSR, MSP and PSP, as DCRSR numbers them. */
+#define SWOOP_PROBE_REGISTERS 19
+
 struct SwoopProbeOps {
     const char *id; /* stable: typed on the command line */
     void (*list)(GPtrArray *infos);
@@ -61,6 +80,14 @@ struct SwoopProbeOps {
     gboolean (*read_repeatedly)(SwoopProbe *self, guint32 address, guint32 *words, gsize count,
                                 GError **error);
 
+    /* Carries out a list in order, in as few exchanges as it can. After a failure, any of it may or
+     * may not have been done. */
+    gboolean (*access)(SwoopProbe *self, SwoopAccess *list, gsize count, GError **error);
+
+    /* All of a halted core's registers in one exchange. Only if `reads_registers`. */
+    gboolean (*read_registers)(SwoopProbe *self, guint32 values[SWOOP_PROBE_REGISTERS],
+                               GError **error);
+
     /* The nearest baud that it can really receive. */
     guint32 (*nearest_baud)(SwoopProbe *self, guint32 baud);
     gboolean (*trace_start)(SwoopProbe *self, guint32 baud, GError **error);
@@ -73,14 +100,16 @@ struct SwoopProbeOps {
 struct SwoopProbe {
     const SwoopProbeOps *ops;
     char name[96];
-    char spec[288];      /* opens this same probe again, after a replug too */
-    guint core;          /* set before connect(): which target of a multidrop bus */
-    guint32 target_id;   /* after connect(): the debug port's TARGETID, or 0 if unknown */
-    gboolean multidrop;  /* after connect(): `core` has picked the core, which is on port 0 */
-    guint32 max_baud;    /* 0 if it has no SWO input */
-    guint max_burst;     /* 1 if each repeated read takes an exchange of its own */
-    guint speed_khz;     /* after connect() */
-    double target_volts; /* after connect(); negative if it cannot tell */
+    char spec[288];           /* opens this same probe again, after a replug too */
+    guint core;               /* set before connect(): which target of a multidrop bus */
+    guint32 target_id;        /* after connect(): the debug port's TARGETID, or 0 if unknown */
+    gboolean multidrop;       /* after connect(): `core` has picked the core, which is on port 0 */
+    guint32 max_baud;         /* 0 if it has no SWO input */
+    guint max_burst;          /* 1 if each repeated read takes an exchange of its own */
+    gboolean batches;         /* the words of an access() share an exchange, and follow closely */
+    gboolean reads_registers; /* after select_port() */
+    guint speed_khz;          /* after connect() */
+    double target_volts;      /* after connect(); negative if it cannot tell */
 };
 
 /* An array of SwoopProbeInfo pointers that owns them. */
@@ -89,6 +118,10 @@ GPtrArray *swoop_probe_list(void);
 /* For a driver's list(). */
 SwoopProbeInfo *swoop_probe_info_add(GPtrArray *infos, const SwoopProbeOps *ops, const char *name);
 void swoop_probe_info_set_error(SwoopProbeInfo *info, const GError *error);
+
+/* For a driver's access(): an exchange or more for each item. */
+gboolean swoop_probe_access_singly(SwoopProbe *self, SwoopAccess *list, gsize count,
+                                   GError **error);
 
 /* What selects this probe: "stlink:SERIAL". */
 char *swoop_probe_info_spec(const SwoopProbeInfo *info);

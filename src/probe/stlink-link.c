@@ -12,6 +12,24 @@
 #define WAIT_RETRIES 13
 #define FIRST_WAIT_US 100
 #define STATUS_OK 0x80
+#define STATUS_NOT_VERIFIED 0x0D /* a write did not read back the same, as with keys and tasks */
+#define V2_BATCH_ITEMS 64
+#define V3_BATCH_ITEMS 256
+
+enum {
+    BATCH_ADDRESS = 1,
+    BATCH_WRITE = 2,
+    BATCH_READ = 3,
+    BATCH_PORT = 5,
+};
+
+typedef struct {
+    guint count;
+    guint8 codes[V3_BATCH_ITEMS];
+    guint32 operands[V3_BATCH_ITEMS];
+    guint32 *results[V3_BATCH_ITEMS];
+    guint8 reply[8 * V3_BATCH_ITEMS]; /* a value for each item, then a status for each */
+} Batch;
 
 gboolean swoop_stlink_has(const SwoopStlinkLink *self, guint v2, guint v3)
 {
@@ -76,7 +94,7 @@ static gboolean check_status(SwoopStlinkLink *self, guint8 status, GError **erro
     guint8 reply[2];
     switch (status) {
     case STATUS_OK:
-    case 0x0D: /* a write did not read back the same, as with keys, tasks and status bits */
+    case STATUS_NOT_VERIFIED:
         return TRUE;
     case 0x05:
     case 0x09:
@@ -144,6 +162,73 @@ gboolean swoop_stlink_block(SwoopStlinkLink *self, const guint8 *command, guint8
             return FALSE;
     } while (back_off(status[0], attempt++));
     return check_status(self, status[0], error);
+}
+
+static void add_item(Batch *batch, guint8 code, guint32 operand, guint32 *result)
+{
+    batch->codes[batch->count] = code;
+    batch->operands[batch->count] = operand;
+    batch->results[batch->count++] = result;
+}
+
+static gboolean run_batch(SwoopStlinkLink *self, Batch *batch, GError **error)
+{
+    guint8 bytes[5 * V3_BATCH_ITEMS] = {0};
+    gsize size = (batch->count + 3) / 4 * 4;
+    memcpy(bytes, batch->codes, batch->count);
+    for (guint i = 0; i < batch->count; i++, size += 4)
+        memcpy(bytes + size, (guint8[]){LE32(batch->operands[i])}, 4);
+    return send(self, STLINK_COMMAND(STLINK_DEBUG, STLINK_RUN_BATCH, LE32(batch->count)),
+                STLINK_COMMAND_BYTES, error) &&
+           send(self, bytes, size, error) &&
+           swoop_stlink_exchange(self, STLINK_COMMAND(STLINK_DEBUG, STLINK_FETCH_BATCH),
+                                 batch->reply, 8 * batch->count, error);
+}
+
+/* The first failure's status. Sets `*acted` if any item reached the target. */
+static guint8 batch_status(const Batch *batch, gboolean *acted)
+{
+    guint8 first = STATUS_OK;
+    for (guint i = 0; i < batch->count; i++) {
+        guint8 status = batch->reply[4 * (batch->count + i)];
+        gboolean good = status == STATUS_OK || status == STATUS_NOT_VERIFIED;
+        *acted |= good && (batch->codes[i] == BATCH_READ || batch->codes[i] == BATCH_WRITE);
+        if (!good && first == STATUS_OK)
+            first = status;
+    }
+    return first;
+}
+
+gboolean swoop_stlink_batch(SwoopStlinkLink *self, guint port, SwoopAccess *list, gsize count,
+                            gsize *taken, GError **error)
+{
+    Batch batch = {0};
+    guint room = self->major >= 3 ? V3_BATCH_ITEMS : V2_BATCH_ITEMS;
+    add_item(&batch, BATCH_PORT, port, NULL);
+    for (*taken = 0; *taken < count; ++*taken) {
+        SwoopAccess *item = &list[*taken];
+        gboolean reads = item->kind == SWOOP_ACCESS_READ;
+        if (item->kind == SWOOP_ACCESS_READ_BLOCK || batch.count + (reads ? 1 : 2) > room)
+            break;
+        add_item(&batch, reads ? BATCH_READ : BATCH_ADDRESS, item->address,
+                 reads ? &item->value : NULL);
+        if (!reads)
+            add_item(&batch, BATCH_WRITE, item->value, NULL);
+    }
+
+    /* A batch that was partly done is not repeated: its first reads would see its later writes. */
+    guint8 status;
+    guint attempt = 0;
+    gboolean acted = FALSE;
+    do {
+        if (!run_batch(self, &batch, error))
+            return FALSE;
+        status = batch_status(&batch, &acted);
+    } while (!acted && back_off(status, attempt++));
+    for (guint i = 0; i < batch.count; i++)
+        if (batch.results[i] != NULL)
+            *batch.results[i] = swoop_le32(batch.reply + 4 * i);
+    return check_status(self, status, error);
 }
 
 static gboolean read_version(SwoopStlinkLink *self, GError **error)

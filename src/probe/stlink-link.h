@@ -29,6 +29,7 @@ enum {
     STLINK_ENTER = 0x30,
     STLINK_WRITE_WORD = 0x35,
     STLINK_READ_WORD = 0x36,
+    STLINK_READ_CORE_REGISTERS = 0x3A,
     STLINK_BLOCK_STATUS = 0x3E,
     STLINK_TRACE_START = 0x40,
     STLINK_TRACE_STOP = 0x41,
@@ -38,6 +39,8 @@ enum {
     STLINK_WRITE_REGISTER = 0x46,
     STLINK_OPEN_PORT = 0x4B,
     STLINK_CLOSE_PORT = 0x4C,
+    STLINK_RUN_BATCH = 0x51,
+    STLINK_FETCH_BATCH = 0x52,
     STLINK_READ_FIXED = 0x54,
     STLINK_SET_CLOCK = 0x61,
     STLINK_LIST_CLOCKS = 0x62,
@@ -71,3 +74,8 @@ gboolean swoop_stlink_command(SwoopStlinkLink *self, const guint8 *command, guin
                               gsize size, GError **error);
 gboolean swoop_stlink_block(SwoopStlinkLink *self, const guint8 *command, guint8 *bytes, gsize size,
                             gboolean write, GError **error);
+
+/* Carries out accesses from the start of `list` in one batch, up to the first block or as many as
+ * fit, and says how many in `*taken`. It needs V2J32 or V3J2. */
+gboolean swoop_stlink_batch(SwoopStlinkLink *self, guint port, SwoopAccess *list, gsize count,
+                            gsize *taken, GError **error);

@@ -190,6 +190,7 @@ static gboolean stlink_select_port(SwoopProbe *probe, guint port, GError **error
             error, SWOOP_PROBE_ERROR_UNSUPPORTED,
             "The target has no memory behind access port %u. Choose another core.", port);
     self->port = port;
+    probe->reads_registers = port == 0; /* the command has no field for a port */
     return TRUE;
 }
 
@@ -251,6 +252,36 @@ static gboolean stlink_read_repeatedly(SwoopProbe *probe, guint32 address, guint
         return FALSE;
     for (gsize i = 0; i < count; i++)
         words[i] = GUINT32_FROM_LE(words[i]);
+    return TRUE;
+}
+
+/* A batch takes two commands, so it pays from the third word on. */
+static gboolean stlink_access(SwoopProbe *probe, SwoopAccess *list, gsize count, GError **error)
+{
+    Stlink *self = (Stlink *)probe;
+    for (gsize at = 0, taken; at < count; at += taken) {
+        gsize words = 0;
+        while (at + words < count && list[at + words].kind != SWOOP_ACCESS_READ_BLOCK)
+            words++;
+        taken = 1;
+        if (!(probe->batches && words > 2
+                  ? swoop_stlink_batch(&self->link, self->port, list + at, words, &taken, error)
+                  : swoop_probe_access_singly(probe, list + at, 1, error)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean stlink_read_registers(SwoopProbe *probe, guint32 values[SWOOP_PROBE_REGISTERS],
+                                      GError **error)
+{
+    guint8 reply[88];
+    if (!swoop_stlink_command(&((Stlink *)probe)->link,
+                              STLINK_COMMAND(STLINK_DEBUG, STLINK_READ_CORE_REGISTERS), reply,
+                              sizeof reply, error))
+        return FALSE;
+    for (guint i = 0; i < SWOOP_PROBE_REGISTERS; i++)
+        values[i] = swoop_le32(reply + 4 + 4 * i);
     return TRUE;
 }
 
@@ -342,7 +373,8 @@ SwoopProbe *swoop_stlink_open(SwoopUsb *usb, GError **error)
     const char *problem = NULL, *name = identify(usb->product_id, &problem);
     g_snprintf(probe->name, sizeof probe->name, "%s (V%uJ%u)", name != NULL ? name : "ST-LINK",
                self->link.major, self->link.firmware);
-    probe->max_burst = swoop_stlink_has(&self->link, 32, 2) ? MAX_BLOCK_BYTES / 4 : 1;
+    probe->batches = swoop_stlink_has(&self->link, 32, 2);
+    probe->max_burst = probe->batches ? MAX_BLOCK_BYTES / 4 : 1;
     probe->max_baud = self->link.major >= 3 ? V3_MAX_BAUD : V2_MAX_BAUD;
     if (swoop_stlink_has(&self->link, 24, 1))
         return g_steal_pointer(&probe);
@@ -403,6 +435,8 @@ const SwoopProbeOps swoop_stlink_ops = {
     .write = stlink_write,
     .write_byte = stlink_write_byte,
     .read_repeatedly = stlink_read_repeatedly,
+    .access = stlink_access,
+    .read_registers = stlink_read_registers,
     .nearest_baud = stlink_nearest_baud,
     .trace_start = stlink_trace_start,
     .trace_stop = stlink_trace_stop,

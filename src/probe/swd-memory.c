@@ -6,6 +6,7 @@ enum {
     AP_CSW = 0x00,
     AP_TAR = 0x04,
     AP_DRW = 0x0C,
+    AP_BANKED = 0x10, /* four registers, which show the 16 bytes around TAR */
     AP_IDR = 0xFC,
     ADIV6_AP_REGISTERS = 0xD00,
     ADIV6_DEVARCH = 0xFBC,
@@ -141,14 +142,20 @@ gboolean swoop_swd_select_port(SwoopProbe *probe, guint port, GError **error)
     return see_through_cache(self, error);
 }
 
+static gboolean check_port(const SwoopSwd *self, GError **error)
+{
+    return self->csw != 0 ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_FAULT,
+                            "The target shows no access port to its memory. It is probably "
+                            "locked against debugging.");
+}
+
 /* `list` has room for the set-up, and then holds `count` transfers of DRW. */
 static gboolean run_access(SwoopSwd *self, guint32 mode, guint32 address, SwoopSwdTransfer *list,
                            gsize count, GError **error)
 {
-    if (self->csw == 0)
-        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_FAULT,
-                                "The target shows no access port to its memory. It is probably "
-                                "locked against debugging.");
+    if (!check_port(self, error))
+        return FALSE;
     list[0] = (SwoopSwdTransfer){SWD_SELECT, self->select};
     list[1] = (SwoopSwdTransfer){SWD_AP | AP_CSW, self->csw | mode};
     list[2] = (SwoopSwdTransfer){SWD_AP | AP_TAR, address};
@@ -202,4 +209,77 @@ gboolean swoop_swd_write(SwoopProbe *probe, guint32 address, guint32 word, GErro
 gboolean swoop_swd_write_byte(SwoopProbe *probe, guint32 address, guint8 byte, GError **error)
 {
     return write_one(probe, CSW_BYTE, address, (guint32)byte << address % 4 * 8, error);
+}
+
+/* Transfers that are being gathered for one run. */
+typedef struct {
+    SwoopSwd *swd;
+    GArray *transfers;
+    GPtrArray *results; /* for each of them: where its value goes, or NULL */
+    gboolean banked;    /* SELECT shows the banked registers */
+    guint32 window;     /* which then show the words from here on */
+} Script;
+
+static void add_transfer(Script *script, guint8 request, guint32 value, guint32 *result)
+{
+    g_array_append_val(script->transfers, ((SwoopSwdTransfer){request, value}));
+    g_ptr_array_add(script->results, result);
+}
+
+static void aim(Script *script, guint32 address, gboolean banked)
+{
+    if (script->banked)
+        add_transfer(script, SWD_SELECT, script->swd->select, NULL);
+    add_transfer(script, SWD_AP | AP_TAR, address, NULL);
+    if (banked)
+        add_transfer(script, SWD_SELECT, script->swd->select + AP_BANKED, NULL);
+    script->banked = banked;
+    script->window = address;
+}
+
+static void add_block(Script *script, const SwoopAccess *item)
+{
+    for (guint32 i = 0, address = item->address; i < item->count; i++, address += 4) {
+        if (i == 0 || address % TAR_WRAP_BYTES == 0)
+            aim(script, address, FALSE);
+        add_transfer(script, SWD_AP | SWD_READ | AP_DRW, 0, &item->words[i]);
+    }
+}
+
+/* The core's debug registers lie together, so that banking spares each a write of TAR. */
+static void add_word(Script *script, SwoopAccess *item, const SwoopAccess *next)
+{
+    guint32 window = item->address & ~0xFU;
+    if (!script->banked || script->window != window) {
+        gboolean banked = next != NULL && (next->address & ~0xFU) == window;
+        aim(script, banked ? window : item->address, banked);
+    }
+    guint8 request = SWD_AP | (script->banked ? item->address & 0xC : AP_DRW);
+    if (item->kind == SWOOP_ACCESS_READ)
+        add_transfer(script, request | SWD_READ, 0, &item->value);
+    else
+        add_transfer(script, request, item->value, NULL);
+}
+
+gboolean swoop_swd_access(SwoopProbe *probe, SwoopAccess *list, gsize count, GError **error)
+{
+    SwoopSwd *self = (SwoopSwd *)probe;
+    g_autoptr(GArray) transfers = g_array_new(FALSE, FALSE, sizeof(SwoopSwdTransfer));
+    g_autoptr(GPtrArray) results = g_ptr_array_new();
+    Script script = {self, transfers, results};
+    add_transfer(&script, SWD_SELECT, self->select, NULL);
+    add_transfer(&script, SWD_AP | AP_CSW, self->csw | CSW_WORD | CSW_INCREMENT, NULL);
+    for (gsize i = 0; i < count; i++) {
+        if (list[i].kind == SWOOP_ACCESS_READ_BLOCK)
+            add_block(&script, &list[i]);
+        else
+            add_word(&script, &list[i], i + 1 < count ? &list[i + 1] : NULL);
+    }
+    if (!check_port(self, error) ||
+        !swoop_swd_run(self, (SwoopSwdTransfer *)transfers->data, transfers->len, error))
+        return FALSE;
+    for (guint i = 0; i < transfers->len; i++)
+        if (results->pdata[i] != NULL)
+            *(guint32 *)results->pdata[i] = g_array_index(transfers, SwoopSwdTransfer, i).value;
+    return TRUE;
 }

@@ -31,6 +31,7 @@ void swoop_swd_init(SwoopSwd *self, const SwoopSwdLink *link)
 {
     self->link = link;
     self->probe.max_burst = SWOOP_SWD_MAX_BURST;
+    self->probe.batches = TRUE;
     self->probe.target_volts = -1;
 }
 

@@ -91,10 +91,11 @@ gboolean swoop_swd_write(SwoopProbe *probe, guint32 address, guint32 word, GErro
 gboolean swoop_swd_write_byte(SwoopProbe *probe, guint32 address, guint8 byte, GError **error);
 gboolean swoop_swd_read_repeatedly(SwoopProbe *probe, guint32 address, guint32 *words, gsize count,
                                    GError **error);
+gboolean swoop_swd_access(SwoopProbe *probe, SwoopAccess *list, gsize count, GError **error);
 
 #define SWOOP_SWD_MAX_BURST 1024
 
 #define SWOOP_SWD_OPS                                                                              \
     .connect = swoop_swd_connect, .select_port = swoop_swd_select_port, .read = swoop_swd_read,    \
     .write = swoop_swd_write, .write_byte = swoop_swd_write_byte,                                  \
-    .read_repeatedly = swoop_swd_read_repeatedly
+    .read_repeatedly = swoop_swd_read_repeatedly, .access = swoop_swd_access

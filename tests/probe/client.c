@@ -30,6 +30,23 @@ static gboolean read_words(guint32 address, gsize count, gboolean repeatedly, GE
     return TRUE;
 }
 
+/* One list: writes `count` words from `address` on, and reads them back singly and as a block. */
+static gboolean run_list(guint32 address, guint count, GError **error)
+{
+    g_autofree SwoopAccess *list = g_new0(SwoopAccess, 2 * count + 1);
+    g_autofree guint32 *words = g_new0(guint32, count);
+    for (guint i = 0; i < count; i++) {
+        list[i] = (SwoopAccess){SWOOP_ACCESS_WRITE, address + 4 * i, ~i};
+        list[count + 1 + i] = (SwoopAccess){SWOOP_ACCESS_READ, address + 4 * i};
+    }
+    list[count] = (SwoopAccess){SWOOP_ACCESS_READ_BLOCK, address, .count = count, .words = words};
+    if (!probe->ops->access(probe, list, 2 * count + 1, error))
+        return FALSE;
+    for (guint i = 0; i < count; i++)
+        g_string_append_printf(out, " %u %u", ~words[i], ~list[count + 1 + i].value);
+    return TRUE;
+}
+
 /* Prints the number of overruns, and then the bytes. */
 static gboolean read_trace(guint count, GError **error)
 {
@@ -89,6 +106,8 @@ static gboolean run_on_probe(const char *verb, guint32 a, guint32 b, GError **er
         return read_words(a, b, g_str_equal(verb, "repeat"), error);
     if (g_str_equal(verb, "write"))
         return ops->write(probe, a, b, error);
+    if (g_str_equal(verb, "list"))
+        return run_list(a, b, error);
     if (g_str_equal(verb, "byte"))
         return ops->write_byte(probe, a, b, error);
     if (g_str_equal(verb, "trace-start"))

@@ -49,10 +49,12 @@ def check_memory(board, flash):
     board("write", SCRATCH + 4, 0x80000001)
     board("byte", SCRATCH + 2, 0xAB)
     assert board("read", SCRATCH, 2) == [0x11AB3344, 0x80000001]
+    assert board("list", SCRATCH + 0xFCC, 40) == [i // 2 for i in range(80)]
 
     # On raw SWD, OpenOCD's own next poll swallows the fault of a write.
     writes = [["write", NOWHERE, 1]] * (board.driver != "openocd-jlink")
-    for access in (["read", NOWHERE, 1], ["read", NOWHERE, 100], ["repeat", NOWHERE, 1], *writes):
+    for access in (["read", NOWHERE, 1], ["read", NOWHERE, 100], ["repeat", NOWHERE, 1],
+                   ["list", NOWHERE, 3], *writes):
         assert board.failure(*access).kind == "fault"
         assert board("read", FLASH, 2) == flash[:2]
 
