@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "swo/events.h"
 #include "swo/timebase.h"
 
 #define CACHE_SLOTS (1 << 19) /* a megabyte of Thumb code without a collision */
-#define SAMPLES_TO_JUDGE_STAMPS 64
+#define CONTEXT_CACHE_SLOTS (1 << 16)
+#define PACKETS_TO_JUDGE_STAMPS 64
 #define MOST_AWAITING_STAMP 4096
-#define MARK_SPACING_NS (10 * SWOOP_NS_PER_MS)
 
 /* Samples without an address get odd ones, which no instruction has. */
 #define PC_UNAVAILABLE 0xFFFFFFFFU
@@ -19,30 +20,41 @@ typedef struct {
 } Slot;
 
 typedef struct {
-    SwoopMarkKind kind;
-    guint32 count;
-    gsize before; /* the index of the next sample */
-} Loss;
+    Slot slot;
+    guint64 context;
+} ContextSlot;
 
 typedef struct {
     guint id;
-    Slot *cache;
+    guint32 thread;
+    guint16 exception; /* as in SwoopKey */
+    Slot *cache;       /* for samples that have neither */
+    ContextSlot *context_cache;
+
+    /* What has not been committed. */
     guint32 *keys;
-    gint64 *times; /* until they are committed: the ticks before each sample */
+    gint64 *times; /* so far the ticks, of those that have had their timestamp */
     gsize count;
     gsize room;
-    GArray *losses;
+    GArray *events;
+    gsize stamped_samples;
+    guint stamped_events;
+    gboolean ends_in_exception; /* samples apart, the last packet was an exception's */
 
-    gsize stamped; /* how many of the samples have had their timestamp */
-    guint64 ticks; /* in timestamps that came since the last stamped sample */
-    guint64 committed;
+    gboolean judged; /* whether the stream has timestamps */
+    gboolean has_stamps;
     guint early_stamps;
+    guint64 ticks;
+    guint64 committed_ticks;
+    gboolean lost_ticks;
     SwoopTimebase timebase;
-    gint64 end_ns;
+    gint64 now_ns; /* of the last sample or timestamp that was committed */
+    SwoopEvents *sink;
 } Core;
 
 struct SwoopCollector {
     SwoopSession *session;
+    SwoopWatch watch;
     Core *cores[SWOOP_MAX_CORES];
 };
 
@@ -60,12 +72,20 @@ void swoop_collector_free(SwoopCollector *self)
         if (core == NULL)
             continue;
         g_free(core->cache);
+        g_free(core->context_cache);
         g_free(core->keys);
         g_free(core->times);
-        g_array_unref(core->losses);
+        g_array_unref(core->events);
+        swoop_events_free(core->sink);
         g_free(core);
     }
+    swoop_watch_clear(&self->watch);
     g_free(self);
+}
+
+SwoopWatch *swoop_collector_watch(SwoopCollector *self)
+{
+    return &self->watch;
 }
 
 static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
@@ -75,20 +95,22 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
         core = self->cores[id] = g_new0(Core, 1);
         core->id = id;
         core->cache = g_new0(Slot, CACHE_SLOTS);
-        core->losses = g_array_new(FALSE, FALSE, sizeof(Loss));
+        core->context_cache = g_new0(ContextSlot, CONTEXT_CACHE_SLOTS);
+        core->events = g_array_new(FALSE, FALSE, sizeof(SwoopEvent));
+        core->now_ns = SWOOP_NO_TIME;
+        core->sink = swoop_events_new(self->session, id);
     }
     if (core->times == NULL || core->count + more > core->room) {
         core->room = 2 * (core->count + more) + 1;
         core->keys = g_renew(guint32, core->keys, core->room);
         core->times = g_renew(gint64, core->times, core->room);
     }
-    memset(core->times + core->count, 0, more * sizeof core->times[0]);
     return core;
 }
 
 static Slot intern(SwoopCollector *self, const Core *core, guint32 pc)
 {
-    SwoopKey key = {.core = core->id};
+    SwoopKey key = {.thread = core->thread, .exception = core->exception, .core = core->id};
     if (pc == PC_SLEEP)
         key.activity = SWOOP_ACTIVITY_SLEEP;
     else if (pc == PC_UNAVAILABLE)
@@ -98,120 +120,233 @@ static Slot intern(SwoopCollector *self, const Core *core, guint32 pc)
     return (Slot){pc, swoop_keys_intern(swoop_session_keys(self->session), &key) + 1};
 }
 
-/* A timestamp follows the packets that it times. */
-static void add_timestamp(Core *core, guint32 ticks)
+static Slot *slot_in_context(Core *core, guint32 pc, guint64 context)
 {
-    core->early_stamps += core->committed + core->count < SAMPLES_TO_JUDGE_STAMPS;
-    core->ticks += ticks;
-    if (core->stamped < core->count) {
-        core->times[core->stamped] = (gint64)core->ticks;
-        core->stamped = core->count;
-        core->ticks = 0;
+    guint32 shift = (context * G_GUINT64_CONSTANT(0x9E3779B97F4A7C15)) >> 32;
+    ContextSlot *found = &core->context_cache[(pc / 2 + shift) % CONTEXT_CACHE_SLOTS];
+    if (found->context != context)
+        *found = (ContextSlot){.context = context};
+    return &found->slot;
+}
+
+/* Returns the first packet that is no sample. */
+static const SwoopPacket *add_samples(SwoopCollector *self, Core *core, const SwoopPacket *packet,
+                                      const SwoopPacket *end)
+{
+    static const guint32 stand_ins[] = {[SWOOP_PACKET_PC] = 0,
+                                        [SWOOP_PACKET_SLEEP] = PC_SLEEP,
+                                        [SWOOP_PACKET_PROHIBITED] = PC_UNAVAILABLE};
+    const guint64 context = (guint64)core->exception << 32 | core->thread;
+    guint32 *out = core->keys + core->count;
+    for (; packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++) {
+        guint32 pc = packet->value | stand_ins[packet->kind];
+        Slot *slot = G_LIKELY(context == 0) ? &core->cache[pc / 2 % CACHE_SLOTS]
+                                            : slot_in_context(core, pc, context);
+        if (G_UNLIKELY(slot->pc != pc || slot->key_plus_one == 0))
+            *slot = intern(self, core, pc);
+        *out++ = slot->key_plus_one - 1;
+    }
+    core->count = out - core->keys;
+    return packet;
+}
+
+static SwoopEvent *event_at(const Core *core, guint index)
+{
+    return &g_array_index(core->events, SwoopEvent, index);
+}
+
+static void add_event(Core *core, SwoopPacket packet)
+{
+    g_array_append_val(core->events,
+                       ((SwoopEvent){packet, .ticks = core->ticks, .before = core->count}));
+}
+
+/* A loss, and with it the end of a thread's slice, keeps the last time that was sure. */
+static void stamp_all(Core *core)
+{
+    for (; core->stamped_samples < core->count; core->stamped_samples++)
+        core->times[core->stamped_samples] = (gint64)core->ticks;
+    for (; core->stamped_events < core->events->len; core->stamped_events++) {
+        SwoopEvent *event = event_at(core, core->stamped_events);
+        if (!swoop_packet_is_loss(&event->packet) &&
+            (event->packet.kind != SWOOP_PACKET_SWITCH || event->packet.value != 0))
+            event->ticks = core->ticks;
     }
 }
 
-static void add_other(Core *core, const SwoopPacket *packet)
+/* A timestamp follows the packets that it times. It is exact only for the last of them, and only if
+ * it says so. An exit is followed at once by the return or the next entry, and may share theirs. */
+static void add_timestamp(Core *core, const SwoopPacket *packet)
 {
-    Loss loss = {SWOOP_MARK_OVERFLOW, 1, core->count};
-    if (packet->kind == SWOOP_PACKET_LOCAL_TIME)
-        add_timestamp(core, packet->value);
-    if (packet->kind == SWOOP_PACKET_DAMAGE)
-        loss = (Loss){SWOOP_MARK_DAMAGE, packet->value, core->count};
-    if (packet->kind == SWOOP_PACKET_DAMAGE || packet->kind == SWOOP_PACKET_OVERFLOW)
-        g_array_append_val(core->losses, loss);
+    core->early_stamps += core->count + core->events->len < PACKETS_TO_JUDGE_STAMPS;
+    core->ticks += packet->value;
+    guint waiting = core->events->len - core->stamped_events;
+    stamp_all(core);
+    if (packet->id != 0 || waiting == 0 || !core->ends_in_exception)
+        return;
+    SwoopEvent *last = event_at(core, core->events->len - 1);
+    last->exact = last->before == core->count;
+    if (waiting > 1 && last[-1].packet.kind == SWOOP_PACKET_EXCEPTION &&
+        last[-1].packet.value == SWOOP_EXCEPTION_EXITED && last[-1].before == core->count)
+        last[-1].exact = last->packet.value != SWOOP_EXCEPTION_EXITED;
+}
+
+static void follow_watch(SwoopCollector *self, Core *core)
+{
+    if (core->thread != self->watch.thread)
+        add_event(core, (SwoopPacket){.value = self->watch.thread, .kind = SWOOP_PACKET_SWITCH});
+    core->thread = self->watch.thread;
+}
+
+static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packet)
+{
+    if (packet->kind == SWOOP_PACKET_LOCAL_TIME) {
+        add_timestamp(core, packet);
+    } else if (packet->kind == SWOOP_PACKET_EXCEPTION) {
+        /* What follows an exit is either handler's business, or the thread's. */
+        core->exception = packet->value == SWOOP_EXCEPTION_EXITED ? 0 : packet->id + 1;
+        add_event(core, *packet);
+    } else if (packet->kind == SWOOP_PACKET_STIMULUS || packet->kind == SWOOP_PACKET_COUNTER) {
+        add_event(core, *packet);
+    } else if (packet->kind == SWOOP_PACKET_DATA_WRITE) {
+        swoop_watch_add(&self->watch, packet);
+    } else if (swoop_packet_is_loss(packet)) {
+        core->exception = 0;
+        core->lost_ticks |= packet->kind != SWOOP_PACKET_OVERFLOW;
+        swoop_watch_forget(&self->watch);
+        add_event(core, *packet);
+    }
+    if (packet->kind != SWOOP_PACKET_SYNC)
+        core->ends_in_exception = packet->kind == SWOOP_PACKET_EXCEPTION;
+    follow_watch(self, core);
 }
 
 void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count,
                          gpointer collector)
 {
-    static const guint32 stand_ins[] = {[SWOOP_PACKET_PC] = 0,
-                                        [SWOOP_PACKET_SLEEP] = PC_SLEEP,
-                                        [SWOOP_PACKET_PROHIBITED] = PC_UNAVAILABLE};
     SwoopCollector *self = collector;
     Core *core = core_with_room(self, trace_id, count);
-    for (gsize i = 0; i < count; i++) {
-        if (packets[i].kind > SWOOP_PACKET_PROHIBITED) {
-            add_other(core, &packets[i]);
-            continue;
-        }
-        guint32 pc = packets[i].value | stand_ins[packets[i].kind];
-        Slot *slot = &core->cache[pc / 2 % CACHE_SLOTS];
-        if (G_UNLIKELY(slot->pc != pc || slot->key_plus_one == 0))
-            *slot = intern(self, core, pc);
-        core->keys[core->count++] = slot->key_plus_one - 1;
-    }
+    core->ends_in_exception &= core->thread == self->watch.thread;
+    follow_watch(self, core);
+    for (const SwoopPacket *end = packets + count;
+         (packets = add_samples(self, core, packets, end)) < end; packets++)
+        add_other(self, core, packets);
 }
 
-/* A saturated link overflows at every other sample, so losses close in time share a mark. */
-static void commit_losses(SwoopCollector *self, Core *core, SwoopMarkKind kind, gsize count)
+/* These two time what has been stamped, and return when the stream has got to. */
+static gint64 time_by_stamps(Core *core, gint64 host_ns)
 {
-    SwoopMark mark = {.kind = kind, .core = core->id};
-    for (guint i = 0; i < core->losses->len; i++) {
-        const Loss *loss = &g_array_index(core->losses, Loss, i);
-        if (loss->kind != kind || loss->before > count)
-            continue;
-        gint64 time_ns = core->end_ns == SWOOP_NO_TIME ? SWOOP_NO_TIME
-                         : loss->before < count        ? core->times[loss->before]
-                                                       : MAX(core->end_ns - 1, 0);
-        if (mark.count > 0 && time_ns != SWOOP_NO_TIME &&
-            time_ns - mark.time_ns > MARK_SPACING_NS) {
-            swoop_session_add_mark(self->session, &mark);
-            mark.count = 0;
-        }
-        if (mark.count == 0)
-            mark.time_ns = time_ns;
-        mark.count += loss->count;
-    }
-    if (mark.count > 0)
-        swoop_session_add_mark(self->session, &mark);
+    SwoopTimebase *timebase = &core->timebase;
+    swoop_timebase_advance(timebase, core->ticks - core->committed_ticks, core->lost_ticks,
+                           host_ns);
+    core->lost_ticks &= core->ticks == core->committed_ticks;
+    for (gsize i = 0; i < core->stamped_samples; i++)
+        core->times[i] = swoop_timebase_ago(timebase, core->ticks - core->times[i]);
+    for (guint i = 0; i < core->stamped_events; i++)
+        event_at(core, i)->time_ns =
+            swoop_timebase_ago(timebase, core->ticks - event_at(core, i)->ticks);
+    core->now_ns = swoop_timebase_ago(timebase, 0);
+    return core->now_ns + 1;
 }
 
-static void forget_committed(Core *core, gsize count)
+static gint64 time_by_samples(Core *core, gint64 host_ns)
 {
-    guint done = 0;
-    for (guint i = 0; i < core->losses->len; i++) {
-        Loss *loss = &g_array_index(core->losses, Loss, i);
-        done += loss->before <= count;
-        loss->before -= MIN(loss->before, count);
-    }
-    g_array_remove_range(core->losses, 0, done);
+    gboolean after_loss = FALSE;
+    for (guint i = 0; i < core->events->len; i++)
+        after_loss |= swoop_packet_is_loss(&event_at(core, i)->packet);
+    gint64 end_ns =
+        swoop_timebase_assign(&core->timebase, core->times, core->count, after_loss, host_ns);
 
-    core->committed += count;
+    if (host_ns != SWOOP_NO_TIME)
+        core->now_ns = core->count > 0 ? core->times[0] : host_ns;
+    for (guint i = 0; i < core->events->len; i++) {
+        SwoopEvent *event = event_at(core, i);
+        gboolean follows_sample = end_ns != SWOOP_NO_TIME && event->before > 0;
+        event->time_ns = follows_sample ? core->times[event->before - 1] : core->now_ns;
+        if (end_ns != SWOOP_NO_TIME && swoop_packet_is_loss(&event->packet))
+            event->time_ns =
+                event->before < core->count ? core->times[event->before] : MAX(end_ns - 1, 0);
+        event->exact = FALSE;
+    }
+    if (core->count == 0)
+        return host_ns != SWOOP_NO_TIME && core->events->len > 0 ? host_ns + 1 : SWOOP_NO_TIME;
+    if (end_ns != SWOOP_NO_TIME)
+        core->now_ns = core->times[core->count - 1];
+    return end_ns;
+}
+
+static void forget_committed(Core *core)
+{
+    gsize count = core->stamped_samples;
+    g_array_remove_range(core->events, 0, core->stamped_events);
+    for (guint i = 0; i < core->events->len; i++)
+        event_at(core, i)->before -= count;
     core->count -= count;
-    core->stamped -= MIN(core->stamped, count);
     memmove(core->keys, core->keys + count, core->count * sizeof core->keys[0]);
-    memmove(core->times, core->times + count, core->count * sizeof core->times[0]);
+    core->stamped_samples = core->stamped_events = 0;
+    core->committed_ticks = core->ticks;
+}
+
+/* Damage can look like a timestamp, so a few of them do not make a stream a stamped one. */
+static gboolean judge_stamps(Core *core, gboolean at_end)
+{
+    gsize packets = MIN(core->count + core->events->len, PACKETS_TO_JUDGE_STAMPS);
+    if (!core->judged && (at_end || packets == PACKETS_TO_JUDGE_STAMPS)) {
+        core->has_stamps = core->early_stamps > 0 && core->early_stamps >= packets / 4;
+        core->judged = TRUE;
+    }
+    return core->judged;
 }
 
 static void commit_core(SwoopCollector *self, Core *core, gint64 host_ns, gboolean at_end)
 {
-    /* Damage can look like a timestamp, so a few of them do not make a stream a stamped one. */
-    guint64 early_samples = MIN(core->committed + core->count, SAMPLES_TO_JUDGE_STAMPS);
-    gboolean stamped = core->early_stamps > 0 && core->early_stamps >= early_samples / 4;
-    gsize count = core->count;
-    if (!at_end && early_samples < SAMPLES_TO_JUDGE_STAMPS)
-        count = 0;
-    else if (!at_end && stamped && count - core->stamped <= MOST_AWAITING_STAMP)
-        count = core->stamped;
-
+    if (!judge_stamps(core, at_end))
+        return;
     const SwoopSettings *settings = swoop_session_settings(self->session);
     swoop_timebase_set_pace(&core->timebase, settings->clock_hz, settings->interval_cycles);
-    core->end_ns = swoop_timebase_assign(&core->timebase, core->times, count, stamped,
-                                         core->losses->len > 0, host_ns);
-    if (count > 0) {
-        SwoopSamples samples = {count, core->keys,
-                                core->end_ns != SWOOP_NO_TIME ? core->times : NULL};
-        swoop_session_add_samples(self->session, &samples);
-        swoop_session_extend(self->session, core->end_ns);
+
+    gint64 end_ns;
+    if (core->has_stamps && settings->clock_hz != 0) {
+        if (at_end || core->count - core->stamped_samples > MOST_AWAITING_STAMP ||
+            core->events->len - core->stamped_events > MOST_AWAITING_STAMP)
+            stamp_all(core);
+        end_ns = time_by_stamps(core, host_ns);
+    } else {
+        core->stamped_samples = core->count;
+        core->stamped_events = core->events->len;
+        end_ns = time_by_samples(core, host_ns);
     }
-    commit_losses(self, core, SWOOP_MARK_OVERFLOW, count);
-    commit_losses(self, core, SWOOP_MARK_DAMAGE, count);
-    forget_committed(core, count);
+
+    if (core->stamped_samples > 0)
+        swoop_session_add_samples(self->session,
+                                  &(SwoopSamples){core->stamped_samples, core->keys,
+                                                  end_ns != SWOOP_NO_TIME ? core->times : NULL});
+    if (end_ns != SWOOP_NO_TIME)
+        swoop_session_extend(self->session, end_ns);
+    swoop_events_add(core->sink, (const SwoopEvent *)core->events->data, core->stamped_events,
+                     core->now_ns);
+    forget_committed(core);
+}
+
+/* The trace may be set up otherwise by the time that it goes on. */
+static void end_stretch(Core *core)
+{
+    swoop_events_finish(core->sink, core->now_ns);
+    core->thread = core->exception = 0;
+    core->judged = core->ends_in_exception = FALSE;
+    core->early_stamps = 0;
+    core->lost_ticks = TRUE;
 }
 
 void swoop_collector_commit(SwoopCollector *self, gint64 host_ns, gboolean at_end)
 {
-    for (guint id = 0; id < SWOOP_MAX_CORES; id++)
-        if (self->cores[id] != NULL)
-            commit_core(self, self->cores[id], host_ns, at_end);
+    for (guint id = 0; id < SWOOP_MAX_CORES; id++) {
+        if (self->cores[id] == NULL)
+            continue;
+        commit_core(self, self->cores[id], host_ns, at_end);
+        if (at_end)
+            end_stretch(self->cores[id]);
+    }
+    if (at_end)
+        swoop_watch_forget(&self->watch);
 }

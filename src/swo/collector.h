@@ -5,12 +5,15 @@
 #pragma once
 
 #include "model/session.h"
-#include "swo/packet.h"
+#include "swo/watch.h"
 
 typedef struct SwoopCollector SwoopCollector;
 
 SwoopCollector *swoop_collector_new(SwoopSession *session);
 void swoop_collector_free(SwoopCollector *self);
+
+/* What it says of the thread holds for the packets that are added next. */
+SwoopWatch *swoop_collector_watch(SwoopCollector *self);
 
 /* A SwoopPacketsFunc. */
 void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count,

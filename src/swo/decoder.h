@@ -20,4 +20,16 @@ void swoop_swo_decoder_push(SwoopSwoDecoder *self, const guint8 *bytes, gsize le
 /* Decodes what was held back. Bytes pushed afterwards are taken not to follow on. */
 void swoop_swo_decoder_finish(SwoopSwoDecoder *self);
 
+/* Says that a DWT comparator reports each write to the current-thread pointer, which has `size`
+ * bytes. `pointer`, if not NULL, is its value as the next bytes begin. */
+void swoop_swo_decoder_watch(SwoopSwoDecoder *self, guint comparator, guint size,
+                             const guint32 *pointer);
+
+/* Gives a value that the pointer had at some moment within the bytes that are pushed next. If the
+ * thread is unknown, it is taken once the stream has shown that nothing changed around then. */
+void swoop_swo_decoder_suggest_thread(SwoopSwoDecoder *self, guint32 pointer);
+
+/* Says which thread a pointer stands for from now on; see swoop_first_thread_id(). */
+void swoop_swo_decoder_set_thread_id(SwoopSwoDecoder *self, guint32 pointer, guint32 id);
+
 SwoopStreamHealth swoop_swo_decoder_health(const SwoopSwoDecoder *self);

@@ -19,7 +19,7 @@ typedef enum {
     SWOOP_PACKET_EXTENSION,   /* value; id: 1 if from hardware */
     SWOOP_PACKET_STIMULUS,    /* id: the port; `size` bytes of value */
     SWOOP_PACKET_COUNTER,     /* value: a bit for each DWT counter that wrapped */
-    SWOOP_PACKET_EXCEPTION,   /* id: its number; value: 1 entered, 2 exited, 3 returned to */
+    SWOOP_PACKET_EXCEPTION,   /* id: its number; value: a SwoopExceptionStep */
     SWOOP_PACKET_PMU,         /* value: a bit for each PMU counter that overflowed */
     SWOOP_PACKET_DATA_PC,     /* these four have the comparator in id, and `size` bytes of value */
     SWOOP_PACKET_DATA_ADDRESS,
@@ -27,8 +27,16 @@ typedef enum {
     SWOOP_PACKET_DATA_WRITE,
     SWOOP_PACKET_RESERVED, /* against the grammar */
     SWOOP_PACKET_DAMAGE,   /* from the decoder, not the wire. value: bytes skipped here */
+    SWOOP_PACKET_BREAK,    /* likewise: the frames slipped, so the next packet does not follow on */
+    SWOOP_PACKET_SWITCH,   /* from the collector. value: the thread that runs from here, or 0 */
     SWOOP_N_PACKET_KINDS,
 } SwoopPacketKind;
+
+typedef enum {
+    SWOOP_EXCEPTION_ENTERED = 1,
+    SWOOP_EXCEPTION_EXITED = 2,
+    SWOOP_EXCEPTION_RESUMED = 3,
+} SwoopExceptionStep;
 
 typedef struct {
     guint32 value;

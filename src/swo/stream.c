@@ -115,6 +115,8 @@ static void end_lanes(SwoopStream *self, gboolean slipped)
         lane->total -= drop;
         decode_lane(lane, TRUE);
         lane->checked = 0;
+        if (slipped)
+            self->on_packets(id, &(SwoopPacket){.kind = SWOOP_PACKET_BREAK}, 1, self->user_data);
     }
 }
 

@@ -2,6 +2,7 @@
 
 /* More than a probe and a busy host delay the bytes by; less than a viewer would notice. */
 #define DRIFT_NS (200 * SWOOP_NS_PER_MS)
+#define SLEW 0.01 /* more than a measured clock is off by */
 #define LATEST_NS 9e18
 
 void swoop_timebase_set_pace(SwoopTimebase *self, guint64 clock_hz, guint64 interval_cycles)
@@ -15,40 +16,58 @@ static inline gint64 whole(double ns)
     return (gint64)(MIN(ns, LATEST_NS) + 0.5);
 }
 
-gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gboolean stamped,
-                             gboolean after_loss, gint64 host_ns)
+/* Counting from a base, rather than adding up steps, keeps rounding errors from growing. */
+static void set_unit(SwoopTimebase *self, double unit_ns)
 {
-    stamped = stamped && self->tick_ns > 0;
-    double unit_ns = stamped ? self->tick_ns : self->period_ns;
-    if (unit_ns == 0 && host_ns == SWOOP_NO_TIME)
-        return SWOOP_NO_TIME;
-
-    guint64 units = stamped ? 0 : count;
-    for (gsize i = 0; stamped && i < count; i++)
-        units += times[i];
-
-    /* Counting from a base, rather than adding up steps, keeps rounding errors from growing. */
     if (unit_ns != self->unit_ns) {
         self->base_ns += self->counted * self->unit_ns;
         self->counted = 0;
     }
+    self->unit_ns = unit_ns;
+}
+
+gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gboolean after_loss,
+                             gint64 host_ns)
+{
+    double unit_ns = self->period_ns;
+    if (unit_ns == 0 && host_ns == SWOOP_NO_TIME)
+        return SWOOP_NO_TIME;
+
+    set_unit(self, unit_ns);
     double start_ns = self->base_ns + self->counted * unit_ns;
-    double lead_ns = host_ns == SWOOP_NO_TIME ? 0 : start_ns + units * unit_ns - host_ns;
-    if (host_ns != SWOOP_NO_TIME && units > 0 &&
+    double lead_ns = host_ns == SWOOP_NO_TIME ? 0 : start_ns + count * unit_ns - host_ns;
+    if (host_ns != SWOOP_NO_TIME && count > 0 &&
         (unit_ns == 0 || after_loss || ABS(lead_ns) > DRIFT_NS)) {
-        self->base_ns = start_ns;
-        self->counted = 0;
         if (unit_ns > 0 && lead_ns < -DRIFT_NS) /* the stream paused */
             self->base_ns -= lead_ns;
         else /* stretch or squeeze these samples to end at the host's time */
-            unit_ns = MAX((host_ns - start_ns) / units, unit_ns / 2);
+            set_unit(self, unit_ns = MAX((host_ns - start_ns) / count, unit_ns / 2));
     }
-    self->unit_ns = unit_ns;
 
-    for (gsize i = 0; i < count; i++) {
-        self->counted += stamped ? times[i] : 0;
-        times[i] = whole(self->base_ns + self->counted * unit_ns);
-        self->counted += !stamped;
+    double base_ns = self->base_ns;
+    guint64 counted = self->counted;
+    for (gsize i = 0; i < count; i++)
+        times[i] = whole(base_ns + (gint64)(counted + i) * unit_ns);
+    self->counted += count;
+    return swoop_timebase_ago(self, 0);
+}
+
+/* Handlers are drawn to this scale, so it is only ever bent slightly. */
+void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_loss,
+                            gint64 host_ns)
+{
+    double end_ns = self->base_ns + self->counted * self->unit_ns + ticks * self->tick_ns;
+    double lead_ns = host_ns == SWOOP_NO_TIME || ticks == 0 ? 0 : end_ns - host_ns;
+    if (lead_ns < (after_loss ? 0 : -DRIFT_NS)) {
+        self->base_ns -= lead_ns;
+        lead_ns = 0;
     }
-    return whole(self->base_ns + self->counted * unit_ns) + stamped;
+    double slew = lead_ns > DRIFT_NS / 2.0 ? -SLEW : lead_ns < -DRIFT_NS / 2.0 ? SLEW : 0;
+    set_unit(self, self->tick_ns * (1 + slew));
+    self->counted += ticks;
+}
+
+gint64 swoop_timebase_ago(const SwoopTimebase *self, guint64 ticks)
+{
+    return whole(self->base_ns + (self->counted - MIN(ticks, self->counted)) * self->unit_ns);
 }

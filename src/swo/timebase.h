@@ -18,8 +18,15 @@ typedef struct {
 /* Changes the pace from here on. */
 void swoop_timebase_set_pace(SwoopTimebase *self, guint64 clock_hz, guint64 interval_cycles);
 
-/* `times` holds, if `stamped`, the ticks that passed before each sample, and is overwritten with
- * their times. `host_ns` is when the last one arrived, or SWOOP_NO_TIME. Returns when the last
- * sample's interval ends, or SWOOP_NO_TIME if there is no way to tell the time. */
-gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gboolean stamped,
-                             gboolean after_loss, gint64 host_ns);
+/* Times the next `count` samples by their interval. `host_ns` is when the last one arrived, or
+ * SWOOP_NO_TIME. Returns when its interval ends, or SWOOP_NO_TIME if there is no way to tell. */
+gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gboolean after_loss,
+                             gint64 host_ns);
+
+/* In place of that, for a stream with timestamps and a known clock: goes on by so many ticks.
+ * `after_loss` says that some timestamps may be missing. */
+void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_loss,
+                            gint64 host_ns);
+
+/* The time of one of those ticks, counted back from the last. */
+gint64 swoop_timebase_ago(const SwoopTimebase *self, guint64 ticks);

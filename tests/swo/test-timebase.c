@@ -8,7 +8,7 @@ static gint64 ten_samples(SwoopTimebase *timebase, gboolean after_loss, gint64 h
 {
     gint64 times[10] = {0};
     swoop_timebase_set_pace(timebase, 1024000, 1024);
-    *end_ns = swoop_timebase_assign(timebase, times, 10, FALSE, after_loss, host_ns);
+    *end_ns = swoop_timebase_assign(timebase, times, 10, after_loss, host_ns);
     return times[0];
 }
 
@@ -29,10 +29,24 @@ static void test_no_pace_and_no_host(void)
 {
     SwoopTimebase timebase = {0};
     gint64 times[4] = {0};
-    g_assert_cmpint(swoop_timebase_assign(&timebase, times, 4, FALSE, FALSE, SWOOP_NO_TIME), ==,
+    g_assert_cmpint(swoop_timebase_assign(&timebase, times, 4, FALSE, SWOOP_NO_TIME), ==,
                     SWOOP_NO_TIME);
-    g_assert_cmpint(swoop_timebase_assign(&timebase, times, 4, FALSE, FALSE, 8 * MS), ==, 8 * MS);
+    g_assert_cmpint(swoop_timebase_assign(&timebase, times, 4, FALSE, 8 * MS), ==, 8 * MS);
     g_assert_cmpint(times[3], ==, 6 * MS);
+}
+
+static void test_timestamps_are_barely_bent(void)
+{
+    SwoopTimebase timebase = {0};
+    swoop_timebase_set_pace(&timebase, 1000000, 1024);
+    swoop_timebase_advance(&timebase, 10000, FALSE, 60 * MS);
+    g_assert_cmpint(swoop_timebase_ago(&timebase, 0), ==, 10 * MS);
+    swoop_timebase_advance(&timebase, 10000, TRUE, 90 * MS);
+    g_assert_cmpint(swoop_timebase_ago(&timebase, 0), ==, 90 * MS);
+    g_assert_cmpint(swoop_timebase_ago(&timebase, 10000), ==, 80 * MS);
+    swoop_timebase_advance(&timebase, 1000000, FALSE, 100 * MS); /* far ahead of the host */
+    g_assert_cmpint(swoop_timebase_ago(&timebase, 1000000), ==, 90 * MS);
+    g_assert_cmpint(swoop_timebase_ago(&timebase, 0), ==, 1080 * MS);
 }
 
 int main(int argc, char **argv)
@@ -40,5 +54,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/timebase/counting-and-the-host-clock", test_counting_and_the_host_clock);
     g_test_add_func("/timebase/no-pace-and-no-host", test_no_pace_and_no_host);
+    g_test_add_func("/timebase/timestamps-are-barely-bent", test_timestamps_are_barely_bent);
     return g_test_run();
 }

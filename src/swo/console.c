@@ -1,0 +1,166 @@
+#include "swo/console.h"
+
+#include "model/text.h"
+
+#define PORTS 256
+#define PATIENCE_NS (500 * SWOOP_NS_PER_MS)
+#define ESCAPE 0x1B
+#define UTF8_TAIL_BYTES 3
+
+/* Text has at most one odd byte in so many; random data has more than one in two. */
+#define BYTES_PER_ODD_BYTE 8
+
+typedef struct {
+    GString *line;
+    gint64 began_ns;
+    gint64 last_ns;
+    gboolean damaged;
+    gboolean has_spoken;
+    guint bytes; /* of its last lines, the older ones counting less */
+    guint odd_bytes;
+} Port;
+
+struct SwoopConsole {
+    SwoopSession *session;
+    guint core;
+    Port ports[PORTS];
+    guint port_count; /* none beyond has been written */
+};
+
+SwoopConsole *swoop_console_new(SwoopSession *session, guint core)
+{
+    SwoopConsole *self = g_new0(SwoopConsole, 1);
+    self->session = session;
+    self->core = core;
+    return self;
+}
+
+void swoop_console_free(SwoopConsole *self)
+{
+    for (guint i = 0; i < self->port_count; i++)
+        if (self->ports[i].line != NULL)
+            g_string_free(self->ports[i].line, TRUE);
+    g_free(self);
+}
+
+/* The length of the terminal's control sequence here, such as a colour, or 0. */
+static gsize sequence_length(const char *text, gsize size)
+{
+    if (size < 3 || text[0] != ESCAPE || text[1] != '[')
+        return 0;
+    gsize at = 2;
+    while (at < size && text[at] >= ' ' && text[at] < '@')
+        at++;
+    return at < size && text[at] >= '@' && text[at] <= '~' ? at + 1 : 0;
+}
+
+/* Copies all but what only steers a terminal. Returns how many bytes are no text. */
+static guint strip(const GString *line, GString *text)
+{
+    guint odd = 0;
+    for (gsize at = 0, size; at < line->len; at += size) {
+        const char *here = line->str + at;
+        if ((size = sequence_length(here, line->len - at)) > 0)
+            continue;
+        gunichar c = g_utf8_get_char_validated(here, (gssize)(line->len - at));
+        gboolean valid = g_unichar_validate(c);
+        size = valid ? g_unichar_to_utf8(c, NULL) : 1;
+        if (c == '\r' || c == '\a' || c == '\b')
+            continue;
+        odd += !valid || (g_unichar_iscntrl(c) && c != '\t');
+        if (*here != '\0')
+            g_string_append_len(text, here, (gssize)size);
+    }
+    return odd;
+}
+
+static void end_line(SwoopConsole *self, Port *port, gboolean by_line_feed)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    guint odd = strip(port->line, text), size = port->line->len + by_line_feed;
+    if (size > 1 || odd > 0) {
+        port->bytes = port->bytes * 3 / 4 + size * BYTES_PER_ODD_BYTE;
+        port->odd_bytes = port->odd_bytes * 3 / 4 + odd * BYTES_PER_ODD_BYTE;
+    }
+    gboolean is_text =
+        odd * BYTES_PER_ODD_BYTE <= size && port->odd_bytes * BYTES_PER_ODD_BYTE <= port->bytes;
+
+    /* Noise, or a number, now and then looks like a few letters or a line feed. */
+    gboolean is_scrap = text->len == 0 || (!by_line_feed && (port->damaged || text->len < 2));
+    if (is_text && (port->has_spoken ? by_line_feed || text->len > 0 : !is_scrap)) {
+        g_autofree char *clean = swoop_clean_text(text->str, (gssize)text->len, FALSE);
+        g_autofree char *shown = g_strconcat(clean, port->damaged ? " […]" : "", NULL);
+        swoop_session_add_mark(self->session, &(SwoopMark){SWOOP_MARK_TEXT, port->began_ns,
+                                                           self->core, port - self->ports, shown});
+        port->has_spoken = TRUE;
+    }
+    g_string_truncate(port->line, 0);
+    port->damaged = FALSE;
+}
+
+static gboolean is_waiting(const Port *port)
+{
+    return port->line != NULL && port->line->len > 0;
+}
+
+static void end_if_stale(SwoopConsole *self, Port *port, gint64 time_ns)
+{
+    if (is_waiting(port) && time_ns != SWOOP_NO_TIME && port->last_ns != SWOOP_NO_TIME &&
+        time_ns - port->last_ns > PATIENCE_NS)
+        end_line(self, port, FALSE);
+}
+
+static void add_byte(SwoopConsole *self, Port *port, guint8 byte, gint64 time_ns)
+{
+    gboolean within_character = (byte & 0xC0) == 0x80;
+    if (byte != '\n' &&
+        port->line->len + (within_character ? 0 : UTF8_TAIL_BYTES) >= SWOOP_CONSOLE_LINE_BYTES)
+        end_line(self, port, FALSE);
+    if (port->line->len == 0)
+        port->began_ns = time_ns;
+    port->last_ns = time_ns;
+    if (byte == '\n')
+        end_line(self, port, TRUE);
+    else
+        g_string_append_c(port->line, (char)byte);
+}
+
+void swoop_console_add(SwoopConsole *self, const SwoopEvent *event)
+{
+    guint number = event->packet.id % PORTS;
+    Port *port = &self->ports[number];
+    if (port->line == NULL)
+        port->line = g_string_new(NULL);
+    self->port_count = MAX(self->port_count, number + 1);
+    end_if_stale(self, port, event->time_ns);
+
+    /* Firmware often writes a word that holds fewer than four characters. */
+    guint32 rest = event->packet.value;
+    do
+        add_byte(self, port, rest & 0xFF, event->time_ns);
+    while ((rest >>= 8) != 0);
+}
+
+void swoop_console_note_damage(SwoopConsole *self)
+{
+    for (guint i = 0; i < self->port_count; i++) {
+        Port *port = &self->ports[i];
+        if (is_waiting(port)) {
+            port->damaged = TRUE;
+            end_line(self, port, FALSE);
+        }
+    }
+}
+
+void swoop_console_pass_time(SwoopConsole *self, gint64 time_ns)
+{
+    for (guint i = 0; i < self->port_count; i++)
+        end_if_stale(self, &self->ports[i], time_ns);
+}
+
+void swoop_console_finish(SwoopConsole *self)
+{
+    for (guint i = 0; i < self->port_count; i++)
+        if (is_waiting(&self->ports[i]))
+            end_line(self, &self->ports[i], FALSE);
+}

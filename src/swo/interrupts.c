@@ -1,0 +1,141 @@
+#include "swo/interrupts.h"
+
+#include <math.h>
+
+#define EXCEPTIONS 512
+#define FIRST_IRQ 16
+
+typedef struct {
+    guint number;
+    gint64 begin_ns;
+    guint64 begin_ticks;
+    guint64 paused_ticks;
+    gboolean certain;
+} Run;
+
+struct SwoopInterrupts {
+    SwoopSession *session;
+    char *names[EXCEPTIONS];
+    Run open[EXCEPTIONS]; /* outermost first; no exception nests within itself */
+    guint depth;
+    gboolean joined; /* a handler that ends from now on also began within the trace */
+};
+
+SwoopInterrupts *swoop_interrupts_new(SwoopSession *session)
+{
+    SwoopInterrupts *self = g_new0(SwoopInterrupts, 1);
+    self->session = session;
+    return self;
+}
+
+void swoop_interrupts_free(SwoopInterrupts *self)
+{
+    for (guint i = 0; i < EXCEPTIONS; i++)
+        g_free(self->names[i]);
+    g_free(self);
+}
+
+static char *name_by_number(guint number)
+{
+    static const char *const names[FIRST_IRQ] = {
+        [1] = "Reset",         [2] = "NMI",        [3] = "HardFault",   [4] = "MemManage",
+        [5] = "BusFault",      [6] = "UsageFault", [7] = "SecureFault", [11] = "SVCall",
+        [12] = "DebugMonitor", [14] = "PendSV",    [15] = "SysTick",
+    };
+    if (number >= FIRST_IRQ)
+        return g_strdup_printf("IRQ %u", number - FIRST_IRQ);
+    return names[number] != NULL ? g_strdup(names[number])
+                                 : g_strdup_printf("Exception %u", number);
+}
+
+/* Exceptions that share a handler are kept apart. */
+static char *find_name(const SwoopInterrupts *self, guint number)
+{
+    const SwoopFunction *handler =
+        swoop_program_handler(swoop_session_program(self->session), number);
+    g_autofree char *plain = name_by_number(number);
+    if (handler == NULL || handler->is_section)
+        return g_steal_pointer(&plain);
+    for (guint i = 0; i < EXCEPTIONS; i++)
+        if (g_strcmp0(self->names[i], handler->short_name) == 0)
+            return g_strdup_printf("%s (%s)", handler->short_name, plain);
+    return g_strdup(handler->short_name);
+}
+
+/* The duration comes from the ticks, since times are sometimes pulled towards the host's clock. */
+static void close_innermost(SwoopInterrupts *self, const SwoopEvent *exit)
+{
+    const Run *run = &self->open[--self->depth];
+    if (self->names[run->number] == NULL)
+        self->names[run->number] = find_name(self, run->number);
+    SwoopSpan span = {SWOOP_LANE_INTERRUPTS, self->names[run->number], run->begin_ns,
+                      SWOOP_NO_TIME};
+
+    gboolean certain = run->certain && exit != NULL && exit->exact;
+    guint64 ticks = certain ? exit->ticks - run->begin_ticks : 0;
+    if (certain) {
+        double tick_ns = 1e9 / swoop_session_settings(self->session)->clock_hz;
+        span.end_ns = span.begin_ns + llround(ticks * tick_ns);
+        span.paused_ns = llround(run->paused_ticks * tick_ns);
+    }
+    swoop_session_add_span(self->session, &span);
+
+    if (self->depth > 0) {
+        self->open[self->depth - 1].paused_ticks += ticks;
+        self->open[self->depth - 1].certain &= certain;
+    }
+}
+
+static void abandon_down_to(SwoopInterrupts *self, guint depth)
+{
+    while (self->depth > depth)
+        close_innermost(self, NULL);
+}
+
+/* 0 if it is not open. */
+static guint depth_of(const SwoopInterrupts *self, guint number)
+{
+    guint depth = self->depth;
+    while (depth > 0 && self->open[depth - 1].number != number)
+        depth--;
+    return depth;
+}
+
+static void open_run(SwoopInterrupts *self, const SwoopEvent *event, gboolean certain)
+{
+    self->open[self->depth++] = (Run){event->packet.id, event->time_ns, event->ticks, 0, certain};
+}
+
+void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event)
+{
+    guint number = event->packet.id, depth = depth_of(self, number);
+    if (number == 0) { /* thread mode */
+        abandon_down_to(self, 0);
+        self->joined = TRUE;
+    } else if (event->packet.value == SWOOP_EXCEPTION_ENTERED) {
+        if (depth > 0)
+            abandon_down_to(self, depth - 1);
+        open_run(self, event, event->exact);
+        self->joined = TRUE;
+    } else if (depth > 0 || self->joined) {
+        if (depth > 0)
+            abandon_down_to(self, depth);
+        else
+            open_run(self, event, FALSE);
+        if (event->packet.value == SWOOP_EXCEPTION_EXITED)
+            close_innermost(self, event);
+    }
+}
+
+/* The runs stay open, so that an exit which follows is not counted as a second one. */
+void swoop_interrupts_note_loss(SwoopInterrupts *self)
+{
+    for (guint i = 0; i < self->depth; i++)
+        self->open[i].certain = FALSE;
+}
+
+void swoop_interrupts_finish(SwoopInterrupts *self)
+{
+    abandon_down_to(self, 0);
+    self->joined = FALSE;
+}
