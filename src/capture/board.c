@@ -22,6 +22,7 @@ gboolean swoop_board_attach(SwoopBoard *self, GError **error)
 
 void swoop_board_clear(SwoopBoard *self)
 {
+    g_clear_pointer(&self->threads, swoop_threads_free);
     g_clear_pointer(&self->flash, swoop_flash_check_free);
     g_clear_pointer(&self->target, swoop_target_free);
     g_clear_pointer(&self->probe, swoop_probe_close);

@@ -6,6 +6,7 @@
 
 #include "capture/config.h"
 #include "capture/flash-check.h"
+#include "capture/threads.h"
 #include "probe/poller.h"
 #include "probe/trace.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     SwoopProbe *probe; /* NULL while it is unplugged */
     char *probe_spec;
     SwoopTarget *target;
+    SwoopThreads *threads;  /* or NULL */
     SwoopFlashCheck *flash; /* from swoop_board_prepare() on */
 } SwoopBoard;
 

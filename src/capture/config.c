@@ -66,9 +66,9 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
     if (g_strcmp0(self->mode, "poll") == 0 && (self->stream != NULL || self->save_raw != NULL))
         return refuse(error, "--mode poll reads samples through a probe, so there is no SWO for "
                              "--stream or --save-raw.");
-    if ((self->exceptions || self->counters) &&
+    if ((self->exceptions || self->counters || self->console) &&
         (g_strcmp0(self->mode, "poll") == 0 || g_strcmp0(self->mode, "stacks") == 0))
-        return refuse(error, "--exceptions and --counters are traced over SWO. Leave them out, or "
+        return refuse(error, "--exceptions, --counters and --console need SWO. Leave them out, or "
                              "choose --mode auto or swo.");
     if (is_input(self, self->output) || is_input(self, self->save_raw))
         return refuse(error, "The output would replace one of the inputs. Choose another name.");
@@ -120,7 +120,7 @@ SwoopProgram *swoop_config_load_program(const SwoopConfig *self, GError **error)
         if (!add_image(program, *elf, error))
             return NULL;
 
-    if (swoop_program_image_count(program) == 0 && g_strcmp0(self->probe, "demo") == 0) {
+    if (swoop_program_image_count(program) == 0 && swoop_config_is_demo(self)) {
         g_autofree char *path = swoop_demo_elf(error);
         if (path == NULL || !add_image(program, path, error))
             return NULL;

@@ -30,6 +30,8 @@ typedef struct {
     char *thread_pointer;  /* the symbol of any other kernel's current thread; implies `threads` */
     gboolean exceptions;   /* trace every interrupt; needs SWO */
     gboolean counters;     /* trace the DWT's profiling counters; needs SWO */
+    gboolean console;      /* turn ITM stimulus port 0 on, as `exceptions` also does */
+    gboolean no_console;
 
     char *save_raw;
     char *output; /* the session file to write */
@@ -41,6 +43,12 @@ typedef struct {
 SwoopConfig swoop_config_copy(const SwoopConfig *self);
 void swoop_config_clear(SwoopConfig *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopConfig, swoop_config_clear)
+
+/* The demo board shows threads, interrupts and console text without being asked. */
+static inline gboolean swoop_config_is_demo(const SwoopConfig *self)
+{
+    return g_strcmp0(self->probe, "demo") == 0;
+}
 
 /* Finds what is wrong before anything is touched. */
 gboolean swoop_config_check(const SwoopConfig *self, GError **error);

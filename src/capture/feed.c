@@ -24,6 +24,8 @@ void swoop_feed_item_free(SwoopFeedItem *item)
 {
     g_free(item->settings);
     g_clear_pointer(&item->bytes, g_bytes_unref);
+    g_free(item->threads);
+    g_free(item->news);
     g_free(item->message);
     g_clear_error(&item->error);
     g_free(item);
@@ -136,14 +138,20 @@ void swoop_feed_bytes(SwoopFeed *self, GBytes *bytes)
         g_bytes_unref(bytes);
 }
 
-void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, guint count, gint64 began_us,
-                       gint64 ended_us, gboolean independent)
+void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, const guint32 *threads, guint count,
+                       gint64 began_us, gint64 ended_us, gboolean independent)
 {
     if (make_room(self, count * sizeof *pcs))
         put_at(self,
                (SwoopFeedItem){SWOOP_FEED_POLLED, .bytes = g_bytes_new(pcs, count * sizeof *pcs),
-                               .began_ns = time_of(self, began_us), .independent = independent},
+                               .began_ns = time_of(self, began_us), .independent = independent,
+                               .threads = g_memdup2(threads, count * sizeof *threads)},
                ended_us);
+}
+
+void swoop_feed_thread(SwoopFeed *self, const SwoopThreadNews *news)
+{
+    put(self, (SwoopFeedItem){SWOOP_FEED_THREAD, .news = g_memdup2(news, sizeof *news)});
 }
 
 void swoop_feed_expect(SwoopFeed *self, guint64 samples)

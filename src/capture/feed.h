@@ -8,6 +8,7 @@
 
 #include <gio/gio.h>
 
+#include "capture/thread-news.h"
 #include "model/record.h"
 #include "model/settings.h"
 
@@ -19,6 +20,7 @@ typedef enum {
     SWOOP_FEED_POLLED,   /* `bytes` holds samples as probe/poller.h gives them */
     SWOOP_FEED_EXPECTED, /* `count` more samples should have come by now */
     SWOOP_FEED_BREAK,    /* the next bytes do not follow on; `mark` says why */
+    SWOOP_FEED_THREAD,
     SWOOP_FEED_WARNING,
     SWOOP_FEED_END,
 } SwoopFeedKind;
@@ -30,6 +32,8 @@ typedef struct {
     GBytes *bytes;
     gint64 began_ns;      /* of polled samples, which end at `time_ns` */
     gboolean independent; /* they were not taken in one burst */
+    guint32 *threads;     /* the id for each of them, or NULL */
+    SwoopThreadNews *news;
     guint64 count;
     SwoopMarkKind mark;
     const char *code;
@@ -51,8 +55,9 @@ void swoop_feed_start(SwoopFeed *self, gint64 started_us);
 
 void swoop_feed_settings(SwoopFeed *self, const SwoopSettings *settings);
 void swoop_feed_bytes(SwoopFeed *self, GBytes *bytes); /* takes them */
-void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, guint count, gint64 began_us,
-                       gint64 ended_us, gboolean independent);
+void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, const guint32 *threads, guint count,
+                       gint64 began_us, gint64 ended_us, gboolean independent);
+void swoop_feed_thread(SwoopFeed *self, const SwoopThreadNews *news);
 void swoop_feed_expect(SwoopFeed *self, guint64 samples);
 void swoop_feed_break(SwoopFeed *self, SwoopMarkKind why);
 void swoop_feed_gap(SwoopFeed *self, gint64 since_us);

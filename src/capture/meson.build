@@ -3,6 +3,7 @@ capture_lib = static_library('swoop-capture',
   'source-probe.c', 'control.c', 'pace.c',
   'board.c', 'flash-check.c', 'polled.c', 'run.c', 'run-poll.c', 'run-swo.c', 'swo-explain.c',
   'serial.c', 'swo-link.c',
+  'kernels.c', 'swo-budget.c', 'thread-news.c', 'threads.c',
   dependencies: [formats_dep, probe_dep],
 )
 capture_dep = declare_dependency(link_with: capture_lib, dependencies: [formats_dep, probe_dep])

@@ -22,6 +22,7 @@ void swoop_polled_add(SwoopPolled *self, SwoopSession *session, const SwoopFeedI
     gint64 times_ns[SWOOP_LONGEST_BURST], length_ns = item->time_ns - item->began_ns;
     for (gsize i = 0; i < count; i++) {
         SwoopKey key = key_of(pcs[i]);
+        key.thread = item->threads != NULL ? item->threads[i] : 0;
         keys[i] = swoop_keys_intern(swoop_session_keys(session), &key);
         times_ns[i] = item->began_ns + length_ns * (gint64)i / (gint64)count;
         available += key.activity != SWOOP_ACTIVITY_UNAVAILABLE;

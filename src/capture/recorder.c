@@ -6,6 +6,7 @@
 #include "capture/raw-file.h"
 #include "capture/source.h"
 #include "formats/format.h"
+#include "formats/swo.h"
 #include "model/output.h"
 
 #define TICK_US 250000
@@ -104,6 +105,17 @@ static gboolean take_bytes(Recorder *self, const SwoopFeedItem *item, GError **e
            swoop_session_check_file(self->session, error);
 }
 
+static gboolean take_thread_news(Recorder *self, const SwoopThreadNews *news, GError **error)
+{
+    if (news->kind == SWOOP_THREAD_WATCHED && self->reader == NULL &&
+        !open_reader(self, NULL, 0, error))
+        return FALSE;
+    swoop_thread_news_apply(
+        news, self->session,
+        self->format == &swoop_format_swo ? swoop_swo_reader_decoder(self->reader) : NULL);
+    return TRUE;
+}
+
 static void expect_samples(Recorder *self, guint64 count)
 {
     SwoopSettings settings = *swoop_session_settings(self->session);
@@ -122,6 +134,8 @@ static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
     case SWOOP_FEED_POLLED:
         swoop_polled_add(&self->polled, self->session, item);
         break;
+    case SWOOP_FEED_THREAD:
+        return take_thread_news(self, item->news, error);
     case SWOOP_FEED_EXPECTED:
         expect_samples(self, item->count);
         break;

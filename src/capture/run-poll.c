@@ -43,7 +43,7 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
         if (burst.count == 0)
             continue;
         unpowered = burst.unpowered ? unpowered + 1 : 0;
-        swoop_feed_polled(self->feed, burst.pcs, burst.count, burst.began_us, burst.ended_us,
+        swoop_feed_polled(self->feed, burst.pcs, NULL, burst.count, burst.began_us, burst.ended_us,
                           burst.independent);
 
         const SwoopCoreStatus *status = &board->target->status;

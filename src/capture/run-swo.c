@@ -14,6 +14,8 @@ typedef struct {
     gboolean confirmed;
     double expected; /* samples that are due, and have not been accounted for to the feed */
     SwoopSwoVerdict trouble;
+    gboolean dropped_bytes; /* before it was confirmed */
+    gboolean rebudgeted;
 } Stretch;
 
 static gboolean may_poll(const SwoopRun *run)
@@ -33,6 +35,15 @@ static void confirm(Stretch *self, gint64 since_us)
     self->confirmed = run->swo_worked = TRUE;
     run->swo_attempts = 0;
     swoop_run_announce(run, &self->setup, since_us);
+    if (run->board.threads != NULL)
+        swoop_feed_thread(run->feed,
+                          &(SwoopThreadNews){SWOOP_THREAD_WATCHED, self->setup.first_value,
+                                             .comparator = self->setup.comparator,
+                                             .size = self->setup.events.watch.size,
+                                             .known = !self->dropped_bytes &&
+                                                      self->setup.events.watch.size != 0});
+    if (self->setup.events.watch.size != 0)
+        swoop_threads_note(run->board.threads, self->setup.first_value);
     g_autofree char *aliasing = swoop_swo_explain_aliasing(&run->board, &self->setup);
     if (aliasing != NULL)
         swoop_feed_warning(run->feed, SWOOP_WARNING_ALIASING, aliasing);
@@ -44,9 +55,12 @@ static gboolean pass_on(Stretch *self, const SwoopSlice *slice, GError **error)
     SwoopRun *run = self->run;
     if (slice->verdict == SWOOP_SWO_GOOD && !self->confirmed)
         confirm(self, slice->began_us);
+    self->dropped_bytes |= !self->confirmed;
     if (!self->confirmed)
         return TRUE;
 
+    if (slice->saw_thread)
+        swoop_feed_thread(run->feed, &(SwoopThreadNews){SWOOP_THREAD_SEEN, slice->thread_pointer});
     if (slice->verdict != SWOOP_SWO_GARBLED && slice->bytes->len > 0)
         swoop_feed_bytes(run->feed, g_bytes_new(slice->bytes->data, slice->bytes->len));
     if (slice->overrun)
@@ -63,6 +77,16 @@ static gboolean pass_on(Stretch *self, const SwoopSlice *slice, GError **error)
     return swoop_run_sampled(run, error);
 }
 
+static gboolean review_budget(Stretch *self, const SwoopSlice *slice)
+{
+    SwoopRun *run = self->run;
+    if (self->setup.events.watch.size == 0 || swoop_threads_pointer(run->board.threads).size != 0)
+        return swoop_swo_budget_review(&run->budget, &self->setup, &slice->traffic,
+                                       self->confirmed);
+    run->budget.events.watch.size = 0; /* the threads have been given up */
+    return TRUE;
+}
+
 static gboolean pump(Stretch *self, SwoopSwoLink *link, GError **error)
 {
     SwoopRun *run = self->run;
@@ -72,9 +96,11 @@ static gboolean pump(Stretch *self, SwoopSwoLink *link, GError **error)
             return FALSE;
         if (swoop_run_was_reset(run)) /* this slice may end with another build's samples */
             return TRUE;
-        if (!pass_on(self, &slice, error))
+        self->rebudgeted = slice.verdict != SWOOP_SWO_GARBLED && !swoop_swo_link_has_ended(link) &&
+                           review_budget(self, &slice);
+        if ((self->confirmed || !self->rebudgeted) && !pass_on(self, &slice, error))
             return FALSE;
-        if (swoop_run_note_stall(run))
+        if (swoop_run_note_stall(run) || self->rebudgeted)
             return TRUE;
         if (slice.trouble != SWOOP_SWO_GOOD &&
             (slice.trouble != SWOOP_SWO_MISSES_SLEEP || may_poll(run))) {
@@ -95,6 +121,17 @@ static void take_new_clock(Stretch *self, guint32 clock_hz)
         "The core's clock changed from %s to %s. SWO was set up again, after a gap.",
         swoop_format_rate(self->setup.clock_hz, "Hz").text, swoop_format_rate(clock_hz, "Hz").text);
     swoop_feed_warning(run->feed, SWOOP_WARNING_TRACE_LOST, message);
+}
+
+/* Events ask for the highest baud rate, which the wires may not bear. */
+static gboolean slow_down(Stretch *self)
+{
+    if (!self->setup.fast ||
+        (self->trouble != SWOOP_SWO_GARBLED && self->trouble != SWOOP_SWO_SILENT))
+        return FALSE;
+    self->run->budget.usual_baud = TRUE;
+    self->run->swo_attempts = 0;
+    return TRUE;
 }
 
 /* Succeeds if setting up again may help. */
@@ -119,8 +156,39 @@ static gboolean handle_trouble(Stretch *self, GError **error)
                            "trace set-up or the SWO pin.");
         return TRUE;
     }
+    if (clock_hz == 0 && slow_down(self))
+        return TRUE;
     swoop_swo_explain(&run->board, &self->setup, self->trouble, clock_hz, error);
     return FALSE;
+}
+
+static gboolean needs_swo(const SwoopConfig *config)
+{
+    return config->exceptions || config->counters || config->console;
+}
+
+/* Polling tells threads apart without a watch, so it takes over unless that would cost more. */
+static gboolean check_events(Stretch *self, GError **error)
+{
+    SwoopRun *run = self->run;
+    const SwoopTraceEvents *events = &self->setup.events;
+    if (run->budget.events.counters && !events->counters)
+        swoop_feed_warning(run->feed, SWOOP_WARNING_NO_EVENTS,
+                           "This core was built without profiling counters.");
+    if (swoop_threads_pointer(run->board.threads).size == 0 || events->watch.size != 0)
+        return TRUE;
+
+    const char *cause =
+        run->budget.events.watch.size != 0
+            ? "Following threads over SWO takes a DWT comparator, and none is free. "
+              "Delete a watchpoint in the debugger."
+            : "The writes to the current-thread pointer do not fit on SWO.";
+    if (may_poll(run) && !needs_swo(run->board.config))
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "%s", cause);
+    g_autofree char *message =
+        g_strconcat("Threads are not told apart; --mode poll would do so. ", cause, NULL);
+    swoop_feed_warning(run->feed, SWOOP_WARNING_NO_THREADS, message);
+    return TRUE;
 }
 
 static gboolean sample(SwoopRun *run, GError **error)
@@ -129,6 +197,10 @@ static gboolean sample(SwoopRun *run, GError **error)
     Stretch self = {run, swoop_board_trace_setup(&run->board)};
     if (run->clock_hz != 0)
         self.setup.clock_hz = run->clock_hz;
+    if (run->budget.config == NULL)
+        run->budget = swoop_swo_budget_start(run->board.config, run->feed,
+                                             swoop_threads_pointer(run->board.threads));
+    swoop_swo_budget_apply(&run->budget, &self.setup);
     if (run->swo_attempts++ == 0)
         run->first_attempt_us = g_get_monotonic_time();
     g_autoptr(SwoopSwoLink) link = swoop_swo_link_open(&run->board, &self.setup, error);
@@ -137,9 +209,11 @@ static gboolean sample(SwoopRun *run, GError **error)
     run->clock_hz = self.setup.clock_hz;
 
     g_autoptr(GError) failure = NULL;
-    if (pump(&self, link, &failure))
+    if (check_events(&self, &failure) && pump(&self, link, &failure)) {
+        run->swo_attempts = self.rebudgeted ? 0 : run->swo_attempts;
         return swoop_swo_link_stop(link, error) &&
                (self.trouble == SWOOP_SWO_GOOD || handle_trouble(&self, error));
+    }
     if (!swoop_is_link_error(failure))
         swoop_swo_link_stop(link, NULL);
     else if (!swoop_is_probe_error(failure))
@@ -184,6 +258,10 @@ gboolean swoop_run_swo(SwoopRun *self, GError **error)
     g_autofree char *message =
         g_strconcat("Swoop polls over SWD instead of using SWO. ", failure->message, NULL);
     swoop_feed_warning(self->feed, SWOOP_WARNING_FELL_BACK, message);
+    if (needs_swo(self->board.config))
+        swoop_feed_warning(self->feed, SWOOP_WARNING_NO_EVENTS,
+                           "Interrupts, counters and ITM text come only over SWO, so they are not "
+                           "recorded while Swoop polls.");
     swoop_run_gap(self);
     self->polling = TRUE;
     return TRUE;

@@ -7,6 +7,7 @@
 
 #include "capture/board.h"
 #include "capture/feed.h"
+#include "capture/swo-budget.h"
 
 typedef struct {
     SwoopBoard board;
@@ -20,7 +21,8 @@ typedef struct {
     gboolean mismatch_told;
     gboolean refusal_told;
 
-    guint32 clock_hz; /* as last found, or 0 */
+    guint32 clock_hz;      /* as last found, or 0 */
+    SwoopSwoBudget budget; /* from the first attempt at SWO on */
     gboolean swo_worked;
     guint swo_attempts; /* since it last did */
     gint64 first_attempt_us;

@@ -188,6 +188,10 @@ gboolean swoop_stream_check_spec(const char *spec, GError **error)
 gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
                              GError **error)
 {
+    if (config->threads || config->thread_pointer != NULL)
+        swoop_feed_warning(feed, SWOOP_WARNING_NO_THREADS,
+                           "Threads are not told apart in a stream: Swoop needs the probe to watch "
+                           "the kernel and to read their names. Record with --probe.");
     if (g_str_equal(config->stream, "-"))
         return pump(STDIN_FILENO, (Pump){config, feed, "standard input"}, error);
     if (is_serial(config->stream))

@@ -69,7 +69,8 @@ static gboolean run_stretch(SwoopRun *self, GError **error)
 
     /* Firmware may have moved its vectors since. */
     if (!swoop_board_is_wanted(board))
-        return swoop_board_read_vectors(board, error);
+        return swoop_board_read_vectors(board, error) &&
+               swoop_threads_finish(board->threads, board->target, error);
     swoop_run_gap(self);
     if (board->target->status.halted) /* it may be running again by the next look */
         swoop_run_doubt_firmware(self);
@@ -176,7 +177,8 @@ gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program, Sw
     SwoopRun self = {{config, program, swoop_feed_stop(feed)},
                      feed,
                      .polling = g_strcmp0(config->mode, "poll") == 0};
-    gboolean done = swoop_board_open_probe(&self.board, error) &&
+    gboolean done = swoop_threads_open(config, program, feed, &self.board.threads, error) &&
+                    swoop_board_open_probe(&self.board, error) &&
                     swoop_board_attach(&self.board, error) &&
                     (!config->resume || swoop_target_resume(self.board.target, error));
     if (done) {

@@ -36,6 +36,7 @@ struct SwoopSwoLink {
 
     SwoopStream *stream;
     guint samples;
+    SwoopTraffic traffic;
     gboolean has_sleep_sample;
     guint sleep_sightings;
 
@@ -54,6 +55,13 @@ static void count_samples(guint trace_id, const SwoopPacket *packets, gsize coun
     for (gsize i = 0; i < count; i++) {
         self->samples += packets[i].kind <= SWOOP_PACKET_PROHIBITED;
         self->has_sleep_sample |= packets[i].kind == SWOOP_PACKET_SLEEP;
+        swoop_traffic_count(&self->traffic, &packets[i]);
+
+        /* A slice starts within a packet, so what comes before its first sample may be false. */
+        if (packets[i].kind == SWOOP_PACKET_DATA_WRITE && self->samples > 0 &&
+            packets[i].id == self->setup.comparator &&
+            packets[i].size == self->setup.events.watch.size)
+            swoop_threads_note(self->board->threads, packets[i].value);
     }
 }
 
@@ -130,8 +138,30 @@ static gboolean check_flash(SwoopSwoLink *self, GError **error)
     return swoop_flash_check_step(board->flash, board->target, MAX((guint)words, 2), error);
 }
 
-static gboolean collect(SwoopSwoLink *self, gboolean *overrun, GError **error)
+/* One short exchange between two polls. On a link that is never quiet, one of each kind in a slice
+ * still gets the work done. */
+static gboolean use_pause(SwoopSwoLink *self, guint polls, gboolean quiet, SwoopSlice *slice,
+                          GError **error)
 {
+    SwoopBoard *board = self->board;
+    if (polls == 0)
+        return swoop_trace_watch_counter(board->target, self->setup.clock_hz, &self->watch, error);
+    if (polls == 2 && self->setup.events.watch.size != 0) {
+        guint32 id;
+        gboolean done =
+            swoop_threads_read(board->threads, board->target, &id, &slice->thread_pointer, error);
+        slice->saw_thread = id != 0;
+        return done;
+    }
+    if (polls % 2 == 1 && polls > 1 && (quiet || polls == 3) &&
+        swoop_threads_has_work(board->threads))
+        return swoop_threads_step(board->threads, board->target, error);
+    return !(quiet || polls == 1) || check_flash(self, error);
+}
+
+static gboolean collect(SwoopSwoLink *self, SwoopSlice *slice, GError **error)
+{
+    gboolean *overrun = &slice->overrun;
     double period_us = 1e6 * self->setup.interval_cycles / self->setup.clock_hz;
     gint64 end_us = self->sliced_us + (gint64)CLAMP(SAMPLES_PER_SLICE * period_us,
                                                     SHORTEST_SLICE_US, LONGEST_SLICE_US);
@@ -141,10 +171,7 @@ static gboolean collect(SwoopSwoLink *self, gboolean *overrun, GError **error)
             return FALSE;
         if (*overrun || !swoop_board_is_wanted(self->board) || g_get_monotonic_time() >= end_us)
             return TRUE;
-        /* On a link that is never quiet, one piece a slice still gets the check done. */
-        if (polls == 0 ? !swoop_trace_watch_counter(self->board->target, self->setup.clock_hz,
-                                                    &self->watch, error)
-                       : (arrived < BUSY_READ_BYTES || polls == 1) && !check_flash(self, error))
+        if (!use_pause(self, polls, arrived < BUSY_READ_BYTES, slice, error))
             return FALSE;
     }
 }
@@ -153,11 +180,13 @@ static SwoopSwoVerdict judge(SwoopSwoLink *self, SwoopSlice *slice)
 {
     guint64 good_bytes = swoop_stream_health(self->stream).good_bytes;
     self->samples = 0;
+    self->traffic = (SwoopTraffic){.time_us = self->sliced_us - slice->began_us};
     swoop_stream_push(self->stream, self->bytes->data, self->bytes->len);
     swoop_stream_finish(self->stream);
     good_bytes = swoop_stream_health(self->stream).good_bytes - good_bytes;
 
     slice->samples = self->samples;
+    slice->traffic = self->traffic;
     if (good_bytes * 3 >= self->bytes->len * (guint64)2 &&
         self->samples >= CLAMP(slice->expected / 4, 1, CONVINCING_SAMPLES))
         return SWOOP_SWO_GOOD;
@@ -208,7 +237,7 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     guint resets = target->resets;
     *slice = (SwoopSlice){self->bytes, self->sliced_us};
     g_byte_array_set_size(self->bytes, 0);
-    if (!collect(self, &slice->overrun, error))
+    if (!collect(self, slice, error))
         return FALSE;
     self->sliced_us = g_get_monotonic_time();
     if ((!swoop_board_is_wanted(self->board) && !pause_and_drain(self, &slice->overrun, error)) ||
@@ -233,5 +262,7 @@ gboolean swoop_swo_link_stop(SwoopSwoLink *self, GError **error)
 {
     SwoopProbe *probe = self->board->probe;
     gboolean overrun = FALSE;
-    return pause_and_drain(self, &overrun, error) && probe->ops->trace_stop(probe, error);
+    return pause_and_drain(self, &overrun, error) &&
+           swoop_trace_close_console(self->board->target, &self->setup, error) &&
+           probe->ops->trace_stop(probe, error);
 }

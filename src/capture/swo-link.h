@@ -1,13 +1,15 @@
 /* SwoopSwoLink: a board's SWO while it is set up, read in slices that are each judged by decoding.
  *
  * The target's status is read after each slice, so the caller learns of a reset before it passes
- * on any byte that came after. The flash check advances between polls, when there is time.
+ * on any byte that came after. The flash check and the reading of threads' names advance
+ * between polls, when there is time.
  *
  * Ownership: borrows the board, which must be prepared. Threading: belongs to the probe's thread.
  */
 #pragma once
 
 #include "capture/board.h"
+#include "capture/swo-budget.h"
 
 typedef struct SwoopSwoLink SwoopSwoLink;
 
@@ -24,6 +26,9 @@ typedef struct {
     gint64 began_us;   /* on the monotonic clock */
     gboolean overrun;  /* bytes after these may have been lost */
     guint samples;
+    SwoopTraffic traffic;
+    gboolean saw_thread; /* the current-thread pointer was read meanwhile */
+    guint32 thread_pointer;
     double expected;         /* how many the core should have sent meanwhile */
     SwoopSwoVerdict verdict; /* on these bytes: good, silent or garbled */
     SwoopSwoVerdict trouble; /* good, unless something has been wrong for too long to be chance */

@@ -1,6 +1,7 @@
 /* Raw SWO bytes, bare or in TPIU frames. */
+#include "formats/swo.h"
+
 #include "formats/format.h"
-#include "swo/decoder.h"
 
 /* So many samples cannot have come from noise, however much of it there was besides. */
 #define CONVINCING_BYTES 500
@@ -23,6 +24,11 @@ static gpointer swo_open(SwoopSession *session)
     Reader *self = g_new(Reader, 1);
     *self = (Reader){session, swoop_swo_decoder_new(session)};
     return self;
+}
+
+SwoopSwoDecoder *swoop_swo_reader_decoder(gpointer reader)
+{
+    return ((Reader *)reader)->decoder;
 }
 
 static void swo_push(gpointer reader, const guint8 *bytes, gsize size, gint64 host_ns)

@@ -23,6 +23,9 @@
 #define SWOOP_WARNING_TRACE_LOST "trace-lost"
 #define SWOOP_WARNING_HALTED "halted"
 #define SWOOP_WARNING_STUCK "stuck"
+#define SWOOP_WARNING_LINK_FULL "link-full"
+#define SWOOP_WARNING_NO_THREADS "no-threads"
+#define SWOOP_WARNING_NO_EVENTS "no-events"
 
 typedef struct {
     char *code;

@@ -33,17 +33,28 @@
 #define DWT_CTRL_SYNCTAP(n) ((n) << 10)
 #define DWT_CTRL_PCSAMPLENA (1U << 12)
 #define DWT_CTRL_EVENTS (0x7FU << 16) /* exception trace and the counters' events */
+#define DWT_CTRL_EXCTRCENA (1U << 16)
+#define DWT_CTRL_COUNTERS (0x1BU << 17) /* the CPI, exception, load/store and fold counters' */
+#define DWT_CTRL_SLEEPEVTENA (1U << 19)
+#define DWT_CTRL_NOPRFCNT (1U << 24)
 #define DWT_CTRL_NOCYCCNT (1U << 25)
 #define DWT_CTRL_NOTRCPKT (1U << 27)
+#define DWT_CTRL_NUMCOMP(ctrl) ((ctrl) >> 28)
 #define DWT_CYCCNT 0xE0001004U
 #define DWT_PCSR 0xE000101CU
+#define DWT_COMP(n) (0xE0001020U + 16 * (n))
+#define DWT_MASK(n) (DWT_COMP(n) + 4)
+#define DWT_FUNCTION(n) (DWT_COMP(n) + 8)
 
 #define ITM_BASE 0xE0000000U
+#define ITM_TER 0xE0000E00U
 #define ITM_TCR 0xE0000E80U
 #define ITM_TCR_ITMENA (1U << 0)
 #define ITM_TCR_TSENA (1U << 1)
 #define ITM_TCR_SYNCENA (1U << 2)
 #define ITM_TCR_DWTENA (1U << 3)
+#define ITM_TCR_SWOENA (1U << 4)
+#define ITM_TCR_TSPRESCALE (3U << 8)
 #define ITM_TCR_GTSFREQ (3U << 10)
 #define ITM_TCR_BUS_ID(n) ((n) << 16)
 #define ITM_TCR_BUSY (1U << 23)

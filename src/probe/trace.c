@@ -5,34 +5,21 @@
 #include "probe/chips.h"
 #include "probe/clock.h"
 #include "probe/interval.h"
-#include "probe/registers.h"
+#include "probe/trace-changes.h"
 
-#define LINK_HEADROOM 0.8
 #define USUAL_BAUD 2000000 /* exact on every probe, and kind to loose wires */
+#define FAST_BAUD 12000000
 #define ITM_DRAIN_US G_USEC_PER_SEC
+#define CONSOLE_DRAIN_US 100000
+#define BITS_PER_TIMESTAMP 30
+
+/* The samples' share of the link beside events. A short handler's packets nearly fill the chip's
+ * FIFO, so they overflow it about as often as a sample is in there. */
+#define SHARE_BESIDE_BURSTS 0.125
+#define SHARE_BESIDE_EVENTS 0.4
 
 /* Half of what a UART bears, the rest being left for the clock's error. */
 #define BAUD_TOLERANCE 0.015
-
-/* Another debugger may clear TRCENA as it leaves, and these blocks need it to be put back. */
-static gboolean change(SwoopTarget *target, SwoopChange wanted, GError **error)
-{
-    wanted.gate = (SwoopBits){DEMCR, DEMCR_TRCENA};
-    wanted.outlives_reset = TRUE;
-    return swoop_target_change(target, wanted, error);
-}
-
-static gboolean set_flags(SwoopTarget *target, guint32 address, guint32 mask, guint32 value,
-                          GError **error)
-{
-    return change(target, (SwoopChange){address, mask, value, SWOOP_CHANGE_FLAGS}, error);
-}
-
-static gboolean set_field(SwoopTarget *target, guint32 address, guint32 mask, guint32 value,
-                          GError **error)
-{
-    return change(target, (SwoopChange){address, mask, value, SWOOP_CHANGE_FIELD}, error);
-}
 
 static gboolean unlock(SwoopTarget *target, guint32 block, GError **error)
 {
@@ -144,6 +131,29 @@ static double wanted_interval(const SwoopTraceSetup *setup)
     return swoop_interval_at_least((double)setup->clock_hz / setup->rate_hz);
 }
 
+static gboolean has_timestamps(const SwoopTraceEvents *events)
+{
+    return events->exceptions || events->watch.size != 0;
+}
+
+static double bits_per_sample(const SwoopTraceSetup *setup)
+{
+    return SWOOP_BITS_PER_SAMPLE + (has_timestamps(&setup->events) ? BITS_PER_TIMESTAMP : 0);
+}
+
+static guint32 choose_interval(const SwoopTraceSetup *setup)
+{
+    const SwoopTraceEvents *events = &setup->events;
+    double cycle_bits = setup->clock_hz * bits_per_sample(setup), wanted = wanted_interval(setup);
+    double densest = cycle_bits / (SWOOP_LINK_HEADROOM * setup->baud);
+    gboolean bursts = events->exceptions || events->counters;
+    if (wanted == 0 && (bursts || events->console || events->watch.size != 0))
+        densest =
+            cycle_bits / MIN(setup->baud * (bursts ? SHARE_BESIDE_BURSTS : SHARE_BESIDE_EVENTS),
+                             USUAL_BAUD * SHARE_BESIDE_EVENTS);
+    return swoop_interval_choose(MAX(densest, setup->least_interval), wanted, setup->tick_cycles);
+}
+
 static gboolean probe_receives(SwoopProbe *probe, double baud)
 {
     return baud <= probe->max_baud * (1 + BAUD_TOLERANCE) &&
@@ -151,7 +161,7 @@ static gboolean probe_receives(SwoopProbe *probe, double baud)
 }
 
 /* The usual baud, or the lowest above it that carries the interval. Returns 0 if none works. */
-static guint choose_divider(SwoopProbe *probe, const SwoopTraceSetup *setup)
+static guint choose_divider(SwoopProbe *probe, const SwoopTraceSetup *setup, double usual_baud)
 {
     double clock_hz = setup->trace_clock_hz;
     if (setup->baud != 0) {
@@ -161,11 +171,11 @@ static guint choose_divider(SwoopProbe *probe, const SwoopTraceSetup *setup)
     }
 
     double interval = wanted_interval(setup) > 0 ? wanted_interval(setup) : SWOOP_LONGEST_INTERVAL;
-    double needed = setup->clock_hz / interval * SWOOP_BITS_PER_SAMPLE / LINK_HEADROOM;
+    double needed = setup->clock_hz / interval * bits_per_sample(setup) / SWOOP_LINK_HEADROOM;
     guint best = 0;
     for (guint divider = TPIU_ACPR_MAX + 1; divider > 0; divider--) {
         double baud = clock_hz / divider;
-        if (best != 0 && baud > USUAL_BAUD * (1 + BAUD_TOLERANCE) && clock_hz / best >= needed)
+        if (best != 0 && baud > usual_baud * (1 + BAUD_TOLERANCE) && clock_hz / best >= needed)
             break;
         if (probe_receives(probe, baud))
             best = divider;
@@ -176,24 +186,24 @@ static guint choose_divider(SwoopProbe *probe, const SwoopTraceSetup *setup)
 static gboolean start_port(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
 {
     SwoopProbe *probe = target->probe;
-    guint divider = choose_divider(probe, setup);
+    guint divider = choose_divider(probe, setup, setup->fast ? FAST_BAUD : USUAL_BAUD);
+    setup->fast = setup->fast && divider != choose_divider(probe, setup, USUAL_BAUD);
     if (divider == 0)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                                 "No such baud rate suits both ends: it must be the trace clock, %u "
                                 "Hz, divided by a whole number, and at most %u. Leave --baud out.",
                                 setup->trace_clock_hz, probe->max_baud);
     setup->baud = setup->trace_clock_hz / divider;
-    double densest = (double)setup->clock_hz * SWOOP_BITS_PER_SAMPLE / LINK_HEADROOM / setup->baud;
 
     /* A saturated link drops samples in code, which are longer, more often than those in sleep. */
-    if (setup->interval_cycles == 0 && densest * LINK_HEADROOM > SWOOP_LONGEST_INTERVAL)
+    if (setup->interval_cycles == 0 &&
+        (double)setup->clock_hz * SWOOP_BITS_PER_SAMPLE / setup->baud > SWOOP_LONGEST_INTERVAL)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                                 "At %u baud SWO cannot carry even the fewest samples that this "
                                 "core sends. Raise --baud, or use a faster probe.",
                                 setup->baud);
     if (setup->interval_cycles == 0)
-        setup->interval_cycles =
-            swoop_interval_choose(densest, wanted_interval(setup), setup->tick_cycles);
+        setup->interval_cycles = choose_interval(setup);
 
     guint32 block =
         target->chip != NULL && target->chip->swo_block ? target->chip->swo_block : TPIU_BASE;
@@ -205,36 +215,84 @@ static gboolean start_port(SwoopTarget *target, SwoopTraceSetup *setup, GError *
            probe->ops->trace_start(probe, probe->ops->nearest_baud(probe, setup->baud), error);
 }
 
-/* The port may be changed only while nothing is on its way through it. */
-static gboolean silence(SwoopTarget *target, GError **error)
+static gboolean await_quiet(SwoopTarget *target, gint64 patience_us, GError **error)
 {
-    if (!unlock(target, ITM_BASE, error) ||
-        !set_flags(target, DWT_CTRL, DWT_CTRL_PCSAMPLENA | DWT_CTRL_EVENTS, 0, error) ||
-        !set_flags(target, ITM_TCR, ITM_TCR_ITMENA, 0, error))
-        return FALSE;
     guint32 tcr = ITM_TCR_BUSY;
-    for (gint64 end = g_get_monotonic_time() + ITM_DRAIN_US;
+    for (gint64 end = g_get_monotonic_time() + patience_us;
          tcr & ITM_TCR_BUSY && g_get_monotonic_time() < end;)
         if (!swoop_target_read(target, ITM_TCR, &tcr, error))
             return FALSE;
     return TRUE;
 }
 
-static gboolean start_sampling(SwoopTarget *target, guint32 interval_cycles, GError **error)
+/* The port may be changed only while nothing is on its way through it. */
+static gboolean silence(SwoopTarget *target, GError **error)
 {
-    gboolean slow_tap = interval_cycles > 1024;
-    guint32 preset = interval_cycles / (slow_tap ? 1024 : 64) - 1, ctrl;
-    guint32 itm_flags = ITM_TCR_ITMENA | ITM_TCR_SYNCENA | ITM_TCR_DWTENA;
+    return unlock(target, ITM_BASE, error) &&
+           set_flags(target, DWT_CTRL, DWT_CTRL_PCSAMPLENA | DWT_CTRL_EVENTS, 0, error) &&
+           set_flags(target, ITM_TCR, ITM_TCR_ITMENA, 0, error) &&
+           await_quiet(target, ITM_DRAIN_US, error);
+}
+
+/* Nothing is sent yet, since the ITM is off. */
+static gboolean prepare_events(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+{
+    SwoopTraceEvents *events = &setup->events;
+    guint32 ctrl = 0;
+    int comparator = 0;
+    if ((events->counters && !swoop_target_read(target, DWT_CTRL, &ctrl, error)) ||
+        (events->watch.size != 0 &&
+         !swoop_data_watch_start(target, events->watch, &comparator, error)))
+        return FALSE;
+    if (ctrl & DWT_CTRL_NOPRFCNT)
+        events->counters = events->sleep_counter = FALSE;
+    if (comparator < 0)
+        events->watch.size = 0;
+    setup->comparator = MAX(comparator, 0);
+    return TRUE;
+}
+
+/* Timestamps count core cycles only without SWOENA and the prescaler. */
+static gboolean start_itm(SwoopTarget *target, const SwoopTraceEvents *events, GError **error)
+{
+    gboolean stamps = has_timestamps(events);
+    guint32 flags = ITM_TCR_ITMENA | ITM_TCR_SYNCENA | ITM_TCR_DWTENA;
+    guint32 timing =
+        ITM_TCR_TSENA | ITM_TCR_GTSFREQ | (stamps ? ITM_TCR_SWOENA | ITM_TCR_TSPRESCALE : 0);
+    return set_field(target, ITM_TCR, ITM_TCR_BUS_ID(0x7FU), ITM_TCR_BUS_ID(1U), error) &&
+           set_flags(target, ITM_TCR, timing, stamps ? ITM_TCR_TSENA : 0, error) &&
+           set_flags(target, ITM_TCR, flags, flags, error);
+}
+
+/* Every write after this read is in the stream, so the two together leave nothing out. */
+static gboolean start_events(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+{
+    SwoopVariable watch = setup->events.watch;
+    if (watch.size != 0) {
+        if (!swoop_target_peek(target, watch.address & ~3U, &setup->first_value, error))
+            return FALSE;
+        setup->first_value = swoop_variable_in(watch, setup->first_value);
+    }
+    setup->console_mark = swoop_target_mark(target);
+    return !setup->events.console || set_flags(target, ITM_TER, 1, 1, error);
+}
+
+static gboolean start_sampling(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+{
+    const SwoopTraceEvents *events = &setup->events;
+    gboolean slow_tap = setup->interval_cycles > 1024;
+    guint32 preset = setup->interval_cycles / (slow_tap ? 1024 : 64) - 1, ctrl;
+    guint32 sources = DWT_CTRL_PCSAMPLENA | (events->exceptions ? DWT_CTRL_EXCTRCENA : 0) |
+                      (events->counters ? DWT_CTRL_COUNTERS : 0) |
+                      (events->sleep_counter ? DWT_CTRL_SLEEPEVTENA : 0);
 
     /* Sampling goes on in a write of its own, since its pace may be set only while it is off. */
-    if (!set_field(target, ITM_TCR, ITM_TCR_BUS_ID(0x7FU), ITM_TCR_BUS_ID(1U), error) ||
-        !set_flags(target, ITM_TCR, ITM_TCR_TSENA | ITM_TCR_GTSFREQ, 0, error) ||
-        !set_flags(target, ITM_TCR, itm_flags, itm_flags, error) ||
-        !set_field(target, DWT_CTRL, DWT_CTRL_POSTINIT(15U), DWT_CTRL_POSTINIT(preset), error) ||
+    if (!set_field(target, DWT_CTRL, DWT_CTRL_POSTINIT(15U), DWT_CTRL_POSTINIT(preset), error) ||
         !set_field(target, DWT_CTRL, DWT_CTRL_POSTPRESET(15U) | DWT_CTRL_CYCTAP,
                    DWT_CTRL_POSTPRESET(preset) | (slow_tap ? DWT_CTRL_CYCTAP : 0), error) ||
         !set_field(target, DWT_CTRL, DWT_CTRL_SYNCTAP(3U), DWT_CTRL_SYNCTAP(1U), error) ||
-        !set_flags(target, DWT_CTRL, DWT_CTRL_PCSAMPLENA, DWT_CTRL_PCSAMPLENA, error) ||
+        !start_itm(target, events, error) || !start_events(target, setup, error) ||
+        !set_flags(target, DWT_CTRL, sources, sources, error) ||
         !swoop_target_read(target, DWT_CTRL, &ctrl, error))
         return FALSE;
     return ctrl & DWT_CTRL_PCSAMPLENA ||
@@ -253,14 +311,22 @@ gboolean swoop_trace_start(SwoopTarget *target, SwoopTraceSetup *setup, GError *
            (chip == NULL || (take_pin(target, &chip->pin, setup->claim_pin, error) &&
                              swoop_target_change_all(target, chip->enable, error))) &&
            find_trace_clock(target, setup, error) && silence(target, error) &&
-           start_port(target, setup, error) &&
-           start_sampling(target, setup->interval_cycles, error);
+           prepare_events(target, setup, error) && start_port(target, setup, error) &&
+           start_sampling(target, setup, error);
 }
 
 gboolean swoop_trace_pause(SwoopTarget *target, GError **error)
 {
     /* Turning sampling on is the last change that swoop_trace_start() makes. */
     return swoop_target_undo(target, swoop_target_mark(target) - 1, error);
+}
+
+/* A port that is off never reads as ready, so firmware that was waiting for it would hang. */
+gboolean swoop_trace_close_console(SwoopTarget *target, const SwoopTraceSetup *setup,
+                                   GError **error)
+{
+    return !setup->events.console || (await_quiet(target, CONSOLE_DRAIN_US, error) &&
+                                      swoop_target_undo(target, setup->console_mark, error));
 }
 
 gboolean swoop_trace_watch_counter(SwoopTarget *target, guint32 clock_hz, SwoopCounterWatch *watch,

@@ -1,9 +1,19 @@
 /* Setting a running core up to send PC samples over SWO. swoop_target_undo() reverses all of it. */
 #pragma once
 
-#include "probe/target.h"
+#include "probe/data-watch.h"
 
 #define SWOOP_BITS_PER_SAMPLE 50 /* five bytes, each with a start and a stop bit */
+#define SWOOP_LINK_HEADROOM 0.8  /* the share of the baud rate that is planned for */
+
+/* What is sent besides samples. Exceptions and a watch come with timestamps, in core cycles. */
+typedef struct {
+    gboolean exceptions;
+    gboolean counters; /* all the profiling counters but that of sleep */
+    gboolean sleep_counter;
+    gboolean console; /* stimulus port 0 */
+    SwoopVariable watch;
+} SwoopTraceEvents;
 
 /* What is 0 is worked out and filled in. */
 typedef struct {
@@ -14,6 +24,14 @@ typedef struct {
     guint32 baud;
     guint32 tick_cycles; /* SysTick's period; stays 0 if it is not running */
     gboolean claim_pin;  /* even if the firmware uses it */
+
+    SwoopTraceEvents events; /* those that the core turns out to lack are cleared */
+    guint32 least_interval;
+    gboolean fast; /* take the highest baud, for bursts; cleared if that is the usual one */
+
+    guint comparator;    /* the watch's */
+    guint32 first_value; /* of the watched variable, as the samples began */
+    guint console_mark;  /* in the target's log */
 } SwoopTraceSetup;
 
 /* Whether the core, the chip and the probe have SWO at all. */
@@ -29,6 +47,10 @@ gboolean swoop_trace_start(SwoopTarget *target, SwoopTraceSetup *setup, GError *
 
 /* Stops the samples at their source, so that the last of them can be read from the probe. */
 gboolean swoop_trace_pause(SwoopTarget *target, GError **error);
+
+/* After that: closes the stimulus port, if it was opened, when firmware is not waiting for it. */
+gboolean swoop_trace_close_console(SwoopTarget *target, const SwoopTraceSetup *setup,
+                                   GError **error);
 
 typedef struct {
     gint64 time_us;

@@ -53,8 +53,7 @@ gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gb
 }
 
 /* Handlers are drawn to this scale, so it is only ever bent slightly. */
-void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_loss,
-                            gint64 host_ns)
+void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_loss, gint64 host_ns)
 {
     double end_ns = self->base_ns + self->counted * self->unit_ns + ticks * self->tick_ns;
     double lead_ns = host_ns == SWOOP_NO_TIME || ticks == 0 ? 0 : end_ns - host_ns;
