@@ -3,7 +3,7 @@
 #include <gio/gio.h>
 #include <string.h>
 
-#include "elf/variables.h"
+#include "elf/data.h"
 
 /* Paths are written as in C, with # for the core's number. */
 typedef struct {
