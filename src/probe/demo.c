@@ -115,8 +115,10 @@ SwoopProbe *swoop_demo_open(GError **error)
     self->socket = ends[0];
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
     g_subprocess_launcher_take_fd(launcher, ends[1], SIMULATOR_FD);
-    self->simulator = g_subprocess_launcher_spawn(launcher, error, simulator, "--serve-fd",
-                                                  G_STRINGIFY(SIMULATOR_FD), NULL);
+    /* Bursts of interrupts need the faster probe's baud rate. */
+    self->simulator =
+        g_subprocess_launcher_spawn(launcher, error, simulator, "--probe", "stlink-v3",
+                                    "--serve-fd", G_STRINGIFY(SIMULATOR_FD), NULL);
     g_subprocess_launcher_close(launcher);
     if (self->simulator == NULL || !read_greeting(self, error)) {
         cable_close(&self->usb);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "swo/events.h"
+#include "swo/event-sink.h"
 #include "swo/timebase.h"
 
 #define CACHE_SLOTS (1 << 19) /* a megabyte of Thumb code without a collision */
@@ -49,7 +49,7 @@ typedef struct {
     gboolean lost_ticks;
     SwoopTimebase timebase;
     gint64 now_ns; /* of the last sample or timestamp that was committed */
-    SwoopEvents *sink;
+    SwoopEventSink *sink;
 } Core;
 
 struct SwoopCollector {
@@ -76,7 +76,7 @@ void swoop_collector_free(SwoopCollector *self)
         g_free(core->keys);
         g_free(core->times);
         g_array_unref(core->events);
-        swoop_events_free(core->sink);
+        swoop_event_sink_free(core->sink);
         g_free(core);
     }
     swoop_watch_clear(&self->watch);
@@ -98,7 +98,7 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
         core->context_cache = g_new0(ContextSlot, CONTEXT_CACHE_SLOTS);
         core->events = g_array_new(FALSE, FALSE, sizeof(SwoopEvent));
         core->now_ns = SWOOP_NO_TIME;
-        core->sink = swoop_events_new(self->session, id);
+        core->sink = swoop_event_sink_new(self->session, id);
     }
     if (core->times == NULL || core->count + more > core->room) {
         core->room = 2 * (core->count + more) + 1;
@@ -323,15 +323,15 @@ static void commit_core(SwoopCollector *self, Core *core, gint64 host_ns, gboole
                                                   end_ns != SWOOP_NO_TIME ? core->times : NULL});
     if (end_ns != SWOOP_NO_TIME)
         swoop_session_extend(self->session, end_ns);
-    swoop_events_add(core->sink, (const SwoopEvent *)core->events->data, core->stamped_events,
-                     core->now_ns);
+    swoop_event_sink_add(core->sink, (const SwoopEvent *)core->events->data, core->stamped_events,
+                         core->now_ns);
     forget_committed(core);
 }
 
 /* The trace may be set up otherwise by the time that it goes on. */
 static void end_stretch(Core *core)
 {
-    swoop_events_finish(core->sink, core->now_ns);
+    swoop_event_sink_finish(core->sink, core->now_ns);
     core->thread = core->exception = 0;
     core->judged = core->ends_in_exception = FALSE;
     core->early_stamps = 0;

@@ -1,4 +1,4 @@
-#include "swo/console.h"
+#include "swo/itm-text.h"
 
 #include "model/text.h"
 
@@ -20,22 +20,22 @@ typedef struct {
     guint odd_bytes;
 } Port;
 
-struct SwoopConsole {
+struct SwoopItmText {
     SwoopSession *session;
     guint core;
     Port ports[PORTS];
     guint port_count; /* none beyond has been written */
 };
 
-SwoopConsole *swoop_console_new(SwoopSession *session, guint core)
+SwoopItmText *swoop_itm_text_new(SwoopSession *session, guint core)
 {
-    SwoopConsole *self = g_new0(SwoopConsole, 1);
+    SwoopItmText *self = g_new0(SwoopItmText, 1);
     self->session = session;
     self->core = core;
     return self;
 }
 
-void swoop_console_free(SwoopConsole *self)
+void swoop_itm_text_free(SwoopItmText *self)
 {
     for (guint i = 0; i < self->port_count; i++)
         if (self->ports[i].line != NULL)
@@ -74,7 +74,7 @@ static guint strip(const GString *line, GString *text)
     return odd;
 }
 
-static void end_line(SwoopConsole *self, Port *port, gboolean by_line_feed)
+static void end_line(SwoopItmText *self, Port *port, gboolean by_line_feed)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     guint odd = strip(port->line, text), size = port->line->len + by_line_feed;
@@ -103,18 +103,18 @@ static gboolean is_waiting(const Port *port)
     return port->line != NULL && port->line->len > 0;
 }
 
-static void end_if_stale(SwoopConsole *self, Port *port, gint64 time_ns)
+static void end_if_stale(SwoopItmText *self, Port *port, gint64 time_ns)
 {
     if (is_waiting(port) && time_ns != SWOOP_NO_TIME && port->last_ns != SWOOP_NO_TIME &&
         time_ns - port->last_ns > PATIENCE_NS)
         end_line(self, port, FALSE);
 }
 
-static void add_byte(SwoopConsole *self, Port *port, guint8 byte, gint64 time_ns)
+static void add_byte(SwoopItmText *self, Port *port, guint8 byte, gint64 time_ns)
 {
     gboolean within_character = (byte & 0xC0) == 0x80;
     if (byte != '\n' &&
-        port->line->len + (within_character ? 0 : UTF8_TAIL_BYTES) >= SWOOP_CONSOLE_LINE_BYTES)
+        port->line->len + (within_character ? 0 : UTF8_TAIL_BYTES) >= SWOOP_ITM_LINE_BYTES)
         end_line(self, port, FALSE);
     if (port->line->len == 0)
         port->began_ns = time_ns;
@@ -125,7 +125,7 @@ static void add_byte(SwoopConsole *self, Port *port, guint8 byte, gint64 time_ns
         g_string_append_c(port->line, (char)byte);
 }
 
-void swoop_console_add(SwoopConsole *self, const SwoopEvent *event)
+void swoop_itm_text_add(SwoopItmText *self, const SwoopEvent *event)
 {
     guint number = event->packet.id % PORTS;
     Port *port = &self->ports[number];
@@ -141,7 +141,7 @@ void swoop_console_add(SwoopConsole *self, const SwoopEvent *event)
     while ((rest >>= 8) != 0);
 }
 
-void swoop_console_note_damage(SwoopConsole *self)
+void swoop_itm_text_note_damage(SwoopItmText *self)
 {
     for (guint i = 0; i < self->port_count; i++) {
         Port *port = &self->ports[i];
@@ -152,13 +152,13 @@ void swoop_console_note_damage(SwoopConsole *self)
     }
 }
 
-void swoop_console_pass_time(SwoopConsole *self, gint64 time_ns)
+void swoop_itm_text_pass_time(SwoopItmText *self, gint64 time_ns)
 {
     for (guint i = 0; i < self->port_count; i++)
         end_if_stale(self, &self->ports[i], time_ns);
 }
 
-void swoop_console_finish(SwoopConsole *self)
+void swoop_itm_text_finish(SwoopItmText *self)
 {
     for (guint i = 0; i < self->port_count; i++)
         if (is_waiting(&self->ports[i]))

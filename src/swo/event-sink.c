@@ -1,41 +1,41 @@
-#include "swo/events.h"
+#include "swo/event-sink.h"
 
-#include "swo/console.h"
 #include "swo/counters.h"
 #include "swo/interrupts.h"
+#include "swo/itm-text.h"
 
 #define MARK_SPACING_NS (10 * SWOOP_NS_PER_MS)
 
-struct SwoopEvents {
+struct SwoopEventSink {
     SwoopSession *session;
     SwoopInterrupts *interrupts;
-    SwoopConsole *console;
+    SwoopItmText *console;
     SwoopDwtCounters counters;
     SwoopSpan slice;
     SwoopMark overflow;
     SwoopMark damage;
 };
 
-SwoopEvents *swoop_events_new(SwoopSession *session, guint core)
+SwoopEventSink *swoop_event_sink_new(SwoopSession *session, guint core)
 {
-    SwoopEvents *self = g_new(SwoopEvents, 1);
-    *self = (SwoopEvents){session,
-                          swoop_interrupts_new(session),
-                          swoop_console_new(session, core),
-                          .slice = {SWOOP_LANE_THREADS, ""},
-                          .overflow = {SWOOP_MARK_OVERFLOW, .core = core},
-                          .damage = {SWOOP_MARK_DAMAGE, .core = core}};
+    SwoopEventSink *self = g_new(SwoopEventSink, 1);
+    *self = (SwoopEventSink){session,
+                             swoop_interrupts_new(session),
+                             swoop_itm_text_new(session, core),
+                             .slice = {SWOOP_LANE_THREADS, ""},
+                             .overflow = {SWOOP_MARK_OVERFLOW, .core = core},
+                             .damage = {SWOOP_MARK_DAMAGE, .core = core}};
     return self;
 }
 
-void swoop_events_free(SwoopEvents *self)
+void swoop_event_sink_free(SwoopEventSink *self)
 {
     swoop_interrupts_free(self->interrupts);
-    swoop_console_free(self->console);
+    swoop_itm_text_free(self->console);
     g_free(self);
 }
 
-static void switch_thread(SwoopEvents *self, guint32 thread, gint64 time_ns)
+static void switch_thread(SwoopEventSink *self, guint32 thread, gint64 time_ns)
 {
     SwoopSpan *slice = &self->slice;
     if (slice->thread != 0) {
@@ -46,7 +46,7 @@ static void switch_thread(SwoopEvents *self, guint32 thread, gint64 time_ns)
     slice->begin_ns = time_ns;
 }
 
-static void flush_mark(SwoopEvents *self, SwoopMark *mark)
+static void flush_mark(SwoopEventSink *self, SwoopMark *mark)
 {
     if (mark->count > 0)
         swoop_session_add_mark(self->session, mark);
@@ -54,7 +54,7 @@ static void flush_mark(SwoopEvents *self, SwoopMark *mark)
 }
 
 /* A saturated link overflows at every other sample, so losses close in time share a mark. */
-static void mark_loss(SwoopEvents *self, SwoopMark *mark, gint64 time_ns, guint32 count)
+static void mark_loss(SwoopEventSink *self, SwoopMark *mark, gint64 time_ns, guint32 count)
 {
     if (time_ns != SWOOP_NO_TIME &&
         (mark->time_ns == SWOOP_NO_TIME || time_ns - mark->time_ns > MARK_SPACING_NS))
@@ -64,7 +64,7 @@ static void mark_loss(SwoopEvents *self, SwoopMark *mark, gint64 time_ns, guint3
     mark->count += count;
 }
 
-static void add_loss(SwoopEvents *self, const SwoopEvent *event)
+static void add_loss(SwoopEventSink *self, const SwoopEvent *event)
 {
     swoop_interrupts_note_loss(self->interrupts);
     swoop_dwt_counters_add(&self->counters, self->session, event);
@@ -73,12 +73,13 @@ static void add_loss(SwoopEvents *self, const SwoopEvent *event)
     if (event->packet.kind == SWOOP_PACKET_OVERFLOW)
         mark_loss(self, &self->overflow, event->time_ns, 1);
     else
-        swoop_console_note_damage(self->console);
+        swoop_itm_text_note_damage(self->console);
     if (event->packet.kind == SWOOP_PACKET_DAMAGE)
         mark_loss(self, &self->damage, event->time_ns, event->packet.value);
 }
 
-void swoop_events_add(SwoopEvents *self, const SwoopEvent *events, gsize count, gint64 now_ns)
+void swoop_event_sink_add(SwoopEventSink *self, const SwoopEvent *events, gsize count,
+                          gint64 now_ns)
 {
     for (gsize i = 0; i < count; i++) {
         const SwoopEvent *event = &events[i];
@@ -87,7 +88,7 @@ void swoop_events_add(SwoopEvents *self, const SwoopEvent *events, gsize count, 
             swoop_interrupts_add(self->interrupts, event);
             break;
         case SWOOP_PACKET_STIMULUS:
-            swoop_console_add(self->console, event);
+            swoop_itm_text_add(self->console, event);
             break;
         case SWOOP_PACKET_COUNTER:
             swoop_dwt_counters_add(&self->counters, self->session, event);
@@ -101,14 +102,14 @@ void swoop_events_add(SwoopEvents *self, const SwoopEvent *events, gsize count, 
     }
     flush_mark(self, &self->overflow);
     flush_mark(self, &self->damage);
-    swoop_console_pass_time(self->console, now_ns);
+    swoop_itm_text_pass_time(self->console, now_ns);
     swoop_dwt_counters_pass_time(&self->counters, self->session, now_ns);
 }
 
-void swoop_events_finish(SwoopEvents *self, gint64 now_ns)
+void swoop_event_sink_finish(SwoopEventSink *self, gint64 now_ns)
 {
     switch_thread(self, 0, now_ns);
     swoop_interrupts_finish(self->interrupts);
-    swoop_console_finish(self->console);
+    swoop_itm_text_finish(self->console);
     swoop_dwt_counters_finish(&self->counters);
 }
