@@ -105,6 +105,13 @@ static char *split_offset(const char *spec, gint64 *offset, GError **error)
     return g_strndup(spec, at - spec);
 }
 
+char *swoop_config_image_path(const char *spec)
+{
+    gint64 offset;
+    char *path = split_offset(spec, &offset, NULL);
+    return path != NULL ? path : g_strdup(spec);
+}
+
 static gboolean add_image(SwoopProgram *program, const char *spec, GError **error)
 {
     gint64 offset;

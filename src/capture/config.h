@@ -53,6 +53,9 @@ static inline gboolean swoop_config_is_demo(const SwoopConfig *self)
 /* Finds what is wrong before anything is touched. */
 gboolean swoop_config_check(const SwoopConfig *self, GError **error);
 
+/* The FILE of "FILE@OFFSET"; all of it if what follows the "@" is no offset. */
+char *swoop_config_image_path(const char *spec);
+
 /* Loads the ELF files; for the demo board, given none, its own firmware. */
 SwoopProgram *swoop_config_load_program(const SwoopConfig *self, GError **error);
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "ui/preferences-dialog.h"
 #include "ui/widgets.h"
 #include "ui/window.h"
 
@@ -24,6 +25,7 @@ static gboolean on_signal(gpointer application)
 static void on_activate(GtkApplication *application, const SwoopConfig *config)
 {
     gtk_source_init();
+    swoop_apply_theme();
     gtk_window_present(GTK_WINDOW(swoop_window_new(application, config)));
     g_unix_signal_add(SIGINT, on_signal, application);
     g_unix_signal_add(SIGTERM, on_signal, application);

@@ -1,6 +1,8 @@
 ui_sources = files(
   'band.c',
   'banners.c',
+  'choice-rows.c',
+  'choices.c',
   'choosers.c',
   'code-pane.c',
   'code-view.c',
@@ -12,10 +14,13 @@ ui_sources = files(
   'lens.c',
   'listing-page.c',
   'main.c',
+  'options-dialog.c',
   'orders.c',
   'panels.c',
+  'preferences-dialog.c',
   'preferences.c',
   'profiler.c',
+  'rate-button.c',
   'roots-dialog.c',
   'setup.c',
   'share-bar.c',
@@ -34,6 +39,9 @@ ui_sources = files(
   'tiling.c',
   'widgets.c',
   'window-actions.c',
+  'window-files.c',
+  'window-header.c',
+  'window-recording.c',
   'window.c',
 ) + ui_resources
 

@@ -1,6 +1,9 @@
 #include "ui/preferences.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define FILE_NAME "preferences.ini"
 #define GROUP "window"
@@ -19,6 +22,21 @@ char *swoop_preferences_read(const char *name)
     return text;
 }
 
+/* Whole or not at all, but without waiting for the disk, which can take a busy one a second. */
+static gboolean replace(const char *path, const char *text, GError **error)
+{
+    g_autofree char *draft = g_strdup_printf("%s.%d", path, getpid());
+    gboolean written =
+        g_file_set_contents_full(draft, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+    if (written && g_rename(draft, path) == 0)
+        return TRUE;
+    if (written)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "Cannot replace %s: %s", path,
+                    g_strerror(errno));
+    g_unlink(draft);
+    return FALSE;
+}
+
 void swoop_preferences_write(const char *name, const char *text)
 {
     static gboolean complained;
@@ -30,15 +48,21 @@ void swoop_preferences_write(const char *name, const char *text)
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GError) error = NULL;
     g_mkdir_with_parents(folder, 0700);
-    if (g_file_set_contents(path, text, -1, &error) || complained)
+    if (replace(path, text, &error) || complained)
         return;
     g_printerr("swoop: The window's settings will not be remembered. %s\n", error->message);
     complained = TRUE;
 }
 
-static GKeyFile *load(void)
+void swoop_preferences_store(const char *name, GKeyFile *file)
 {
-    g_autofree char *text = swoop_preferences_read(FILE_NAME);
+    g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
+    swoop_preferences_write(name, text);
+}
+
+GKeyFile *swoop_preferences_load(const char *name)
+{
+    g_autofree char *text = swoop_preferences_read(name);
     GKeyFile *file = g_key_file_new();
     if (text != NULL)
         g_key_file_load_from_data(file, text, -1, G_KEY_FILE_KEEP_COMMENTS, NULL);
@@ -47,19 +71,18 @@ static GKeyFile *load(void)
 
 char *swoop_preference_get(const char *key)
 {
-    g_autoptr(GKeyFile) file = load();
+    g_autoptr(GKeyFile) file = swoop_preferences_load(FILE_NAME);
     return g_key_file_get_string(file, GROUP, key, NULL);
 }
 
 void swoop_preference_set(const char *key, const char *value)
 {
-    g_autoptr(GKeyFile) file = load();
+    g_autoptr(GKeyFile) file = swoop_preferences_load(FILE_NAME);
     if (value != NULL && value[0] != '\0')
         g_key_file_set_string(file, GROUP, key, value);
     else
         g_key_file_remove_key(file, GROUP, key, NULL);
-    g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
-    swoop_preferences_write(FILE_NAME, text);
+    swoop_preferences_store(FILE_NAME, file);
 }
 
 char **swoop_preferences_editor_argv(const char *path, guint line, GError **error)

@@ -20,8 +20,7 @@ static void fill(SwoopRootsDialog *self);
 
 static void complain(SwoopRootsDialog *self, const GError *error)
 {
-    g_autofree char *markup = g_markup_escape_text(error->message, -1);
-    adw_preferences_window_add_toast(ADW_PREFERENCES_WINDOW(self), adw_toast_new(markup));
+    swoop_toast(self->roots, error->message);
 }
 
 static void remember(SwoopRootsDialog *self)

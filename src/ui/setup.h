@@ -1,14 +1,14 @@
-/* SwoopSetup: the choices for the next recording: probe, ELF and mode. It emits "changed". */
+/* SwoopSetup: the start page's view of the choices: source, firmware and mode. */
 #pragma once
 
 #include <gtk/gtk.h>
 
-#include "capture/config.h"
+#include "ui/choices.h"
 
 #define SWOOP_TYPE_SETUP (swoop_setup_get_type())
 G_DECLARE_FINAL_TYPE(SwoopSetup, swoop_setup, SWOOP, SETUP, GtkBox)
 
-/* Starts from the command line's choices. */
-SwoopSetup *swoop_setup_new(const SwoopConfig *config);
-const SwoopConfig *swoop_setup_config(SwoopSetup *self);
-void swoop_setup_set_elves(SwoopSetup *self, char **elves);
+SwoopSetup *swoop_setup_new(SwoopChoices *choices);
+
+/* Listing opens each probe for a moment, so a recording waits for the signal "listed". */
+gboolean swoop_setup_is_listing(SwoopSetup *self);

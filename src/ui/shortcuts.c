@@ -1,8 +1,9 @@
 #include "ui/shortcuts.h"
 
-#include <string.h>
-
 #include "ui/panels.h"
+#include "ui/widgets.h"
+
+#define COLUMNS 2
 
 typedef struct {
     const char *title;
@@ -79,40 +80,53 @@ void swoop_shortcuts_attach(gpointer widget, const char *prefix)
     gtk_widget_add_controller(widget, controller);
 }
 
-static void describe(GString *xml, const char *title, const char *keys)
+/* Starts a group in the column that is shortest so far. */
+static GtkWidget *add_group(GtkWidget *columns, const char *title)
 {
-    g_autofree char *element =
-        keys == NULL
-            ? g_markup_printf_escaped("<child><object class='GtkShortcutsGroup'>"
-                                      "<property name='title'>%s</property>",
-                                      title)
-            : g_markup_printf_escaped("<child><object class='GtkShortcutsShortcut'>"
-                                      "<property name='title'>%s</property>"
-                                      "<property name='accelerator'>%s</property></object></child>",
-                                      title, keys);
-    if (keys == NULL && strstr(xml->str, "GtkShortcutsGroup") != NULL)
-        g_string_append(xml, "</object></child>");
-    g_string_append(xml, element);
+    GtkWidget *shortest = NULL;
+    int least = G_MAXINT, height;
+    for (GtkWidget *column = gtk_widget_get_first_child(columns); column != NULL;
+         column = gtk_widget_get_next_sibling(column)) {
+        gtk_widget_measure(column, GTK_ORIENTATION_VERTICAL, -1, &height, NULL, NULL, NULL);
+        shortest = height < least ? column : shortest;
+        least = MIN(height, least);
+    }
+    GtkWidget *group =
+        swoop_box_new(GTK_ORIENTATION_VERTICAL, 4, swoop_label_new(title, "heading"), NULL);
+    gtk_box_append(GTK_BOX(shortest), group);
+    return group;
 }
 
-/* A GtkShortcutsWindow can only be filled by a GtkBuilder. */
+static void add_row(GtkWidget *group, const char *title, const char *keys)
+{
+    GtkWidget *label = swoop_label_new(title, NULL);
+    g_object_set(label, "hexpand", TRUE, "wrap", TRUE, NULL);
+    gtk_box_append(GTK_BOX(group), swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12, label,
+                                                 gtk_shortcut_label_new(keys), NULL));
+}
+
+/* Not a GtkShortcutsWindow, whose page buttons get a negative size under libadwaita 1.2. */
 void swoop_shortcuts_show(GtkWindow *parent)
 {
-    g_autoptr(GString) xml =
-        g_string_new("<interface><object class='GtkShortcutsWindow' id='window'>"
-                     "<child><object class='GtkShortcutsSection'>"
-                     "<property name='section-name'>shortcuts</property>"
-                     "<property name='max-height'>13</property>");
-    for (const Shortcut *row = shortcuts; row < shortcuts_end; row++)
-        describe(xml, row->title, row->keys);
-    describe(xml, "Panels", NULL);
+    GtkWidget *columns = g_object_new(GTK_TYPE_BOX, "spacing", 48, "homogeneous", TRUE, NULL);
+    gtk_widget_add_css_class(columns, "shortcuts");
+    for (int i = 0; i < COLUMNS; i++)
+        gtk_box_append(GTK_BOX(columns), gtk_box_new(GTK_ORIENTATION_VERTICAL, 24));
+
+    GtkWidget *group = NULL;
+    for (const Shortcut *row = shortcuts; row < shortcuts_end; row++) {
+        if (row->keys == NULL)
+            group = add_group(columns, row->title);
+        else
+            add_row(group, row->title, row->keys);
+    }
+    group = add_group(columns, "Panels");
     for (const SwoopPanel *panel = swoop_panels; panel->id != NULL; panel++)
         if (panel->key != NULL)
-            describe(xml, panel->title, panel->key);
-    g_string_append(xml, "</object></child></object></child></object></interface>");
+            add_row(group, panel->title, panel->key);
 
-    g_autoptr(GtkBuilder) builder = gtk_builder_new_from_string(xml->str, -1);
-    GtkWindow *window = GTK_WINDOW(gtk_builder_get_object(builder, "window"));
-    g_object_set(window, "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
-    gtk_window_present(window);
+    GtkWindow *dialog =
+        swoop_dialog_new(parent, "Keyboard Shortcuts", NULL, swoop_scrolled_new(columns));
+    gtk_window_set_default_size(dialog, 900, 640);
+    gtk_window_present(dialog);
 }

@@ -7,6 +7,7 @@
 
 struct _SwoopStartPage {
     AdwBin parent_instance;
+    GtkWidget *record;
     GtkWidget *unsaved;
     GtkWidget *recent;
 };
@@ -68,6 +69,7 @@ static GtkWidget *recent_row_new(SwoopStartPage *self, const char *path)
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *folder = g_path_get_dirname(path);
     GtkWidget *row = swoop_row_new(name, folder);
+    g_object_set(row, "title-lines", 1, "subtitle-lines", 1, NULL);
     gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(row), TRUE);
     adw_action_row_add_suffix(ADW_ACTION_ROW(row),
                               gtk_image_new_from_icon_name("go-next-symbolic"));
@@ -107,30 +109,44 @@ GtkWidget *swoop_start_page_new(SwoopSetup *setup)
                       swoop_label_new("See where a Cortex-M spends its cycles", "dim-label"), NULL);
     gtk_widget_set_valign(words, GTK_ALIGN_CENTER);
     GtkWidget *heading = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 16, icon, words, NULL);
-    gtk_widget_set_halign(heading, GTK_ALIGN_CENTER);
 
-    GtkWidget *record = swoop_button_new("Record", "win.record", "pill");
-    gtk_widget_add_css_class(record, "suggested-action");
-    GtkWidget *buttons = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12, record,
-                                       swoop_button_new("Try the Demo Board", "win.demo", "pill"),
-                                       swoop_button_new("Open…", "win.open", "pill"), NULL);
-    gtk_widget_set_halign(buttons, GTK_ALIGN_CENTER);
+    self->record = swoop_button_new("Record", "win.record", "pill");
+    gtk_widget_add_css_class(self->record, "suggested-action");
+    GtkWidget *others = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,
+                                      swoop_button_new("Try the Demo Board", "win.demo", "pill"),
+                                      swoop_button_new("Open…", "win.open", "pill"), NULL);
+    gtk_widget_set_hexpand(gtk_widget_get_last_child(others), TRUE);
+    GtkWidget *hint = swoop_label_new("Or drop a session, a capture or an ELF here", "dim-label");
+    gtk_widget_set_halign(hint, GTK_ALIGN_CENTER);
 
     self->unsaved = swoop_list_new();
     self->recent = swoop_list_new();
-    GtkWidget *column = swoop_box_new(GTK_ORIENTATION_VERTICAL, 24, heading, setup, buttons,
-                                      section_new("Not Saved Yet", self->unsaved),
-                                      section_new("Recent Sessions", self->recent), NULL);
-    g_object_set(column, "valign", GTK_ALIGN_CENTER, "margin-top", 24, "margin-bottom", 36,
-                 "margin-start", 12, "margin-end", 12, NULL);
-    adw_bin_set_child(ADW_BIN(self),
-                      swoop_scrolled_new(g_object_new(ADW_TYPE_CLAMP, "child", column, NULL)));
+    GtkWidget *actions =
+        swoop_box_new(GTK_ORIENTATION_VERTICAL, 24, heading,
+                      swoop_box_new(GTK_ORIENTATION_VERTICAL, 12, self->record, others, hint, NULL),
+                      section_new("Not Saved Yet", self->unsaved),
+                      section_new("Recent Sessions", self->recent), NULL);
+    GtkWidget *narrow =
+        g_object_new(ADW_TYPE_CLAMP, "child", actions, "maximum-size", 360, "hexpand", FALSE, NULL);
+    GtkWidget *columns = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 48, narrow, setup, NULL);
+    gtk_widget_set_hexpand(GTK_WIDGET(setup), TRUE);
+    g_object_set(columns, "valign", GTK_ALIGN_CENTER, "margin-top", 24, "margin-bottom", 24,
+                 "margin-start", 24, "margin-end", 24, NULL);
+    adw_bin_set_child(ADW_BIN(self), swoop_scrolled_new(g_object_new(
+                                         ADW_TYPE_CLAMP, "child", columns, "maximum-size", 1000,
+                                         "tightening-threshold", 1000, NULL)));
     g_signal_connect(self, "map", G_CALLBACK(fill), NULL);
     return GTK_WIDGET(self);
 }
 
+static gboolean start_page_grab_focus(GtkWidget *widget)
+{
+    return gtk_widget_grab_focus(SWOOP_START_PAGE(widget)->record);
+}
+
 static void swoop_start_page_class_init(SwoopStartPageClass *class)
 {
+    GTK_WIDGET_CLASS(class)->grab_focus = start_page_grab_focus;
 }
 
 static void swoop_start_page_init(SwoopStartPage *self)

@@ -57,6 +57,21 @@ GtkWidget *swoop_row_new(const char *title, const char *subtitle)
     return row;
 }
 
+void swoop_row_set_subtitle(GtkWidget *row, const char *subtitle)
+{
+    g_autofree char *markup = as_markup(subtitle);
+    adw_action_row_set_subtitle(ADW_ACTION_ROW(row), markup);
+}
+
+GtkWidget *swoop_entry_new(const char *name, const char *placeholder, int chars)
+{
+    GtkWidget *entry =
+        g_object_new(GTK_TYPE_ENTRY, "placeholder-text", placeholder, "width-chars", chars,
+                     "max-width-chars", chars, "valign", GTK_ALIGN_CENTER, NULL);
+    swoop_set_accessible_name(entry, name);
+    return entry;
+}
+
 GtkWidget *swoop_list_new(void)
 {
     GtkWidget *list = gtk_list_box_new();
@@ -121,6 +136,36 @@ void swoop_status_set(GtkWidget *status_page, const char *icon, const char *titl
 {
     g_autofree char *markup = as_markup(text);
     g_object_set(status_page, "icon-name", icon, "title", title, "description", markup, NULL);
+}
+
+GtkWindow *swoop_dialog_new(GtkWindow *parent, const char *title, GtkWidget *button,
+                            GtkWidget *content)
+{
+    GtkWidget *header = adw_header_bar_new();
+    if (button != NULL)
+        adw_header_bar_pack_start(ADW_HEADER_BAR(header), button);
+    gtk_widget_set_vexpand(content, TRUE);
+    GtkWidget *dialog = g_object_new(
+        ADW_TYPE_WINDOW, "title", title, "transient-for", parent, "modal", TRUE,
+        "destroy-with-parent", TRUE, "default-width", 620, "default-height", 640, "content",
+        g_object_new(ADW_TYPE_TOAST_OVERLAY, "child",
+                     swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, header, content, NULL), NULL),
+        NULL);
+    GtkEventController *keys = gtk_shortcut_controller_new();
+    gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys),
+                                         gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
+                                                          gtk_named_action_new("window.close")));
+    gtk_widget_add_controller(dialog, keys);
+    return GTK_WINDOW(dialog);
+}
+
+void swoop_alert(gpointer widget, const char *heading, const char *text)
+{
+    g_autofree char *clean = swoop_clean_text(text, -1, TRUE);
+    GtkWidget *dialog =
+        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), heading, clean);
+    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", "_Close");
+    gtk_window_present(GTK_WINDOW(dialog));
 }
 
 void swoop_toast(gpointer widget, const char *text)

@@ -13,6 +13,8 @@ GtkWidget *swoop_label_new(const char *text, const char *css_class);
 GtkWidget *swoop_button_new(const char *label, const char *action, const char *css_class);
 GtkWidget *swoop_icon_button_new(const char *icon, const char *name);
 GtkWidget *swoop_row_new(const char *title, const char *subtitle);
+void swoop_row_set_subtitle(GtkWidget *row, const char *subtitle);
+GtkWidget *swoop_entry_new(const char *name, const char *placeholder, int chars);
 GtkWidget *swoop_list_new(void);
 GtkWidget *swoop_scrolled_new(GtkWidget *child);
 
@@ -36,6 +38,13 @@ GtkWidget *swoop_box_new(GtkOrientation orientation, int spacing, ...) G_GNUC_NU
 void swoop_list_clear(GtkWidget *list);
 void swoop_status_set(GtkWidget *status_page, const char *icon, const char *title,
                       const char *text);
+
+/* A modal window that Escape closes. `button`, unless NULL, goes in its header. */
+GtkWindow *swoop_dialog_new(GtkWindow *parent, const char *title, GtkWidget *button,
+                            GtkWidget *content);
+
+/* Says what went wrong, over the window that holds `widget`. */
+void swoop_alert(gpointer widget, const char *heading, const char *text);
 
 /* Shows it in the window that holds `widget`. */
 void swoop_toast(gpointer widget, const char *text);

@@ -1,53 +1,44 @@
 #include "ui/window-private.h"
 
-#include "ui/history.h"
+#include "ui/panels.h"
+#include "ui/preferences.h"
 #include "ui/shortcuts.h"
 #include "ui/start-page.h"
 #include "ui/widgets.h"
 
+#define PREFERENCE_SIZE "size"
+#define PREFERENCE_MAXIMIZED "maximized"
+#define SMALLEST_SIDE 300
+
 G_DEFINE_FINAL_TYPE(SwoopWindow, swoop_window, ADW_TYPE_APPLICATION_WINDOW)
 
-static char *elf_name(SwoopWindow *self, const SwoopProfile *profile)
+/* Like those added in the window, roots from the command line are kept for the firmware. */
+static void remember_roots(SwoopWindow *self, const SwoopProfile *profile)
 {
-    gint64 offset;
-    char **chosen = swoop_setup_config(self->setup)->elves;
-    guint count = profile != NULL  ? swoop_program_image_count(profile->program)
-                  : chosen != NULL ? g_strv_length(chosen)
-                                   : 0;
-    if (count == 0)
-        return g_strdup("Choose ELF…");
-    g_autofree char *first = g_filename_display_basename(
-        profile != NULL ? swoop_image_path(swoop_program_image(profile->program, 0, &offset))
-                        : chosen[0]);
-    return count > 1 ? g_strdup_printf("%s +%u", first, count - 1) : g_steal_pointer(&first);
-}
-
-static void show_header(SwoopWindow *self)
-{
-    const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
-    const SwoopProfile *profile = snapshot != NULL ? snapshot->profile : NULL;
-    const char *path = swoop_document_path(self->document);
-    g_autofree char *title = profile == NULL                  ? g_strdup("Swoop")
-                             : swoop_history_is_unsaved(path) ? g_strdup(profile->settings.source)
-                                                              : g_filename_display_basename(path);
-    g_autofree char *line = profile != NULL ? swoop_profile_describe(profile) : g_strdup("");
-    g_autofree char *details = profile != NULL ? swoop_settings_details(&profile->settings) : NULL;
-    g_autofree char *elf = elf_name(self, profile);
-    adw_window_title_set_title(self->title, title);
-    adw_window_title_set_subtitle(self->title, line);
-    if (g_strcmp0(gtk_window_get_title(GTK_WINDOW(self)), title) != 0)
-        gtk_window_set_title(GTK_WINDOW(self), title);
-    if (g_strcmp0(gtk_widget_get_tooltip_text(GTK_WIDGET(self->title)), details) != 0)
-        gtk_widget_set_tooltip_text(GTK_WIDGET(self->title), details);
-    if (g_strcmp0(gtk_button_get_label(GTK_BUTTON(self->elf)), elf) != 0)
-        gtk_button_set_label(GTK_BUTTON(self->elf), elf);
+    g_auto(SwoopSourceRules) rules = swoop_sources_get_rules(profile->sources);
+    swoop_source_rules_remember(&rules, profile->program, NULL);
+    self->has_new_roots = FALSE;
 }
 
 static void on_updated(SwoopWindow *self)
 {
-    swoop_banners_show(self->banners, swoop_document_snapshot(self->document),
-                       swoop_document_error(self->document));
-    show_header(self);
+    const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
+    if (snapshot != NULL && self->has_new_roots && swoop_window_is_recording(self))
+        remember_roots(self, snapshot->profile);
+    swoop_window_update_actions(self);
+    swoop_window_update_header(self);
+    swoop_banners_show(self->banners, snapshot, swoop_document_error(self->document));
+}
+
+static void on_reveal(SwoopWindow *self)
+{
+    const SwoopPlace *place = swoop_document_place(self->document);
+    if (place->view == SWOOP_VIEW_SOURCE && place->location.file != NULL) {
+        g_autofree char *id = g_strconcat(SWOOP_FILE_TAB, place->location.file, NULL);
+        swoop_tiles_open(self->tiles, id);
+    } else if (place->view != SWOOP_VIEW_NONE) {
+        swoop_tiles_open(self->tiles, "disassembly");
+    }
 }
 
 static const char *prepare_page(SwoopWindow *self, SwoopDocumentState state)
@@ -78,11 +69,16 @@ static const char *prepare_page(SwoopWindow *self, SwoopDocumentState state)
 static void show_page(SwoopWindow *self, const char *name)
 {
     GtkWidget *wanted = gtk_stack_get_child_by_name(self->pages, name);
+    gboolean is_new = gtk_stack_get_visible_child(self->pages) != wanted;
     gtk_widget_show(wanted);
     gtk_stack_set_visible_child(self->pages, wanted);
     for (GtkWidget *page = gtk_widget_get_first_child(GTK_WIDGET(self->pages)); page != NULL;
          page = gtk_widget_get_next_sibling(page))
         gtk_widget_set_visible(page, page == wanted);
+    if (is_new && gtk_widget_get_mapped(wanted))
+        gtk_widget_grab_focus(gtk_widget_is_ancestor(GTK_WIDGET(self->tiles), wanted)
+                                  ? GTK_WIDGET(self->tiles)
+                                  : wanted);
 }
 
 static void on_changed(SwoopWindow *self)
@@ -93,37 +89,49 @@ static void on_changed(SwoopWindow *self)
         return;
     }
     const char *page = prepare_page(self, state);
+    if (g_str_equal(page, "start") &&
+        !g_str_equal(gtk_stack_get_visible_child_name(self->pages), page))
+        swoop_choices_set_demo(self->choices, FALSE);
     show_page(self, page);
-
-    gboolean recording = state == SWOOP_DOCUMENT_RECORDING, at_start = g_str_equal(page, "start");
-    g_object_set(gtk_button_get_child(GTK_BUTTON(self->record)), "label",
-                 recording ? "Stop" : "Record", "icon-name",
-                 recording ? "media-playback-stop-symbolic" : "media-record-symbolic", NULL);
-    gtk_widget_remove_css_class(self->record,
-                                recording ? "suggested-action" : "destructive-action");
-    gtk_widget_add_css_class(self->record, recording ? "destructive-action" : "suggested-action");
-    gtk_widget_set_visible(self->record, !at_start);
-    gtk_widget_set_visible(self->home, !at_start);
-    gtk_widget_set_visible(self->elf, !at_start);
-    gtk_widget_set_visible(self->save, g_str_equal(page, "profiler"));
-    swoop_window_enable_actions(self);
     on_updated(self);
+    swoop_window_go_on(self);
 }
 
-static void on_saved(SwoopWindow *self, const GError *error)
+static void remember_size(GtkWindow *window)
 {
-    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-        return;
-    if (error == NULL) {
-        swoop_toast(self->pages, "Session saved");
-        return;
+    int width, height;
+    gtk_window_get_default_size(window, &width, &height);
+    g_autofree char *size = g_strdup_printf("%dx%d", width, height);
+    swoop_preference_set(PREFERENCE_SIZE, size);
+    swoop_preference_set(PREFERENCE_MAXIMIZED, gtk_window_is_maximized(window) ? "true" : NULL);
+}
+
+/* As last time, or roomy the first time, but within the screen. */
+static void recall_size(GtkWindow *window)
+{
+    g_autofree char *size = swoop_preference_get(PREFERENCE_SIZE);
+    g_autofree char *maximized = swoop_preference_get(PREFERENCE_MAXIMIZED);
+    g_auto(GStrv) sides = g_strsplit(size != NULL ? size : "", "x", 2);
+    gint64 width, height;
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_signed(sides[0], 10, SMALLEST_SIDE, G_MAXINT16, &width, NULL) ||
+        !g_ascii_string_to_signed(sides[1], 10, SMALLEST_SIDE, G_MAXINT16, &height, NULL)) {
+        width = 1440;
+        height = 880;
     }
-    self->closing = FALSE;
-    GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(self), "The Session Was Not Saved", NULL);
-    g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    adw_message_dialog_set_body(ADW_MESSAGE_DIALOG(dialog), message);
-    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", "_Close");
-    gtk_window_present(GTK_WINDOW(dialog));
+    GdkRectangle screen = {0};
+    GListModel *monitors = gdk_display_get_monitors(gtk_widget_get_display(GTK_WIDGET(window)));
+    for (guint i = 0; i < g_list_model_get_n_items(monitors); i++) {
+        g_autoptr(GdkMonitor) monitor = g_list_model_get_item(monitors, i);
+        GdkRectangle area;
+        gdk_monitor_get_geometry(monitor, &area);
+        if (area.width > screen.width)
+            screen = area;
+    }
+    gtk_window_set_default_size(window, screen.width > 0 ? MIN(width, screen.width) : width,
+                                screen.height > 0 ? MIN(height, screen.height) : height);
+    if (maximized != NULL)
+        gtk_window_maximize(window);
 }
 
 /* The worker has to put the target back as it was, and close the session's file. */
@@ -132,54 +140,13 @@ static gboolean window_close_request(GtkWindow *window)
     SwoopWindow *self = SWOOP_WINDOW(window);
     SwoopDocumentState state = swoop_document_state(self->document);
     self->closing = TRUE;
+    self->when_free = NULL;
     swoop_tiles_save(self->tiles);
+    swoop_choices_remember(self->choices);
+    remember_size(window);
     if (state != SWOOP_DOCUMENT_SAVING)
         swoop_document_stop(self->document);
     return state != SWOOP_DOCUMENT_IDLE;
-}
-
-static GtkWidget *menu_button_new(void)
-{
-    static const char *const items[][2] = {
-        {"_Open…", "win.open"},
-        {"_Save As…", "win.save-as"},
-        {"Source _Roots…", "win.source-roots"},
-        {"_Check Set-up…", "win.doctor"},
-        {"Try the _Demo Board", "win.demo"},
-        {"_About Swoop", "win.about"},
-    };
-    g_autoptr(GMenu) menu = g_menu_new();
-    for (gsize i = 0; i < G_N_ELEMENTS(items); i++)
-        g_menu_append(menu, items[i][0], items[i][1]);
-    GtkWidget *button =
-        g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "open-menu-symbolic", "menu-model", menu,
-                     "primary", TRUE, "tooltip-text", "Main Menu", NULL);
-    swoop_set_accessible_name(button, "Main Menu");
-    return button;
-}
-
-static GtkWidget *header_new(SwoopWindow *self)
-{
-    self->title = ADW_WINDOW_TITLE(adw_window_title_new("Swoop", ""));
-    gtk_widget_add_css_class(GTK_WIDGET(self->title), "numeric");
-    self->home = swoop_icon_button_new("go-previous-symbolic", "Probe and Mode");
-    gtk_actionable_set_action_name(GTK_ACTIONABLE(self->home), "win.home");
-    self->record = g_object_new(GTK_TYPE_BUTTON, "child", adw_button_content_new(), "action-name",
-                                "win.record", "width-request", 104, NULL);
-    gtk_widget_set_halign(gtk_button_get_child(GTK_BUTTON(self->record)), GTK_ALIGN_CENTER);
-    self->elf = swoop_button_new("Choose ELF…", "win.choose-elf", NULL);
-    g_object_set(gtk_button_get_child(GTK_BUTTON(self->elf)), "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                 "max-width-chars", 28, NULL);
-    gtk_widget_set_tooltip_text(self->elf, "Read these samples through another ELF");
-    self->save = swoop_button_new("Save As…", "win.save-as", NULL);
-
-    AdwHeaderBar *header = g_object_new(ADW_TYPE_HEADER_BAR, "title-widget", self->title, NULL);
-    adw_header_bar_pack_start(header, self->home);
-    adw_header_bar_pack_start(header, self->record);
-    adw_header_bar_pack_start(header, self->elf);
-    adw_header_bar_pack_end(header, menu_button_new());
-    adw_header_bar_pack_end(header, self->save);
-    return GTK_WIDGET(header);
 }
 
 static GtkWidget *centred(GtkWidget *widget)
@@ -205,7 +172,8 @@ static GtkWidget *pages_new(SwoopWindow *self)
         NULL);
     self->retry = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,
                                 swoop_button_new("Try Again", "win.record", "pill"),
-                                swoop_button_new("Check Set-up…", "win.doctor", "pill"), NULL);
+                                swoop_button_new("Check Set-up…", "win.doctor", "pill"),
+                                swoop_button_new("Options…", "win.options", "pill"), NULL);
     self->failure = g_object_new(
         ADW_TYPE_STATUS_PAGE, "child",
         centred(swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,
@@ -214,7 +182,8 @@ static GtkWidget *pages_new(SwoopWindow *self)
 
     self->pages = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "hhomogeneous", FALSE,
                                "vhomogeneous", FALSE, NULL);
-    gtk_stack_add_named(self->pages, swoop_start_page_new(self->setup), "start");
+    gtk_stack_add_named(
+        self->pages, swoop_start_page_new(self->setup = swoop_setup_new(self->choices)), "start");
     gtk_stack_add_named(self->pages, self->busy, "busy");
     gtk_stack_add_named(
         self->pages,
@@ -222,42 +191,40 @@ static GtkWidget *pages_new(SwoopWindow *self)
     gtk_stack_add_named(
         self->pages, swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->banners, self->tiles, NULL),
         "profiler");
-    return g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", self->pages, NULL);
-}
-
-/* The start page lists them all, but a command line that names a source goes past it. */
-static void offer_unsaved(GtkWidget *overlay)
-{
-    g_auto(GStrv) unsaved = swoop_history_unsaved();
-    if (unsaved[0] == NULL)
-        return;
-    AdwToast *toast = adw_toast_new("An earlier recording was never saved");
-    adw_toast_set_button_label(toast, "Open It");
-    adw_toast_set_action_name(toast, "win.open-path");
-    adw_toast_set_action_target_value(toast, g_variant_new_bytestring(unsaved[0]));
-    adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(overlay), toast);
+    self->toasts = g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", self->pages, NULL);
+    return GTK_WIDGET(self->toasts);
 }
 
 SwoopWindow *swoop_window_new(GtkApplication *application, const SwoopConfig *config)
 {
-    SwoopWindow *self = g_object_new(SWOOP_TYPE_WINDOW, "application", application, "default-width",
-                                     1260, "default-height", 700, "icon-name", SWOOP_APP_ID, NULL);
+    SwoopWindow *self = g_object_new(SWOOP_TYPE_WINDOW, "application", application, "icon-name",
+                                     SWOOP_APP_ID, NULL);
+    recall_size(GTK_WINDOW(self));
     self->document = g_object_new(SWOOP_TYPE_DOCUMENT, NULL);
-    self->setup = swoop_setup_new(config);
-    swoop_window_add_actions(self, application);
+    self->choices = swoop_choices_new(config);
+    self->has_new_roots = config->source_rules.roots != NULL || config->source_rules.maps != NULL;
+    swoop_window_add_actions(self);
+    swoop_window_accept_drops(self);
     swoop_shortcuts_bind(application);
     GtkWidget *pages = pages_new(self);
     adw_application_window_set_content(
         ADW_APPLICATION_WINDOW(self),
-        swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, header_new(self), pages, NULL));
+        swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, swoop_window_header_new(self), pages, NULL));
 
     g_signal_connect_swapped(self->document, "changed", G_CALLBACK(on_changed), self);
     g_signal_connect_swapped(self->document, "updated", G_CALLBACK(on_updated), self);
-    g_signal_connect_swapped(self->document, "saved", G_CALLBACK(on_saved), self);
-    if (config->file != NULL || config->probe != NULL || config->stream != NULL) {
-        offer_unsaved(pages);
+    g_signal_connect_swapped(self->document, "filtered", G_CALLBACK(on_updated), self);
+    g_signal_connect_swapped(self->document, "reveal", G_CALLBACK(on_reveal), self);
+    g_signal_connect_swapped(self->document, "saved", G_CALLBACK(swoop_window_report_saved), self);
+    g_signal_connect_object(self->choices, "changed", G_CALLBACK(swoop_window_update_actions), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(self->setup, "listed", G_CALLBACK(swoop_window_go_on), self);
+    if (config->file != NULL || config->probe != NULL || config->stream != NULL)
+        swoop_window_offer_unsaved(self);
+    if (config->file != NULL)
         swoop_document_start(self->document, config);
-    }
+    else if (config->probe != NULL || config->stream != NULL)
+        swoop_window_record(self, config);
     on_changed(self);
     return self;
 }
@@ -267,8 +234,10 @@ static void window_dispose(GObject *object)
     SwoopWindow *self = SWOOP_WINDOW(object);
     if (self->document != NULL)
         g_signal_handlers_disconnect_by_data(self->document, self);
-    g_clear_object(&self->document);
+    self->closing = TRUE;
     G_OBJECT_CLASS(swoop_window_parent_class)->dispose(object);
+    g_clear_object(&self->document);
+    g_clear_object(&self->choices);
 }
 
 static void swoop_window_class_init(SwoopWindowClass *class)

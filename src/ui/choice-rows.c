@@ -1,0 +1,279 @@
+#include "ui/choice-rows.h"
+
+#include "probe/interval.h"
+#include "ui/widgets.h"
+
+#define INTERVAL_STEP 64
+#define ENTRY_CHARS 12
+
+static const struct {
+    const char *title;
+    const char *detail;
+} modes[] = {
+    [SWOOP_MODE_AUTOMATIC] = {"Automatic", "SWO as densely as the link allows, or else polling"},
+    [SWOOP_MODE_SAMPLING] = {"Sampling", "SWO, every 16384 cycles"},
+    [SWOOP_MODE_TRACE] = {"On-chip trace", "SWO, at the interval below, with interrupts"},
+    [SWOOP_MODE_POLLING] = {"Polling", "Over SWD; needs no SWO pin"},
+    [SWOOP_MODE_STACKS] = {"Call stacks", "Halts the core briefly for each sample"},
+};
+
+/* What a row's handlers need. The row owns it. */
+typedef struct Binding Binding;
+struct Binding {
+    SwoopChoices *choices;
+    const SwoopChoice *choice;
+    GtkWidget *row;
+    GtkWidget *control;
+    void (*show)(Binding *self);
+    void (*edited)(Binding *self);
+    gboolean busy; /* so that neither of the two sets off the other */
+};
+
+static void run(Binding *self, void (*func)(Binding *self))
+{
+    if (self->busy)
+        return;
+    self->busy = TRUE;
+    func(self);
+    self->busy = FALSE;
+}
+
+static void on_choices_changed(GObject *row)
+{
+    Binding *self = g_object_get_data(row, "binding");
+    run(self, self->show);
+}
+
+static void on_edited(GObject *row)
+{
+    Binding *self = g_object_get_data(row, "binding");
+    if (gtk_widget_get_root(self->control) != NULL)
+        run(self, self->edited);
+}
+
+static GtkWidget *bind(Binding binding, const char *signal)
+{
+    g_object_set_data_full(G_OBJECT(binding.row), "binding", g_memdup2(&binding, sizeof binding),
+                           g_free);
+    on_choices_changed(G_OBJECT(binding.row));
+    g_signal_connect_object(binding.choices, "changed", G_CALLBACK(on_choices_changed), binding.row,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(binding.control, signal, G_CALLBACK(on_edited), binding.row,
+                            G_CONNECT_SWAPPED);
+    return binding.row;
+}
+
+static void show_switch(Binding *self)
+{
+    g_autofree char *value = swoop_choices_get(self->choices, self->choice->key);
+    gtk_switch_set_active(GTK_SWITCH(self->control), value != NULL);
+}
+
+static void switch_edited(Binding *self)
+{
+    swoop_choices_set(self->choices, self->choice->key,
+                      gtk_switch_get_active(GTK_SWITCH(self->control)) ? "true" : NULL, NULL);
+}
+
+static void show_problem(GtkWidget *row, GtkWidget *entry, const GError *error, const char *detail)
+{
+    swoop_set_css_class(entry, "error", error != NULL);
+    swoop_row_set_subtitle(row, error != NULL ? error->message : detail);
+}
+
+static void show_entry(Binding *self)
+{
+    g_autofree char *value = swoop_choices_get(self->choices, self->choice->key);
+    gtk_editable_set_text(GTK_EDITABLE(self->control), value != NULL ? value : "");
+    show_problem(self->row, self->control, NULL, self->choice->detail);
+}
+
+static void entry_edited(Binding *self)
+{
+    g_autoptr(GError) error = NULL;
+    swoop_choices_set(self->choices, self->choice->key,
+                      gtk_editable_get_text(GTK_EDITABLE(self->control)), &error);
+    show_problem(self->row, self->control, error, self->choice->detail);
+}
+
+GtkWidget *swoop_choice_row_new(SwoopChoices *choices, const char *key)
+{
+    const SwoopChoice *choice = swoop_choice_find(key);
+    gboolean is_flag = choice->kind == SWOOP_CHOICE_FLAG;
+    GtkWidget *row = swoop_row_new(choice->title, choice->detail);
+    GtkWidget *control =
+        is_flag
+            ? g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, NULL)
+            : swoop_entry_new(choice->title, choice->kind == SWOOP_CHOICE_CORE ? "0" : "Automatic",
+                              ENTRY_CHARS);
+    adw_action_row_add_suffix(ADW_ACTION_ROW(row), control);
+    adw_action_row_set_activatable_widget(ADW_ACTION_ROW(row), control);
+    return is_flag ? bind((Binding){choices, choice, row, control, show_switch, switch_edited},
+                          "notify::active")
+                   : bind((Binding){choices, choice, row, control, show_entry, entry_edited},
+                          "changed");
+}
+
+static void show_mode(Binding *self)
+{
+    adw_combo_row_set_selected(ADW_COMBO_ROW(self->row), swoop_choices_mode(self->choices));
+    swoop_row_set_subtitle(self->row, modes[swoop_choices_mode(self->choices)].detail);
+}
+
+static void mode_edited(Binding *self)
+{
+    guint mode = adw_combo_row_get_selected(ADW_COMBO_ROW(self->row));
+    if (mode < G_N_ELEMENTS(modes))
+        swoop_choices_set_mode(self->choices, mode);
+    show_mode(self);
+}
+
+static GtkWidget *mode_row_new(SwoopChoices *choices)
+{
+    g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(modes); i++)
+        gtk_string_list_append(titles, modes[i].title);
+    GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", "Mode", "model", titles, NULL);
+    return bind((Binding){choices, NULL, row, row, show_mode, mode_edited}, "notify::selected");
+}
+
+/* Each of the row's strings begins with its number of cycles, but the first, which stands for 0. */
+static guint64 interval_at(GtkWidget *row, guint index)
+{
+    const char *text = gtk_string_list_get_string(
+        GTK_STRING_LIST(adw_combo_row_get_model(ADW_COMBO_ROW(row))), index);
+    return text != NULL ? g_ascii_strtoull(text, NULL, 10) : 0;
+}
+
+static void show_interval(Binding *self)
+{
+    guint index = g_list_model_get_n_items(adw_combo_row_get_model(ADW_COMBO_ROW(self->row))) - 1;
+    while (interval_at(self->row, index) > swoop_choices_config(self->choices)->interval_cycles)
+        index--;
+    adw_combo_row_set_selected(ADW_COMBO_ROW(self->row), index);
+}
+
+static void interval_edited(Binding *self)
+{
+    guint64 cycles = interval_at(self->row, adw_combo_row_get_selected(ADW_COMBO_ROW(self->row)));
+    g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT, cycles);
+    swoop_choices_set(self->choices, "interval", cycles > 0 ? text : NULL, NULL);
+}
+
+static GtkWidget *interval_row_new(SwoopChoices *choices)
+{
+    g_autoptr(GtkStringList) titles = gtk_string_list_new((const char *[]){"Automatic", NULL});
+    for (guint cycles = INTERVAL_STEP; cycles <= SWOOP_LONGEST_INTERVAL; cycles += INTERVAL_STEP)
+        if (swoop_interval_check(cycles, NULL))
+            gtk_string_list_take(titles, g_strdup_printf("%u cycles", cycles));
+    GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", "Interval", "model", titles, NULL);
+    return bind((Binding){choices, NULL, row, row, show_interval, interval_edited},
+                "notify::selected");
+}
+
+/* Whatever sends a stream has set the board up; its interval only tells the time. */
+static void show_rows_of_mode(GtkListBox *list, SwoopChoices *choices)
+{
+    const SwoopConfig *config = swoop_choices_config(choices);
+    SwoopModeChoice mode = swoop_choices_mode(choices);
+    gboolean probe = config->stream == NULL, trace = probe && mode == SWOOP_MODE_TRACE;
+    gboolean paced = mode == SWOOP_MODE_POLLING || mode == SWOOP_MODE_STACKS;
+    GtkWidget *rate = GTK_WIDGET(gtk_list_box_get_row_at_index(list, 2));
+    gboolean typing = (gtk_widget_get_state_flags(rate) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
+    const gboolean shown[] = {
+        probe, trace || !probe, probe && (paced || typing || config->rate_hz > 0),
+        trace, trace,           probe,
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(shown); i++)
+        gtk_widget_set_visible(GTK_WIDGET(gtk_list_box_get_row_at_index(list, i)), shown[i]);
+}
+
+GtkWidget *swoop_mode_list_new(SwoopChoices *choices)
+{
+    GtkListBox *list = GTK_LIST_BOX(swoop_list_new());
+    gtk_list_box_append(list, mode_row_new(choices));
+    gtk_list_box_append(list, interval_row_new(choices));
+    gtk_list_box_append(list, swoop_choice_row_new(choices, "rate"));
+    gtk_list_box_append(list, swoop_choice_row_new(choices, "exceptions"));
+    gtk_list_box_append(list, swoop_choice_row_new(choices, "counters"));
+    gtk_list_box_append(list, swoop_choice_row_new(choices, "threads"));
+    show_rows_of_mode(list, choices);
+    g_signal_connect_object(choices, "changed", G_CALLBACK(show_rows_of_mode), list,
+                            G_CONNECT_SWAPPED);
+    return GTK_WIDGET(list);
+}
+
+static guint index_of(GtkWidget *widget)
+{
+    return gtk_list_box_row_get_index(
+        GTK_LIST_BOX_ROW(gtk_widget_get_ancestor(widget, GTK_TYPE_LIST_BOX_ROW)));
+}
+
+static void on_offset_edited(GtkWidget *entry, SwoopChoices *choices)
+{
+    GtkWidget *row = gtk_widget_get_ancestor(entry, ADW_TYPE_ACTION_ROW);
+    g_auto(GStrv) elves = g_strdupv(swoop_choices_config(choices)->elves);
+    g_autofree char *offset = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(entry))));
+    g_autofree char *path = swoop_config_image_path(elves[index_of(entry)]);
+    g_autofree char *spec = g_strconcat(path, offset[0] != '\0' ? "@" : "", offset, NULL);
+    g_autofree char *parsed = swoop_config_image_path(spec), *folder = g_path_get_dirname(path);
+    gboolean valid = g_str_equal(parsed, path);
+    g_autoptr(GError) error = valid ? NULL
+                                    : g_error_new(G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                                                  "“%s” is not an offset such as 0x8000.", offset);
+    show_problem(row, entry, error, folder);
+
+    g_free(elves[index_of(entry)]);
+    elves[index_of(entry)] = g_strdup(valid ? spec : path);
+    g_object_set_data(G_OBJECT(gtk_widget_get_parent(row)), "editing", entry);
+    swoop_choices_set_elves(choices, elves);
+    g_object_set_data(G_OBJECT(gtk_widget_get_parent(row)), "editing", NULL);
+}
+
+static void on_remove_image(GtkWidget *button, SwoopChoices *choices)
+{
+    g_auto(GStrv) elves = g_strdupv(swoop_choices_config(choices)->elves);
+    char **elf = elves + index_of(button);
+    for (g_free(*elf); *elf != NULL; elf++)
+        elf[0] = elf[1];
+    swoop_choices_set_elves(choices, elves);
+}
+
+static GtkWidget *image_row_new(SwoopChoices *choices, const char *spec)
+{
+    g_autofree char *path = swoop_config_image_path(spec);
+    g_autofree char *name = g_path_get_basename(path), *folder = g_path_get_dirname(path);
+    GtkWidget *row = swoop_row_new(name, folder);
+    GtkWidget *offset = swoop_entry_new("Offset", "No offset", ENTRY_CHARS);
+    GtkWidget *remove = swoop_icon_button_new("user-trash-symbolic", "Remove Image");
+    if (spec[strlen(path)] == '@')
+        gtk_editable_set_text(GTK_EDITABLE(offset), spec + strlen(path) + 1);
+    g_signal_connect(offset, "changed", G_CALLBACK(on_offset_edited), choices);
+    g_signal_connect(remove, "clicked", G_CALLBACK(on_remove_image), choices);
+    adw_action_row_add_suffix(ADW_ACTION_ROW(row), offset);
+    adw_action_row_add_suffix(ADW_ACTION_ROW(row), remove);
+    return row;
+}
+
+static void show_images(GtkWidget *list, SwoopChoices *choices)
+{
+    char **elves = swoop_choices_config(choices)->elves;
+    char **shown = g_object_get_data(G_OBJECT(list), "shown");
+    gboolean same = shown != NULL && elves != NULL &&
+                    g_strv_equal((const char *const *)shown, (const char *const *)elves);
+    g_object_set_data_full(G_OBJECT(list), "shown", g_strdupv(elves), (GDestroyNotify)g_strfreev);
+    if (same || g_object_get_data(G_OBJECT(list), "editing") != NULL)
+        return;
+    swoop_list_clear(list);
+    gtk_widget_set_visible(list, elves != NULL);
+    for (; elves != NULL && *elves != NULL; elves++)
+        gtk_list_box_append(GTK_LIST_BOX(list), image_row_new(choices, *elves));
+}
+
+GtkWidget *swoop_image_list_new(SwoopChoices *choices)
+{
+    GtkWidget *list = swoop_list_new();
+    show_images(list, choices);
+    g_signal_connect_object(choices, "changed", G_CALLBACK(show_images), list, G_CONNECT_SWAPPED);
+    return list;
+}

@@ -1,0 +1,15 @@
+/* List rows that show and change SwoopChoices. Several may show the same choice. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/choices.h"
+
+/* A switch or an entry, as the choice's kind asks. */
+GtkWidget *swoop_choice_row_new(SwoopChoices *choices, const char *key);
+
+/* The mode, and under it whatever that mode lets one choose. */
+GtkWidget *swoop_mode_list_new(SwoopChoices *choices);
+
+/* The images, each with its offset. */
+GtkWidget *swoop_image_list_new(SwoopChoices *choices);

@@ -1,0 +1,66 @@
+/* SwoopChoices: what the next recording will use. It emits "changed".
+ *
+ * The source and the images are remembered from run to run. The rest is remembered for each
+ * firmware, so that one board's clock, or leave to take its SWO pin, never reaches another.
+ */
+#pragma once
+
+#include <glib-object.h>
+
+#include "capture/config.h"
+
+typedef enum {
+    SWOOP_CHOICE_TEXT,
+    SWOOP_CHOICE_CORE,
+    SWOOP_CHOICE_RATE,
+    SWOOP_CHOICE_FLAG,
+} SwoopChoiceKind;
+
+typedef struct {
+    const char *key; /* the command-line option */
+    SwoopChoiceKind kind;
+    gsize offset; /* in SwoopConfig */
+    const char *title;
+    const char *detail;
+    gboolean is_override; /* of what Swoop finds out about the board */
+} SwoopChoice;
+
+const SwoopChoice *swoop_choice_find(const char *key);
+
+/* As the window offers them. */
+typedef enum {
+    SWOOP_MODE_AUTOMATIC,
+    SWOOP_MODE_SAMPLING,
+    SWOOP_MODE_TRACE,
+    SWOOP_MODE_POLLING,
+    SWOOP_MODE_STACKS,
+} SwoopModeChoice;
+
+#define SWOOP_TYPE_CHOICES (swoop_choices_get_type())
+G_DECLARE_FINAL_TYPE(SwoopChoices, swoop_choices, SWOOP, CHOICES, GObject)
+
+/* A command line that names a probe or a stream is taken as it is. Any other is laid over what is
+ * remembered. */
+SwoopChoices *swoop_choices_new(const SwoopConfig *command_line);
+void swoop_choices_remember(SwoopChoices *self);
+
+const SwoopConfig *swoop_choices_config(SwoopChoices *self);
+
+/* A copy without what its source cannot do. */
+SwoopConfig swoop_choices_for_recording(SwoopChoices *self);
+
+/* A value as it would be typed, "true" for a flag; NULL, or "" when setting, is the default. Text
+ * that cannot be read sets the default too. */
+char *swoop_choices_get(SwoopChoices *self, const char *key);
+gboolean swoop_choices_set(SwoopChoices *self, const char *key, const char *text, GError **error);
+
+/* The overrides in force, in one line; empty if there are none. */
+char *swoop_choices_describe(SwoopChoices *self);
+
+void swoop_choices_set_source(SwoopChoices *self, const char *probe, const char *stream);
+void swoop_choices_set_elves(SwoopChoices *self, char **elves);
+SwoopModeChoice swoop_choices_mode(SwoopChoices *self);
+void swoop_choices_set_mode(SwoopChoices *self, SwoopModeChoice mode);
+
+/* The demo borrows the mode. The real board's choices are put aside meanwhile. */
+void swoop_choices_set_demo(SwoopChoices *self, gboolean demo);
