@@ -46,7 +46,9 @@ static void show(SwoopRateButton *self)
     gtk_widget_set_visible(GTK_WIDGET(self), state.max_rate_hz > 0);
     if (state.max_rate_hz == 0)
         return;
-    g_autofree char *label = g_strconcat(swoop_format_count(state.rate_hz).text, "/s", NULL);
+    g_autofree char *label = state.rate_hz >= state.max_rate_hz
+                                 ? g_strdup("Full Rate")
+                                 : g_strconcat(swoop_format_count(state.rate_hz).text, "/s", NULL);
     g_autofree char *status = g_strdup_printf(
         "Getting %s; at most %s", swoop_format_count((guint64)(state.achieved_hz + 0.5)).text,
         swoop_format_count(state.max_rate_hz).text);

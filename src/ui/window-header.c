@@ -125,7 +125,7 @@ GtkWidget *swoop_window_header_new(SwoopWindow *self)
     self->with_profile[0] =
         ROW(tool_new(GTK_TYPE_TOGGLE_BUTTON, "media-playback-pause-symbolic", "Freeze the View",
                      "win.freeze"),
-            tool_new(GTK_TYPE_BUTTON, "edit-clear-all-symbolic", "Clear", "win.clear"),
+            tool_new(GTK_TYPE_BUTTON, "user-trash-symbolic", "Clear", "win.clear"),
             swoop_rate_button_new(self->document, self->choices));
     self->past_start[1] = ROW(self->elf, tool_new(GTK_TYPE_BUTTON, "emblem-system-symbolic",
                                                   "Recording Options", "win.options"));
