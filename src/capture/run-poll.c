@@ -1,11 +1,40 @@
 /* A stretch of sampling by polling over SWD. */
 #include "capture/pace.h"
 #include "capture/run.h"
+#include "model/warning.h"
 
 #define FLASH_PIECE_WORDS 128
 #define CLOCKS_PER_READ 46
 #define MOST_SINGLE_READS_HZ 4000
 #define UNPOWERED_BURSTS 3
+
+/* The word that holds the current-thread pointer, or 0 if that cannot be followed. */
+static guint32 thread_word(SwoopRun *self)
+{
+    SwoopVariable pointer = swoop_threads_pointer(self->board.threads);
+    if (pointer.size == 0 || !swoop_target_bus_stops(self->board.target))
+        return pointer.address & ~3U;
+    if (!self->threads_refusal_told)
+        swoop_feed_warning(
+            self->feed, SWOOP_WARNING_NO_THREADS,
+            "Threads are not told apart: with --no-debug-sleep, memory cannot be read "
+            "while the core sleeps. Leave that option out.");
+    self->threads_refusal_told = TRUE;
+    return 0;
+}
+
+static void pass_on(SwoopRun *self, const SwoopBurst *burst)
+{
+    SwoopThreads *threads = self->board.threads;
+    SwoopVariable pointer = swoop_threads_pointer(threads);
+    guint32 ids[SWOOP_LONGEST_BURST];
+    for (guint i = 0; i < burst->count; i++)
+        ids[i] = pointer.size != 0 && burst->steady[i] && burst->pcs[i] != SWOOP_PC_UNAVAILABLE
+                     ? swoop_threads_note(threads, swoop_variable_in(pointer, burst->watched[i]))
+                     : 0;
+    swoop_feed_polled(self->feed, burst->pcs, threads != NULL ? ids : NULL, burst->count,
+                      burst->began_us, burst->ended_us, burst->independent);
+}
 
 static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, SwoopBurst *burst,
                           GError **error)
@@ -15,6 +44,7 @@ static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, 
     burst->unpowered = FALSE;
     if (most == 0)
         return TRUE;
+    swoop_poller_watch(poller, thread_word(self));
     if (!swoop_poller_read(poller, most, burst, error))
         return FALSE;
     swoop_pace_count(pace, burst->count);
@@ -43,8 +73,7 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
         if (burst.count == 0)
             continue;
         unpowered = burst.unpowered ? unpowered + 1 : 0;
-        swoop_feed_polled(self->feed, burst.pcs, NULL, burst.count, burst.began_us, burst.ended_us,
-                          burst.independent);
+        pass_on(self, &burst);
 
         const SwoopCoreStatus *status = &board->target->status;
         if (status->halted || status->locked_up) {
@@ -54,7 +83,8 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
         if (stalled) /* a debugger may have written the flash meanwhile */
             swoop_run_doubt_firmware(self);
         stalled = FALSE;
-        if (!swoop_flash_check_step(board->flash, board->target, FLASH_PIECE_WORDS, error) ||
+        if (!swoop_threads_step(board->threads, board->target, error) ||
+            !swoop_flash_check_step(board->flash, board->target, FLASH_PIECE_WORDS, error) ||
             !swoop_run_sampled(self, error))
             return FALSE;
     }

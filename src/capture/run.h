@@ -20,6 +20,7 @@ typedef struct {
     gboolean unproven; /* the firmware may be another, so the feed is holding its samples */
     gboolean mismatch_told;
     gboolean refusal_told;
+    gboolean threads_refusal_told;
 
     guint32 clock_hz;      /* as last found, or 0 */
     SwoopSwoBudget budget; /* from the first attempt at SWO on */

@@ -64,6 +64,7 @@ static gboolean run_stretch(SwoopRun *self, GError **error)
     if (!swoop_board_is_wanted(board))
         return TRUE;
     if (!swoop_board_prepare(board, error) || !swoop_board_read_vectors(board, error) ||
+        !swoop_threads_check(board->threads, board->target, error) ||
         !(self->polling ? swoop_run_poll : swoop_run_swo)(self, error))
         return FALSE;
 

@@ -152,6 +152,21 @@ gboolean swoop_threads_read(SwoopThreads *self, SwoopTarget *target, guint32 *id
     return TRUE;
 }
 
+gboolean swoop_threads_check(SwoopThreads *self, SwoopTarget *target, GError **error)
+{
+    SwoopVariable current = swoop_threads_pointer(self);
+    gboolean readable = TRUE;
+    guint32 word;
+    if (current.size != 0 && !target->unclocked_in_sleep &&
+        !read_words(target, current.address & ~3U, &word, 1, &readable, error))
+        return FALSE;
+    return readable ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
+                            "The current-thread pointer cannot be read at 0x%08x. The ELF may be "
+                            "for another chip, or that memory closed to debuggers.",
+                            current.address);
+}
+
 gboolean swoop_threads_has_work(const SwoopThreads *self)
 {
     return self != NULL && self->waiting.length > 0;

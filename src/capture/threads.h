@@ -26,6 +26,9 @@ guint32 swoop_threads_note(SwoopThreads *self, guint32 pointer);
 gboolean swoop_threads_read(SwoopThreads *self, SwoopTarget *target, guint32 *id, guint32 *pointer,
                             GError **error);
 
+/* Fails if the target has no memory where the ELF puts the pointer. */
+gboolean swoop_threads_check(SwoopThreads *self, SwoopTarget *target, GError **error);
+
 /* Whether a thread has run that should be looked at. */
 gboolean swoop_threads_has_work(const SwoopThreads *self);
 

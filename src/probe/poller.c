@@ -4,8 +4,9 @@
 
 #include "probe/registers.h"
 
-#define KHZ_PER_READ 12 /* makes a burst last about 4 ms, at 46 clocks a read */
-#define SINGLE_READS 8  /* between two looks at the status, on a probe without bursts */
+#define KHZ_PER_READ 12  /* makes a burst last about 4 ms, at 46 clocks a read */
+#define SINGLE_READS 8   /* between two looks at the status, on a probe without bursts */
+#define WATCHED_READS 15 /* with the word between them, they fill one batch of an ST-LINK V2 */
 #define BURST_JITTER_US 1000
 #define SINGLE_JITTER_US 250
 #define MOST_LINK_ERRORS 4
@@ -16,17 +17,38 @@ struct SwoopPoller {
     SwoopTarget *target;
     SwoopSleep *sleep;
     GRand *random;
+    guint32 watch;
     guint link_errors; /* in a row */
     gboolean answered; /* PCSR has read as something other than 0 */
 };
 
-/* A read that fails still delivers bytes, so they are replaced with zeros, which are no sample. */
-static gboolean read_pcsr(SwoopPoller *self, guint32 *pcs, guint count, gboolean *failed,
-                          GError **error)
+static gboolean read_with_watch(SwoopPoller *self, SwoopBurst *burst, guint first, guint count,
+                                GError **error)
 {
     SwoopProbe *probe = self->target->probe;
+    SwoopAccess list[2 * WATCHED_READS + 1];
+    for (guint i = 0; i <= 2 * count; i++)
+        list[i] = (SwoopAccess){SWOOP_ACCESS_READ, i % 2 == 0 ? self->watch : DWT_PCSR};
+    if (!probe->ops->access(probe, list, 2 * count + 1, error))
+        return FALSE;
+    for (gsize i = 0; i < count; i++) {
+        burst->pcs[first + i] = list[2 * i + 1].value;
+        burst->watched[first + i] = list[2 * i].value;
+        burst->steady[first + i] = list[2 * i].value == list[2 * i + 2].value;
+    }
+    return TRUE;
+}
+
+/* A read that fails still delivers bytes, so they are replaced with zeros, which are no sample. */
+static gboolean read_pcsr(SwoopPoller *self, SwoopBurst *burst, guint first, guint count,
+                          gboolean *failed, GError **error)
+{
+    SwoopProbe *probe = self->target->probe;
+    guint32 *pcs = burst->pcs + first;
     g_autoptr(GError) failure = NULL;
-    if (probe->ops->read_repeatedly(probe, DWT_PCSR, pcs, count, &failure)) {
+    memset(burst->steady + first, FALSE, count);
+    if (self->watch != 0 ? read_with_watch(self, burst, first, count, &failure)
+                         : probe->ops->read_repeatedly(probe, DWT_PCSR, pcs, count, &failure)) {
         self->link_errors = 0;
         return TRUE;
     }
@@ -44,13 +66,14 @@ static gboolean read_burst(SwoopPoller *self, guint most, SwoopBurst *burst, gbo
                            GError **error)
 {
     const SwoopProbe *probe = self->target->probe;
-    int longest = (int)CLAMP(swoop_target_speed_khz(self->target) / KHZ_PER_READ, 2,
-                             MIN(probe->max_burst, SWOOP_LONGEST_BURST));
+    int longest =
+        (int)CLAMP(swoop_target_speed_khz(self->target) / KHZ_PER_READ, 2,
+                   self->watch != 0 ? WATCHED_READS : MIN(probe->max_burst, SWOOP_LONGEST_BURST));
     guint count = g_rand_int_range(self->random, longest - longest / 2, longest + 1);
     burst->count = MIN(count, most);
     g_usleep(g_rand_int_range(self->random, 0, BURST_JITTER_US));
     burst->began_us = g_get_monotonic_time();
-    return read_pcsr(self, burst->pcs, burst->count, failed, error);
+    return read_pcsr(self, burst, 0, burst->count, failed, error);
 }
 
 static gboolean read_singly(SwoopPoller *self, guint most, SwoopBurst *burst, gboolean *failed,
@@ -60,7 +83,7 @@ static gboolean read_singly(SwoopPoller *self, guint most, SwoopBurst *burst, gb
     burst->began_us = g_get_monotonic_time();
     for (guint i = 0; i < burst->count; i++) {
         g_usleep(g_rand_int_range(self->random, 0, SINGLE_JITTER_US));
-        if (!read_pcsr(self, &burst->pcs[i], 1, failed, error))
+        if (!read_pcsr(self, burst, i, 1, failed, error))
             return FALSE;
     }
     return TRUE;
@@ -71,11 +94,16 @@ static gboolean runs(const SwoopCoreStatus *status)
     return !status->halted && !status->locked_up && !status->resetting;
 }
 
+void swoop_poller_watch(SwoopPoller *self, guint32 address)
+{
+    self->watch = address;
+}
+
 gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GError **error)
 {
     SwoopTarget *target = self->target;
     gboolean ran = runs(&target->status), failed = FALSE;
-    burst->independent = target->probe->max_burst == 1;
+    burst->independent = self->watch != 0 ? !target->probe->batches : target->probe->max_burst == 1;
     if (!(burst->independent ? read_singly : read_burst)(self, MAX(most, 1), burst, &failed, error))
         return FALSE;
     burst->ended_us = g_get_monotonic_time();

@@ -11,7 +11,9 @@
 typedef struct SwoopPoller SwoopPoller;
 
 typedef struct {
-    guint32 pcs[SWOOP_LONGEST_BURST]; /* addresses, SWOOP_PC_SLEEP and SWOOP_PC_UNAVAILABLE */
+    guint32 pcs[SWOOP_LONGEST_BURST];     /* addresses, SWOOP_PC_SLEEP and SWOOP_PC_UNAVAILABLE */
+    guint32 watched[SWOOP_LONGEST_BURST]; /* the watched word, if it was `steady`: */
+    guint8 steady[SWOOP_LONGEST_BURST];   /* the same just before the sample and just after */
     guint count;
     gboolean independent; /* each had an exchange of its own, at a moment of its own */
     gboolean unpowered;   /* something has turned the DWT off */
@@ -24,6 +26,9 @@ typedef struct {
 SwoopPoller *swoop_poller_new(SwoopTarget *target, SwoopCodeCopy code, GError **error);
 void swoop_poller_free(SwoopPoller *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopPoller, swoop_poller_free)
+
+/* Reads this word around each sample from now on, which makes them fewer. 0 stops that. */
+void swoop_poller_watch(SwoopPoller *self, guint32 address);
 
 /* Takes at least one sample and at most `most`, within a few milliseconds, and then reads the
  * target's status. */

@@ -1,7 +1,9 @@
 py_tests += [
   'capture/test_doctor.py',
   'capture/test_faults.py',
+  'capture/test_interrupts.py',
   'capture/test_polling.py',
   'capture/test_setup.py',
+  'capture/test_threads.py',
   'capture/test_trust.py',
 ]

@@ -18,13 +18,22 @@ LOAD_CODES = {"overflow", "damaged", "missing-samples"}
 LOAD_VIOLATION = "too late"
 
 
-def ticker(folder, *macros):
-    """Builds firmware/ticker.c with these macros, and returns the path of the ELF."""
-    elf = folder / ("-".join(["ticker", *macros]) + ".elf")
+def build(folder, name, *macros):
+    """Builds firmware/NAME.c with these macros, or flags, and returns the path of the ELF."""
+    elf = folder / ("-".join([name, *macros]) + ".elf")
     run("arm-none-eabi-gcc", *CORTEX_M4, "-O2", "-g", "-nostdlib", "-ffreestanding",
-        *(f"-D{macro}" for macro in macros), "-T", SOURCE / "data/demo/stm32f407.ld",
-        SOURCE / "tests/capture/firmware/ticker.c", "-o", elf)
+        *(macro if macro[0] == "-" else f"-D{macro}" for macro in macros), "-T",
+        SOURCE / "data/demo/stm32f407.ld", SOURCE / f"tests/capture/firmware/{name}.c", "-o", elf)
     return elf
+
+
+def ticker(folder, *macros):
+    return build(folder, "ticker", *macros)
+
+
+def query(session, sql):
+    with closing(sqlite3.connect(session)) as database:
+        return database.execute(sql).fetchall()
 
 
 def assert_untouched(truth):
@@ -51,6 +60,18 @@ class Recording:
     @property
     def codes(self):
         return set(codes(self.report)) - LOAD_CODES
+
+    @property
+    def all_codes(self):
+        return set(codes(self.report))
+
+    @property
+    def lossless(self):
+        return not self.all_codes & LOAD_CODES and not self.truth["violations"]
+
+    @property
+    def lost_share(self):
+        return max(1 - self.report["samples"] / (self.report["expected_samples"] or 1), 0)
 
     def warning(self, code):
         return " ".join(item["message"] for item in self.report["warnings"] if item["code"] == code)

@@ -1,0 +1,261 @@
+/* Three threads that take turns, kept as one of the known kernels would keep them. Only the names
+ * and the shapes of the variables are that kernel's. The threads are coroutines of main(), which
+ * spends 3, 2 and 1 parts of its time in them; the last stands for the idle thread.
+ *
+ *   FREERTOS, FREERTOS_SMP, ZEPHYR, THREADX, RTX5, EARLY_RTX5, LITEOS_M, LITEOS_5, EARLY_LITEOS
+ *   NUMBERED    a kernel of its own, which keeps the running thread's number in a byte
+ *   UNNAMED     gives no thread a name
+ *   REUSES      puts another thread in the second control block, once it has been sampled a while
+ *   IDLE_WRITES writes the pointer all the time that it idles
+ *   TAKES_COMPARATORS=N  uses the last N of the DWT's four for itself
+ *   STAYS       never leaves the first thread, and has bursts of trace that overflow
+ */
+#include <stddef.h>
+#include <stdint.h>
+
+#define REGISTER(address) (*(volatile uint32_t *)(address))
+#define DEMCR REGISTER(0xE000EDFC)
+#define DWT_CTRL REGISTER(0xE0001000)
+#define DWT_FUNCTION(n) REGISTER(0xE0001028 + 16 * (n))
+#define ITM_PORT(n) REGISTER(0xE0000000 + 4 * (n))
+#define ITM_TER REGISTER(0xE0000E00)
+#define ITM_LAR REGISTER(0xE0000FB0)
+#define PCSAMPLENA (1 << 12)
+
+typedef void (*Entry)(void);
+extern uint32_t _estack[];
+void Reset_Handler(void);
+
+#if defined FREERTOS || defined FREERTOS_SMP
+typedef struct tskTaskControlBlock {
+    uint32_t lists[12];
+    char pcTaskName[10];
+} Block;
+#define NAME_ARRAY pcTaskName
+#ifdef FREERTOS
+Block *volatile pxCurrentTCB;
+static Block *volatile xIdleTaskHandle;
+#define CURRENT pxCurrentTCB
+#define IDLE xIdleTaskHandle
+#else
+Block *volatile pxCurrentTCBs[2];
+static Block *volatile xIdleTaskHandles[2];
+#define CURRENT pxCurrentTCBs[0]
+#define IDLE xIdleTaskHandles[0]
+#endif
+
+#elif defined ZEPHYR
+typedef struct k_thread {
+    uint32_t base[20];
+    struct {
+        Entry pEntry;
+        void *parameter1;
+    } entry;
+    uint8_t odd;
+    char name[32];
+} Block;
+struct {
+    struct {
+        uint32_t nested;
+        char *irq_stack;
+        Block *volatile current, *volatile idle_thread;
+    } cpus[1];
+} _kernel;
+#define NAME_ARRAY name
+#define ENTRY entry.pEntry
+#define CURRENT _kernel.cpus[0].current
+#define IDLE _kernel.cpus[0].idle_thread
+
+#elif defined THREADX
+typedef struct TX_THREAD_STRUCT {
+    uint32_t head[10];
+    const char *tx_thread_name;
+    uint32_t middle[6];
+    Entry tx_thread_entry;
+} Block;
+Block *volatile _tx_thread_current_ptr;
+#define NAME tx_thread_name
+#define ENTRY tx_thread_entry
+#define CURRENT _tx_thread_current_ptr
+#define IDLE_BLOCK NULL
+
+#elif defined RTX5 || defined EARLY_RTX5
+typedef struct {
+    uint32_t head;
+    const char *name;
+    uint32_t middle[13];
+#ifdef RTX5
+    uint32_t thread_addr;
+#define ENTRY thread_addr
+#define INFO osRtxInfo
+#else
+#define INFO os_Info
+#endif
+} Block;
+struct {
+    uint32_t head[5];
+    struct {
+        struct {
+            Block *volatile curr, *next;
+        } run;
+        Block *volatile idle;
+    } thread;
+} INFO;
+#define NAME name
+#define CURRENT INFO.thread.run.curr
+#define IDLE INFO.thread.idle
+
+#elif defined LITEOS_M || defined LITEOS_5
+typedef struct {
+    uint32_t head[9];
+    Entry taskEntry;
+    uint32_t middle[3];
+    const char *taskName;
+} LosTaskCB;
+#define Block LosTaskCB
+#define NAME taskName
+#define ENTRY taskEntry
+#define rest OsIdleTask
+#ifdef LITEOS_M
+struct {
+    LosTaskCB *volatile runTask, *newTask;
+} g_losTask;
+#define CURRENT g_losTask.runTask
+#else
+void *volatile g_runTask;
+#define CURRENT g_runTask
+#endif
+
+#elif defined EARLY_LITEOS
+typedef struct {
+    uint32_t head[5];
+    Entry pfnTaskEntry;
+    const char *pcTaskName;
+} Block;
+struct {
+    Block *volatile pstRunTask, *pstNewTask;
+} g_stLosTask;
+#define NAME pcTaskName
+#define ENTRY pfnTaskEntry
+#define CURRENT g_stLosTask.pstRunTask
+#define rest osIdleTask
+
+#elif defined NUMBERED
+typedef uint32_t Block;
+struct {
+    uint8_t flags;
+    volatile uint8_t running;
+} scheduler;
+#endif
+
+#ifndef IDLE_BLOCK
+#define IDLE_BLOCK &blocks[2]
+#endif
+
+static Block blocks[3];
+static volatile uint32_t sum, seed;
+
+static void switch_to(Block *block)
+{
+#ifdef NUMBERED
+    scheduler.running = block - blocks;
+#else
+    CURRENT = block;
+#endif
+}
+
+/* Turns vary in length, so that samples cannot lock to them. */
+__attribute__((always_inline)) static inline void spin(uint32_t parts)
+{
+    seed = seed * 1664525 + 1013904223;
+    for (uint32_t i = parts * (2000 + (seed >> 22)); i > 0; i--)
+        sum += i;
+}
+
+__attribute__((noipa)) static void measure(void)
+{
+    spin(3);
+}
+
+__attribute__((noipa)) static void report(void)
+{
+    spin(2);
+}
+
+__attribute__((noipa)) static void upgrade(void)
+{
+    spin(2);
+}
+
+__attribute__((noipa)) static void rest(void)
+{
+#ifdef IDLE_WRITES
+    for (uint32_t i = 0; i < 40000; i++)
+        switch_to(IDLE_BLOCK);
+#endif
+    spin(1);
+}
+
+static void create(Block *block, const char *name, Entry entry)
+{
+#ifdef UNNAMED
+    name = NULL;
+#endif
+#ifdef NAME_ARRAY
+    for (size_t i = 0; name != NULL && (block->NAME_ARRAY[i] = name[i]) != '\0'; i++)
+        continue;
+#elif defined NAME
+    block->NAME = name;
+#endif
+#ifdef ENTRY
+    block->ENTRY = (__typeof__(block->ENTRY))entry;
+#endif
+}
+
+static void stay(void)
+{
+    DEMCR |= 1 << 24;
+    ITM_LAR = 0xC5ACCE55;
+    ITM_TER = 1 << 9;
+    for (switch_to(&blocks[0]);;) {
+        for (int i = 0; i < 100; i++)
+            measure();
+        for (int i = 0; i < 20; i++)
+            ITM_PORT(9) = 0x01020304;
+    }
+}
+
+void Reset_Handler(void)
+{
+    create(&blocks[0], "sensor", measure);
+    create(&blocks[1], "rädio", report);
+    create(&blocks[2], "rest", rest);
+#ifdef IDLE
+    IDLE = &blocks[2];
+#endif
+#ifdef TAKES_COMPARATORS
+    DEMCR |= 1 << 24;
+    for (int n = 4 - TAKES_COMPARATORS; n < 4; n++)
+        DWT_FUNCTION(n) = 6;
+#endif
+#ifdef STAYS
+    stay();
+#endif
+
+    Entry second = report;
+    for (uint32_t sampled_turns = 0;; sampled_turns += (DWT_CTRL & PCSAMPLENA) != 0) {
+#ifdef REUSES
+        if (sampled_turns == 20)
+            create(&blocks[1], "updater", second = upgrade);
+#endif
+        switch_to(&blocks[0]);
+        measure();
+        switch_to(&blocks[1]);
+        second();
+        switch_to(IDLE_BLOCK);
+        rest();
+    }
+}
+
+__attribute__((section(".isr_vector"), used)) static const Entry vectors[16] = {(Entry)_estack,
+                                                                                Reset_Handler};

@@ -1,0 +1,107 @@
+"""Exception trace, console text and counters, against the simulator's truth."""
+
+import pytest
+from recording import build, query, record
+
+NUMBERS = {"on_tick": "15", "on_nested": "16", "on_chained": "17", "on_rare": "18"}
+TEXT = 5
+
+# An exit whose timestamp a sample took is timed by the return, which is this much later.
+RETURN_CYCLES = 12
+
+
+@pytest.fixture
+def session(tmp_path):
+    return tmp_path / "run.swoop"
+
+
+def runs(session, clock_hz):
+    """For each handler, its runs as (elapsed, own) in cycles, or None without a duration."""
+    found = {}
+    for name, elapsed, paused in query(session, "SELECT name, end_ns - begin_ns, paused_ns "
+                                                "FROM spans WHERE lane = 'Interrupts'"):
+        found.setdefault(name, []).append(None if elapsed is None else (
+            round(elapsed * clock_hz / 1e9), round((elapsed - paused) * clock_hz / 1e9)))
+    return found
+
+
+def assert_no_duration_invented(run, found):
+    for name, number in NUMBERS.items():
+        for timed in filter(None, found.get(name, [])):
+            for cycles, kind in zip(timed, ("elapsed", "own")):
+                truth = run.truth["exceptions"][number][kind]
+                assert truth["min"] - RETURN_CYCLES <= cycles <= truth["max"] + RETURN_CYCLES, name
+
+
+def test_counts_and_durations_are_exact(tmp_path, session):
+    run = record("--probe stlink-v3", f"--exceptions --clock 16M -o {session}", duration="2s",
+                 firmware=build(tmp_path, "handlers", "PRINTS"))
+    found = runs(session, 16e6)
+    assert run.codes == set() and run.report["baud"] == 8e6
+    assert found.keys() == NUMBERS.keys()
+    assert all(elapsed > own for elapsed, own in filter(None, found["on_tick"]))
+    assert all(elapsed == own for elapsed, own in filter(None, found["on_chained"]))
+    assert {row[0] for row in query(session, "SELECT exception FROM keys")} >= {1, 16, 17, 18}
+    if not run.lossless:
+        return
+
+    assert_no_duration_invented(run, found)
+    for name, number in NUMBERS.items():
+        truth, timed = run.truth["exceptions"][number], list(filter(None, found[name]))
+        # The truth leaves out a run that the end of the recording cut short.
+        assert len(found[name]) - truth["count"] in ((0, 1) if found[name][-1] is None else (0,))
+        assert len(timed) >= 0.9 * truth["count"]
+        mean = sum(own for _, own in timed) / len(timed)
+        assert mean == pytest.approx(truth["own"]["total"] / truth["count"], rel=0.05)
+    assert min(filter(None, found["on_rare"]))[1] == run.truth["exceptions"]["18"]["own"]["min"]
+    assert query(session, f"SELECT count, text FROM marks WHERE kind = {TEXT}")[0] == (0, "21 °C")
+
+
+def test_bursts_that_overflow_are_counted_as_far_as_is_certain(tmp_path, session):
+    run = record("", f"--exceptions --clock 16M -o {session}", duration="1200ms",
+                 firmware=build(tmp_path, "handlers", "BRIEF"))
+    found = runs(session, 16e6)
+    assert "bursts" in run.warning("link-full")
+    assert None in found["on_tick"]
+    for name, seen in found.items():
+        assert len(seen) <= run.truth["exceptions"][NUMBERS[name]]["count"] + 1
+    if "damaged" not in run.all_codes:
+        assert_no_duration_invented(run, found)
+
+
+def test_samples_make_room_for_interrupts(tmp_path, session):
+    run = record("", f"--exceptions --rate 20k -o {session}", duration="400ms",
+                 firmware=build(tmp_path, "handlers", "TICK_CYCLES=9973"))
+    assert run.report["interval_cycles"] >= 2048 and "on_tick" in runs(session, 16e6)
+
+
+def test_interrupts_that_cannot_fit_are_left_out(tmp_path, session):
+    run = record("--clock 16M", f"--exceptions --baud 250k -o {session}", duration="400ms",
+                 firmware=build(tmp_path, "handlers", "TICK_CYCLES=9973"))
+    assert "interrupts are not traced" in run.warning("link-full")
+    assert run.report["mode"] == "swo" and run.report["samples"] > 0
+
+
+def test_without_swo_there_are_no_interrupts():
+    assert "only over SWO" in record("--chip stm32g0", "--exceptions",
+                                     duration="200ms").warning("no-events")
+    assert "no trace unit" in record("--chip stm32g0", "--exceptions --mode swo",
+                                     status=None).stderr
+    assert "need SWO" in record("", "--exceptions --mode poll", status=2).stderr
+
+
+@pytest.mark.parametrize("options, prints", [("", False), ("--console", True),
+                                             ("--exceptions --no-console", False)])
+def test_the_console_is_turned_on_only_when_asked(session, options, prints):
+    record("", f"{options} -o {session}", duration="800ms" if prints else "400ms")
+    assert bool(query(session, f"SELECT text FROM marks WHERE kind = {TEXT}")) == prints
+
+
+def test_counters_are_shares_of_the_cycles(session):
+    run = record("--probe stlink-v3", f"--counters -o {session}", duration="1s")
+    means = dict(query(session, "SELECT name, avg(value) FROM counters GROUP BY 1"))
+    assert "Sleep" in means or not run.lossless
+    if run.lossless:
+        for name, field in [("Sleep", "sleep"), ("Load and store", "lsu"), ("CPI", "cpi")]:
+            share = run.truth["counters"][field] / run.truth["traced"]["cycles"]
+            assert means.get(name, 0) == pytest.approx(share, abs=0.05), name

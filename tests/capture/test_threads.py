@@ -1,0 +1,185 @@
+"""Threads, against what the simulator saw in the current-thread pointer."""
+
+import math
+
+import pytest
+from recording import build, query, record
+from support.cli import cli
+from support.firmware import run as run_tool
+
+NAMED = {"sensor": 0, "rädio": 0, "rest": 1}
+ENTRIES = ["measure", "report"]
+
+
+def thread_shares(session):
+    """By id, with 0 for the samples of no known thread."""
+    rows = query(session, "SELECT k.thread, sum(t.samples) FROM totals t JOIN keys k "
+                          "ON k.id = t.key WHERE k.activity != 2 GROUP BY 1")
+    return {thread: count / sum(row[1] for row in rows) for thread, count in rows}
+
+
+def functions_by_thread(session, elf):
+    """The samples of each thread's name, by function."""
+    symbols = sorted((int(row[0], 16) & ~1, row[2]) for row in map(str.split, run_tool(
+        "arm-none-eabi-nm", elf).splitlines()) if row[1] in "tT")
+    found = {}
+    for name, address, count in query(
+            session, "SELECT coalesce(h.name, k.thread), k.address, t.samples FROM totals t JOIN "
+                     "keys k ON k.id = t.key LEFT JOIN threads h ON h.id = k.thread "
+                     "WHERE k.activity = 0"):
+        function = max(symbol for symbol in symbols if symbol[0] <= address)[1]
+        counts = found.setdefault(name, {})
+        counts[function] = counts.get(function, 0) + count
+    return found
+
+
+def hottest(session, elf):
+    return {name: max(counts, key=counts.get)
+            for name, counts in functions_by_thread(session, elf).items() if name != 0}
+
+
+def named(session):
+    return dict(query(session, "SELECT name, idle FROM threads"))
+
+
+def assert_true_threads(run, session):
+    mode = run.report["mode"]
+    truth = run.truth if mode == "stacks" else run.truth["traced" if mode == "swo" else "polled"]
+    cycles = {int(value, 16): row["cycles"] for value, row in truth["watched"].items()}
+    if mode == "stacks":
+        halts = [int(halt["watched"], 16) for halt in truth["halt_stacks"]]
+        cycles = {value: halts.count(value) for value in set(halts)}
+    found = thread_shares(session)
+    unknown = found.pop(0, 0)
+    assert unknown < 0.5 and len(found) >= 3
+    assert found.keys() <= cycles.keys()
+    for thread, count in cycles.items():
+        share = count / sum(cycles.values())
+        error = math.sqrt(share * (1 - share) / run.report["effective_samples"])
+        slack = 4 * error + 0.02 + run.lost_share
+        assert -slack - unknown <= found.get(thread, 0) - share <= slack, hex(thread)
+
+
+@pytest.fixture
+def session(tmp_path):
+    return tmp_path / "run.swoop"
+
+
+@pytest.mark.parametrize("board, mode", [
+    ("", "swo"), ("--chip stm32u5", "swo"), ("", "poll"), ("--probe stlink-old", "poll"),
+    ("--probe jlink", "poll"), ("", "stacks")])
+def test_shares_are_true(session, board, mode):
+    run = record(f"{board} --watch pxCurrentTCB", f"--threads --mode {mode} -o {session}",
+                 duration="600ms", untouched=mode != "stacks")
+    assert run.codes <= {"intrusive"} and run.truth["changed_registers"] == {}
+    assert_true_threads(run, session)
+    assert {"analysis": 0, "IDLE": 1}.items() <= named(session).items()
+
+    slices = dict(query(session, "SELECT thread, count(*) FROM spans WHERE lane = 'Threads' "
+                                 "GROUP BY 1"))
+    assert bool(slices) == (mode == "swo")
+    if mode == "swo" and run.lossless:  # the watch starts a little before the samples, and ends after
+        for value, row in run.truth["traced"]["watched"].items():
+            assert row["switches"] <= slices[int(value, 16)] <= run.truth["watched"][value][
+                "switches"] + 1
+
+
+@pytest.mark.parametrize("kernel, threads, entries", [
+    ("FREERTOS", NAMED, []),
+    ("FREERTOS_SMP", NAMED, []),
+    ("ZEPHYR", NAMED, ENTRIES + ["rest"]),
+    ("THREADX", {"sensor": 0, "rädio": 0, "(idle)": 1}, ENTRIES),
+    ("RTX5", NAMED, ENTRIES + ["rest"]),
+    ("EARLY_RTX5", NAMED, []),
+    ("LITEOS_M", NAMED, ENTRIES + ["OsIdleTask"]),
+    ("LITEOS_5", NAMED, ENTRIES + ["OsIdleTask"]),
+    ("EARLY_LITEOS", NAMED, ENTRIES + ["osIdleTask"]),
+])
+def test_each_kernel_is_found_and_described(tmp_path, session, kernel, threads, entries):
+    elf = build(tmp_path, "kernel", kernel)
+    record("", f"--threads --mode poll -o {session}", firmware=elf, duration="300ms")
+    assert named(session) == threads
+    assert {"sensor": "measure", "rädio": "report"}.items() <= hottest(session, elf).items()
+    symbols = {int(row[0], 16) & ~1: row[2]
+               for row in map(str.split, run_tool("arm-none-eabi-nm", elf).splitlines())}
+    assert sorted(symbols[row[0]] for row in query(
+        session, "SELECT entry FROM threads WHERE entry != 0")) == sorted(entries)
+
+
+def test_a_sample_belongs_to_the_thread_that_ran_it(tmp_path, session):
+    elf = build(tmp_path, "kernel", "ZEPHYR")
+    run = record("", f"--threads --mode swo -o {session}", firmware=elf, duration="400ms")
+    found = functions_by_thread(session, elf)
+    for name, function in [("sensor", "measure"), ("rädio", "report"), ("rest", "rest")]:
+        assert function in found[name]
+        assert not run.lossless or found[name].keys() <= {function, "Reset_Handler"}
+    assert not run.lossless or 0 not in found
+
+
+@pytest.mark.parametrize("pointer, mode", [("scheduler.running", "swo"),
+                                           ("scheduler.running", "poll")])
+def test_another_kernel_may_number_its_threads(tmp_path, session, pointer, mode):
+    elf = build(tmp_path, "kernel", "NUMBERED")
+    record("", f"--thread-pointer {pointer} --mode {mode} -o {session}", firmware=elf,
+           duration="300ms")
+    assert sorted(hottest(session, elf).values()) == ["measure", "report", "rest"]
+
+
+def test_a_control_block_that_is_used_again_holds_another_thread(tmp_path, session):
+    elf = build(tmp_path, "kernel", "THREADX", "REUSES")
+    record("", f"--threads -o {session}", firmware=elf, duration="1500ms")
+    found = functions_by_thread(session, elf)
+    assert "report" in found["rädio"] and "report" not in found["updater"]
+    assert hottest(session, elf)["updater"] == "upgrade"
+
+
+def test_after_an_overflow_the_thread_is_unknown_until_it_is_read_again(tmp_path, session):
+    elf = build(tmp_path, "kernel", "FREERTOS", "STAYS")
+    run = record("", f"--threads --mode swo -o {session}", firmware=elf, duration="1500ms")
+    slices = query(session, "SELECT begin_ns, end_ns FROM spans WHERE lane = 'Threads'")
+    overflows = [row[0] for row in query(session, "SELECT time_ns FROM marks WHERE kind = 1")]
+    assert overflows and len(slices) >= 2
+    assert not any(begin < time < end for begin, end in slices for time in overflows)
+    assert 0 < thread_shares(session)[0] < 1
+    assert functions_by_thread(session, elf).keys() == {0, "sensor"}, run.stderr
+
+
+@pytest.mark.parametrize("habit, mode, ends_in, code", [
+    ("TAKES_COMPARATORS=3", "auto", "swo", None),
+    ("TAKES_COMPARATORS=4", "auto", "poll", "fell-back"),
+    ("TAKES_COMPARATORS=4", "swo", "swo", "no-threads"),
+    ("IDLE_WRITES", "auto", "poll", "link-full"),
+])
+def test_without_a_watch_threads_are_polled(tmp_path, session, habit, mode, ends_in, code):
+    run = record("", f"--threads --mode {mode} -o {session}", duration="400ms",
+                 firmware=build(tmp_path, "kernel", "THREADX", habit))
+    assert run.report["mode"] == ends_in
+    assert code in run.codes if code else not run.codes
+    assert ("sensor" in named(session)) == (code != "no-threads")
+
+
+@pytest.mark.parametrize("macros, options, words", [
+    (["NUMBERED"], "--threads", "no kernel that Swoop knows"),
+    (["NUMBERED"], "--thread-pointer running", "no variable “running”"),
+    (["NUMBERED"], "--thread-pointer scheduler.missing", "no fixed place"),
+    (["ZEPHYR"], "--thread-pointer _kernel", "1, 2 or 4 bytes"),
+    (["ZEPHYR", "-g0"], "--threads", "seems to use Zephyr"),
+    (["ZEPHYR"], "--thread-pointer _kernel+0x10000000", "cannot be read at 0x3"),
+])
+def test_a_pointer_that_is_not_found_is_an_error(tmp_path, macros, options, words):
+    run = record("", options, firmware=build(tmp_path, "kernel", *macros), status=None)
+    assert run.status != 0 and words in run.stderr
+
+
+def test_a_pointer_may_be_given_by_offset_without_debug_information(tmp_path, session):
+    elf = build(tmp_path, "kernel", "ZEPHYR", "-g0")
+    record("", f"--thread-pointer _kernel+8 --mode poll -o {session}", firmware=elf,
+           duration="300ms")
+    assert sorted(hottest(session, elf).values()) == ["measure", "report", "rest"]
+
+
+def test_the_demo_shows_everything_from_its_first_second(session):
+    cli("record", "--probe", "demo", "--duration", "1s", "-o", session)
+    assert {"analysis", "modbus", "IDLE"} <= named(session).keys()
+    assert ("Interrupts", "SysTick_Handler") in query(session, "SELECT lane, name FROM spans")
+    assert query(session, "SELECT text FROM marks WHERE kind = 5")
