@@ -8,7 +8,11 @@
 gboolean swoop_board_open_probe(SwoopBoard *self, GError **error)
 {
     const char *asked = self->config->probe != NULL ? self->config->probe : "auto";
+    if (self->stop != NULL) /* a driver that waits long for answers learns of it this way */
+        g_cancellable_push_current(self->stop);
     self->probe = swoop_probe_open(self->probe_spec != NULL ? self->probe_spec : asked, error);
+    if (self->stop != NULL)
+        g_cancellable_pop_current(self->stop);
     if (self->probe != NULL && self->probe_spec == NULL)
         self->probe_spec = g_strdup(self->probe->spec);
     return self->probe != NULL;

@@ -1,6 +1,6 @@
 /* Changing a target's registers so that they can be put back. */
 #include "probe/registers.h"
-#include "probe/target.h"
+#include "probe/witness.h"
 
 #define GATE_READS 64
 #define GATE_JITTER_US 500
@@ -10,6 +10,7 @@ typedef struct {
     guint32 was;
     guint resets; /* the target's count at the time */
     gboolean wiped;
+    gboolean taken; /* over by the firmware */
 } Entry;
 
 static gboolean write_word(SwoopTarget *self, guint32 address, guint32 word, GError **error)
@@ -92,7 +93,8 @@ static gboolean command(SwoopTarget *self, SwoopChange change, GError **error)
 static gboolean modify(SwoopTarget *self, SwoopChange change, GError **error)
 {
     guint32 was;
-    if (!swoop_target_read(self, change.address, &was, error))
+    if (!swoop_target_read(self, change.address, &was, error) ||
+        !swoop_witness_before(self, &change, was, error))
         return FALSE;
     if ((was & change.mask) == change.value)
         return TRUE;
@@ -100,8 +102,10 @@ static gboolean modify(SwoopTarget *self, SwoopChange change, GError **error)
         change.mask &= was ^ change.value;
     change.value &= change.mask;
     log_change(self, change, was);
+    swoop_witness_doubt(self, (SwoopBits){change.address, change.mask});
     return write_word(self, change.address, (was & ~change.mask) | change.value | change.key,
-                      error);
+                      error) &&
+           swoop_witness_after(self, &change, error);
 }
 
 gboolean swoop_target_change(SwoopTarget *self, SwoopChange change, GError **error)
@@ -139,9 +143,14 @@ guint swoop_target_mark(const SwoopTarget *self)
 
 void swoop_target_disown(SwoopTarget *self, SwoopBits bits)
 {
-    for (guint i = 0; i < swoop_target_mark(self); i++)
-        if (entry_at(self, i)->change.address == bits.address)
-            entry_at(self, i)->change.mask &= ~bits.bits;
+    for (guint i = 0; i < swoop_target_mark(self); i++) {
+        Entry *entry = entry_at(self, i);
+        if (entry->change.address != bits.address)
+            continue;
+        entry->change.mask &= ~bits.bits;
+        /* DWT_CTRL has the address of its block, which must stay unlocked for the firmware. */
+        entry->taken |= entry->change.kind == SWOOP_CHANGE_LOCK;
+    }
 }
 
 /* A reset wipes the chip's peripherals, and only a loss of power wipes its debug blocks. Nothing
@@ -166,9 +175,30 @@ static gboolean forget_wiped(SwoopTarget *self, GError **error)
     }
     for (guint i = 0; i < swoop_target_mark(self); i++) {
         Entry *entry = entry_at(self, i);
-        entry->wiped |= entry->resets != self->resets && witnessed && !powered;
+        if (entry->resets == self->resets)
+            continue;
+        entry->wiped |= witnessed && !powered;
         entry->resets = self->resets;
+        swoop_witness_forget_peripherals(self);
     }
+    if (witnessed && !powered)
+        swoop_witness_forget(self, 0);
+    return TRUE;
+}
+
+static gboolean yield_to_firmware(SwoopTarget *self, guint mark, GError **error)
+{
+    SwoopParts asked = 0, changed = 0, taken;
+    for (guint i = 0; i < swoop_target_mark(self); i++) {
+        const Entry *entry = entry_at(self, i);
+        SwoopParts parts = swoop_parts_of(self, &entry->change);
+        changed |= parts;
+        asked |= i >= mark && !entry->wiped && !entry->taken ? parts : 0;
+    }
+    if (!swoop_witness_survey(self, asked, changed, &taken, error))
+        return FALSE;
+    for (guint i = 0; i < swoop_target_mark(self); i++)
+        entry_at(self, i)->taken |= (swoop_parts_of(self, &entry_at(self, i)->change) & taken) != 0;
     return TRUE;
 }
 
@@ -186,6 +216,7 @@ static gboolean put_back(SwoopTarget *self, const Entry *entry, GError **error)
     if (restored == now ||
         (change->kind == SWOOP_CHANGE_FIELD && (now & change->mask) != change->value))
         return TRUE;
+    swoop_witness_doubt(self, (SwoopBits){change->address, change->mask});
     return write_word(self, change->address, restored | change->key, error);
 }
 
@@ -200,17 +231,18 @@ static gboolean undo_entry(SwoopTarget *self, const Entry *entry, GError **error
 
 gboolean swoop_target_undo(SwoopTarget *self, guint mark, GError **error)
 {
-    if (swoop_target_mark(self) <= mark)
-        return TRUE;
-    if (!swoop_target_read_status(self, 1, error) || !forget_wiped(self, error))
+    if (swoop_target_mark(self) > mark &&
+        (!swoop_target_read_status(self, 1, error) || !forget_wiped(self, error) ||
+         !yield_to_firmware(self, mark, error)))
         return FALSE;
+    swoop_witness_forget(self, mark);
 
     g_autoptr(GError) first = NULL;
     for (guint i = swoop_target_mark(self); i > mark; i--) {
         g_autoptr(GError) failure = NULL;
         const Entry *entry = entry_at(self, i - 1);
         /* Only a fault is about one register. After anything else, each try would time out. */
-        if (!entry->wiped && !undo_entry(self, entry, &failure) &&
+        if (!entry->wiped && !entry->taken && !undo_entry(self, entry, &failure) &&
             failure->code != SWOOP_PROBE_ERROR_FAULT) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;

@@ -45,15 +45,26 @@ static GMutex lock;
 static hid_device *open_path(const SwoopProbeInfo *info, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    if (info->path == NULL) {
+        swoop_probe_fail(error, SWOOP_PROBE_ERROR_BUSY,
+                         "The %s has no /dev/hidraw node. Close any debugger that has taken it "
+                         "over through libusb. If there is none, plug the probe in again.",
+                         info->name);
+        return NULL;
+    }
     errno = 0;
-    hid_device *device = info->path != NULL ? hid_open_path(info->path) : NULL;
-
-    /* A program that uses the probe through libusb takes its HID node away. */
-    if (device == NULL)
-        swoop_usb_explain(errno == EACCES || errno == EPERM ? LIBUSB_ERROR_ACCESS
-                                                            : LIBUSB_ERROR_BUSY,
-                          info, error);
-    return device;
+    hid_device *device = hid_open_path(info->path);
+    int cause = errno;
+    if (device != NULL)
+        return device;
+    if (cause == EACCES || cause == EPERM || cause == EBUSY)
+        swoop_usb_explain(cause == EBUSY ? LIBUSB_ERROR_BUSY : LIBUSB_ERROR_ACCESS, info, error);
+    else
+        swoop_probe_fail(error, SWOOP_PROBE_ERROR_GONE,
+                         "Cannot open the %s at %s: %s. Unplug it and plug it in again.",
+                         info->name, info->path,
+                         cause != 0 ? g_strerror(cause) : "hidapi gives no cause");
+    return NULL;
 }
 
 static gboolean has_serial(const struct hid_device_info *node, const char *serial)

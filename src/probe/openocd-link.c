@@ -10,6 +10,7 @@
 #define TRACE_PREFIX "type target_trace data "
 #define CONNECT_TIMEOUT_S 5
 #define REPLY_TIMEOUT_US (30 * G_TIME_SPAN_SECOND) /* a debugger may be programming the flash */
+#define STOPPING_TIMEOUT_US (2 * G_TIME_SPAN_SECOND)
 #define READ_BYTES 65536
 #define MAX_MESSAGE_BYTES (64 << 20)
 #define QUOTED_CHARACTERS 200
@@ -17,6 +18,7 @@
 gboolean swoop_tcl_open(SwoopTcl *self, GSocketConnectable *address, GError **error)
 {
     *self = (SwoopTcl){.input = g_byte_array_new(), .trace = g_byte_array_new()};
+    g_set_object(&self->stop, g_cancellable_get_current());
     g_autoptr(GSocketClient) client = g_socket_client_new();
     g_socket_client_set_enable_proxy(client, FALSE);
     g_socket_client_set_timeout(client, CONNECT_TIMEOUT_S);
@@ -38,6 +40,7 @@ gboolean swoop_tcl_open(SwoopTcl *self, GSocketConnectable *address, GError **er
 void swoop_tcl_clear(SwoopTcl *self)
 {
     g_clear_object(&self->connection);
+    g_clear_object(&self->stop);
     g_clear_pointer(&self->input, g_byte_array_unref);
     g_clear_pointer(&self->trace, g_byte_array_unref);
     g_clear_error(&self->failure);
@@ -56,13 +59,13 @@ static gboolean reject(SwoopTcl *self)
                             "OpenOCD was told otherwise.");
 }
 
-/* Returns FALSE if nothing came in time, or the connection failed. */
-static gboolean fill(SwoopTcl *self, gint64 timeout_us)
+/* Returns FALSE if nothing came in time or before `stop`, or the connection failed. */
+static gboolean fill(SwoopTcl *self, gint64 timeout_us, GCancellable *stop)
 {
     GSocket *socket = g_socket_connection_get_socket(self->connection);
     if (self->input->len > MAX_MESSAGE_BYTES)
         return reject(self);
-    if (timeout_us > 0 ? !g_socket_condition_timed_wait(socket, G_IO_IN, timeout_us, NULL, NULL)
+    if (timeout_us > 0 ? !g_socket_condition_timed_wait(socket, G_IO_IN, timeout_us, stop, NULL)
                        : g_socket_condition_check(socket, G_IO_IN) == 0)
         return FALSE;
     guint before = self->input->len;
@@ -110,13 +113,16 @@ static char *exchange(SwoopTcl *self, const char *command)
         lose(self);
         return NULL;
     }
-    gint64 end_us = g_get_monotonic_time() + REPLY_TIMEOUT_US;
+    gint64 sent_us = g_get_monotonic_time();
     char *reply;
     while ((reply = take_reply(self)) == NULL && self->failure == NULL) {
-        gint64 left_us = end_us - g_get_monotonic_time();
+        gboolean stopping = g_cancellable_is_cancelled(self->stop);
+        gint64 left_us =
+            sent_us + (stopping ? STOPPING_TIMEOUT_US : REPLY_TIMEOUT_US) - g_get_monotonic_time();
         if (self->input->len > 0 && strchr("01t", self->input->data[0]) == NULL)
             reject(self); /* the telnet port greets, and then never ends a message */
-        else if (left_us <= 0 || (!fill(self, left_us) && self->failure == NULL))
+        else if (!fill(self, left_us, stopping ? NULL : self->stop) && left_us <= 0 &&
+                 self->failure == NULL)
             swoop_probe_fail(&self->failure, SWOOP_PROBE_ERROR_TIMEOUT,
                              "OpenOCD does not answer. Check that this is its Tcl port, and look "
                              "at its log.");
@@ -153,7 +159,7 @@ char *swoop_tcl_run(SwoopTcl *self, GError **error, const char *format, ...)
 gboolean swoop_tcl_poll(SwoopTcl *self, GError **error)
 {
     if (self->failure == NULL)
-        fill(self, 0);
+        fill(self, 0, NULL);
     g_autofree char *unasked = self->failure == NULL ? take_reply(self) : NULL;
     if (unasked != NULL)
         reject(self);

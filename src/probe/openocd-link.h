@@ -12,10 +12,12 @@ typedef struct {
     GSocketConnection *connection;
     GByteArray *input; /* read, and not yet a whole message */
     GByteArray *trace; /* SWO bytes, which arrive between replies */
-    GError *failure;   /* once replies are out of step, every later command fails with it */
+    GCancellable *stop;
+    GError *failure; /* once replies are out of step, every later command fails with it */
 } SwoopTcl;
 
-/* Clear it even if this fails. */
+/* Clear it even if this fails. Once the thread's current GCancellable of that moment is cancelled,
+ * commands still run, but get only a moment to be answered. */
 gboolean swoop_tcl_open(SwoopTcl *self, GSocketConnectable *address, GError **error);
 void swoop_tcl_clear(SwoopTcl *self);
 

@@ -211,6 +211,7 @@ gboolean swoop_target_restore(SwoopTarget *self, GError **error)
 void swoop_target_free(SwoopTarget *self)
 {
     g_clear_pointer(&self->changes, g_array_unref);
+    g_clear_pointer(&self->witnesses, g_array_unref);
     g_free(self);
 }
 

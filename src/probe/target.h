@@ -32,6 +32,7 @@ typedef struct {
     gboolean unclocked_in_sleep; /* the chip needs them, and they are not */
 
     GArray *changes;
+    GArray *witnesses;
     guint trcena_mark;
     guint trace_users;
 } SwoopTarget;
@@ -117,7 +118,7 @@ gboolean swoop_target_close_gate(SwoopTarget *self, SwoopBits opened, GError **e
 void swoop_target_disown(SwoopTarget *self, SwoopBits bits);
 
 /* Undoes the changes since the log was `mark` long, newest first, except those that a reset has
- * wiped: whatever those registers hold now is the firmware's. If the link fails, the rest stay in
- * the log. */
+ * wiped and those in a part that the firmware has taken over: whatever those registers hold now is
+ * the firmware's. If the link fails, the rest stay in the log. */
 guint swoop_target_mark(const SwoopTarget *self);
 gboolean swoop_target_undo(SwoopTarget *self, guint mark, GError **error);

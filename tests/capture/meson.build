@@ -2,6 +2,7 @@ py_tests += [
   'capture/test_doctor.py',
   'capture/test_faults.py',
   'capture/test_interrupts.py',
+  'capture/test_ownership.py',
   'capture/test_polling.py',
   'capture/test_setup.py',
   'capture/test_threads.py',

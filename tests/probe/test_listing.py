@@ -1,6 +1,7 @@
 """Finding probes, and saying why one cannot be used."""
 
 import json
+import sys
 
 import pytest
 
@@ -25,6 +26,19 @@ def test_a_probe_that_cannot_be_had_is_listed_with_the_remedy(driver, option, st
     probe = only_probe("--probe", driver, option)
     assert driver.startswith(probe["probe"].split(":")[0])
     assert probe["state"] == state and remedy in probe["remedy"]
+
+
+def test_a_hid_node_that_fails_for_another_reason_is_not_called_busy():
+    exhaust = """import os, subprocess, sys
+try:
+    while True:
+        os.open("/dev/hidraw0", os.O_RDWR)
+except OSError:
+    subprocess.run(sys.argv[1:])"""
+    result, _ = run_sim([sys.executable, "-c", exhaust, SWOOP_CLI, "probes", "--format", "json"],
+                        "--probe", "cmsis-dap-hid")
+    [probe] = json.loads(result.stdout)["probes"]
+    assert probe["state"] != "busy" and "/dev/hidraw0: Too many open files" in probe["remedy"]
 
 
 def test_a_jlink_that_libjaylink_does_not_know_is_listed_with_the_reason():

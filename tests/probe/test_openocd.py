@@ -1,12 +1,14 @@
 """What only the OpenOCD driver does."""
 
+import signal
 import socket
+import subprocess
 import threading
 
 import pytest
 
 from rig import CPUID, Failure, free_port, rig
-from support.cli import cli
+from support.cli import SWOOP_CLI, cli
 from test_drivers import awake, start_trace
 
 SETTINGS = """set s {}
@@ -70,6 +72,18 @@ def test_another_port_is_recognised(answer):
         threading.Thread(target=serve, daemon=True).start()
         result = cli("record", "--probe", f"openocd:127.0.0.1:{server.getsockname()[1]}", status=1)
     assert "not OpenOCD's Tcl port" in result.stderr
+
+
+def test_stopping_does_not_wait_out_a_stalled_openocd():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(60)
+        command = [SWOOP_CLI, "record", "--probe", f"openocd:127.0.0.1:{server.getsockname()[1]}"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            with server.accept()[0] as connection:
+                assert connection.recv(4096)
+                process.send_signal(signal.SIGINT)
+                # Without the signal it waits 30 s.
+                assert "does not answer" in process.communicate(timeout=25)[1]
 
 
 @pytest.mark.parametrize("spec", ["openocd:6666", "openocd:localhost:x", "openocd::0"])
