@@ -48,6 +48,7 @@
 
 #define ITM_BASE 0xE0000000U
 #define ITM_TER 0xE0000E00U
+#define ITM_TPR 0xE0000E40U
 #define ITM_TCR 0xE0000E80U
 #define ITM_TCR_ITMENA (1U << 0)
 #define ITM_TCR_TSENA (1U << 1)

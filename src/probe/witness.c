@@ -4,8 +4,6 @@
 #include "probe/registers.h"
 
 #define BLOCK_OF(address) ((address) & ~0xFFFU)
-#define ITM_PORT_ENABLES (ITM_BASE + 0xE00)
-#define ITM_PORT_PRIVILEGE (ITM_BASE + 0xE40)
 
 /* POSTINIT is left out of both, since it may read as a running count. */
 #define PACE_BITS (DWT_CTRL_PCSAMPLENA | DWT_CTRL_POSTPRESET(15U) | DWT_CTRL_CYCTAP)
@@ -95,7 +93,7 @@ static void add(SwoopTarget *self, const SwoopChange *change, SwoopParts part, S
 /* Firmware that prints over SWO may differ from Swoop in nothing but the ports that it enables. */
 static gboolean add_stimulus_ports(SwoopTarget *self, const SwoopChange *change, GError **error)
 {
-    static const guint32 addresses[] = {ITM_PORT_ENABLES, ITM_PORT_PRIVILEGE};
+    static const guint32 addresses[] = {ITM_TER, ITM_TPR};
     for (gsize i = 0; i < G_N_ELEMENTS(addresses); i++) {
         SwoopBits bits = {addresses[i], G_MAXUINT32};
         guint32 word;
@@ -121,7 +119,7 @@ gboolean swoop_witness_before(SwoopTarget *self, const SwoopChange *change, guin
     } else if (address == ITM_TCR) {
         add(self, change, SWOOP_PART_PORT, (SwoopBits){address, ~ITM_TCR_BUSY}, word);
         return add_stimulus_ports(self, change, error);
-    } else if (address == ITM_PORT_ENABLES) {
+    } else if (address == ITM_TER) {
         add(self, change, SWOOP_PART_PORT, (SwoopBits){address, G_MAXUINT32}, word);
     } else if (parts & SWOOP_PART_SLEEP) {
         add(self, change, SWOOP_PART_SLEEP, (SwoopBits){address, G_MAXUINT32}, word);

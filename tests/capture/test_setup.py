@@ -12,6 +12,7 @@ from support.sim import run_sim
 @pytest.mark.parametrize("chip, probe, name, mode", [
     ("stm32f4", "stlink-v2-1", "STM32F4, Cortex-M4", "swo"),
     ("stm32h7", "cmsis-dap", "STM32H74x/75x, Cortex-M7", "swo"),
+    ("stm32u5", "stlink-v3", "STM32U5, Cortex-M33", "swo"),
     ("nrf52", "jlink", "nRF52840, Cortex-M4", "swo"),
     ("stm32g0", "stlink-v3", "STM32G0, Cortex-M0+", "poll"),
     ("rp2040", "cmsis-dap", "RP2040, Cortex-M0+", "poll"),

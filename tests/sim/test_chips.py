@@ -11,7 +11,7 @@ from swd_client import SELECT, JLink
 from swo_reader import Garbage, packets, values
 
 
-@pytest.mark.parametrize("chip", ["stm32h7", "stm32g0", "nrf52", "rp2040", "rp2350"])
+@pytest.mark.parametrize("chip", ["stm32h7", "stm32g0", "stm32u5", "nrf52", "rp2040", "rp2350"])
 def test_the_demo_runs(chip):
     _, truth = run_sim(["sleep", "0.2"], "--chip", chip)
     ran = function_cycles(demo_elf(), truth)

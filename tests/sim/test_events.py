@@ -7,6 +7,7 @@ import pytest
 
 from stlink_client import (DBGMCU_CR, DWT_CTRL, EXCTRCENA, ITM_TCR, RAM, Stlink, boot, interval_bits,
                            wait_until)
+from support.sim import run_sim
 from swo_reader import packets, timed, values
 
 COMP1, MASK1, FUNCTION1 = 0xE0001030, 0xE0001034, 0xE0001038
@@ -101,6 +102,14 @@ def test_cycles_under_each_value_of_a_word_match_the_timestamps(tmp_path):
     for (begin, value), (end, _) in zip(writes, writes[1:]):
         assert probe.truth["watched"][f"{value:#010x}"] == {
             "cycles": end - begin, "sleep_cycles": 0, "handler_cycles": 0, "switches": 1}
+
+
+@pytest.mark.parametrize("word, cause", [
+    ("absent", "no symbol 'absent'"), ("", "no symbol ''"), ("pxCurrentTCB+x", "a word in memory"),
+    ("0x40000000", "a word in memory")])
+def test_a_word_that_cannot_be_watched_is_refused(word, cause):
+    result, _ = run_sim(["true"], "--watch", word)
+    assert result.returncode == 1 and cause in result.stderr
 
 
 def test_nested_exceptions_last_as_their_timestamps_say(tmp_path):
