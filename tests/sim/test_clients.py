@@ -45,7 +45,7 @@ def test_openocd_reads_memory_and_profiles(probe, driver, tmp_path):
     assert "0x08000000: 20020000" in result.stderr
     assert "Sampling DWT_PCSR" in result.stderr
     sampled = function_cycles(demo_elf(), {"addresses": gmon_counts(gmon)})
-    assert "main" in sampled  # where the core sleeps
+    assert "prvIdleTask" in sampled  # where the core sleeps
     executed = function_cycles(demo_elf(), truth)
     # A histogram's bucket can straddle two functions.
     assert sum(sampled.get(name, 0) for name in executed) > 0.95 * sum(sampled.values())
