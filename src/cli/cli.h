@@ -2,7 +2,10 @@
 #pragma once
 
 #include "capture/capture.h"
+#include "formats/export.h"
 #include "model/rows.h"
+
+#define SWOOP_EXPORT_IDS "folded, speedscope, pprof, callgrind, gmon, trace or svg"
 
 typedef enum {
     SWOOP_EXIT_DONE = 0,
@@ -25,6 +28,8 @@ typedef struct {
     gboolean assembly;
     gboolean help; /* it has been printed, and there is nothing to run */
     char *log;     /* where doctor writes the exchange with the probe */
+    const SwoopExporter *exporter;
+    char *export_path;
     char **operands;
     GCancellable *stop; /* cancelled by Ctrl-C */
 } SwoopRequest;
@@ -40,6 +45,7 @@ typedef enum {
     SWOOP_TAKES_ASM = 1 << 6,
     SWOOP_TAKES_LOG = 1 << 7,
     SWOOP_TAKES_LIMIT = 1 << 8,
+    SWOOP_TAKES_EXPORT = 1 << 9,
 } SwoopTakes;
 
 typedef struct {
@@ -75,6 +81,7 @@ gboolean swoop_cli_print_report(const SwoopRequest *request, SwoopSession *sessi
 SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_events(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_export(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_import(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_probes(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_record(SwoopRequest *request, GError **error);

@@ -27,6 +27,8 @@ static const SwoopCommand commands[] = {
      QUERY | SWOOP_TAKES_ASM, swoop_cli_annotate},
     {"events", "FILE", "Print how often interrupts and other events occurred, and for how long", 1,
      QUERY | SWOOP_TAKES_LIMIT, swoop_cli_events},
+    {"export", "FILE --to FORMAT -o OUT", "Write a profile in another tool's format", 1,
+     SWOOP_TAKES_IMAGE | SWOOP_TAKES_RANGE | SWOOP_TAKES_EXPORT, swoop_cli_export},
 };
 
 typedef struct {

@@ -81,6 +81,11 @@ static gboolean parse_cpu(const char *option, const char *value, gpointer data, 
     return TRUE;
 }
 
+static gboolean parse_to(const char *option, const char *value, gpointer data, GError **error)
+{
+    return (((SwoopRequest *)data)->exporter = swoop_exporter_find(value, error)) != NULL;
+}
+
 static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
 {
     const struct {
@@ -93,6 +98,14 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
         {SWOOP_TAKES_SESSION,
          {"no-sources", 0, 0, G_OPTION_ARG_NONE, &self->config.no_sources,
           "Leave the source files out of the session", NULL}},
+        {SWOOP_TAKES_EXPORT,
+         {"to", 0, 0, G_OPTION_ARG_CALLBACK, parse_to, SWOOP_EXPORT_IDS, "FORMAT"}},
+        {SWOOP_TAKES_EXPORT,
+         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->export_path,
+          "The file to write, or - for standard output", "OUT"}},
+        {SWOOP_TAKES_EXPORT,
+         {"busy", 0, 0, G_OPTION_ARG_NONE, &self->query.of_busy, "Leave out sleep and idle code",
+          NULL}},
         {SWOOP_TAKES_LOG,
          {"log", 0, 0, G_OPTION_ARG_FILENAME, &self->log,
           "Write the exchange with the probe, for a bug report", "FILE"}},
@@ -198,6 +211,7 @@ void swoop_request_clear(SwoopRequest *self)
     swoop_config_clear(&self->config);
     swoop_query_clear(&self->query);
     g_free(self->log);
+    g_free(self->export_path);
     g_strfreev(self->operands);
     g_clear_object(&self->stop);
 }

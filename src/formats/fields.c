@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/text.h"
 #include "model/warning.h"
 
 #define SCHEMA 1
@@ -50,6 +51,18 @@ void swoop_json_warnings(JsonBuilder *builder, GPtrArray *warnings)
         json_builder_end_object(builder);
     }
     json_builder_end_array(builder);
+}
+
+void swoop_json_quote(GString *out, const char *text)
+{
+    g_autofree char *clean = swoop_clean_text(text, -1, FALSE);
+    g_string_append_c(out, '"');
+    for (const char *c = clean; *c != '\0'; c++) {
+        if (*c == '"' || *c == '\\')
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *c);
+    }
+    g_string_append_c(out, '"');
 }
 
 JsonBuilder *swoop_json_begin(void)

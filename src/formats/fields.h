@@ -12,6 +12,10 @@ void swoop_json_number(JsonBuilder *builder, const char *name, double number);
 void swoop_json_count(JsonBuilder *builder, const char *name, guint64 count);
 void swoop_json_warnings(JsonBuilder *builder, GPtrArray *warnings);
 
+/* For JSON that is too long to build: appends a string in its quotes, cleaned of what is not text.
+ */
+void swoop_json_quote(GString *out, const char *text);
+
 /* A builder with its root object open and "schema" set, and that object closed and written. */
 JsonBuilder *swoop_json_begin(void);
 char *swoop_json_end(JsonBuilder *builder);
