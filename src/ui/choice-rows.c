@@ -181,8 +181,13 @@ static void show_rows_of_mode(GtkListBox *list, SwoopChoices *choices)
     GtkWidget *rate = GTK_WIDGET(gtk_list_box_get_row_at_index(list, 2));
     gboolean typing = (gtk_widget_get_state_flags(rate) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
     const gboolean shown[] = {
-        probe, trace || !probe, probe && (paced || typing || config->rate_hz > 0),
-        trace, trace,           probe,
+        probe,
+        trace || !probe,
+        probe && (paced || typing || config->rate_hz > 0),
+        trace,
+        trace,
+        trace && !config->exceptions /* which bring the console with them */,
+        probe,
     };
     for (gsize i = 0; i < G_N_ELEMENTS(shown); i++)
         gtk_widget_set_visible(GTK_WIDGET(gtk_list_box_get_row_at_index(list, i)), shown[i]);
@@ -196,6 +201,7 @@ GtkWidget *swoop_mode_list_new(SwoopChoices *choices)
     gtk_list_box_append(list, swoop_choice_row_new(choices, "rate"));
     gtk_list_box_append(list, swoop_choice_row_new(choices, "exceptions"));
     gtk_list_box_append(list, swoop_choice_row_new(choices, "counters"));
+    gtk_list_box_append(list, swoop_choice_row_new(choices, "console"));
     gtk_list_box_append(list, swoop_choice_row_new(choices, "threads"));
     show_rows_of_mode(list, choices);
     g_signal_connect_object(choices, "changed", G_CALLBACK(show_rows_of_mode), list,

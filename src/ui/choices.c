@@ -16,6 +16,7 @@ static const SwoopChoice table[] = {
     {"rate", FIELD(RATE, rate_hz), "Rate", "Samples a second"},
     {"exceptions", FIELD(FLAG, exceptions), "Interrupts", "Time every entry and exit"},
     {"counters", FIELD(FLAG, counters), "Counters", "Chart stalls, loads and stores"},
+    {"console", FIELD(FLAG, console), "Console", "Turn ITM port 0 on, for the firmware’s text"},
     {"threads", FIELD(FLAG, threads), "Threads", "Tell the threads of an RTOS apart"},
     {"thread-pointer", FIELD(TEXT, thread_pointer), "Thread Pointer",
      "For a kernel that Swoop does not know: the variable that holds the running thread", TRUE},
@@ -206,7 +207,7 @@ SwoopChoices *swoop_choices_new(const SwoopConfig *command_line)
         return self;
 
     gboolean has_mode = config->mode != NULL || config->interval_cycles > 0 || config->exceptions ||
-                        config->counters;
+                        config->counters || config->console;
     config->probe = g_strdup(self->board.probe);
     config->stream = g_strdup(self->board.stream);
     set_elves(config, self->board.elves);
@@ -271,7 +272,7 @@ void swoop_choices_set_elves(SwoopChoices *self, char **elves)
 SwoopModeChoice swoop_choices_mode(SwoopChoices *self)
 {
     const SwoopConfig *config = &self->config;
-    gboolean traces = config->exceptions || config->counters;
+    gboolean traces = config->exceptions || config->counters || config->console;
     if (g_strcmp0(config->mode, "poll") == 0)
         return SWOOP_MODE_POLLING;
     if (g_strcmp0(config->mode, "stacks") == 0)
@@ -295,7 +296,7 @@ void swoop_choices_set_mode(SwoopChoices *self, SwoopModeChoice mode)
     set(config, swoop_choice_find("mode"), names[mode], NULL);
     config->interval_cycles = mode == SWOOP_MODE_SAMPLING ? SWOOP_LONGEST_INTERVAL : 0;
     config->exceptions = mode == SWOOP_MODE_TRACE;
-    config->counters = FALSE;
+    config->counters = config->console = FALSE;
     config->rate_hz = 0;
     changed(self);
 }

@@ -416,7 +416,8 @@ static void swoop_document_class_init(SwoopDocumentClass *class)
     static const struct {
         const char *name;
         guint pointers;
-    } signals[] = {{"changed", 0}, {"updated", 0}, {"filtered", 0}, {"saved", 1}, {"reveal", 1}};
+    } signals[] = {{"changed", 0}, {"updated", 0}, {"filtered", 0},
+                   {"saved", 1},   {"reveal", 1},  {"sources-changed", 0}};
     for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
         g_signal_new(signals[i].name, SWOOP_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                      G_TYPE_NONE, signals[i].pointers, G_TYPE_POINTER);

@@ -3,7 +3,7 @@
  * Threading: use it on the main thread; it never blocks. It emits "changed" when its state,
  *   progress or error does, "updated" for a new snapshot, and "saved" with a GError or NULL;
  *   "filtered" when its query changes or its view freezes or thaws, and "reveal" with the new
- * place.
+ * place. Whoever changes the rules for finding sources emits "sources-changed".
  */
 #pragma once
 

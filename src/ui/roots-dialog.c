@@ -9,6 +9,7 @@ G_DECLARE_FINAL_TYPE(SwoopRootsDialog, swoop_roots_dialog, SWOOP, ROOTS_DIALOG,
 
 struct _SwoopRootsDialog {
     AdwPreferencesWindow parent_instance;
+    SwoopDocument *document;
     SwoopProfile *profile;
     GtkWidget *roots;
     GtkWidget *maps;
@@ -30,7 +31,7 @@ static void remember(SwoopRootsDialog *self)
     if (!swoop_source_rules_remember(&rules, self->profile->program, &error))
         complain(self, error);
     fill(self);
-    g_signal_emit_by_name(self, "rules-changed");
+    g_signal_emit_by_name(self->document, "sources-changed");
 }
 
 static gboolean add(SwoopRootsDialog *self, const SwoopSourceRules *rules)
@@ -95,18 +96,20 @@ static void fill(SwoopRootsDialog *self)
     fill_list(self, self->maps, rules.maps);
 }
 
-GtkWindow *swoop_roots_dialog_new(GtkWindow *parent, SwoopProfile *profile)
+GtkWindow *swoop_roots_dialog_new(GtkWindow *parent, SwoopDocument *document)
 {
     SwoopRootsDialog *self =
         g_object_new(SWOOP_TYPE_ROOTS_DIALOG, "transient-for", parent, "destroy-with-parent", TRUE,
                      "title", "Source Roots", "search-enabled", FALSE, "default-height", 480, NULL);
-    self->profile = swoop_profile_ref(profile);
+    self->document = g_object_ref(document);
+    self->profile = swoop_profile_ref(swoop_document_snapshot(document)->profile);
     fill(self);
     return GTK_WINDOW(self);
 }
 
 static void roots_dialog_finalize(GObject *object)
 {
+    g_object_unref(SWOOP_ROOTS_DIALOG(object)->document);
     swoop_profile_unref(SWOOP_ROOTS_DIALOG(object)->profile);
     G_OBJECT_CLASS(swoop_roots_dialog_parent_class)->finalize(object);
 }
@@ -114,8 +117,6 @@ static void roots_dialog_finalize(GObject *object)
 static void swoop_roots_dialog_class_init(SwoopRootsDialogClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = roots_dialog_finalize;
-    g_signal_new("rules-changed", SWOOP_TYPE_ROOTS_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
 }
 
 static void swoop_roots_dialog_init(SwoopRootsDialog *self)

@@ -2,8 +2,8 @@
 
 #include <gtk/gtk.h>
 
-#include "model/profile.h"
+#include "ui/document.h"
 
-/* A window that edits and remembers where the profile's project has its sources. It emits
- * "rules-changed". */
-GtkWindow *swoop_roots_dialog_new(GtkWindow *parent, SwoopProfile *profile);
+/* A window that edits and remembers where the project has its sources. The document must have a
+ * snapshot. */
+GtkWindow *swoop_roots_dialog_new(GtkWindow *parent, SwoopDocument *document);

@@ -38,9 +38,7 @@ static void on_shortcuts(SwoopWindow *self, GVariant *parameter)
 
 static void on_source_roots(SwoopWindow *self, GVariant *parameter)
 {
-    GtkWindow *dialog =
-        swoop_roots_dialog_new(GTK_WINDOW(self), swoop_document_snapshot(self->document)->profile);
-    gtk_window_present(dialog);
+    gtk_window_present(swoop_roots_dialog_new(GTK_WINDOW(self), self->document));
 }
 
 static void on_about(SwoopWindow *self, GVariant *parameter)

@@ -6,10 +6,13 @@ Widgets are found and read through AT-SPI, and clicked and typed at with xdotool
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import time
+from pathlib import Path
 
 from support import BUILD
+from support.tree import OPAQUE, Tree
 
 PATIENCE_S = 40
 
@@ -25,7 +28,7 @@ def wait_for(probe, what):
                 return result
         except GLib.Error:
             pass  # a widget went away while it was being read
-        time.sleep(0.1)
+        time.sleep(0.05)
     raise AssertionError(f"gave up waiting for {what}")
 
 
@@ -76,10 +79,10 @@ def children(node):
 
 
 def walk(node):
-    """The node and all below it, with their names, but not the function table's many cells."""
+    """The node and all below it, with their names, but not the tables' many cells."""
     name = node.name
     yield name, node
-    if name not in ("Functions", "GtkScrollbar"):
+    if name not in OPAQUE:
         for child in children(node):
             yield from walk(child)
 
@@ -88,21 +91,40 @@ def text_of(node):
     return node.queryText().getText(0, -1)
 
 
+def unsaved():
+    return sorted(Path(os.environ["XDG_STATE_HOME"]).glob("swoop/unsaved/*.swoop"))
+
+
+def calm_gtk():
+    """Nothing slides or blinks, so a widget is where it will stay as soon as it is shown."""
+    settings = Path(os.environ["XDG_CONFIG_HOME"], "gtk-4.0", "settings.ini")
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text("[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
+                        "gtk-font-name=Cantarell 11\n")
+
+
 class Window:
     """The swoop program. Any GTK warning ends it, and fails the test."""
 
-    def __init__(self, *arguments, prefix=(), **keywords):
+    def __init__(self, *arguments, prefix=(), calm=True, **keywords):
         import pyatspi
 
+        if calm:
+            calm_gtk()
         self.atspi = pyatspi
-        self.found_table = None
+        self.application = None
+        self.tree = Tree()
         self.log = tempfile.TemporaryFile("w+")
         # GTK and fontconfig keep their caches to the end, which LeakSanitizer would report.
         environment = dict(os.environ, G_DEBUG="fatal-warnings", ASAN_OPTIONS="detect_leaks=0")
         self.process = subprocess.Popen([*map(str, (*prefix, BUILD / "swoop", *arguments))],
                                         env=environment, stderr=self.log, start_new_session=True,
                                         **keywords)
-        self.wait(self.nodes, "the window")
+        try:
+            self.wait(self.names, "the window")
+        except BaseException:
+            self.__exit__(BaseException)
+            raise
 
     def __enter__(self):
         return self
@@ -115,6 +137,7 @@ class Window:
             if self.process.poll() is None:
                 self.kill()
             self.log.close()
+            self.tree.close()
 
     def errors(self):
         self.log.seek(0)
@@ -124,7 +147,11 @@ class Window:
         def while_alive():
             assert self.process.poll() is None, self.errors()
             return probe()
-        return wait_for(while_alive, what)
+        try:
+            return wait_for(while_alive, what)
+        except AssertionError:
+            print("The window shows:", self.names(), file=sys.stderr)
+            raise
 
     def quit(self):
         self.process.terminate()
@@ -134,16 +161,30 @@ class Window:
         os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
-    def nodes(self):
+    def root(self):
         from gi.repository import GLib
 
         while GLib.MainContext.default().iteration(False):
             pass
-        for application in self.atspi.Registry.getDesktop(0):
-            if application is not None and self.owns(application.get_process_id()):
-                application.clearCache()
-                return [named for frame in application for named in walk(frame)]
-        return []
+        if self.application is None:
+            self.application = next((found for found in self.atspi.Registry.getDesktop(0)
+                                     if found is not None and self.owns(found.get_process_id())),
+                                    None)
+        if self.application is not None:
+            self.application.clearCache()
+        return self.application
+
+    def places(self):
+        root = self.root()
+        return self.tree.read(root.app.bus_name) if root is not None else []
+
+    def names(self):
+        """Of every widget that has one."""
+        return [name for _, name in self.places() if name]
+
+    def nodes(self):
+        """Every widget with its name. This is slow: prefer names() and matching()."""
+        return [named for frame in self.root() or () for named in walk(frame)]
 
     def owns(self, pid):
         try:
@@ -156,49 +197,139 @@ class Window:
 
     def matching(self, words, role=None):
         """The widgets whose name holds the words; those with exactly that name come first."""
-        named = sorted(self.nodes(), key=lambda named: named[0] != words)
-        return [node for name, node in named
-                if words in name and role in (None, node.getRoleName())]
+        known = {(): self.root()}
+
+        def node_at(place):
+            if place not in known:
+                node, (index, path) = node_at(place[:-1]), place[-1]
+                node = node.get_child_at_index(index) if node is not None else None
+                if node is not None and node.path != path:  # a stack's page stands between
+                    node = node.get_child_at_index(0)
+                known[place] = node if node is not None and node.path == path else None
+            return known[place]
+
+        places = sorted(self.places(), key=lambda found: found[1] != words)
+        nodes = [node_at(place) for place, name in places if words in name]
+        return [node for node in nodes if node is not None and role in (None, node.getRoleName())]
+
+    def shows(self, words):
+        return any(words in name for name in self.names())
+
+    def wait_gone(self, words):
+        self.wait(lambda: not self.shows(words), f"“{words}” to go")
 
     def find(self, words, role=None):
         return self.wait(lambda: self.matching(words, role), f"“{words}”")[0]
 
-    def press(self, name):
-        self.find(name, "push button").queryAction().doAction(0)
+    def press(self, name, role="push button"):
+        """Waits until it can be pressed. Of a menu button's two nodes, the inner one acts."""
+        def pressed():
+            nodes = self.matching(name, role)
+            for node in reversed([node for node in nodes if node.name == name] or nodes[:1]):
+                if node.getState().contains(self.atspi.STATE_SENSITIVE):
+                    return node.queryAction().doAction(0)
+        self.wait(pressed, f"“{name}” to be pressed")
+
+    def fill(self, name, text):
+        """Replaces the text of an entry."""
+        self.find(name, "text").queryEditableText().setTextContents(text)
+
+    def focus_window(self, title=""):
+        """Returns the active window, once the keys go to it and its title holds this."""
+        def ask(*arguments):
+            return subprocess.run(["xdotool", *arguments], capture_output=True,
+                                  text=True).stdout.strip()
+
+        def active():
+            window = ask("getactivewindow")
+            return window and title in ask("getwindowname", window) and window
+        return self.wait(active, f"the window “{title}” to be active")
+
+    def steady_box(self, node):
+        """Where it is, once it has been laid out and has stopped moving."""
+        boxes = [None]
+
+        def steady():
+            box = self.box(node)
+            boxes.append((box.x, box.y, box.width, box.height))
+            return box.width > 0 and boxes[-1] == boxes[-2] and box
+        return self.wait(steady, "a widget to hold still")
+
+    def point(self, x, y):
+        xdotool("mousemove", "--window", self.focus_window(), int(x), int(y))
 
     def click(self, node, button=1):
-        box = self.box(node)
-        xdotool("mousemove", "--window", xdotool("getactivewindow"), box.x + box.width // 2,
-                box.y + box.height // 2, "sleep", 0.3, "click", button)
+        box = self.steady_box(node)
+        self.point(box.x + box.width / 2, box.y + box.height / 2)
+        xdotool("sleep", 0.1, "click", button)
 
     def key(self, *keys):
+        self.focus_window()
         xdotool("key", *keys)
+
+    def tiles(self):
+        """The titles of each tile's tabs, with the tile's box, from the top left."""
+        found = []
+        for strip in self.matching("Tabs", "page tab list"):
+            tile = strip
+            while tile is not None and tile.name != "Tile":
+                tile = tile.parent
+            if tile is not None:
+                found.append(([tab.name for tab in children(strip)], self.box(tile)))
+        return sorted(found, key=lambda tile: (tile[1].y, tile[1].x))
+
+    def tile_of(self, title):
+        """Its tabs and its box."""
+        return self.wait(lambda: next((tile for tile in self.tiles()
+                                       if title in tile[0] and tile[1].width > 0), None), title)
+
+    def hold_tab(self, title, x, y):
+        """Drags a tab to a point, and keeps the button down. Returns the highlight."""
+        box = self.steady_box(self.find(title, "page tab"))
+        self.point(box.x + 16, box.y + box.height / 2)
+        xdotool("mousedown", 1)
+        self.point((box.x + x) / 2, (box.y + y) / 2)
+        self.point(x, y)
+        return self.find("Where the tab will go")
+
+    def choose(self, row, steps):
+        """Picks a combo row's item, so many below its first."""
+        before = len(self.names())
+        self.click(self.find(row, "combo box"))
+        self.wait(lambda: self.shows("GtkPopover") and len(self.names()) > before, "the list")
+        self.key("Home", *["Down"] * steps, "Return")
+        self.wait_gone("GtkPopover")
 
     def choose_file(self, title, path):
         """Types a path into the file chooser that has this title."""
         def active():
             return subprocess.run(["xdotool", "getactivewindow", "getwindowname"],
                                   capture_output=True, text=True).stdout
-        self.wait(lambda: title in active(), "the file chooser")
+        self.focus_window(title)
         time.sleep(0.5)
         self.key("ctrl+l", "ctrl+a")
-        xdotool("type", path)
+        xdotool("type", "--delay", 4, path)
 
         def accepted():
-            time.sleep(0.7)  # it ignores Return until it has looked the path up
-            if title in active():
-                self.key("Return")
-            time.sleep(0.5)
-            return title not in active()
+            time.sleep(0.4)  # it ignores Return until it has looked the path up
+            if title not in active():
+                return True
+            self.key("Return")
         self.wait(accepted, "the file chooser to close")
 
     def figure(self, title):
         """A value of the band."""
         return self.find(title, "label").parent[1].name
 
+    def samples(self):
+        return int(self.figure("Samples").replace(",", "") or 0)
+
+    def functions(self):
+        """The first few in the table."""
+        return [row[0] for row in self.rows(8) if row]
+
     def table(self):
-        self.found_table = self.found_table or self.find("Functions")
-        return self.found_table
+        return self.find("Functions")
 
     def headers(self):
         return dict(walk(self.table()[0]))
@@ -233,4 +364,4 @@ class Window:
         return number + 1, text.split("\n")[number]
 
     def screenshot(self, path):
-        subprocess.run(["import", "-window", xdotool("getactivewindow"), str(path)], check=True)
+        subprocess.run(["import", "-silent", "-window", self.focus_window(), str(path)], check=True)

@@ -1,2 +1,13 @@
 test_inputs += swoop
-py_tests += ['ui/test_window.py']
+py_tests += ['ui/test_recording.py', 'ui/test_tiles.py', 'ui/test_window.py']
+
+c_tests += {
+  'name': 'ui/tiling',
+  'sources': files('test-tiling.c', '../../src/ui/tiling.c', '../../src/ui/tiling-file.c'),
+  'dependencies': capture_dep,
+}
+c_tests += {
+  'name': 'ui/choices',
+  'sources': files('test-choices.c', '../../src/ui/choices.c', '../../src/ui/preferences.c'),
+  'dependencies': capture_dep,
+}

@@ -1,0 +1,74 @@
+"""Reading the names of a program's widgets quickly.
+
+pyatspi waits for each answer before it asks again, which takes seconds for a full window on a busy
+machine. This has all the questions of one level of the tree under way at once.
+"""
+
+import os
+
+OPAQUE = ("Functions", "GtkScrollbar")  # their many children are left out
+ACCESSIBLE = "org.a11y.atspi.Accessible"
+
+
+class Tree:
+    def __init__(self):
+        from gi.repository import Gio, GLib
+
+        def connect(address):
+            return Gio.DBusConnection.new_for_address_sync(
+                address, Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT
+                | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION, None, None)
+
+        self.glib = GLib
+        session = connect(os.environ["DBUS_SESSION_BUS_ADDRESS"])
+        self.bus = connect(session.call_sync("org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus",
+                                             "GetAddress", None, None, 0, -1, None)[0])
+        session.close_sync()
+
+    def close(self):
+        self.bus.close_sync()
+
+    def read(self, peer):
+        """Each widget's place and name, in tree order. A place is the way down from the program:
+        each step's child index and object path."""
+        context = self.glib.MainContext.new()
+        name_property = self.glib.Variant("(ss)", (ACCESSIBLE, "Name"))
+        found, waiting = [], 0
+
+        def ask(path, interface, method, arguments, then):
+            nonlocal waiting
+
+            def answered(bus, result):
+                nonlocal waiting
+                waiting -= 1
+                try:
+                    answer = bus.call_finish(result)
+                except self.glib.Error:
+                    return  # the widget has gone
+                then(answer.get_child_value(0))
+
+            waiting += 1
+            self.bus.call(peer, path, interface, method, arguments, None, 0, -1, None, answered)
+
+        def descend(path, place):
+            def listed(children):
+                for index in range(children.n_children()):
+                    child = children.get_child_value(index).get_child_value(1).get_string()
+                    visit(child, (*place, (index, child)))
+            ask(path, ACCESSIBLE, "GetChildren", None, listed)
+
+        def visit(path, place):
+            def named(value):
+                found.append((place, value.get_variant().get_string()))
+                if found[-1][1] not in OPAQUE:
+                    descend(path, place)
+            ask(path, "org.freedesktop.DBus.Properties", "Get", name_property, named)
+
+        context.push_thread_default()
+        try:
+            descend("/org/a11y/atspi/accessible/root", ())
+            while waiting:
+                context.iteration(True)
+        finally:
+            context.pop_thread_default()
+        return sorted(found)

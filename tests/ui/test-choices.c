@@ -1,0 +1,124 @@
+/* What the window remembers, and for which firmware. */
+#include "ui/choices.h"
+#include "ui/preferences.h"
+
+#define LIST(...) ((char *[]){__VA_ARGS__, NULL})
+
+static void record_with_overrides(void)
+{
+    g_autoptr(SwoopChoices) choices =
+        swoop_choices_new(&(SwoopConfig){.elves = LIST("/a/[app];1.elf", "/a/boot.elf@0x8000"),
+                                         .probe = "jlink:123",
+                                         .mode = "poll",
+                                         .clock_hz = 72000000,
+                                         .baud = 921600,
+                                         .core = 1,
+                                         .claim_swo_pin = TRUE});
+    swoop_choices_remember(choices);
+}
+
+static void assert_overrides(SwoopChoices *choices, const char *expected)
+{
+    g_autofree char *line = swoop_choices_describe(choices);
+    g_assert_cmpstr(line, ==, expected);
+}
+
+#define OVERRIDES "Core 1 · Core Clock 72M · Baud Rate 921600 · Claim the SWO Pin"
+
+static void test_second_run(void)
+{
+    record_with_overrides();
+    g_autoptr(SwoopChoices) choices = swoop_choices_new(&(SwoopConfig){0});
+    const SwoopConfig *config = swoop_choices_config(choices);
+    g_assert_cmpstr(config->probe, ==, "jlink:123");
+    g_assert_cmpstrv(config->elves, LIST("/a/[app];1.elf", "/a/boot.elf@0x8000"));
+    g_assert_cmpint(swoop_choices_mode(choices), ==, SWOOP_MODE_POLLING);
+    assert_overrides(choices, OVERRIDES);
+
+    g_autoptr(SwoopChoices) laid_over =
+        swoop_choices_new(&(SwoopConfig){.clock_hz = 8000000, .exceptions = TRUE});
+    g_assert_cmpuint(swoop_choices_config(laid_over)->clock_hz, ==, 8000000);
+    g_assert_cmpuint(swoop_choices_config(laid_over)->baud, ==, 921600);
+    g_assert_cmpint(swoop_choices_mode(laid_over), ==, SWOOP_MODE_TRACE);
+
+    g_autoptr(SwoopChoices) as_given = swoop_choices_new(&(SwoopConfig){.probe = "stlink"});
+    assert_overrides(as_given, "");
+}
+
+static void test_overrides_stay_with_their_firmware(void)
+{
+    record_with_overrides();
+    g_autoptr(SwoopChoices) choices = swoop_choices_new(&(SwoopConfig){0});
+    swoop_choices_set_elves(choices, LIST("/b/other.elf"));
+    assert_overrides(choices, "");
+    swoop_choices_set_elves(choices, LIST("/a/[app];1.elf"));
+    assert_overrides(choices, OVERRIDES);
+    swoop_choices_set_elves(choices, LIST("/a/[app];1.elf@4"));
+    assert_overrides(choices, OVERRIDES);
+
+    swoop_choices_set_demo(choices, TRUE);
+    assert_overrides(choices, "");
+    g_assert_null(swoop_choices_config(choices)->elves);
+    g_assert_cmpint(swoop_choices_mode(choices), ==, SWOOP_MODE_POLLING);
+    swoop_choices_remember(choices);
+    swoop_choices_set_demo(choices, FALSE);
+    assert_overrides(choices, OVERRIDES);
+
+    g_autoptr(SwoopChoices) next = swoop_choices_new(&(SwoopConfig){.elves = LIST("/c/new.elf")});
+    assert_overrides(next, "");
+    g_assert_cmpstr(swoop_choices_config(next)->probe, ==, "jlink:123");
+}
+
+static void test_every_mode_can_be_recorded(void)
+{
+    g_autoptr(SwoopChoices) choices = swoop_choices_new(&(SwoopConfig){0});
+    for (int i = 0; i < 2 * 25; i++) {
+        SwoopModeChoice from = i % 5, to = i / 5 % 5;
+        swoop_choices_set_source(choices, NULL, i < 25 ? NULL : "serial:/dev/ttyUSB0");
+        swoop_choices_set_mode(choices, from);
+        swoop_choices_set(choices, "counters", from == SWOOP_MODE_TRACE ? "true" : NULL, NULL);
+        swoop_choices_set_mode(choices, to);
+        g_assert_cmpint(swoop_choices_mode(choices), ==, to);
+
+        g_auto(SwoopConfig) config = swoop_choices_for_recording(choices);
+        g_autoptr(GError) error = NULL;
+        swoop_config_check(&config, &error);
+        g_assert_no_error(error);
+    }
+}
+
+static void test_bad_values(void)
+{
+    swoop_preferences_write("recording.ini",
+                            "[no firmware]\r\nclock=fast\r\ncore=99\r\nbaud=2M\r\n");
+    g_autoptr(SwoopChoices) choices = swoop_choices_new(&(SwoopConfig){0});
+    assert_overrides(choices, "Baud Rate 2M");
+    g_autoptr(GError) error = NULL;
+    g_assert_false(swoop_choices_set(choices, "baud", "2X", &error));
+    g_assert_nonnull(error);
+    assert_overrides(choices, "");
+
+    swoop_preferences_write("recording.ini", "\xff[[\n=");
+    g_autoptr(SwoopChoices) fresh = swoop_choices_new(&(SwoopConfig){0});
+    g_assert_null(swoop_choices_config(fresh)->elves);
+}
+
+static void test_editor_command(void)
+{
+    g_assert_null(swoop_preferences_editor_argv("/a.c", 1, NULL));
+    swoop_preference_set(SWOOP_PREFERENCE_EDITOR, "'my editor' -g {file}:{line}");
+    g_auto(GStrv) argv = swoop_preferences_editor_argv("/src/a b;$(c){line}.c", 42, NULL);
+    g_assert_cmpstrv(argv, LIST("my editor", "-g", "/src/a b;$(c){line}.c:42"));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_add_func("/choices/second-run", test_second_run);
+    g_test_add_func("/choices/overrides-stay-with-their-firmware",
+                    test_overrides_stay_with_their_firmware);
+    g_test_add_func("/choices/every-mode-can-be-recorded", test_every_mode_can_be_recorded);
+    g_test_add_func("/choices/bad-values", test_bad_values);
+    g_test_add_func("/preferences/editor-command", test_editor_command);
+    return g_test_run();
+}
