@@ -84,9 +84,14 @@ static guint16 read_elf_code(gpointer program, guint32 address)
     return 0;
 }
 
+SwoopCodeCopy swoop_board_code(const SwoopBoard *self)
+{
+    return (SwoopCodeCopy){read_elf_code, self->program};
+}
+
 SwoopPoller *swoop_board_new_poller(SwoopBoard *self, GError **error)
 {
-    return swoop_poller_new(self->target, (SwoopCodeCopy){read_elf_code, self->program}, error);
+    return swoop_poller_new(self->target, swoop_board_code(self), error);
 }
 
 static guint32 narrow(guint64 value)

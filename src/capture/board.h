@@ -38,6 +38,9 @@ gboolean swoop_board_prepare(SwoopBoard *self, GError **error);
 /* Takes the ISR badges from the vector table that the core is using. */
 gboolean swoop_board_read_vectors(SwoopBoard *self, GError **error);
 
+/* The ELF's instructions. */
+SwoopCodeCopy swoop_board_code(const SwoopBoard *self);
+
 SwoopPoller *swoop_board_new_poller(SwoopBoard *self, GError **error);
 
 /* What the config asks of SWO. */

@@ -57,15 +57,13 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
 {
     if ((self->file != NULL) + (self->stream != NULL) + (self->probe != NULL) > 1)
         return refuse(error, "Give only one of a file, --probe and --stream.");
-    if (g_strcmp0(self->mode, "stacks") == 0)
-        return refuse(error, "This version of Swoop lacks --mode stacks, which samples by halting "
-                             "the core. Choose auto, swo or poll.");
     if (self->mode != NULL &&
-        !g_strv_contains((const char *[]){"auto", "swo", "poll", NULL}, self->mode))
-        return refuse(error, "--mode takes auto, swo or poll.");
-    if (g_strcmp0(self->mode, "poll") == 0 && (self->stream != NULL || self->save_raw != NULL))
-        return refuse(error, "--mode poll reads samples through a probe, so there is no SWO for "
-                             "--stream or --save-raw.");
+        !g_strv_contains((const char *[]){"auto", "swo", "poll", "stacks", NULL}, self->mode))
+        return refuse(error, "--mode takes auto, swo, poll or stacks.");
+    if ((g_strcmp0(self->mode, "poll") == 0 || g_strcmp0(self->mode, "stacks") == 0) &&
+        (self->stream != NULL || self->save_raw != NULL))
+        return refuse(error, "--mode poll and --mode stacks read samples through a probe, so there "
+                             "is no SWO for --stream or --save-raw.");
     if ((self->exceptions || self->counters || self->console) &&
         (g_strcmp0(self->mode, "poll") == 0 || g_strcmp0(self->mode, "stacks") == 0))
         return refuse(error, "--exceptions, --counters and --console need SWO. Leave them out, or "

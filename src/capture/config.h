@@ -4,6 +4,15 @@
 #include "capture/control.h"
 #include "model/source-rules.h"
 
+#define SWOOP_STACKS_DEFAULT_HZ 50
+#define SWOOP_STACKS_MAX_HZ 1000
+
+/* Say this before the first halt. */
+#define SWOOP_STACKS_CAUTION                                                                       \
+    "Call stacks are taken by halting the core for some milliseconds at a time, while its "        \
+    "peripherals run on. Firmware that drives a motor, a power stage or a radio may not tolerate " \
+    "that. Killing Swoop or unplugging the probe can leave the core halted."
+
 typedef struct {
     char **elves; /* "FILE" or "FILE@OFFSET" */
     SwoopSourceRules source_rules;
@@ -14,7 +23,7 @@ typedef struct {
     char *stream;
     char *probe;
 
-    char *mode; /* "auto", "swo" or "poll" */
+    char *mode; /* "auto", "swo", "poll" or "stacks" */
     guint core;
     guint64 interval_cycles;
     guint64 rate_hz; /* samples a second; `interval_cycles` overrides it for SWO */

@@ -6,6 +6,7 @@
 struct SwoopFeed {
     GAsyncQueue *queue;
     GCancellable *stop;
+    SwoopStackMap *stack_map;
     gboolean live;
     gint64 duration_ns;
 
@@ -36,6 +37,7 @@ SwoopFeed *swoop_feed_new(gboolean live, gint64 duration_ns)
     SwoopFeed *self = g_new0(SwoopFeed, 1);
     self->queue = g_async_queue_new_full((GDestroyNotify)swoop_feed_item_free);
     self->stop = g_cancellable_new();
+    self->stack_map = swoop_stack_map_new();
     self->live = live;
     self->duration_ns = live ? duration_ns : 0;
     g_mutex_init(&self->lock);
@@ -48,6 +50,7 @@ void swoop_feed_free(SwoopFeed *self)
     g_queue_clear_full(&self->held, (GDestroyNotify)swoop_feed_item_free);
     g_async_queue_unref(self->queue);
     g_object_unref(self->stop);
+    swoop_stack_map_free(self->stack_map);
     g_mutex_clear(&self->lock);
     g_cond_clear(&self->drained);
     g_free(self);
@@ -62,6 +65,11 @@ gboolean swoop_feed_is_wanted(SwoopFeed *self)
 {
     return !g_cancellable_is_cancelled(self->stop) &&
            (self->duration_ns == 0 || swoop_feed_time_ns(self) < self->duration_ns);
+}
+
+SwoopStackMap *swoop_feed_stack_map(SwoopFeed *self)
+{
+    return self->stack_map;
 }
 
 GCancellable *swoop_feed_stop(SwoopFeed *self)
@@ -152,6 +160,14 @@ void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, const guint32 *threa
 void swoop_feed_thread(SwoopFeed *self, const SwoopThreadNews *news)
 {
     put(self, (SwoopFeedItem){SWOOP_FEED_THREAD, .news = g_memdup2(news, sizeof *news)});
+}
+
+void swoop_feed_stack(SwoopFeed *self, GBytes *sample, gint64 taken_us)
+{
+    if (make_room(self, g_bytes_get_size(sample)))
+        put_at(self, (SwoopFeedItem){SWOOP_FEED_STACK, .bytes = sample}, taken_us);
+    else
+        g_bytes_unref(sample);
 }
 
 void swoop_feed_expect(SwoopFeed *self, guint64 samples)

@@ -8,6 +8,7 @@
 
 #include <gio/gio.h>
 
+#include "capture/stack-map.h"
 #include "capture/thread-news.h"
 #include "model/record.h"
 #include "model/settings.h"
@@ -18,6 +19,7 @@ typedef enum {
     SWOOP_FEED_SETTINGS,
     SWOOP_FEED_BYTES,
     SWOOP_FEED_POLLED,   /* `bytes` holds samples as probe/poller.h gives them */
+    SWOOP_FEED_STACK,    /* `bytes` holds a SwoopStackSample */
     SWOOP_FEED_EXPECTED, /* `count` more samples should have come by now */
     SWOOP_FEED_BREAK,    /* the next bytes do not follow on; `mark` says why */
     SWOOP_FEED_THREAD,
@@ -58,6 +60,7 @@ void swoop_feed_bytes(SwoopFeed *self, GBytes *bytes); /* takes them */
 void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, const guint32 *threads, guint count,
                        gint64 began_us, gint64 ended_us, gboolean independent);
 void swoop_feed_thread(SwoopFeed *self, const SwoopThreadNews *news);
+void swoop_feed_stack(SwoopFeed *self, GBytes *sample, gint64 taken_us); /* takes it */
 void swoop_feed_expect(SwoopFeed *self, guint64 samples);
 void swoop_feed_break(SwoopFeed *self, SwoopMarkKind why);
 void swoop_feed_gap(SwoopFeed *self, gint64 since_us);
@@ -72,6 +75,9 @@ void swoop_feed_release(SwoopFeed *self);
 /* For the source: the recording's clock, and whether to go on. */
 gint64 swoop_feed_time_ns(const SwoopFeed *self);
 gboolean swoop_feed_is_wanted(SwoopFeed *self);
+
+/* The one thing that goes the other way. */
+SwoopStackMap *swoop_feed_stack_map(SwoopFeed *self);
 
 /* Cancel it, from any thread, to make the source stop. */
 GCancellable *swoop_feed_stop(SwoopFeed *self);

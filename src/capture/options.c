@@ -101,9 +101,13 @@ GOptionGroup *swoop_config_live_options(SwoopConfig *self)
          "input",
          "STREAM"},
         {"mode", 0, 0, G_OPTION_ARG_STRING, &self->mode,
-         "swo, poll (over SWD), or auto: SWO if it works", "MODE"},
+         "swo, poll (over SWD), stacks (halts the core), or auto: SWO if it works, else poll",
+         "MODE"},
         {"rate", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
-         "About this many samples a second (default: as many as the link carries)", "HZ"},
+         "About this many samples a second (default: as many as the link carries; for "
+         "stacks " G_STRINGIFY(SWOOP_STACKS_DEFAULT_HZ) ", and at most " G_STRINGIFY(
+             SWOOP_STACKS_MAX_HZ) ")",
+         "HZ"},
         {"threads", 0, 0, G_OPTION_ARG_NONE, &self->threads,
          "Tell the threads of FreeRTOS, Zephyr, ThreadX, RTX5 or LiteOS apart", NULL},
         {"thread-pointer", 0, 0, G_OPTION_ARG_STRING, &self->thread_pointer,

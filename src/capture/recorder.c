@@ -5,6 +5,7 @@
 #include "capture/polled.h"
 #include "capture/raw-file.h"
 #include "capture/source.h"
+#include "capture/stacked.h"
 #include "formats/format.h"
 #include "formats/swo.h"
 #include "model/output.h"
@@ -24,6 +25,7 @@ typedef struct {
     const SwoopFormat *format;
     gpointer reader;
     SwoopPolled polled;
+    SwoopStacked stacked;
     gboolean started;
     gboolean made_new_file;
     guint64 bytes;
@@ -72,6 +74,8 @@ static void take_settings(Recorder *self, SwoopSettings settings)
     settings.started_unix_us = earlier->started_unix_us;
     settings.expected_samples = earlier->expected_samples;
     settings.burst_samples = earlier->burst_samples;
+    settings.halted_ns = earlier->halted_ns;
+    settings.halting_ns = earlier->halting_ns;
     if (self->live && !self->started) {
         settings.started_unix_us = g_get_real_time();
         swoop_session_tick(self->session, g_get_monotonic_time() * 1000);
@@ -136,6 +140,9 @@ static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
         break;
     case SWOOP_FEED_THREAD:
         return take_thread_news(self, item->news, error);
+    case SWOOP_FEED_STACK:
+        swoop_stacked_add(&self->stacked, self->session, self->feed, item);
+        break;
     case SWOOP_FEED_EXPECTED:
         expect_samples(self, item->count);
         break;
@@ -236,6 +243,7 @@ static void finish_probing(Recorder *self)
 {
     if (self->reader != NULL)
         self->format->finish(self->reader, NULL);
+    swoop_stacked_finish(&self->stacked, self->session);
     warn_if_stuck(self);
     if (!self->started && self->error == NULL)
         g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,

@@ -23,7 +23,11 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
         settings.tick_cycles = setup->tick_cycles;
     }
     g_autofree char *description = swoop_target_describe(board->target);
-    g_strlcpy(settings.mode, self->polling ? "poll" : "swo", sizeof settings.mode);
+    g_strlcpy(settings.mode,
+              self->halting   ? "stacks"
+              : self->polling ? "poll"
+                              : "swo",
+              sizeof settings.mode);
     swoop_copy_text(settings.source, sizeof settings.source, board->probe->name);
     swoop_copy_text(settings.target, sizeof settings.target, description);
     swoop_feed_settings(self->feed, &settings);

@@ -13,6 +13,7 @@ typedef struct {
     SwoopBoard board;
     SwoopFeed *feed;
     gboolean polling;
+    gboolean halting;  /* for stacks */
     gboolean started;  /* the recording's clock runs */
     gint64 sampled_us; /* when the last samples were passed on; 0 before the first */
     gboolean in_gap;
@@ -60,3 +61,4 @@ static inline gboolean swoop_run_was_reset(const SwoopRun *self)
 /* A stretch, on a prepared board. An interruption is no failure. */
 gboolean swoop_run_swo(SwoopRun *self, GError **error);
 gboolean swoop_run_poll(SwoopRun *self, GError **error);
+gboolean swoop_run_stacks(SwoopRun *self, GError **error);

@@ -65,7 +65,9 @@ static gboolean run_stretch(SwoopRun *self, GError **error)
         return TRUE;
     if (!swoop_board_prepare(board, error) || !swoop_board_read_vectors(board, error) ||
         !swoop_threads_check(board->threads, board->target, error) ||
-        !(self->polling ? swoop_run_poll : swoop_run_swo)(self, error))
+        !(self->halting   ? swoop_run_stacks
+          : self->polling ? swoop_run_poll
+                          : swoop_run_swo)(self, error))
         return FALSE;
 
     /* Firmware may have moved its vectors since. */
@@ -165,7 +167,9 @@ static gboolean record(SwoopRun *self, GError **error)
             continue;
         gboolean restored = board->probe != NULL && swoop_target_restore(board->target, NULL);
         g_set_error(error, failure->domain, failure->code, "%s%s", failure->message,
-                    restored || swoop_target_mark(board->target) == 0
+                    board->target->pause.owed ? " The core may be left halted: reset the board, or "
+                                                "record again with --resume."
+                    : restored || swoop_target_mark(board->target) == 0
                         ? ""
                         : " The set-up could not be undone; a power cycle clears it.");
         return FALSE;
@@ -177,7 +181,8 @@ gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program, Sw
 {
     SwoopRun self = {{config, program, swoop_feed_stop(feed)},
                      feed,
-                     .polling = g_strcmp0(config->mode, "poll") == 0};
+                     .polling = g_strcmp0(config->mode, "poll") == 0,
+                     .halting = g_strcmp0(config->mode, "stacks") == 0};
     gboolean done = swoop_threads_open(config, program, feed, &self.board.threads, error) &&
                     swoop_board_open_probe(&self.board, error) &&
                     swoop_board_attach(&self.board, error) &&

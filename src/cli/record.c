@@ -41,9 +41,19 @@ static void show_live(SwoopSession *session, gpointer data)
     swoop_terminal_draw(&view->terminal, screen->str);
 }
 
+static void caution(const SwoopConfig *config)
+{
+    fputs("warning: " SWOOP_STACKS_CAUTION "\n", stderr);
+    if (config->rate_hz > SWOOP_STACKS_MAX_HZ)
+        fprintf(stderr, "note: --rate is lowered to %d, the most that --mode stacks takes.\n",
+                SWOOP_STACKS_MAX_HZ);
+}
+
 SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
 {
     View view = {request};
+    if (g_strcmp0(request->config.mode, "stacks") == 0)
+        caution(&request->config);
     g_autoptr(GError) failure = NULL;
     g_autoptr(SwoopSession) session = swoop_capture_run(
         &request->config, &(SwoopObserver){.recorded = show_live, .user_data = &view},

@@ -83,6 +83,7 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
     swoop_json_number(builder, "span_s",
                       profile->span_ns != SWOOP_NO_TIME ? profile->span_ns / 1e9 : NAN);
     swoop_json_number(builder, "load", swoop_counts_load(counts));
+    swoop_json_number(builder, "halted_share", swoop_settings_halted_share(&profile->settings));
     swoop_json_text(builder, "mode", profile->settings.mode);
     swoop_json_text(builder, "event", profile->event);
     add_settings(builder, &profile->settings);

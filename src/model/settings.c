@@ -11,23 +11,32 @@ static void add_rate(GString *list, const char *label, guint64 hz, const char *u
                                swoop_format_rate(hz, unit).text);
 }
 
+double swoop_settings_halted_share(const SwoopSettings *self)
+{
+    return self->halting_ns > 0 ? MIN((double)self->halted_ns / self->halting_ns, 1) : NAN;
+}
+
 char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s)
 {
-    GString *line = g_string_new(g_str_equal(self->mode, "swo")    ? "SWO"
-                                 : g_str_equal(self->mode, "poll") ? "Polling over SWD"
-                                                                   : self->mode);
+    GString *line = g_string_new(g_str_equal(self->mode, "swo")      ? "SWO"
+                                 : g_str_equal(self->mode, "poll")   ? "Polling over SWD"
+                                 : g_str_equal(self->mode, "stacks") ? "Call stacks"
+                                                                     : self->mode);
     if (self->interval_cycles > 0)
         g_string_append_printf(line, ", every %" G_GUINT64_FORMAT " cycles", self->interval_cycles);
     if (samples_per_s > 0)
         g_string_append_printf(line, ", %s samples/s",
                                swoop_format_count((guint64)round(MIN(samples_per_s, 1e18))).text);
+    if (self->halting_ns > 0)
+        g_string_append_printf(line, ", halted %s of the time",
+                               swoop_format_share(swoop_settings_halted_share(self), 0).text);
 
     g_autoptr(GString) rates = g_string_new(NULL);
     add_rate(rates, "core ", self->clock_hz, "Hz");
     add_rate(rates, "trace clock ",
              self->trace_clock_hz != self->clock_hz ? self->trace_clock_hz : 0, "Hz");
     add_rate(rates, "", self->baud, "baud");
-    add_rate(rates, "SWD ", g_str_equal(self->mode, "poll") ? self->swd_hz : 0, "Hz");
+    add_rate(rates, "SWD ", g_str_equal(self->mode, "swo") ? 0 : self->swd_hz, "Hz");
     if (rates->len > 0)
         g_string_append_printf(line, " (%s)", rates->str);
     return g_string_free(line, FALSE);

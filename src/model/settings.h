@@ -4,7 +4,7 @@
 #include <glib.h>
 
 typedef struct {
-    char mode[16];    /* "swo" or "poll" */
+    char mode[16];    /* "swo", "poll" or "stacks" */
     char source[160]; /* the probe, stream or file */
     char target[96];  /* the chip and its core */
     guint64 interval_cycles;
@@ -16,7 +16,12 @@ typedef struct {
     guint64 started_unix_us;
     guint64 expected_samples; /* how many should have arrived, gaps left out */
     guint64 burst_samples;    /* so many polled samples count as one independent one */
+    guint64 halted_ns;        /* how long the core stood still for stack samples */
+    guint64 halting_ns;       /* out of how long that they were being taken */
 } SwoopSettings;
+
+/* NAN unless the core was sampled by halting it. */
+double swoop_settings_halted_share(const SwoopSettings *self);
 
 /* The Profile line: "SWO, every 16384 cycles, 4,394 samples/s (core 72 MHz, 2 Mbaud)".
  * `samples_per_s` may be 0. */

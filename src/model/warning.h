@@ -22,6 +22,7 @@
 #define SWOOP_WARNING_MISSING_SAMPLES "missing-samples"
 #define SWOOP_WARNING_TRACE_LOST "trace-lost"
 #define SWOOP_WARNING_HALTED "halted"
+#define SWOOP_WARNING_STACKS_CUT "stacks-cut"
 #define SWOOP_WARNING_STUCK "stuck"
 #define SWOOP_WARNING_LINK_FULL "link-full"
 #define SWOOP_WARNING_NO_THREADS "no-threads"

@@ -140,9 +140,8 @@ SwoopPoller *swoop_poller_new(SwoopTarget *target, SwoopCodeCopy code, GError **
     if (self->answered || target->resets != resets) /* a reset may have turned the DWT off */
         return g_steal_pointer(&self);
     swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
-                     "This %s has no PC sample register (DWT_PCSR), so it cannot be polled. Only "
-                     "sampling by halting (--mode stacks) could profile it, and this version of "
-                     "Swoop lacks that mode.",
+                     "This %s has no PC sample register (DWT_PCSR), so it cannot be polled. Use "
+                     "--mode stacks, which samples by halting it briefly.",
                      target->core_name);
     return NULL;
 }

@@ -8,6 +8,14 @@
 #define SYST_CVR 0xE000E018U
 #define CPUID 0xE000ED00U
 #define VTOR 0xE000ED08U
+#define SCR 0xE000ED10U
+#define SCR_SLEEPONEXIT (1U << 1)
+#define FPCCR 0xE000EF34U
+#define FPCCR_TS (1U << 26)
+
+#define DFSR 0xE000ED30U /* writing a 1 clears that bit */
+#define DFSR_HALTED (1U << 0)
+#define DFSR_EVENTS 0x3EU /* breakpoint, watchpoint, vector catch, external, PMU */
 
 #define DHCSR 0xE000EDF0U
 #define DHCSR_KEY 0xA05F0000U
@@ -15,11 +23,14 @@
 #define DHCSR_C_HALT (1U << 1)
 #define DHCSR_C_STEP (1U << 2)
 #define DHCSR_C_MASKINTS (1U << 3)
+#define DHCSR_C_PMOV (1U << 6)
 #define DHCSR_S_REGRDY (1U << 16)
 #define DHCSR_S_HALT (1U << 17)
 #define DHCSR_S_SLEEP (1U << 18)
 #define DHCSR_S_LOCKUP (1U << 19)
 #define DHCSR_S_RESET_ST (1U << 25)
+#define DCRSR 0xE000EDF4U
+#define DCRDR 0xE000EDF8U
 
 #define DEMCR 0xE000EDFCU
 #define DEMCR_TRCENA (1U << 24)

@@ -84,6 +84,12 @@ static gboolean is_wide_wait(const guint16 *at)
     return at[0] == 0xF3AF && (at[1] == 0x8002 || at[1] == 0x8003);
 }
 
+gboolean swoop_sleep_follows_wait(SwoopCodeCopy code, guint32 pc)
+{
+    guint16 before[] = {code.read(code.data, pc - 4), code.read(code.data, pc - 2)};
+    return is_narrow_wait(before + 1) || is_wide_wait(before);
+}
+
 static gboolean read_instruction(SwoopSleep *self, Still *still, GError **error)
 {
     SwoopProbe *probe = self->target->probe;

@@ -22,6 +22,9 @@ typedef struct {
     gpointer data;
 } SwoopCodeCopy;
 
+/* Whether the instruction before `pc` is a WFI or a WFE. */
+gboolean swoop_sleep_follows_wait(SwoopCodeCopy code, guint32 pc);
+
 SwoopSleep *swoop_sleep_new(SwoopTarget *target, SwoopCodeCopy code);
 void swoop_sleep_free(SwoopSleep *self);
 

@@ -1,6 +1,7 @@
 #include "probe/target.h"
 
 #include "probe/chips.h"
+#include "probe/halt.h"
 #include "probe/registers.h"
 
 #define FIRST_SPEED_KHZ 4000
@@ -54,7 +55,8 @@ gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error
         asleep += (words[i] & DHCSR_S_SLEEP) != 0;
     }
     self->status = (SwoopCoreStatus){(any & DHCSR_S_HALT) != 0, (any & DHCSR_S_LOCKUP) != 0,
-                                     (any & DHCSR_S_RESET_ST) != 0, (double)asleep / reads};
+                                     (any & DHCSR_S_RESET_ST) != 0, (double)asleep / reads,
+                                     words[reads - 1] & 0xFFFF};
     self->resets += self->status.resetting;
     self->has_slept |= asleep > 0;
     return TRUE;
@@ -196,6 +198,8 @@ gboolean swoop_target_prepare(SwoopTarget *self, gboolean debug_sleep, GError **
 
 gboolean swoop_target_restore(SwoopTarget *self, GError **error)
 {
+    if (!swoop_halt_release(self, error))
+        return FALSE;
     guint users = 0;
     gboolean done = swoop_target_undo(self, self->trcena_mark, error);
     if (swoop_target_mark(self) > self->trcena_mark ||

@@ -14,7 +14,23 @@ typedef struct {
     gboolean locked_up;
     gboolean resetting;  /* it was reset since the read before, or still is */
     double asleep_share; /* of those reads */
+    guint32 control;     /* its C_ bits */
 } SwoopCoreStatus;
+
+typedef enum {
+    SWOOP_REGISTERS_UNTRIED,
+    SWOOP_REGISTERS_PROMPT, /* a core register is ready by the next transfer */
+    SWOOP_REGISTERS_LATE,
+} SwoopRegisterPace;
+
+/* A halt for a sample; see probe/halt.h. */
+typedef struct {
+    gboolean owed;    /* the core may stand still because of it */
+    gboolean foreign; /* but something else stopped it too, so it stays */
+    guint32 control;  /* DHCSR's C_ bits and DFSR, as they were found */
+    guint32 reasons;
+    SwoopRegisterPace pace;
+} SwoopPause;
 
 typedef struct {
     SwoopProbe *probe;
@@ -27,6 +43,7 @@ typedef struct {
 
     SwoopCoreStatus status;
     guint resets; /* rises whenever one is seen, since reading DHCSR clears the news */
+    SwoopPause pause;
     gboolean has_slept;
     gboolean clocked_in_sleep;   /* the vendor's debug-in-sleep bits are set */
     gboolean unclocked_in_sleep; /* the chip needs them, and they are not */
@@ -61,7 +78,8 @@ gboolean swoop_target_read(SwoopTarget *self, guint32 address, guint32 *word, GE
 /* For a register that may not exist: a fault gives 0 and is no error. */
 gboolean swoop_target_peek(SwoopTarget *self, guint32 address, guint32 *word, GError **error);
 
-/* Reads DHCSR up to `reads` times in one exchange, and updates `status`. Nothing else reads it. */
+/* Reads DHCSR up to `reads` times in one exchange, and updates `status`.
+ * Only a halt reads it otherwise. */
 gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error);
 
 /* Lets the core run if `status` says that it is halted. Only for when the user has asked. */
@@ -77,7 +95,7 @@ static inline gboolean swoop_target_bus_stops(const SwoopTarget *self)
     return self->unclocked_in_sleep && self->has_slept;
 }
 
-/* Undoes every change, that one included. */
+/* Undoes every change, that one and a sample's halt included. */
 gboolean swoop_target_restore(SwoopTarget *self, GError **error);
 
 typedef struct {

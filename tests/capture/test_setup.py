@@ -99,5 +99,5 @@ def test_a_recording_that_was_killed_does_not_hinder_the_next():
 
 
 def test_modes_that_do_not_exist_are_usage_errors():
-    assert "lacks --mode stacks" in cli("record", "--mode", "stacks", status=2).stderr
-    assert "auto, swo or poll" in cli("record", "--mode", "fast", status=2).stderr
+    assert "poll or stacks" in cli("record", "--mode", "halt", status=2).stderr
+    assert "no SWO" in cli("record", "--mode", "stacks", "--stream", "-", status=2).stderr

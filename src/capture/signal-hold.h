@@ -1,0 +1,9 @@
+/* Holds back the signals that would end or suspend the process, for as long as a core is halted.
+ * Signals that the program handles or ignores are left to it. Any thread may call these, in pairs.
+ */
+#pragma once
+
+void swoop_signals_hold(void);
+
+/* Delivers those that came meanwhile, and so may not return. */
+void swoop_signals_release(void);

@@ -1,0 +1,202 @@
+#include "probe/halt.h"
+
+#include <string.h>
+
+#include "probe/registers.h"
+
+#define PATIENCE_US                                                                                \
+    100000 /* a core stops only when its bus is free, and a flash erase holds it                   \
+            */
+#define KEPT_CONTROL (DHCSR_C_DEBUGEN | DHCSR_C_MASKINTS | DHCSR_C_PMOV)
+#define RESUME_ITEMS 3
+
+/* Where each register takes transfers of its own, only those that unwinding can need: the two
+ * frame pointers, and R3, through which Armv6-M code sometimes returns. */
+static const guint8 wanted[] = {SWOOP_REGISTER_PC,
+                                SWOOP_REGISTER_XPSR,
+                                SWOOP_REGISTER_SP,
+                                SWOOP_REGISTER_LR,
+                                SWOOP_REGISTER_PSP,
+                                7,
+                                11,
+                                3};
+
+static gboolean run(SwoopTarget *target, SwoopAccess *list, gsize count, GError **error)
+{
+    return target->probe->ops->access(target->probe, list, count, error);
+}
+
+/* Reading DHCSR clears the news of a reset, so every read must pass it on. */
+static guint32 heed(SwoopTarget *target, guint32 dhcsr)
+{
+    target->resets += (dhcsr & DHCSR_S_RESET_ST) != 0;
+    return dhcsr;
+}
+
+static gboolean await_status(SwoopTarget *target, guint32 bit, guint32 *dhcsr, GError **error)
+{
+    for (gint64 end_us = g_get_monotonic_time() + PATIENCE_US;
+         !(heed(target, *dhcsr) & (bit | DHCSR_S_RESET_ST)) && g_get_monotonic_time() < end_us;)
+        if (!swoop_target_read(target, DHCSR, dhcsr, error))
+            return FALSE;
+    return TRUE;
+}
+
+/* Without C_DEBUGEN nothing but a debugger can stop the core, and there is none but Swoop. */
+static gboolean is_debugged(const SwoopTarget *target)
+{
+    return (target->pause.control & DHCSR_C_DEBUGEN) != 0;
+}
+
+/* A breakpoint or a watchpoint may have stopped the core just before Swoop did. */
+static gboolean check_reason(SwoopTarget *target, GError **error)
+{
+    guint32 reasons = 0;
+    if (is_debugged(target) && !swoop_target_read(target, DFSR, &reasons, error))
+        return FALSE;
+    target->pause.foreign |= (reasons & ~target->pause.reasons & DFSR_EVENTS) != 0;
+    return TRUE;
+}
+
+/* The first read shows whether the core slept, and that nobody has stopped it since the last. */
+static gboolean request_halt(SwoopHalt *self, SwoopTarget *target, guint32 *dhcsr, GError **error)
+{
+    SwoopAccess list[] = {
+        {SWOOP_ACCESS_READ, DHCSR},
+        {SWOOP_ACCESS_HALT, DHCSR,
+         DHCSR_KEY | target->pause.control | DHCSR_C_DEBUGEN | DHCSR_C_HALT},
+        {SWOOP_ACCESS_READ, DHCSR},
+    };
+    gint64 sent_us = g_get_monotonic_time();
+    target->pause.owed = TRUE;
+    gboolean done = run(target, list, G_N_ELEMENTS(list), error);
+    self->began_us = (sent_us + g_get_monotonic_time()) / 2;
+    if (!done)
+        return FALSE;
+    self->slept = (heed(target, list[0].value) & DHCSR_S_SLEEP) != 0;
+    target->pause.foreign = (list[0].value & DHCSR_S_HALT) != 0;
+    *dhcsr = list[2].value;
+    return await_status(target, DHCSR_S_HALT, dhcsr, error);
+}
+
+static gboolean read_slowly(SwoopHalt *self, SwoopTarget *target, guint number, GError **error)
+{
+    guint32 dhcsr = 0;
+    if (!target->probe->ops->write(target->probe, DCRSR, number, error) ||
+        !await_status(target, DHCSR_S_REGRDY, &dhcsr, error))
+        return FALSE;
+    self->taken &= (dhcsr & DHCSR_S_REGRDY) != 0;
+    return swoop_target_read(target, DCRDR, &self->registers[number], error);
+}
+
+/* A register is ready within a few of the core's cycles, which on a very slow core can be later
+ * than the next transfer. DCRSR must not be written again before then. */
+static gboolean read_wanted(SwoopHalt *self, SwoopTarget *target, GError **error)
+{
+    SwoopAccess list[G_N_ELEMENTS(wanted)][3];
+    for (gsize i = 0; i < G_N_ELEMENTS(wanted); i++) {
+        list[i][0] = (SwoopAccess){SWOOP_ACCESS_WRITE, DCRSR, wanted[i]};
+        list[i][1] = (SwoopAccess){SWOOP_ACCESS_READ, DHCSR};
+        list[i][2] = (SwoopAccess){SWOOP_ACCESS_READ, DCRDR};
+        self->known |= 1U << wanted[i];
+    }
+    if (target->pause.pace == SWOOP_REGISTERS_UNTRIED) {
+        if (!run(target, list[0], 3, error))
+            return FALSE;
+        guint32 dhcsr = list[0][1].value;
+        target->pause.pace = dhcsr & DHCSR_S_REGRDY ? SWOOP_REGISTERS_PROMPT : SWOOP_REGISTERS_LATE;
+        if (!await_status(target, DHCSR_S_REGRDY, &dhcsr, error))
+            return FALSE;
+    }
+    if (target->pause.pace == SWOOP_REGISTERS_PROMPT) {
+        if (!run(target, list[0], 3 * G_N_ELEMENTS(wanted), error))
+            return FALSE;
+        for (gsize i = 0; i < G_N_ELEMENTS(wanted); i++) {
+            if (!(heed(target, list[i][1].value) & DHCSR_S_REGRDY))
+                target->pause.pace = SWOOP_REGISTERS_LATE;
+            self->registers[wanted[i]] = list[i][2].value;
+        }
+    }
+    for (gsize i = 0; target->pause.pace == SWOOP_REGISTERS_LATE && i < G_N_ELEMENTS(wanted); i++)
+        if (self->taken && !read_slowly(self, target, wanted[i], error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean read_registers(SwoopHalt *self, SwoopTarget *target, GError **error)
+{
+    if (!target->probe->reads_registers)
+        return read_wanted(self, target, error);
+    self->known = (1U << SWOOP_PROBE_REGISTERS) - 1;
+    return target->probe->ops->read_registers(target->probe, self->registers, error);
+}
+
+gboolean swoop_halt_begin(SwoopHalt *self, SwoopTarget *target, GError **error)
+{
+    *self = (SwoopHalt){.began_us = g_get_monotonic_time()};
+    self->ended_us = self->began_us;
+    if (!swoop_halt_release(target, error) || !swoop_target_read_status(target, 1, error))
+        return FALSE;
+    const SwoopCoreStatus *status = &target->status;
+    guint32 control = status->control & DHCSR_C_DEBUGEN ? status->control : 0, dhcsr;
+    if (status->halted || status->locked_up || status->resetting ||
+        control & (DHCSR_C_HALT | DHCSR_C_STEP))
+        return TRUE;
+
+    guint resets = target->resets;
+    target->pause = (SwoopPause){.control = control & KEPT_CONTROL, .pace = target->pause.pace};
+    if ((is_debugged(target) && !swoop_target_read(target, DFSR, &target->pause.reasons, error)) ||
+        !request_halt(self, target, &dhcsr, error) || !check_reason(target, error))
+        return FALSE;
+    self->taken = dhcsr & DHCSR_S_HALT && !target->pause.foreign && target->resets == resets;
+    if (self->taken && !read_registers(self, target, error))
+        return FALSE;
+    self->taken &= target->resets == resets;
+    return TRUE;
+}
+
+/* Some cores leave debug state only if C_DEBUGEN outlasts C_HALT. */
+static gsize add_resumption(const SwoopPause *pause, SwoopAccess *list)
+{
+    guint32 word = DHCSR_KEY | pause->control | DHCSR_C_DEBUGEN;
+    gsize count = 0;
+    list[count++] =
+        (SwoopAccess){SWOOP_ACCESS_RESUME, DHCSR, word | (pause->foreign ? DHCSR_C_HALT : 0)};
+    if (pause->foreign)
+        return count;
+    if (!(pause->control & DHCSR_C_DEBUGEN))
+        list[count++] = (SwoopAccess){SWOOP_ACCESS_RESUME, DHCSR, DHCSR_KEY};
+    if (!(pause->reasons & DFSR_HALTED))
+        list[count++] = (SwoopAccess){SWOOP_ACCESS_WRITE, DFSR, DFSR_HALTED};
+    return count;
+}
+
+static gboolean resume(SwoopTarget *target, SwoopAccess *reads, gsize count, GError **error)
+{
+    g_autofree SwoopAccess *list = g_new(SwoopAccess, count + RESUME_ITEMS);
+    if (count > 0)
+        memcpy(list, reads, count * sizeof *list);
+    if (!run(target, list, count + add_resumption(&target->pause, list + count), error))
+        return FALSE;
+    if (count > 0)
+        memcpy(reads, list, count * sizeof *list);
+    target->pause.owed = FALSE;
+    target->status.halted = target->pause.foreign;
+    return TRUE;
+}
+
+gboolean swoop_halt_release(SwoopTarget *target, GError **error)
+{
+    return !target->pause.owed || (check_reason(target, error) && resume(target, NULL, 0, error));
+}
+
+gboolean swoop_halt_end(SwoopHalt *self, SwoopTarget *target, SwoopAccess *reads, gsize count,
+                        GError **error)
+{
+    if (!target->pause.owed)
+        return TRUE;
+    gboolean done = resume(target, reads, count, error);
+    swoop_halt_release(target, NULL);
+    self->ended_us = g_get_monotonic_time();
+    return done;
+}
