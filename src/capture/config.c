@@ -9,10 +9,17 @@
 #include "probe/interval.h"
 
 static const gsize texts[] = {
-    offsetof(SwoopConfig, file),   offsetof(SwoopConfig, input_format),
-    offsetof(SwoopConfig, stream), offsetof(SwoopConfig, probe),
-    offsetof(SwoopConfig, mode),   offsetof(SwoopConfig, save_raw),
-    offsetof(SwoopConfig, output), offsetof(SwoopConfig, thread_pointer),
+    offsetof(SwoopConfig, file),
+    offsetof(SwoopConfig, input_format),
+    offsetof(SwoopConfig, stream),
+    offsetof(SwoopConfig, probe),
+    offsetof(SwoopConfig, mode),
+    offsetof(SwoopConfig, save_raw),
+    offsetof(SwoopConfig, output),
+    offsetof(SwoopConfig, thread_pointer),
+    offsetof(SwoopConfig, address_variant),
+    offsetof(SwoopConfig, section),
+    offsetof(SwoopConfig, target_thread),
 };
 
 SwoopConfig swoop_config_copy(const SwoopConfig *self)

@@ -42,6 +42,13 @@ typedef struct {
     gboolean console;      /* turn ITM stimulus port 0 on, as `exceptions` also does */
     gboolean no_console;
 
+    /* For on-target profilers; the first three are as in SwoopFormatOptions. */
+    guint stack_limit;
+    char *address_variant;
+    char *section;
+    char *target_thread; /* Zephyr samples only this one: its k_thread's address or symbol */
+    gint64 batch_ns;     /* the length of each `perf record` */
+
     char *save_raw;
     char *output; /* the session file to write */
     gboolean force;

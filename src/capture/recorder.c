@@ -24,6 +24,8 @@ typedef struct {
     SwoopRawFile *raw;
     const SwoopFormat *format;
     gpointer reader;
+    GByteArray *head;
+    gsize head_tried;
     SwoopPolled polled;
     SwoopStacked stacked;
     gboolean started;
@@ -84,40 +86,70 @@ static void take_settings(Recorder *self, SwoopSettings settings)
     swoop_session_set_settings(self->session, &settings);
 }
 
-static gboolean open_reader(Recorder *self, const guint8 *head, gsize size, GError **error)
+static void open_reader(Recorder *self, const SwoopFormat *format)
 {
     const SwoopConfig *config = self->config;
-    self->format = config->input_format != NULL ? swoop_format_find(config->input_format, error)
-                   : self->live
-                       ? &swoop_format_swo
-                       : swoop_format_detect(head, MIN(size, SWOOP_FORMAT_HEAD_BYTES), error);
-    if (self->format == NULL)
+    self->format = format;
+    self->reader = format->open(self->session);
+    if (format->configure != NULL)
+        format->configure(self->reader,
+                          &(SwoopFormatOptions){self->file_bytes > 0 ? config->file : NULL,
+                                                config->stack_limit, config->address_variant,
+                                                config->section});
+}
+
+static gboolean push(Recorder *self, const guint8 *bytes, gsize size, gint64 time_ns,
+                     GError **error)
+{
+    self->format->push(self->reader, bytes, size, time_ns);
+    return (self->format->check == NULL || self->format->check(self->reader, error)) &&
+           swoop_session_check_file(self->session, error);
+}
+
+/* The start of a file is held until it has been recognised. */
+static gboolean try_head(Recorder *self, gboolean all, GError **error)
+{
+    const GByteArray *head = self->head;
+    g_autoptr(GError) failure = NULL;
+    const SwoopFormat *format =
+        swoop_format_detect(head->data, head->len, all, &self->head_tried, &failure);
+    if (failure != NULL) {
+        g_propagate_error(error, g_steal_pointer(&failure));
         return FALSE;
-    self->reader = self->format->open(self->session);
-    return TRUE;
+    }
+    if (format == NULL)
+        return TRUE;
+    open_reader(self, format);
+    return push(self, head->data, head->len, SWOOP_NO_TIME, error);
 }
 
 static gboolean take_bytes(Recorder *self, const SwoopFeedItem *item, GError **error)
 {
+    const SwoopConfig *config = self->config;
     gsize size;
     const guint8 *bytes = g_bytes_get_data(item->bytes, &size);
-    if (self->reader == NULL && !open_reader(self, bytes, size, error))
-        return FALSE;
     self->bytes += size;
-    self->format->push(self->reader, bytes, size, item->time_ns);
-    return (self->raw == NULL || swoop_raw_file_write(self->raw, item->bytes, error)) &&
-           swoop_session_check_file(self->session, error);
+    if (self->raw != NULL && !swoop_raw_file_write(self->raw, item->bytes, error))
+        return FALSE;
+
+    if (self->reader == NULL && config->input_format != NULL)
+        open_reader(self, swoop_format_find(config->input_format, NULL));
+    else if (self->reader == NULL && self->live)
+        open_reader(self, config->stream != NULL ? swoop_format_of_stream(bytes, size)
+                                                 : &swoop_format_swo);
+    if (self->reader != NULL)
+        return push(self, bytes, size, item->time_ns, error);
+    g_byte_array_append(self->head, bytes, size);
+    return try_head(self, FALSE, error);
 }
 
-static gboolean take_thread_news(Recorder *self, const SwoopThreadNews *news, GError **error)
+static void take_thread_news(Recorder *self, const SwoopThreadNews *news)
 {
-    if (news->kind == SWOOP_THREAD_WATCHED && self->reader == NULL &&
-        !open_reader(self, NULL, 0, error))
-        return FALSE;
+    if (news->kind == SWOOP_THREAD_WATCHED && self->reader == NULL)
+        open_reader(self, &swoop_format_swo);
     swoop_thread_news_apply(
         news, self->session,
         self->format == &swoop_format_swo ? swoop_swo_reader_decoder(self->reader) : NULL);
-    return TRUE;
 }
 
 static void expect_samples(Recorder *self, guint64 count)
@@ -139,7 +171,8 @@ static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
         swoop_polled_add(&self->polled, self->session, item);
         break;
     case SWOOP_FEED_THREAD:
-        return take_thread_news(self, item->news, error);
+        take_thread_news(self, item->news);
+        break;
     case SWOOP_FEED_STACK:
         swoop_stacked_add(&self->stacked, self->session, self->feed, item);
         break;
@@ -255,6 +288,9 @@ static void finish_reading(Recorder *self, GCancellable *stop)
     GError **error = self->error == NULL ? &self->error : NULL;
     if (!self->live && g_cancellable_set_error_if_cancelled(stop, error))
         return;
+    if (self->reader == NULL && self->head->len > 0 && error != NULL &&
+        !try_head(self, TRUE, error))
+        error = NULL;
     if (self->reader != NULL)
         self->format->finish(self->reader, error);
     else if (!self->live)
@@ -298,6 +334,7 @@ SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *progra
     gboolean live = config->file == NULL;
     g_autoptr(SwoopFeed) feed = swoop_feed_new(live, config->duration_ns);
     Recorder self = {config, observer, program, feed, live, swoop_session_new(program)};
+    g_autoptr(GByteArray) head = self.head = g_byte_array_new();
     swoop_sources_add_rules(swoop_session_sources(self.session), &config->source_rules);
     if (live)
         swoop_session_extend(self.session, 0); /* it has time even before it has samples */

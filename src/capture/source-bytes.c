@@ -79,13 +79,11 @@ static void pass_on(Pump *self, const guint8 *bytes, gsize size)
                            SWOOP_OFLOW_OTHER_TAGS_ADVICE);
 }
 
-/* The first block is held until there is enough of it to be recognised. */
+/* A stream's first block is held until there is enough of it to be recognised. */
 static gboolean is_enough(const Pump *self, gsize size, gint64 first_us)
 {
-    if (self->past_head)
+    if (self->past_head || self->config->file != NULL)
         return TRUE;
-    if (self->config->file != NULL)
-        return size >= SWOOP_FORMAT_HEAD_BYTES;
     return size >= STREAM_HEAD_BYTES || g_get_monotonic_time() - first_us >= STREAM_HEAD_US;
 }
 

@@ -27,6 +27,8 @@ static void show_live(SwoopSession *session, gpointer data)
     SwoopQuery query = view->request->query;
     query.from_ns = query.until_ns = SWOOP_NO_TIME;
     g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &query, NULL);
+    if (profile == NULL)
+        return; /* the disk failed, which the recording reports */
     g_autoptr(GArray) rows = swoop_profile_rows(profile, view->request->by);
 
     guint height = swoop_terminal_height(), reserved = LINES_AROUND_ROWS + profile->warnings->len;

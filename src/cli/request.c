@@ -52,6 +52,16 @@ static gboolean parse_time(const char *option, const char *value, gpointer data,
     return FALSE;
 }
 
+static gboolean parse_last(const char *option, const char *value, gpointer data, GError **error)
+{
+    gint64 *last_ns = &((SwoopRequest *)data)->query.last_ns;
+    if (swoop_parse_time(value, last_ns, error) &&
+        (*last_ns > 0 || refuse(error, "It must be above zero.")))
+        return TRUE;
+    g_prefix_error(error, "%s: ", option);
+    return FALSE;
+}
+
 static gboolean parse_limit(const char *option, const char *value, gpointer data, GError **error)
 {
     guint64 limit;
@@ -122,6 +132,9 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
         {SWOOP_TAKES_RANGE,
          {"until", 0, 0, G_OPTION_ARG_CALLBACK, parse_time, "Leave out what came from then on",
           "TIME"}},
+        {SWOOP_TAKES_RANGE,
+         {"last", 0, 0, G_OPTION_ARG_CALLBACK, parse_last,
+          "Only the last so much, which slides along while recording", "TIME"}},
         {SWOOP_TAKES_RANGE,
          {"trace-id", 0, 0, G_OPTION_ARG_CALLBACK, parse_trace_id,
           "Which core's stream (default: the lowest id with samples)", "N"}},

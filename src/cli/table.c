@@ -65,8 +65,10 @@ static void add_row(GString *out, const SwoopProfile *profile, const SwoopRow *r
         g_string_append_printf(
             out, " %7s",
             swoop_format_share((double)row->recent / MAX(profile->recent.samples, 1), 1).text);
-    if (by == SWOOP_BY_ADDRESS)
+    if (by == SWOOP_BY_ADDRESS && row->has_address)
         g_string_append_printf(out, "  0x%08" G_GINT64_MODIFIER "x", row->address);
+    else if (by == SWOOP_BY_ADDRESS)
+        add_padded(out, "-", strlen("0x00000000"));
 
     const char *file = row->location.file;
     if (by != SWOOP_BY_FILE) {
@@ -84,6 +86,10 @@ char *swoop_table_text(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
 {
     GString *out = g_string_new(NULL);
     add_totals(out, profile);
+    if (profile->figures->len > 0 && !profile->live) {
+        g_autofree char *figures = swoop_figures_text(profile->figures);
+        g_string_append_printf(out, "\n%s", figures);
+    }
     guint shown = MIN(rows->len, limit), name_width = strlen("Function");
     if (shown == 0)
         return g_string_free(out, FALSE);

@@ -214,6 +214,14 @@ static SwoopListing *refuse(const SwoopImage *image, const SwoopFunction *functi
 SwoopListing *swoop_disassemble(const SwoopProgram *program, const SwoopFunction *function,
                                 GError **error)
 {
+    if (function->is_plain) {
+        g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_NO_INSTRUCTIONS,
+                    "Cannot disassemble %s: %s", function->short_name,
+                    swoop_address_is_real(function->address)
+                        ? "only its name was sent. Add the firmware's ELF file."
+                        : "the profile has its name, but no addresses.");
+        return NULL;
+    }
     gint64 offset;
     const SwoopImage *image = swoop_program_image_of(program, function, &offset);
     Decoder decoder = {.program = program, .big_endian = image->object->big_endian};

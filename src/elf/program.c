@@ -1,6 +1,7 @@
 #include "elf/program-private.h"
 
 #include "elf/spans.h"
+#include "elf/symbol-table.h"
 #include "elf/vectors.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ struct SwoopProgram {
     GPtrArray *functions;
     GArray *map; /* flattened spans of function indexes */
     GArray *code;
+    SwoopSymbolTable *plain;          /* or NULL */
     guint vectors[SWOOP_MAX_VECTORS]; /* each is stored atomically */
 };
 
@@ -44,6 +46,7 @@ static void clear(gpointer data)
     g_ptr_array_unref(self->functions);
     g_array_unref(self->map);
     g_array_unref(self->code);
+    g_clear_pointer(&self->plain, swoop_symbol_table_free);
 }
 
 SwoopProgram *swoop_program_ref(SwoopProgram *self)
@@ -66,7 +69,7 @@ static const Placement *placement_of(const SwoopProgram *self, guint function_in
 
 const char *swoop_program_image_path_of(const SwoopProgram *self, const SwoopFunction *function)
 {
-    return swoop_image_path(placement_of(self, function->index)->image);
+    return function->is_plain ? NULL : swoop_image_path(placement_of(self, function->index)->image);
 }
 
 /* Where the byte that runs at `address` is stored. */
@@ -167,6 +170,27 @@ gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset,
     set_badges(&placement, image->handlers);
     keep_vectors(self, (guint32 *)image->vectors->data, image->vectors->len, offset);
     return TRUE;
+}
+
+SwoopProgram *swoop_program_new_with_symbols(const SwoopProgram *base,
+                                             const SwoopPlainSymbol *symbols, guint count)
+{
+    SwoopProgram *self = swoop_program_new();
+    for (guint i = 0; i < base->placements->len; i++) {
+        const Placement *placement = &g_array_index(base->placements, Placement, i);
+        swoop_program_add(self, placement->image, placement->offset, NULL);
+    }
+    self->plain =
+        swoop_symbol_table_new(symbols, count, self->placements->len > 0, self->functions->len);
+    g_autoptr(GArray) spans = self->map;
+    for (guint i = 0; i < self->plain->functions->len; i++) {
+        SwoopFunction *function = &g_array_index(self->plain->functions, SwoopFunction, i);
+        g_ptr_array_add(self->functions, function);
+        swoop_spans_add(spans, function->address, function->address + function->size,
+                        function->index);
+    }
+    self->map = swoop_spans_flatten(spans);
+    return self;
 }
 
 static gboolean is_vector(const SwoopProgram *self, guint32 word)
@@ -272,7 +296,7 @@ static guint read_frames(const Placement *placement, guint64 address, SwoopFrame
 
 SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *function)
 {
-    if (function->is_section)
+    if (function->is_section || function->is_plain)
         return (SwoopLocation){0};
     const Placement *placement = placement_of(self, function->index);
     SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
@@ -293,7 +317,9 @@ guint swoop_program_frames_at(SwoopProgram *self, guint64 address,
     const SwoopFunction *function = swoop_program_function_at(self, address);
     if (function == NULL)
         return 0;
-    guint count = read_frames(placement_of(self, function->index), address, frames);
+    frames[0] = (SwoopFrame){0};
+    guint count =
+        function->is_plain ? 1 : read_frames(placement_of(self, function->index), address, frames);
     SwoopFrame *own = &frames[count - 1];
     own->name = function->name;
     own->short_name = function->short_name;

@@ -20,7 +20,23 @@ typedef struct {
     guint index;            /* below swoop_program_function_count() */
     gboolean isr;
     gboolean is_section; /* stands for the code of a section that no function owns */
+    gboolean is_plain;   /* from a list of symbols: it has no image, and so no code or lines */
 } SwoopFunction;
+
+typedef struct {
+    guint64 start;
+    guint64 end; /* exclusive */
+    const char *name;
+} SwoopPlainSymbol;
+
+/* Functions that are known only by name are put here, where no processor has memory. */
+#define SWOOP_MADE_UP_ADDRESSES G_GUINT64_CONSTANT(0x7E00000000000000)
+
+/* One that is not must never be shown. */
+static inline gboolean swoop_address_is_real(guint64 address)
+{
+    return address >> 48 != SWOOP_MADE_UP_ADDRESSES >> 48;
+}
 
 typedef struct {
     const char *file; /* normalised, with forward slashes; NULL when unknown */
@@ -47,6 +63,11 @@ typedef struct {
 
 /* A program without images is valid: every address is outside it. */
 SwoopProgram *swoop_program_new(void);
+
+/* The images of `base`, and plain symbols. Images know better, so if there are any, only the
+ * symbols at made-up addresses are taken. No image can be added afterwards. */
+SwoopProgram *swoop_program_new_with_symbols(const SwoopProgram *base,
+                                             const SwoopPlainSymbol *symbols, guint count);
 SwoopProgram *swoop_program_ref(SwoopProgram *self);
 void swoop_program_unref(SwoopProgram *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProgram, swoop_program_unref)
@@ -57,6 +78,7 @@ gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset,
 
 guint swoop_program_image_count(const SwoopProgram *self);
 SwoopImage *swoop_program_image(const SwoopProgram *self, guint index, gint64 *offset);
+/* NULL for a plain function. */
 const char *swoop_program_image_path_of(const SwoopProgram *self, const SwoopFunction *function);
 const SwoopCode *swoop_program_code(const SwoopProgram *self, guint *count);
 

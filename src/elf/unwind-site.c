@@ -28,7 +28,7 @@ typedef struct {
 static gboolean place_of(SwoopProgram *program, guint32 address, Place *place)
 {
     const SwoopFunction *function = swoop_program_function_at(program, address);
-    if (function == NULL)
+    if (function == NULL || function->is_plain)
         return FALSE;
     gint64 offset;
     place->image = swoop_program_image_of(program, function, &offset);

@@ -2,14 +2,19 @@
 
 #include <string.h>
 
+#include "formats/lines.h"
 #include "formats/oflow.h"
+
+#define TRACE_HEAD_BYTES 4096
+#define FIRST_HEAD_BYTES (32 << 10)
+#define LAST_HEAD_BYTES (16 << 20)
 
 G_DEFINE_QUARK(swoop - format - error, swoop_format_error)
 
-/* SWO has no signature, so it comes last. */
+/* Those with the surest signs come first. */
 static const SwoopFormat *const formats[] = {
-    &swoop_format_oflow,
-    &swoop_format_swo,
+    &swoop_format_gmon,   &swoop_format_oflow, &swoop_format_pc_list,
+    &swoop_format_folded, &swoop_format_swo,
 };
 
 /* What people give by mistake. */
@@ -52,19 +57,55 @@ gboolean swoop_format_is_text(const guint8 *head, gsize size)
     return high <= size / 2;
 }
 
-const SwoopFormat *swoop_format_detect(const guint8 *head, gsize size, GError **error)
+/* SWO has no signature, and is judged by its start alone. */
+static const SwoopFormat *recognise(const guint8 *head, gsize size, gboolean with_swo)
 {
-    const char *advice = "This is text, not a binary trace. Save the SWO bytes themselves, not a "
-                         "hex dump or a viewer's output.";
-    gboolean strange = FALSE;
-    for (gsize i = 0; i < G_N_ELEMENTS(strangers) && !strange; i++) {
-        gsize length = strlen(strangers[i].magic);
-        if ((strange = size >= length && memcmp(head, strangers[i].magic, length) == 0))
-            advice = strangers[i].advice;
-    }
-    for (gsize i = 0; i < G_N_ELEMENTS(formats) && !strange; i++)
-        if (formats[i]->recognise(head, size))
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+        gboolean is_trace = formats[i] == &swoop_format_oflow || formats[i] == &swoop_format_swo;
+        if ((with_swo || formats[i] != &swoop_format_swo) &&
+            formats[i]->recognise(head, is_trace ? MIN(size, TRACE_HEAD_BYTES) : size))
             return formats[i];
+    }
+    return NULL;
+}
+
+const SwoopFormat *swoop_format_of_stream(const guint8 *head, gsize size)
+{
+    const SwoopFormat *format = recognise(head, size, FALSE);
+    return format != NULL && format != &swoop_format_oflow ? format : &swoop_format_swo;
+}
+
+static const char *stranger_advice(const guint8 *head, gsize size)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(strangers); i++) {
+        gsize length = strlen(strangers[i].magic);
+        if (size >= length && memcmp(head, strangers[i].magic, length) == 0)
+            return strangers[i].advice;
+    }
+    return NULL;
+}
+
+/* A dump may come far into a terminal's log, so ever more of a text is tried. The steps are fixed,
+ * so that the result does not depend on how the bytes arrive. */
+const SwoopFormat *swoop_format_detect(const guint8 *head, gsize size, gboolean all, gsize *tried,
+                                       GError **error)
+{
+    const char *advice = stranger_advice(head, size);
+    while (advice == NULL) {
+        gsize step = *tried == 0 ? FIRST_HEAD_BYTES : *tried * 8;
+        if (size <= step && !all)
+            return NULL;
+        *tried = step;
+        gboolean last = size <= step || step >= LAST_HEAD_BYTES || !swoop_lines_is_text(head, size);
+        const SwoopFormat *format = recognise(head, MIN(size, step), last);
+        if (format != NULL)
+            return format;
+        if (last)
+            advice = "This is text, not a binary trace, and Swoop finds no profile in it: no "
+                     "Zephyr or LiteOS dump, list of addresses or folded stacks. For SWO, save the "
+                     "bytes themselves, not a hex dump or a viewer's output. --input-format makes "
+                     "a reader say what it objects to.";
+    }
     g_set_error_literal(error, SWOOP_FORMAT_ERROR, SWOOP_FORMAT_ERROR_UNKNOWN, advice);
     return NULL;
 }

@@ -11,8 +11,14 @@ typedef enum {
     SWOOP_FORMAT_ERROR_EMPTY,
 } SwoopFormatError;
 
-/* How much of a file swoop_format_detect() wants to see. */
-#define SWOOP_FORMAT_HEAD_BYTES 4096
+/* What the user knows and the bytes do not say. Zero, or NULL, leaves it to the reader. The strings
+ * outlive the reader. */
+typedef struct {
+    const char *path;            /* NULL for a pipe or a stream */
+    guint stack_limit;           /* the most frames that the target keeps */
+    const char *address_variant; /* LiteOS: "32", "64" or "module" */
+    const char *section;         /* LiteOS: only the sections of this id */
+} SwoopFormatOptions;
 
 /* A reader is pushed bytes, does no I/O, and belongs to its session's thread. */
 typedef struct {
@@ -29,14 +35,29 @@ typedef struct {
     /* Fails if the bytes turn out not to have been in this format. */
     gboolean (*finish)(gpointer reader, GError **error);
     void (*close)(gpointer reader);
+
+    /* Optional. Asked after each push, so that a reader can refuse its input at once. */
+    gboolean (*check)(gpointer reader, GError **error);
+
+    /* Optional. Called before the first push. */
+    void (*configure)(gpointer reader, const SwoopFormatOptions *options);
 } SwoopFormat;
 
+extern const SwoopFormat swoop_format_folded;
+extern const SwoopFormat swoop_format_gmon;
+extern const SwoopFormat swoop_format_pc_list;
 extern const SwoopFormat swoop_format_swo;
 
 const SwoopFormat *swoop_format_find(const char *id, GError **error);
 
-/* The error says what the bytes look like instead. */
-const SwoopFormat *swoop_format_detect(const guint8 *head, gsize size, GError **error);
+/* Recognises a file from its start, of which `size` bytes have come. If it needs more, and they are
+ * not `all`, it returns NULL without an error. `*tried` starts at 0 and is kept between calls. The
+ * error says what the bytes look like instead. */
+const SwoopFormat *swoop_format_detect(const guint8 *head, gsize size, gboolean all, gsize *tried,
+                                       GError **error);
+
+/* A stream cannot be waited for, and is SWO unless its first bytes are plainly something else. */
+const SwoopFormat *swoop_format_of_stream(const guint8 *head, gsize size);
 
 /* Whether the bytes are all printable, in any encoding that has ASCII in it. */
 gboolean swoop_format_is_text(const guint8 *head, gsize size);

@@ -58,6 +58,7 @@ static void add_settings(JsonBuilder *builder, const SwoopSettings *settings)
     json_builder_begin_object(builder);
     swoop_json_text(builder, "source", settings->source);
     swoop_json_text(builder, "target", settings->target);
+    swoop_json_text(builder, "notes", settings->notes);
     swoop_json_number(builder, "interval_cycles", known(settings->interval_cycles));
     swoop_json_number(builder, "clock_hz", known(settings->clock_hz));
     swoop_json_number(builder, "trace_clock_hz", known(settings->trace_clock_hz));
@@ -65,6 +66,33 @@ static void add_settings(JsonBuilder *builder, const SwoopSettings *settings)
     swoop_json_number(builder, "swd_hz", known(settings->swd_hz));
     swoop_json_number(builder, "tick_cycles", known(settings->tick_cycles));
     json_builder_end_object(builder);
+}
+
+static void add_figures(JsonBuilder *builder, const GArray *figures)
+{
+    json_builder_set_member_name(builder, "target_counts");
+    json_builder_begin_array(builder);
+    for (guint i = 0; i < figures->len; i++) {
+        const SwoopFigure *figure = &g_array_index(figures, SwoopFigure, i);
+        json_builder_begin_object(builder);
+        swoop_json_text(builder, "scope", figure->scope);
+        swoop_json_text(builder, "name", figure->name);
+        swoop_json_count(builder, "count", figure->value);
+        json_builder_end_object(builder);
+    }
+    json_builder_end_array(builder);
+}
+
+static char *figures_csv(const GArray *figures)
+{
+    GString *out = g_string_new("scope,name,count\n");
+    for (guint i = 0; i < figures->len; i++) {
+        const SwoopFigure *figure = &g_array_index(figures, SwoopFigure, i);
+        swoop_csv_text(out, figure->scope);
+        swoop_csv_text(out, figure->name);
+        g_string_append_printf(out, "%" G_GUINT64_FORMAT "\n", figure->value);
+    }
+    return g_string_free(out, FALSE);
 }
 
 char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping by, guint limit)
@@ -87,6 +115,7 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
     swoop_json_text(builder, "mode", profile->settings.mode);
     swoop_json_text(builder, "event", profile->event);
     add_settings(builder, &profile->settings);
+    add_figures(builder, profile->figures);
     swoop_json_warnings(builder, profile->warnings);
 
     json_builder_set_member_name(builder, "rows");
@@ -99,6 +128,8 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
 
 char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping by, guint limit)
 {
+    if (profile->events->len == 0 && profile->figures->len > 0) /* it counted, and did not sample */
+        return figures_csv(profile->figures);
     GString *out =
         g_string_new("function,address,file,line,samples,share,share_low,share_high,isr");
     gboolean totals = swoop_rows_have_totals(profile, by);

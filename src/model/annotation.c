@@ -134,6 +134,14 @@ SwoopAnnotation *swoop_annotate_source(const SwoopProfile *profile, const SwoopF
 {
     guint last;
     SwoopLocation first = extent_of(profile, function, &last);
+    if (function->is_plain) {
+        swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_MISSING, "%s is known only by name. %s",
+                         function->short_name,
+                         swoop_address_is_real(function->address)
+                             ? "Add the firmware's ELF file for its source."
+                             : "The profile has no addresses, and so no lines.");
+        return NULL;
+    }
     if (first.file == NULL || first.line == 0) {
         swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_MISSING,
                          "The ELF has no line information for %s. Build it with -g, or see its "

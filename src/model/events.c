@@ -83,14 +83,14 @@ SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GE
     if (!swoop_query_has_range(query))
         tally = swoop_session_span_totals(session, error);
     else if (swoop_session_check_time(session, error))
-        tally = part = read_tally(session, swoop_query_range(query), error);
+        tally = part = read_tally(session, swoop_session_range(session, query), error);
     if (tally == NULL)
         return NULL;
 
     g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
     SwoopEvents *self = g_new(SwoopEvents, 1);
     *self = (SwoopEvents){merge_threads(tally, sieve),
-                          swoop_session_length_ns(session, swoop_query_range(query))};
+                          swoop_session_length_ns(session, swoop_session_range(session, query))};
     return self;
 }
 
@@ -131,7 +131,7 @@ gboolean swoop_session_foreach_span(SwoopSession *session, const SwoopQuery *que
 {
     g_return_val_if_fail(session->store != NULL, FALSE);
     g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
-    SwoopRange range = swoop_query_range(query);
+    SwoopRange range = swoop_session_range(session, query);
     if (range.until_ns == SWOOP_NO_TIME && session->end_ns != SWOOP_NO_TIME)
         range.until_ns = G_MAXINT64; /* only a range comes in order */
     swoop_session_begin_reading(session);

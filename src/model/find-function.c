@@ -73,8 +73,10 @@ const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, co
             sampled_count++;
         }
         const char *file = swoop_program_definition(profile->program, function).file;
-        g_string_append_printf(list, "\n  0x%08" G_GINT64_MODIFIER "x  %s  %s", function->address,
-                               function->short_name, file != NULL ? file : "");
+        g_string_append(list, "\n");
+        if (swoop_address_is_real(function->address))
+            g_string_append_printf(list, "  0x%08" G_GINT64_MODIFIER "x", function->address);
+        g_string_append_printf(list, "  %s  %s", function->short_name, file != NULL ? file : "");
     }
     if (count == 1 || sampled_count == 1)
         return count == 1 ? any : sampled;

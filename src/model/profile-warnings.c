@@ -43,6 +43,14 @@ static void warn_of_events(SwoopProfile *self)
                        list, self->event);
 }
 
+static void warn_of_waiting(SwoopProfile *self)
+{
+    if (self->has_thread_states && !self->query.running_only)
+        swoop_warnings_add(self->warnings, SWOOP_WARNING_WALL_CLOCK,
+                           "Waiting threads were sampled too, so shares and load are not of the "
+                           "CPU's time. For that, keep only the running ones (--running).");
+}
+
 static void warn_of_outside(SwoopProfile *self)
 {
     const SwoopCounts *counts = &self->counts;
@@ -66,9 +74,8 @@ static void warn_of_outside(SwoopProfile *self)
 
 static void warn_of_no_samples(SwoopProfile *self)
 {
-    for (guint i = 0; i < self->warnings->len; i++)
-        if (g_str_equal(((SwoopWarning *)self->warnings->pdata[i])->code, SWOOP_WARNING_NO_SAMPLES))
-            return; /* a better reason is known */
+    if (swoop_warnings_find(self->warnings, SWOOP_WARNING_NO_SAMPLES, NULL))
+        return; /* a better reason is known */
     swoop_warnings_add(
         self->warnings, SWOOP_WARNING_NO_SAMPLES, "%s",
         self->samples_of_all_threads > 0      ? "The chosen threads have no samples."
@@ -104,7 +111,7 @@ void swoop_profile_add_warnings(SwoopProfile *self, SwoopSession *session, const
                            "had written, which is all but its last second.");
     if (self->counts.samples == 0 && !self->live)
         warn_of_no_samples(self);
-    if (self->overflows > 0)
+    if (self->overflows > 0 && !swoop_warnings_find(self->warnings, SWOOP_WARNING_OVERFLOW, NULL))
         swoop_warnings_add(self->warnings, SWOOP_WARNING_OVERFLOW,
                            "The trace overflowed %s time%s, so samples are missing and shares may "
                            "be biased. Sample less often (--interval) or raise the baud rate.",
@@ -117,6 +124,7 @@ void swoop_profile_add_warnings(SwoopProfile *self, SwoopSession *session, const
                            "or a poor SWO connection does this.",
                            swoop_format_count(damaged).text, damaged == 1 ? "" : "s");
     warn_of_missing(self);
+    warn_of_waiting(self);
     warn_of_outside(self);
     swoop_sources_add_warnings(self->sources, self->warnings);
 }

@@ -84,9 +84,10 @@ static void take_choices(SwoopProfile *self, const SwoopSieve *sieve)
 SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, GError **error)
 {
     gboolean ranged = swoop_query_has_range(query);
+    SwoopRange times = swoop_session_range(session, query);
     g_autoptr(SwoopTally) range = NULL;
-    if (ranged && (range = swoop_session_tally_range(session, query->from_ns, query->until_ns,
-                                                     error)) == NULL)
+    if (ranged &&
+        (range = swoop_session_tally_range(session, times.from_ns, times.until_ns, error)) == NULL)
         return NULL;
     const SwoopTally *tally = ranged ? range : session->totals;
     const SwoopTally *earlier = ranged ? NULL : swoop_session_totals_before_recent(session);
@@ -97,8 +98,9 @@ SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, 
     self->end_ns = session->end_ns;
     self->live = earlier != NULL;
     self->expected = ranged || query->threads != NULL ? 0 : session->settings.expected_samples;
-    self->span_ns = swoop_session_length_ns(session, swoop_query_range(query));
+    self->span_ns = swoop_session_length_ns(session, times);
     self->warnings = swoop_warnings_new();
+    self->figures = swoop_figures_copy(session->figures);
     self->sites = g_array_sized_new(FALSE, FALSE, sizeof(SwoopSite), tally->samples->len);
     self->program = swoop_program_ref(session->program);
     self->sources = swoop_sources_ref(session->sources);
@@ -125,6 +127,7 @@ static void profile_clear(gpointer data)
     g_array_unref(self->events);
     g_array_unref(self->cores);
     g_ptr_array_unref(self->warnings);
+    g_array_unref(self->figures);
     g_array_unref(self->sites);
     swoop_resolver_unref(self->resolver);
     swoop_sources_unref(self->sources);

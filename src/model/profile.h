@@ -47,6 +47,7 @@ typedef struct {
     GArray *threads;            /* SwoopThreadInfo: those of the session */
     guint64 samples_of_all_threads;
     GPtrArray *warnings; /* SwoopWarning */
+    GArray *figures;     /* SwoopFigure: those of the session */
     GArray *sites;       /* SwoopSite, in no order */
     SwoopProgram *program;
     SwoopSources *sources;

@@ -2,7 +2,8 @@
 
 gboolean swoop_query_has_range(const SwoopQuery *query)
 {
-    return query->from_ns != SWOOP_NO_TIME || query->until_ns != SWOOP_NO_TIME;
+    return query->from_ns != SWOOP_NO_TIME || query->until_ns != SWOOP_NO_TIME ||
+           query->last_ns > 0;
 }
 
 SwoopRange swoop_query_range(const SwoopQuery *query)

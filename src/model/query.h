@@ -18,12 +18,13 @@ typedef struct {
     gboolean running_only; /* leave out the samples of threads that were waiting */
     gboolean of_busy;      /* shares are of the busy time, and idle code has none */
     gboolean flat;         /* leave the callers out */
+    gint64 last_ns;        /* only so much, back from the end of the range; 0 for all of it */
 } SwoopQuery;
 
 #define SWOOP_QUERY_ALL(detail) ((SwoopQuery){SWOOP_NO_TIME, SWOOP_NO_TIME, SWOOP_ANY_CORE, detail})
 
 gboolean swoop_query_has_range(const SwoopQuery *query);
-SwoopRange swoop_query_range(const SwoopQuery *query);
+SwoopRange swoop_query_range(const SwoopQuery *query); /* leaves `last_ns` aside */
 
 /* A copy owns its strings, until it is cleared. */
 SwoopQuery swoop_query_copy(const SwoopQuery *query);

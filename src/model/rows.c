@@ -126,6 +126,7 @@ static Group *group_of(Table *table, const SwoopSite *site)
 {
     SwoopRow own;
     Group key = {describe(table, site, &own), table->rows->len};
+    own.has_address = own.has_address && swoop_address_is_real(own.address);
     Group *group = g_hash_table_lookup(table->groups, &key);
     if (group == NULL) {
         g_hash_table_add(table->groups, group = g_memdup2(&key, sizeof key));

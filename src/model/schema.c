@@ -34,6 +34,8 @@ static const char tables[] =
     "CREATE INDEX counters_by_time ON counters (time_ns);"
     "CREATE TABLE threads (id INTEGER PRIMARY KEY, name TEXT, entry INTEGER, idle INTEGER);"
     "CREATE TABLE events (id INTEGER PRIMARY KEY, name TEXT);"
+    "CREATE TABLE symbols (address INTEGER, size INTEGER, name TEXT);"
+    "CREATE TABLE figures (scope TEXT, name TEXT, value INTEGER);"
     "CREATE TABLE images (id INTEGER PRIMARY KEY, path TEXT, offset INTEGER, mtime_us INTEGER,"
     " content BLOB, debug_content BLOB);"
     "CREATE TABLE sources (path TEXT PRIMARY KEY, changed INTEGER, content BLOB);";

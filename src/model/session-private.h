@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/bins.h"
+#include "model/query.h"
 #include "model/resolver.h"
 #include "model/session.h"
 #include "model/span-tally.h"
@@ -18,6 +19,9 @@ struct SwoopSession {
     GHashTable *threads;    /* SwoopThread, by id */
     GHashTable *events;     /* names, by SwoopKey.event */
     gboolean names_changed; /* since those two were written */
+    GArray *figures;
+    GArray *symbols; /* SwoopPlainSymbol, with those that an image overrules */
+    gboolean figures_changed, symbols_changed;
     SwoopTally *totals;
     SwoopSpanTally *span_totals; /* NULL until an opened session's spans are first read */
     SwoopBins *bins;             /* the timeline that was last asked for, or NULL */
@@ -39,6 +43,9 @@ struct SwoopSession {
 
 /* The totals about two seconds ago, or NULL if the session is not live. */
 const SwoopTally *swoop_session_totals_before_recent(SwoopSession *self);
+
+/* The time that a query asks for, as of the session's present end. */
+SwoopRange swoop_session_range(const SwoopSession *self, const SwoopQuery *query);
 
 /* How much of a range the session covers, or SWOOP_NO_TIME. */
 gint64 swoop_session_length_ns(const SwoopSession *self, SwoopRange range);

@@ -142,6 +142,32 @@ static void read_names(SwoopSession *self, SwoopDb *db)
                                 swoop_cursor_text(row, 1));
 }
 
+static void read_symbols(SwoopSession *self, SwoopDb *db)
+{
+    g_autoptr(GStringChunk) names = g_string_chunk_new(4096);
+    g_autoptr(GArray) symbols = g_array_new(FALSE, FALSE, sizeof(SwoopPlainSymbol));
+    SwoopCursor *row =
+        swoop_db_query(db, "SELECT address, size, name FROM symbols ORDER BY rowid", "");
+    while (swoop_db_next(db, row)) {
+        guint64 start = swoop_cursor_int(row, 0);
+        SwoopPlainSymbol symbol = {start, start + swoop_cursor_int(row, 1),
+                                   g_string_chunk_insert(names, swoop_cursor_text(row, 2))};
+        g_array_append_val(symbols, symbol);
+    }
+    if (symbols->len > 0)
+        swoop_session_set_symbols(self, (void *)symbols->data, symbols->len);
+}
+
+static void read_figures(SwoopSession *self, SwoopDb *db)
+{
+    SwoopCursor *row =
+        swoop_db_query(db, "SELECT scope, name, value FROM figures ORDER BY rowid LIMIT ?", "i",
+                       (gint64)SWOOP_MAX_FIGURES);
+    while (swoop_db_next(db, row))
+        swoop_session_add_figure(self, swoop_cursor_text(row, 0), swoop_cursor_text(row, 1),
+                                 swoop_cursor_int(row, 2));
+}
+
 static void read_sources(SwoopSession *self, SwoopDb *db)
 {
     SwoopCursor *row = swoop_db_query(db, "SELECT path, changed, content FROM sources", "");
@@ -169,8 +195,11 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     self->trusts_images = program != NULL;
     read_meta(self, db);
     read_keys(self, db);
-    if (store->version > 1)
+    if (store->version > 1) {
         read_names(self, db);
+        read_symbols(self, db);
+        read_figures(self, db);
+    }
     if (program == NULL) /* another build's lines would not fit the kept sources */
         read_sources(self, db);
     swoop_tally_free(self->totals);

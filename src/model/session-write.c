@@ -17,6 +17,7 @@ const SwoopSettingField swoop_setting_fields[] = {
     TEXT_FIELD(mode),
     TEXT_FIELD(source),
     TEXT_FIELD(target),
+    TEXT_FIELD(notes),
     NUMBER_FIELD(interval_cycles),
     NUMBER_FIELD(clock_hz),
     NUMBER_FIELD(trace_clock_hz),
@@ -105,6 +106,28 @@ static void write_names(SwoopSession *self, SwoopDb *db)
     self->names_changed = FALSE;
 }
 
+static void write_symbols(SwoopSession *self, SwoopDb *db)
+{
+    swoop_db_run(db, "DELETE FROM symbols", "");
+    for (guint i = 0; i < self->symbols->len; i++) {
+        const SwoopPlainSymbol *symbol = &g_array_index(self->symbols, SwoopPlainSymbol, i);
+        swoop_db_run(db, "INSERT INTO symbols VALUES (?, ?, ?)", "iis", (gint64)symbol->start,
+                     (gint64)(symbol->end - symbol->start), symbol->name);
+    }
+    self->symbols_changed = FALSE;
+}
+
+static void write_figures(SwoopSession *self, SwoopDb *db)
+{
+    swoop_db_run(db, "DELETE FROM figures", "");
+    for (guint i = 0; i < self->figures->len; i++) {
+        const SwoopFigure *figure = &g_array_index(self->figures, SwoopFigure, i);
+        swoop_db_run(db, "INSERT INTO figures VALUES (?, ?, ?)", "ssi", figure->scope, figure->name,
+                     (gint64)figure->value);
+    }
+    self->figures_changed = FALSE;
+}
+
 static void keep_sources_of(SwoopSession *self, SwoopResolved resolved)
 {
     swoop_sources_keep(self->sources, resolved.defined.file);
@@ -149,8 +172,9 @@ static void write_summary_of_core(SwoopSession *self, SwoopDb *db, int core)
     g_autoptr(GArray) rows = swoop_profile_rows(profile, SWOOP_BY_FUNCTION);
     for (guint i = 0; i < rows->len; i++) {
         const SwoopRow *row = &g_array_index(rows, SwoopRow, i);
-        swoop_db_run(db, "INSERT INTO functions VALUES (?, ?, ?, ?, ?, ?, ?)", "isistii",
-                     (gint64)core, row->name, (gint64)row->address, row->location.file,
+        swoop_db_run(db, "INSERT INTO functions VALUES (?, ?, ?, ?, ?, ?, ?)", "iststii",
+                     (gint64)core, row->name,
+                     row->has_address ? (gint64)row->address : SWOOP_NO_TIME, row->location.file,
                      row->location.line > 0 ? (gint64)row->location.line : SWOOP_NO_TIME,
                      (gint64)row->function->isr, (gint64)row->samples);
     }
@@ -175,6 +199,10 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
     write_new_keys(self, store);
     if (self->names_changed || last)
         write_names(self, store->db);
+    if (self->symbols_changed || last)
+        write_symbols(self, store->db);
+    if (self->figures_changed || last)
+        write_figures(self, store->db);
     write_meta(self, store->db, last && !self->interrupted);
     write_summary(self, store->db);
     if (store->with_sources && self->trusts_images)

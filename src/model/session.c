@@ -24,6 +24,11 @@ static void thread_free(gpointer data)
     g_free(thread);
 }
 
+static void symbol_clear(gpointer symbol)
+{
+    g_free((char *)((SwoopPlainSymbol *)symbol)->name);
+}
+
 SwoopSession *swoop_session_new(SwoopProgram *program)
 {
     SwoopSession *self = g_new0(SwoopSession, 1);
@@ -31,6 +36,9 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->warnings = swoop_warnings_new();
     self->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
     self->events = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->figures = swoop_figures_new();
+    self->symbols = g_array_new(FALSE, FALSE, sizeof(SwoopPlainSymbol));
+    g_array_set_clear_func(self->symbols, symbol_clear);
     self->totals = swoop_tally_new();
     self->span_totals = swoop_span_tally_new();
     self->end_ns = SWOOP_NO_TIME;
@@ -54,6 +62,8 @@ void swoop_session_free(SwoopSession *self)
     g_clear_pointer(&self->last_range.tally, swoop_tally_free);
     g_hash_table_unref(self->threads);
     g_hash_table_unref(self->events);
+    g_array_unref(self->figures);
+    g_array_unref(self->symbols);
     g_ptr_array_unref(self->warnings);
     swoop_keys_free(self->keys);
     g_free(self);
@@ -150,6 +160,52 @@ void swoop_session_set_event(SwoopSession *self, guint16 event, const char *name
 void swoop_session_add_warning(SwoopSession *self, const char *code, const char *message)
 {
     swoop_warnings_add(self->warnings, code, "%s", message);
+}
+
+void swoop_session_set_warning(SwoopSession *self, const char *code, const char *message)
+{
+    guint index;
+    if (!swoop_warnings_find(self->warnings, code, &index)) {
+        swoop_session_add_warning(self, code, message);
+        return;
+    }
+    SwoopWarning *warning = self->warnings->pdata[index];
+    g_free(warning->message);
+    warning->message = swoop_clean_text(message, -1, FALSE);
+}
+
+gboolean swoop_session_add_figure(SwoopSession *self, const char *scope, const char *name,
+                                  guint64 value)
+{
+    self->figures_changed = TRUE;
+    return swoop_figures_add(self->figures, scope, name, value);
+}
+
+void swoop_session_set_symbols(SwoopSession *self, const SwoopPlainSymbol *symbols, guint count)
+{
+    g_array_set_size(self->symbols, 0);
+    for (guint i = 0; i < count; i++) {
+        SwoopPlainSymbol copy = {symbols[i].start, symbols[i].end, g_strdup(symbols[i].name)};
+        g_array_append_val(self->symbols, copy);
+    }
+    self->symbols_changed = TRUE;
+
+    g_autoptr(SwoopProgram) old = self->program;
+    self->program = swoop_program_new_with_symbols(old, symbols, count);
+    swoop_resolver_unref(self->resolver);
+    self->resolver = swoop_resolver_new(self->program);
+    g_clear_pointer(&self->bins, swoop_bins_free);
+}
+
+SwoopRange swoop_session_range(const SwoopSession *self, const SwoopQuery *query)
+{
+    SwoopRange range = swoop_query_range(query);
+    if (query->last_ns == 0 || self->end_ns == SWOOP_NO_TIME)
+        return range;
+    gint64 end_ns =
+        range.until_ns == SWOOP_NO_TIME ? self->end_ns : MIN(range.until_ns, self->end_ns);
+    range.from_ns = MAX(range.from_ns, MAX(end_ns - query->last_ns, 0));
+    return range;
 }
 
 void swoop_session_extend(SwoopSession *self, gint64 end_ns)

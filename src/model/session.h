@@ -8,6 +8,7 @@
 #pragma once
 
 #include "elf/program.h"
+#include "model/figures.h"
 #include "model/keys.h"
 #include "model/settings.h"
 #include "model/sources.h"
@@ -31,6 +32,18 @@ void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark);
 void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span);
 void swoop_session_add_counter(SwoopSession *self, const SwoopCounter *counter);
 void swoop_session_add_warning(SwoopSession *self, const char *code, const char *message);
+
+/* In place of an earlier warning of the same code, for one that keeps count. */
+void swoop_session_set_warning(SwoopSession *self, const char *code, const char *message);
+
+/* See swoop_figures_add(). */
+gboolean swoop_session_add_figure(SwoopSession *self, const char *scope, const char *name,
+                                  guint64 value);
+
+/* For a source that brings names: they are copied, and replace any earlier ones. The session gets a
+ * new program, by swoop_program_new_with_symbols(); profiles keep the one that they were made with.
+ */
+void swoop_session_set_symbols(SwoopSession *self, const SwoopPlainSymbol *symbols, guint count);
 
 /* Says what the numbers in keys stand for. A later call replaces what an earlier one said. */
 void swoop_session_set_thread(SwoopSession *self, const SwoopThread *thread);

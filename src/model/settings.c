@@ -16,12 +16,29 @@ double swoop_settings_halted_share(const SwoopSettings *self)
     return self->halting_ns > 0 ? MIN((double)self->halted_ns / self->halting_ns, 1) : NAN;
 }
 
+static const char *title_of(const char *mode)
+{
+    static const char *const titles[][2] = {
+        {"swo", "SWO"},
+        {"poll", "Polling over SWD"},
+        {"stacks", "Call stacks"},
+        {"zephyr-perf", "Zephyr perf"},
+        {"overtos", "oveRTOS"},
+        {"liteos-perf", "LiteOS perf"},
+        {"nrf-profiler", "nRF Profiler"},
+        {"pc-list", "List of addresses"},
+        {"folded", "Folded stacks"},
+        {"gmon", "gmon.out"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(titles); i++)
+        if (g_str_equal(mode, titles[i][0]))
+            return titles[i][1];
+    return mode;
+}
+
 char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s)
 {
-    GString *line = g_string_new(g_str_equal(self->mode, "swo")      ? "SWO"
-                                 : g_str_equal(self->mode, "poll")   ? "Polling over SWD"
-                                 : g_str_equal(self->mode, "stacks") ? "Call stacks"
-                                                                     : self->mode);
+    GString *line = g_string_new(title_of(self->mode));
     if (self->interval_cycles > 0)
         g_string_append_printf(line, ", every %" G_GUINT64_FORMAT " cycles", self->interval_cycles);
     if (samples_per_s > 0)
@@ -31,7 +48,7 @@ char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s)
         g_string_append_printf(line, ", halted %s of the time",
                                swoop_format_share(swoop_settings_halted_share(self), 0).text);
 
-    g_autoptr(GString) rates = g_string_new(NULL);
+    g_autoptr(GString) rates = g_string_new(self->notes);
     add_rate(rates, "core ", self->clock_hz, "Hz");
     add_rate(rates, "trace clock ",
              self->trace_clock_hz != self->clock_hz ? self->trace_clock_hz : 0, "Hz");

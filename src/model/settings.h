@@ -4,9 +4,10 @@
 #include <glib.h>
 
 typedef struct {
-    char mode[16];    /* "swo", "poll" or "stacks" */
+    char mode[16];    /* "swo", "poll", "stacks", or the id of an input format */
     char source[160]; /* the probe, stream or file */
     char target[96];  /* the chip and its core */
+    char notes[256];  /* what an on-target profiler says of its sampling */
     guint64 interval_cycles;
     guint64 clock_hz;
     guint64 trace_clock_hz;

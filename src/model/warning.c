@@ -44,3 +44,13 @@ void swoop_warnings_add_all(GPtrArray *warnings, GPtrArray *more)
         swoop_warnings_add(warnings, warning->code, "%s", warning->message);
     }
 }
+
+static gboolean has_code(gconstpointer warning, gconstpointer code)
+{
+    return g_str_equal(((const SwoopWarning *)warning)->code, code);
+}
+
+gboolean swoop_warnings_find(GPtrArray *warnings, const char *code, guint *index)
+{
+    return g_ptr_array_find_with_equal_func(warnings, code, has_code, index);
+}

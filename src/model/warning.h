@@ -25,8 +25,10 @@
 #define SWOOP_WARNING_STACKS_CUT "stacks-cut"
 #define SWOOP_WARNING_STUCK "stuck"
 #define SWOOP_WARNING_LINK_FULL "link-full"
-#define SWOOP_WARNING_NO_THREADS "no-threads"
-#define SWOOP_WARNING_NO_EVENTS "no-events"
+#define SWOOP_WARNING_COARSE "coarse"
+#define SWOOP_WARNING_AMBIGUOUS "ambiguous"
+#define SWOOP_WARNING_WALL_CLOCK "wall-clock"
+#define SWOOP_WARNING_RATE "rate"
 
 typedef struct {
     char *code;
@@ -40,3 +42,6 @@ GPtrArray *swoop_warnings_new(void);
 void swoop_warnings_add(GPtrArray *warnings, const char *code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 void swoop_warnings_add_all(GPtrArray *warnings, GPtrArray *more);
+
+/* Whether there is one with this code, and where. `index` may be NULL. */
+gboolean swoop_warnings_find(GPtrArray *warnings, const char *code, guint *index);

@@ -29,6 +29,7 @@ SwoopSnapshot *swoop_snapshot_new(SwoopSession *session, const SwoopQuery *query
     self->profile = swoop_profile_new(session, query, &error);
     if (self->profile == NULL) {
         self->query.from_ns = self->query.until_ns = SWOOP_NO_TIME;
+        self->query.last_ns = 0;
         self->profile = swoop_profile_new(session, &self->query, NULL);
     }
     self->end_ns = self->profile->end_ns;

@@ -91,6 +91,8 @@ static char *function_tip(const SwoopTableEntry *entry)
 {
     if (entry->row.function == NULL)
         return g_strdup_printf("%s\nInlined into %s", entry->row.name, entry->owner->short_name);
+    if (!swoop_address_is_real(entry->owner->address))
+        return g_strdup(entry->row.name);
     return g_strdup_printf("%s\n0x%08" G_GINT64_MODIFIER "x, %s bytes", entry->row.name,
                            entry->owner->address, swoop_format_count(entry->owner->size).text);
 }

@@ -1,0 +1,169 @@
+/* A list of addresses in hex, one a line, each with an optional count. */
+#include <string.h>
+
+#include "formats/import.h"
+
+#define SEPARATORS " \t,;:\"'"
+#define MAX_HEADINGS 4
+#define SHORTEST_BARE_ADDRESS 3 /* pairs of digits are a hex dump */
+
+typedef struct {
+    guint64 address;
+    guint64 count;
+    gboolean counted;
+    guint digits;
+    gboolean looks_decimal;
+} Entry;
+
+typedef struct {
+    SwoopImport import;
+    guint64 entries;
+    Entry last;
+    gboolean uniform; /* all so far are written alike */
+} Reader;
+
+typedef struct {
+    guint good, bad, headings;
+} Votes;
+
+static gboolean end_field(const char **text)
+{
+    gsize length = strspn(*text, SEPARATORS);
+    *text += length;
+    return length > 0 || **text == '\0' || **text == '#';
+}
+
+static gboolean read_address(const char **text, Entry *entry)
+{
+    const char *start = *text;
+    entry->digits = swoop_read_hex(text, &entry->address);
+    gsize length = *text - start;
+    gboolean bare = length == entry->digits;
+    entry->looks_decimal =
+        (length == 9 || length == 10) && start[0] != '0' && strspn(start, "0123456789") == length;
+
+    /* "face" is a word. */
+    gboolean has_numeral = strcspn(start, "0123456789") < length;
+    return entry->digits > 0 && end_field(text) &&
+           (!bare || (length >= SHORTEST_BARE_ADDRESS && (has_numeral || length >= 8)));
+}
+
+static gboolean read_count(const char **text, Entry *entry)
+{
+    const char *start = *text;
+    guint digits = swoop_read_decimal(text, &entry->count);
+    entry->counted = TRUE;
+    return digits > 0 && (digits == 1 || start[0] != '0') && end_field(text);
+}
+
+static gboolean is_end(const char *text)
+{
+    return text[0] == '\0' || text[0] == '#';
+}
+
+/* `uniq -c` puts the count first. */
+static gboolean parse(const char *line, Entry *entry)
+{
+    line += strspn(line, "\"'");
+    const char *text = line;
+    *entry = (Entry){.count = 1};
+    if (read_address(&text, entry) && (is_end(text) || (read_count(&text, entry) && is_end(text))))
+        return TRUE;
+    text = line;
+    return read_count(&text, entry) && read_address(&text, entry) && is_end(text);
+}
+
+/* A title or a column's heading holds nothing like an address. */
+static gboolean is_heading(const char *text)
+{
+    for (const char *p = text; *p != '\0'; p++) {
+        gsize length = strspn(p, "0123456789abcdefABCDEFxX");
+        gboolean in_date = p[length] == '-' || (p > text && (p[-1] == '/' || p[-1] == '.'));
+        if (g_ascii_isdigit(*p) && (p == text || !g_ascii_isalnum(p[-1])) && length >= 4 &&
+            !in_date)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean is_filler(const SwoopLine *line)
+{
+    return line->text[strspn(line->text, SEPARATORS)] == '\0' || swoop_line_is_chatter(line);
+}
+
+static void vote(const SwoopLine *line, gpointer data)
+{
+    Votes *votes = data;
+    if (parse(line->text, &(Entry){0}))
+        votes->good++;
+    else if (!is_filler(line))
+        votes->bad +=
+            votes->good > 0 || !is_heading(line->text) || ++votes->headings > MAX_HEADINGS;
+}
+
+static gboolean list_recognise(const guint8 *head, gsize size)
+{
+    Votes votes = {0};
+    swoop_lines_scan(head, size, vote, &votes);
+    return votes.good > votes.bad;
+}
+
+static void on_line(const SwoopLine *line, gpointer data)
+{
+    Reader *self = data;
+    SwoopImport *import = &self->import;
+    Entry entry;
+    gboolean parsed = parse(line->text, &entry);
+    if (!parsed && (is_filler(line) || (self->entries == 0 && is_heading(line->text))))
+        return;
+    gboolean shorter =
+        self->uniform && (entry.digits < self->last.digits || entry.counted < self->last.counted);
+    if (!line->ended && self->entries > 0 && (!parsed || shorter)) {
+        swoop_import_complain(import, SWOOP_WARNING_TRUNCATED,
+                              "The list is cut short within line %" G_GUINT64_FORMAT
+                              ", which is left out.",
+                              line->number);
+    } else if (!parsed) {
+        swoop_import_complain(import, SWOOP_WARNING_DAMAGED,
+                              "Line %" G_GUINT64_FORMAT " (“%.40s”) is left out: it is not a hex "
+                              "address with an optional count.",
+                              line->number, line->text);
+    } else if (entry.looks_decimal) {
+        swoop_import_fail(import,
+                          "Line %" G_GUINT64_FORMAT " (“%.40s”) looks decimal. Write addresses in "
+                          "hex, and with 0x if they have 9 or 10 digits.",
+                          line->number, line->text);
+    } else {
+        self->uniform =
+            self->entries++ == 0 || (self->uniform && entry.digits == self->last.digits &&
+                                     entry.counted == self->last.counted);
+        self->last = entry;
+        swoop_import_add(import, &(SwoopKey){entry.address}, import->host_ns, entry.count);
+    }
+}
+
+static gpointer list_open(SwoopSession *session)
+{
+    Reader *self = g_new0(Reader, 1);
+    swoop_import_init(&self->import, session, &swoop_format_pc_list, on_line);
+    self->import.weighted = TRUE;
+    return self;
+}
+
+static gboolean list_finish(gpointer reader, GError **error)
+{
+    Reader *self = reader;
+    swoop_import_end_line(self);
+    return swoop_import_finish(&self->import, self->entries > 0, "It holds no addresses.", error);
+}
+
+const SwoopFormat swoop_format_pc_list = {
+    "pc-list",
+    list_recognise,
+    list_open,
+    swoop_import_push_text,
+    swoop_import_end_line,
+    list_finish,
+    swoop_import_close,
+    swoop_import_check,
+};
