@@ -80,13 +80,22 @@ static int last_name_first(gconstpointer a, gconstpointer b)
     return strcmp(*(char *const *)b, *(char *const *)a);
 }
 
+static GData *hidden_names;
+
+void swoop_history_hide(const char *path, gboolean hidden)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_datalist_set_data(&hidden_names, name, GINT_TO_POINTER(hidden));
+}
+
 char **swoop_history_unsaved(void)
 {
     g_autofree char *folder = unsaved_folder();
     g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
     GPtrArray *paths = g_ptr_array_new();
     for (const char *name; dir != NULL && (name = g_dir_read_name(dir)) != NULL;)
-        if (g_str_has_suffix(name, SWOOP_SESSION_SUFFIX) && !is_another_windows(name))
+        if (g_str_has_suffix(name, SWOOP_SESSION_SUFFIX) && !is_another_windows(name) &&
+            g_datalist_get_data(&hidden_names, name) == NULL)
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     g_ptr_array_sort(paths, last_name_first);
     g_ptr_array_add(paths, NULL);

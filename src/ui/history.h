@@ -12,4 +12,7 @@ gboolean swoop_history_is_unsaved(const char *path);
 
 /* Newest first, leaving out those that another window is using. */
 char **swoop_history_unsaved(void);
+
+/* Leaves a recording out of that list while it waits to be discarded. */
+void swoop_history_hide(const char *path, gboolean hidden);
 void swoop_history_discard(const char *path);

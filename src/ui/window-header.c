@@ -57,12 +57,11 @@ void swoop_window_update_header(SwoopWindow *self)
         gtk_button_set_label(GTK_BUTTON(self->elf), elf);
 
     update_record_button(self);
-    for (gsize i = 0; i < G_N_ELEMENTS(self->past_start); i++) {
-        gtk_widget_set_visible(
-            self->past_start[i],
-            !g_str_equal(gtk_stack_get_visible_child_name(self->pages), "start"));
-        gtk_widget_set_visible(self->with_profile[i], profile != NULL);
-    }
+    gboolean past_start = !g_str_equal(gtk_stack_get_visible_child_name(self->pages), "start");
+    gtk_widget_set_visible(self->record_tools, past_start);
+    gtk_widget_set_visible(self->live_tools, profile != NULL && swoop_history_is_unsaved(path));
+    gtk_widget_set_visible(self->choice_tools, past_start);
+    gtk_widget_set_visible(self->profile_tools, profile != NULL);
 }
 
 static GtkWidget *main_menu_new(void)
@@ -120,24 +119,23 @@ GtkWidget *swoop_window_header_new(SwoopWindow *self)
                  "max-width-chars", 20, NULL);
     gtk_widget_set_tooltip_text(self->elf, "Read these samples through another ELF");
 
-    self->past_start[0] = ROW(
+    self->record_tools = ROW(
         tool_new(GTK_TYPE_BUTTON, "go-previous-symbolic", "Start Page", "win.home"), self->record);
-    self->with_profile[0] =
-        ROW(tool_new(GTK_TYPE_TOGGLE_BUTTON, "media-playback-pause-symbolic", "Freeze the View",
-                     "win.freeze"),
-            tool_new(GTK_TYPE_BUTTON, "user-trash-symbolic", "Clear", "win.clear"),
-            swoop_rate_button_new(self->document, self->choices));
-    self->past_start[1] = ROW(self->elf, tool_new(GTK_TYPE_BUTTON, "emblem-system-symbolic",
-                                                  "Recording Options", "win.options"));
-    self->with_profile[1] =
+    self->live_tools = ROW(tool_new(GTK_TYPE_TOGGLE_BUTTON, "media-playback-pause-symbolic",
+                                    "Freeze the View", "win.freeze"),
+                           tool_new(GTK_TYPE_BUTTON, "user-trash-symbolic", "Clear", "win.clear"),
+                           swoop_rate_button_new(self->document, self->choices));
+    self->choice_tools = ROW(self->elf, tool_new(GTK_TYPE_BUTTON, "emblem-system-symbolic",
+                                                 "Recording Options", "win.options"));
+    self->profile_tools =
         ROW(tool_new(GTK_TYPE_BUTTON, "document-save-symbolic", "Save As…", "win.save-as"),
             panels_menu_new());
 
     AdwHeaderBar *header = g_object_new(ADW_TYPE_HEADER_BAR, "title-widget", self->title, NULL);
-    adw_header_bar_pack_start(header, self->past_start[0]);
-    adw_header_bar_pack_start(header, self->with_profile[0]);
-    adw_header_bar_pack_start(header, self->past_start[1]);
+    adw_header_bar_pack_start(header, self->record_tools);
+    adw_header_bar_pack_start(header, self->live_tools);
+    adw_header_bar_pack_start(header, self->choice_tools);
     adw_header_bar_pack_end(header, main_menu_new());
-    adw_header_bar_pack_end(header, self->with_profile[1]);
+    adw_header_bar_pack_end(header, self->profile_tools);
     return GTK_WIDGET(header);
 }

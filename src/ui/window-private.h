@@ -29,8 +29,10 @@ struct _SwoopWindow {
     AdwWindowTitle *title;
     GtkWidget *record;
     GtkWidget *elf;
-    GtkWidget *past_start[2];   /* the header's controls that the start page has itself */
-    GtkWidget *with_profile[2]; /* and those that need a profile */
+    GtkWidget *record_tools;
+    GtkWidget *live_tools;
+    GtkWidget *choice_tools;
+    GtkWidget *profile_tools;
 };
 
 typedef struct {

@@ -133,14 +133,16 @@ static gboolean can_clear(SwoopWindow *self)
 static void on_undo_clear(SwoopWindow *self, GObject *toast)
 {
     g_autofree char *path = g_object_steal_data(toast, "path");
-    if (path != NULL)
-        gtk_widget_activate_action(GTK_WIDGET(self), "win.open-path", "^ay", path);
+    if (path == NULL)
+        return;
+    swoop_history_hide(path, FALSE);
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.open-path", "^ay", path);
 }
 
 static void on_clear_stands(SwoopWindow *self, GObject *toast)
 {
     const char *path = g_object_get_data(toast, "path");
-    if (path != NULL && g_strcmp0(path, swoop_document_path(self->document)) != 0)
+    if (path != NULL && !self->closing && g_strcmp0(path, swoop_document_path(self->document)) != 0)
         swoop_history_discard(path);
 }
 
@@ -157,6 +159,7 @@ static void on_clear(SwoopWindow *self, GVariant *parameter)
     g_signal_connect_object(toast, "dismissed", G_CALLBACK(on_clear_stands), self,
                             G_CONNECT_SWAPPED);
     adw_toast_overlay_add_toast(self->toasts, toast);
+    swoop_history_hide(swoop_document_path(self->document), TRUE);
     if (!swoop_window_is_recording(self)) {
         gtk_widget_activate_action(GTK_WIDGET(self), "win.home", NULL);
         return;

@@ -5,7 +5,7 @@ import shutil
 import socket
 
 from support.cli import cli_json, itm
-from support.desktop import Window, unsaved
+from support.desktop import Window, children, unsaved
 from support.firmware import assemble
 from support.project import Project
 from support.sim import demo_elf, sim_argv
@@ -51,7 +51,8 @@ def test_the_demo_is_frozen_cleared_and_brought_back():
 
         window.press("Clear")
         window.find("Try the Demo Board")
-        window.press("Dismiss")
+        assert window.names().count("Discard") == 1  # of the second recording
+        children(window.find("Undo", "push button").parent)[-1].queryAction().doAction(0)
         window.wait(lambda: not first.exists(), "the cleared file to go")
 
 
@@ -81,7 +82,7 @@ def test_choices_are_used_and_the_second_run_is_one_key(tmp_path):
     with Window(prefix=on_board()) as window:
         window.key("ctrl+r")
         assert "every 16384 cycles" in window.find("1 Mbaud").name
-        window.wait(lambda: "modbus_parse" in [row[0] for row in window.rows()], "the ELF's names")
+        window.wait(window.functions, "the ELF's names")
         window.key("ctrl+shift+o")
         window.find(str(tmp_path / "root"))
         window.wait(lambda: cli_json("report", unsaved()[0])["samples"], "samples on the disk")

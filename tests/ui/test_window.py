@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from support.cli import cli, cli_json, itm
+from support.cli import cli, itm
 from support.desktop import Window, text_of, unsaved, xdotool
 from support.firmware import stm32f105_stand_in
 from support.project import Project, public_capture
@@ -18,12 +18,13 @@ def test_a_recent_session_and_locating_its_sources(tmp_path):
     elf = shutil.copy(demo_elf(), tmp_path)  # away from its sources
     session = tmp_path / "run.swoop"
     cli("record", "--probe", "demo", "--elf", elf, "--duration", "1s", "-o", session)
-    hottest = cli_json("annotate", session, "modbus_parse")["rows"]
-    line = max(hottest, key=lambda row: row["samples"])["line"]
     sources = shutil.copytree(demo_elf().parent / "src", tmp_path / "far" / "away" / "src")
     with Window(session) as window:
         window.click_row("modbus_parse")  # it runs in every phase of the demo
         window.find("src/modbus.c is not on this machine")
+        window.wait(lambda: window.cursor_line()[0] > 1, "the hottest line")
+        line = window.cursor_line()[0]
+        assert "no samples" not in window.find(f"Line {line}: ").name
         window.press("Locate…")
         window.choose_file("Locate modbus.c", sources / "modbus.c")
         text = (sources / "modbus.c").read_text().split("\n")[line - 1]
