@@ -59,10 +59,11 @@ static gboolean pass_on(Stretch *self, const SwoopSlice *slice, GError **error)
     if (!self->confirmed)
         return TRUE;
 
-    if (slice->saw_thread)
-        swoop_feed_thread(run->feed, &(SwoopThreadNews){SWOOP_THREAD_SEEN, slice->thread_pointer});
-    if (slice->verdict != SWOOP_SWO_GARBLED && slice->bytes->len > 0)
+    if (slice->verdict != SWOOP_SWO_GARBLED && slice->bytes->len > 0) {
+        for (guint i = 0; i < slice->sightings->len; i++)
+            swoop_feed_thread(run->feed, &g_array_index(slice->sightings, SwoopThreadNews, i));
         swoop_feed_bytes(run->feed, g_bytes_new(slice->bytes->data, slice->bytes->len));
+    }
     if (slice->overrun)
         swoop_feed_break(run->feed, SWOOP_MARK_OVERFLOW);
     else if (slice->verdict == SWOOP_SWO_GARBLED)

@@ -8,6 +8,7 @@
 #define CROWDED 0.85
 #define WINDOW_US G_USEC_PER_SEC
 #define ENTRIES_PER_OVERFLOW 100
+#define SAMPLES_PER_OVERFLOW 4
 #define SLEEP_WRAPPED (1U << 2)
 
 static SwoopTrafficKind kind_of(const SwoopPacket *packet)
@@ -36,6 +37,7 @@ void swoop_traffic_count(SwoopTraffic *self, const SwoopPacket *packet)
     SwoopTrafficKind kind = kind_of(packet);
     self->last = kind != SWOOP_N_TRAFFICS ? kind : self->last;
     self->bytes[self->last] += packet->size + 1;
+    self->samples += kind == SWOOP_TRAFFIC_SAMPLES;
     self->overflows += packet->kind == SWOOP_PACKET_OVERFLOW;
     self->entries += kind == SWOOP_TRAFFIC_EXCEPTIONS && packet->value == SWOOP_EXCEPTION_ENTERED;
 }
@@ -129,6 +131,16 @@ static gboolean relieve(SwoopSwoBudget *self, const SwoopTraceSetup *setup,
     double samples = traffic->bytes[SWOOP_TRAFFIC_SAMPLES] * per_byte;
     for (SwoopTrafficKind kind = SWOOP_TRAFFIC_SAMPLES + 1; kind < SWOOP_N_TRAFFICS; kind++)
         events += traffic->bytes[kind] * per_byte;
+
+    /* A flood drowns the samples while it lasts, however low the average is. Bursts of exceptions
+     * overflow too, but are over in a moment. */
+    SwoopTrafficKind worst = heaviest(self, traffic);
+    if (worst != SWOOP_TRAFFIC_EXCEPTIONS &&
+        traffic->bytes[worst] > traffic->bytes[SWOOP_TRAFFIC_SAMPLES] &&
+        traffic->overflows * SAMPLES_PER_OVERFLOW > traffic->samples) {
+        shed(self, setup, worst, traffic);
+        return TRUE;
+    }
     if (samples + events <= CROWDED)
         return FALSE;
 
@@ -138,7 +150,7 @@ static gboolean relieve(SwoopSwoBudget *self, const SwoopTraceSetup *setup,
         return FALSE;
     }
     if (!events_fit || setup->interval_cycles == SWOOP_LONGEST_INTERVAL) {
-        shed(self, setup, heaviest(self, traffic), traffic);
+        shed(self, setup, worst, traffic);
         return TRUE;
     }
     /* The samples get half of what is left, since what overflowed was not measured. */
@@ -162,6 +174,7 @@ gboolean swoop_swo_budget_review(SwoopSwoBudget *self, const SwoopTraceSetup *se
 
     for (SwoopTrafficKind kind = 0; kind < SWOOP_N_TRAFFICS; kind++)
         window->bytes[kind] += traffic->bytes[kind];
+    window->samples += traffic->samples;
     window->entries += traffic->entries;
     window->overflows += traffic->overflows;
     window->time_us += traffic->time_us;

@@ -24,7 +24,8 @@ typedef enum {
 
 typedef struct {
     guint64 bytes[SWOOP_N_TRAFFICS]; /* with their timestamps */
-    guint64 entries;                 /* into handlers */
+    guint64 samples;
+    guint64 entries; /* into handlers */
     guint64 overflows;
     SwoopTrafficKind last;
     gint64 time_us;

@@ -8,6 +8,7 @@
 #define DRAIN_POLLS 3
 #define MOST_DRAIN_POLLS 16
 #define BUSY_READ_BYTES 1024
+#define POLLS_AFTER_SIGHTING 2
 
 #define SHORTEST_SLICE_US 50000
 #define LONGEST_SLICE_US 400000
@@ -33,6 +34,11 @@ struct SwoopSwoLink {
     GByteArray *bytes;
     gint64 sliced_us;
     gboolean paused;
+
+    GArray *sightings;
+    SwoopThreadNews sighting; /* waiting for the bytes that were sent before it was read */
+    guint polls_awaited;
+    gboolean lossy; /* the last slice was */
 
     SwoopStream *stream;
     guint samples;
@@ -70,6 +76,7 @@ SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, GEr
     g_autoptr(SwoopSwoLink) self = g_new0(SwoopSwoLink, 1);
     self->board = board;
     self->bytes = g_byte_array_new();
+    self->sightings = g_array_new(FALSE, FALSE, sizeof(SwoopThreadNews));
     self->stream = swoop_stream_new(count_samples, self);
     guint count;
     const SwoopCode *code = swoop_program_code(board->program, &count);
@@ -95,6 +102,7 @@ void swoop_swo_link_free(SwoopSwoLink *self)
 {
     swoop_stream_free(self->stream);
     g_byte_array_unref(self->bytes);
+    g_array_unref(self->sightings);
     g_free(self);
 }
 
@@ -138,30 +146,43 @@ static gboolean check_flash(SwoopSwoLink *self, GError **error)
     return swoop_flash_check_step(board->flash, board->target, MAX((guint)words, 2), error);
 }
 
+static gboolean sight_thread(SwoopSwoLink *self, GError **error)
+{
+    guint32 id;
+    self->sighting = (SwoopThreadNews){SWOOP_THREAD_SEEN, .from = self->bytes->len};
+    if (!swoop_threads_read(self->board->threads, self->board->target, &id, &self->sighting.pointer,
+                            error))
+        return FALSE;
+    self->polls_awaited = id != 0 ? POLLS_AFTER_SIGHTING : 0;
+    return TRUE;
+}
+
+static void await_sighting(SwoopSwoLink *self, gboolean quiet)
+{
+    if (quiet && self->polls_awaited > 0 && --self->polls_awaited == 0) {
+        self->sighting.until = self->bytes->len;
+        g_array_append_val(self->sightings, self->sighting);
+    }
+}
+
 /* One short exchange between two polls. On a link that is never quiet, one of each kind in a slice
  * still gets the work done. */
-static gboolean use_pause(SwoopSwoLink *self, guint polls, gboolean quiet, SwoopSlice *slice,
-                          GError **error)
+static gboolean use_pause(SwoopSwoLink *self, guint polls, gboolean quiet, GError **error)
 {
     SwoopBoard *board = self->board;
     if (polls == 0)
         return swoop_trace_watch_counter(board->target, self->setup.clock_hz, &self->watch, error);
-    if (polls == 2 && self->setup.events.watch.size != 0) {
-        guint32 id;
-        gboolean done =
-            swoop_threads_read(board->threads, board->target, &id, &slice->thread_pointer, error);
-        slice->saw_thread = id != 0;
-        return done;
-    }
+    if ((polls == 2 || (self->lossy && polls % 2 == 0)) && self->polls_awaited == 0 &&
+        self->setup.events.watch.size != 0)
+        return sight_thread(self, error);
     if (polls % 2 == 1 && polls > 1 && (quiet || polls == 3) &&
         swoop_threads_has_work(board->threads))
         return swoop_threads_step(board->threads, board->target, error);
     return !(quiet || polls == 1) || check_flash(self, error);
 }
 
-static gboolean collect(SwoopSwoLink *self, SwoopSlice *slice, GError **error)
+static gboolean collect(SwoopSwoLink *self, gboolean *overrun, GError **error)
 {
-    gboolean *overrun = &slice->overrun;
     double period_us = 1e6 * self->setup.interval_cycles / self->setup.clock_hz;
     gint64 end_us = self->sliced_us + (gint64)CLAMP(SAMPLES_PER_SLICE * period_us,
                                                     SHORTEST_SLICE_US, LONGEST_SLICE_US);
@@ -169,9 +190,10 @@ static gboolean collect(SwoopSwoLink *self, SwoopSlice *slice, GError **error)
         guint arrived;
         if (!poll_trace(self, &arrived, overrun, error))
             return FALSE;
+        await_sighting(self, arrived < BUSY_READ_BYTES && !*overrun);
         if (*overrun || !swoop_board_is_wanted(self->board) || g_get_monotonic_time() >= end_us)
             return TRUE;
-        if (!use_pause(self, polls, arrived < BUSY_READ_BYTES, slice, error))
+        if (!use_pause(self, polls, arrived < BUSY_READ_BYTES, error))
             return FALSE;
     }
 }
@@ -235,9 +257,11 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
 {
     SwoopTarget *target = self->board->target;
     guint resets = target->resets;
-    *slice = (SwoopSlice){self->bytes, self->sliced_us};
+    *slice = (SwoopSlice){self->bytes, self->sliced_us, .sightings = self->sightings};
+    g_array_set_size(self->sightings, 0);
+    self->polls_awaited = 0;
     g_byte_array_set_size(self->bytes, 0);
-    if (!collect(self, slice, error))
+    if (!collect(self, &slice->overrun, error))
         return FALSE;
     self->sliced_us = g_get_monotonic_time();
     if ((!swoop_board_is_wanted(self->board) && !pause_and_drain(self, &slice->overrun, error)) ||
@@ -249,6 +273,8 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     slice->expected = (self->sliced_us - slice->began_us) * (self->setup.clock_hz / 1e6) /
                       self->setup.interval_cycles;
     slice->verdict = judge(self, slice);
+    self->lossy =
+        slice->overrun || slice->traffic.overflows > 0 || slice->verdict != SWOOP_SWO_GOOD;
     slice->trouble = find_trouble(self, slice->verdict);
     return TRUE;
 }

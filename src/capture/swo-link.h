@@ -27,9 +27,8 @@ typedef struct {
     gboolean overrun;  /* bytes after these may have been lost */
     guint samples;
     SwoopTraffic traffic;
-    gboolean saw_thread; /* the current-thread pointer was read meanwhile */
-    guint32 thread_pointer;
-    double expected;         /* how many the core should have sent meanwhile */
+    GArray *sightings; /* SwoopThreadNews: reads of the current-thread pointer; valid as long */
+    double expected;   /* how many the core should have sent meanwhile */
     SwoopSwoVerdict verdict; /* on these bytes: good, silent or garbled */
     SwoopSwoVerdict trouble; /* good, unless something has been wrong for too long to be chance */
 } SwoopSlice;

@@ -17,7 +17,7 @@ void swoop_thread_news_apply(const SwoopThreadNews *news, SwoopSession *session,
                                 news->known ? &news->pointer : NULL);
         break;
     case SWOOP_THREAD_SEEN:
-        swoop_swo_decoder_suggest_thread(decoder, news->pointer);
+        swoop_swo_decoder_suggest_thread(decoder, news->pointer, news->from, news->until);
         break;
     }
 }

@@ -9,7 +9,7 @@
 typedef enum {
     SWOOP_THREAD_DESCRIBED, /* `pointer` stands for this thread from now on */
     SWOOP_THREAD_WATCHED,   /* SWO reports the pointer, which starts as `pointer` if `known` */
-    SWOOP_THREAD_SEEN,      /* it was `pointer` at some moment within the next bytes */
+    SWOOP_THREAD_SEEN,      /* it was `pointer` between two offsets in the next bytes */
 } SwoopThreadNewsKind;
 
 typedef struct {
@@ -24,6 +24,9 @@ typedef struct {
     guint comparator;
     guint size; /* of the pointer; 0 when the watch has ended */
     gboolean known;
+
+    guint from;
+    guint until;
 } SwoopThreadNews;
 
 /* On the session's thread. `decoder` may be NULL until there has been a watch. */

@@ -55,6 +55,7 @@ typedef struct {
 struct SwoopCollector {
     SwoopSession *session;
     SwoopWatch watch;
+    Core *latest; /* to have had packets */
     Core *cores[SWOOP_MAX_CORES];
 };
 
@@ -225,12 +226,41 @@ void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count
                          gpointer collector)
 {
     SwoopCollector *self = collector;
-    Core *core = core_with_room(self, trace_id, count);
+    Core *core = self->latest = core_with_room(self, trace_id, count);
     core->ends_in_exception &= core->thread == self->watch.thread;
     follow_watch(self, core);
     for (const SwoopPacket *end = packets + count;
          (packets = add_samples(self, core, packets, end)) < end; packets++)
         add_other(self, core, packets);
+}
+
+/* What has been committed stays as it is. */
+void swoop_collector_learn_thread(SwoopCollector *self, guint32 pointer)
+{
+    Core *core = self->latest;
+    swoop_watch_set_pointer(&self->watch, pointer);
+    if (core == NULL || core->thread != 0)
+        return;
+    core->thread = self->watch.thread;
+
+    guint index = core->events->len;
+    while (index > 0 && !swoop_packet_is_loss(&event_at(core, index - 1)->packet) &&
+           event_at(core, index - 1)->packet.kind != SWOOP_PACKET_SWITCH)
+        index--;
+    gsize first = index > 0 ? event_at(core, index - 1)->before : 0;
+    SwoopKeys *keys = swoop_session_keys(self->session);
+    for (gsize i = first; i < core->count; i++) {
+        SwoopKey key = *swoop_keys_get(keys, core->keys[i]);
+        key.thread = core->thread;
+        core->keys[i] = swoop_keys_intern(keys, &key);
+    }
+
+    gboolean stamped = first < core->stamped_samples;
+    SwoopEvent event = {{.value = core->thread, .kind = SWOOP_PACKET_SWITCH},
+                        .ticks = stamped ? (guint64)core->times[first] : core->ticks,
+                        .before = first};
+    g_array_insert_val(core->events, index, event);
+    core->stamped_events += stamped || index < core->stamped_events;
 }
 
 /* These two time what has been stamped, and return when the stream has got to. */

@@ -1,7 +1,6 @@
 #include "swo/decoder.h"
 
 #include "swo/collector.h"
-#include "swo/survey.h"
 
 #define PIECE_BYTES (32 << 10) /* small enough that a piece's records stay in the cache */
 
@@ -10,22 +9,20 @@ typedef struct {
     gint64 host_ns;
 } Arrival;
 
-/* The probe may still hold bytes from before a read when it has passed on those of its slice. */
-#define PUSHES_AROUND_A_READ 2
-
 typedef struct {
     guint32 pointer;
-    guint64 upsets; /* the watch's, from before the read */
-    guint pushes_left;
-    guint64 due; /* the stream's length by which all around the read is decoded; 0 for none */
+    guint64 from; /* offsets in the stream */
+    guint64 until;
+    gboolean begun;
+    guint64 upsets; /* the watch's, from before `from` */
 } Suggestion;
 
 struct SwoopSwoDecoder {
-    Suggestion suggestion;
     SwoopStream *stream;
     SwoopCollector *collector;
     guint64 length;
     GArray *arrivals; /* of the bytes that may not have been decoded yet */
+    GQueue suggestions;
 };
 
 SwoopSwoDecoder *swoop_swo_decoder_new(SwoopSession *session)
@@ -47,6 +44,7 @@ void swoop_swo_decoder_free(SwoopSwoDecoder *self)
     swoop_stream_free(self->stream);
     swoop_collector_free(self->collector);
     g_array_unref(self->arrivals);
+    g_queue_clear_full(&self->suggestions, g_free);
     g_free(self);
 }
 
@@ -74,11 +72,11 @@ void swoop_swo_decoder_watch(SwoopSwoDecoder *self, guint comparator, guint size
         swoop_watch_set_pointer(watch, *pointer);
 }
 
-void swoop_swo_decoder_suggest_thread(SwoopSwoDecoder *self, guint32 pointer)
+void swoop_swo_decoder_suggest_thread(SwoopSwoDecoder *self, guint32 pointer, gsize from,
+                                      gsize until)
 {
-    const SwoopWatch *watch = swoop_collector_watch(self->collector);
-    if (watch->size != 0 && (self->suggestion.due == 0 || self->suggestion.upsets != watch->upsets))
-        self->suggestion = (Suggestion){pointer, watch->upsets, PUSHES_AROUND_A_READ, G_MAXUINT64};
+    Suggestion suggestion = {pointer, self->length + from, self->length + until};
+    g_queue_push_tail(&self->suggestions, g_memdup2(&suggestion, sizeof suggestion));
 }
 
 void swoop_swo_decoder_set_thread_id(SwoopSwoDecoder *self, guint32 pointer, guint32 id)
@@ -86,17 +84,38 @@ void swoop_swo_decoder_set_thread_id(SwoopSwoDecoder *self, guint32 pointer, gui
     swoop_watch_set_id(swoop_collector_watch(self->collector), pointer, id);
 }
 
-static void weigh_suggestion(SwoopSwoDecoder *self)
+/* Returns how many bytes may be pushed before a suggestion needs another look. */
+static gsize weigh_suggestions(SwoopSwoDecoder *self)
 {
-    Suggestion *suggestion = &self->suggestion;
-    SwoopWatch *watch = swoop_collector_watch(self->collector);
-    if (suggestion->pushes_left > 0 && --suggestion->pushes_left == 0)
-        suggestion->due = self->length + SWOOP_SURVEY_BYTES;
-    if (suggestion->due == 0 || self->length < suggestion->due)
-        return;
-    if (watch->thread == 0 && watch->upsets == suggestion->upsets)
-        swoop_watch_set_pointer(watch, suggestion->pointer);
-    suggestion->due = 0;
+    const SwoopWatch *watch = swoop_collector_watch(self->collector);
+    SwoopStreamHealth health = swoop_stream_health(self->stream);
+    for (Suggestion *next; (next = g_queue_peek_head(&self->suggestions)) != NULL;) {
+        guint64 due = (next->begun ? next->until : next->from) + SWOOP_ITM_LOOKAHEAD - 1;
+        if (health.bytes < due)
+            return due - health.bytes;
+        if (!next->begun) {
+            /* If decoding is already past its start, what happened there is not known. */
+            next->upsets = health.bytes == due ? watch->upsets : G_MAXUINT64;
+            next->begun = TRUE;
+            continue;
+        }
+        if (health.settled_bytes < next->until)
+            return SWOOP_ITM_LOOKAHEAD;
+        if (watch->size != 0 && watch->thread == 0 && watch->upsets == next->upsets)
+            swoop_collector_learn_thread(self->collector, next->pointer);
+        g_free(g_queue_pop_head(&self->suggestions));
+    }
+    return G_MAXSIZE;
+}
+
+static void push_live(SwoopSwoDecoder *self, const guint8 *bytes, gsize length)
+{
+    for (gsize at = 0, most = weigh_suggestions(self); at < length;
+         most = weigh_suggestions(self)) {
+        gsize size = MIN(length - at, most);
+        swoop_stream_push(self->stream, bytes + at, size);
+        at += size;
+    }
 }
 
 void swoop_swo_decoder_push(SwoopSwoDecoder *self, const guint8 *bytes, gsize length,
@@ -105,9 +124,8 @@ void swoop_swo_decoder_push(SwoopSwoDecoder *self, const guint8 *bytes, gsize le
     self->length += length;
     if (host_ns != SWOOP_NO_TIME) {
         g_array_append_val(self->arrivals, ((Arrival){self->length, host_ns}));
-        swoop_stream_push(self->stream, bytes, length);
+        push_live(self, bytes, length);
         swoop_collector_commit(self->collector, arrival_of(self, SWOOP_ITM_LOOKAHEAD), FALSE);
-        weigh_suggestion(self);
         return;
     }
     for (gsize at = 0; at < length; at += PIECE_BYTES) {
@@ -119,6 +137,7 @@ void swoop_swo_decoder_push(SwoopSwoDecoder *self, const guint8 *bytes, gsize le
 void swoop_swo_decoder_finish(SwoopSwoDecoder *self)
 {
     swoop_stream_finish(self->stream);
+    g_queue_clear_full(&self->suggestions, g_free);
     swoop_collector_commit(self->collector, arrival_of(self, 0), TRUE);
 }
 

@@ -25,9 +25,11 @@ void swoop_swo_decoder_finish(SwoopSwoDecoder *self);
 void swoop_swo_decoder_watch(SwoopSwoDecoder *self, guint comparator, guint size,
                              const guint32 *pointer);
 
-/* Gives a value that the pointer had at some moment within the bytes that are pushed next. If the
- * thread is unknown, it is taken once the stream has shown that nothing changed around then. */
-void swoop_swo_decoder_suggest_thread(SwoopSwoDecoder *self, guint32 pointer);
+/* Gives a value that the pointer had at some moment between two offsets in the bytes that are
+ * pushed next. If the thread is unknown there, and the stream shows no write or loss between them,
+ * it is learnt from this. The ranges must rise and not overlap. */
+void swoop_swo_decoder_suggest_thread(SwoopSwoDecoder *self, guint32 pointer, gsize from,
+                                      gsize until);
 
 /* Says which thread a pointer stands for from now on; see swoop_first_thread_id(). */
 void swoop_swo_decoder_set_thread_id(SwoopSwoDecoder *self, guint32 pointer, guint32 id);

@@ -271,7 +271,9 @@ void swoop_stream_finish(SwoopStream *self)
 
 SwoopStreamHealth swoop_stream_health(const SwoopStream *self)
 {
-    return (SwoopStreamHealth){.bytes = self->position + self->held->len,
+    guint64 in_lanes = self->framed ? MIN(self->position, 2 * SWOOP_SURVEY_BYTES) : 0;
+    return (SwoopStreamHealth){.settled_bytes = self->position - in_lanes,
+                               .bytes = self->position + self->held->len,
                                .good_bytes = self->bare->good_bytes + self->sound_frame_bytes,
                                .framed = self->frames > 0};
 }

@@ -14,7 +14,8 @@ typedef struct SwoopStream SwoopStream;
 
 typedef struct {
     guint64 bytes;
-    guint64 good_bytes; /* in packets, or in the sound frames around them */
+    guint64 good_bytes;    /* in packets, or in the sound frames around them */
+    guint64 settled_bytes; /* every packet that starts within these has been handed on */
     gboolean framed;
 } SwoopStreamHealth;
 

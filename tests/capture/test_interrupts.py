@@ -1,7 +1,12 @@
 """Exception trace, console text and counters, against the simulator's truth."""
 
+import os
+from pathlib import Path
+
 import pytest
 from recording import build, query, record
+from support.cli import cli
+from support.firmware import stm32f105_stand_in
 
 NUMBERS = {"on_tick": "15", "on_nested": "16", "on_chained": "17", "on_rare": "18"}
 TEXT = 5
@@ -37,7 +42,7 @@ def test_counts_and_durations_are_exact(tmp_path, session):
     run = record("--probe stlink-v3", f"--exceptions --clock 16M -o {session}", duration="2s",
                  firmware=build(tmp_path, "handlers", "PRINTS"))
     found = runs(session, 16e6)
-    assert run.codes == set() and run.report["baud"] == 8e6
+    assert run.codes == set() and run.report["settings"]["baud"] == 8e6
     assert found.keys() == NUMBERS.keys()
     assert all(elapsed > own for elapsed, own in filter(None, found["on_tick"]))
     assert all(elapsed == own for elapsed, own in filter(None, found["on_chained"]))
@@ -72,7 +77,7 @@ def test_bursts_that_overflow_are_counted_as_far_as_is_certain(tmp_path, session
 def test_samples_make_room_for_interrupts(tmp_path, session):
     run = record("", f"--exceptions --rate 20k -o {session}", duration="400ms",
                  firmware=build(tmp_path, "handlers", "TICK_CYCLES=9973"))
-    assert run.report["interval_cycles"] >= 2048 and "on_tick" in runs(session, 16e6)
+    assert run.report["settings"]["interval_cycles"] >= 2048 and "on_tick" in runs(session, 16e6)
 
 
 def test_interrupts_that_cannot_fit_are_left_out(tmp_path, session):
@@ -105,3 +110,15 @@ def test_counters_are_shares_of_the_cycles(session):
         for name, field in [("Sleep", "sleep"), ("Load and store", "lsu"), ("CPI", "cpi")]:
             share = run.truth["counters"][field] / run.truth["traced"]["cycles"]
             assert means.get(name, 0) == pytest.approx(share, abs=0.05), name
+
+
+@pytest.mark.parametrize("name", ["stm32f105.tpiu", "stm32f105.itm"])
+def test_a_real_capture_with_entries_and_no_exits(tmp_path, name):
+    if "SWOOP_CAPTURES" not in os.environ:
+        pytest.skip("SWOOP_CAPTURES is not set")
+    session = tmp_path / "capture.swoop"
+    cli("report", Path(os.environ["SWOOP_CAPTURES"]) / name, "--elf", stm32f105_stand_in(tmp_path),
+        "--clock", "8M", "--interval", "1024", "-o", session)
+    assert runs(session, 8e6) == {"TIM2_IRQ": [None] * 8}
+    assert query(session, f"SELECT count, text FROM marks WHERE kind = {TEXT}") == [
+        (0, "OnOff" * 4)]

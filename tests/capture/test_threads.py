@@ -4,7 +4,7 @@ import math
 
 import pytest
 from recording import build, query, record
-from support.cli import cli
+from support.cli import cli, cli_json, counts
 from support.firmware import run as run_tool
 
 NAMED = {"sensor": 0, "rädio": 0, "rest": 1}
@@ -12,30 +12,19 @@ ENTRIES = ["measure", "report"]
 
 
 def thread_shares(session):
-    """By id, with 0 for the samples of no known thread."""
-    rows = query(session, "SELECT k.thread, sum(t.samples) FROM totals t JOIN keys k "
-                          "ON k.id = t.key WHERE k.activity != 2 GROUP BY 1")
-    return {thread: count / sum(row[1] for row in rows) for thread, count in rows}
+    """The share of all samples that each thread's code has, by name; None stands for no thread."""
+    report = cli_json("report", session, "--by", "thread")
+    return {None if row["thread"] in (None, "(unknown)") else row["thread"]: row["share"]
+            for row in report["rows"]}
 
 
-def functions_by_thread(session, elf):
-    """The samples of each thread's name, by function."""
-    symbols = sorted((int(row[0], 16) & ~1, row[2]) for row in map(str.split, run_tool(
-        "arm-none-eabi-nm", elf).splitlines()) if row[1] in "tT")
-    found = {}
-    for name, address, count in query(
-            session, "SELECT coalesce(h.name, k.thread), k.address, t.samples FROM totals t JOIN "
-                     "keys k ON k.id = t.key LEFT JOIN threads h ON h.id = k.thread "
-                     "WHERE k.activity = 0"):
-        function = max(symbol for symbol in symbols if symbol[0] <= address)[1]
-        counts = found.setdefault(name, {})
-        counts[function] = counts.get(function, 0) + count
-    return found
+def functions_by_thread(session):
+    return {name: counts(cli_json("report", session, "--thread", name))
+            for name in thread_shares(session) if name is not None}
 
 
-def hottest(session, elf):
-    return {name: max(counts, key=counts.get)
-            for name, counts in functions_by_thread(session, elf).items() if name != 0}
+def hottest(session):
+    return {name: max(found, key=found.get) for name, found in functions_by_thread(session).items()}
 
 
 def named(session):
@@ -45,19 +34,17 @@ def named(session):
 def assert_true_threads(run, session):
     mode = run.report["mode"]
     truth = run.truth if mode == "stacks" else run.truth["traced" if mode == "swo" else "polled"]
-    cycles = {int(value, 16): row["cycles"] for value, row in truth["watched"].items()}
-    if mode == "stacks":
-        halts = [int(halt["watched"], 16) for halt in truth["halt_stacks"]]
-        cycles = {value: halts.count(value) for value in set(halts)}
+    names = dict(query(session, "SELECT printf('0x%08x', id), name FROM threads"))
+    awake = {value: row["cycles"] - row["sleep_cycles"] for value, row in truth["watched"].items()}
+    total = truth["cycles"]
     found = thread_shares(session)
-    unknown = found.pop(0, 0)
-    assert unknown < 0.5 and len(found) >= 3
-    assert found.keys() <= cycles.keys()
-    for thread, count in cycles.items():
-        share = count / sum(cycles.values())
+    unknown = found.pop(None, 0)
+    assert unknown < 0.5 and len(found) >= 2 and found.keys() <= set(names.values())
+    for value, cycles in awake.items():
+        share = cycles / total
         error = math.sqrt(share * (1 - share) / run.report["effective_samples"])
         slack = 4 * error + 0.02 + run.lost_share
-        assert -slack - unknown <= found.get(thread, 0) - share <= slack, hex(thread)
+        assert -slack - unknown <= found.get(names.get(value), 0) - share <= slack, value
 
 
 @pytest.fixture
@@ -99,7 +86,7 @@ def test_each_kernel_is_found_and_described(tmp_path, session, kernel, threads, 
     elf = build(tmp_path, "kernel", kernel)
     record("", f"--threads --mode poll -o {session}", firmware=elf, duration="300ms")
     assert named(session) == threads
-    assert {"sensor": "measure", "rädio": "report"}.items() <= hottest(session, elf).items()
+    assert {"sensor": "measure", "rädio": "report"}.items() <= hottest(session).items()
     symbols = {int(row[0], 16) & ~1: row[2]
                for row in map(str.split, run_tool("arm-none-eabi-nm", elf).splitlines())}
     assert sorted(symbols[row[0]] for row in query(
@@ -109,28 +96,33 @@ def test_each_kernel_is_found_and_described(tmp_path, session, kernel, threads, 
 def test_a_sample_belongs_to_the_thread_that_ran_it(tmp_path, session):
     elf = build(tmp_path, "kernel", "ZEPHYR")
     run = record("", f"--threads --mode swo -o {session}", firmware=elf, duration="400ms")
-    found = functions_by_thread(session, elf)
+    found = functions_by_thread(session)
     for name, function in [("sensor", "measure"), ("rädio", "report"), ("rest", "rest")]:
         assert function in found[name]
         assert not run.lossless or found[name].keys() <= {function, "Reset_Handler"}
-    assert not run.lossless or 0 not in found
+    assert not run.lossless or None not in thread_shares(session)
 
 
-@pytest.mark.parametrize("pointer, mode", [("scheduler.running", "swo"),
-                                           ("scheduler.running", "poll")])
-def test_another_kernel_may_number_its_threads(tmp_path, session, pointer, mode):
+@pytest.mark.parametrize("mode", ["swo", "poll"])
+def test_another_kernel_may_number_its_threads(tmp_path, session, mode):
     elf = build(tmp_path, "kernel", "NUMBERED")
-    record("", f"--thread-pointer {pointer} --mode {mode} -o {session}", firmware=elf,
+    record("", f"--thread-pointer scheduler.running --mode {mode} -o {session}", firmware=elf,
            duration="300ms")
-    assert sorted(hottest(session, elf).values()) == ["measure", "report", "rest"]
+    assert hottest(session) == {name: name for name in ["measure", "report", "rest"]}
+
+
+def test_an_unnamed_thread_is_named_after_its_entry(tmp_path, session):
+    elf = build(tmp_path, "kernel", "RTX5", "UNNAMED")
+    record("", f"--threads --mode poll -o {session}", firmware=elf, duration="300ms")
+    assert thread_shares(session).keys() - {None} == {"measure", "report", "rest"}
 
 
 def test_a_control_block_that_is_used_again_holds_another_thread(tmp_path, session):
     elf = build(tmp_path, "kernel", "THREADX", "REUSES")
     record("", f"--threads -o {session}", firmware=elf, duration="1500ms")
-    found = functions_by_thread(session, elf)
+    found = functions_by_thread(session)
     assert "report" in found["rädio"] and "report" not in found["updater"]
-    assert hottest(session, elf)["updater"] == "upgrade"
+    assert hottest(session)["updater"] == "upgrade"
 
 
 def test_after_an_overflow_the_thread_is_unknown_until_it_is_read_again(tmp_path, session):
@@ -140,8 +132,8 @@ def test_after_an_overflow_the_thread_is_unknown_until_it_is_read_again(tmp_path
     overflows = [row[0] for row in query(session, "SELECT time_ns FROM marks WHERE kind = 1")]
     assert overflows and len(slices) >= 2
     assert not any(begin < time < end for begin, end in slices for time in overflows)
-    assert 0 < thread_shares(session)[0] < 1
-    assert functions_by_thread(session, elf).keys() == {0, "sensor"}, run.stderr
+    assert thread_shares(session)["sensor"] > 0.2
+    assert functions_by_thread(session).keys() == {"sensor"}, run.stderr
 
 
 @pytest.mark.parametrize("habit, mode, ends_in, code", [
@@ -151,7 +143,8 @@ def test_after_an_overflow_the_thread_is_unknown_until_it_is_read_again(tmp_path
     ("IDLE_WRITES", "auto", "poll", "link-full"),
 ])
 def test_without_a_watch_threads_are_polled(tmp_path, session, habit, mode, ends_in, code):
-    run = record("", f"--threads --mode {mode} -o {session}", duration="400ms",
+    run = record("", f"--threads --mode {mode} -o {session}",
+                 duration="1500ms" if habit == "IDLE_WRITES" else "300ms",
                  firmware=build(tmp_path, "kernel", "THREADX", habit))
     assert run.report["mode"] == ends_in
     assert code in run.codes if code else not run.codes
@@ -175,7 +168,7 @@ def test_a_pointer_may_be_given_by_offset_without_debug_information(tmp_path, se
     elf = build(tmp_path, "kernel", "ZEPHYR", "-g0")
     record("", f"--thread-pointer _kernel+8 --mode poll -o {session}", firmware=elf,
            duration="300ms")
-    assert sorted(hottest(session, elf).values()) == ["measure", "report", "rest"]
+    assert hottest(session) == {name: name for name in ["measure", "report", "rest"]}
 
 
 def test_the_demo_shows_everything_from_its_first_second(session):

@@ -88,7 +88,8 @@ void Reset_Handler(void)
     NVIC_ISER = 7;
     SYST_RVR = TICK_CYCLES - 1;
     SYST_CSR = 7;
-    for (uint32_t due = RARE_TICKS / 2;; __asm__ volatile("wfi")) {
+    for (uint32_t due = RARE_TICKS / 2;;) {
+        __asm__ volatile("wfi");
         spin(500);
         if (ticks < due)
             continue;
