@@ -9,6 +9,8 @@
 
 /* Text has at most one odd byte in so many; random data has more than one in two. */
 #define BYTES_PER_ODD_BYTE 8
+#define REMEMBERED_BYTES 4096
+#define SURELY_TEXT_BYTES 16
 
 typedef struct {
     GString *line;
@@ -78,12 +80,15 @@ static void end_line(SwoopItmText *self, Port *port, gboolean by_line_feed)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     guint odd = strip(port->line, text), size = port->line->len + by_line_feed;
-    if (size > 1 || odd > 0) {
-        port->bytes = port->bytes * 3 / 4 + size * BYTES_PER_ODD_BYTE;
-        port->odd_bytes = port->odd_bytes * 3 / 4 + odd * BYTES_PER_ODD_BYTE;
+    port->bytes += size;
+    port->odd_bytes += odd;
+    if (port->bytes > REMEMBERED_BYTES) {
+        port->bytes /= 2;
+        port->odd_bytes /= 2;
     }
     gboolean is_text =
-        odd * BYTES_PER_ODD_BYTE <= size && port->odd_bytes * BYTES_PER_ODD_BYTE <= port->bytes;
+        (odd == 0 && size >= SURELY_TEXT_BYTES) ||
+        (odd * BYTES_PER_ODD_BYTE <= size && port->odd_bytes * BYTES_PER_ODD_BYTE <= port->bytes);
 
     /* Noise, or a number, now and then looks like a few letters or a line feed. */
     gboolean is_scrap = text->len == 0 || (!by_line_feed && (port->damaged || text->len < 2));

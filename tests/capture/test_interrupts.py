@@ -117,7 +117,7 @@ def test_a_real_capture_with_entries_and_no_exits(tmp_path, name):
     if "SWOOP_CAPTURES" not in os.environ:
         pytest.skip("SWOOP_CAPTURES is not set")
     session = tmp_path / "capture.swoop"
-    cli("report", Path(os.environ["SWOOP_CAPTURES"]) / name, "--elf", stm32f105_stand_in(tmp_path),
+    cli("import", Path(os.environ["SWOOP_CAPTURES"]) / name, "--elf", stm32f105_stand_in(tmp_path),
         "--clock", "8M", "--interval", "1024", "-o", session)
     assert runs(session, 8e6) == {"TIM2_IRQ": [None] * 8}
     assert query(session, f"SELECT count, text FROM marks WHERE kind = {TEXT}") == [
