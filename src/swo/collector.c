@@ -130,23 +130,33 @@ static Slot *slot_in_context(Core *core, guint32 pc, guint64 context)
     return &found->slot;
 }
 
-/* Returns the first packet that is no sample. */
-static const SwoopPacket *add_samples(SwoopCollector *self, Core *core, const SwoopPacket *packet,
-                                      const SwoopPacket *end)
+static inline guint32 pc_of(const SwoopPacket *sample)
 {
     static const guint32 stand_ins[] = {[SWOOP_PACKET_PC] = 0,
                                         [SWOOP_PACKET_SLEEP] = PC_SLEEP,
                                         [SWOOP_PACKET_PROHIBITED] = PC_UNAVAILABLE};
+    return sample->value | stand_ins[sample->kind];
+}
+
+static inline guint32 key_in(SwoopCollector *self, const Core *core, Slot *slot, guint32 pc)
+{
+    if (G_UNLIKELY(slot->pc != pc || slot->key_plus_one == 0))
+        *slot = intern(self, core, pc);
+    return slot->key_plus_one - 1;
+}
+
+/* Returns the first packet that is no sample. Plain samples have the first loop to themselves. */
+static const SwoopPacket *add_samples(SwoopCollector *self, Core *core, const SwoopPacket *packet,
+                                      const SwoopPacket *end)
+{
     const guint64 context = (guint64)core->exception << 32 | core->thread;
+    Slot *const cache = core->cache;
     guint32 *out = core->keys + core->count;
-    for (; packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++) {
-        guint32 pc = packet->value | stand_ins[packet->kind];
-        Slot *slot = G_LIKELY(context == 0) ? &core->cache[pc / 2 % CACHE_SLOTS]
-                                            : slot_in_context(core, pc, context);
-        if (G_UNLIKELY(slot->pc != pc || slot->key_plus_one == 0))
-            *slot = intern(self, core, pc);
-        *out++ = slot->key_plus_one - 1;
-    }
+    if (context == 0)
+        for (; packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++)
+            *out++ = key_in(self, core, &cache[pc_of(packet) / 2 % CACHE_SLOTS], pc_of(packet));
+    for (; packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++)
+        *out++ = key_in(self, core, slot_in_context(core, pc_of(packet), context), pc_of(packet));
     core->count = out - core->keys;
     return packet;
 }

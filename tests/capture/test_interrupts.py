@@ -121,4 +121,4 @@ def test_a_real_capture_with_entries_and_no_exits(tmp_path, name):
         "--clock", "8M", "--interval", "1024", "-o", session)
     assert runs(session, 8e6) == {"TIM2_IRQ": [None] * 8}
     assert query(session, f"SELECT count, text FROM marks WHERE kind = {TEXT}") == [
-        (0, "OnOff" * 4)]
+        (0, "OnOff" * 5)]
