@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "formats/fields.h"
+#include "model/text.h"
 
 static const char *const names[] = {
     "count",  "timed", "rate_hz",       "total_s",     "min_s",
@@ -61,4 +62,22 @@ char *swoop_events_csv(const SwoopEvents *events, guint limit)
         swoop_csv_end_row(out);
     }
     return g_string_free(out, FALSE);
+}
+
+static void add_argument(JsonObject *object, const char *name, JsonNode *value, gpointer out)
+{
+    g_autofree char *text = json_to_string(value, FALSE);
+    g_string_append_printf(out, "%s%s = %s", ((GString *)out)->len > 0 ? ", " : "", name, text);
+}
+
+char *swoop_span_arguments_text(const SwoopSpan *span)
+{
+    const char *json = span->arguments != NULL ? span->arguments : "";
+    g_autoptr(JsonNode) root = swoop_json_is_shallow(json) ? json_from_string(json, NULL) : NULL;
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (root != NULL && JSON_NODE_HOLDS_OBJECT(root))
+        json_object_foreach_member(json_node_get_object(root), add_argument, out);
+    else
+        g_string_append(out, json);
+    return swoop_clean_text(out->str, -1, FALSE);
 }

@@ -7,6 +7,7 @@
 #include "model/warning.h"
 
 #define SCHEMA 1
+#define MAX_JSON_DEPTH 64
 
 char *swoop_address_text(guint64 address)
 {
@@ -79,6 +80,22 @@ char *swoop_json_end(JsonBuilder *builder)
     g_autoptr(JsonNode) root = json_builder_get_root(builder);
     g_autofree char *text = json_to_string(root, TRUE);
     return g_strconcat(text, "\n", NULL);
+}
+
+gboolean swoop_json_is_shallow(const char *text)
+{
+    int depth = 0;
+    for (gboolean quoted = FALSE; *text != '\0' && depth <= MAX_JSON_DEPTH; text++) {
+        if (quoted && *text == '\\' && text[1] != '\0')
+            text++;
+        else if (*text == '"')
+            quoted = !quoted;
+        else if (!quoted && strchr("'/#", *text) != NULL)
+            return FALSE; /* json-glib takes these for strings and comments; JSON has neither */
+        else if (!quoted)
+            depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}');
+    }
+    return depth <= MAX_JSON_DEPTH;
 }
 
 void swoop_csv_text(GString *out, const char *text)

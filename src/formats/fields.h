@@ -20,6 +20,9 @@ void swoop_json_quote(GString *out, const char *text);
 JsonBuilder *swoop_json_begin(void);
 char *swoop_json_end(JsonBuilder *builder);
 
+/* json-glib's parser recurses without a limit, so text from outside must pass this first. */
+gboolean swoop_json_is_shallow(const char *text);
+
 /* Appends a field and the comma after it. Text never becomes a spreadsheet's formula. */
 void swoop_csv_text(GString *out, const char *text);
 void swoop_csv_number(GString *out, double number);

@@ -163,6 +163,7 @@ SwoopSnapshot *swoop_orders_serve(SwoopOrders *self, SwoopSession *session,
     SwoopSnapshot *snapshot = earlier != NULL ? swoop_snapshot_new_like(earlier)
                                               : swoop_snapshot_new(session, &wishes.query);
     snapshot->growing = change == SWOOP_SESSION_GROWING;
+    snapshot->frozen = frozen;
     if (frozen) {
         snapshot->end_ns = self->last->end_ns;
         pin(&snapshot->query, snapshot->end_ns);

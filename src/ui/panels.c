@@ -3,7 +3,12 @@
 #include <string.h>
 
 #include "model/text.h"
+#include "ui/callers-panel.h"
+#include "ui/console-panel.h"
+#include "ui/events-panel.h"
+#include "ui/flame-panel.h"
 #include "ui/profiler.h"
+#include "ui/timeline-panel.h"
 #include "ui/widgets.h"
 
 static GtkWidget *no_source_new(SwoopDocument *document)
@@ -18,6 +23,16 @@ const SwoopPanel swoop_panels[] = {
      TRUE, "<Alt>1"},
     {SWOOP_SOURCE_TAB, "Source", "swoop-source-symbolic", no_source_new, SWOOP_HOME_RIGHT, FALSE,
      "<Alt>3"},
+    {"flame", "Flame Graph", "swoop-flame-symbolic", swoop_flame_panel_new, SWOOP_HOME_RIGHT, TRUE,
+     "<Alt>5"},
+    {"callers", "Callers", "swoop-callers-symbolic", swoop_callers_panel_new, SWOOP_HOME_RIGHT,
+     TRUE, "<Alt>6"},
+    {"timeline", "Timeline", "swoop-timeline-symbolic", swoop_timeline_panel_new, SWOOP_HOME_BOTTOM,
+     TRUE, "<Alt>7"},
+    {"events", "Events", "swoop-events-symbolic", swoop_events_panel_new, SWOOP_HOME_BOTTOM, TRUE,
+     "<Alt>8"},
+    {"console", "Console", "swoop-console-symbolic", swoop_console_panel_new, SWOOP_HOME_BOTTOM,
+     TRUE, "<Alt>9"},
     {NULL},
 };
 

@@ -40,6 +40,21 @@ static const Shortcut shortcuts[] = {
     {"Previous tab", "<Control>Page_Up", "tiles.step-tab(-1)"},
     {"Maximize the tile", "<Control>m", "tiles.maximize"},
     {"Close the tab", "<Control>w", "tiles.close-tab"},
+
+    {"Timeline"},
+    {"Zoom in or out", "plus minus"},
+    {"Pan", "Left Right"},
+    {"Show all", "Home"},
+    {"Follow the recording", "End"},
+    {"Select what is shown", "Return"},
+    {"Zoom to the selection", "z"},
+    {"Select nothing", "Escape"},
+
+    {"Flame Graph"},
+    {"Move", "Left Right Up Down"},
+    {"Zoom in", "space"},
+    {"Show all", "Escape"},
+    {"Open the source", "Return"},
 };
 
 static const Shortcut *const shortcuts_end = shortcuts + G_N_ELEMENTS(shortcuts);

@@ -10,6 +10,7 @@ typedef struct {
     SwoopQuery query; /* the document's; while the view is frozen, it ends where that began */
     gint64 end_ns;    /* of the session, or of what a frozen view shows; or SWOOP_NO_TIME */
     gboolean growing; /* later snapshots will hold more */
+    gboolean frozen;
     SwoopProfile *profile;
     GArray *functions;   /* SwoopRow */
     gboolean has_lines;  /* the first of a session comes sooner by going without */

@@ -1,5 +1,6 @@
 #include "ui/window-private.h"
 
+#include "ui/filter-bar.h"
 #include "ui/panels.h"
 #include "ui/preferences.h"
 #include "ui/shortcuts.h"
@@ -188,9 +189,10 @@ static GtkWidget *pages_new(SwoopWindow *self)
     gtk_stack_add_named(
         self->pages,
         g_object_new(ADW_TYPE_CLAMP, "child", self->failure, "maximum-size", 720, NULL), "failure");
-    gtk_stack_add_named(
-        self->pages, swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->banners, self->tiles, NULL),
-        "profiler");
+    gtk_stack_add_named(self->pages,
+                        swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->banners,
+                                      swoop_filter_bar_new(self->document), self->tiles, NULL),
+                        "profiler");
     self->toasts = g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", self->pages, NULL);
     return GTK_WIDGET(self->toasts);
 }

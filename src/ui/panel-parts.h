@@ -1,0 +1,17 @@
+/* What a panel is put together from when it needs no widget type of its own. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+/* A stack of the pages "content" and, unless NULL, "empty", which keeps the panel's state and frees
+ * it. */
+GtkStack *swoop_pages_new(GtkWidget *content, GtkWidget *empty, gpointer state,
+                          GDestroyNotify free_state);
+gpointer swoop_state_of(gpointer pages);
+
+GtkLabel *swoop_status_line_new(void);
+
+/* Adds an event controller to `widget`. Pairs of a signal and its handler follow, ending in NULL;
+ * each handler gets `data` first. Returns the controller. */
+gpointer swoop_control(gpointer widget, gpointer controller, gpointer data,
+                       ...) G_GNUC_NULL_TERMINATED;
