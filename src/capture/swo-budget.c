@@ -149,7 +149,16 @@ static gboolean relieve(SwoopSwoBudget *self, const SwoopTraceSetup *setup,
         warn(self, setup, "the events and samples at this --interval. Leave that option out.");
         return FALSE;
     }
-    if (!events_fit || setup->interval_cycles == SWOOP_LONGEST_INTERVAL) {
+    gboolean sparsest = setup->interval_cycles == SWOOP_LONGEST_INTERVAL;
+    if (sparsest && samples > events && (self->events.exceptions || self->events.watch.size != 0)) {
+        warn(self, setup,
+             "this core's samples with the timestamps that interrupts and thread switches need, so "
+             "those are not traced. Use a faster probe or --baud.");
+        self->events.exceptions = FALSE;
+        self->events.watch.size = 0;
+        return TRUE;
+    }
+    if (!events_fit || sparsest) {
         shed(self, setup, worst, traffic);
         return TRUE;
     }
@@ -185,8 +194,12 @@ gboolean swoop_swo_budget_review(SwoopSwoBudget *self, const SwoopTraceSetup *se
     if (!changed && window->entries > 0 &&
         window->overflows * ENTRIES_PER_OVERFLOW > window->entries)
         warn(self, setup,
-             "the bursts in which the interrupts come, so some runs are missing or have no "
-             "duration. A faster probe helps, and a lower --rate a little.");
+             self->events.watch.size != 0
+                 ? "the bursts in which the interrupts come, so some runs are missing or have no "
+                   "duration, and some samples no thread. A faster probe helps; or record the "
+                   "threads without --exceptions."
+                 : "the bursts in which the interrupts come, so some runs are missing or have no "
+                   "duration. A faster probe helps, and a lower --rate a little.");
     *window = (SwoopTraffic){0};
     return changed;
 }

@@ -39,7 +39,7 @@ def assert_no_duration_invented(run, found):
 
 
 def test_counts_and_durations_are_exact(tmp_path, session):
-    run = record("--probe stlink-v3", f"--exceptions --clock 16M -o {session}", duration="2s",
+    run = record("--probe stlink-v3", f"--exceptions --clock 16M -o {session}", duration="1500ms",
                  firmware=build(tmp_path, "handlers", "PRINTS"))
     found = runs(session, 16e6)
     assert run.codes == set() and run.report["settings"]["baud"] == 8e6
@@ -63,7 +63,7 @@ def test_counts_and_durations_are_exact(tmp_path, session):
 
 
 def test_bursts_that_overflow_are_counted_as_far_as_is_certain(tmp_path, session):
-    run = record("", f"--exceptions --clock 16M -o {session}", duration="1200ms",
+    run = record("", f"--exceptions --clock 16M -o {session}", duration="1500ms",
                  firmware=build(tmp_path, "handlers", "BRIEF"))
     found = runs(session, 16e6)
     assert "bursts" in run.warning("link-full")
@@ -76,14 +76,20 @@ def test_bursts_that_overflow_are_counted_as_far_as_is_certain(tmp_path, session
 
 def test_samples_make_room_for_interrupts(tmp_path, session):
     run = record("", f"--exceptions --rate 20k -o {session}", duration="400ms",
-                 firmware=build(tmp_path, "handlers", "TICK_CYCLES=9973"))
+                 firmware=build(tmp_path, "handlers", "TICK_CYCLES=7993"))
     assert run.report["settings"]["interval_cycles"] >= 2048 and "on_tick" in runs(session, 16e6)
 
 
 def test_interrupts_that_cannot_fit_are_left_out(tmp_path, session):
     run = record("--clock 16M", f"--exceptions --baud 250k -o {session}", duration="400ms",
-                 firmware=build(tmp_path, "handlers", "TICK_CYCLES=9973"))
+                 firmware=build(tmp_path, "handlers", "TICK_CYCLES=7993"))
     assert "interrupts are not traced" in run.warning("link-full")
+    assert run.report["mode"] == "swo" and run.report["samples"] > 0
+
+
+def test_a_fast_core_on_a_slow_link_keeps_its_samples():
+    run = record("--clock 480M", "--exceptions --no-console", duration="300ms")
+    assert "with the timestamps" in run.warning("link-full")
     assert run.report["mode"] == "swo" and run.report["samples"] > 0
 
 
@@ -97,8 +103,9 @@ def test_without_swo_there_are_no_interrupts():
 
 @pytest.mark.parametrize("options, prints", [("", False), ("--console", True),
                                              ("--exceptions --no-console", False)])
-def test_the_console_is_turned_on_only_when_asked(session, options, prints):
-    record("", f"{options} -o {session}", duration="800ms" if prints else "400ms")
+def test_the_console_is_turned_on_only_when_asked(tmp_path, session, options, prints):
+    record("", f"{options} -o {session}", duration="600ms" if prints else "200ms",
+           firmware=build(tmp_path, "handlers", "PRINTS"))
     assert bool(query(session, f"SELECT text FROM marks WHERE kind = {TEXT}")) == prints
 
 

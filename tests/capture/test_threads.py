@@ -32,8 +32,8 @@ def named(session):
 
 
 def assert_true_threads(run, session):
-    mode = run.report["mode"]
-    truth = run.truth if mode == "stacks" else run.truth["traced" if mode == "swo" else "polled"]
+    part = {"swo": "traced", "poll": "polled"}.get(run.report["mode"])
+    truth = run.truth[part] if part else run.truth
     names = dict(query(session, "SELECT printf('0x%08x', id), name FROM threads"))
     awake = {value: row["cycles"] - row["sleep_cycles"] for value, row in truth["watched"].items()}
     total = truth["cycles"]
@@ -65,10 +65,10 @@ def test_shares_are_true(session, board, mode):
     slices = dict(query(session, "SELECT thread, count(*) FROM spans WHERE lane = 'Threads' "
                                  "GROUP BY 1"))
     assert bool(slices) == (mode == "swo")
-    if mode == "swo" and run.lossless:  # the watch starts a little before the samples, and ends after
+    if mode == "swo" and run.lossless:  # the watch outlasts the samples a little
         for value, row in run.truth["traced"]["watched"].items():
-            assert row["switches"] <= slices[int(value, 16)] <= run.truth["watched"][value][
-                "switches"] + 1
+            most = run.truth["watched"][value]["switches"] + 1
+            assert row["switches"] <= slices.get(int(value, 16), 0) <= most
 
 
 @pytest.mark.parametrize("kernel, threads, entries", [
@@ -103,6 +103,12 @@ def test_a_sample_belongs_to_the_thread_that_ran_it(tmp_path, session):
     assert not run.lossless or None not in thread_shares(session)
 
 
+def test_static_variables_are_found_after_link_time_optimisation(tmp_path, session):
+    elf = build(tmp_path, "kernel", "FREERTOS", "-flto")
+    record("", f"--threads --mode poll -o {session}", firmware=elf, duration="300ms")
+    assert named(session) == NAMED
+
+
 @pytest.mark.parametrize("mode", ["swo", "poll"])
 def test_another_kernel_may_number_its_threads(tmp_path, session, mode):
     elf = build(tmp_path, "kernel", "NUMBERED")
@@ -127,7 +133,7 @@ def test_a_control_block_that_is_used_again_holds_another_thread(tmp_path, sessi
 
 def test_after_an_overflow_the_thread_is_unknown_until_it_is_read_again(tmp_path, session):
     elf = build(tmp_path, "kernel", "FREERTOS", "STAYS")
-    run = record("", f"--threads --mode swo -o {session}", firmware=elf, duration="1500ms")
+    run = record("", f"--threads --mode swo -o {session}", firmware=elf, duration="1s")
     slices = query(session, "SELECT begin_ns, end_ns FROM spans WHERE lane = 'Threads'")
     overflows = [row[0] for row in query(session, "SELECT time_ns FROM marks WHERE kind = 1")]
     assert overflows and len(slices) >= 2

@@ -1,5 +1,5 @@
 /* Interrupts of known lengths. Each tick runs a handler inside itself and leaves another to be
- * tail-chained; every RARE_TICKS ticks the thread raises one of about 20 us at 16 MHz.
+ * tail-chained; once a second, from soon after sampling starts, the thread raises one of 20 us.
  *
  *   TICK_CYCLES  the period
  *   BRIEF        the handlers do next to nothing, so their trace comes in bursts
@@ -14,6 +14,8 @@
 #define NVIC_ISPR REGISTER(0xE000E200)
 #define NVIC_IPR REGISTER(0xE000E400)
 #define SHPR3 REGISTER(0xE000ED20)
+#define DWT_CTRL REGISTER(0xE0001000)
+#define PCSAMPLENA (1 << 12)
 #define ITM_PORT REGISTER(0xE0000000)
 #define ITM_TER REGISTER(0xE0000E00)
 
@@ -88,9 +90,11 @@ void Reset_Handler(void)
     NVIC_ISER = 7;
     SYST_RVR = TICK_CYCLES - 1;
     SYST_CSR = 7;
-    for (uint32_t due = RARE_TICKS / 2;;) {
+    for (uint32_t due = 10;;) {
         __asm__ volatile("wfi");
         spin(500);
+        if (!(DWT_CTRL & PCSAMPLENA))
+            due = ticks + 10;
         if (ticks < due)
             continue;
         due += RARE_TICKS;

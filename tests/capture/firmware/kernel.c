@@ -218,7 +218,7 @@ static void stay(void)
     ITM_LAR = 0xC5ACCE55;
     ITM_TER = 1 << 9;
     for (switch_to(&blocks[0]);;) {
-        for (int i = 0; i < 100; i++)
+        for (int i = 0; i < 25; i++)
             measure();
         for (int i = 0; i < 20; i++)
             ITM_PORT(9) = 0x01020304;
