@@ -43,7 +43,7 @@ const char *swoop_panel_file(const char *id)
 
 const SwoopPanel *swoop_panel_find(const char *id)
 {
-    const char *wanted = swoop_panel_file(id) != NULL ? SWOOP_SOURCE_TAB : id;
+    const char *wanted = g_str_has_prefix(id, SWOOP_FILE_TAB) ? SWOOP_SOURCE_TAB : id;
     for (const SwoopPanel *panel = swoop_panels; panel->id != NULL; panel++)
         if (g_str_equal(panel->id, wanted))
             return panel;

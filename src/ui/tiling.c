@@ -111,10 +111,10 @@ void swoop_tiling_put(SwoopTiling **root, SwoopTiling *tile, const char *id, gui
     char *copy = g_strdup(id);
     guint old_index = 0;
     SwoopTiling *old = swoop_tiling_find(*root, id, &old_index);
-    if (old != NULL)
+    if (old != NULL) {
         take_out(old, old_index);
-    if (old == tile && old_index < index)
-        index--;
+        index -= old == tile && old_index < index;
+    }
     tile->current = MIN(index, tile->tabs->len);
     g_ptr_array_insert(tile->tabs, tile->current, copy);
     collapse(root);

@@ -40,9 +40,8 @@ static void config_free(gpointer config)
 
 static void warn_of_halts(SwoopWindow *self, const SwoopConfig *config)
 {
-    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(
-        adw_message_dialog_new(GTK_WINDOW(self), "Halt the Core for Each Sample?",
-                               "Motor and radio firmware may not tolerate halts."));
+    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
+        GTK_WINDOW(self), "Halt the Core for Each Sample?", SWOOP_STACKS_CAUTION));
     adw_message_dialog_add_responses(dialog, "cancel", "_Cancel", "record", "_Record Call Stacks",
                                      NULL);
     adw_message_dialog_set_response_appearance(dialog, "record", ADW_RESPONSE_DESTRUCTIVE);
@@ -196,7 +195,8 @@ static const SwoopSettings *probe_settings(SwoopWindow *self)
 
 static gboolean used_swo(SwoopWindow *self)
 {
-    return probe_settings(self) != NULL && g_str_equal(probe_settings(self)->mode, "swo");
+    const SwoopSettings *settings = probe_settings(self);
+    return settings != NULL && g_str_equal(settings->mode, "swo");
 }
 
 static gboolean can_sample_less(SwoopWindow *self)

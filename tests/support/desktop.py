@@ -256,7 +256,8 @@ class Window:
         return self.wait(steady, "a widget to hold still")
 
     def point(self, x, y):
-        xdotool("mousemove", "--window", self.focus_window(), int(x), int(y))
+        scale = int(os.environ.get("GDK_SCALE", 1))
+        xdotool("mousemove", "--window", self.focus_window(), int(x * scale), int(y * scale))
 
     def click(self, node, button=1):
         box = self.steady_box(node)
