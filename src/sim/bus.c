@@ -200,17 +200,15 @@ static void map_window(SimBoard *board, Window window, uc_cb_mmio_read_t read,
     sim_cpu_check(uc_mmio_map(board->core.uc, window.base, window.size, read, board, write, board));
 }
 
-void sim_bus_init(SimBoard *board)
+void sim_bus_map(SimBoard *board)
 {
     uc_engine *uc = board->core.uc;
 
     for (guint i = 0; board->chip->regions[i].size != 0; i++) {
         const SimRegion *region = &board->chip->regions[i];
         guint32 rights = UC_PROT_READ | UC_PROT_EXEC | (region->writable ? UC_PROT_WRITE : 0);
-        guint8 *memory = g_aligned_alloc(1, region->size, 4096);
+        guint8 *memory = board->bus.memory[i];
 
-        memset(memory, region->writable ? 0 : 0xFF, region->size);
-        board->bus.memory[i] = memory;
         sim_cpu_check(uc_mem_map_ptr(uc, region->base, region->size, rights, memory));
         if (region->boot && region->base != 0)
             sim_cpu_check(uc_mem_map_ptr(uc, 0, region->size, rights, memory));
@@ -218,6 +216,17 @@ void sim_bus_init(SimBoard *board)
     map_window(board, peripheral_window, peripheral_read, peripheral_write);
     map_window(board, ppb_window, ppb_read, ppb_write);
     map_window(board, factory_window, factory_read, factory_write);
+}
+
+void sim_bus_init(SimBoard *board)
+{
+    for (guint i = 0; board->chip->regions[i].size != 0; i++) {
+        const SimRegion *region = &board->chip->regions[i];
+
+        board->bus.memory[i] = g_aligned_alloc(1, region->size, 4096);
+        memset(board->bus.memory[i], region->writable ? 0 : 0xFF, region->size);
+    }
+    sim_bus_map(board);
 }
 
 void sim_bus_erase(SimBoard *board)

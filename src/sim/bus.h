@@ -59,6 +59,7 @@ typedef struct {
 
 /* Allocates the chip's memories and maps everything into the core. */
 void sim_bus_init(SimBoard *board);
+void sim_bus_map(SimBoard *board); /* again, into a new Unicorn engine */
 void sim_bus_clear(SimBoard *board);
 
 /* Blanks the flash. */

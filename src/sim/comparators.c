@@ -153,3 +153,11 @@ void sim_comparators_power_off(SimBoard *board)
     for (guint i = 0; i < SIM_DWT_COMPARATORS; i++)
         sim_comparator_write(board, i, FUNCTION, 0);
 }
+
+void sim_comparators_hook_again(SimBoard *board)
+{
+    for (guint i = 0; i < SIM_DWT_COMPARATORS; i++) {
+        board->dwt.comparators[i].hook = 0;
+        update_hook(board, &board->dwt.comparators[i]);
+    }
+}

@@ -3,6 +3,9 @@
 #include "sim/board.h"
 #include "sim/exception.h"
 
+/* Each discards about 2 KB of translations. */
+#define CUTS_PER_ENGINE 2000
+
 /* Unicorn's interrupt numbers. */
 enum {
     TRAP_NONE = -1,
@@ -106,19 +109,38 @@ static void on_trap(uc_engine *uc, uint32_t number, void *data)
     uc_emu_stop(uc);
 }
 
-void sim_core_init(SimBoard *board)
+static void open_engine(SimBoard *board)
 {
     SimCore *core = &board->core;
     uc_hook hook;
 
-    core->blocks = sim_blocks_new();
-    core->stretch = 1;
     /* UC_MODE_MCLASS would force a Cortex-M33. */
     sim_cpu_check(uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &core->uc));
     sim_cpu_check(uc_ctl_set_cpu_model(core->uc, board->chip->core->unicorn_model));
     sim_cpu_check(uc_ctl_exits_enable(core->uc));
     sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_BLOCK, on_block, board, 1, 0));
     sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_INTR, on_trap, board, 1, 0));
+}
+
+/* Unicorn keeps discarded translations until they fill a gigabyte, and flushing them touches all of
+ * it. Only a new engine gives the memory back. */
+static void renew_engine(SimBoard *board)
+{
+    SimCore *core = &board->core;
+    uc_engine *old = core->uc;
+
+    open_engine(board);
+    sim_bus_map(board);
+    sim_comparators_hook_again(board);
+    sim_cpu_copy(core->uc, old);
+    sim_cpu_check(uc_close(old));
+}
+
+void sim_core_init(SimBoard *board)
+{
+    board->core.blocks = sim_blocks_new();
+    board->core.stretch = 1;
+    open_engine(board);
 }
 
 void sim_core_clear(SimBoard *board)
@@ -266,6 +288,8 @@ static void execute_until(SimBoard *board, uint64_t end)
     uc_ctl_set_exits(core->uc, &end, (size_t)0);
     uc_ctl_remove_cache(core->uc, start, end + 2);
     core->stepping = FALSE;
+    if (++core->cuts % CUTS_PER_ENGINE == 0)
+        renew_engine(board);
 }
 
 void sim_core_catch_up(SimBoard *board)

@@ -35,6 +35,7 @@ typedef struct {
     guint64 stretch; /* board cycles per core cycle; 1 unless the simulator is late */
     gboolean stopped;
     gboolean stepping;
+    guint cuts; /* blocks that a halt or a step has cut short */
     int trap;
     gboolean prepaid; /* the block at `pc` has been charged, but has not executed */
     const SimBlock

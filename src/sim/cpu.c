@@ -63,3 +63,18 @@ void sim_cpu_set_mode(uc_engine *uc, guint32 xpsr, guint32 control)
     /* Only this write makes Unicorn recompute the mode that it translates code for. */
     sim_cpu_set(uc, UC_ARM_REG_APSR_NZCV, sim_cpu_get(uc, UC_ARM_REG_APSR_NZCV));
 }
+
+void sim_cpu_copy(uc_engine *to, uc_engine *from)
+{
+    static const int others[] = {UC_ARM_REG_LR,       UC_ARM_REG_FPSCR,   UC_ARM_REG_MSP,
+                                 UC_ARM_REG_PSP,      UC_ARM_REG_PRIMASK, UC_ARM_REG_BASEPRI,
+                                 UC_ARM_REG_FAULTMASK};
+
+    for (int reg = UC_ARM_REG_R0; reg <= UC_ARM_REG_R12; reg++)
+        sim_cpu_set(to, reg, sim_cpu_get(from, reg));
+    for (int reg = UC_ARM_REG_S0; reg <= UC_ARM_REG_S31; reg++)
+        sim_cpu_set(to, reg, sim_cpu_get(from, reg));
+    for (guint i = 0; i < G_N_ELEMENTS(others); i++)
+        sim_cpu_set_special(to, others[i], sim_cpu_get_special(from, others[i]));
+    sim_cpu_set_mode(to, sim_cpu_get(from, UC_ARM_REG_XPSR), sim_cpu_get(from, UC_ARM_REG_CONTROL));
+}

@@ -22,3 +22,6 @@ void sim_cpu_set_special(uc_engine *uc, int reg, guint32 value);
 
 /* Changes mode, privilege and stack together. */
 void sim_cpu_set_mode(uc_engine *uc, guint32 xpsr, guint32 control);
+
+/* Copies the registers between engines. A uc_context cannot: it holds pointers into its own. */
+void sim_cpu_copy(uc_engine *to, uc_engine *from);

@@ -53,6 +53,7 @@ gboolean sim_dwt_traces_exceptions(const SimBoard *board);
 guint32 sim_comparator_read(SimBoard *board, guint index, guint32 offset, SimOrigin origin);
 void sim_comparator_write(SimBoard *board, guint index, guint32 offset, guint32 value);
 void sim_comparators_power_off(SimBoard *board);
+void sim_comparators_hook_again(SimBoard *board); /* in a new Unicorn engine */
 
 typedef struct {
     guint32 tcr, ter, tpr;

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from stlink_client import (DBGMCU_CR, DWT_CTRL, EXCTRCENA, ITM_TCR, RAM, Stlink, boot, interval_bits,
-                           wait_until)
+from stlink_client import (DBGMCU_CR, DWT_CTRL, EXCTRCENA, ITM_TCR, RAM, Stlink, boot,
+                           interval_bits, wait_until)
 from support.sim import run_sim
 from swo_reader import packets, timed, values
 

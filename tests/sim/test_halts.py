@@ -5,15 +5,19 @@ from collections import Counter
 
 import pytest
 
-from stlink_client import (DBGMCU_CR, DCRDR, DCRSR, DHCSR, FLASH, HALT, PC, RAM, RUN, S_REGRDY,
-                           Stlink, boot, symbols, wait_until)
+from stlink_client import (DBGMCU_CR, DCRDR, DCRSR, DEMCR, DHCSR, FLASH, HALT, PC, RAM, RUN,
+                           S_REGRDY, Stlink, boot, symbols, wait_until)
 
+V3 = ("--probe", "stlink-v3")
+FASTEST_SWD = ("F2610000", 8, "I", 24000)
 SP, XPSR, MSP, PSP, MASKS = 13, 16, 17, 18, 20
+COMP0, FUNCTION0, MATCHED = 0xE0001020, 0xE0001028, 1 << 24
 FPCCR, FPCAR = 0xE000EF34, 0xE000EF38
 
 
 def halts(probe, count):
     """Halts the core `count` times, and yields R0-R15, xPSR, MSP and PSP while it is halted."""
+    probe.command(*FASTEST_SWD)
     for _ in range(count):
         probe.write(DHCSR, HALT)
         yield struct.unpack("<4x19I8x", probe.command("F23A", 88))
@@ -23,7 +27,7 @@ def halts(probe, count):
 def test_a_halt_lands_on_each_instruction_by_its_cycles(tmp_path):
     # R0 counts the instructions that have run, so it says whether the PC is the true one.
     code = "movs r0, #0\nadds r0, #1\nudiv r1, r1, r1\nadds r0, #1\nb start"
-    with Stlink(*boot(tmp_path, code)) as probe:
+    with Stlink(*boot(tmp_path, code), *V3) as probe:
         seen = Counter((r[PC] - FLASH, r[0]) for r in halts(probe, 650))
     expected = {(8, 2): 50, (10, 0): 50, (12, 1): 350, (16, 1): 50, (18, 2): 150}
     assert set(seen) == set(expected)
@@ -41,17 +45,50 @@ def test_a_halt_inside_an_it_block_keeps_its_conditions(tmp_path):
               addeq r4, #1
               addne r5, #1
               b loop"""
-    with Stlink(*boot(tmp_path, code)) as probe:
+    with Stlink(*boot(tmp_path, code), *V3) as probe:
         seen = {(r[PC] - FLASH, r[XPSR] & 0x0600FC00 != 0, r[4] % 2, r[5])
                 for r in halts(probe, 200)}
     assert seen == {(12, False, 0, 0), (16, True, 0, 0), (18, True, 1, 0), (20, True, 1, 0),
                     (22, True, 0, 0), (24, False, 0, 0)}
 
 
+@pytest.mark.parametrize("chip", ["stm32f4", "stm32u5"])
+def test_thousands_of_halts_disturb_nothing(tmp_path, chip):
+    # Unprivileged and on PSP, it counts in R4, in S0 and in a word that a comparator watches.
+    code = """.fpu fpv4-sp-d16
+              mov r1, #0x20000000
+              msr psp, r1
+              movs r0, #3
+              msr control, r0
+              isb
+        loop: vmov r0, s0
+              cmp r0, r4
+              it ne
+              movne r5, #1
+              udiv r2, r2, r2
+              udiv r2, r2, r2
+              adds r4, #1
+              vmov s0, r4
+              str r4, [r1]
+              b loop"""
+    with Stlink(*boot(tmp_path, code), "--chip", chip, *V3, "--clock", "1M") as probe:
+        probe.command(*FASTEST_SWD)
+        probe.write(DEMCR, 1 << 24)
+        probe.write(COMP0, RAM)
+        probe.write(FUNCTION0, 0x82D if chip == "stm32u5" else 0xD)
+        for _ in range(2500):  # more than one Unicorn engine serves
+            probe.write(DHCSR, HALT)
+            probe.write(DHCSR, RUN)
+        probe.read(FUNCTION0)
+        wait_until(lambda: probe.read(FUNCTION0) & MATCHED)
+        probe.write(DHCSR, HALT)
+        assert probe.register(4) - probe.read(RAM) in (0, 1)
+        assert [probe.register(n) for n in (5, SP, MASKS)] == [0, RAM, 7 << 24]
+
+
 def test_a_register_is_stale_until_it_is_ready(tmp_path):
-    with Stlink(*boot(tmp_path, "movs r0, #42\nb ."), "--clock", "100k", "--probe",
-                "stlink-v3") as probe:
-        probe.command("F2610000", 8, "I", 24000)
+    with Stlink(*boot(tmp_path, "movs r0, #42\nb ."), "--clock", "100k", *V3) as probe:
+        probe.command(*FASTEST_SWD)
         probe.write(DHCSR, HALT)
         for address, mask, early in (DHCSR, S_REGRDY, 0), (DCRDR, 0xFF, 7):
             probe.write(DCRDR, 7)
@@ -150,7 +187,7 @@ def test_true_stacks_follow_recursion_tail_calls_and_failed_conditions(tmp_path)
         last: bx lr"""
     options = boot(tmp_path, code)
     at = symbols(options[1])
-    with Stlink(*options) as probe:
+    with Stlink(*options, *V3) as probe:
         seen = list(halts(probe, 300))
     depths = set()
     for registers, halt in zip(seen, probe.truth["halt_stacks"], strict=True):
@@ -165,7 +202,7 @@ def test_true_stacks_follow_recursion_tail_calls_and_failed_conditions(tmp_path)
 @pytest.mark.parametrize("chip", ["stm32f4", "stm32u5"])
 def test_a_halt_wakes_a_sleeping_core(tmp_path, chip):
     code = "mov r1, #0x20000000\nwfi\nstr r1, [r1]\nb ."
-    with Stlink(*boot(tmp_path, code), "--chip", chip) as probe:
+    with Stlink(*boot(tmp_path, code), "--chip", chip, *V3) as probe:
         if chip == "stm32f4":
             probe.write(DBGMCU_CR, 1)
         assert [r[PC] for r in halts(probe, 1)] == [FLASH + 14]

@@ -118,19 +118,19 @@ __attribute__((used)) static uint32_t *switch_context(uint32_t *saved)
         pxCurrentTCB->pxTopOfStack = saved;
         check_stack(pxCurrentTCB);
     }
-    interrupts_disable();
     while (next->waiting)
         next = next->next;
     pxCurrentTCB = next;
-    interrupts_enable();
     check_stack(next);
     return next->pxTopOfStack;
 }
 
-/* Bit 4 of LR is clear for a thread that has used the FPU. */
+/* FAULTMASK holds interrupts off until the return clears it. Bit 4 of LR is clear for a thread that
+ * has used the FPU. */
 __attribute__((naked)) void PendSV_Handler(void)
 {
-    __asm__("mrs r0, psp\n"
+    __asm__("cpsid f\n"
+            "mrs r0, psp\n"
             "cbz r0, 1f\n"
             "tst lr, #16\n"
             "it eq\n"
