@@ -14,7 +14,8 @@ SwoopProfile *swoop_cli_profile(const SwoopRequest *request, SwoopSession *sessi
     g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &request->query, error);
     if (profile == NULL || !swoop_profile_check_names(profile, error))
         return NULL;
-    if (request->by == SWOOP_BY_THREAD && profile->threads->len == 0)
+    if (request->by == SWOOP_BY_THREAD && profile->threads->len == 0 &&
+        !swoop_warnings_have(profile->warnings, SWOOP_WARNING_NO_THREADS))
         swoop_warnings_add(profile->warnings, SWOOP_WARNING_NO_THREADS,
                            "These samples do not say which thread ran. Record with --threads.");
     return g_steal_pointer(&profile);

@@ -6,7 +6,7 @@
 
 #define SAMPLES_PER_COLUMN 48 /* fewer make the chart more noise than picture */
 #define MIN_COLUMNS 8
-#define MAX_COLUMNS 400
+#define MAX_COLUMNS 200
 #define MAX_EXACT_MARKS 400
 
 double swoop_cut_sum(const SwoopCut *cut, const SwoopBinRow *row, guint first, guint count)

@@ -35,14 +35,26 @@ static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVari
         function != NULL ? function : g_array_index(snapshot->functions, SwoopRow, 0).function);
 }
 
-static void fill(SwoopTextTable *table, const GArray *list, guint64 total)
+/* A handler is not called by the code below it in the stack. */
+static const char *relation(const SwoopNeighbours *found, const GArray *list, const SwoopStep *step)
+{
+    if (step->function == NULL || step->function == found->function)
+        return "";
+    if (list == found->callers)
+        return found->function->isr ? " (interrupted)" : "";
+    return step->function->isr ? " (interrupt)" : "";
+}
+
+static void fill(SwoopTextTable *table, const SwoopNeighbours *found, const GArray *list)
 {
     for (guint i = 0; i < MIN(list->len, MAX_ROWS); i++) {
         const SwoopNeighbour *row = &g_array_index(list, SwoopNeighbour, i);
-        double part = (double)row->samples / (double)total;
+        double part = (double)row->samples / (double)found->total;
+        g_autofree char *name =
+            g_strconcat(row->step.short_name, relation(found, list, &row->step), NULL);
         g_autofree char *id = swoop_step_describe(&row->step);
         swoop_text_table_add_row(table, id);
-        swoop_text_table_add_cell(table, row->step.short_name, 0);
+        swoop_text_table_add_cell(table, name, 0);
         swoop_text_table_add_cell(table, swoop_format_count(row->samples).text,
                                   (double)row->samples);
         swoop_text_table_add_cell(table, swoop_format_share(part, 1).text, part);
@@ -71,8 +83,8 @@ static void show(gpointer panel)
         swoop_format_share(swoop_profile_share(snapshot->profile, found->self).value, 2).text);
     gtk_label_set_text(self->name, found->function->short_name);
     gtk_label_set_text(self->figures, figures);
-    fill(self->callers, found->callers, found->total);
-    fill(self->callees, found->callees, found->total);
+    fill(self->callers, found, found->callers);
+    fill(self->callees, found, found->callees);
     gtk_widget_set_sensitive(self->call, found->callers->len > 0);
 }
 

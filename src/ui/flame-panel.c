@@ -58,10 +58,9 @@ static char *status_text(const Flame *self, const SwoopProfile *profile)
     if (swoop_flame_view_current(self->view) > 0)
         return g_strdelimit(describe((gpointer)self, swoop_flame_view_current(self->view)), "\n",
                             ' ');
-    return g_strdup(
-        profile->has_stacks
-            ? "Click to zoom; double-click for the source"
-            : "No callers: by image, file and function. The mode Call stacks adds them");
+    return g_strdup(profile->has_stacks
+                        ? "Click to zoom; double-click for the source"
+                        : "No callers in plain PC samples: shown by image, file and function");
 }
 
 static void show_status(Flame *self)

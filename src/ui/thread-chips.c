@@ -71,8 +71,9 @@ void swoop_thread_chips_show(GtkWidget *chips, const SwoopProfile *profile, cons
         GtkWidget *load = g_object_new(GTK_TYPE_LABEL, "width-chars", 5, "xalign", 0.0, NULL);
         gtk_widget_set_css_classes(load, (const char *[]){"numeric", "dim-label", NULL});
         GtkToggleButton *chip = add_chip(self, gtk_label_new(""), load);
-        gtk_widget_set_tooltip_text(GTK_WIDGET(chip), "The share of time that this thread's code "
-                                                      "took. Click one or more to filter by them");
+        gtk_widget_set_tooltip_text(GTK_WIDGET(chip),
+                                    "The share of time in this thread's code and in the handlers "
+                                    "that interrupted it. Click one or more to filter by them");
         g_ptr_array_add(self->chips, chip);
     }
 

@@ -33,7 +33,7 @@ static GdkRGBA layer_colour(const Painter *self, const SwoopLayer *layer)
 static void paint_legend(const Painter *self, const SwoopLayer *layers, guint count, int height)
 {
     double row = swoop_timeline_legend_row(self->panel, count);
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; i < count && (i + 1) * row <= height; i++) {
         const SwoopFunction *function = layers[i].series->function;
         double y = round(height - (i + 0.5) * row - 1);
         swoop_paint_box(self->cr, layer_colour(self, &layers[i]), 10, y - 4, 8, 8);
@@ -97,9 +97,8 @@ static void paint_chart(const Painter *self, const SwoopLayer *layers, guint cou
     swoop_paint_box(self->cr, ink(self, 0.1F), LEFT, CHART_TOP, width - LEFT, 1);
     swoop_paint_box(self->cr, ink(self, 0.06F), LEFT, (height + CHART_TOP) >> 1, width - LEFT, 1);
     hatch_gaps(self, height);
+    swoop_paint_text(self->cr, self->layout, ink(self, 0.6F), "100%", LEFT + 4, CHART_TOP + 8, 100);
     paint_layers(self, layers, count, height);
-    swoop_paint_text(self->cr, self->layout, ink(self, 0.6F), "100% load", LEFT + 4, CHART_TOP + 8,
-                     100);
 }
 
 static GdkRGBA track_colour(const Painter *self, const SwoopTrack *track)

@@ -6,6 +6,8 @@
 
 #define LANE_HEIGHT 15
 #define COUNTER_HEIGHT 26
+#define LEGEND_ROW 15
+#define LEAST_LEGEND_ROW 12
 #define SLACK 3 /* pixels by which the pointer may miss something thin */
 #define MAX_LISTED_MARKS 8
 
@@ -45,7 +47,7 @@ guint swoop_timeline_layers(const SwoopTimelinePanel *self,
 
 double swoop_timeline_legend_row(const SwoopTimelinePanel *self, guint count)
 {
-    return MIN((swoop_timeline_chart_height(self) - 2.0) / count, SWOOP_TIMELINE_LEGEND_ROW);
+    return CLAMP((swoop_timeline_chart_height(self) - 2.0) / count, LEAST_LEGEND_ROW, LEGEND_ROW);
 }
 
 static const SwoopSpan *span_at(const SwoopTimelinePanel *self, const SwoopTrack *track, double x)

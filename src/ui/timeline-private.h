@@ -8,8 +8,7 @@
 
 #define SWOOP_TIMELINE_GUTTER 176 /* the names, left of time 0 */
 #define SWOOP_TIMELINE_EDGE 8
-#define SWOOP_TIMELINE_LEAST_CHART 72
-#define SWOOP_TIMELINE_LEGEND_ROW 14
+#define SWOOP_TIMELINE_LEAST_CHART 76
 
 typedef struct {
     SwoopDocument *document;
