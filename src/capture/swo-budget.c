@@ -141,7 +141,12 @@ static gboolean relieve(SwoopSwoBudget *self, const SwoopTraceSetup *setup,
         shed(self, setup, worst, traffic);
         return TRUE;
     }
-    if (samples + events <= CROWDED)
+
+    /* Where there is no sparser interval to turn to, plan for a core that never sleeps. */
+    gboolean sparsest = setup->interval_cycles == SWOOP_LONGEST_INTERVAL;
+    if (sparsest)
+        samples = swoop_trace_sample_load(setup);
+    if (samples + events <= (sparsest ? 1 : CROWDED))
         return FALSE;
 
     gboolean events_fit = events < SWOOP_LINK_HEADROOM;
@@ -149,7 +154,6 @@ static gboolean relieve(SwoopSwoBudget *self, const SwoopTraceSetup *setup,
         warn(self, setup, "the events and samples at this --interval. Leave that option out.");
         return FALSE;
     }
-    gboolean sparsest = setup->interval_cycles == SWOOP_LONGEST_INTERVAL;
     if (sparsest && samples > events && (self->events.exceptions || self->events.watch.size != 0)) {
         warn(self, setup,
              "this core's samples with the timestamps that interrupts and thread switches need, so "

@@ -141,6 +141,11 @@ static double bits_per_sample(const SwoopTraceSetup *setup)
     return SWOOP_BITS_PER_SAMPLE + (has_timestamps(&setup->events) ? BITS_PER_TIMESTAMP : 0);
 }
 
+double swoop_trace_sample_load(const SwoopTraceSetup *setup)
+{
+    return setup->clock_hz * bits_per_sample(setup) / setup->interval_cycles / setup->baud;
+}
+
 static guint32 choose_interval(const SwoopTraceSetup *setup)
 {
     const SwoopTraceEvents *events = &setup->events;

@@ -45,6 +45,9 @@ gboolean swoop_trace_start_counter(SwoopTarget *target, GError **error);
 /* When this returns, samples are flowing and the probe must be read without delay. */
 gboolean swoop_trace_start(SwoopTarget *target, SwoopTraceSetup *setup, GError **error);
 
+/* The share of the link that the samples of a busy core take, once the set-up is filled in. */
+double swoop_trace_sample_load(const SwoopTraceSetup *setup);
+
 /* Stops the samples at their source, so that the last of them can be read from the probe. */
 gboolean swoop_trace_pause(SwoopTarget *target, GError **error);
 

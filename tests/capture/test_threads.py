@@ -111,7 +111,7 @@ def test_static_variables_are_found_after_link_time_optimisation(tmp_path, sessi
 
 @pytest.mark.parametrize("mode", ["swo", "poll"])
 def test_another_kernel_may_number_its_threads(tmp_path, session, mode):
-    elf = build(tmp_path, "kernel", "NUMBERED")
+    elf = build(tmp_path, "kernel")
     record("", f"--thread-pointer scheduler.running --mode {mode} -o {session}", firmware=elf,
            duration="300ms")
     assert hottest(session) == {name: name for name in ["measure", "report", "rest"]}
@@ -158,9 +158,9 @@ def test_without_a_watch_threads_are_polled(tmp_path, session, habit, mode, ends
 
 
 @pytest.mark.parametrize("macros, options, words", [
-    (["NUMBERED"], "--threads", "no kernel that Swoop knows"),
-    (["NUMBERED"], "--thread-pointer running", "no variable “running”"),
-    (["NUMBERED"], "--thread-pointer scheduler.missing", "no fixed place"),
+    ([], "--threads", "no kernel that Swoop knows"),
+    ([], "--thread-pointer running", "no variable “running”"),
+    ([], "--thread-pointer scheduler.missing", "no fixed place"),
     (["ZEPHYR"], "--thread-pointer _kernel", "1, 2 or 4 bytes"),
     (["ZEPHYR", "-g0"], "--threads", "seems to use Zephyr"),
     (["ZEPHYR"], "--thread-pointer _kernel+0x10000000", "cannot be read at 0x3"),

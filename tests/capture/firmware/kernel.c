@@ -3,7 +3,7 @@
  * spends 3, 2 and 1 parts of its time in them; the last stands for the idle thread.
  *
  *   FREERTOS, FREERTOS_SMP, ZEPHYR, THREADX, RTX5, EARLY_RTX5, LITEOS_M, LITEOS_5, EARLY_LITEOS
- *   NUMBERED    a kernel of its own, which keeps the running thread's number in a byte
+ *   (none)      a kernel of its own, which keeps the running thread's number in a byte
  *   UNNAMED     gives no thread a name
  *   REUSES      puts another thread in the second control block, once it has been sampled a while
  *   IDLE_WRITES writes the pointer all the time that it idles
@@ -140,7 +140,8 @@ struct {
 #define CURRENT g_stLosTask.pstRunTask
 #define rest osIdleTask
 
-#elif defined NUMBERED
+#else
+#define NUMBERED
 typedef uint32_t Block;
 struct {
     uint8_t flags;
