@@ -2,6 +2,7 @@
 
 /* More than a probe and a busy host delay the bytes by; less than a viewer would notice. */
 #define DRIFT_NS (200 * SWOOP_NS_PER_MS)
+#define LASTING_NS (2 * SWOOP_NS_PER_S)
 #define SLEW 0.01 /* more than a measured clock is off by */
 #define LATEST_NS 9e18
 
@@ -52,16 +53,33 @@ gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gb
     return swoop_timebase_ago(self, 0);
 }
 
+/* A late host catches up, whereas a stream that paused stays behind. Returns by how much it has
+ * been behind all along, once that has lasted; else 0. */
+static double lasting_lag(SwoopTimebase *self, double lag_ns, gint64 host_ns)
+{
+    if (lag_ns <= DRIFT_NS / 2.0)
+        return self->least_lag_ns = 0;
+    if (self->least_lag_ns == 0)
+        self->lagging_since_ns = host_ns;
+    self->least_lag_ns = self->least_lag_ns == 0 ? lag_ns : MIN(self->least_lag_ns, lag_ns);
+    return host_ns - self->lagging_since_ns >= LASTING_NS ? self->least_lag_ns : 0;
+}
+
 /* Handlers are drawn to this scale, so it is only ever bent slightly. */
 void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_loss, gint64 host_ns)
 {
-    double end_ns = self->base_ns + self->counted * self->unit_ns + ticks * self->tick_ns;
-    double lead_ns = host_ns == SWOOP_NO_TIME || ticks == 0 ? 0 : end_ns - host_ns;
-    if (lead_ns < (after_loss ? 0 : -DRIFT_NS)) {
-        self->base_ns -= lead_ns;
-        lead_ns = 0;
+    double slew = 0;
+    if (host_ns != SWOOP_NO_TIME && ticks > 0) {
+        double lag_ns =
+            host_ns - (self->base_ns + self->counted * self->unit_ns + ticks * self->tick_ns);
+        double lasting_ns = lasting_lag(self, lag_ns, host_ns);
+        if (after_loss ? lag_ns > 0 : lasting_ns > DRIFT_NS) {
+            self->base_ns += after_loss ? lag_ns : lasting_ns;
+            self->least_lag_ns = 0;
+        } else {
+            slew = lasting_ns > 0 ? SLEW : lag_ns < -DRIFT_NS / 2.0 ? -SLEW : 0;
+        }
     }
-    double slew = lead_ns > DRIFT_NS / 2.0 ? -SLEW : lead_ns < -DRIFT_NS / 2.0 ? SLEW : 0;
     set_unit(self, self->tick_ns * (1 + slew));
     self->counted += ticks;
 }

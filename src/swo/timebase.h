@@ -13,6 +13,9 @@ typedef struct {
     double base_ns;   /* where counting last started */
     guint64 counted;  /* samples or ticks since then */
     double unit_ns;   /* what each of those took */
+
+    double least_lag_ns; /* of timestamps behind the host, since that time; 0 if they keep up */
+    gint64 lagging_since_ns;
 } SwoopTimebase;
 
 /* Changes the pace from here on. */

@@ -49,11 +49,35 @@ static void test_timestamps_are_barely_bent(void)
     g_assert_cmpint(swoop_timebase_ago(&timebase, 0), ==, 1080 * MS);
 }
 
+/* 50 ms of timestamps. Returns the time of the last. */
+static gint64 slice(SwoopTimebase *timebase, gint64 host_ms)
+{
+    swoop_timebase_set_pace(timebase, 1000000, 1024);
+    swoop_timebase_advance(timebase, 50000, FALSE, host_ms * MS);
+    return swoop_timebase_ago(timebase, 0);
+}
+
+static void test_a_late_host_changes_no_timestamp(void)
+{
+    SwoopTimebase timebase = {0};
+    for (gint64 ms = 50; ms <= 8000; ms += 50) /* it takes the bytes only every 1.5 s */
+        g_assert_cmpint(slice(&timebase, (ms + 1499) / 1500 * 1500), ==, ms * MS);
+}
+
+static void test_a_pause_is_skipped_once_it_has_lasted(void)
+{
+    SwoopTimebase timebase = {0};
+    for (gint64 ms = 50; ms <= 3000; ms += 50)
+        g_assert_cmpint(slice(&timebase, 700 + ms), ==, (ms + (ms > 2000 ? 700 : 0)) * MS);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/timebase/counting-and-the-host-clock", test_counting_and_the_host_clock);
     g_test_add_func("/timebase/no-pace-and-no-host", test_no_pace_and_no_host);
     g_test_add_func("/timebase/timestamps-are-barely-bent", test_timestamps_are_barely_bent);
+    g_test_add_func("/timebase/a-late-host", test_a_late_host_changes_no_timestamp);
+    g_test_add_func("/timebase/a-pause", test_a_pause_is_skipped_once_it_has_lasted);
     return g_test_run();
 }
