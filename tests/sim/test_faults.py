@@ -112,7 +112,7 @@ def test_the_firmware_steals_the_pin_again_after_a_reset():
 def test_a_reflash_runs_the_new_image():
     reflash = "--reflash-at", SOON, "--reflash-elf", demo_elf()
     with JLink(*CHATTER, "--chip", "nrf52", *reflash) as probe:
-        wait_until(lambda: probe.read(0xE000E014) == 15990)  # the demo's SysTick period
+        wait_until(lambda: probe.read(0xE000E014) == 63996)  # the demo's SysTick period
         assert probe.read(FLASH + 0x3C) >> 16 == FLASH >> 16  # and its vector
     assert probe.truth["resets"] == 0
 
