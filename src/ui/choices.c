@@ -36,6 +36,7 @@ struct _SwoopChoices {
     SwoopConfig config;
     SwoopConfig board; /* put aside during the demo */
     gboolean demo;
+    gboolean changed;
 };
 
 G_DEFINE_FINAL_TYPE(SwoopChoices, swoop_choices, G_TYPE_OBJECT)
@@ -101,7 +102,13 @@ static gboolean set(SwoopConfig *config, const SwoopChoice *choice, const char *
 
 static void changed(SwoopChoices *self)
 {
+    self->changed = TRUE;
     g_signal_emit_by_name(self, "changed");
+}
+
+gboolean swoop_choices_have_changed(SwoopChoices *self)
+{
+    return self->changed;
 }
 
 char *swoop_choices_get(SwoopChoices *self, const char *key)
@@ -190,6 +197,7 @@ void swoop_choices_remember(SwoopChoices *self)
             g_key_file_set_string(file, group, choice->key, text);
     }
     swoop_preferences_store(FILE_NAME, file);
+    self->changed = FALSE;
 }
 
 SwoopChoices *swoop_choices_new(const SwoopConfig *command_line)
@@ -197,6 +205,8 @@ SwoopChoices *swoop_choices_new(const SwoopConfig *command_line)
     SwoopChoices *self = g_object_new(SWOOP_TYPE_CHOICES, NULL);
     SwoopConfig *config = &self->config;
     *config = swoop_config_copy(command_line);
+    if (config->file != NULL) /* these tell of that file */
+        config->clock_hz = config->interval_cycles = 0;
     g_clear_pointer(&config->file, g_free);
     g_clear_pointer(&config->save_raw, g_free); /* it was meant for one recording */
     config->resume = FALSE;
@@ -305,6 +315,8 @@ void swoop_choices_set_demo(SwoopChoices *self, gboolean demo)
 {
     if (demo == self->demo)
         return;
+    if (self->changed)
+        swoop_choices_remember(self);
     SwoopConfig old = self->config;
     self->demo = demo;
     if (demo) {

@@ -44,6 +44,9 @@ G_DECLARE_FINAL_TYPE(SwoopChoices, swoop_choices, SWOOP, CHOICES, GObject)
 SwoopChoices *swoop_choices_new(const SwoopConfig *command_line);
 void swoop_choices_remember(SwoopChoices *self);
 
+/* Since they were last remembered. A window that only shows a file leaves the memory alone. */
+gboolean swoop_choices_have_changed(SwoopChoices *self);
+
 const SwoopConfig *swoop_choices_config(SwoopChoices *self);
 
 /* A copy without what its source cannot do. */

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "model/text.h"
+
 #define FILE_NAME "preferences.ini"
 #define GROUP "window"
 
@@ -16,10 +18,12 @@ static char *path_of(const char *name)
 char *swoop_preferences_read(const char *name)
 {
     g_autofree char *path = path_of(name);
-    char *text = NULL;
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        g_file_get_contents(path, &text, NULL, NULL);
-    return text;
+    g_autofree char *bytes = NULL;
+    gsize size;
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+                   g_file_get_contents(path, &bytes, &size, NULL)
+               ? swoop_decode_text(bytes, size)
+               : NULL;
 }
 
 /* Whole or not at all, but without waiting for the disk, which can take a busy one a second. */

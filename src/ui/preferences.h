@@ -20,7 +20,7 @@ char **swoop_preferences_editor_argv(const char *path, guint line, GError **erro
 GKeyFile *swoop_preferences_load(const char *name);
 void swoop_preferences_store(const char *name, GKeyFile *file);
 
-/* A whole file of that folder, or NULL. */
+/* A whole file of that folder, however an editor saved it; or NULL. */
 char *swoop_preferences_read(const char *name);
 
 /* Says on standard error, once, if it cannot. */

@@ -99,6 +99,7 @@ GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopChoices *choices)
     self->button = g_object_new(GTK_TYPE_MENU_BUTTON, "tooltip-text", "Sampling Rate", "popover",
                                 g_object_new(GTK_TYPE_POPOVER, "child", column, NULL), NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->button), "flat");
+    swoop_set_accessible_name(self->button, "Sampling Rate");
     adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->button));
     g_signal_connect_object(document, "changed", G_CALLBACK(show), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "updated", G_CALLBACK(show), self, G_CONNECT_SWAPPED);

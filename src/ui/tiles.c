@@ -60,24 +60,23 @@ void swoop_tiles_activate(SwoopTiles *self, SwoopTiling *tile)
     }
 }
 
-static void show_node(SwoopTiles *self, SwoopTiling *node, GHashTable *views)
+static void show_node(SwoopTiles *self, SwoopTiling *node, GHashTable *views, GtkWidget **last_tile)
 {
     if (node->view == NULL) {
         node->view = node->tabs != NULL ? g_object_new(SWOOP_TYPE_TILE, NULL)
                                         : swoop_tiles_divider_new(node);
         g_object_set_data(node->view, "layout", node);
-
-        /* Dividers lie over the tiles' edges, and what a drag shows lies over both. */
-        if (node->tabs != NULL)
-            gtk_widget_insert_after(node->view, GTK_WIDGET(self), NULL);
-        else
-            gtk_widget_insert_before(node->view, GTK_WIDGET(self), self->highlight);
     }
+    /* Tiles are in reading order. Dividers lie over them, and what a drag shows lies over both. */
+    if (node->tabs != NULL)
+        gtk_widget_insert_after(node->view, GTK_WIDGET(self), *last_tile);
+    else if (gtk_widget_get_parent(node->view) == NULL)
+        gtk_widget_insert_before(node->view, GTK_WIDGET(self), self->highlight);
     g_hash_table_add(views, node->view);
     gtk_widget_set_visible(node->view, !self->maximized || node == self->active);
     if (node->tabs == NULL) {
-        show_node(self, node->first, views);
-        show_node(self, node->second, views);
+        show_node(self, node->first, views, last_tile);
+        show_node(self, node->second, views, last_tile);
         return;
     }
     const char *id = swoop_tiling_current(node);
@@ -85,6 +84,7 @@ static void show_node(SwoopTiles *self, SwoopTiling *node, GHashTable *views)
         g_hash_table_insert(self->pages, g_strdup(id),
                             g_object_ref_sink(swoop_panel_create(id, self->document)));
     swoop_tile_show(node->view, node, self->pages);
+    *last_tile = node->view;
 }
 
 static void release_page(gpointer page)
@@ -98,7 +98,7 @@ static gboolean is_closed(gpointer id, gpointer page, gpointer layout)
     return swoop_tiling_find(layout, id, NULL) == NULL;
 }
 
-/* A tile that has gone cannot be asked, so the active one is looked for by its view. */
+/* The active tile may just have been freed, so it is looked for by its view. */
 static SwoopTiling *surviving_active(SwoopTiles *self)
 {
     g_autoptr(GPtrArray) tiles = swoop_tiling_tiles(self->layout);
@@ -120,7 +120,7 @@ static void show_layout(SwoopTiles *self, SwoopTiling *active)
 
     g_autoptr(GHashTable) views = g_hash_table_new(NULL, NULL);
     g_hash_table_foreach_remove(self->pages, is_closed, self->layout);
-    show_node(self, self->layout, views);
+    show_node(self, self->layout, views, &(GtkWidget *){NULL});
     for (GtkWidget *child = gtk_widget_get_first_child(GTK_WIDGET(self)), *next;
          child != self->highlight; child = next) {
         next = gtk_widget_get_next_sibling(child);

@@ -143,7 +143,8 @@ static gboolean window_close_request(GtkWindow *window)
     self->closing = TRUE;
     self->when_free = NULL;
     swoop_tiles_save(self->tiles);
-    swoop_choices_remember(self->choices);
+    if (swoop_choices_have_changed(self->choices))
+        swoop_choices_remember(self->choices);
     remember_size(window);
     if (state != SWOOP_DOCUMENT_SAVING)
         swoop_document_stop(self->document);

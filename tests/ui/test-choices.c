@@ -90,7 +90,7 @@ static void test_every_mode_can_be_recorded(void)
 static void test_bad_values(void)
 {
     swoop_preferences_write("recording.ini",
-                            "[no firmware]\r\nclock=fast\r\ncore=99\r\nbaud=2M\r\n");
+                            "\xef\xbb\xbf[no firmware]\r\nclock=fast\r\ncore=99\r\nbaud=2M\r\n");
     g_autoptr(SwoopChoices) choices = swoop_choices_new(&(SwoopConfig){0});
     assert_overrides(choices, "Baud Rate 2M");
     g_autoptr(GError) error = NULL;

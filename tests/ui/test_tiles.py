@@ -117,6 +117,19 @@ def test_keys_menus_and_a_damaged_layout(session):
         window.wait(lambda: tabs(window) == default, "the default layout")
 
 
+def test_every_control_has_a_name(session):
+    """GTK names a widget that has no name after its type."""
+    controls = ("push button", "toggle button", "check box", "text", "entry", "combo box", "slider")
+    with Window(session) as window:
+        window.click_row("filter")
+        for title in [title for titles in tabs(window) for title in titles]:
+            window.click(window.find(title, "page tab"))
+            window.wait(lambda: window.find(title, "page tab").getState().contains(
+                window.atspi.STATE_SELECTED), f"{title} to be in front")
+            assert [node.name for kind in ("Gtk", "Adw", "Swoop") for node in window.matching(kind)
+                    if node.getRoleName() in controls] == [], title
+
+
 def test_an_idle_window_sleeps(session):
     """With animations and blinking on. Each time a thread is woken, it counts a switch."""
     def switches():
