@@ -4,10 +4,12 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
+#include "capture/signal-hold.h"
 #include "capture/swo-link.h"
 #include "model/units.h"
 #include "probe/chips.h"
 #include "probe/clock.h"
+#include "probe/halt.h"
 
 #define TRIAL_US 400000
 #define MOST_FLASH_US (10 * G_USEC_PER_SEC)
@@ -62,13 +64,16 @@ static gboolean check_probe(Doctor *self, GError **error)
 
 static gboolean check_target(Doctor *self, GError **error)
 {
-    if (!swoop_board_attach(&self->board, error) || !swoop_board_prepare(&self->board, error))
+    if (!swoop_board_attach(&self->board, error) ||
+        (self->board.config->resume && !swoop_target_resume(self->board.target, error)) ||
+        !swoop_board_prepare(&self->board, error))
         return FALSE;
     const SwoopTarget *target = self->board.target;
     if (target->status.halted || target->status.locked_up) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "The %s is %s", target->core_name,
-                    target->status.halted ? "halted. Resume it in the debugger, or reset the board."
-                                          : "locked up by a fault in a fault handler. Reset it.");
+                    target->status.halted
+                        ? "halted. Resume it in the debugger or with --resume, or reset the board."
+                        : "locked up by a fault in a fault handler. Reset it.");
         return FALSE;
     }
     if (target->probe->speed_khz == 0)
@@ -182,8 +187,9 @@ static gboolean try_swo(Doctor *self, SwoopTraceSetup *setup, double *received, 
 static SwoopStepResult swo_failure(const Doctor *self)
 {
     gboolean possible = swoop_trace_check_path(self->board.target, NULL);
-    return mode_is(self, "swo") || (possible && !mode_is(self, "poll")) ? SWOOP_STEP_FAILED
-                                                                        : SWOOP_STEP_WARNED;
+    return mode_is(self, "swo") || (possible && !mode_is(self, "poll") && !mode_is(self, "stacks"))
+               ? SWOOP_STEP_FAILED
+               : SWOOP_STEP_WARNED;
 }
 
 static gboolean check_swo(Doctor *self, GError **error)
@@ -216,8 +222,9 @@ static gboolean check_swo(Doctor *self, GError **error)
 
 static gboolean check_polling(Doctor *self, GError **error)
 {
-    SwoopStepResult lack =
-        self->swo_works && !mode_is(self, "poll") ? SWOOP_STEP_WARNED : SWOOP_STEP_FAILED;
+    SwoopStepResult lack = mode_is(self, "stacks") || (self->swo_works && !mode_is(self, "poll"))
+                               ? SWOOP_STEP_WARNED
+                               : SWOOP_STEP_FAILED;
     g_autoptr(GError) failure = NULL;
     g_autoptr(SwoopPoller) poller = swoop_board_new_poller(&self->board, &failure);
     if (poller == NULL)
@@ -250,14 +257,34 @@ static gboolean check_polling(Doctor *self, GError **error)
         swoop_format_count(samples * G_USEC_PER_SEC / (g_get_monotonic_time() - began_us)).text);
 }
 
+/* One halt, and only for a user who has asked for halts. */
+static gboolean check_halting(Doctor *self, GError **error)
+{
+    if (!mode_is(self, "stacks"))
+        return TRUE;
+    SwoopTarget *target = self->board.target;
+    SwoopHalt halt;
+    swoop_signals_hold();
+    gboolean done =
+        swoop_halt_begin(&halt, target, error) && swoop_halt_end(&halt, target, NULL, 0, error);
+    swoop_halt_release(target, NULL);
+    swoop_signals_release();
+    if (done && !halt.taken)
+        return say(self, SWOOP_STEP_FAILED,
+                   "The core does not halt. It may run secure code that may not be debugged.");
+    return done && say(self, SWOOP_STEP_PASSED, "Reading the registers halts the core for %s. %s",
+                       swoop_format_time((halt.ended_us - halt.began_us) * 1000).text,
+                       SWOOP_STACKS_CAUTION);
+}
+
 /* A step that returns FALSE ends the check, and its error is its result. */
 static const struct {
     const char *title;
     gboolean (*check)(Doctor *self, GError **error);
 } steps[] = {
-    {"Probe", check_probe},     {"Target", check_target}, {"Chip", check_chip},
-    {"ELF", check_elf},         {"Clock", check_clock},   {"SWO", check_swo},
-    {"Polling", check_polling},
+    {"Probe", check_probe},     {"Target", check_target},   {"Chip", check_chip},
+    {"ELF", check_elf},         {"Clock", check_clock},     {"SWO", check_swo},
+    {"Polling", check_polling}, {"Halting", check_halting},
 };
 
 static void run_steps(Doctor *self)

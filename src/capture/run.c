@@ -93,8 +93,10 @@ void swoop_run_doubt_firmware(SwoopRun *self)
 gboolean swoop_run_heed_control(SwoopRun *self, GError **error)
 {
     SwoopTarget *target = self->board.target;
-    return !swoop_control_report_halted(self->board.config->control, target->status.halted) ||
-           swoop_target_resume(target, error);
+    while (swoop_control_report_halted(self->board.config->control, target->status.halted))
+        if (!swoop_target_resume(target, error))
+            return FALSE;
+    return TRUE;
 }
 
 gboolean swoop_run_note_stall(SwoopRun *self)

@@ -1,10 +1,14 @@
+test_inputs += executable('capture-steer', 'steer.c', dependencies: capture_dep)
+
 py_tests += [
   'capture/test_doctor.py',
   'capture/test_faults.py',
+  'capture/test_halting.py',
   'capture/test_interrupts.py',
   'capture/test_ownership.py',
   'capture/test_polling.py',
   'capture/test_setup.py',
+  'capture/test_stacks.py',
   'capture/test_threads.py',
   'capture/test_trust.py',
 ]

@@ -6,6 +6,7 @@
  */
 #include "elf/data.h"
 #include "elf/disasm.h"
+#include "elf/unwind.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -178,6 +179,38 @@ static void print_handlers(SwoopProgram *program)
     }
 }
 
+/* For each line on standard input: PC, LR, R7, IPSR, FPCCR.TS, the number of words on the main
+ * stack, those words, and then those on the process stack. */
+static void print_stacks(SwoopProgram *program)
+{
+    static const char *const ends[] = {"finished",  "short",    "no-rule",
+                                       "bad-stack", "security", "too-deep"};
+    static char line[1 << 16];
+    static guint32 numbers[1 << 13];
+    g_autoptr(SwoopUnwinder) unwinder = swoop_unwinder_new(program);
+    for (; fgets(line, sizeof line, stdin) != NULL; putchar('\n')) {
+        guint count = 0;
+        for (char *at = line; *at != '\n' && count < G_N_ELEMENTS(numbers);)
+            numbers[count++] = g_ascii_strtoull(at, &at, 16);
+        SwoopHaltedCore core = {
+            {[SWOOP_PC] = numbers[0],
+             [SWOOP_LR] = numbers[1],
+             [7] = numbers[2],
+             [SWOOP_SP] = 0x20001000},
+            .known = G_MAXUINT16,
+            .exception = numbers[3],
+            .secure_fp = numbers[4] != 0,
+            .stack = {0x20001000, numbers[5], numbers + 6},
+            .process_stack = {0x20002000, count - 6 - numbers[5], numbers + 6 + numbers[5]},
+        };
+        SwoopUnwound result;
+        swoop_unwind(unwinder, &core, &result);
+        fputs(ends[result.end], stdout);
+        for (guint i = 0; i < result.count; i++)
+            printf("\t%x", result.frames[i].address);
+    }
+}
+
 /* All that can be asked of an image, for those that may be damaged. */
 static void print_everything(SwoopProgram *program)
 {
@@ -199,6 +232,7 @@ static const struct {
     {"everything", print_everything},
     {"members", print_members},
     {"handlers", print_handlers},
+    {"unwind", print_stacks},
     {"code", print_code},
     {"instructions", print_instructions},
 };

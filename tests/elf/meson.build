@@ -9,5 +9,6 @@ py_tests += [
   'elf/test_dwarf.py',
   'elf/test_loading.py',
   'elf/test_symbols.py',
+  'elf/test_unwinding.py',
   'elf/test_vectors.py',
 ]
