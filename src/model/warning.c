@@ -54,11 +54,3 @@ gboolean swoop_warnings_find(GPtrArray *warnings, const char *code, guint *index
 {
     return g_ptr_array_find_with_equal_func(warnings, code, has_code, index);
 }
-
-gboolean swoop_warnings_have(const GPtrArray *warnings, const char *code)
-{
-    for (guint i = 0; i < warnings->len; i++)
-        if (g_str_equal(((const SwoopWarning *)warnings->pdata[i])->code, code))
-            return TRUE;
-    return FALSE;
-}

@@ -45,4 +45,3 @@ void swoop_warnings_add_all(GPtrArray *warnings, GPtrArray *more);
 
 /* Whether there is one with this code, and where. `index` may be NULL. */
 gboolean swoop_warnings_find(GPtrArray *warnings, const char *code, guint *index);
-gboolean swoop_warnings_have(const GPtrArray *warnings, const char *code);

@@ -308,6 +308,7 @@ void swoop_document_set_range(SwoopDocument *self, SwoopRange range)
     SwoopQuery query = self->query;
     query.from_ns = range.from_ns;
     query.until_ns = range.until_ns;
+    query.last_ns = 0;
     swoop_document_set_query(self, &query);
 }
 

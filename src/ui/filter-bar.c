@@ -5,12 +5,19 @@
 #include "ui/thread-chips.h"
 #include "ui/widgets.h"
 
+static const struct {
+    const char *name;
+    gint64 seconds;
+} windows[] = {{"All Time", 0},   {"Last 2 s", 2},     {"Last 10 s", 10},
+               {"Last 30 s", 30}, {"Last 2 min", 120}, {"Last 6 min", 360}};
+
 typedef struct {
     SwoopDocument *document;
     GtkWidget *threads;
     GtkToggleButton *running;
     GtkDropDown *event;
     GtkDropDown *core;
+    GtkDropDown *window;
     GtkWidget *range;
     GtkLabel *range_text;
     gboolean showing; /* so a control's change is not the user's */
@@ -71,10 +78,24 @@ static gboolean offer_cores(Bar *self, const SwoopProfile *profile, const SwoopQ
     return offer(self->core, names, selected);
 }
 
+static gboolean offer_windows(Bar *self, const SwoopSnapshot *snapshot, const SwoopQuery *query)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    gboolean slides = query->last_ns > 0 || (snapshot->growing && !swoop_query_has_range(query) &&
+                                             snapshot->end_ns != SWOOP_NO_TIME);
+    guint selected = 0;
+    for (guint i = 0; i < (slides ? G_N_ELEMENTS(windows) : 1); i++) {
+        g_strv_builder_add(names, windows[i].name);
+        selected = windows[i].seconds * SWOOP_NS_PER_S == query->last_ns ? i : selected;
+    }
+    return offer(self->window, names, selected);
+}
+
 static gboolean show_range(Bar *self, const SwoopSnapshot *snapshot, const SwoopQuery *query)
 {
-    gtk_widget_set_visible(self->range, swoop_query_has_range(query));
-    if (!swoop_query_has_range(query))
+    gboolean fixed = swoop_query_has_range(query) && query->last_ns == 0;
+    gtk_widget_set_visible(self->range, fixed);
+    if (!fixed)
         return FALSE;
     gint64 from_ns = MAX(query->from_ns, 0);
     gint64 until_ns = query->until_ns != SWOOP_NO_TIME ? query->until_ns : MAX(snapshot->end_ns, 0);
@@ -101,7 +122,7 @@ static void show(GtkWidget *bar)
     gtk_toggle_button_set_active(self->running, query->running_only);
     guint shown = profile->threads->len + profile->has_thread_states +
                   offer_events(self, profile, query) + offer_cores(self, profile, query) +
-                  show_range(self, snapshot, query);
+                  offer_windows(self, snapshot, query) + show_range(self, snapshot, query);
     self->showing = FALSE;
     gtk_widget_set_visible(bar, shown > 0);
 }
@@ -116,6 +137,7 @@ static void on_chosen(Bar *self)
     guint event = gtk_drop_down_get_selected(self->event);
     guint core = gtk_drop_down_get_selected(self->core) - choices_before_cores(profile);
     query.running_only = gtk_toggle_button_get_active(self->running);
+    query.last_ns = windows[gtk_drop_down_get_selected(self->window)].seconds * SWOOP_NS_PER_S;
     if (profile->events->len > 1 && event < profile->events->len)
         query.event = g_array_index(profile->events, SwoopEventKind, event).name;
     if (profile->cores->len > 1)
@@ -163,10 +185,11 @@ GtkWidget *swoop_filter_bar_new(SwoopDocument *document)
     g_signal_connect_swapped(self->running, "toggled", G_CALLBACK(on_chosen), self);
     self->event = choice_new(self, "Event that was counted");
     self->core = choice_new(self, "Core");
+    self->window = choice_new(self, "Sliding window");
     self->range = range_new(self);
 
     GtkWidget *row = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 6, self->threads, self->running,
-                                   self->event, self->core, self->range, NULL);
+                                   self->event, self->core, self->window, self->range, NULL);
     gtk_widget_add_css_class(row, "filter-bar");
     GtkWidget *bar = GTK_WIDGET(swoop_pages_new(row, NULL, self, g_free));
     g_signal_connect_object(document, "updated", G_CALLBACK(show), bar, G_CONNECT_SWAPPED);

@@ -60,10 +60,10 @@ static void toggle_thread(SwoopTimelinePanel *self, guint32 thread)
 static void click(SwoopTimelinePanel *self, double x, double y)
 {
     SwoopTimelinePoint point = swoop_timeline_point(self, x, y);
-    if (x >= SWOOP_TIMELINE_GUTTER)
-        swoop_timeline_select(self, point.span != NULL && point.span->end_ns > point.span->begin_ns
-                                        ? (SwoopRange){point.span->begin_ns, point.span->end_ns}
-                                        : SWOOP_ALL_TIME);
+    if (point.span != NULL && point.span->end_ns > point.span->begin_ns)
+        swoop_timeline_select(self, (SwoopRange){point.span->begin_ns, point.span->end_ns});
+    else if (x >= SWOOP_TIMELINE_GUTTER && self->known_range.until_ns != SWOOP_NO_TIME)
+        swoop_timeline_select(self, SWOOP_ALL_TIME);
     else if (point.series != NULL && point.series->function != NULL)
         swoop_document_reveal_function(self->document, point.series->function, SWOOP_VIEW_SOURCE);
     else if (point.track != NULL && point.track->kind == SWOOP_TRACK_THREAD)

@@ -57,8 +57,9 @@ SwoopRange swoop_timeline_selection(const SwoopTimelinePanel *self)
         return (SwoopRange){MIN(drag.from_ns, drag.until_ns), MAX(drag.from_ns, drag.until_ns)};
     if (!swoop_query_has_range(query))
         return (SwoopRange){0};
-    return (SwoopRange){MAX(query->from_ns, 0),
-                        query->until_ns != SWOOP_NO_TIME ? query->until_ns : end_of(self)};
+    gint64 until_ns = query->until_ns != SWOOP_NO_TIME ? query->until_ns : end_of(self);
+    gint64 from_ns = query->last_ns > 0 ? until_ns - query->last_ns : query->from_ns;
+    return (SwoopRange){MAX(from_ns, 0), until_ns};
 }
 
 static double plot_width(const SwoopTimelinePanel *self)

@@ -5,3 +5,11 @@ foreach name : ['locator', 'session', 'text', 'units']
     'dependencies': model_dep,
   }
 endforeach
+
+foreach name : ['queries', 'timeline']
+  c_tests += {
+    'name': 'model/' + name,
+    'sources': files('test-' + name + '.c', 'made-up.c'),
+    'dependencies': model_dep,
+  }
+endforeach
