@@ -6,6 +6,7 @@
 
 #include "capture/config.h"
 #include "capture/flash-check.h"
+#include "capture/rtt-link.h"
 #include "capture/threads.h"
 #include "probe/poller.h"
 #include "probe/trace.h"
@@ -20,6 +21,7 @@ typedef struct {
     char *probe_spec;
     SwoopTarget *target;
     SwoopThreads *threads;  /* or NULL */
+    SwoopRttLink *rtt;      /* or NULL */
     SwoopFlashCheck *flash; /* from swoop_board_prepare() on */
 } SwoopBoard;
 

@@ -75,6 +75,13 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
         (g_strcmp0(self->mode, "poll") == 0 || g_strcmp0(self->mode, "stacks") == 0))
         return refuse(error, "--exceptions, --counters and --console need SWO. Leave them out, or "
                              "choose --mode auto or swo.");
+    if (swoop_config_uses_rtt(self) && self->stream != NULL)
+        return refuse(error,
+                      "RTT and the nRF Profiler are read through a probe, not from a stream. "
+                      "To share the probe with OpenOCD, use --probe openocd.");
+    if (swoop_config_uses_rtt(self) && self->no_debug_sleep)
+        return refuse(error, "RTT needs the RAM to be readable while the core sleeps, so it cannot "
+                             "go with --no-debug-sleep.");
     if (is_input(self, self->output) || is_input(self, self->save_raw))
         return refuse(error, "The output would replace one of the inputs. Choose another name.");
     if (self->output != NULL && g_strcmp0(self->output, self->save_raw) == 0)

@@ -41,6 +41,9 @@ typedef struct {
     gboolean counters;     /* trace the DWT's profiling counters; needs SWO */
     gboolean console;      /* turn ITM stimulus port 0 on, as `exceptions` also does */
     gboolean no_console;
+    gboolean rtt;           /* read RTT: its text, and the nRF Profiler's events */
+    guint64 rtt_address;    /* of its control block; implies `rtt` */
+    guint64 event_clock_hz; /* of the nRF Profiler's timestamps */
 
     /* For on-target profilers; the first three are as in SwoopFormatOptions. */
     guint stack_limit;
@@ -64,6 +67,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopConfig, swoop_config_clear)
 static inline gboolean swoop_config_is_demo(const SwoopConfig *self)
 {
     return g_strcmp0(self->probe, "demo") == 0;
+}
+
+static inline gboolean swoop_config_wants_nrf_profiler(const SwoopConfig *self)
+{
+    return self->file == NULL && g_strcmp0(self->input_format, "nrf-profiler") == 0;
+}
+
+static inline gboolean swoop_config_uses_rtt(const SwoopConfig *self)
+{
+    return self->file == NULL &&
+           (self->rtt || self->rtt_address != 0 || swoop_config_wants_nrf_profiler(self));
 }
 
 /* Finds what is wrong before anything is touched. */

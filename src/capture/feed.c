@@ -138,12 +138,31 @@ static gboolean make_room(SwoopFeed *self, gsize size)
     return !drop;
 }
 
+static void put_bytes(SwoopFeed *self, SwoopFeedItem item, gint64 monotonic_us)
+{
+    if (item.bytes == NULL || make_room(self, g_bytes_get_size(item.bytes)))
+        put_at(self, item, monotonic_us);
+    else
+        g_bytes_unref(item.bytes);
+}
+
 void swoop_feed_bytes(SwoopFeed *self, GBytes *bytes)
 {
-    if (make_room(self, g_bytes_get_size(bytes)))
-        put(self, (SwoopFeedItem){SWOOP_FEED_BYTES, .bytes = bytes});
-    else
-        g_bytes_unref(bytes);
+    swoop_feed_bytes_at(self, bytes, g_get_monotonic_time());
+}
+
+void swoop_feed_bytes_at(SwoopFeed *self, GBytes *bytes, gint64 arrived_us)
+{
+    put_bytes(self, (SwoopFeedItem){SWOOP_FEED_BYTES, .bytes = bytes}, arrived_us);
+}
+
+void swoop_feed_rtt(SwoopFeed *self, SwoopRttKind kind, guint channel, GBytes *bytes,
+                    gint64 began_us, gint64 ended_us)
+{
+    put_bytes(self,
+              (SwoopFeedItem){SWOOP_FEED_RTT, .bytes = bytes, .began_ns = time_of(self, began_us),
+                              .count = channel, .rtt = kind},
+              ended_us);
 }
 
 void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, const guint32 *threads, guint count,

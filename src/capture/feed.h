@@ -23,9 +23,18 @@ typedef enum {
     SWOOP_FEED_EXPECTED, /* `count` more samples should have come by now */
     SWOOP_FEED_BREAK,    /* the next bytes do not follow on; `mark` says why */
     SWOOP_FEED_THREAD,
+    SWOOP_FEED_RTT,
     SWOOP_FEED_WARNING,
     SWOOP_FEED_END,
 } SwoopFeedKind;
+
+typedef enum {
+    SWOOP_RTT_TEXT,   /* `count` is its channel */
+    SWOOP_RTT_TYPES,  /* the nRF Profiler's description of its events, with a NUL */
+    SWOOP_RTT_EVENTS, /* whole ones, written between `began_ns` (0 if unknown) and `time_ns` */
+    SWOOP_RTT_BREAK,  /* the next events do not follow on, nor need their clock */
+    SWOOP_RTT_END,    /* of the recording; what follows only completes earlier events */
+} SwoopRttKind;
 
 typedef struct {
     SwoopFeedKind kind;
@@ -38,6 +47,7 @@ typedef struct {
     SwoopThreadNews *news;
     guint64 count;
     SwoopMarkKind mark;
+    SwoopRttKind rtt;
     const char *code;
     char *message;
     GError *error; /* at the end, if the source failed */
@@ -57,6 +67,9 @@ void swoop_feed_start(SwoopFeed *self, gint64 started_us);
 
 void swoop_feed_settings(SwoopFeed *self, const SwoopSettings *settings);
 void swoop_feed_bytes(SwoopFeed *self, GBytes *bytes); /* takes them */
+void swoop_feed_bytes_at(SwoopFeed *self, GBytes *bytes, gint64 arrived_us);
+void swoop_feed_rtt(SwoopFeed *self, SwoopRttKind kind, guint channel, GBytes *bytes,
+                    gint64 began_us, gint64 ended_us); /* takes `bytes`, which may be NULL */
 void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, const guint32 *threads, guint count,
                        gint64 began_us, gint64 ended_us, gboolean independent);
 void swoop_feed_thread(SwoopFeed *self, const SwoopThreadNews *news);

@@ -5,6 +5,7 @@ capture_lib = static_library('swoop-capture',
   'board.c', 'flash-check.c', 'polled.c', 'run.c', 'run-poll.c', 'run-swo.c', 'swo-explain.c',
   'serial.c', 'swo-link.c',
   'kernels.c', 'swo-budget.c', 'thread-news.c', 'threads.c',
+  'nrf-link.c', 'rtt-link.c', 'rtt-records.c', 'tick-clock.c',
   dependencies: [formats_dep, probe_dep],
 )
 capture_dep = declare_dependency(link_with: capture_lib, dependencies: [formats_dep, probe_dep])

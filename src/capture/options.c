@@ -7,6 +7,7 @@ static gboolean parse_rate(const char *option, const char *value, gpointer data,
     SwoopConfig *config = data;
     guint64 *hz = g_str_has_suffix(option, "baud")          ? &config->baud
                   : g_str_has_suffix(option, "trace-clock") ? &config->trace_clock_hz
+                  : g_str_has_suffix(option, "event-clock") ? &config->event_clock_hz
                   : g_str_has_suffix(option, "rate")        ? &config->rate_hz
                                                             : &config->clock_hz;
     if (swoop_parse_rate(value, hz, error))
@@ -34,6 +35,19 @@ static gboolean parse_core(const char *option, const char *value, gpointer data,
     }
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                 "%s: “%s” is not a core's number, from 0 to 15.", option, value);
+    return FALSE;
+}
+
+static gboolean parse_rtt_address(const char *option, const char *value, gpointer data,
+                                  GError **error)
+{
+    guint64 *address = &((SwoopConfig *)data)->rtt_address;
+    if (g_ascii_strncasecmp(value, "0x", 2) == 0 &&
+        g_ascii_string_to_unsigned(value + 2, 16, 1, G_MAXUINT32, address, NULL) &&
+        *address % 4 == 0)
+        return TRUE;
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "%s: “%s” is not a word's address, such as 0x20000400.", option, value);
     return FALSE;
 }
 
@@ -120,6 +134,12 @@ GOptionGroup *swoop_config_live_options(SwoopConfig *self)
          "Turn on ITM port 0 for the firmware's text, as --exceptions does (needs SWO)", NULL},
         {"no-console", 0, 0, G_OPTION_ARG_NONE, &self->no_console,
          "Leave ITM port 0 alone, since printing slows the firmware", NULL},
+        {"rtt", 0, 0, G_OPTION_ARG_NONE, &self->rtt,
+         "Read RTT too: its text, and the nRF Profiler's events", NULL},
+        {"rtt-address", 0, 0, G_OPTION_ARG_CALLBACK, parse_rtt_address,
+         "Where its control block is (default: by symbol, else by scanning RAM)", "ADDRESS"},
+        {"event-clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
+         "What the nRF Profiler's timestamps count (default: as it says, else 32768)", "HZ"},
         {"core", 0, 0, G_OPTION_ARG_CALLBACK, parse_core, "Which of the chip's cores, from 0", "N"},
         {"duration", 0, 0, G_OPTION_ARG_CALLBACK, parse_duration,
          "Stop after this long, such as 10s", "TIME"},

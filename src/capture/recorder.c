@@ -4,6 +4,7 @@
 
 #include "capture/polled.h"
 #include "capture/raw-file.h"
+#include "capture/rtt-records.h"
 #include "capture/source.h"
 #include "capture/stacked.h"
 #include "formats/format.h"
@@ -28,6 +29,7 @@ typedef struct {
     gsize head_tried;
     SwoopPolled polled;
     SwoopStacked stacked;
+    SwoopRttRecords *rtt;
     gboolean started;
     gboolean made_new_file;
     guint64 bytes;
@@ -132,7 +134,8 @@ static gboolean take_bytes(Recorder *self, const SwoopFeedItem *item, GError **e
     if (self->raw != NULL && !swoop_raw_file_write(self->raw, item->bytes, error))
         return FALSE;
 
-    if (self->reader == NULL && config->input_format != NULL)
+    if (self->reader == NULL && config->input_format != NULL &&
+        !swoop_config_wants_nrf_profiler(config))
         open_reader(self, swoop_format_find(config->input_format, NULL));
     else if (self->reader == NULL && self->live)
         open_reader(self, config->stream != NULL ? swoop_format_of_stream(bytes, size)
@@ -161,6 +164,8 @@ static void expect_samples(Recorder *self, guint64 count)
 
 static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
 {
+    if (self->rtt != NULL)
+        swoop_rtt_records_pass_time(self->rtt, item->time_ns);
     switch (item->kind) {
     case SWOOP_FEED_SETTINGS:
         take_settings(self, *item->settings);
@@ -175,6 +180,11 @@ static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
         break;
     case SWOOP_FEED_STACK:
         swoop_stacked_add(&self->stacked, self->session, self->feed, item);
+        break;
+    case SWOOP_FEED_RTT:
+        if (self->rtt == NULL)
+            self->rtt = swoop_rtt_records_new(self->session, self->config->event_clock_hz);
+        swoop_rtt_records_add(self->rtt, item);
         break;
     case SWOOP_FEED_EXPECTED:
         expect_samples(self, item->count);
@@ -274,6 +284,7 @@ static void warn_if_stuck(Recorder *self)
 /* A probe's bytes were judged as they came, and a halted core explains its own silence. */
 static void finish_probing(Recorder *self)
 {
+    g_clear_pointer(&self->rtt, swoop_rtt_records_close);
     if (self->reader != NULL)
         self->format->finish(self->reader, NULL);
     swoop_stacked_finish(&self->stacked, self->session);

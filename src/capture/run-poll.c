@@ -66,7 +66,9 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
     gboolean stalled = FALSE;
     for (guint unpowered = 0; swoop_board_is_wanted(board) && unpowered < UNPOWERED_BURSTS;) {
         SwoopBurst burst;
-        if (!swoop_run_heed_control(self, error) || !take_turn(self, poller, &pace, &burst, error))
+        if (!swoop_run_heed_control(self, error) ||
+            !swoop_rtt_link_serve(board->rtt, NULL, error) ||
+            !take_turn(self, poller, &pace, &burst, error))
             return FALSE;
         if (swoop_run_was_reset(self))
             return TRUE;

@@ -30,6 +30,8 @@ static gboolean await_turn(Sampler *self, SwoopPace *pace, GError **error)
     const SwoopHalt *last = &self->halt;
     double chance = g_random_double();
     for (gboolean first = TRUE; swoop_board_is_wanted(board); first = FALSE) {
+        if (!swoop_rtt_link_serve(board->rtt, NULL, error))
+            return FALSE;
         swoop_pace_count(pace, 0);
         gint64 by_rate_us = last->began_us + (gint64)((0.5 + chance) * 1e6 / swoop_pace_rate(pace));
         gint64 by_halt_us =

@@ -62,7 +62,8 @@ static gboolean pass_on(Stretch *self, const SwoopSlice *slice, GError **error)
     if (slice->verdict != SWOOP_SWO_GARBLED && slice->bytes->len > 0) {
         for (guint i = 0; i < slice->sightings->len; i++)
             swoop_feed_thread(run->feed, &g_array_index(slice->sightings, SwoopThreadNews, i));
-        swoop_feed_bytes(run->feed, g_bytes_new(slice->bytes->data, slice->bytes->len));
+        swoop_feed_bytes_at(run->feed, g_bytes_new(slice->bytes->data, slice->bytes->len),
+                            slice->polled_us);
     }
     if (slice->overrun)
         swoop_feed_break(run->feed, SWOOP_MARK_OVERFLOW);

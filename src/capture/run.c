@@ -14,7 +14,8 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
     }
     self->started = TRUE;
 
-    SwoopSettings settings = {.swd_hz = board->probe->speed_khz * G_GUINT64_CONSTANT(1000)};
+    SwoopSettings settings = {.swd_hz = board->probe->speed_khz * G_GUINT64_CONSTANT(1000),
+                              .follows_host = board->rtt != NULL};
     if (setup != NULL) {
         settings.interval_cycles = setup->interval_cycles;
         settings.clock_hz = setup->clock_hz;

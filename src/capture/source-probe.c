@@ -33,7 +33,7 @@ static gboolean await_core(SwoopRun *self, GError **error)
 {
     SwoopTarget *target = self->board.target;
     gboolean in_reset = FALSE, stalled = FALSE;
-    for (gint64 settled_us = 0;; g_usleep(STALL_POLL_US)) {
+    for (gint64 settled_us = 0;;) {
         if (!swoop_target_read_status(target, 1, error) || !swoop_run_heed_control(self, error))
             return FALSE;
         /* Start-up code sets pins and clocks, and a change of ours could undo one of its. */
@@ -53,6 +53,8 @@ static gboolean await_core(SwoopRun *self, GError **error)
         if ((!in_reset && !stalled && g_get_monotonic_time() >= settled_us) ||
             !swoop_board_is_wanted(&self->board))
             return TRUE;
+        if (!swoop_target_wait(target, STALL_POLL_US, error))
+            return FALSE;
     }
 }
 
@@ -65,6 +67,7 @@ static gboolean run_stretch(SwoopRun *self, GError **error)
         return TRUE;
     if (!swoop_board_prepare(board, error) || !swoop_board_read_vectors(board, error) ||
         !swoop_threads_check(board->threads, board->target, error) ||
+        !swoop_rtt_link_begin(board->rtt, error) ||
         !(self->halting   ? swoop_run_stacks
           : self->polling ? swoop_run_poll
                           : swoop_run_swo)(self, error))
@@ -72,7 +75,7 @@ static gboolean run_stretch(SwoopRun *self, GError **error)
 
     /* Firmware may have moved its vectors since. */
     if (!swoop_board_is_wanted(board))
-        return swoop_board_read_vectors(board, error) &&
+        return swoop_rtt_link_finish(board->rtt, error) && swoop_board_read_vectors(board, error) &&
                swoop_threads_finish(board->threads, board->target, error);
     swoop_run_gap(self);
     if (board->target->status.halted) /* it may be running again by the next look */
@@ -154,7 +157,8 @@ static gboolean record(SwoopRun *self, GError **error)
         g_autoptr(GError) failure = NULL;
         gboolean last = !swoop_board_is_wanted(board);
         if (swoop_target_restore(board->target, &failure) &&
-            (last ? finish_flash_check(self, &failure) &&
+            (last ? swoop_rtt_link_finish(board->rtt, &failure) &&
+                        finish_flash_check(self, &failure) &&
                         swoop_target_restore(board->target, &failure)
                   : run_stretch(self, &failure))) {
             if (last)
@@ -165,6 +169,8 @@ static gboolean record(SwoopRun *self, GError **error)
         gboolean lost = swoop_is_link_error(failure);
         if (lost && self->reconnections++ < MOST_RECONNECTIONS && reconnect(self, failure))
             continue;
+        if (board->probe != NULL)
+            swoop_rtt_link_finish(board->rtt, NULL);
         gboolean restored = board->probe != NULL && swoop_target_restore(board->target, NULL);
         g_set_error(error, failure->domain, failure->code, "%s%s", failure->message,
                     board->target->pause.owed ? " The core may be left halted: reset the board, or "
@@ -191,7 +197,9 @@ gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program, Sw
         /* A late poll loses trace. Most users may not raise a priority, and that is no error. */
         setpriority(PRIO_PROCESS, gettid(), -10);
         self.resets = self.board.target->resets;
+        self.board.rtt = swoop_rtt_link_new(config, program, self.board.target, feed);
         done = record(&self, error);
+        swoop_rtt_link_close(g_steal_pointer(&self.board.rtt));
     }
     swoop_control_report_halted(config->control, FALSE);
     swoop_board_clear(&self.board);

@@ -33,6 +33,7 @@ struct SwoopSwoLink {
     SwoopTraceSetup setup;
     GByteArray *bytes;
     gint64 sliced_us;
+    gint64 polled_us;
     gboolean paused;
 
     GArray *sightings;
@@ -106,15 +107,24 @@ void swoop_swo_link_free(SwoopSwoLink *self)
     g_free(self);
 }
 
-static gboolean poll_trace(SwoopSwoLink *self, guint *arrived, gboolean *overrun, GError **error)
+static gboolean read_trace(SwoopSwoLink *self, gboolean *overrun, GError **error)
 {
     SwoopProbe *probe = self->board->probe;
     gint64 began_us = g_get_monotonic_time();
-    guint before = self->bytes->len;
     gboolean lost = FALSE;
     if (!probe->ops->trace_read(probe, self->bytes, &lost, error))
         return FALSE;
     *overrun |= lost;
+    self->polled_us = (began_us + g_get_monotonic_time()) / 2;
+    return TRUE;
+}
+
+static gboolean poll_trace(SwoopSwoLink *self, guint *arrived, gboolean *overrun, GError **error)
+{
+    gint64 began_us = g_get_monotonic_time();
+    guint before = self->bytes->len;
+    if (!read_trace(self, overrun, error))
+        return FALSE;
     *arrived = self->bytes->len - before;
 
     /* After a large read there is likely more, so only a quiet probe gets a pause. */
@@ -138,12 +148,37 @@ static gboolean pause_and_drain(SwoopSwoLink *self, gboolean *overrun, GError **
     return TRUE;
 }
 
+static guint piece_words(const SwoopSwoLink *self)
+{
+    double words = PIECE_WORDS * MIN(swoop_target_speed_khz(self->board->target) / PIECE_KHZ, 1) *
+                   MIN(PIECE_BAUD / self->setup.baud, 1);
+    return MAX((guint)words, 2);
+}
+
 static gboolean check_flash(SwoopSwoLink *self, GError **error)
 {
-    SwoopBoard *board = self->board;
-    double words = PIECE_WORDS * MIN(swoop_target_speed_khz(board->target) / PIECE_KHZ, 1) *
-                   MIN(PIECE_BAUD / self->setup.baud, 1);
-    return swoop_flash_check_step(board->flash, board->target, MAX((guint)words, 2), error);
+    return swoop_flash_check_step(self->board->flash, self->board->target, piece_words(self),
+                                  error);
+}
+
+typedef struct {
+    SwoopSwoLink *link;
+    gboolean *overrun;
+} Interlude;
+
+/* Bytes that follow an overrun belong to the next slice, so those wait in the probe. */
+static gboolean poll_between(gpointer data, GError **error)
+{
+    const Interlude *interlude = data;
+    return *interlude->overrun || read_trace(interlude->link, interlude->overrun, error);
+}
+
+/* RTT takes as many exchanges as it needs, with a poll after each. */
+static gboolean serve_rtt(SwoopSwoLink *self, gboolean *overrun, GError **error)
+{
+    Interlude interlude = {self, overrun};
+    return swoop_rtt_link_serve(
+        self->board->rtt, &(SwoopRttShare){piece_words(self), poll_between, &interlude}, error);
 }
 
 static gboolean sight_thread(SwoopSwoLink *self, GError **error)
@@ -188,7 +223,7 @@ static gboolean collect(SwoopSwoLink *self, gboolean *overrun, GError **error)
                                                     SHORTEST_SLICE_US, LONGEST_SLICE_US);
     for (guint polls = 0;; polls++) {
         guint arrived;
-        if (!poll_trace(self, &arrived, overrun, error))
+        if (!poll_trace(self, &arrived, overrun, error) || !serve_rtt(self, overrun, error))
             return FALSE;
         await_sighting(self, arrived < BUSY_READ_BYTES && !*overrun);
         if (*overrun || !swoop_board_is_wanted(self->board) || g_get_monotonic_time() >= end_us)
@@ -267,6 +302,7 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     if ((!swoop_board_is_wanted(self->board) && !pause_and_drain(self, &slice->overrun, error)) ||
         !swoop_target_read_status(target, 1, error))
         return FALSE;
+    slice->polled_us = MIN(self->polled_us, self->sliced_us);
     if (self->watch.rewritten && target->resets == resets)
         swoop_trace_leave_counter(target);
 

@@ -24,6 +24,7 @@ typedef enum {
 typedef struct {
     GByteArray *bytes; /* valid until the next read */
     gint64 began_us;   /* on the monotonic clock */
+    gint64 polled_us;  /* when the last of the bytes had reached the probe */
     gboolean overrun;  /* bytes after these may have been lost */
     guint samples;
     SwoopTraffic traffic;

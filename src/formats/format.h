@@ -45,6 +45,7 @@ typedef struct {
 
 extern const SwoopFormat swoop_format_folded;
 extern const SwoopFormat swoop_format_gmon;
+extern const SwoopFormat swoop_format_nrf_profiler;
 extern const SwoopFormat swoop_format_pc_list;
 extern const SwoopFormat swoop_format_swo;
 

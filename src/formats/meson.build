@@ -4,6 +4,7 @@ formats_lib = static_library('swoop-formats',
   'export-speedscope.c', 'export-svg.c', 'export-trace.c', 'export.c', 'fields.c', 'flame-svg.c',
   'format.c', 'merged-stacks.c', 'oflow.c', 'report.c', 'sink.c', 'swo.c', 'trace-queue.c',
   'folded.c', 'gmon.c', 'import.c', 'lines.c', 'pc-list.c',
+  'nrf-dataset.c', 'nrf-events.c', 'nrf-row.c', 'nrf-types.c',
   dependencies: [swo_dep, json_dep],
 )
 formats_dep = declare_dependency(link_with: formats_lib, dependencies: [swo_dep, json_dep])

@@ -62,6 +62,7 @@ typedef struct {
 } SwoopThread;
 
 #define SWOOP_LANE_INTERRUPTS "Interrupts"
+#define SWOOP_LANE_EVENTS "Events"
 #define SWOOP_LANE_THREADS "Threads" /* a span for each time slice, known by its `thread` */
 
 typedef struct {

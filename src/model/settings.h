@@ -19,6 +19,7 @@ typedef struct {
     guint64 burst_samples;    /* so many polled samples count as one independent one */
     guint64 halted_ns;        /* how long the core stood still for stack samples */
     guint64 halting_ns;       /* out of how long that they were being taken */
+    gboolean follows_host;    /* keep samples close to the host's clock, for what is timed by it */
 } SwoopSettings;
 
 /* NAN unless the core was sampled by halting it. */

@@ -59,9 +59,8 @@ gboolean swoop_clock_measure(SwoopTarget *target, guint32 *clock_hz, GError **er
     Point points[MOST_STEPS + 1];
     const Point *first = points;
     for (guint i = 0; i <= MOST_STEPS; i++) {
-        if (i > 0)
-            g_usleep(STEP_US);
-        if (!take_point(target, &points[i], error))
+        if ((i > 0 && !swoop_target_wait(target, STEP_US, error)) ||
+            !take_point(target, &points[i], error))
             return FALSE;
         if (i < 2)
             continue;

@@ -29,6 +29,15 @@ gboolean swoop_target_read(SwoopTarget *self, guint32 address, guint32 *word, GE
     return self->probe->ops->read(self->probe, address, word, 1, error);
 }
 
+gboolean swoop_target_wait(SwoopTarget *self, gint64 wait_us, GError **error)
+{
+    if (self->while_waiting != NULL)
+        return self->while_waiting(self->while_waiting_data, g_get_monotonic_time() + wait_us,
+                                   error);
+    g_usleep(wait_us);
+    return TRUE;
+}
+
 gboolean swoop_target_peek(SwoopTarget *self, guint32 address, guint32 *word, GError **error)
 {
     g_autoptr(GError) failure = NULL;

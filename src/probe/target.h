@@ -48,6 +48,10 @@ typedef struct {
     gboolean clocked_in_sleep;   /* the vendor's debug-in-sleep bits are set */
     gboolean unclocked_in_sleep; /* the chip needs them, and they are not */
 
+    /* Work that cannot be put off for as long as swoop_target_wait() takes; or NULL. */
+    gboolean (*while_waiting)(gpointer data, gint64 until_us, GError **error);
+    gpointer while_waiting_data;
+
     GArray *changes;
     GArray *witnesses;
     guint trcena_mark;
@@ -74,6 +78,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopTarget, swoop_target_free)
 char *swoop_target_describe(const SwoopTarget *self);
 
 gboolean swoop_target_read(SwoopTarget *self, guint32 address, guint32 *word, GError **error);
+
+/* Lets time pass while the probe is not capturing trace. The status may be read meanwhile. */
+gboolean swoop_target_wait(SwoopTarget *self, gint64 wait_us, GError **error);
 
 /* For a register that may not exist: a fault gives 0 and is no error. */
 gboolean swoop_target_peek(SwoopTarget *self, guint32 address, guint32 *word, GError **error);

@@ -344,6 +344,7 @@ static void commit_core(SwoopCollector *self, Core *core, gint64 host_ns, gboole
         return;
     const SwoopSettings *settings = swoop_session_settings(self->session);
     swoop_timebase_set_pace(&core->timebase, settings->clock_hz, settings->interval_cycles);
+    core->timebase.follows_host = settings->follows_host;
 
     gint64 end_ns;
     if (core->has_stamps && settings->clock_hz != 0) {

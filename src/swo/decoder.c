@@ -18,6 +18,7 @@ typedef struct {
 } Suggestion;
 
 struct SwoopSwoDecoder {
+    SwoopSession *session;
     SwoopStream *stream;
     SwoopCollector *collector;
     guint64 length;
@@ -28,6 +29,7 @@ struct SwoopSwoDecoder {
 SwoopSwoDecoder *swoop_swo_decoder_new(SwoopSession *session)
 {
     SwoopSwoDecoder *self = g_new0(SwoopSwoDecoder, 1);
+    self->session = session;
     self->collector = swoop_collector_new(session);
     self->stream = swoop_stream_new(swoop_collector_add, self->collector);
     self->arrivals = g_array_new(FALSE, FALSE, sizeof(Arrival));
@@ -118,14 +120,37 @@ static void push_live(SwoopSwoDecoder *self, const guint8 *bytes, gsize length)
     }
 }
 
+/* Commits just as decoding reaches the end of each arrival, which makes its time exact. */
+static void push_exactly(SwoopSwoDecoder *self, const guint8 *bytes, gsize length)
+{
+    guint past = 0;
+    for (; past < self->arrivals->len; past++) {
+        const Arrival *arrival = &g_array_index(self->arrivals, Arrival, past);
+        guint64 due = arrival->end + SWOOP_ITM_LOOKAHEAD - 1, pushed = self->length - length;
+        if (due > self->length)
+            break;
+        gsize part = MAX(due, pushed) - pushed;
+        push_live(self, bytes, part);
+        swoop_collector_commit(self->collector, arrival->host_ns, FALSE);
+        bytes += part;
+        length -= part;
+    }
+    g_array_remove_range(self->arrivals, 0, past);
+    push_live(self, bytes, length);
+}
+
 void swoop_swo_decoder_push(SwoopSwoDecoder *self, const guint8 *bytes, gsize length,
                             gint64 host_ns)
 {
     self->length += length;
     if (host_ns != SWOOP_NO_TIME) {
         g_array_append_val(self->arrivals, ((Arrival){self->length, host_ns}));
-        push_live(self, bytes, length);
-        swoop_collector_commit(self->collector, arrival_of(self, SWOOP_ITM_LOOKAHEAD), FALSE);
+        if (swoop_session_settings(self->session)->follows_host) {
+            push_exactly(self, bytes, length);
+        } else {
+            push_live(self, bytes, length);
+            swoop_collector_commit(self->collector, arrival_of(self, SWOOP_ITM_LOOKAHEAD), FALSE);
+        }
         return;
     }
     for (gsize at = 0; at < length; at += PIECE_BYTES) {

@@ -3,7 +3,9 @@
 /* More than a probe and a busy host delay the bytes by; less than a viewer would notice. */
 #define DRIFT_NS (200 * SWOOP_NS_PER_MS)
 #define LASTING_NS (2 * SWOOP_NS_PER_S)
-#define SLEW 0.01 /* more than a measured clock is off by */
+#define SLEW 0.01        /* more than a measured clock is off by */
+#define FOLLOW_SLEW 0.03 /* more than an RC oscillator wanders */
+#define FOLLOW_JUMP_NS 2e6
 #define LATEST_NS 9e18
 
 void swoop_timebase_set_pace(SwoopTimebase *self, guint64 clock_hz, guint64 interval_cycles)
@@ -27,6 +29,25 @@ static void set_unit(SwoopTimebase *self, double unit_ns)
     self->unit_ns = unit_ns;
 }
 
+/* Returns the scale for the next `length_ns`, which end at `host_ns`. One of the host's times may
+ * be off, since its thread may be preempted, so only what two in a row agree on is made up at once.
+ */
+static double follow(SwoopTimebase *self, double length_ns, gboolean after_loss, gint64 host_ns,
+                     double most_squeeze)
+{
+    double lead_ns = self->base_ns + self->counted * self->unit_ns + length_ns - host_ns;
+    double behind_ns = after_loss || lead_ns < -DRIFT_NS ? -lead_ns : -MAX(lead_ns, self->lead_ns);
+    if (behind_ns > FOLLOW_JUMP_NS) {
+        self->base_ns += behind_ns;
+        lead_ns += behind_ns;
+    }
+    gboolean ahead = MIN(lead_ns, self->lead_ns) > FOLLOW_JUMP_NS;
+    double squeeze =
+        CLAMP(lead_ns / 2 / length_ns, -FOLLOW_SLEW, ahead ? most_squeeze : FOLLOW_SLEW);
+    self->lead_ns = lead_ns - squeeze * length_ns;
+    return 1 - squeeze;
+}
+
 gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gboolean after_loss,
                              gint64 host_ns)
 {
@@ -34,10 +55,13 @@ gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gb
     if (unit_ns == 0 && host_ns == SWOOP_NO_TIME)
         return SWOOP_NO_TIME;
 
+    gboolean follows = self->follows_host && host_ns != SWOOP_NO_TIME && count > 0 && unit_ns > 0;
+    if (follows)
+        unit_ns *= follow(self, count * unit_ns, after_loss, host_ns, 0.5);
     set_unit(self, unit_ns);
     double start_ns = self->base_ns + self->counted * unit_ns;
     double lead_ns = host_ns == SWOOP_NO_TIME ? 0 : start_ns + count * unit_ns - host_ns;
-    if (host_ns != SWOOP_NO_TIME && count > 0 &&
+    if (host_ns != SWOOP_NO_TIME && count > 0 && !follows &&
         (unit_ns == 0 || after_loss || ABS(lead_ns) > DRIFT_NS)) {
         if (unit_ns > 0 && lead_ns < -DRIFT_NS) /* the stream paused */
             self->base_ns -= lead_ns;
@@ -68,6 +92,12 @@ static double lasting_lag(SwoopTimebase *self, double lag_ns, gint64 host_ns)
 /* Handlers are drawn to this scale, so it is only ever bent slightly. */
 void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_loss, gint64 host_ns)
 {
+    if (self->follows_host && host_ns != SWOOP_NO_TIME && ticks > 0) {
+        set_unit(self, self->tick_ns *
+                           follow(self, ticks * self->tick_ns, after_loss, host_ns, FOLLOW_SLEW));
+        self->counted += ticks;
+        return;
+    }
     double slew = 0;
     if (host_ns != SWOOP_NO_TIME && ticks > 0) {
         double lag_ns =

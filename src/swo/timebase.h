@@ -16,6 +16,9 @@ typedef struct {
 
     double least_lag_ns; /* of timestamps behind the host, since that time; 0 if they keep up */
     gint64 lagging_since_ns;
+
+    gboolean follows_host; /* the host's times are exact, and other records are placed by them */
+    double lead_ns;        /* over the host's clock, when that was last followed */
 } SwoopTimebase;
 
 /* Changes the pace from here on. */
