@@ -17,6 +17,7 @@ static void line_clear(gpointer data)
 {
     g_free(((SwoopAnnotatedLine *)data)->text);
     g_free(((SwoopAnnotatedLine *)data)->raw);
+    g_free(((SwoopAnnotatedLine *)data)->chain);
 }
 
 void swoop_annotation_free(SwoopAnnotation *self)
@@ -192,22 +193,32 @@ SwoopAnnotation *swoop_annotate_instructions(const SwoopProfile *profile,
                                    .text = instruction_text(instruction),
                                    .raw = g_strdup(instruction->raw)};
         SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
-        if (instruction->kind != SWOOP_INSTRUCTION_DATA &&
-            swoop_program_frames_at(profile->program, instruction->address, frames) > 0)
+        if (instruction->kind != SWOOP_INSTRUCTION_DATA)
+            line.depth = swoop_program_frames_at(profile->program, instruction->address, frames);
+        line.chain = g_new(SwoopLocation, line.depth);
+        for (guint level = 0; level < line.depth; level++)
+            line.chain[level] = frames[level].at;
+        if (line.depth > 0)
             line.location = frames[0].at;
         if (line.location.file != NULL && line.location.line > 0 &&
             (line.location.file != shown.file || line.location.line != shown.line))
             add_source_line(&builder, shown = line.location, NULL);
         g_array_append_val(builder.annotation->lines, line);
     }
-    swoop_annotation_recount(builder.annotation, profile);
+    g_autoptr(GArray) rows = swoop_annotation_counts(profile, function);
+    swoop_annotation_recount(builder.annotation, rows);
     return builder_end(&builder);
 }
 
-void swoop_annotation_recount(SwoopAnnotation *self, const SwoopProfile *profile)
+GArray *swoop_annotation_counts(const SwoopProfile *profile, const SwoopFunction *function)
 {
-    g_autoptr(GArray) rows = swoop_profile_rows_within(profile, SWOOP_BY_ADDRESS, self->function);
+    GArray *rows = swoop_profile_rows_within(profile, SWOOP_BY_ADDRESS, function);
     g_array_sort(rows, compare_addresses);
+    return rows;
+}
+
+void swoop_annotation_recount(SwoopAnnotation *self, GArray *rows)
+{
     const SwoopRow *sampled = (void *)rows->data;
     self->samples = 0;
     for (guint i = 0, row = 0; i < self->lines->len; i++) {
@@ -219,6 +230,15 @@ void swoop_annotation_recount(SwoopAnnotation *self, const SwoopProfile *profile
             line->samples += sampled[row].samples;
         self->samples += line->samples;
     }
+}
+
+gboolean swoop_annotated_line_is_of(const SwoopAnnotatedLine *line, SwoopLocation source)
+{
+    for (guint level = 0; level < line->depth && source.line > 0; level++)
+        if (line->chain[level].line == source.line &&
+            swoop_same_source(line->chain[level].file, source.file))
+            return TRUE;
+    return FALSE;
 }
 
 char *swoop_annotated_line_text(const SwoopAnnotatedLine *line)

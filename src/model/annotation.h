@@ -12,7 +12,9 @@ typedef struct {
     char *text; /* NULL for a source line whose file cannot be read */
     char *raw;  /* an instruction's halfwords */
     guint64 samples;
-    guint64 inlined; /* a source line's samples in the inlined code that it calls */
+    guint64 inlined;      /* a source line's samples in the inlined code that it calls */
+    SwoopLocation *chain; /* an instruction's line, then those that it was inlined into */
+    guint depth;
 } SwoopAnnotatedLine;
 
 typedef struct {
@@ -33,8 +35,15 @@ SwoopAnnotation *swoop_annotate_instructions(const SwoopProfile *profile,
 void swoop_annotation_free(SwoopAnnotation *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopAnnotation, swoop_annotation_free)
 
-/* Counts an annotation's instructions afresh, from a later profile of the same program. */
-void swoop_annotation_recount(SwoopAnnotation *self, const SwoopProfile *profile);
+/* Counts an annotation's instructions afresh, in two steps of which only the first is slow. The
+ * profile is a later one of the same program. */
+GArray *swoop_annotation_counts(const SwoopProfile *profile, const SwoopFunction *function);
+void swoop_annotation_recount(SwoopAnnotation *self, GArray *rows);
 
-/* A line of an instruction listing, without its counts. */
+/* Whether it is an instruction of that source line, or of inlined code that the line calls. */
+gboolean swoop_annotated_line_is_of(const SwoopAnnotatedLine *line, SwoopLocation source);
+
+/* A line of an instruction listing, without its counts. An instruction's address and halfwords
+ * stand before this column. */
+#define SWOOP_ANNOTATION_CODE_COLUMN 23
 char *swoop_annotated_line_text(const SwoopAnnotatedLine *line);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "model/rows.h"
+#define HOT_DIVISOR 20
 
 static int compare_lines(gconstpointer left, gconstpointer right)
 {
@@ -20,6 +20,7 @@ static GArray *merge_equal_lines(GArray *heat)
         if (last != NULL && last->line == next.line) {
             last->own += next.own;
             last->inlined += next.inlined;
+            last->called += next.called;
         } else {
             g_array_index(heat, SwoopLineHeat, kept++) = next;
         }
@@ -27,36 +28,53 @@ static GArray *merge_equal_lines(GArray *heat)
     return g_array_set_size(heat, kept);
 }
 
-/* A macro or a one-line function can put one line into an inline chain twice. */
-static gboolean seen_further_in(const SwoopFrame *frames, guint level)
+gboolean swoop_same_source(const char *a, const char *b)
 {
-    for (guint i = 0; i < level; i++)
-        if (frames[i].at.file == frames[level].at.file &&
-            frames[i].at.line == frames[level].at.line)
-            return TRUE;
-    return FALSE;
+    return a != NULL && (a == b || g_strcmp0(a, b) == 0);
 }
 
-/* Counts each site at every level of its inline chain, or only at the outermost. */
+/* Recursion, a macro or a one-line function can put one line into a stack twice. Those of one site
+ * stand from `first` on. */
+static void add_once(GArray *heat, guint first, SwoopLineHeat line)
+{
+    for (guint i = first; i < heat->len; i++)
+        if (g_array_index(heat, SwoopLineHeat, i).line == line.line)
+            return;
+    if (line.line > 0)
+        g_array_append_val(heat, line);
+}
+
+typedef enum {
+    OUTERMOST, /* of the inline chain */
+    INLINE_CHAIN,
+    STACK,
+} Reach;
+
 static GArray *collect(const SwoopProfile *profile, const char *file, const SwoopFunction *function,
-                       gboolean outermost_only)
+                       Reach reach)
 {
     GArray *heat = g_array_new(FALSE, FALSE, sizeof(SwoopLineHeat));
     for (guint i = 0; i < profile->sites->len; i++) {
         const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
         const SwoopResolved *resolved = &site->resolved;
-        if (resolved->depth == 0 || (function != NULL && resolved->function != function))
+        if (function != NULL && resolved->function != function)
             continue;
-        for (guint level = outermost_only ? resolved->depth - 1 : 0; level < resolved->depth;
-             level++) {
+        guint first = heat->len;
+        for (guint level = reach == OUTERMOST ? MAX(resolved->depth, 1) - 1 : 0;
+             level < resolved->depth; level++) {
             SwoopLocation at = resolved->frames[level].at;
-            if (at.file != file || at.line == 0 ||
-                (!outermost_only && seen_further_in(resolved->frames, level)))
-                continue;
-            SwoopLineHeat line = {at.line, level == 0 ? site->samples : 0,
-                                  level == 0 ? 0 : site->samples};
-            g_array_append_val(heat, line);
+            if (swoop_same_source(at.file, file))
+                add_once(heat, first,
+                         (SwoopLineHeat){at.line, level == 0 ? site->samples : 0,
+                                         level == 0 ? 0 : site->samples});
         }
+        for (const SwoopCaller *caller = reach == STACK ? site->caller : NULL; caller != NULL;
+             caller = caller->caller)
+            for (guint level = 0; level < caller->resolved.depth; level++) {
+                SwoopLocation at = caller->resolved.frames[level].at;
+                if (swoop_same_source(at.file, file))
+                    add_once(heat, first, (SwoopLineHeat){at.line, .called = site->samples});
+            }
     }
     return merge_equal_lines(heat);
 }
@@ -64,7 +82,17 @@ static GArray *collect(const SwoopProfile *profile, const char *file, const Swoo
 GArray *swoop_heat_of_file(const SwoopProfile *profile, const char *file,
                            const SwoopFunction *function)
 {
-    return collect(profile, file, function, FALSE);
+    return collect(profile, file, function, INLINE_CHAIN);
+}
+
+GArray *swoop_heat_with_calls(const SwoopProfile *profile, const char *file)
+{
+    return collect(profile, file, NULL, STACK);
+}
+
+guint64 swoop_line_heat_total(const SwoopLineHeat *heat)
+{
+    return heat->own + heat->inlined + heat->called;
 }
 
 const SwoopLineHeat *swoop_heat_find(GArray *heat, guint line)
@@ -91,18 +119,37 @@ static SwoopLocation home_of(const SwoopProfile *profile, const SwoopFunction *f
     return home;
 }
 
-static guint hottest_of(GArray *heat, guint otherwise)
+const SwoopLineHeat *swoop_heat_peak(GArray *heat)
 {
-    guint hottest = otherwise;
-    guint64 most = 0;
+    const SwoopLineHeat *peak = NULL;
     for (guint i = 0; i < heat->len; i++) {
         const SwoopLineHeat *line = &g_array_index(heat, SwoopLineHeat, i);
-        if (line->own + line->inlined > most) {
-            most = line->own + line->inlined;
-            hottest = line->line;
-        }
+        if (peak == NULL || swoop_line_heat_total(line) > swoop_line_heat_total(peak))
+            peak = line;
     }
-    return hottest;
+    return peak;
+}
+
+guint swoop_heat_next_hot(GArray *heat, guint from, gboolean forwards)
+{
+    const SwoopLineHeat *peak = swoop_heat_peak(heat);
+    guint first = 0;
+    for (guint i = 0; i < heat->len; i++) {
+        const SwoopLineHeat *line =
+            &g_array_index(heat, SwoopLineHeat, forwards ? i : heat->len - 1 - i);
+        if (swoop_line_heat_total(line) <= (swoop_line_heat_total(peak) - 1) / HOT_DIVISOR)
+            continue;
+        if (forwards ? line->line > from : line->line < from)
+            return line->line;
+        first = first != 0 ? first : line->line;
+    }
+    return first;
+}
+
+static guint hottest_of(GArray *heat, guint otherwise)
+{
+    const SwoopLineHeat *peak = swoop_heat_peak(heat);
+    return peak != NULL ? peak->line : otherwise;
 }
 
 static SwoopLocation hottest_call(const SwoopProfile *profile, const SwoopFunction *function)
@@ -129,18 +176,6 @@ SwoopLocation swoop_heat_hottest_line(const SwoopProfile *profile, const SwoopFu
     if (hottest.file == NULL)
         return hottest_call(profile, function);
 
-    g_autoptr(GArray) heat = collect(profile, hottest.file, function, TRUE);
+    g_autoptr(GArray) heat = collect(profile, hottest.file, function, OUTERMOST);
     return (SwoopLocation){hottest.file, hottest_of(heat, hottest.line)};
-}
-
-SwoopLocation swoop_heat_hottest_inlined_line(const SwoopProfile *profile,
-                                              const SwoopFunction *function, const char *name)
-{
-    g_autoptr(GArray) lines = swoop_profile_rows_within(profile, SWOOP_BY_LINE, function);
-    for (guint i = 0; i < lines->len; i++) {
-        const SwoopRow *line = &g_array_index(lines, SwoopRow, i);
-        if (g_str_equal(line->name, name) && line->location.line > 0)
-            return line->location;
-    }
-    return swoop_heat_hottest_line(profile, function);
 }

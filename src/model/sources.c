@@ -128,6 +128,13 @@ static void locate(SwoopSources *self, const char *recorded, SwoopSourceFile *fi
     }
 }
 
+char *swoop_sources_locate(SwoopSources *self, const char *recorded, GError **error)
+{
+    g_auto(SwoopSourceFile) file = {0};
+    locate(self, recorded, &file, error);
+    return g_steal_pointer(&file.local_path);
+}
+
 static GBytes *read_local(SwoopSources *self, const char *recorded, SwoopSourceFile *file,
                           GError **error)
 {

@@ -37,6 +37,9 @@ void swoop_sources_add_rules(SwoopSources *self, const SwoopSourceRules *rules);
 gboolean swoop_sources_read(SwoopSources *self, const char *recorded, SwoopSourceFile *file,
                             GError **error);
 
+/* The file on this machine, even if the session has a copy. */
+char *swoop_sources_locate(SwoopSources *self, const char *recorded, GError **error);
+
 /* Copies the file, if it can be found, so that later edits do not reach it. NULL is ignored. */
 void swoop_sources_keep(SwoopSources *self, const char *recorded);
 

@@ -1,15 +1,19 @@
 #include "ui/band.h"
 
 #include "model/units.h"
+#include "ui/lens.h"
 #include "ui/widgets.h"
+
+#define GAP 16
 
 enum {
     LOAD,
     SAMPLES,
     SPAN,
-    SLEEP,
     OUTSIDE,
     OVERFLOWS,
+    SLEEP,
+    IDLE,
     N_FIGURES
 };
 
@@ -17,27 +21,41 @@ static const struct {
     const char *title;
     const char *tip;
 } figures[N_FIGURES] = {
-    [LOAD] =
-        {"CPU load",
-         "The share of time that the core is awake; while recording, over the last two seconds"},
+    [LOAD] = {"CPU load", "The share of time that the core is neither asleep nor in idle code; "
+                          "while recording, over the last two seconds"},
     [SAMPLES] = {"Samples", "In code, asleep, or outside the ELF"},
     [SPAN] = {"Span",
               "The time that the samples cover; unknown for a raw capture without its clock"},
-    [SLEEP] = {"Sleep", "The share of all samples in which the core was asleep"},
     [OUTSIDE] = {"Outside ELF", "The share of samples at addresses where the ELF has no code"},
     [OVERFLOWS] = {"Overflows", "How often samples were dropped on their way"},
+    [SLEEP] = {"Sleep", "The share of all samples in which the core was asleep"},
+    [IDLE] = {"Idle code",
+              "The share of all samples in an idle thread, or in functions that count as idle"},
 };
+
+#define SWOOP_TYPE_BAND (swoop_band_get_type())
+G_DECLARE_FINAL_TYPE(SwoopBand, swoop_band, SWOOP, BAND, GtkWidget)
 
 struct _SwoopBand {
-    GtkBox parent_instance;
+    GtkWidget parent_instance;
+    SwoopLens *lens;
     GtkWidget *values[N_FIGURES];
+    int widths[N_FIGURES]; /* they only grow, so that live figures do not shift to and fro */
 };
 
-G_DEFINE_FINAL_TYPE(SwoopBand, swoop_band, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(SwoopBand, swoop_band, GTK_TYPE_WIDGET)
+
+static GtkWidget *figure_at(SwoopBand *self, int figure)
+{
+    return gtk_widget_get_parent(self->values[figure]);
+}
 
 static void set(SwoopBand *self, int figure, gboolean known, SwoopQuantity value)
 {
-    gtk_label_set_text(GTK_LABEL(self->values[figure]), known ? value.text : "—");
+    GtkLabel *label = GTK_LABEL(self->values[figure]);
+    const char *text = known ? value.text : "—";
+    if (!g_str_equal(gtk_label_get_text(label), text))
+        gtk_label_set_text(label, text);
 }
 
 static void set_share(SwoopBand *self, int figure, guint64 part, guint64 total)
@@ -45,36 +63,82 @@ static void set_share(SwoopBand *self, int figure, guint64 part, guint64 total)
     set(self, figure, total > 0, swoop_format_share((double)part / MAX(total, 1), 1));
 }
 
-void swoop_band_show(SwoopBand *self, const SwoopProfile *profile)
+static void show(gpointer panel)
 {
+    SwoopBand *self = panel;
+    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    if (snapshot == NULL) {
+        memset(self->widths, 0, sizeof self->widths);
+        return;
+    }
+    const SwoopProfile *profile = snapshot->profile;
     const SwoopCounts *all = &profile->counts, *now = profile->live ? &profile->recent : all;
     set(self, LOAD, now->samples > 0, swoop_format_share(swoop_counts_load(now), 1));
     set(self, SAMPLES, TRUE, swoop_format_count(all->samples));
     set(self, SPAN, profile->span_ns != SWOOP_NO_TIME, swoop_format_time(MAX(profile->span_ns, 0)));
     set_share(self, SLEEP, all->sleep, all->samples);
+    set_share(self, IDLE, all->idle, all->samples);
     set_share(self, OUTSIDE, all->outside, all->samples);
     set(self, OVERFLOWS, TRUE, swoop_format_count(profile->overflows));
-    gtk_widget_set_visible(gtk_widget_get_parent(self->values[OVERFLOWS]), profile->overflows > 0);
+    gtk_widget_set_visible(figure_at(self, OVERFLOWS), profile->overflows > 0);
+    gtk_widget_set_visible(figure_at(self, IDLE), all->idle > 0);
+}
+
+static void band_measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
+                         int *natural, int *minimum_baseline, int *natural_baseline)
+{
+    gtk_widget_measure(figure_at(SWOOP_BAND(widget), LOAD), orientation, -1, minimum, natural, NULL,
+                       NULL);
+}
+
+static void band_size_allocate(GtkWidget *widget, int width, int height, int baseline)
+{
+    SwoopBand *self = SWOOP_BAND(widget);
+    for (int i = 0, x = 0; i < N_FIGURES; i++) {
+        GtkWidget *figure = figure_at(self, i);
+        if (!gtk_widget_get_visible(figure))
+            continue;
+        int wanted;
+        gtk_widget_measure(figure, GTK_ORIENTATION_HORIZONTAL, -1, NULL, &wanted, NULL, NULL);
+        self->widths[i] = MAX(self->widths[i], wanted);
+        gtk_widget_set_child_visible(figure, x + wanted <= width);
+        gtk_widget_size_allocate(figure, &(GtkAllocation){x, 0, self->widths[i], height}, -1);
+        x += self->widths[i] + GAP;
+    }
+}
+
+static void band_dispose(GObject *object)
+{
+    G_OBJECT_CLASS(swoop_band_parent_class)->dispose(object);
+    for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(object))) != NULL;)
+        gtk_widget_unparent(child);
 }
 
 static void swoop_band_class_init(SwoopBandClass *class)
 {
+    G_OBJECT_CLASS(class)->dispose = band_dispose;
+    GTK_WIDGET_CLASS(class)->measure = band_measure;
+    GTK_WIDGET_CLASS(class)->size_allocate = band_size_allocate;
 }
 
 static void swoop_band_init(SwoopBand *self)
 {
-    gtk_box_set_spacing(GTK_BOX(self), 8);
-    gtk_widget_add_css_class(GTK_WIDGET(self), "band");
     for (int i = 0; i < N_FIGURES; i++) {
         GtkWidget *title = swoop_label_new(figures[i].title, "caption");
         gtk_widget_add_css_class(title, "dim-label");
         self->values[i] = swoop_label_new("", "figure");
         gtk_widget_add_css_class(self->values[i], "numeric");
-        gtk_label_set_width_chars(GTK_LABEL(self->values[i]), i == SAMPLES || i == SPAN ? 9 : 7);
         GtkWidget *figure =
             swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, title, self->values[i], NULL);
         gtk_widget_set_tooltip_text(figure, figures[i].tip);
-        gtk_box_append(GTK_BOX(self), figure);
+        gtk_widget_set_parent(figure, GTK_WIDGET(self));
     }
-    gtk_box_append(GTK_BOX(self), g_object_new(ADW_TYPE_BIN, "hexpand", TRUE, NULL));
+}
+
+GtkWidget *swoop_band_new(SwoopDocument *document)
+{
+    static const SwoopLensOps ops = {show};
+    SwoopBand *self = g_object_new(SWOOP_TYPE_BAND, "hexpand", TRUE, NULL);
+    self->lens = swoop_lens_new(self, document, &ops);
+    return GTK_WIDGET(self);
 }

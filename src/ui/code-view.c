@@ -1,127 +1,154 @@
-#include "ui/code-view.h"
-
-#include "ui/heat-gutter.h"
+#include "model/text.h"
+#include "ui/code-view-private.h"
+#include "ui/shortcuts.h"
 #include "ui/widgets.h"
 
-struct _SwoopCodeView {
-    AdwBin parent_instance;
-    GtkTextView *view;
-    GtkSourceBuffer *buffer;
-    SwoopHeatGutter *gutter;
-    GtkTextTag *dim;
-    GtkWidget *status;
-    guint frames_to_scroll;
-};
+G_DEFINE_FINAL_TYPE(SwoopCodeView, swoop_code_view, GTK_TYPE_BOX)
 
-G_DEFINE_FINAL_TYPE(SwoopCodeView, swoop_code_view, ADW_TYPE_BIN)
-
-/* The gutter is only a picture, so the line under the cursor is also given in words. */
-static void describe_line(SwoopCodeView *self)
+static GtkWidget *tool_new(const char *action, const char *icon, const char *name)
 {
-    GtkTextBuffer *buffer = GTK_TEXT_BUFFER(self->buffer);
-    GtkTextIter cursor;
-    gtk_text_buffer_get_iter_at_mark(buffer, &cursor, gtk_text_buffer_get_insert(buffer));
-    guint line = gtk_text_iter_get_line(&cursor) + 1;
-    g_autofree char *text = swoop_heat_gutter_describe(self->gutter, line);
-    if (text == NULL)
-        text = g_strdup_printf("Line %u: no samples", line);
-    gtk_inscription_set_text(GTK_INSCRIPTION(self->status), text);
+    GtkWidget *button =
+        icon != NULL ? swoop_icon_button_new(icon, name) : swoop_button_new(name, NULL, "flat");
+    g_object_set(button, "action-name", action, "focus-on-click", FALSE, NULL);
+    return button;
 }
 
-void swoop_code_view_set_text(SwoopCodeView *self, const char *text, const char *file_name)
+void swoop_code_view_add_button(SwoopCodeView *self, const char *action, const char *icon,
+                                const char *name, const char *tip)
 {
-    GtkSourceLanguageManager *languages = gtk_source_language_manager_get_default();
-    gtk_source_buffer_set_language(
-        self->buffer, file_name != NULL
-                          ? gtk_source_language_manager_guess_language(languages, file_name, NULL)
-                          : NULL);
-    gtk_source_view_set_show_line_numbers(GTK_SOURCE_VIEW(self->view), file_name != NULL);
-    gtk_widget_set_visible(self->status, file_name != NULL);
-    gtk_text_buffer_set_text(GTK_TEXT_BUFFER(self->buffer), text, -1);
-    swoop_set_accessible_name(self->view, file_name != NULL ? "Source code" : "Instructions");
+    GtkWidget *button = tool_new(action, icon, name);
+    gtk_widget_set_tooltip_text(button, tip);
+    gtk_box_append(GTK_BOX(self->buttons), button);
 }
 
-void swoop_code_view_dim_line(SwoopCodeView *self, guint line)
+void swoop_code_view_set_title(SwoopCodeView *self, const char *title, PangoEllipsizeMode ellipsize)
 {
-    GtkTextIter start, end;
-    gtk_text_buffer_get_iter_at_line(GTK_TEXT_BUFFER(self->buffer), &start, (int)line - 1);
-    gtk_text_buffer_get_iter_at_line(GTK_TEXT_BUFFER(self->buffer), &end, (int)line);
-    gtk_text_buffer_apply_tag(GTK_TEXT_BUFFER(self->buffer), self->dim, &start, &end);
+    g_autofree char *clean = swoop_clean_text(title, -1, FALSE);
+    if (!g_str_equal(gtk_label_get_text(GTK_LABEL(self->title)), clean))
+        g_object_set(self->title, "label", clean, "tooltip-text", clean, "ellipsize", ellipsize,
+                     NULL);
 }
 
-void swoop_code_view_set_heat(SwoopCodeView *self, GArray *heat)
+void swoop_code_view_set_notice(SwoopCodeView *self, GtkWidget *notice)
 {
+    adw_bin_set_child(ADW_BIN(self->notice), notice);
+}
+
+void swoop_code_view_set_heat(SwoopCodeView *self, GArray *heat, guint64 whole)
+{
+    g_autoptr(GArray) old = self->heat;
+    self->heat = g_array_ref(heat);
+    self->whole = whole;
     swoop_heat_gutter_set(self->gutter, heat);
-    describe_line(self);
+    swoop_heat_strip_set(self->strip, heat);
+    swoop_code_view_show_status(self);
+    if ((heat->len > 0) != (old->len > 0)) {
+        gtk_widget_action_set_enabled(GTK_WIDGET(self), "code.next-hot", heat->len > 0);
+        gtk_widget_action_set_enabled(GTK_WIDGET(self), "code.previous-hot", heat->len > 0);
+    }
 }
 
-/* A view that is not laid out yet does not know where its lines are, so this waits a few frames. */
-static gboolean scroll_to_cursor(GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+static void on_hot(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     SwoopCodeView *self = SWOOP_CODE_VIEW(widget);
-    if (gtk_widget_get_mapped(widget) && gtk_widget_get_height(GTK_WIDGET(self->view)) > 0)
-        gtk_text_view_scroll_to_mark(self->view,
-                                     gtk_text_buffer_get_insert(GTK_TEXT_BUFFER(self->buffer)), 0,
-                                     TRUE, 1, 0.45);
-    return --self->frames_to_scroll > 0;
+    swoop_code_view_jump(
+        self, swoop_heat_next_hot(self->heat, self->line, g_str_equal(action, "code.next-hot")));
 }
 
-void swoop_code_view_go_to(SwoopCodeView *self, guint line)
+static void on_find(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-    GtkTextIter iter;
-    gtk_text_buffer_get_iter_at_line(GTK_TEXT_BUFFER(self->buffer), &iter,
-                                     (int)CLAMP(line, 1, G_MAXINT) - 1);
-    gtk_text_buffer_place_cursor(GTK_TEXT_BUFFER(self->buffer), &iter);
-    if (self->frames_to_scroll == 0)
-        gtk_widget_add_tick_callback(GTK_WIDGET(self), scroll_to_cursor, NULL, NULL);
-    self->frames_to_scroll = 3;
+    SwoopFindBar *find = SWOOP_CODE_VIEW(widget)->find;
+    if (g_str_equal(action, "code.find"))
+        swoop_find_bar_open(find);
+    else
+        swoop_find_bar_step(find, g_str_equal(action, "code.find-next"));
 }
 
-static void follow_theme(SwoopCodeView *self)
+static void on_signalled(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-    gboolean dark = adw_style_manager_get_dark(adw_style_manager_get_default());
-    gtk_source_buffer_set_style_scheme(
-        self->buffer,
-        gtk_source_style_scheme_manager_get_scheme(gtk_source_style_scheme_manager_get_default(),
-                                                   dark ? "Adwaita-dark" : "Adwaita"));
+    g_signal_emit_by_name(widget, g_str_equal(action, "code.edit") ? "edit" : "activated");
 }
 
-static void code_view_dispose(GObject *object)
+static gboolean code_view_grab_focus(GtkWidget *widget)
 {
-    SwoopCodeView *self = SWOOP_CODE_VIEW(object);
-    if (adw_bin_get_child(ADW_BIN(self)) != NULL)
-        g_signal_handlers_disconnect_by_data(self->buffer, self);
-    G_OBJECT_CLASS(swoop_code_view_parent_class)->dispose(object);
+    return gtk_widget_grab_focus(GTK_WIDGET(SWOOP_CODE_VIEW(widget)->view));
+}
+
+static void code_view_finalize(GObject *object)
+{
+    g_array_unref(SWOOP_CODE_VIEW(object)->heat);
+    G_OBJECT_CLASS(swoop_code_view_parent_class)->finalize(object);
 }
 
 static void swoop_code_view_class_init(SwoopCodeViewClass *class)
 {
-    G_OBJECT_CLASS(class)->dispose = code_view_dispose;
+    static const struct {
+        const char *name;
+        GtkWidgetActionActivateFunc activate;
+    } actions[] = {
+        {"code.next-hot", on_hot},     {"code.previous-hot", on_hot},   {"code.find", on_find},
+        {"code.find-next", on_find},   {"code.find-previous", on_find}, {"code.edit", on_signalled},
+        {"code.switch", on_signalled},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(actions); i++)
+        gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), actions[i].name, NULL,
+                                        actions[i].activate);
+    static const char *const signals[] = {"moved", "activated", "edit"};
+    for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
+        g_signal_new(signals[i], SWOOP_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                     G_TYPE_NONE, 0);
+    g_signal_new("name-line", SWOOP_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_STRING, 1, G_TYPE_UINT);
+    G_OBJECT_CLASS(class)->finalize = code_view_finalize;
+    GTK_WIDGET_CLASS(class)->grab_focus = code_view_grab_focus;
+}
+
+static GtkWidget *toolbar_new(SwoopCodeView *self)
+{
+    self->title = swoop_label_new("", "panel-title");
+    gtk_widget_set_hexpand(self->title, TRUE);
+    self->buttons =
+        swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 2,
+                      tool_new("code.previous-hot", "go-up-symbolic", "Previous Hot Line"),
+                      tool_new("code.next-hot", "go-down-symbolic", "Next Hot Line"),
+                      tool_new("code.find", "edit-find-symbolic", "Find"), NULL);
+    GtkWidget *toolbar =
+        swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 8, self->title, self->buttons, NULL);
+    gtk_widget_add_css_class(toolbar, "panel-tools");
+    return toolbar;
+}
+
+static GtkWidget *status_bar_new(SwoopCodeView *self)
+{
+    self->status = g_object_new(GTK_TYPE_INSCRIPTION, "hexpand", TRUE, "min-chars", 24,
+                                "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+    gtk_widget_add_css_class(self->status, "numeric");
+    self->note = swoop_label_new("", "dim-label");
+    gtk_label_set_ellipsize(GTK_LABEL(self->note), PANGO_ELLIPSIZE_END);
+    GtkWidget *bar = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->status, self->note, NULL);
+    gtk_widget_add_css_class(bar, "panel-status");
+    return bar;
 }
 
 static void swoop_code_view_init(SwoopCodeView *self)
 {
-    self->view = g_object_new(GTK_SOURCE_TYPE_VIEW, "editable", FALSE, "monospace", TRUE,
-                              "highlight-current-line", TRUE, "tab-width", 4, "left-margin", 6,
-                              "top-margin", 4, "bottom-margin", 24, NULL);
-    self->buffer = GTK_SOURCE_BUFFER(gtk_text_view_get_buffer(self->view));
-    g_object_set(self->buffer, "enable-undo", FALSE, "highlight-matching-brackets", FALSE, NULL);
-    self->dim = gtk_text_buffer_create_tag(GTK_TEXT_BUFFER(self->buffer), NULL, "foreground",
-                                           "#86848a", NULL);
-    self->gutter = g_object_new(SWOOP_TYPE_HEAT_GUTTER, NULL);
-    gtk_source_gutter_insert(
-        gtk_source_view_get_gutter(GTK_SOURCE_VIEW(self->view), GTK_TEXT_WINDOW_LEFT),
-        GTK_SOURCE_GUTTER_RENDERER(self->gutter), GTK_SOURCE_VIEW_GUTTER_POSITION_LINES - 1);
+    self->heat = g_array_new(FALSE, FALSE, sizeof(SwoopLineHeat));
+    self->find = g_object_new(SWOOP_TYPE_FIND_BAR, NULL);
+    self->notice = adw_bin_new();
+    self->body = g_object_new(ADW_TYPE_BIN, "vexpand", TRUE, NULL);
+    gtk_orientable_set_orientation(GTK_ORIENTABLE(self), GTK_ORIENTATION_VERTICAL);
+    gtk_widget_add_css_class(GTK_WIDGET(self), "code-view");
+    gtk_box_append(GTK_BOX(self), toolbar_new(self));
+    gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->find));
+    gtk_box_append(GTK_BOX(self), self->notice);
+    gtk_box_append(GTK_BOX(self), self->body);
+    gtk_box_append(GTK_BOX(self), status_bar_new(self));
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "code.next-hot", FALSE);
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "code.previous-hot", FALSE);
+    swoop_code_view_set_text(self, "", NULL);
 
-    self->status = g_object_new(GTK_TYPE_INSCRIPTION, "css-classes",
-                                (const char *[]){"path-bar", "caption", "numeric", NULL}, NULL);
-    adw_bin_set_child(ADW_BIN(self), swoop_box_new(GTK_ORIENTATION_VERTICAL, 0,
-                                                   swoop_scrolled_new(GTK_WIDGET(self->view)),
-                                                   gtk_separator_new(GTK_ORIENTATION_HORIZONTAL),
-                                                   self->status, NULL));
-    g_signal_connect_swapped(self->buffer, "notify::cursor-position", G_CALLBACK(describe_line),
-                             self);
+    swoop_shortcuts_attach(self, "code.");
+    g_signal_connect_after(self, "map", G_CALLBACK(swoop_code_view_resume_scrolling), NULL);
     g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
-                            G_CALLBACK(follow_theme), self, G_CONNECT_SWAPPED);
-    follow_theme(self);
+                            G_CALLBACK(swoop_code_view_follow_theme), self, G_CONNECT_SWAPPED);
 }

@@ -1,290 +1,285 @@
-#include "ui/function-table.h"
-
-#include <string.h>
-
+#include "model/heat.h"
+#include "model/hotspot.h"
+#include "ui/function-table-private.h"
+#include "ui/shortcuts.h"
 #include "ui/widgets.h"
 
-struct _SwoopFunctionTable {
-    AdwBin parent_instance;
-    GtkColumnView *view;
-    GtkColumnViewColumn *recent_column;
-    GtkWidget *empty;
-    GListStore *ranks;
-    GtkSingleSelection *selection;
-    SwoopRank *scratch[2]; /* the view's sorter compares objects */
+G_DEFINE_FINAL_TYPE(SwoopFunctionTable, swoop_function_table, GTK_TYPE_BOX)
 
-    SwoopSnapshot *snapshot;
-    char *search;         /* in lower case */
-    GHashTable *expanded; /* SwoopFunction */
-
-    /* The selection is a function, and follows it from rank to rank. */
-    const SwoopFunction *selected_owner;
-    const char *selected_inlined;
-    gboolean refreshing;
-};
-
-G_DEFINE_FINAL_TYPE(SwoopFunctionTable, swoop_function_table, ADW_TYPE_BIN)
-
-static const SwoopTableEntry *entry_at(SwoopFunctionTable *self, guint position)
+static GVariant *request_new(SwoopFunctionTable *self)
 {
-    g_autoptr(SwoopRank) rank = g_list_model_get_item(G_LIST_MODEL(self->ranks), position);
-    return rank != NULL ? &rank->entry : NULL;
+    gboolean reversed;
+    SwoopSort sort = swoop_rank_view_sort(self->view, &reversed);
+    return swoop_ranking_request(self->by, sort, reversed,
+                                 gtk_editable_get_text(GTK_EDITABLE(self->search)), self->expanded);
 }
 
-const SwoopTableEntry *swoop_function_table_current(SwoopFunctionTable *self)
+void swoop_function_table_ask(SwoopFunctionTable *self)
 {
-    const SwoopTableEntry *entry =
-        entry_at(self, gtk_single_selection_get_selected(self->selection));
-    return entry != NULL ? entry : entry_at(self, 0);
+    swoop_lens_ask(self->lens, request_new(self));
 }
 
-static gboolean contains(const char *text, const char *lower_case)
+static void show(gpointer panel)
 {
-    g_autofree char *folded = g_utf8_strdown(text != NULL ? text : "", -1);
-    return strstr(folded, lower_case) != NULL;
-}
-
-static int compare_rows(gconstpointer a, gconstpointer b, gpointer data)
-{
-    SwoopFunctionTable *self = data;
-    self->scratch[0]->entry.row = **(const SwoopRow *const *)a;
-    self->scratch[1]->entry.row = **(const SwoopRow *const *)b;
-    return gtk_sorter_compare(gtk_column_view_get_sorter(self->view), self->scratch[0],
-                              self->scratch[1]);
-}
-
-static GPtrArray *visible_rows(SwoopFunctionTable *self)
-{
-    GPtrArray *rows = g_ptr_array_new();
-    for (guint i = 0; self->snapshot != NULL && i < self->snapshot->functions->len; i++) {
-        SwoopRow *row = &g_array_index(self->snapshot->functions, SwoopRow, i);
-        if (self->search[0] == '\0' || contains(row->name, self->search) ||
-            contains(row->location.file, self->search))
-            g_ptr_array_add(rows, row);
-    }
-    g_ptr_array_sort_with_data(rows, compare_rows, self); /* stable, so ties stay hottest first */
-    return rows;
-}
-
-static GArray *list_entries(SwoopFunctionTable *self)
-{
-    GArray *entries = g_array_new(FALSE, FALSE, sizeof(SwoopTableEntry));
-    g_autoptr(GPtrArray) rows = visible_rows(self);
-    for (guint i = 0; i < rows->len; i++) {
-        const SwoopRow *row = rows->pdata[i];
-        double hottest = (double)g_array_index(self->snapshot->functions, SwoopRow, 0).samples;
-        SwoopTableEntry entry = {*row, row->function, self->snapshot->profile,
-                                 row->samples / hottest,
-                                 .expanded = g_hash_table_contains(self->expanded, row->function)};
-        g_array_append_val(entries, entry);
-
-        g_autoptr(GArray) parts =
-            entry.expanded ? swoop_profile_rows_within(entry.profile, SWOOP_BY_INLINE, entry.owner)
-                           : NULL;
-        for (guint part = 0; parts != NULL && part < parts->len; part++) {
-            entry.row = g_array_index(parts, SwoopRow, part);
-            entry.bar = entry.row.samples / hottest;
-            entry.is_inlined = TRUE;
-            g_array_append_val(entries, entry);
-        }
-    }
-    return entries;
-}
-
-static const char *inlined_name(const SwoopTableEntry *entry)
-{
-    return entry->is_inlined ? entry->row.name : NULL;
-}
-
-static void refresh(SwoopFunctionTable *self)
-{
-    g_autoptr(GArray) entries = list_entries(self);
-    g_autoptr(GPtrArray) added = g_ptr_array_new_with_free_func(g_object_unref);
-    guint had = g_list_model_get_n_items(G_LIST_MODEL(self->ranks)), kept = MIN(had, entries->len);
-    guint selected = GTK_INVALID_LIST_POSITION;
-
-    self->refreshing = TRUE;
-    for (guint i = 0; i < entries->len; i++) {
-        const SwoopTableEntry *entry = &g_array_index(entries, SwoopTableEntry, i);
-        g_autoptr(SwoopRank) rank = i < had ? g_list_model_get_item(G_LIST_MODEL(self->ranks), i)
-                                            : g_object_new(SWOOP_TYPE_RANK, NULL);
-        swoop_rank_set(rank, entry);
-        if (i >= had)
-            g_ptr_array_add(added, g_object_ref(rank));
-        if (entry->owner == self->selected_owner &&
-            g_strcmp0(inlined_name(entry), self->selected_inlined) == 0)
-            selected = i;
-    }
-    if (had != entries->len)
-        g_list_store_splice(self->ranks, kept, had - kept, added->pdata, added->len);
-    gtk_single_selection_set_selected(self->selection, selected);
-    self->refreshing = FALSE;
-
-    gboolean searching = self->search[0] != '\0';
-    gtk_widget_set_visible(self->empty, self->snapshot != NULL && entries->len == 0);
-    if (gtk_widget_get_visible(self->empty))
-        swoop_status_set(
-            self->empty, NULL, searching ? "No Function Matches" : "No Samples in Any Function",
-            searching ? "Only functions with samples are listed."
-                      : "Sleep and samples outside the ELF are counted in the band above.");
-}
-
-void swoop_function_table_show(SwoopFunctionTable *self, SwoopSnapshot *snapshot)
-{
+    SwoopFunctionTable *self = panel;
+    SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    const SwoopRanking *ranking = swoop_lens_result(self->lens);
     if (snapshot == NULL) {
-        self->selected_owner = NULL;
-        self->selected_inlined = NULL;
         g_hash_table_remove_all(self->expanded);
+        self->pending = SWOOP_VIEW_NONE;
+        swoop_function_table_ask(self);
     }
-    SwoopSnapshot *old = g_steal_pointer(&self->snapshot); /* the ranks still borrow from it */
-    swoop_snapshot_set(&self->snapshot, snapshot);
-    refresh(self);
-    swoop_table_show_recent(self->view, self->recent_column,
-                            snapshot != NULL && snapshot->profile->live);
-    swoop_snapshot_set(&old, NULL);
+
+    /* A session's first snapshot has names only, and answers nobody. */
+    g_autoptr(SwoopSnapshot) own = NULL;
+    if (snapshot != NULL && !snapshot->has_lines && self->by == SWOOP_BY_FUNCTION) {
+        g_autoptr(GVariant) request = g_variant_ref_sink(request_new(self));
+        snapshot = own = swoop_snapshot_new_like(snapshot);
+        swoop_snapshot_answer(
+            own, NULL, &(SwoopQuestion){0, swoop_ranking_look, swoop_ranking_free, request}, NULL);
+        ranking = swoop_snapshot_find_answer(own, 0)->result;
+    }
+    swoop_rank_view_show(self->view, snapshot, ranking);
 }
 
-void swoop_function_table_search(SwoopFunctionTable *self, const char *text)
+static void explain_emptiness(SwoopFunctionTable *self, const SwoopRanking *ranking)
 {
-    g_free(self->search);
-    self->search = g_strstrip(g_utf8_strdown(text, -1));
-    refresh(self);
+    const SwoopProfile *profile = ranking->profile;
+    gboolean filtered = swoop_query_has_range(swoop_document_query(self->document)) ||
+                        profile->query.threads != NULL;
+    const char *title = "No Samples in Any Function",
+               *text = profile->query.of_busy && profile->counts.idle > 0
+                           ? "All of them are idle. Turn Busy Time off to see them."
+                           : "The core was asleep, or outside the ELF.";
+    if (ranking->searched && ranking->most_samples > 0) {
+        title = "Nothing Matches";
+        text = "The search is for functions and files that have samples.";
+    } else if (profile->counts.samples == 0 && filtered) {
+        title = "No Samples in This Selection";
+        text = "Choose a longer time, or more threads.";
+    } else if (profile->counts.samples == 0) {
+        title = profile->live ? "Waiting for Samples" : "No Samples";
+        text = profile->live ? "Functions appear here as soon as they are sampled."
+                             : "This recording holds no samples of the program counter.";
+    } else if (swoop_program_function_count(profile->program) == 0) {
+        title = "No ELF";
+        text = "Choose the firmware's ELF to turn the addresses into functions.";
+    }
+    swoop_status_set(self->empty,
+                     ranking->searched ? "edit-find-symbolic" : "swoop-functions-symbolic", title,
+                     text);
+}
+
+static void on_shown(SwoopFunctionTable *self)
+{
+    const SwoopRanking *ranking = swoop_rank_view_ranking(self->view);
+    gboolean is_empty = ranking != NULL && ranking->ranks->len == 0;
+    if (is_empty)
+        explain_emptiness(self, ranking);
+    gtk_widget_set_visible(self->empty, is_empty);
+    swoop_function_table_update_actions(self);
+    if (self->pending != SWOOP_VIEW_NONE)
+        swoop_function_table_open(self, self->pending);
+}
+
+static SwoopHotspot hotspot_of(const SwoopRanking *ranking, const SwoopRank *rank)
+{
+    const SwoopRow *row = rank->row, *whole = rank->whole;
+    SwoopHotspot spot = {0};
+    if (ranking->by == SWOOP_BY_FUNCTION && row != whole)
+        spot = swoop_hotspot_find(ranking->profile, (SwoopHotspot){whole->function}, row->name);
+    else if (ranking->by != SWOOP_BY_FUNCTION && whole->location.file != NULL &&
+             (ranking->by == SWOOP_BY_FILE || whole->location.line > 0))
+        spot = swoop_hotspot_find(ranking->profile, (SwoopHotspot){.location = whole->location},
+                                  row != whole ? row->name : NULL);
+    if (spot.function != NULL)
+        return spot;
+
+    spot.function = row->function != NULL ? row->function : whole->function;
+    spot.location = spot.function != NULL ? swoop_heat_hottest_line(ranking->profile, spot.function)
+                                          : row->location;
+    return spot;
+}
+
+static void reveal(SwoopFunctionTable *self, const SwoopRank *rank, SwoopView view)
+{
+    SwoopHotspot spot = hotspot_of(swoop_rank_view_ranking(self->view), rank);
+    if (view == SWOOP_VIEW_SOURCE && spot.location.file == NULL)
+        view = SWOOP_VIEW_DISASSEMBLY;
+    if (view == SWOOP_VIEW_DISASSEMBLY && spot.function == NULL)
+        view = SWOOP_VIEW_NONE;
+    self->revealing = TRUE;
+    swoop_document_reveal(self->document,
+                          &(SwoopPlace){spot.function, spot.location, .view = view});
+    self->revealing = FALSE;
+}
+
+void swoop_function_table_open(SwoopFunctionTable *self, SwoopView view)
+{
+    const SwoopRanking *ranking = swoop_rank_view_ranking(self->view);
+    gboolean ready = ranking != NULL && swoop_rank_view_snapshot(self->view)->has_lines;
+    const SwoopRank *rank = swoop_rank_view_selected(self->view);
+
+    /* The first row is meant only if it is the first match of all that has been typed. */
+    if (rank == NULL && swoop_lens_is_current(self->lens) &&
+        (rank = swoop_ranking_at(ranking, 0)) != NULL)
+        swoop_rank_view_select(self->view, rank->id);
+    gboolean waits = !ready || (rank == NULL && !swoop_lens_is_current(self->lens));
+    self->pending = waits ? view : SWOOP_VIEW_NONE;
+    if (!waits && rank != NULL)
+        reveal(self, rank, view);
+    else if (!waits && view == SWOOP_VIEW_SOURCE)
+        gtk_widget_activate_action(GTK_WIDGET(self), "tiles.open", "s", "source");
+}
+
+static void on_opened(SwoopFunctionTable *self)
+{
+    swoop_function_table_open(self, SWOOP_VIEW_SOURCE);
 }
 
 static void on_selected(SwoopFunctionTable *self)
 {
-    const SwoopTableEntry *entry =
-        entry_at(self, gtk_single_selection_get_selected(self->selection));
-    if (self->refreshing || entry == NULL)
+    swoop_function_table_update_actions(self);
+    reveal(self, swoop_rank_view_selected(self->view), SWOOP_VIEW_NONE);
+}
+
+static void follow_place(SwoopFunctionTable *self)
+{
+    const SwoopPlace *place = swoop_document_place(self->document);
+    const SwoopRank *rank = swoop_rank_view_selected(self->view);
+    SwoopRowId id = {place->function};
+    if (self->by != SWOOP_BY_FUNCTION && place->location.file != NULL)
+        id = (SwoopRowId){place->location.file,
+                          self->by == SWOOP_BY_LINE ? place->location.line : 0};
+    gboolean at_part = rank != NULL && rank->id.part != NULL && rank->id.subject == id.subject;
+    if (self->revealing || id.subject == NULL || at_part)
         return;
-    self->selected_owner = entry->owner;
-    self->selected_inlined = inlined_name(entry);
+    swoop_rank_view_select(self->view, id);
+    swoop_function_table_update_actions(self);
 }
 
-static void emit_opened(SwoopFunctionTable *self)
+void swoop_function_table_group(SwoopFunctionTable *self, SwoopGrouping by)
 {
-    if (gtk_single_selection_get_selected(self->selection) != GTK_INVALID_LIST_POSITION)
-        g_signal_emit_by_name(self, "opened");
+    self->by = by;
+    swoop_function_table_ask(self);
+    follow_place(self);
+    swoop_function_table_update_actions(self);
 }
 
-static void on_activate(SwoopFunctionTable *self, guint position)
+static void on_expand(SwoopFunctionTable *self, gboolean expanded)
 {
-    gtk_single_selection_set_selected(self->selection, position);
-    emit_opened(self);
+    const SwoopRank *rank = swoop_rank_view_selected(self->view);
+    gconstpointer subject = rank->id.subject;
+    if (expanded && rank->expandable)
+        g_hash_table_add(self->expanded, (gpointer)subject);
+    if (!expanded && g_hash_table_remove(self->expanded, subject))
+        swoop_rank_view_select(self->view, (SwoopRowId){subject});
+    swoop_function_table_ask(self);
 }
 
-static gboolean open_when_idle(gpointer self)
+static void on_search_activated(SwoopFunctionTable *self)
 {
-    if (gtk_widget_get_mapped(self))
-        emit_opened(self);
-    return G_SOURCE_REMOVE;
+    swoop_function_table_ask(self);
+    if (!swoop_lens_is_current(self->lens))
+        self->pending = SWOOP_VIEW_SOURCE;
+    else
+        on_opened(self);
 }
 
-/* The view's own single-click mode would select whatever the pointer passes over. */
-static void on_released(SwoopFunctionTable *self, int presses, double x, double y)
+static void on_search_stopped(SwoopFunctionTable *self)
 {
-    GtkWidget *picked = gtk_widget_pick(GTK_WIDGET(self->view), x, y, GTK_PICK_DEFAULT);
-    if (picked != NULL && !GTK_IS_LIST_VIEW(picked) &&
-        gtk_widget_get_ancestor(picked, GTK_TYPE_LIST_VIEW) != NULL &&
-        gtk_widget_get_ancestor(picked, GTK_TYPE_BUTTON) ==
-            NULL) /* once the row has been selected */
-        g_idle_add_full(G_PRIORITY_HIGH_IDLE, open_when_idle, g_object_ref(self), g_object_unref);
+    gtk_editable_set_text(GTK_EDITABLE(self->search), "");
+    gtk_widget_grab_focus(GTK_WIDGET(self->view));
 }
 
-static void set_expanded(SwoopFunctionTable *self, const SwoopTableEntry *entry, gboolean expanded)
+static void on_sources_changed(SwoopFunctionTable *self)
 {
-    if (expanded && entry->row.has_inlined)
-        g_hash_table_add(self->expanded, (gpointer)entry->owner);
-    if (!expanded)
-        g_hash_table_remove(self->expanded, entry->owner);
-    if (!expanded && entry->owner == self->selected_owner)
-        self->selected_inlined = NULL;
-    refresh(self);
+    swoop_line_texts_forget(self->texts);
+    g_signal_emit_by_name(self->texts, "changed");
 }
 
-static void on_expand(GtkWidget *widget, const char *action, GVariant *position)
+static GtkWidget *table_new(SwoopDocument *document, SwoopGrouping by)
+{
+    static const SwoopLensOps ops = {show, swoop_ranking_look, swoop_ranking_free};
+    SwoopFunctionTable *self =
+        g_object_new(SWOOP_TYPE_FUNCTION_TABLE, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
+    self->document = document;
+    self->by = by;
+    g_autoptr(GMenu) menu = swoop_function_table_row_menu_new();
+    self->view = swoop_rank_view_new(by == SWOOP_BY_LINE ? "Hottest lines" : "Functions",
+                                     G_MENU_MODEL(menu), self->texts);
+    self->empty = swoop_empty_state_new(NULL, "", "");
+    g_object_set(self->empty, "visible", FALSE, "can-target", FALSE, "margin-top", 24, NULL);
+    GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child", self->view, NULL);
+    gtk_overlay_add_overlay(GTK_OVERLAY(overlay), self->empty);
+    gtk_box_append(GTK_BOX(self), swoop_function_table_toolbar_new(self));
+    gtk_box_append(GTK_BOX(self), overlay);
+    swoop_shortcuts_attach(self, "table.");
+
+    const struct {
+        gpointer object;
+        const char *signal;
+        GCallback callback;
+    } handlers[] = {
+        {self->view, "shown", G_CALLBACK(on_shown)},
+        {self->view, "opened", G_CALLBACK(on_opened)},
+        {self->view, "selected", G_CALLBACK(on_selected)},
+        {self->view, "expand", G_CALLBACK(on_expand)},
+        {self->view, "sorted", G_CALLBACK(swoop_function_table_ask)},
+        {self->search, "changed", G_CALLBACK(swoop_function_table_ask)},
+        {self->search, "activate", G_CALLBACK(on_search_activated)},
+        {self->search, "stop-search", G_CALLBACK(on_search_stopped)},
+        {document, "reveal", G_CALLBACK(follow_place)},
+        {document, "filtered", G_CALLBACK(swoop_function_table_update_actions)},
+        {document, "sources-changed", G_CALLBACK(on_sources_changed)},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(handlers); i++)
+        g_signal_connect_object(handlers[i].object, handlers[i].signal, handlers[i].callback, self,
+                                G_CONNECT_SWAPPED);
+    self->lens = swoop_lens_new(self, document, &ops);
+    swoop_function_table_group(self, by);
+    return GTK_WIDGET(self);
+}
+
+GtkWidget *swoop_functions_panel_new(SwoopDocument *document)
+{
+    return table_new(document, SWOOP_BY_FUNCTION);
+}
+
+GtkWidget *swoop_hotspots_panel_new(SwoopDocument *document)
+{
+    return table_new(document, SWOOP_BY_LINE);
+}
+
+GActionGroup *swoop_function_table_actions(GtkWidget *table)
+{
+    return SWOOP_FUNCTION_TABLE(table)->actions;
+}
+
+static gboolean function_table_grab_focus(GtkWidget *widget)
 {
     SwoopFunctionTable *self = SWOOP_FUNCTION_TABLE(widget);
-    const SwoopTableEntry *entry = entry_at(self, g_variant_get_uint32(position));
-    if (entry != NULL)
-        set_expanded(self, entry, !entry->expanded);
-}
-
-static gboolean on_key(SwoopFunctionTable *self, guint key)
-{
-    const SwoopTableEntry *entry = swoop_function_table_current(self);
-    if (entry == NULL || (key != GDK_KEY_Left && key != GDK_KEY_Right))
-        return GDK_EVENT_PROPAGATE;
-    set_expanded(self, entry, key == GDK_KEY_Right);
-    return GDK_EVENT_STOP;
-}
-
-static void function_table_dispose(GObject *object)
-{
-    SwoopFunctionTable *self = SWOOP_FUNCTION_TABLE(object);
-    if (adw_bin_get_child(ADW_BIN(self)) != NULL) {
-        g_signal_handlers_disconnect_by_data(gtk_column_view_get_sorter(self->view), self);
-        g_signal_handlers_disconnect_by_data(self->selection, self);
-    }
-    G_OBJECT_CLASS(swoop_function_table_parent_class)->dispose(object);
+    return gtk_widget_grab_focus(GTK_WIDGET(self->view));
 }
 
 static void function_table_finalize(GObject *object)
 {
     SwoopFunctionTable *self = SWOOP_FUNCTION_TABLE(object);
-    swoop_snapshot_set(&self->snapshot, NULL);
-    g_object_unref(self->recent_column);
-    g_object_unref(self->scratch[0]);
-    g_object_unref(self->scratch[1]);
     g_hash_table_unref(self->expanded);
-    g_free(self->search);
+    g_object_unref(self->texts);
+    g_object_unref(self->actions);
     G_OBJECT_CLASS(swoop_function_table_parent_class)->finalize(object);
 }
 
 static void swoop_function_table_class_init(SwoopFunctionTableClass *class)
 {
-    G_OBJECT_CLASS(class)->dispose = function_table_dispose;
     G_OBJECT_CLASS(class)->finalize = function_table_finalize;
-    gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "table.expand", "u", on_expand);
-    g_signal_new("opened", SWOOP_TYPE_FUNCTION_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
-}
-
-static void add_controller(SwoopFunctionTable *self, gpointer controller, const char *signal,
-                           GCallback callback)
-{
-    gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_CAPTURE);
-    g_signal_connect_swapped(controller, signal, callback, self);
-    gtk_widget_add_controller(GTK_WIDGET(self->view), controller);
+    GTK_WIDGET_CLASS(class)->grab_focus = function_table_grab_focus;
 }
 
 static void swoop_function_table_init(SwoopFunctionTable *self)
 {
-    self->search = g_strdup("");
     self->expanded = g_hash_table_new(NULL, NULL);
-    self->scratch[0] = g_object_new(SWOOP_TYPE_RANK, NULL);
-    self->scratch[1] = g_object_new(SWOOP_TYPE_RANK, NULL);
-    self->ranks = g_list_store_new(SWOOP_TYPE_RANK);
-    self->selection = gtk_single_selection_new(G_LIST_MODEL(self->ranks));
-    g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
-
-    self->view = GTK_COLUMN_VIEW(gtk_column_view_new(GTK_SELECTION_MODEL(self->selection)));
-    self->recent_column = swoop_table_add_columns(self->view);
-    gtk_column_view_set_reorderable(self->view, FALSE);
-    gtk_widget_add_css_class(GTK_WIDGET(self->view), "function-table");
-    swoop_set_accessible_name(self->view, "Functions");
-
-    g_signal_connect_swapped(gtk_column_view_get_sorter(self->view), "changed", G_CALLBACK(refresh),
-                             self);
-    g_signal_connect_swapped(self->selection, "notify::selected", G_CALLBACK(on_selected), self);
-    g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activate), self);
-    add_controller(self, gtk_gesture_click_new(), "released", G_CALLBACK(on_released));
-    add_controller(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key));
-
-    self->empty = g_object_new(ADW_TYPE_STATUS_PAGE, "visible", FALSE, "can-target", FALSE, NULL);
-    gtk_widget_add_css_class(self->empty, "compact");
-    GtkWidget *overlay =
-        g_object_new(GTK_TYPE_OVERLAY, "child", swoop_scrolled_new(GTK_WIDGET(self->view)), NULL);
-    gtk_overlay_add_overlay(GTK_OVERLAY(overlay), self->empty);
-    adw_bin_set_child(ADW_BIN(self), overlay);
+    self->texts = g_object_new(SWOOP_TYPE_LINE_TEXTS, NULL);
+    self->actions = G_ACTION_GROUP(g_simple_action_group_new());
 }

@@ -1,18 +1,15 @@
-/* SwoopFunctionTable: the sortable, searchable table. It emits "opened" when a row is clicked or
- * activated. */
+/* The panels that are a table: sortable, searchable, and tied to the document's selection. */
 #pragma once
 
-#include <adwaita.h>
+#include <gtk/gtk.h>
 
 #include "ui/document.h"
-#include "ui/table-cells.h"
 
-#define SWOOP_TYPE_FUNCTION_TABLE (swoop_function_table_get_type())
-G_DECLARE_FINAL_TYPE(SwoopFunctionTable, swoop_function_table, SWOOP, FUNCTION_TABLE, AdwBin)
+/* Functions, or their files. */
+GtkWidget *swoop_functions_panel_new(SwoopDocument *document);
 
-/* NULL empties it, and forgets the selection. */
-void swoop_function_table_show(SwoopFunctionTable *self, SwoopSnapshot *snapshot);
-void swoop_function_table_search(SwoopFunctionTable *self, const char *text);
+/* The lines of all files. */
+GtkWidget *swoop_hotspots_panel_new(SwoopDocument *document);
 
-/* The selected row, else the first, else NULL. It is valid until the table next changes. */
-const SwoopTableEntry *swoop_function_table_current(SwoopFunctionTable *self);
+/* The actions of either, which are named "table.", for widgets outside it. */
+GActionGroup *swoop_function_table_actions(GtkWidget *table);

@@ -1,13 +1,9 @@
-/* SwoopListingPage: one function's instructions, with live counts and its source between them. */
+/* The Disassembly panel: the selected function's instructions, with those of the selected line
+ * marked. */
 #pragma once
 
-#include <adwaita.h>
+#include <gtk/gtk.h>
 
 #include "ui/document.h"
 
-#define SWOOP_TYPE_LISTING_PAGE (swoop_listing_page_get_type())
-G_DECLARE_FINAL_TYPE(SwoopListingPage, swoop_listing_page, SWOOP, LISTING_PAGE, AdwBin)
-
-/* Later snapshots must be of the same program. */
-SwoopListingPage *swoop_listing_page_new(SwoopSnapshot *snapshot, const SwoopFunction *function);
-void swoop_listing_page_show(SwoopListingPage *self, SwoopSnapshot *snapshot);
+GtkWidget *swoop_disassembly_panel_new(SwoopDocument *document);

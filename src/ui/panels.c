@@ -7,7 +7,10 @@
 #include "ui/console-panel.h"
 #include "ui/events-panel.h"
 #include "ui/flame-panel.h"
+#include "ui/function-table.h"
+#include "ui/listing-page.h"
 #include "ui/profiler.h"
+#include "ui/source-page.h"
 #include "ui/timeline-panel.h"
 #include "ui/widgets.h"
 
@@ -21,8 +24,14 @@ static GtkWidget *no_source_new(SwoopDocument *document)
 const SwoopPanel swoop_panels[] = {
     {"profiler", "Profiler", "swoop-profiler-symbolic", swoop_profiler_panel_new, SWOOP_HOME_LEFT,
      TRUE, "<Alt>1"},
-    {SWOOP_SOURCE_TAB, "Source", "swoop-source-symbolic", no_source_new, SWOOP_HOME_RIGHT, FALSE,
+    {"functions", "Function Profile", "swoop-functions-symbolic", swoop_functions_panel_new,
+     SWOOP_HOME_LEFT},
+    {"hotspots", "Hotspots", "swoop-hotspots-symbolic", swoop_hotspots_panel_new, SWOOP_HOME_LEFT,
+     TRUE, "<Alt>2"},
+    {SWOOP_SOURCE_TAB, "Source", "swoop-source-symbolic", no_source_new, SWOOP_HOME_RIGHT, TRUE,
      "<Alt>3"},
+    {"disassembly", "Disassembly", "swoop-disassembly-symbolic", swoop_disassembly_panel_new,
+     SWOOP_HOME_RIGHT, TRUE, "<Alt>4"},
     {"flame", "Flame Graph", "swoop-flame-symbolic", swoop_flame_panel_new, SWOOP_HOME_RIGHT, TRUE,
      "<Alt>5"},
     {"callers", "Callers", "swoop-callers-symbolic", swoop_callers_panel_new, SWOOP_HOME_RIGHT,
@@ -60,5 +69,7 @@ char *swoop_panel_title(const char *id)
 
 GtkWidget *swoop_panel_create(const char *id, SwoopDocument *document)
 {
+    if (swoop_panel_file(id) != NULL)
+        return swoop_source_panel_new(document, swoop_panel_file(id));
     return swoop_panel_find(id)->create(document);
 }

@@ -1,38 +1,53 @@
 #include "ui/share-bar.h"
 
+#include <math.h>
+
 #define HEIGHT 8
+#define STEPS 400 /* finer changes cannot be seen, and are not drawn */
 
 struct _SwoopShareBar {
     GtkWidget parent_instance;
-    double fraction;
+    int certain;
+    int possible;
 };
 
 G_DEFINE_FINAL_TYPE(SwoopShareBar, swoop_share_bar, GTK_TYPE_WIDGET)
 
+static int steps_of(double fraction)
+{
+    return fraction > 0 ? (int)ceil(MIN(fraction, 1) * STEPS) : 0;
+}
+
+void swoop_share_bar_set_range(SwoopShareBar *self, double certain, double possible)
+{
+    if (steps_of(certain) == self->certain && steps_of(possible) == self->possible)
+        return;
+    self->certain = steps_of(certain);
+    self->possible = steps_of(possible);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
 void swoop_share_bar_set(SwoopShareBar *self, double fraction)
 {
-    self->fraction = fraction > 0 ? MIN(fraction, 1) : 0;
-    gtk_widget_queue_draw(GTK_WIDGET(self));
+    swoop_share_bar_set_range(self, fraction, 0);
+}
+
+static void add_layer(GtkWidget *widget, GtkSnapshot *snapshot, int steps, float alpha)
+{
+    GdkRGBA colour;
+    gtk_style_context_get_color(gtk_widget_get_style_context(widget), &colour);
+    colour.alpha *= alpha;
+    float width = MAX(roundf((float)gtk_widget_get_width(widget) * steps / STEPS), 1);
+    int top = (gtk_widget_get_height(widget) - HEIGHT) / 2;
+    if (steps > 0)
+        gtk_snapshot_append_color(snapshot, &colour, &GRAPHENE_RECT_INIT(0, top, width, HEIGHT));
 }
 
 static void share_bar_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
-    double fraction = SWOOP_SHARE_BAR(widget)->fraction;
-    float width = gtk_widget_get_width(widget),
-          top = (gtk_widget_get_height(widget) - HEIGHT) / 2.F;
-    GdkRGBA bar, track;
-    gtk_style_context_get_color(gtk_widget_get_style_context(widget), &bar);
-    track = bar;
-    track.alpha = 0.12F;
-
-    GskRoundedRect outline;
-    gsk_rounded_rect_init_from_rect(&outline, &GRAPHENE_RECT_INIT(0, top, width, HEIGHT), 2);
-    gtk_snapshot_push_rounded_clip(snapshot, &outline);
-    gtk_snapshot_append_color(snapshot, &track, &outline.bounds);
-    if (fraction > 0)
-        gtk_snapshot_append_color(snapshot, &bar,
-                                  &GRAPHENE_RECT_INIT(0, top, MAX(width * fraction, 1), HEIGHT));
-    gtk_snapshot_pop(snapshot);
+    add_layer(widget, snapshot, STEPS, 0.1F);
+    add_layer(widget, snapshot, SWOOP_SHARE_BAR(widget)->possible, 0.35F);
+    add_layer(widget, snapshot, SWOOP_SHARE_BAR(widget)->certain, 1);
 }
 
 static void swoop_share_bar_class_init(SwoopShareBarClass *class)

@@ -1,41 +1,18 @@
 #include "ui/table-cells.h"
 
-#include <string.h>
-
-#include "model/stats.h"
 #include "model/units.h"
 #include "ui/share-bar.h"
 #include "ui/widgets.h"
 
-#define INDENT 18
-
-G_DEFINE_FINAL_TYPE(SwoopRank, swoop_rank, G_TYPE_OBJECT)
-
-static guint changed_signal;
-
-static void swoop_rank_class_init(SwoopRankClass *class)
-{
-    changed_signal = g_signal_new("changed", SWOOP_TYPE_RANK, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                  NULL, G_TYPE_NONE, 0);
-}
-
-static void swoop_rank_init(SwoopRank *self)
-{
-}
-
-void swoop_rank_set(SwoopRank *self, const SwoopTableEntry *entry)
-{
-    self->entry = *entry;
-    g_signal_emit(self, changed_signal, 0);
-}
+#define INDENT 16
 
 /* Unlike a label, an inscription takes new text without a new layout of the whole table. */
-static GtkWidget *text_new(float xalign, guint chars)
+static GtkWidget *text_new(float xalign, const char *css_class)
 {
-    GtkWidget *text = g_object_new(GTK_TYPE_INSCRIPTION, "xalign", xalign, "min-chars", chars,
-                                   "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
-    gtk_widget_set_valign(text, GTK_ALIGN_CENTER);
-    gtk_widget_add_css_class(text, "numeric");
+    GtkWidget *text =
+        g_object_new(GTK_TYPE_INSCRIPTION, "xalign", xalign, "valign", GTK_ALIGN_CENTER,
+                     "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+    gtk_widget_add_css_class(text, css_class);
     return text;
 }
 
@@ -44,242 +21,305 @@ static void text_set(GtkWidget *text, const char *value)
     gtk_inscription_set_text(GTK_INSCRIPTION(text), value);
 }
 
-static const SwoopTableEntry *entry_of(GtkListItem *item)
+static SwoopShare share_of(const SwoopCell *cell, guint64 samples)
 {
-    return &SWOOP_RANK(gtk_list_item_get_item(item))->entry;
+    return swoop_profile_share(cell->ranking->profile, samples);
 }
 
-static void on_expander_clicked(GtkWidget *button, GtkListItem *item)
+static gboolean is_uncertain(const SwoopCell *cell)
 {
-    gtk_widget_activate_action(button, "table.expand", "u", gtk_list_item_get_position(item));
+    const SwoopRow *row = cell->rank->row;
+    return swoop_share_is_uncertain(share_of(cell, MAX(row->samples, row->total)));
 }
 
-static GtkWidget *function_new(GtkListItem *item)
+static gboolean is_part(const SwoopCell *cell)
 {
-    GtkWidget *expander = swoop_icon_button_new("pan-end-symbolic", "Inlined Functions");
-    GtkWidget *name = text_new(0, 12), *badge = swoop_label_new("ISR", "badge");
+    return cell->rank->row != cell->rank->whole;
+}
+
+static const char *name_title(const SwoopRanking *ranking)
+{
+    return ranking->by == SWOOP_BY_FUNCTION ? "Function"
+           : ranking->by == SWOOP_BY_FILE   ? "File"
+                                            : NULL;
+}
+
+gboolean swoop_cell_is_expander(GtkWidget *widget)
+{
+    return gtk_widget_has_css_class(widget, "expander") && gtk_widget_get_opacity(widget) > 0;
+}
+
+static GtkWidget *badge_new(const char *text, const char *css_class)
+{
+    GtkWidget *badge = swoop_label_new(text, "badge");
+    gtk_widget_add_css_class(badge, css_class);
+    g_object_set(badge, "valign", GTK_ALIGN_CENTER, "visible", FALSE, NULL);
+    return badge;
+}
+
+static GtkWidget *name_new(void)
+{
+    GtkWidget *expander =
+        g_object_new(GTK_TYPE_IMAGE, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+    GtkWidget *name = text_new(0, "name");
     gtk_widget_add_css_class(expander, "expander");
-    gtk_widget_set_focusable(expander, FALSE); /* the arrow keys do its work */
-    g_signal_connect_object(expander, "clicked", G_CALLBACK(on_expander_clicked), item, 0);
     gtk_widget_set_hexpand(name, TRUE);
-    gtk_widget_set_valign(badge, GTK_ALIGN_CENTER);
-    gtk_widget_set_tooltip_text(badge, "An interrupt or exception handler");
-    return swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 4, expander, name, badge, NULL);
+    return swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 2, expander, name, badge_new("idle", "idle"),
+                         badge_new("ISR", "isr"), NULL);
 }
 
-static void function_show(GtkWidget *cell, const SwoopTableEntry *entry)
+static void label_show(GtkWidget *text, const SwoopCell *cell)
 {
-    GtkWidget *expander = gtk_widget_get_first_child(cell),
+    g_autofree char *name = swoop_ranking_name(cell->ranking, cell->rank);
+    text_set(text, name);
+    swoop_set_css_class(text, "uncertain", is_uncertain(cell));
+}
+
+static gboolean is_isr(const SwoopCell *cell)
+{
+    const SwoopFunction *function = cell->rank->row->function;
+    return function != NULL && g_atomic_int_get(&function->isr) &&
+           !(is_part(cell) && cell->ranking->by == SWOOP_BY_FUNCTION);
+}
+
+static void name_show(GtkWidget *box, const SwoopCell *cell)
+{
+    GtkWidget *expander = gtk_widget_get_first_child(box),
               *name = gtk_widget_get_next_sibling(expander);
-    const char *icon = entry->expanded ? "pan-down-symbolic" : "pan-end-symbolic";
-    if (g_strcmp0(gtk_button_get_icon_name(GTK_BUTTON(expander)), icon) != 0)
-        gtk_button_set_icon_name(GTK_BUTTON(expander), icon);
-    gboolean expandable = !entry->is_inlined && entry->row.has_inlined;
-    gtk_widget_set_opacity(expander, expandable ? 1 : 0);
-    gtk_widget_set_can_target(expander, expandable);
-    if (gtk_widget_get_margin_start(name) != (entry->is_inlined ? INDENT : 0))
-        gtk_widget_set_margin_start(name, entry->is_inlined ? INDENT : 0);
-
-    text_set(name, entry->is_inlined && entry->row.function != NULL ? "its own code"
-                                                                    : entry->row.short_name);
-    gtk_widget_set_opacity(name, entry->is_inlined ? 0.7 : 1);
-    gtk_widget_set_visible(gtk_widget_get_last_child(cell),
-                           !entry->is_inlined && entry->owner->isr);
+    const char *icon = cell->rank->expanded ? "pan-down-symbolic" : "pan-end-symbolic";
+    if (g_strcmp0(gtk_image_get_icon_name(GTK_IMAGE(expander)), icon) != 0)
+        gtk_image_set_from_icon_name(GTK_IMAGE(expander), icon);
+    gtk_widget_set_opacity(expander, cell->rank->expandable ? 1 : 0);
+    if (gtk_widget_get_margin_start(name) != (is_part(cell) ? INDENT : 0))
+        gtk_widget_set_margin_start(name, is_part(cell) ? INDENT : 0);
+    label_show(name, cell);
+    gtk_widget_set_visible(gtk_widget_get_next_sibling(name), cell->rank->row->idle);
+    gtk_widget_set_visible(gtk_widget_get_last_child(box), is_isr(cell));
 }
 
-static char *function_tip(const SwoopTableEntry *entry)
+static char *place_tip(const SwoopCell *cell)
 {
-    if (entry->row.function == NULL)
-        return g_strdup_printf("%s\nInlined into %s", entry->row.name, entry->owner->short_name);
-    if (!swoop_address_is_real(entry->owner->address))
-        return g_strdup(entry->row.name);
-    return g_strdup_printf("%s\n0x%08" G_GINT64_MODIFIER "x, %s bytes", entry->row.name,
-                           entry->owner->address, swoop_format_count(entry->owner->size).text);
+    SwoopLocation at = cell->rank->row->location;
+    return at.file != NULL && at.line > 0 ? g_strdup_printf("%s:%u", at.file, at.line)
+                                          : g_strdup(at.file);
 }
 
-static int function_compare(const SwoopRow *a, const SwoopRow *b)
+static char *name_tip(const SwoopCell *cell)
 {
-    return g_ascii_strcasecmp(a->short_name, b->short_name);
+    const SwoopRow *row = cell->rank->row;
+    if (row->name == NULL)
+        return row->location.file != NULL ? place_tip(cell)
+                                          : g_strdup("Code that was built without -g");
+    GString *tip = g_string_new(row->name);
+    if (row->function == NULL)
+        g_string_append(tip, "\nInlined");
+    else if (swoop_address_is_real(row->function->address))
+        g_string_append_printf(tip, "\n0x%08" G_GINT64_MODIFIER "x, %s bytes",
+                               row->function->address,
+                               swoop_format_count(row->function->size).text);
+    if (is_isr(cell))
+        g_string_append(tip, "\nAn interrupt or exception handler");
+    if (row->idle)
+        g_string_append(tip, "\nCounts as idle time");
+    return g_string_free(tip, FALSE);
 }
 
-static GtkWidget *number_new(GtkListItem *item)
+static const char *line_title(const SwoopRanking *ranking)
 {
-    return text_new(1, 6);
+    return ranking->by == SWOOP_BY_LINE ? "Line" : NULL;
 }
 
-static void samples_show(GtkWidget *cell, const SwoopTableEntry *entry)
+static GtkWidget *line_new(void)
 {
-    text_set(cell, swoop_format_count(entry->row.samples).text);
+    GtkWidget *text = text_new(0, "line");
+    gtk_inscription_set_text_overflow(GTK_INSCRIPTION(text),
+                                      GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE);
+    return text;
 }
 
-static int samples_compare(const SwoopRow *a, const SwoopRow *b)
+static const char *code_title(const SwoopRanking *ranking)
 {
-    return (a->samples < b->samples) - (a->samples > b->samples);
+    return ranking->by == SWOOP_BY_LINE ? "Code" : NULL;
 }
 
-static GtkWidget *share_new(GtkListItem *item)
+static GtkWidget *code_new(void)
 {
-    GtkWidget *text = text_new(1, 6);
-    gtk_widget_set_size_request(text, 58, -1);
-    return swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 8, text,
+    return text_new(0, "code");
+}
+
+static const char *code_of(const SwoopCell *cell)
+{
+    return swoop_line_texts_get(cell->texts, cell->ranking->profile->sources,
+                                cell->rank->row->location);
+}
+
+static void code_show(GtkWidget *text, const SwoopCell *cell)
+{
+    text_set(text, cell->rank->id.line > 0 ? code_of(cell) : "no line information");
+    swoop_set_css_class(text, "dim-label", cell->rank->id.line == 0);
+}
+
+static char *code_tip(const SwoopCell *cell)
+{
+    g_autofree char *name = name_tip(cell);
+    return g_strstrip(g_strconcat(code_of(cell), "\n", name, NULL));
+}
+
+static const char *samples_title(const SwoopRanking *ranking)
+{
+    return "Samples";
+}
+
+static GtkWidget *number_new(void)
+{
+    return text_new(1, "numeric");
+}
+
+static void samples_show(GtkWidget *text, const SwoopCell *cell)
+{
+    text_set(text, swoop_format_count(cell->rank->row->samples).text);
+    swoop_set_css_class(text, "uncertain", is_uncertain(cell));
+}
+
+static const char *share_title(const SwoopRanking *ranking)
+{
+    if (ranking->has_totals)
+        return "Self";
+    return ranking->profile->query.of_busy ? "Share of busy" : "Share";
+}
+
+static GtkWidget *share_new(void)
+{
+    GtkWidget *text = number_new();
+    gtk_inscription_set_min_chars(GTK_INSCRIPTION(text), 7);
+    return swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 6, text,
                          g_object_new(SWOOP_TYPE_SHARE_BAR, "hexpand", TRUE, NULL), NULL);
 }
 
-static void share_show(GtkWidget *cell, const SwoopTableEntry *entry)
+static void show_with_bar(GtkWidget *box, const SwoopCell *cell, guint64 samples, double full)
 {
-    text_set(
-        gtk_widget_get_first_child(cell),
-        swoop_format_share((double)entry->row.samples / entry->profile->counts.samples, 2).text);
-    swoop_share_bar_set(SWOOP_SHARE_BAR(gtk_widget_get_last_child(cell)), entry->bar);
+    SwoopShare share = share_of(cell, samples);
+    gboolean uncertain = swoop_share_is_uncertain(share);
+    g_autofree char *text = g_strconcat(
+        uncertain ? "~" : "", swoop_format_share(share.value, uncertain ? 1 : 2).text, NULL);
+    text_set(gtk_widget_get_first_child(box), samples > 0 ? text : "");
+    swoop_set_css_class(gtk_widget_get_first_child(box), "uncertain", uncertain);
+    swoop_share_bar_set_range(SWOOP_SHARE_BAR(gtk_widget_get_last_child(box)),
+                              samples > 0 ? share.low / full : 0,
+                              samples > 0 ? share.high / full : 0);
 }
 
-static void recent_show(GtkWidget *cell, const SwoopTableEntry *entry)
+static void share_show(GtkWidget *box, const SwoopCell *cell)
 {
-    guint64 recent = entry->row.recent;
-    text_set(cell, recent > 0
-                       ? swoop_format_share((double)recent / entry->profile->recent.samples, 1).text
-                       : "");
+    show_with_bar(box, cell, cell->rank->row->samples,
+                  share_of(cell, cell->ranking->most_samples).high);
 }
 
-static char *recent_tip(const SwoopTableEntry *entry)
+static char *describe_share(const SwoopCell *cell, guint64 samples, const char *where)
+{
+    const SwoopProfile *profile = cell->ranking->profile;
+    SwoopShare share = share_of(cell, samples);
+    g_autofree char *interval = swoop_share_interval_text(share);
+    return g_strdup_printf(
+        "%s of %s %ssamples%s\nWith 95%% confidence the true share is %s%s",
+        swoop_format_count(samples).text,
+        swoop_format_count(swoop_profile_whole(profile, &profile->counts)).text,
+        profile->query.of_busy ? "busy " : "", where, interval,
+        swoop_share_is_uncertain(share) ? "\nToo few samples to rely on: record for longer" : "");
+}
+
+static char *share_tip(const SwoopCell *cell)
+{
+    return describe_share(cell, cell->rank->row->samples, "");
+}
+
+static const char *interval_title(const SwoopRanking *ranking)
+{
+    return "95% interval";
+}
+
+static GtkWidget *interval_new(void)
+{
+    GtkWidget *text = number_new();
+    gtk_widget_add_css_class(text, "secondary");
+    return text;
+}
+
+static void interval_show(GtkWidget *text, const SwoopCell *cell)
+{
+    guint64 samples = cell->rank->row->samples;
+    g_autofree char *interval = swoop_share_interval_text(share_of(cell, samples));
+    text_set(text, samples > 0 ? interval : "");
+}
+
+static const char *total_title(const SwoopRanking *ranking)
+{
+    return ranking->has_totals ? "Total" : NULL;
+}
+
+static void total_show(GtkWidget *box, const SwoopCell *cell)
+{
+    show_with_bar(box, cell, cell->rank->row->total, 1);
+}
+
+static char *total_tip(const SwoopCell *cell)
+{
+    return describe_share(cell, cell->rank->row->total, " have it anywhere in the stack");
+}
+
+static const char *recent_title(const SwoopRanking *ranking)
+{
+    return ranking->profile->live ? "Recent" : NULL;
+}
+
+static void recent_show(GtkWidget *text, const SwoopCell *cell)
+{
+    const SwoopProfile *profile = cell->ranking->profile;
+    guint64 recent = cell->rank->row->recent,
+            whole = swoop_profile_whole(profile, &profile->recent);
+    text_set(text,
+             recent > 0 && whole > 0 ? swoop_format_share((double)recent / whole, 1).text : "");
+}
+
+static char *recent_tip(const SwoopCell *cell)
 {
     return g_strdup("Its share of the last two seconds");
 }
 
-static int recent_compare(const SwoopRow *a, const SwoopRow *b)
+static const char *file_title(const SwoopRanking *ranking)
 {
-    return (a->recent < b->recent) - (a->recent > b->recent);
+    return ranking->by == SWOOP_BY_FUNCTION ? "File" : NULL;
 }
 
-static GtkWidget *file_new(GtkListItem *item)
+static GtkWidget *secondary_new(void)
 {
-    GtkWidget *text = text_new(0, 6);
-    gtk_widget_add_css_class(text, "dim-label");
-    return text;
+    return text_new(0, "secondary");
 }
 
-static const char *file_name(const SwoopRow *row)
+static void file_show(GtkWidget *text, const SwoopCell *cell)
 {
-    const char *file = row->location.file != NULL ? row->location.file : "",
-               *slash = strrchr(file, '/');
-    return slash != NULL ? slash + 1 : file;
+    text_set(text, swoop_row_file_name(cell->rank->row));
 }
 
-static void file_show(GtkWidget *cell, const SwoopTableEntry *entry)
+static const char *function_title(const SwoopRanking *ranking)
 {
-    text_set(cell, file_name(&entry->row));
+    return ranking->by == SWOOP_BY_LINE ? "Function" : NULL;
 }
 
-static char *file_tip(const SwoopTableEntry *entry)
+static void function_show(GtkWidget *text, const SwoopCell *cell)
 {
-    SwoopLocation at = entry->row.location;
-    return at.file != NULL ? g_strdup_printf("%s:%u", at.file, at.line) : NULL;
+    text_set(text, cell->rank->row->short_name);
 }
 
-static int file_compare(const SwoopRow *a, const SwoopRow *b)
-{
-    return g_ascii_strcasecmp(file_name(a), file_name(b));
-}
-
-typedef struct {
-    const char *title;
-    int width;
-    GtkWidget *(*make)(GtkListItem *item);
-    void (*show)(GtkWidget *cell, const SwoopTableEntry *entry);
-    char *(*tip)(const SwoopTableEntry *entry);
-    int (*compare)(const SwoopRow *a, const SwoopRow *b); /* the order of a first click */
-} Column;
-
-enum {
-    FUNCTION,
-    SAMPLES,
-    SHARE,
-    RECENT,
-    FILE_NAME
+const SwoopColumn swoop_columns[SWOOP_N_COLUMNS] = {
+    {name_title, 180, TRUE, FALSE, 9, SWOOP_SORT_NAME, name_new, name_show, name_tip},
+    {line_title, 116, FALSE, FALSE, 9, SWOOP_SORT_FILE, line_new, label_show, place_tip},
+    {code_title, 190, TRUE, FALSE, 7, -1, code_new, code_show, code_tip},
+    {samples_title, 78, FALSE, TRUE, 3, SWOOP_SORT_SAMPLES, number_new, samples_show, share_tip},
+    {share_title, 118, FALSE, FALSE, 9, SWOOP_SORT_SAMPLES, share_new, share_show, share_tip},
+    {interval_title, 96, FALSE, TRUE, 5, -1, interval_new, interval_show, share_tip},
+    {total_title, 118, FALSE, FALSE, 8, SWOOP_SORT_TOTAL, share_new, total_show, total_tip},
+    {recent_title, 62, FALSE, TRUE, 4, SWOOP_SORT_RECENT, number_new, recent_show, recent_tip},
+    {file_title, 88, TRUE, FALSE, 2, SWOOP_SORT_FILE, secondary_new, file_show, place_tip},
+    {function_title, 120, FALSE, FALSE, 3, SWOOP_SORT_NAME, secondary_new, function_show, name_tip},
 };
-
-static const Column columns[] = {
-    [FUNCTION] = {"Function", 226, function_new, function_show, function_tip, function_compare},
-    [SAMPLES] = {"Samples", 96, number_new, samples_show, NULL, samples_compare},
-    [SHARE] = {"Share", 140, share_new, share_show, NULL, samples_compare},
-    [RECENT] = {"Recent", 72, number_new, recent_show, recent_tip, recent_compare},
-    [FILE_NAME] = {"File", 96, file_new, file_show, file_tip, file_compare},
-};
-
-static const Column *column_of(GtkListItem *item)
-{
-    return g_object_get_data(G_OBJECT(item), "column");
-}
-
-static void show_cell(GtkListItem *item)
-{
-    column_of(item)->show(gtk_list_item_get_child(item), entry_of(item));
-}
-
-static gboolean on_query_tooltip(GtkListItem *item, int x, int y, gboolean keyboard,
-                                 GtkTooltip *tooltip)
-{
-    g_autofree char *text =
-        gtk_list_item_get_item(item) != NULL ? column_of(item)->tip(entry_of(item)) : NULL;
-    gtk_tooltip_set_text(tooltip, text);
-    return text != NULL;
-}
-
-static void on_setup(GtkListItemFactory *factory, GtkListItem *item, gpointer data)
-{
-    const Column *column = data;
-    GtkWidget *cell = column->make(item);
-    g_object_set_data(G_OBJECT(item), "column", data);
-    gtk_list_item_set_child(item, cell);
-    gtk_widget_set_has_tooltip(cell, column->tip != NULL);
-    if (column->tip != NULL)
-        g_signal_connect_object(cell, "query-tooltip", G_CALLBACK(on_query_tooltip), item,
-                                G_CONNECT_SWAPPED);
-}
-
-static void on_bind(GtkListItemFactory *factory, GtkListItem *item)
-{
-    g_signal_connect_swapped(gtk_list_item_get_item(item), "changed", G_CALLBACK(show_cell), item);
-    show_cell(item);
-}
-
-static void on_unbind(GtkListItemFactory *factory, GtkListItem *item)
-{
-    g_signal_handlers_disconnect_by_data(gtk_list_item_get_item(item), item);
-}
-
-static int compare_ranks(gconstpointer a, gconstpointer b, gpointer column)
-{
-    return ((const Column *)column)
-        ->compare(&((const SwoopRank *)a)->entry.row, &((const SwoopRank *)b)->entry.row);
-}
-
-GtkColumnViewColumn *swoop_table_add_columns(GtkColumnView *view)
-{
-    GtkColumnViewColumn *added[G_N_ELEMENTS(columns)];
-    for (gsize i = 0; i < G_N_ELEMENTS(columns); i++) {
-        GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
-        g_signal_connect(factory, "setup", G_CALLBACK(on_setup), (gpointer)&columns[i]);
-        g_signal_connect(factory, "bind", G_CALLBACK(on_bind), NULL);
-        g_signal_connect(factory, "unbind", G_CALLBACK(on_unbind), NULL);
-        g_autoptr(GtkColumnViewColumn) column =
-            gtk_column_view_column_new(columns[i].title, factory);
-        g_autoptr(GtkCustomSorter) sorter =
-            gtk_custom_sorter_new(compare_ranks, (gpointer)&columns[i], NULL);
-        g_object_set(column, "fixed-width", columns[i].width, "resizable", TRUE, "expand",
-                     i == FUNCTION || i == SHARE || i == FILE_NAME, "sorter", sorter, NULL);
-        gtk_column_view_append_column(view, added[i] = column);
-    }
-    gtk_column_view_sort_by_column(view, added[SHARE], GTK_SORT_ASCENDING);
-    return g_object_ref(added[RECENT]);
-}
-
-/* A column that is only hidden would keep its width. */
-void swoop_table_show_recent(GtkColumnView *view, GtkColumnViewColumn *recent, gboolean shown)
-{
-    gboolean present = gtk_column_view_column_get_column_view(recent) != NULL;
-    if (shown && !present)
-        gtk_column_view_insert_column(view, RECENT, recent);
-    if (!shown && present)
-        gtk_column_view_remove_column(view, recent);
-}

@@ -1,35 +1,44 @@
-/* The rows and columns of the function table.
- *
- * There is one SwoopRank for each position, rewritten in place as the ranking changes. Reordering
- * the list's items instead would make the view jump, and cost many times as much.
- */
+/* The columns of the function table, and what their cells show. */
 #pragma once
 
 #include <gtk/gtk.h>
 
-#include "model/rows.h"
+#include "ui/line-texts.h"
+#include "ui/ranking.h"
 
 typedef struct {
-    SwoopRow row;
-    const SwoopFunction *owner;
-    const SwoopProfile *profile;
-    double bar;
-    gboolean is_inlined; /* a part of the row above it */
-    gboolean expanded;
-} SwoopTableEntry;
+    const SwoopRanking *ranking;
+    const SwoopRank *rank;
+    SwoopLineTexts *texts;
+} SwoopCell;
 
-#define SWOOP_TYPE_RANK (swoop_rank_get_type())
-G_DECLARE_FINAL_TYPE(SwoopRank, swoop_rank, SWOOP, RANK, GObject)
+typedef struct {
+    const char *(*title)(const SwoopRanking *ranking); /* NULL where the column has no use */
+    int width;
+    gboolean expands;
+    gboolean at_right;
+    guint importance; /* in a narrow table, those of least are left out */
+    int sort;         /* SwoopSort, or -1 */
+    GtkWidget *(*make)(void);
+    void (*show)(GtkWidget *widget, const SwoopCell *cell);
+    char *(*tip)(const SwoopCell *cell); /* may return NULL */
+} SwoopColumn;
 
-struct _SwoopRank {
-    GObject parent_instance;
-    SwoopTableEntry entry; /* borrows from the table's snapshot */
+enum {
+    SWOOP_COLUMN_NAME,
+    SWOOP_COLUMN_LINE,
+    SWOOP_COLUMN_CODE,
+    SWOOP_COLUMN_SAMPLES,
+    SWOOP_COLUMN_SHARE,
+    SWOOP_COLUMN_INTERVAL,
+    SWOOP_COLUMN_TOTAL,
+    SWOOP_COLUMN_RECENT,
+    SWOOP_COLUMN_FILE,
+    SWOOP_COLUMN_FUNCTION,
+    SWOOP_N_COLUMNS,
 };
 
-/* Rewrites it, and redraws its cells if it is on screen. */
-void swoop_rank_set(SwoopRank *self, const SwoopTableEntry *entry);
+extern const SwoopColumn swoop_columns[SWOOP_N_COLUMNS];
 
-/* Adds the columns, sorted hottest first, and returns a reference to the Recent one. An expander
- * activates the action "table.expand" with its position. */
-GtkColumnViewColumn *swoop_table_add_columns(GtkColumnView *view);
-void swoop_table_show_recent(GtkColumnView *view, GtkColumnViewColumn *recent, gboolean shown);
+/* Whether a widget of a cell is the arrow that expands its row. */
+gboolean swoop_cell_is_expander(GtkWidget *widget);

@@ -6,7 +6,7 @@ machine. This has all the questions of one level of the tree under way at once.
 
 import os
 
-OPAQUE = ("Functions", "GtkScrollbar")  # their many children are left out
+OPAQUE = ("Functions", "Hottest lines", "GtkScrollbar")  # their many children are left out
 ACCESSIBLE = "org.a11y.atspi.Accessible"
 
 

@@ -1,0 +1,238 @@
+/* A table's toolbar and menus, and what they do. */
+#include <string.h>
+
+#include "model/find-function.h"
+#include "model/text.h"
+#include "ui/function-table-private.h"
+#include "ui/table-export.h"
+#include "ui/widgets.h"
+
+static void on_source(SwoopFunctionTable *self, GVariant *parameter)
+{
+    swoop_function_table_open(self, SWOOP_VIEW_SOURCE);
+}
+
+static void on_instructions(SwoopFunctionTable *self, GVariant *parameter)
+{
+    swoop_function_table_open(self, SWOOP_VIEW_DISASSEMBLY);
+}
+
+static void on_search(SwoopFunctionTable *self, GVariant *parameter)
+{
+    gtk_widget_grab_focus(self->search);
+}
+
+static void on_by_file(SwoopFunctionTable *self, GVariant *parameter)
+{
+    swoop_function_table_group(self, self->by == SWOOP_BY_FILE ? SWOOP_BY_FUNCTION : SWOOP_BY_FILE);
+}
+
+static void on_busy(SwoopFunctionTable *self, GVariant *parameter)
+{
+    SwoopQuery query = *swoop_document_query(self->document);
+    query.of_busy = !query.of_busy;
+    swoop_document_set_query(self->document, &query);
+}
+
+/* The selected row, if it is that of a function. */
+static const SwoopRow *markable_row(SwoopFunctionTable *self)
+{
+    const SwoopRank *rank = swoop_rank_view_selected(self->view);
+    return rank != NULL && rank->row->name != NULL ? rank->row : NULL;
+}
+
+/* What --idle would be given for this function and no other. */
+static char *idle_name(const SwoopProgram *program, const SwoopRow *row)
+{
+    for (guint i = 0; row->function != NULL && i < swoop_program_function_count(program); i++) {
+        const SwoopFunction *other = swoop_program_function(program, i);
+        if (other == row->function || strcmp(other->name, row->name) != 0)
+            continue;
+        return row->location.file != NULL
+                   ? g_strdup_printf("%s:%s", swoop_row_file_name(row), row->name)
+                   : g_strdup_printf("0x%08" G_GINT64_MODIFIER "x", row->function->address);
+    }
+    return g_strdup(row->name);
+}
+
+/* The entry of the idle list that means the selected row, or NULL. */
+static const char *idle_entry(SwoopFunctionTable *self)
+{
+    const SwoopRow *row = markable_row(self);
+    for (char **entry = swoop_document_query(self->document)->idle;
+         row != NULL && entry != NULL && *entry != NULL; entry++)
+        if (row->function != NULL
+                ? swoop_function_matches(swoop_rank_view_ranking(self->view)->profile->program,
+                                         row->function, *entry)
+                : g_str_equal(*entry, row->name) || g_str_equal(*entry, row->short_name))
+            return *entry;
+    return NULL;
+}
+
+static void set_idle(SwoopFunctionTable *self, const char *name, gboolean idle)
+{
+    g_auto(SwoopQuery) query = swoop_query_copy(swoop_document_query(self->document));
+    swoop_query_list_set(&query.idle, name, idle);
+    swoop_document_set_query(self->document, &query);
+}
+
+static void on_idle(SwoopFunctionTable *self, GVariant *parameter)
+{
+    const char *entry = idle_entry(self);
+    g_autofree char *name =
+        entry != NULL
+            ? g_strdup(entry)
+            : idle_name(swoop_rank_view_ranking(self->view)->profile->program, markable_row(self));
+    set_idle(self, name, entry == NULL);
+}
+
+static void on_not_idle(SwoopFunctionTable *self, GVariant *name)
+{
+    set_idle(self, g_variant_get_string(name, NULL), FALSE);
+}
+
+static void on_copy(SwoopFunctionTable *self, GVariant *parameter)
+{
+    GtkWidget *typed = GTK_WIDGET(gtk_editable_get_delegate(GTK_EDITABLE(self->search)));
+    const SwoopRank *rank = swoop_rank_view_selected(self->view);
+    if (gtk_widget_is_focus(typed)) {
+        gtk_widget_activate_action(typed, "clipboard.copy", NULL);
+    } else if (rank != NULL) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        swoop_ranking_append_text(swoop_rank_view_ranking(self->view), rank, text);
+        gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(self)), g_strchomp(text->str));
+    }
+}
+
+static void on_copy_all(SwoopFunctionTable *self, GVariant *parameter)
+{
+    swoop_table_copy(self->view);
+}
+
+static void on_export(SwoopFunctionTable *self, GVariant *parameter)
+{
+    swoop_table_export(self->view, self->document);
+}
+
+static const struct {
+    const char *name;
+    void (*activate)(SwoopFunctionTable *self, GVariant *parameter);
+    gboolean toggles;
+    const char *parameter_type;
+} actions[] = {
+    {"source", on_source},
+    {"instructions", on_instructions},
+    {"search", on_search},
+    {"by-file", on_by_file, TRUE},
+    {"busy", on_busy, TRUE},
+    {"idle", on_idle, TRUE},
+    {"not-idle", on_not_idle, FALSE, "s"},
+    {"copy", on_copy},
+    {"copy-all", on_copy_all},
+    {"export", on_export},
+};
+
+static void set_action(SwoopFunctionTable *self, const char *name, gboolean enabled, gboolean on)
+{
+    GAction *action = g_action_map_lookup_action(G_ACTION_MAP(self->actions), name);
+    g_simple_action_set_enabled(G_SIMPLE_ACTION(action), enabled);
+    if (g_action_get_state_type(action) != NULL)
+        g_simple_action_set_state(G_SIMPLE_ACTION(action), g_variant_new_boolean(on));
+}
+
+/* With shares of busy time an idle function has no row, so this is the way back for it. */
+static void fill_idle_menu(GtkMenuButton *button, gpointer table)
+{
+    SwoopFunctionTable *self = table;
+    g_autoptr(GMenu) names = g_menu_new();
+    for (char **name = swoop_document_query(self->document)->idle; name != NULL && *name != NULL;
+         name++) {
+        g_autofree char *clean = swoop_clean_text(*name, -1, FALSE);
+        g_autoptr(GString) label = g_string_new(clean);
+        g_string_replace(label, "_", "__", 0); /* one alone would mark a mnemonic */
+        g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+        g_menu_item_set_action_and_target(item, "table.not-idle", "s", *name);
+        g_menu_append_item(names, item);
+    }
+    g_autoptr(GMenu) menu = g_menu_new();
+    g_menu_append_section(menu, "Count as Busy Again", G_MENU_MODEL(names));
+    gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
+}
+
+void swoop_function_table_update_actions(SwoopFunctionTable *self)
+{
+    const SwoopQuery *query = swoop_document_query(self->document);
+    gboolean has_rows = swoop_ranking_at(swoop_rank_view_ranking(self->view), 0) != NULL;
+    set_action(self, "by-file", self->by != SWOOP_BY_LINE, self->by == SWOOP_BY_FILE);
+    set_action(self, "busy", TRUE, query->of_busy);
+    set_action(self, "idle", markable_row(self) != NULL, idle_entry(self) != NULL);
+    set_action(self, "copy-all", has_rows, FALSE);
+    set_action(self, "export", has_rows, FALSE);
+
+    GtkMenuButton *button = GTK_MENU_BUTTON(self->idle_button);
+    g_autofree char *label =
+        g_strdup_printf("%u Idle", query->idle != NULL ? g_strv_length(query->idle) : 0);
+    if (g_strcmp0(gtk_menu_button_get_label(button), label) != 0)
+        gtk_menu_button_set_label(button, label);
+    gtk_widget_set_visible(self->idle_button, query->idle != NULL);
+}
+
+GMenu *swoop_function_table_row_menu_new(void)
+{
+    return swoop_menu_new((const SwoopMenuItem[]){
+        {"Show _Source", "table.source"},
+        {"Show _Instructions", "table.instructions"},
+        {""},
+        {"Count as I_dle Time", "table.idle"},
+        {""},
+        {"_Copy Row", "table.copy"},
+        {"Copy _Table", "table.copy-all"},
+        {"_Export as CSV…", "table.export"},
+        {NULL},
+    });
+}
+
+static GtkWidget *toggle_new(const char *label, const char *action, const char *tip)
+{
+    GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", label, "action-name", action,
+                                     "tooltip-text", tip, "focus-on-click", FALSE, NULL);
+    gtk_widget_add_css_class(button, "flat");
+    return button;
+}
+
+GtkWidget *swoop_function_table_toolbar_new(SwoopFunctionTable *self)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(actions); i++) {
+        g_autoptr(GSimpleAction) action =
+            actions[i].toggles
+                ? g_simple_action_new_stateful(actions[i].name, NULL, g_variant_new_boolean(FALSE))
+                : g_simple_action_new(actions[i].name,
+                                      (const GVariantType *)actions[i].parameter_type);
+        g_signal_connect_object(action, "activate", G_CALLBACK(actions[i].activate), self,
+                                G_CONNECT_SWAPPED);
+        g_action_map_add_action(G_ACTION_MAP(self->actions), G_ACTION(action));
+    }
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "table", self->actions);
+
+    const char *prompt = self->by == SWOOP_BY_LINE ? "Search lines" : "Search functions";
+    self->search =
+        g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", prompt, "hexpand", TRUE, NULL);
+    swoop_set_accessible_name(self->search, prompt);
+    GtkWidget *by_file = toggle_new("By File", "table.by-file", "Group the samples by source file");
+    gtk_widget_set_visible(by_file, self->by != SWOOP_BY_LINE);
+    GtkWidget *busy = toggle_new("Busy Time", "table.busy",
+                                 "Show shares of the busy time, without sleep and idle code");
+    self->idle_button = g_object_new(GTK_TYPE_MENU_BUTTON, "has-frame", FALSE, "tooltip-text",
+                                     "The functions that count as idle time", NULL);
+    swoop_set_accessible_name(self->idle_button, "Idle Functions");
+    gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->idle_button), fill_idle_menu, self,
+                                          NULL);
+    g_autoptr(GMenu) menu = swoop_function_table_row_menu_new();
+    GtkWidget *more = swoop_menu_button_new("view-more-symbolic", "Table Menu", menu);
+    gtk_menu_button_set_has_frame(GTK_MENU_BUTTON(more), FALSE);
+
+    GtkWidget *toolbar = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 4, self->search, by_file, busy,
+                                       self->idle_button, more, NULL);
+    gtk_widget_add_css_class(toolbar, "panel-tools");
+    return toolbar;
+}
