@@ -75,17 +75,11 @@ static void switch_edited(Binding *self)
                       gtk_switch_get_active(GTK_SWITCH(self->control)) ? "true" : NULL, NULL);
 }
 
-static void show_problem(GtkWidget *row, GtkWidget *entry, const GError *error, const char *detail)
-{
-    swoop_set_css_class(entry, "error", error != NULL);
-    swoop_row_set_subtitle(row, error != NULL ? error->message : detail);
-}
-
 static void show_entry(Binding *self)
 {
     g_autofree char *value = swoop_choices_get(self->choices, self->choice->key);
     gtk_editable_set_text(GTK_EDITABLE(self->control), value != NULL ? value : "");
-    show_problem(self->row, self->control, NULL, self->choice->detail);
+    swoop_row_show_problem(self->row, self->control, NULL, self->choice->detail);
 }
 
 static void entry_edited(Binding *self)
@@ -93,7 +87,7 @@ static void entry_edited(Binding *self)
     g_autoptr(GError) error = NULL;
     swoop_choices_set(self->choices, self->choice->key,
                       gtk_editable_get_text(GTK_EDITABLE(self->control)), &error);
-    show_problem(self->row, self->control, error, self->choice->detail);
+    swoop_row_show_problem(self->row, self->control, error, self->choice->detail);
 }
 
 GtkWidget *swoop_choice_row_new(SwoopChoices *choices, const char *key)
@@ -102,10 +96,9 @@ GtkWidget *swoop_choice_row_new(SwoopChoices *choices, const char *key)
     gboolean is_flag = choice->kind == SWOOP_CHOICE_FLAG;
     GtkWidget *row = swoop_row_new(choice->title, choice->detail);
     GtkWidget *control =
-        is_flag
-            ? g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, NULL)
-            : swoop_entry_new(choice->title, choice->kind == SWOOP_CHOICE_CORE ? "0" : "Automatic",
-                              ENTRY_CHARS);
+        is_flag ? g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, NULL)
+                : swoop_entry_new(choice->title,
+                                  choice->unset != NULL ? choice->unset : "Automatic", ENTRY_CHARS);
     adw_action_row_add_suffix(ADW_ACTION_ROW(row), control);
     adw_action_row_set_activatable_widget(ADW_ACTION_ROW(row), control);
     return is_flag ? bind((Binding){choices, choice, row, control, show_switch, switch_edited},
@@ -172,25 +165,37 @@ static GtkWidget *interval_row_new(SwoopChoices *choices)
 }
 
 /* Whatever sends a stream has set the board up; its interval only tells the time. */
-static void show_rows_of_mode(GtkListBox *list, SwoopChoices *choices)
+static gboolean applies(SwoopChoices *choices, const char *key)
 {
     const SwoopConfig *config = swoop_choices_config(choices);
     SwoopModeChoice mode = swoop_choices_mode(choices);
-    gboolean probe = config->stream == NULL, trace = probe && mode == SWOOP_MODE_TRACE;
+    gboolean probe = config->stream == NULL, on_target = swoop_choices_is_on_target(choices);
+    gboolean trace = probe && mode == SWOOP_MODE_TRACE;
     gboolean paced = mode == SWOOP_MODE_POLLING || mode == SWOOP_MODE_STACKS;
-    GtkWidget *rate = GTK_WIDGET(gtk_list_box_get_row_at_index(list, 2));
-    gboolean typing = (gtk_widget_get_state_flags(rate) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
-    const gboolean shown[] = {
-        probe,
-        trace || !probe,
-        probe && (paced || typing || config->rate_hz > 0),
-        trace,
-        trace,
-        trace && !config->exceptions /* which bring the console with them */,
-        probe,
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(shown); i++)
-        gtk_widget_set_visible(GTK_WIDGET(gtk_list_box_get_row_at_index(list, i)), shown[i]);
+    if (g_str_equal(key, "interval"))
+        return trace || (!probe && !on_target);
+    if (g_str_equal(key, "rate"))
+        return on_target || (probe && (paced || config->rate_hz > 0));
+    if (g_str_equal(key, "exceptions") || g_str_equal(key, "counters"))
+        return trace;
+    if (g_str_equal(key, "console")) /* interrupts bring it with them */
+        return trace && !config->exceptions;
+    if (g_str_equal(key, "target-thread") || g_str_equal(key, "stack-limit"))
+        return on_target && config->input_format != NULL;
+    return probe;
+}
+
+static const char *const mode_keys[] = {"mode",       "interval",      "rate",
+                                        "exceptions", "counters",      "console",
+                                        "threads",    "target-thread", "stack-limit"};
+
+static void show_rows_of_mode(GtkListBox *list, SwoopChoices *choices)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(mode_keys); i++) {
+        GtkWidget *row = GTK_WIDGET(gtk_list_box_get_row_at_index(list, i));
+        gboolean in_use = (gtk_widget_get_state_flags(row) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
+        gtk_widget_set_visible(row, in_use || applies(choices, mode_keys[i]));
+    }
 }
 
 GtkWidget *swoop_mode_list_new(SwoopChoices *choices)
@@ -198,88 +203,10 @@ GtkWidget *swoop_mode_list_new(SwoopChoices *choices)
     GtkListBox *list = GTK_LIST_BOX(swoop_list_new());
     gtk_list_box_append(list, mode_row_new(choices));
     gtk_list_box_append(list, interval_row_new(choices));
-    gtk_list_box_append(list, swoop_choice_row_new(choices, "rate"));
-    gtk_list_box_append(list, swoop_choice_row_new(choices, "exceptions"));
-    gtk_list_box_append(list, swoop_choice_row_new(choices, "counters"));
-    gtk_list_box_append(list, swoop_choice_row_new(choices, "console"));
-    gtk_list_box_append(list, swoop_choice_row_new(choices, "threads"));
+    for (gsize i = 2; i < G_N_ELEMENTS(mode_keys); i++)
+        gtk_list_box_append(list, swoop_choice_row_new(choices, mode_keys[i]));
     show_rows_of_mode(list, choices);
     g_signal_connect_object(choices, "changed", G_CALLBACK(show_rows_of_mode), list,
                             G_CONNECT_SWAPPED);
     return GTK_WIDGET(list);
-}
-
-static guint index_of(GtkWidget *widget)
-{
-    return gtk_list_box_row_get_index(
-        GTK_LIST_BOX_ROW(gtk_widget_get_ancestor(widget, GTK_TYPE_LIST_BOX_ROW)));
-}
-
-static void on_offset_edited(GtkWidget *entry, SwoopChoices *choices)
-{
-    GtkWidget *row = gtk_widget_get_ancestor(entry, ADW_TYPE_ACTION_ROW);
-    g_auto(GStrv) elves = g_strdupv(swoop_choices_config(choices)->elves);
-    g_autofree char *offset = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(entry))));
-    g_autofree char *path = swoop_config_image_path(elves[index_of(entry)]);
-    g_autofree char *spec = g_strconcat(path, offset[0] != '\0' ? "@" : "", offset, NULL);
-    g_autofree char *parsed = swoop_config_image_path(spec), *folder = g_path_get_dirname(path);
-    gboolean valid = g_str_equal(parsed, path);
-    g_autoptr(GError) error = valid ? NULL
-                                    : g_error_new(G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                                                  "“%s” is not an offset such as 0x8000.", offset);
-    show_problem(row, entry, error, folder);
-
-    g_free(elves[index_of(entry)]);
-    elves[index_of(entry)] = g_strdup(valid ? spec : path);
-    g_object_set_data(G_OBJECT(gtk_widget_get_parent(row)), "editing", entry);
-    swoop_choices_set_elves(choices, elves);
-    g_object_set_data(G_OBJECT(gtk_widget_get_parent(row)), "editing", NULL);
-}
-
-static void on_remove_image(GtkWidget *button, SwoopChoices *choices)
-{
-    g_auto(GStrv) elves = g_strdupv(swoop_choices_config(choices)->elves);
-    char **elf = elves + index_of(button);
-    for (g_free(*elf); *elf != NULL; elf++)
-        elf[0] = elf[1];
-    swoop_choices_set_elves(choices, elves);
-}
-
-static GtkWidget *image_row_new(SwoopChoices *choices, const char *spec)
-{
-    g_autofree char *path = swoop_config_image_path(spec);
-    g_autofree char *name = g_path_get_basename(path), *folder = g_path_get_dirname(path);
-    GtkWidget *row = swoop_row_new(name, folder);
-    GtkWidget *offset = swoop_entry_new("Offset", "No offset", ENTRY_CHARS);
-    GtkWidget *remove = swoop_icon_button_new("user-trash-symbolic", "Remove Image");
-    if (spec[strlen(path)] == '@')
-        gtk_editable_set_text(GTK_EDITABLE(offset), spec + strlen(path) + 1);
-    g_signal_connect(offset, "changed", G_CALLBACK(on_offset_edited), choices);
-    g_signal_connect(remove, "clicked", G_CALLBACK(on_remove_image), choices);
-    adw_action_row_add_suffix(ADW_ACTION_ROW(row), offset);
-    adw_action_row_add_suffix(ADW_ACTION_ROW(row), remove);
-    return row;
-}
-
-static void show_images(GtkWidget *list, SwoopChoices *choices)
-{
-    char **elves = swoop_choices_config(choices)->elves;
-    char **shown = g_object_get_data(G_OBJECT(list), "shown");
-    gboolean same = shown != NULL && elves != NULL &&
-                    g_strv_equal((const char *const *)shown, (const char *const *)elves);
-    g_object_set_data_full(G_OBJECT(list), "shown", g_strdupv(elves), (GDestroyNotify)g_strfreev);
-    if (same || g_object_get_data(G_OBJECT(list), "editing") != NULL)
-        return;
-    swoop_list_clear(list);
-    gtk_widget_set_visible(list, elves != NULL);
-    for (; elves != NULL && *elves != NULL; elves++)
-        gtk_list_box_append(GTK_LIST_BOX(list), image_row_new(choices, *elves));
-}
-
-GtkWidget *swoop_image_list_new(SwoopChoices *choices)
-{
-    GtkWidget *list = swoop_list_new();
-    show_images(list, choices);
-    g_signal_connect_object(choices, "changed", G_CALLBACK(show_images), list, G_CONNECT_SWAPPED);
-    return list;
 }

@@ -10,6 +10,3 @@ GtkWidget *swoop_choice_row_new(SwoopChoices *choices, const char *key);
 
 /* The mode, and under it whatever that mode lets one choose. */
 GtkWidget *swoop_mode_list_new(SwoopChoices *choices);
-
-/* The images, each with its offset. */
-GtkWidget *swoop_image_list_new(SwoopChoices *choices);

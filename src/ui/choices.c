@@ -6,7 +6,7 @@
 
 #define FILE_NAME "recording.ini"
 #define LAST "last"
-#define HIGHEST_CORE 15
+#define ZEPHYR "zephyr-perf"
 
 #define FIELD(kind, member) SWOOP_CHOICE_##kind, offsetof(SwoopConfig, member)
 
@@ -18,12 +18,16 @@ static const SwoopChoice table[] = {
     {"counters", FIELD(FLAG, counters), "Counters", "Chart stalls, loads and stores"},
     {"console", FIELD(FLAG, console), "Console", "Turn ITM port 0 on, for the firmware’s text"},
     {"threads", FIELD(FLAG, threads), "Threads", "Tell the threads of an RTOS apart"},
+    {"target-thread", FIELD(TEXT, target_thread), "Thread", "The symbol or address of a k_thread",
+     .unset = "All"},
+    {"stack-limit", FIELD(COUNT, stack_limit), "Stack Limit",
+     "The most frames that the firmware records", .most = 1024, .unset = "Unknown"},
     {"thread-pointer", FIELD(TEXT, thread_pointer), "Thread Pointer",
      "For a kernel that Swoop does not know: the variable that holds the running thread", TRUE},
-    {"core", FIELD(CORE, core), "Core", "Which of the chip’s cores, from 0", TRUE},
+    {"core", FIELD(COUNT, core), "Core", "Which of the chip’s cores, from 0", TRUE, 15, "0"},
     {"clock", FIELD(RATE, clock_hz), "Core Clock", "In hertz, such as 72M", TRUE},
     {"trace-clock", FIELD(RATE, trace_clock_hz), "Trace Clock", "What SWO is divided from", TRUE},
-    {"baud", FIELD(RATE, baud), "Baud Rate", "Of SWO, such as 2M", TRUE},
+    {"baud", FIELD(RATE, baud), "Baud Rate", "Of SWO or a serial port, such as 2M", TRUE},
     {"claim-swo-pin", FIELD(FLAG, claim_swo_pin), "Claim the SWO Pin",
      "Take it even if the firmware uses it for something else", TRUE},
     {"no-debug-sleep", FIELD(FLAG, no_debug_sleep), "Leave Sleep Alone",
@@ -65,7 +69,7 @@ static char *get(const SwoopConfig *config, const SwoopChoice *choice)
     switch (choice->kind) {
     case SWOOP_CHOICE_TEXT:
         return g_strdup(*(char *const *)field);
-    case SWOOP_CHOICE_CORE:
+    case SWOOP_CHOICE_COUNT:
         return number_text(*(const guint *)field);
     case SWOOP_CHOICE_RATE:
         return number_text(*(const guint64 *)field);
@@ -86,8 +90,8 @@ static gboolean set(SwoopConfig *config, const SwoopChoice *choice, const char *
         g_free(*(char **)field);
         *(char **)field = given ? g_strdup(value) : NULL;
         break;
-    case SWOOP_CHOICE_CORE:
-        read = !given || g_ascii_string_to_unsigned(value, 10, 0, HIGHEST_CORE, &number, error);
+    case SWOOP_CHOICE_COUNT:
+        read = !given || g_ascii_string_to_unsigned(value, 10, 0, choice->most, &number, error);
         *(guint *)field = read ? number : 0;
         break;
     case SWOOP_CHOICE_RATE:
@@ -169,6 +173,8 @@ static SwoopConfig recall(char **elves)
     SwoopConfig config = {.probe = g_key_file_get_string(file, LAST, "probe", NULL)};
     if (config.probe == NULL)
         config.stream = g_key_file_get_string(file, LAST, "stream", NULL);
+    if (config.stream != NULL)
+        config.input_format = g_key_file_get_string(file, LAST, "input-format", NULL);
     set_elves(&config, elves != NULL ? elves : last);
     g_autofree char *group = firmware_group(config.elves);
     recall_firmware(&config, file, group);
@@ -188,6 +194,8 @@ void swoop_choices_remember(SwoopChoices *self)
         g_key_file_set_string(file, LAST, "probe", config->probe);
     if (config->stream != NULL && !g_str_equal(config->stream, "-"))
         g_key_file_set_string(file, LAST, "stream", config->stream);
+    if (config->stream != NULL && config->input_format != NULL)
+        g_key_file_set_string(file, LAST, "input-format", config->input_format);
     if (config->elves != NULL)
         g_key_file_set_string_list(file, LAST, "images", (const char *const *)config->elves,
                                    g_strv_length(config->elves));
@@ -205,8 +213,10 @@ SwoopChoices *swoop_choices_new(const SwoopConfig *command_line)
     SwoopChoices *self = g_object_new(SWOOP_TYPE_CHOICES, NULL);
     SwoopConfig *config = &self->config;
     *config = swoop_config_copy(command_line);
-    if (config->file != NULL) /* these tell of that file */
+    if (config->file != NULL) { /* these tell of that file */
         config->clock_hz = config->interval_cycles = 0;
+        g_clear_pointer(&config->input_format, g_free);
+    }
     g_clear_pointer(&config->file, g_free);
     g_clear_pointer(&config->save_raw, g_free); /* it was meant for one recording */
     config->resume = FALSE;
@@ -220,6 +230,8 @@ SwoopChoices *swoop_choices_new(const SwoopConfig *command_line)
                         config->counters || config->console;
     config->probe = g_strdup(self->board.probe);
     config->stream = g_strdup(self->board.stream);
+    if (config->input_format == NULL)
+        config->input_format = g_strdup(self->board.input_format);
     set_elves(config, self->board.elves);
     for (const SwoopChoice *choice = table; choice->key != NULL; choice++) {
         g_autofree char *given = get(config, choice), *remembered = get(&self->board, choice);
@@ -234,20 +246,43 @@ const SwoopConfig *swoop_choices_config(SwoopChoices *self)
     return &self->config;
 }
 
+static gboolean is_web_socket(const char *stream)
+{
+    return stream != NULL && (g_str_has_prefix(stream, "ws:") || g_str_has_prefix(stream, "wss:"));
+}
+
+gboolean swoop_choices_is_on_target(SwoopChoices *self)
+{
+    return is_web_socket(self->config.stream) ||
+           (self->config.stream != NULL && g_strcmp0(self->config.input_format, ZEPHYR) == 0);
+}
+
 SwoopConfig swoop_choices_for_recording(SwoopChoices *self)
 {
     SwoopConfig config = swoop_config_copy(&self->config);
-    if (config.stream != NULL)
+    if (config.stream != NULL) {
         g_clear_pointer(&config.mode, g_free);
+        g_clear_pointer(&config.thread_pointer, g_free);
+        config.threads = config.exceptions = config.counters = config.console = FALSE;
+    }
+    if (swoop_choices_is_on_target(self))
+        config.interval_cycles = 0;
+    if (g_strcmp0(config.input_format, ZEPHYR) != 0)
+        g_clear_pointer(&config.target_thread, g_free);
     return config;
 }
 
-void swoop_choices_set_source(SwoopChoices *self, const char *probe, const char *stream)
+void swoop_choices_set_source(SwoopChoices *self, const char *probe, const char *stream,
+                              gboolean on_target)
 {
-    g_autofree char *old_probe = self->config.probe, *old_stream = self->config.stream;
-    self->config.probe = g_strdup(probe);
-    self->config.stream = g_strdup(stream);
-    if (g_strcmp0(old_probe, probe) != 0 || g_strcmp0(old_stream, stream) != 0)
+    SwoopConfig *config = &self->config;
+    g_autofree char *old_probe = config->probe, *old_stream = config->stream,
+                    *old_format = config->input_format;
+    config->probe = g_strdup(probe);
+    config->stream = g_strdup(stream);
+    config->input_format = g_strdup(on_target && !is_web_socket(stream) ? ZEPHYR : NULL);
+    if (g_strcmp0(old_probe, probe) != 0 || g_strcmp0(old_stream, stream) != 0 ||
+        g_strcmp0(old_format, config->input_format) != 0)
         changed(self);
 }
 

@@ -11,7 +11,7 @@
 
 typedef enum {
     SWOOP_CHOICE_TEXT,
-    SWOOP_CHOICE_CORE,
+    SWOOP_CHOICE_COUNT,
     SWOOP_CHOICE_RATE,
     SWOOP_CHOICE_FLAG,
 } SwoopChoiceKind;
@@ -23,6 +23,8 @@ typedef struct {
     const char *title;
     const char *detail;
     gboolean is_override; /* of what Swoop finds out about the board */
+    guint most;           /* of a count */
+    const char *unset;    /* what an empty entry says, unless "Automatic" */
 } SwoopChoice;
 
 const SwoopChoice *swoop_choice_find(const char *key);
@@ -60,7 +62,11 @@ gboolean swoop_choices_set(SwoopChoices *self, const char *key, const char *text
 /* The overrides in force, in one line; empty if there are none. */
 char *swoop_choices_describe(SwoopChoices *self);
 
-void swoop_choices_set_source(SwoopChoices *self, const char *probe, const char *stream);
+/* `on_target` says that the stream is of a profiler in the firmware, and not SWO. */
+void swoop_choices_set_source(SwoopChoices *self, const char *probe, const char *stream,
+                              gboolean on_target);
+gboolean swoop_choices_is_on_target(SwoopChoices *self);
+
 void swoop_choices_set_elves(SwoopChoices *self, char **elves);
 SwoopModeChoice swoop_choices_mode(SwoopChoices *self);
 void swoop_choices_set_mode(SwoopChoices *self, SwoopModeChoice mode);

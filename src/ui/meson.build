@@ -23,6 +23,7 @@ ui_sources = files(
   'heat-strip.c',
   'histogram.c',
   'history.c',
+  'image-list.c',
   'lens.c',
   'line-texts.c',
   'listing-page.c',

@@ -2,6 +2,7 @@
 
 #include "ui/choice-rows.h"
 #include "ui/choosers.h"
+#include "ui/image-list.h"
 #include "ui/widgets.h"
 
 static void add_images(gpointer list, char **paths, gboolean option)

@@ -55,8 +55,7 @@ static void on_editor_edited(GtkWidget *row, GtkEditable *entry)
     g_autoptr(GError) error = NULL;
     swoop_preference_set(SWOOP_PREFERENCE_EDITOR, gtk_editable_get_text(entry));
     g_strfreev(swoop_preferences_editor_argv("", 1, &error));
-    swoop_set_css_class(entry, "error", error != NULL);
-    swoop_row_set_subtitle(row, error != NULL ? error->message : EDITOR_HELP);
+    swoop_row_show_problem(row, entry, error, EDITOR_HELP);
 }
 
 static GtkWidget *editor_row_new(void)

@@ -26,6 +26,7 @@ struct _SwoopSetup {
     guint probe_rows; /* at the top of `sources` */
     Remote openocd;
     Remote stream;
+    Remote on_target;
     GtkWidget *elf;
     GtkWidget *options;
 };
@@ -40,7 +41,8 @@ static gboolean is_openocd(const char *probe)
 static void on_probe_toggled(SwoopSetup *self, GtkCheckButton *check)
 {
     if (gtk_check_button_get_active(check))
-        swoop_choices_set_source(self->choices, g_object_get_data(G_OBJECT(check), "spec"), NULL);
+        swoop_choices_set_source(self->choices, g_object_get_data(G_OBJECT(check), "spec"), NULL,
+                                 FALSE);
 }
 
 static void on_remote_changed(SwoopSetup *self)
@@ -50,9 +52,13 @@ static void on_remote_changed(SwoopSetup *self)
     const char *address = gtk_editable_get_text(self->openocd.address);
     g_autofree char *probe = g_strconcat(OPENOCD, address[0] != '\0' ? ":" : "", address, NULL);
     if (gtk_check_button_get_active(self->openocd.check))
-        swoop_choices_set_source(self->choices, probe, NULL);
+        swoop_choices_set_source(self->choices, probe, NULL, FALSE);
     if (gtk_check_button_get_active(self->stream.check))
-        swoop_choices_set_source(self->choices, NULL, gtk_editable_get_text(self->stream.address));
+        swoop_choices_set_source(self->choices, NULL, gtk_editable_get_text(self->stream.address),
+                                 FALSE);
+    if (gtk_check_button_get_active(self->on_target.check))
+        swoop_choices_set_source(self->choices, NULL,
+                                 gtk_editable_get_text(self->on_target.address), TRUE);
 }
 
 static GtkCheckButton *add_check(SwoopSetup *self, GtkWidget *row)
@@ -113,7 +119,7 @@ static void show_probes(SwoopSetup *self, GPtrArray *infos)
     if (chosen != NULL)
         gtk_check_button_set_active(chosen, TRUE);
     else if (!is_plugged_in)
-        swoop_choices_set_source(self->choices, NULL, NULL);
+        swoop_choices_set_source(self->choices, NULL, NULL, FALSE);
 }
 
 static void list_in_thread(GTask *task, gpointer self, gpointer data, GCancellable *unused)
@@ -170,7 +176,9 @@ static void show_choices(SwoopSetup *self)
     const char *address = is_openocd(config->probe) ? config->probe + strlen(OPENOCD) : NULL;
     self->showing = TRUE;
     show_remote(&self->openocd, address != NULL && address[0] == ':' ? address + 1 : address);
-    show_remote(&self->stream, config->stream);
+    gboolean on_target = swoop_choices_is_on_target(self->choices);
+    show_remote(&self->stream, on_target ? NULL : config->stream);
+    show_remote(&self->on_target, on_target ? config->stream : NULL);
     self->showing = FALSE;
 
     g_autofree char *elves = config->elves != NULL ? g_strjoinv("\n", config->elves) : NULL;
@@ -205,7 +213,9 @@ SwoopSetup *swoop_setup_new(SwoopChoices *choices)
     self->openocd =
         add_remote(self, "OpenOCD", "Share the probe with a debugger", "localhost:6666");
     self->stream =
-        add_remote(self, "Stream", "tcp:HOST:PORT or serial:DEVICE", "tcp:localhost:3443");
+        add_remote(self, "Stream", "SWO from a socket or a serial adapter", "tcp:localhost:3443");
+    self->on_target = add_remote(self, "Profiler in the Firmware",
+                                 "Zephyr’s perf shell, or oveRTOS at ws://", "serial:/dev/ttyACM0");
 
     GtkWidget *firmware = swoop_list_new();
     self->elf = swoop_row_new("Firmware", NULL);

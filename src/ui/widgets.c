@@ -63,6 +63,13 @@ void swoop_row_set_subtitle(GtkWidget *row, const char *subtitle)
     adw_action_row_set_subtitle(ADW_ACTION_ROW(row), markup);
 }
 
+void swoop_row_show_problem(GtkWidget *row, gpointer entry, const GError *error,
+                            const char *subtitle)
+{
+    swoop_set_css_class(entry, "error", error != NULL);
+    swoop_row_set_subtitle(row, error != NULL ? error->message : subtitle);
+}
+
 GtkWidget *swoop_entry_new(const char *name, const char *placeholder, int chars)
 {
     GtkWidget *entry =

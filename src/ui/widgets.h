@@ -14,6 +14,11 @@ GtkWidget *swoop_button_new(const char *label, const char *action, const char *c
 GtkWidget *swoop_icon_button_new(const char *icon, const char *name);
 GtkWidget *swoop_row_new(const char *title, const char *subtitle);
 void swoop_row_set_subtitle(GtkWidget *row, const char *subtitle);
+
+/* Marks a row's entry and says why beside it; without an error, shows `subtitle` again. */
+void swoop_row_show_problem(GtkWidget *row, gpointer entry, const GError *error,
+                            const char *subtitle);
+
 GtkWidget *swoop_entry_new(const char *name, const char *placeholder, int chars);
 GtkWidget *swoop_list_new(void);
 GtkWidget *swoop_scrolled_new(GtkWidget *child);

@@ -94,7 +94,7 @@ static void on_sorted(GObject *window, GAsyncResult *result, gpointer unused)
         self->document, &(SwoopConfig){.file = (char *)opening->file,
                                        .elves = as_chosen ? chosen->elves : opening->elves,
                                        .source_rules = chosen->source_rules,
-                                       .input_format = chosen->input_format,
+                                       .stack_limit = chosen->stack_limit,
                                        .clock_hz = as_chosen ? chosen->clock_hz : 0,
                                        .interval_cycles = as_chosen ? chosen->interval_cycles : 0});
 }

@@ -74,7 +74,7 @@ static void test_every_mode_can_be_recorded(void)
     g_autoptr(SwoopChoices) choices = swoop_choices_new(&(SwoopConfig){0});
     for (int i = 0; i < 2 * 25; i++) {
         SwoopModeChoice from = i % 5, to = i / 5 % 5;
-        swoop_choices_set_source(choices, NULL, i < 25 ? NULL : "serial:/dev/ttyUSB0");
+        swoop_choices_set_source(choices, NULL, i < 25 ? NULL : "serial:/dev/ttyUSB0", FALSE);
         swoop_choices_set_mode(choices, from);
         swoop_choices_set(choices, "counters", from == SWOOP_MODE_TRACE ? "true" : NULL, NULL);
         swoop_choices_set_mode(choices, to);
