@@ -3,3 +3,5 @@ benchmark('resolve', python, args: [files('resolve.py'), elf_inspect, meson.curr
   timeout: 600)
 benchmark('polling', python, args: [files('polling.py'), swoop_sim, swoop_cli],
   depends: [sim_preload, demo_elf], timeout: 600)
+benchmark('halting', python, args: [files('halting.py'), swoop_sim, swoop_cli],
+  depends: [sim_preload, demo_elf], timeout: 600)

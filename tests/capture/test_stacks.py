@@ -1,8 +1,10 @@
 """--mode stacks gives the stacks that the simulator saw."""
 
+import math
 from collections import Counter
 
 import pytest
+from recording import ticker
 from stacks import (CUT, M0, M4F, assert_left_running, nested, places, record_stacks, situations,
                     true_stack, true_stacks)
 from support.cli import cli, cli_json
@@ -94,3 +96,13 @@ def test_the_demos_threads_sleep_and_time_halted(tmp_path):
     assert report["halted_share"] * report["span_s"] > truth["halted_cycles"] / 16e6 / 2
     assert cli_json("report", tmp_path / "run.swoop")["halted_share"] == report["halted_share"]
     assert "of the time" in cli("report", tmp_path / "run.swoop").stdout.splitlines()[0]
+
+
+@pytest.mark.parametrize("macros", [[], ["SLEEPS_ON_EXIT"]])
+def test_work_that_is_shorter_than_an_exchange_gets_its_share(tmp_path, macros):
+    recording, _ = record_stacks(tmp_path, ticker(tmp_path, *macros), "--probe jlink --clock 16M",
+                                 duration="1s")
+    report, truth = recording.report, recording.truth
+    assert report["sleep"] == sum(halt["asleep"] for halt in truth["halt_stacks"])
+    load = 1 - truth["sleep_cycles"] / truth["cycles"]
+    assert abs(report["load"] - load) < 4 * math.sqrt(load * (1 - load) / report["samples"]) + 0.05
