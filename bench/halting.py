@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 PROBES = ["stlink-v2-1", "stlink-v3", "jlink", "cmsis-dap", "cmsis-dap-hid", "stlink-old"]
-CLOCK_HZ = 4_000_000
+CLOCK_HZ = 8_000_000
 LATENCIES_MS = (1, 21)
 
 

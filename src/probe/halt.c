@@ -9,6 +9,7 @@
             */
 #define KEPT_CONTROL (DHCSR_C_DEBUGEN | DHCSR_C_MASKINTS | DHCSR_C_PMOV)
 #define RESUME_ITEMS 3
+#define MOST_REGISTER_WAITS 128
 
 /* Where each register takes transfers of its own, only those that unwinding can need: the two
  * frame pointers, and R3, through which Armv6-M code sometimes returns. */
@@ -79,48 +80,56 @@ static gboolean request_halt(SwoopHalt *self, SwoopTarget *target, guint32 *dhcs
     return await_status(target, DHCSR_S_HALT, dhcsr, error);
 }
 
-static gboolean read_slowly(SwoopHalt *self, SwoopTarget *target, guint number, GError **error)
+/* Reads the first `count` of the wanted registers in one list. `*ready` says if all were in time.
+ */
+static gboolean try_registers(SwoopHalt *self, SwoopTarget *target, gsize count, gboolean *ready,
+                              GError **error)
 {
-    guint32 dhcsr = 0;
-    if (!target->probe->ops->write(target->probe, DCRSR, number, error) ||
-        !await_status(target, DHCSR_S_REGRDY, &dhcsr, error))
+    gsize stride = target->register_waits + 2;
+    g_autofree SwoopAccess *list = g_new(SwoopAccess, count * stride);
+    for (gsize i = 0; i < count * stride; i++)
+        list[i] = i % stride == 0
+                      ? (SwoopAccess){SWOOP_ACCESS_WRITE, DCRSR, wanted[i / stride]}
+                      : (SwoopAccess){SWOOP_ACCESS_READ, (i + 1) % stride == 0 ? DCRDR : DHCSR};
+    if (!run(target, list, count * stride, error))
         return FALSE;
-    self->taken &= (dhcsr & DHCSR_S_REGRDY) != 0;
-    return swoop_target_read(target, DCRDR, &self->registers[number], error);
-}
 
-/* A register is ready within a few of the core's cycles, which on a very slow core can be later
- * than the next transfer. DCRSR must not be written again before then. */
-static gboolean read_wanted(SwoopHalt *self, SwoopTarget *target, GError **error)
-{
-    SwoopAccess list[G_N_ELEMENTS(wanted)][3];
-    for (gsize i = 0; i < G_N_ELEMENTS(wanted); i++) {
-        list[i][0] = (SwoopAccess){SWOOP_ACCESS_WRITE, DCRSR, wanted[i]};
-        list[i][1] = (SwoopAccess){SWOOP_ACCESS_READ, DHCSR};
-        list[i][2] = (SwoopAccess){SWOOP_ACCESS_READ, DCRDR};
+    *ready = TRUE;
+    for (gsize i = 0; i < count * stride; i++)
+        if (list[i].address == DHCSR)
+            heed(target, list[i].value);
+    for (gsize i = 0; i < count; i++) {
+        const SwoopAccess *value = &list[(i + 1) * stride - 1];
+        *ready &= (value[-1].value & DHCSR_S_REGRDY) != 0;
+        self->registers[wanted[i]] = value->value;
         self->known |= 1U << wanted[i];
     }
-    if (target->pause.pace == SWOOP_REGISTERS_UNTRIED) {
-        if (!run(target, list[0], 3, error))
-            return FALSE;
-        guint32 dhcsr = list[0][1].value;
-        target->pause.pace = dhcsr & DHCSR_S_REGRDY ? SWOOP_REGISTERS_PROMPT : SWOOP_REGISTERS_LATE;
-        if (!await_status(target, DHCSR_S_REGRDY, &dhcsr, error))
-            return FALSE;
-    }
-    if (target->pause.pace == SWOOP_REGISTERS_PROMPT) {
-        if (!run(target, list[0], 3 * G_N_ELEMENTS(wanted), error))
-            return FALSE;
-        for (gsize i = 0; i < G_N_ELEMENTS(wanted); i++) {
-            if (!(heed(target, list[i][1].value) & DHCSR_S_REGRDY))
-                target->pause.pace = SWOOP_REGISTERS_LATE;
-            self->registers[wanted[i]] = list[i][2].value;
-        }
-    }
-    for (gsize i = 0; target->pause.pace == SWOOP_REGISTERS_LATE && i < G_N_ELEMENTS(wanted); i++)
-        if (self->taken && !read_slowly(self, target, wanted[i], error))
-            return FALSE;
     return TRUE;
+}
+
+/* A register is ready within some of the core's cycles, which on a slow core is later than the
+ * next transfer. Reads of DHCSR fill that time, and one register tries their number out first. */
+static gboolean read_wanted(SwoopHalt *self, SwoopTarget *target, GError **error)
+{
+    gboolean proven = target->register_waits > 0, ready;
+    if (!proven)
+        target->register_waits = target->probe->batches ? 2 : 1;
+    while (try_registers(self, target, proven ? G_N_ELEMENTS(wanted) : 1, &ready, error)) {
+        if (ready && proven)
+            return TRUE;
+        proven = ready;
+        if (ready)
+            continue;
+        if (target->register_waits >= MOST_REGISTER_WAITS) {
+            self->taken = FALSE;
+            target->register_waits = 0;
+            return TRUE;
+        }
+        target->register_waits *= 2;
+        if (!await_status(target, DHCSR_S_REGRDY, &(guint32){0}, error))
+            break;
+    }
+    return FALSE;
 }
 
 static gboolean read_registers(SwoopHalt *self, SwoopTarget *target, GError **error)
@@ -144,7 +153,7 @@ gboolean swoop_halt_begin(SwoopHalt *self, SwoopTarget *target, GError **error)
         return TRUE;
 
     guint resets = target->resets;
-    target->pause = (SwoopPause){.control = control & KEPT_CONTROL, .pace = target->pause.pace};
+    target->pause = (SwoopPause){.control = control & KEPT_CONTROL};
     if ((is_debugged(target) && !swoop_target_read(target, DFSR, &target->pause.reasons, error)) ||
         !request_halt(self, target, &dhcsr, error) || !check_reason(target, error))
         return FALSE;

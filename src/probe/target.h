@@ -17,19 +17,12 @@ typedef struct {
     guint32 control;     /* its C_ bits */
 } SwoopCoreStatus;
 
-typedef enum {
-    SWOOP_REGISTERS_UNTRIED,
-    SWOOP_REGISTERS_PROMPT, /* a core register is ready by the next transfer */
-    SWOOP_REGISTERS_LATE,
-} SwoopRegisterPace;
-
 /* A halt for a sample; see probe/halt.h. */
 typedef struct {
     gboolean owed;    /* the core may stand still because of it */
     gboolean foreign; /* but something else stopped it too, so it stays */
     guint32 control;  /* DHCSR's C_ bits and DFSR, as they were found */
     guint32 reasons;
-    SwoopRegisterPace pace;
 } SwoopPause;
 
 typedef struct {
@@ -44,6 +37,7 @@ typedef struct {
     SwoopCoreStatus status;
     guint resets; /* rises whenever one is seen, since reading DHCSR clears the news */
     SwoopPause pause;
+    guint register_waits; /* reads of DHCSR that a core register takes; 0 until it is known */
     gboolean has_slept;
     gboolean clocked_in_sleep;   /* the vendor's debug-in-sleep bits are set */
     gboolean unclocked_in_sleep; /* the chip needs them, and they are not */
