@@ -66,7 +66,7 @@ static void mark_loss(SwoopEventSink *self, SwoopMark *mark, gint64 time_ns, gui
 
 static void add_loss(SwoopEventSink *self, const SwoopEvent *event)
 {
-    swoop_interrupts_note_loss(self->interrupts);
+    swoop_interrupts_note_loss(self->interrupts, event->packet.kind != SWOOP_PACKET_OVERFLOW);
     swoop_dwt_counters_add(&self->counters, self->session, event);
 
     /* Firmware waits for room before it writes text, so an overflow costs none. */

@@ -11,6 +11,7 @@ typedef struct {
     guint64 begin_ticks;
     guint64 paused_ticks;
     gboolean certain;
+    gboolean near_damage;
 } Run;
 
 struct SwoopInterrupts {
@@ -18,7 +19,8 @@ struct SwoopInterrupts {
     char *names[EXCEPTIONS];
     Run open[EXCEPTIONS]; /* outermost first; no exception nests within itself */
     guint depth;
-    gboolean joined; /* a handler that ends from now on also began within the trace */
+    gboolean after_damage; /* and no exception packet has come since */
+    gboolean joined;       /* a handler that ends from now on also began within the trace */
 };
 
 SwoopInterrupts *swoop_interrupts_new(SwoopSession *session)
@@ -66,6 +68,11 @@ static char *find_name(const SwoopInterrupts *self, guint number)
 static void close_innermost(SwoopInterrupts *self, const SwoopEvent *exit)
 {
     const Run *run = &self->open[--self->depth];
+    if (self->names[run->number] == NULL && run->near_damage) {
+        /* An exception that shows only beside damage is more likely noise. */
+        swoop_interrupts_note_loss(self, FALSE);
+        return;
+    }
     if (self->names[run->number] == NULL)
         self->names[run->number] = find_name(self, run->number);
     SwoopSpan span = {SWOOP_LANE_INTERRUPTS, self->names[run->number], run->begin_ns,
@@ -103,7 +110,8 @@ static guint depth_of(const SwoopInterrupts *self, guint number)
 
 static void open_run(SwoopInterrupts *self, const SwoopEvent *event, gboolean certain)
 {
-    self->open[self->depth++] = (Run){event->packet.id, event->time_ns, event->ticks, 0, certain};
+    self->open[self->depth++] =
+        (Run){event->packet.id, event->time_ns, event->ticks, 0, certain, self->after_damage};
 }
 
 void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event)
@@ -122,16 +130,22 @@ void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event)
             abandon_down_to(self, depth);
         else
             open_run(self, event, FALSE);
+        if (depth > 0) /* noise does not name the same one twice */
+            self->open[depth - 1].near_damage = FALSE;
         if (event->packet.value == SWOOP_EXCEPTION_EXITED)
             close_innermost(self, event);
     }
+    self->after_damage = FALSE;
 }
 
 /* The runs stay open, so that an exit which follows is not counted as a second one. */
-void swoop_interrupts_note_loss(SwoopInterrupts *self)
+void swoop_interrupts_note_loss(SwoopInterrupts *self, gboolean damage)
 {
-    for (guint i = 0; i < self->depth; i++)
+    for (guint i = 0; i < self->depth; i++) {
         self->open[i].certain = FALSE;
+        self->open[i].near_damage |= damage;
+    }
+    self->after_damage |= damage;
 }
 
 void swoop_interrupts_finish(SwoopInterrupts *self)

@@ -18,7 +18,8 @@ void swoop_interrupts_free(SwoopInterrupts *self);
 /* Takes an exception packet. */
 void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event);
 
-void swoop_interrupts_note_loss(SwoopInterrupts *self);
+/* `damage` may also have left false packets, which an overflow does not. */
+void swoop_interrupts_note_loss(SwoopInterrupts *self, gboolean damage);
 
 /* Counts the runs that are still open. What is added afterwards does not follow on. */
 void swoop_interrupts_finish(SwoopInterrupts *self);

@@ -46,6 +46,7 @@ static void skip(SwoopItm *self, guint count)
     self->interrupted = TRUE;
     self->settled = FALSE;
     self->since_skip = 0;
+    self->page = 0; /* noise sets pages far more often than firmware does */
     self->distrust = MIN(self->distrust + count * DISTRUST_PER_SKIP, DISTRUST_MOST);
     if (self->skipped >= DAMAGE_REPORT_BYTES)
         report_damage(self);
@@ -105,7 +106,8 @@ static void accept(SwoopItm *self, guint8 header, SwoopPacket packet, gsize size
         packet.id += 32 * self->page;
     else if (packet.kind == SWOOP_PACKET_SYNC)
         self->page = 0;
-    else if (packet.kind == SWOOP_PACKET_EXTENSION && packet.id == 0 && packet.size == 0)
+    else if (packet.kind == SWOOP_PACKET_EXTENSION && packet.id == 0 && packet.size == 0 &&
+             (!self->interrupted || self->since_skip >= SWOOP_ITM_LOOKAHEAD))
         self->page = packet.value;
     emit(self, packet);
 }

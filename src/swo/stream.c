@@ -8,6 +8,8 @@
 #define SUSPECT_BYTES (SUSPECT_FRAMES * (SWOOP_TPIU_FRAME_BYTES - 1))
 
 #define BARE_SURVEY_SPACING (SWOOP_SURVEY_BYTES / 4)
+#define BYTES_TO_PROVE_BARE 2048
+#define LEAD_OVER_PROVEN_BARE (6 * SWOOP_SCORE_CERTAIN)
 #define PACKETS_TO_PROVE_ITM 64
 #define LANE_DECODE_BYTES 8192
 #define LEAST_SOURCE_BYTES 45 /* fewer, in a damaged stream, come from a garbled id */
@@ -139,6 +141,11 @@ static void run_survey(SwoopStream *self, const guint8 *bytes, gsize length)
     SwoopSurvey survey = swoop_survey(self->framed ? &self->lore : &self->bare->lore,
                                       self->framed ? &self->tpiu : NULL, bytes, length);
     self->wants_survey = FALSE;
+
+    /* Damage now and then reads better as frames, but seldom by much. */
+    if (!self->framed && self->bare->good_bytes >= BYTES_TO_PROVE_BARE &&
+        survey.lead < LEAD_OVER_PROVEN_BARE)
+        return;
     if (!survey.unchanged) {
         if (self->framed) {
             report_damage(self, SUSPECT_BYTES);

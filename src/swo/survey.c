@@ -105,6 +105,7 @@ SwoopSurvey swoop_survey(const SwoopLore *lore, const SwoopTpiu *present, const 
         if (reading.score > best.score)
             best = reading;
     }
+    best.survey.lead = best.score - bare.score;
     if (present == NULL)
         return best.survey.framed ? best.survey : kept.survey;
     return best.score > kept.score + MARGIN_TO_CHANGE ? best.survey : kept.survey;

@@ -16,6 +16,7 @@ typedef struct {
     gboolean names_ids;
     gboolean recurs[SWOOP_TPIU_IDS]; /* named again and again, as noise would not */
     gboolean is_itm[SWOOP_TPIU_IDS];
+    int lead; /* of a new, framed reading over the bare one */
 } SwoopSurvey;
 
 /* `present` is the reader in use, or NULL if the stream is being read as bare. Only the first

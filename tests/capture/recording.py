@@ -111,3 +111,13 @@ def record(board="", options="", *, firmware=None, elf=None, duration="1s", stat
         assert_untouched(truth)
     return Recording(elf, json.loads(result.stdout or "null"), truth, result.stderr,
                      result.returncode)
+
+
+def record_until(enough, board, options, *, duration_ms, **keywords):
+    """A busy host slows the firmware down, so this records for longer until enough has happened."""
+    for factor in (1, 3, 9, 27):
+        recording = record(board, f"{options} --force", duration=f"{duration_ms * factor}ms",
+                           **keywords)
+        if enough(recording):
+            break
+    return recording

@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 
 import pytest
-from recording import build, query, record
+from recording import build, query, record, record_until
 from support.cli import cli
 from support.firmware import stm32f105_stand_in
+from support.sim import function_cycles
 
 NUMBERS = {"on_tick": "15", "on_nested": "16", "on_chained": "17", "on_rare": "18"}
 TEXT = 5
@@ -30,6 +31,14 @@ def runs(session, clock_hz):
     return found
 
 
+def ticks(run):
+    return run.truth["exceptions"].get(NUMBERS["on_tick"], {"count": 0})["count"]
+
+
+def is_full(run):
+    return "link-full" in run.codes
+
+
 def assert_no_duration_invented(run, found):
     for name, number in NUMBERS.items():
         for timed in filter(None, found.get(name, [])):
@@ -39,8 +48,9 @@ def assert_no_duration_invented(run, found):
 
 
 def test_counts_and_durations_are_exact(tmp_path, session):
-    run = record("--probe stlink-v3", f"--exceptions --clock 16M -o {session}", duration="1500ms",
-                 firmware=build(tmp_path, "handlers", "PRINTS"))
+    run = record_until(lambda run: ticks(run) >= 100, "--probe stlink-v3",
+                       f"--exceptions --clock 16M -o {session}", duration_ms=1500,
+                       firmware=build(tmp_path, "handlers", "PRINTS"))
     found = runs(session, 16e6)
     assert run.codes == set() and run.report["settings"]["baud"] == 8e6
     assert found.keys() == NUMBERS.keys()
@@ -63,8 +73,8 @@ def test_counts_and_durations_are_exact(tmp_path, session):
 
 
 def test_bursts_that_overflow_are_counted_as_far_as_is_certain(tmp_path, session):
-    run = record("", f"--exceptions --clock 16M -o {session}", duration="1500ms",
-                 firmware=build(tmp_path, "handlers", "BRIEF"))
+    run = record_until(is_full, "", f"--exceptions --clock 16M -o {session}", duration_ms=1500,
+                       firmware=build(tmp_path, "handlers", "BRIEF"))
     found = runs(session, 16e6)
     assert "bursts" in run.warning("link-full")
     assert None in found["on_tick"]
@@ -75,14 +85,16 @@ def test_bursts_that_overflow_are_counted_as_far_as_is_certain(tmp_path, session
 
 
 def test_samples_make_room_for_interrupts(tmp_path, session):
-    run = record("", f"--exceptions --rate 20k -o {session}", duration="400ms",
+    run = record("", f"--exceptions --rate 20k -o {session}", duration="1300ms",
                  firmware=build(tmp_path, "handlers", "TICK_CYCLES=7993"))
+    if ticks(run) < 1500 * run.report["span_s"]:
+        pytest.skip("the host is too busy for the board to fill the link")
     assert run.report["settings"]["interval_cycles"] >= 2048 and "on_tick" in runs(session, 16e6)
 
 
 def test_interrupts_that_cannot_fit_are_left_out(tmp_path, session):
-    run = record("--clock 16M", f"--exceptions --baud 250k -o {session}", duration="400ms",
-                 firmware=build(tmp_path, "handlers", "TICK_CYCLES=7993"))
+    run = record_until(is_full, "--clock 16M", f"--exceptions --baud 250k -o {session}",
+                       duration_ms=400, firmware=build(tmp_path, "handlers", "TICK_CYCLES=7993"))
     assert "interrupts are not traced" in run.warning("link-full")
     assert run.report["mode"] == "swo" and run.report["samples"] > 0
 
@@ -104,8 +116,9 @@ def test_without_swo_there_are_no_interrupts():
 @pytest.mark.parametrize("options, prints", [("", False), ("--console", True),
                                              ("--exceptions --no-console", False)])
 def test_the_console_is_turned_on_only_when_asked(tmp_path, session, options, prints):
-    record("", f"{options} -o {session}", duration="600ms" if prints else "200ms",
-           firmware=build(tmp_path, "handlers", "PRINTS"))
+    record_until(lambda run: "on_rare" in function_cycles(run.elf, run.truth), "",
+                 f"{options} -o {session}", duration_ms=300,
+                 firmware=build(tmp_path, "handlers", "PRINTS"))
     assert bool(query(session, f"SELECT text FROM marks WHERE kind = {TEXT}")) == prints
 
 

@@ -152,6 +152,23 @@ static void test_no_duration_is_invented(void)
                    "IRQ 6@2100+100;IRQ 7@2300;");
 }
 
+static void test_noise_makes_no_handler_and_no_port(void)
+{
+    g_autoptr(GByteArray) wire = new_wire(FALSE);
+    for (guint i = 0; i < 3; i++) {
+        enter(wire, 15, 0);
+        resume(wire, 0, 0);
+        put_samples(wire, 100, FALSE);
+    }
+    wire_put(wire, 0xF4, 0xF4, 0xF4);
+    put_samples(wire, 2, FALSE);
+    enter(wire, 400, 0);
+    wire_put(wire, 0x38); /* stimulus page 3 */
+    put_samples(wire, 100, FALSE);
+    put_text(wire, 0, "still here\n");
+    assert_decodes(wire, 0, "SysTick;SysTick;SysTick;0:still here;");
+}
+
 static void test_text(void)
 {
     g_autoptr(GByteArray) wire = new_wire(FALSE);
@@ -242,6 +259,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/events/nesting-and-tail-chaining", test_nesting_and_tail_chaining);
     g_test_add_func("/events/no-duration-is-invented", test_no_duration_is_invented);
+    g_test_add_func("/events/noise", test_noise_makes_no_handler_and_no_port);
     g_test_add_func("/events/text", test_text);
     g_test_add_func("/events/long-line", test_a_long_line_is_split_between_characters);
     g_test_add_func("/events/binary-data-is-no-text", test_binary_data_is_no_text);

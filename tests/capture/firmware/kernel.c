@@ -219,7 +219,7 @@ static void stay(void)
     ITM_LAR = 0xC5ACCE55;
     ITM_TER = 1 << 9;
     for (switch_to(&blocks[0]);;) {
-        for (int i = 0; i < 25; i++)
+        for (int i = 0; i < 60; i++)
             measure();
         for (int i = 0; i < 20; i++)
             ITM_PORT(9) = 0x01020304;
@@ -246,7 +246,7 @@ void Reset_Handler(void)
     Entry second = report;
     for (uint32_t sampled_turns = 0;; sampled_turns += (DWT_CTRL & PCSAMPLENA) != 0) {
 #ifdef REUSES
-        if (sampled_turns == 20)
+        if (sampled_turns == 60)
             create(&blocks[1], "updater", second = upgrade);
 #endif
         switch_to(&blocks[0]);
