@@ -2,6 +2,7 @@ test_inputs += swoop_cli
 py_tests += [
   'cli/test_annotate.py',
   'cli/test_crashes.py',
+  'cli/test_queries.py',
   'cli/test_record.py',
   'cli/test_report.py',
   'cli/test_sessions.py',

@@ -1,12 +1,14 @@
 """A small C firmware project, built where a test wants it."""
 
+import contextlib
 import os
+import sqlite3
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.cli import SLEEP, itm
+from support.cli import SLEEP, cli, itm
 from support.firmware import CORTEX_M4
 
 SOURCES = {
@@ -79,3 +81,25 @@ class Project:
         start, size = next((int(row[0], 16) & ~1, int(row[1], 16))
                            for row in map(str.split, listing.splitlines()) if row[-1] == function)
         return range(start, start + size, 2)
+
+    def session_with_everything(self):
+        """A sample each millisecond. Reset_Handler calls filter() in the thread "worker", and the
+        rest is the thread "other". NMI_Handler runs at 120 ms for 3 ms, 1 of them nested, and at
+        130 ms without an end. The firmware writes a line at 10 ms and one at 121 ms."""
+        session = self.folder / "everything.swoop"
+        cli("import", self.capture, "--elf", self.elf, "--clock", "1024k", "--interval", 1024,
+            "-o", session)
+        code = self.halfwords("filter")
+        with contextlib.closing(sqlite3.connect(session)) as db:
+            db.executescript(f"""
+                INSERT INTO frames VALUES (1, {self.halfwords("Reset_Handler")[-1] + 1}, 0);
+                UPDATE keys SET thread = 2;
+                UPDATE keys SET thread = 1, callers = 1
+                    WHERE address BETWEEN {code[0]} AND {code[-1]};
+                INSERT INTO threads VALUES (1, 'worker', 0, 0), (2, 'other', 0, 0);
+                INSERT INTO spans VALUES
+                    ('Interrupts', 'NMI_Handler', 120000000, 123000000, NULL, 0, 1000000, NULL),
+                    ('Interrupts', 'NMI_Handler', 130000000, NULL, NULL, 0, 0, NULL);
+                INSERT INTO marks VALUES (10000000, 5, 0, 0, '<b>first</b> line'),
+                                         (121000000, 5, 0, 0, 'second line');""")
+        return session

@@ -11,3 +11,4 @@ c_tests += {
   'sources': files('test-choices.c', '../../src/ui/choices.c', '../../src/ui/preferences.c'),
   'dependencies': capture_dep,
 }
+py_tests += 'ui/test_time_and_stacks.py'
