@@ -143,6 +143,7 @@ static GtkWidget *tools_new(Flame *self)
                                 "hexpand", TRUE, NULL);
     swoop_set_accessible_name(self->search, "Search the graph");
     g_signal_connect_swapped(self->search, "changed", G_CALLBACK(on_search_changed), self);
+    g_signal_connect(self->search, "stop-search", G_CALLBACK(gtk_editable_set_text), "");
     self->inverted = toggle_new(self, "Inverted", "Put the running function above its callers");
     self->by_thread = toggle_new(self, "By Thread", "Give each thread a graph of its own");
     self->whole = swoop_icon_button_new("zoom-fit-best-symbolic", "Show the whole graph");

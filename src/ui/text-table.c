@@ -302,5 +302,6 @@ static void swoop_text_table_init(SwoopTextTable *self)
     g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activated), self);
     g_signal_connect_swapped(gtk_column_view_get_sorter(self->view), "changed",
                              G_CALLBACK(on_sorted), self);
+    gtk_widget_add_css_class(GTK_WIDGET(self), "text-table");
     adw_bin_set_child(ADW_BIN(self), swoop_scrolled_new(GTK_WIDGET(self->view)));
 }

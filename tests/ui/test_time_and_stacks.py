@@ -40,9 +40,9 @@ def test_one_selection_drives_every_panel(tmp_path):
         window.wait(lambda: "<b>first</b> line" in console(), "both lines")
         assert console().count("second line") == 1
 
-        window.press("Thread other", "toggle button")
+        window.press("Thread other")
         wait_samples(24)
-        window.press("All threads", "toggle button")
+        window.press("All threads")
         wait_samples(everything)
 
         window.key("alt+8")
@@ -55,9 +55,10 @@ def test_one_selection_drives_every_panel(tmp_path):
         wait_samples(everything)
 
         window.key("alt+5")
-        window.fill("Search the graph", "nmi")
+        window.click(window.find("Search the graph"))
+        window.key(*"nmi")
         window.find(f"The matches hold {300 / everything:.1f}%")
-        window.fill("Search the graph", "")
+        window.key("Escape")
         box = window.steady_box(window.find("Flames"))
         window.point(box.x + box.width / 2, box.y + 6 + 2.5 * FLAME_ROW)
         xdotool("sleep", 0.1, "click", 1)
