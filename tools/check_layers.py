@@ -20,6 +20,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
 LIBRARY_USERS = {
     r"gtk|gdk|adwaita": {"ui"},
     r"sqlite3": {"model"},
+    r"libsoup": {"capture"},
     r"libusb|libjaylink|hidapi": {"probe"},
     r"libdwarf|dwarf": {"elf"},
     r"libelf|gelf|capstone": {"elf", "sim"},

@@ -21,6 +21,12 @@ gboolean swoop_capture_is_session(const char *path)
 static SwoopSession *open_session(const SwoopConfig *config, SwoopProgram *program,
                                   GCancellable *stop, GError **error)
 {
+    if (config->section != NULL) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "--section chooses what is read from a dump, and this is a session. Give the "
+                    "dump, or choose the section's time range.");
+        return NULL;
+    }
     g_autoptr(SwoopSession) session = swoop_session_open(
         config->file, swoop_program_image_count(program) > 0 ? program : NULL, stop, error);
     if (session == NULL)

@@ -60,6 +60,28 @@ static gboolean is_input(const SwoopConfig *self, const char *path)
     return path != NULL && self->file != NULL && swoop_same_file(self->file, path);
 }
 
+static gboolean check_target_profiler(const SwoopConfig *self, GError **error)
+{
+    if ((self->target_thread != NULL || self->batch_ns > 0) && !swoop_config_drives_zephyr(self))
+        return refuse(error, "--target-thread and --batch are for Zephyr's shell. Add --stream and "
+                             "--input-format zephyr-perf.");
+    if (self->stream != NULL && swoop_overtos_is_spec(self->stream) && self->input_format != NULL &&
+        !g_str_equal(self->input_format, swoop_format_overtos.id))
+        return refuse(error, "A ws:// stream is oveRTOS's. Leave --input-format out.");
+    if (self->input_format != NULL && self->file == NULL && self->stream == NULL &&
+        g_strv_contains((const char *[]){"zephyr-perf", "overtos", "liteos-perf", "pc-list",
+                                         "folded", "gmon", NULL},
+                        self->input_format))
+        return refuse(error, "That --input-format does not come through a probe. Add --stream.");
+    if (self->address_variant != NULL &&
+        !g_strv_contains((const char *[]){"32", "64", "module", NULL}, self->address_variant))
+        return refuse(error, "--address-variant takes 32, 64 or module.");
+    if (self->section != NULL &&
+        !g_ascii_string_to_unsigned(self->section, 10, 0, G_MAXUINT32, NULL, NULL))
+        return refuse(error, "--section takes the id that was given to LOS_PerfStart().");
+    return TRUE;
+}
+
 gboolean swoop_config_check(const SwoopConfig *self, GError **error)
 {
     if ((self->file != NULL) + (self->stream != NULL) + (self->probe != NULL) > 1)
@@ -88,7 +110,8 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
         return refuse(error, "The session and the raw bytes need different files.");
 
     gboolean sets_target_up = self->file == NULL && self->stream == NULL;
-    return (self->probe == NULL || swoop_probe_check_spec(self->probe, error)) &&
+    return check_target_profiler(self, error) &&
+           (self->probe == NULL || swoop_probe_check_spec(self->probe, error)) &&
            (self->stream == NULL || swoop_stream_check_spec(self->stream, error)) &&
            (self->input_format == NULL || swoop_format_find(self->input_format, error) != NULL) &&
            (self->interval_cycles == 0 || !sets_target_up ||

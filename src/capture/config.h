@@ -80,6 +80,12 @@ static inline gboolean swoop_config_uses_rtt(const SwoopConfig *self)
            (self->rtt || self->rtt_address != 0 || swoop_config_wants_nrf_profiler(self));
 }
 
+static inline gboolean swoop_config_drives_zephyr(const SwoopConfig *self)
+{
+    return self->stream != NULL && !g_str_equal(self->stream, "-") &&
+           g_strcmp0(self->input_format, "zephyr-perf") == 0;
+}
+
 /* Finds what is wrong before anything is touched. */
 gboolean swoop_config_check(const SwoopConfig *self, GError **error);
 

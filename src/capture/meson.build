@@ -6,6 +6,7 @@ capture_lib = static_library('swoop-capture',
   'serial.c', 'swo-link.c',
   'kernels.c', 'swo-budget.c', 'thread-news.c', 'threads.c',
   'nrf-link.c', 'rtt-link.c', 'rtt-records.c', 'tick-clock.c',
-  dependencies: [formats_dep, probe_dep],
+  'link.c', 'source-overtos.c', 'source-zephyr.c',
+  dependencies: [formats_dep, probe_dep, dependency('libsoup-3.0')],
 )
 capture_dep = declare_dependency(link_with: capture_lib, dependencies: [formats_dep, probe_dep])

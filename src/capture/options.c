@@ -1,5 +1,6 @@
 /* The command-line options that fill in a SwoopConfig. */
 #include "capture/config.h"
+#include "model/record.h"
 #include "model/units.h"
 
 static gboolean parse_rate(const char *option, const char *value, gpointer data, GError **error)
@@ -51,15 +52,31 @@ static gboolean parse_rtt_address(const char *option, const char *value, gpointe
     return FALSE;
 }
 
+static gboolean parse_stack_limit(const char *option, const char *value, gpointer data,
+                                  GError **error)
+{
+    guint64 limit;
+    if (g_ascii_string_to_unsigned(value, 10, 1, SWOOP_MAX_STACK_DEPTH, &limit, NULL)) {
+        ((SwoopConfig *)data)->stack_limit = limit;
+        return TRUE;
+    }
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "%s: “%s” is not a number of frames, from 1 to 1024.", option, value);
+    return FALSE;
+}
+
 static gboolean parse_duration(const char *option, const char *value, gpointer data, GError **error)
 {
-    gint64 *duration_ns = &((SwoopConfig *)data)->duration_ns;
+    SwoopConfig *config = data;
+    gint64 *duration_ns =
+        g_str_has_suffix(option, "batch") ? &config->batch_ns : &config->duration_ns;
     gboolean parsed = swoop_parse_time(value, duration_ns, error);
     if (parsed && *duration_ns > 0)
         return TRUE;
     if (parsed)
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                    "It must be above zero. Leave it out to record until you stop.");
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "It must be above zero.%s",
+                    duration_ns == &config->batch_ns ? ""
+                                                     : " Leave it out to record until you stop.");
     g_prefix_error(error, "%s: ", option);
     return FALSE;
 }
@@ -95,7 +112,15 @@ GOptionGroup *swoop_config_pace_options(SwoopConfig *self)
         {"clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
          "The core's clock, such as 72M (with a probe: measured)", "HZ"},
         {"input-format", 0, 0, G_OPTION_ARG_STRING, &self->input_format,
-         "What a file or stream holds, if its content does not tell", "swo"},
+         "If the content does not tell: swo, zephyr-perf, overtos, liteos-perf, nrf-profiler, "
+         "pc-list, folded or gmon",
+         "FORMAT"},
+        {"stack-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_stack_limit,
+         "The most frames that an on-target profiler keeps", "N"},
+        {"address-variant", 0, 0, G_OPTION_ARG_STRING, &self->address_variant,
+         "How LiteOS wrote addresses (default: what fits)", "32|64|module"},
+        {"section", 0, 0, G_OPTION_ARG_STRING, &self->section, "Read only this section of LiteOS's",
+         "ID"},
         {"save-raw", 0, 0, G_OPTION_ARG_FILENAME, &self->save_raw, "Keep the bytes as they came",
          "FILE"},
         {"force", 0, 0, G_OPTION_ARG_NONE, &self->force, "Replace files that exist", NULL},
@@ -111,9 +136,13 @@ GOptionGroup *swoop_config_live_options(SwoopConfig *self)
          "auto, demo, stlink[:SERIAL], jlink[:SERIAL], cmsis-dap[:SERIAL] or openocd[:HOST:PORT]",
          "PROBE"},
         {"stream", 0, 0, G_OPTION_ARG_FILENAME, &self->stream,
-         "Read SWO that something else set up: tcp:HOST:PORT, serial:DEVICE, or - for standard "
-         "input",
+         "Read SWO that something else set up, or an on-target profiler: tcp:HOST:PORT, "
+         "serial:DEVICE, ws://URL (oveRTOS), or - for standard input",
          "STREAM"},
+        {"target-thread", 0, 0, G_OPTION_ARG_STRING, &self->target_thread,
+         "Have Zephyr's perf sample only this k_thread", "ADDRESS|SYMBOL"},
+        {"batch", 0, 0, G_OPTION_ARG_CALLBACK, parse_duration,
+         "The length of each of Zephyr's recordings (default: what its buffer holds)", "TIME"},
         {"mode", 0, 0, G_OPTION_ARG_STRING, &self->mode,
          "swo, poll (over SWD), stacks (halts the core), or auto: SWO if it works, else poll",
          "MODE"},
@@ -145,7 +174,8 @@ GOptionGroup *swoop_config_live_options(SwoopConfig *self)
          "Stop after this long, such as 10s", "TIME"},
         {"trace-clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
          "The clock that SWO is divided from", "HZ"},
-        {"baud", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate, "The SWO baud rate", "HZ"},
+        {"baud", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
+         "The baud rate of SWO or of a serial port", "HZ"},
         {"claim-swo-pin", 0, 0, G_OPTION_ARG_NONE, &self->claim_swo_pin,
          "Take the SWO pin even if the firmware uses it", NULL},
         {"no-debug-sleep", 0, 0, G_OPTION_ARG_NONE, &self->no_debug_sleep,

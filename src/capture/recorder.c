@@ -311,7 +311,8 @@ static void finish_reading(Recorder *self, GCancellable *stop)
     else if (!swoop_session_has_samples(self->session))
         g_set_error(
             error, SWOOP_FORMAT_ERROR, SWOOP_FORMAT_ERROR_EMPTY,
-            "Nothing arrived. Check that the target sends trace, and that it is passed on.");
+            "Nothing arrived. Check that the target sends trace, and that it is passed on. For "
+            "Zephyr's shell, add --input-format zephyr-perf.");
 
     if (self->error != NULL && self->error->domain == SWOOP_FORMAT_ERROR)
         g_prefix_error(&self->error, "%s: ", swoop_session_settings(self->session)->source);

@@ -54,9 +54,10 @@ static gboolean set_up(int fd, const char *path, guint32 baud, guint32 *actual, 
     return FALSE;
 }
 
-int swoop_serial_open(const char *path, guint32 baud, guint32 *actual, GError **error)
+int swoop_serial_open(const char *path, guint32 baud, gboolean writable, guint32 *actual,
+                      GError **error)
 {
-    int fd = open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    int fd = open(path, (writable ? O_RDWR : O_RDONLY) | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0) {
         fail(path, error);
         return -1;

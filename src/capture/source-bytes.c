@@ -1,19 +1,15 @@
 /* Bytes that something else captured: from a file, standard input, TCP or a serial port. */
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "capture/serial.h"
+#include "capture/link.h"
 #include "capture/source.h"
 #include "formats/oflow.h"
 #include "model/text.h"
 #include "model/warning.h"
 
 #define BLOCK_BYTES (256 << 10)
-#define WAKE_MS 20
-#define CONNECT_TIMEOUT_S 10
-#define SERIAL_PREFIX "serial:"
 
 /* A stream cannot be waited for until it has been recognised: it may send little. */
 #define STREAM_HEAD_BYTES (16 << 10)
@@ -32,12 +28,6 @@ typedef struct {
     gboolean warned_of_damage;
     gboolean warned_of_tags;
 } Pump;
-
-/* Waits briefly, so that a silent source still notices the end of its time. */
-static gboolean is_readable(int fd)
-{
-    return g_poll(&(GPollFD){fd, G_IO_IN, 0}, 1, WAKE_MS) > 0;
-}
 
 static void send_payloads(Pump *self)
 {
@@ -100,12 +90,10 @@ static gboolean pump(int fd, Pump self, GError **error)
     gint64 first_us = 0;
     int failure = 0;
     for (gssize count = -1; count != 0 && failure == 0 && swoop_feed_is_wanted(self.feed);) {
-        if (is_readable(fd)) {
-            count = read(fd, block + filled, BLOCK_BYTES - filled);
-            failure = count < 0 && errno != EINTR && errno != EAGAIN ? errno : 0;
-            first_us = filled == 0 ? g_get_monotonic_time() : first_us;
-            filled += MAX(count, 0);
-        }
+        count = swoop_read_briefly(fd, block + filled, BLOCK_BYTES - filled);
+        failure = count < 0 && errno != EAGAIN ? errno : 0;
+        first_us = filled == 0 ? g_get_monotonic_time() : first_us;
+        filled += MAX(count, 0);
         if (filled > 0 && is_enough(&self, filled, first_us)) {
             pass_on(&self, block, filled);
             filled = 0;
@@ -140,45 +128,13 @@ gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program, Swo
     return done;
 }
 
-static GSocketConnectable *parse_tcp(const char *spec)
-{
-    g_autoptr(GSocketConnectable) address =
-        g_str_has_prefix(spec, "tcp:") ? g_network_address_parse(spec + 4, 0, NULL) : NULL;
-    if (address == NULL || g_network_address_get_port(G_NETWORK_ADDRESS(address)) == 0 ||
-        g_network_address_get_hostname(G_NETWORK_ADDRESS(address))[0] == '\0')
-        return NULL;
-    return g_steal_pointer(&address);
-}
-
-static gboolean is_serial(const char *spec)
-{
-    return g_str_has_prefix(spec, SERIAL_PREFIX) && strlen(spec) > strlen(SERIAL_PREFIX);
-}
-
-static gboolean read_serial(const SwoopConfig *config, SwoopFeed *feed, GError **error)
-{
-    const char *path = config->stream + strlen(SERIAL_PREFIX);
-    guint32 baud;
-    int fd = swoop_serial_open(path, MIN(config->baud, G_MAXUINT32), &baud, error);
-    if (fd < 0)
-        return FALSE;
-    gboolean done = pump(fd, (Pump){config, feed, path, baud}, error);
-    close(fd);
-
-    /* A serial port has no end of its own. */
-    if (swoop_feed_is_wanted(feed))
-        swoop_feed_warning(feed, SWOOP_WARNING_PROBE_LOST,
-                           "The recording ended early: the serial adapter was unplugged.");
-    return done;
-}
-
 gboolean swoop_stream_check_spec(const char *spec, GError **error)
 {
-    g_autoptr(GSocketConnectable) address = parse_tcp(spec);
-    if (address != NULL || is_serial(spec) || g_str_equal(spec, "-"))
+    if (swoop_link_is_spec(spec) || swoop_overtos_is_spec(spec) || g_str_equal(spec, "-"))
         return TRUE;
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "“%s” is not a stream. Give tcp:HOST:PORT, serial:DEVICE, or - for standard input.",
+                "“%s” is not a stream. Give tcp:HOST:PORT, serial:DEVICE, ws://HOST:PORT/PATH, or "
+                "- for standard input.",
                 spec);
     return FALSE;
 }
@@ -186,29 +142,26 @@ gboolean swoop_stream_check_spec(const char *spec, GError **error)
 gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
                              GError **error)
 {
+    if (swoop_overtos_is_spec(config->stream))
+        return swoop_source_overtos(config, program, feed, error);
+    if (swoop_config_drives_zephyr(config))
+        return swoop_source_zephyr(config, program, feed, error);
     if (config->threads || config->thread_pointer != NULL)
         swoop_feed_warning(feed, SWOOP_WARNING_NO_THREADS,
                            "Threads are not told apart in a stream: Swoop needs the probe to watch "
                            "the kernel and to read their names. Record with --probe.");
     if (g_str_equal(config->stream, "-"))
         return pump(STDIN_FILENO, (Pump){config, feed, "standard input"}, error);
-    if (is_serial(config->stream))
-        return read_serial(config, feed, error);
 
-    g_autoptr(GSocketConnectable) address = parse_tcp(config->stream);
-    g_autoptr(GSocketClient) client = g_socket_client_new();
-    g_socket_client_set_enable_proxy(client, FALSE);
-    g_socket_client_set_timeout(client, CONNECT_TIMEOUT_S);
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GSocketConnection) connection =
-        g_socket_client_connect(client, address, swoop_feed_stop(feed), &failure);
-    if (connection == NULL) {
-        g_set_error(error, failure->domain, failure->code,
-                    "Cannot reach %s (%s). Start the program that serves the trace, and check its "
-                    "port.",
-                    config->stream, failure->message);
+    g_autoptr(SwoopLink) link =
+        swoop_link_open(config->stream, config->baud, FALSE, swoop_feed_stop(feed), error);
+    if (link == NULL)
         return FALSE;
-    }
-    return pump(g_socket_get_fd(g_socket_connection_get_socket(connection)),
-                (Pump){config, feed, config->stream}, error);
+    gboolean done = pump(link->fd, (Pump){config, feed, link->name, link->baud}, error);
+
+    /* A serial port has no end of its own. */
+    if (link->connection == NULL && swoop_feed_is_wanted(feed))
+        swoop_feed_warning(feed, SWOOP_WARNING_PROBE_LOST,
+                           "The recording ended early: the serial adapter was unplugged.");
+    return done;
 }

@@ -14,4 +14,11 @@ gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program, S
 gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
                            GError **error);
 
+/* The streams that Swoop talks to. swoop_source_stream() hands over to them. */
+gboolean swoop_source_zephyr(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
+                             GError **error);
+gboolean swoop_source_overtos(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
+                              GError **error);
+gboolean swoop_overtos_is_spec(const char *spec);
+
 gboolean swoop_stream_check_spec(const char *spec, GError **error);

@@ -185,6 +185,14 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
     if ((command->takes & SWOOP_TAKES_LIVE) && self->config.stream == NULL &&
         (self->by == SWOOP_BY_THREAD || query->threads != NULL))
         self->config.threads = TRUE;
+    /* Zephyr keeps no thread in a sample, so choosing one must be done on the target. */
+    if (swoop_config_drives_zephyr(&self->config) && self->config.target_thread == NULL &&
+        query->threads != NULL) {
+        if (query->threads[1] != NULL)
+            return refuse(error, "Zephyr's perf samples one thread or all. Give --thread once.");
+        self->config.target_thread = g_strdup(query->threads[0]);
+        g_clear_pointer(&self->query.threads, g_strfreev);
+    }
     self->query.detail = swoop_grouping_detail(self->by);
     return swoop_config_check(&self->config, error);
 }

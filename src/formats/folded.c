@@ -1,7 +1,11 @@
 /* Folded stacks: "main;mid;leaf 12", root first. */
 #include <string.h>
 
+#include "formats/export.h"
 #include "formats/import.h"
+#include "model/steps.h"
+
+#define NOWHERE (SWOOP_MADE_UP_ADDRESSES + (G_GUINT64_CONSTANT(1) << 47))
 
 typedef struct {
     SwoopImport import;
@@ -76,6 +80,10 @@ static guint64 address_of(Reader *self, const char *name, gboolean is_leaf)
         swoop_address_is_real(address) &&
         swoop_program_function_at(swoop_session_program(self->import.session), address) != NULL)
         return address;
+    if (g_str_equal(name, SWOOP_OUTSIDE_NAME)) /* this and the next are from Swoop's own export */
+        return NOWHERE;
+    if (g_str_equal(name, SWOOP_CUT_NAME) && !is_leaf)
+        return SWOOP_FRAME_CUT;
     return swoop_import_name(&self->import, name[0] != '\0' ? name : "(no name)") +
            (is_leaf ? 0 : 2);
 }
@@ -89,7 +97,11 @@ static void add_stack(Reader *self, const SwoopLine *line, gsize length, guint64
         const char *next = memchr(frame, ';', end - frame);
         g_string_truncate(self->name, 0);
         g_string_append_len(self->name, frame, (next != NULL ? next : end) - frame);
-        key.address = address_of(self, g_strstrip(self->name->str), next == NULL);
+        const char *name = g_strstrip(self->name->str);
+        if (next == NULL && g_str_equal(name, SWOOP_SLEEP_NAME))
+            key = (SwoopKey){.activity = SWOOP_ACTIVITY_SLEEP};
+        else
+            key.address = address_of(self, name, next == NULL);
         if (next == NULL) {
             swoop_import_add(&self->import, &key, self->import.host_ns, count);
             return;
@@ -145,6 +157,8 @@ static gboolean folded_finish(gpointer reader, GError **error)
             "From line %" G_GUINT64_FORMAT " on, every stack has two counts, as in "
             "a difference of profiles. Give each profile by itself to swoop-cli diff.",
             self->first_number);
+    if (self->import.samples == 0)
+        swoop_import_warn(&self->import, SWOOP_WARNING_NO_SAMPLES, "Every count is 0.");
     return swoop_import_finish(&self->import, self->stacks > 0, "It holds no folded stacks.",
                                error);
 }

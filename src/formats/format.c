@@ -13,8 +13,9 @@ G_DEFINE_QUARK(swoop - format - error, swoop_format_error)
 
 /* Those with the surest signs come first. */
 static const SwoopFormat *const formats[] = {
-    &swoop_format_gmon,    &swoop_format_oflow,  &swoop_format_nrf_profiler,
-    &swoop_format_pc_list, &swoop_format_folded, &swoop_format_swo,
+    &swoop_format_gmon,    &swoop_format_overtos, &swoop_format_zephyr,
+    &swoop_format_liteos,  &swoop_format_oflow,   &swoop_format_nrf_profiler,
+    &swoop_format_pc_list, &swoop_format_folded,  &swoop_format_swo,
 };
 
 /* What people give by mistake. */

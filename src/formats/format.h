@@ -45,9 +45,12 @@ typedef struct {
 
 extern const SwoopFormat swoop_format_folded;
 extern const SwoopFormat swoop_format_gmon;
+extern const SwoopFormat swoop_format_liteos;
 extern const SwoopFormat swoop_format_nrf_profiler;
+extern const SwoopFormat swoop_format_overtos;
 extern const SwoopFormat swoop_format_pc_list;
 extern const SwoopFormat swoop_format_swo;
+extern const SwoopFormat swoop_format_zephyr;
 
 const SwoopFormat *swoop_format_find(const char *id, GError **error);
 

@@ -191,6 +191,8 @@ static gboolean gmon_finish(gpointer reader, GError **error)
                           "function. Give OpenOCD's profile command a narrower range.",
                           swoop_format_count(self->widest).text,
                           swoop_format_count(self->blurred).text);
+    if (import->samples == 0)
+        swoop_import_warn(import, SWOOP_WARNING_NO_SAMPLES, "Every bucket is empty.");
     return swoop_import_finish(import, self->histograms > 0, "It holds no histogram.", error);
 }
 

@@ -146,10 +146,20 @@ void swoop_import_end_line(gpointer reader)
     swoop_lines_finish(((SwoopImport *)reader)->lines);
 }
 
+static void print_figures(SwoopImport *self)
+{
+    const GArray *figures = swoop_session_figures(self->session);
+    g_autofree char *table = swoop_figures_text(figures);
+    g_auto(GStrv) rows = g_strsplit(table, "\n", -1);
+    for (guint i = 0; figures->len > 0 && i <= figures->len; i++)
+        swoop_import_print(self, rows[i]);
+}
+
 gboolean swoop_import_finish(SwoopImport *self, gboolean found, const char *lack, GError **error)
 {
     swoop_import_flush(self);
     hand_on_symbols(self);
+    print_figures(self);
     if (!swoop_import_check(self, error))
         return FALSE;
     if (found)

@@ -5,6 +5,8 @@ formats_lib = static_library('swoop-formats',
   'format.c', 'merged-stacks.c', 'oflow.c', 'report.c', 'sink.c', 'swo.c', 'trace-queue.c',
   'folded.c', 'gmon.c', 'import.c', 'lines.c', 'pc-list.c',
   'nrf-dataset.c', 'nrf-events.c', 'nrf-row.c', 'nrf-types.c',
+  'liteos-records.c', 'liteos-samples.c', 'liteos-text.c', 'liteos.c',
+  'overtos-messages.c', 'overtos.c', 'zephyr-text.c', 'zephyr.c',
   dependencies: [swo_dep, json_dep],
 )
 formats_dep = declare_dependency(link_with: formats_lib, dependencies: [swo_dep, json_dep])

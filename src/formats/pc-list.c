@@ -154,6 +154,8 @@ static gboolean list_finish(gpointer reader, GError **error)
 {
     Reader *self = reader;
     swoop_import_end_line(self);
+    if (self->import.samples == 0)
+        swoop_import_warn(&self->import, SWOOP_WARNING_NO_SAMPLES, "Every count is 0.");
     return swoop_import_finish(&self->import, self->entries > 0, "It holds no addresses.", error);
 }
 

@@ -174,6 +174,11 @@ void swoop_session_set_warning(SwoopSession *self, const char *code, const char 
     warning->message = swoop_clean_text(message, -1, FALSE);
 }
 
+const GArray *swoop_session_figures(const SwoopSession *self)
+{
+    return self->figures;
+}
+
 gboolean swoop_session_add_figure(SwoopSession *self, const char *scope, const char *name,
                                   guint64 value)
 {

@@ -36,7 +36,8 @@ void swoop_session_add_warning(SwoopSession *self, const char *code, const char 
 /* In place of an earlier warning of the same code, for one that keeps count. */
 void swoop_session_set_warning(SwoopSession *self, const char *code, const char *message);
 
-/* See swoop_figures_add(). */
+/* See model/figures.h. */
+const GArray *swoop_session_figures(const SwoopSession *self);
 gboolean swoop_session_add_figure(SwoopSession *self, const char *scope, const char *name,
                                   guint64 value);
 

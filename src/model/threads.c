@@ -143,7 +143,9 @@ gboolean swoop_thread_matches(const SwoopThreadInfo *thread, const char *text)
 {
     gboolean hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
     guint64 id;
-    return g_str_equal(text, thread->name) || g_str_equal(text, thread->given_name) ||
+    g_autofree char *task = g_strconcat("task ", text, NULL); /* LiteOS numbers them from 0 */
+    return g_str_has_suffix(thread->given_name, task) || g_str_equal(text, thread->name) ||
+           g_str_equal(text, thread->given_name) ||
            (g_ascii_string_to_unsigned(text + (hex ? 2 : 0), hex ? 16 : 10, 0, G_MAXUINT32, &id,
                                        NULL) &&
             id == thread->id);

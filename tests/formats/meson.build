@@ -1,0 +1,2 @@
+c_tests += {'name': 'formats/cuts', 'sources': files('test-cuts.c'), 'dependencies': formats_dep}
+py_tests += ['formats/test_files.py', 'formats/test_live.py']
