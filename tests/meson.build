@@ -23,6 +23,7 @@ test_env = environment({
   'SWOOP_BUILD': meson.project_build_root(),
   'SWOOP_SOURCE': meson.project_source_root(),
   'PYTHONDONTWRITEBYTECODE': '1',
+  'PYTEST_DISABLE_PLUGIN_AUTOLOAD': '1',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
 
@@ -33,7 +34,12 @@ foreach t : c_tests
     depends: test_inputs, timeout: 300)
 endforeach
 
+# The folders with the longest tests start first, so that none is left running alone at the end.
+priorities = {'ui': 3, 'capture': 2, 'probe': 1, 'sim': 1}
+
 foreach path : py_tests
+  suite = path.split('/')[0]
   test(path, python, args: ['-m', 'pytest', '-p', 'no:terminal', '--tap', files(path)],
-    suite: path.split('/')[0], protocol: 'tap', env: test_env, depends: test_inputs, timeout: 600)
+    suite: suite, priority: priorities.get(suite, 0), protocol: 'tap', env: test_env,
+    depends: test_inputs, timeout: 600)
 endforeach

@@ -53,9 +53,35 @@ install_packages() {
 }
 
 # SWOOP_MESON_OPTIONS applies when the build directory is first made.
-build_project() {
+configure_project() {
     local options
     read -ra options <<<"${SWOOP_MESON_OPTIONS:-}"
-    [ -f "$build/build.ninja" ] || meson setup "$build" "$root" "${options[@]}" >&2
+    if [ -f "$build/build.ninja" ]; then
+        ninja -C "$build" --quiet build.ninja >&2
+    else
+        meson setup "$build" "$root" "${options[@]}" >&2
+    fi
+}
+
+build_project() {
+    configure_project
     ninja -C "$build" >&2
+}
+
+build_tests() {
+    # Configuring again finds the test tools that a build made by tools/run went without.
+    [ ! -f "$build/build.ninja" ] || meson setup --reconfigure "$build" "$root" >/dev/null
+    configure_project
+    ninja -C "$build" all meson-test-prereq >&2
+}
+
+# Arguments go to `meson test`. Most tests wait for the simulated board, whose clock follows the
+# host's, so more of them run at once than there are cores.
+run_tests() {
+    local status=0 log=$build/meson-logs/testlog.json
+    rm -f "$log"
+    MESON_TESTTHREADS=${MESON_TESTTHREADS:-$(($(nproc) + 2))} \
+        meson test -C "$build" --no-rebuild --print-errorlogs "$@" || status=$?
+    [ ! -f "$log" ] || python3 "$root/tools/count_tests.py" "$log"
+    return $status
 }
