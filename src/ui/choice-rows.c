@@ -185,9 +185,9 @@ static gboolean applies(SwoopChoices *choices, const char *key)
     return probe;
 }
 
-static const char *const mode_keys[] = {"mode",       "interval",      "rate",
-                                        "exceptions", "counters",      "console",
-                                        "threads",    "target-thread", "stack-limit"};
+static const char *const mode_keys[] = {"mode",          "interval",   "rate",    "exceptions",
+                                        "counters",      "console",    "threads", "rtt",
+                                        "target-thread", "stack-limit"};
 
 static void show_rows_of_mode(GtkListBox *list, SwoopChoices *choices)
 {

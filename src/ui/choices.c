@@ -18,6 +18,8 @@ static const SwoopChoice table[] = {
     {"counters", FIELD(FLAG, counters), "Counters", "Chart stalls, loads and stores"},
     {"console", FIELD(FLAG, console), "Console", "Turn ITM port 0 on, for the firmware’s text"},
     {"threads", FIELD(FLAG, threads), "Threads", "Tell the threads of an RTOS apart"},
+    {"rtt", FIELD(FLAG, rtt), "Read RTT",
+     "Text and nRF Profiler events; other RTT viewers then get nothing"},
     {"target-thread", FIELD(TEXT, target_thread), "Thread", "The symbol or address of a k_thread",
      .unset = "All"},
     {"stack-limit", FIELD(COUNT, stack_limit), "Stack Limit",
@@ -263,7 +265,7 @@ SwoopConfig swoop_choices_for_recording(SwoopChoices *self)
     if (config.stream != NULL) {
         g_clear_pointer(&config.mode, g_free);
         g_clear_pointer(&config.thread_pointer, g_free);
-        config.threads = config.exceptions = config.counters = config.console = FALSE;
+        config.threads = config.rtt = config.exceptions = config.counters = config.console = FALSE;
     }
     if (swoop_choices_is_on_target(self))
         config.interval_cycles = 0;

@@ -5,6 +5,8 @@
 void swoop_set_accessible_name(gpointer widget, const char *name)
 {
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+    if (GTK_IS_DROP_DOWN(widget)) /* the focus goes to the button within */
+        swoop_set_accessible_name(gtk_widget_get_first_child(widget), name);
 }
 
 void swoop_set_css_class(gpointer widget, const char *css_class, gboolean on)
