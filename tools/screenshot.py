@@ -45,7 +45,7 @@ def shoot(window: Any, path: Path, pointer: bool = False) -> None:
         window.point(WIDTH / 2 + 330, 2)
     time.sleep(SETTLING_S)
     window.screenshot(path)
-    subprocess.run(["mogrify", "-strip", "+dither", "-colors", "255", str(path)], check=True)
+    subprocess.run(["mogrify", "-strip", "-quality", "90", str(path)], check=True)
 
 
 def open_panel(window: Any, title: str) -> None:
@@ -54,16 +54,25 @@ def open_panel(window: Any, title: str) -> None:
     window.wait_gone("Reset Layout")
 
 
+def open_function(window: Any, name: str) -> None:
+    """By searching, since rows move while recording."""
+    window.key("alt+1", "ctrl+f")
+    driver.xdotool("type", name)
+    window.wait(lambda: window.functions()[:1] == [name] and len(window.row_nodes()) == 1, name)
+    window.click_row(name)
+    window.key("ctrl+f", "Escape")
+
+
 def tour() -> None:
     with fresh_window("light", prefix=sim.sim_argv([])) as window:
         window.find("ST-LINK")
         shoot(window, IMAGES / "start.png")
         window.press("Try the Demo Board")
         time.sleep(RECORDING_S)
-        window.click_row("fir_filter")
+        open_function(window, "fir_filter")
         shoot(window, IMAGES / "window.png")
 
-        window.click_row("fft_transform")
+        open_function(window, "fft_transform")
         tile = window.tile_of("fft.c")[1]
         window.hold_tab("fft.c", tile.x + tile.width * 0.82, tile.y + tile.height / 2)
         shoot(window, IMAGES / "tiles.png", pointer=True)
@@ -72,8 +81,7 @@ def tour() -> None:
     with fresh_window("dark", "--demo", "--mode", "stacks", "--rate", "200") as window:
         time.sleep(RECORDING_S)
         open_panel(window, "Flame Graph")
-        open_panel(window, "Events")
-        open_panel(window, "Timeline")
+        window.key("ctrl+m")
         shoot(window, IMAGES / "stacks.png")
 
 
@@ -83,8 +91,8 @@ def review(folder: Path, theme: str) -> None:
         window.press("Try the Demo Board")
         time.sleep(RECORDING_S)
         shoot(window, folder / f"{theme}-default.png")
-        window.click_row("fir_filter")
         window.press("Stop")
+        open_function(window, "fir_filter")
 
         window.press("Panels")
         window.find("Reset Layout")

@@ -118,12 +118,18 @@ static GtkWidget *banner_new(const char *code)
     return banner;
 }
 
-/* A banner stays the same widget while its figures change, so it can be clicked and dismissed. */
-static void show_one(SwoopBanners *self, GHashTable *current, const char *code, const char *message)
+static GtkWidget *find_banner(SwoopBanners *self, const char *code)
 {
     GtkWidget *banner = gtk_widget_get_first_child(self->list);
     while (banner != NULL && !g_str_equal(g_object_get_data(G_OBJECT(banner), "code"), code))
         banner = gtk_widget_get_next_sibling(banner);
+    return banner;
+}
+
+/* A banner stays the same widget while its figures change, so it can be clicked and dismissed. */
+static void show_one(SwoopBanners *self, GHashTable *current, const char *code, const char *message)
+{
+    GtkWidget *banner = find_banner(self, code);
     gboolean urgent = g_str_equal(code, CODE_FAILURE) || g_str_equal(code, SWOOP_WARNING_HALTED);
     if (banner == NULL && !urgent && g_hash_table_size(current) >= MOST_BANNERS)
         return;
@@ -137,11 +143,19 @@ static void show_one(SwoopBanners *self, GHashTable *current, const char *code, 
         g_object_set(label, "label", text, "tooltip-text", text, NULL);
 }
 
-/* The band counts overflows anyway. A banner is for those that cost enough samples to matter. */
-static gboolean is_slight(const SwoopProfile *profile, const SwoopWarning *warning)
+/* A banner moves everything under it, so it comes only for what the panels do not say: overflows
+ * that cost enough samples to matter, and a lack of samples that no filter caused. One for
+ * overflows then stays, or it would come and go with the figures. */
+static gboolean is_slight(SwoopBanners *self, const SwoopSnapshot *snapshot, const char *code)
 {
-    return g_str_equal(warning->code, SWOOP_WARNING_OVERFLOW) && profile->expected > 0 &&
-           profile->counts.samples >= profile->expected * SHARE_RECEIVED_WITHOUT_HARM;
+    const SwoopProfile *profile = snapshot->profile;
+    gboolean filtered = swoop_query_has_range(&snapshot->query) || snapshot->query.threads != NULL;
+    if (g_str_equal(code, SWOOP_WARNING_NO_SAMPLES))
+        return filtered;
+    if (!g_str_equal(code, SWOOP_WARNING_OVERFLOW) || find_banner(self, code) != NULL)
+        return FALSE;
+    return filtered || (profile->expected > 0 &&
+                        profile->counts.samples >= profile->expected * SHARE_RECEIVED_WITHOUT_HARM);
 }
 
 void swoop_banners_show(SwoopBanners *self, const SwoopSnapshot *snapshot, const GError *error)
@@ -151,7 +165,7 @@ void swoop_banners_show(SwoopBanners *self, const SwoopSnapshot *snapshot, const
         show_one(self, current, CODE_FAILURE, error->message);
     for (guint i = 0; snapshot != NULL && i < snapshot->profile->warnings->len; i++) {
         const SwoopWarning *warning = snapshot->profile->warnings->pdata[i];
-        if (!is_slight(snapshot->profile, warning))
+        if (!is_slight(self, snapshot, warning->code))
             show_one(self, current, warning->code, warning->message);
     }
     if (snapshot != NULL && snapshot->problems[0] != NULL)

@@ -14,11 +14,28 @@
 #include "ui/timeline-panel.h"
 #include "ui/widgets.h"
 
+static void reveal_hottest(SwoopDocument *document)
+{
+    const SwoopSnapshot *snapshot = swoop_document_snapshot(document);
+    for (guint i = 0; snapshot != NULL && i < snapshot->functions->len; i++) {
+        const SwoopRow *row = &g_array_index(snapshot->functions, SwoopRow, i);
+        if (row->function != NULL && !row->idle) {
+            swoop_document_reveal_function(document, row->function, SWOOP_VIEW_SOURCE);
+            return;
+        }
+    }
+}
+
 static GtkWidget *no_source_new(SwoopDocument *document)
 {
-    return swoop_empty_state_new("swoop-source-symbolic", "No File Open",
-                                 "Click a function to see its source, with the samples of each "
-                                 "line beside it");
+    GtkWidget *page = swoop_empty_state_new(
+        "swoop-source-symbolic", "No File Open",
+        "Click a function to see its source, with the samples of each line beside it");
+    GtkWidget *button = swoop_button_new("Show the Hottest Function", NULL, "pill");
+    gtk_widget_set_halign(button, GTK_ALIGN_CENTER);
+    g_signal_connect_swapped(button, "clicked", G_CALLBACK(reveal_hottest), document);
+    adw_status_page_set_child(ADW_STATUS_PAGE(page), button);
+    return page;
 }
 
 const SwoopPanel swoop_panels[] = {

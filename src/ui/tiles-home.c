@@ -9,7 +9,7 @@ static const struct {
 } homes[] = {
     [SWOOP_HOME_LEFT] = {SWOOP_SIDE_LEFT, 0.5},
     [SWOOP_HOME_RIGHT] = {SWOOP_SIDE_RIGHT, 0.5},
-    [SWOOP_HOME_BOTTOM] = {SWOOP_SIDE_BOTTOM, 0.3},
+    [SWOOP_HOME_BOTTOM] = {SWOOP_SIDE_BOTTOM, 0.34},
 };
 
 static SwoopTiling *new_home(SwoopTiling **root, SwoopHome home)

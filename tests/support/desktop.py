@@ -346,11 +346,12 @@ class Window:
     def click_row(self, function):
         """Rows move while recording, so it tries until the right one is selected and open."""
         def clicked():
-            for row in self.row_nodes():
-                if cell := dict(walk(row[0])).get(function):
-                    self.click(cell)
+            rows = self.table()[1]
+            for place, name in self.tree.read(rows.app.bus_name, rows.path):
+                if name == function and (row := rows.get_child_at_index(place[0][0])) is not None:
+                    self.click(dict(walk(row[0])).get(function, row[0]))
                     time.sleep(0.2)
-                    return function in self.selected() and self.matching("Source code")
+                    return function in self.selected() and self.shows("Source code")
         self.wait(clicked, f"the row of {function}")
 
     def selected(self):

@@ -28,8 +28,8 @@ class Tree:
     def close(self):
         self.bus.close_sync()
 
-    def read(self, peer):
-        """Each widget's place and name, in tree order. A place is the way down from the program:
+    def read(self, peer, top="/org/a11y/atspi/accessible/root"):
+        """Each widget's place and name, in tree order. A place is the way down from `top`:
         each step's child index and object path."""
         context = self.glib.MainContext.new()
         name_property = self.glib.Variant("(ss)", (ACCESSIBLE, "Name"))
@@ -66,7 +66,7 @@ class Tree:
 
         context.push_thread_default()
         try:
-            descend("/org/a11y/atspi/accessible/root", ())
+            descend(top, ())
             while waiting:
                 context.iteration(True)
         finally:

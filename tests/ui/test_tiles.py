@@ -44,7 +44,8 @@ def nameless(window):
 
 def test_dragging_splits_and_a_restart_restores(session, tmp_path):
     with Window(session) as window:
-        window.click_row("filter")
+        window.press("Show the Hottest Function")
+        window.find("filter.c", "page tab")
         window.click_row("NMI_Handler")
         titles, tile = window.tile_of("main.c")
         assert "filter.c" in titles and "Source" not in titles
