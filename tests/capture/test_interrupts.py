@@ -99,8 +99,9 @@ def test_interrupts_that_cannot_fit_are_left_out(tmp_path, session):
     assert run.report["mode"] == "swo" and run.report["samples"] > 0
 
 
-def test_a_fast_core_on_a_slow_link_keeps_its_samples():
-    run = record("--clock 480M", "--exceptions --no-console", duration="300ms")
+def test_a_link_too_slow_for_timestamps_keeps_its_samples(tmp_path):
+    run = record("", "--exceptions --baud 64k", duration="300ms",
+                 firmware=build(tmp_path, "kernel"))
     assert "with the timestamps" in run.warning("link-full")
     assert run.report["mode"] == "swo" and run.report["samples"] > 0
 

@@ -144,12 +144,12 @@ def test_a_control_block_that_is_used_again_holds_another_thread(tmp_path, sessi
 
 def test_after_an_overflow_the_thread_is_unknown_until_it_is_read_again(tmp_path, session):
     elf = build(tmp_path, "kernel", "FREERTOS", "STAYS")
-    run = record_until(lambda run: run.report["overflows"] >= 4 and "damaged" not in run.all_codes,
+    run = record_until(lambda run: run.truth["packets_dropped"] >= 60 and
+                       "damaged" not in run.all_codes,
                        "", f"--threads --mode swo -o {session}", firmware=elf, duration_ms=1000)
     slices = query(session, "SELECT begin_ns, end_ns FROM spans WHERE lane = 'Threads'")
     overflows = [row[0] for row in query(session, "SELECT time_ns FROM marks WHERE kind = 1")]
-    assert overflows and len(slices) >= 2
-    assert not any(begin < time < end for begin, end in slices for time in overflows)
+    assert len({end for _, end in slices} & set(overflows)) >= 2
     assert thread_shares(session)["sensor"] > 0.2
     assert functions_by_thread(session).keys() == {"sensor"}, run.stderr
 
