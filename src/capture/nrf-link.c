@@ -39,6 +39,7 @@ struct SwoopNrfLink {
 
     gboolean started;
     gboolean may_be_sending;
+    gboolean may_be_full;
     gboolean stopping;
     gboolean stop_sent;
     gint64 stop_taken_us;
@@ -105,9 +106,16 @@ static void break_off(SwoopNrfLink *self)
     swoop_feed_rtt(self->feed, SWOOP_RTT_BREAK, 0, NULL, now_us, now_us);
 }
 
-/* The firmware has started anew, and may be another. */
+/* The firmware has started anew, and may be another. If an overflow made it do so, the event that
+ * says so has usually gone with the rest. */
 static void restart(SwoopNrfLink *self)
 {
+    if (self->may_be_sending && self->may_be_full)
+        swoop_feed_warning(
+            self->feed, SWOOP_WARNING_EVENTS_LOST,
+            "The firmware restarted while its events were piling up unread. Probably "
+            "the nRF Profiler's buffer overflowed, which it takes as fatal. Raise "
+            "CONFIG_NRF_PROFILER_NORDIC_DATA_BUFFER_SIZE, or profile fewer types of event.");
     break_off(self);
     g_clear_pointer(&self->types, swoop_nrf_types_free);
     g_byte_array_set_size(self->info, 0);
@@ -259,12 +267,19 @@ gboolean swoop_nrf_link_serve(SwoopNrfLink *self, const SwoopRttShare *share, GE
     }
     self->was_seen = TRUE;
     gboolean filling = swoop_rtt_backlog(data) > data->size / 4;
-    if (!heed_changes(self, data, info, command, share, error) ||
-        !read_events(self, data, share, error) || !read_info(self, info, share, error) ||
+    if (!heed_changes(self, data, info, command, share, error))
+        return FALSE;
+    self->may_be_full = swoop_rtt_backlog(data) > data->size / 2;
+    if (!read_events(self, data, share, error) || !read_info(self, info, share, error) ||
         !send_command(self, command, share, error))
         return FALSE;
     self->state = judge(self, filling);
     return TRUE;
+}
+
+void swoop_nrf_link_note_outage(SwoopNrfLink *self)
+{
+    self->may_be_full = TRUE;
 }
 
 void swoop_nrf_link_stop(SwoopNrfLink *self)

@@ -24,6 +24,9 @@ gboolean swoop_nrf_link_owns(const SwoopRttRing *ring);
 /* Call it after each look at the control block. */
 gboolean swoop_nrf_link_serve(SwoopNrfLink *self, const SwoopRttShare *share, GError **error);
 
+/* Says that the probe has gone away, so the buffer fills until it is next served. */
+void swoop_nrf_link_note_outage(SwoopNrfLink *self);
+
 /* From now on, serving sends the stop command, and drains what comes until that takes effect. */
 void swoop_nrf_link_stop(SwoopNrfLink *self);
 

@@ -193,6 +193,12 @@ gboolean swoop_rtt_link_begin(SwoopRttLink *self, GError **error)
     return TRUE;
 }
 
+void swoop_rtt_link_note_outage(SwoopRttLink *self)
+{
+    if (self != NULL)
+        swoop_nrf_link_note_outage(self->nrf);
+}
+
 gboolean swoop_rtt_link_finish(SwoopRttLink *self, GError **error)
 {
     if (self == NULL || self->finished)

@@ -27,6 +27,9 @@ gboolean swoop_rtt_link_begin(SwoopRttLink *self, GError **error);
  * nothing else needs the probe meanwhile. */
 gboolean swoop_rtt_link_serve(SwoopRttLink *self, const SwoopRttShare *share, GError **error);
 
+/* Says that the probe has gone away. */
+void swoop_rtt_link_note_outage(SwoopRttLink *self);
+
 /* Stops the nRF Profiler, and reads what is left. Once it has succeeded, it does nothing. It may
  * prepare the target, so restore that afterwards. */
 gboolean swoop_rtt_link_finish(SwoopRttLink *self, GError **error);

@@ -109,6 +109,7 @@ static gboolean finish_flash_check(SwoopRun *self, GError **error)
 
 static void warn_of_loss(SwoopRun *self, const GError *cause)
 {
+    swoop_rtt_link_note_outage(self->board.rtt);
     swoop_feed_warning(self->feed, SWOOP_WARNING_PROBE_LOST,
                        swoop_is_probe_error(cause)
                            ? "The probe was unplugged or stopped answering. Nothing is recorded "

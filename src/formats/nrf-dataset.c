@@ -19,7 +19,7 @@ typedef struct {
     GStringChunk *strings;
 
     SwoopNrfHeader header; /* its separator is 0 until it has been seen */
-    char decimal_mark;
+    SwoopDecimalMarks marks;
     guint64 rows;
     gboolean follows_header;
     gint64 offset_ns; /* of this capture, in a file of several */
@@ -39,7 +39,10 @@ typedef struct {
 
 static void note_signs(const SwoopLine *line, gpointer signs)
 {
-    *(guint *)signs |= (swoop_nrf_read_header(line->text, &(SwoopNrfHeader){0}) ? 3 : 0) |
+    gboolean is_header = swoop_nrf_read_header(line->text, &(SwoopNrfHeader){0}) ||
+                         g_str_has_prefix(line->text, "type_id,") ||
+                         g_str_has_suffix(line->text, ",proc_end_time");
+    *(guint *)signs |= (is_header ? 3 : 0) |
                        (strstr(line->text, "\"data_types\"") != NULL ? 1 : 0) |
                        (strstr(line->text, "\"data_descriptions\"") != NULL ? 2 : 0);
 }
@@ -56,8 +59,9 @@ static void collect_json(const SwoopLine *line, gpointer data)
     Reader *self = data;
     if (self->json->len > MOST_JSON_BYTES)
         swoop_import_fail(&self->import, "The event types are past the limit of 16 MiB.");
-    else if ((self->json->len > 0 || line->text[0] == '{') && !swoop_line_is_chatter(line))
-        g_string_append_c(g_string_append(self->json, line->text), '\n');
+    else if (self->json->len > 0 || line->text[0] == '{')
+        g_string_append_c(
+            g_string_append(self->json, swoop_line_is_chatter(line) ? "" : line->text), '\n');
 }
 
 static char *path_of_other(const char *path, const char *suffix)
@@ -163,8 +167,7 @@ static void read_times(Reader *self, const SwoopLine *line, Row *row)
     for (int i = SWOOP_NRF_TIMESTAMP; i < SWOOP_NRF_COLUMNS; i++) {
         row->seconds[i] = NAN;
         if (i != SWOOP_NRF_DATA && !is_empty(row->fields[i]) &&
-            !swoop_nrf_read_seconds(row->fields[i], &self->decimal_mark, &row->seconds[i]) &&
-            line->ended)
+            !swoop_nrf_read_seconds(row->fields[i], &self->marks, &row->seconds[i]) && line->ended)
             swoop_import_fail(&self->import,
                               LINE
                               " of the CSV has “%.40s” as its %s, which is not plain seconds "
@@ -186,6 +189,10 @@ static const char *read_row(Reader *self, const SwoopLine *line, Row *row)
     if (is_empty(row->fields[SWOOP_NRF_DATA]) ||
         !swoop_nrf_read_list(row->fields[SWOOP_NRF_DATA], &row->event, self->strings))
         return "its data are not a list of the arguments that the JSON file gives its type";
+    if (self->header.positions[SWOOP_NRF_END_TIME] >= 0 &&
+        row->fields[SWOOP_NRF_END_TIME] == NULL && self->header.separator != '\t' &&
+        row->event.type->role == SWOOP_NRF_SUBMISSION)
+        return "it has too few cells";
     read_times(self, line, row);
     if (isnan(seconds[SWOOP_NRF_TIMESTAMP]) ||
         (isnan(seconds[SWOOP_NRF_START_TIME]) && !isnan(seconds[SWOOP_NRF_END_TIME])))
@@ -342,10 +349,11 @@ static gboolean nrf_finish(gpointer reader, GError **error)
                           "added, cut, sorted or rounded since, or the two are from different "
                           "captures, and then the events' names may be wrong.");
     if (self->header.separator == 0)
-        return swoop_import_finish(&self->import, FALSE,
-                                   "The dataset's CSV has no header with type_id, timestamp and "
-                                   "data. The SDK's data_collector.py writes one.",
-                                   error);
+        return swoop_import_finish(
+            &self->import, FALSE,
+            "The dataset's CSV has no header with the columns type_id, timestamp and data, and "
+            "either both or neither of proc_start_time and proc_end_time.",
+            error);
     if (self->rows == 0 && !self->lost_rows)
         swoop_import_warn(&self->import, SWOOP_WARNING_NO_EVENTS, "The dataset has no events.");
     return swoop_import_finish(&self->import, self->rows > 0 || !self->lost_rows,

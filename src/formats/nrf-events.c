@@ -1,5 +1,6 @@
 #include "formats/nrf-events.h"
 
+#include "formats/fields.h"
 #include "model/warning.h"
 
 #define HEAD_BYTES 5 /* the type's id and the timestamp */
@@ -93,8 +94,11 @@ static char *describe_arguments(const SwoopNrfEvent *event)
         const SwoopNrfArgument *argument = argument_at(event->type, i);
         g_string_append(g_string_append(g_string_append(json, i > first ? "," : ""), argument->key),
                         ":");
-        if (argument->size == 0)
-            swoop_nrf_quote(json, event->values[i].text, event->values[i].number);
+        g_autofree char *text =
+            argument->size == 0 ? g_utf8_make_valid(event->values[i].text, event->values[i].number)
+                                : NULL;
+        if (text != NULL)
+            swoop_json_quote(json, text);
         else
             g_string_append_printf(json, "%" G_GINT64_FORMAT, event->values[i].number);
     }

@@ -32,7 +32,7 @@ gboolean swoop_nrf_read_header(const char *line, SwoopNrfHeader *header)
         g_autofree char *copy = g_strdup(line);
         int position = 0;
         for (char *at = copy; at != NULL; position++) {
-            const char *name = cut_field(&at, *separator);
+            const char *name = g_strdelimit(cut_field(&at, *separator), " -", '_');
             for (int i = 0; i < SWOOP_NRF_COLUMNS; i++)
                 if (g_ascii_strcasecmp(name, swoop_nrf_column_names[i]) == 0)
                     found.positions[i] = position;
@@ -59,21 +59,22 @@ void swoop_nrf_split_row(char *line, const SwoopNrfHeader *header,
     }
 }
 
-gboolean swoop_nrf_read_seconds(const char *text, char *mark, double *seconds)
+gboolean swoop_nrf_read_seconds(const char *text, SwoopDecimalMarks *marks, double *seconds)
 {
     char copy[64], *end;
     if (text[strspn(text, G_CSET_DIGITS ".,eE+-")] != '\0' ||
         g_strlcpy(copy, text, sizeof copy) >= sizeof copy)
         return FALSE;
     char *point = strpbrk(copy, ".,");
-    char used = point != NULL ? *point : *mark;
-    if (point != NULL)
+    if (point != NULL) {
+        gboolean doubtful = copy[0] != '0' && point - copy <= 3 && strlen(point + 1) == 3;
+        *(doubtful ? &marks->doubtful : &marks->certain) |= *point == '.' ? 1 : 2;
         *point = '.';
+    }
     *seconds = g_ascii_strtod(copy, &end);
-    if (end == copy || *end != '\0' || !isfinite(*seconds) || (*mark != 0 && used != *mark))
-        return FALSE;
-    *mark = used;
-    return TRUE;
+    gboolean agree =
+        marks->certain != 0 ? (marks->doubtful & ~marks->certain) == 0 : marks->doubtful != 3;
+    return end != copy && *end == '\0' && isfinite(*seconds) && agree;
 }
 
 /* `*at` is just past the backslash. */

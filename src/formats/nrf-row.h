@@ -26,9 +26,14 @@ gboolean swoop_nrf_read_header(const char *line, SwoopNrfHeader *header);
 void swoop_nrf_split_row(char *line, const SwoopNrfHeader *header,
                          const char *fields[SWOOP_NRF_COLUMNS]);
 
-/* `*mark` is the file's decimal mark, and 0 until one has been seen. Another one is refused, since
- * one of the two must then separate thousands. */
-gboolean swoop_nrf_read_seconds(const char *text, char *mark, double *seconds);
+/* The decimal marks that a file has used so far: 1 for the point, 2 for the comma. */
+typedef struct {
+    guint certain;
+    guint doubtful; /* in numbers like 1.234, where they might separate thousands */
+} SwoopDecimalMarks;
+
+/* Fails, too, once a doubtful mark turns out not to be the one that the other numbers have. */
+gboolean swoop_nrf_read_seconds(const char *text, SwoopDecimalMarks *marks, double *seconds);
 
 /* Reads a Python list of the arguments of `event->type`. Their text is kept in `strings`. */
 gboolean swoop_nrf_read_list(const char *text, SwoopNrfEvent *event, GStringChunk *strings);

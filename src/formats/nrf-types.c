@@ -30,21 +30,6 @@ G_GNUC_PRINTF(2, 3) static gboolean fail(GError **error, const char *format, ...
     return FALSE;
 }
 
-void swoop_nrf_quote(GString *json, const char *text, gsize length)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
-    g_string_append_c(json, '"');
-    for (const char *at = valid; *at != '\0'; at++) {
-        if (*at == '"' || *at == '\\')
-            g_string_append_c(json, '\\');
-        if ((guchar)*at < ' ')
-            g_string_append_printf(json, "\\u%04x", *at);
-        else
-            g_string_append_c(json, *at);
-    }
-    g_string_append_c(json, '"');
-}
-
 static void argument_clear(gpointer data)
 {
     SwoopNrfArgument *argument = data;
@@ -113,7 +98,7 @@ static gboolean add_argument(SwoopNrfType *type, const char *encoding, const cha
     g_autofree char *unique =
         namesakes > 0 ? g_strdup_printf("%s (%u)", label, namesakes + 1) : g_strdup(label);
     GString *key = g_string_new(NULL);
-    swoop_nrf_quote(key, unique, strlen(unique));
+    swoop_json_quote(key, unique);
     SwoopNrfArgument argument = {g_strdup(label), g_string_free(key, FALSE), encodings[row].size,
                                  encodings[row].is_signed};
     g_array_append_val(type->arguments, argument);
@@ -235,10 +220,12 @@ static gboolean take_member(SwoopNrfTypes *self, const char *id, JsonNode *node,
 SwoopNrfTypes *swoop_nrf_types_from_json(const char *text, GError **error)
 {
     g_autoptr(JsonParser) parser = json_parser_new_immutable();
-    if (!swoop_json_is_shallow(text) || !json_parser_load_from_data(parser, text, -1, NULL) ||
+    g_autoptr(GError) failure = NULL;
+    if (!swoop_json_is_shallow(text) || !json_parser_load_from_data(parser, text, -1, &failure) ||
         json_parser_get_root(parser) == NULL ||
         !JSON_NODE_HOLDS_OBJECT(json_parser_get_root(parser))) {
-        fail(error, "The event types are not a whole JSON object.");
+        fail(error, "The event types are not a whole JSON object. %s",
+             failure != NULL ? failure->message : "");
         return NULL;
     }
     JsonObject *object = json_node_get_object(json_parser_get_root(parser));

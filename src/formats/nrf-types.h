@@ -44,6 +44,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopNrfTypes, swoop_nrf_types_free)
 
 /* NULL if there is none. */
 const SwoopNrfType *swoop_nrf_types_find(const SwoopNrfTypes *self, guint id);
-
-/* Appends `text`, which may be any bytes, as a JSON string. */
-void swoop_nrf_quote(GString *json, const char *text, gsize length);

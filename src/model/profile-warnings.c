@@ -82,6 +82,9 @@ static void warn_of_no_samples(SwoopProfile *self)
         : swoop_query_has_range(&self->query) ? "No samples lie in this time range."
         : self->counts.unavailable > 0
             ? "The core was halted, or ran code that may not be traced, the whole time."
+        : g_str_equal(self->settings.mode, "nrf-profiler")
+            ? "An nRF Profiler dataset holds only events: see the Events panel, or swoop-cli "
+              "events. To get PC samples with them, record through a probe with --rtt."
         : self->settings.target[0] != '\0'
             ? "The core did not run long enough to be sampled. Let it run, and record again."
             : "The trace holds no PC samples. Turn on PC sampling on the target "

@@ -1,5 +1,8 @@
 test_inputs += executable('capture-steer', 'steer.c', dependencies: capture_dep)
 
+c_tests += [{'name': 'capture/clocks', 'sources': files('test-clocks.c'),
+  'dependencies': [capture_dep]}]
+
 py_tests += [
   'capture/test_doctor.py',
   'capture/test_faults.py',
@@ -7,6 +10,7 @@ py_tests += [
   'capture/test_interrupts.py',
   'capture/test_ownership.py',
   'capture/test_polling.py',
+  'capture/test_rtt.py',
   'capture/test_setup.py',
   'capture/test_stacks.py',
   'capture/test_threads.py',

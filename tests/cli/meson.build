@@ -3,6 +3,7 @@ py_tests += [
   'cli/test_annotate.py',
   'cli/test_crashes.py',
   'cli/test_queries.py',
+  'cli/test_nrf_dataset.py',
   'cli/test_record.py',
   'cli/test_report.py',
   'cli/test_sessions.py',

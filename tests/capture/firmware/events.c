@@ -3,6 +3,7 @@
  *
  *   PERIOD_US   the period; the event waits for a twentieth of it, and is processed for two fifths
  *   COMMAND_US  how often it takes a command
+ *   DATA_BYTES  the size of the events' buffer
  *   OLD_SDK     the early names and label, four bytes for each number, and an unstated 32768 Hz
  *   TEXT_ONLY   has no profiler
  */
@@ -22,6 +23,9 @@
 #endif
 #ifndef COMMAND_US
 #define COMMAND_US 50000
+#endif
+#ifndef DATA_BYTES
+#define DATA_BYTES 2047
 #endif
 #define LATE_TYPE_FROM 10 /* periods after the start command */
 
@@ -70,7 +74,7 @@ __attribute__((aligned(1024))) static struct {
         uint32_t up_count, down_count;
         Ring up[3], down[3];
     } block;
-    uint8_t odd, text[301], data[2047], info[101], commands[3];
+    uint8_t odd, text[301], data[DATA_BYTES], info[101], commands[3];
 } volatile ram;
 __asm__(".global _SEGGER_RTT\n.set _SEGGER_RTT, ram + 1016\n.type _SEGGER_RTT, %object");
 
