@@ -6,6 +6,8 @@
 #include "probe/chips.h"
 
 #define EVENTS_TURN_US 2000
+#define TURN_AMID_SAMPLES_US 8000
+#define LONGEST_PADDING_US 4000
 #define TEXT_TURN_US 10000
 #define CATCH_UP_US 20000 /* so long may events keep samples waiting */
 #define TEXT_PIECE_BYTES 1024
@@ -22,7 +24,8 @@ struct SwoopRttLink {
     SwoopRtt *rtt;
     SwoopNrfLink *nrf;
     gint64 due_us;
-    gint64 absent_us; /* since when the control block has been missing; 0 if it is there */
+    gint64 busy_turn_us; /* how long a turn usually takes if there is something to read */
+    gint64 absent_us;    /* since when the control block has been missing; 0 if it is there */
     gboolean was_found;
     gboolean had_profiler;
     gboolean absence_told;
@@ -130,18 +133,46 @@ static gboolean take_turn(SwoopRttLink *self, const SwoopRttShare *share, GError
     return TRUE;
 }
 
-gboolean swoop_rtt_link_serve(SwoopRttLink *self, const SwoopRttShare *share, GError **error)
+static gboolean is_due(const SwoopRttLink *self)
+{
+    return self != NULL && !self->finished && g_get_monotonic_time() >= self->due_us &&
+           is_reachable(self->rtt->target) && !self->rtt->target->status.resetting;
+}
+
+static gboolean catch_up(SwoopRttLink *self, const SwoopRttShare *share, GError **error)
 {
     gint64 began_us = g_get_monotonic_time();
-    if (self == NULL || self->finished || began_us < self->due_us ||
-        !is_reachable(self->rtt->target) || self->rtt->target->status.resetting)
-        return TRUE;
     do {
-        if (!take_turn(self, share != NULL ? share : &alone, error))
+        if (!take_turn(self, share, error))
             return FALSE;
     } while (swoop_nrf_link_state(self->nrf) == SWOOP_NRF_BEHIND &&
              g_get_monotonic_time() - began_us < CATCH_UP_US);
     return TRUE;
+}
+
+/* If only a turn with something to read took long, the code that follows an event would be sampled
+ * less than the rest. So the others are padded. */
+static gboolean serve_amid_samples(SwoopRttLink *self, GError **error)
+{
+    gint64 began_us = g_get_monotonic_time();
+    guint64 bytes_before = self->rtt->bytes_read;
+    if (!catch_up(self, &alone, error))
+        return FALSE;
+    gint64 took_us = g_get_monotonic_time() - began_us;
+    if (self->rtt->bytes_read > bytes_before)
+        self->busy_turn_us =
+            self->busy_turn_us == 0 ? took_us : (7 * self->busy_turn_us + took_us) / 8;
+    else if (took_us < self->busy_turn_us)
+        g_usleep(MIN(self->busy_turn_us - took_us, LONGEST_PADDING_US));
+    if (self->due_us != 0 && swoop_nrf_link_state(self->nrf) != SWOOP_NRF_BEHIND)
+        self->due_us = MAX(self->due_us, began_us + TURN_AMID_SAMPLES_US);
+    return TRUE;
+}
+
+gboolean swoop_rtt_link_serve(SwoopRttLink *self, const SwoopRttShare *share, GError **error)
+{
+    return !is_due(self) ||
+           (share != NULL ? catch_up(self, share, error) : serve_amid_samples(self, error));
 }
 
 static void nap(const SwoopRttLink *self, gint64 until_us)
@@ -155,7 +186,7 @@ static void nap(const SwoopRttLink *self, gint64 until_us)
 static gboolean serve_until(gpointer data, gint64 until_us, GError **error)
 {
     for (SwoopRttLink *self = data; g_get_monotonic_time() < until_us; nap(self, until_us))
-        if (!swoop_rtt_link_serve(self, NULL, error))
+        if (is_due(self) && !catch_up(self, &alone, error))
             return FALSE;
     return TRUE;
 }

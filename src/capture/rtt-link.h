@@ -24,7 +24,7 @@ void swoop_rtt_link_close(SwoopRttLink *self);
 gboolean swoop_rtt_link_begin(SwoopRttLink *self, GError **error);
 
 /* Call it every few milliseconds: it returns at once unless a turn is due. `share` is NULL if
- * nothing else needs the probe meanwhile. */
+ * the samples are read over SWD, and so pause meanwhile. */
 gboolean swoop_rtt_link_serve(SwoopRttLink *self, const SwoopRttShare *share, GError **error);
 
 /* Says that the probe has gone away. */

@@ -10,6 +10,12 @@
 
 #define CLOCK_TOLERANCE 0.2
 
+typedef struct {
+    GBytes *bytes;
+    gint64 by_ns;
+    gboolean wide;
+} Batch;
+
 struct SwoopRttRecords {
     SwoopSession *session;
     guint64 event_clock_hz;
@@ -18,6 +24,7 @@ struct SwoopRttRecords {
     gboolean wide;
     SwoopNrfEvents *events;
     SwoopTickClock clock;
+    GQueue batches; /* that wait for the clock to settle */
     gboolean clock_doubted;
     gint64 end_ns; /* of the recording, once that is known */
 };
@@ -47,17 +54,6 @@ static void take_text(SwoopRttRecords *self, const SwoopFeedItem *item, const gu
     }
 }
 
-static void take_types(SwoopRttRecords *self, const char *text)
-{
-    g_clear_pointer(&self->types, swoop_nrf_types_free);
-    self->types = swoop_nrf_types_from_info(text, NULL);
-    guint64 hz = self->event_clock_hz;
-    if (hz == 0 && self->types != NULL)
-        hz = self->types->clock_hz != 0 ? self->types->clock_hz : SWOOP_NRF_USUAL_CLOCK_HZ;
-    if (hz != self->clock.hz)
-        self->clock = (SwoopTickClock){hz};
-}
-
 static void check_clock(SwoopRttRecords *self)
 {
     double hz = swoop_tick_clock_measured_hz(&self->clock);
@@ -73,9 +69,8 @@ static void check_clock(SwoopRttRecords *self)
     swoop_session_add_warning(self->session, SWOOP_WARNING_EVENT_CLOCK, message);
 }
 
-/* Returns how many of the bytes are whole events, and sets the clock by those. */
-static gsize observe(SwoopRttRecords *self, const SwoopFeedItem *item, const guint8 *bytes,
-                     gsize size)
+static void observe(SwoopRttRecords *self, const SwoopFeedItem *item, const guint8 *bytes,
+                    gsize size)
 {
     SwoopNrfEvent event;
     guint32 first = 0, last = 0;
@@ -90,7 +85,34 @@ static gsize observe(SwoopRttRecords *self, const SwoopFeedItem *item, const gui
         swoop_tick_clock_observe(&self->clock, first, last,
                                  item->began_ns > 0 ? item->began_ns : SWOOP_NO_TIME,
                                  item->time_ns);
-    return at;
+}
+
+static void add_batch(SwoopRttRecords *self, const Batch *batch)
+{
+    gsize size, at = 0;
+    const guint8 *bytes = g_bytes_get_data(batch->bytes, &size);
+    SwoopNrfEvent event;
+    swoop_nrf_events_place(self->events, self->clock.offset_ns, (SwoopRange){0, self->end_ns});
+    for (gssize length;
+         (length = swoop_nrf_decode(self->types, batch->wide, bytes + at, size - at, &event)) > 0;
+         at += length)
+        swoop_nrf_events_add(self->events, &event,
+                             swoop_tick_clock_read(&self->clock, event.ticks, batch->by_ns));
+    if (at == size)
+        return;
+    swoop_nrf_events_flush(self->events);
+    swoop_session_add_warning(self->session, SWOOP_WARNING_DAMAGED,
+                              "Some of the nRF Profiler's events are left out, since they do not "
+                              "fit their types. Check that each event encodes the arguments that "
+                              "its type was registered with.");
+}
+
+static void add_batches(SwoopRttRecords *self)
+{
+    for (Batch *batch; (batch = g_queue_pop_head(&self->batches)) != NULL; g_free(batch)) {
+        add_batch(self, batch);
+        g_bytes_unref(batch->bytes);
+    }
 }
 
 static void take_events(SwoopRttRecords *self, const SwoopFeedItem *item, const guint8 *bytes,
@@ -98,23 +120,29 @@ static void take_events(SwoopRttRecords *self, const SwoopFeedItem *item, const 
 {
     if (self->types == NULL)
         return;
-    gboolean is_whole = swoop_nrf_is_whole(self->types, &self->wide, bytes, size);
-    gsize usable = observe(self, item, bytes, size);
-    swoop_nrf_events_place(self->events, self->clock.offset_ns, (SwoopRange){0, self->end_ns});
-    for (gsize at = 0; at < usable;) {
-        SwoopNrfEvent event;
-        at += swoop_nrf_decode(self->types, self->wide, bytes + at, size - at, &event);
-        swoop_nrf_events_add(self->events, &event,
-                             swoop_tick_clock_read(&self->clock, event.ticks, item->time_ns));
-    }
+    swoop_nrf_is_whole(self->types, &self->wide, bytes, size);
+    observe(self, item, bytes, size);
     check_clock(self);
-    if (is_whole)
+    Batch batch = {g_bytes_ref(item->bytes), item->time_ns, self->wide};
+    g_queue_push_tail(&self->batches, g_memdup2(&batch, sizeof batch));
+    if (!self->clock.is_set || swoop_tick_clock_has_settled(&self->clock, item->time_ns))
+        add_batches(self);
+}
+
+static void take_types(SwoopRttRecords *self, const char *text)
+{
+    SwoopNrfTypes *types = swoop_nrf_types_from_info(text, NULL);
+    if (types == NULL)
         return;
-    swoop_nrf_events_flush(self->events);
-    swoop_session_add_warning(self->session, SWOOP_WARNING_DAMAGED,
-                              "Some of the nRF Profiler's events are left out, since they do not "
-                              "fit their types. Check that each event encodes the arguments that "
-                              "its type was registered with.");
+    guint64 hz = self->event_clock_hz != 0 ? self->event_clock_hz
+                 : types->clock_hz != 0    ? types->clock_hz
+                                           : SWOOP_NRF_USUAL_CLOCK_HZ;
+    if (hz != self->clock.hz) {
+        add_batches(self);
+        self->clock = (SwoopTickClock){hz};
+    }
+    g_clear_pointer(&self->types, swoop_nrf_types_free);
+    self->types = types;
 }
 
 void swoop_rtt_records_add(SwoopRttRecords *self, const SwoopFeedItem *item)
@@ -132,6 +160,7 @@ void swoop_rtt_records_add(SwoopRttRecords *self, const SwoopFeedItem *item)
         take_events(self, item, bytes, size);
         break;
     case SWOOP_RTT_BREAK:
+        add_batches(self);
         swoop_nrf_events_flush(self->events);
         self->clock = (SwoopTickClock){self->clock.hz};
         break;
@@ -144,10 +173,13 @@ void swoop_rtt_records_add(SwoopRttRecords *self, const SwoopFeedItem *item)
 void swoop_rtt_records_pass_time(SwoopRttRecords *self, gint64 time_ns)
 {
     swoop_itm_text_pass_time(self->text, time_ns);
+    if (swoop_tick_clock_has_settled(&self->clock, time_ns))
+        add_batches(self);
 }
 
 void swoop_rtt_records_close(SwoopRttRecords *self)
 {
+    add_batches(self);
     swoop_nrf_events_flush(self->events);
     swoop_itm_text_finish(self->text);
     swoop_nrf_events_free(self->events);

@@ -15,7 +15,7 @@ SwoopRttRecords *swoop_rtt_records_new(SwoopSession *session, guint64 event_cloc
 /* Takes a SWOOP_FEED_RTT. */
 void swoop_rtt_records_add(SwoopRttRecords *self, const SwoopFeedItem *item);
 
-/* Ends the lines that have long waited for their line feed, as a prompt does. */
+/* Adds what has waited long enough: a prompt without its line feed, or the first events. */
 void swoop_rtt_records_pass_time(SwoopRttRecords *self, gint64 time_ns);
 
 /* Adds what is unfinished, and frees it. */

@@ -115,7 +115,8 @@ static gboolean read_trace(SwoopSwoLink *self, gboolean *overrun, GError **error
     if (!probe->ops->trace_read(probe, self->bytes, &lost, error))
         return FALSE;
     *overrun |= lost;
-    self->polled_us = (began_us + g_get_monotonic_time()) / 2;
+    gint64 ended_us = g_get_monotonic_time();
+    self->polled_us = ended_us - MIN((ended_us - began_us) / 2, POLL_US);
     return TRUE;
 }
 
@@ -141,10 +142,12 @@ static gboolean pause_and_drain(SwoopSwoLink *self, gboolean *overrun, GError **
     self->paused = TRUE;
     if (!swoop_trace_pause(self->board->target, error))
         return FALSE;
+    gint64 paused_us = g_get_monotonic_time();
     guint arrived = 0;
     for (guint i = 0; i < DRAIN_POLLS || (arrived >= BUSY_READ_BYTES && i < MOST_DRAIN_POLLS); i++)
         if (!poll_trace(self, &arrived, overrun, error))
             return FALSE;
+    self->polled_us = paused_us;
     return TRUE;
 }
 
@@ -302,7 +305,7 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     if ((!swoop_board_is_wanted(self->board) && !pause_and_drain(self, &slice->overrun, error)) ||
         !swoop_target_read_status(target, 1, error))
         return FALSE;
-    slice->polled_us = MIN(self->polled_us, self->sliced_us);
+    slice->polled_us = self->polled_us;
     if (self->watch.rewritten && target->resets == resets)
         swoop_trace_leave_counter(target);
 

@@ -4,8 +4,8 @@
 #define CREEP_PPM 1000
 #define CLOSE_ENOUGH_NS 100000
 #define JUMP_NS (2 * SWOOP_NS_PER_MS)
-#define MOST_DOUBTS 2
 #define SURE_NS (100 * SWOOP_NS_PER_MS)
+#define SETTLE_NS (500 * SWOOP_NS_PER_MS)
 #define MEASURE_NS (2 * SWOOP_NS_PER_S)
 
 static gint64 ns_of(const SwoopTickClock *self, gint64 ticks)
@@ -28,11 +28,14 @@ gint64 swoop_tick_clock_read(const SwoopTickClock *self, guint32 stamp, gint64 b
 }
 
 /* The upper bound is certain. The lower one is not: a thread may be preempted between taking a
- * stamp and writing it. So one late batch is not believed, unless it is very late. */
+ * stamp and writing it. So late batches are believed only once they have lasted, or if they are
+ * very late. */
 static void narrow(SwoopTickClock *self, gint64 low_ns, gint64 high_ns)
 {
     self->doubts = low_ns > self->high_ns ? self->doubts + 1 : 0;
-    if (self->doubts >= MOST_DOUBTS || low_ns - self->high_ns > SURE_NS || high_ns < self->low_ns) {
+    self->doubted_ns = self->doubts > 1 ? self->doubted_ns : self->seen_ns;
+    if (self->seen_ns - self->doubted_ns > SURE_NS || low_ns - self->high_ns > SURE_NS ||
+        high_ns < self->low_ns) {
         self->low_ns = low_ns;
         self->high_ns = high_ns;
         self->doubts = 0;
@@ -62,10 +65,15 @@ void swoop_tick_clock_observe(SwoopTickClock *self, guint32 first, guint32 last,
 
     gint64 error_ns = self->low_ns + (self->high_ns - self->low_ns) / 2 - self->offset_ns;
     gboolean is_outside = self->offset_ns < self->low_ns || self->offset_ns > self->high_ns;
-    if (is_first || (is_outside && ABS(error_ns) > JUMP_NS))
+    if (!swoop_tick_clock_has_settled(self, by_ns) || (is_outside && ABS(error_ns) > JUMP_NS))
         self->offset_ns += error_ns;
     else if (ABS(error_ns) > CLOSE_ENOUGH_NS)
         self->offset_ns += CLAMP(error_ns, -elapsed_ms * CREEP_PPM, elapsed_ms * CREEP_PPM);
+}
+
+gboolean swoop_tick_clock_has_settled(const SwoopTickClock *self, gint64 now_ns)
+{
+    return self->is_set && now_ns - self->first_seen_ns >= SETTLE_NS;
 }
 
 double swoop_tick_clock_measured_hz(const SwoopTickClock *self)

@@ -197,6 +197,7 @@ gboolean swoop_rtt_read(SwoopRtt *self, SwoopRttRing *ring, guint32 most, GByteA
             return TRUE;
         if (bytes != NULL)
             g_byte_array_append(bytes, block, size);
+        self->bytes_read += size;
         left -= size;
         ring->read_offset = (ring->read_offset + size) % ring->size;
         if (!store_offset(self, ring, READ_OFFSET, ring->read_offset, share, error))

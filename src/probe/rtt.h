@@ -49,6 +49,7 @@ typedef struct {
     gint64 look_began_us;
     gint64 look_ended_us;
     guint resets; /* the target's, as of then */
+    guint64 bytes_read;
 
     guint scans;           /* that went through all of RAM in vain */
     guint32 scan_bases[2]; /* 0 where there is nothing to scan */

@@ -4,7 +4,7 @@
 #define DRIFT_NS (200 * SWOOP_NS_PER_MS)
 #define LASTING_NS (2 * SWOOP_NS_PER_S)
 #define SLEW 0.01        /* more than a measured clock is off by */
-#define FOLLOW_SLEW 0.03 /* more than an RC oscillator wanders */
+#define MOST_EXCESS 0.03 /* more than an RC oscillator wanders */
 #define FOLLOW_JUMP_NS 2e6
 #define LATEST_NS 9e18
 
@@ -29,23 +29,35 @@ static void set_unit(SwoopTimebase *self, double unit_ns)
     self->unit_ns = unit_ns;
 }
 
-/* Returns the scale for the next `length_ns`, which end at `host_ns`. One of the host's times may
- * be off, since its thread may be preempted, so only what two in a row agree on is made up at once.
- */
+/* Returns the scale for the next `length_ns`, which end by `host_ns`. Bytes may arrive late but
+ * never early, so the greatest of the last few leads is the truest. */
 static double follow(SwoopTimebase *self, double length_ns, gboolean after_loss, gint64 host_ns,
                      double most_squeeze)
 {
-    double lead_ns = self->base_ns + self->counted * self->unit_ns + length_ns - host_ns;
-    double behind_ns = after_loss || lead_ns < -DRIFT_NS ? -lead_ns : -MAX(lead_ns, self->lead_ns);
-    if (behind_ns > FOLLOW_JUMP_NS) {
-        self->base_ns += behind_ns;
-        lead_ns += behind_ns;
+    double *leads_ns = self->leads_ns, scale = 1 - self->excess;
+    double lead_ns = self->base_ns + self->counted * self->unit_ns + length_ns * scale - host_ns;
+    gboolean anew = after_loss || lead_ns < -DRIFT_NS;
+    double error_ns = lead_ns;
+    for (guint i = SWOOP_TIMEBASE_LEADS; i-- > 0;) {
+        leads_ns[i] = anew || i == 0 ? lead_ns : leads_ns[i - 1];
+        error_ns = MAX(error_ns, leads_ns[i]);
     }
-    gboolean ahead = MIN(lead_ns, self->lead_ns) > FOLLOW_JUMP_NS;
-    double squeeze =
-        CLAMP(lead_ns / 2 / length_ns, -FOLLOW_SLEW, ahead ? most_squeeze : FOLLOW_SLEW);
-    self->lead_ns = lead_ns - squeeze * length_ns;
-    return 1 - squeeze;
+
+    double change_ns = error_ns;
+    if (error_ns < -FOLLOW_JUMP_NS) {
+        self->base_ns -= error_ns;
+    } else {
+        gboolean far = error_ns > FOLLOW_JUMP_NS;
+        double share = error_ns / length_ns;
+        double squeeze = far ? MIN(share, most_squeeze) : CLAMP(share / 2, -SLEW, SLEW);
+        if (!far && !anew)
+            self->excess = CLAMP(self->excess + squeeze / 5, -MOST_EXCESS, MOST_EXCESS);
+        scale -= squeeze;
+        change_ns = squeeze * length_ns;
+    }
+    for (guint i = 0; i < SWOOP_TIMEBASE_LEADS; i++)
+        leads_ns[i] -= change_ns;
+    return scale;
 }
 
 gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gboolean after_loss,
@@ -94,7 +106,7 @@ void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_l
 {
     if (self->follows_host && host_ns != SWOOP_NO_TIME && ticks > 0) {
         set_unit(self, self->tick_ns *
-                           follow(self, ticks * self->tick_ns, after_loss, host_ns, FOLLOW_SLEW));
+                           follow(self, ticks * self->tick_ns, after_loss, host_ns, MOST_EXCESS));
         self->counted += ticks;
         return;
     }

@@ -7,6 +7,8 @@
 
 #include "model/record.h"
 
+#define SWOOP_TIMEBASE_LEADS 4
+
 typedef struct {
     double period_ns; /* between samples; 0 if unknown */
     double tick_ns;   /* of a timestamp; 0 if unknown */
@@ -18,7 +20,9 @@ typedef struct {
     gint64 lagging_since_ns;
 
     gboolean follows_host; /* the host's times are exact, and other records are placed by them */
-    double lead_ns;        /* over the host's clock, when that was last followed */
+    double leads_ns[SWOOP_TIMEBASE_LEADS]; /* over the host's clock, the newest first */
+    double
+        excess; /* the share by which the target's clock has proved faster than it was said to be */
 } SwoopTimebase;
 
 /* Changes the pace from here on. */

@@ -42,23 +42,24 @@ static void test_stamps(void)
     follow_stamps(random, 64000000, 20, 300e9); /* it wraps four times in that silence */
 }
 
-/* The core runs 1.5 % faster than was measured, one poll is timed late, and the stream pauses. */
+/* The core runs 1.5 % faster or slower than was measured, three polls in a row are late, and the
+ * stream pauses. */
 static void test_samples(void)
 {
-    for (int stamped = 0; stamped < 2; stamped++) {
+    for (int variant = 0; variant < 4; variant++) {
+        gboolean stamped = variant % 2;
         SwoopTimebase timebase = {.follows_host = TRUE};
         swoop_timebase_set_pace(&timebase, 1000000, 100);
         double now_ns = 0;
         for (guint i = 0; i < 400; i++) {
-            now_ns += 50 * MS / 1.015 + (i == 200 ? 80 * MS : 0);
-            gint64 times[500], host_ns = (gint64)(now_ns + (i == 100 ? 20 * MS : 0));
+            now_ns += 50 * MS / (variant < 2 ? 1.015 : 0.985) + (i == 200 ? 80 * MS : 0);
+            gint64 times[500], host_ns = (gint64)(now_ns + (i / 3 == 40 ? 20 * MS : 0));
             if (stamped)
-                swoop_timebase_advance(&timebase, 50000, FALSE, host_ns);
+                swoop_timebase_advance(&timebase, 50000, i == 200, host_ns);
             else
-                swoop_timebase_assign(&timebase, times, G_N_ELEMENTS(times), FALSE, host_ns);
+                swoop_timebase_assign(&timebase, times, G_N_ELEMENTS(times), i == 200, host_ns);
             double error_ns = swoop_timebase_ago(&timebase, 0) - now_ns;
-            if (i != 200)
-                g_assert_cmpfloat(fabs(error_ns), <, (i % 100 < 6 ? 3.1 : 0.8) * MS);
+            g_assert_cmpfloat(fabs(error_ns), <, (i < 50 ? 3.5 : 0.2) * MS);
         }
     }
 }
