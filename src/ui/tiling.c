@@ -99,10 +99,11 @@ static void collapse(SwoopTiling **slot)
     }
 }
 
+/* The tab before it comes to the front: a file opens after the one that was being read. */
 static void take_out(SwoopTiling *tile, guint index)
 {
     g_ptr_array_remove_index(tile->tabs, index);
-    if (tile->current > 0 && (tile->current > index || tile->current == tile->tabs->len))
+    if (tile->current > 0 && tile->current >= index)
         tile->current--;
 }
 

@@ -49,7 +49,7 @@ static void test_split_move_collapse(void)
     swoop_tiling_put(&root, first, "a", 2);
     assert_shape(root, "ba*c");
     swoop_tiling_put(&root, swoop_tiling_split(&root, first, SWOOP_SIDE_RIGHT, 0.5), "a", 0);
-    assert_shape(root, "(bc* |0.50 a*)");
+    assert_shape(root, "(b*c |0.50 a*)");
     swoop_tiling_put(&root, swoop_tiling_split(&root, root, SWOOP_SIDE_BOTTOM, 0.3), "c", 0);
     assert_shape(root, "((b* |0.50 a*) /0.70 c*)");
     swoop_tiling_put(&root, first, "a", 0);
