@@ -307,7 +307,7 @@ static void finish_reading(Recorder *self, GCancellable *stop)
     else if (!self->live)
         g_set_error(
             error, SWOOP_FORMAT_ERROR, SWOOP_FORMAT_ERROR_EMPTY,
-            "The capture is empty. Check that SWO is wired and turned on, and capture again.");
+            "The capture is empty. Capture again; for SWO, check that it is wired and turned on.");
     else if (!swoop_session_has_samples(self->session))
         g_set_error(
             error, SWOOP_FORMAT_ERROR, SWOOP_FORMAT_ERROR_EMPTY,

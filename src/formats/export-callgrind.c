@@ -60,7 +60,7 @@ static Position position_of(Writer *self, const SwoopStep *step, guint64 address
     const char *name = step->name + strspn(step->name, " ");
     return (Position){g_string_chunk_insert_const(self->texts, file),
                       g_string_chunk_insert_const(self->texts, name[0] != '\0' ? name : "_"),
-                      address, line};
+                      swoop_address_is_real(address) ? address : 0, line};
 }
 
 static gboolean same_function(const Position *a, const Position *b)

@@ -25,7 +25,7 @@ typedef struct {
 
     guint64 low, range, buckets, bucket; /* of the histogram being read */
     guint64 skip;                        /* bytes of another record */
-    guint64 histograms, clipped, blurred, widest;
+    guint64 histograms, full_buckets, clipped, blurred, widest;
 } Reader;
 
 static gboolean gmon_recognise(const guint8 *head, gsize size)
@@ -62,7 +62,7 @@ static void add_bucket(Reader *self, guint64 count)
         self->widest = MAX(self->widest, self->range / self->buckets);
         self->blurred += function != swoop_program_function_at(program, end - 2) ? count : 0;
     }
-    self->clipped += count == G_MAXUINT16;
+    self->full_buckets += count == G_MAXUINT16;
     swoop_import_add(&self->import, &(SwoopKey){function != NULL ? address : start},
                      self->import.host_ns, count);
 }
@@ -100,7 +100,13 @@ static gsize read_histogram(Reader *self, const guint8 *bytes, gsize size)
         return 0;
     guint64 high = number_at(self, bytes + 1 + word, word);
     guint64 rate_hz = number_at(self, bytes + 1 + 2 * word + 4, 4);
-    self->low = number_at(self, bytes + 1, word);
+    guint64 low = number_at(self, bytes + 1, word);
+    gboolean in_seconds = bytes[1 + 2 * word + 8] == 's' && bytes[1 + 2 * word + 9] == 'e';
+
+    /* A writer that goes past 65,535 does so by giving the range again. */
+    self->clipped += low != self->low || high != low + self->range ? self->full_buckets : 0;
+    self->full_buckets = 0;
+    self->low = low;
     self->range = high - self->low;
     self->buckets = number_at(self, bytes + 1 + 2 * word, 4);
     self->bucket = 0;
@@ -108,7 +114,7 @@ static gsize read_histogram(Reader *self, const guint8 *bytes, gsize size)
         stop(self, "is a histogram whose range and buckets do not fit together");
         return 0;
     }
-    if (self->histograms++ == 0 && rate_hz > 0) {
+    if (self->histograms++ == 0 && rate_hz > 0 && in_seconds) {
         g_autofree char *notes =
             g_strdup_printf("sampled at %s", swoop_format_rate(rate_hz, "Hz").text);
         swoop_import_describe(&self->import, notes);
@@ -179,6 +185,7 @@ static gboolean gmon_finish(gpointer reader, GError **error)
                               "The file is cut short at byte %" G_GUINT64_FORMAT ". Buckets go by "
                               "address, so the samples at higher addresses are missing.",
                               self->offset + self->pending->len);
+    self->clipped += self->full_buckets;
     if (self->clipped > 0)
         swoop_import_warn(import, SWOOP_WARNING_OVERFLOW,
                           "%s of the buckets stopped counting at 65,535, so the hottest code's "

@@ -293,12 +293,17 @@ def test_liteos_counting_mode(tmp_path):
 
 def test_address_lists(elf):
     for data in (b"1004 2\n0x1020\n", b'"address";"count"\r\n"0x1004";"2"\r\n0x1020;1\r\n;\r\n',
-                 b"      2 0x1004\n      1 00001020\n", b"# pc\n1004,2 # hot\n1020\t1"):
+                 b"      2 0x1004\n      1 00001020\n", b"# pc\n1004,2 # hot\n1020\t1",
+                 b"0x1004;2,00;leaf\n0x1020;1,0E+00;mid\n"):
         result = report(data, "--elf", elf)
         assert (counts(result), codes(result)) == ({"leaf": 2, "mid": 1}, [])
     result = report(b"0x00001004\n0x00001004\n1,00E+04\n0x00001020\n0x00001", "--elf", elf)
     assert (result["samples"], codes(result)) == (3, ["damaged", "truncated"])
     assert "Line 3 " in message(result, "damaged")
+    result = report(b'0x1004,"1,200"\n0x1004;1 200\n0x1004;1.000\n0x1004,#N/A\n0x1004,1,200\n'
+                    b"0x1020,\n", "--elf", elf)
+    assert (counts(result), codes(result)) == ({"leaf": 2400, "mid": 1}, ["damaged", "ambiguous"])
+    assert "Line 3 " in message(result, "damaged") and "2 more" in message(result, "damaged")
     assert "Line 1 (“134218016”) looks decimal" in refusal(b"134218016\n")
 
 
@@ -339,3 +344,11 @@ def test_gmon(elf):
     assert (cut["samples"], codes(cut)) == (4, ["truncated"])
     assert codes(report(gmon(addresses + [0x1004] * 70000, most=2), "--elf", elf)) == [
         "overflow", "coarse"]
+
+
+@pytest.mark.parametrize("form", ["gmon", "folded"])
+def test_exports_read_back(elf, tmp_path, form):
+    cli("export", "-", "--elf", elf, "--to", form, "-o", tmp_path / "out",
+        input=b"1004 70000\n1040 5\n")
+    result = cli_json("report", tmp_path / "out", "--elf", elf)
+    assert (counts(result), codes(result)) == ({"leaf": 70000, "main": 5}, [])
