@@ -47,8 +47,9 @@ void swoop_signals_release(void)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (--holders > 0)
         return;
+    struct sigaction found;
     for (int number = 1; number < NSIG; number++)
-        if (taken[number])
+        if (taken[number] && sigaction(number, NULL, &found) == 0 && found.sa_handler == on_signal)
             signal(number, SIG_DFL);
     g_atomic_int_set(&holding, FALSE);
     for (int number = 1; number < NSIG; number++)

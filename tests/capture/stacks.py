@@ -63,14 +63,14 @@ def assert_left_running(truth):
 def record_stacks(folder, firmware, board="", options="", **keywords):
     """Returns the Recording, and its session's stacks."""
     session = folder / "run.swoop"
-    recording = record(board if "--clock" in board else f"{board} --clock 2M",
-                       f"--mode stacks --rate 1000 --force -o {session} {options}",
+    board += "" if "--clock" in board else " --clock 2M"  # which spares the host
+    recording = record(board, f"--mode stacks --rate 1000 --force -o {session} {options}",
                        firmware=firmware, untouched=False, **keywords)
     return recording, session_stacks(session)
 
 
 def places(elf):
-    """Which addresses lie in a leaf, in a half-built frame and in a half-removed one: by objdump."""
+    """The addresses in a leaf, in a half-built frame and in a half-removed one, by objdump."""
     kinds = {}
     listing = run("arm-none-eabi-objdump", "-d", "--no-show-raw-insn", elf)
     for function in listing.split("\n\n"):

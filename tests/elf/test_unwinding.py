@@ -198,9 +198,9 @@ def test_frames_are_worked_out_from_the_code(elf, body, words):
 
 def test_hostile_stacks_code_and_tables(tmp_path, elf):
     sound = tmp_path / "sound.elf"
-    run("arm-none-eabi-gcc", *CORTEX_M4, "-O2", "-g", "-funwind-tables", "-nostdlib", *PERSONALITIES,
-        "-T", SOURCE / "data/demo/stm32f407.ld", SOURCE / "tests/capture/firmware/nested.c", "-o",
-        sound)
+    run("arm-none-eabi-gcc", *CORTEX_M4, "-O2", "-g", "-funwind-tables", "-nostdlib",
+        *PERSONALITIES, "-T", SOURCE / "data/demo/stm32f407.ld",
+        SOURCE / "tests/capture/firmware/nested.c", "-o", sound)
     data, addresses = sound.read_bytes(), addresses_of(sound)
     headers = section_headers(data)
     spans = [headers[name][1:] for name in (".text", ".debug_frame", ".ARM.exidx")]
