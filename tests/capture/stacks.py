@@ -78,7 +78,8 @@ def places(elf):
                 re.findall(r"^ *([0-9a-f]+):\t(.*)$", function, re.MULTILINE)]
         calls = any(re.match(r"blx?\t", text) for _, text in code)
         for (_, before), (address, text) in zip(code, code[1:]):
-            if re.match(r"v?push|sub(\.w)?\tsp|add\tr7, sp", text) and re.match("v?push|stmdb", before):
+            if re.match(r"v?push|sub(\.w)?\tsp|add\tr7, sp", text) and re.match(
+                    "v?push|stmdb", before):
                 kinds[address] = "prologue"
             elif re.match(r"v?pop|ldmia.w\tsp!|bx", text) and re.match(
                     r"v?pop|ldmia.w\tsp!|(add|mov)(\.w)?\tsp", before):
