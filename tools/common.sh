@@ -68,11 +68,23 @@ build_project() {
     ninja -C "$build" >&2
 }
 
+# Three of the readers that check the exports are in no Debian package. Their tests skip without
+# Node.js 20.
+install_readers() {
+    local wanted=$root/tests/readers/package.json folder=$build/readers
+    cmp -s "$wanted" "$folder/package.json" && return
+    node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null || return 0
+    install -Dm644 "$wanted" "$folder/package.json"
+    npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund --loglevel=error >&2 ||
+        rm -rf "$folder"
+}
+
 build_tests() {
     # Configuring again finds the test tools that a build made by tools/run went without.
     [ ! -f "$build/build.ninja" ] || meson setup --reconfigure "$build" "$root" >/dev/null
     configure_project
     ninja -C "$build" all meson-test-prereq >&2
+    install_readers
 }
 
 # Arguments go to `meson test`. Most tests wait for the simulated board, whose clock follows the

@@ -3,6 +3,7 @@
 
 #include "capture/capture.h"
 #include "formats/export.h"
+#include "model/gate.h"
 #include "model/rows.h"
 
 #define SWOOP_EXPORT_IDS "folded, speedscope, pprof, callgrind, gmon, trace or svg"
@@ -11,6 +12,7 @@ typedef enum {
     SWOOP_EXIT_DONE = 0,
     SWOOP_EXIT_FAILED = 1,
     SWOOP_EXIT_USAGE = 2,
+    SWOOP_EXIT_EXCEEDED = 3,
 } SwoopExit;
 
 typedef enum {
@@ -30,6 +32,10 @@ typedef struct {
     char *log;     /* where doctor writes the exchange with the probe */
     const SwoopExporter *exporter;
     char *export_path;
+    char *baseline; /* the file to compare with; NULL for another range of the input */
+    char **old_elves;
+    SwoopRange old_range;
+    GArray *limits; /* SwoopLimit */
     char **operands;
     GCancellable *stop; /* cancelled by Ctrl-C */
 } SwoopRequest;
@@ -46,6 +52,9 @@ typedef enum {
     SWOOP_TAKES_LOG = 1 << 7,
     SWOOP_TAKES_LIMIT = 1 << 8,
     SWOOP_TAKES_EXPORT = 1 << 9,
+    SWOOP_TAKES_BASELINE = 1 << 10,
+    SWOOP_TAKES_GRAPH = 1 << 11,
+    SWOOP_TAKES_LIMITS = 1 << 12,
 } SwoopTakes;
 
 typedef struct {
@@ -55,6 +64,7 @@ typedef struct {
     guint operand_count;
     SwoopTakes takes;
     SwoopExit (*run)(SwoopRequest *request, GError **error);
+    guint optional_operands; /* of `operand_count` */
 } SwoopCommand;
 
 /* `argv` starts at the command's name. */
@@ -64,6 +74,14 @@ void swoop_request_clear(SwoopRequest *self);
 
 /* Reads the input, showing progress on a terminal. */
 SwoopSession *swoop_cli_load(const SwoopRequest *request, GError **error);
+
+/* The same for the baseline, which without an ELF of its own gets those of `program`. */
+SwoopSession *swoop_cli_load_baseline(const SwoopRequest *request, const SwoopProgram *program,
+                                      GError **error);
+
+/* Sets the session against the request's baseline. */
+SwoopComparison *swoop_cli_compare(const SwoopRequest *request, SwoopSession *session,
+                                   GError **error);
 
 /* Writes to standard output, and fails if that does not get through. */
 gboolean swoop_cli_print(const char *text, GError **error);
@@ -79,6 +97,8 @@ guint swoop_cli_limit(const SwoopRequest *request);
 gboolean swoop_cli_print_report(const SwoopRequest *request, SwoopSession *session, GError **error);
 
 SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_check(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_diff(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_events(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_export(SwoopRequest *request, GError **error);

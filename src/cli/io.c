@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "capture/baseline.h"
 #include "cli/cli.h"
 #include "cli/terminal.h"
 
@@ -19,6 +20,25 @@ SwoopSession *swoop_cli_load(const SwoopRequest *request, GError **error)
     SwoopObserver observer = {.progressed = show_progress, .user_data = &terminal};
     SwoopSession *session = swoop_capture_run(&request->config, &observer, request->stop, error);
     swoop_terminal_draw(&terminal, "");
+    return session;
+}
+
+SwoopSession *swoop_cli_load_baseline(const SwoopRequest *request, const SwoopProgram *program,
+                                      GError **error)
+{
+    SwoopConfig config = request->config;
+    config.file = request->baseline;
+    config.elves = request->old_elves;
+    config.save_raw = NULL;
+    SwoopTerminal terminal = {0};
+    SwoopObserver observer = {.progressed = show_progress, .user_data = &terminal};
+    SwoopSession *session =
+        swoop_capture_baseline(&config, program, &observer, request->stop, error);
+    swoop_terminal_draw(&terminal, "");
+    if (session != NULL && swoop_capture_shares_images(session, program))
+        fputs("note: The baseline has no ELF of its own, so it is taken to be of the same build. "
+              "If it is not, give --old-elf.\n",
+              stderr);
     return session;
 }
 

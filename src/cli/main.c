@@ -29,6 +29,10 @@ static const SwoopCommand commands[] = {
      QUERY | SWOOP_TAKES_LIMIT, swoop_cli_events},
     {"export", "FILE --to FORMAT -o OUT", "Write a profile in another tool's format", 1,
      SWOOP_TAKES_IMAGE | SWOOP_TAKES_RANGE | SWOOP_TAKES_EXPORT, swoop_cli_export},
+    {"diff", "OLD [NEW]", "Compare two sessions, or two ranges of one, function by function", 2,
+     QUERY | SWOOP_TAKES_LIMIT | SWOOP_TAKES_BASELINE | SWOOP_TAKES_GRAPH, swoop_cli_diff, 1},
+    {"check", "FILE", "Exit with 3 if the load or a function is above its limit", 1,
+     QUERY | SWOOP_TAKES_BASELINE | SWOOP_TAKES_LIMITS, swoop_cli_check},
 };
 
 typedef struct {

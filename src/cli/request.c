@@ -44,9 +44,11 @@ static gboolean parse_format(const char *option, const char *value, gpointer dat
 
 static gboolean parse_time(const char *option, const char *value, gpointer data, GError **error)
 {
-    SwoopQuery *query = &((SwoopRequest *)data)->query;
-    if (swoop_parse_time(
-            value, g_str_has_suffix(option, "from") ? &query->from_ns : &query->until_ns, error))
+    SwoopRequest *self = data;
+    gboolean old = g_str_has_prefix(option, "--old");
+    gint64 *from_ns = old ? &self->old_range.from_ns : &self->query.from_ns;
+    gint64 *until_ns = old ? &self->old_range.until_ns : &self->query.until_ns;
+    if (swoop_parse_time(value, g_str_has_suffix(option, "from") ? from_ns : until_ns, error))
         return TRUE;
     g_prefix_error(error, "%s: ", option);
     return FALSE;
@@ -96,6 +98,17 @@ static gboolean parse_to(const char *option, const char *value, gpointer data, G
     return (((SwoopRequest *)data)->exporter = swoop_exporter_find(value, error)) != NULL;
 }
 
+static gboolean parse_max(const char *option, const char *value, gpointer data, GError **error)
+{
+    SwoopLimitKind kind = g_str_has_suffix(option, "load")     ? SWOOP_LIMIT_LOAD
+                          : g_str_has_suffix(option, "growth") ? SWOOP_LIMIT_GROWTH
+                                                               : SWOOP_LIMIT_SHARE;
+    if (swoop_limits_add(((SwoopRequest *)data)->limits, kind, value, error))
+        return TRUE;
+    g_prefix_error(error, "%s: ", option);
+    return FALSE;
+}
+
 static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
 {
     const struct {
@@ -116,6 +129,29 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
         {SWOOP_TAKES_EXPORT,
          {"busy", 0, 0, G_OPTION_ARG_NONE, &self->query.of_busy, "Leave out sleep and idle code",
           NULL}},
+        {SWOOP_TAKES_LIMITS,
+         {"max-load", 0, 0, G_OPTION_ARG_CALLBACK, parse_max, "The most load, such as 60%",
+          "PERCENT"}},
+        {SWOOP_TAKES_LIMITS,
+         {"max", 0, 0, G_OPTION_ARG_CALLBACK, parse_max,
+          "A function's greatest share; can be repeated", "FUNCTION=PERCENT"}},
+        {SWOOP_TAKES_LIMITS,
+         {"max-growth", 0, 0, G_OPTION_ARG_CALLBACK, parse_max,
+          "The points by which the load or any function may grow", "PERCENT"}},
+        {SWOOP_TAKES_LIMITS,
+         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &self->baseline,
+          "The session that growth is measured from", "OLD"}},
+        {SWOOP_TAKES_BASELINE,
+         {"old-elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->old_elves,
+          "OLD's firmware (default: its own, else the other's)", "FILE[@OFFSET]"}},
+        {SWOOP_TAKES_BASELINE,
+         {"old-from", 0, 0, G_OPTION_ARG_CALLBACK, parse_time,
+          "Where OLD starts (default: the range of --from and --until)", "TIME"}},
+        {SWOOP_TAKES_BASELINE,
+         {"old-until", 0, 0, G_OPTION_ARG_CALLBACK, parse_time, "Where OLD ends", "TIME"}},
+        {SWOOP_TAKES_GRAPH,
+         {"svg", 0, 0, G_OPTION_ARG_FILENAME, &self->export_path,
+          "Draw a differential flame graph (needs stacks)", "FILE"}},
         {SWOOP_TAKES_LOG,
          {"log", 0, 0, G_OPTION_ARG_FILENAME, &self->log,
           "Write the exchange with the probe, for a bug report", "FILE"}},
@@ -172,7 +208,7 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
     if (count > command->operand_count)
         return refuse(error, "“%s” is one argument too many.",
                       self->operands[command->operand_count]);
-    if (count < command->operand_count)
+    if (count < command->operand_count - command->optional_operands)
         return refuse(error, "Something is missing: swoop-cli %s %s", command->name,
                       command->operands);
     if (count > 0)
@@ -181,7 +217,11 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
     const SwoopQuery *query = &self->query;
     if (query->until_ns != SWOOP_NO_TIME && query->until_ns <= MAX(query->from_ns, 0))
         return refuse(error, "--until must be later than --from.");
-    self->config.keep_samples = swoop_query_has_range(query);
+    const SwoopRange *old = &self->old_range;
+    if (old->until_ns != SWOOP_NO_TIME && old->until_ns <= MAX(old->from_ns, 0))
+        return refuse(error, "--old-until must be later than --old-from.");
+    self->config.keep_samples = swoop_query_has_range(query) || old->from_ns != SWOOP_NO_TIME ||
+                                old->until_ns != SWOOP_NO_TIME;
     if ((command->takes & SWOOP_TAKES_LIVE) && self->config.stream == NULL &&
         (self->by == SWOOP_BY_THREAD || query->threads != NULL))
         self->config.threads = TRUE;
@@ -200,8 +240,10 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
 gboolean swoop_request_parse(SwoopRequest *self, const SwoopCommand *command, char **argv,
                              GError **error)
 {
-    *self =
-        (SwoopRequest){.query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES), .stop = g_cancellable_new()};
+    *self = (SwoopRequest){.query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES),
+                           .old_range = SWOOP_ALL_TIME,
+                           .limits = swoop_limits_new(),
+                           .stop = g_cancellable_new()};
     g_autofree char *name = g_strconcat("swoop-cli ", command->name, NULL);
     g_set_prgname(name);
 
@@ -233,6 +275,9 @@ void swoop_request_clear(SwoopRequest *self)
     swoop_query_clear(&self->query);
     g_free(self->log);
     g_free(self->export_path);
+    g_free(self->baseline);
+    g_strfreev(self->old_elves);
+    g_array_unref(self->limits);
     g_strfreev(self->operands);
     g_clear_object(&self->stop);
 }

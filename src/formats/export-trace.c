@@ -10,6 +10,7 @@
 
 typedef struct {
     SwoopStep step;
+    gint64 begin_ns;
     guint64 samples; /* its own, without its callees' */
 } OpenFrame;
 
@@ -63,23 +64,16 @@ static Chart *chart_of(Writer *self, const SwoopKey *key)
 
 static void close_frames(Writer *self, Chart *chart, guint kept, gint64 time_ns)
 {
-    for (guint level = chart->frames->len; level-- > kept;) {
+    for (guint level = kept; level < chart->frames->len; level++) {
         const OpenFrame *frame = &g_array_index(chart->frames, OpenFrame, level);
         char arguments[40];
         g_snprintf(arguments, sizeof arguments, "{\"samples\":%" G_GUINT64_FORMAT "}",
                    frame->samples);
-        swoop_trace_queue_add(self->queue,
-                              &(SwoopTraceEvent){'E', chart->track, frame->step.name, "sample",
-                                                 time_ns, .arguments = arguments});
+        swoop_trace_queue_add(
+            self->queue, &(SwoopTraceEvent){'X', chart->track, frame->step.name, "sample",
+                                            frame->begin_ns, time_ns - frame->begin_ns, arguments});
     }
     g_array_set_size(chart->frames, kept);
-}
-
-/* Frames are not drawn across a time in which nothing was sampled. */
-static void close_if_stale(Writer *self, Chart *chart, gint64 time_ns)
-{
-    if (time_ns - chart->last_ns > self->period_ns * 3 / 2)
-        close_frames(self, chart, 0, chart->last_ns + self->period_ns);
 }
 
 static void add_sample(const SwoopKey *key, const SwoopSite *site, gint64 time_ns, guint64 weight,
@@ -87,8 +81,9 @@ static void add_sample(const SwoopKey *key, const SwoopSite *site, gint64 time_n
 {
     Writer *self = data;
     Chart *chart = chart_of(self, key);
-    time_ns = CLAMP(time_ns, chart->last_ns, SWOOP_MAX_TIME_NS);
-    close_if_stale(self, chart, time_ns);
+    time_ns = MAX(time_ns, chart->last_ns);
+    if (time_ns - chart->last_ns > self->period_ns * 3 / 2) /* nothing was sampled between */
+        close_frames(self, chart, 0, chart->last_ns + self->period_ns);
     chart->last_ns = time_ns;
 
     GArray *steps = g_array_set_size(self->steps, 0), *frames = chart->frames;
@@ -103,10 +98,8 @@ static void add_sample(const SwoopKey *key, const SwoopSite *site, gint64 time_n
         level++;
     close_frames(self, chart, level, time_ns);
     for (; level < steps->len; level++) {
-        OpenFrame frame = {g_array_index(steps, SwoopStep, level)};
+        OpenFrame frame = {g_array_index(steps, SwoopStep, level), time_ns};
         g_array_append_val(frames, frame);
-        swoop_trace_queue_add(
-            self->queue, &(SwoopTraceEvent){'B', chart->track, frame.step.name, "sample", time_ns});
     }
     g_array_index(frames, OpenFrame, frames->len - 1).samples += weight;
 }
@@ -189,14 +182,15 @@ static void add_counter(const SwoopCounter *counter, gpointer data)
                                              counter->time_ns, .arguments = arguments});
 }
 
+/* Frames are cut here, since nothing that begins after an open one could be written before it. */
 static gboolean reached(gint64 time_ns, gint64 longest_wait_ns, gpointer data)
 {
     Writer *self = data;
     GHashTableIter iter;
     gpointer chart;
     for (g_hash_table_iter_init(&iter, self->charts); g_hash_table_iter_next(&iter, NULL, &chart);)
-        close_if_stale(self, chart, time_ns);
-    swoop_trace_queue_flush(self->queue, time_ns - MAX(longest_wait_ns, self->period_ns));
+        close_frames(self, chart, 0, MIN(((Chart *)chart)->last_ns + self->period_ns, time_ns));
+    swoop_trace_queue_flush(self->queue, time_ns - longest_wait_ns);
     return swoop_sink_is_open(self->job->out);
 }
 
@@ -223,7 +217,6 @@ gboolean swoop_trace_events_write(const SwoopExport *job, GError **error)
             job->session, profile,
             &(SwoopReplay){add_sample, add_span, add_mark, add_counter, reached, &self}, error))
         return FALSE;
-    reached(2 * SWOOP_MAX_TIME_NS, 0, &self);
     return swoop_trace_queue_end(queue) > 0 || !swoop_sink_is_open(job->out) ||
            swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,
                             "There is nothing to export: no sample or event %s.",

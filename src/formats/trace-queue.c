@@ -108,7 +108,7 @@ void swoop_trace_queue_add(SwoopTraceQueue *self, const SwoopTraceEvent *event)
     self->added++;
 }
 
-/* A span comes before those inside it. The sort is stable, which keeps B and E in order. */
+/* A span comes before those inside it. Of two alike, the first added is the outer. */
 static int compare_entries(gconstpointer left, gconstpointer right)
 {
     const Entry *a = left, *b = right;

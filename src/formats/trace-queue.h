@@ -7,7 +7,7 @@
 typedef struct SwoopTraceQueue SwoopTraceQueue;
 
 typedef struct {
-    char phase; /* X, B, E, i or C */
+    char phase; /* X, i or C. Not B and E, which Chrome's parser pairs across tracks */
     const char *track;
     const char *name;
     const char *category;

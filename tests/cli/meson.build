@@ -1,7 +1,9 @@
-test_inputs += swoop_cli
+test_inputs += [swoop_cli, executable('scribe', 'scribe.c', dependencies: formats_dep)]
 py_tests += [
   'cli/test_annotate.py',
+  'cli/test_compare.py',
   'cli/test_crashes.py',
+  'cli/test_export.py',
   'cli/test_queries.py',
   'cli/test_nrf_dataset.py',
   'cli/test_record.py',

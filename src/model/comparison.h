@@ -1,0 +1,56 @@
+/* SwoopComparison: two profiles side by side, function by function.
+ *
+ * Ownership: it keeps both profiles. Threading: making it reads DWARF; then its figures are
+ * immutable.
+ */
+#pragma once
+
+#include "model/change.h"
+#include "model/matching.h"
+#include "model/profile.h"
+#include "model/units.h"
+
+#define SWOOP_WARNING_OTHER_CLOCK "other-clock"
+#define SWOOP_WARNING_OVERLAP "overlap"
+
+typedef struct {
+    const SwoopMatch *match;
+    const SwoopFunction *function; /* of the later build, if it is there */
+    guint64 samples[2];            /* by SwoopSide */
+    guint64 busy[2];               /* without those that count as idle time */
+    SwoopChange change;
+} SwoopComparisonRow;
+
+typedef struct {
+    SwoopProfile *profiles[2]; /* by SwoopSide */
+    SwoopChange load;
+    GArray *rows; /* SwoopComparisonRow: significant ones first, then by the size of the change */
+    guint significant;   /* how many of the rows are */
+    double z;            /* of all its intervals */
+    GPtrArray *warnings; /* SwoopWarning: of both profiles, and of setting them side by side */
+    SwoopMatching *matching;
+} SwoopComparison;
+
+/* Fails if either has no samples, or if they count different things. */
+SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after, GError **error);
+void swoop_comparison_free(SwoopComparison *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopComparison, swoop_comparison_free)
+
+/* For two profiles of one session: warns if their ranges have samples in common. */
+void swoop_comparison_check_overlap(SwoopComparison *self);
+
+/* Fails if a query names a thread or an event that its session lacks, or an idle function that is
+ * in neither build. */
+gboolean swoop_comparison_check_names(const SwoopProfile *before, const SwoopProfile *after,
+                                      GError **error);
+
+/* "new", "vanished", or NULL for a function that both builds have. */
+const char *swoop_comparison_row_status(const SwoopComparisonRow *row);
+
+/* So many samples as a share of the profile's whole, and its busy samples as a share of all. */
+SwoopCount swoop_profile_count(const SwoopProfile *profile, guint64 samples);
+SwoopCount swoop_profile_load_count(const SwoopProfile *profile);
+
+/* In percentage points, with a sign: "+1.25", and "-0.10 to +2.60". Free the second. */
+SwoopQuantity swoop_format_points(double difference);
+char *swoop_format_points_interval(SwoopShare difference);

@@ -1,0 +1,35 @@
+"""Writes sessions with exactly known records."""
+
+import json
+
+from support import BUILD
+from support.firmware import run
+
+SCRIBE = BUILD / "tests/cli/scribe"
+MS = 1_000_000
+
+
+def write_session(path, elf, records):
+    run(SCRIBE, path, *([elf] if elf else []), input=json.dumps(records))
+    return path
+
+
+def timed(*runs):
+    """Records for runs of (count, stack[, thread]), one sample a millisecond."""
+    records, time = [], 0
+    for count, stack, *thread in runs:
+        records.append({"kind": "samples", "stack": stack, "count": count, "time": time,
+                        "step": MS, "thread": thread[0] if thread else 0})
+        time += count * MS
+    return records
+
+
+def weighed(*runs):
+    """Records for runs of (count, stack), without time."""
+    return [{"kind": "samples", "stack": stack, "weight": count} for count, stack in runs if count]
+
+
+def addresses(elf, name):
+    """Where the functions of this name start, the lowest first."""
+    rows = map(str.split, run("arm-none-eabi-nm", "-n", elf).splitlines())
+    return [int(row[0], 16) & ~1 for row in rows if row[-1] == name]
