@@ -2,19 +2,6 @@
 
 #include "capture/recorder.h"
 
-/* A reader may add names to its program, so it gets one of its own. */
-static SwoopProgram *copy_program(const SwoopProgram *program, GError **error)
-{
-    g_autoptr(SwoopProgram) copy = swoop_program_new();
-    for (guint i = 0; i < swoop_program_image_count(program); i++) {
-        gint64 offset;
-        SwoopImage *image = swoop_program_image(program, i, &offset);
-        if (!swoop_program_add(copy, image, offset, error))
-            return NULL;
-    }
-    return g_steal_pointer(&copy);
-}
-
 SwoopSession *swoop_capture_baseline(const SwoopConfig *config, const SwoopProgram *program,
                                      const SwoopObserver *observer, GCancellable *stop,
                                      GError **error)
@@ -29,9 +16,8 @@ SwoopSession *swoop_capture_baseline(const SwoopConfig *config, const SwoopProgr
         if (session == NULL || swoop_program_function_count(swoop_session_program(session)) > 0)
             return g_steal_pointer(&session);
     }
-    g_autoptr(SwoopProgram) copy = copy_program(program, error);
-    if (copy == NULL)
-        return NULL;
+    g_autoptr(SwoopProgram) copy =
+        swoop_program_new_with_symbols(program, NULL, 0); /* its images alone */
     return is_session ? swoop_session_open(config->file, copy, stop, error)
                       : swoop_recorder_run(config, copy, observer, stop, error);
 }

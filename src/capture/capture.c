@@ -1,6 +1,7 @@
 #include "capture/capture.h"
 
 #include <glib/gstdio.h>
+#include <string.h>
 
 #include "capture/recorder.h"
 
@@ -16,6 +17,29 @@ gboolean swoop_capture_is_session(const char *path)
     gsize size = fread(head, 1, sizeof head, file);
     fclose(file);
     return swoop_session_sniff(head, size);
+}
+
+static gboolean is_elf(const char *path)
+{
+    char magic[4] = {0};
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_fopen(path, "rbe") : NULL;
+    gboolean matches = file != NULL && fread(magic, sizeof magic, 1, file) == 1 &&
+                       memcmp(magic, "\177ELF", 4) == 0;
+    if (file != NULL)
+        fclose(file);
+    return matches;
+}
+
+char **swoop_capture_sort_files(char **paths, const char **other)
+{
+    g_autoptr(GStrvBuilder) elves = g_strv_builder_new();
+    for (; *paths != NULL; paths++) {
+        if (is_elf(*paths))
+            g_strv_builder_add(elves, *paths);
+        else
+            *other = *paths;
+    }
+    return g_strv_builder_end(elves);
 }
 
 static SwoopSession *open_session(const SwoopConfig *config, SwoopProgram *program,

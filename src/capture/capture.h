@@ -28,3 +28,6 @@ SwoopSession *swoop_capture_run(const SwoopConfig *config, const SwoopObserver *
 
 /* Whether `path` is a saved session rather than a capture. */
 gboolean swoop_capture_is_session(const char *path);
+
+/* Returns those of `paths` that are ELF files, and sets `other` to the last that is not, if any. */
+char **swoop_capture_sort_files(char **paths, const char **other);

@@ -8,6 +8,13 @@
 #include "model/error.h"
 #include "model/text.h"
 
+/* Orange against blue, which people who cannot tell red from green can tell apart. */
+#define GREY 0xdeddda
+#define FAINT_MORE 0xffdcb0
+#define STRONG_MORE 0xff9233
+#define FAINT_LESS 0xc6dffa
+#define STRONG_LESS 0x62a0ea
+
 static const char *const limit_names[] = {"max-load", "max", "max-growth"}; /* by SwoopLimitKind */
 
 static double line_of(SwoopLocation location)
@@ -92,7 +99,16 @@ char *swoop_comparison_csv(const SwoopComparison *comparison, guint limit)
 
 static guint32 colour_of(const SwoopCallNode *node, guint index, gconstpointer tree)
 {
-    return swoop_change_tree_colour(tree, index);
+    double strength = swoop_change_tree_strength(tree, index), part = fabs(strength);
+    if (strength == 0)
+        return GREY;
+    guint32 faint = strength > 0 ? FAINT_MORE : FAINT_LESS;
+    guint32 strong = strength > 0 ? STRONG_MORE : STRONG_LESS, colour = 0;
+    for (guint shift = 0; shift < 24; shift += 8) {
+        double level = (faint >> shift & 0xFF) * (1 - part) + (strong >> shift & 0xFF) * part;
+        colour |= (guint32)lround(level) << shift;
+    }
+    return colour;
 }
 
 static char *figures_of(const SwoopCallNode *node, guint index, gconstpointer tree)

@@ -116,10 +116,7 @@ gboolean swoop_gmon_accepts(const SwoopProfile *profile, GError **error)
         return FALSE;
     g_autoptr(GArray) buckets = buckets_of(profile);
     const char *problem = NULL;
-    if (swoop_program_image_count(profile->program) == 0 &&
-        swoop_program_function_count(profile->program) > 0)
-        problem = "holds addresses in an ELF, and these samples came with names instead";
-    else if (buckets->len == 0)
+    if (buckets->len == 0)
         problem = "holds 32-bit addresses within the ELF, and no sample has one";
     else if (fullest(&g_array_index(buckets, Bucket, 0), buckets->len) > MOST_SAMPLES)
         problem = "cannot count more than 2,147,483,647 samples at one address";

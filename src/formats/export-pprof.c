@@ -144,7 +144,8 @@ static guint location_id(Writer *self, guint64 address, const SwoopStep *steps, 
     g_autoptr(GString) location = g_string_new(NULL);
     add_number(location, LOCATION_ID, id);
     add_number(location, LOCATION_MAPPING_ID, ONLY_MAPPING);
-    if (address < G_MAXINT64 && swoop_address_is_real(address))
+    if (address < G_MAXINT64 && swoop_address_is_real(address) &&
+        swoop_address_is_real(steps->address))
         add_number(location, LOCATION_ADDRESS, address);
     for (guint i = count; i-- > 0;)
         add_pair(location, LOCATION_LINE, function_id(self, &steps[i]), steps[i].at.line);

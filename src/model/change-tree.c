@@ -2,12 +2,6 @@
 
 #include <math.h>
 
-#define GREY 0xdeddda
-#define FAINT_MORE 0xffdcb0
-#define STRONG_MORE 0xff9233
-#define FAINT_LESS 0xc6dffa
-#define STRONG_LESS 0x62a0ea
-
 /* One way down from the root, in either build. */
 typedef struct Path Path;
 struct Path {
@@ -94,20 +88,10 @@ void swoop_change_tree_free(SwoopChangeTree *self)
     g_free(self);
 }
 
-guint32 swoop_change_tree_colour(const SwoopChangeTree *self, guint node)
+double swoop_change_tree_strength(const SwoopChangeTree *self, guint node)
 {
     const SwoopChange *change = &self->changes[node];
-    if (!change->significant)
-        return GREY;
-    gboolean more = change->difference.value > 0;
-    guint32 faint = more ? FAINT_MORE : FAINT_LESS, strong = more ? STRONG_MORE : STRONG_LESS;
-    double part = fabs(change->difference.value) / self->largest;
-    guint32 colour = 0;
-    for (guint shift = 0; shift < 24; shift += 8)
-        colour |=
-            (guint32)lround((faint >> shift & 0xFF) * (1 - part) + (strong >> shift & 0xFF) * part)
-            << shift;
-    return colour;
+    return change->significant ? change->difference.value / self->largest : 0;
 }
 
 char *swoop_change_describe(const SwoopChange *change)

@@ -18,8 +18,8 @@ SwoopChangeTree *swoop_change_tree_new(const SwoopComparison *comparison, SwoopS
 void swoop_change_tree_free(SwoopChangeTree *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopChangeTree, swoop_change_tree_free)
 
-/* 0xRRGGBB, light enough for dark text: orange for more, blue for less, and grey for noise. */
-guint32 swoop_change_tree_colour(const SwoopChangeTree *self, guint node);
+/* How much a node grew, from -1 to 1 for the largest change; 0 if it is within the noise. */
+double swoop_change_tree_strength(const SwoopChangeTree *self, guint node);
 
 /* "10.00% → 12.50%, +2.50 points (+1.90 to +3.10)" */
 char *swoop_change_describe(const SwoopChange *change);

@@ -149,15 +149,19 @@ static gboolean check_with_idle(const SwoopProfile *profile, char **idle, GError
     return swoop_profile_check_names(&view, error);
 }
 
+gboolean swoop_comparison_check_threads(const SwoopProfile *before, GError **error)
+{
+    if (check_with_idle(before, NULL, error))
+        return TRUE;
+    g_prefix_error(error, BASELINE);
+    return FALSE;
+}
+
 gboolean swoop_comparison_check_names(const SwoopProfile *before, const SwoopProfile *after,
                                       GError **error)
 {
-    if (!check_with_idle(after, NULL, error))
+    if (!check_with_idle(after, NULL, error) || !swoop_comparison_check_threads(before, error))
         return FALSE;
-    if (!check_with_idle(before, NULL, error)) {
-        g_prefix_error(error, BASELINE);
-        return FALSE;
-    }
     for (char **name = after->query.idle; name != NULL && *name != NULL; name++) {
         char *one[] = {*name, NULL};
         if (!check_with_idle(before, one, NULL) && !check_with_idle(after, one, error))

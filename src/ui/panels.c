@@ -4,6 +4,7 @@
 
 #include "model/text.h"
 #include "ui/callers-panel.h"
+#include "ui/compare-panel.h"
 #include "ui/console-panel.h"
 #include "ui/events-panel.h"
 #include "ui/flame-panel.h"
@@ -59,6 +60,8 @@ const SwoopPanel swoop_panels[] = {
      "<Alt>8"},
     {"console", "Console", "swoop-console-symbolic", swoop_console_panel_new, SWOOP_HOME_BOTTOM,
      TRUE, "<Alt>9"},
+    {"compare", "Compare", "swoop-compare-symbolic", swoop_compare_panel_new, SWOOP_HOME_RIGHT,
+     FALSE, "<Alt>0"},
     {NULL},
 };
 

@@ -23,6 +23,7 @@ static const Shortcut shortcuts[] = {
     {"General"},
     {"Open", "<Control>o", "win.open"},
     {"Save as", "<Control>s", "win.save-as"},
+    {"Export", "<Control><Shift>e", "win.export"},
     {"Source roots", "<Control><Shift>o", "win.source-roots"},
     {"Start page", "<Alt>Home", "win.home"},
     {"Preferences", "<Control>comma", "win.preferences"},

@@ -1,9 +1,9 @@
 /* Opening, dropping and saving. */
-#include <glib/gstdio.h>
 #include <string.h>
 
 #include "model/session-file.h"
 #include "ui/choosers.h"
+#include "ui/export-dialog.h"
 #include "ui/history.h"
 #include "ui/widgets.h"
 #include "ui/window-private.h"
@@ -32,17 +32,6 @@ static void use_elves(gpointer window, char **elves, gboolean option)
     on_apply_images(self, NULL);
 }
 
-static gboolean is_elf(const char *path)
-{
-    char magic[4] = {0};
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_fopen(path, "rbe") : NULL;
-    gboolean matches = file != NULL && fread(magic, sizeof magic, 1, file) == 1 &&
-                       memcmp(magic, "\177ELF", 4) == 0;
-    if (file != NULL)
-        fclose(file);
-    return matches;
-}
-
 /* What some files turn out to be. Even their first bytes can be slow to come. */
 typedef struct {
     guint job;
@@ -63,14 +52,7 @@ static void opening_free(gpointer data)
 static void sort_in_thread(GTask *task, gpointer window, gpointer data, GCancellable *unused)
 {
     Opening *opening = data;
-    g_autoptr(GStrvBuilder) elves = g_strv_builder_new();
-    for (char **path = opening->paths; *path != NULL; path++) {
-        if (is_elf(*path))
-            g_strv_builder_add(elves, *path);
-        else
-            opening->file = *path;
-    }
-    opening->elves = g_strv_builder_end(elves);
+    opening->elves = swoop_capture_sort_files(opening->paths, &opening->file);
     opening->is_session = opening->file != NULL && swoop_capture_is_session(opening->file);
     g_task_return_boolean(task, TRUE);
 }
@@ -155,6 +137,11 @@ static void on_save_as(SwoopWindow *self, GVariant *parameter)
                  save_to);
 }
 
+static void on_export(SwoopWindow *self, GVariant *parameter)
+{
+    swoop_export_dialog_show(GTK_WIDGET(self->pages), self->document);
+}
+
 static gboolean can_save(SwoopWindow *self)
 {
     return swoop_document_snapshot(self->document) != NULL &&
@@ -167,6 +154,7 @@ const SwoopWindowAction swoop_window_file_actions[] = {
     {"choose-elf", on_choose_elf},
     {"apply-images", on_apply_images},
     {"save-as", on_save_as, can_save},
+    {"export", on_export, can_save},
     {NULL},
 };
 

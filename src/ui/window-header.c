@@ -69,6 +69,7 @@ static GtkWidget *main_menu_new(void)
     g_autoptr(GMenu) menu = swoop_menu_new((const SwoopMenuItem[]){
         {"_Open…", "win.open"},
         {"_Save As…", "win.save-as"},
+        {"_Export…", "win.export"},
         {""},
         {"Recording O_ptions…", "win.options"},
         {"Source _Roots…", "win.source-roots"},

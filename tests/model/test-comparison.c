@@ -1,11 +1,12 @@
-/* How often a comparison is wrong, on seeded runs over the demo firmware's functions. */
+/* How often a comparison is wrong, on seeded runs. */
 #include <math.h>
 
 #include "model/gate.h"
 #include "scratch.h"
 
 #define PAIRS 200
-#define FUNCTIONS 60
+#define FUNCTIONS 100
+#define ADDRESS(function) (0x1000 + 16 * (function))
 #define TICKETS 65536
 #define SLEEP FUNCTIONS
 
@@ -16,7 +17,18 @@ typedef struct {
 } Run;
 
 static SwoopProgram *program;
-static const SwoopFunction *functions[FUNCTIONS];
+
+static SwoopProgram *program_new(void)
+{
+    char names[FUNCTIONS][8];
+    SwoopPlainSymbol symbols[FUNCTIONS];
+    for (guint i = 0; i < FUNCTIONS; i++) {
+        g_snprintf(names[i], sizeof names[i], "f%u", i);
+        symbols[i] = (SwoopPlainSymbol){ADDRESS(i), ADDRESS(i + 1), names[i]};
+    }
+    g_autoptr(SwoopProgram) empty = swoop_program_new();
+    return swoop_program_new_with_symbols(empty, symbols, FUNCTIONS);
+}
 
 /* Function i has 0.25 / (i + 1)² of the time, down to a few samples in 100,000. The rest is sleep.
  */
@@ -52,7 +64,7 @@ static SwoopProfile *sample(GRand *rand, Run run, gboolean tell_bursts)
     for (guint i = 0; i <= FUNCTIONS; i++) {
         SwoopKey key = {.activity = SWOOP_ACTIVITY_SLEEP};
         if (i != SLEEP)
-            key = (SwoopKey){functions[i]->address};
+            key = (SwoopKey){ADDRESS(i)};
         guint32 id = swoop_keys_intern(swoop_session_keys(session), &key);
         swoop_session_add_samples(session, &(SwoopSamples){1, &id, NULL, &counts[i]});
     }
@@ -77,7 +89,7 @@ static Outcome compare_pairs(guint pairs, Run before, Run after, gboolean tell_b
         g_autoptr(SwoopComparison) comparison = swoop_comparison_new(a, b, NULL);
         const SwoopComparisonRow *first = &g_array_index(comparison->rows, SwoopComparisonRow, 0);
         outcome.flagged += comparison->significant > 0 || comparison->load.significant;
-        outcome.found += first->change.significant && first->function == functions[0];
+        outcome.found += first->change.significant && first->function->address == ADDRESS(0);
         g_autoptr(GArray) findings = swoop_gate_run(limits, b, comparison, NULL);
         outcome.exceeded += swoop_findings_verdict(findings) == SWOOP_VERDICT_EXCEEDED;
     }
@@ -134,15 +146,7 @@ int main(int argc, char **argv)
     static const Run polled[] = {{100000, 256}, {100000, 256}}, mixed[] = {{30000}, {30000, 64}};
     scratch_init();
     g_test_init(&argc, &argv, NULL);
-    g_autofree char *path = g_build_filename(g_getenv("SWOOP_BUILD"), "data/demo/demo.elf", NULL);
-    g_autoptr(SwoopImage) image = swoop_image_load(path, NULL);
-    program = swoop_program_new();
-    g_assert_true(image != NULL && swoop_program_add(program, image, 0, NULL));
-    for (guint i = 0, found = 0; found < FUNCTIONS; i++) {
-        g_assert_cmpuint(i, <, swoop_program_function_count(program));
-        functions[found] = swoop_program_function(program, i);
-        found += !functions[found]->is_section;
-    }
+    program = program_new();
 
     g_test_add_func("/comparison/intervals", test_intervals);
     g_test_add_data_func("/comparison/noise/alike", alike, test_noise_is_not_a_change);
