@@ -25,6 +25,7 @@ SwoopComparison *swoop_cli_compare(const SwoopRequest *request, SwoopSession *se
     if (has_old_range(request)) {
         query.from_ns = request->old_range.from_ns;
         query.until_ns = request->old_range.until_ns;
+        query.last_ns = 0;
     }
     gboolean is_same =
         request->baseline == NULL ||

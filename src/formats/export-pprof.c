@@ -216,7 +216,7 @@ static void write_head(Writer *self, const SwoopProfile *profile)
         add_number(head, PROFILE_DURATION_NANOS, profile->span_ns);
     if (profile->settings.started_unix_us > 0)
         add_number(head, PROFILE_TIME_NANOS,
-                   profile->settings.started_unix_us * 1000 + MAX(profile->query.from_ns, 0));
+                   profile->settings.started_unix_us * 1000 + MAX(profile->range.from_ns, 0));
 
     g_autofree char *image = swoop_export_image(profile);
     g_autoptr(GString) mapping = g_string_new(NULL);

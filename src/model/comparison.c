@@ -128,15 +128,15 @@ void swoop_comparison_free(SwoopComparison *self)
     g_free(self);
 }
 
-static gboolean ends_before(const SwoopQuery *first, const SwoopQuery *second)
+static gboolean ends_before(const SwoopRange *first, const SwoopRange *second)
 {
     return first->until_ns != SWOOP_NO_TIME && first->until_ns <= second->from_ns;
 }
 
 void swoop_comparison_check_overlap(SwoopComparison *self)
 {
-    const SwoopQuery *a = &self->profiles[SWOOP_BEFORE]->query;
-    const SwoopQuery *b = &self->profiles[SWOOP_AFTER]->query;
+    const SwoopRange *a = &self->profiles[SWOOP_BEFORE]->range;
+    const SwoopRange *b = &self->profiles[SWOOP_AFTER]->range;
     if (!ends_before(a, b) && !ends_before(b, a))
         swoop_warnings_add(self->warnings, SWOOP_WARNING_OVERLAP,
                            "The two ranges have samples in common, which hides differences.");

@@ -94,6 +94,7 @@ SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, 
 
     SwoopProfile *self = g_atomic_rc_box_new0(SwoopProfile);
     self->query = swoop_query_copy(query);
+    self->range = times;
     self->settings = session->settings;
     self->end_ns = session->end_ns;
     self->live = earlier != NULL;

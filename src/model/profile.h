@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     SwoopQuery query; /* a copy */
+    SwoopRange range; /* the query's, with `last_ns` worked out */
     SwoopSettings settings;
     SwoopCounts counts;
     SwoopCounts recent; /* within the last two seconds */

@@ -94,14 +94,14 @@ gboolean swoop_session_replay(SwoopSession *session, const SwoopProfile *profile
     const SwoopSpanTally *spans = swoop_session_span_totals(session, error);
     if (spans == NULL)
         return FALSE;
-    const SwoopQuery *query = &profile->query;
-    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
+    SwoopRange range = profile->range;
+    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, &profile->query);
     gint64 step_ns = stretch_ns(session, spans);
-    gint64 until_ns = query->until_ns != SWOOP_NO_TIME ? query->until_ns : SWOOP_MAX_TIME_NS;
+    gint64 until_ns = range.until_ns != SWOOP_NO_TIME ? range.until_ns : SWOOP_MAX_TIME_NS;
     if (session->interrupted) /* another program may have recorded more since it was opened */
         until_ns = MIN(until_ns, session->end_ns);
 
-    Run run = {replay, sieve, {.until_ns = query->from_ns}};
+    Run run = {replay, sieve, {.until_ns = range.from_ns}};
     while (run.stretch.until_ns < until_ns) {
         gint64 next_ns = MAX(run.stretch.until_ns, 0) + step_ns;
         run.stretch = (SwoopRange){run.stretch.until_ns,

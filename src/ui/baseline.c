@@ -21,7 +21,7 @@ static SwoopBaseline *baseline_new(char *name)
 
 SwoopBaseline *swoop_baseline_new_from_view(const SwoopSnapshot *snapshot)
 {
-    SwoopRange range = swoop_query_range(&snapshot->profile->query);
+    SwoopRange range = snapshot->profile->range;
     if (range.until_ns == SWOOP_NO_TIME && snapshot->growing)
         range.until_ns = snapshot->end_ns;
     gint64 from_ns = MAX(range.from_ns, 0), step_ns = MAX(snapshot->profile->span_ns / 100, 1);

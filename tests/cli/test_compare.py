@@ -119,6 +119,7 @@ def test_two_ranges_of_one_session(old, session):
     diff = cli_json("diff", path, "--old-until", "1s", "--from", "1s")
     assert sorted(summary(diff)) == [("fir", None, 0.3, 0.6, True), ("helper", None, 0.7, 0.4, True)]
     assert codes(diff) == []
+    assert cli_json("diff", path, "--old-until", "1s", "--last", "2s") == diff
     assert codes(cli_json("diff", path, path, "--old-until", "1s")) == ["overlap"]
     assert "two ranges" in cli("diff", path, status=2).stderr
     assert "no samples in the baseline" in cli("diff", path, "--old-from", "9s", status=1).stderr

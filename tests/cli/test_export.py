@@ -220,6 +220,8 @@ def test_filters(session, export):
     assert [(event["name"], event["args"].get("samples"), event["dur"])
             for event in json.loads(path.read_text())["traceEvents"] if event["ph"] == "X"] == [
         ("logger", None, 100_000), ("Reset_Handler", 0, 40_000), ("helper", 40, 40_000)]
+    assert sum(event["args"].get("samples", 0) for event in json.loads(
+        export(session, "trace", "--last", "210ms").read_text())["traceEvents"]) == 210
     assert "no thread “loger”" in cli("export", session, "--to", "folded", "-o", "-", "--thread",
                                       "loger", status=1).stderr
 
@@ -234,6 +236,15 @@ def test_a_raw_capture(project, export):
     path = export(project.capture, "trace", "--clock", "1M", "--interval", "1024")
     assert sum(event["args"].get("samples", 0) for event in
                json.loads(path.read_text())["traceEvents"]) == len(project.addresses)
+
+
+def test_names_without_addresses(export, tmp_path):
+    source = tmp_path / "in.folded"
+    source.write_text("main 2\nmain;work 5\n")
+    assert export(source, "folded").read_text() == source.read_text()
+    assert "0x7e0" not in export(source, "callgrind").read_text()
+    assert readers.callgrind_costs(tmp_path / "callgrind", inclusive=True)["???", "main"] == 7
+    assert "addresses" in cli("export", source, "--to", "gmon", "-o", "-", status=1).stderr
 
 
 def test_names_stay_text(hostile, export):
