@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 
 from support import BUILD
@@ -197,6 +198,9 @@ class Window:
 
     def matching(self, words, role=None):
         """The widgets whose name holds the words; those with exactly that name come first."""
+        return list(self.each_matching(words, role))
+
+    def each_matching(self, words, role):
         known = {(): self.root()}
 
         def node_at(place):
@@ -209,8 +213,8 @@ class Window:
             return known[place]
 
         places = sorted(self.places(), key=lambda found: found[1] != words)
-        nodes = [node_at(place) for place, name in places if words in name]
-        return [node for node in nodes if node is not None and role in (None, node.getRoleName())]
+        nodes = (node_at(place) for place, name in places if words in name)
+        return (node for node in nodes if node is not None and role in (None, node.getRoleName()))
 
     def shows(self, words):
         return any(words in name for name in self.names())
@@ -219,7 +223,8 @@ class Window:
         self.wait(lambda: not self.shows(words), f"“{words}” to go")
 
     def find(self, words, role=None):
-        return self.wait(lambda: self.matching(words, role), f"“{words}”")[0]
+        return self.wait(lambda: list(islice(self.each_matching(words, role), 1)),
+                         f"“{words}”")[0]
 
     def press(self, name, role="push button"):
         """Waits until it can be pressed. Of a menu button's two nodes, the inner one acts."""

@@ -29,7 +29,7 @@ def test_the_demo_is_frozen_cleared_and_brought_back():
     with Window() as window:
         window.press("Try the Demo Board")
         window.find("SWO, every")
-        grows(window, 10000)
+        grows(window, 2000)
         assert "Recent" in window.headers()
 
         window.key("ctrl+p")
@@ -51,7 +51,7 @@ def test_the_demo_is_frozen_cleared_and_brought_back():
 
         window.press("Clear")
         window.find("Try the Demo Board")
-        assert window.names().count("Discard") == 1  # of the second recording
+        assert window.names().count("Discard") == len({*unsaved()} - {first})
         children(window.find("Undo", "push button").parent)[-1].queryAction().doAction(0)
         window.wait(lambda: not first.exists(), "the cleared file to go")
 

@@ -13,6 +13,7 @@ from support.desktop import Window, xdotool
 from support.project import Project
 
 PATHS_ARE_TEXT = "<b>a&b"
+FRAME = 5  # the window's border without a compositor, which AT-SPI's coordinates leave out
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +68,7 @@ def test_dragging_splits_and_a_restart_restores(session, tmp_path):
         window.wait(lambda: len(window.matching("Source code")) == 2, "two files side by side")
 
         profiler = window.tile_of("Profiler")[1]
-        window.point(profiler.x + profiler.width, profiler.y + 100)
+        window.point(FRAME + profiler.x + profiler.width, profiler.y + 100)
         xdotool("mousedown", 1)
         window.point(profiler.x + profiler.width - 30, profiler.y + 100)
         window.wait(lambda: window.tile_of("Profiler")[1].width < profiler.width, "the divider")
