@@ -7,3 +7,9 @@ benchmark('halting', python, args: [files('halting.py'), swoop_sim, swoop_cli],
   depends: [sim_preload, demo_elf], timeout: 600)
 benchmark('rtt', python, args: [files('rtt.py'), swoop_sim, swoop_cli, meson.project_source_root()],
   depends: [sim_preload], timeout: 600)
+if get_option('gui') and cc.has_link_argument('-Wl,--wrap=swoop_window_new')
+  refresh = executable('refresh', 'refresh.c', objects: swoop.extract_all_objects(recursive: false),
+    dependencies: ui_dep, build_by_default: false,
+    link_args: '-Wl,--wrap=swoop_window_new,--wrap=swoop_capture_run')
+  benchmark('window', python, args: [files('window.py'), refresh], timeout: 600)
+endif
