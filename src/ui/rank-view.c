@@ -294,6 +294,7 @@ static void add_controllers(SwoopRankView *self)
 SwoopRankView *swoop_rank_view_new(const char *name, GMenuModel *menu, SwoopLineTexts *texts)
 {
     SwoopRankView *self = g_object_new(SWOOP_TYPE_RANK_VIEW, "focusable", TRUE, NULL);
+    swoop_set_accessible_name(self, "Table of samples");
     self->texts = g_object_ref(texts);
     self->selection = gtk_single_selection_new(G_LIST_MODEL(self->positions));
     g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);

@@ -68,13 +68,23 @@ static int compare_rows(gconstpointer a, gconstpointer b, gpointer data)
     return order->reversed ? compare_by(order->sort, b, a) : compare_by(order->sort, a, b);
 }
 
+static gboolean matches(SwoopGrouping by, const SwoopRow *row, const char *search)
+{
+    g_autofree char *line =
+        by == SWOOP_BY_LINE && row->location.file != NULL && strchr(search, ':') != NULL
+            ? g_strdup_printf("%s:%u", row->location.file, row->location.line)
+            : NULL;
+    return contains(row->name, search) ||
+           contains(line != NULL ? line : row->location.file, search);
+}
+
 static void choose_rows(SwoopRanking *self, GArray *all, const char *search, Order order)
 {
     self->rows = g_array_sized_new(FALSE, FALSE, sizeof(SwoopRow), all->len);
     for (guint i = 0; i < all->len; i++) {
         const SwoopRow *row = &g_array_index(all, SwoopRow, i);
         self->most_samples = MAX(self->most_samples, row->samples);
-        if (!self->searched || contains(row->name, search) || contains(row->location.file, search))
+        if (!self->searched || matches(self->by, row, search))
             g_array_append_vals(self->rows, row, 1);
     }
     if (order.sort != SWOOP_SORT_SAMPLES || order.reversed)

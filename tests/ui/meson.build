@@ -1,4 +1,5 @@
 test_inputs += swoop
+py_tests += ['ui/test_panels.py']
 py_tests += ['ui/test_recording.py', 'ui/test_tiles.py', 'ui/test_window.py']
 
 c_tests += {
@@ -12,3 +13,8 @@ c_tests += {
   'dependencies': capture_dep,
 }
 py_tests += 'ui/test_time_and_stacks.py'
+c_tests += {
+  'name': 'ui/ranking',
+  'sources': files('test-ranking.c', '../../src/ui/ranking.c'),
+  'dependencies': capture_dep,
+}
