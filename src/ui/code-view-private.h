@@ -33,6 +33,7 @@ struct _SwoopCodeView {
 /* code-view-text.c */
 void swoop_code_view_follow_theme(SwoopCodeView *self);
 void swoop_code_view_show_status(SwoopCodeView *self);
+void swoop_code_view_centre_cursor(SwoopCodeView *self);
 void swoop_code_view_resume_scrolling(SwoopCodeView *self);
 
 /* Goes there as the user's own move. */

@@ -41,7 +41,8 @@ static char *describe(SwoopCodeView *self, guint line)
 void swoop_code_view_show_status(SwoopCodeView *self)
 {
     g_autofree char *text = describe(self, self->line);
-    gtk_inscription_set_text(GTK_INSCRIPTION(self->status), text);
+    if (!g_str_equal(gtk_label_get_text(GTK_LABEL(self->status)), text))
+        gtk_label_set_text(GTK_LABEL(self->status), text);
 }
 
 static gboolean on_gutter_tooltip(SwoopCodeView *self, int x, int y, gboolean keyboard,
@@ -74,7 +75,7 @@ static gboolean scroll_to_cursor(GtkWidget *widget, GdkFrameClock *clock, gpoint
     SwoopCodeView *self = SWOOP_CODE_VIEW(widget);
     if (gtk_widget_get_mapped(widget) && gtk_widget_get_height(GTK_WIDGET(self->view)) > 0)
         gtk_text_view_scroll_to_mark(self->view, gtk_text_buffer_get_insert(self->buffer), 0, TRUE,
-                                     1, 0.45);
+                                     0.7, 0.45);
     if (gtk_widget_get_mapped(widget) && --self->frames_to_scroll > 0)
         return G_SOURCE_CONTINUE;
     self->scroll_callback = 0;
@@ -88,13 +89,19 @@ void swoop_code_view_resume_scrolling(SwoopCodeView *self)
             gtk_widget_add_tick_callback(GTK_WIDGET(self), scroll_to_cursor, NULL, NULL);
 }
 
+void swoop_code_view_centre_cursor(SwoopCodeView *self)
+{
+    self->frames_to_scroll = FRAMES_TO_SETTLE;
+    swoop_code_view_resume_scrolling(self);
+}
+
 static gboolean is_in_sight(SwoopCodeView *self, const GtkTextIter *iter)
 {
     GdkRectangle visible;
     int y, height;
     gtk_text_view_get_visible_rect(self->view, &visible);
     gtk_text_view_get_line_yrange(self->view, iter, &y, &height);
-    return gtk_widget_get_mapped(GTK_WIDGET(self->view)) && height > 0 &&
+    return gtk_widget_get_mapped(GTK_WIDGET(self->view)) && height > 0 && visible.x <= 0 &&
            y >= visible.y + 2 * height && y + 3 * height <= visible.y + visible.height;
 }
 
@@ -103,10 +110,9 @@ void swoop_code_view_go_to(SwoopCodeView *self, guint line)
     GtkTextIter iter = iter_at(self, line, 0);
     self->line = gtk_text_iter_get_line(&iter) + 1;
     if (self->frames_to_scroll > 0 || !is_in_sight(self, &iter))
-        self->frames_to_scroll = FRAMES_TO_SETTLE;
+        swoop_code_view_centre_cursor(self);
     gtk_text_buffer_place_cursor(self->buffer, &iter);
     swoop_code_view_show_status(self);
-    swoop_code_view_resume_scrolling(self);
 }
 
 void swoop_code_view_jump(SwoopCodeView *self, guint line)
@@ -179,8 +185,17 @@ static void make_buffer(SwoopCodeView *self, const char *text, const char *file_
     swoop_code_view_follow_theme(self);
 }
 
-/* New text gets a new view. A scrolled one whose text is replaced moves its scrollbar while it is
- * being drawn, and GTK warns. */
+/* A text view may scroll or change its length while it is being drawn. GTK warns of that if the
+ * scrollbars are still to be drawn, so they come first, and therefore beside it. */
+static GtkWidget *scrolled_new(GtkWidget *view)
+{
+    GtkWidget *scrolled = swoop_scrolled_new(view);
+    gtk_scrolled_window_set_overlay_scrolling(GTK_SCROLLED_WINDOW(scrolled), FALSE);
+    gtk_widget_insert_before(view, scrolled, NULL);
+    return scrolled;
+}
+
+/* New text gets a new view, which keeps nothing of the old one's place and width. */
 void swoop_code_view_set_text(SwoopCodeView *self, const char *text, const char *file_name)
 {
     gboolean had_focus = self->view != NULL && gtk_widget_is_focus(GTK_WIDGET(self->view));
@@ -207,7 +222,7 @@ void swoop_code_view_set_text(SwoopCodeView *self, const char *text, const char 
     swoop_find_bar_set_view(self->find, self->view);
     adw_bin_set_child(ADW_BIN(self->body),
                       swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 0,
-                                    swoop_scrolled_new(GTK_WIDGET(self->view)), self->strip, NULL));
+                                    scrolled_new(GTK_WIDGET(self->view)), self->strip, NULL));
     if (had_focus)
         gtk_widget_grab_focus(GTK_WIDGET(self->view));
     swoop_heat_gutter_set(self->gutter, self->heat);

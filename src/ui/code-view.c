@@ -120,9 +120,8 @@ static GtkWidget *toolbar_new(SwoopCodeView *self)
 
 static GtkWidget *status_bar_new(SwoopCodeView *self)
 {
-    self->status = g_object_new(GTK_TYPE_INSCRIPTION, "hexpand", TRUE, "min-chars", 24,
-                                "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
-    gtk_widget_add_css_class(self->status, "numeric");
+    self->status = swoop_label_new("", "numeric");
+    g_object_set(self->status, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     self->note = swoop_label_new("", "dim-label");
     gtk_label_set_ellipsize(GTK_LABEL(self->note), PANGO_ELLIPSIZE_END);
     GtkWidget *bar = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->status, self->note, NULL);
@@ -148,6 +147,7 @@ static void swoop_code_view_init(SwoopCodeView *self)
     swoop_code_view_set_text(self, "", NULL);
 
     swoop_shortcuts_attach(self, "code.");
+    g_signal_connect_swapped(self->find, "found", G_CALLBACK(swoop_code_view_centre_cursor), self);
     g_signal_connect_after(self, "map", G_CALLBACK(swoop_code_view_resume_scrolling), NULL);
     g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
                             G_CALLBACK(swoop_code_view_follow_theme), self, G_CONNECT_SWAPPED);

@@ -41,8 +41,7 @@ static void find(SwoopFindBar *self, gboolean forwards, gboolean stay)
                                                      &end, NULL)
                  : gtk_source_search_context_backward(self->context, &from, &start, &end, NULL)) {
         gtk_text_buffer_select_range(buffer, &start, &end);
-        gtk_text_view_scroll_to_mark(self->view, gtk_text_buffer_get_insert(buffer), 0.2, FALSE, 0,
-                                     0);
+        g_signal_emit_by_name(self, "found");
     }
     show_count(self);
 }
@@ -117,6 +116,8 @@ static void find_bar_dispose(GObject *object)
 static void swoop_find_bar_class_init(SwoopFindBarClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = find_bar_dispose;
+    g_signal_new("found", SWOOP_TYPE_FIND_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                 0);
 }
 
 static void add_button(SwoopFindBar *self, const char *icon, const char *name, GCallback callback)

@@ -1,4 +1,4 @@
-/* SwoopFindBar: finds text in a source view, and selects each match in turn. */
+/* SwoopFindBar: finds text in a source view, selects each match in turn, and emits "found". */
 #pragma once
 
 #include <adwaita.h>

@@ -212,7 +212,7 @@ GtkWidget *swoop_function_table_toolbar_new(SwoopFunctionTable *self)
                                 G_CONNECT_SWAPPED);
         g_action_map_add_action(G_ACTION_MAP(self->actions), G_ACTION(action));
     }
-    gtk_widget_insert_action_group(GTK_WIDGET(self), "table", self->actions);
+    swoop_function_table_lend_actions(GTK_WIDGET(self), GTK_WIDGET(self));
 
     const char *prompt = self->by == SWOOP_BY_LINE ? "Search lines" : "Search functions";
     self->search =

@@ -251,9 +251,16 @@ GtkWidget *swoop_hotspots_panel_new(SwoopDocument *document)
     return table_new(document, SWOOP_BY_LINE);
 }
 
-GActionGroup *swoop_function_table_actions(GtkWidget *table)
+static void insert_actions(GtkWidget *holder, GActionGroup *actions)
 {
-    return SWOOP_FUNCTION_TABLE(table)->actions;
+    gtk_widget_insert_action_group(holder, "table", actions);
+}
+
+/* GTK 4.8 greys out their buttons when the holder gets a new parent, as when its tab is moved. */
+void swoop_function_table_lend_actions(GtkWidget *table, GtkWidget *holder)
+{
+    g_signal_connect_object(holder, "map", G_CALLBACK(insert_actions),
+                            SWOOP_FUNCTION_TABLE(table)->actions, 0);
 }
 
 static gboolean function_table_grab_focus(GtkWidget *widget)

@@ -38,8 +38,7 @@ GtkWidget *swoop_profiler_panel_new(SwoopDocument *document)
     SwoopProfiler *self =
         g_object_new(SWOOP_TYPE_PROFILER, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
     self->table = swoop_functions_panel_new(document);
-    gtk_widget_insert_action_group(GTK_WIDGET(self), "table",
-                                   swoop_function_table_actions(self->table));
+    swoop_function_table_lend_actions(self->table, GTK_WIDGET(self));
     GtkWidget *source = swoop_button_new("Source", "table.source", NULL);
     gtk_widget_set_tooltip_text(source, "Show the selected function's source");
     GtkWidget *band =

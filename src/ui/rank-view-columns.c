@@ -180,6 +180,7 @@ static void replace_columns(SwoopRankView *self, guint first, const gboolean *ch
         if (chosen[i] && swoop_columns[i].at_right)
             align_last_title(self);
     }
+    gtk_column_view_column_set_expand(self->columns[SWOOP_COLUMN_LINE], !chosen[SWOOP_COLUMN_CODE]);
     gtk_column_view_sort_by_column(
         self->view, self->columns[chosen[sorting] ? sorting : SWOOP_COLUMN_SHARE],
         chosen[sorting] && reversed ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);

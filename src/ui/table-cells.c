@@ -321,5 +321,5 @@ const SwoopColumn swoop_columns[SWOOP_N_COLUMNS] = {
     {total_title, 118, FALSE, FALSE, 8, SWOOP_SORT_TOTAL, share_new, total_show, total_tip},
     {recent_title, 62, FALSE, TRUE, 4, SWOOP_SORT_RECENT, number_new, recent_show, recent_tip},
     {file_title, 88, TRUE, FALSE, 2, SWOOP_SORT_FILE, secondary_new, file_show, place_tip},
-    {function_title, 120, FALSE, FALSE, 3, SWOOP_SORT_NAME, secondary_new, function_show, name_tip},
+    {function_title, 120, TRUE, FALSE, 3, SWOOP_SORT_NAME, secondary_new, function_show, name_tip},
 };

@@ -37,9 +37,9 @@ def percent(share, digits):
 def wait_rows(window, expected, table="Functions"):
     """Each expected row is the start of a row's cells."""
     def cells():
-        rows = children(window.find(table)[1])
+        rows = children(window.find(table)[1])[:len(expected)]
         return [[name for name, node in walk(row) if node.getRoleName() == "label"] for row in rows]
-    window.wait(lambda: len(rows := cells()) >= len(expected) and all(
+    window.wait(lambda: len(rows := cells()) == len(expected) and all(
         row[:len(start)] == start for row, start in zip(rows, expected)), f"the rows {expected}")
 
 
@@ -54,6 +54,9 @@ def test_the_table_agrees_with_the_report(tmp_path):
         low, high = map(float, window.rows(1)[0][3].rstrip("%").split("–"))
         assert 0 <= hot["share_low"] * 100 - low < 0.1 and 0 <= high - hot["share_high"] * 100 < 0.1
 
+        window.key("alt+1", "alt+shift+Up")  # its buttons must outlast a move
+        window.wait(lambda: window.tile_of("Profiler")[0] == ["Profiler"], "a tile of its own")
+        window.key("alt+2", "ctrl+w")
         window.press("Busy Time")
         wait_rows(window, [["filter", str(hot["samples"]), percent(hot["samples"] / busy, 2)]])
 
@@ -64,7 +67,7 @@ def test_the_table_agrees_with_the_report(tmp_path):
         wait_rows(window, [["NMI_Handler", "ISR", "3", "~75.0%"]])
         load = cli_json("report", *source, "--idle", "filter")["load"]
         assert window.figure("CPU load") == percent(load, 1) != percent(report["load"], 1)
-        window.press("Idle Functions")
+        window.press("1 Idle")
         window.find("Count as Busy Again")
         window.key("Home", "Return")
         window.wait(lambda: window.figure("CPU load") == percent(report["load"], 1), "the old load")
@@ -142,15 +145,19 @@ def test_lines_instructions_and_the_editor_are_linked(tmp_path, monkeypatch):
 
 
 def test_stacks_give_self_and_total(tmp_path):
-    (tmp_path / "run.folded").write_text("main;<b>sort&;swap 300\nmain;<b>sort& 600\nmain;log 100\n")
+    (tmp_path / "run.folded").write_text(
+        "main;<b>sort&;swap 300\nmain;<b>sort& 600\nmain;log 40\n"
+        + "".join(f"main;small_{number:02} 1\n" for number in range(60)))
     with Window(tmp_path / "run.folded") as window:
         window.wait(window.functions, "the table")
         window.click(window.headers()["Total"])
-        wait_rows(window, [["main"], ["<b>sort&"], ["swap"], ["log"]])
+        wait_rows(window, [["main", "0"], ["<b>sort&", "600", "60.00%", "56.9–63.0%", "90.00%"],
+                           ["swap"], ["log"]])
         assert "Self" in window.headers()
-        assert [cell for cell in window.rows(2)[1] if cell.endswith("0%") and "–" not in cell] == [
-            "60.00%", "90.00%"]
-        window.key("Down", "Down", "Return")
+
+        window.key("alt+1", "End")  # a row that was out of sight when the order changed
+        window.wait(lambda: "small_59" in window.selected(), "the last row")
+        window.key("Return")
         window.find("No Instructions")
 
 
