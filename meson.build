@@ -8,7 +8,8 @@ project('swoop', 'c',
 cc = meson.get_compiler('c')
 fs = import('fs')
 app_id = 'app.swoop.Swoop'
-pkgdatadir = get_option('datadir') / 'swoop'
+datadir = get_option('datadir')
+pkgdatadir = datadir / 'swoop'
 pkglibdir = get_option('libdir') / 'swoop'
 
 add_project_arguments(
@@ -26,6 +27,25 @@ add_project_arguments(
 src_inc = include_directories('src')
 gio_dep = [dependency('gio-2.0', version: '>= 2.74'), dependency('gio-unix-2.0')]
 m_dep = cc.find_library('m')
+python = find_program('/usr/bin/python3', 'python3')
+
+# What only the window or the simulator needs is looked for first, to say how to do without it.
+if get_option('gui')
+  foreach name : ['gtk4', 'libadwaita-1', 'gtksourceview-5']
+    dependency(name, not_found_message: 'Only the window needs it: -Dgui=false builds the rest.')
+  endforeach
+endif
+if get_option('sim')
+  without_sim = 'Only the simulator and its demo need it: -Dsim=false builds the rest.'
+  foreach name : ['unicorn', 'umockdev-1.0']
+    dependency(name, not_found_message: without_sim)
+  endforeach
+  if not find_program('arm-none-eabi-gcc', required: false).found()
+    error('arm-none-eabi-gcc is missing. ' + without_sim)
+  endif
+endif
+build_tests = get_option('tests').require(get_option('sim'),
+  error_message: 'the tests run on the simulator, which -Dsim=false leaves out').allowed()
 
 subdir('data')
 subdir('src/elf')
@@ -39,17 +59,32 @@ subdir('src/cli')
 # The programs are declared here so that they lie side by side in the build directory, as they do
 # once installed: that is how they find each other.
 swoop_cli = executable('swoop-cli', cli_sources, dependencies: capture_dep, install: true)
+programs = [swoop_cli]
 if get_option('gui')
   subdir('src/ui')
   swoop = executable('swoop', ui_sources, dependencies: ui_dep, install: true)
+  programs += swoop
 endif
 if get_option('sim')
   subdir('src/sim')
   swoop_sim = executable('swoop-sim', sim_sources, dependencies: sim_dep, install: true)
+  programs += swoop_sim
 endif
 
-python = find_program('/usr/bin/python3', 'python3', required: get_option('tests'))
-if python.found() and get_option('sim')
+if meson.can_run_host_binaries()
+  subdir('data/man')
+endif
+install_data('README.md', 'COPYING', install_dir: datadir / 'doc/swoop')
+install_subdir('docs', install_dir: datadir / 'doc/swoop')
+
+if build_tests
   subdir('tests')
   subdir('bench')
 endif
+
+summary({
+  'window (-Dgui)': get_option('gui'),
+  'simulator and demo board (-Dsim)': get_option('sim'),
+  'tests (-Dtests, need the simulator)': build_tests,
+  'man pages and completion (not in cross builds)': meson.can_run_host_binaries(),
+}, bool_yn: true)

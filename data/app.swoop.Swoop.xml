@@ -4,6 +4,12 @@
     <comment>Swoop session</comment>
     <sub-class-of type="application/vnd.sqlite3"/>
     <icon name="app.swoop.Swoop"/>
+    <!-- An SQLite file with Swoop's application id; plain SQLite has priority 50. -->
+    <magic priority="60">
+      <match type="string" offset="0" value="SQLite format 3">
+        <match type="string" offset="68" value="SWOP"/>
+      </match>
+    </magic>
     <glob pattern="*.swoop"/>
   </mime-type>
 </mime-info>

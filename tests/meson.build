@@ -18,6 +18,7 @@ if get_option('gui')
   subdir('ui')
 endif
 subdir('sim')
+subdir('install')
 
 test_env = environment({
   'SWOOP_BUILD': meson.project_build_root(),

@@ -83,6 +83,10 @@ build_tests() {
     # Configuring again finds the test tools that a build made by tools/run went without.
     [ ! -f "$build/build.ninja" ] || meson setup --reconfigure "$build" "$root" >/dev/null
     configure_project
+    if [ "$(meson introspect --tests "$build")" = '[]' ]; then
+        echo "$build has no tests, since it was set up with -Dsim=false or -Dtests=disabled." >&2
+        exit 1
+    fi
     ninja -C "$build" all meson-test-prereq >&2
     install_readers
 }
