@@ -39,10 +39,11 @@ def signed_numbers(blob: bytes) -> Iterator[int]:
 def handler_times(database: sqlite3.Connection) -> list[int]:
     """The times of the samples in handle_button(), read as docs/session-format.md describes."""
     starts = database.execute("SELECT address, function FROM functions ORDER BY address").fetchall()
-    wanted = {key for key, address in database.execute("SELECT id, address FROM keys")
-              if address and starts[bisect.bisect(starts, (address + 1,)) - 1][1] == "handle_button"}
+    wanted = {key for key, address in database.execute("SELECT id, address FROM keys WHERE address")
+              if starts[bisect.bisect(starts, (address + 1,)) - 1][1] == "handle_button"}
     found = []
-    for count, packed_keys, packed_times in database.execute("SELECT samples, keys, times FROM chunks"):
+    chunks = database.execute("SELECT samples, keys, times FROM chunks")
+    for count, packed_keys, packed_times in chunks:
         planes = output("zstd", "-d", stdin=packed_keys)
         steps = itertools.accumulate(signed_numbers(output("zstd", "-d", stdin=packed_times)))
         found += [time for i, time in enumerate(itertools.accumulate(steps))

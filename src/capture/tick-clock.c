@@ -79,5 +79,8 @@ gboolean swoop_tick_clock_has_settled(const SwoopTickClock *self, gint64 now_ns)
 double swoop_tick_clock_measured_hz(const SwoopTickClock *self)
 {
     gint64 elapsed_ns = self->seen_ns - self->first_seen_ns;
-    return elapsed_ns >= MEASURE_NS ? (self->ticks - self->first_ticks) * 1e9 / elapsed_ns : 0;
+    gint64 ticks = self->ticks - self->first_ticks;
+    gboolean long_enough =
+        elapsed_ns >= SURE_NS && MAX(elapsed_ns, ns_of(self, ticks)) >= MEASURE_NS;
+    return long_enough ? ticks * 1e9 / elapsed_ns : 0;
 }

@@ -200,9 +200,10 @@ static const char *read_row(Reader *self, const SwoopLine *line, Row *row)
     if (seconds[SWOOP_NRF_START_TIME] < seconds[SWOOP_NRF_TIMESTAMP] ||
         seconds[SWOOP_NRF_END_TIME] < seconds[SWOOP_NRF_START_TIME])
         return "its times run backwards";
+    gint64 limit_ns = SWOOP_MAX_TIME_NS;
     double latest = fmax(seconds[SWOOP_NRF_TIMESTAMP],
                          fmax(seconds[SWOOP_NRF_START_TIME], seconds[SWOOP_NRF_END_TIME]));
-    if (seconds[SWOOP_NRF_TIMESTAMP] < 0 || latest * 1e9 + self->last_ns >= SWOOP_MAX_TIME_NS)
+    if (seconds[SWOOP_NRF_TIMESTAMP] < 0 || latest * 1e9 + self->last_ns >= (double)limit_ns)
         return "its times are below zero, or beyond 18 years";
     return NULL;
 }

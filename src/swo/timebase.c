@@ -5,6 +5,7 @@
 #define LASTING_NS (2 * SWOOP_NS_PER_S)
 #define SLEW 0.01        /* more than a measured clock is off by */
 #define MOST_EXCESS 0.03 /* more than an RC oscillator wanders */
+#define MOST_SQUEEZE 0.75
 #define FOLLOW_JUMP_NS 2e6
 #define LATEST_NS 9e18
 
@@ -31,8 +32,7 @@ static void set_unit(SwoopTimebase *self, double unit_ns)
 
 /* Returns the scale for the next `length_ns`, which end by `host_ns`. Bytes may arrive late but
  * never early, so the greatest of the last few leads is the truest. */
-static double follow(SwoopTimebase *self, double length_ns, gboolean after_loss, gint64 host_ns,
-                     double most_squeeze)
+static double follow(SwoopTimebase *self, double length_ns, gboolean after_loss, gint64 host_ns)
 {
     double *leads_ns = self->leads_ns, scale = 1 - self->excess;
     double lead_ns = self->base_ns + self->counted * self->unit_ns + length_ns * scale - host_ns;
@@ -49,7 +49,7 @@ static double follow(SwoopTimebase *self, double length_ns, gboolean after_loss,
     } else {
         gboolean far = error_ns > FOLLOW_JUMP_NS;
         double share = error_ns / length_ns;
-        double squeeze = far ? MIN(share, most_squeeze) : CLAMP(share / 2, -SLEW, SLEW);
+        double squeeze = far ? MIN(share, MOST_SQUEEZE) : CLAMP(share / 2, -SLEW, SLEW);
         if (!far && !anew)
             self->excess = CLAMP(self->excess + squeeze / 5, -MOST_EXCESS, MOST_EXCESS);
         scale -= squeeze;
@@ -69,7 +69,7 @@ gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gb
 
     gboolean follows = self->follows_host && host_ns != SWOOP_NO_TIME && count > 0 && unit_ns > 0;
     if (follows)
-        unit_ns *= follow(self, count * unit_ns, after_loss, host_ns, 0.5);
+        unit_ns *= follow(self, count * unit_ns, after_loss, host_ns);
     set_unit(self, unit_ns);
     double start_ns = self->base_ns + self->counted * unit_ns;
     double lead_ns = host_ns == SWOOP_NO_TIME ? 0 : start_ns + count * unit_ns - host_ns;
@@ -105,8 +105,7 @@ static double lasting_lag(SwoopTimebase *self, double lag_ns, gint64 host_ns)
 void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_loss, gint64 host_ns)
 {
     if (self->follows_host && host_ns != SWOOP_NO_TIME && ticks > 0) {
-        set_unit(self, self->tick_ns *
-                           follow(self, ticks * self->tick_ns, after_loss, host_ns, MOST_EXCESS));
+        set_unit(self, self->tick_ns * follow(self, ticks * self->tick_ns, after_loss, host_ns));
         self->counted += ticks;
         return;
     }

@@ -55,14 +55,14 @@ def lines(session):
 
 def record_until(enough, tmp_path, board, options, milliseconds=700, **keywords):
     """Records for longer if a slow host has not got enough. `board` may hold {at} and {later}."""
-    for stretch in (1, 3, 8):
+    for stretch in (1, 2, 4, 8):
         session = tmp_path / f"{stretch}.swoop"
         faults = board.format(at=f"{1000 * stretch}ms", later=f"{1000 * stretch + 300}ms")
         result = record(f"{WATCH} {faults}", f"{options} -o {session}",
                         duration=f"{milliseconds * stretch}ms", **keywords)
         if result.report and enough(session):
             return result, session
-    pytest.fail(result.stderr)
+    pytest.fail(f"no recording satisfied {enough.__name__}(): {result.stderr}")
 
 
 def has_buttons(session):
@@ -84,14 +84,15 @@ def assert_every_button(session):
     assert 0.96e6 < min(waited for _, _, waited, _ in events) < 2e6
 
 
-def assert_samples_match_events(session):
-    """The handler runs for two fifths of the time, and for all of its event's."""
+def samples_match_events(session):
+    """The handler runs for two fifths of the time, and for all of its event's. A simulator that is
+    kept waiting upsets this for a while."""
     shares = []
     for begin, end, _, _ in buttons(session)[-16:-1:2]:
         rows = cli_json("report", session, "--from", f"{begin // 1000}us", "--until",
                         f"{end // 1000}us")["rows"]
         shares += [row["share"] for row in rows if row["function"] == "handle_button"]
-    assert statistics.median(shares) > 0.7
+    return len(shares) >= 3 and statistics.median(shares) > 0.7
 
 
 @pytest.mark.parametrize("board, mode", [("--chip nrf52 --probe jlink", "swo"),
@@ -99,14 +100,14 @@ def assert_samples_match_events(session):
                                          ("--chip nrf52 --probe cmsis-dap", "poll")])
 def test_events_text_and_samples_share_a_time_axis(build, tmp_path, board, mode):
     def is_complete(session):
-        return has_buttons(session) and select(session, "SELECT 1 FROM spans WHERE name = 'late'")
+        return (has_buttons(session) and samples_match_events(session) and
+                select(session, "SELECT 1 FROM spans WHERE name = 'late'"))
 
     result, session = record_until(is_complete, tmp_path, board, f"--rtt --mode {mode}",
                                    firmware=build())
     assert result.codes <= {"aliasing", "link-full"}
     assert switches(result.truth) == [1, 1, 0]
     assert_every_button(session)
-    assert_samples_match_events(session)
     assert select(session, "SELECT arguments, end_ns FROM spans WHERE name = 'late'") == [
         ('{"value":-100000}', None)]
     text = lines(session)
@@ -143,6 +144,15 @@ def test_what_is_missing_is_named(build, options, code, cause):
     assert result.codes == {code} and cause in result.warning(code)
 
 
+def test_a_wrong_event_clock_is_noticed(build, tmp_path):
+    def is_noticed(session):
+        return select(session, "SELECT 1 FROM warnings WHERE code = 'event-clock'")
+
+    result, _ = record_until(is_noticed, tmp_path, "", "--rtt --mode poll --event-clock 32768", 400,
+                             firmware=build())
+    assert "MHz" in result.warning("event-clock")
+
+
 @pytest.mark.parametrize("options", ["--rtt --no-debug-sleep", "--rtt-address 0x20000001",
                                      "--input-format nrf-profiler --stream -"])
 def test_options_that_cannot_work_are_refused(options):
@@ -156,14 +166,13 @@ def goes_on_after_reset(session):
 
 def test_events_go_on_after_a_reset(build, tmp_path):
     def spans_reset(session):
-        return (goes_on_after_reset(session) and
+        return (goes_on_after_reset(session) and samples_match_events(session) and
                 buttons(session)[0][0] < marks(session, RESET)[0] * 1e9)
 
     result, session = record_until(spans_reset, tmp_path, "--chip nrf52 --reset-at {at}", "--rtt",
                                    1700, firmware=build())
     assert (result.codes, switches(result.truth)) == ({"target-reset"}, [2, 1, 0])
     assert lines(session).count("boot 00000") == 2
-    assert_samples_match_events(session)
 
 
 def test_a_short_disconnect_loses_no_event(build, tmp_path):
@@ -172,7 +181,7 @@ def test_a_short_disconnect_loses_no_event(build, tmp_path):
         return gaps and events and events[0][0] < gaps[0] * 1e9 < events[-1][0] - 0.5e9
 
     result, session = record_until(spans_gap, tmp_path, "--unplug-at {at} --replug-at {later}",
-                                   "--rtt --mode poll", 1700, firmware=build("DATA_BYTES=16001"))
+                                   "--rtt --mode poll", 1700, firmware=build())
     assert (result.codes, switches(result.truth)) == ({"probe-lost"}, [1, 1, 0])
     assert_every_button(session)
 
@@ -237,7 +246,7 @@ def first_button_by_openocd(port):
 
 
 def test_openocd_carries_rtt_and_reads_the_same_firmware_itself(build, tmp_path):
-    firmware, truth, port = build("DATA_BYTES=16001"), tmp_path / "truth", free_port()
+    firmware, truth, port = build(), tmp_path / "truth", free_port()
     with openocd(port, ("--elf", firmware, "--truth", truth, *WATCH.split()), tmp_path,
                  *OPENOCDS["openocd-stlink"]):
         session = tmp_path / "through.swoop"

@@ -25,7 +25,7 @@
 #define COMMAND_US 50000
 #endif
 #ifndef DATA_BYTES
-#define DATA_BYTES 2047
+#define DATA_BYTES 16001 /* room for a busy host to be late */
 #endif
 #define LATE_TYPE_FROM 10 /* periods after the start command */
 
