@@ -27,7 +27,7 @@ SwoopBaseline *swoop_baseline_new_from_view(const SwoopSnapshot *snapshot)
     gint64 from_ns = MAX(range.from_ns, 0), step_ns = MAX(snapshot->profile->span_ns / 100, 1);
     SwoopBaseline *self = baseline_new(
         snapshot->profile->span_ns == SWOOP_NO_TIME
-            ? g_strdup("an earlier view")
+            ? g_strdup("all samples, as they were")
             : g_strdup_printf(
                   "%s to %s", swoop_format_instant(from_ns, step_ns).text,
                   swoop_format_instant(from_ns + snapshot->profile->span_ns, step_ns).text));

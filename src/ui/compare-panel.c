@@ -129,6 +129,7 @@ static void on_chosen(gpointer panel, char **paths, gboolean option)
     swoop_baseline_open(paths, swoop_document_config(self->document), snapshot->profile->program,
                         self->opening, on_opened, self);
     show(panel);
+    gtk_widget_grab_focus(GTK_WIDGET(self->body)); /* else a stray Enter presses the first tool */
 }
 
 static void on_open(Compare *self)
@@ -217,7 +218,7 @@ GtkWidget *swoop_compare_panel_new(SwoopDocument *document)
     self->document = document;
     self->view = swoop_compare_view_new(document);
     self->message = swoop_empty_state_new(ICON, "", "");
-    self->body = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "vhomogeneous", FALSE, NULL);
+    self->body = g_object_new(GTK_TYPE_STACK, "focusable", TRUE, "vexpand", TRUE, "vhomogeneous", FALSE, NULL);
     gtk_stack_add_child(self->body, self->view);
     gtk_stack_add_child(self->body, self->message);
     self->pages = swoop_pages_new(

@@ -58,9 +58,9 @@ static void add_row(SwoopTextTable *table, const SwoopComparisonRow *row)
     g_autofree char *base = file != NULL ? g_path_get_basename(file) : g_strdup("");
     swoop_text_table_add_row(table, id);
     swoop_text_table_add_cell(table, name, 0);
+    swoop_text_table_add_cell(table, points, change->difference.value);
     swoop_text_table_add_cell(table, swoop_format_share(change->before, 2).text, change->before);
     swoop_text_table_add_cell(table, swoop_format_share(change->after, 2).text, change->after);
-    swoop_text_table_add_cell(table, points, change->difference.value);
     swoop_text_table_add_cell(table, interval, change->difference.low);
     swoop_text_table_add_cell(table, base, 0);
 }
@@ -163,10 +163,10 @@ GtkWidget *swoop_compare_view_new(SwoopDocument *document)
     View *self = g_new0(View, 1);
     self->document = document;
     self->table = swoop_text_table_new("Changes", (SwoopTextColumn[]){
-                                                      {"Function", SWOOP_CELL_TEXT, 170},
-                                                      {"Before", SWOOP_CELL_NUMBER, 72},
-                                                      {"After", SWOOP_CELL_NUMBER, 72},
-                                                      {"Change", SWOOP_CELL_NUMBER, 84},
+                                                      {"Function", SWOOP_CELL_TEXT, 160},
+                                                      {"Change", SWOOP_CELL_NUMBER, 82},
+                                                      {"Before", SWOOP_CELL_NUMBER, 70},
+                                                      {"After", SWOOP_CELL_NUMBER, 70},
                                                       {"Interval", SWOOP_CELL_NUMBER, 136},
                                                       {"File", SWOOP_CELL_TEXT, 80},
                                                       {NULL},
