@@ -18,3 +18,4 @@ c_tests += {
   'sources': files('test-ranking.c', '../../src/ui/ranking.c'),
   'dependencies': capture_dep,
 }
+py_tests += ['ui/test_compare_and_export.py']
