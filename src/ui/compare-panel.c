@@ -14,6 +14,7 @@ typedef struct {
     SwoopLens *lens;
     SwoopBaseline *baseline; /* or NULL */
     GCancellable *opening;   /* while a file is being read */
+    GError *failure;         /* of that reading */
     GtkStack *pages;
     GtkLabel *name;
     GtkToggleButton *flame;
@@ -65,7 +66,10 @@ static void show(gpointer panel)
     swoop_compare_view_show(self->view, result->comparison, result->changes, result->drawn);
     gtk_stack_set_visible_child(self->body,
                                 result->comparison != NULL ? self->view : self->message);
-    if (result->error != NULL)
+    if (self->failure != NULL)
+        swoop_status_set(self->message, ICON, "The Baseline Cannot Be Read",
+                         self->failure->message);
+    else if (result->error != NULL)
         swoop_status_set(self->message, ICON, "Nothing to Compare", result->error->message);
     else if (result->comparison == NULL)
         swoop_status_set(self->message, ICON, "Reading the Baseline…", "");
@@ -73,8 +77,8 @@ static void show(gpointer panel)
                            result->comparison != NULL &&
                                swoop_comparison_has_stacks(result->comparison));
     gtk_widget_set_visible(GTK_WIDGET(self->old_shape), result->changes != NULL);
-    gtk_stack_set_visible_child_name(
-        self->pages, self->baseline != NULL || self->opening != NULL ? "content" : "empty");
+    gboolean chosen = self->baseline != NULL || self->opening != NULL || self->failure != NULL;
+    gtk_stack_set_visible_child_name(self->pages, chosen ? "content" : "empty");
 }
 
 static void ask(Compare *self)
@@ -97,6 +101,7 @@ static void stop_opening(Compare *self)
 static void set_baseline(Compare *self, SwoopBaseline *baseline)
 {
     stop_opening(self);
+    g_clear_error(&self->failure);
     g_clear_pointer(&self->baseline, swoop_baseline_unref);
     self->baseline = baseline;
     g_autofree char *name =
@@ -107,15 +112,16 @@ static void set_baseline(Compare *self, SwoopBaseline *baseline)
 }
 
 /* A panel that has gone has cancelled this. */
-static void on_opened(GObject *unused, GAsyncResult *task, gpointer self)
+static void on_opened(GObject *unused, GAsyncResult *task, gpointer data)
 {
+    Compare *self = data;
     g_autoptr(GError) error = NULL;
     SwoopBaseline *baseline = g_task_propagate_pointer(G_TASK(task), &error);
     if (g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(task))))
         return;
     set_baseline(self, baseline);
-    if (error != NULL)
-        swoop_alert(((Compare *)self)->pages, "The Baseline Could Not Be Opened", error->message);
+    self->failure = g_steal_pointer(&error);
+    show(self->pages);
 }
 
 static void on_chosen(gpointer panel, char **paths, gboolean option)
@@ -208,6 +214,7 @@ static void compare_free(gpointer data)
 {
     Compare *self = data;
     g_clear_pointer(&self->baseline, swoop_baseline_unref);
+    g_clear_error(&self->failure);
     g_free(self);
 }
 
@@ -218,7 +225,8 @@ GtkWidget *swoop_compare_panel_new(SwoopDocument *document)
     self->document = document;
     self->view = swoop_compare_view_new(document);
     self->message = swoop_empty_state_new(ICON, "", "");
-    self->body = g_object_new(GTK_TYPE_STACK, "focusable", TRUE, "vexpand", TRUE, "vhomogeneous", FALSE, NULL);
+    self->body = g_object_new(GTK_TYPE_STACK, "focusable", TRUE, "vexpand", TRUE, "vhomogeneous",
+                              FALSE, NULL);
     gtk_stack_add_child(self->body, self->view);
     gtk_stack_add_child(self->body, self->message);
     self->pages = swoop_pages_new(

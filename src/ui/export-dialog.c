@@ -116,9 +116,11 @@ static GtkWidget *format_row_new(const SwoopExporter *exporter, SwoopDocument *d
     else if (exporter->replays && swoop_document_state(document) == SWOOP_DOCUMENT_RECORDING)
         obstacle = "Stop the recording first";
     GtkWidget *row = swoop_row_new(exporter->name, obstacle != NULL ? obstacle : exporter->readers);
-    g_object_set(row, "activatable", TRUE, "sensitive", obstacle == NULL, NULL);
+    gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(row), obstacle == NULL);
     adw_action_row_add_suffix(ADW_ACTION_ROW(row),
-                              gtk_image_new_from_icon_name("go-next-symbolic"));
+                              gtk_image_new_from_icon_name(obstacle == NULL
+                                                               ? "go-next-symbolic"
+                                                               : "action-unavailable-symbolic"));
     return row;
 }
 

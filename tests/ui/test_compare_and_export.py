@@ -2,7 +2,6 @@
 
 from test_time_and_stacks import drag_range
 
-from support.cli import cli
 from support.desktop import Window, children, walk
 from support.project import Project
 from support.scribe import timed, weighed, write_session
@@ -46,11 +45,10 @@ def test_another_file_with_stacks(tmp_path):
                          weighed((3000, [main, work]), (7000, [])))
     old = tmp_path / "old.folded"
     old.write_text("Reset_Handler;filter 6000\nReset_Handler;<b>gone 4000\n")
-    cli("import", old, "-o", tmp_path / "old.swoop")
     with Window(path) as window:
         window.key("alt+0")
         window.press("Open Baseline…")
-        window.choose_file("Open the Baseline", tmp_path / "old.swoop")
+        window.choose_file("Open the Baseline", old)
         window.find("Load 100.00% → 30.00%")
         assert changes(window) == [["<b>gone (vanished)", "▼ -40.00", "40.00%", "0.00%"],
                                    ["filter", "▼ -30.00", "60.00%", "30.00%"]]
@@ -62,4 +60,3 @@ def test_another_file_with_stacks(tmp_path):
         window.press("Open another baseline")
         window.choose_file("Open the Baseline", project.elf)
         window.find("This is an ELF file")
-        window.press("Close")
