@@ -78,10 +78,10 @@ def tour() -> None:
         shoot(window, IMAGES / "tiles.png", pointer=True)
         driver.xdotool("mouseup", 1)
 
-    with fresh_window("dark", "--demo", "--mode", "stacks", "--rate", "200") as window:
-        time.sleep(RECORDING_S)
+    with fresh_window("dark", "--demo", "--mode", "stacks") as window:
+        time.sleep(2 * RECORDING_S)
         open_panel(window, "Flame Graph")
-        window.key("ctrl+m")
+        window.key("alt+1")
         shoot(window, IMAGES / "stacks.png")
 
 

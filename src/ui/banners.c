@@ -7,7 +7,8 @@
 #define CODE_ELF_PROBLEM "elf-problem"
 #define MOST_BANNERS 8
 #define SHOWN_AT_FIRST 2
-#define SHARE_RECEIVED_WITHOUT_HARM 0.995
+#define LOSS_TO_COME 0.01 /* these two differ, so that the banner does not come and go */
+#define LOSS_TO_GO 0.005
 
 #define CHOOSE_ELF "Choose ELF…", "win.choose-elf"
 #define CHECK "Check Set-up…", "win.mend-check"
@@ -144,18 +145,20 @@ static void show_one(SwoopBanners *self, GHashTable *current, const char *code, 
 }
 
 /* A banner moves everything under it, so it comes only for what the panels do not say: overflows
- * that cost enough samples to matter, and a lack of samples that no filter caused. One for
- * overflows then stays, or it would come and go with the figures. */
+ * that cost enough samples to matter, and a lack of samples that no filter caused. */
 static gboolean is_slight(SwoopBanners *self, const SwoopSnapshot *snapshot, const char *code)
 {
     const SwoopProfile *profile = snapshot->profile;
     gboolean filtered = swoop_query_has_range(&snapshot->query) || snapshot->query.threads != NULL;
     if (g_str_equal(code, SWOOP_WARNING_NO_SAMPLES))
         return filtered;
-    if (!g_str_equal(code, SWOOP_WARNING_OVERFLOW) || find_banner(self, code) != NULL)
+    if (!g_str_equal(code, SWOOP_WARNING_OVERFLOW))
         return FALSE;
-    return filtered || (profile->expected > 0 &&
-                        profile->counts.samples >= profile->expected * SHARE_RECEIVED_WITHOUT_HARM);
+    gboolean shown = find_banner(self, code) != NULL;
+    if (filtered)
+        return !shown;
+    return profile->expected > 0 &&
+           profile->counts.samples >= profile->expected * (1 - (shown ? LOSS_TO_GO : LOSS_TO_COME));
 }
 
 void swoop_banners_show(SwoopBanners *self, const SwoopSnapshot *snapshot, const GError *error)

@@ -5,6 +5,8 @@
 #include "ui/widgets.h"
 #include "ui/window-private.h"
 
+#define WIDEST_ELF_CHARS 18
+
 static char *elf_name(SwoopWindow *self, const SwoopProfile *profile)
 {
     gint64 offset;
@@ -55,6 +57,9 @@ void swoop_window_update_header(SwoopWindow *self)
         gtk_widget_set_tooltip_text(GTK_WIDGET(self->title), tip);
     if (g_strcmp0(gtk_button_get_label(GTK_BUTTON(self->elf)), elf) != 0)
         gtk_button_set_label(GTK_BUTTON(self->elf), elf);
+    gtk_label_set_ellipsize(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(self->elf))),
+                            g_utf8_strlen(elf, -1) > WIDEST_ELF_CHARS ? PANGO_ELLIPSIZE_MIDDLE
+                                                                      : PANGO_ELLIPSIZE_NONE);
 
     update_record_button(self);
     gboolean past_start = !g_str_equal(gtk_stack_get_visible_child_name(self->pages), "start");
@@ -116,8 +121,8 @@ GtkWidget *swoop_window_header_new(SwoopWindow *self)
                                 "win.record", "width-request", 104, NULL);
     gtk_widget_set_halign(gtk_button_get_child(GTK_BUTTON(self->record)), GTK_ALIGN_CENTER);
     self->elf = swoop_button_new("Choose ELF…", "win.choose-elf", "flat");
-    g_object_set(gtk_button_get_child(GTK_BUTTON(self->elf)), "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                 "max-width-chars", 20, NULL);
+    g_object_set(gtk_button_get_child(GTK_BUTTON(self->elf)), "max-width-chars", WIDEST_ELF_CHARS,
+                 NULL);
     gtk_widget_set_tooltip_text(self->elf, "Read these samples through another ELF");
 
     self->record_tools = ROW(
