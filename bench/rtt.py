@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-SECONDS = 4
+SECONDS = 3
 USB_LATENCY = "250us"
 PROBES = ["stlink-v2-1", "stlink-v3", "jlink", "cmsis-dap"]
 HALF_IDLE_NS = 6_000_000  # the firmware handles an event for 8 ms in every 20

@@ -104,7 +104,7 @@ static void add_batch(SwoopRttRecords *self, const Batch *batch)
     swoop_session_add_warning(self->session, SWOOP_WARNING_DAMAGED,
                               "Some of the nRF Profiler's events are left out, since they do not "
                               "fit their types. Check that each event encodes the arguments that "
-                              "its type was registered with.");
+                              "its type was registered with, and that types are registered early.");
 }
 
 static void add_batches(SwoopRttRecords *self)

@@ -28,6 +28,10 @@
 #define PIECE_KHZ 4000.0
 #define PIECE_BAUD 6e6
 
+/* RTT is in a hurry, so at a low baud its pieces are larger, and short accesses share a poll. */
+#define RTT_PIECE_GROWTH 2
+#define RTT_POLL_BITS 4000
+
 struct SwoopSwoLink {
     SwoopBoard *board;
     SwoopTraceSetup setup;
@@ -151,16 +155,16 @@ static gboolean pause_and_drain(SwoopSwoLink *self, gboolean *overrun, GError **
     return TRUE;
 }
 
-static guint piece_words(const SwoopSwoLink *self)
+static guint piece_words(const SwoopSwoLink *self, guint growth)
 {
     double words = PIECE_WORDS * MIN(swoop_target_speed_khz(self->board->target) / PIECE_KHZ, 1) *
-                   MIN(PIECE_BAUD / self->setup.baud, 1);
+                   MIN(PIECE_BAUD / self->setup.baud, growth);
     return MAX((guint)words, 2);
 }
 
 static gboolean check_flash(SwoopSwoLink *self, GError **error)
 {
-    return swoop_flash_check_step(self->board->flash, self->board->target, piece_words(self),
+    return swoop_flash_check_step(self->board->flash, self->board->target, piece_words(self, 1),
                                   error);
 }
 
@@ -173,15 +177,19 @@ typedef struct {
 static gboolean poll_between(gpointer data, GError **error)
 {
     const Interlude *interlude = data;
-    return *interlude->overrun || read_trace(interlude->link, interlude->overrun, error);
+    SwoopSwoLink *self = interlude->link;
+    gboolean due =
+        (g_get_monotonic_time() - self->polled_us) * (self->setup.baud / 1e6) >= RTT_POLL_BITS;
+    return !due || *interlude->overrun || read_trace(self, interlude->overrun, error);
 }
 
-/* RTT takes as many exchanges as it needs, with a poll after each. */
+/* RTT takes as many exchanges as it needs, with polls in between. */
 static gboolean serve_rtt(SwoopSwoLink *self, gboolean *overrun, GError **error)
 {
     Interlude interlude = {self, overrun};
     return swoop_rtt_link_serve(
-        self->board->rtt, &(SwoopRttShare){piece_words(self), poll_between, &interlude}, error);
+        self->board->rtt,
+        &(SwoopRttShare){piece_words(self, RTT_PIECE_GROWTH), poll_between, &interlude}, error);
 }
 
 static gboolean sight_thread(SwoopSwoLink *self, GError **error)

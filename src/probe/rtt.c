@@ -6,7 +6,7 @@
 #define WRITE_OFFSET 12
 #define READ_OFFSET 16
 #define LARGEST_RING (16U << 20)
-#define BLOCK_WORDS 128 /* after each such block, its room is given back to the firmware */
+#define BLOCK_WORDS 256 /* after each such block, its room is given back to the firmware */
 
 SwoopRtt *swoop_rtt_new(SwoopTarget *target, guint32 address)
 {
@@ -188,7 +188,7 @@ gboolean swoop_rtt_read(SwoopRtt *self, SwoopRttRing *ring, guint32 most, GByteA
         guint32 size = MIN(left, ring->size - ring->read_offset);
         gboolean readable = TRUE;
         if (bytes != NULL)
-            size = MIN(size, sizeof block);
+            size = MIN(size, sizeof block - (ring->buffer + ring->read_offset) % 4);
         if ((bytes != NULL && !read_bytes(self, ring->buffer + ring->read_offset, block, size,
                                           &readable, share, error)) ||
             !check_for_reset(self, share, error))
