@@ -170,6 +170,9 @@ static void take_samples(Reader *self, const guint8 *batch, gsize size)
         if (in_state[state] > 0)
             swoop_import_count(&self->import, "all threads", name, in_state[state]);
     }
+    if (self->caps.rate_hz > 0 && self->import.samples > 0) /* the last one has its period too */
+        swoop_session_extend(self->import.session,
+                             latest_ns(self) + SWOOP_NS_PER_S / self->caps.rate_hz);
     if (swoop_little_endian(batch + 4, 4) > 0)
         take_dropped(self, swoop_little_endian(batch + 4, 4));
 }
@@ -361,9 +364,6 @@ static gboolean overtos_finish(gpointer reader, GError **error)
         swoop_import_warn(import, SWOOP_WARNING_NO_SAMPLES,
                           "The target sent no samples. Check that it runs, and was built with "
                           "CONFIG_OVE_PROFILER.");
-    else if (self->caps.rate_hz > 0) /* the last sample stands for a period too */
-        swoop_session_extend(import->session,
-                             latest_ns(self) + SWOOP_NS_PER_S / self->caps.rate_hz);
     return swoop_import_finish(import, self->understood > 0,
                                "It holds no message of oveRTOS's profiler. Build the firmware with "
                                "CONFIG_OVE_PROFILER; to keep a stream, record with --save-raw.",

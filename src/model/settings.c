@@ -49,7 +49,8 @@ char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s)
                                swoop_format_share(swoop_settings_halted_share(self), 0).text);
 
     g_autoptr(GString) rates = g_string_new(self->notes);
-    add_rate(rates, "core ", self->clock_hz, "Hz");
+    add_rate(rates, g_str_equal(self->mode, "liteos-perf") ? "clock " : "core ", self->clock_hz,
+             "Hz");
     add_rate(rates, "trace clock ",
              self->trace_clock_hz != self->clock_hz ? self->trace_clock_hz : 0, "Hz");
     add_rate(rates, "", self->baud, "baud");

@@ -19,3 +19,4 @@ c_tests += {
   'dependencies': capture_dep,
 }
 py_tests += ['ui/test_compare_and_export.py']
+py_tests += 'ui/test_target_profilers.py'

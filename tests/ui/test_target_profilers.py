@@ -1,0 +1,32 @@
+"""The on-target profilers in the real window, under Xvfb."""
+
+import struct
+
+from support.desktop import Window
+from support.profilers import STACKS, OveBridge, ove_caps, ove_names, ove_samples, ove_symbols
+
+
+def test_overtos_live_with_late_symbols_and_the_rate_control():
+    heard = []
+
+    async def script(client):
+        for message in (ove_caps(1000, 250, wall_clock=True), ove_names({1: "app", 2: "net"}),
+                        ove_samples([(0, 1, 0, STACKS[0]), (0, 2, 2, STACKS[1])])):
+            await client.send(message)
+        async for command in client:
+            heard.append(struct.unpack("<5I", command)[4])
+            await client.send(ove_caps(1000, heard[-1], wall_clock=True))
+            await client.send(ove_symbols())
+
+    with OveBridge(script) as bridge, Window("--stream", bridge.stream) as window:
+        window.find("250 Hz of at most 1 kHz")
+        window.press("250/s")
+        window.find("Samples a second", "slider").queryValue().currentValue = 6
+        window.find("100 Hz of at most 1 kHz")
+        window.key("Escape")
+        window.wait(lambda: sorted(window.functions()) == ["leaf", "main", "mid"], "the names")
+        window.press("Running Only")
+        window.wait(lambda: window.samples() == 1, "the running thread's sample")
+        window.press("Stop")
+        window.wait(lambda: heard == [100, 250], "the rate to be put back")
+        window.kill()
