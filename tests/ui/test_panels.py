@@ -82,6 +82,8 @@ def test_the_table_agrees_with_the_report(tmp_path):
         window.key("ctrl+g")
         files = cli_json("report", *source, "--by", "file")["rows"]
         wait_rows(window, [[Path(row["file"]).name, str(row["samples"])] for row in files])
+        window.key("ctrl+shift+c")
+        window.wait(lambda: clipboard().count("\n") == 1 + len(files), "the table to be copied")
         window.key("ctrl+shift+s")
         window.choose_file("Export as CSV", tmp_path / "files.csv")
         window.find("Exported 3 rows")
@@ -192,4 +194,5 @@ def test_input_reaches_the_row_that_the_user_saw(tmp_path):
         send("filter", 8000)
         wait_rows(window, [["filter"], ["NMI_Handler"]])
         window.key("ctrl+i")
-        window.wait(lambda: "main.c:11" in text_of(window.find("Instructions", "text")), "a listing")
+        window.wait(lambda: "main.c:11" in text_of(window.find("Instructions", "text")),
+                    "a listing")
