@@ -4,6 +4,8 @@
 #include "ui/widgets.h"
 
 #define FRAMES_TO_SETTLE 3
+#define MOST_FRAMES 60
+#define COMFORTABLE_MARGIN 0.2
 
 static GtkTextIter iter_at(SwoopCodeView *self, guint line, guint offset)
 {
@@ -69,15 +71,33 @@ static void on_cursor_moved(SwoopCodeView *self, GParamSpec *property, GtkTextBu
     g_signal_emit_by_name(self, "moved");
 }
 
-/* A view that is not laid out yet does not know where its lines are, so this waits a few frames. */
+/* Whether the cursor's line is in view, with that fraction of the view above and below it. */
+static gboolean is_in_sight(SwoopCodeView *self, double margin)
+{
+    GtkTextIter cursor = iter_at(self, self->line, 0);
+    GdkRectangle visible;
+    int y, height;
+    gtk_text_view_get_visible_rect(self->view, &visible);
+    gtk_text_view_get_line_yrange(self->view, &cursor, &y, &height);
+    return gtk_widget_get_mapped(GTK_WIDGET(self->view)) && height > 0 &&
+           y >= visible.y + margin * visible.height &&
+           y + height <= visible.y + (1 - margin) * visible.height;
+}
+
+/* A view that is not laid out yet does not know where its lines are, and one that is hidden on its
+ * way there stops. So this goes on until the cursor has been in sight for a few frames. */
 static gboolean scroll_to_cursor(GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
     SwoopCodeView *self = SWOOP_CODE_VIEW(widget);
-    if (gtk_widget_get_mapped(widget) && gtk_widget_get_height(GTK_WIDGET(self->view)) > 0)
-        gtk_text_view_scroll_to_mark(self->view, gtk_text_buffer_get_insert(self->buffer), 0, TRUE,
-                                     0.7, 0.45);
-    if (gtk_widget_get_mapped(widget) && --self->frames_to_scroll > 0)
-        return G_SOURCE_CONTINUE;
+    if (gtk_widget_get_mapped(widget)) {
+        if (gtk_widget_get_height(GTK_WIDGET(self->view)) > 0)
+            gtk_text_view_scroll_to_mark(self->view, gtk_text_buffer_get_insert(self->buffer), 0,
+                                         TRUE, 0.7, 0.45);
+        if (is_in_sight(self, 0))
+            self->frames_to_scroll = MIN(self->frames_to_scroll, FRAMES_TO_SETTLE);
+        if (--self->frames_to_scroll > 0)
+            return G_SOURCE_CONTINUE;
+    }
     self->scroll_callback = 0;
     return G_SOURCE_REMOVE;
 }
@@ -91,25 +111,16 @@ void swoop_code_view_resume_scrolling(SwoopCodeView *self)
 
 void swoop_code_view_centre_cursor(SwoopCodeView *self)
 {
-    self->frames_to_scroll = FRAMES_TO_SETTLE;
+    self->frames_to_scroll = MOST_FRAMES;
     swoop_code_view_resume_scrolling(self);
-}
-
-static gboolean is_in_sight(SwoopCodeView *self, const GtkTextIter *iter)
-{
-    GdkRectangle visible;
-    int y, height;
-    gtk_text_view_get_visible_rect(self->view, &visible);
-    gtk_text_view_get_line_yrange(self->view, iter, &y, &height);
-    return gtk_widget_get_mapped(GTK_WIDGET(self->view)) && height > 0 && visible.x <= 0 &&
-           y >= visible.y + 2 * height && y + 3 * height <= visible.y + visible.height;
 }
 
 void swoop_code_view_go_to(SwoopCodeView *self, guint line)
 {
     GtkTextIter iter = iter_at(self, line, 0);
     self->line = gtk_text_iter_get_line(&iter) + 1;
-    if (self->frames_to_scroll > 0 || !is_in_sight(self, &iter))
+    if (self->frames_to_scroll > 0 || !is_in_sight(self, COMFORTABLE_MARGIN) ||
+        gtk_adjustment_get_value(gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view))) > 0)
         swoop_code_view_centre_cursor(self);
     gtk_text_buffer_place_cursor(self->buffer, &iter);
     swoop_code_view_show_status(self);
@@ -202,7 +213,7 @@ void swoop_code_view_set_text(SwoopCodeView *self, const char *text, const char 
     self->view =
         g_object_new(GTK_SOURCE_TYPE_VIEW, "editable", FALSE, "monospace", TRUE,
                      "highlight-current-line", TRUE, "show-line-numbers", file_name != NULL,
-                     "tab-width", 4, "left-margin", 6, "bottom-margin", 24, "hexpand", TRUE, NULL);
+                     "tab-width", 4, "left-margin", 6, "bottom-margin", 96, "hexpand", TRUE, NULL);
     swoop_set_accessible_name(self->view, file_name != NULL ? "Source code" : "Instructions");
     make_buffer(self, text, file_name);
     self->gutter = g_object_new(SWOOP_TYPE_HEAT_GUTTER, "has-tooltip", TRUE, NULL);
