@@ -57,7 +57,7 @@ configure_project() {
     local options
     read -ra options <<<"${SWOOP_MESON_OPTIONS:-}"
     if [ -f "$build/build.ninja" ]; then
-        ninja -C "$build" --quiet build.ninja >&2
+        ninja -C "$build" build.ninja >&2
     else
         meson setup "$build" "$root" "${options[@]}" >&2
     fi
@@ -97,7 +97,7 @@ run_tests() {
     local status=0 log=$build/meson-logs/testlog.json
     rm -f "$log"
     MESON_TESTTHREADS=${MESON_TESTTHREADS:-$(($(nproc) + 2))} \
-        meson test -C "$build" --no-rebuild --print-errorlogs "$@" || status=$?
+        meson test -C "$build" --print-errorlogs "$@" || status=$?
     [ ! -f "$log" ] || python3 "$root/tools/count_tests.py" "$log"
     return $status
 }
