@@ -67,12 +67,13 @@ const SwoopPanel swoop_panels[] = {
 
 const char *swoop_panel_file(const char *id)
 {
-    return g_str_has_prefix(id, SWOOP_FILE_TAB) ? id + strlen(SWOOP_FILE_TAB) : NULL;
+    gsize length = strlen(SWOOP_FILE_TAB);
+    return strncmp(id, SWOOP_FILE_TAB, length) == 0 ? id + length : NULL;
 }
 
 const SwoopPanel *swoop_panel_find(const char *id)
 {
-    const char *wanted = g_str_has_prefix(id, SWOOP_FILE_TAB) ? SWOOP_SOURCE_TAB : id;
+    const char *wanted = swoop_panel_file(id) != NULL ? SWOOP_SOURCE_TAB : id;
     for (const SwoopPanel *panel = swoop_panels; panel->id != NULL; panel++)
         if (g_str_equal(panel->id, wanted))
             return panel;

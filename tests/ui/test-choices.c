@@ -1,4 +1,6 @@
 /* What the window remembers, and for which firmware. */
+#include <glib/gstdio.h>
+
 #include "ui/choices.h"
 #include "ui/preferences.h"
 
@@ -111,14 +113,58 @@ static void test_editor_command(void)
     g_assert_cmpstrv(argv, LIST("my editor", "-g", "/src/a b;$(c){line}.c:42"));
 }
 
+static void test_a_profiler_in_the_firmware(void)
+{
+    g_autoptr(SwoopChoices) choices = swoop_choices_new(&(SwoopConfig){0});
+    swoop_choices_set_mode(choices, SWOOP_MODE_TRACE);
+    swoop_choices_set_source(choices, NULL, "serial:/dev/ttyACM0", TRUE);
+    swoop_choices_remember(choices);
+
+    g_autoptr(SwoopChoices) next = swoop_choices_new(&(SwoopConfig){0});
+    g_auto(SwoopConfig) zephyr = swoop_choices_for_recording(next);
+    g_assert_cmpstr(zephyr.input_format, ==, "zephyr-perf");
+    g_assert_true(swoop_config_check(&zephyr, NULL));
+
+    swoop_choices_set_source(next, NULL, "ws://board/ws", TRUE);
+    g_assert_true(swoop_choices_is_on_target(next));
+    g_assert_null(swoop_choices_config(next)->input_format);
+}
+
+static void remove_files(void)
+{
+    for (const char *const *name = (const char *[]){"recording.ini", "preferences.ini", "", NULL};
+         *name != NULL; name++) {
+        g_autofree char *path = g_build_filename(g_get_user_config_dir(), "swoop", *name, NULL);
+        g_remove(path);
+    }
+}
+
+/* G_TEST_OPTION_ISOLATE_DIRS would do this, but it leaks. */
+static void run_afresh(gconstpointer test)
+{
+    (*(const GTestFunc *)test)();
+    remove_files();
+}
+
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
-    g_test_add_func("/choices/second-run", test_second_run);
-    g_test_add_func("/choices/overrides-stay-with-their-firmware",
-                    test_overrides_stay_with_their_firmware);
-    g_test_add_func("/choices/every-mode-can-be-recorded", test_every_mode_can_be_recorded);
-    g_test_add_func("/choices/bad-values", test_bad_values);
-    g_test_add_func("/preferences/editor-command", test_editor_command);
-    return g_test_run();
+    static const struct {
+        const char *name;
+        GTestFunc func;
+    } tests[] = {
+        {"/choices/second-run", test_second_run},
+        {"/choices/overrides-stay-with-their-firmware", test_overrides_stay_with_their_firmware},
+        {"/choices/every-mode-can-be-recorded", test_every_mode_can_be_recorded},
+        {"/choices/a-profiler-in-the-firmware", test_a_profiler_in_the_firmware},
+        {"/choices/bad-values", test_bad_values},
+        {"/preferences/editor-command", test_editor_command},
+    };
+    g_autofree char *home = g_dir_make_tmp("swoop-test-XXXXXX", NULL);
+    g_setenv("XDG_CONFIG_HOME", home, TRUE);
+    g_test_init(&argc, &argv, NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(tests); i++)
+        g_test_add_data_func(tests[i].name, &tests[i].func, run_afresh);
+    int status = g_test_run();
+    g_rmdir(home);
+    return status;
 }
