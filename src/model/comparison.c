@@ -139,7 +139,8 @@ void swoop_comparison_check_overlap(SwoopComparison *self)
     const SwoopRange *b = &self->profiles[SWOOP_AFTER]->range;
     if (!ends_before(a, b) && !ends_before(b, a))
         swoop_warnings_add(self->warnings, SWOOP_WARNING_OVERLAP,
-                           "The two ranges have samples in common, which hides differences. Choose ranges that lie apart.");
+                           "The two ranges have samples in common, which hides differences. Choose "
+                           "ranges that lie apart.");
 }
 
 static gboolean check_with_idle(const SwoopProfile *profile, char **idle, GError **error)

@@ -117,7 +117,8 @@ def test_two_ranges_of_one_session(old, session):
     fir, helper = [old.at("fir")], [old.at("helper")]
     path = session(old, timed((300, fir), (700, helper), (1200, fir), (800, helper)))
     diff = cli_json("diff", path, "--old-until", "1s", "--from", "1s")
-    assert sorted(summary(diff)) == [("fir", None, 0.3, 0.6, True), ("helper", None, 0.7, 0.4, True)]
+    assert sorted(summary(diff)) == [("fir", None, 0.3, 0.6, True),
+                                     ("helper", None, 0.7, 0.4, True)]
     assert codes(diff) == []
     assert cli_json("diff", path, "--old-until", "1s", "--last", "2s") == diff
     assert codes(cli_json("diff", path, path, "--old-until", "1s")) == ["overlap"]
@@ -210,11 +211,11 @@ def test_too_few_samples_never_pass(old, session):
 
 
 def test_a_mismatched_elf_never_passes(old, new, session, tmp_path):
-    flashed = session(old, [{"kind": "warning", "name": "elf-mismatch", "message": "Not as in flash"},
+    flashed = session(old, [{"kind": "warning", "name": "elf-mismatch", "message": "Not in flash"},
                             *weighed(*old.runs)])
     elsewhere = session(old, weighed((500, [old.at("fir")]), (500, [0x08040000])))
     for options, said in [
-            ([flashed], "Not as in flash"), ([elsewhere], "does not match"),
+            ([flashed], "Not in flash"), ([elsewhere], "does not match"),
             ([old.path, "--elf", new.elf], "does not match the one"),
             ([old.path, "--baseline", flashed, "--max-growth", "50%"], "The baseline cannot"),
             ([capture(old, tmp_path), "--max", "fir=50%"], "Add --elf")]:

@@ -36,7 +36,8 @@ SHOWN = [name.replace("\x1b", "\ufffd") for name in HOSTILE]
 
 def span(lane, name, begin_ms, end_ms=None, **more):
     ends = {} if end_ms is None else {"end": round(end_ms * MS)}
-    return {"kind": "span", "lane": lane, "name": name, "time": round(begin_ms * MS), **ends, **more}
+    return {"kind": "span", "lane": lane, "name": name, "time": round(begin_ms * MS),
+            **ends, **more}
 
 
 @pytest.fixture(scope="module")
