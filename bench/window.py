@@ -48,7 +48,8 @@ def split(first: object, second: object, vertical: bool, ratio: float) -> dict[s
 
 def arrange_window(folder: Path, image: Path) -> None:
     """The Profiler beside two files, one above the other, and the Timeline below."""
-    files = split(*(tile(f"file:{folder}/module_{file}.c") for file in (1, 2)), True, 0.5)
+    upper, lower = (tile(f"file:{folder}/module_{file}.c") for file in (1, 2))
+    files = split(upper, lower, True, 0.5)
     layout = split(split(tile("profiler"), files, False, 0.5), tile("timeline"), True, 0.7)
     (folder / "swoop").mkdir()
     (folder / "swoop" / "layout.json").write_text(json.dumps({**layout, "version": 1}))
