@@ -62,10 +62,12 @@ gboolean swoop_format_is_text(const guint8 *head, gsize size)
 static const SwoopFormat *recognise(const guint8 *head, gsize size, gboolean with_swo)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-        gboolean is_trace = formats[i] == &swoop_format_oflow || formats[i] == &swoop_format_swo;
-        if ((with_swo || formats[i] != &swoop_format_swo) &&
-            formats[i]->recognise(head, is_trace ? MIN(size, TRACE_HEAD_BYTES) : size))
-            return formats[i];
+        const SwoopFormat *format = formats[i];
+        gboolean is_swo = g_str_equal(format->id, swoop_format_swo.id);
+        gboolean is_trace = is_swo || format == &swoop_format_oflow;
+        if ((with_swo || !is_swo) &&
+            format->recognise(head, is_trace ? MIN(size, TRACE_HEAD_BYTES) : size))
+            return format;
     }
     return NULL;
 }

@@ -152,7 +152,8 @@ static gint64 time_of(SwoopLiteosSamples *self, const SwoopLiteosRecord *record)
     self->latest_time = MAX(self->latest_time, record->time);
     double since_ns =
         (double)(MAX(record->time, self->base_time) - self->base_time) * 1e9 / clock_hz;
-    gint64 time_ns = (gint64)MIN(self->base_ns + since_ns, (double)SWOOP_MAX_TIME_NS);
+    const gint64 most_ns = SWOOP_MAX_TIME_NS;
+    gint64 time_ns = (gint64)MIN(self->base_ns + since_ns, (double)most_ns);
     self->latest_ns = MAX(self->latest_ns, time_ns);
     return time_ns;
 }
