@@ -1,12 +1,8 @@
 #include "ui/table-export.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
-#include <stdio.h>
-
+#include "formats/export.h"
 #include "formats/report.h"
-#include "model/error.h"
-#include "model/output.h"
+#include "formats/sink.h"
 #include "model/units.h"
 #include "ui/choosers.h"
 #include "ui/widgets.h"
@@ -73,41 +69,19 @@ void swoop_table_copy(SwoopRankView *view)
     run(view, job_new(view), copy_in_thread, on_copied);
 }
 
-static gboolean is_input(const Job *job)
-{
-    const SwoopProgram *program = job->ranking->profile->program;
-    gint64 offset;
-    for (guint i = 0; i < swoop_program_image_count(program); i++)
-        if (swoop_same_file(job->path, swoop_image_path(swoop_program_image(program, i, &offset))))
-            return TRUE;
-    return job->session_path != NULL && swoop_same_file(job->path, job->session_path);
-}
-
-static gboolean write_text(const char *draft, const char *path, const char *text, GError **error)
-{
-    FILE *file = g_fopen(draft, "we");
-    if (file == NULL)
-        return swoop_output_fail(error, path, errno);
-    int code = fputs(text, file) < 0 || fflush(file) != 0 || g_fsync(fileno(file)) != 0 ? errno : 0;
-    fclose(file);
-    return code == 0 || swoop_output_fail(error, path, code);
-}
-
 static gboolean write_csv(const Job *job, GError **error)
 {
-    if (is_input(job))
-        return swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
-                                "This profile comes from %s. Choose another name.", job->path);
-    g_autofree char *draft = swoop_output_draft(job->path, TRUE, error); /* the chooser has asked */
-    if (draft == NULL)
+    const SwoopRanking *ranking = job->ranking;
+    if (!swoop_export_check_path(job->path, job->session_path, ranking->profile->program, error))
+        return FALSE;
+    g_autoptr(SwoopSink) out =
+        swoop_sink_open(job->path, TRUE, NULL, error); /* the chooser asked */
+    if (out == NULL)
         return FALSE;
     g_autofree char *text =
-        swoop_report_csv(job->ranking->profile, job->ranking->rows, job->ranking->by, G_MAXUINT);
-    if (write_text(draft, job->path, text, error) &&
-        swoop_output_publish(draft, job->path, TRUE, error))
-        return TRUE;
-    g_unlink(draft);
-    return FALSE;
+        swoop_report_csv(ranking->profile, ranking->rows, ranking->by, G_MAXUINT);
+    swoop_sink_print(out, text);
+    return swoop_sink_finish(out, error);
 }
 
 static void export_in_thread(GTask *task, gpointer object, gpointer job, GCancellable *unused)
