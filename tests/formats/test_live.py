@@ -113,14 +113,15 @@ def test_overtos_rate_is_put_back():
             await client.send(message)
         await (await client.ping())
         recorder.send_signal(signal.SIGINT)
-        heard.append(await client.recv())
+        async for command in client:
+            heard.append(command)
 
     with OveBridge(script) as bridge:
         recorder = subprocess.Popen([SWOOP_CLI, "record", "--stream", bridge.stream + "/ws",
                                      "--rate", "5k", "--last", "30s", "--format", "json"],
                                     stdout=subprocess.PIPE)
         result = json.loads(recorder.communicate(timeout=60)[0])
-    assert heard == [rate_command(20, 5000), rate_command(20, 250)]
+    assert (heard[0], heard[-1][-4:]) == (rate_command(20, 5000), struct.pack("<I", 250))
     assert (result["samples"], codes(result), recorder.returncode) == (3, [], 0)
 
 

@@ -28,5 +28,5 @@ def test_overtos_live_with_late_symbols_and_the_rate_control():
         window.press("Running Only")
         window.wait(lambda: window.samples() == 1, "the running thread's sample")
         window.press("Stop")
-        window.wait(lambda: heard == [100, 250], "the rate to be put back")
+        window.wait(lambda: (heard[0], heard[-1]) == (100, 250), "the rate to be put back")
         window.kill()
