@@ -64,7 +64,7 @@ static gboolean read_whole_number(const char *text, guint64 *count)
     if (swoop_read_decimal(&end, count) > 0 && *end == '\0')
         return text[0] != '0' || text[1] == '\0';
     g_autofree char *plain = g_strdelimit(g_strdup(text), ",", '.');
-    if (g_regex_match_simple("^[1-9]\\d{0,2}([,. '])\\d{3}(\\1\\d{3})*$", text, 0, 0)) {
+    if (g_regex_match_simple("^[1-9][0-9]{0,2}([,. '])[0-9]{3}(\\1[0-9]{3})*$", text, 0, 0)) {
         *count = 0;
         for (const char *digit = text; *digit != '\0'; digit++)
             *count = g_ascii_isdigit(*digit) ? *count * 10 + (*digit - '0') : *count;
@@ -72,7 +72,8 @@ static gboolean read_whole_number(const char *text, guint64 *count)
     }
     double value = g_ascii_strtod(plain, NULL);
     *count = value >= 0 && value < 1e18 ? (guint64)value : 0;
-    return g_regex_match_simple("^\\d+(\\.\\d+)?([eE]\\+?\\d+)?$", plain, 0, 0) && *count == value;
+    return g_regex_match_simple("^[0-9]+(\\.[0-9]+)?([eE]\\+?[0-9]+)?$", plain, 0, 0) &&
+           *count == value;
 }
 
 /* `text` starts with what parts the count from the address. A function's name may follow it. */

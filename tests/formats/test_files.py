@@ -304,6 +304,7 @@ def test_address_lists(elf):
                     b"0x1020,\n", "--elf", elf)
     assert (counts(result), codes(result)) == ({"leaf": 2400, "mid": 1}, ["damaged", "ambiguous"])
     assert "Line 3 " in message(result, "damaged") and "2 more" in message(result, "damaged")
+    assert codes(report("0x1004,２０\n0x1020,1\n".encode(), "--elf", elf)) == ["damaged"]
     assert "Line 1 (“134218016”) looks decimal" in refusal(b"134218016\n")
 
 
