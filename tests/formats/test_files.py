@@ -12,7 +12,8 @@ from support.profilers import (STACKS, SYMBOLS, liteos_section, ove_caps, ove_na
                                ove_stream, ove_symbols, zephyr_dump, zephyr_statistics)
 
 EXAMPLE = {"main;mid;leaf": 2, "main;mid": 1}
-RECORDS = [{"stack": stack, "time": 1000 * (i + 1), "period": 100} for i, stack in enumerate(STACKS)]
+RECORDS = [{"stack": stack, "time": 1000 * (i + 1), "period": 100}
+           for i, stack in enumerate(STACKS)]
 
 
 def text(lines):
