@@ -32,7 +32,8 @@ def zephyr_dump(stacks):
 
 def zephyr_statistics(fires, *cpus):
     return ["", "=== Perf Statistics ===", f"Timer fires: {fires}", "",
-            *(f"CPU {cpu}: Attempts={fires}, Samples={samples}" for cpu, samples in enumerate(cpus)),
+            *(f"CPU {cpu}: Attempts={fires}, Samples={samples}"
+              for cpu, samples in enumerate(cpus)),
             "=" * 22, ""]
 
 
