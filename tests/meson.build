@@ -14,6 +14,7 @@ subdir('formats')
 subdir('probe')
 subdir('capture')
 subdir('cli')
+subdir('fuzz')
 if get_option('gui')
   subdir('ui')
 endif

@@ -12,10 +12,12 @@
 G_DEFINE_QUARK(swoop - format - error, swoop_format_error)
 
 /* Those with the surest signs come first. */
-static const SwoopFormat *const formats[] = {
-    &swoop_format_gmon,    &swoop_format_overtos, &swoop_format_zephyr,
-    &swoop_format_liteos,  &swoop_format_oflow,   &swoop_format_nrf_profiler,
-    &swoop_format_pc_list, &swoop_format_folded,  &swoop_format_swo,
+const SwoopFormat *const swoop_formats[] = {
+    &swoop_format_gmon,    &swoop_format_overtos,
+    &swoop_format_zephyr,  &swoop_format_liteos,
+    &swoop_format_oflow,   &swoop_format_nrf_profiler,
+    &swoop_format_pc_list, &swoop_format_folded,
+    &swoop_format_swo,     NULL,
 };
 
 /* What people give by mistake. */
@@ -37,10 +39,10 @@ static const struct {
 const SwoopFormat *swoop_format_find(const char *id, GError **error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (g_str_equal(formats[i]->id, id))
-            return formats[i];
-        g_string_append_printf(known, "%s%s", i > 0 ? ", " : "", formats[i]->id);
+    for (gsize i = 0; swoop_formats[i] != NULL; i++) {
+        if (g_str_equal(swoop_formats[i]->id, id))
+            return swoop_formats[i];
+        g_string_append_printf(known, "%s%s", i > 0 ? ", " : "", swoop_formats[i]->id);
     }
     g_set_error(error, SWOOP_FORMAT_ERROR, SWOOP_FORMAT_ERROR_UNKNOWN,
                 "“%s” is not an input format. Choose one of: %s.", id, known->str);
@@ -61,8 +63,8 @@ gboolean swoop_format_is_text(const guint8 *head, gsize size)
 /* SWO has no signature, and is judged by its start alone. */
 static const SwoopFormat *recognise(const guint8 *head, gsize size, gboolean with_swo)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-        const SwoopFormat *format = formats[i];
+    for (gsize i = 0; swoop_formats[i] != NULL; i++) {
+        const SwoopFormat *format = swoop_formats[i];
         gboolean is_swo = g_str_equal(format->id, swoop_format_swo.id);
         gboolean is_trace = is_swo || format == &swoop_format_oflow;
         if ((with_swo || !is_swo) &&

@@ -52,6 +52,9 @@ extern const SwoopFormat swoop_format_pc_list;
 extern const SwoopFormat swoop_format_swo;
 extern const SwoopFormat swoop_format_zephyr;
 
+/* All of them. It ends with NULL. */
+extern const SwoopFormat *const swoop_formats[];
+
 const SwoopFormat *swoop_format_find(const char *id, GError **error);
 
 /* Recognises a file from its start, of which `size` bytes have come. If it needs more, and they are

@@ -1,2 +1,3 @@
-c_tests += {'name': 'formats/cuts', 'sources': files('test-cuts.c'), 'dependencies': formats_dep}
+c_tests += {'name': 'formats/cuts', 'sources': files('test-cuts.c', 'inputs.c'),
+  'dependencies': formats_dep}
 py_tests += ['formats/test_files.py', 'formats/test_live.py']

@@ -25,6 +25,11 @@ void scratch_init(void)
     atexit(remove_all);
 }
 
+const char *scratch_root(void)
+{
+    return root;
+}
+
 const char *scratch_folder(void)
 {
     g_autofree char *folder = g_build_filename(root, g_test_get_path(), NULL);

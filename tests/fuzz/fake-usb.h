@@ -1,0 +1,15 @@
+/* A libusb with one device, in place of the real one for Swoop and for libjaylink. Its strings and
+ * replies pass through fuzz/faults.h.
+ */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    guint16 vendor, product;
+    /* Appends a sound reply, if the command has one. */
+    void (*answer)(const guint8 *command, gsize size, GByteArray *reply);
+} FakeUsbDevice;
+
+/* NULL unplugs it. */
+void fake_usb_plug(const FakeUsbDevice *device);

@@ -1,0 +1,23 @@
+fuzz_dep = declare_dependency(
+  sources: files(
+    'board.c', 'elf.c', 'fake-usb.c', 'faults.c', 'fuzz.c', 'imports.c', 'layout.c', 'probes.c',
+    'queries.c', 'session.c', 'trace.c', '../formats/inputs.c', '../model/scratch.c',
+    '../../src/ui/tiling.c', '../../src/ui/tiling-file.c',
+  ),
+  compile_args: [
+    '-DFUZZ_ELF="@0@"'.format(demo_elf.full_path()),
+    '-DFUZZ_FINDINGS="@0@"'.format(meson.current_source_dir() / 'findings'),
+  ],
+  link_args: [
+    '-Wl,--wrap=fsync,--wrap=g_usleep,--wrap=g_get_monotonic_time',
+    '-Wl,--wrap=g_socket_client_connect,--wrap=g_output_stream_write_all',
+    '-Wl,--wrap=json_from_string,--wrap=json_parser_load_from_data',
+  ],
+  dependencies: [capture_dep, dependency('sqlite3'), dependency('libusb-1.0')],
+)
+test_inputs += demo_elf
+c_tests += {'name': 'fuzz/targets', 'sources': files('test-targets.c'), 'dependencies': fuzz_dep}
+
+# Only tools/fuzz builds this, with clang.
+executable('fuzzer', 'libfuzzer.c', include_directories: tests_inc, dependencies: fuzz_dep,
+  link_args: '-fsanitize=fuzzer', build_by_default: false)

@@ -1,0 +1,155 @@
+/* All that can be asked of a session. Errors are answers too; text must be fit to read. */
+#include <json-glib/json-glib.h>
+
+#include "formats/comparison.h"
+#include "formats/events.h"
+#include "formats/export.h"
+#include "formats/report.h"
+#include "fuzz/fuzz.h"
+#include "model/annotation.h"
+#include "model/call-tree.h"
+#include "model/console.h"
+#include "model/heat.h"
+#include "model/neighbours.h"
+#include "model/occurrences.h"
+#include "model/timeline.h"
+
+#define ROWS 20
+
+static void check_text(char *text)
+{
+    g_assert_true(g_utf8_validate(text, -1, NULL));
+    g_free(text);
+}
+
+static void check_json(char *text)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(JsonNode) root = json_from_string(text, &error);
+    g_assert_no_error(error);
+    g_assert_nonnull(root);
+    check_text(text);
+}
+
+static void ask_function(const SwoopProfile *profile, const SwoopFunction *function)
+{
+    swoop_neighbours_free(swoop_neighbours_new(profile, function));
+    G_GNUC_UNUSED g_autoptr(SwoopAnnotation) source =
+        swoop_annotate_source(profile, function, NULL);
+    SwoopLocation hottest = swoop_heat_hottest_line(profile, function);
+    if (hottest.file != NULL)
+        g_array_unref(swoop_heat_with_calls(profile, hottest.file));
+}
+
+static void ask_rows(const SwoopProfile *profile)
+{
+    for (SwoopGrouping by = SWOOP_BY_FUNCTION; by <= SWOOP_BY_THREAD; by++) {
+        g_autoptr(GArray) rows = swoop_profile_rows(profile, by);
+        check_json(swoop_report_json(profile, rows, by, 3));
+        check_text(swoop_report_csv(profile, rows, by, ROWS));
+        if (by == SWOOP_BY_FUNCTION && rows->len > 0)
+            ask_function(profile, g_array_index(rows, SwoopRow, 0).function);
+    }
+}
+
+static void ask_trees(const SwoopProfile *profile)
+{
+    g_autoptr(SwoopCallTree) tree = swoop_call_tree_new(profile, 0);
+    g_autoptr(SwoopCallTree) other =
+        swoop_call_tree_new(profile, SWOOP_TREE_INVERTED | SWOOP_TREE_THREADS);
+    g_assert_cmpuint(tree->nodes[0].total, ==, other->nodes[0].total);
+    g_assert_cmpuint(tree->nodes[0].total, <=, profile->counts.samples);
+    g_assert_cmpuint(swoop_call_tree_find(tree, other, other->count - 1), <, tree->count);
+}
+
+static void ask_exports(SwoopSession *session, const SwoopProfile *profile)
+{
+    const char *path = fuzz_path("export");
+    for (const SwoopExporter *exporter = swoop_exporters; exporter->id != NULL; exporter++) {
+        g_autoptr(SwoopSink) out = swoop_sink_open(path, TRUE, NULL, NULL);
+        g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+        if (swoop_export_run(exporter, &(SwoopExport){session, profile, "title", out, notes},
+                             NULL) &&
+            !exporter->binary) {
+            char *text;
+            g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+            (g_str_has_suffix(exporter->suffix, ".json") ? check_json : check_text)(text);
+        }
+    }
+}
+
+static void ask_span(const SwoopSpan *span, gpointer data)
+{
+    check_text(swoop_span_arguments_text(span));
+}
+
+static void ask_events(SwoopSession *session, const SwoopQuery *query)
+{
+    g_autoptr(SwoopEvents) events = swoop_events_new(session, query, NULL);
+    if (events == NULL || events->rows->len == 0)
+        return;
+    g_autoptr(GPtrArray) warnings = swoop_warnings_new();
+    check_json(swoop_events_json(events, warnings, ROWS));
+    check_text(swoop_events_csv(events, ROWS));
+    const SwoopSpanTotal *rows = (void *)events->rows->data;
+    G_GNUC_UNUSED g_autoptr(SwoopOccurrences) occurrences = swoop_occurrences_new(
+        session, query, rows[0].name, rows[events->rows->len - 1].name, ROWS, NULL);
+    swoop_session_foreach_span(session, query, ask_span, NULL, NULL);
+}
+
+static void ask_timeline(SwoopSession *session, const SwoopQuery *query, SwoopTimeWindow window)
+{
+    g_autoptr(SwoopTimeline) timeline = swoop_timeline_new(session, query, window, 3, NULL);
+    if (timeline != NULL)
+        g_assert_cmpuint(timeline->column_count, <=, timeline->slice_count);
+}
+
+static SwoopProfile *ask(SwoopSession *session, const SwoopQuery *query)
+{
+    SwoopProfile *profile = swoop_profile_new(session, query, NULL);
+    if (profile == NULL)
+        return NULL;
+    check_text(swoop_profile_describe(profile));
+    ask_trees(profile);
+    ask_events(session, query);
+    G_GNUC_UNUSED g_autoptr(SwoopConsole) console =
+        swoop_console_new(session, swoop_query_range(query), 0, ROWS, NULL);
+    return profile;
+}
+
+static void ask_comparison(SwoopProfile *before, SwoopProfile *after)
+{
+    g_autoptr(SwoopComparison) comparison = swoop_comparison_new(before, after, NULL);
+    if (comparison == NULL)
+        return;
+    swoop_comparison_check_overlap(comparison);
+    check_json(swoop_comparison_json(comparison, 3));
+    check_text(swoop_comparison_csv(comparison, ROWS));
+    g_autoptr(SwoopSink) out = swoop_sink_open(fuzz_path("export"), TRUE, NULL, NULL);
+    swoop_comparison_svg(comparison, "title", out, NULL);
+}
+
+void fuzz_query(SwoopSession *session)
+{
+    SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES);
+    g_autoptr(SwoopProfile) whole = ask(session, &query);
+    g_assert_nonnull(whole);
+    ask_rows(whole);
+    ask_exports(session, whole);
+
+    gint64 end_ns = MAX(whole->end_ns, 0);
+    ask_timeline(session, &query, (SwoopTimeWindow){0, SWOOP_NO_TIME});
+    ask_timeline(session, &query, (SwoopTimeWindow){end_ns / 4 + 1, SWOOP_NO_TIME});
+    ask_timeline(session, &query, (SwoopTimeWindow){1000, end_ns / 2});
+
+    char *threads[] = {NULL, NULL}, *idle[] = {"main", NULL};
+    if (whole->threads->len > 0)
+        threads[0] = g_array_index(whole->threads, SwoopThreadInfo, whole->threads->len - 1).name;
+    query = (SwoopQuery){end_ns / 8,      end_ns - end_ns / 8,
+                         SWOOP_ANY_CORE,  SWOOP_DETAIL_LINES,
+                         .idle = idle,    .threads = threads[0] != NULL ? threads : NULL,
+                         .of_busy = TRUE, .running_only = TRUE};
+    g_autoptr(SwoopProfile) part = ask(session, &query);
+    if (part != NULL)
+        ask_comparison(whole, part);
+}

@@ -1,0 +1,88 @@
+/* ITM and TPIU: each core's packets are the same wherever the stream is cut. */
+#include "fuzz/fuzz.h"
+#include "swo/stream.h"
+#include "swo/tpiu.h"
+
+#define ROUNDS 12
+
+static void note_packets(guint trace_id, const SwoopPacket *packets, gsize count, gpointer data)
+{
+    g_assert_cmpuint(trace_id, <, SWOOP_TPIU_IDS);
+    guint64 *sum = (guint64 *)data + trace_id;
+    for (const SwoopPacket *packet = packets; packet < packets + count; packet++)
+        *sum =
+            *sum * 1000003 + 1 + packet->value +
+            ((guint64)packet->id << 32 | (guint64)packet->size << 48 | (guint64)packet->kind << 56);
+}
+
+static void decode(FuzzInput input, gboolean knows_code, gsize step, guint64 sums[SWOOP_TPIU_IDS])
+{
+    g_autoptr(SwoopStream) stream = swoop_stream_new(note_packets, sums);
+    if (knows_code)
+        swoop_stream_expect_code(stream, 0x08000000, 0x10000);
+    gsize size = input.size;
+    while (input.size > 0) {
+        FuzzInput part = fuzz_part(&input, step);
+        g_autofree guint8 *copy = g_memdup2(part.bytes, part.size);
+        swoop_stream_push(stream, copy, part.size);
+    }
+    swoop_stream_finish(stream);
+    g_assert_cmpuint(swoop_stream_health(stream).bytes, ==, size);
+}
+
+static void run_stream(const FuzzTarget *self, FuzzInput input)
+{
+    guint choice = fuzz_number(&input, 1);
+    guint64 whole[SWOOP_TPIU_IDS] = {0}, cut[SWOOP_TPIU_IDS] = {0};
+    decode(input, choice & 1, input.size, whole);
+    decode(input, choice & 1, 1 + (choice >> 1) * (choice >> 1) / 16, cut);
+    for (guint id = 0; id < SWOOP_TPIU_IDS; id++)
+        g_assert_cmphex(cut[id], ==, whole[id]);
+}
+
+/* Every frame names source 1, and holds 14 bytes. */
+static GByteArray *put_in_frames(const GByteArray *bare)
+{
+    GByteArray *framed = g_byte_array_append(g_byte_array_new(), (guint8 *)"\xFF\xFF\xFF\x7F", 4);
+    for (guint at = 0; at + 14 <= bare->len; at += 14) {
+        guint8 frame[SWOOP_TPIU_FRAME_BYTES] = {1 << 1 | 1};
+        memcpy(frame + 1, bare->data + at, 14);
+        for (guint i = 2; i < 15; i += 2) {
+            frame[15] |= (frame[i] & 1) << i / 2;
+            frame[i] &= 0xFE;
+        }
+        g_byte_array_append(framed, frame, sizeof frame);
+    }
+    return framed;
+}
+
+GByteArray *fuzz_make_trace(gboolean framed)
+{
+    static const guint8 rare[] = "\0\0\0\0\0\x80"          /* sync */
+                                 "\x70"                    /* overflow */
+                                 "\x94\x81\x01\xB4\x01"    /* global timestamp */
+                                 "\x05\x21\x08";           /* counters, and a stimulus page */
+    static const guint8 usual[] = "\x15\0\x20"             /* sleep */
+                                  "\x0E\x0F\x10\xC0\x81\1" /* an interrupt begins, */
+                                  "\x17\x20\1\0\x08\x30"   /* is sampled, */
+                                  "\x0E\x0F\x20\x10\x0E\0\x30\x10" /* and ends */
+                                  "\x8F\0\1\0\x20\x10"             /* a watched word is written */
+                                  "\1a\1\n";
+    g_autoptr(GByteArray) bare = g_byte_array_append(g_byte_array_new(), rare, sizeof rare - 1);
+    for (guint8 round = 0; round < ROUNDS; round++) {
+        for (guint8 i = 0; i < 4; i++)
+            g_byte_array_append(bare, (guint8[]){0x17, round * 16, 2 + i, 0, 8}, 5);
+        g_byte_array_append(bare, usual, sizeof usual - 1);
+    }
+    return framed ? put_in_frames(bare) : g_steal_pointer(&bare);
+}
+
+static void seed_stream(const FuzzTarget *self, GPtrArray *seeds)
+{
+    for (guint8 choice = 0; choice < 4; choice++) {
+        g_autoptr(GByteArray) trace = fuzz_make_trace(choice >= 2);
+        fuzz_add_seed(seeds, &(guint8){choice * 21}, 1, trace->data, trace->len);
+    }
+}
+
+const FuzzTarget fuzz_stream = {"stream", run_stream, seed_stream, 300};
