@@ -148,6 +148,7 @@ static void add_sections(SwoopLayout *self, GArray *spans, const SwoopObject *ob
 static void add_functions(SwoopLayout *self, GArray *spans, const SwoopObject *object,
                           const GArray *functions, const guint64 *sizes)
 {
+    gsize spent = 0;
     for (guint i = 0; i < functions->len; i++) {
         const Merged *merged = &g_array_index(functions, Merged, i);
         const SwoopSymbol *symbol = &merged->symbol;
@@ -161,9 +162,9 @@ static void add_functions(SwoopLayout *self, GArray *spans, const SwoopObject *o
         else if (i + 1 < functions->len)
             size = MIN(size, merged[1].symbol.address - symbol->address);
 
-        SwoopName name = swoop_name_from_symbol(symbol->name, self->strings);
-        SwoopFunction function = {symbol->address, size, name.whole, name.brief,
-                                  keep_printable(self, symbol->name)};
+        const char *printable = keep_printable(self, symbol->name);
+        SwoopName name = swoop_name_in_table(printable, self->strings, &spent);
+        SwoopFunction function = {symbol->address, size, name.whole, name.brief, printable};
         add_owner(self, spans,
                   (SwoopOwner){function, symbol->size > 0, merged->rivals >= 2, symbol->file});
         if (!section->executable)

@@ -9,6 +9,7 @@
 #include <libiberty/demangle.h>
 
 #define MAX_NAME_BYTES 32768
+#define MAX_TABLE_BYTES (128 << 20)
 #define MAX_BRIEF_CHARS 80
 
 typedef struct {
@@ -198,5 +199,14 @@ SwoopName swoop_name_from_symbol(const char *symbol, GStringChunk *strings)
 
     SwoopName name = {keep(strings, whole, target != NULL)};
     name.brief = strcmp(whole, brief) == 0 ? name.whole : keep(strings, brief, target != NULL);
+    return name;
+}
+
+SwoopName swoop_name_in_table(const char *symbol, GStringChunk *strings, gsize *spent)
+{
+    if (*spent > MAX_TABLE_BYTES)
+        return (SwoopName){symbol, symbol};
+    SwoopName name = swoop_name_from_symbol(symbol, strings);
+    *spent += strlen(name.whole);
     return name;
 }

@@ -8,18 +8,24 @@
 #define COMPRESS_ZSTD 2 /* ELFCOMPRESS_ZSTD, which older C libraries lack */
 #define MAX_SEGMENTS 4096
 
+/* Names may share their bytes, so they can add up to far more than the file holds. */
+#define NAME_BYTES_PER_BYTE 8
+#define SPARE_NAME_BYTES (1 << 20)
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
 /* Strings are taken from the file's own bytes, so that they outlive libelf's handle. */
-static const char *string_at(const SwoopObject *self, gsize table, guint64 offset)
+static const char *string_at(SwoopObject *self, gsize table, guint64 offset)
 {
-    if (table >= self->sections->len)
+    if (table >= self->sections->len || self->name_budget < 0)
         return "";
     const SwoopSection *strings = &g_array_index(self->sections, SwoopSection, table);
-    if (strings->bytes == NULL || offset >= strings->size ||
-        memchr(strings->bytes + offset, '\0', strings->size - offset) == NULL)
+    if (strings->bytes == NULL || offset >= strings->size)
         return "";
-    return (const char *)strings->bytes + offset;
+    const char *string = (const char *)strings->bytes + offset;
+    gsize length = strnlen(string, strings->size - offset);
+    self->name_budget -= (gint64)length;
+    return offset + length < strings->size ? string : "";
 }
 
 /* Goes by file offset: Keil's single segment also holds sections that run elsewhere. */
@@ -168,6 +174,7 @@ static void read_symbols(SwoopObject *self, Elf *elf)
         };
         if (self->arm && type == STT_FUNC)
             symbol.address &= ~(guint64)1;
+        self->name_budget -= symbol.file != NULL ? (gint64)strlen(symbol.file) : 0;
         g_array_append_val(self->symbols, symbol);
     }
     g_array_sort(self->symbols, by_address);
@@ -219,10 +226,17 @@ SwoopObject *swoop_object_new(GBytes *bytes, GError **error)
         .arm = header.e_machine == EM_ARM,
         .big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
         .wide = header.e_ident[EI_CLASS] == ELFCLASS64,
+        .name_budget = (gint64)size * NAME_BYTES_PER_BYTE + SPARE_NAME_BYTES,
     };
     read_sections(self, elf);
     read_symbols(self, elf);
-    return self;
+    if (self->name_budget >= 0)
+        return self;
+    swoop_object_free(self);
+    g_set_error_literal(
+        error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_DAMAGED,
+        "is damaged: its names add up to more than eight times its size. Build or copy it again.");
+    return NULL;
 }
 
 void swoop_object_free(SwoopObject *self)

@@ -52,7 +52,8 @@ typedef struct {
     guint64 entry;
     gboolean arm; /* 32-bit Arm */
     gboolean big_endian;
-    gboolean wide; /* 64-bit */
+    gboolean wide;      /* 64-bit */
+    gint64 name_budget; /* while it is being read */
 } SwoopObject;
 
 /* An error's message continues a sentence that starts with the file's name. */

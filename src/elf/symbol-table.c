@@ -11,10 +11,10 @@ static int by_start(gconstpointer a, gconstpointer b)
 }
 
 /* Other tools have made their names readable already, and what is left must stay as it is. */
-static SwoopName name_of(const char *symbol, GStringChunk *strings)
+static SwoopName name_of(const char *symbol, GStringChunk *strings, gsize *spent)
 {
     if (g_str_has_prefix(symbol, "_Z") || g_str_has_prefix(symbol, "_R"))
-        return swoop_name_from_symbol(symbol, strings);
+        return swoop_name_in_table(symbol, strings, spent);
     return (SwoopName){symbol, symbol};
 }
 
@@ -31,13 +31,14 @@ SwoopSymbolTable *swoop_symbol_table_new(const SwoopPlainSymbol *symbols, guint 
     SwoopSymbolTable *self = g_new(SwoopSymbolTable, 1);
     self->functions = g_array_new(FALSE, FALSE, sizeof(SwoopFunction));
     self->strings = g_string_chunk_new(4096);
+    gsize spent = 0;
     for (guint i = 0; i < sorted->len; i++) {
         const SwoopPlainSymbol *symbol = &g_array_index(sorted, SwoopPlainSymbol, i);
         if (i + 1 < sorted->len && symbol[1].start == symbol->start)
             continue;
         g_autofree char *printable = swoop_text_printable(symbol->name);
         const char *text = g_string_chunk_insert(self->strings, printable);
-        SwoopName name = name_of(text, self->strings);
+        SwoopName name = name_of(text, self->strings, &spent);
         SwoopFunction function = {.address = symbol->start,
                                   .size = symbol->end - symbol->start,
                                   .name = name.whole,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats/export-private.h"
+#include "model/hash.h"
 
 enum {
     PROFILE_SAMPLE_TYPE = 1,
@@ -236,7 +237,7 @@ gboolean swoop_pprof_write(const SwoopExport *job, GError **error)
     g_autoptr(GHashTable) functions =
         g_hash_table_new_full(swoop_step_hash, swoop_step_equal, g_free, NULL);
     g_autoptr(GHashTable) locations =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+        g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, NULL);
     Writer self = {job->out, swoop_export_period_ns(profile), strings, functions, locations};
     swoop_sink_use_gzip(job->out);
     write_head(&self, profile);

@@ -6,6 +6,7 @@
 #include "formats/fields.h"
 #include "formats/trace-queue.h"
 #include "model/error.h"
+#include "model/hash.h"
 #include "model/replay.h"
 
 typedef struct {
@@ -126,8 +127,9 @@ static void add_argument(JsonObject *object, const char *name, JsonNode *node, g
 static char *arguments_of(const SwoopSpan *span)
 {
     GString *out = g_string_new("{");
-    g_autoptr(JsonNode) root =
-        span->arguments != NULL ? json_from_string(span->arguments, NULL) : NULL;
+    g_autoptr(JsonNode) root = span->arguments != NULL && swoop_json_is_shallow(span->arguments)
+                                   ? json_from_string(span->arguments, NULL)
+                                   : NULL;
     if (root != NULL && JSON_NODE_HOLDS_OBJECT(root))
         json_object_foreach_member(json_node_get_object(root), add_argument, out);
     if (span->paused_ns > 0)
@@ -207,7 +209,7 @@ gboolean swoop_trace_events_write(const SwoopExport *job, GError **error)
     const SwoopProfile *profile = job->profile;
     g_autoptr(SwoopTraceQueue) queue = swoop_trace_queue_new(job->out, job->title);
     g_autoptr(GHashTable) charts =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, chart_free);
+        g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, chart_free);
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
     double period_ns = swoop_export_period_ns(profile);
     if (period_ns == 0)

@@ -4,6 +4,7 @@
 #include "formats/fields.h"
 #include "formats/import.h"
 #include "formats/overtos.h"
+#include "model/hash.h"
 
 #define COMMAND 0x04
 #define PLUGIN_ANY 0xFFFFFFFE
@@ -50,7 +51,7 @@ static void symbol_free(gpointer symbol)
 
 GHashTable *swoop_overtos_symbols_new(void)
 {
-    return g_hash_table_new_full(g_int64_hash, g_int64_equal, symbol_free, NULL);
+    return g_hash_table_new_full(swoop_hash64, g_int64_equal, symbol_free, NULL);
 }
 
 static gboolean read_triple(JsonNode *node, SwoopPlainSymbol *symbol)

@@ -33,6 +33,7 @@ typedef struct {
     guint64 understood; /* messages */
     SwoopLines *serial;
     GHashTable *symbols, *threads;
+    gboolean symbols_changed;
     guint32 renamed;
 
     SwoopOvertosCaps caps;
@@ -217,8 +218,15 @@ static void take_symbols(Reader *self, const guint8 *json, gsize size)
     int changed = swoop_overtos_read_symbols(json, size, self->symbols);
     if (changed < 0)
         complain(self, "its symbols are not a JSON array of [start, end, \"name\"]");
-    if (changed == 0)
+    self->symbols_changed |= changed != 0;
+}
+
+/* This goes through them all, so it waits for the end of a push, or of a file. */
+static void hand_on_symbols(Reader *self)
+{
+    if (!self->symbols_changed)
         return;
+    self->symbols_changed = FALSE;
 
     /* An nm that does not know Arm leaves the Thumb bit on. */
     GHashTableIter iter;
@@ -315,21 +323,27 @@ static gsize take_frame(Reader *self, const guint8 *bytes, gsize size)
     return 4 + length;
 }
 
-static void overtos_push(gpointer reader, const guint8 *bytes, gsize size, gint64 host_ns)
+static void take_frames(Reader *self, const guint8 *bytes, gsize size)
 {
-    Reader *self = reader;
-    if (self->form == UNDECIDED && size > 0)
-        self->form = bytes[0] == (guint8)SWOOP_OVERTOS_MAGIC[0] ? FRAMED : TEXT;
-    if (self->form != FRAMED) {
-        swoop_import_push_text(self, bytes, size, host_ns);
-        return;
-    }
-    self->import.host_ns = host_ns;
     GByteArray *pending = g_byte_array_append(self->pending, bytes, size);
     gsize position = 0;
     for (gsize used = 1; used > 0; position += used)
         self->offset += used = take_frame(self, pending->data + position, pending->len - position);
     g_byte_array_remove_range(pending, 0, position);
+}
+
+static void overtos_push(gpointer reader, const guint8 *bytes, gsize size, gint64 host_ns)
+{
+    Reader *self = reader;
+    if (self->form == UNDECIDED && size > 0)
+        self->form = bytes[0] == (guint8)SWOOP_OVERTOS_MAGIC[0] ? FRAMED : TEXT;
+    self->import.host_ns = host_ns;
+    if (self->form == FRAMED)
+        take_frames(self, bytes, size);
+    else
+        swoop_import_push_text(self, bytes, size, host_ns);
+    if (host_ns != SWOOP_NO_TIME)
+        hand_on_symbols(self);
     swoop_import_flush(&self->import);
 }
 
@@ -350,6 +364,7 @@ static gboolean overtos_finish(gpointer reader, GError **error)
     SwoopImport *import = &self->import;
     swoop_import_end_line(self);
     swoop_lines_finish(self->serial);
+    hand_on_symbols(self);
     if (self->pending->len > 0)
         swoop_import_complain(import, SWOOP_WARNING_TRUNCATED,
                               "The stream is cut short within the message at byte "

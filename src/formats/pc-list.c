@@ -115,10 +115,11 @@ static gboolean parse(const char *line, Entry *entry)
 static gboolean is_heading(const char *text)
 {
     for (const char *p = text; *p != '\0'; p++) {
+        if (!g_ascii_isdigit(*p) || (p > text && g_ascii_isalnum(p[-1])))
+            continue;
         gsize length = strspn(p, "0123456789abcdefABCDEFxX");
         gboolean in_date = p[length] == '-' || (p > text && (p[-1] == '/' || p[-1] == '.'));
-        if (g_ascii_isdigit(*p) && (p == text || !g_ascii_isalnum(p[-1])) && length >= 4 &&
-            !in_date)
+        if (length >= 4 && !in_date)
             return FALSE;
     }
     return TRUE;

@@ -2,6 +2,10 @@
 
 #include "formats/fields.h"
 
+/* Past this many, events are written before their turn: readers sort them anyway. */
+#define MAX_WAITING 500000
+#define MAX_ROWS_TRIED 256
+
 typedef struct {
     guint tid;
     GArray *open_ends_ns; /* of the spans that are under way, the outermost first */
@@ -106,6 +110,8 @@ void swoop_trace_queue_add(SwoopTraceQueue *self, const SwoopTraceEvent *event)
                    track_named(self, event->track), g_string_free(members, FALSE)};
     g_array_append_val(self->entries, entry);
     self->added++;
+    if (self->entries->len > MAX_WAITING)
+        swoop_trace_queue_flush(self, G_MAXINT64);
 }
 
 /* A span comes before those inside it. Of two alike, the first added is the outer. */
@@ -134,7 +140,7 @@ static gboolean row_takes(Row *row, const Entry *entry)
 static guint place(SwoopTraceQueue *self, const Entry *entry)
 {
     GArray *rows = entry->track->rows;
-    for (guint i = 0; i < rows->len; i++)
+    for (guint i = 0; i < MIN(rows->len, MAX_ROWS_TRIED); i++)
         if (row_takes(&g_array_index(rows, Row, i), entry))
             return g_array_index(rows, Row, i).tid;
 

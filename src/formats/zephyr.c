@@ -7,6 +7,7 @@
 
 #include "elf/data.h"
 #include "formats/import.h"
+#include "model/hash.h"
 #include "model/units.h"
 
 #define MAX_WORDS (16 << 20)
@@ -344,7 +345,7 @@ static gpointer zephyr_open(SwoopSession *session)
     Reader *self = g_new0(Reader, 1);
     swoop_import_init(&self->import, session, &swoop_format_zephyr, on_line);
     self->words = g_array_new(FALSE, FALSE, sizeof(guint64));
-    self->roots = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    self->roots = g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, NULL);
     empty_buffer(self);
     return self;
 }

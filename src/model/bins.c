@@ -116,6 +116,8 @@ static inline guint64 bin_at(SwoopBins *self, gint64 time_ns)
 static SwoopBinRow *row_in(SwoopBins *self, GHashTable *table, gconstpointer key)
 {
     SwoopBinRow *row = g_hash_table_lookup(table, key);
+    if (row == NULL && key != NULL && g_hash_table_size(table) >= SWOOP_MAX_BIN_ROWS)
+        return row_in(self, table, NULL);
     if (row == NULL)
         g_hash_table_insert(table, (gpointer)key, row = new_row(self));
     return row;
@@ -185,10 +187,11 @@ void swoop_bins_spread(SwoopBins *self, const SwoopTally *tally, SwoopRange cove
                 add_to_key(self, id, bin, (double)swoop_tally_get(tally, id) * ns / whole_ns);
 }
 
+/* NULL if there is no room for another. */
 static SwoopBinPair *pair_in(SwoopBins *self, GHashTable *pairs, SwoopSpanKind kind)
 {
     SwoopBinPair *pair = g_hash_table_lookup(pairs, &kind);
-    if (pair == NULL) {
+    if (pair == NULL && g_hash_table_size(pairs) < SWOOP_MAX_BIN_ROWS) {
         pair = g_new(SwoopBinPair, 1);
         pair->kind = (SwoopSpanKind){g_strdup(kind.lane), g_strdup(kind.name), kind.thread};
         pair->sum = new_row(self);
@@ -203,6 +206,8 @@ void swoop_bins_add_span(SwoopBins *self, const SwoopSpan *span)
     if (span->begin_ns == SWOOP_NO_TIME || !swoop_sieve_passes_span(self->sieve, span->thread))
         return;
     SwoopBinPair *pair = pair_in(self, self->spans, swoop_span_lane(span));
+    if (pair == NULL)
+        return;
     swoop_bins_reach(self, span->end_ns);
     guint64 first = bin_at(self, span->begin_ns);
     if (first < SWOOP_BIN_COUNT)
@@ -228,6 +233,8 @@ void swoop_bins_add_counter(SwoopBins *self, const SwoopCounter *counter)
     if (bin >= SWOOP_BIN_COUNT)
         return;
     SwoopBinPair *pair = pair_in(self, self->counters, (SwoopSpanKind){"", counter->name});
+    if (pair == NULL)
+        return;
     pair->sum->at[bin] += counter->value;
     pair->count->at[bin]++;
 }

@@ -11,6 +11,9 @@
 
 #define SWOOP_BIN_COUNT 1024
 
+/* A row takes 8 KiB, so no table has more entries. Later functions count as other code. */
+#define SWOOP_MAX_BIN_ROWS 8192
+
 /* What happens when a record lies past the last bin. */
 typedef enum {
     SWOOP_BINS_FIXED,  /* it is left out */

@@ -6,6 +6,12 @@
 
 #define NO_FILE "(no line information)"
 
+/* Stacks that share their frames in a session need not do so here: inverted, each may have 1,024
+ * nodes of its own. Past this many, the coldest stacks end early in this step. */
+#define MAX_NODES 250000
+static const SwoopStep more = {SWOOP_STEP_OUTSIDE, "(too many frames to show)",
+                               "(too many frames to show)"};
+
 typedef struct Branch Branch;
 struct Branch {
     Branch *parent;
@@ -38,6 +44,8 @@ static Branch *descend(GHashTable *branches, Branch *parent, const SwoopStep *st
 {
     Branch fresh = {parent, *step};
     Branch *child = g_hash_table_lookup(branches, &fresh);
+    if (child == NULL && step != &more && g_hash_table_size(branches) >= MAX_NODES)
+        return descend(branches, parent, &more, samples);
     if (child == NULL) {
         g_hash_table_add(branches, child = g_memdup2(&fresh, sizeof fresh));
         if (parent->children == NULL)
@@ -125,6 +133,22 @@ static void lay_out(SwoopCallTree *self, Branch *root)
     }
 }
 
+static int hottest_first(gconstpointer left, gconstpointer right)
+{
+    guint64 a = (*(SwoopSite *const *)left)->samples, b = (*(SwoopSite *const *)right)->samples;
+    return (a < b) - (a > b);
+}
+
+static GPtrArray *order_sites(const SwoopProfile *profile)
+{
+    GPtrArray *sites = g_ptr_array_sized_new(profile->sites->len);
+    for (guint i = 0; i < profile->sites->len; i++)
+        g_ptr_array_add(sites, &g_array_index(profile->sites, SwoopSite, i));
+    if (profile->has_stacks)
+        g_ptr_array_sort(sites, hottest_first);
+    return sites;
+}
+
 SwoopCallTree *swoop_call_tree_new(const SwoopProfile *profile, SwoopTreeFlags flags)
 {
     SwoopCallTree *self = g_new0(SwoopCallTree, 1);
@@ -133,9 +157,10 @@ SwoopCallTree *swoop_call_tree_new(const SwoopProfile *profile, SwoopTreeFlags f
         g_hash_table_new_full(branch_hash, branch_equal, branch_free, NULL);
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
     Branch root = {.step = {SWOOP_STEP_ALL, "All code", "All code"}};
+    g_autoptr(GPtrArray) sites = order_sites(profile);
 
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    for (guint i = 0; i < sites->len; i++) {
+        const SwoopSite *site = sites->pdata[i];
         g_array_set_size(steps, 0);
         if (!profile->has_stacks)
             add_image_and_file(self, profile, site, steps);
@@ -148,7 +173,7 @@ SwoopCallTree *swoop_call_tree_new(const SwoopProfile *profile, SwoopTreeFlags f
             branch =
                 descend(branches, branch,
                         &(SwoopStep){SWOOP_STEP_THREAD, thread->name, thread->name}, site->samples);
-        for (guint level = 0; level < steps->len; level++) {
+        for (guint level = 0; level < steps->len && branch->step.name != more.name; level++) {
             guint at = flags & SWOOP_TREE_INVERTED ? steps->len - 1 - level : level;
             branch = descend(branches, branch, &g_array_index(steps, SwoopStep, at), site->samples);
         }

@@ -19,11 +19,21 @@ static SwoopSpanTally *read_tally(SwoopSession *session, SwoopRange range, GErro
     return swoop_session_end_reading(session, error) ? g_steal_pointer(&tally) : NULL;
 }
 
+static const SwoopSpanTally *if_whole(const SwoopSpanTally *tally, GError **error)
+{
+    if (tally == NULL || !tally->overfull)
+        return tally;
+    swoop_model_fail(error, SWOOP_MODEL_ERROR_TOO_LARGE,
+                     "The events are past the limit of 32,768 kinds, counting each thread's apart. "
+                     "Only a time range with fewer can be listed.");
+    return NULL;
+}
+
 const SwoopSpanTally *swoop_session_span_totals(SwoopSession *self, GError **error)
 {
     if (self->span_totals == NULL)
         self->span_totals = read_tally(self, SWOOP_ALL_TIME, error);
-    return self->span_totals;
+    return if_whole(self->span_totals, error);
 }
 
 static void row_clear(gpointer data)
@@ -83,7 +93,8 @@ SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GE
     if (!swoop_query_has_range(query))
         tally = swoop_session_span_totals(session, error);
     else if (swoop_session_check_time(session, error))
-        tally = part = read_tally(session, swoop_session_range(session, query), error);
+        tally =
+            if_whole(part = read_tally(session, swoop_session_range(session, query), error), error);
     if (tally == NULL)
         return NULL;
 

@@ -81,6 +81,9 @@ static gint64 stretch_ns(const SwoopSession *session, const SwoopSpanTally *span
     double records = 0;
     for (guint32 id = 0; id < session->totals->samples->len; id++)
         records += (double)swoop_tally_get(session->totals, id);
+    /* A record may count for many samples. The last chunk may not have been written yet. */
+    gint64 chunks = 1 + swoop_db_number(session->store->db, "SELECT count(*) FROM chunks");
+    records = MIN(records, (double)chunks * SWOOP_CHUNK_MAX_SAMPLES);
     for (guint i = 0; i < spans->totals->len; i++)
         records += (double)((SwoopSpanTotal *)spans->totals->pdata[i])->count;
     double stretches = CLAMP(records / RECORDS_PER_STRETCH, 1, MAX_STRETCHES);

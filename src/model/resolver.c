@@ -1,5 +1,7 @@
 #include "model/resolver.h"
 
+#include "model/hash.h"
+
 typedef struct {
     guint64 address; /* first, so that an entry is its own hash key */
     SwoopResolved resolved;
@@ -29,7 +31,7 @@ SwoopResolver *swoop_resolver_new(SwoopProgram *program)
 {
     SwoopResolver *self = g_atomic_rc_box_new0(SwoopResolver);
     self->program = swoop_program_ref(program);
-    self->entries = g_hash_table_new_full(g_int64_hash, g_int64_equal, entry_free, NULL);
+    self->entries = g_hash_table_new_full(swoop_hash64, g_int64_equal, entry_free, NULL);
     self->by_key = g_ptr_array_new();
     for (gsize i = 0; i < G_N_ELEMENTS(self->callers); i++)
         self->callers[i] = g_ptr_array_new_with_free_func(g_free);

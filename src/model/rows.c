@@ -1,5 +1,7 @@
 #include "model/rows.h"
 
+#include "model/hash.h"
+
 /* What makes two sites the same row. File paths are interned, so they compare as pointers. */
 typedef struct {
     const void *pointer;
@@ -23,7 +25,7 @@ typedef struct {
 static guint identity_hash(gconstpointer data)
 {
     const Identity *identity = data;
-    return g_direct_hash(identity->pointer) * 31 + g_int64_hash(&identity->number);
+    return g_direct_hash(identity->pointer) * 31 + swoop_hash64(&identity->number);
 }
 
 static gboolean identity_equal(gconstpointer left, gconstpointer right)

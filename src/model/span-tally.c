@@ -52,7 +52,7 @@ SwoopSpanKind swoop_span_kind(const SwoopSpan *span)
 guint swoop_span_kind_hash(gconstpointer data)
 {
     const SwoopSpanKind *kind = data;
-    return g_str_hash(kind->name) * 31 + kind->thread;
+    return (g_str_hash(kind->lane) * 1000003 + g_str_hash(kind->name)) * 1000003 + kind->thread;
 }
 
 gboolean swoop_span_kind_equal(gconstpointer left, gconstpointer right)
@@ -87,9 +87,12 @@ void swoop_span_tally_free(SwoopSpanTally *self)
     g_free(self);
 }
 
+/* NULL if there is no room for another. */
 static SwoopSpanTotal *total_of(SwoopSpanTally *self, SwoopSpanKind kind)
 {
     Entry *entry = g_hash_table_lookup(self->index, &kind);
+    if (entry == NULL && self->totals->len == SWOOP_MAX_SPAN_KINDS)
+        return NULL;
     if (entry == NULL) {
         entry = g_new0(Entry, 1);
         entry->kind = (SwoopSpanKind){g_strdup(kind.lane), g_strdup(kind.name), kind.thread};
@@ -105,6 +108,10 @@ static SwoopSpanTotal *total_of(SwoopSpanTally *self, SwoopSpanKind kind)
 void swoop_span_tally_add(SwoopSpanTally *self, const SwoopSpan *span)
 {
     SwoopSpanTotal *total = total_of(self, swoop_span_kind(span));
+    if (total == NULL) {
+        self->overfull = TRUE;
+        return;
+    }
     total->count++;
     self->longest_wait_ns = MAX(self->longest_wait_ns, span->waited_ns);
     if (span->was_submitted)

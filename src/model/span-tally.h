@@ -3,6 +3,7 @@
 
 #include "model/record.h"
 
+#define SWOOP_MAX_SPAN_KINDS 32768 /* each takes 3 KiB */
 #define SWOOP_DURATION_STEPS_PER_OCTAVE 4
 #define SWOOP_DURATION_BUCKETS (48 * SWOOP_DURATION_STEPS_PER_OCTAVE)
 
@@ -35,6 +36,7 @@ typedef struct {
     GHashTable *index; /* its keys are their SwoopSpanKind */
     gint64 longest_ns; /* of any span */
     gint64 longest_wait_ns;
+    gboolean overfull; /* it lacks some kinds */
 } SwoopSpanTally;
 
 SwoopSpanTally *swoop_span_tally_new(void);

@@ -54,6 +54,16 @@ static void add_counts(SwoopStore *self, SwoopCursor *row, guint32 key_count, Sw
     check_chunk(self, swoop_chunk_add_counts(counts, key_count, tally));
 }
 
+/* Whether sums of the counts stay exact as doubles, and far from wrapping. */
+static gboolean add_up(const guint64 *counts, gsize length)
+{
+    guint64 left = G_GUINT64_CONSTANT(1) << 53;
+    for (gsize i = 0; i < length; left -= counts[i++])
+        if (counts[i] > left)
+            return FALSE;
+    return TRUE;
+}
+
 /* The samples of a chunk that has times, or none if it is damaged. */
 static SwoopSamples decode(SwoopStore *self, gint64 id, guint32 key_count, SwoopChunk *chunk)
 {
@@ -65,7 +75,8 @@ static SwoopSamples decode(SwoopStore *self, gint64 id, guint32 key_count, Swoop
         blobs = (SwoopChunkBlobs){NULL, swoop_cursor_bytes(row, 0), swoop_cursor_bytes(row, 1),
                                   swoop_cursor_bytes(row, 2)};
     }
-    gboolean sound = blobs.times != NULL && swoop_chunk_decode(chunk, &blobs, key_count);
+    gboolean sound = blobs.times != NULL && swoop_chunk_decode(chunk, &blobs, key_count) &&
+                     add_up((void *)chunk->weights->data, chunk->weights->len);
     check_chunk(self, sound);
     return sound ? swoop_chunk_samples(chunk, 0) : (SwoopSamples){0};
 }
@@ -92,6 +103,7 @@ SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, SwoopRange ra
             if (samples.times_ns[i] >= from_ns && samples.times_ns[i] < until_ns)
                 counts[samples.keys[i]] += samples.weights != NULL ? samples.weights[i] : 1;
     }
+    check_chunk(self, add_up((void *)tally->samples->data, tally->samples->len));
     swoop_store_read_marks(self, range, tally_mark, tally);
     return tally;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "model/hash.h"
 #include "model/session-private.h"
 
 static void info_clear(gpointer data)
@@ -66,7 +67,7 @@ static gboolean is_hotter(const Heat *heat, const Heat *than)
 /* Handlers interrupt every thread alike, so they name none. */
 static void name_after_hottest(SwoopSession *session, GArray *threads)
 {
-    g_autoptr(GHashTable) heats = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) heats = g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, NULL);
     g_autofree const Heat **hottest = g_new0(const Heat *, threads->len);
     for (guint32 id = 0; id < session->totals->samples->len; id++) {
         const SwoopKey *key = swoop_keys_get(session->keys, id);

@@ -150,6 +150,18 @@ static void mark_clear(gpointer mark)
     g_free(((SwoopTimelineMark *)mark)->text);
 }
 
+static gboolean check_lanes(const SwoopBins *bins, GError **error)
+{
+    guint lanes = g_hash_table_size(bins->counters) + g_hash_table_size(bins->spans);
+    for (guint i = 0; i < bins->sieve->threads->len; i++)
+        lanes += swoop_sieve_passes_thread(
+            bins->sieve, g_array_index(bins->sieve->threads, SwoopThreadInfo, i).id);
+    return MAX(lanes, g_hash_table_size(bins->threads)) < SWOOP_MAX_BIN_ROWS ||
+           swoop_model_fail(error, SWOOP_MODEL_ERROR_TOO_LARGE,
+                            "The timeline is past the limit of 8,192 threads, events and counters. "
+                            "Choose some of the threads.");
+}
+
 SwoopTimeline *swoop_timeline_new(SwoopSession *session, const SwoopQuery *query,
                                   SwoopTimeWindow window, guint top, GError **error)
 {
@@ -166,7 +178,7 @@ SwoopTimeline *swoop_timeline_new(SwoopSession *session, const SwoopQuery *query
         range.from_ns = MAX(range.until_ns - window.length_ns, 0);
     }
     const SwoopBins *bins = swoop_session_bins(session, query, range, growth, error);
-    if (bins == NULL)
+    if (bins == NULL || !check_lanes(bins, error))
         return NULL;
 
     SwoopCut cut = cut_out(bins, range);

@@ -63,8 +63,10 @@ static gboolean reject(SwoopTcl *self)
 static gboolean fill(SwoopTcl *self, gint64 timeout_us, GCancellable *stop)
 {
     GSocket *socket = g_socket_connection_get_socket(self->connection);
-    if (self->input->len > MAX_MESSAGE_BYTES)
-        return reject(self);
+    if (self->input->len > MAX_MESSAGE_BYTES || self->trace->len > MAX_MESSAGE_BYTES)
+        return swoop_probe_fail(
+            &self->failure, SWOOP_PROBE_ERROR_PROTOCOL,
+            "OpenOCD's answer is past the limit of 64 MiB. Check that this is its Tcl port.");
     if (timeout_us > 0 ? !g_socket_condition_timed_wait(socket, G_IO_IN, timeout_us, stop, NULL)
                        : g_socket_condition_check(socket, G_IO_IN) == 0)
         return FALSE;
@@ -91,8 +93,9 @@ static void take_trace(SwoopTcl *self, const char *hex)
 static char *take_reply(SwoopTcl *self)
 {
     const guint8 *end;
-    while (self->input->len > 0 &&
-           (end = memchr(self->input->data, END_OF_MESSAGE, self->input->len)) != NULL) {
+    while (self->input->len > 0 && (end = memchr(self->input->data + self->searched, END_OF_MESSAGE,
+                                                 self->input->len - self->searched)) != NULL) {
+        self->searched = 0;
         guint length = end - self->input->data;
         swoop_probe_log_bytes("tcl", TRUE, self->input->data, length);
         g_autofree char *message = g_strndup((const char *)self->input->data, length);
@@ -102,6 +105,7 @@ static char *take_reply(SwoopTcl *self)
         if (g_str_has_prefix(message, TRACE_PREFIX))
             take_trace(self, message + strlen(TRACE_PREFIX));
     }
+    self->searched = self->input->len;
     return NULL;
 }
 
@@ -114,6 +118,7 @@ static char *exchange(SwoopTcl *self, const char *command)
         return NULL;
     }
     gint64 sent_us = g_get_monotonic_time();
+    gboolean overdue = FALSE;
     char *reply;
     while ((reply = take_reply(self)) == NULL && self->failure == NULL) {
         gboolean stopping = g_cancellable_is_cancelled(self->stop);
@@ -121,11 +126,13 @@ static char *exchange(SwoopTcl *self, const char *command)
             sent_us + (stopping ? STOPPING_TIMEOUT_US : REPLY_TIMEOUT_US) - g_get_monotonic_time();
         if (self->input->len > 0 && strchr("01t", self->input->data[0]) == NULL)
             reject(self); /* the telnet port greets, and then never ends a message */
-        else if (!fill(self, left_us, stopping ? NULL : self->stop) && left_us <= 0 &&
-                 self->failure == NULL)
+        else if (left_us > 0 || !overdue) /* one more look: it may be Swoop that was held up */
+            fill(self, left_us, stopping ? NULL : self->stop);
+        else
             swoop_probe_fail(&self->failure, SWOOP_PROBE_ERROR_TIMEOUT,
                              "OpenOCD does not answer. Check that this is its Tcl port, and look "
                              "at its log.");
+        overdue = left_us <= 0;
     }
     return reply;
 }

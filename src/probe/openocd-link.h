@@ -11,6 +11,7 @@
 typedef struct {
     GSocketConnection *connection;
     GByteArray *input; /* read, and not yet a whole message */
+    guint searched;    /* how much of that is known to hold no end */
     GByteArray *trace; /* SWO bytes, which arrive between replies */
     GCancellable *stop;
     GError *failure; /* once replies are out of step, every later command fails with it */

@@ -21,3 +21,4 @@ c_tests += {'name': 'fuzz/targets', 'sources': files('test-targets.c'), 'depende
 # Only tools/fuzz builds this, with clang.
 executable('fuzzer', 'libfuzzer.c', include_directories: tests_inc, dependencies: fuzz_dep,
   link_args: '-fsanitize=fuzzer', build_by_default: false)
+py_tests += 'fuzz/test_limits.py'

@@ -6,7 +6,7 @@ foreach name : ['comparison', 'locator', 'session', 'text', 'units']
   }
 endforeach
 
-foreach name : ['queries', 'timeline']
+foreach name : ['crowds', 'queries', 'timeline']
   c_tests += {
     'name': 'model/' + name,
     'sources': files('test-' + name + '.c', 'made-up.c'),
