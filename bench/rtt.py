@@ -75,7 +75,7 @@ def main(sim: str, cli: str, source: Path, folder: Path) -> None:
         plain, with_rtt = (json.loads(output(
             sim, "--elf", elf, "--probe", probe, "--usb-latency", USB_LATENCY, "--", cli, "record",
             "--elf", elf, "--mode", mode, "--duration", f"{SECONDS}s", "--format", "json", "-o",
-            session, "--force", *options))["samples"] for options in ([], ["--rtt"]))
+            session, "--force", *options.split()))["samples"] for options in ("", "--rtt"))
         errors = errors_ms(session)
         print(f"{probe:12} {mode:5} {len(errors):6} {statistics.median(errors):20.2f} "
               f"{errors[len(errors) * 95 // 100]:6.2f} {errors[-1]:6.2f} {with_rtt / plain:13.0%}",

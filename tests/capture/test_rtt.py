@@ -250,10 +250,10 @@ def test_openocd_carries_rtt_and_reads_the_same_firmware_itself(build, tmp_path)
     with openocd(port, ("--elf", firmware, "--truth", truth, *WATCH.split()), tmp_path,
                  *OPENOCDS["openocd-stlink"]):
         session = tmp_path / "through.swoop"
-        for runs, duration in enumerate(("700ms", "5s"), 1):
+        for runs, duration in enumerate(("500ms", "2s", "8s"), 1):
             cli("record", "--probe", f"openocd:127.0.0.1:{port}", "--elf", firmware, "--rtt",
                 "--duration", duration, "-o", session, "--force")
-            if has_buttons(session):
+            if len(buttons(session)) >= 5:
                 break
         assert_every_button(session)
 
