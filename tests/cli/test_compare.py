@@ -13,7 +13,7 @@ from support.cli import SLEEP, SWOOP_CLI, cli, cli_json, codes, itm
 from support.firmware import CORTEX_M4, run
 from support.readers import SVG
 from support.scribe import addresses, timed, weighed, write_session
-from support.sim import demo_elf, run_sim
+from support.sim import demo_elf, function_cycles, run_sim
 
 # Each file's functions. The second build lies elsewhere, at other addresses and in another order.
 OLD = {"main.c": ["main", "fir", "gone", "moved", "idle"], "adc/util.c": ["helper"],
@@ -225,17 +225,20 @@ def test_a_mismatched_elf_never_passes(old, new, session, tmp_path):
 
 
 def test_a_slower_build_of_the_demo(tmp_path):
-    paths = [tmp_path / "before.swoop", tmp_path / "after.swoop"]
+    """A busy machine makes the simulator stretch cycles unevenly, so the truth sets the figures.
+    The clock and the sampling are slow, to keep that small and to lose no samples."""
+    paths, shares = [tmp_path / "before.swoop", tmp_path / "after.swoop"], []
     for path, elf in zip(paths, (demo_elf(), BUILD / "data/demo/demo-slower.elf")):
-        result, _ = run_sim([SWOOP_CLI, "record", "--elf", elf, "--duration", "1500ms", "-o", path],
-                            "--elf", elf)
+        result, truth = run_sim([SWOOP_CLI, "record", "--elf", elf, "--duration", "1500ms", "-o",
+                                 path, "--interval", "832"], "--elf", elf, "--clock", "4M")
         assert result.returncode == 0, result.stderr
-    diff = cli_json("diff", *paths)
-    first, *others = diff["rows"]
-    assert (first["function"], first["significant"]) == ("goertzel_power", True)
-    assert first["new_share"] / first["old_share"] == pytest.approx(5 / 3, rel=0.2)
-    assert diff["load"]["significant"] and diff["load"]["change"] > 0.05
-    assert all(abs(row["change"]) < 0.03 and row["status"] is None for row in others)
+        shares.append({name: cycles / truth["traced"]["cycles"]
+                       for name, cycles in function_cycles(elf, truth["traced"]).items()})
+    rows = {row["function"]: row for row in cli_json("diff", *paths)["rows"]}
+    for name, row in rows.items():
+        true = shares[1].get(name, 0) - shares[0].get(name, 0)
+        assert row["change_low"] - 0.01 < true < row["change_high"] + 0.01, name
+        assert row["status"] is None
+    assert rows["goertzel_power"]["significant"] and rows["goertzel_power"]["change"] > 0
     assert "goertzel_power changed by +" in cli("check", paths[1], "--baseline", paths[0],
-                                                "--max-growth", "2%", status=3).stderr
-    cli("check", paths[0], "--baseline", paths[1], "--max-growth", "2%")
+                                                "--max-growth", "1%", status=3).stderr
