@@ -101,13 +101,12 @@ def values(option: Option) -> str:
         return "<file>"
     if option.value == "DIR":
         return "<dir>"
-    if "|" in option.value:
-        words = option.value.split("|")
-    else:
-        listed = re.sub(r" \(.*?\)|\[.*?\]", "", option.text).split(": ")[0]
-        words = re.split(r",? or |, ", listed)
-    is_list = len(words) > 1 and all(re.fullmatch(r"[a-z][a-z0-9-]*", word) for word in words)
-    return " ".join(words) if is_list else ""
+    clauses = re.sub(r" \(.*?\)|\[.*?\]", "", option.text).split(": ")
+    for clause in (option.value, *clauses):
+        words = re.split(r",? or |, |\|", clause)
+        if len(words) > 1 and all(re.fullmatch(r"[a-z][a-z0-9-]*", word) for word in words):
+            return " ".join(words)
+    return ""
 
 
 def completion_tables(helps: dict[str, Help]) -> str:

@@ -74,6 +74,7 @@ def test_completion_offers_the_commands():
     ("swoop-cli record --probe d", {"demo"}),
     ("swoop-cli record --duration ", set()),
     ("swoop-cli export x --to pp", {"pprof"}),
+    ("swoop-cli import x --input-format gm", {"gmon"}),
     ("swoop-cli record --elf a", {"app.elf", "apps"}),
     ("swoop-cli record -o app.", {"app.elf"}),
     ("swoop-cli record --source-root a", {"apps"}),
