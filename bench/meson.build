@@ -13,3 +13,5 @@ if get_option('gui') and cc.has_link_argument('-Wl,--wrap=swoop_window_new')
     link_args: '-Wl,--wrap=swoop_window_new,--wrap=swoop_capture_run')
   benchmark('window', python, args: [files('window.py'), refresh], timeout: 600)
 endif
+
+bench_core = executable('bench-core', 'core.c', 'workload.c', dependencies: formats_dep)

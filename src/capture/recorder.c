@@ -12,6 +12,7 @@
 #include "model/output.h"
 
 #define TICK_US 250000
+#define LONG_FILE_BYTES (8 << 20)
 #define SAMPLES_TO_CALL_STUCK 100
 
 typedef struct {
@@ -34,7 +35,8 @@ typedef struct {
     gboolean made_new_file;
     guint64 bytes;
     guint64 file_bytes; /* 0 if unknown */
-    GError *error;      /* the first; once it is set, whatever else arrives is ignored */
+    GCancellable *drained;
+    GError *error; /* the first; once it is set, whatever else arrives is ignored */
 } Recorder;
 
 static gpointer run_source(gpointer data)
@@ -231,6 +233,13 @@ static void on_stop(GCancellable *stop, gpointer feed)
     g_cancellable_cancel(swoop_feed_stop(feed));
 }
 
+static gpointer read_ahead(gpointer data)
+{
+    const Recorder *self = data;
+    swoop_program_read_ahead(self->program, self->drained);
+    return NULL;
+}
+
 static void drain(Recorder *self, GCancellable *stop)
 {
     gulong handler =
@@ -262,8 +271,12 @@ static void drain(Recorder *self, GCancellable *stop)
 
 static void warn_if_stuck(Recorder *self)
 {
+    g_autoptr(SwoopProfile) coarse =
+        swoop_profile_new(self->session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), NULL);
+    if (coarse->sites->len > 1)
+        return;
     g_autoptr(SwoopProfile) profile =
-        swoop_profile_new(self->session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_DEFINITIONS), NULL);
+        swoop_profile_new(self->session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES), NULL);
     const SwoopCounts *counts = &profile->counts;
     if (counts->samples < SAMPLES_TO_CALL_STUCK || profile->sites->len + (counts->sleep > 0) > 1)
         return;
@@ -354,6 +367,10 @@ SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *progra
     if (!live && g_stat(config->file, &info) == 0 && S_ISREG(info.st_mode))
         self.file_bytes = info.st_size;
 
+    /* While a long file is decoded, another processor can read the DWARF that will be needed. */
+    g_autoptr(GCancellable) drained = self.drained = g_cancellable_new();
+    GThread *ahead =
+        self.file_bytes >= LONG_FILE_BYTES ? g_thread_new("swoop-ahead", read_ahead, &self) : NULL;
     if (open_outputs(&self, &self.error)) {
         drain(&self, stop);
         if (live && config->stream == NULL)
@@ -361,6 +378,8 @@ SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *progra
         else
             finish_reading(&self, stop);
     }
+    g_cancellable_cancel(drained);
+    g_clear_pointer(&ahead, g_thread_join);
     if (self.reader != NULL)
         self.format->close(self.reader);
     g_clear_pointer(&self.raw, swoop_raw_file_free);

@@ -135,6 +135,19 @@ guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, g
     return count;
 }
 
+void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                 GCancellable *stop)
+{
+    for (guint i = 0; !g_cancellable_is_cancelled(stop); i++) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+        if (self->outline == NULL)
+            read_outline(self);
+        if (i == self->outline->len)
+            return;
+        unit_of(self, layout, g_array_index(self->outline, SwoopSpan, i).value);
+    }
+}
+
 gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, SwoopMember *member)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);

@@ -23,6 +23,10 @@ GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self);
 guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
                               SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
 
+/* See swoop_program_read_ahead(). */
+void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                 GCancellable *stop);
+
 /* See swoop_program_find_member(). It leaves the member's address at 0. */
 gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, SwoopMember *member);
 

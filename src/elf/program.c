@@ -294,6 +294,15 @@ static guint read_frames(const Placement *placement, guint64 address, SwoopFrame
     return MAX(count, 1);
 }
 
+void swoop_program_read_ahead(SwoopProgram *self, GCancellable *stop)
+{
+    for (guint i = 0; i < self->placements->len; i++) {
+        const SwoopImage *image = g_array_index(self->placements, Placement, i).image;
+        if (image->debug_info != NULL)
+            swoop_debug_info_read_ahead(image->debug_info, image->layout, stop);
+    }
+}
+
 SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *function)
 {
     if (function->is_section || function->is_plain)

@@ -103,6 +103,9 @@ guint32 swoop_program_vector(const SwoopProgram *self, guint number);
  * it. NULL if unknown. It searches all functions, so keep the answer. */
 const SwoopFunction *swoop_program_handler(const SwoopProgram *self, guint exception);
 
+/* Reads all the DWARF, until `stop` is cancelled, for a thread that has nothing else to do. */
+void swoop_program_read_ahead(SwoopProgram *self, GCancellable *stop);
+
 /* Reads DWARF. */
 SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *function);
 

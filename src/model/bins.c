@@ -136,6 +136,8 @@ static Target find_target(SwoopBins *self, guint32 id)
         key->thread != 0 ? row_in(self, self->threads, GUINT_TO_POINTER(key->thread)) : NULL;
     if (key->activity == SWOOP_ACTIVITY_SLEEP)
         return (Target){TRUE, {self->sleep, thread}};
+    if (sieve->query.idle == NULL)
+        id = swoop_bundles_leader(sieve->session->bundles, id);
     SwoopResolved resolved =
         swoop_resolver_get(sieve->session->resolver, id, key->address,
                            sieve->query.idle != NULL ? SWOOP_DETAIL_LINES : SWOOP_DETAIL_NAMES);

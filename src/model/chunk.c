@@ -77,6 +77,10 @@ static inline guint8 *put_varint(guint8 *out, guint64 value)
 
 static inline gboolean take_varint(const guint8 **at, const guint8 *end, guint64 *value)
 {
+    if (G_LIKELY(*at < end && **at < 0x80)) {
+        *value = *(*at)++;
+        return TRUE;
+    }
     *value = 0;
     for (guint shift = 0; shift < 64 && *at < end; shift += 7) {
         guint8 byte = *(*at)++;

@@ -19,7 +19,10 @@ void swoop_keys_free(SwoopKeys *self);
 /* Keys are numbered from 0 in the order in which they first appear. */
 guint32 swoop_keys_intern(SwoopKeys *self, const SwoopKey *key);
 guint32 swoop_keys_count(const SwoopKeys *self);
-const SwoopKey *swoop_keys_get(const SwoopKeys *self, guint32 id);
+const SwoopKey *swoop_keys_get(const SwoopKeys *self, guint32 id); /* valid until one is added */
+
+/* Quicker, for a key that is known to be new. */
+guint32 swoop_keys_append(SwoopKeys *self, const SwoopKey *key);
 
 /* Frames are numbered from 1. Intern a stack from its root inwards. */
 guint32 swoop_keys_intern_frame(SwoopKeys *self, guint32 caller, guint64 address);

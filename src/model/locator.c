@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <string.h>
 
+#include "model/folders.h"
 #include "model/output.h"
 #include "model/path.h"
 
@@ -13,6 +14,7 @@
 struct SwoopLocator {
     SwoopSourceRules rules;
     char **elf_folders;
+    SwoopFolders *folders;
     GMutex lock;
     GHashTable *index; /* the roots' files: folded name to an array of paths; made on first use */
 };
@@ -22,6 +24,7 @@ SwoopLocator *swoop_locator_new(const SwoopSourceRules *rules, char **elf_folder
     SwoopLocator *self = g_atomic_rc_box_new0(SwoopLocator);
     self->rules = swoop_source_rules_join(rules, &(SwoopSourceRules){0});
     self->elf_folders = g_strdupv(elf_folders);
+    self->folders = swoop_folders_new();
     g_mutex_init(&self->lock);
     return self;
 }
@@ -36,6 +39,7 @@ static void locator_clear(gpointer data)
     SwoopLocator *self = data;
     swoop_source_rules_clear(&self->rules);
     g_strfreev(self->elf_folders);
+    swoop_folders_free(self->folders);
     g_mutex_clear(&self->lock);
     g_clear_pointer(&self->index, g_hash_table_unref);
 }
@@ -68,7 +72,7 @@ static void find_by_map(SwoopLocator *self, GPtrArray *names, GPtrArray *found)
         if ((int)prefix->len <= longest || !has_prefix(names, prefix))
             continue;
         guint before = found->len;
-        swoop_path_find_below(equals + 1, names, prefix->len, found);
+        swoop_folders_find(self->folders, equals + 1, names, prefix->len, found);
         if (found->len > before) {
             g_ptr_array_remove_range(found, 0, before);
             longest = (int)prefix->len;
@@ -120,11 +124,12 @@ static GHashTable *index_roots(char **roots)
 }
 
 /* Tries each tail of the path, of at least `shortest` names, directly below the folder. */
-static void find_tails(const char *folder, GPtrArray *names, guint shortest, GPtrArray *found)
+static void find_tails(SwoopLocator *self, const char *folder, GPtrArray *names, guint shortest,
+                       GPtrArray *found)
 {
     for (guint first = swoop_path_is_absolute(names); first + shortest <= names->len; first++)
         if (!g_str_equal(names->pdata[first], ".."))
-            swoop_path_find_below(folder, names, first, found);
+            swoop_folders_find(self->folders, folder, names, first, found);
 }
 
 /* Keeps the files that share the longest tail with `names`. Letter case breaks a tie. */
@@ -150,7 +155,7 @@ static void keep_best(GPtrArray *found, GPtrArray *names)
 static void find_in_roots(SwoopLocator *self, GPtrArray *names, GPtrArray *found)
 {
     for (char **root = self->rules.roots; *root != NULL; root++)
-        find_tails(*root, names, 1, found);
+        find_tails(self, *root, names, 1, found);
 
     g_mutex_lock(&self->lock);
     if (self->index == NULL)
@@ -169,10 +174,10 @@ static void find_in_roots(SwoopLocator *self, GPtrArray *names, GPtrArray *found
 static void find_as_recorded(SwoopLocator *self, GPtrArray *names, GPtrArray *found)
 {
     if (g_str_equal(names->pdata[0], "/"))
-        swoop_path_find_below("/", names, 1, found);
+        swoop_folders_find(self->folders, "/", names, 1, found);
     if (!swoop_path_is_absolute(names))
         for (char **folder = self->elf_folders; *folder != NULL; folder++)
-            swoop_path_find_below(*folder, names, 0, found);
+            swoop_folders_find(self->folders, *folder, names, 0, found);
 }
 
 static void find_near_elf(SwoopLocator *self, GPtrArray *names, GPtrArray *found)
@@ -181,7 +186,7 @@ static void find_near_elf(SwoopLocator *self, GPtrArray *names, GPtrArray *found
         g_autofree char *folder = g_strdup(*start);
         for (guint level = 0; level <= FOLDERS_ABOVE_ELF; level++) {
             /* Far from the ELF, a file that shares only its name is likely another project's. */
-            find_tails(folder, names, level <= 1 ? 1 : MIN(names->len, 2), found);
+            find_tails(self, folder, names, level <= 1 ? 1 : MIN(names->len, 2), found);
             char *parent = g_path_get_dirname(folder);
             g_free(folder);
             folder = parent;
@@ -193,7 +198,7 @@ static void find_near_elf(SwoopLocator *self, GPtrArray *names, GPtrArray *found
 static void find_from_here(SwoopLocator *self, GPtrArray *names, GPtrArray *found)
 {
     if (!swoop_path_is_absolute(names))
-        swoop_path_find_below(".", names, 0, found);
+        swoop_folders_find(self->folders, ".", names, 0, found);
 }
 
 static int compare_paths(gconstpointer a, gconstpointer b)

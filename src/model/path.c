@@ -69,28 +69,3 @@ guint swoop_path_common_tail(GPtrArray *a, GPtrArray *b, guint *exact)
         *exact = same_case;
     return count;
 }
-
-void swoop_path_find_below(const char *folder, GPtrArray *names, guint first, GPtrArray *found)
-{
-    if (first == names->len) {
-        if (g_file_test(folder, G_FILE_TEST_IS_REGULAR))
-            g_ptr_array_add(found, g_strdup(folder));
-        return;
-    }
-
-    const char *name = names->pdata[first];
-    guint before = found->len;
-    g_autofree char *as_spelt = g_build_filename(folder, name, NULL);
-    if (g_file_test(as_spelt, G_FILE_TEST_EXISTS))
-        swoop_path_find_below(as_spelt, names, first + 1, found);
-    if (found->len > before)
-        return;
-
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-    for (const char *entry; dir != NULL && (entry = g_dir_read_name(dir)) != NULL;) {
-        if (!g_str_equal(entry, name) && swoop_path_names_match(entry, name)) {
-            g_autofree char *other = g_build_filename(folder, entry, NULL);
-            swoop_path_find_below(other, names, first + 1, found);
-        }
-    }
-}

@@ -19,7 +19,3 @@ gboolean swoop_path_names_match(const char *a, const char *b);
 /* How many names match at the end of both paths. `exact` may be NULL; it is set to how many of
  * those match in case too. */
 guint swoop_path_common_tail(GPtrArray *a, GPtrArray *b, guint *exact);
-
-/* Adds to `found` the regular files at `folder` followed by the names from `first` on. Where a name
- * is not there as spelt, other letter cases are tried. */
-void swoop_path_find_below(const char *folder, GPtrArray *names, guint first, GPtrArray *found);

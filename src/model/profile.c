@@ -44,21 +44,22 @@ static void add_sites(SwoopProfile *self, const SwoopSieve *sieve, const SwoopTa
 {
     const SwoopKeys *keys = sieve->session->keys;
     SwoopDetail detail = self->query.idle != NULL ? SWOOP_DETAIL_LINES : self->query.detail;
-    for (guint32 id = 0; id < swoop_keys_count(keys); id++) {
-        const SwoopKey *key = swoop_keys_get(keys, id);
-        self->has_stacks |= key->callers != 0 && !self->query.flat;
-        self->has_thread_states |= key->thread_state > SWOOP_THREAD_STATE_RUNNING;
-        SwoopSite site = {key->address, swoop_tally_get(tally, id), .thread = key->thread};
-        if (site.samples == 0 || !swoop_sieve_passes(sieve, key))
+    g_autoptr(GArray) counts = detail == SWOOP_DETAIL_LINES
+                                   ? swoop_tally_count_keys(tally, earlier)
+                                   : swoop_bundles_count(sieve->session->bundles, tally, earlier);
+    self->sites = g_array_sized_new(FALSE, FALSE, sizeof(SwoopSite), counts->len);
+    for (guint i = 0; i < counts->len; i++) {
+        const SwoopKeyCount *own = &g_array_index(counts, SwoopKeyCount, i);
+        const SwoopKey *key = swoop_keys_get(keys, own->key);
+        SwoopSite site = {key->address, own->samples, own->recent, .thread = key->thread};
+        if (!swoop_sieve_passes(sieve, key))
             continue;
         count_for_thread(self, key, site.samples);
         if (!swoop_sieve_passes_thread(sieve, key->thread))
             continue;
-        if (earlier != NULL)
-            site.recent = site.samples - swoop_tally_get(earlier, id);
 
         if (key->activity == SWOOP_ACTIVITY_CODE) {
-            site.resolved = swoop_resolver_get(self->resolver, id, key->address, detail);
+            site.resolved = swoop_resolver_get(self->resolver, own->key, key->address, detail);
             site.idle = swoop_sieve_is_idle(sieve, key, &site.resolved);
             if (!self->query.flat)
                 site.caller = swoop_resolver_caller(self->resolver, keys, key->callers, detail);
@@ -76,6 +77,13 @@ static void take_choices(SwoopProfile *self, const SwoopSieve *sieve)
     self->events = g_array_ref(sieve->events);
     self->cores = g_array_ref(sieve->cores);
     self->core = sieve->core;
+    const GArray *census = swoop_session_census(sieve->session);
+    for (guint i = 0; i < census->len; i++) {
+        const SwoopKey *key =
+            swoop_keys_get(sieve->session->keys, g_array_index(census, SwoopKeyCount, i).key);
+        self->has_stacks |= key->callers != 0 && !self->query.flat;
+        self->has_thread_states |= key->thread_state > SWOOP_THREAD_STATE_RUNNING;
+    }
     for (guint i = 0; i < self->events->len; i++)
         if (g_array_index(self->events, SwoopEventKind, i).id == sieve->event)
             self->event = g_array_index(self->events, SwoopEventKind, i).name;
@@ -102,7 +110,6 @@ SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, 
     self->span_ns = swoop_session_length_ns(session, times);
     self->warnings = swoop_warnings_new();
     self->figures = swoop_figures_copy(session->figures);
-    self->sites = g_array_sized_new(FALSE, FALSE, sizeof(SwoopSite), tally->samples->len);
     self->program = swoop_program_ref(session->program);
     self->sources = swoop_sources_ref(session->sources);
     self->resolver = swoop_resolver_ref(session->resolver);

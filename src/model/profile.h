@@ -9,7 +9,8 @@
 #include "model/stats.h"
 #include "model/warning.h"
 
-/* The code samples of one key. */
+/* The code samples of one key. With less than SWOOP_DETAIL_LINES, keys that differ only in their
+ * address within a function are one site, whose address is any of theirs. */
 typedef struct {
     guint64 address;
     guint64 samples;

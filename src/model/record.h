@@ -35,6 +35,11 @@ typedef enum {
  * interrupted is stored plus 2. This one is the root of a stack that could not be finished. */
 #define SWOOP_FRAME_CUT G_MAXUINT64
 
+static inline guint64 swoop_call_address(guint64 frame_address)
+{
+    return (frame_address & ~G_GUINT64_CONSTANT(1)) - 1;
+}
+
 /* Everything that a sample says, apart from when. A zero field means "not recorded". */
 typedef struct {
     guint64 address;

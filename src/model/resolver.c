@@ -60,6 +60,12 @@ void swoop_resolver_unref(SwoopResolver *self)
     g_atomic_rc_box_release_full(self, resolver_clear);
 }
 
+void swoop_resolver_define(SwoopResolver *self, const SwoopFunction *function,
+                           SwoopLocation location)
+{
+    self->definitions[function->index] = (Definition){TRUE, location};
+}
+
 static SwoopLocation definition_of(SwoopResolver *self, const SwoopFunction *function)
 {
     Definition *definition = &self->definitions[function->index];
@@ -116,7 +122,8 @@ const SwoopCaller *swoop_resolver_caller(SwoopResolver *self, const SwoopKeys *k
         caller->caller = next.caller > 0 ? callers->pdata[next.caller - 1] : NULL;
         caller->address = next.address;
         if (next.address != SWOOP_FRAME_CUT)
-            caller->resolved = resolve(self, entry_at(self, (next.address & ~1ULL) - 1), detail);
+            caller->resolved =
+                resolve(self, entry_at(self, swoop_call_address(next.address)), detail);
         g_ptr_array_add(callers, caller);
     }
     return frame > 0 ? callers->pdata[frame - 1] : NULL;

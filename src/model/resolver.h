@@ -36,6 +36,10 @@ SwoopResolver *swoop_resolver_new(SwoopProgram *program);
 SwoopResolver *swoop_resolver_ref(SwoopResolver *self);
 void swoop_resolver_unref(SwoopResolver *self);
 
+/* Spares the DWARF that would say where a function is defined. */
+void swoop_resolver_define(SwoopResolver *self, const SwoopFunction *function,
+                           SwoopLocation location);
+
 SwoopResolved swoop_resolver_get(SwoopResolver *self, guint32 key, guint64 address,
                                  SwoopDetail detail);
 

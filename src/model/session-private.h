@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/bins.h"
+#include "model/bundles.h"
 #include "model/query.h"
 #include "model/resolver.h"
 #include "model/session.h"
@@ -14,6 +15,8 @@ struct SwoopSession {
     SwoopResolver *resolver;
     SwoopSources *sources;
     SwoopKeys *keys;
+    SwoopBundles *bundles;
+    GArray *census; /* see swoop_session_census(); NULL once more samples have come */
     SwoopSettings settings;
     GPtrArray *warnings;
     GHashTable *threads;    /* SwoopThread, by id */
@@ -72,5 +75,8 @@ typedef struct {
 
 extern const SwoopSettingField swoop_setting_fields[];
 
+/* The totals by bundle, as SwoopKeyCount: each kind of sample that the session has. */
+const GArray *swoop_session_census(SwoopSession *self);
+
 /* Sets the entry of each core that has records. */
-void swoop_session_sampled_cores(const SwoopSession *self, gboolean sampled[SWOOP_MAX_CORES]);
+void swoop_session_sampled_cores(SwoopSession *self, gboolean sampled[SWOOP_MAX_CORES]);

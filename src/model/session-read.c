@@ -124,7 +124,7 @@ static void read_keys(SwoopSession *self, SwoopDb *db)
             .core = column_up_to(db, row, 7, SWOOP_MAX_CORES - 1),
             .event = column_up_to(db, row, 8, G_MAXUINT16),
         };
-        if (swoop_keys_intern(self->keys, &key) != swoop_cursor_int(row, 0))
+        if (swoop_keys_append(self->keys, &key) != swoop_cursor_int(row, 0))
             swoop_db_damaged(db, "a key is missing");
     }
 }
@@ -168,6 +168,20 @@ static void read_figures(SwoopSession *self, SwoopDb *db)
                                  swoop_cursor_int(row, 2));
 }
 
+static void read_definitions(SwoopSession *self, SwoopDb *db)
+{
+    SwoopCursor *row =
+        swoop_db_query(db, "SELECT address, file, line FROM functions WHERE line > 0", "");
+    while (swoop_db_next(db, row)) {
+        guint64 address = swoop_cursor_int(row, 0);
+        const SwoopFunction *function = swoop_program_function_at(self->program, address);
+        g_autofree char *file = swoop_clean_text(swoop_cursor_text(row, 1), -1, FALSE);
+        if (function != NULL && function->address == address && file[0] != '\0')
+            swoop_resolver_define(self->resolver, function,
+                                  (SwoopLocation){g_intern_string(file), swoop_cursor_int(row, 2)});
+    }
+}
+
 static void read_sources(SwoopSession *self, SwoopDb *db)
 {
     SwoopCursor *row = swoop_db_query(db, "SELECT path, changed, content FROM sources", "");
@@ -200,8 +214,10 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
         read_symbols(self, db);
         read_figures(self, db);
     }
-    if (program == NULL) /* another build's lines would not fit the kept sources */
+    if (program == NULL) { /* another build's lines would not fit these */
+        read_definitions(self, db);
         read_sources(self, db);
+    }
     swoop_tally_free(self->totals);
     self->totals = swoop_store_tally(store, swoop_keys_count(self->keys), SWOOP_ALL_TIME);
     g_clear_pointer(&self->span_totals, swoop_span_tally_free);

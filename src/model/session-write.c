@@ -128,25 +128,45 @@ static void write_figures(SwoopSession *self, SwoopDb *db)
     self->figures_changed = FALSE;
 }
 
-static void keep_sources_of(SwoopSession *self, SwoopResolved resolved)
+static int compare_addresses(gconstpointer left, gconstpointer right)
 {
-    swoop_sources_keep(self->sources, resolved.defined.file);
-    for (guint level = 0; level < resolved.depth; level++)
-        swoop_sources_keep(self->sources, resolved.frames[level].at.file);
+    guint64 a = *(const guint64 *)left, b = *(const guint64 *)right;
+    return (a > b) - (a < b);
 }
 
-static void keep_new_sources(SwoopSession *self)
+static GArray *addresses_without_sources(SwoopSession *self)
 {
+    GArray *addresses = g_array_new(FALSE, FALSE, sizeof(guint64));
     for (; self->keys_with_sources < swoop_keys_count(self->keys); self->keys_with_sources++) {
         const SwoopKey *key = swoop_keys_get(self->keys, self->keys_with_sources);
         if (key->activity == SWOOP_ACTIVITY_CODE)
-            keep_sources_of(self, swoop_resolver_get(self->resolver, self->keys_with_sources,
-                                                     key->address, SWOOP_DETAIL_LINES));
+            g_array_append_val(addresses, key->address);
     }
-    while (self->frames_with_sources < swoop_keys_frame_count(self->keys))
-        keep_sources_of(self, swoop_resolver_caller(self->resolver, self->keys,
-                                                    ++self->frames_with_sources, SWOOP_DETAIL_LINES)
-                                  ->resolved);
+    while (self->frames_with_sources < swoop_keys_frame_count(self->keys)) {
+        guint64 call = swoop_call_address(
+            swoop_keys_get_frame(self->keys, ++self->frames_with_sources).address);
+        g_array_append_val(addresses, call);
+    }
+    g_array_sort(addresses, compare_addresses);
+    return addresses;
+}
+
+/* In order, neighbours find their DWARF in the processor's cache, and mostly share their files. */
+static void keep_new_sources(SwoopSession *self)
+{
+    g_autoptr(GArray) addresses = addresses_without_sources(self);
+    const char *last[SWOOP_MAX_INLINE_DEPTH + 1] = {0};
+    for (guint i = 0; i < addresses->len; i++) {
+        SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
+        guint depth =
+            swoop_program_frames_at(self->program, g_array_index(addresses, guint64, i), frames);
+        for (guint level = 0; depth > 0 && level <= depth; level++) {
+            const char *file =
+                level < depth ? frames[level].at.file : frames[depth - 1].defined.file;
+            if (file != last[level])
+                swoop_sources_keep(self->sources, last[level] = file);
+        }
+    }
 }
 
 static void write_source(const char *path, GBytes *packed, gboolean changed, gpointer data)
@@ -157,7 +177,8 @@ static void write_source(const char *path, GBytes *packed, gboolean changed, gpo
                      (gint64)changed, packed);
 }
 
-/* Swoop never reads these two tables back. They are there for people with sqlite3. */
+/* These two tables are for people with sqlite3. Swoop reads back only where functions are defined.
+ */
 static void write_summary_of_core(SwoopSession *self, SwoopDb *db, int core)
 {
     SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_DEFINITIONS);

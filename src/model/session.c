@@ -45,6 +45,7 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->trusts_images = TRUE;
     self->program = swoop_program_ref(program);
     self->resolver = swoop_resolver_new(program);
+    self->bundles = swoop_bundles_new(self->keys, program);
     self->sources = swoop_sources_new(program);
     return self;
 }
@@ -65,6 +66,8 @@ void swoop_session_free(SwoopSession *self)
     g_array_unref(self->figures);
     g_array_unref(self->symbols);
     g_ptr_array_unref(self->warnings);
+    swoop_bundles_free(self->bundles);
+    g_clear_pointer(&self->census, g_array_unref);
     swoop_keys_free(self->keys);
     g_free(self);
 }
@@ -104,6 +107,7 @@ void swoop_session_add_samples(SwoopSession *self, const SwoopSamples *samples)
 {
     guint32 key_count = swoop_keys_count(self->keys);
     swoop_tally_add(self->totals, samples, key_count);
+    g_clear_pointer(&self->census, g_array_unref);
     if (self->store != NULL)
         swoop_store_add_samples(self->store, samples, key_count);
     if (samples->times_ns == NULL)
@@ -199,6 +203,9 @@ void swoop_session_set_symbols(SwoopSession *self, const SwoopPlainSymbol *symbo
     self->program = swoop_program_new_with_symbols(old, symbols, count);
     swoop_resolver_unref(self->resolver);
     self->resolver = swoop_resolver_new(self->program);
+    swoop_bundles_free(self->bundles);
+    self->bundles = swoop_bundles_new(self->keys, self->program);
+    g_clear_pointer(&self->census, g_array_unref);
     g_clear_pointer(&self->bins, swoop_bins_free);
 }
 
@@ -262,9 +269,17 @@ const SwoopTally *swoop_session_totals_before_recent(SwoopSession *self)
     return oldest != NULL ? oldest->totals : NULL;
 }
 
-void swoop_session_sampled_cores(const SwoopSession *self, gboolean sampled[SWOOP_MAX_CORES])
+const GArray *swoop_session_census(SwoopSession *self)
 {
-    for (guint32 id = 0; id < self->totals->samples->len; id++)
-        if (swoop_tally_get(self->totals, id) > 0)
-            sampled[swoop_keys_get(self->keys, id)->core] = TRUE;
+    if (self->census == NULL)
+        self->census = swoop_bundles_count(self->bundles, self->totals, NULL);
+    return self->census;
+}
+
+void swoop_session_sampled_cores(SwoopSession *self, gboolean sampled[SWOOP_MAX_CORES])
+{
+    const GArray *census = swoop_session_census(self);
+    for (guint i = 0; i < census->len; i++)
+        sampled[swoop_keys_get(self->keys, g_array_index(census, SwoopKeyCount, i).key)->core] =
+            TRUE;
 }

@@ -18,12 +18,10 @@ static void choose_event(SwoopSieve *self)
 {
     SwoopSession *session = self->session;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    int last = -1;
-    for (guint32 id = 0; id < session->totals->samples->len; id++) {
-        guint16 event = swoop_keys_get(session->keys, id)->event;
-        if (event == last || swoop_tally_get(session->totals, id) == 0)
-            continue;
-        last = event;
+    const GArray *census = swoop_session_census(session);
+    for (guint i = 0; i < census->len; i++) {
+        guint16 event =
+            swoop_keys_get(session->keys, g_array_index(census, SwoopKeyCount, i).key)->event;
         if (!g_hash_table_add(seen, GUINT_TO_POINTER(event)))
             continue;
         const char *name = g_hash_table_lookup(session->events, GUINT_TO_POINTER(event));

@@ -30,12 +30,14 @@ static GArray *list_threads(SwoopSession *session)
 {
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
     gboolean has_unknown = FALSE;
-    for (guint32 id = 0; id < swoop_keys_count(session->keys); id++) {
-        const SwoopKey *key = swoop_keys_get(session->keys, id);
+    const GArray *census = swoop_session_census(session);
+    for (guint i = 0; i < census->len; i++) {
+        const SwoopKey *key =
+            swoop_keys_get(session->keys, g_array_index(census, SwoopKeyCount, i).key);
         if (key->thread != 0)
             g_hash_table_add(ids, GUINT_TO_POINTER(key->thread));
-        else if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE && !has_unknown)
-            has_unknown = swoop_tally_get(session->totals, id) > 0;
+        else if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE)
+            has_unknown = TRUE;
     }
     GHashTableIter iter;
     gpointer id;
@@ -69,7 +71,9 @@ static void name_after_hottest(SwoopSession *session, GArray *threads)
 {
     g_autoptr(GHashTable) heats = g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, NULL);
     g_autofree const Heat **hottest = g_new0(const Heat *, threads->len);
-    for (guint32 id = 0; id < session->totals->samples->len; id++) {
+    const GArray *census = swoop_session_census(session);
+    for (guint i = 0; i < census->len; i++) {
+        guint32 id = g_array_index(census, SwoopKeyCount, i).key;
         const SwoopKey *key = swoop_keys_get(session->keys, id);
         const SwoopThreadInfo *thread = swoop_threads_find(threads, key->thread);
         if (thread == NULL || thread->given_name != NULL || key->exception > 1 ||
@@ -84,7 +88,7 @@ static void name_after_hottest(SwoopSession *session, GArray *threads)
         Heat *heat = g_hash_table_lookup(heats, &first);
         if (heat == NULL)
             g_hash_table_add(heats, heat = g_memdup2(&first, sizeof first));
-        heat->samples += swoop_tally_get(session->totals, id);
+        heat->samples += g_array_index(census, SwoopKeyCount, i).samples;
         const Heat **best = &hottest[thread - (SwoopThreadInfo *)(void *)threads->data];
         if (is_hotter(heat, *best))
             *best = heat;

@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "swo/event-sink.h"
+#include "swo/evidence.h"
 #include "swo/timebase.h"
 
-#define CACHE_SLOTS (1 << 19) /* a megabyte of Thumb code without a collision */
+#define REGION_SLOTS (1 << 16)
+#define MOST_REGIONS 1024 /* 64 MiB of code; noise has more */
 #define CONTEXT_CACHE_SLOTS (1 << 16)
 #define PACKETS_TO_JUDGE_STAMPS 64
 #define MOST_AWAITING_STAMP 4096
@@ -28,7 +30,8 @@ typedef struct {
     guint id;
     guint32 thread;
     guint16 exception; /* as in SwoopKey */
-    Slot *cache;       /* for samples that have neither */
+    guint32 **regions; /* for samples that have neither: their keys plus one, by slot_in_region() */
+    guint region_count;
     ContextSlot *context_cache;
 
     /* What has not been committed. */
@@ -72,7 +75,9 @@ void swoop_collector_free(SwoopCollector *self)
         Core *core = self->cores[id];
         if (core == NULL)
             continue;
-        g_free(core->cache);
+        for (guint region = 0; region < SWOOP_N_REGIONS; region++)
+            g_free(core->regions[region]);
+        g_free(core->regions);
         g_free(core->context_cache);
         g_free(core->keys);
         g_free(core->times);
@@ -95,7 +100,7 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
     if (core == NULL) {
         core = self->cores[id] = g_new0(Core, 1);
         core->id = id;
-        core->cache = g_new0(Slot, CACHE_SLOTS);
+        core->regions = g_new0(guint32 *, SWOOP_N_REGIONS);
         core->context_cache = g_new0(ContextSlot, CONTEXT_CACHE_SLOTS);
         core->events = g_array_new(FALSE, FALSE, sizeof(SwoopEvent));
         core->now_ns = SWOOP_NO_TIME;
@@ -145,16 +150,41 @@ static inline guint32 key_in(SwoopCollector *self, const Core *core, Slot *slot,
     return slot->key_plus_one - 1;
 }
 
+/* Instructions lie side by side in the first half, and the second is seldom touched. */
+static inline guint16 slot_in_region(guint32 pc)
+{
+    return (guint16)((guint16)pc >> 1 | pc << 15);
+}
+
+static guint32 learn_plain_key(SwoopCollector *self, Core *core, guint32 pc)
+{
+    guint32 **region = &core->regions[SWOOP_REGION(pc)];
+    if (*region == NULL && core->region_count < MOST_REGIONS) {
+        *region = g_new0(guint32, REGION_SLOTS);
+        core->region_count++;
+    }
+    guint32 key_plus_one = intern(self, core, pc).key_plus_one;
+    if (*region != NULL)
+        (*region)[slot_in_region(pc)] = key_plus_one;
+    return key_plus_one;
+}
+
+static inline guint32 plain_key(SwoopCollector *self, Core *core, guint32 pc)
+{
+    const guint32 *region = core->regions[SWOOP_REGION(pc)];
+    guint32 key_plus_one = region != NULL ? region[slot_in_region(pc)] : 0;
+    return (G_LIKELY(key_plus_one != 0) ? key_plus_one : learn_plain_key(self, core, pc)) - 1;
+}
+
 /* Returns the first packet that is no sample. Plain samples have the first loop to themselves. */
 static const SwoopPacket *add_samples(SwoopCollector *self, Core *core, const SwoopPacket *packet,
                                       const SwoopPacket *end)
 {
     const guint64 context = (guint64)core->exception << 32 | core->thread;
-    Slot *const cache = core->cache;
     guint32 *out = core->keys + core->count;
     if (context == 0)
         for (; packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++)
-            *out++ = key_in(self, core, &cache[pc_of(packet) / 2 % CACHE_SLOTS], pc_of(packet));
+            *out++ = plain_key(self, core, pc_of(packet));
     for (; packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++)
         *out++ = key_in(self, core, slot_in_context(core, pc_of(packet), context), pc_of(packet));
     core->count = out - core->keys;
@@ -232,6 +262,20 @@ static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packe
     follow_watch(self, core);
 }
 
+/* Most timestamps have only samples to time. */
+static inline gboolean is_plain_stamp(const Core *core)
+{
+    return core->judged && core->stamped_events == core->events->len && !core->ends_in_exception;
+}
+
+static inline void stamp_samples(Core *core, guint32 ticks)
+{
+    core->ticks += ticks;
+    for (gsize i = core->stamped_samples; i < core->count; i++)
+        core->times[i] = (gint64)core->ticks;
+    core->stamped_samples = core->count;
+}
+
 void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count,
                          gpointer collector)
 {
@@ -241,7 +285,10 @@ void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count
     follow_watch(self, core);
     for (const SwoopPacket *end = packets + count;
          (packets = add_samples(self, core, packets, end)) < end; packets++)
-        add_other(self, core, packets);
+        if (packets->kind == SWOOP_PACKET_LOCAL_TIME && is_plain_stamp(core))
+            stamp_samples(core, packets->value);
+        else
+            add_other(self, core, packets);
 }
 
 /* What has been committed stays as it is. */
@@ -280,8 +327,7 @@ static gint64 time_by_stamps(Core *core, gint64 host_ns)
     swoop_timebase_advance(timebase, core->ticks - core->committed_ticks, core->lost_ticks,
                            host_ns);
     core->lost_ticks &= core->ticks == core->committed_ticks;
-    for (gsize i = 0; i < core->stamped_samples; i++)
-        core->times[i] = swoop_timebase_ago(timebase, core->ticks - core->times[i]);
+    swoop_timebase_convert(timebase, core->times, core->stamped_samples, core->ticks);
     for (guint i = 0; i < core->stamped_events; i++)
         event_at(core, i)->time_ns =
             swoop_timebase_ago(timebase, core->ticks - event_at(core, i)->ticks);

@@ -185,6 +185,18 @@ static gboolean is_credible(const SwoopItm *self, const guint8 *bytes, gsize len
     return !hides_a_sample(self, bytes, length, size, trial.peak);
 }
 
+/* Returns the length of a local timestamp of a familiar and short kind, or 0 for anything else. */
+static inline gsize take_plain_stamp(const SwoopItm *self, const guint8 *bytes, SwoopPacket *out)
+{
+    gboolean two = bytes[1] >= 0x80;
+    if ((bytes[0] & 0xCF) != 0xC0 || (two && bytes[2] >= 0x80) ||
+        self->lore.headers[bytes[0]] < SWOOP_FAMILIAR)
+        return 0;
+    *out = (SwoopPacket){(bytes[1] & 0x7F) | (two ? bytes[2] << 7 : 0), bytes[0] >> 4 & 3, 1 + two,
+                         SWOOP_PACKET_LOCAL_TIME};
+    return 2 + two;
+}
+
 /* Nearly all of a profile is samples from known regions, which need no second look. */
 static gsize take_plain_samples(SwoopItm *self, const guint8 *bytes, gsize at, gsize limit)
 {
@@ -198,8 +210,14 @@ static gsize take_plain_samples(SwoopItm *self, const guint8 *bytes, gsize at, g
         guint32 word = swoop_packet_word(bytes + at + 1);
         guint is_pc = bytes[at] == SWOOP_HEADER_PC;
         guint is_sleep = (bytes[at] == SWOOP_HEADER_SLEEP) & ((word & 0xFF) == 0);
-        if (!((is_pc & (word != 0) & (regions[SWOOP_REGION(word)] >= SWOOP_FAMILIAR)) | is_sleep))
-            break;
+        if (!((is_pc & (word != 0) & (regions[SWOOP_REGION(word)] >= SWOOP_FAMILIAR)) | is_sleep)) {
+            gsize size = take_plain_stamp(self, bytes + at, out);
+            if (size == 0)
+                break;
+            at += size;
+            out++;
+            continue;
+        }
         *out++ = (SwoopPacket){.value = word & (0 - is_pc),
                                .id = 2,
                                .size = 1 + 3 * is_pc,

@@ -12,6 +12,7 @@
 #define LEAD_OVER_PROVEN_BARE (6 * SWOOP_SCORE_CERTAIN)
 #define PACKETS_TO_PROVE_ITM 64
 #define LANE_DECODE_BYTES 8192
+#define RUN_FRAMES 64
 #define LEAST_SOURCE_BYTES 45 /* fewer, in a damaged stream, come from a garbled id */
 
 /* One source within the frames. */
@@ -38,6 +39,7 @@ struct SwoopStream {
     gboolean framed;
     SwoopTpiu tpiu;
     guint64 frames;
+    guint64 wary_until; /* up to this frame, each is read by itself */
     guint64 sound_frame_bytes;
     gboolean troubled;
     gboolean known[SWOOP_TPIU_IDS];
@@ -202,10 +204,57 @@ static gboolean add_to_lane(SwoopStream *self, guint id, const guint8 *data, gui
     return broken;
 }
 
+/* How far the packets keep to the grammar, or G_MAXSIZE if one does not. */
+static gsize check_run(const guint8 *bytes, gsize at, gsize length)
+{
+    SwoopPacket packet;
+    for (gsize size = 1; size > 0; at += size) {
+        while (at + 5 <= length && (bytes[at] | 2) == SWOOP_HEADER_PC)
+            at += 2 + 3 * (bytes[at] == SWOOP_HEADER_PC); /* or a sleep sample */
+        size = swoop_packet_parse(bytes + at, length - at, &packet);
+        if (size > 0 && packet.kind == SWOOP_PACKET_RESERVED)
+            return G_MAXSIZE;
+    }
+    return at;
+}
+
+/* Does what read_frame() would for a run of frames of one proven source. It takes none if one of
+ * them breaks the grammar, since a survey must then start just after that frame. */
+static gsize read_plain_frames(SwoopStream *self, const guint8 *bytes, gsize length)
+{
+    Lane *lane = self->lanes[self->tpiu.id];
+    if (lane == NULL || !self->is_itm[self->tpiu.id] || !self->known[self->tpiu.id] ||
+        self->frames < self->wary_until)
+        return 0;
+    guint8 data[RUN_FRAMES * SWOOP_TPIU_FRAME_BYTES];
+    gsize count,
+        frames = swoop_tpiu_take_plain(&self->tpiu, bytes, MIN(length, sizeof data), data, &count);
+    if (frames == 0)
+        return 0;
+
+    g_byte_array_append(lane->bytes, data, count);
+    gsize checked = check_run(lane->bytes->data, lane->checked, lane->bytes->len);
+    if (checked == G_MAXSIZE) {
+        g_byte_array_set_size(lane->bytes, lane->bytes->len - count);
+        self->wary_until = self->frames + frames;
+        return 0;
+    }
+    lane->checked = checked;
+    lane->total += count;
+    lane->last_frame = self->frames += frames;
+    self->sound_frame_bytes += frames * SWOOP_TPIU_FRAME_BYTES;
+    if (lane->bytes->len >= LANE_DECODE_BYTES)
+        decode_lane(lane, FALSE);
+    return frames * SWOOP_TPIU_FRAME_BYTES;
+}
+
 static gsize read_frame(SwoopStream *self, const guint8 *bytes, gsize length)
 {
+    gsize used = read_plain_frames(self, bytes, length);
+    if (used > 0)
+        return used;
     SwoopTpiuFrame frame;
-    gsize used = swoop_tpiu_next(&self->tpiu, bytes, length, &frame);
+    used = swoop_tpiu_next(&self->tpiu, bytes, length, &frame);
     self->frames += frame.count > 0;
 
     gboolean broken = frame.slipped, strange = FALSE;

@@ -127,5 +127,13 @@ void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_l
 
 gint64 swoop_timebase_ago(const SwoopTimebase *self, guint64 ticks)
 {
-    return whole(self->base_ns + (self->counted - MIN(ticks, self->counted)) * self->unit_ns);
+    return whole(self->base_ns +
+                 (gint64)(self->counted - MIN(ticks, self->counted)) * self->unit_ns);
+}
+
+void swoop_timebase_convert(const SwoopTimebase *self, gint64 *ticks, gsize count, guint64 last)
+{
+    const SwoopTimebase copy = *self; /* which the stores cannot change */
+    for (gsize i = 0; i < count; i++)
+        ticks[i] = swoop_timebase_ago(&copy, last - ticks[i]);
 }

@@ -40,3 +40,6 @@ void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_l
 
 /* The time of one of those ticks, counted back from the last. */
 gint64 swoop_timebase_ago(const SwoopTimebase *self, guint64 ticks);
+
+/* Turns tick counts into times, in place. `last` is the count that the last advance reached. */
+void swoop_timebase_convert(const SwoopTimebase *self, gint64 *ticks, gsize count, guint64 last);

@@ -1,5 +1,9 @@
 #include "swo/tpiu.h"
 
+#include <string.h>
+
+#define EVEN_LOW_BITS G_GUINT64_CONSTANT(0x0001000100010001)
+
 SwoopTpiu swoop_tpiu_start(guint skip, guint8 id)
 {
     return (SwoopTpiu){.fill = (SWOOP_TPIU_FRAME_BYTES - skip) % SWOOP_TPIU_FRAME_BYTES,
@@ -61,4 +65,33 @@ gsize swoop_tpiu_next(SwoopTpiu *self, const guint8 *bytes, gsize length, SwoopT
         }
     }
     return at;
+}
+
+/* Four bits, each moved to the lowest of its halfword. */
+static inline guint64 spread(guint64 bits)
+{
+    return bits * G_GUINT64_CONSTANT(0x0000200040008001) & EVEN_LOW_BITS;
+}
+
+gsize swoop_tpiu_take_plain(const SwoopTpiu *self, const guint8 *bytes, gsize length, guint8 *data,
+                            gsize *count)
+{
+    const guint8 own_id = self->id << 1 | 1;
+    const gsize most = self->fill == 0 ? length / SWOOP_TPIU_FRAME_BYTES : 0;
+    gsize frames = 0, filled = 0;
+    for (; frames < most; frames++, bytes += SWOOP_TPIU_FRAME_BYTES) {
+        guint64 halves[2];
+        memcpy(halves, bytes, sizeof halves);
+        guint64 low = GUINT64_FROM_LE(halves[0]), high = GUINT64_FROM_LE(halves[1]);
+        guint named = bytes[0] == own_id;
+        if (((low ^ named) | high) & EVEN_LOW_BITS)
+            break;
+        low = GUINT64_TO_LE((low | spread(bytes[15] & 0xF)) >> 8 * named);
+        high = GUINT64_TO_LE(high | spread(bytes[15] >> 4));
+        memcpy(data + filled, &low, sizeof low);
+        memcpy(data + filled + sizeof low - named, &high, sizeof high);
+        filled += SWOOP_TPIU_FRAME_BYTES - 1 - named;
+    }
+    *count = filled;
+    return frames;
 }

@@ -32,3 +32,8 @@ SwoopTpiu swoop_tpiu_start(guint skip, guint8 id);
 /* Reads up to the end of the next frame or full sync, and returns how many bytes it used. `frame`
  * is empty if the bytes ran out first. It returns 0 when it cannot go on without more. */
 gsize swoop_tpiu_next(SwoopTpiu *self, const guint8 *bytes, gsize length, SwoopTpiuFrame *frame);
+
+/* Unpacks whole frames to `data` while they hold nothing but the present source's bytes, as most
+ * do. `data` needs room for `length` bytes. Returns the number of frames, and sets `count`. */
+gsize swoop_tpiu_take_plain(const SwoopTpiu *self, const guint8 *bytes, gsize length, guint8 *data,
+                            gsize *count);
