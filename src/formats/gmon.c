@@ -8,7 +8,6 @@
 #define HEADER_BYTES 20
 #define DIMENSION_BYTES 16
 #define LONGEST_RECORD (1 + 2 * 8 + 8 + DIMENSION_BYTES)
-#define SEARCH_BYTES 4096 /* how far into a bucket to look for code */
 
 enum {
     TAG_HISTOGRAM,
@@ -48,14 +47,24 @@ static guint64 bucket_start(const Reader *self, guint64 bucket)
     return address + address % 2;
 }
 
+/* The first halfword of code in a bucket, or else its start. */
+static guint64 first_code(const SwoopProgram *program, guint64 start, guint64 end)
+{
+    guint count;
+    guint64 first = end;
+    const SwoopCode *code = swoop_program_code(program, &count);
+    for (guint i = 0; i < count; i++)
+        if (code[i].address + code[i].size > start)
+            first = MIN(first, MAX(code[i].address + code[i].address % 2, start));
+    return first < end ? first : start;
+}
+
 static void add_bucket(Reader *self, guint64 count)
 {
     const SwoopProgram *program = swoop_session_program(self->import.session);
     guint64 start = bucket_start(self, self->bucket), end = bucket_start(self, self->bucket + 1);
-    guint64 address = start;
+    guint64 address = first_code(program, start, end);
     const SwoopFunction *function = swoop_program_function_at(program, address);
-    while (function == NULL && address + 2 < end && address - start < SEARCH_BYTES)
-        function = swoop_program_function_at(program, address += 2);
 
     /* OpenOCD's halfword buckets are a shade wider than that, so its first one holds two. */
     if (self->range / self->buckets > 2) {
@@ -63,8 +72,7 @@ static void add_bucket(Reader *self, guint64 count)
         self->blurred += function != swoop_program_function_at(program, end - 2) ? count : 0;
     }
     self->full_buckets += count == G_MAXUINT16;
-    swoop_import_add(&self->import, &(SwoopKey){function != NULL ? address : start},
-                     self->import.host_ns, count);
+    swoop_import_add(&self->import, &(SwoopKey){address}, self->import.host_ns, count);
 }
 
 static void stop(Reader *self, const char *why)

@@ -130,6 +130,13 @@ def test_addresses_that_differ_only_in_their_upper_half(file):
     assert "100,000 samples" in capped("report", path, "--by", "address")
 
 
+def test_wide_buckets_without_code(project, file):
+    count = 1 << 17
+    header = struct.pack("<4sI13xIIII16s", b"gmon", 1, 0, 0xF0000000, count, 100, b"seconds")
+    path = file(header + b"\1\0" * count)
+    assert "131,072 samples" in capped("report", path, "--elf", project.elf)
+
+
 def test_symbols_that_come_one_at_a_time(file):
     symbols = [ove_symbols([[4 * i, 4 * i + 4, f"f{i}"]]) for i in range(20_000)]
     path = file(ove_stream(*symbols, ove_samples([(0, 1, 0, [4 * 19_999])])))
