@@ -147,10 +147,6 @@ int libusb_open(libusb_device *dev, libusb_device_handle **dev_handle)
     {                                                                                              \
         return result;                                                                             \
     }
-#define IGNORES(function)                                                                          \
-    void function                                                                                  \
-    {                                                                                              \
-    }
 
 GIVES(libusb_device *, libusb_get_device(libusb_device_handle *dev_handle), (void *)&object)
 GIVES(libusb_device *, libusb_ref_device(libusb_device *dev), dev)
@@ -163,8 +159,23 @@ GIVES(int, libusb_release_interface(libusb_device_handle *dev_handle, int interf
 GIVES(int, libusb_clear_halt(libusb_device_handle *dev_handle, unsigned char endpoint), 0)
 GIVES(int, libusb_reset_device(libusb_device_handle *dev_handle), 0)
 GIVES(int, libusb_cancel_transfer(struct libusb_transfer *transfer), 0)
-IGNORES(libusb_exit(libusb_context *ctx))
-IGNORES(libusb_close(libusb_device_handle *dev_handle))
-IGNORES(libusb_unref_device(libusb_device *dev))
-IGNORES(libusb_free_device_list(libusb_device **list, int unref_devices))
-IGNORES(libusb_free_config_descriptor(struct libusb_config_descriptor *config))
+
+void libusb_exit(libusb_context *ctx)
+{
+}
+
+void libusb_close(libusb_device_handle *dev_handle)
+{
+}
+
+void libusb_unref_device(libusb_device *dev)
+{
+}
+
+void libusb_free_device_list(libusb_device **list, int unref_devices)
+{
+}
+
+void libusb_free_config_descriptor(struct libusb_config_descriptor *config)
+{
+}
