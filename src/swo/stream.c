@@ -8,6 +8,9 @@
 #define SUSPECT_BYTES (SUSPECT_FRAMES * (SWOOP_TPIU_FRAME_BYTES - 1))
 
 #define BARE_SURVEY_SPACING (SWOOP_SURVEY_BYTES / 4)
+/* After this many surveys in a row, the bytes are noise, as at a wrong baud rate. */
+#define SURVEYS_OF_NOISE 128
+#define NOISE_SURVEY_SPACING (4 * SWOOP_SURVEY_BYTES)
 #define BYTES_TO_PROVE_BARE 2048
 #define LEAD_OVER_PROVEN_BARE (6 * SWOOP_SCORE_CERTAIN)
 #define PACKETS_TO_PROVE_ITM 64
@@ -34,6 +37,7 @@ struct SwoopStream {
 
     gboolean wants_survey;
     guint64 surveyed_at;
+    guint64 surveys_in_a_row;
     SwoopItm *bare;
 
     gboolean framed;
@@ -156,6 +160,7 @@ static void run_survey(SwoopStream *self, const guint8 *bytes, gsize length)
         swoop_itm_break(self->bare);
         swoop_itm_flush(self->bare);
         self->framed = survey.framed;
+        self->surveys_in_a_row = 0;
         self->tpiu = survey.tpiu;
         self->tpiu.id = guess_id(self, &survey);
         survey.is_itm[self->tpiu.id] |= survey.is_itm[SWOOP_TPIU_ID_UNKNOWN];
@@ -279,7 +284,13 @@ static gsize read_bare(SwoopStream *self, const guint8 *bytes, gsize length, gui
 {
     gboolean stumbled;
     gsize used = swoop_itm_decode(self->bare, bytes, length, at_end, &stumbled);
-    self->wants_survey = stumbled && position + used - self->surveyed_at >= BARE_SURVEY_SPACING;
+    guint64 since = position + used - self->surveyed_at;
+    guint64 spacing =
+        self->surveys_in_a_row < SURVEYS_OF_NOISE ? BARE_SURVEY_SPACING : NOISE_SURVEY_SPACING;
+    self->wants_survey = stumbled && since >= spacing;
+    if (self->wants_survey)
+        self->surveys_in_a_row =
+            since < spacing + SWOOP_SURVEY_BYTES ? self->surveys_in_a_row + 1 : 0;
     return used;
 }
 
