@@ -106,11 +106,13 @@ def test_a_message_of_64_mib(file):
     assert "limit of 64 MiB" in capped("report", path, status=1)
 
 
-def test_a_message_of_64_mib_from_openocd():
+@pytest.mark.parametrize("piece", [b"0" * MIB, b"type target_trace data " + b"7" * MIB + b"\x1a"],
+                         ids=["endless", "only-trace"])
+def test_a_message_of_64_mib_from_openocd(piece):
     def flood(server):
         with server.accept()[0] as client, contextlib.suppress(OSError):
             while True:
-                client.sendall(b"0" * MIB)
+                client.sendall(piece)
 
     with socket.create_server(("127.0.0.1", 0)) as server:
         threading.Thread(target=flood, args=[server], daemon=True).start()
@@ -183,7 +185,8 @@ def test_a_few_heavy_samples_are_exported_at_once(session, tmp_path):
 def test_counts_cannot_wrap(session):
     heavy = weighted(session, [1 << 63] * 2)
     assert "damaged" in cli("report", heavy, "--until", "1us", status=1).stderr
-    many = session(f"""DELETE FROM keys; INSERT INTO keys SELECT i - 1, 0, i, 0, 0, 0, 0, 0, 0 FROM n;
+    many = session(f"""DELETE FROM keys;
+        INSERT INTO keys SELECT i - 1, 0, i, 0, 0, 0, 0, 0, 0 FROM n;
         UPDATE chunks SET counts = {packed(bytes(2) + (bytes([1]) + varint(1 << 53)) * 2048)}""",
                    2049)
     assert "damaged" in cli("report", many, status=1).stderr
