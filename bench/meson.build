@@ -14,4 +14,10 @@ if get_option('gui') and cc.has_link_argument('-Wl,--wrap=swoop_window_new')
   benchmark('window', python, args: [files('window.py'), refresh], timeout: 600)
 endif
 
-bench_core = executable('bench-core', 'core.c', 'workload.c', dependencies: formats_dep)
+speed_programs = []
+foreach name : ['core', 'endurance']
+  speed_programs += executable('bench-' + name, name + '.c', 'workload.c',
+    dependencies: formats_dep, build_by_default: false)
+endforeach
+benchmark('speed', python,
+  args: [files('speed.py'), swoop_cli, speed_programs, meson.current_build_dir()], timeout: 1800)
