@@ -78,9 +78,26 @@ def files(bench: Bench) -> Cost:
     return report
 
 
+def has_read_all(pid: int, capture: Path) -> bool:
+    with contextlib.suppress(OSError):
+        for link in Path(f"/proc/{pid}/fd").iterdir():
+            if link.resolve() == capture.resolve():
+                position = Path(f"/proc/{pid}/fdinfo/{link.name}").read_text().split()[1]
+                return int(position) == capture.stat().st_size
+    return False
+
+
 def orbtop(bench: Bench, program: str, report: Cost) -> None:
-    command = [program, "-e", str(bench.image), "-f", str(bench.capture), "-E", "-p", "ITM"]
-    wall_s, _ = measure_time(command, NO_INPUT)
+    """It never ends by itself, so it is timed until it has read the last byte."""
+    command = [program, "-e", str(bench.image), "-f", str(bench.capture), "-n", "-p", "ITM"]
+    began = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while not has_read_all(process.pid, bench.capture):
+            if process.poll() is not None:
+                raise subprocess.CalledProcessError(process.returncode, command)
+            time.sleep(0.02)
+        wall_s = time.perf_counter() - began
+        process.kill()
     show("orbtop", f"{wall_s / report.wall_s:.1f}x report ({wall_s:.1f} s)", "over 15x",
          wall_s > 15 * report.wall_s)
 

@@ -142,8 +142,10 @@ void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
         if (self->outline == NULL)
             read_outline(self);
-        if (i == self->outline->len)
+        if (i == self->outline->len) {
+            swoop_reader_rest(self->reader);
             return;
+        }
         unit_of(self, layout, g_array_index(self->outline, SwoopSpan, i).value);
     }
 }

@@ -1,5 +1,7 @@
 #include "model/tally.h"
 
+#define SAMPLES_AHEAD 32
+
 SwoopTally *swoop_tally_new(void)
 {
     SwoopTally *self = g_new0(SwoopTally, 1);
@@ -36,8 +38,10 @@ void swoop_tally_add(SwoopTally *self, const SwoopSamples *samples, guint32 key_
         for (gsize i = 0; i < count; i++)
             counts[keys[i]] += samples->weights[i];
     } else {
-        for (gsize i = 0; i < count; i++)
+        for (gsize i = 0; i < count; i++) {
+            __builtin_prefetch(&counts[keys[MIN(i + SAMPLES_AHEAD, count - 1)]], 1);
             counts[keys[i]]++;
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 #include "swo/evidence.h"
 #include "swo/timebase.h"
 
+#define PACKETS_AHEAD 48
 #define REGION_SLOTS (1 << 16)
 #define MOST_REGIONS 1024 /* 64 MiB of code; noise has more */
 #define CONTEXT_CACHE_SLOTS (1 << 16)
@@ -31,6 +32,7 @@ typedef struct {
     guint32 thread;
     guint16 exception; /* as in SwoopKey */
     guint32 **regions; /* for samples that have neither: their keys plus one, by slot_in_region() */
+    guint32 *no_slots; /* all zeros, for the regions that have none of their own */
     guint region_count;
     ContextSlot *context_cache;
 
@@ -58,7 +60,8 @@ typedef struct {
 struct SwoopCollector {
     SwoopSession *session;
     SwoopWatch watch;
-    Core *latest; /* to have had packets */
+    guint32 listed_keys; /* the session's first so many are all in the cores' regions */
+    Core *latest;        /* to have had packets */
     Core *cores[SWOOP_MAX_CORES];
 };
 
@@ -76,7 +79,9 @@ void swoop_collector_free(SwoopCollector *self)
         if (core == NULL)
             continue;
         for (guint region = 0; region < SWOOP_N_REGIONS; region++)
-            g_free(core->regions[region]);
+            if (core->regions[region] != core->no_slots)
+                g_free(core->regions[region]);
+        g_free(core->no_slots);
         g_free(core->regions);
         g_free(core->context_cache);
         g_free(core->keys);
@@ -100,7 +105,10 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
     if (core == NULL) {
         core = self->cores[id] = g_new0(Core, 1);
         core->id = id;
-        core->regions = g_new0(guint32 *, SWOOP_N_REGIONS);
+        core->no_slots = g_new0(guint32, REGION_SLOTS);
+        core->regions = g_new(guint32 *, SWOOP_N_REGIONS);
+        for (guint region = 0; region < SWOOP_N_REGIONS; region++)
+            core->regions[region] = core->no_slots;
         core->context_cache = g_new0(ContextSlot, CONTEXT_CACHE_SLOTS);
         core->events = g_array_new(FALSE, FALSE, sizeof(SwoopEvent));
         core->now_ns = SWOOP_NO_TIME;
@@ -114,7 +122,7 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
     return core;
 }
 
-static Slot intern(SwoopCollector *self, const Core *core, guint32 pc)
+static SwoopKey key_of(const Core *core, guint32 pc)
 {
     SwoopKey key = {.thread = core->thread, .exception = core->exception, .core = core->id};
     if (pc == PC_SLEEP)
@@ -123,6 +131,12 @@ static Slot intern(SwoopCollector *self, const Core *core, guint32 pc)
         key.activity = SWOOP_ACTIVITY_UNAVAILABLE;
     else
         key.address = pc & ~1U;
+    return key;
+}
+
+static Slot intern(SwoopCollector *self, const Core *core, guint32 pc)
+{
+    SwoopKey key = key_of(core, pc);
     return (Slot){pc, swoop_keys_intern(swoop_session_keys(self->session), &key) + 1};
 }
 
@@ -156,24 +170,38 @@ static inline guint16 slot_in_region(guint32 pc)
     return (guint16)((guint16)pc >> 1 | pc << 15);
 }
 
-static guint32 learn_plain_key(SwoopCollector *self, Core *core, guint32 pc)
+static G_GNUC_NO_INLINE guint32 learn_plain_key(SwoopCollector *self, Core *core, guint32 pc)
 {
     guint32 **region = &core->regions[SWOOP_REGION(pc)];
-    if (*region == NULL && core->region_count < MOST_REGIONS) {
+    if (*region == core->no_slots && core->region_count < MOST_REGIONS) {
         *region = g_new0(guint32, REGION_SLOTS);
         core->region_count++;
     }
-    guint32 key_plus_one = intern(self, core, pc).key_plus_one;
-    if (*region != NULL)
-        (*region)[slot_in_region(pc)] = key_plus_one;
-    return key_plus_one;
+    if (*region == core->no_slots)
+        return intern(self, core, pc).key_plus_one;
+
+    /* While the regions list every key of the session, one that they lack is new. */
+    SwoopKeys *keys = swoop_session_keys(self->session);
+    SwoopKey key = key_of(core, pc);
+    gboolean is_new = self->listed_keys == swoop_keys_count(keys) && pc % 2 == 0;
+    guint32 id = is_new ? swoop_keys_append(keys, &key) : swoop_keys_intern(keys, &key);
+    self->listed_keys += id == self->listed_keys && (is_new || key.activity != SWOOP_ACTIVITY_CODE);
+    return (*region)[slot_in_region(pc)] = id + 1;
 }
 
-static inline guint32 plain_key(SwoopCollector *self, Core *core, guint32 pc)
+static inline guint32 plain_key(SwoopCollector *self, Core *core, guint32 *const *regions,
+                                guint32 pc)
 {
-    const guint32 *region = core->regions[SWOOP_REGION(pc)];
-    guint32 key_plus_one = region != NULL ? region[slot_in_region(pc)] : 0;
+    guint32 key_plus_one = regions[SWOOP_REGION(pc)][slot_in_region(pc)];
     return (G_LIKELY(key_plus_one != 0) ? key_plus_one : learn_plain_key(self, core, pc)) - 1;
+}
+
+/* A large program's slots do not fit into the processor's nearer caches. */
+static inline void fetch_ahead(guint32 *const *regions, const SwoopPacket *packet,
+                               const SwoopPacket *end)
+{
+    guint32 pc = packet[MIN(end - packet - 1, PACKETS_AHEAD)].value;
+    __builtin_prefetch(regions[SWOOP_REGION(pc)] + slot_in_region(pc));
 }
 
 /* Returns the first packet that is no sample. Plain samples have the first loop to themselves. */
@@ -181,10 +209,12 @@ static const SwoopPacket *add_samples(SwoopCollector *self, Core *core, const Sw
                                       const SwoopPacket *end)
 {
     const guint64 context = (guint64)core->exception << 32 | core->thread;
+    guint32 *const *regions = core->regions;
     guint32 *out = core->keys + core->count;
-    if (context == 0)
-        for (; packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++)
-            *out++ = plain_key(self, core, pc_of(packet));
+    for (; context == 0 && packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++) {
+        fetch_ahead(regions, packet, end);
+        *out++ = plain_key(self, core, regions, pc_of(packet));
+    }
     for (; packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++)
         *out++ = key_in(self, core, slot_in_context(core, pc_of(packet), context), pc_of(packet));
     core->count = out - core->keys;
@@ -262,18 +292,27 @@ static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packe
     follow_watch(self, core);
 }
 
-/* Most timestamps have only samples to time. */
-static inline gboolean is_plain_stamp(const Core *core)
+/* Most of a stream with timestamps is one after each sample. Returns the first packet after that.
+ */
+static const SwoopPacket *add_stamped_samples(SwoopCollector *self, Core *core,
+                                              const SwoopPacket *packet, const SwoopPacket *end)
 {
-    return core->judged && core->stamped_events == core->events->len && !core->ends_in_exception;
-}
-
-static inline void stamp_samples(Core *core, guint32 ticks)
-{
-    core->ticks += ticks;
-    for (gsize i = core->stamped_samples; i < core->count; i++)
-        core->times[i] = (gint64)core->ticks;
-    core->stamped_samples = core->count;
+    if (!core->judged || core->thread != 0 || core->exception != 0 || core->ends_in_exception ||
+        core->stamped_samples < core->count || core->stamped_events < core->events->len)
+        return packet;
+    guint32 *const *regions = core->regions;
+    guint64 ticks = core->ticks;
+    gsize count = core->count;
+    for (; end - packet >= 2 && packet[0].kind <= SWOOP_PACKET_PROHIBITED &&
+           packet[1].kind == SWOOP_PACKET_LOCAL_TIME;
+         packet += 2) {
+        fetch_ahead(regions, packet, end);
+        core->keys[count] = plain_key(self, core, regions, pc_of(packet));
+        core->times[count++] = (gint64)(ticks += packet[1].value);
+    }
+    core->ticks = ticks;
+    core->stamped_samples = core->count = count;
+    return packet;
 }
 
 void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count,
@@ -283,12 +322,11 @@ void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count
     Core *core = self->latest = core_with_room(self, trace_id, count);
     core->ends_in_exception &= core->thread == self->watch.thread;
     follow_watch(self, core);
-    for (const SwoopPacket *end = packets + count;
-         (packets = add_samples(self, core, packets, end)) < end; packets++)
-        if (packets->kind == SWOOP_PACKET_LOCAL_TIME && is_plain_stamp(core))
-            stamp_samples(core, packets->value);
-        else
-            add_other(self, core, packets);
+    const SwoopPacket *end = packets + count;
+    while ((packets = add_samples(self, core, packets, end)) < end) {
+        add_other(self, core, packets);
+        packets = add_stamped_samples(self, core, packets + 1, end);
+    }
 }
 
 /* What has been committed stays as it is. */

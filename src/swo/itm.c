@@ -1,6 +1,7 @@
 #include "swo/itm.h"
 
 #define LONGEST_PACKET 7
+#define HEADER_EXACT_STAMP 0xC0 /* two more bits say how late it is */
 #define DAMAGE_REPORT_BYTES 4096
 #define DISTRUST_PER_SKIP 8
 #define DISTRUST_HIGH 256
@@ -188,45 +189,55 @@ static gboolean is_credible(const SwoopItm *self, const guint8 *bytes, gsize len
 /* Returns the length of a local timestamp of a familiar and short kind, or 0 for anything else. */
 static inline gsize take_plain_stamp(const SwoopItm *self, const guint8 *bytes, SwoopPacket *out)
 {
-    gboolean two = bytes[1] >= 0x80;
-    if ((bytes[0] & 0xCF) != 0xC0 || (two && bytes[2] >= 0x80) ||
+    if ((bytes[0] & 0xCF) != HEADER_EXACT_STAMP || (bytes[1] & bytes[2]) >= 0x80 ||
         self->lore.headers[bytes[0]] < SWOOP_FAMILIAR)
         return 0;
-    *out = (SwoopPacket){(bytes[1] & 0x7F) | (two ? bytes[2] << 7 : 0), bytes[0] >> 4 & 3, 1 + two,
-                         SWOOP_PACKET_LOCAL_TIME};
-    return 2 + two;
+    *out = (SwoopPacket){bytes[1], bytes[0] >> 4 & 3, 1, SWOOP_PACKET_LOCAL_TIME};
+    if (bytes[1] < 0x80)
+        return 2;
+    out->value += (bytes[2] << 7) - 0x80;
+    out->size = 2;
+    return 3;
 }
 
 /* Nearly all of a profile is samples from known regions, which need no second look. */
-static gsize take_plain_samples(SwoopItm *self, const guint8 *bytes, gsize at, gsize limit)
+G_ALWAYS_INLINE static inline gsize take_plain(SwoopItm *self, const guint8 *bytes, gsize at,
+                                               gsize limit, gboolean stamps)
 {
+    static const SwoopPacket plain[] = {{0, 2, 4, SWOOP_PACKET_PC}, {0, 2, 1, SWOOP_PACKET_SLEEP}};
     const guint8 *regions = self->lore.regions;
     SwoopPacket *out = self->batch + self->batch_count;
-    const SwoopPacket *full = self->batch + SWOOP_ITM_BATCH - 1;
+    const SwoopPacket *full = self->batch + SWOOP_ITM_BATCH - 2;
     const gsize start = at;
 
     while (at < limit && out < full) {
         /* Sleep and code alternate unpredictably, so they are told apart without a branch. */
         guint32 word = swoop_packet_word(bytes + at + 1);
-        guint is_pc = bytes[at] == SWOOP_HEADER_PC;
-        guint is_sleep = (bytes[at] == SWOOP_HEADER_SLEEP) & ((word & 0xFF) == 0);
-        if (!((is_pc & (word != 0) & (regions[SWOOP_REGION(word)] >= SWOOP_FAMILIAR)) | is_sleep)) {
-            gsize size = take_plain_stamp(self, bytes + at, out);
-            if (size == 0)
-                break;
+        guint32 if_pc = 0 - (bytes[at] == SWOOP_HEADER_PC), pc = word & if_pc;
+        guint is_sleep = (bytes[at] | bytes[at + 1] << 8) == SWOOP_HEADER_SLEEP;
+        if (G_UNLIKELY(regions[SWOOP_REGION(pc)] * (pc != 0) + SWOOP_FAMILIAR * is_sleep <
+                       SWOOP_FAMILIAR))
+            break;
+        *out = plain[is_sleep];
+        out++->value = pc;
+        at += 2 + (3 & if_pc);
+        gsize size = stamps && at < limit ? take_plain_stamp(self, bytes + at, out) : 0;
+        if (size > 0) {
             at += size;
             out++;
-            continue;
         }
-        *out++ = (SwoopPacket){.value = word & (0 - is_pc),
-                               .id = 2,
-                               .size = 1 + 3 * is_pc,
-                               .kind = is_sleep * SWOOP_PACKET_SLEEP + is_pc * SWOOP_PACKET_PC};
-        at += 2 + 3 * is_pc;
     }
     self->batch_count = out - self->batch;
     credit(self, at - start);
     return at;
+}
+
+/* A stream without timestamps gets a loop that does not look for them. */
+static gsize take_plain_samples(SwoopItm *self, const guint8 *bytes, gsize at, gsize limit)
+{
+    if (self->lore.headers[HEADER_EXACT_STAMP] >= SWOOP_FAMILIAR)
+        return take_plain(self, bytes, at, limit, TRUE);
+    return take_plain(self, bytes, at, limit, FALSE);
 }
 
 gsize swoop_itm_decode(SwoopItm *self, const guint8 *bytes, gsize length, gboolean at_end,

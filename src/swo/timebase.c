@@ -125,15 +125,20 @@ void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_l
     self->counted += ticks;
 }
 
-gint64 swoop_timebase_ago(const SwoopTimebase *self, guint64 ticks)
+static inline gint64 ago(const SwoopTimebase *self, guint64 ticks)
 {
     return whole(self->base_ns +
                  (gint64)(self->counted - MIN(ticks, self->counted)) * self->unit_ns);
+}
+
+gint64 swoop_timebase_ago(const SwoopTimebase *self, guint64 ticks)
+{
+    return ago(self, ticks);
 }
 
 void swoop_timebase_convert(const SwoopTimebase *self, gint64 *ticks, gsize count, guint64 last)
 {
     const SwoopTimebase copy = *self; /* which the stores cannot change */
     for (gsize i = 0; i < count; i++)
-        ticks[i] = swoop_timebase_ago(&copy, last - ticks[i]);
+        ticks[i] = ago(&copy, last - ticks[i]);
 }
