@@ -130,7 +130,7 @@ static void set_badges(const Placement *placement, GHashTable *handlers)
                          g_hash_table_contains(handlers, GUINT_TO_POINTER(i)));
 }
 
-static void keep_vectors(SwoopProgram *self, const guint32 *words, guint count, gint64 offset)
+static void keep_vectors(SwoopProgram *self, const guint32 *words, guint count, guint64 offset)
 {
     for (guint i = 0; count > 0 && i < SWOOP_MAX_VECTORS; i++)
         g_atomic_int_set(&self->vectors[i],

@@ -6,6 +6,7 @@
 #include "capture/threads.h"
 #include "fuzz/faults.h"
 #include "model/session-file.h"
+#include "probe/chips.h"
 #include "probe/error.h"
 #include "probe/halt.h"
 #include "probe/poller.h"
@@ -128,7 +129,10 @@ static void sample(SwoopTarget *target, guint choice)
 {
     if (choice % 4 == 1) {
         SwoopTraceSetup setup = {.events = {TRUE, TRUE, TRUE, TRUE, {RAM, 4}}};
-        swoop_trace_start(target, &setup, NULL);
+        if (swoop_trace_start(target, &setup, NULL) &&
+            swoop_trace_watch_counter(target, setup.clock_hz, &(SwoopCounterWatch){0}, NULL) &&
+            swoop_trace_pause(target, NULL))
+            swoop_trace_close_console(target, &setup, NULL);
     } else if (choice % 4 == 2) {
         g_autoptr(SwoopPoller) poller = swoop_poller_new(target, (SwoopCodeCopy){0}, NULL);
         SwoopBurst burst;
@@ -181,7 +185,7 @@ static void drain(SwoopFeed *feed)
 
 static void run_board(const FuzzTarget *self, FuzzInput input)
 {
-    guint choice = fuzz_number(&input, 1);
+    guint choice = fuzz_number(&input, 1), chip = fuzz_number(&input, 1);
     power_on(fuzz_part(&input, RAM_BYTES));
     faults_start(input);
     SwoopProbe probe = {&board_ops, "Fake", .max_baud = 2000000, .max_burst = 16,
@@ -189,6 +193,8 @@ static void run_board(const FuzzTarget *self, FuzzInput input)
     g_autoptr(SwoopFeed) feed = swoop_feed_new(TRUE, 0);
     g_autoptr(SwoopTarget) target = swoop_target_attach(&probe, 0, NULL);
     g_assert_true(target != NULL || input.size > 0);
+    for (guint i = 0; target != NULL && swoop_chips[i].name != NULL; i++)
+        target->chip = i + 1 == chip ? &swoop_chips[i] : target->chip;
     if (target != NULL && swoop_target_prepare(target, TRUE, NULL)) {
         sample(target, choice);
         record(target, feed, choice);
@@ -232,7 +238,8 @@ static void seed_board(const FuzzTarget *self, GPtrArray *seeds)
     for (guint i = 0; i < edits->len; i++) {
         gsize size;
         const guint8 *bytes = g_bytes_get_data(edits->pdata[i], &size);
-        g_autoptr(GByteArray) head = g_byte_array_append(g_byte_array_new(), bytes, 1);
+        g_autoptr(GByteArray) head =
+            g_byte_array_append(g_byte_array_new(), (guint8[]){bytes[0], 2 * i}, 2);
         g_byte_array_append(head, ram->data, ram->len);
         fuzz_add_seed(seeds, head->data, head->len, bytes + 1, size - 1);
     }

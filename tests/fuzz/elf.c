@@ -96,8 +96,18 @@ typedef struct {
     gsize offset, size;
 } Region;
 
-/* The headers, and then each section. Without `dwarf`, its sections lose their names. */
-static GArray *find_regions(guint8 *bytes, gboolean dwarf)
+/* The first byte of an input. DWARF starts a reader, which is slow, so few inputs keep it. */
+enum {
+    WITH_DWARF,
+    CUT_SHORT,
+    MOVED,
+    WITH_EXIDX,
+    ONLY_DWARF,
+    N_CHOICES = 16
+};
+
+/* The headers, and then each section. Sections are hidden or made by changing their names. */
+static GArray *find_regions(guint8 *bytes, guint choice)
 {
     const Elf32_Ehdr *header = (void *)bytes;
     Elf32_Shdr *sections = (void *)(bytes + header->e_shoff);
@@ -108,7 +118,16 @@ static GArray *find_regions(guint8 *bytes, gboolean dwarf)
     g_array_append_vals(regions, headers, G_N_ELEMENTS(headers));
     for (Elf32_Shdr *section = sections; section < sections + header->e_shnum; section++) {
         char *name = (char *)bytes + sections[header->e_shstrndx].sh_offset + section->sh_name;
-        if (!dwarf && g_str_has_prefix(name, ".debug"))
+        if (choice == WITH_EXIDX && g_str_equal(name, ".ARM.attributes")) {
+            static const guint32 entries[] = {0x08000000, 0x8001A8B0, 0x08000400,
+                                              4,          0x8101B108, 0xB281013F};
+            name[strlen(".ARM")] = '\0';
+            memcpy(bytes + section->sh_offset, entries, sizeof entries);
+            section->sh_size = sizeof entries;
+        }
+        if (choice == ONLY_DWARF && section->sh_type == SHT_SYMTAB)
+            section->sh_type = SHT_NOBITS;
+        if (choice != WITH_DWARF && choice != ONLY_DWARF && g_str_has_prefix(name, ".debug"))
             name[1] = '-';
         else if (section->sh_size > 0 && section->sh_type != SHT_NOBITS)
             g_array_append_vals(regions, &(Region){section->sh_offset, section->sh_size}, 1);
@@ -124,10 +143,10 @@ static void run_elf(const FuzzTarget *self, FuzzInput input)
         g_bytes_get_data(swoop_image_bytes(swoop_program_image(fuzz_program(), 0, &offset)), &size);
     guint8 *bytes = g_memdup2(sound, size);
 
-    /* DWARF starts a reader, which is slow, so few inputs keep it. */
-    guint choice = fuzz_number(&input, 1) % 16, first = fuzz_number(&input, 1);
-    g_autoptr(GArray) regions = find_regions(bytes, choice == 0);
-    gsize kept = choice == 1 ? size - fuzz_number(&input, 2) % size : size;
+    guint choice = fuzz_number(&input, 1) % N_CHOICES, first = fuzz_number(&input, 1);
+    g_autoptr(GArray) regions = find_regions(bytes, choice);
+    offset = choice == MOVED ? fuzz_edge(&input) : 0;
+    gsize kept = choice == CUT_SHORT ? size - fuzz_number(&input, 2) % size : size;
     while (input.size > 0) {
         Region region = g_array_index(regions, Region, fuzz_number(&input, 1) % regions->len);
         gsize at = fuzz_number(&input, 2) % region.size, width = 1 << fuzz_number(&input, 1) % 4;
@@ -141,7 +160,7 @@ static void run_elf(const FuzzTarget *self, FuzzInput input)
     g_autoptr(SwoopImage) image = swoop_image_new("edited.elf", edited, NULL, 0, &error);
     g_assert_true((image == NULL) == (error != NULL));
     g_autoptr(SwoopProgram) program = swoop_program_new();
-    if (image != NULL && swoop_program_add(program, image, choice == 2 ? -0x08000000 : 0, NULL))
+    if (image != NULL && swoop_program_add(program, image, offset, NULL))
         ask_program(program, first);
 }
 

@@ -4,7 +4,9 @@
  */
 #pragma once
 
-#include "model/session.h"
+#include "elf/program.h"
+
+typedef struct SwoopSession SwoopSession; /* the model's names clash with some inside src/elf */
 
 /* What is left of an input. Past its end it reads as zeros. */
 typedef struct {
@@ -48,7 +50,7 @@ void fuzz_query(SwoopSession *session);
 
 extern const FuzzTarget fuzz_stream, fuzz_import, fuzz_detect, fuzz_session, fuzz_elf,
     fuzz_unwinder, fuzz_layout, fuzz_stlink, fuzz_jlink, fuzz_cmsis_dap, fuzz_openocd, fuzz_board,
-    fuzz_rtt_records;
+    fuzz_rtt_records, fuzz_symbol, fuzz_dwarf_unit;
 
 /* SWO with a little of everything, bare and in TPIU frames. */
 GByteArray *fuzz_make_trace(gboolean framed);

@@ -1,8 +1,8 @@
 fuzz_dep = declare_dependency(
   sources: files(
-    'board.c', 'elf.c', 'fake-usb.c', 'faults.c', 'fuzz.c', 'imports.c', 'layout.c', 'probes.c',
-    'queries.c', 'session.c', 'trace.c', '../formats/inputs.c', '../model/scratch.c',
-    '../../src/ui/tiling.c', '../../src/ui/tiling-file.c',
+    'board.c', 'debug-info.c', 'elf.c', 'fake-usb.c', 'faults.c', 'fuzz.c', 'imports.c',
+    'layout.c', 'probes.c', 'queries.c', 'session.c', 'trace.c', '../formats/inputs.c',
+    '../model/scratch.c', '../../src/ui/tiling.c', '../../src/ui/tiling-file.c',
   ),
   compile_args: [
     '-DFUZZ_ELF="@0@"'.format(demo_elf.full_path()),

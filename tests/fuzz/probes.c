@@ -33,6 +33,7 @@ static gboolean use_memory(SwoopProbe *probe)
     guint32 words[300];
     SwoopAccess list[] = {{SWOOP_ACCESS_HALT, 0xE000EDF0, 3},
                           {SWOOP_ACCESS_READ, 0x20000000},
+                          {SWOOP_ACCESS_READ, 0x20000004},
                           {SWOOP_ACCESS_READ_BLOCK, 0x200003F8, .count = 4, .words = words},
                           {SWOOP_ACCESS_WRITE, 0x20000000, 1},
                           {SWOOP_ACCESS_RESUME, 0xE000EDF0, 1}};
@@ -66,6 +67,8 @@ static void use_probe(const char *spec, FuzzInput input)
     gboolean sound = TRUE;
     g_autoptr(SwoopProbe) probe = NULL;
     TRY((probe = swoop_probe_open(spec, &error)) != NULL);
+    if (sound && spoilt)
+        probe->core = variant >> 5 == 7;
     if (sound)
         TRY(probe->ops->connect(probe, 4000, &error));
     if (sound)
@@ -126,12 +129,13 @@ static void answer_stlink(const guint8 *command, gsize size, GByteArray *reply)
 const FuzzTarget fuzz_stlink = {"stlink", run_usb, fuzz_seed_edits, 500,
                                 &(FakeUsbDevice){0x0483, 0x374E, answer_stlink}};
 
-/* Serves as DPIDR, as CTRL/STAT with power on, and as an enabled memory port's registers. */
+/* Serves as DPIDR, as CTRL/STAT with power on, and as an enabled memory port's registers. An
+ * ADIv6 port has no ROM table unless a fault makes one. */
 static guint32 read_register(guint request)
 {
     return request & SWD_AP || (request & 0xC) == SWD_RDBUFF ? 0x24770041
-           : (request & 0xC) == SWD_DPIDR                    ? 0x2BA01477
-                                                             : 0xF0000001;
+           : (request & 0xC) == SWD_DPIDR ? (variant & 16 && spoilt ? 0x4C013477 : 0x2BA01477)
+                                          : 0xF0000001;
 }
 
 static void answer_dap(const guint8 *command, gsize size, GByteArray *reply)
