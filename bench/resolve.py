@@ -56,7 +56,8 @@ def count_differences(commands: dict[str, list[str]], addresses: str) -> tuple[i
 
 def start(command: list[str], addresses: Path) -> subprocess.Popen[bytes]:
     with addresses.open() as source:
-        return subprocess.Popen(command, stdin=source, stdout=subprocess.DEVNULL)
+        return subprocess.Popen(command, stdin=source, stdout=subprocess.DEVNULL,
+                                stderr=subprocess.DEVNULL)
 
 
 def measure_time(command: list[str], addresses: Path) -> tuple[float, float]:
@@ -71,19 +72,23 @@ def measure_time(command: list[str], addresses: Path) -> tuple[float, float]:
 
 
 def measure_memory(command: list[str], addresses: Path) -> float:
-    """The sum of the peaks of a process and its children. wait4() gives only the largest."""
+    """The peak of a process and its children together; wait4() gives only the largest. Swoop's
+    child is the same program, so their mapped files count once."""
     process = start(command, addresses)
-    peaks_kib: dict[str, int] = {}
+    peak_kib = 0
     while process.poll() is None:
         try:
-            children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
-            for pid in [str(process.pid), *children.split()]:
-                for peak in re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
-                    peaks_kib[pid] = int(peak)
+            pids = [str(process.pid)]
+            for task in Path(f"/proc/{process.pid}/task").iterdir():
+                pids += (task / "children").read_text().split()
+            sizes = [dict(re.findall(r"Rss(\w+):\s*(\d+)", Path(f"/proc/{pid}/status").read_text()))
+                     for pid in pids]
+            peak_kib = max(peak_kib, sum(int(size.get("Anon", 0)) for size in sizes)
+                           + max(int(size.get("File", 0)) for size in sizes))
         except OSError:
             pass  # one of them has just ended
         time.sleep(0.001)
-    return sum(peaks_kib.values()) * 1024 / 1e6
+    return peak_kib * 1024 / 1e6
 
 
 def measure(commands: dict[str, list[str]], addresses: Path) -> dict[str, Cost]:

@@ -225,7 +225,10 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
     if (self->figures_changed || last)
         write_figures(self, store->db);
     write_meta(self, store->db, last && !self->interrupted);
-    write_summary(self, store->db);
+    if (last || store->draft != NULL || g_get_monotonic_time() >= store->summary_due_us) {
+        write_summary(self, store->db);
+        store->summary_due_us = g_get_monotonic_time() + G_USEC_PER_SEC;
+    }
     if (store->with_sources && self->trusts_images)
         keep_new_sources(self);
     if (store->with_sources)

@@ -25,6 +25,7 @@ typedef struct {
     gint64 open_first_id;
     gint64 next_id;
 
+    gint64 summary_due_us; /* rewriting thousands of rows costs more than saving the samples */
     guint32 keys_written;
     guint32 frames_written;
     GHashTable *sources_written;
