@@ -82,6 +82,25 @@ char *swoop_json_end(JsonBuilder *builder)
     return g_strconcat(text, "\n", NULL);
 }
 
+char *swoop_json_end_with_rows(JsonBuilder *builder, guint count, SwoopJsonRowFunc add_row,
+                               gconstpointer data)
+{
+    g_autofree char *head = swoop_json_end(builder);
+    GString *out = g_string_new_len(head, strrchr(head, '}') - head - 1);
+    g_string_append(out, ",\n  \"rows\" : [");
+    for (guint i = 0; i < count; i++) {
+        json_builder_reset(builder);
+        add_row(builder, i, data);
+        g_autoptr(JsonNode) row = json_builder_get_root(builder);
+        g_autofree char *text = json_to_string(row, TRUE);
+        g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+        g_string_append(out, i > 0 ? "," : "");
+        for (char **line = lines; *line != NULL; line++)
+            g_string_append(g_string_append(out, "\n    "), *line);
+    }
+    return g_string_free(g_string_append(out, "\n  ]\n}\n"), FALSE);
+}
+
 gboolean swoop_json_is_shallow(const char *text)
 {
     int depth = 0;

@@ -20,6 +20,12 @@ void swoop_json_quote(GString *out, const char *text);
 JsonBuilder *swoop_json_begin(void);
 char *swoop_json_end(JsonBuilder *builder);
 
+/* The same with a last member "rows". Each row is built and written by itself, since a tree of them
+ * all would take twenty times the room of their text. */
+typedef void (*SwoopJsonRowFunc)(JsonBuilder *builder, guint row, gconstpointer data);
+char *swoop_json_end_with_rows(JsonBuilder *builder, guint count, SwoopJsonRowFunc add_row,
+                               gconstpointer data);
+
 /* json-glib's parser recurses without a limit, so text from outside must pass this first. */
 gboolean swoop_json_is_shallow(const char *text);
 

@@ -20,9 +20,18 @@ static const char *thread_of(const SwoopRow *row)
     return row->thread != NULL && row->thread->id != 0 ? row->thread->name : NULL;
 }
 
-static void add_row(JsonBuilder *builder, const SwoopProfile *profile, const SwoopRow *row,
-                    SwoopGrouping by)
+typedef struct {
+    const SwoopProfile *profile;
+    const GArray *rows;
+    SwoopGrouping by;
+} Table;
+
+static void add_row(JsonBuilder *builder, guint index, gconstpointer data)
 {
+    const Table *table = data;
+    const SwoopProfile *profile = table->profile;
+    const SwoopRow *row = &g_array_index(table->rows, SwoopRow, index);
+    SwoopGrouping by = table->by;
     g_autofree char *address = row->has_address ? swoop_address_text(row->address) : NULL;
     SwoopShare share = swoop_profile_share(profile, row->samples);
     json_builder_begin_object(builder);
@@ -118,12 +127,8 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
     add_figures(builder, profile->figures);
     swoop_json_warnings(builder, profile->warnings);
 
-    json_builder_set_member_name(builder, "rows");
-    json_builder_begin_array(builder);
-    for (guint i = 0; i < MIN(rows->len, limit); i++)
-        add_row(builder, profile, &g_array_index(rows, SwoopRow, i), by);
-    json_builder_end_array(builder);
-    return swoop_json_end(builder);
+    return swoop_json_end_with_rows(builder, MIN(rows->len, limit), add_row,
+                                    &(Table){profile, rows, by});
 }
 
 char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping by, guint limit)
