@@ -1,7 +1,7 @@
 fuzz_dep = declare_dependency(
   sources: files(
     'board.c', 'debug-info.c', 'elf.c', 'fake-usb.c', 'faults.c', 'fuzz.c', 'imports.c',
-    'layout.c', 'probes.c', 'queries.c', 'session.c', 'trace.c', '../formats/inputs.c',
+    'layout.c', 'libraries.c', 'probes.c', 'queries.c', 'session.c', 'trace.c', '../formats/inputs.c',
     '../model/scratch.c', '../../src/ui/tiling.c', '../../src/ui/tiling-file.c',
   ),
   compile_args: [
@@ -11,7 +11,7 @@ fuzz_dep = declare_dependency(
   link_args: [
     '-Wl,--wrap=fsync,--wrap=g_usleep,--wrap=g_get_monotonic_time',
     '-Wl,--wrap=g_socket_client_connect,--wrap=g_output_stream_write_all',
-    '-Wl,--wrap=json_from_string,--wrap=json_parser_load_from_data',
+    '-Wl,--wrap=json_from_string,--wrap=json_parser_load_from_data,--wrap=g_intern_string',
   ],
   dependencies: [capture_dep, dependency('sqlite3'), dependency('libusb-1.0')],
 )
