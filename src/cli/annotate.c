@@ -28,8 +28,8 @@ static char *as_table(const SwoopAnnotation *annotation, guint64 total, gboolean
         with_inlined = with_inlined || lines[i].inlined > 0;
 
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "%s: %s samples, %s of all\n\n%10s %s%7s\n", annotation->function->name,
-                    swoop_format_count(annotation->samples).text,
+    g_string_printf(out, "%s: %s, %s of all\n\n%10s %s%7s\n", annotation->function->name,
+                    swoop_format_samples(annotation->samples).text,
                     swoop_format_share((double)annotation->samples / MAX(total, 1), 2).text,
                     "Samples", with_inlined ? "   Inlined " : "", "Share");
     for (guint i = 0; i < annotation->lines->len; i++) {

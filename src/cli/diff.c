@@ -50,8 +50,7 @@ SwoopComparison *swoop_cli_compare(const SwoopRequest *request, SwoopSession *se
 static void add_side(GString *out, const char *title, const SwoopProfile *profile)
 {
     g_autofree char *line = swoop_profile_describe(profile);
-    g_string_append_printf(out, "%s %s samples", title,
-                           swoop_format_count(profile->counts.samples).text);
+    g_string_append_printf(out, "%s %s", title, swoop_format_samples(profile->counts.samples).text);
     if (profile->span_ns != SWOOP_NO_TIME)
         g_string_append_printf(out, " in %s", swoop_format_time(profile->span_ns).text);
     g_string_append_printf(out, "; %s\n", line);

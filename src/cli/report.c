@@ -76,7 +76,7 @@ SwoopExit swoop_cli_import(SwoopRequest *request, GError **error)
     if (profile == NULL)
         return SWOOP_EXIT_FAILED;
     swoop_cli_print_warnings(profile->program, profile->warnings);
-    fprintf(stderr, "Saved %s samples to %s\n", swoop_format_count(profile->counts.samples).text,
+    fprintf(stderr, "Saved %s to %s\n", swoop_format_samples(profile->counts.samples).text,
             request->config.output);
     return SWOOP_EXIT_DONE;
 }

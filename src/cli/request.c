@@ -73,23 +73,15 @@ static gboolean parse_limit(const char *option, const char *value, gpointer data
     return TRUE;
 }
 
-static gboolean parse_trace_id(const char *option, const char *value, gpointer data, GError **error)
+static gboolean parse_core(const char *option, const char *value, gpointer data, GError **error)
 {
-    guint64 id;
-    if (!g_ascii_string_to_unsigned(value, 10, 1, SWOOP_MAX_CORES - 2, &id, NULL))
-        return refuse(error, "%s takes a number from 1 to %d, not “%s”.", option,
-                      SWOOP_MAX_CORES - 2, value);
-    ((SwoopRequest *)data)->query.core = (int)id;
-    return TRUE;
-}
-
-static gboolean parse_cpu(const char *option, const char *value, gpointer data, GError **error)
-{
-    guint64 cpu;
-    if (!g_ascii_string_to_unsigned(value, 10, 0, SWOOP_MAX_CORES - 1, &cpu, NULL))
-        return refuse(error, "%s takes a number from 0 to %d, not “%s”.", option,
-                      SWOOP_MAX_CORES - 1, value);
-    ((SwoopRequest *)data)->query.core = (int)cpu;
+    int reserved = g_str_has_suffix(option, "trace-id"); /* the first id and the last */
+    int most = SWOOP_MAX_CORES - 1 - reserved;
+    guint64 core;
+    if (!g_ascii_string_to_unsigned(value, 10, reserved, most, &core, NULL))
+        return refuse(error, "%s takes a number from %d to %d, not “%s”.", option, reserved, most,
+                      value);
+    ((SwoopRequest *)data)->query.core = (int)core;
     return TRUE;
 }
 
@@ -172,10 +164,10 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
          {"last", 0, 0, G_OPTION_ARG_CALLBACK, parse_last,
           "Only the last so much, which slides along while recording", "TIME"}},
         {SWOOP_TAKES_RANGE,
-         {"trace-id", 0, 0, G_OPTION_ARG_CALLBACK, parse_trace_id,
+         {"trace-id", 0, 0, G_OPTION_ARG_CALLBACK, parse_core,
           "Which core's stream (default: the lowest id with samples)", "N"}},
         {SWOOP_TAKES_RANGE,
-         {"cpu", 0, 0, G_OPTION_ARG_CALLBACK, parse_cpu,
+         {"cpu", 0, 0, G_OPTION_ARG_CALLBACK, parse_core,
           "Only this CPU of an on-target profiler's (default: all)", "N"}},
         {SWOOP_TAKES_RANGE,
          {"thread", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->query.threads,
@@ -213,6 +205,10 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
                       command->operands);
     if (count > 0)
         self->config.file = g_strdup(self->operands[0]);
+
+    const char *other = (command->takes & SWOOP_TAKES_GRAPH) ? self->operands[1] : self->baseline;
+    if (g_strcmp0(other, "-") == 0 && g_str_equal(self->config.file, "-"))
+        return refuse(error, "Standard input can be only one of the two sides.");
 
     const SwoopQuery *query = &self->query;
     if (query->until_ns != SWOOP_NO_TIME && query->until_ns <= MAX(query->from_ns, 0))

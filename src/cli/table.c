@@ -11,7 +11,7 @@ static void add_totals(GString *out, const SwoopProfile *profile)
 {
     const SwoopCounts *counts = &profile->counts;
     g_autofree char *line = swoop_profile_describe(profile);
-    g_string_append_printf(out, "%s\n%s samples", line, swoop_format_count(counts->samples).text);
+    g_string_append_printf(out, "%s\n%s", line, swoop_format_samples(counts->samples).text);
     if (profile->span_ns != SWOOP_NO_TIME)
         g_string_append_printf(out, " in %s", swoop_format_time(profile->span_ns).text);
     if (counts->samples > 0)

@@ -202,8 +202,7 @@ static void write_head(Writer *self, const SwoopProfile *profile)
 {
     g_autoptr(GString) head = g_string_new(NULL);
     string_index(self, "");
-    const char *counted =
-        profile->event == NULL || g_str_equal(profile->event, "time") ? "samples" : profile->event;
+    const char *counted = swoop_profile_counts_time(profile) ? "samples" : profile->event;
     add_value_type(self, head, PROFILE_SAMPLE_TYPE, counted, "count");
     add_number(head, PROFILE_DEFAULT_SAMPLE_TYPE, string_index(self, counted));
     if (self->period_ns > 0) {

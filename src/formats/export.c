@@ -103,9 +103,8 @@ guint64 swoop_export_sleep(const SwoopProfile *profile)
 
 double swoop_export_period_ns(const SwoopProfile *profile)
 {
-    gboolean counts_time = profile->events->len == 0 || g_strcmp0(profile->event, "time") == 0;
     gboolean with_waiting = profile->has_thread_states && !profile->query.running_only;
-    if (!counts_time || with_waiting || profile->span_ns <= 0 ||
+    if (!swoop_profile_counts_time(profile) || with_waiting || profile->span_ns <= 0 ||
         profile->samples_of_all_threads == 0)
         return 0;
     guint cpus = profile->core == SWOOP_ANY_CORE ? MAX(profile->cores->len, 1) : 1;

@@ -17,7 +17,8 @@ typedef struct {
     gboolean is_short, is_bad;
 } Cursor;
 
-gboolean swoop_liteos_read_header(const guint8 *bytes, SwoopLiteosSection *section)
+/* Whether 20 bytes are a header. Its fields are not judged. */
+static gboolean read_header(const guint8 *bytes, SwoopLiteosSection *section)
 {
     *section =
         (SwoopLiteosSection){swoop_little_endian(bytes + 4, 4), swoop_little_endian(bytes + 12, 4),
@@ -33,7 +34,7 @@ const guint8 *swoop_liteos_find_header(const guint8 *bytes, gsize size)
         at = memmem(at, end - at, SWOOP_LITEOS_MAGIC, 4);
         if (at == NULL || end - at < SWOOP_LITEOS_HEADER_BYTES)
             return NULL;
-        if (swoop_liteos_read_header(at, &(SwoopLiteosSection){0}))
+        if (read_header(at, &(SwoopLiteosSection){0}))
             return at;
     }
     return NULL;
@@ -184,8 +185,7 @@ static gsize step(SwoopLiteosWalk *self, const guint8 *bytes, gsize size, gboole
         return size;
     }
     if (like_header && size > 1)
-        return swoop_liteos_read_header(bytes, &section) ? walk_header(self, &section)
-                                                         : skip(self, bytes);
+        return read_header(bytes, &section) ? walk_header(self, &section) : skip(self, bytes);
     return self->in_section ? walk_record(self, bytes, size, last) : skip(self, bytes);
 }
 

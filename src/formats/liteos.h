@@ -51,9 +51,6 @@ typedef struct {
     SwoopLiteosAddress addresses[1 + SWOOP_LITEOS_MAX_CHAIN]; /* the pointer, then its callers */
 } SwoopLiteosRecord;
 
-/* Whether 20 bytes are a header. Its fields are not judged. */
-gboolean swoop_liteos_read_header(const guint8 *bytes, SwoopLiteosSection *section);
-
 /* The first whole header, or NULL. */
 const guint8 *swoop_liteos_find_header(const guint8 *bytes, gsize size);
 

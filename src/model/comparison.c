@@ -31,7 +31,8 @@ static gboolean check_comparable(const SwoopProfile *before, const SwoopProfile 
             error, SWOOP_MODEL_ERROR_FAILED, "There are no samples %s, so nothing can be compared.",
             swoop_profile_count(before, 0).total == 0 ? "in the baseline"
                                                       : "to set against the baseline");
-    if (g_strcmp0(before->event, after->event) != 0)
+    if (g_strcmp0(before->event, after->event) != 0 &&
+        !(swoop_profile_counts_time(before) && swoop_profile_counts_time(after)))
         return swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,
                                 "The baseline counts %s and the other %s. Choose an event that "
                                 "both have, with --event.",
@@ -74,6 +75,34 @@ static int compare_rows(gconstpointer left, gconstpointer right)
     return order != 0 ? order : g_strcmp0(a->match->defined.file, b->match->defined.file);
 }
 
+static gboolean is_folded(const SwoopProfile *profile)
+{
+    return g_str_equal(profile->settings.mode, "folded");
+}
+
+/* Only a probe tells sleep from code. Other sources count it as code, or leave it out. */
+static gboolean hides_sleep(const SwoopProfile *profile, const SwoopProfile *other)
+{
+    static const char *const probed[] = {"", "swo", "poll", "stacks", NULL};
+    return other->counts.sleep > 0 && profile->counts.sleep + profile->counts.idle == 0 &&
+           !g_strv_contains(probed, profile->settings.mode) &&
+           !g_str_equal(profile->settings.mode, other->settings.mode);
+}
+
+static void warn_of_sources(SwoopComparison *self)
+{
+    const SwoopProfile *before = self->profiles[SWOOP_BEFORE], *after = self->profiles[SWOOP_AFTER];
+    if (hides_sleep(before, after) || hides_sleep(after, before))
+        swoop_warnings_add(self->warnings, SWOOP_WARNING_OTHER_SOURCE,
+                           "The %s's source does not tell sleep from work, so the load and the "
+                           "shares can differ for that alone. Record both in the same way.",
+                           hides_sleep(before, after) ? "baseline" : "new profile");
+    if (is_folded(before) != is_folded(after))
+        swoop_warnings_add(self->warnings, SWOOP_WARNING_OTHER_SOURCE,
+                           "Folded stacks may give inlined code as functions of its own, where the "
+                           "other side counts it for its caller. Export that side as folded too.");
+}
+
 static void add_warnings(SwoopComparison *self)
 {
     const SwoopProfile *before = self->profiles[SWOOP_BEFORE], *after = self->profiles[SWOOP_AFTER];
@@ -82,6 +111,7 @@ static void add_warnings(SwoopComparison *self)
         const SwoopWarning *warning = before->warnings->pdata[i];
         swoop_warnings_add(self->warnings, warning->code, BASELINE "%s", warning->message);
     }
+    warn_of_sources(self);
     guint64 old_hz = before->settings.clock_hz, new_hz = after->settings.clock_hz;
     if (old_hz > 0 && new_hz > 0 && fabs((double)new_hz / (double)old_hz - 1) > SAME_CLOCK)
         swoop_warnings_add(self->warnings, SWOOP_WARNING_OTHER_CLOCK,

@@ -10,9 +10,6 @@
 #include "model/profile.h"
 #include "model/units.h"
 
-#define SWOOP_WARNING_OTHER_CLOCK "other-clock"
-#define SWOOP_WARNING_OVERLAP "overlap"
-
 typedef struct {
     const SwoopMatch *match;
     const SwoopFunction *function; /* of the later build, if it is there */

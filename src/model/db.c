@@ -133,11 +133,6 @@ gboolean swoop_db_check(const SwoopDb *self, GError **error)
     return self->error == NULL;
 }
 
-GError *swoop_db_take_error(SwoopDb *self)
-{
-    return g_steal_pointer(&self->error);
-}
-
 void swoop_db_watch(SwoopDb *self, GCancellable *cancellable)
 {
     g_set_object(&self->cancellable, cancellable);
@@ -290,5 +285,5 @@ void swoop_db_copy(SwoopDb *self, SwoopDb *from, const char *select, const char 
         swoop_db_next(self, target);
     }
     if (self->error == NULL)
-        self->error = swoop_db_take_error(from);
+        self->error = g_steal_pointer(&from->error);
 }

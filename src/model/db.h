@@ -1,7 +1,6 @@
 /* SwoopDb: a session file's SQLite connection.
  *
- * The first error sticks: later calls do nothing until swoop_db_take_error(), so a run
- * of statements needs one test at its end.
+ * The first error sticks: later calls do nothing, so a run of statements needs one test at its end.
  *
  * Threading: belongs to its session's thread.
  */
@@ -21,7 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopDb, swoop_db_free)
 
 gboolean swoop_db_failed(const SwoopDb *self);
 gboolean swoop_db_check(const SwoopDb *self, GError **error);
-GError *swoop_db_take_error(SwoopDb *self);
 
 /* Records that the file's content makes no sense; `what` names the part. */
 void swoop_db_damaged(SwoopDb *self, const char *what);

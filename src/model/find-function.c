@@ -95,8 +95,8 @@ const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, co
                          "There are no functions without an ELF. Add --elf.");
     else
         swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
-                         "The ELF has no function “%s”. The report lists those that were sampled.",
-                         text);
+                         "The %s has no function “%s”. The report lists those that were sampled.",
+                         swoop_program_image_count(profile->program) > 0 ? "ELF" : "profile", text);
     return NULL;
 }
 

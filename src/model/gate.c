@@ -213,18 +213,36 @@ static const guint8 *code_at(const SwoopProgram *program, guint64 address)
     return NULL;
 }
 
+static gboolean check_code(const SwoopProgram *recorded, const SwoopProgram *program,
+                           guint64 address, GError **error)
+{
+    const guint8 *ran = code_at(recorded, address), *given = code_at(program, address);
+    return ran == NULL || given == NULL || memcmp(ran, given, 2) == 0 ||
+           swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,
+                            "The ELF does not match the one that the session was recorded with: "
+                            "the code at 0x%08" G_GINT64_MODIFIER "x differs. Record this build, "
+                            "or leave the ELF out to use the session's own.",
+                            address);
+}
+
+/* A changed constant need never be sampled, so every function counts. What no function owns may be
+ * data, such as the build's date, and counts only where it ran. */
 gboolean swoop_gate_check_build(const SwoopProfile *recorded, const SwoopProgram *program,
                                 GError **error)
 {
-    for (guint i = 0; i < recorded->sites->len; i++) {
-        guint64 address = g_array_index(recorded->sites, SwoopSite, i).address;
-        const guint8 *ran = code_at(recorded->program, address), *given = code_at(program, address);
-        if (ran != NULL && given != NULL && memcmp(ran, given, 2) != 0)
-            return swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,
-                                    "The ELF does not match the one that the session was recorded "
-                                    "with: the code at 0x%08" G_GINT64_MODIFIER "x differs. Record "
-                                    "this build, or leave the ELF out to use the session's own.",
-                                    address);
+    for (guint i = 0; i < swoop_program_function_count(recorded->program); i++) {
+        const SwoopFunction *function = swoop_program_function(recorded->program, i);
+        if (function->is_section || function->is_plain)
+            continue;
+        for (guint64 at = function->address;
+             at - function->address < function->size && code_at(recorded->program, at) != NULL;
+             at += 2)
+            if (!check_code(recorded->program, program, at, error))
+                return FALSE;
     }
+    for (guint i = 0; i < recorded->sites->len; i++)
+        if (!check_code(recorded->program, program,
+                        g_array_index(recorded->sites, SwoopSite, i).address, error))
+            return FALSE;
     return TRUE;
 }

@@ -167,8 +167,15 @@ char *swoop_profile_list_events(const SwoopProfile *self)
     return g_string_free(list, FALSE);
 }
 
+gboolean swoop_profile_counts_time(const SwoopProfile *self)
+{
+    return self->event == NULL || g_str_equal(self->event, "time") ||
+           g_str_equal(self->event, "timed") || g_str_has_prefix(self->event, "timed/");
+}
+
 char *swoop_profile_describe(const SwoopProfile *self)
 {
-    double rate = self->span_ns > 0 ? self->samples_of_all_threads * 1e9 / self->span_ns : 0;
+    gboolean has_rate = self->span_ns > 1; /* a lone sample spans its own nanosecond */
+    double rate = has_rate ? self->samples_of_all_threads * 1e9 / self->span_ns : 0;
     return swoop_settings_describe(&self->settings, rate);
 }

@@ -71,6 +71,9 @@ guint64 swoop_profile_whole(const SwoopProfile *self, const SwoopCounts *counts)
 /* The share that so many samples are of the whole, with an interval that allows for polling. */
 SwoopShare swoop_profile_share(const SwoopProfile *self, guint64 samples);
 
+/* Whether the samples were paced by time, rather than by some other event. */
+gboolean swoop_profile_counts_time(const SwoopProfile *self);
+
 /* The names of the session's events, with commas between. */
 char *swoop_profile_list_events(const SwoopProfile *self);
 

@@ -43,7 +43,7 @@ gint64 swoop_span_elapsed_ns(const SwoopSpan *span)
                : SWOOP_NO_TIME;
 }
 
-SwoopSpanKind swoop_span_kind(const SwoopSpan *span)
+static SwoopSpanKind kind_of(const SwoopSpan *span)
 {
     return (SwoopSpanKind){span->lane != NULL ? span->lane : "",
                            span->name != NULL ? span->name : "", span->thread};
@@ -107,7 +107,7 @@ static SwoopSpanTotal *total_of(SwoopSpanTally *self, SwoopSpanKind kind)
 
 void swoop_span_tally_add(SwoopSpanTally *self, const SwoopSpan *span)
 {
-    SwoopSpanTotal *total = total_of(self, swoop_span_kind(span));
+    SwoopSpanTotal *total = total_of(self, kind_of(span));
     if (total == NULL) {
         self->overfull = TRUE;
         return;
@@ -126,7 +126,7 @@ void swoop_span_tally_add(SwoopSpanTally *self, const SwoopSpan *span)
 
 SwoopSpanKind swoop_span_lane(const SwoopSpan *span)
 {
-    SwoopSpanKind kind = swoop_span_kind(span);
+    SwoopSpanKind kind = kind_of(span);
     return g_str_equal(kind.lane, SWOOP_LANE_THREADS) ? (SwoopSpanKind){kind.lane, "", kind.thread}
                                                       : (SwoopSpanKind){kind.lane, kind.name};
 }

@@ -55,7 +55,6 @@ typedef struct {
     guint32 thread;
 } SwoopSpanKind;
 
-SwoopSpanKind swoop_span_kind(const SwoopSpan *span);
 guint swoop_span_kind_hash(gconstpointer kind);
 gboolean swoop_span_kind_equal(gconstpointer a, gconstpointer b);
 

@@ -15,7 +15,6 @@ typedef struct {
 } SwoopCut;
 
 double swoop_cut_sum(const SwoopCut *cut, const SwoopBinRow *row, guint first, guint count);
-double swoop_cut_samples(const SwoopCut *cut, guint first, guint count);
 
 /* For each column, a row's part of all samples. */
 float *swoop_cut_shares(const SwoopCut *cut, const SwoopBinRow *row);

@@ -17,7 +17,7 @@ double swoop_cut_sum(const SwoopCut *cut, const SwoopBinRow *row, guint first, g
     return sum;
 }
 
-double swoop_cut_samples(const SwoopCut *cut, guint first, guint count)
+static double samples_in(const SwoopCut *cut, guint first, guint count)
 {
     const SwoopBins *bins = cut->bins;
     return swoop_cut_sum(cut, bins->busy, first, count) +
@@ -29,7 +29,7 @@ double swoop_cut_samples(const SwoopCut *cut, guint first, guint count)
 /* A power of two, so that columns stay where they are while the window moves. */
 static guint slices_per_column(const SwoopCut *cut)
 {
-    double samples = swoop_cut_samples(cut, 0, cut->count);
+    double samples = samples_in(cut, 0, cut->count);
     guint slices = 1;
     while (cut->count / slices > MAX_COLUMNS ||
            (samples * slices < (double)SAMPLES_PER_COLUMN * cut->count &&
@@ -58,7 +58,7 @@ float *swoop_cut_shares(const SwoopCut *cut, const SwoopBinRow *row)
     guint step = cut->slices_per_column, count = (cut->count + step - 1) / step;
     float *shares = g_new(float, count);
     for (guint column = 0; column < count; column++) {
-        double all = swoop_cut_samples(cut, column * step, step);
+        double all = samples_in(cut, column * step, step);
         shares[column] =
             all > 0 ? (float)(swoop_cut_sum(cut, row, column * step, step) / all) : NAN;
     }

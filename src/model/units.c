@@ -66,6 +66,13 @@ SwoopQuantity swoop_format_count(guint64 count)
     return out;
 }
 
+SwoopQuantity swoop_format_samples(guint64 count)
+{
+    SwoopQuantity out = swoop_format_count(count);
+    g_strlcat(out.text, count == 1 ? " sample" : " samples", sizeof out.text);
+    return out;
+}
+
 static SwoopQuantity quantity(const char *prefix, const char *format, double value,
                               const char *suffix)
 {

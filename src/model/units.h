@@ -19,6 +19,9 @@ SwoopQuantity swoop_format_share(double share, int digits); /* 12.5%; never 0 fo
 SwoopQuantity swoop_format_time(gint64 ns);                 /* 50 ms, 1.5 s, 2 min 05 s */
 SwoopQuantity swoop_format_rate(guint64 hz, const char *unit); /* 16 MHz, 2.25 Mbaud */
 
+/* "1 sample", "4,394 samples" */
+SwoopQuantity swoop_format_samples(guint64 count);
+
 /* These two give a dash for NAN. */
 SwoopQuantity swoop_format_duration(double ns);     /* 350 ns, 20.1 µs */
 SwoopQuantity swoop_format_frequency(double per_s); /* 0.998/s, 1,000/s */

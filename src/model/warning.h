@@ -1,4 +1,5 @@
-/* Reasons why a profile may mislead. Scripts match on the codes, so they never change. */
+/* Reasons why a profile may mislead. Scripts match on the codes, so they never change.
+ * docs/warnings.md lists them. */
 #pragma once
 
 #include <glib.h>
@@ -35,6 +36,9 @@
 #define SWOOP_WARNING_AMBIGUOUS "ambiguous"
 #define SWOOP_WARNING_WALL_CLOCK "wall-clock"
 #define SWOOP_WARNING_RATE "rate"
+#define SWOOP_WARNING_OTHER_CLOCK "other-clock"
+#define SWOOP_WARNING_OTHER_SOURCE "other-source"
+#define SWOOP_WARNING_OVERLAP "overlap"
 
 typedef struct {
     char *code;

@@ -224,6 +224,41 @@ def test_a_mismatched_elf_never_passes(old, new, session, tmp_path):
     cli("check", capture(old, tmp_path), "--max-load", "60%")
 
 
+def test_a_changed_constant_is_a_mismatch_though_it_was_never_sampled(tmp_path):
+    path = write_session(tmp_path / "run.swoop", demo_elf(),
+                         weighed((500, addresses(demo_elf(), "main"))))
+    cli("check", path, "--elf", demo_elf(), "--max-load", "100%")
+    assert "does not match" in cli("check", path, "--elf", BUILD / "data/demo/demo-slower.elf",
+                                   "--max-load", "100%", status=1).stderr
+
+
+@pytest.mark.parametrize("kind, said", [("gmon", "sleep from work"), ("folded", "inlined code")])
+def test_an_export_against_its_session_says_how_they_differ(old, tmp_path, kind, said):
+    path = tmp_path / "exported"
+    cli("export", old.path, "--to", kind, "-o", path)
+    warnings = cli_json("diff", old.path, path, "--elf", old.elf)["warnings"]
+    assert [(w["code"], said in w["message"]) for w in warnings] == [("other-source", True)]
+    assert cli_json("diff", path, path, "--elf", old.elf, "--old-elf", old.elf)["warnings"] == []
+
+
+def test_liteos_timed_samples_are_of_time(old, tmp_path):
+    def dump(kind):
+        words = [0xEFEFEF00, kind, 20, 0x30, 0]
+        words += [word for ms in range(200) for word in (ms, 0, old.at("fir"))]
+        (tmp_path / str(kind)).write_bytes(b"".join(w.to_bytes(4, "little") for w in words))
+        return [tmp_path / str(kind), "--elf", old.elf]
+
+    top = cli_json("diff", old.path, *dump(1))["rows"][0]
+    assert (top["function"], top["new_share"]) == ("fir", 1)
+    assert "--event" in cli("diff", old.path, *dump(2), status=1).stderr
+
+
+def test_standard_input_is_one_side_only():
+    for words in (["diff", "-", "-"], ["check", "-", "--baseline", "-", "--max-growth", "2%"]):
+        assert "only one" in cli(*words, input=b"main;leaf 1\n", status=2).stderr
+    assert "\n1 sample: " in cli("report", "-", input=b"main;leaf 1\n").stdout
+
+
 def test_a_slower_build_of_the_demo(tmp_path):
     """A busy machine makes the simulator stretch cycles unevenly, so the truth sets the figures.
     The clock and the sampling are slow, to keep that small and to lose no samples."""
