@@ -3,6 +3,7 @@ py_tests += [
   'cli/test_annotate.py',
   'cli/test_compare.py',
   'cli/test_crashes.py',
+  'cli/test_docs.py',
   'cli/test_export.py',
   'cli/test_queries.py',
   'cli/test_nrf_dataset.py',
