@@ -25,10 +25,13 @@
 /* Colours whose escape character a viewer spelled out. */
 #define COLOUR "(?:\\^\\[|\\\\e|\\\\033|\\\\x1[bB]|\\x{241B}|\\x{2190})\\[[\\d;]*[A-Za-z]"
 
+/* What PuTTY and script(1) put around a log. */
+#define BANNER "=~=~=|Script (?:started|done) on "
+
 #define LOG_LEVEL "(?i:info?|warn(?:ing)?|wrn|err(?:or)?|debug|dbg|trace|notice|fatal)"
 #define LOG                                                                                        \
     "(?:<" LOG_LEVEL ">|\\[ ?" LOG_LEVEL " ?\\]|" LOG_LEVEL " ?:(?!:)|(?:INFO|WARN|WARNING|ERROR|" \
-    "DEBUG) +\\D|[EWIDV](?: \\(\\d+\\)|:) |\\*\\*\\* |#|//|[-=]{3})"
+    "DEBUG) +\\D|[EWIDV](?: \\(\\d+\\)|:) |\\*\\*\\* |#|//|[-=]{3}|" BANNER ")"
 
 typedef enum {
     UNDECIDED,

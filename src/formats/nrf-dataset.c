@@ -306,9 +306,26 @@ static void on_csv_line(const SwoopLine *line, gpointer data)
         take_row(self, line);
 }
 
+/* The SDK ends its JSON without a line feed, so under cat the CSV begins within that line. */
+static gboolean part_files(Reader *self, const SwoopLine *line)
+{
+    const char *brace = strrchr(line->text, '}');
+    if (brace == NULL)
+        return FALSE;
+    const char *header = brace + 1 + (g_str_has_prefix(brace + 1, "\uFEFF") ? 3 : 0);
+    if (!swoop_nrf_read_header(header, &(SwoopNrfHeader){0}))
+        return FALSE;
+    g_autofree char *json = g_strndup(line->text, brace + 1 - line->text);
+    collect_json(&(SwoopLine){json, json, line->number, TRUE}, self);
+    on_csv_line(&(SwoopLine){header, header, line->number, line->ended}, self);
+    return TRUE;
+}
+
 static void on_line(const SwoopLine *line, gpointer data)
 {
     Reader *self = data;
+    if (self->header.separator == 0 && part_files(self, line))
+        return;
     on_csv_line(line, self);
     if (self->header.separator == 0)
         collect_json(line, self);

@@ -155,9 +155,9 @@ def test_an_overflow_is_reported(tmp_path):
 def test_half_a_dataset_names_the_other(tmp_path):
     path = dataset(tmp_path, table(ROWS))
     types = path.with_suffix(".json").read_bytes()
-    piped = cli_json("events", "-", "--input-format", "nrf-profiler",
-                     input=types + b"\n" + path.read_bytes())
-    assert piped["rows"] == cli_json("events", path)["rows"]
+    for between in (b"", b"\n", b"\xef\xbb\xbf"):
+        piped = cli_json("events", "-", input=types.rstrip() + between + path.read_bytes())
+        assert piped == cli_json("events", path)
     assert "by its name" in cli("events", "-", input=path.read_bytes(), status=1).stderr
     assert "--rtt" in cli("report", path).stderr
 

@@ -65,6 +65,10 @@ SAVED = {
         f"{stamp} {each}" for line, stamp in zip(lines, [
             "[Fri Dec 25 10:00:00.123 2026]", "2026-12-25T10:00:00.123Z", "10:00:00.123 ->",
             "[ 12.345678]"] * 9) for each in (line, "", LOG)),
+    "a logger's banners": lambda lines: text([
+        "=~=~=~=~=~=~=~=~=~=~=~= PuTTY log 2026.12.25 10:00:00 =~=~=~=~=~=~=~=~=~=~=~=",
+        'Script started on 2026-12-25 10:00:00+00:00 [TERM="xterm"]', *lines,
+        "Script done on Fri Dec 25 10:00:09 2026"]),
     "commands at a prompt": lambda lines: text(["me@box:~/app$ cat dump", *lines, "OHOS # "]),
 }
 
