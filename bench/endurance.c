@@ -2,8 +2,8 @@
  *
  *   bench-endurance ELF SESSION [HOURS]
  *
- * To end within minutes, it plays one stretch of the workload over and over, and saves and refreshes
- * after each stretch rather than four times a second.
+ * To end within minutes, it plays one stretch of the workload over and over, and saves and
+ * refreshes after each stretch rather than four times a second.
  */
 #include <glib/gstdio.h>
 #include <stdio.h>

@@ -88,13 +88,12 @@ static GArray *merge_threads(const SwoopSpanTally *tally, const SwoopSieve *siev
 
 SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GError **error)
 {
-    g_autoptr(SwoopSpanTally) part = NULL;
-    const SwoopSpanTally *tally = NULL;
-    if (!swoop_query_has_range(query))
-        tally = swoop_session_span_totals(session, error);
-    else if (swoop_session_check_time(session, error))
-        tally =
-            if_whole(part = read_tally(session, swoop_session_range(session, query), error), error);
+    gboolean ranged = swoop_query_has_range(query);
+    if (ranged && !swoop_session_check_time(session, error))
+        return NULL;
+    g_autoptr(SwoopSpanTally) part =
+        ranged ? read_tally(session, swoop_session_range(session, query), error) : NULL;
+    const SwoopSpanTally *tally = ranged ? part : swoop_session_span_totals(session, error);
     if (tally == NULL)
         return NULL;
 

@@ -55,8 +55,8 @@ typedef struct {
     guint32 thread;
 } SwoopSpanKind;
 
-guint swoop_span_kind_hash(gconstpointer kind);
-gboolean swoop_span_kind_equal(gconstpointer a, gconstpointer b);
+guint swoop_span_kind_hash(gconstpointer data);
+gboolean swoop_span_kind_equal(gconstpointer left, gconstpointer right);
 
 /* Its lane on the timeline: a thread's time slices go by thread alone, other spans by name alone.
  */

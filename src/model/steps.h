@@ -32,5 +32,5 @@ typedef struct {
 void swoop_site_steps(const SwoopSite *site, GArray *steps);
 
 /* Whether both are the same function, wherever in it they are. */
-gboolean swoop_step_equal(gconstpointer a, gconstpointer b);
-guint swoop_step_hash(gconstpointer step);
+gboolean swoop_step_equal(gconstpointer left, gconstpointer right);
+guint swoop_step_hash(gconstpointer data);

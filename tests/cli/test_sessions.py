@@ -73,6 +73,31 @@ def test_version_1_opens_whole():
     assert "sum += scale(input[1]);" in text and "return value * value" in text
 
 
+def test_version_1_becomes_a_copy_of_today(tmp_path):
+    cli("import", FIXTURES / "version-1.swoop", "-o", tmp_path / "copy.swoop")
+    for command in ("report", "events"):
+        assert cli_json(command, tmp_path / "copy.swoop") == cli_json(
+            command, FIXTURES / "version-1.swoop")
+
+
+def test_version_2_opens_whole():
+    session = FIXTURES / "version-2.swoop"
+    assert sql(session, "PRAGMA user_version") == [(2,)]
+    report = cli_json("report", session)
+    assert (report["samples"], report["sleep"], report["event"]) == (144, 20, "cycles")
+    assert report["target_counts"] == [{"scope": "CPU 0", "name": "attempts", "count": 150}]
+    assert [(row["function"], row["samples"], row["total"]) for row in report["rows"]] == [
+        ("filter", 120, 120), ("NMI_Handler", 3, 3), ("Reset_Handler", 0, 120)]
+    assert counts(cli_json("report", session, "--by", "thread"), "thread") == {
+        "worker": 120, "other": 4}
+    assert [(row["name"], row["count"], row["max_s"], row["max_wait_s"])
+            for row in cli_json("events", session)["rows"]] == [
+        ("NMI_Handler", 2, 0.002, None), ("button", 1, 0.001, 0.0005)]
+    trace = cli("export", session, "--to", "trace", "-o", "-").stdout
+    assert "second line" in trace and "CPI" in trace
+    assert "sum += scale(input[1]);" in cli("annotate", session, "filter").stdout
+
+
 def test_sqlite_alone_gives_the_counts(saved):
     report = cli_json("report", saved.session)
     assert dict(sql(saved.session, "SELECT function, samples FROM functions")) == counts(report)
