@@ -206,7 +206,8 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
     if (count > 0)
         self->config.file = g_strdup(self->operands[0]);
 
-    const char *other = (command->takes & SWOOP_TAKES_GRAPH) ? self->operands[1] : self->baseline;
+    gboolean has_two = count == 2 && (command->takes & SWOOP_TAKES_BASELINE);
+    const char *other = has_two ? self->operands[1] : self->baseline;
     if (g_strcmp0(other, "-") == 0 && g_str_equal(self->config.file, "-"))
         return refuse(error, "Standard input can be only one of the two sides.");
 
