@@ -105,6 +105,14 @@ static void open_reader(Recorder *self, const SwoopFormat *format)
 static gboolean push(Recorder *self, const guint8 *bytes, gsize size, gint64 time_ns,
                      GError **error)
 {
+    const SwoopConfig *config = self->config;
+    if ((config->section != NULL || config->address_variant != NULL) &&
+        self->format != &swoop_format_liteos) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "--section and --address-variant are for LiteOS's samples, and these are %s.",
+                    self->format->id);
+        return FALSE;
+    }
     self->format->push(self->reader, bytes, size, time_ns);
     return (self->format->check == NULL || self->format->check(self->reader, error)) &&
            swoop_session_check_file(self->session, error);

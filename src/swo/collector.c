@@ -3,38 +3,16 @@
 #include <string.h>
 
 #include "swo/event-sink.h"
-#include "swo/evidence.h"
+#include "swo/key-cache.h"
 #include "swo/timebase.h"
 
-#define PACKETS_AHEAD 48
-#define REGION_SLOTS (1 << 16)
-#define MOST_REGIONS 1024 /* 64 MiB of code; noise has more */
-#define CONTEXT_CACHE_SLOTS (1 << 16)
 #define PACKETS_TO_JUDGE_STAMPS 64
 #define MOST_AWAITING_STAMP 4096
-
-/* Samples without an address get odd ones, which no instruction has. */
-#define PC_UNAVAILABLE 0xFFFFFFFFU
-#define PC_SLEEP 0xFFFFFFFDU
-
-typedef struct {
-    guint32 pc;
-    guint32 key_plus_one;
-} Slot;
-
-typedef struct {
-    Slot slot;
-    guint64 context;
-} ContextSlot;
 
 typedef struct {
     guint id;
     guint32 thread;
     guint16 exception; /* as in SwoopKey */
-    guint32 **regions; /* for samples that have neither: their keys plus one, by slot_in_region() */
-    guint32 *no_slots; /* all zeros, for the regions that have none of their own */
-    guint region_count;
-    ContextSlot *context_cache;
 
     /* What has not been committed. */
     guint32 *keys;
@@ -60,8 +38,8 @@ typedef struct {
 struct SwoopCollector {
     SwoopSession *session;
     SwoopWatch watch;
-    guint32 listed_keys; /* the session's first so many are all in the cores' regions */
-    Core *latest;        /* to have had packets */
+    SwoopKeyCache *cache;
+    Core *latest; /* to have had packets */
     Core *cores[SWOOP_MAX_CORES];
 };
 
@@ -69,6 +47,7 @@ SwoopCollector *swoop_collector_new(SwoopSession *session)
 {
     SwoopCollector *self = g_new0(SwoopCollector, 1);
     self->session = session;
+    self->cache = swoop_key_cache_new(swoop_session_keys(session));
     return self;
 }
 
@@ -78,18 +57,13 @@ void swoop_collector_free(SwoopCollector *self)
         Core *core = self->cores[id];
         if (core == NULL)
             continue;
-        for (guint region = 0; region < SWOOP_N_REGIONS; region++)
-            if (core->regions[region] != core->no_slots)
-                g_free(core->regions[region]);
-        g_free(core->no_slots);
-        g_free(core->regions);
-        g_free(core->context_cache);
         g_free(core->keys);
         g_free(core->times);
         g_array_unref(core->events);
         swoop_event_sink_free(core->sink);
         g_free(core);
     }
+    swoop_key_cache_free(self->cache);
     swoop_watch_clear(&self->watch);
     g_free(self);
 }
@@ -105,11 +79,6 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
     if (core == NULL) {
         core = self->cores[id] = g_new0(Core, 1);
         core->id = id;
-        core->no_slots = g_new0(guint32, REGION_SLOTS);
-        core->regions = g_new(guint32 *, SWOOP_N_REGIONS);
-        for (guint region = 0; region < SWOOP_N_REGIONS; region++)
-            core->regions[region] = core->no_slots;
-        core->context_cache = g_new0(ContextSlot, CONTEXT_CACHE_SLOTS);
         core->events = g_array_new(FALSE, FALSE, sizeof(SwoopEvent));
         core->now_ns = SWOOP_NO_TIME;
         core->sink = swoop_event_sink_new(self->session, id);
@@ -122,103 +91,15 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
     return core;
 }
 
-static SwoopKey key_of(const Core *core, guint32 pc)
+/* Takes up to `count` samples that lie `step` packets apart, and returns how many. */
+static gsize add_samples(SwoopCollector *self, Core *core, const SwoopPacket *packets, gsize count,
+                         gsize step)
 {
-    SwoopKey key = {.thread = core->thread, .exception = core->exception, .core = core->id};
-    if (pc == PC_SLEEP)
-        key.activity = SWOOP_ACTIVITY_SLEEP;
-    else if (pc == PC_UNAVAILABLE)
-        key.activity = SWOOP_ACTIVITY_UNAVAILABLE;
-    else
-        key.address = pc & ~1U;
-    return key;
-}
-
-static Slot intern(SwoopCollector *self, const Core *core, guint32 pc)
-{
-    SwoopKey key = key_of(core, pc);
-    return (Slot){pc, swoop_keys_intern(swoop_session_keys(self->session), &key) + 1};
-}
-
-static Slot *slot_in_context(Core *core, guint32 pc, guint64 context)
-{
-    guint32 shift = (context * G_GUINT64_CONSTANT(0x9E3779B97F4A7C15)) >> 32;
-    ContextSlot *found = &core->context_cache[(pc / 2 + shift) % CONTEXT_CACHE_SLOTS];
-    if (found->context != context)
-        *found = (ContextSlot){.context = context};
-    return &found->slot;
-}
-
-static inline guint32 pc_of(const SwoopPacket *sample)
-{
-    static const guint32 stand_ins[] = {[SWOOP_PACKET_PC] = 0,
-                                        [SWOOP_PACKET_SLEEP] = PC_SLEEP,
-                                        [SWOOP_PACKET_PROHIBITED] = PC_UNAVAILABLE};
-    return sample->value | stand_ins[sample->kind];
-}
-
-static inline guint32 key_in(SwoopCollector *self, const Core *core, Slot *slot, guint32 pc)
-{
-    if (G_UNLIKELY(slot->pc != pc || slot->key_plus_one == 0))
-        *slot = intern(self, core, pc);
-    return slot->key_plus_one - 1;
-}
-
-/* Instructions lie side by side in the first half, and the second is seldom touched. */
-static inline guint16 slot_in_region(guint32 pc)
-{
-    return (guint16)((guint16)pc >> 1 | pc << 15);
-}
-
-static G_GNUC_NO_INLINE guint32 learn_plain_key(SwoopCollector *self, Core *core, guint32 pc)
-{
-    guint32 **region = &core->regions[SWOOP_REGION(pc)];
-    if (*region == core->no_slots && core->region_count < MOST_REGIONS) {
-        *region = g_new0(guint32, REGION_SLOTS);
-        core->region_count++;
-    }
-    if (*region == core->no_slots)
-        return intern(self, core, pc).key_plus_one;
-
-    /* While the regions list every key of the session, one that they lack is new. */
-    SwoopKeys *keys = swoop_session_keys(self->session);
-    SwoopKey key = key_of(core, pc);
-    gboolean is_new = self->listed_keys == swoop_keys_count(keys) && pc % 2 == 0;
-    guint32 id = is_new ? swoop_keys_append(keys, &key) : swoop_keys_intern(keys, &key);
-    self->listed_keys += id == self->listed_keys && (is_new || key.activity != SWOOP_ACTIVITY_CODE);
-    return (*region)[slot_in_region(pc)] = id + 1;
-}
-
-static inline guint32 plain_key(SwoopCollector *self, Core *core, guint32 *const *regions,
-                                guint32 pc)
-{
-    guint32 key_plus_one = regions[SWOOP_REGION(pc)][slot_in_region(pc)];
-    return (G_LIKELY(key_plus_one != 0) ? key_plus_one : learn_plain_key(self, core, pc)) - 1;
-}
-
-/* A large program's slots do not fit into the processor's nearer caches. */
-static inline void fetch_ahead(guint32 *const *regions, const SwoopPacket *packet,
-                               const SwoopPacket *end)
-{
-    guint32 pc = packet[MIN(end - packet - 1, PACKETS_AHEAD)].value;
-    __builtin_prefetch(regions[SWOOP_REGION(pc)] + slot_in_region(pc));
-}
-
-/* Returns the first packet that is no sample. Plain samples have the first loop to themselves. */
-static const SwoopPacket *add_samples(SwoopCollector *self, Core *core, const SwoopPacket *packet,
-                                      const SwoopPacket *end)
-{
-    const guint64 context = (guint64)core->exception << 32 | core->thread;
-    guint32 *const *regions = core->regions;
-    guint32 *out = core->keys + core->count;
-    for (; context == 0 && packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++) {
-        fetch_ahead(regions, packet, end);
-        *out++ = plain_key(self, core, regions, pc_of(packet));
-    }
-    for (; packet < end && packet->kind <= SWOOP_PACKET_PROHIBITED; packet++)
-        *out++ = key_in(self, core, slot_in_context(core, pc_of(packet), context), pc_of(packet));
-    core->count = out - core->keys;
-    return packet;
+    SwoopKey context = {.thread = core->thread, .exception = core->exception, .core = core->id};
+    gsize added = swoop_key_cache_look_up(self->cache, context, packets, count, step,
+                                          core->keys + core->count);
+    core->count += added;
+    return added;
 }
 
 static SwoopEvent *event_at(const Core *core, guint index)
@@ -297,22 +178,19 @@ static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packe
 static const SwoopPacket *add_stamped_samples(SwoopCollector *self, Core *core,
                                               const SwoopPacket *packet, const SwoopPacket *end)
 {
-    if (!core->judged || core->thread != 0 || core->exception != 0 || core->ends_in_exception ||
-        core->stamped_samples < core->count || core->stamped_events < core->events->len)
+    if (!core->judged || core->ends_in_exception || core->stamped_samples < core->count ||
+        core->stamped_events < core->events->len)
         return packet;
-    guint32 *const *regions = core->regions;
+    gint64 *times = core->times + core->count;
     guint64 ticks = core->ticks;
-    gsize count = core->count;
-    for (; end - packet >= 2 && packet[0].kind <= SWOOP_PACKET_PROHIBITED &&
-           packet[1].kind == SWOOP_PACKET_LOCAL_TIME;
-         packet += 2) {
-        fetch_ahead(regions, packet, end);
-        core->keys[count] = plain_key(self, core, regions, pc_of(packet));
-        core->times[count++] = (gint64)(ticks += packet[1].value);
-    }
+    gsize pairs = 0;
+    for (const SwoopPacket *pair = packet;
+         end - pair >= 2 && swoop_packet_is_sample(pair) && pair[1].kind == SWOOP_PACKET_LOCAL_TIME;
+         pair += 2)
+        times[pairs++] = (gint64)(ticks += pair[1].value);
     core->ticks = ticks;
-    core->stamped_samples = core->count = count;
-    return packet;
+    core->stamped_samples += add_samples(self, core, packet, pairs, 2);
+    return packet + 2 * pairs;
 }
 
 void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count,
@@ -323,7 +201,7 @@ void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count
     core->ends_in_exception &= core->thread == self->watch.thread;
     follow_watch(self, core);
     const SwoopPacket *end = packets + count;
-    while ((packets = add_samples(self, core, packets, end)) < end) {
+    while ((packets += add_samples(self, core, packets, end - packets, 1)) < end) {
         add_other(self, core, packets);
         packets = add_stamped_samples(self, core, packets + 1, end);
     }

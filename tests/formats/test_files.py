@@ -199,6 +199,10 @@ def test_sent_symbols_are_kept_and_an_elf_wins(elf, tmp_path):
     assert "only by name" in cli("annotate", tmp_path / "a.swoop", "sent", status=1).stderr
 
 
+def test_an_option_of_liteos_is_not_ignored_elsewhere():
+    assert "LiteOS" in cli("report", "-", "--section", 1, input=b"a;b 1\n", status=2).stderr
+
+
 def test_liteos_examples(elf):
     data = bytes.fromhex("00efefef 01000000 14000000 72000000 07000000"
                          "05000000 e803000000000000 04100000 02000000 2a100000 4c100000")
