@@ -47,6 +47,9 @@ endif
 build_tests = get_option('tests').require(get_option('sim'),
   error_message: 'the tests run on the simulator, which -Dsim=false leaves out').allowed()
 
+if get_option('b_sanitize') == 'thread'
+  subdir('tests/threads')
+endif
 subdir('data')
 subdir('src/elf')
 subdir('src/model')

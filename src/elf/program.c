@@ -126,8 +126,7 @@ static gboolean check_room(const SwoopProgram *self, Placement *placement, GErro
 static void set_badges(const Placement *placement, GHashTable *handlers)
 {
     for (guint i = 0; i < placement->image->layout->owners->len; i++)
-        g_atomic_int_set(&placement->functions[i].isr,
-                         g_hash_table_contains(handlers, GUINT_TO_POINTER(i)));
+        placement->functions[i].isr = g_hash_table_contains(handlers, GUINT_TO_POINTER(i));
 }
 
 static void keep_vectors(SwoopProgram *self, const guint32 *words, guint count, guint64 offset)

@@ -18,9 +18,9 @@ typedef struct {
     const char *short_name; /* for display */
     const char *symbol;     /* as the linker saw it */
     guint index;            /* below swoop_program_function_count() */
-    gboolean isr;
-    gboolean is_section; /* stands for the code of a section that no function owns */
-    gboolean is_plain;   /* from a list of symbols: it has no image, and so no code or lines */
+    _Atomic gboolean isr;   /* a probe's thread may find another vector table */
+    gboolean is_section;    /* stands for the code of a section that no function owns */
+    gboolean is_plain;      /* from a list of symbols: it has no image, and so no code or lines */
 } SwoopFunction;
 
 typedef struct {
