@@ -26,6 +26,7 @@ typedef struct {
     char *tpiu_settings; /* as found; NULL unless they have been changed */
     gboolean polls;      /* OpenOCD watches the core, and is to go on doing so after a halt */
     gboolean polls_known;
+    gboolean blinded; /* it may have been told to stop that, and not yet to go on */
 } Openocd;
 
 static const SwoopProbeOps openocd_ops;
@@ -167,6 +168,7 @@ static gboolean openocd_access(SwoopProbe *probe, SwoopAccess *list, gsize count
         if (item->kind == SWOOP_ACCESS_HALT && !self->polls_known && !learn_polling(self, error))
             return FALSE;
         script_access(self, item, script);
+        self->blinded |= item->kind == SWOOP_ACCESS_HALT && self->polls;
         total +=
             item->kind == SWOOP_ACCESS_READ_BLOCK ? item->count : item->kind == SWOOP_ACCESS_READ;
     }
@@ -177,6 +179,7 @@ static gboolean openocd_access(SwoopProbe *probe, SwoopAccess *list, gsize count
         return FALSE;
     const guint32 *word = words;
     for (SwoopAccess *item = list; item < list + count; item++) {
+        self->blinded &= item->kind != SWOOP_ACCESS_RESUME;
         if (item->kind == SWOOP_ACCESS_READ)
             item->value = *word++;
         for (guint i = 0; item->kind == SWOOP_ACCESS_READ_BLOCK && i < item->count; i++)
@@ -333,6 +336,8 @@ static void openocd_close(SwoopProbe *probe)
 {
     Openocd *self = (Openocd *)probe;
     openocd_trace_stop(probe, NULL);
+    if (self->blinded) /* the target was lost in the middle of a halt */
+        g_free(swoop_tcl_run(&self->tcl, NULL, "poll on"));
     swoop_tcl_clear(&self->tcl);
     g_free(self->target);
     g_free(self->tpiu);

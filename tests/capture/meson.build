@@ -13,6 +13,7 @@ py_tests += [
   'capture/test_rtt.py',
   'capture/test_setup.py',
   'capture/test_stacks.py',
+  'capture/test_stalls.py',
   'capture/test_threads.py',
   'capture/test_trust.py',
 ]

@@ -2,14 +2,19 @@
 
 import json
 import math
+import os
+import signal
 import sqlite3
-from contextlib import closing
+import subprocess
+import time
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from support import SOURCE
 from support.cli import SWOOP_CLI, codes
 from support.firmware import CORTEX_M4, run
-from support.sim import demo_elf, function_cycles, run_sim
+from support.sim import demo_elf, function_cycles, run_sim, sim_argv
 
 GAP, RESET = 0, 3
 
@@ -121,3 +126,34 @@ def record_until(enough, board, options, *, duration_ms, **keywords):
         if enough(recording):
             break
     return recording
+
+
+@contextmanager
+def started(board, *options):
+    """Gives the simulator's process, whose output is the report, and the id of swoop-cli's."""
+    command = ["sh", "-c", 'echo $$; exec "$@"', "sh", SWOOP_CLI, "record", "--format", "json",
+               *options]
+    with subprocess.Popen(sim_argv(command, *board), stdout=subprocess.PIPE) as process:
+        pid = int(process.stdout.readline())
+        try:
+            yield process, pid
+        finally:
+            if process.poll() is None:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+
+
+def of_threads(pid, file):
+    """What this file in /proc holds for each of a process's threads."""
+    texts = []
+    for path in Path(f"/proc/{pid}/task").glob(f"*/{file}"):
+        with suppress(OSError):
+            texts.append(path.read_text().strip())
+    return texts
+
+
+def await_thread(pid, name, exists=True):
+    deadline = time.monotonic() + 60
+    while (name in of_threads(pid, "comm")) != exists:
+        assert time.monotonic() < deadline, f"gave up waiting for the thread {name}"
+        time.sleep(0.005)

@@ -1,8 +1,14 @@
 """Whatever happens to the board or the probe, the gap is marked and the recording goes on."""
 
+import json
+import os
+import signal
+import time
+
 import pytest
-from recording import GAP, RESET, marks, record, ticker
-from support.cli import cli_json
+from recording import GAP, RESET, await_thread, marks, record, started, ticker
+from support.cli import cli_json, codes
+from support.firmware import assemble
 
 
 def record_across(tmp_path, board, options="", *, goes_on=True, **keywords):
@@ -32,6 +38,9 @@ def test_reset(tmp_path, fault, mode):
     [reset_s] = marks(session, RESET)
     after = cli_json("report", session, "--from", f"{int(reset_s * 1000)}ms")["samples"]
     assert 0 < after < run.report["samples"]
+    # Start-up code gets its time before the board is set up again.
+    later = cli_json("report", session, "--from", f"{int(reset_s * 1000) + 150}ms")["samples"]
+    assert later == after
     run.assert_true_shares(slack=0.05)
 
 
@@ -80,3 +89,27 @@ def test_a_reflash_ends_the_recording_without_the_new_samples(tmp_path, mode):
     assert run.status == 1
     assert "reflashed" in run.stderr
     assert run.report["samples"] == run.report["sleep"] > 0
+
+
+def test_a_stop_does_not_wait_for_the_flash_to_be_read_again(tmp_path):
+    elf = assemble(tmp_path / "large.elf", """
+        .word 0x20001000, spin
+        .type spin, %function
+        spin: nop; b spin
+        .space 1000000, 1
+        .size spin, . - spin""")
+    for at_s in (1, 4):  # a slow host may not have started by the first
+        session = tmp_path / f"{at_s}.swoop"
+        board = ("--elf", elf, "--usb-latency", "2ms", "--reset-at", f"{at_s}s")
+        with started(board, "--elf", elf, "--mode", "poll", "-o", session) as (process, pid):
+            await_thread(pid, "swoop-source")
+            time.sleep(1.6 * at_s)
+            os.kill(pid, signal.SIGINT)
+            report = json.loads(process.communicate(timeout=120)[0] or "null")
+        if report and report["samples"] > 0 and "target-reset" in codes(report):
+            break
+    assert process.returncode == 0 and "flash-unchecked" in codes(report)
+    [reset_s] = marks(session, RESET)
+    assert report["samples"] > 0
+    assert cli_json("report", session, "--until", f"{int(reset_s * 1000) + 1}ms")["samples"] == \
+        report["samples"]

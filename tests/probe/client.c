@@ -108,6 +108,8 @@ static gboolean run_on_probe(const char *verb, guint32 a, guint32 b, GError **er
         return ops->write(probe, a, b, error);
     if (g_str_equal(verb, "list"))
         return run_list(a, b, error);
+    if (g_str_equal(verb, "halt"))
+        return ops->access(probe, &(SwoopAccess){SWOOP_ACCESS_HALT, a, b}, 1, error);
     if (g_str_equal(verb, "byte"))
         return ops->write_byte(probe, a, b, error);
     if (g_str_equal(verb, "trace-start"))

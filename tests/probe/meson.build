@@ -1,5 +1,8 @@
 test_inputs += executable('probe-client', 'client.c', dependencies: probe_dep)
 
+c_tests += [{'name': 'probe/quirks', 'sources': files('test-quirks.c'),
+  'dependencies': [probe_dep]}]
+
 py_tests += [
   'probe/test_drivers.py',
   'probe/test_listing.py',

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from rig import CPUID, Failure, free_port, rig
+from rig import CPUID, NOWHERE, Failure, free_port, rig
 from support.cli import SWOOP_CLI, cli
 from test_drivers import awake, start_trace
 
@@ -26,6 +26,14 @@ def test_its_settings_are_left_as_found_and_its_scripts_are_not_run():
         board("close")
         assert board.tcl(SETTINGS) == before and "a {b}" in before
         assert board.tcl("list [info exists ::ran] [stm32f4x.cpu curstate]") == "0 running"
+
+
+def test_it_watches_its_core_again_after_a_halt_that_could_not_be_ended():
+    with rig("openocd-stlink") as board:
+        awake(board).failure("halt", NOWHERE, 0)
+        assert "polling: off" in board.tcl("poll")
+        board("close")
+        assert "polling: on" in board.tcl("poll")
 
 
 def test_a_trace_that_is_in_use_is_left_alone():
