@@ -20,6 +20,7 @@ static SwoopTrafficKind kind_of(const SwoopPacket *packet)
         return SWOOP_TRAFFIC_SAMPLES;
     case SWOOP_PACKET_EXCEPTION:
         return SWOOP_TRAFFIC_EXCEPTIONS;
+    case SWOOP_PACKET_DATA_READ: /* from a core that cannot leave them out */
     case SWOOP_PACKET_DATA_WRITE:
         return SWOOP_TRAFFIC_SWITCHES;
     case SWOOP_PACKET_COUNTER:

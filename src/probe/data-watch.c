@@ -6,6 +6,7 @@
 
 #define FUNCTION_MODE 0xFU /* Armv7-M's FUNCTION and Armv8-M's MATCH; 0 is off */
 #define MODE_VALUE_ON_WRITE 0xDU
+#define V7_VALUE_ON_ACCESS 0x2U
 #define V7_EMITRANGE (1U << 5)
 #define V7_CYCMATCH (1U << 7)
 #define V7_DATAVMATCH (1U << 8)
@@ -17,9 +18,11 @@
 /* The bits of DWT_FUNCTION that matter, and what they are for this watch. */
 static SwoopChange function_for(const SwoopTarget *target, SwoopVariable variable)
 {
+    /* Before r2, as in the STM32F1, a Cortex-M3 cannot trace writes without reads. */
+    gboolean reads_too = target->core_part == PART_M3 && target->core_revision < 2;
     if (!PART_IS_V8(target->core_part))
         return (SwoopChange){.mask = FUNCTION_MODE | V7_EMITRANGE | V7_CYCMATCH | V7_DATAVMATCH,
-                             .value = MODE_VALUE_ON_WRITE};
+                             .value = reads_too ? V7_VALUE_ON_ACCESS : MODE_VALUE_ON_WRITE};
     return (SwoopChange){.mask = FUNCTION_MODE | V8_ACTION(3U) | V8_DATAVSIZE(3U),
                          .value = MODE_VALUE_ON_WRITE | V8_ACTION(V8_ACTION_TRACE) |
                                   V8_DATAVSIZE(variable.size / 2)};

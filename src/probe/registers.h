@@ -93,6 +93,7 @@
 /* CPUID's part numbers. */
 #define PART_M0 0xC20
 #define PART_M0_PLUS 0xC60
+#define PART_M3 0xC23
 #define PART_M4 0xC24
 #define PART_M7 0xC27
 #define PART_M33 0xD21

@@ -86,6 +86,7 @@ static gboolean take_core(SwoopTarget *self, guint32 cpuid)
     for (gsize i = 0; i < G_N_ELEMENTS(cores); i++) {
         if (cores[i].part == (cpuid >> 4 & 0xFFF)) {
             self->core_part = cores[i].part;
+            self->core_revision = cpuid >> 20 & 15;
             self->core_name = cores[i].name;
             self->has_itm = cores[i].has_itm;
             return TRUE;

@@ -29,7 +29,8 @@ typedef struct {
     SwoopProbe *probe;
     guint core;
     guint speed_limit_khz;
-    guint core_part; /* CPUID's part number */
+    guint core_part;     /* CPUID's part number */
+    guint core_revision; /* the n of rnpm */
     const char *core_name;
     gboolean has_itm;
     const SwoopChip *chip; /* NULL if it is not known */

@@ -1,8 +1,9 @@
 /* What real chips and probes do and the simulator does not. */
 #include <string.h>
 
+#include "probe/data-watch.h"
+#include "probe/registers.h"
 #include "probe/stlink-link.h"
-#include "probe/target.h"
 
 #define RCC 0x40023830U
 #define OTHER_CLOCKS 0x00100005U
@@ -40,6 +41,47 @@ static void test_clocks_that_read_as_zero_in_sleep(void)
     g_assert_cmphex(dozer.rcc, ==, OTHER_CLOCKS | GATE);
     g_assert_true(swoop_target_close_gate(&target, opened, NULL));
     g_assert_cmphex(dozer.rcc, ==, OTHER_CLOCKS);
+}
+
+/* A DWT with one comparator, which keeps whatever is written. */
+typedef struct {
+    SwoopProbe probe;
+    guint32 words[12];
+} Dwt;
+
+static gboolean dwt_read(SwoopProbe *probe, guint32 address, guint32 *words, gsize count,
+                         GError **error)
+{
+    *words = ((Dwt *)probe)->words[(address - DWT_BASE) / 4];
+    return TRUE;
+}
+
+static gboolean dwt_write(SwoopProbe *probe, guint32 address, guint32 word, GError **error)
+{
+    ((Dwt *)probe)->words[(address - DWT_BASE) / 4] = word;
+    return TRUE;
+}
+
+static guint32 watch_function(guint part, guint revision, guint size)
+{
+    static const SwoopProbeOps ops = {.read = dwt_read, .write = dwt_write};
+    Dwt dwt = {{&ops}, {1U << 28}};
+    g_autoptr(SwoopTarget) target = g_new(SwoopTarget, 1);
+    *target = (SwoopTarget){.probe = &dwt.probe, .core_part = part, .core_revision = revision};
+    int comparator = -1;
+    g_assert_true(
+        swoop_data_watch_start(target, (SwoopVariable){0x20000000, size}, &comparator, NULL));
+    g_assert_cmpint(comparator, ==, 0);
+    return dwt.words[(DWT_FUNCTION(0) - DWT_BASE) / 4];
+}
+
+static void test_each_core_has_its_own_data_watch(void)
+{
+    g_assert_cmphex(watch_function(PART_M3, 1, 4), ==, 0x2);
+    g_assert_cmphex(watch_function(PART_M3, 2, 4), ==, 0xD);
+    g_assert_cmphex(watch_function(PART_M4, 0, 4), ==, 0xD);
+    g_assert_cmphex(watch_function(PART_M33, 0, 4), ==, 0x82D);
+    g_assert_cmphex(watch_function(PART_M33, 0, 1), ==, 0x2D);
 }
 
 /* Fills every reply with one status. */
@@ -82,6 +124,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/chip/clocks-that-read-as-zero-in-sleep",
                     test_clocks_that_read_as_zero_in_sleep);
+    g_test_add_func("/chip/each-core-has-its-own-data-watch",
+                    test_each_core_has_its_own_data_watch);
     g_test_add_func("/stlink/a-write-that-does-not-read-back",
                     test_a_write_that_does_not_read_back);
     return g_test_run();
