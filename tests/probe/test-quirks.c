@@ -52,7 +52,7 @@ typedef struct {
 static gboolean dwt_read(SwoopProbe *probe, guint32 address, guint32 *words, gsize count,
                          GError **error)
 {
-    *words = ((Dwt *)probe)->words[(address - DWT_BASE) / 4];
+    *words = address == DEMCR ? DEMCR_TRCENA : ((Dwt *)probe)->words[(address - DWT_BASE) / 4];
     return TRUE;
 }
 
