@@ -14,6 +14,10 @@
         (__typeof__(&(name)))find_real(&found, #name);                                             \
     }))
 
+/* For the links and sources that GLib allocates on one thread and frees on another. */
+void AnnotateIgnoreWritesBegin(const char *file, int line);
+void AnnotateIgnoreWritesEnd(const char *file, int line);
+
 static void *find_real(void **found, const char *name)
 {
     if (g_atomic_pointer_get(found) == NULL)
@@ -72,7 +76,9 @@ void(g_once_init_leave)(volatile void *location, gsize result)
 void g_async_queue_push(GAsyncQueue *queue, gpointer data)
 {
     __tsan_release(data);
+    AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
     REAL(g_async_queue_push)(queue, data);
+    AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
 }
 
 gpointer g_async_queue_timeout_pop(GAsyncQueue *queue, guint64 timeout)
@@ -136,7 +142,10 @@ guint g_idle_add_full(gint priority, GSourceFunc function, gpointer data, GDestr
 {
     Idle *idle = g_memdup2(&(Idle){function, data, notify}, sizeof *idle);
     __tsan_release(idle);
-    return REAL(g_idle_add_full)(priority, run_idle, idle, free_idle);
+    AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+    guint id = REAL(g_idle_add_full)(priority, run_idle, idle, free_idle);
+    AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+    return id;
 }
 
 guint g_idle_add(GSourceFunc function, gpointer data)
