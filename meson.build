@@ -47,7 +47,8 @@ endif
 build_tests = get_option('tests').require(get_option('sim'),
   error_message: 'the tests run on the simulator, which -Dsim=false leaves out').allowed()
 
-if get_option('b_sanitize') == 'thread'
+sanitize_threads = get_option('b_sanitize') == 'thread'
+if build_tests or sanitize_threads
   subdir('tests/threads')
 endif
 subdir('data')
