@@ -9,5 +9,5 @@
 #define SWOOP_TYPE_BANNERS (swoop_banners_get_type())
 G_DECLARE_FINAL_TYPE(SwoopBanners, swoop_banners, SWOOP, BANNERS, GtkBox)
 
-/* `error` is what ended the recording, or NULL. A NULL snapshot removes all, dismissed ones too. */
-void swoop_banners_show(SwoopBanners *self, const SwoopSnapshot *snapshot, const GError *error);
+/* A document without a snapshot removes all, dismissed ones too. */
+void swoop_banners_show(SwoopBanners *self, SwoopDocument *document);

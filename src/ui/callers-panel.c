@@ -14,6 +14,7 @@ typedef struct {
     SwoopLens *lens;
     GtkStack *pages;
     GtkWidget *empty;
+    GtkWidget *options;
     SwoopTextTable *callers;
     SwoopTextTable *callees;
     GtkLabel *name;
@@ -67,9 +68,13 @@ static void show(gpointer panel)
     Callers *self = swoop_state_of(panel);
     const SwoopNeighbours *found = swoop_lens_result(self->lens);
     const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    gtk_widget_set_opacity(self->empty, !swoop_lens_is_waiting(self->lens));
     gtk_stack_set_visible_child_name(self->pages, found != NULL ? "content" : "empty");
+    if (snapshot == NULL) /* in the next session, that address may be another function's */
+        swoop_lens_ask(self->lens, NULL);
     if (found == NULL) {
         gboolean stacks = snapshot != NULL && snapshot->profile->has_stacks;
+        gtk_widget_set_visible(self->options, !stacks);
         swoop_status_set(self->empty, "swoop-callers-symbolic",
                          stacks ? "No Samples in Code" : "No Call Stacks",
                          stacks ? "The core was asleep, or the filters leave nothing"
@@ -145,6 +150,9 @@ GtkWidget *swoop_callers_panel_new(SwoopDocument *document)
     gtk_widget_set_css_classes(middle, (const char *[]){"small-tools", "subject", NULL});
 
     self->empty = swoop_empty_state_new("swoop-callers-symbolic", "", "");
+    self->options = swoop_button_new("Choose the Mode…", "win.options", "pill");
+    gtk_widget_set_halign(self->options, GTK_ALIGN_CENTER);
+    adw_status_page_set_child(ADW_STATUS_PAGE(self->empty), self->options);
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->callers, middle, self->callees, NULL),
         self->empty, self, g_free);

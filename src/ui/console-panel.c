@@ -122,6 +122,7 @@ static void show(gpointer panel)
 
     gboolean any = gtk_text_buffer_get_char_count(gtk_text_view_get_buffer(self->view)) > 0;
     gboolean ranged = lines != NULL && lines->range.from_ns != SWOOP_NO_TIME;
+    gtk_widget_set_opacity(self->empty, !swoop_lens_is_waiting(self->lens));
     gtk_stack_set_visible_child_name(self->pages, any ? "content" : "empty");
     if (!any)
         swoop_status_set(self->empty, "swoop-console-symbolic", "No Text",

@@ -5,6 +5,7 @@
 #include "capture/doctor.h"
 #include "ui/choosers.h"
 #include "ui/widgets.h"
+#include "ui/wording.h"
 
 /* Shared by the worker and the steps on their way to the main thread. */
 typedef struct {
@@ -47,7 +48,8 @@ static void add_row(const Step *step)
         [SWOOP_STEP_WARNED] = {"dialog-warning-symbolic", "warning", "Warning"},
         [SWOOP_STEP_FAILED] = {"dialog-error-symbolic", "error", "Failed"},
     };
-    GtkWidget *row = swoop_row_new(step->title, step->detail);
+    g_autofree char *detail = swoop_word_for_window(step->detail != NULL ? step->detail : "", TRUE);
+    GtkWidget *row = swoop_row_new(step->title, detail);
     GtkWidget *icon = gtk_image_new_from_icon_name(looks[step->result].icon);
     gtk_widget_add_css_class(icon, looks[step->result].css_class);
     swoop_set_accessible_name(icon, looks[step->result].name);

@@ -37,13 +37,33 @@ struct _SwoopDocument {
 
 G_DEFINE_FINAL_TYPE(SwoopDocument, swoop_document, G_TYPE_OBJECT)
 
+/* A session gets a new program when a stream brings more symbols. The images stay, and with them
+ * the files' names, but the functions are others. */
+static SwoopPlace place_in(const SwoopSnapshot *snapshot, SwoopPlace place)
+{
+    if (snapshot == NULL)
+        return (SwoopPlace){0};
+    const SwoopProgram *program = snapshot->profile->program;
+    for (guint i = 0; i < swoop_program_function_count(program); i++)
+        if (swoop_program_function(program, i) == place.function)
+            return place;
+    if (place.function != NULL)
+        place.function = swoop_program_function_at(program, place.function->address);
+    return place;
+}
+
 static void show(SwoopDocument *self, SwoopSnapshot *snapshot)
 {
-    if (snapshot == NULL || self->snapshot == NULL ||
-        snapshot->profile->program != self->snapshot->profile->program)
-        self->place = (SwoopPlace){0};
+    gboolean swapped = snapshot == NULL || self->snapshot == NULL ||
+                       snapshot->profile->program != self->snapshot->profile->program;
+    if (swapped) {
+        self->place = place_in(snapshot, self->place);
+        self->place.view = SWOOP_VIEW_NONE;
+    }
     swoop_snapshot_set(&self->snapshot, snapshot);
     g_signal_emit_by_name(self, "updated");
+    if (swapped && self->place.function != NULL)
+        g_signal_emit_by_name(self, "reveal", &self->place);
 }
 
 static gboolean deliver(gpointer data)
@@ -334,7 +354,7 @@ const SwoopPlace *swoop_document_place(SwoopDocument *self)
 
 void swoop_document_reveal(SwoopDocument *self, const SwoopPlace *place)
 {
-    self->place = *place;
+    self->place = place_in(self->snapshot, *place); /* a table may be holding older rows still */
     g_signal_emit_by_name(self, "reveal", &self->place);
 }
 

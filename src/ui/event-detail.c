@@ -11,7 +11,7 @@
 #include "ui/widgets.h"
 
 #define MAX_OCCURRENCES 200
-#define REQUEST "(&s&sxx)" /* the event, the other one, and the range */
+#define REQUEST "(&s&sxxb)" /* the event, the other one, the range, and whether it is frozen */
 
 /* While recording, spans are read again at every refresh, so only the newest are. */
 #define LIVE_NS (2 * SWOOP_NS_PER_S)
@@ -24,6 +24,7 @@ enum {
 };
 
 typedef struct {
+    SwoopDocument *document;
     SwoopLens *lens;
     void (*chosen)(gpointer data, SwoopRange range);
     gpointer data;
@@ -56,9 +57,9 @@ static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVari
         return NULL;
     const char *name, *other;
     SwoopQuery query = snapshot->query;
-    g_variant_get(request, REQUEST, &name, &other, &query.from_ns, &query.until_ns);
+    g_variant_get(request, REQUEST, &name, &other, &query.from_ns, &query.until_ns, NULL);
     if (reads_only_newest(snapshot, swoop_query_range(&query)))
-        query.from_ns = snapshot->end_ns - LIVE_NS;
+        query.from_ns = snapshot->end_ns > LIVE_NS ? snapshot->end_ns - LIVE_NS : SWOOP_NO_TIME;
     if (snapshot->frozen && query.until_ns == SWOOP_NO_TIME)
         query.until_ns = snapshot->end_ns;
     return swoop_occurrences_new(session, &query, name, other, MAX_OCCURRENCES, NULL);
@@ -109,8 +110,15 @@ static const char *other_name(Detail *self)
 static void ask(Detail *self)
 {
     if (!self->listing && other_name(self) != NULL)
-        swoop_lens_ask(self->lens, g_variant_new("(ssxx)", self->name, other_name(self),
-                                                 self->range.from_ns, self->range.until_ns));
+        swoop_lens_ask(self->lens, g_variant_new("(ssxxb)", self->name, other_name(self),
+                                                 self->range.from_ns, self->range.until_ns,
+                                                 swoop_document_is_frozen(self->document)));
+}
+
+/* Freezing changes no query, but widens the answer. */
+static void on_filtered(GtkStack *pages)
+{
+    ask(swoop_state_of(pages));
 }
 
 static guint place_of(GtkStringList *names, const char *name)
@@ -191,6 +199,9 @@ static GtkWidget *until_other_new(Detail *self)
     GtkWidget *choice = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 6,
                                       swoop_label_new("Next", "caption"), self->other, NULL);
     gtk_widget_set_css_classes(choice, (const char *[]){"small-tools", "histogram-choice", NULL});
+    gtk_widget_set_tooltip_text(
+        choice, "The time from the selected event to the next of this one. It counts from "
+                "submissions, where there are any, while “At” is when the processing began");
     self->until_other = swoop_histogram_new();
     return swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, choice, self->until_other, NULL);
 }
@@ -200,7 +211,8 @@ GtkWidget *swoop_event_detail_new(SwoopDocument *document,
 {
     static const SwoopLensOps ops = {show, look, (GDestroyNotify)swoop_occurrences_free};
     Detail *self = g_new(Detail, 1);
-    *self = (Detail){.chosen = chosen,
+    *self = (Detail){.document = document,
+                     .chosen = chosen,
                      .data = data,
                      .own = swoop_histogram_new(),
                      .waited = swoop_histogram_new(),
@@ -218,7 +230,7 @@ GtkWidget *swoop_event_detail_new(SwoopDocument *document,
                                           until_other_new(self), NULL);
     GtkWidget *scrolled = swoop_scrolled_new(histograms);
     g_object_set(scrolled, "hscrollbar-policy", GTK_POLICY_NEVER, "hexpand", FALSE, "width-request",
-                 250, NULL);
+                 270, NULL);
     GtkWidget *list =
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->occurrences, self->note, NULL);
     gtk_widget_set_hexpand(list, TRUE);
@@ -227,5 +239,7 @@ GtkWidget *swoop_event_detail_new(SwoopDocument *document,
                                       gtk_separator_new(GTK_ORIENTATION_VERTICAL), list, NULL),
                         NULL, self, detail_free);
     self->lens = swoop_lens_new(pages, document, &ops);
+    g_signal_connect_object(document, "filtered", G_CALLBACK(on_filtered), pages,
+                            G_CONNECT_SWAPPED);
     return GTK_WIDGET(pages);
 }

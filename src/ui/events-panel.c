@@ -9,7 +9,7 @@
 #include "ui/widgets.h"
 
 #define MAX_ROWS 1000
-#define TABLE_WIDTH 660
+#define TABLE_WIDTH 630
 
 typedef struct {
     SwoopDocument *document;
@@ -66,6 +66,7 @@ static void show(gpointer panel)
     Events *self = swoop_state_of(panel);
     const SwoopEvents *events = swoop_lens_result(self->lens);
     gboolean any = events != NULL && events->rows->len > 0;
+    gtk_widget_set_opacity(self->empty, !swoop_lens_is_waiting(self->lens));
     gtk_stack_set_visible_child_name(self->pages, any ? "content" : "empty");
     fill(self, events);
     if (any && swoop_text_table_selected(self->table) < 0) {

@@ -202,16 +202,9 @@ static GtkWidget *toggle_new(const char *label, const char *action, const char *
 
 GtkWidget *swoop_function_table_toolbar_new(SwoopFunctionTable *self)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(actions); i++) {
-        g_autoptr(GSimpleAction) action =
-            actions[i].toggles
-                ? g_simple_action_new_stateful(actions[i].name, NULL, g_variant_new_boolean(FALSE))
-                : g_simple_action_new(actions[i].name,
-                                      (const GVariantType *)actions[i].parameter_type);
-        g_signal_connect_object(action, "activate", G_CALLBACK(actions[i].activate), self,
-                                G_CONNECT_SWAPPED);
-        g_action_map_add_action(G_ACTION_MAP(self->actions), G_ACTION(action));
-    }
+    for (gsize i = 0; i < G_N_ELEMENTS(actions); i++)
+        swoop_action_add(self->actions, actions[i].name, actions[i].parameter_type,
+                         actions[i].toggles, G_CALLBACK(actions[i].activate), self);
     swoop_function_table_lend_actions(GTK_WIDGET(self), GTK_WIDGET(self));
 
     const char *prompt = self->by == SWOOP_BY_LINE ? "Search lines" : "Search functions";

@@ -104,6 +104,11 @@ GVariant *swoop_lens_request(const SwoopLens *self)
     return self->answer != NULL ? self->answer->question.request : NULL;
 }
 
+gboolean swoop_lens_is_waiting(const SwoopLens *self)
+{
+    return self->snapshot != NULL && self->answer == NULL;
+}
+
 gboolean swoop_lens_is_current(const SwoopLens *self)
 {
     return self->answer != NULL &&

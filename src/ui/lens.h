@@ -26,5 +26,8 @@ SwoopSnapshot *swoop_lens_snapshot(const SwoopLens *self);
 gconstpointer swoop_lens_result(const SwoopLens *self);
 GVariant *swoop_lens_request(const SwoopLens *self); /* the one that the result answers */
 
+/* Whether there is a session, but no word of it yet. A panel must not say that it is empty. */
+gboolean swoop_lens_is_waiting(const SwoopLens *self);
+
 /* Whether the result answers the last request. */
 gboolean swoop_lens_is_current(const SwoopLens *self);

@@ -77,6 +77,7 @@ ui_sources = files(
   'window-header.c',
   'window-recording.c',
   'window.c',
+  'wording.c',
 ) + ui_resources
 
 # Newer libraries must not warn of what they have deprecated since the oldest supported ones.

@@ -1,6 +1,7 @@
 #include "ui/panel-parts.h"
 
 #define STATE_KEY "swoop-state"
+#define MAIN_KEY "swoop-main"
 
 GtkStack *swoop_pages_new(GtkWidget *content, GtkWidget *empty, gpointer state,
                           GDestroyNotify free_state)
@@ -17,6 +18,20 @@ GtkStack *swoop_pages_new(GtkWidget *content, GtkWidget *empty, gpointer state,
 gpointer swoop_state_of(gpointer pages)
 {
     return g_object_get_data(pages, STATE_KEY);
+}
+
+void swoop_pages_set_main(GtkStack *pages, gpointer widget)
+{
+    g_object_set_data(G_OBJECT(pages), MAIN_KEY, widget);
+    GtkWidget *parent = gtk_widget_get_parent(widget);
+    if (GTK_IS_VIEWPORT(parent)) /* else a tall picture jumps when it is clicked */
+        gtk_viewport_set_scroll_to_focus(GTK_VIEWPORT(parent), FALSE);
+}
+
+gboolean swoop_pages_focus_main(gpointer pages)
+{
+    GtkWidget *widget = g_object_get_data(pages, MAIN_KEY);
+    return widget != NULL && gtk_widget_get_mapped(widget) && gtk_widget_grab_focus(widget);
 }
 
 GtkLabel *swoop_status_line_new(void)

@@ -9,6 +9,10 @@ GtkStack *swoop_pages_new(GtkWidget *content, GtkWidget *empty, gpointer state,
                           GDestroyNotify free_state);
 gpointer swoop_state_of(gpointer pages);
 
+/* Says where the keys go when the panel is raised, if not to its first control. */
+void swoop_pages_set_main(GtkStack *pages, gpointer widget);
+gboolean swoop_pages_focus_main(gpointer pages); /* FALSE if it has none in sight */
+
 GtkLabel *swoop_status_line_new(void);
 
 /* Adds an event controller to `widget`. Pairs of a signal and its handler follow, ending in NULL;

@@ -200,8 +200,9 @@ static void show_with_bar(GtkWidget *box, const SwoopCell *cell, guint64 samples
 {
     SwoopShare share = share_of(cell, samples);
     gboolean uncertain = swoop_share_is_uncertain(share);
-    g_autofree char *text = g_strconcat(
-        uncertain ? "~" : "", swoop_format_share(share.value, uncertain ? 1 : 2).text, NULL);
+    g_autofree char *figure = g_strdup(swoop_format_share(share.value, uncertain ? 1 : 2).text);
+    g_autofree char *text =
+        g_strconcat(uncertain && g_ascii_isdigit(figure[0]) ? "~" : "", figure, NULL);
     text_set(gtk_widget_get_first_child(box), samples > 0 ? text : "");
     swoop_set_css_class(gtk_widget_get_first_child(box), "uncertain", uncertain);
     swoop_share_bar_set_range(SWOOP_SHARE_BAR(gtk_widget_get_last_child(box)),

@@ -1,6 +1,7 @@
 #include "ui/tile.h"
 
 #include "model/text.h"
+#include "ui/panel-parts.h"
 #include "ui/panels.h"
 #include "ui/widgets.h"
 
@@ -120,8 +121,9 @@ void swoop_tile_focus(SwoopTile *self)
     if (root == NULL || (focus != NULL && self->page != NULL &&
                          (focus == self->page || gtk_widget_is_ancestor(focus, self->page))))
         return;
-    if (self->page == NULL || !(gtk_widget_grab_focus(self->page) ||
-                                gtk_widget_child_focus(self->page, GTK_DIR_TAB_FORWARD)))
+    if (self->page == NULL ||
+        !(swoop_pages_focus_main(self->page) || gtk_widget_grab_focus(self->page) ||
+          gtk_widget_child_focus(self->page, GTK_DIR_TAB_FORWARD)))
         gtk_widget_grab_focus(self->tab != NULL ? self->tab : self->menu);
 }
 

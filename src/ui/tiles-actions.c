@@ -1,6 +1,7 @@
 /* Arranging tiles by menu and key. */
 #include "ui/panels.h"
 #include "ui/tiles-private.h"
+#include "ui/widgets.h"
 
 #define EDGE_SHARE 0.35
 
@@ -120,16 +121,9 @@ static void enable_actions(SwoopTiles *self)
 void swoop_tiles_add_actions(SwoopTiles *self)
 {
     self->actions = G_ACTION_GROUP(g_simple_action_group_new());
-    for (gsize i = 0; i < G_N_ELEMENTS(actions); i++) {
-        g_autoptr(GSimpleAction) action =
-            actions[i].activate == on_maximize
-                ? g_simple_action_new_stateful(actions[i].name, NULL, g_variant_new_boolean(FALSE))
-                : g_simple_action_new(actions[i].name,
-                                      (const GVariantType *)actions[i].parameter_type);
-        g_signal_connect_object(action, "activate", G_CALLBACK(actions[i].activate), self,
-                                G_CONNECT_SWAPPED);
-        g_action_map_add_action(G_ACTION_MAP(self->actions), G_ACTION(action));
-    }
+    for (gsize i = 0; i < G_N_ELEMENTS(actions); i++)
+        swoop_action_add(self->actions, actions[i].name, actions[i].parameter_type,
+                         actions[i].activate == on_maximize, G_CALLBACK(actions[i].activate), self);
     enable_actions(self);
     g_signal_connect_after(self, "map", G_CALLBACK(enable_actions), NULL);
     g_signal_connect_after(self, "unmap", G_CALLBACK(enable_actions), NULL);

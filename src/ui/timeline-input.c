@@ -78,9 +78,11 @@ static void on_select_ended(SwoopTimelinePanel *self, double dx, double dy, GtkG
     SwoopRange selection = swoop_timeline_selection(self);
     gboolean dragged = self->selecting;
     self->selecting = FALSE;
+    if (swoop_lens_result(self->lens) == NULL)
+        return; /* the session went during the drag */
     if (dragged)
         swoop_timeline_select(self, selection);
-    else if (fabs(dy) <= CLICK_SLACK && swoop_lens_result(self->lens) != NULL)
+    else if (fabs(dy) <= CLICK_SLACK)
         click(self, x, y);
 }
 
@@ -155,9 +157,9 @@ static gboolean on_key(SwoopTimelinePanel *self, guint key, guint code, GdkModif
         swoop_timeline_set_window(self, (SwoopTimeWindow){0, SWOOP_NO_TIME});
     else if (key == GDK_KEY_End)
         swoop_timeline_follow(self);
-    else if (key == GDK_KEY_Return || key == GDK_KEY_Escape)
-        swoop_timeline_select(self, key == GDK_KEY_Return ? shown : SWOOP_ALL_TIME);
-    else if (key == GDK_KEY_z && length_of(selection) > 0)
+    else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter || key == GDK_KEY_Escape)
+        swoop_timeline_select(self, key == GDK_KEY_Escape ? SWOOP_ALL_TIME : shown);
+    else if (gdk_keyval_to_lower(key) == GDK_KEY_z && length_of(selection) > 0)
         swoop_timeline_show_range(self, (double)selection.from_ns, length_of(selection));
     else
         return FALSE;

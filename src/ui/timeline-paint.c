@@ -264,7 +264,8 @@ void swoop_timeline_paint(GtkDrawingArea *area, cairo_t *cr, int width, int heig
     paint_tracks(&self, width, height, chart);
     swoop_paint_box(cr, ink(&self, 0.14F), LEFT - 1, 0, 1, height);
     clip_to_plot(&self, width, height);
-    paint_chart(&self, layers, count, width, chart);
+    if (chart > 0)
+        paint_chart(&self, layers, count, width, chart);
     paint_overlays(&self, width, height);
     cairo_restore(cr);
     if (gtk_widget_has_visible_focus(self.widget))

@@ -210,7 +210,7 @@ static void show(gpointer panel)
     if (timeline != NULL) {
         give_colours(self, timeline);
         gtk_drawing_area_set_content_height(GTK_DRAWING_AREA(self->canvas),
-                                            SWOOP_TIMELINE_LEAST_CHART +
+                                            swoop_timeline_least_chart_height(self) +
                                                 swoop_timeline_tracks_height(timeline));
     }
     show_window(self);
@@ -289,12 +289,14 @@ GtkWidget *swoop_timeline_panel_new(SwoopDocument *document)
     GtkWidget *scrolled = swoop_scrolled_new(self->canvas);
     g_object_set(scrolled, "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
 
-    GtkWidget *empty = swoop_empty_state_new("swoop-timeline-symbolic", "No Times",
-                                             "These samples do not say when they were taken. A raw "
-                                             "capture gets times from --clock and --interval");
+    GtkWidget *empty = swoop_empty_state_new(
+        "swoop-timeline-symbolic", "No Times",
+        "These samples do not say when they were taken. For a stream, set Core Clock and Interval "
+        "in Recording Options. For a raw capture, start swoop with --clock and --interval");
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, header_new(self), scrolled, NULL), empty, self,
         g_free);
+    swoop_pages_set_main(self->pages, self->canvas);
     self->lens = swoop_lens_new(self->pages, document, &ops);
     swoop_timeline_add_input(self);
     g_signal_connect_object(document, "filtered", G_CALLBACK(on_filtered), self->pages,

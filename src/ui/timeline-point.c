@@ -4,6 +4,7 @@
 #include "model/units.h"
 #include "ui/timeline-private.h"
 
+#define LEAST_CHART ((SWOOP_SERIES_COLOURS + 1) * LEAST_LEGEND_ROW + 2) /* the whole legend */
 #define LANE_HEIGHT 15
 #define COUNTER_HEIGHT 26
 #define LEGEND_ROW 15
@@ -24,11 +25,20 @@ int swoop_timeline_tracks_height(const SwoopTimeline *timeline)
     return height;
 }
 
+/* A session of events alone has no load to chart. */
+int swoop_timeline_least_chart_height(const SwoopTimelinePanel *self)
+{
+    const SwoopTimeline *timeline = swoop_lens_result(self->lens);
+    gboolean sampled = swoop_lens_snapshot(self->lens)->profile->cores->len > 0;
+    return sampled || timeline->tracks->len == 0 ? LEAST_CHART : 0;
+}
+
 int swoop_timeline_chart_height(const SwoopTimelinePanel *self)
 {
-    return MAX(gtk_widget_get_height(self->canvas) -
-                   swoop_timeline_tracks_height(swoop_lens_result(self->lens)),
-               SWOOP_TIMELINE_LEAST_CHART);
+    int least = swoop_timeline_least_chart_height(self);
+    int room = gtk_widget_get_height(self->canvas) -
+               swoop_timeline_tracks_height(swoop_lens_result(self->lens));
+    return least > 0 ? MAX(room, least) : 0;
 }
 
 guint swoop_timeline_layers(const SwoopTimelinePanel *self,
@@ -81,6 +91,8 @@ SwoopTimelinePoint swoop_timeline_point(const SwoopTimelinePanel *self, double x
         point.track = &g_array_index(timeline->tracks, SwoopTrack, i);
         top += swoop_track_height(point.track);
     }
+    if (y >= top)
+        point.track = NULL;
     if (point.track != NULL && x >= SWOOP_TIMELINE_GUTTER)
         point.span = span_at(self, point.track, x);
     return point;
@@ -166,7 +178,9 @@ char *swoop_timeline_describe_point(const SwoopTimelinePanel *self, double x, do
         return describe_track(self, point.track, x);
     if (point.series != NULL && point.series->function != NULL)
         return g_strdup(point.series->function->name);
-    return x >= SWOOP_TIMELINE_GUTTER ? describe_chart(self, x) : NULL;
+    return x >= SWOOP_TIMELINE_GUTTER && y < swoop_timeline_chart_height(self)
+               ? describe_chart(self, x)
+               : NULL;
 }
 
 char *swoop_timeline_describe_marks(const SwoopTimelinePanel *self, double x)

@@ -8,7 +8,6 @@
 
 #define SWOOP_TIMELINE_GUTTER 176 /* the names, left of time 0 */
 #define SWOOP_TIMELINE_EDGE 8
-#define SWOOP_TIMELINE_LEAST_CHART 76
 
 typedef struct {
     SwoopDocument *document;
@@ -52,6 +51,7 @@ void swoop_timeline_paint_ruler(GtkDrawingArea *area, cairo_t *cr, int width, in
 /* timeline-point.c */
 int swoop_track_height(const SwoopTrack *track);
 int swoop_timeline_tracks_height(const SwoopTimeline *timeline);
+int swoop_timeline_least_chart_height(const SwoopTimelinePanel *self); /* 0 for no chart */
 int swoop_timeline_chart_height(const SwoopTimelinePanel *self);
 
 /* The series from the bottom of the stack up, with their colours' numbers; returns how many. */

@@ -103,6 +103,16 @@ GtkWidget *swoop_empty_state_new(const char *icon, const char *title, const char
     return page;
 }
 
+void swoop_action_add(gpointer map, const char *name, const char *parameter_type, gboolean toggles,
+                      GCallback activate, gpointer object)
+{
+    g_autoptr(GSimpleAction) action =
+        toggles ? g_simple_action_new_stateful(name, NULL, g_variant_new_boolean(FALSE))
+                : g_simple_action_new(name, (const GVariantType *)parameter_type);
+    g_signal_connect_object(action, "activate", activate, object, G_CONNECT_SWAPPED);
+    g_action_map_add_action(map, G_ACTION(action));
+}
+
 GMenu *swoop_menu_new(const SwoopMenuItem *items)
 {
     GMenu *menu = g_menu_new();

@@ -26,6 +26,10 @@ GtkWidget *swoop_scrolled_new(GtkWidget *child);
 /* What a panel shows in place of its content: an AdwStatusPage that fits a small tile. */
 GtkWidget *swoop_empty_state_new(const char *icon, const char *title, const char *text);
 
+/* Calls `activate` with `object` and the parameter, which a toggle cannot have. */
+void swoop_action_add(gpointer map, const char *name, const char *parameter_type, gboolean toggles,
+                      GCallback activate, gpointer object);
+
 /* A list ends with a NULL label, and an empty one starts a new section. */
 typedef struct {
     const char *label;

@@ -85,14 +85,8 @@ void swoop_window_update_actions(SwoopWindow *self)
 void swoop_window_add_actions(SwoopWindow *self)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++) {
-        for (const SwoopWindowAction *action = tables[i]; action->name != NULL; action++) {
-            const GVariantType *type = (const GVariantType *)action->parameter_type;
-            g_autoptr(GSimpleAction) simple =
-                action->is_on != NULL
-                    ? g_simple_action_new_stateful(action->name, type, g_variant_new_boolean(FALSE))
-                    : g_simple_action_new(action->name, type);
-            g_signal_connect_swapped(simple, "activate", G_CALLBACK(action->activate), self);
-            g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(simple));
-        }
+        for (const SwoopWindowAction *action = tables[i]; action->name != NULL; action++)
+            swoop_action_add(self, action->name, action->parameter_type, action->is_on != NULL,
+                             G_CALLBACK(action->activate), self);
     }
 }

@@ -5,6 +5,7 @@
 #include "ui/preferences.h"
 #include "ui/widgets.h"
 #include "ui/window-private.h"
+#include "ui/wording.h"
 
 #define UNDO_S 10
 
@@ -58,12 +59,14 @@ void swoop_window_record(SwoopWindow *self, const SwoopConfig *config)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *accepted = swoop_preference_get(SWOOP_PREFERENCE_HALTS_ACCEPTED);
-    if (!swoop_config_check(config, &error))
-        swoop_alert(self, "Cannot Record", error->message);
-    else if (g_strcmp0(config->mode, "stacks") == 0 && accepted == NULL)
+    if (!swoop_config_check(config, &error)) {
+        g_autofree char *message = swoop_word_for_window(error->message, TRUE);
+        swoop_alert(self, "Cannot Record", message);
+    } else if (g_strcmp0(config->mode, "stacks") == 0 && accepted == NULL) {
         warn_of_halts(self, config);
-    else
+    } else {
         start(self, config);
+    }
 }
 
 void swoop_window_go_on(SwoopWindow *self)

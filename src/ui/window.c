@@ -6,6 +6,7 @@
 #include "ui/shortcuts.h"
 #include "ui/start-page.h"
 #include "ui/widgets.h"
+#include "ui/wording.h"
 
 #define PREFERENCE_SIZE "size"
 #define PREFERENCE_MAXIMIZED "maximized"
@@ -28,7 +29,7 @@ static void on_updated(SwoopWindow *self)
         remember_roots(self, snapshot->profile);
     swoop_window_update_actions(self);
     swoop_window_update_header(self);
-    swoop_banners_show(self->banners, snapshot, swoop_document_error(self->document));
+    swoop_banners_show(self->banners, self->document);
 }
 
 static void on_reveal(SwoopWindow *self)
@@ -60,8 +61,9 @@ static const char *prepare_page(SwoopWindow *self, SwoopDocumentState state)
     }
     if (error == NULL)
         return "start";
+    g_autofree char *message = swoop_word_for_window(error->message, live);
     swoop_status_set(self->failure, "dialog-warning-symbolic",
-                     live ? "Cannot Record" : "Cannot Open", error->message);
+                     live ? "Cannot Record" : "Cannot Open", message);
     gtk_widget_set_visible(self->retry, live);
     return "failure";
 }
@@ -82,6 +84,11 @@ static void show_page(SwoopWindow *self, const char *name)
                                   : wanted);
 }
 
+static gboolean holds_only_events(const SwoopProfile *profile)
+{
+    return g_str_equal(profile->settings.mode, "nrf-profiler") && profile->cores->len == 0;
+}
+
 static void on_changed(SwoopWindow *self)
 {
     SwoopDocumentState state = swoop_document_state(self->document);
@@ -93,6 +100,10 @@ static void on_changed(SwoopWindow *self)
     if (g_str_equal(page, "start") &&
         !g_str_equal(gtk_stack_get_visible_child_name(self->pages), page))
         swoop_choices_set_demo(self->choices, FALSE);
+    if (g_str_equal(page, "profiler") &&
+        !g_str_equal(gtk_stack_get_visible_child_name(self->pages), page) &&
+        holds_only_events(swoop_document_snapshot(self->document)->profile))
+        swoop_tiles_open(self->tiles, "events");
     show_page(self, page);
     on_updated(self);
     swoop_window_go_on(self);

@@ -18,5 +18,10 @@ c_tests += {
   'sources': files('test-ranking.c', '../../src/ui/ranking.c'),
   'dependencies': capture_dep,
 }
+c_tests += {
+  'name': 'ui/wording',
+  'sources': files('test-wording.c', '../../src/ui/wording.c'),
+  'dependencies': capture_dep,
+}
 py_tests += ['ui/test_compare_and_export.py']
 py_tests += 'ui/test_target_profilers.py'

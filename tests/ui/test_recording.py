@@ -4,6 +4,8 @@ import json
 import shutil
 import socket
 
+import pytest
+
 from support.cli import cli_json, itm
 from support.desktop import Window, children, unsaved
 from support.firmware import assemble
@@ -23,6 +25,10 @@ def stop(window):
 def grows(window, by=1):
     first = window.samples()
     window.wait(lambda: window.samples() >= first + by, "the count to grow")
+
+
+def shown(window):
+    return window.rows(8), window.samples(), window.figure("CPU load"), window.figure("Span")
 
 
 def test_the_demo_is_frozen_cleared_and_brought_back():
@@ -73,10 +79,15 @@ def test_choices_are_used_and_the_second_run_is_one_key(tmp_path):
         assert "every 16384 cycles" in window.find("1 Mbaud").name
         grows(window)
         stop(window)
+        window.wait(lambda: "Recent" not in window.headers(), "the last rows")
+        recorded = shown(window)
         window.press("Save As…")
         window.choose_file("Save Session", session)
         window.find("Session saved")
         assert unsaved() == [] and cli_json("report", session)["samples"] == window.samples()
+        window.press("Start Page")
+        window.click(window.find("run.swoop", "label"))
+        window.wait(lambda: shown(window) == recorded, "what the recording showed")
     assert json.loads(truth.read_text())["changed_registers"] == {}
 
     with Window(prefix=on_board()) as window:
@@ -150,7 +161,17 @@ def test_a_stream_as_the_source(tmp_path):
         window.find("OpenOCD")
 
 
-def test_probe_trouble_is_explained():
+@pytest.mark.parametrize("fault, words", [
+    ("--no-probe", "No debug probe"), ("--no-target", "SWDIO"),
+    ("--busy", "use the source OpenOCD")])
+def test_probe_trouble_is_explained(fault, words):
+    with Window("--probe", "auto", prefix=on_board(fault)) as window:
+        window.find("Cannot Record")
+        window.find(words)
+    assert unsaved() == []
+
+
+def test_a_probe_without_permission_is_explained_twice():
     with Window("--probe", "auto", prefix=on_board("--no-permission")) as window:
         window.find("Cannot Record")
         window.find("udev")
@@ -158,6 +179,17 @@ def test_probe_trouble_is_explained():
         window.find("ST-LINK")
         window.find("udev")
     assert unsaved() == []
+
+
+def test_banners_mend_a_link_that_is_too_slow():
+    with Window("--probe", "stlink", "--elf", demo_elf(), "--interval", 512, "--baud", "250k",
+                prefix=on_board()) as window:
+        window.press("Sample Less Often")
+        window.find("every 1024 cycles")
+        window.find("Record by Polling")
+        assert not window.shows(" --")
+        window.press("Record by Polling")
+        window.find("Polling over SWD")
 
 
 def test_a_reflash_offers_a_new_recording(tmp_path):

@@ -18,6 +18,11 @@ def drag_range(window, session_ms, from_ms, until_ms):
     xdotool("mouseup", 1)
 
 
+def wait_shown(window, words):
+    chart = window.find("Load over time")
+    window.wait(lambda: not chart.clearCache() and chart.description.startswith(words), words)
+
+
 def test_one_selection_drives_every_panel(tmp_path):
     project = Project(tmp_path)
     everything = len(project.addresses)
@@ -33,6 +38,10 @@ def test_one_selection_drives_every_panel(tmp_path):
         drag_range(window, everything, 120.9, 130.9)
         wait_samples(10)
         window.wait(lambda: window.functions() == ["NMI_Handler"], "only the handler")
+        window.key("alt+1", "alt+7", "z")
+        wait_shown(window, "From 0.12")
+        window.key("Home")
+        wait_shown(window, "From 0.000")
         window.key("alt+9")
         window.wait(lambda: console().split() == ["0.121", "s", "second", "line"], "one line")
         window.press("Clear the time range")
@@ -86,3 +95,10 @@ def test_the_demo_shows_threads_and_interrupts_live():
         window.wait(lambda: text_of(window.find("Console text")).count("\n") > 2, "console lines")
         times = [line.split()[0] for line in text_of(window.find("Console text")).splitlines()]
         assert len(set(times)) == len(times)
+
+        window.key("alt+8")
+        window.find("The longest of the last 2 s")
+        window.key("ctrl+p")
+        window.find("The longest; select one")
+        window.key("ctrl+shift+r")
+        window.find("Always on for the demo board")

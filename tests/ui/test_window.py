@@ -125,8 +125,11 @@ def test_bad_files_are_explained(tmp_path):
     project = Project(tmp_path)
     subprocess.run(["arm-none-eabi-strip", project.elf], check=True)
     (tmp_path / "<b>noise &").write_bytes(b"\xff" * 999)
+    (tmp_path / "empty").touch()
     for arguments, words in [([tmp_path / "<b>noise &"], "wrong baud"),
-                             ([project.capture, "--elf", project.elf], "stripped")]:
+                             ([tmp_path / "empty"], "is empty"),
+                             ([project.capture, "--elf", project.elf], "stripped"),
+                             ([project.capture, "--elf", project.capture], "not an ELF")]:
         with Window(*arguments) as window:
             window.find("Cannot Open")
             window.find(words)
