@@ -86,6 +86,7 @@ def test_choices_are_used_and_the_second_run_is_one_key(tmp_path):
         window.find("Session saved")
         assert unsaved() == [] and cli_json("report", session)["samples"] == window.samples()
         window.press("Start Page")
+        window.find("Recent Sessions")
         window.click(window.find("run.swoop", "label"))
         window.wait(lambda: shown(window) == recorded, "what the recording showed")
     assert json.loads(truth.read_text())["changed_registers"] == {}
@@ -186,8 +187,7 @@ def test_banners_mend_a_link_that_is_too_slow():
                 prefix=on_board()) as window:
         window.press("Sample Less Often")
         window.find("every 1024 cycles")
-        window.find("Record by Polling")
-        assert not window.shows(" --")
+        assert "use the mode Polling" in window.find("expected samples arrived").name
         window.press("Record by Polling")
         window.find("Polling over SWD")
 

@@ -87,7 +87,7 @@ def test_the_demo_shows_threads_and_interrupts_live():
         window.find("Thread analysis")
         chart = window.find("Load over time")
         window.press("Zoom in (Ctrl+scroll)")
-        window.wait(lambda: not chart.clearCache() and not chart.description.startswith("From 0.00"),
+        window.wait(lambda: not (chart.clearCache() or chart.description.startswith("From 0.00")),
                     "the timeline to follow")
         window.key("alt+8")
         window.find("RTC_WKUP_IRQHandler")

@@ -49,8 +49,8 @@ def test_the_real_capture_with_search_and_sort(tmp_path):
         window.find("Line 129: 288 samples")
 
         window.click(window.headers()["Function"])
-        window.wait(lambda: window.functions() == ["bubble_sort", "delay", "ITM_Print", "ITM_SendValue",
-                                              "TIM2_IRQ"], "rows by name")
+        by_name = ["bubble_sort", "delay", "ITM_Print", "ITM_SendValue", "TIM2_IRQ"]
+        window.wait(lambda: window.functions() == by_name, "rows by name")
         window.key("ctrl+f", "i", "t", "m")
         window.wait(lambda: window.functions() == ["ITM_Print", "ITM_SendValue"], "the matches")
 
@@ -61,7 +61,8 @@ def test_inlined_code_and_instructions(tmp_path):
         window.click_row("filter")
         window.find("filter.c", "page tab")
         window.key("Right")
-        window.wait(lambda: sorted(window.functions()[1:3]) == ["its own code", "scale"], "the parts")
+        window.wait(lambda: sorted(window.functions()[1:3]) == ["its own code", "scale"],
+                    "the parts")
         window.click_row("scale")
         window.wait(lambda: "value * value" in window.cursor_line()[1], "the inlined function")
         window.press("Instructions")
