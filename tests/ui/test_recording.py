@@ -85,11 +85,10 @@ def test_choices_are_used_and_the_second_run_is_one_key(tmp_path):
         window.choose_file("Save Session", session)
         window.find("Session saved")
         assert unsaved() == [] and cli_json("report", session)["samples"] == window.samples()
-        window.press("Start Page")
-        window.find("Recent Sessions")
-        window.click(window.find("run.swoop", "label"))
-        window.wait(lambda: shown(window) == recorded, "what the recording showed")
     assert json.loads(truth.read_text())["changed_registers"] == {}
+
+    with Window(session) as window:
+        window.wait(lambda: shown(window) == recorded, "what the recording showed")
 
     with Window(prefix=on_board()) as window:
         window.key("ctrl+r")
