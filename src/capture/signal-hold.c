@@ -52,7 +52,8 @@ void swoop_signals_release(void)
         if (taken[number] && sigaction(number, NULL, &found) == 0 && found.sa_handler == on_signal)
             signal(number, SIG_DFL);
     g_atomic_int_set(&holding, FALSE);
+    /* To this very thread: while another was still waking up to die, this one could halt again. */
     for (int number = 1; number < NSIG; number++)
         if (__atomic_exchange_n(&came[number], FALSE, __ATOMIC_SEQ_CST))
-            kill(getpid(), number);
+            raise(number);
 }
