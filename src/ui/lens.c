@@ -99,11 +99,6 @@ gconstpointer swoop_lens_result(const SwoopLens *self)
     return self->answer != NULL ? self->answer->result : NULL;
 }
 
-GVariant *swoop_lens_request(const SwoopLens *self)
-{
-    return self->answer != NULL ? self->answer->question.request : NULL;
-}
-
 gboolean swoop_lens_is_waiting(const SwoopLens *self)
 {
     return self->snapshot != NULL && self->answer == NULL;

@@ -21,10 +21,9 @@ SwoopLens *swoop_lens_new(gpointer panel, SwoopDocument *document, const SwoopLe
 /* Sets what `look` is given from now on. It takes a floating reference, and may be NULL. */
 void swoop_lens_ask(SwoopLens *self, GVariant *request);
 
-/* These three belong together, and last until `show` next returns. Each may be NULL. */
+/* These two belong together, and last until `show` next returns. Each may be NULL. */
 SwoopSnapshot *swoop_lens_snapshot(const SwoopLens *self);
 gconstpointer swoop_lens_result(const SwoopLens *self);
-GVariant *swoop_lens_request(const SwoopLens *self); /* the one that the result answers */
 
 /* Whether there is a session, but no word of it yet. A panel must not say that it is empty. */
 gboolean swoop_lens_is_waiting(const SwoopLens *self);
