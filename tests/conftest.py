@@ -36,6 +36,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if config.getoption("--tap"):
         config.pluginmanager.register(TapReporter())
+        config.option.verbose = 0  # the terminal plugin's, without which no assertion is explained
 
 
 @pytest.fixture(autouse=True)

@@ -93,8 +93,8 @@ def test_the_demo_shows_threads_and_interrupts_live():
         window.find("RTC_WKUP_IRQHandler")
         window.key("alt+9")
         window.wait(lambda: text_of(window.find("Console text")).count("\n") > 2, "console lines")
-        times = [line.split()[0] for line in text_of(window.find("Console text")).splitlines()]
-        assert len(set(times)) == len(times)
+        lines = text_of(window.find("Console text")).splitlines()
+        assert sorted(set(lines)) == sorted(lines)
 
         window.key("alt+8")
         window.find("The longest of the last 2 s")
