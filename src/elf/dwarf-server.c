@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -31,11 +32,12 @@ static long peak_memory_kib(void)
     return usage.ru_maxrss;
 }
 
-/* Watching memory here works under the sanitizers, which RLIMIT_AS does not. */
+/* Watching memory here works under the sanitizers, which RLIMIT_AS does not. Before a call
+ * to _exit(), AddressSanitizer allocates, and would hang if the signal had interrupted malloc(). */
 static void on_signal(int number)
 {
     if (number != SIGPROF || --ticks_left < 0 || peak_memory_kib() > memory_limit_kib)
-        _exit(EXIT_FAILURE);
+        syscall(SYS_exit_group, EXIT_FAILURE); /* NOLINT(bugprone-signal-handler) */
 }
 
 static void grant_budget(guint64 bytes)
