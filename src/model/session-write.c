@@ -11,6 +11,7 @@
     {                                                                                              \
 #name, offsetof(SwoopSettings, name), 0                                                    \
     }
+#define MOST_ROWS_EACH_WRITE 1000 /* a longer summary is rewritten only once a second */
 #define SET_META "INSERT OR REPLACE INTO meta VALUES (?, ?)"
 
 const SwoopSettingField swoop_setting_fields[] = {
@@ -179,7 +180,7 @@ static void write_source(const char *path, GBytes *packed, gboolean changed, gpo
 
 /* These two tables are for people with sqlite3. Swoop reads back only where functions are defined.
  */
-static void write_summary_of_core(SwoopSession *self, SwoopDb *db, int core)
+static guint write_summary_of_core(SwoopSession *self, SwoopDb *db, int core)
 {
     SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_DEFINITIONS);
     query.core = core;
@@ -199,17 +200,22 @@ static void write_summary_of_core(SwoopSession *self, SwoopDb *db, int core)
                      row->location.line > 0 ? (gint64)row->location.line : SWOOP_NO_TIME,
                      (gint64)row->function->isr, (gint64)row->samples);
     }
+    return rows->len;
 }
 
-static void write_summary(SwoopSession *self, SwoopDb *db)
+static void write_summary(SwoopSession *self, SwoopStore *store)
 {
+    SwoopDb *db = store->db;
+    guint rows = 0;
     gboolean sampled[SWOOP_MAX_CORES] = {0};
     swoop_session_sampled_cores(self, sampled);
     swoop_db_run(db, "DELETE FROM totals", "");
     swoop_db_run(db, "DELETE FROM functions", "");
     for (int core = 0; core < SWOOP_MAX_CORES; core++)
         if (sampled[core])
-            write_summary_of_core(self, db, core);
+            rows += write_summary_of_core(self, db, core);
+    store->summary_due_us =
+        rows > MOST_ROWS_EACH_WRITE ? g_get_monotonic_time() + G_USEC_PER_SEC : 0;
 }
 
 static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
@@ -225,10 +231,8 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
     if (self->figures_changed || last)
         write_figures(self, store->db);
     write_meta(self, store->db, last && !self->interrupted);
-    if (last || store->draft != NULL || g_get_monotonic_time() >= store->summary_due_us) {
-        write_summary(self, store->db);
-        store->summary_due_us = g_get_monotonic_time() + G_USEC_PER_SEC;
-    }
+    if (last || store->draft != NULL || g_get_monotonic_time() >= store->summary_due_us)
+        write_summary(self, store);
     if (store->with_sources && self->trusts_images)
         keep_new_sources(self);
     if (store->with_sources)
