@@ -133,7 +133,8 @@ static GtkWidget *find_banner(SwoopBanners *self, const char *code)
 static void show_one(SwoopBanners *self, GHashTable *current, const char *code, const char *message)
 {
     GtkWidget *banner = find_banner(self, code);
-    gboolean urgent = g_str_equal(code, CODE_FAILURE) || g_str_equal(code, SWOOP_WARNING_HALTED);
+    gboolean urgent = g_str_equal(code, CODE_FAILURE) || g_str_equal(code, SWOOP_WARNING_HALTED) ||
+                      g_str_equal(code, SWOOP_WARNING_ELF_MISMATCH);
     if (banner == NULL && !urgent && g_hash_table_size(current) >= MOST_BANNERS)
         return;
     if (banner == NULL)
