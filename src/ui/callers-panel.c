@@ -72,7 +72,7 @@ static void show(gpointer panel)
     gtk_stack_set_visible_child_name(self->pages, found != NULL ? "content" : "empty");
     if (snapshot == NULL) /* in the next session, that address may be another function's */
         swoop_lens_ask(self->lens, NULL);
-    if (found == NULL) {
+    if (snapshot == NULL || found == NULL) {
         gboolean stacks = snapshot != NULL && snapshot->profile->has_stacks;
         gtk_widget_set_visible(self->options, !stacks);
         swoop_status_set(self->empty, "swoop-callers-symbolic",

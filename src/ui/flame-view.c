@@ -95,9 +95,10 @@ static void paint_label(GtkSnapshot *snapshot, PangoLayout *layout, const graphe
     pango_layout_set_width(layout, (int)(box->size.width - 7) * PANGO_SCALE);
     pango_layout_set_text(layout, text, -1);
     pango_layout_get_pixel_size(layout, NULL, &height);
+    int above = (ROW - 1 - height) / 2;
     gtk_snapshot_save(snapshot);
-    gtk_snapshot_translate(
-        snapshot, &GRAPHENE_POINT_INIT(box->origin.x + 4, box->origin.y + (ROW - 1 - height) / 2));
+    gtk_snapshot_translate(snapshot,
+                           &GRAPHENE_POINT_INIT(box->origin.x + 4, box->origin.y + above));
     gtk_snapshot_append_layout(snapshot, layout, &colour);
     gtk_snapshot_restore(snapshot);
 }

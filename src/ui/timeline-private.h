@@ -44,7 +44,7 @@ void swoop_timeline_redraw(SwoopTimelinePanel *self);
 void swoop_timeline_add_input(SwoopTimelinePanel *self);
 
 /* timeline-paint.c and timeline-ruler.c */
-void swoop_timeline_paint(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer self);
+void swoop_timeline_paint(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data);
 void swoop_timeline_paint_ruler(GtkDrawingArea *area, cairo_t *cr, int width, int height,
                                 gpointer self);
 
