@@ -47,6 +47,7 @@ endif
 build_tests = get_option('tests').require(get_option('sim'),
   error_message: 'the tests run on the simulator, which -Dsim=false leaves out').allowed()
 
+sanitized = get_option('b_sanitize') != 'none'
 sanitize_threads = get_option('b_sanitize') == 'thread'
 if build_tests or sanitize_threads
   subdir('tests/threads')
@@ -71,7 +72,14 @@ if get_option('gui')
 endif
 if get_option('sim')
   subdir('src/sim')
-  swoop_sim = executable('swoop-sim', sim_sources, dependencies: sim_dep, install: true)
+  # Under a sanitizer it needs three times the processor, and a board that falls behind the host's
+  # clock upsets whatever records from it. Its own tests get a sanitized copy.
+  swoop_sim = executable('swoop-sim', sim_sources, dependencies: sim_dep, install: true,
+    override_options: sanitized ? ['b_sanitize=none', 'optimization=2'] : [])
+  if sanitized
+    swoop_sim_sanitized = executable('swoop-sim-sanitized', sim_sources, dependencies: sim_dep,
+      build_by_default: false)
+  endif
   programs += swoop_sim
 endif
 

@@ -1,5 +1,6 @@
 """Reports pytest's results as TAP, so that meson counts them with the C tests."""
 
+import signal
 import sys
 
 import pytest
@@ -34,6 +35,10 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A shell's background job and nohup ignore these, and would pass that on to every program.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGQUIT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
     if config.getoption("--tap"):
         config.pluginmanager.register(TapReporter())
         config.option.verbose = 0  # the terminal plugin's, without which no assertion is explained

@@ -21,13 +21,14 @@ endif
 subdir('sim')
 subdir('install')
 
-test_env = environment({
+test_env = {
   'SWOOP_BUILD': meson.project_build_root(),
   'SWOOP_SOURCE': meson.project_source_root(),
   'PYTHONDONTWRITEBYTECODE': '1',
   'PYTEST_DISABLE_PLUGIN_AUTOLOAD': '1',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
-})
+}
+suite_env = sanitized ? {'sim': {'SWOOP_SIM': swoop_sim_sanitized.full_path()}} : {}
 
 foreach t : c_tests
   program = executable('test-' + t['name'].replace('/', '-'), t['sources'],
@@ -42,6 +43,6 @@ priorities = {'ui': 3, 'capture': 2, 'probe': 1, 'sim': 1}
 foreach path : py_tests
   suite = path.split('/')[0]
   test(path, python, args: ['-m', 'pytest', '-p', 'no:terminal', '--tap', files(path)],
-    suite: suite, priority: priorities.get(suite, 0), protocol: 'tap', env: test_env,
-    depends: test_inputs, timeout: 600)
+    suite: suite, priority: priorities.get(suite, 0), protocol: 'tap',
+    env: test_env + suite_env.get(suite, {}), depends: test_inputs, timeout: 600)
 endforeach

@@ -1,4 +1,7 @@
 test_inputs += [swoop_sim, sim_preload, demo_elf, demo_slower_elf]
+if sanitized
+  test_inputs += swoop_sim_sanitized
+endif
 
 foreach name : ['chatter', 'exceptions']
   test_inputs += custom_target(name + '.elf',

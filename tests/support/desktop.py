@@ -23,13 +23,14 @@ def wait_for(probe, what):
     from gi.repository import GLib
 
     deadline = time.monotonic() + PATIENCE_S
-    while time.monotonic() < deadline:
+    while (began := time.monotonic()) < deadline:
         try:
             if result := probe():
                 return result
         except GLib.Error:
             pass  # a widget went away while it was being read
-        time.sleep(0.05)
+        # Asking takes the processor from the window that is to answer.
+        time.sleep(min(max(time.monotonic() - began, 0.05), 0.5))
     raise AssertionError(f"gave up waiting for {what}")
 
 
@@ -112,6 +113,7 @@ class Window:
 
         if calm:
             calm_gtk()
+        pyatspi.setTimeout(PATIENCE_S * 500, -1)  # in ms; a busy window misses the usual 800
         self.atspi = pyatspi
         self.application = None
         self.tree = Tree()
