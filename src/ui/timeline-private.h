@@ -46,7 +46,7 @@ void swoop_timeline_add_input(SwoopTimelinePanel *self);
 /* timeline-paint.c and timeline-ruler.c */
 void swoop_timeline_paint(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data);
 void swoop_timeline_paint_ruler(GtkDrawingArea *area, cairo_t *cr, int width, int height,
-                                gpointer self);
+                                gpointer data);
 
 /* timeline-point.c */
 int swoop_track_height(const SwoopTrack *track);

@@ -1,6 +1,13 @@
 test_inputs += swoop
-py_tests += ['ui/test_panels.py']
-py_tests += ['ui/test_recording.py', 'ui/test_tiles.py', 'ui/test_window.py']
+py_tests += [
+  'ui/test_recording.py',
+  'ui/test_window.py',
+  'ui/test_tiles.py',
+  'ui/test_panels.py',
+  'ui/test_time_and_stacks.py',
+  'ui/test_compare_and_export.py',
+  'ui/test_target_profilers.py',
+]
 
 c_tests += {
   'name': 'ui/tiling',
@@ -12,7 +19,6 @@ c_tests += {
   'sources': files('test-choices.c', '../../src/ui/choices.c', '../../src/ui/preferences.c'),
   'dependencies': capture_dep,
 }
-py_tests += 'ui/test_time_and_stacks.py'
 c_tests += {
   'name': 'ui/ranking',
   'sources': files('test-ranking.c', '../../src/ui/ranking.c'),
@@ -23,5 +29,3 @@ c_tests += {
   'sources': files('test-wording.c', '../../src/ui/wording.c'),
   'dependencies': capture_dep,
 }
-py_tests += ['ui/test_compare_and_export.py']
-py_tests += 'ui/test_target_profilers.py'
