@@ -14,15 +14,12 @@ void swoop_spans_add(GArray *spans, guint64 start, guint64 end, guint value)
 
 guint swoop_spans_rank(const GArray *spans, guint64 address)
 {
-    guint low = 0, high = spans->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(spans, SwoopSpan, middle).start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    /* Sampled addresses come in no order, so a branch on each comparison would be mispredicted. */
+    const SwoopSpan *all = (const SwoopSpan *)spans->data;
+    gsize low = 0;
+    for (gsize left = spans->len; left > 1; left -= left / 2)
+        low += all[low + left / 2].start <= address ? left / 2 : 0;
+    return low + (spans->len > 0 && all[low].start <= address);
 }
 
 guint swoop_spans_find(const GArray *spans, guint64 address)

@@ -11,7 +11,8 @@
     {                                                                                              \
 #name, offsetof(SwoopSettings, name), 0                                                    \
     }
-#define MOST_ROWS_EACH_WRITE 1000 /* a longer summary is rewritten only once a second */
+#define MOST_ROWS_EACH_WRITE 1000
+#define LONG_SUMMARY_PERIOD_US (5 * G_USEC_PER_SEC)
 #define SET_META "INSERT OR REPLACE INTO meta VALUES (?, ?)"
 
 const SwoopSettingField swoop_setting_fields[] = {
@@ -215,7 +216,7 @@ static void write_summary(SwoopSession *self, SwoopStore *store)
         if (sampled[core])
             rows += write_summary_of_core(self, db, core);
     store->summary_due_us =
-        rows > MOST_ROWS_EACH_WRITE ? g_get_monotonic_time() + G_USEC_PER_SEC : 0;
+        rows > MOST_ROWS_EACH_WRITE ? g_get_monotonic_time() + LONG_SUMMARY_PERIOD_US : 0;
 }
 
 static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
