@@ -7,6 +7,7 @@
 typedef struct {
     SwoopUnitData *data; /* read, but not yet indexed */
     SwoopUnit *unit;
+    SwoopUnit *skimmed; /* enough for a table of functions, and far quicker to read */
 } Slot;
 
 struct SwoopDebugInfo {
@@ -39,6 +40,7 @@ void swoop_debug_info_free(SwoopDebugInfo *self)
     for (guint i = 0; i < self->slot_count; i++) {
         g_clear_pointer(&self->slots[i].data, swoop_unit_data_free);
         g_clear_pointer(&self->slots[i].unit, swoop_unit_free);
+        g_clear_pointer(&self->slots[i].skimmed, swoop_unit_free);
     }
     g_free(self->slots);
     g_free(self->reach);
@@ -79,7 +81,7 @@ static void read_outline(SwoopDebugInfo *self)
 static SwoopUnitData *data_of(SwoopDebugInfo *self, guint index)
 {
     if (self->slots[index].data == NULL) {
-        self->slots[index].data = swoop_reader_read(self->reader, index);
+        self->slots[index].data = swoop_reader_read(self->reader, SWOOP_WIRE_READ, index);
         publish_problem(self);
     }
     return self->slots[index].data;
@@ -93,6 +95,19 @@ static SwoopUnit *unit_of(SwoopDebugInfo *self, const SwoopLayout *layout, guint
         slot->data = NULL;
     }
     return slot->unit;
+}
+
+static SwoopUnit *functions_of(SwoopDebugInfo *self, const SwoopLayout *layout, guint index)
+{
+    Slot *slot = &self->slots[index];
+    if (slot->unit != NULL || slot->data != NULL)
+        return unit_of(self, layout, index);
+    if (slot->skimmed == NULL) {
+        slot->skimmed = swoop_unit_new(swoop_reader_read(self->reader, SWOOP_WIRE_SKIM, index),
+                                       self->named, layout);
+        publish_problem(self);
+    }
+    return slot->skimmed;
 }
 
 static int by_number(gconstpointer a, gconstpointer b)
@@ -135,6 +150,24 @@ guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, g
     return count;
 }
 
+SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                           guint64 address)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (self->outline == NULL)
+        read_outline(self);
+    find_candidates(self, address);
+
+    for (guint i = 0; i < self->candidates->len; i++) {
+        SwoopUnit *unit = functions_of(self, layout, g_array_index(self->candidates, guint, i));
+        SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
+        guint count = 0;
+        if (swoop_unit_frames(unit, address, frames, &count) == SWOOP_COVERS_FUNCTION)
+            return frames[count - 1].defined;
+    }
+    return (SwoopLocation){0};
+}
+
 void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout,
                                  GCancellable *stop)
 {
@@ -142,11 +175,14 @@ void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
         if (self->outline == NULL)
             read_outline(self);
-        if (i == self->outline->len) {
+        guint count = self->outline->len;
+        if (i == 2 * count) {
             swoop_reader_rest(self->reader);
             return;
         }
-        unit_of(self, layout, g_array_index(self->outline, SwoopSpan, i).value);
+        /* First what every table needs, then the lines. */
+        guint index = g_array_index(self->outline, SwoopSpan, i % count).value;
+        (i < count ? functions_of : unit_of)(self, layout, index);
     }
 }
 

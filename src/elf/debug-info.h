@@ -23,6 +23,10 @@ GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self);
 guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
                               SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
 
+/* Where the function at `address` is declared, if that is quick to find; else the frames say. */
+SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                           guint64 address);
+
 /* See swoop_program_read_ahead(). */
 void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout,
                                  GCancellable *stop);

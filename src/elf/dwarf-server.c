@@ -130,8 +130,10 @@ static gboolean answer(int fd, SwoopDwarfFile *file, SwoopWireRequest request)
         return find_member(fd, file, request.unit);
     if (request.verb == SWOOP_WIRE_UNWIND)
         return find_rule(fd, file);
-    if (request.verb == SWOOP_WIRE_READ) {
-        g_autoptr(SwoopUnitData) data = swoop_dwarf_read_unit(file, request.unit);
+    if (request.verb != SWOOP_WIRE_OUTLINE) {
+        g_autoptr(SwoopUnitData) data = request.verb == SWOOP_WIRE_SKIM
+                                            ? swoop_dwarf_skim_unit(file, request.unit)
+                                            : swoop_dwarf_read_unit(file, request.unit);
         return swoop_wire_send_unit(fd, data);
     }
     for (guint unit = request.unit; unit < file->units->len; unit++) {

@@ -17,6 +17,7 @@ typedef struct {
     SwoopDwarfJob job;
     Dwarf_Addr base;        /* of the unit's range lists */
     gboolean nests_code;    /* whether types and namespaces have to be searched */
+    gboolean skims;         /* whether the insides of functions are left out */
     GHashTable *identities; /* by the entry's offset */
 } Walk;
 
@@ -223,7 +224,8 @@ static void visit_children(Walk *walk, Dwarf_Die parent, guint32 scope, gboolean
                            guint depth)
 {
     Dwarf_Die die, next;
-    if (depth > MAX_NESTING || dwarf_child(parent, &die, NULL) != DW_DLV_OK)
+    if (depth > MAX_NESTING || (in_function && walk->skims) ||
+        dwarf_child(parent, &die, NULL) != DW_DLV_OK)
         return;
     for (; die != NULL; die = next) {
         visit(walk, die, scope, in_function, depth + 1);
@@ -246,8 +248,15 @@ static void read_contents(Walk *walk, Dwarf_Die root)
     walk->nests_code = !is_from_gcc(root);
 
     swoop_dwarf_add_text(&walk->job, "");
-    swoop_dwarf_read_lines(&walk->job);
+    if (!walk->skims)
+        swoop_dwarf_read_lines(&walk->job);
     visit_children(walk, root, SWOOP_NO_INDEX, FALSE, 0);
+}
+
+static void skim_contents(Walk *walk, Dwarf_Die root)
+{
+    walk->skims = TRUE;
+    read_contents(walk, root);
 }
 
 /* .debug_aranges is no help here: it is often absent, and sometimes ends early. */
@@ -291,6 +300,11 @@ static SwoopUnitData *run(SwoopDwarfFile *file, guint index, void (*read)(Walk *
 SwoopUnitData *swoop_dwarf_outline_unit(SwoopDwarfFile *file, guint index)
 {
     return run(file, index, read_outline);
+}
+
+SwoopUnitData *swoop_dwarf_skim_unit(SwoopDwarfFile *file, guint index)
+{
+    return run(file, index, skim_contents);
 }
 
 SwoopUnitData *swoop_dwarf_read_unit(SwoopDwarfFile *file, guint index)

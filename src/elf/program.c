@@ -307,6 +307,13 @@ SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *
     if (function->is_section || function->is_plain)
         return (SwoopLocation){0};
     const Placement *placement = placement_of(self, function->index);
+    const SwoopImage *image = placement->image;
+    if (image->debug_info != NULL) {
+        SwoopLocation declared = swoop_debug_info_declaration(
+            image->debug_info, image->layout, function->address - placement->offset);
+        if (declared.file != NULL && declared.line != 0)
+            return declared;
+    }
     SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
     const SwoopFrame *own = &frames[read_frames(placement, function->address, frames) - 1];
     if (own->defined.file != NULL && own->defined.line != 0)
@@ -314,7 +321,7 @@ SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *
     /* Assembly declares nothing, so its first instruction stands in. */
     if (own->at.file != NULL)
         return own->at;
-    const GArray *owners = placement->image->layout->owners;
+    const GArray *owners = image->layout->owners;
     return (SwoopLocation){
         g_array_index(owners, SwoopOwner, function->index - placement->first_index).file};
 }

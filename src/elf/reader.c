@@ -187,10 +187,10 @@ GArray *swoop_reader_outline(SwoopReader *self, guint *unit_count)
     return spans;
 }
 
-SwoopUnitData *swoop_reader_read(SwoopReader *self, guint unit)
+SwoopUnitData *swoop_reader_read(SwoopReader *self, SwoopWireVerb verb, guint unit)
 {
     gint64 asked_us = g_get_monotonic_time();
-    SwoopUnitData *data = ask(self, SWOOP_WIRE_READ, unit) ? receive(self, asked_us) : NULL;
+    SwoopUnitData *data = ask(self, verb, unit) ? receive(self, asked_us) : NULL;
     return data != NULL ? data : swoop_unit_data_new();
 }
 

@@ -21,8 +21,9 @@ void swoop_reader_free(SwoopReader *self);
 /* Returns the address ranges of all units, as spans of unit numbers. Call it once, and first. */
 GArray *swoop_reader_outline(SwoopReader *self, guint *unit_count);
 
-/* Never NULL: a unit that cannot be read is empty. Free the result. */
-SwoopUnitData *swoop_reader_read(SwoopReader *self, guint unit);
+/* `verb` is SWOOP_WIRE_SKIM or SWOOP_WIRE_READ. Never NULL: a unit that cannot be read is empty.
+ * Free the result. */
+SwoopUnitData *swoop_reader_read(SwoopReader *self, SwoopWireVerb verb, guint unit);
 
 /* See swoop_program_find_member(). It leaves the member's address at 0. */
 gboolean swoop_reader_find_member(SwoopReader *self, const char *path, SwoopMember *member);

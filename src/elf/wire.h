@@ -40,6 +40,7 @@ typedef struct {
 typedef enum {
     SWOOP_WIRE_SKIP,    /* hide this unit from libdwarf; no answer */
     SWOOP_WIRE_OUTLINE, /* an answer with only the ranges, for this unit and each one after it */
+    SWOOP_WIRE_SKIM,
     SWOOP_WIRE_READ,
     SWOOP_WIRE_FIND,   /* `unit` bytes of a path follow; the answer is a SwoopWireFound */
     SWOOP_WIRE_UNWIND, /* a SwoopWirePlace follows; the answer is a SwoopWireRule */

@@ -232,10 +232,10 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
     if (self->figures_changed || last)
         write_figures(self, store->db);
     write_meta(self, store->db, last && !self->interrupted);
+    if (store->with_sources && self->trusts_images)
+        keep_new_sources(self); /* first, since it reads all the DWARF that the summary needs */
     if (last || store->draft != NULL || g_get_monotonic_time() >= store->summary_due_us)
         write_summary(self, store);
-    if (store->with_sources && self->trusts_images)
-        keep_new_sources(self);
     if (store->with_sources)
         swoop_sources_foreach_kept(self->sources, write_source, store);
 }

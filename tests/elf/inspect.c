@@ -50,6 +50,12 @@ static void print_live_functions(SwoopProgram *program)
     print_functions(program);
 }
 
+static void print_functions_after_lines(SwoopProgram *program)
+{
+    swoop_program_read_ahead(program, NULL);
+    print_functions(program);
+}
+
 static void describe(SwoopProgram *program, guint64 address, GString *text)
 {
     SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
@@ -224,6 +230,7 @@ static const struct {
     void (*print)(SwoopProgram *program);
 } commands[] = {
     {"functions", print_functions},
+    {"functions-after-lines", print_functions_after_lines},
     {"live-functions", print_live_functions},
     {"frames", print_frames},
     {"frames-from-threads", print_frames_from_threads},

@@ -65,6 +65,8 @@ def test_agrees_with_the_tools_and_with_itself_at_zero(tmp_path, compiler, optim
 
     low = link(tmp_path / "low.elf", objects, compiler, flags, base=0)
     assert frames(low, [address - FLASH for address in addresses]) == ours
+    for image in (high, low):
+        assert functions(image) == functions(image, command="functions-after-lines")
 
 
 @pytest.mark.parametrize("dwarf", [4, 5])
