@@ -227,6 +227,15 @@ void swoop_db_run(SwoopDb *self, const char *sql, const char *types, ...)
     va_end(args);
 }
 
+void swoop_db_run_numbers(SwoopDb *self, const char *sql, const gint64 *numbers)
+{
+    swoop_db_begin(self);
+    sqlite3_stmt *statement = prepare(self, sql);
+    for (int i = 0, count = sqlite3_bind_parameter_count(statement); i < count; i++)
+        note(self, sqlite3_bind_int64(statement, i + 1, numbers[i]));
+    swoop_db_next(self, statement);
+}
+
 SwoopCursor *swoop_db_query(SwoopDb *self, const char *sql, const char *types, ...)
 {
     va_list args;

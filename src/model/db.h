@@ -38,6 +38,9 @@ void swoop_db_run(SwoopDb *self, const char *sql, const char *types, ...);
 SwoopCursor *swoop_db_query(SwoopDb *self, const char *sql, const char *types, ...);
 gint64 swoop_db_number(SwoopDb *self, const char *sql);
 
+/* Takes as many `numbers` as `sql` has parameters. */
+void swoop_db_run_numbers(SwoopDb *self, const char *sql, const gint64 *numbers);
+
 /* Run a cursor until this returns FALSE, which it does after any error. */
 gboolean swoop_db_next(SwoopDb *self, SwoopCursor *cursor);
 

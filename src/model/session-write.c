@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "model/blob.h"
 #include "model/rows.h"
 #include "model/session-file.h"
@@ -14,6 +16,15 @@
 #define MOST_ROWS_EACH_WRITE 1000
 #define LONG_SUMMARY_PERIOD_US (5 * G_USEC_PER_SEC)
 #define SET_META "INSERT OR REPLACE INTO meta VALUES (?, ?)"
+
+/* A statement costs more than a row, and a large program has keys by the hundred thousand. With
+ * OR FAIL, SQLite keeps no journal for undoing a part of one; any error undoes the transaction. */
+#define MANY_KEYS 16
+#define KEY_COLUMNS 9
+#define KEY_ROW "(?, ?, ?, ?, ?, ?, ?, ?, ?)"
+#define FOUR(rows) rows ", " rows ", " rows ", " rows
+#define INSERT_KEY "INSERT INTO keys VALUES " KEY_ROW
+#define INSERT_MANY_KEYS "INSERT OR FAIL INTO keys VALUES " FOUR(FOUR(KEY_ROW))
 
 const SwoopSettingField swoop_setting_fields[] = {
     TEXT_FIELD(mode),
@@ -76,6 +87,19 @@ static void write_meta(SwoopSession *self, SwoopDb *db, gboolean complete)
     }
 }
 
+static void insert_keys(SwoopSession *self, SwoopStore *store, const char *sql, gsize count)
+{
+    gint64 numbers[MANY_KEYS * KEY_COLUMNS];
+    for (gsize i = 0; i < count; i++, store->keys_written++) {
+        const SwoopKey *key = swoop_keys_get(self->keys, store->keys_written);
+        const gint64 row[KEY_COLUMNS] = {store->keys_written, key->activity, (gint64)key->address,
+                                         key->callers,        key->thread,   key->thread_state,
+                                         key->exception,      key->core,     key->event};
+        memcpy(&numbers[i * KEY_COLUMNS], row, sizeof row);
+    }
+    swoop_db_run_numbers(store->db, sql, numbers);
+}
+
 static void write_new_keys(SwoopSession *self, SwoopStore *store)
 {
     while (store->frames_written < swoop_keys_frame_count(self->keys)) {
@@ -83,13 +107,10 @@ static void write_new_keys(SwoopSession *self, SwoopStore *store)
         swoop_db_run(store->db, "INSERT INTO frames VALUES (?, ?, ?)", "iii",
                      (gint64)store->frames_written, (gint64)frame.address, (gint64)frame.caller);
     }
-    for (; store->keys_written < swoop_keys_count(self->keys); store->keys_written++) {
-        const SwoopKey *key = swoop_keys_get(self->keys, store->keys_written);
-        swoop_db_run(store->db, "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiiiiiii",
-                     (gint64)store->keys_written, (gint64)key->activity, (gint64)key->address,
-                     (gint64)key->callers, (gint64)key->thread, (gint64)key->thread_state,
-                     (gint64)key->exception, (gint64)key->core, (gint64)key->event);
-    }
+    while (swoop_keys_count(self->keys) - store->keys_written >= MANY_KEYS)
+        insert_keys(self, store, INSERT_MANY_KEYS, MANY_KEYS);
+    while (store->keys_written < swoop_keys_count(self->keys))
+        insert_keys(self, store, INSERT_KEY, 1);
 }
 
 static void write_names(SwoopSession *self, SwoopDb *db)
