@@ -9,11 +9,10 @@ int __wrap_fsync(int fd)
     return 0;
 }
 
-/* json-glib's parser leaks a little on text that is not JSON, and GLib leaks its table of
- * interned strings whenever that grows. */
+/* json-glib's parser leaks a little on text that is not JSON. */
 __attribute__((weak)) void __lsan_disable(void);
 __attribute__((weak)) void __lsan_enable(void);
-__typeof__(g_intern_string) __wrap_g_intern_string, __real_g_intern_string;
+__typeof__(g_intern_string) __wrap_g_intern_string;
 __typeof__(json_from_string) __wrap_json_from_string, __real_json_from_string;
 __typeof__(json_parser_load_from_data) __wrap_json_parser_load_from_data,
     __real_json_parser_load_from_data;
@@ -41,10 +40,13 @@ gboolean __wrap_json_parser_load_from_data(JsonParser *parser, const char *text,
     return loaded;
 }
 
+/* GLib leaks its table of interned strings whenever that grows, so they are kept elsewhere. */
 const char *__wrap_g_intern_string(const char *string)
 {
-    call(__lsan_disable);
-    const char *interned = __real_g_intern_string(string);
-    call(__lsan_enable);
-    return interned;
+    static GMutex lock;
+    static GStringChunk *strings;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    if (strings == NULL)
+        strings = g_string_chunk_new(4096);
+    return string != NULL ? g_string_chunk_insert_const(strings, string) : NULL;
 }
