@@ -24,8 +24,6 @@ struct _SwoopFunctionTable {
     SwoopView pending; /* where a row is to be opened once the rows are ready */
 };
 
-/* Has the rows made again, after a change to what they should be. */
-void swoop_function_table_ask(SwoopFunctionTable *self);
 void swoop_function_table_group(SwoopFunctionTable *self, SwoopGrouping by);
 
 /* Reveals the selected row, else the first. */

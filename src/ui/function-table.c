@@ -14,7 +14,8 @@ static GVariant *request_new(SwoopFunctionTable *self)
                                  gtk_editable_get_text(GTK_EDITABLE(self->search)), self->expanded);
 }
 
-void swoop_function_table_ask(SwoopFunctionTable *self)
+/* Has the rows made again, after a change to what they should be. */
+static void ask_again(SwoopFunctionTable *self)
 {
     swoop_lens_ask(self->lens, request_new(self));
 }
@@ -27,7 +28,7 @@ static void show(gpointer panel)
     if (snapshot == NULL) {
         g_hash_table_remove_all(self->expanded);
         self->pending = SWOOP_VIEW_NONE;
-        swoop_function_table_ask(self);
+        ask_again(self);
     }
 
     /* A session's first snapshot has names only, and answers nobody. */
@@ -161,7 +162,7 @@ static void follow_place(SwoopFunctionTable *self)
 void swoop_function_table_group(SwoopFunctionTable *self, SwoopGrouping by)
 {
     self->by = by;
-    swoop_function_table_ask(self);
+    ask_again(self);
     follow_place(self);
     swoop_function_table_update_actions(self);
 }
@@ -174,12 +175,12 @@ static void on_expand(SwoopFunctionTable *self, gboolean expanded)
         g_hash_table_add(self->expanded, (gpointer)subject);
     if (!expanded && g_hash_table_remove(self->expanded, subject))
         swoop_rank_view_select(self->view, (SwoopRowId){subject});
-    swoop_function_table_ask(self);
+    ask_again(self);
 }
 
 static void on_search_activated(SwoopFunctionTable *self)
 {
-    swoop_function_table_ask(self);
+    ask_again(self);
     if (!swoop_lens_is_current(self->lens))
         self->pending = SWOOP_VIEW_SOURCE;
     else
@@ -225,8 +226,8 @@ static GtkWidget *table_new(SwoopDocument *document, SwoopGrouping by)
         {self->view, "opened", G_CALLBACK(on_opened)},
         {self->view, "selected", G_CALLBACK(on_selected)},
         {self->view, "expand", G_CALLBACK(on_expand)},
-        {self->view, "sorted", G_CALLBACK(swoop_function_table_ask)},
-        {self->search, "changed", G_CALLBACK(swoop_function_table_ask)},
+        {self->view, "sorted", G_CALLBACK(ask_again)},
+        {self->search, "changed", G_CALLBACK(ask_again)},
         {self->search, "activate", G_CALLBACK(on_search_activated)},
         {self->search, "stop-search", G_CALLBACK(on_search_stopped)},
         {document, "reveal", G_CALLBACK(follow_place)},

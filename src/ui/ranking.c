@@ -10,7 +10,7 @@ typedef struct {
     gboolean reversed;
 } Order;
 
-gboolean swoop_row_id_equal(SwoopRowId a, SwoopRowId b)
+static gboolean row_id_equal(SwoopRowId a, SwoopRowId b)
 {
     return a.subject == b.subject && a.line == b.line && g_strcmp0(a.part, b.part) == 0;
 }
@@ -174,7 +174,7 @@ const SwoopRank *swoop_ranking_at(const SwoopRanking *self, guint position)
 guint swoop_ranking_find(const SwoopRanking *self, SwoopRowId id)
 {
     for (guint i = 0; self != NULL && i < self->ranks->len; i++)
-        if (swoop_row_id_equal(g_array_index(self->ranks, SwoopRank, i).id, id))
+        if (row_id_equal(g_array_index(self->ranks, SwoopRank, i).id, id))
             return i;
     return G_MAXUINT;
 }

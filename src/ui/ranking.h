@@ -21,8 +21,6 @@ typedef struct {
     const char *part; /* the name of a part of an expanded row, else NULL */
 } SwoopRowId;
 
-gboolean swoop_row_id_equal(SwoopRowId a, SwoopRowId b);
-
 typedef struct {
     const SwoopRow *row;
     const SwoopRow *whole; /* the expanded row that this is a part of, else `row` */

@@ -85,6 +85,9 @@ def test_choices_are_used_and_the_second_run_is_one_key(tmp_path):
         window.choose_file("Save Session", session)
         window.find("Session saved")
         assert unsaved() == [] and cli_json("report", session)["samples"] == window.samples()
+        window.press("Start Page")
+        window.click(window.find("run.swoop", "list item"))
+        window.wait(lambda: shown(window) == recorded, "the recent session")
     assert json.loads(truth.read_text())["changed_registers"] == {}
 
     with Window(session) as window:
