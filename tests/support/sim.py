@@ -6,7 +6,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-SWOOP_SIM = Path(os.environ.get("SWOOP_SIM") or Path(os.environ["SWOOP_BUILD"], "swoop-sim"))
+from support import BUILD
+
+SWOOP_SIM = Path(os.environ.get("SWOOP_SIM") or BUILD / "swoop-sim")
 
 
 def sim_argv(command, *options):
