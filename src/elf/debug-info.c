@@ -128,8 +128,10 @@ static void find_candidates(SwoopDebugInfo *self, guint64 address)
     g_array_sort(self->candidates, by_number);
 }
 
-guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
-                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
+typedef SwoopUnit *(*UnitFunc)(SwoopDebugInfo *self, const SwoopLayout *layout, guint index);
+
+static guint find_frames(SwoopDebugInfo *self, const SwoopLayout *layout, UnitFunc get_unit,
+                         guint64 address, SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (self->outline == NULL)
@@ -139,7 +141,7 @@ guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, g
     guint count = 0;
     SwoopFrame line_only = {0};
     for (guint i = 0; i < self->candidates->len; i++) {
-        SwoopUnit *unit = unit_of(self, layout, g_array_index(self->candidates, guint, i));
+        SwoopUnit *unit = get_unit(self, layout, g_array_index(self->candidates, guint, i));
         SwoopCoverage coverage = swoop_unit_frames(unit, address, frames, &count);
         if (coverage == SWOOP_COVERS_FUNCTION)
             return count;
@@ -150,22 +152,18 @@ guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, g
     return count;
 }
 
+guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
+                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
+{
+    return find_frames(self, layout, unit_of, address, frames);
+}
+
 SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self, const SwoopLayout *layout,
                                            guint64 address)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    if (self->outline == NULL)
-        read_outline(self);
-    find_candidates(self, address);
-
-    for (guint i = 0; i < self->candidates->len; i++) {
-        SwoopUnit *unit = functions_of(self, layout, g_array_index(self->candidates, guint, i));
-        SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
-        guint count = 0;
-        if (swoop_unit_frames(unit, address, frames, &count) == SWOOP_COVERS_FUNCTION)
-            return frames[count - 1].defined;
-    }
-    return (SwoopLocation){0};
+    SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
+    guint count = find_frames(self, layout, functions_of, address, frames);
+    return count > 0 ? frames[count - 1].defined : (SwoopLocation){0};
 }
 
 void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout,
