@@ -35,6 +35,30 @@ void swoop_control_set_rate(SwoopControl *self, guint64 rate_hz)
     self->asked_hz = rate_hz;
 }
 
+guint64 swoop_control_rate_at(guint step)
+{
+    return step < 3 ? (guint64[]){1, 2, 5}[step] : 10 * swoop_control_rate_at(step - 3);
+}
+
+guint swoop_control_step_of(guint64 rate_hz)
+{
+    guint step = 0;
+    while (swoop_control_rate_at(step) < MIN(rate_hz, G_MAXUINT32))
+        step++;
+    return step;
+}
+
+void swoop_control_step_rate(SwoopControl *self, gboolean up)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    guint64 max_hz = self->state.max_rate_hz;
+    if (max_hz == 0)
+        return;
+    guint64 hz = MIN(self->asked_hz > 0 ? self->asked_hz : self->state.rate_hz, max_hz);
+    guint step = up ? swoop_control_step_of(hz + 1) : MAX(swoop_control_step_of(hz), 1) - 1;
+    self->asked_hz = MIN(swoop_control_rate_at(step), max_hz);
+}
+
 void swoop_control_resume(SwoopControl *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);

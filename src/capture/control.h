@@ -23,6 +23,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopControl, swoop_control_unref)
 /* Samples a second from now on, in place of the config's. 0 goes back to that. */
 void swoop_control_set_rate(SwoopControl *self, guint64 rate_hz);
 
+/* The rates to offer are 1, 2, 5, 10, 20, and so on. A rate between two is at the higher step. */
+guint64 swoop_control_rate_at(guint step);
+guint swoop_control_step_of(guint64 rate_hz);
+
+/* Goes to the next rate above or below the one last asked for, within the limits. */
+void swoop_control_step_rate(SwoopControl *self, gboolean up);
+
 /* Resumes the core if it is halted now. The wish is not kept for a later halt. */
 void swoop_control_resume(SwoopControl *self);
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/keys.h"
 
 /* A second Ctrl-C sooner than this is an impatient finger, not a wish to skip the clean-up. */
 #define PATIENCE_US (3 * G_USEC_PER_SEC)
@@ -82,8 +83,10 @@ static gboolean on_signal(gpointer data)
     Job *job = data;
     if (job->stopped_us == 0)
         job->stopped_us = g_get_monotonic_time();
-    if (g_get_monotonic_time() - job->stopped_us > PATIENCE_US)
+    if (g_get_monotonic_time() - job->stopped_us > PATIENCE_US) {
+        swoop_keys_release();
         _exit(SWOOP_EXIT_FAILED);
+    }
     g_cancellable_cancel(job->request.stop);
     return G_SOURCE_CONTINUE;
 }

@@ -1,17 +1,45 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
+#include "cli/keys.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "model/session-file.h"
+#include "model/units.h"
 
-#define LINES_AROUND_ROWS 9
+#define LINES_AROUND_ROWS 10
 
 typedef struct {
     const SwoopRequest *request;
     SwoopTerminal terminal;
     gboolean announced;
 } View;
+
+/* Obeys the keys that were pressed, and adds the line that offers them. The keyboard is left alone
+ * while no key would do anything. */
+static void steer(SwoopControl *control, GString *screen)
+{
+    SwoopControlState state = swoop_control_state(control);
+    if (state.max_rate_hz == 0 && !state.halted) {
+        swoop_keys_release();
+        return;
+    }
+    if (!swoop_keys_take())
+        return;
+    for (char key; (key = swoop_keys_next()) != 0;)
+        if (key == 'r' || key == 'R')
+            swoop_control_resume(control);
+        else if (key == '+' || key == '=' || key == '-')
+            swoop_control_step_rate(control, key != '-');
+
+    if (state.halted)
+        g_string_append(screen, "The core is halted. Press r to resume it.\n");
+    else
+        g_string_append_printf(screen, "Rate %s/s of at most %s, getting %s. Press + or -.\n",
+                               swoop_format_count(state.rate_hz).text,
+                               swoop_format_count(state.max_rate_hz).text,
+                               swoop_format_count((guint64)(state.achieved_hz + 0.5)).text);
+}
 
 static void show_live(SwoopSession *session, gpointer data)
 {
@@ -40,6 +68,7 @@ static void show_live(SwoopSession *session, gpointer data)
     for (guint i = 0; i < profile->warnings->len; i++)
         g_string_append_printf(screen, "warning: %s\n",
                                ((SwoopWarning *)profile->warnings->pdata[i])->message);
+    steer(view->request->config.control, screen);
     swoop_terminal_draw(&view->terminal, screen->str);
 }
 
@@ -56,10 +85,12 @@ SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
     View view = {request};
     if (g_strcmp0(request->config.mode, "stacks") == 0)
         caution(&request->config);
+    request->config.control = swoop_control_new();
     g_autoptr(GError) failure = NULL;
     g_autoptr(SwoopSession) session = swoop_capture_run(
         &request->config, &(SwoopObserver){.recorded = show_live, .user_data = &view},
         request->stop, &failure);
+    swoop_keys_release();
     swoop_terminal_draw(&view.terminal, "");
 
     if (session != NULL)

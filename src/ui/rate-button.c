@@ -18,20 +18,6 @@ struct _SwoopRateButton {
 
 G_DEFINE_FINAL_TYPE(SwoopRateButton, swoop_rate_button, ADW_TYPE_BIN)
 
-/* The scale's steps are 1, 2, 5, 10, 20, and so on, up to the most that the mode allows. */
-static guint64 rate_at(guint step)
-{
-    return step < 3 ? (guint64[]){1, 2, 5}[step] : 10 * rate_at(step - 3);
-}
-
-static guint step_of(guint64 rate_hz)
-{
-    guint step = 0;
-    while (rate_at(step) < MIN(rate_hz, G_MAXUINT32))
-        step++;
-    return step;
-}
-
 static SwoopControlState control_state(SwoopRateButton *self)
 {
     SwoopControl *control = swoop_document_config(self->document)->control;
@@ -57,16 +43,17 @@ static void show(SwoopRateButton *self)
     gtk_label_set_text(GTK_LABEL(self->status), status);
 
     self->showing = TRUE;
-    gtk_range_set_range(GTK_RANGE(self->scale), 0, MAX(step_of(state.max_rate_hz), 1));
+    gtk_range_set_range(GTK_RANGE(self->scale), 0,
+                        MAX(swoop_control_step_of(state.max_rate_hz), 1));
     if (!gtk_widget_get_mapped(self->scale)) /* else the user may be holding it */
-        gtk_range_set_value(GTK_RANGE(self->scale), step_of(state.rate_hz));
+        gtk_range_set_value(GTK_RANGE(self->scale), swoop_control_step_of(state.rate_hz));
     self->showing = FALSE;
 }
 
 static void on_slid(SwoopRateButton *self, GtkRange *scale)
 {
-    guint64 rate_hz =
-        MIN(rate_at((guint)(gtk_range_get_value(scale) + 0.5)), control_state(self).max_rate_hz);
+    guint64 rate_hz = MIN(swoop_control_rate_at((guint)(gtk_range_get_value(scale) + 0.5)),
+                          control_state(self).max_rate_hz);
     if (self->showing || rate_hz == 0)
         return;
     swoop_control_set_rate(swoop_document_config(self->document)->control, rate_hz);

@@ -10,4 +10,5 @@ py_tests += [
   'cli/test_record.py',
   'cli/test_report.py',
   'cli/test_sessions.py',
+  'cli/test_terminal.py',
 ]

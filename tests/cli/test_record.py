@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import pty
 import signal
 import subprocess
 
@@ -86,23 +85,6 @@ def test_saved_raw_bytes_give_the_same_report(tmp_path):
                     "--save-raw", tmp_path / "raw")
     assert live["samples"] > 1000
     assert cli_json("report", tmp_path / "raw", "--elf", demo_elf())["rows"] == live["rows"]
-
-
-def test_a_terminal_shows_a_live_table():
-    ours, theirs = pty.openpty()
-    with subprocess.Popen([SWOOP_CLI, "record", "--probe", "demo"], stderr=theirs,
-                          stdout=subprocess.PIPE, env=dict(os.environ, TERM="xterm")) as process:
-        os.close(theirs)
-        seen = b""
-        while seen.count(b"Recent") < 3:
-            seen += os.read(ours, 65536)
-        process.send_signal(signal.SIGINT)
-        with pytest.raises(OSError):  # the terminal closes when the program ends
-            while os.read(ours, 65536):
-                pass
-        final = process.stdout.read()
-    os.close(ours)
-    assert b"fir_filter" in seen and b"fir_filter" in final and b"Recent" not in final
 
 
 @pytest.mark.parametrize("fault, state, words", [
