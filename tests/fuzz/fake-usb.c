@@ -4,7 +4,6 @@
 
 #include "fuzz/faults.h"
 
-#define REPLY_ENDPOINT 0x81
 #define PACKET_BYTES 64
 
 static const FakeUsbDevice *plugged;
@@ -41,7 +40,7 @@ int libusb_bulk_transfer(libusb_device_handle *dev_handle, unsigned char endpoin
         return LIBUSB_SUCCESS;
     }
     memset(data, 0x70, length); /* trace; and a sanitizer checks the buffer's size */
-    if (endpoint != REPLY_ENDPOINT)
+    if (endpoint != FAKE_USB_REPLIES)
         return spoil(data, length, length, actual_length);
     g_autoptr(GByteArray) reply = g_queue_pop_head(&replies);
     gsize size = reply != NULL ? MIN(reply->len, (guint)length) : 0;
@@ -106,11 +105,12 @@ int libusb_get_active_config_descriptor(libusb_device *dev,
                                         struct libusb_config_descriptor **config)
 {
     static const struct libusb_endpoint_descriptor endpoints[] = {
-        {0, 0, 0x01, LIBUSB_TRANSFER_TYPE_BULK, PACKET_BYTES},
-        {0, 0, REPLY_ENDPOINT, LIBUSB_TRANSFER_TYPE_BULK, PACKET_BYTES},
+        {0, 0, FAKE_USB_COMMANDS, LIBUSB_TRANSFER_TYPE_BULK, PACKET_BYTES},
+        {0, 0, FAKE_USB_REPLIES, LIBUSB_TRANSFER_TYPE_BULK, PACKET_BYTES},
     };
-    static const struct libusb_interface_descriptor setting = {
-        .bNumEndpoints = 2, 0xFF, 0xFF, .iInterface = 1, endpoints};
+    static struct libusb_interface_descriptor setting = {
+        .bNumEndpoints = 2, .bInterfaceSubClass = 0xFF, .iInterface = 1, endpoints};
+    setting.bInterfaceClass = plugged->hid ? LIBUSB_CLASS_HID : LIBUSB_CLASS_VENDOR_SPEC;
     static const struct libusb_interface interface = {&setting, 1};
     static struct libusb_config_descriptor only = {.bNumInterfaces = 1, .interface = &interface};
     *config = &only;

@@ -1,8 +1,9 @@
 fuzz_dep = declare_dependency(
   sources: files(
-    'board.c', 'debug-info.c', 'elf.c', 'fake-usb.c', 'faults.c', 'fuzz.c', 'imports.c',
-    'layout.c', 'libraries.c', 'probes.c', 'queries.c', 'session.c', 'trace.c', '../formats/inputs.c',
-    '../model/scratch.c', '../../src/ui/tiling.c', '../../src/ui/tiling-file.c',
+    'board.c', 'debug-info.c', 'elf.c', 'fake-hid.c', 'fake-usb.c', 'faults.c', 'fuzz.c',
+    'imports.c', 'layout.c', 'libraries.c', 'probes.c', 'queries.c', 'session.c', 'shell.c',
+    'trace.c', '../formats/inputs.c', '../model/scratch.c', '../../src/ui/tiling.c',
+    '../../src/ui/tiling-file.c',
   ),
   compile_args: [
     '-DFUZZ_ELF="@0@"'.format(demo_elf.full_path()),
@@ -12,8 +13,11 @@ fuzz_dep = declare_dependency(
     '-Wl,--wrap=fsync,--wrap=g_usleep,--wrap=g_get_monotonic_time',
     '-Wl,--wrap=g_socket_client_connect,--wrap=g_output_stream_write_all',
     '-Wl,--wrap=json_from_string,--wrap=json_parser_load_from_data,--wrap=g_intern_string',
+    '-Wl,--wrap=swoop_link_open,--wrap=swoop_link_write,--wrap=swoop_read_briefly',
   ],
-  dependencies: [capture_dep, dependency('sqlite3'), dependency('libusb-1.0')],
+  dependencies: [
+    capture_dep, dependency('sqlite3'), dependency('libusb-1.0'), dependency('hidapi-hidraw'),
+  ],
 )
 test_inputs += demo_elf
 c_tests += {'name': 'fuzz/targets', 'sources': files('test-targets.c'), 'dependencies': fuzz_dep}

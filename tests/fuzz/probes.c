@@ -82,8 +82,9 @@ static void use_probe(const char *spec, FuzzInput input)
 
 static void run_usb(const FuzzTarget *self, FuzzInput input)
 {
-    fake_usb_plug(self->data);
-    use_probe(self->name, input);
+    const FakeUsbDevice *device = self->data;
+    fake_usb_plug(device);
+    use_probe(device->hid ? "cmsis-dap" : self->name, input);
     fake_usb_plug(NULL);
 }
 
@@ -149,7 +150,7 @@ static void answer_dap(const guint8 *command, gsize size, GByteArray *reply)
         append_words(APPEND(reply, 1, LE16(60)), 0x70, 60);
     } else if (command[0] == DAP_TRANSFER) {
         APPEND(reply, command[2], 1);
-        for (gsize at = 3; at < size; at += command[at] & SWD_READ ? 1 : 5)
+        for (gsize at = 3, i = 0; i < command[2]; i++, at += command[at] & SWD_READ ? 1 : 5)
             if (command[at] & SWD_READ)
                 append_words(reply, read_register(command[at]), 4);
     } else {
@@ -159,6 +160,16 @@ static void answer_dap(const guint8 *command, gsize size, GByteArray *reply)
 
 const FuzzTarget fuzz_cmsis_dap = {"cmsis-dap", run_usb, fuzz_seed_edits, 500,
                                    &(FakeUsbDevice){0x2E8A, 0x000C, answer_dap}};
+
+/* A report is padded to its full size. */
+static void answer_hid(const guint8 *command, gsize size, GByteArray *reply)
+{
+    answer_dap(command, size, reply);
+    append_words(reply, 0, size - MIN(reply->len, size));
+}
+
+const FuzzTarget fuzz_cmsis_dap_hid = {"cmsis-dap-hid", run_usb, fuzz_seed_edits, 500,
+                                       &(FakeUsbDevice){0x0D28, 0x0204, answer_hid, TRUE}};
 
 static guint bit_at(const guint8 *bytes, guint at)
 {
