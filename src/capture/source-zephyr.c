@@ -26,6 +26,7 @@
 #define REPLY_MS 4000
 #define RETRY_MS 250
 #define PATIENCE_AFTER_STOP_MS 8000
+#define PATIENCE_AFTER_DURATION_S 120 /* a large buffer is slow to print */
 
 #define BIT(kind) (1U << SWOOP_ZEPHYR_##kind)
 #define NO_COMMAND (1U << 29)
@@ -76,7 +77,10 @@ static gboolean is_over(Shell *self)
     gint64 now_us = g_get_monotonic_time();
     if (self->give_up_us == 0 && g_cancellable_is_cancelled(swoop_feed_stop(self->feed)))
         self->give_up_us = now_us + (self->batches > 0 ? PATIENCE_AFTER_STOP_MS * 1000 : 0);
-    return self->lost || (self->give_up_us > 0 && now_us >= self->give_up_us);
+    gint64 duration_ns = self->config->duration_ns;
+    gboolean overdue = duration_ns > 0 && swoop_feed_time_ns(self->feed) - duration_ns >
+                                              PATIENCE_AFTER_DURATION_S * SWOOP_NS_PER_S;
+    return self->lost || overdue || (self->give_up_us > 0 && now_us >= self->give_up_us);
 }
 
 /* Returns those of the `wanted` kinds that have come. */
