@@ -23,6 +23,10 @@ add_project_arguments(
   ),
   language: 'c',
 )
+if cc.get_id() == 'clang'
+  # It takes a g_autoptr(GMutexLocker) for unused. GCC reports the variables that really are.
+  add_project_arguments('-Wno-unused-variable', language: 'c')
+endif
 
 src_inc = include_directories('src')
 gio_dep = [dependency('gio-2.0', version: '>= 2.74'), dependency('gio-unix-2.0')]
