@@ -44,7 +44,7 @@ typedef struct {
     guint64 used, capacity, length, words;
     double words_per_tick;
     guint batches;
-    gint64 give_up_us; /* once the user has stopped */
+    gint64 give_up_us;
     gboolean lost, has_dump;
 } Shell;
 
@@ -75,12 +75,10 @@ static void on_line(const SwoopLine *line, gpointer data)
 static gboolean is_over(Shell *self)
 {
     gint64 now_us = g_get_monotonic_time();
-    if (self->give_up_us == 0 && g_cancellable_is_cancelled(swoop_feed_stop(self->feed)))
-        self->give_up_us = now_us + (self->batches > 0 ? PATIENCE_AFTER_STOP_MS * 1000 : 0);
-    gint64 duration_ns = self->config->duration_ns;
-    gboolean overdue = duration_ns > 0 && swoop_feed_time_ns(self->feed) - duration_ns >
-                                              PATIENCE_AFTER_DURATION_S * SWOOP_NS_PER_S;
-    return self->lost || overdue || (self->give_up_us > 0 && now_us >= self->give_up_us);
+    gint64 patience_us = self->batches > 0 ? PATIENCE_AFTER_STOP_MS * 1000 : 0;
+    if (g_cancellable_is_cancelled(swoop_feed_stop(self->feed)))
+        self->give_up_us = MIN(self->give_up_us, now_us + patience_us);
+    return self->lost || now_us >= self->give_up_us;
 }
 
 /* Returns those of the `wanted` kinds that have come. */
@@ -267,6 +265,10 @@ gboolean swoop_source_zephyr(const SwoopConfig *config, SwoopProgram *program, S
     g_strlcpy(settings.mode, swoop_format_zephyr.id, sizeof settings.mode);
     swoop_copy_text(settings.source, sizeof settings.source, link->name);
     swoop_feed_settings(feed, &settings);
+    self.give_up_us = config->duration_ns > 0
+                          ? g_get_monotonic_time() + config->duration_ns / 1000 +
+                                PATIENCE_AFTER_DURATION_S * G_TIME_SPAN_SECOND
+                          : G_MAXINT64;
     if (!greet(&self, error))
         return FALSE;
 
