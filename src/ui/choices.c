@@ -218,6 +218,8 @@ SwoopChoices *swoop_choices_new(const SwoopConfig *command_line)
     if (config->file != NULL) { /* these tell of that file */
         config->clock_hz = config->interval_cycles = 0;
         g_clear_pointer(&config->input_format, g_free);
+        g_clear_pointer(&config->section, g_free);
+        g_clear_pointer(&config->address_variant, g_free);
     }
     g_clear_pointer(&config->file, g_free);
     g_clear_pointer(&config->save_raw, g_free); /* it was meant for one recording */

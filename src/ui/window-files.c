@@ -11,16 +11,16 @@
 /* Samples are stored as addresses, so what has been recorded can be read through other images. */
 static void on_apply_images(SwoopWindow *self, GVariant *parameter)
 {
-    if (swoop_document_path(self->document) == NULL)
+    const char *path = swoop_document_path(self->document);
+    if (path == NULL)
         return;
     SwoopConfig config = *swoop_document_config(self->document);
+    /* How the samples were taken or read does not apply to the session that now holds them. */
+    if (swoop_document_snapshot(self->document) != NULL && g_strcmp0(config.file, path) != 0)
+        config = (SwoopConfig){.file = (char *)path, .source_rules = config.source_rules};
     config.elves = swoop_choices_config(self->choices)->elves;
     config.save_raw = NULL;
     config.resume = FALSE;
-    if (swoop_document_snapshot(self->document) != NULL) {
-        config.file = (char *)swoop_document_path(self->document);
-        config.probe = config.stream = NULL;
-    }
     swoop_document_start(self->document, &config);
 }
 

@@ -130,6 +130,19 @@ static void test_a_profiler_in_the_firmware(void)
     g_assert_null(swoop_choices_config(next)->input_format);
 }
 
+static void test_how_a_file_was_read_stays_with_it(void)
+{
+    g_autoptr(SwoopChoices) choices =
+        swoop_choices_new(&(SwoopConfig){.file = "perf.data",
+                                         .input_format = "liteos-perf",
+                                         .section = "2",
+                                         .address_variant = "64"});
+    g_auto(SwoopConfig) config = swoop_choices_for_recording(choices);
+    g_assert_null(config.input_format);
+    g_assert_null(config.section);
+    g_assert_null(config.address_variant);
+}
+
 static void remove_files(void)
 {
     for (const char *const *name = (const char *[]){"recording.ini", "preferences.ini", "", NULL};
@@ -156,6 +169,7 @@ int main(int argc, char **argv)
         {"/choices/overrides-stay-with-their-firmware", test_overrides_stay_with_their_firmware},
         {"/choices/every-mode-can-be-recorded", test_every_mode_can_be_recorded},
         {"/choices/a-profiler-in-the-firmware", test_a_profiler_in_the_firmware},
+        {"/choices/how-a-file-was-read-stays-with-it", test_how_a_file_was_read_stays_with_it},
         {"/choices/bad-values", test_bad_values},
         {"/preferences/editor-command", test_editor_command},
     };

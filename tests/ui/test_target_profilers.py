@@ -3,7 +3,8 @@
 import struct
 
 from support.desktop import Window
-from support.profilers import STACKS, OveBridge, ove_caps, ove_names, ove_samples, ove_symbols
+from support.profilers import (STACKS, OveBridge, example_elf, liteos_section, ove_caps, ove_names,
+                               ove_samples, ove_symbols)
 
 
 def test_overtos_live_with_late_symbols_and_the_rate_control():
@@ -30,3 +31,24 @@ def test_overtos_live_with_late_symbols_and_the_rate_control():
         window.press("Stop")
         window.wait(lambda: (heard[0], heard[-1]) == (100, 250), "the rate to be put back")
         window.kill()
+
+
+def liteos_dump(folder):
+    """Three samples in section 1, and one in section 2."""
+    records = [{"stack": stack, "time": 1000 * i} for i, stack in enumerate(STACKS + STACKS[1:2])]
+    (folder / "perf.data").write_bytes(liteos_section(records[:3], 0x7F, number=1)
+                                       + liteos_section(records[3:], 0x7F, number=2))
+    return folder / "perf.data"
+
+
+def test_a_saved_capture_takes_another_elf(tmp_path):
+    with Window(liteos_dump(tmp_path), "--input-format", "liteos-perf", "--section", 2) as window:
+        window.wait(lambda: window.samples() == 1, "the section's sample")
+        window.press("Save As…")
+        window.choose_file("Save Session As", tmp_path / "kept.swoop")
+        window.find("Session saved")
+        window.press("Choose ELF…")
+        window.choose_file("Choose the Firmware", example_elf(tmp_path))
+        window.wait(lambda: window.shows("Cannot Open") or window.shows("example.elf"), "the ELF")
+        assert not window.shows("Cannot Open")
+        assert (window.functions()[0], window.samples()) == ("mid", 1)
