@@ -42,13 +42,9 @@ static gboolean parse_core(const char *option, const char *value, gpointer data,
 static gboolean parse_rtt_address(const char *option, const char *value, gpointer data,
                                   GError **error)
 {
-    guint64 *address = &((SwoopConfig *)data)->rtt_address;
-    if (g_ascii_strncasecmp(value, "0x", 2) == 0 &&
-        g_ascii_string_to_unsigned(value + 2, 16, 1, G_MAXUINT32, address, NULL) &&
-        *address % 4 == 0)
+    if (swoop_parse_word_address(value, &((SwoopConfig *)data)->rtt_address, error))
         return TRUE;
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "%s: “%s” is not a word's address, such as 0x20000400.", option, value);
+    g_prefix_error(error, "%s: ", option);
     return FALSE;
 }
 
@@ -112,7 +108,8 @@ GOptionGroup *swoop_config_pace_options(SwoopConfig *self)
         {"clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
          "The core's clock, such as 72M (with a probe: measured)", "HZ"},
         {"input-format", 0, 0, G_OPTION_ARG_STRING, &self->input_format,
-         "If the content does not tell: swo, zephyr-perf, overtos, liteos-perf, nrf-profiler, "
+         "If the content does not tell: swo, oflow, zephyr-perf, overtos, liteos-perf, "
+         "nrf-profiler, "
          "pc-list, folded or gmon",
          "FORMAT"},
         {"stack-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_stack_limit,

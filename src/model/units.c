@@ -53,6 +53,16 @@ gboolean swoop_parse_rate(const char *text, guint64 *hz, GError **error)
     return TRUE;
 }
 
+gboolean swoop_parse_word_address(const char *text, guint64 *address, GError **error)
+{
+    if (g_ascii_strncasecmp(text, "0x", 2) == 0 &&
+        g_ascii_string_to_unsigned(text + 2, 16, 1, G_MAXUINT32, address, NULL) &&
+        *address % 4 == 0)
+        return TRUE;
+    return swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
+                            "“%s” is not a word's address, such as 0x20000400.", text);
+}
+
 SwoopQuantity swoop_format_count(guint64 count)
 {
     char digits[24];

@@ -9,6 +9,9 @@ gboolean swoop_parse_time(const char *text, gint64 *ns, GError **error);
 /* A positive number with an optional k, M or G, and an optional Hz. */
 gboolean swoop_parse_rate(const char *text, guint64 *hz, GError **error);
 
+/* In hex after 0x: a multiple of four, above 0 and within 32 bits. */
+gboolean swoop_parse_word_address(const char *text, guint64 *address, GError **error);
+
 /* Returned by value so that a call can be an argument: swoop_format_count(n).text */
 typedef struct {
     char text[40];

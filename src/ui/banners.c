@@ -38,6 +38,7 @@ static const struct {
     {SWOOP_WARNING_NO_THREADS, OPTIONS},
     {SWOOP_WARNING_NO_EVENTS, CHECK},
     {SWOOP_WARNING_DAMAGED, OPTIONS},
+    {SWOOP_WARNING_STACKS_CUT, "Reading Options…", "win.reading-options"},
     {SWOOP_WARNING_FELL_BACK, CHECK},
     {SWOOP_WARNING_FELL_BACK, OPTIONS},
     {SWOOP_WARNING_TARGET_RESET, "Clear the Samples", "win.clear"},

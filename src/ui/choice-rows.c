@@ -113,6 +113,41 @@ GtkWidget *swoop_choice_row_new(SwoopChoices *choices, const char *key)
                           "changed");
 }
 
+static GtkStringList *items_of(GtkWidget *row)
+{
+    return GTK_STRING_LIST(adw_combo_row_get_model(ADW_COMBO_ROW(row)));
+}
+
+static void show_listed(Binding *self)
+{
+    g_autofree char *value = swoop_choices_get(self->choices, self->choice->key);
+    guint index = g_list_model_get_n_items(G_LIST_MODEL(items_of(self->row))) - 1;
+    while (index > 0 &&
+           g_strcmp0(gtk_string_list_get_string(items_of(self->row), index), value) != 0)
+        index--;
+    adw_combo_row_set_selected(ADW_COMBO_ROW(self->row), index);
+}
+
+static void listed_edited(Binding *self)
+{
+    guint index = adw_combo_row_get_selected(ADW_COMBO_ROW(self->row));
+    swoop_choices_set(self->choices, self->choice->key,
+                      index > 0 ? gtk_string_list_get_string(items_of(self->row), index) : NULL,
+                      NULL);
+}
+
+GtkWidget *swoop_choice_list_row_new(SwoopChoices *choices, const char *key,
+                                     const char *const *values)
+{
+    const SwoopChoice *choice = swoop_choice_find(key);
+    g_autoptr(GtkStringList) items = gtk_string_list_new((const char *[]){"Automatic", NULL});
+    gtk_string_list_splice(items, 1, 0, values);
+    GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", choice->title, "subtitle",
+                                  choice->detail, "model", items, NULL);
+    return bind((Binding){choices, choice, row, row, show_listed, listed_edited},
+                "notify::selected");
+}
+
 static void show_mode(Binding *self)
 {
     adw_combo_row_set_selected(ADW_COMBO_ROW(self->row), swoop_choices_mode(self->choices));
@@ -139,8 +174,7 @@ static GtkWidget *mode_row_new(SwoopChoices *choices)
 /* Each of the row's strings begins with its number of cycles, but the first, which stands for 0. */
 static guint64 interval_at(GtkWidget *row, guint index)
 {
-    const char *text = gtk_string_list_get_string(
-        GTK_STRING_LIST(adw_combo_row_get_model(ADW_COMBO_ROW(row))), index);
+    const char *text = gtk_string_list_get_string(items_of(row), index);
     return text != NULL ? g_ascii_strtoull(text, NULL, 10) : 0;
 }
 
@@ -186,14 +220,16 @@ static gboolean applies(SwoopChoices *choices, const char *key)
         return trace;
     if (g_str_equal(key, "console")) /* interrupts bring it with them */
         return trace && !config->exceptions;
+    if (g_str_equal(key, "rtt-address") || g_str_equal(key, "event-clock"))
+        return probe && config->rtt;
     if (g_str_equal(key, "target-thread") || g_str_equal(key, "stack-limit"))
         return on_target && config->input_format != NULL;
     return probe;
 }
 
-static const char *const mode_keys[] = {"mode",          "interval",   "rate",    "exceptions",
-                                        "counters",      "console",    "threads", "rtt",
-                                        "target-thread", "stack-limit"};
+static const char *const mode_keys[] = {
+    "mode",    "interval", "rate",        "exceptions",  "counters",      "console",
+    "threads", "rtt",      "rtt-address", "event-clock", "target-thread", "stack-limit"};
 
 static void show_rows_of_mode(GtkListBox *list, SwoopChoices *choices)
 {

@@ -12,7 +12,8 @@
 
 static const SwoopChoice table[] = {
     {"mode", FIELD(TEXT, mode)},
-    {"interval", FIELD(RATE, interval_cycles)},
+    {"interval", FIELD(RATE, interval_cycles), "Interval", "Core cycles between samples",
+     .unset = "Unknown"},
     {"rate", FIELD(RATE, rate_hz), "Rate", "Samples a second"},
     {"exceptions", FIELD(FLAG, exceptions), "Interrupts", "Time every entry and exit"},
     {"counters", FIELD(FLAG, counters), "Counters", "Chart stalls, loads and stores"},
@@ -20,6 +21,10 @@ static const SwoopChoice table[] = {
     {"threads", FIELD(FLAG, threads), "Threads", "Tell the threads of an RTOS apart"},
     {"rtt", FIELD(FLAG, rtt), "Read RTT",
      "Text and nRF Profiler events; other RTT viewers then get nothing"},
+    {"rtt-address", FIELD(ADDRESS, rtt_address), "RTT Address",
+     "Of its control block, such as 0x20000400", TRUE},
+    {"event-clock", FIELD(RATE, event_clock_hz), "Event Clock",
+     "What the nRF Profiler’s timestamps count", TRUE},
     {"target-thread", FIELD(TEXT, target_thread), "Thread", "The symbol or address of a k_thread",
      .unset = "All"},
     {"stack-limit", FIELD(COUNT, stack_limit), "Stack Limit",
@@ -37,6 +42,16 @@ static const SwoopChoice table[] = {
     {NULL},
 };
 
+/* These tell of one file, and are never remembered. */
+static const SwoopChoice file_table[] = {
+    {"input-format", FIELD(TEXT, input_format), "Format", "If the content does not tell"},
+    {"section", FIELD(TEXT, section), "Section", "The id that was given to LOS_PerfStart()",
+     .unset = "All"},
+    {"address-variant", FIELD(TEXT, address_variant), "Addresses",
+     "Their bits, or offsets in modules"},
+    {NULL},
+};
+
 struct _SwoopChoices {
     GObject parent_instance;
     SwoopConfig config;
@@ -47,12 +62,19 @@ struct _SwoopChoices {
 
 G_DEFINE_FINAL_TYPE(SwoopChoices, swoop_choices, G_TYPE_OBJECT)
 
-const SwoopChoice *swoop_choice_find(const char *key)
+static const SwoopChoice *find_in(const SwoopChoice *choice, const char *key)
 {
-    const SwoopChoice *choice = table;
     while (choice->key != NULL && !g_str_equal(choice->key, key))
         choice++;
-    g_assert(choice->key != NULL);
+    return choice->key != NULL ? choice : NULL;
+}
+
+const SwoopChoice *swoop_choice_find(const char *key)
+{
+    const SwoopChoice *choice = find_in(table, key);
+    if (choice == NULL)
+        choice = find_in(file_table, key);
+    g_assert(choice != NULL);
     return choice;
 }
 
@@ -75,6 +97,10 @@ static char *get(const SwoopConfig *config, const SwoopChoice *choice)
         return number_text(*(const guint *)field);
     case SWOOP_CHOICE_RATE:
         return number_text(*(const guint64 *)field);
+    case SWOOP_CHOICE_ADDRESS:
+        return *(const guint64 *)field != 0
+                   ? g_strdup_printf("0x%08" G_GINT64_MODIFIER "x", *(const guint64 *)field)
+                   : NULL;
     default:
         return g_strdup(*(const gboolean *)field ? "true" : NULL);
     }
@@ -98,6 +124,10 @@ static gboolean set(SwoopConfig *config, const SwoopChoice *choice, const char *
         break;
     case SWOOP_CHOICE_RATE:
         read = !given || swoop_parse_rate(value, &number, error);
+        *(guint64 *)field = read ? number : 0;
+        break;
+    case SWOOP_CHOICE_ADDRESS:
+        read = !given || swoop_parse_word_address(value, &number, error);
         *(guint64 *)field = read ? number : 0;
         break;
     default:
@@ -217,13 +247,13 @@ SwoopChoices *swoop_choices_new(const SwoopConfig *command_line)
     *config = swoop_config_copy(command_line);
     if (config->file != NULL) { /* these tell of that file */
         config->clock_hz = config->interval_cycles = 0;
-        g_clear_pointer(&config->input_format, g_free);
-        g_clear_pointer(&config->section, g_free);
-        g_clear_pointer(&config->address_variant, g_free);
+        for (const SwoopChoice *choice = file_table; choice->key != NULL; choice++)
+            set(config, choice, NULL, NULL);
     }
     g_clear_pointer(&config->file, g_free);
     g_clear_pointer(&config->save_raw, g_free); /* it was meant for one recording */
     config->resume = FALSE;
+    config->rtt = config->rtt || config->rtt_address != 0;
     self->demo = g_strcmp0(config->probe, "demo") == 0;
     self->board = recall(config->elves);
     set_elves(config, config->elves);
@@ -242,6 +272,14 @@ SwoopChoices *swoop_choices_new(const SwoopConfig *command_line)
         if (given == NULL && (choice->is_override || !has_mode))
             set(config, choice, remembered, NULL);
     }
+    return self;
+}
+
+SwoopChoices *swoop_choices_new_for_file(const SwoopConfig *config)
+{
+    SwoopChoices *self = g_object_new(SWOOP_TYPE_CHOICES, NULL);
+    self->config = swoop_config_copy(config);
+    g_clear_pointer(&self->config.save_raw, g_free); /* the first reading wrote it */
     return self;
 }
 
@@ -269,6 +307,8 @@ SwoopConfig swoop_choices_for_recording(SwoopChoices *self)
         g_clear_pointer(&config.thread_pointer, g_free);
         config.threads = config.rtt = config.exceptions = config.counters = config.console = FALSE;
     }
+    if (!config.rtt) /* an address would turn it on */
+        config.rtt_address = 0;
     if (swoop_choices_is_on_target(self))
         config.interval_cycles = 0;
     if (g_strcmp0(config.input_format, ZEPHYR) != 0)

@@ -13,6 +13,7 @@ typedef enum {
     SWOOP_CHOICE_TEXT,
     SWOOP_CHOICE_COUNT,
     SWOOP_CHOICE_RATE,
+    SWOOP_CHOICE_ADDRESS,
     SWOOP_CHOICE_FLAG,
 } SwoopChoiceKind;
 
@@ -45,6 +46,9 @@ G_DECLARE_FINAL_TYPE(SwoopChoices, swoop_choices, SWOOP, CHOICES, GObject)
  * remembered. */
 SwoopChoices *swoop_choices_new(const SwoopConfig *command_line);
 void swoop_choices_remember(SwoopChoices *self);
+
+/* For changing how the config's file is read. These are not to be remembered. */
+SwoopChoices *swoop_choices_new_for_file(const SwoopConfig *config);
 
 /* Since they were last remembered. A window that only shows a file leaves the memory alone. */
 gboolean swoop_choices_have_changed(SwoopChoices *self);

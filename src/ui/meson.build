@@ -45,6 +45,7 @@ ui_sources = files(
   'rank-view.c',
   'ranking.c',
   'rate-button.c',
+  'reading-dialog.c',
   'roots-dialog.c',
   'setup.c',
   'share-bar.c',

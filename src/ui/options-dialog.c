@@ -39,17 +39,9 @@ static GtkWidget *leaving_button_new(const char *label, const char *action, cons
     return button;
 }
 
-static AdwPreferencesGroup *add_group(GtkWidget *page, const char *title, const char *description)
-{
-    AdwPreferencesGroup *group =
-        g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, "description", description, NULL);
-    adw_preferences_page_add(ADW_PREFERENCES_PAGE(page), group);
-    return group;
-}
-
 static void add_images_group(GtkWidget *page, SwoopChoices *choices, gboolean in_session)
 {
-    AdwPreferencesGroup *group = add_group(
+    AdwPreferencesGroup *group = swoop_group_add(
         page, "Images",
         "Every ELF that runs on the board, and how far each was moved from where it was linked");
     GtkWidget *list = swoop_image_list_new(choices), *add = swoop_button_new("Add…", NULL, NULL);
@@ -72,8 +64,9 @@ void swoop_options_dialog_show(GtkWindow *parent, SwoopChoices *choices, gboolea
                                             "thread-pointer"};
     GtkWidget *page = adw_preferences_page_new();
     if (in_session)
-        adw_preferences_group_add(add_group(page, "Samples", NULL), swoop_mode_list_new(choices));
-    AdwPreferencesGroup *board = add_group(
+        adw_preferences_group_add(swoop_group_add(page, "Samples", NULL),
+                                  swoop_mode_list_new(choices));
+    AdwPreferencesGroup *board = swoop_group_add(
         page, "Board", "Swoop finds these out by itself. What you set is kept for this firmware.");
     for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++)
         adw_preferences_group_add(board, swoop_choice_row_new(choices, overrides[i]));

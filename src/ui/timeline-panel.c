@@ -292,7 +292,7 @@ GtkWidget *swoop_timeline_panel_new(SwoopDocument *document)
     GtkWidget *empty = swoop_empty_state_new(
         "swoop-timeline-symbolic", "No Times",
         "These samples do not say when they were taken. For a stream, set Core Clock and Interval "
-        "in Recording Options. For a raw capture, start swoop with --clock and --interval");
+        "in Recording Options. For a capture, set them in Reading Options");
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, header_new(self), scrolled, NULL), empty, self,
         g_free);

@@ -157,6 +157,14 @@ void swoop_status_set(GtkWidget *status_page, const char *icon, const char *titl
     g_object_set(status_page, "icon-name", icon, "title", title, "description", markup, NULL);
 }
 
+AdwPreferencesGroup *swoop_group_add(GtkWidget *page, const char *title, const char *description)
+{
+    AdwPreferencesGroup *group =
+        g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, "description", description, NULL);
+    adw_preferences_page_add(ADW_PREFERENCES_PAGE(page), group);
+    return group;
+}
+
 GtkWindow *swoop_dialog_new(GtkWindow *parent, const char *title, GtkWidget *button,
                             GtkWidget *content)
 {

@@ -48,6 +48,9 @@ void swoop_list_clear(GtkWidget *list);
 void swoop_status_set(GtkWidget *status_page, const char *icon, const char *title,
                       const char *text);
 
+/* Adds it to an AdwPreferencesPage. `description` may be NULL. */
+AdwPreferencesGroup *swoop_group_add(GtkWidget *page, const char *title, const char *description);
+
 /* A modal window that Escape closes. `button`, unless NULL, goes in its header. */
 GtkWindow *swoop_dialog_new(GtkWindow *parent, const char *title, GtkWidget *button,
                             GtkWidget *content);

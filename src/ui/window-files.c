@@ -5,6 +5,7 @@
 #include "ui/choosers.h"
 #include "ui/export-dialog.h"
 #include "ui/history.h"
+#include "ui/reading-dialog.h"
 #include "ui/widgets.h"
 #include "ui/window-private.h"
 
@@ -108,6 +109,16 @@ static void on_choose_elf(SwoopWindow *self, GVariant *parameter)
         use_elves);
 }
 
+static void on_reading_options(SwoopWindow *self, GVariant *parameter)
+{
+    swoop_reading_dialog_show(GTK_WINDOW(self), self->document);
+}
+
+static gboolean has_capture(SwoopWindow *self)
+{
+    return swoop_reading_dialog_applies(self->document);
+}
+
 static void save_to(gpointer window, char **paths, gboolean with_sources)
 {
     SwoopWindow *self = window;
@@ -153,6 +164,7 @@ const SwoopWindowAction swoop_window_file_actions[] = {
     {"open-path", on_open_path, .parameter_type = "ay"},
     {"choose-elf", on_choose_elf},
     {"apply-images", on_apply_images},
+    {"reading-options", on_reading_options, has_capture},
     {"save-as", on_save_as, can_save},
     {"export", on_export, can_save},
     {NULL},

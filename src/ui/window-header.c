@@ -77,6 +77,7 @@ static GtkWidget *main_menu_new(void)
         {"_Export…", "win.export"},
         {""},
         {"Recording O_ptions…", "win.options"},
+        {"Readin_g Options…", "win.reading-options"},
         {"Source _Roots…", "win.source-roots"},
         {"_Check Set-up…", "win.doctor"},
         {"Try the _Demo Board", "win.demo"},

@@ -187,11 +187,13 @@ static GtkWidget *pages_new(SwoopWindow *self)
                                 swoop_button_new("Try Again", "win.record", "pill"),
                                 swoop_button_new("Check Set-up…", "win.doctor", "pill"),
                                 swoop_button_new("Options…", "win.options", "pill"), NULL);
-    self->failure = g_object_new(
-        ADW_TYPE_STATUS_PAGE, "child",
-        centred(swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,
-                              swoop_button_new("Back", "win.home", "pill"), self->retry, NULL)),
-        NULL);
+    GtkWidget *read_again = swoop_button_new("Reading Options…", "win.reading-options", "pill");
+    g_object_bind_property(read_again, "sensitive", read_again, "visible", G_BINDING_SYNC_CREATE);
+    self->failure = g_object_new(ADW_TYPE_STATUS_PAGE, "child",
+                                 centred(swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,
+                                                       swoop_button_new("Back", "win.home", "pill"),
+                                                       self->retry, read_again, NULL)),
+                                 NULL);
 
     self->pages = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "hhomogeneous", FALSE,
                                "vhomogeneous", FALSE, NULL);

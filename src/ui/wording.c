@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* The first that fits is taken. Each begins with the character before it. */
+/* The first that fits is taken. Each begins with the character before it, if there is one. */
 static const struct {
     const char *option;
     const char *control;
@@ -19,7 +19,7 @@ static const struct {
     {" --probe openocd", " the source OpenOCD"},
     {" with --probe:", " on the start page:"},
     {" with --elf", " under “Images” in Recording Options", TRUE},
-    {" --interval", " “Interval”", TRUE},
+    {" --interval", " “Interval”"},
     {" --rate", " “Rate”", TRUE},
     {"(--rate", "(“Rate”", TRUE},
     {" --exceptions", " “Interrupts”", TRUE},
@@ -27,10 +27,15 @@ static const struct {
     {" --console", " “Console”", TRUE},
     {" --threads", " “Threads”", TRUE},
     {" --rtt", " “Read RTT”"},
-    {" --stack-limit", " “Stack Limit”", TRUE},
+    {" --rtt-address", " “RTT Address”", TRUE},
+    {" --event-clock", " “Event Clock”", TRUE},
+    {" --section", " “Section”"},
+    {"--section takes", "“Section” takes"},
+    {" --address-variant", " “Addresses” in Reading Options"},
+    {" --stack-limit", " “Stack Limit”"},
     {" --thread-pointer", " “Thread Pointer”", TRUE},
     {" --core", " “Core”", TRUE},
-    {" --clock", " “Core Clock”", TRUE},
+    {" --clock", " “Core Clock”"},
     {" --trace-clock", " “Trace Clock”", TRUE},
     {" --baud", " “Baud Rate”", TRUE},
     {" --claim-swo-pin", " “Claim the SWO Pin”", TRUE},

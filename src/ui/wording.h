@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* The recording options do not apply to a file, so they are renamed only if `recorded`. */
+/* Options that do not apply to a file are renamed only if `recorded`. */
 char *swoop_word_for_window(const char *message, gboolean recorded);

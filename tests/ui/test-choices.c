@@ -143,6 +143,23 @@ static void test_how_a_file_was_read_stays_with_it(void)
     g_assert_null(config.address_variant);
 }
 
+static void test_rtt_address_counts_only_with_rtt(void)
+{
+    g_autoptr(SwoopChoices) given =
+        swoop_choices_new(&(SwoopConfig){.rtt_address = 0x20000400, .event_clock_hz = 1000000});
+    swoop_choices_remember(given);
+    g_autoptr(SwoopChoices) choices = swoop_choices_new(&(SwoopConfig){0});
+    assert_overrides(choices, "RTT Address 0x20000400 · Event Clock 1M");
+    g_auto(SwoopConfig) with = swoop_choices_for_recording(choices);
+    g_assert_cmphex(with.rtt_address, ==, 0x20000400);
+
+    swoop_choices_set(choices, "rtt", NULL, NULL);
+    g_auto(SwoopConfig) without = swoop_choices_for_recording(choices);
+    g_assert_false(swoop_config_uses_rtt(&without));
+    g_assert_false(swoop_choices_set(choices, "rtt-address", "0x20000402", NULL));
+    assert_overrides(choices, "Event Clock 1M");
+}
+
 static void remove_files(void)
 {
     for (const char *const *name = (const char *[]){"recording.ini", "preferences.ini", "", NULL};
@@ -170,6 +187,7 @@ int main(int argc, char **argv)
         {"/choices/every-mode-can-be-recorded", test_every_mode_can_be_recorded},
         {"/choices/a-profiler-in-the-firmware", test_a_profiler_in_the_firmware},
         {"/choices/how-a-file-was-read-stays-with-it", test_how_a_file_was_read_stays_with_it},
+        {"/choices/rtt-address-counts-only-with-rtt", test_rtt_address_counts_only_with_rtt},
         {"/choices/bad-values", test_bad_values},
         {"/preferences/editor-command", test_editor_command},
     };

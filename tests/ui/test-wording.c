@@ -11,8 +11,11 @@ static void test_options_become_controls(void)
          "Leave “Core Clock” out, or use the mode Polling."},
         {"Sample less often (--interval) or not.", FALSE, "Sample less often or not."},
         {"Choose another with --event.", FALSE, "Choose another in the filter bar."},
-        {"Give it with --event-clock, or --rtt-address.", TRUE},
-        {"A raw capture gets them from --clock and --interval.", FALSE},
+        {"Give it with --event-clock, or --rtt-address.", TRUE,
+         "Give it with “Event Clock”, or “RTT Address”."},
+        {"Give it with --event-clock, or --rtt-address.", FALSE},
+        {"A raw capture gets them from --clock and --interval.", FALSE,
+         "A raw capture gets them from “Core Clock” and “Interval”."},
         {"/tmp/a--clock is empty.", TRUE},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -52,3 +52,29 @@ def test_a_saved_capture_takes_another_elf(tmp_path):
         window.wait(lambda: window.shows("Cannot Open") or window.shows("example.elf"), "the ELF")
         assert not window.shows("Cannot Open")
         assert (window.functions()[0], window.samples()) == ("mid", 1)
+
+
+def test_reading_a_capture_again(tmp_path):
+    with Window(liteos_dump(tmp_path), "--elf", example_elf(tmp_path),
+                "--input-format", "gmon") as window:
+        window.find("Cannot Open")
+        window.press("Reading Options…")
+        window.focus_window("Reading Options")
+        window.choose("Format", 0)
+        window.fill("Section", "first")
+        window.press("Read Again")
+        window.find("“Section” takes the id")
+        window.fill("Section", "3")
+        window.press("Read Again")
+        window.find("It has no section 3. Without “Section”")
+
+        window.press("Reading Options…")
+        window.fill("Section", "1")
+        window.fill("Core Clock", "fast")
+        window.press("Read Again")
+        window.find("“fast” is not a rate")
+        window.fill("Core Clock", "1k")
+        window.press("Read Again")
+        window.wait_gone("Read Again")
+        window.wait(lambda: window.samples() == 3, "the section's samples")
+        assert window.shows("section 1") and not window.shows("times need")
