@@ -71,8 +71,11 @@ def test_reading_a_capture_again(tmp_path):
         window.press("Reading Options…")
         window.fill("Section", "1")
         window.fill("Core Clock", "fast")
-        window.press("Read Again")
         window.find("“fast” is not a rate")
+        clock = window.find("Core Clock", "text").queryText()
+        assert clock.getNSelections() == 0
+        window.press("Read Again")
+        window.wait(clock.getNSelections, "the bad value to be selected")
         window.fill("Core Clock", "1k")
         window.press("Read Again")
         window.wait_gone("Read Again")
