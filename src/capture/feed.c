@@ -204,6 +204,15 @@ void swoop_feed_gap(SwoopFeed *self, gint64 since_us)
     put_at(self, (SwoopFeedItem){SWOOP_FEED_BREAK, .count = 1, .mark = SWOOP_MARK_GAP}, since_us);
 }
 
+void swoop_feed_mark(SwoopFeed *self, SwoopMarkKind kind, guint64 count, const char *text,
+                     gint64 time_us)
+{
+    put_at(
+        self,
+        (SwoopFeedItem){SWOOP_FEED_MARK, .count = count, .mark = kind, .message = g_strdup(text)},
+        time_us);
+}
+
 void swoop_feed_damage(SwoopFeed *self, guint64 bytes)
 {
     put(self, (SwoopFeedItem){SWOOP_FEED_BREAK, .count = bytes, .mark = SWOOP_MARK_DAMAGE});

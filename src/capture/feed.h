@@ -22,6 +22,7 @@ typedef enum {
     SWOOP_FEED_STACK,    /* `bytes` holds a SwoopStackSample */
     SWOOP_FEED_EXPECTED, /* `count` more samples should have come by now */
     SWOOP_FEED_BREAK,    /* the next bytes do not follow on; `mark` says why */
+    SWOOP_FEED_MARK,     /* one that interrupts nothing; `message` is its text */
     SWOOP_FEED_THREAD,
     SWOOP_FEED_RTT,
     SWOOP_FEED_WARNING,
@@ -77,6 +78,8 @@ void swoop_feed_stack(SwoopFeed *self, GBytes *sample, gint64 taken_us); /* take
 void swoop_feed_expect(SwoopFeed *self, guint64 samples);
 void swoop_feed_break(SwoopFeed *self, SwoopMarkKind why);
 void swoop_feed_gap(SwoopFeed *self, gint64 since_us);
+void swoop_feed_mark(SwoopFeed *self, SwoopMarkKind kind, guint64 count, const char *text,
+                     gint64 time_us);                   /* `text` may be NULL */
 void swoop_feed_damage(SwoopFeed *self, guint64 bytes); /* that were left out here */
 void swoop_feed_warning(SwoopFeed *self, const char *code, const char *message); /* static code */
 void swoop_feed_end(SwoopFeed *self, GError *error); /* takes it; may be NULL */

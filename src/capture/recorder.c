@@ -202,8 +202,11 @@ static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
     case SWOOP_FEED_BREAK:
         if (self->reader != NULL)
             self->format->gap(self->reader);
-        swoop_session_add_mark(self->session,
-                               &(SwoopMark){item->mark, item->time_ns, .count = item->count});
+        G_GNUC_FALLTHROUGH;
+    case SWOOP_FEED_MARK:
+        swoop_session_add_mark(
+            self->session,
+            &(SwoopMark){item->mark, item->time_ns, .count = item->count, .text = item->message});
         break;
     case SWOOP_FEED_WARNING:
         swoop_session_add_warning(self->session, item->code, item->message);

@@ -162,8 +162,9 @@ static void add_span(const SwoopSpan *span, gpointer data)
 
 static void add_mark(const SwoopMark *mark, gpointer data)
 {
-    static const char *const names[SWOOP_N_MARK_KINDS] = {"Gap",   "Overflow", "Damaged trace",
-                                                          "Reset", "Section",  ""};
+    static const char *const names[SWOOP_N_MARK_KINDS] = {
+        "Gap", "Overflow",     "Damaged trace", "Reset",          "Section",
+        "",    "Rate changed", "Fault",         "Missing samples"};
     gboolean is_text = mark->kind == SWOOP_MARK_TEXT;
     g_autofree char *arguments =
         g_strdup_printf("{\"%s\":%" G_GUINT64_FORMAT "}", is_text ? "port" : "count", mark->count);

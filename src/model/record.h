@@ -94,7 +94,10 @@ typedef enum {
     SWOOP_MARK_DAMAGE = 2,   /* `count` bytes could not be decoded */
     SWOOP_MARK_RESET = 3,
     SWOOP_MARK_SECTION = 4,
-    SWOOP_MARK_TEXT = 5, /* a line for the console; `count` is its port or channel */
+    SWOOP_MARK_TEXT = 5,    /* a line for the console; `count` is its port or channel */
+    SWOOP_MARK_RATE = 6,    /* from here on, samples are taken at another rate */
+    SWOOP_MARK_FAULT = 7,   /* the firmware faulted or stopped working; `text` says how */
+    SWOOP_MARK_MISSING = 8, /* `count` samples that were due just before this did not arrive */
     SWOOP_N_MARK_KINDS,
 } SwoopMarkKind;
 

@@ -192,6 +192,9 @@ char *swoop_timeline_describe_marks(const SwoopTimelinePanel *self, double x)
         [SWOOP_MARK_RESET] = "Target reset",
         [SWOOP_MARK_SECTION] = "Section",
         [SWOOP_MARK_TEXT] = "Console text",
+        [SWOOP_MARK_RATE] = "The sampling rate changed",
+        [SWOOP_MARK_FAULT] = "Fault",
+        [SWOOP_MARK_MISSING] = "Samples are missing",
     };
     const GArray *marks = ((const SwoopTimeline *)swoop_lens_result(self->lens))->marks;
     GString *text = g_string_new(NULL);
