@@ -4,6 +4,7 @@
 
 #include "model/error.h"
 #include "model/find-function.h"
+#include "model/trust.h"
 
 /* A limit is kept only if the samples could have shown otherwise. These count independent ones. */
 #define FEWEST_SAMPLES 100
@@ -50,18 +51,8 @@ static guint64 independent_samples(const SwoopProfile *profile)
 static gboolean check_trust(const SwoopProfile *profile, gboolean needs_names, const char *what,
                             GError **error)
 {
-    gboolean has_names = swoop_program_function_count(profile->program) > 0;
-    if (needs_names && !has_names)
-        return swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,
-                                "%s cannot be checked without its ELF. Add --elf.", what);
-    for (guint i = 0; i < profile->warnings->len; i++) {
-        const SwoopWarning *warning = profile->warnings->pdata[i];
-        if (g_str_equal(warning->code, SWOOP_WARNING_ELF_MISMATCH) ||
-            g_str_equal(warning->code, SWOOP_WARNING_NO_SAMPLES) ||
-            (has_names && g_str_equal(warning->code, SWOOP_WARNING_OUTSIDE_ELF)))
-            return swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED, "%s cannot be checked. %s",
-                                    what, warning->message);
-    }
+    if (!swoop_profile_check_trust(profile, needs_names, what, error))
+        return FALSE;
     guint64 count = independent_samples(profile);
     return count >= FEWEST_SAMPLES ||
            swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,

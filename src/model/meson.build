@@ -6,7 +6,7 @@ model_lib = static_library('swoop-model',
   'profile.c', 'query.c', 'replay.c', 'resolver.c', 'rows.c', 'schema.c', 'session-bins.c',
   'session-read.c', 'session-write.c', 'session.c', 'settings.c', 'sieve.c', 'source-rules.c',
   'sources.c', 'span-tally.c', 'stats.c', 'steps.c', 'store-read.c', 'store.c', 'tally.c', 'text.c',
-  'threads.c', 'timeline-tracks.c', 'timeline.c', 'units.c', 'warning.c',
+  'threads.c', 'timeline-tracks.c', 'timeline.c', 'trust.c', 'units.c', 'warning.c',
   dependencies: [elf_dep, m_dep, dependency('sqlite3'), dependency('libzstd')],
 )
 model_dep = declare_dependency(link_with: model_lib, dependencies: [elf_dep, m_dep])
