@@ -23,6 +23,7 @@ void sim_bench_free(SimBench *self)
 {
     sim_probe_free(self->probe);
     sim_board_free(self->board);
+    g_clear_pointer(&self->lockstep, sim_lockstep_free);
     g_free(self);
 }
 
@@ -39,17 +40,12 @@ static void follow_plug(SimBench *self)
     }
 }
 
-void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count)
+static void follow_host(SimBench *self, struct pollfd *fds, guint count, guint64 wake_ns)
 {
     SimBoard *board = self->board;
     guint64 start_ns = sim_host_ns() - self->power_on_ns;
-    guint64 timeout_ns = LONGEST_WAIT_NS;
-    guint64 wake_ns = MAX(self->probe->ready_ns, self->probe->wake_ns);
+    guint64 timeout_ns = MIN(LONGEST_WAIT_NS, MAX(wake_ns, start_ns) - start_ns);
 
-    if (wake_ns > self->now_ns)
-        timeout_ns = MIN(timeout_ns, MAX(wake_ns, start_ns) - start_ns);
-    for (guint i = 0; i < count; i++)
-        fds[i].revents = 0;
     ppoll(fds, count, &(struct timespec){.tv_nsec = timeout_ns}, NULL);
     self->now_ns = sim_host_ns() - self->power_on_ns;
 
@@ -59,7 +55,30 @@ void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count)
     board->running_late = TRUE;
     sim_board_run_until(board, self->now_ns);
     board->running_late = FALSE;
+}
+
+void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count)
+{
+    guint64 wake_ns = MAX(self->probe->ready_ns, self->probe->wake_ns);
+
+    if (wake_ns <= self->now_ns)
+        wake_ns = SIM_NEVER;
+    for (guint i = 0; i < count; i++)
+        fds[i].revents = 0;
+    if (self->lockstep == NULL) {
+        follow_host(self, fds, count, wake_ns);
+    } else {
+        self->now_ns = sim_lockstep_wait(self->lockstep, fds, count, self->now_ns,
+                                         MIN(wake_ns, self->now_ns + LONGEST_WAIT_NS));
+        sim_board_run_until(self->board, self->now_ns);
+    }
     follow_plug(self);
+}
+
+void sim_bench_note_delivery(SimBench *self)
+{
+    if (self->lockstep != NULL)
+        sim_lockstep_note_delivery(self->lockstep);
 }
 
 gboolean sim_bench_unplugged(const SimBench *self)

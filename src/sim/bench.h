@@ -1,10 +1,12 @@
-/* SimBench: the board and its probe, kept in step with the host's clock.
+/* SimBench: the board and its probe, kept in step with the host's clock or with a program.
  *
- * Ownership: owns both; borrows the config. Threading: the board's.
+ * Ownership: owns the board, the probe and any lockstep clock; borrows the config. Threading: the
+ * board's.
  */
 #pragma once
 
 #include "sim/board.h"
+#include "sim/lockstep.h"
 #include "sim/probe.h"
 
 #include <poll.h>
@@ -18,8 +20,9 @@ typedef struct {
         SIM_UNPLUGGED,
         SIM_REPLUGGED
     } plug;
-    guint64 power_on_ns; /* on the host's clock */
-    guint64 now_ns;      /* since power-on, at the end of the last wait */
+    SimLockstep *lockstep; /* NULL to follow the host's clock */
+    guint64 power_on_ns;   /* on the host's clock */
+    guint64 now_ns;        /* since power-on, at the end of the last wait */
 } SimBench;
 
 SimBench *sim_bench_new(const SimConfig *config, const char *elf_path, GError **error);
@@ -29,6 +32,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimBench, sim_bench_free)
 /* Waits briefly for the descriptors or for the probe to be ready, then brings the board up to the
  * present. Call it in a loop. */
 void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count);
+
+/* Call it whenever the probe sends a program something. */
+void sim_bench_note_delivery(SimBench *self);
 
 /* TRUE for at least one wait, however soon the probe is plugged in again. */
 gboolean sim_bench_unplugged(const SimBench *self);

@@ -104,14 +104,15 @@ void sim_board_drive_reset(SimBoard *self, gboolean asserted)
 
 /* Debuggers measure the clock against the host's, so the clock may never fall behind. When the
  * budget is spent, the rest of the time is covered by one slice of stretched cycles: the firmware,
- * SysTick included, runs in slow motion, which keeps its shares and its load. */
+ * SysTick included, runs in slow motion, which keeps its shares and its load. In lockstep the
+ * host's clock does not count, so there is no budget. */
 static void run(SimBoard *self, guint64 time_ns)
 {
     guint64 hz = self->clock_hz;
     guint64 span_ns = MAX(time_ns, self->clock_since_ns) - self->clock_since_ns;
     guint64 target = self->clock_since_cycle + span_ns / SIM_NS_PER_S * hz +
                      span_ns % SIM_NS_PER_S * hz / SIM_NS_PER_S;
-    guint64 deadline_ns = sim_host_ns() + HOST_BUDGET_NS;
+    guint64 deadline_ns = self->config->lockstep ? SIM_NEVER : sim_host_ns() + HOST_BUDGET_NS;
 
     while (self->now_cycle < target) {
         guint64 left = target - self->now_cycle;

@@ -1,6 +1,7 @@
 #include "sim/command.h"
 
 #include "sim/hidraw.h"
+#include "sim/lockstep-wire.h"
 #include "sim/testbed.h"
 #include "sim/usbfs.h"
 
@@ -42,6 +43,16 @@ static gboolean take_signal(int signals, pid_t child, int *status)
     return TRUE;
 }
 
+static gboolean start_lockstep(SimBench *bench, const SimTestbed *testbed, char ***environment,
+                               GError **error)
+{
+    g_autofree char *path = g_strconcat(sim_testbed_socket_path(testbed), "-clock", NULL);
+
+    *environment = g_environ_setenv(*environment, SIM_LOCKSTEP_SOCKET_VARIABLE, path, TRUE);
+    bench->lockstep = sim_lockstep_new(bench->board->config, path, error);
+    return bench->lockstep != NULL;
+}
+
 static gboolean supervise(SimBench *bench, char **argv, int signals, const sigset_t *child_mask,
                           int *status, GError **error)
 {
@@ -58,6 +69,9 @@ static gboolean supervise(SimBench *bench, char **argv, int signals, const sigse
         return FALSE;
 
     g_auto(GStrv) environment = sim_testbed_environment(testbed);
+    if (bench->board->config->lockstep && !start_lockstep(bench, testbed, &environment, error))
+        return FALSE;
+
     pid_t child = 0;
     int spawn_error = spawn(argv, environment, child_mask, &child);
     if (spawn_error != 0) {

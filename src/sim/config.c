@@ -43,7 +43,8 @@ static gboolean on_time(const char *option, const char *text, gpointer data, GEr
 {
     static const Unit units[] = {{"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {NULL}};
     SimConfig *self = data;
-    guint64 *field = &self->usb_latency_ns;
+    guint64 *field =
+        g_str_equal(option, "--host-stall") ? &self->host_stall_ns : &self->usb_latency_ns;
     double ns = 0;
 
     if (!parse_quantity(text, units, &ns))
@@ -151,8 +152,10 @@ static gboolean validate(const SimConfig *self, GError **error)
         return usage_error(error, "Give only one of a command, --serve-fd and --print-elf");
     if (self->serve_fd != -1 && fcntl(self->serve_fd, F_GETFD) < 0)
         return usage_error(error, "--serve-fd %d is not an open descriptor", self->serve_fd);
-    if (self->serve_fd != -1 && (self->no_probe || self->no_permission || self->busy))
-        return usage_error(error, "--no-probe, --no-permission and --busy need a command");
+    if (self->serve_fd != -1 &&
+        (self->no_probe || self->no_permission || self->busy || self->lockstep))
+        return usage_error(error,
+                           "--no-probe, --no-permission, --busy and --lockstep need a command");
     if (self->wait_every < 0)
         return usage_error(error, "--wait-every needs a count of 1 or more");
     if (!validate_faults(self, error))
@@ -179,6 +182,12 @@ static GOptionContext *context_new(SimConfig *self)
         {"serial", 0, 0, G_OPTION_ARG_STRING, &self->serial, "The probe's serial number", "TEXT"},
         {"usb-product-id", 0, 0, call, on_product_id, "Replaces the probe's own", "HEX"},
         {"usb-latency", 0, 0, call, on_time, "Added to each command with its reply", "TIME"},
+        {"lockstep", 0, 0, flag, &self->lockstep,
+         "Let time pass only while the command waits for the probe or sleeps"},
+        {"seed", 0, 0, G_OPTION_ARG_INT, &self->seed,
+         "In lockstep, the seed of all chance (default: 1)", "N"},
+        {"host-stall", 0, 0, call, on_time,
+         "In lockstep, the longest that the host holds the command up (default: 2ms)", "TIME"},
         {"truth", 0, 0, G_OPTION_ARG_FILENAME, &self->truth_path,
          "On exit, write what really happened as JSON", "FILE"},
         {"watch", 0, 0, G_OPTION_ARG_STRING, &self->watch,
@@ -234,6 +243,8 @@ gboolean sim_config_parse(SimConfig *self, char **argv, GError **error)
         .chip = sim_chip_find("stm32f4", NULL),
         .probe = sim_probe_model_find("stlink-v2-1", NULL),
         .clock_hz = 16000000,
+        .seed = 1,
+        .host_stall_ns = 2 * SIM_NS_PER_MS,
         .serve_fd = -1,
     };
     for (guint event = 0; event < SIM_EVENTS; event++)

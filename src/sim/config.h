@@ -34,6 +34,9 @@ typedef struct {
     char *serial;     /* NULL for the probe's own */
     guint32 clock_hz;
     guint64 usb_latency_ns;
+    gboolean lockstep;
+    int seed;                  /* of the host's delays, in lockstep */
+    guint64 host_stall_ns;     /* the longest of them */
     guint64 at_ns[SIM_EVENTS]; /* or SIM_NEVER */
     char *reflash_elf_path;
     guint32 later_clock_hz;

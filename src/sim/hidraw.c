@@ -123,6 +123,7 @@ static void deliver_reports(SimHidraw *self)
 
         if (sim_probe_transfer(probe, &transfer, self->bench->now_ns) != SIM_USB_OK)
             return;
+        sim_bench_note_delivery(self->bench);
         for (guint i = 0; i < CLIENTS; i++) {
             if (self->clients[i] >= 0)
                 send(self->clients[i], report, transfer.actual, MSG_DONTWAIT | MSG_NOSIGNAL);

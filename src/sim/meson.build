@@ -33,6 +33,7 @@ sim_sources = files(
   'jlink.c',
   'listener.c',
   'lock.c',
+  'lockstep.c',
   'main.c',
   'nrf52.c',
   'nvic.c',
@@ -80,7 +81,8 @@ sim_dep = declare_dependency(
 )
 
 # Never sanitised, since it is loaded into programs that are not.
-sim_preload = shared_module('swoop-sim-preload', 'preload.c', 'preload-hidraw.c',
+sim_preload = shared_module('swoop-sim-preload', 'preload.c', 'preload-clock.c',
+  'preload-hidraw.c',
   include_directories: src_inc,
   dependencies: [cc.find_library('dl', required: false), dependency('threads')],
   override_options: ['b_sanitize=none'],

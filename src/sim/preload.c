@@ -10,6 +10,7 @@
 #undef _FORTIFY_SOURCE
 
 #include "sim/hidraw-wire.h"
+#include "sim/preload-clock.h"
 #include "sim/preload-hidraw.h"
 #include "sim/usbfs-wire.h"
 
@@ -90,6 +91,11 @@ static Device *find_device(int fd)
     return NULL;
 }
 
+bool sim_preload_is_probe(int fd)
+{
+    return fd >= 0 && (find_device(fd) != NULL || sim_preload_is_hidraw(fd));
+}
+
 /* Returns an errno value. */
 static int connect_to_simulator(int socket, int *doorbell)
 {
@@ -137,13 +143,14 @@ static int open_device(void)
 
 static int open_path(bool large, const char *path, int flags, mode_t mode)
 {
+    bool usbfs = path != NULL &&
+                 (strcmp(path, SIM_USBFS_NODE) == 0 || strcmp(path, SIM_USBFS_SECOND_NODE) == 0);
+
     find_next();
-    if (path != NULL &&
-        (strcmp(path, SIM_USBFS_NODE) == 0 || strcmp(path, SIM_USBFS_SECOND_NODE) == 0))
-        return open_device();
-    if (path != NULL && strcmp(path, SIM_HIDRAW_NODE) == 0)
-        return sim_preload_hidraw_open();
-    return (large ? next.open64 : next.open)(path, flags, mode);
+    if (!usbfs && (path == NULL || strcmp(path, SIM_HIDRAW_NODE) != 0))
+        return (large ? next.open64 : next.open)(path, flags, mode);
+    sim_preload_clock_join();
+    return usbfs ? open_device() : sim_preload_hidraw_open();
 }
 
 static bool takes_mode(int flags)

@@ -14,6 +14,7 @@ typedef struct {
 } Urb;
 
 typedef struct {
+    SimBench *bench;
     int socket;
     int doorbell;
     GQueue pending;
@@ -52,6 +53,7 @@ static void tell(const Client *client, SimUsbfsMessage message, guint8 *payload,
 
     sendmsg(client->socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
     ring(client);
+    sim_bench_note_delivery(client->bench);
 }
 
 SimUsbfs *sim_usbfs_new(SimBench *bench, const char *socket_path, GError **error)
@@ -111,7 +113,8 @@ static void accept_client(SimUsbfs *self)
     if (doorbell < 0)
         close(socket);
     else
-        g_ptr_array_add(self->clients, g_memdup2(&(Client){socket, doorbell}, sizeof(Client)));
+        g_ptr_array_add(self->clients,
+                        g_memdup2(&(Client){self->bench, socket, doorbell}, sizeof(Client)));
 }
 
 static int claim(SimUsbfs *self, Client *client)

@@ -104,13 +104,15 @@ class Recording:
 
 
 def record(board="", options="", *, firmware=None, elf=None, duration="1s", status=0,
-           untouched=True):
+           untouched=True, seed=1):
     """`board` holds the simulator's options, `options` the recording's. The ELF that Swoop is given
-    is the firmware's, unless `elf` names another. A `status` of None accepts any."""
+    is the firmware's, unless `elf` names another. A `status` of None accepts any. The board
+    runs in lockstep, so the result depends on `seed` and not on the host."""
     firmware = firmware or demo_elf()
     elf = elf or firmware
     result, truth = run_sim([SWOOP_CLI, "record", "--elf", elf, "--duration", duration, "--format",
-                             "json", *options.split()], "--elf", firmware, *board.split())
+                             "json", *options.split()], "--lockstep", "--seed", seed, "--elf",
+                            firmware, *board.split())
     assert status in (None, result.returncode), result.stderr
     if untouched:
         assert_untouched(truth)

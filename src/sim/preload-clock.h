@@ -1,0 +1,17 @@
+/* Under --lockstep, gives each thread that opens the probe the board's clock: GLib's monotonic time
+ * and sleep follow it, and so does a poll() for the probe. Other threads keep the host's.
+ *
+ * Threading: the state is each thread's own. Uses only libc.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#pragma GCC visibility push(hidden)
+
+void sim_preload_clock_join(void);
+
+/* In preload.c: whether a descriptor stands for the probe. */
+bool sim_preload_is_probe(int fd);
+
+#pragma GCC visibility pop
