@@ -62,6 +62,7 @@ void sim_board_reset(SimBoard *self, SimOrigin origin)
     if (self->swo_pin_in_use)
         self->chip->take_swo_pin(self);
     sim_systick_reset(self);
+    sim_timer_reset(self);
     sim_nvic_reset(self);
     sim_calls_reset(self);
     sim_core_reset(self);

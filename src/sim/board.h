@@ -18,6 +18,7 @@
 #include "sim/durations.h"
 #include "sim/lock.h"
 #include "sim/nvic.h"
+#include "sim/timer.h"
 #include "sim/trace.h"
 #include "sim/truth.h"
 #include "sim/uart.h"
@@ -42,6 +43,7 @@ struct SimBoard {
     SimCore core;
     SimNvic nvic;
     SimSysTick systick;
+    SimTimer timer;
     SimDebug debug;
     SimDebugPorts dp;
     SimAp ports[SIM_MAX_PORTS];

@@ -60,7 +60,7 @@ static gboolean must_stop(SimBoard *board)
     if (core->stepping)
         return core->span_block != NULL;
     return core->cycle > core->limit_cycle || core->own_cycle >= board->systick.due_cycle ||
-           core->reset_wanted ||
+           sim_core_peripheral_cycle(core) >= board->timer.due_cycle || core->reset_wanted ||
            (board->nvic.candidate != 0 && sim_nvic_preempting(board, FALSE) != 0);
 }
 
@@ -225,9 +225,11 @@ static void sleep_until_event(SimBoard *board)
     SimCore *core = &board->core;
     guint64 cycles = core->limit_cycle + 1 - core->cycle;
     guint64 own_cycles = (cycles + core->stretch - 1) / core->stretch;
+    guint64 until_due = MIN(board->systick.due_cycle - core->own_cycle,
+                            board->timer.due_cycle - sim_core_peripheral_cycle(core));
 
-    if (board->systick.due_cycle - core->own_cycle < own_cycles) {
-        own_cycles = board->systick.due_cycle - core->own_cycle;
+    if (until_due < own_cycles) {
+        own_cycles = until_due;
         cycles = own_cycles * core->stretch;
     }
     core->own_cycle += own_cycles;
@@ -244,6 +246,7 @@ static void advance(SimBoard *board)
     if (core->reset_wanted)
         sim_board_reset(board, SIM_FIRMWARE);
     sim_systick_poll(board);
+    sim_timer_poll(board);
 
     if (core->state == SIM_CORE_RUNNING) {
         guint exception = core->prepaid ? 0 : sim_nvic_preempting(board, FALSE);
@@ -257,6 +260,7 @@ static void advance(SimBoard *board)
 
         if (core->state == SIM_CORE_HALTED)
             board->truth.halted_cycles += cycles;
+        core->stopped_cycles += cycles / core->stretch;
         begin_span(board, NULL, 1, cycles);
     } else if (sim_nvic_preempting(board, TRUE) != 0) {
         sim_core_set_state(board, SIM_CORE_RUNNING);

@@ -25,11 +25,12 @@ typedef struct {
     uc_engine *uc;
     SimBlocks *blocks;
     SimCoreState state;
-    guint32 pc;            /* where execution goes on; stale inside Unicorn */
-    guint64 cycle;         /* the board's clock at the end of the current span */
-    guint64 own_cycle;     /* the same before stretching and without halts: SysTick's clock */
-    gboolean reset_wanted; /* by the firmware, which must first leave Unicorn */
-    gboolean retired;      /* an instruction, since DHCSR was last read */
+    guint32 pc;             /* where execution goes on; stale inside Unicorn */
+    guint64 cycle;          /* the board's clock at the end of the current span */
+    guint64 own_cycle;      /* the same before stretching and without halts: SysTick's clock */
+    guint64 stopped_cycles; /* those that own_cycle leaves out, before stretching */
+    gboolean reset_wanted;  /* by the firmware, which must first leave Unicorn */
+    gboolean retired;       /* an instruction, since DHCSR was last read */
 
     guint64 limit_cycle;
     guint64 stretch; /* board cycles per core cycle; 1 unless the simulator is late */
@@ -45,6 +46,12 @@ typedef struct {
     guint64 span_cycle;
     guint64 span_stretch;
 } SimCore;
+
+/* The peripherals' clock, which does not stop for a halt. */
+static inline guint64 sim_core_peripheral_cycle(const SimCore *core)
+{
+    return core->own_cycle + core->stopped_cycles;
+}
 
 void sim_core_init(SimBoard *board);
 void sim_core_clear(SimBoard *board);

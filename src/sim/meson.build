@@ -54,6 +54,7 @@ sim_sources = files(
   'swd.c',
   'systick.c',
   'testbed.c',
+  'timer.c',
   'tpiu.c',
   'truth.c',
   'uart.c',

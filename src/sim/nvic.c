@@ -129,6 +129,11 @@ void sim_nvic_deactivate(SimBoard *board, guint number, guint resumed)
     arbitrate(&board->nvic);
 }
 
+gboolean sim_nvic_is_active(const SimBoard *board, guint number)
+{
+    return contains(&board->nvic.active, number);
+}
+
 static gboolean outranks(SimBoard *board, guint number, gboolean ignore_primask)
 {
     const SimNvic *nvic = &board->nvic;

@@ -43,6 +43,7 @@ void sim_nvic_reset(SimBoard *board);
 void sim_nvic_set_pending(SimBoard *board, guint number);
 void sim_nvic_activate(SimBoard *board, guint number);
 void sim_nvic_deactivate(SimBoard *board, guint number, guint resumed);
+gboolean sim_nvic_is_active(const SimBoard *board, guint number);
 
 /* Whether `number` outranks the active exceptions and the mask registers. */
 gboolean sim_nvic_can_take(SimBoard *board, guint number);

@@ -1,4 +1,4 @@
-/* An STM32F407: its identity, and the DBGMCU and RCC bits between the TPIU and pin PB3. */
+/* An STM32F407: its identity, TIM2, and the DBGMCU and RCC bits between the TPIU and pin PB3. */
 #include "sim/stm32.h"
 
 #define DEVICE_ID 0x413
@@ -89,8 +89,8 @@ const SimChip sim_stm32f4 = {
             {0x10000000, 64 * 1024, .writable = TRUE},
             {0},
         },
-    .devices = (const SimDevice *const[]){&dbgmcu, &rcc, &gpiob, &rom_table, &factory_data,
-                                          &absent_etm, &other_peripherals, NULL},
+    .devices = (const SimDevice *const[]){&dbgmcu, &rcc, &gpiob, &sim_timer_device, &rom_table,
+                                          &factory_data, &absent_etm, &other_peripherals, NULL},
     .state_size = sizeof(Stm32),
     .details = &(const Stm32Family){0x10076000 | DEVICE_ID, 0xE7, RCC_BASE, RCC_AHB1ENR, GPIOB_BASE,
                                     RCC_CR_OSCILLATORS_ON, RCC_CFGR, 2},

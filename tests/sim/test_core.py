@@ -10,6 +10,10 @@ from stlink_client import (AIRCR, BUILT, CHATTER, CPUID, DBGMCU_CR, DCRDR, DCRSR
                            RCC_AHB1ENR, RUN, S_HALT, S_LOCKUP, S_RESET_ST, S_SLEEP, STEP, Stlink,
                            boot, wait_until)
 
+NVIC_ISPR, RCC_APB1ENR = 0xE000E200, 0x40023840
+TIM2_CR1, TIM2_DIER, TIM2_SR, TIM2_EGR, TIM2_CNT, TIM2_PSC, TIM2_ARR = (
+    0x40000000 + offset for offset in (0, 0x0C, 0x10, 0x14, 0x24, 0x28, 0x2C))
+
 
 @pytest.fixture(scope="module")
 def exception_log():
@@ -166,3 +170,20 @@ def test_the_clock_keeps_time_however_late_the_simulator_is(hz):
         probe.process.send_signal(signal.SIGCONT)
         early_again, second, late_again = timed_read()
     assert early_again - late <= (second - first) % 2**32 / hz <= late_again - early
+
+
+def test_the_timer_needs_its_clock_and_runs_on_through_a_halt(tmp_path):
+    with Stlink(*boot(tmp_path, "b start")) as probe:
+        probe.write(TIM2_PSC, 15)
+        probe.write(RCC_APB1ENR, 1)
+        assert probe.read(TIM2_PSC) == 0
+        probe.write(DHCSR, HALT)
+        for address, value in [(TIM2_PSC, 15), (TIM2_ARR, 999), (TIM2_EGR, 1), (TIM2_SR, 0),
+                               (TIM2_CR1, 1)]:
+            probe.write(address, value)
+        wait_until(lambda: probe.read(TIM2_SR) == 1)
+        assert probe.read(NVIC_ISPR) == 0
+        counts = probe.read_words(TIM2_CNT, 500, "F254")
+        assert 950 < max(counts) <= 999 and min(counts) < 50
+        probe.write(TIM2_DIER, 1)
+        assert probe.read(NVIC_ISPR) == 1 << 28

@@ -15,6 +15,8 @@
  * These vary it:
  *
  *   TICK=N        SysTick interrupts every N cycles
+ *   TIMER=N       the STM32F4's TIM2 interrupts every N cycles instead, and SysTick stays off
+ *   TIMER_POLLED  with TIMER: a main loop like PACED's, whose wait_until() reads TIM2's counter
  *   LATE=N        the tick starts after N rounds of start-up work in f0()
  *   IDLE=N        how idle() waits: see there
  *   DIES=N        the default loop stops working after N ticks, and sleeps for ever
@@ -36,6 +38,17 @@
 #define SYST_CVR REGISTER(0xE000E018)
 #define SCR REGISTER(0xE000ED10)
 #define DEMCR REGISTER(0xE000EDFC)
+#define NVIC_ISER0 REGISTER(0xE000E100)
+#define RCC_APB1ENR REGISTER(0x40023840)
+#define TIM2_CR1 REGISTER(0x40000000)
+#define TIM2_DIER REGISTER(0x4000000C)
+#define TIM2_SR REGISTER(0x40000010)
+#define TIM2_CNT REGISTER(0x40000024)
+#define TIM2_ARR REGISTER(0x4000002C)
+#define TIM2_IRQ 28
+#define TIM2EN (1 << 0)
+#define CEN (1 << 0)
+#define UIE (1 << 0)
 #define ITMENA (1 << 0)
 #define UNLOCK_KEY 0xC5ACCE55
 #define SLEEPONEXIT (1 << 1)
@@ -95,12 +108,18 @@ FUNCTION void filter(uint32_t rounds)
 /* Swoop looks in an image for uses of the cycle counter, so no other shape holds its address. */
 #ifdef PACED
 #define DWT_CTRL REGISTER(0xE0001000)
-#define DWT_CYCCNT REGISTER(0xE0001004)
 #define CYCCNTENA (1 << 0)
+#define COUNTER REGISTER(0xE0001004)
+#define PERIOD PACED
+#elif defined(TIMER_POLLED)
+#define COUNTER TIM2_CNT
+#define PERIOD TIMER
+#endif
 
+#ifdef COUNTER
 FUNCTION void wait_until(uint32_t cycle)
 {
-    while ((int32_t)(DWT_CYCCNT - cycle) < 0)
+    while ((int32_t)(COUNTER - cycle) < 0)
         continue;
 }
 #endif
@@ -123,6 +142,9 @@ SPINNER(f9)
 
 FUNCTION void tick(void)
 {
+#ifdef TIMER
+    TIM2_SR = 0;
+#endif
     ticks++;
 #ifdef ISR_WORK
     control(A);
@@ -169,6 +191,14 @@ static inline void start_tick(void)
     SYST_RVR = TICK - 1;
     SYST_CVR = 0;
     SYST_CSR = 7;
+#elif defined(TIMER)
+    RCC_APB1ENR |= TIM2EN;
+#ifndef TIMER_POLLED
+    TIM2_ARR = TIMER - 1;
+    TIM2_DIER = UIE;
+    NVIC_ISER0 = 1 << TIM2_IRQ;
+#endif
+    TIM2_CR1 = CEN;
 #endif
 }
 
@@ -190,13 +220,15 @@ FUNCTION void start(void)
 #endif
     start_tick();
 
-#if defined(PACED)
+#if defined(COUNTER)
+#ifdef PACED
     DEMCR |= TRCENA;
     DWT_CTRL |= CYCCNTENA;
-    for (uint32_t next = DWT_CYCCNT;;) {
+#endif
+    for (uint32_t next = COUNTER;;) {
         control(A);
         filter(B);
-        wait_until(next += PACED);
+        wait_until(next += PERIOD);
     }
 #elif defined(FIXED)
     for (;;) {
@@ -260,5 +292,12 @@ void Reset_Handler(void)
     start();
 }
 
-__attribute__((section(".isr_vector"), used)) static const Handler vectors[16] = {
-    (Handler)STACK_TOP, Reset_Handler, [15] = tick};
+__attribute__((section(".isr_vector"), used)) static const Handler vectors[] = {
+    (Handler)STACK_TOP,
+    Reset_Handler,
+#ifdef TIMER
+    [16 + TIM2_IRQ] = tick,
+#else
+    [15] = tick,
+#endif
+};
