@@ -35,7 +35,7 @@ python = find_program('/usr/bin/python3', 'python3')
 
 # What only the window or the simulator needs is looked for first, to say how to do without it.
 if get_option('gui')
-  foreach name : ['gtk4', 'libadwaita-1', 'gtksourceview-5']
+  foreach name : ['gtk4', 'libadwaita-1', 'gtksourceview-5', 'epoxy']
     dependency(name, not_found_message: 'Only the window needs it: -Dgui=false builds the rest.')
   endforeach
 endif

@@ -80,7 +80,8 @@ static gboolean show_step(gpointer data)
 static void post_step(const char *title, SwoopStepResult result, const char *detail, gpointer check)
 {
     Step step = {g_atomic_rc_box_acquire(check), g_strdup(title), g_strdup(detail), result};
-    g_idle_add(show_step, g_memdup2(&step, sizeof step));
+    /* At idle priority it would wait for ever behind a spinner whose frames are slow. */
+    g_idle_add_full(G_PRIORITY_DEFAULT, show_step, g_memdup2(&step, sizeof step), NULL);
 }
 
 static gpointer run_check(gpointer data)

@@ -2,6 +2,7 @@
 
 #include "model/heat.h"
 #include "model/session-file.h"
+#include "ui/hand-over.h"
 #include "ui/history.h"
 
 struct _SwoopDocument {
@@ -66,7 +67,7 @@ static void show(SwoopDocument *self, SwoopSnapshot *snapshot)
         g_signal_emit_by_name(self, "reveal", &self->place);
 }
 
-static gboolean deliver(gpointer data)
+static void deliver(gpointer data)
 {
     SwoopDocument *self = data;
     g_mutex_lock(&self->lock);
@@ -80,7 +81,6 @@ static gboolean deliver(gpointer data)
     swoop_snapshot_set(&snapshot, NULL);
     if (!was_showing)
         g_signal_emit_by_name(self, "changed");
-    return G_SOURCE_REMOVE;
 }
 
 static void post(SwoopDocument *self, SwoopSnapshot *snapshot, double progress)
@@ -89,7 +89,7 @@ static void post(SwoopDocument *self, SwoopSnapshot *snapshot, double progress)
     swoop_snapshot_set(&self->posted, snapshot);
     self->progress = progress;
     if (!self->delivery_due)
-        g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, deliver, g_object_ref(self), g_object_unref);
+        swoop_hand_over(deliver, self);
     self->delivery_due = TRUE;
     g_mutex_unlock(&self->lock);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "ui/preferences-dialog.h"
+#include "ui/renderer.h"
 #include "ui/widgets.h"
 #include "ui/window.h"
 
@@ -24,6 +25,7 @@ static gboolean on_signal(gpointer application)
 
 static void on_activate(GtkApplication *application, const SwoopConfig *config)
 {
+    swoop_choose_renderer(gdk_display_get_default());
     gtk_source_init();
     swoop_apply_theme();
     gtk_window_present(GTK_WINDOW(swoop_window_new(application, config)));

@@ -23,6 +23,7 @@ ui_sources = files(
   'flame-view.c',
   'function-table-actions.c',
   'function-table.c',
+  'hand-over.c',
   'heat-gutter.c',
   'heat-strip.c',
   'histogram.c',
@@ -46,6 +47,7 @@ ui_sources = files(
   'ranking.c',
   'rate-button.c',
   'reading-dialog.c',
+  'renderer.c',
   'roots-dialog.c',
   'setup.c',
   'share-bar.c',
@@ -92,5 +94,6 @@ ui_dep = declare_dependency(
     dependency('gtk4', version: '>= 4.8'),
     dependency('libadwaita-1', version: '>= 1.2'),
     dependency('gtksourceview-5'),
+    dependency('epoxy'),
   ],
 )

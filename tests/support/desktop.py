@@ -38,10 +38,11 @@ class Desktop:
     def __init__(self, size="1400x900"):
         self.processes = []
         self.runtime = tempfile.TemporaryDirectory()
-        for name in ("WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS", "NO_AT_BRIDGE", "GTK_A11Y"):
+        for name in ("WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS", "NO_AT_BRIDGE", "GTK_A11Y",
+                     "GSK_RENDERER"):
             os.environ.pop(name, None)
         os.environ.update(XDG_RUNTIME_DIR=self.runtime.name, GSETTINGS_BACKEND="memory",
-                          GSK_RENDERER="cairo", GDK_BACKEND="x11", GTK_USE_PORTAL="0",
+                          LIBGL_ALWAYS_SOFTWARE="1", GDK_BACKEND="x11", GTK_USE_PORTAL="0",
                           GIO_USE_VFS="local", ADW_DISABLE_PORTAL="1", LC_ALL="C.UTF-8")
         os.environ["DISPLAY"] = ":" + self.start(
             "Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", size + "x24")
@@ -108,7 +109,7 @@ def calm_gtk():
 class Window:
     """The swoop program. Any GTK warning ends it, and fails the test."""
 
-    def __init__(self, *arguments, prefix=(), calm=True, **keywords):
+    def __init__(self, *arguments, program=BUILD / "swoop", prefix=(), calm=True, **keywords):
         import pyatspi
 
         if calm:
@@ -120,14 +121,17 @@ class Window:
         self.log = tempfile.TemporaryFile("w+")
         # GTK and fontconfig keep their caches to the end, which LeakSanitizer would report.
         environment = dict(os.environ, G_DEBUG="fatal-warnings", ASAN_OPTIONS="detect_leaks=0")
-        self.process = subprocess.Popen([*map(str, (*prefix, BUILD / "swoop", *arguments))],
+        self.process = subprocess.Popen([*map(str, (*prefix, program, *arguments))],
                                         env=environment, stderr=self.log, start_new_session=True,
                                         **keywords)
         try:
-            self.wait(self.names, "the window")
+            self.wait_open()
         except BaseException:
             self.__exit__(BaseException)
             raise
+
+    def wait_open(self):
+        self.wait(self.names, "the window")
 
     def __enter__(self):
         return self

@@ -2,6 +2,7 @@ test_inputs += swoop
 py_tests += [
   'ui/test_recording.py',
   'ui/test_window.py',
+  'ui/test_software_gl.py',
   'ui/test_tiles.py',
   'ui/test_panels.py',
   'ui/test_time_and_stacks.py',
@@ -17,6 +18,11 @@ c_tests += {
 c_tests += {
   'name': 'ui/choices',
   'sources': files('test-choices.c', '../../src/ui/choices.c', '../../src/ui/preferences.c'),
+  'dependencies': capture_dep,
+}
+c_tests += {
+  'name': 'ui/hand-over',
+  'sources': files('test-hand-over.c', '../../src/ui/hand-over.c'),
   'dependencies': capture_dep,
 }
 c_tests += {
