@@ -99,6 +99,15 @@ static void on_write(uc_engine *uc, uc_mem_type type, uint64_t address, int size
         sim_itm_send_hardware(board, cycle, ID_VALUE_WRITTEN + id, value, MIN(size, 4));
 }
 
+/* From 2.1 on, Unicorn's TLB lets stores to a page that was written before bypass a later hook. In
+ * 2.0 every store reaches the hooks, and this call would flush the translations instead. */
+static void expose_stores(uc_engine *uc)
+{
+#if UC_API_MAJOR > 2 || UC_API_MINOR >= 1
+    sim_cpu_check(uc_ctl_flush_tlb(uc));
+#endif
+}
+
 /* While any memory hook exists, Unicorn translates slow loads, so there is one only when needed. */
 static void update_hook(SimBoard *board, SimComparator *comparator)
 {
@@ -117,6 +126,7 @@ static void update_hook(SimBoard *board, SimComparator *comparator)
     sim_cpu_check(uc_hook_add(board->core.uc, &comparator->hook, UC_HOOK_MEM_WRITE, on_write,
                               comparator, MAX(comparator->first, 7) - 7,
                               (guint64)comparator->first + bytes - 1));
+    expose_stores(board->core.uc);
 }
 
 guint32 sim_comparator_read(SimBoard *board, guint index, guint32 offset, SimOrigin origin)
