@@ -1,6 +1,7 @@
 # The dated releases of libdwarf come without a pkg-config file, and keep their headers in a folder.
+# Debian 13 keeps them in that folder too, though its pkg-config file names another.
 libdwarf_dep = dependency('libdwarf', required: false)
-if not libdwarf_dep.found()
+if not (libdwarf_dep.found() and cc.has_header('libdwarf.h', dependencies: libdwarf_dep))
   libdwarf_dep = declare_dependency(
     dependencies: cc.find_library('dwarf', has_headers: 'libdwarf/libdwarf.h'),
     compile_args: '-DSWOOP_LIBDWARF_FOLDER',

@@ -96,7 +96,7 @@ char *swoop_json_end_with_rows(JsonBuilder *builder, guint count, SwoopJsonRowFu
         g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
         g_string_append(out, i > 0 ? "," : "");
         for (char **line = lines; *line != NULL; line++)
-            g_string_append(g_string_append(out, "\n    "), *line);
+            g_string_append_printf(out, "\n    %s", *line);
     }
     return g_string_free(g_string_append(out, "\n  ]\n}\n"), FALSE);
 }

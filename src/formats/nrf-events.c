@@ -92,8 +92,9 @@ static char *describe_arguments(const SwoopNrfEvent *event)
     GString *json = g_string_new("{");
     for (guint i = first; i < event->type->arguments->len; i++) {
         const SwoopNrfArgument *argument = argument_at(event->type, i);
-        g_string_append(g_string_append(g_string_append(json, i > first ? "," : ""), argument->key),
-                        ":");
+        g_string_append(json, i > first ? "," : "");
+        g_string_append(json, argument->key);
+        g_string_append_c(json, ':');
         g_autofree char *text =
             argument->size == 0 ? g_utf8_make_valid(event->values[i].text, event->values[i].number)
                                 : NULL;

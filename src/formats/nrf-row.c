@@ -163,7 +163,7 @@ static void write_seconds(GString *out, double seconds)
         if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, formats[i], seconds), NULL) ==
             seconds)
             break;
-    g_string_append(g_string_append(out, text), strpbrk(text, ".e") == NULL ? ".0" : "");
+    g_string_append_printf(out, "%s%s", text, strpbrk(text, ".e") == NULL ? ".0" : "");
 }
 
 void swoop_nrf_write_row(GString *out, const SwoopNrfHeader *header, guint id, const char *list,

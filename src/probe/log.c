@@ -42,8 +42,10 @@ void swoop_probe_log_bytes(const char *channel, gboolean in, const guint8 *bytes
         return;
     static const char digits[] = "0123456789abcdef";
     g_autoptr(GString) hex = g_string_sized_new(3 * size);
-    for (gsize i = 0; i < size; i++)
-        g_string_append_len(hex, (char[]){' ', digits[bytes[i] >> 4], digits[bytes[i] & 15]}, 3);
+    for (gsize i = 0; i < size; i++) {
+        const char text[] = {' ', digits[bytes[i] >> 4], digits[bytes[i] & 15]};
+        g_string_append_len(hex, text, sizeof text);
+    }
     swoop_probe_log_text("%s %c%s", channel, in ? '<' : '>', hex->str);
 }
 

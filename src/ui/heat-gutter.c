@@ -74,8 +74,11 @@ static void heat_gutter_snapshot_line(GtkSourceGutterRenderer *renderer, GtkSnap
     if (heat == NULL)
         return;
     int y, height, width = gtk_widget_get_width(GTK_WIDGET(self));
+    /* Its successor needs GtkSourceView 5.16, which warns whatever version is asked for. */
+    G_GNUC_BEGIN_IGNORE_DEPRECATIONS
     gtk_source_gutter_lines_get_line_yrange(
         lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
+    G_GNUC_END_IGNORE_DEPRECATIONS
     float scale = (float)width / self->hottest;
     guint64 called = heat->inlined + heat->called;
     float own = heat->own > 0 ? MAX(heat->own * scale, 2) : 0;
