@@ -172,6 +172,28 @@ static void add_functions(SwoopLayout *self, GArray *spans, const SwoopObject *o
     }
 }
 
+static const SwoopSymbol *find_label(const GArray *symbols, const char *name)
+{
+    for (guint i = 0; i < symbols->len; i++) {
+        const SwoopSymbol *symbol = &g_array_index(symbols, SwoopSymbol, i);
+        if (symbol->kind == SWOOP_SYMBOL_LABEL && strcmp(symbol->name, name) == 0)
+            return symbol;
+    }
+    return NULL;
+}
+
+static void add_threadx_wait(SwoopLayout *self, GArray *spans, const GArray *symbols)
+{
+    const char *name = SWOOP_THREADX_WAIT;
+    const SwoopSymbol *start = find_label(symbols, name);
+    const SwoopSymbol *end = start != NULL ? find_label(symbols, "__tx_ts_ready") : NULL;
+    if (end == NULL || end->address <= start->address ||
+        swoop_layout_code_at(self, start->address, end->address - start->address) == NULL)
+        return;
+    SwoopFunction loop = {start->address, end->address - start->address, name, name, name};
+    add_owner(self, spans, (SwoopOwner){loop, .sized = TRUE});
+}
+
 static void keep_files_of_namesakes(SwoopLayout *self)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -202,6 +224,7 @@ SwoopLayout *swoop_layout_new(const SwoopObject *object, const GArray *symbols)
     g_autofree guint64 *sizes = measure_sections(object, symbols);
     add_sections(self, spans, object, sizes);
     add_functions(self, spans, object, functions, sizes);
+    add_threadx_wait(self, spans, symbols);
     keep_files_of_namesakes(self);
     self->map = swoop_spans_flatten(spans);
     return self;

@@ -8,6 +8,10 @@
 #include "elf/object.h"
 #include "elf/program.h"
 
+/* ThreadX idles in a loop within its PendSV handler, from this label on. The loop is made a
+ * function of its own, so that the handler's samples are its work alone. */
+#define SWOOP_THREADX_WAIT "__tx_ts_wait"
+
 typedef struct {
     SwoopFunction function;
     gboolean sized;     /* its size was stated, rather than taken to be the room it has */

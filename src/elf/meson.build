@@ -9,6 +9,7 @@ if not (libdwarf_dep.found() and cc.has_header('libdwarf.h', dependencies: libdw
 endif
 
 elf_lib = static_library('swoop-elf',
+  'call-graph.c',
   'data.c',
   'debug-info.c',
   'disasm.c',
@@ -24,6 +25,7 @@ elf_lib = static_library('swoop-elf',
   'file.c',
   'flow-state.c',
   'flow.c',
+  'idle-code.c',
   'image.c',
   'layout.c',
   'names.c',

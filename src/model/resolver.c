@@ -18,6 +18,7 @@ struct SwoopResolver {
     GPtrArray *by_key;
     GPtrArray *callers[SWOOP_DETAIL_LINES + 1]; /* by frame; apart, since profiles point to them */
     Definition *definitions;                    /* by function index */
+    SwoopIdleCode *idle_code;                   /* NULL until it is asked for */
 };
 
 static void entry_free(gpointer data)
@@ -52,6 +53,7 @@ static void resolver_clear(gpointer data)
     g_ptr_array_unref(self->by_key);
     g_hash_table_unref(self->entries);
     g_free(self->definitions);
+    g_clear_pointer(&self->idle_code, swoop_idle_code_free);
     swoop_program_unref(self->program);
 }
 
@@ -109,6 +111,13 @@ SwoopResolved swoop_resolver_get(SwoopResolver *self, guint32 key, guint64 addre
     if (self->by_key->pdata[key] == NULL)
         self->by_key->pdata[key] = entry_at(self, address);
     return resolve(self, self->by_key->pdata[key], detail);
+}
+
+SwoopIdleCode *swoop_resolver_idle_code(SwoopResolver *self)
+{
+    if (self->idle_code == NULL)
+        self->idle_code = swoop_idle_code_new(self->program);
+    return self->idle_code;
 }
 
 const SwoopCaller *swoop_resolver_caller(SwoopResolver *self, const SwoopKeys *keys, guint32 frame,

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "elf/program.h"
+#include "elf/idle-code.h"
 #include "model/keys.h"
 
 typedef struct SwoopResolver SwoopResolver;
@@ -42,6 +42,8 @@ void swoop_resolver_define(SwoopResolver *self, const SwoopFunction *function,
 
 SwoopResolved swoop_resolver_get(SwoopResolver *self, guint32 key, guint64 address,
                                  SwoopDetail detail);
+
+SwoopIdleCode *swoop_resolver_idle_code(SwoopResolver *self);
 
 /* NULL for frame 0. */
 const SwoopCaller *swoop_resolver_caller(SwoopResolver *self, const SwoopKeys *keys, guint32 frame,

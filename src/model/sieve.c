@@ -78,6 +78,51 @@ static void choose_idle_functions(SwoopSieve *self)
         }
 }
 
+static gboolean is_idle_thread(const SwoopSieve *self, guint32 id)
+{
+    const SwoopThreadInfo *thread = swoop_threads_find(self->threads, id);
+    return thread != NULL && thread->idle;
+}
+
+/* A handler's samples carry the thread that it interrupted. Where a sample does not say whether it
+ * was taken in a handler, its function has to. */
+static gboolean is_of_idle_thread(const SwoopSieve *self, const SwoopKey *key,
+                                  const SwoopFunction *function)
+{
+    if (key->exception > 1 || !is_idle_thread(self, key->thread) ||
+        (function != NULL && function->isr))
+        return FALSE;
+    return key->exception == 1 ||
+           swoop_idle_code_fits_thread(swoop_resolver_idle_code(self->session->resolver), function);
+}
+
+/* A sample whose thread is unknown is judged like most of its function's other samples. */
+static void choose_idle_thread_functions(SwoopSieve *self)
+{
+    SwoopSession *session = self->session;
+    if (swoop_threads_find(self->threads, 0) == NULL)
+        return;
+    guint count = swoop_program_function_count(session->program);
+    g_autofree double *idle_lead = g_new0(double, count + 1);
+    const GArray *census = swoop_session_census(session);
+    for (guint i = 0; i < census->len; i++) {
+        const SwoopKeyCount *own = &g_array_index(census, SwoopKeyCount, i);
+        const SwoopKey *key = swoop_keys_get(session->keys, own->key);
+        if (key->thread == 0 || key->activity != SWOOP_ACTIVITY_CODE)
+            continue;
+        const SwoopFunction *function =
+            swoop_resolver_get(session->resolver, own->key, key->address, SWOOP_DETAIL_NAMES)
+                .function;
+        if (function != NULL)
+            idle_lead[function->index] +=
+                (double)own->samples * (is_of_idle_thread(self, key, function) ? 1 : -1);
+    }
+    for (guint i = 0; i < count; i++)
+        if (idle_lead[i] > 0)
+            g_hash_table_add(self->idle_thread_functions,
+                             (gpointer)swoop_program_function(session->program, i));
+}
+
 SwoopSieve *swoop_sieve_new(SwoopSession *session, const SwoopQuery *query)
 {
     SwoopSieve *self = g_new(SwoopSieve, 1);
@@ -89,12 +134,14 @@ SwoopSieve *swoop_sieve_new(SwoopSession *session, const SwoopQuery *query)
         .cores = g_array_new(FALSE, FALSE, sizeof(guint8)),
         .chosen_threads = g_hash_table_new(NULL, NULL),
         .idle_functions = g_hash_table_new(NULL, NULL),
+        .idle_thread_functions = g_hash_table_new(NULL, NULL),
     };
     g_array_set_clear_func(self->events, event_clear);
     choose_core(self);
     choose_event(self);
     choose_threads(self);
     choose_idle_functions(self);
+    choose_idle_thread_functions(self);
     return self;
 }
 
@@ -106,6 +153,7 @@ void swoop_sieve_free(SwoopSieve *self)
     g_array_unref(self->cores);
     g_hash_table_unref(self->chosen_threads);
     g_hash_table_unref(self->idle_functions);
+    g_hash_table_unref(self->idle_thread_functions);
     g_free(self);
 }
 
@@ -131,18 +179,33 @@ gboolean swoop_sieve_passes_span(const SwoopSieve *self, guint32 thread)
     return thread == 0 || swoop_sieve_passes_thread(self, thread);
 }
 
-static gboolean is_idle_thread(const SwoopSieve *self, guint32 id)
+static gboolean is_called_by_idle_code(const SwoopSieve *self, const SwoopKey *key)
 {
-    const SwoopThreadInfo *thread = swoop_threads_find(self->threads, id);
-    return thread != NULL && thread->idle;
+    SwoopResolver *resolver = self->session->resolver;
+    SwoopIdleCode *idle_code = swoop_resolver_idle_code(resolver);
+    if (key->exception != 1 || !swoop_idle_code_exists(idle_code))
+        return FALSE;
+    for (const SwoopCaller *caller =
+             swoop_resolver_caller(resolver, self->session->keys, key->callers, SWOOP_DETAIL_NAMES);
+         caller != NULL; caller = caller->caller)
+        if (swoop_idle_code_has(idle_code, caller->resolved.function))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean is_kernel_idle(const SwoopSieve *self, const SwoopKey *key,
+                               const SwoopFunction *function)
+{
+    return swoop_idle_code_has(swoop_resolver_idle_code(self->session->resolver), function) ||
+           is_called_by_idle_code(self, key) || is_of_idle_thread(self, key, function) ||
+           (key->thread == 0 && key->exception <= 1 &&
+            g_hash_table_contains(self->idle_thread_functions, function));
 }
 
 gboolean swoop_sieve_is_idle(const SwoopSieve *self, const SwoopKey *key,
                              const SwoopResolved *resolved)
 {
-    gboolean in_handler =
-        key->exception > 1 || (resolved->function != NULL && resolved->function->isr);
-    if (!in_handler && is_idle_thread(self, key->thread))
+    if (is_kernel_idle(self, key, resolved->function))
         return TRUE;
     if (self->query.idle == NULL)
         return FALSE;
@@ -151,6 +214,16 @@ gboolean swoop_sieve_is_idle(const SwoopSieve *self, const SwoopKey *key,
             swoop_query_list_has(self->query.idle, resolved->frames[level].short_name))
             return TRUE;
     return g_hash_table_contains(self->idle_functions, resolved->function);
+}
+
+static gboolean same_set(GHashTable *a, GHashTable *b)
+{
+    GHashTableIter iter;
+    gpointer item;
+    for (g_hash_table_iter_init(&iter, a); g_hash_table_iter_next(&iter, &item, NULL);)
+        if (!g_hash_table_contains(b, item))
+            return FALSE;
+    return g_hash_table_size(a) == g_hash_table_size(b);
 }
 
 static gboolean same_list(char **a, char **b)
@@ -176,5 +249,6 @@ gboolean swoop_sieve_equal(const SwoopSieve *a, const SwoopSieve *b)
            a->query.running_only == b->query.running_only &&
            same_list(a->query.threads, b->query.threads) &&
            same_list(a->query.idle, b->query.idle) && judges_threads_like(a, b) &&
-           judges_threads_like(b, a);
+           judges_threads_like(b, a) &&
+           same_set(a->idle_thread_functions, b->idle_thread_functions);
 }

@@ -23,6 +23,7 @@ typedef struct {
     int event;       /* -1 if the session has none by the name asked for */
     GHashTable *chosen_threads;
     GHashTable *idle_functions;
+    GHashTable *idle_thread_functions; /* those that are idle in a sample whose thread is unknown */
 } SwoopSieve;
 
 SwoopSieve *swoop_sieve_new(SwoopSession *session, const SwoopQuery *query);

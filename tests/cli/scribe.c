@@ -26,6 +26,7 @@ static void add_samples(SwoopSession *session, JsonObject *record)
     SwoopKeys *keys = swoop_session_keys(session);
     JsonArray *stack = json_object_get_array_member(record, "stack");
     SwoopKey key = {.thread = number(record, "thread", 0),
+                    .exception = number(record, "exception", -1) + 1,
                     .event = number(record, "event", 0),
                     .activity = SWOOP_ACTIVITY_SLEEP};
     for (guint i = 0; i < json_array_get_length(stack); i++) {
@@ -52,7 +53,8 @@ static void add_record(JsonArray *records, guint index, JsonNode *node, gpointer
     if (g_str_equal(kind, "samples"))
         add_samples(session, record);
     else if (g_str_equal(kind, "thread"))
-        swoop_session_set_thread(session, &(SwoopThread){number(record, "id", 0), name});
+        swoop_session_set_thread(session, &(SwoopThread){number(record, "id", 0), name,
+                                                         .idle = number(record, "idle", 0) != 0});
     else if (g_str_equal(kind, "span"))
         swoop_session_add_span(
             session,

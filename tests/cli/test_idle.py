@@ -1,0 +1,83 @@
+"""Idle code in captures that hold nothing but addresses."""
+
+import pytest
+
+from support.cli import cli_json, itm
+from support.firmware import assemble, run
+from support.scribe import timed, write_session
+
+
+def firmware(path, functions, variables=(), extra=""):
+    """`functions` gives each one's instructions. Returns the ELF, and its symbols' addresses."""
+    text = [f".global {name}\n.type {name}, %function\n{name}: {body}\n.size {name}, . - {name}"
+            for name, body in functions.items()]
+    text += [extra, ".bss"] + [f".type {name}, %object\n{name}: .space 4" for name in variables]
+    elf = assemble(path, "\n".join(text))
+    rows = map(str.split, run("arm-none-eabi-nm", elf).splitlines())
+    return elf, {row[2]: int(row[0], 16) & ~1 for row in rows if len(row) == 3}
+
+
+def report(folder, built, samples, *options):
+    elf, addresses = built
+    capture = folder / "capture.swo"
+    capture.write_bytes(itm(addresses[name] for name, count in samples.items()
+                            for _ in range(count)))
+    return cli_json("report", capture, "--elf", elf, *options)
+
+
+def idle_rows(result):
+    return {row["function"] for row in result["rows"] if row["idle"]}
+
+
+@pytest.mark.parametrize("variable, loop", [
+    ("pxCurrentTCB", "prvIdleTask"), ("pxCurrentTCBs", "prvPassiveIdleTask"), ("_kernel", "idle"),
+    ("osRtxInfo", "osRtxIdleThread"), ("g_losTask", "OsIdleTask"), ("g_stLosTask", "osIdleTask")])
+def test_an_idle_loop_is_idle_only_with_its_kernel(tmp_path, variable, loop):
+    functions = {"work": "bx lr", loop: "b ."}
+    samples = {"work": 300, loop: 700}
+    found = report(tmp_path, firmware(tmp_path / "a.elf", functions, [variable]), samples)
+    assert (found["load"], idle_rows(found)) == (pytest.approx(0.3), {loop})
+    found = report(tmp_path, firmware(tmp_path / "b.elf", functions, ["other"]), samples)
+    assert (found["load"], idle_rows(found)) == (1, set())
+
+
+def test_what_only_the_idle_loop_calls_is_idle(tmp_path):
+    functions = {
+        "work": "bl shared; movw r0, #:lower16:moved; movt r0, #:upper16:moved; bx lr",
+        "prvIdleTask": "bl hook; bl shared; bl stored; bl moved; b prvIdleTask",
+        "hook": "b.w feed_watchdog", "feed_watchdog": "bx lr",
+        "shared": "b.w below_shared", "below_shared": "bx lr", "stored": "bx lr", "moved": "bx lr"}
+    built = firmware(tmp_path / "a.elf", functions, ["pxCurrentTCB"],
+                     ".data\n.balign 4\n.word stored")
+    found = report(tmp_path, built, dict.fromkeys(functions, 100))
+    assert idle_rows(found) == {"prvIdleTask", "hook", "feed_watchdog"}
+
+
+def test_threadx_idles_in_a_part_of_its_handler(tmp_path):
+    handler = """ldr r1, [r2]; cbz r1, __tx_ts_wait
+        restore: bx lr
+        __tx_ts_wait: ldr r1, [r2]; cbnz r1, __tx_ts_ready
+        again: b __tx_ts_wait
+        __tx_ts_ready: b restore"""
+    built = firmware(tmp_path / "a.elf", {"PendSV_Handler": handler}, ["_tx_thread_current_ptr"])
+    found = report(tmp_path, built, {"PendSV_Handler": 100, "__tx_ts_wait": 400, "again": 400,
+                                     "__tx_ts_ready": 100})
+    assert found["load"] == pytest.approx(0.2)
+    assert [(row["function"], row["samples"], row["idle"]) for row in found["rows"]] == [
+        ("__tx_ts_wait", 800, True), ("PendSV_Handler", 200, False)]
+
+
+@pytest.mark.parametrize("loop", ["prvIdleTask", "own_idle_loop"])
+def test_handlers_are_busy_and_an_unknown_thread_is_not(tmp_path, loop):
+    functions = {"start": "b work", "work": "bx lr", loop: "b .", "tick": "bl advance; bx lr",
+                 "advance": "bx lr"}
+    vectors = ".balign 128\n__Vectors: .word 0x20001000, start\n.space 13 * 4\n.word tick"
+    elf, at = firmware(tmp_path / "a.elf", functions, ["pxCurrentTCB"], vectors)
+    worker, idler, unknown = 1, 2, 0
+    session = write_session(tmp_path / "a.swoop", elf, [
+        {"kind": "thread", "id": idler, "name": "IDLE", "idle": 1},
+        *timed((200, [at["work"]], worker), (300, [at[loop]], idler), (50, [at["tick"]], idler),
+               (50, [at["advance"]], idler), (100, [at["work"]], unknown),
+               (300, [at[loop]], unknown))])
+    found = cli_json("report", session)
+    assert (found["load"], idle_rows(found)) == (pytest.approx(0.4), {loop})
