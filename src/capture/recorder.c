@@ -95,6 +95,8 @@ static void open_reader(Recorder *self, const SwoopFormat *format)
     const SwoopConfig *config = self->config;
     self->format = format;
     self->reader = format->open(self->session);
+    if (format == &swoop_format_swo && self->live && config->stream == NULL) /* Swoop set it up */
+        swoop_swo_decoder_expect_bare(swoop_swo_reader_decoder(self->reader));
     if (format->configure != NULL)
         format->configure(self->reader,
                           &(SwoopFormatOptions){self->file_bytes > 0 ? config->file : NULL,

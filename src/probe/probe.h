@@ -100,11 +100,14 @@ struct SwoopProbeOps {
 struct SwoopProbe {
     const SwoopProbeOps *ops;
     char name[96];
-    char spec[288];           /* opens this same probe again, after a replug too */
-    guint core;               /* set before connect(): which target of a multidrop bus */
-    guint32 target_id;        /* after connect(): the debug port's TARGETID, or 0 if unknown */
-    gboolean multidrop;       /* after connect(): `core` has picked the core, which is on port 0 */
-    guint32 max_baud;         /* 0 if it has no SWO input */
+    char spec[288];     /* opens this same probe again, after a replug too */
+    guint core;         /* set before connect(): which target of a multidrop bus */
+    guint32 target_id;  /* after connect(): the debug port's TARGETID, or 0 if unknown */
+    gboolean multidrop; /* after connect(): `core` has picked the core, which is on port 0 */
+    guint32 max_baud;   /* 0 if it has no SWO input */
+    /* After trace_start(), if not 0: the probe does not report overruns, so trace_read() can only
+     * suspect one. A real one costs at least this many bytes. */
+    guint silent_loss_bytes;
     guint max_burst;          /* 1 if each repeated read takes an exchange of its own */
     gboolean batches;         /* the words of an access() share an exchange, and follow closely */
     gboolean reads_registers; /* after select_port() */

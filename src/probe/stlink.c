@@ -27,7 +27,7 @@ typedef struct {
     guint32 open_ports;
     guint trace_buffer_bytes; /* 0 unless tracing */
     guint32 baud;
-    gint64 polled_us;
+    gint64 polled_us;     /* the earliest that the probe can have answered the last poll */
     double backlog_bytes; /* the most that can be waiting in the probe */
 } Stlink;
 
@@ -309,6 +309,7 @@ static gboolean stlink_trace_start(SwoopProbe *probe, guint32 baud, GError **err
             self, STLINK_COMMAND(STLINK_DEBUG, STLINK_TRACE_START, LE16(size), LE32(baud)), error))
         return FALSE;
     self->trace_buffer_bytes = size;
+    probe->silent_loss_bytes = size / 2;
     self->baud = baud;
     self->polled_us = g_get_monotonic_time();
     self->backlog_bytes = 0;
@@ -320,17 +321,18 @@ static gboolean stlink_trace_read(SwoopProbe *probe, GByteArray *bytes, gboolean
 {
     Stlink *self = (Stlink *)probe;
     guint8 reply[2];
+    gint64 asked_us = g_get_monotonic_time();
     if (!swoop_stlink_exchange(&self->link, STLINK_COMMAND(STLINK_DEBUG, STLINK_TRACE_COUNT), reply,
                                sizeof reply, error))
         return FALSE;
 
     /* A poll takes at most half the buffer. When both halves are full the second is overwritten
-     * with no flag raised, so only the time since the last poll can tell. */
+     * with no flag raised, so the time since the last poll can only tell whether that was possible.
+     * The host may stall on either side of the probe's answer, so both polls count in full. */
     guint count = swoop_le16(reply), before = bytes->len;
-    gint64 now_us = g_get_monotonic_time();
     gboolean full = count >= self->trace_buffer_bytes / 2;
-    self->backlog_bytes += (now_us - self->polled_us) * (self->baud / 1e7);
-    self->polled_us = now_us;
+    self->backlog_bytes += (g_get_monotonic_time() - self->polled_us) * (self->baud / 1e7);
+    self->polled_us = asked_us;
     *overrun = full && self->backlog_bytes > self->trace_buffer_bytes;
     self->backlog_bytes =
         full ? MAX(MIN(self->backlog_bytes, self->trace_buffer_bytes) - count, 0) : 0;

@@ -50,6 +50,11 @@ void swoop_swo_decoder_free(SwoopSwoDecoder *self)
     g_free(self);
 }
 
+void swoop_swo_decoder_expect_bare(SwoopSwoDecoder *self)
+{
+    swoop_stream_expect_bare(self->stream);
+}
+
 /* When the byte `lag` before the stream's end arrived. On a slow link, that is long ago. */
 static gint64 arrival_of(SwoopSwoDecoder *self, guint64 lag)
 {

@@ -13,6 +13,9 @@ SwoopSwoDecoder *swoop_swo_decoder_new(SwoopSession *session);
 void swoop_swo_decoder_free(SwoopSwoDecoder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopSwoDecoder, swoop_swo_decoder_free)
 
+/* Says that the TPIU's formatter is off. Call it first. */
+void swoop_swo_decoder_expect_bare(SwoopSwoDecoder *self);
+
 /* `host_ns` is when the bytes arrived, or SWOOP_NO_TIME if they come from a file. */
 void swoop_swo_decoder_push(SwoopSwoDecoder *self, const guint8 *bytes, gsize length,
                             gint64 host_ns);

@@ -35,6 +35,7 @@ struct SwoopStream {
     GByteArray *held;
     guint64 position; /* of the first held byte */
 
+    gboolean is_bare; /* for certain */
     gboolean wants_survey;
     guint64 surveyed_at;
     guint64 surveys_in_a_row;
@@ -84,6 +85,11 @@ void swoop_stream_expect_code(SwoopStream *self, guint64 address, guint64 size)
     guint64 last = address + MIN(size - 1, G_MAXUINT32 - address);
     for (guint64 region = SWOOP_REGION(address); region <= SWOOP_REGION(last); region++)
         self->lore.regions[region] = self->bare->lore.regions[region] = SWOOP_FAMILIAR;
+}
+
+void swoop_stream_expect_bare(SwoopStream *self)
+{
+    self->is_bare = TRUE;
 }
 
 static void report_damage(SwoopStream *self, guint bytes)
@@ -151,6 +157,9 @@ static void run_survey(SwoopStream *self, const guint8 *bytes, gsize length)
     /* Damage now and then reads better as frames, but seldom by much. */
     if (!self->framed && self->bare->good_bytes >= BYTES_TO_PROVE_BARE &&
         survey.lead < LEAD_OVER_PROVEN_BARE)
+        return;
+    /* So does a scrap between two breaks, which is too short to outweigh what came before. */
+    if (self->frames == 0 && self->bare->good_bytes > 0 && length < SWOOP_SURVEY_BYTES)
         return;
     if (!survey.unchanged) {
         if (self->framed) {
@@ -299,7 +308,7 @@ static gsize advance(SwoopStream *self, const guint8 *bytes, gsize length, gbool
 {
     gsize at = 0;
     for (gsize used = 1; at < length && used > 0; at += used) {
-        if (self->wants_survey) {
+        if (self->wants_survey && !self->is_bare) {
             if (length - at < SWOOP_SURVEY_BYTES && !at_end)
                 break;
             run_survey(self, bytes + at, length - at);

@@ -26,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopStream, swoop_stream_free)
 /* Says where code is known to lie, which helps to tell samples from noise. Call it first. */
 void swoop_stream_expect_code(SwoopStream *self, guint64 address, guint64 size);
 
+/* Says that the TPIU's formatter is off, so that nothing is ever read as frames. Call it first. */
+void swoop_stream_expect_bare(SwoopStream *self);
+
 void swoop_stream_push(SwoopStream *self, const guint8 *bytes, gsize length);
 
 /* Decodes what was held back. Bytes pushed afterwards are taken not to follow on. */

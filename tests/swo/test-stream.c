@@ -125,6 +125,44 @@ static void test_a_known_gap_is_not_damage(void)
     g_assert_cmpuint(damage, ==, 0);
 }
 
+static void count_framed(guint trace_id, const SwoopPacket *packets, gsize count, gpointer total)
+{
+    *(gsize *)total += trace_id != 0 ? count : 0;
+}
+
+static void test_breaks_make_no_second_core(void)
+{
+    for (guint seed = 0; seed < 200; seed++) {
+        g_auto(Bench) bench = bench_new(seed);
+        for (guint i = 0; i < 600; i++) {
+            put_samples(&bench, 1, TRUE);
+            wire_put(bench.wire, 0xC0, 0xFF, 0x07, 0x15, 0x00);
+        }
+        gsize framed = 0;
+        g_autoptr(SwoopStream) stream = swoop_stream_new(count_framed, &framed);
+        for (gsize at = 0; at + 600 < bench.wire->len; at += g_rand_int_range(bench.rand, 0, 9)) {
+            gsize size = g_rand_int_range(bench.rand, 20, seed % 2 ? 60 : 600);
+            swoop_stream_push(stream, bench.wire->data + at, size);
+            swoop_stream_finish(stream);
+            at += size;
+        }
+        g_assert_cmpuint(framed, ==, 0);
+    }
+}
+
+static void test_a_stream_that_is_known_to_be_bare_has_no_frames(void)
+{
+    g_auto(Bench) bench = bench_new(6);
+    put_samples(&bench, 1000, FALSE);
+    g_autoptr(GByteArray) wire = wire_frame(&bench.wire, 1, bench.rand, 9);
+    gsize framed = 0;
+    g_autoptr(SwoopStream) stream = swoop_stream_new(count_framed, &framed);
+    swoop_stream_expect_bare(stream);
+    swoop_stream_push(stream, wire->data, wire->len);
+    swoop_stream_finish(stream);
+    g_assert_cmpuint(framed, ==, 0);
+}
+
 static void test_joining_anywhere(void)
 {
     g_auto(Bench) bench = bench_new(3);
@@ -279,6 +317,9 @@ int main(int argc, char **argv)
     g_test_add_func("/stream/stimulus-pages", test_stimulus_pages);
     g_test_add_func("/stream/joining-a-tight-loop", test_joining_a_tight_loop);
     g_test_add_func("/stream/a-known-gap-is-not-damage", test_a_known_gap_is_not_damage);
+    g_test_add_func("/stream/breaks-make-no-second-core", test_breaks_make_no_second_core);
+    g_test_add_func("/stream/known-to-be-bare",
+                    test_a_stream_that_is_known_to_be_bare_has_no_frames);
     g_test_add_func("/stream/joining-anywhere", test_joining_anywhere);
     g_test_add_func("/stream/noise-gives-nothing", test_noise_gives_nothing);
     g_test_add_func("/stream/recovery-after-noise", test_recovery_after_noise);
