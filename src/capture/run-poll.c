@@ -29,8 +29,9 @@ static void pass_on(SwoopRun *self, const SwoopBurst *burst)
     SwoopVariable pointer = swoop_threads_pointer(threads);
     guint32 ids[SWOOP_LONGEST_BURST];
     for (guint i = 0; i < burst->count; i++)
-        ids[i] = pointer.size != 0 && burst->steady[i] && burst->pcs[i] != SWOOP_PC_UNAVAILABLE
-                     ? swoop_threads_note(threads, swoop_variable_in(pointer, burst->watched[i]))
+        ids[i] = burst->watched && burst->pcs[i] != SWOOP_PC_UNAVAILABLE &&
+                         burst->before[i] == burst->after[i]
+                     ? swoop_threads_note(threads, swoop_variable_in(pointer, burst->before[i]))
                      : 0;
     swoop_feed_polled(self->feed, burst->pcs, threads != NULL ? ids : NULL, burst->count,
                       burst->began_us, burst->ended_us, burst->independent);

@@ -11,6 +11,11 @@
 #define MAX_TRANSFERS 255
 #define WAIT_TRY_CLOCKS 16
 #define PATIENCE_MS 100
+#define TRANSFER_CLOCKS 46
+#define FRAME_US 1000
+
+#define CONFIGURE_TRANSFERS(self, idle_clocks)                                                     \
+    DAP_COMMAND(DAP_TRANSFER_CONFIGURE, idle_clocks, LE16((self)->wait_retries), LE16(0))
 
 static gboolean report_failure(const SwoopDap *self, GError **error)
 {
@@ -83,11 +88,10 @@ static gboolean link_prepare(SwoopSwd *swd, guint speed_khz, GError **error)
     swd->probe.speed_khz = speed_khz; /* the probe never says what it really set */
 
     /* Its retries must end well before a USB timeout, even if it clocks slower than it is told. */
-    guint retries = CLAMP(MIN(speed_khz, 1000) * PATIENCE_MS / WAIT_TRY_CLOCKS, 64, G_MAXUINT16);
+    self->wait_retries =
+        CLAMP(MIN(speed_khz, 1000) * PATIENCE_MS / WAIT_TRY_CLOCKS, 64, G_MAXUINT16);
     return swoop_dap_command(self, DAP_COMMAND(DAP_SWJ_CLOCK, LE32(speed_khz * 1000)), error) &&
-           swoop_dap_command(
-               self, DAP_COMMAND(DAP_TRANSFER_CONFIGURE, IDLE_CLOCKS, LE16(retries), LE16(0)),
-               error) &&
+           swoop_dap_command(self, CONFIGURE_TRANSFERS(self, IDLE_CLOCKS), error) &&
            swoop_dap_command(self, DAP_COMMAND(DAP_SWD_CONFIGURE, 0), error);
 }
 
@@ -113,26 +117,18 @@ static gboolean link_select_target(SwoopSwd *swd, guint32 target, GError **error
     return FALSE;
 }
 
-/* Sends as many transfers as fit in a command and in its reply, which the probe does not check.
- * Returns how many, or 0. */
-static gsize send_transfers(SwoopDap *self, const SwoopSwdTransfer *list, gsize count,
-                            GError **error)
+/* How many transfers fit in a command and in its reply, which the probe does not check. */
+static gsize count_fitting(const SwoopDap *self, const SwoopSwdTransfer *list, gsize count)
 {
-    guint8 command[DAP_MAX_PACKET] = {DAP_TRANSFER};
     gsize size = TRANSFER_HEADER_BYTES, reply_size = TRANSFER_HEADER_BYTES, taken = 0;
     for (; taken < MIN(count, MAX_TRANSFERS); taken++) {
         gboolean reads = list[taken].request & SWD_READ;
+        size += reads ? 1 : 5;
         reply_size += reads ? 4 : 0;
-        if (MAX(size + (reads ? 1 : 5), reply_size) > self->pipe->packet_bytes)
+        if (MAX(size, reply_size) > self->pipe->packet_bytes)
             break;
-        command[size++] = list[taken].request;
-        if (!reads) {
-            memcpy(command + size, (guint8[]){LE32(list[taken].value)}, 4);
-            size += 4;
-        }
     }
-    command[2] = taken;
-    return swoop_dap_send(self, command, size, error) ? taken : 0;
+    return taken;
 }
 
 static SwoopSwdResult receive_transfers(SwoopDap *self, SwoopSwdTransfer *list, gsize count,
@@ -157,31 +153,117 @@ static SwoopSwdResult receive_transfers(SwoopDap *self, SwoopSwdTransfer *list, 
     return SWOOP_SWD_BROKEN;
 }
 
-/* The probe hides posted reads and retries WAITs itself. After a failure nothing more is sent, but
- * the replies that are on their way must still be collected. */
+/* The commands that await their replies while a list of transfers is carried out. */
+typedef struct {
+    SwoopDap *dap;
+    SwoopSwdTransfer *unanswered;
+    SwoopSwdResult result; /* the first failure */
+    guint8 commands[DAP_MAX_DEPTH];
+    gsize transfers[DAP_MAX_DEPTH];
+    guint sent;
+    guint received;
+} Pipeline;
+
+/* Receives replies until no more than `most` are awaited. */
+static gboolean drain(Pipeline *self, guint most, GError **error)
+{
+    while (self->sent - self->received > most) {
+        guint slot = self->received++ % DAP_MAX_DEPTH;
+        if (self->commands[slot] != DAP_TRANSFER) {
+            if (!swoop_dap_receive(self->dap, self->commands[slot], 2, NULL))
+                return self->dap->failure != NULL ? report_failure(self->dap, error)
+                                                  : swoop_dap_reject(self->dap, error);
+            continue;
+        }
+        SwoopSwdResult own =
+            receive_transfers(self->dap, self->unanswered, self->transfers[slot], error);
+        if (own == SWOOP_SWD_BROKEN)
+            return FALSE;
+        self->unanswered += self->transfers[slot];
+        if (self->result == SWOOP_SWD_OK)
+            self->result = own;
+    }
+    return TRUE;
+}
+
+/* Sends a command that holds this many transfers, and makes room for the next. */
+static gboolean post(Pipeline *self, gsize transfers, const guint8 *command, gsize size,
+                     GError **error)
+{
+    guint slot = self->sent++ % DAP_MAX_DEPTH;
+    self->commands[slot] = command[0];
+    self->transfers[slot] = transfers;
+    return swoop_dap_send(self->dap, command, size, error) &&
+           drain(self, self->dap->depth - 1, error);
+}
+
+static gboolean post_transfers(Pipeline *self, const SwoopSwdTransfer *list, gsize count,
+                               GError **error)
+{
+    guint8 command[DAP_MAX_PACKET] = {DAP_TRANSFER, 0, count};
+    gsize size = TRANSFER_HEADER_BYTES;
+    for (gsize i = 0; i < count; i++) {
+        command[size++] = list[i].request;
+        if (!(list[i].request & SWD_READ)) {
+            memcpy(command + size, (guint8[]){LE32(list[i].value)}, 4);
+            size += 4;
+        }
+    }
+    return post(self, count, command, size, error);
+}
+
+/* A sum of two is as even over the frame as one would be, and stays nearly so on a probe whose
+ * delay loop runs at the wrong speed. */
+guint swoop_dap_scatter(SwoopProbe *probe)
+{
+    SwoopDap *self = (SwoopDap *)probe;
+    self->scatters = self->pipe->is_hid;
+    if (!self->can_delay)
+        return 0;
+    self->scatter_us = g_random_int_range(0, FRAME_US) + g_random_int_range(0, FRAME_US);
+    return FRAME_US + self->scatter_us;
+}
+
+/* A HID probe gets one command at the start of each frame. One that arrives while the probe is busy
+ * runs as soon as the probe is free, so a DAP_Delay shifts whatever has queued up behind it. Where
+ * the list is too long to queue, idle clocks make each command outlast a frame, so that the queue
+ * never runs dry. Sets `*slowed` then. */
+static gboolean post_scatter(Pipeline *pipeline, const SwoopSwdTransfer *list, gsize count,
+                             gboolean *slowed, GError **error)
+{
+    SwoopDap *self = pipeline->dap;
+    guint packets = 0;
+    for (gsize at = 0; at < count; packets++)
+        at += count_fitting(self, list + at, count - at);
+
+    /* A command's last read takes one more transfer, to fetch its value. */
+    gsize frame_clocks = self->swd.probe.speed_khz * FRAME_US / 1000;
+    gsize clocks = frame_clocks / (count_fitting(self, list + count / 2, count - count / 2) + 1);
+    guint idle = CLAMP(clocks, TRANSFER_CLOCKS + IDLE_CLOCKS, TRANSFER_CLOCKS + G_MAXUINT8) -
+                 TRANSFER_CLOCKS;
+    *slowed = packets >= self->depth || !self->can_delay;
+    guint delay_us = (*slowed ? 1 : packets) * FRAME_US + self->scatter_us;
+    return (!*slowed || post(pipeline, 0, CONFIGURE_TRANSFERS(self, idle), error)) &&
+           (!self->can_delay || post(pipeline, 0, DAP_COMMAND(DAP_DELAY, LE16(delay_us)), error));
+}
+
+/* The probe hides posted reads and retries WAITs itself. After a failure no more transfers are
+ * sent, but the replies that are on their way must still be collected. */
 static SwoopSwdResult link_transfer(SwoopSwd *swd, SwoopSwdTransfer *list, gsize count,
                                     GError **error)
 {
     SwoopDap *self = (SwoopDap *)swd;
-    SwoopSwdResult result = SWOOP_SWD_OK;
-    gsize sizes[DAP_MAX_DEPTH] = {0}, sent = 0, received = 0;
-    for (guint head = 0, tail = 0; received < (result == SWOOP_SWD_OK ? count : sent);) {
-        if (result == SWOOP_SWD_OK && sent < count && head - tail < self->depth) {
-            gsize size = send_transfers(self, list + sent, count - sent, error);
-            if (size == 0)
-                return SWOOP_SWD_BROKEN;
-            sent += sizes[head++ % DAP_MAX_DEPTH] = size;
-            continue;
-        }
-        gsize size = sizes[tail++ % DAP_MAX_DEPTH];
-        SwoopSwdResult own = receive_transfers(self, list + received, size, error);
-        if (own == SWOOP_SWD_BROKEN)
-            return own;
-        received += size;
-        if (result == SWOOP_SWD_OK)
-            result = own;
+    Pipeline pipeline = {self, list, SWOOP_SWD_OK};
+    gboolean slowed = FALSE;
+    gboolean sound = !self->scatters || post_scatter(&pipeline, list, count, &slowed, error);
+    self->scatters = FALSE;
+    for (gsize at = 0, size; sound && at < count && pipeline.result == SWOOP_SWD_OK; at += size) {
+        size = count_fitting(self, list + at, count - at);
+        sound = post_transfers(&pipeline, list + at, size, error);
     }
-    return result;
+    if (sound && slowed)
+        sound = post(&pipeline, 0, CONFIGURE_TRANSFERS(self, IDLE_CLOCKS), error);
+    return sound && drain(&pipeline, 0, error) ? pipeline.result : SWOOP_SWD_BROKEN;
 }
 
 const SwoopSwdLink swoop_dap_link = {link_prepare, link_sequence, link_select_target,

@@ -13,6 +13,7 @@ enum {
     DAP_DISCONNECT = 0x03,
     DAP_TRANSFER_CONFIGURE = 0x04,
     DAP_TRANSFER = 0x05,
+    DAP_DELAY = 0x09,
     DAP_SWJ_CLOCK = 0x11,
     DAP_SWJ_SEQUENCE = 0x12,
     DAP_SWD_CONFIGURE = 0x13,
@@ -34,6 +35,10 @@ typedef struct {
     guint depth;     /* how many commands may await their replies */
     GError *failure; /* once replies are out of step, every later command fails with it */
     gboolean connected;
+    guint wait_retries;
+    gboolean can_delay; /* it takes a command while it waits in DAP_Delay */
+    gboolean scatters;  /* the next transfers, after `scatter_us` */
+    guint scatter_us;
     guint8 reply[DAP_MAX_PACKET];
     gsize reply_bytes;
 
@@ -56,6 +61,8 @@ gboolean swoop_dap_command(SwoopDap *self, const guint8 *command, gsize size, GE
 gboolean swoop_dap_reject(SwoopDap *self, GError **error);
 
 extern const SwoopSwdLink swoop_dap_link;
+
+guint swoop_dap_scatter(SwoopProbe *probe);
 
 /* Sets the probe's `max_baud`. For a probe that claims to have SWO. */
 gboolean swoop_dap_trace_init(SwoopDap *self, GError **error);

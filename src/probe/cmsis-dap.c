@@ -106,6 +106,18 @@ static gboolean read_limits(SwoopDap *self, GError **error)
     return !(capabilities & CAN_SWO_UART) || swoop_dap_trace_init(self, error);
 }
 
+static gboolean try_delay(SwoopDap *self, GError **error)
+{
+    if (!self->pipe->is_hid || self->depth == 1)
+        return TRUE;
+    g_autoptr(GError) failure = NULL;
+    self->can_delay = swoop_dap_command(self, DAP_COMMAND(DAP_DELAY, LE16(1)), &failure);
+    if (self->can_delay || failure->code == SWOOP_PROBE_ERROR_UNSUPPORTED)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+}
+
 static void dap_close(SwoopProbe *probe)
 {
     SwoopDap *self = (SwoopDap *)probe;
@@ -128,7 +140,9 @@ static SwoopProbe *dap_open(const SwoopProbeInfo *info, GError **error)
     g_strlcpy(probe->name, info->name, sizeof probe->name);
     swoop_swd_init(&self->swd, &swoop_dap_link);
     self->pipe = (info->path != NULL ? swoop_dap_hid_open : swoop_dap_bulk_open)(info, error);
-    return self->pipe != NULL && read_limits(self, error) ? g_steal_pointer(&probe) : NULL;
+    return self->pipe != NULL && read_limits(self, error) && try_delay(self, error)
+               ? g_steal_pointer(&probe)
+               : NULL;
 }
 
 const SwoopProbeOps swoop_cmsis_dap_ops = {
@@ -137,6 +151,7 @@ const SwoopProbeOps swoop_cmsis_dap_ops = {
     .open = dap_open,
     .close = dap_close,
     SWOOP_SWD_OPS,
+    .scatter = swoop_dap_scatter,
     .nearest_baud = swoop_dap_nearest_baud,
     .trace_start = swoop_dap_trace_start,
     .trace_stop = swoop_dap_trace_stop,

@@ -68,10 +68,11 @@ static gboolean request_halt(SwoopHalt *self, SwoopTarget *target, guint32 *dhcs
          DHCSR_KEY | target->pause.control | DHCSR_C_DEBUGEN | DHCSR_C_HALT},
         {SWOOP_ACCESS_READ, DHCSR},
     };
-    gint64 sent_us = g_get_monotonic_time();
+    gint64 sent_us = g_get_monotonic_time() + swoop_probe_scatter(target->probe);
     target->pause.owed = TRUE;
     gboolean done = run(target, list, G_N_ELEMENTS(list), error);
-    self->began_us = (sent_us + g_get_monotonic_time()) / 2;
+    gint64 answered_us = g_get_monotonic_time();
+    self->began_us = (MIN(sent_us, answered_us) + answered_us) / 2;
     if (!done)
         return FALSE;
     self->slept = (heed(target, list[0].value) & DHCSR_S_SLEEP) != 0;

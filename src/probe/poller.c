@@ -16,7 +16,6 @@
 struct SwoopPoller {
     SwoopTarget *target;
     SwoopSleep *sleep;
-    GRand *random;
     guint32 watch;
     guint link_errors; /* in a row */
     gboolean answered; /* PCSR has read as something other than 0 */
@@ -33,8 +32,8 @@ static gboolean read_with_watch(SwoopPoller *self, SwoopBurst *burst, guint firs
         return FALSE;
     for (gsize i = 0; i < count; i++) {
         burst->pcs[first + i] = list[2 * i + 1].value;
-        burst->watched[first + i] = list[2 * i].value;
-        burst->steady[first + i] = list[2 * i].value == list[2 * i + 2].value;
+        burst->before[first + i] = list[2 * i].value;
+        burst->after[first + i] = list[2 * i + 2].value;
     }
     return TRUE;
 }
@@ -46,7 +45,6 @@ static gboolean read_pcsr(SwoopPoller *self, SwoopBurst *burst, guint first, gui
     SwoopProbe *probe = self->target->probe;
     guint32 *pcs = burst->pcs + first;
     g_autoptr(GError) failure = NULL;
-    memset(burst->steady + first, FALSE, count);
     if (self->watch != 0 ? read_with_watch(self, burst, first, count, &failure)
                          : probe->ops->read_repeatedly(probe, DWT_PCSR, pcs, count, &failure)) {
         self->link_errors = 0;
@@ -65,14 +63,16 @@ static gboolean read_pcsr(SwoopPoller *self, SwoopBurst *burst, guint first, gui
 static gboolean read_burst(SwoopPoller *self, guint most, SwoopBurst *burst, gboolean *failed,
                            GError **error)
 {
-    const SwoopProbe *probe = self->target->probe;
+    SwoopProbe *probe = self->target->probe;
     int longest =
         (int)CLAMP(swoop_target_speed_khz(self->target) / KHZ_PER_READ, 2,
                    self->watch != 0 ? WATCHED_READS : MIN(probe->max_burst, SWOOP_LONGEST_BURST));
-    guint count = g_rand_int_range(self->random, longest - longest / 2, longest + 1);
+    guint count = g_random_int_range(longest - longest / 2, longest + 1);
     burst->count = MIN(count, most);
-    g_usleep(g_rand_int_range(self->random, 0, BURST_JITTER_US));
-    burst->began_us = g_get_monotonic_time();
+    guint delay_us = swoop_probe_scatter(probe);
+    if (delay_us == 0)
+        g_usleep(g_random_int_range(0, BURST_JITTER_US));
+    burst->began_us = g_get_monotonic_time() + delay_us;
     return read_pcsr(self, burst, 0, burst->count, failed, error);
 }
 
@@ -82,7 +82,7 @@ static gboolean read_singly(SwoopPoller *self, guint most, SwoopBurst *burst, gb
     burst->count = MIN(SINGLE_READS, most);
     burst->began_us = g_get_monotonic_time();
     for (guint i = 0; i < burst->count; i++) {
-        g_usleep(g_rand_int_range(self->random, 0, SINGLE_JITTER_US));
+        g_usleep(g_random_int_range(0, SINGLE_JITTER_US));
         if (!read_pcsr(self, burst, i, 1, failed, error))
             return FALSE;
     }
@@ -103,10 +103,13 @@ gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GEr
 {
     SwoopTarget *target = self->target;
     gboolean ran = runs(&target->status), failed = FALSE;
+    burst->watched = self->watch != 0;
     burst->independent = self->watch != 0 ? !target->probe->batches : target->probe->max_burst == 1;
     if (!(burst->independent ? read_singly : read_burst)(self, MAX(most, 1), burst, &failed, error))
         return FALSE;
     burst->ended_us = g_get_monotonic_time();
+    burst->began_us = MIN(burst->began_us, burst->ended_us);
+    swoop_probe_scatter(target->probe); /* DHCSR's share of sleep must be as fair as PCSR's */
     if (!swoop_target_read_status(target, 1, error))
         return FALSE;
 
@@ -127,7 +130,6 @@ SwoopPoller *swoop_poller_new(SwoopTarget *target, SwoopCodeCopy code, GError **
     g_autoptr(SwoopPoller) self = g_new0(SwoopPoller, 1);
     self->target = target;
     self->sleep = swoop_sleep_new(target, code);
-    self->random = g_rand_new();
 
     guint resets = target->resets;
     for (guint round = 0; round < MOST_TRIAL_ROUNDS; round++) {
@@ -149,6 +151,5 @@ SwoopPoller *swoop_poller_new(SwoopTarget *target, SwoopCodeCopy code, GError **
 void swoop_poller_free(SwoopPoller *self)
 {
     swoop_sleep_free(self->sleep);
-    g_rand_free(self->random);
     g_free(self);
 }

@@ -11,10 +11,11 @@
 typedef struct SwoopPoller SwoopPoller;
 
 typedef struct {
-    guint32 pcs[SWOOP_LONGEST_BURST];     /* addresses, SWOOP_PC_SLEEP and SWOOP_PC_UNAVAILABLE */
-    guint32 watched[SWOOP_LONGEST_BURST]; /* the watched word, if it was `steady`: */
-    guint8 steady[SWOOP_LONGEST_BURST];   /* the same just before the sample and just after */
+    guint32 pcs[SWOOP_LONGEST_BURST];    /* addresses, SWOOP_PC_SLEEP and SWOOP_PC_UNAVAILABLE */
+    guint32 before[SWOOP_LONGEST_BURST]; /* the watched word just before each sample */
+    guint32 after[SWOOP_LONGEST_BURST];  /* and just after */
     guint count;
+    gboolean watched;     /* those two are filled in, except where a sample is unavailable */
     gboolean independent; /* each had an exchange of its own, at a moment of its own */
     gboolean unpowered;   /* something has turned the DWT off */
     gint64 began_us;      /* on the monotonic clock */

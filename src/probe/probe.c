@@ -173,6 +173,11 @@ void swoop_probe_close(SwoopProbe *self)
     self->ops->close(self);
 }
 
+guint swoop_probe_scatter(SwoopProbe *self)
+{
+    return self->ops->scatter != NULL ? self->ops->scatter(self) : 0;
+}
+
 gboolean swoop_probe_access_singly(SwoopProbe *self, SwoopAccess *list, gsize count, GError **error)
 {
     gboolean done = TRUE;

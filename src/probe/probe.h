@@ -84,6 +84,9 @@ struct SwoopProbeOps {
      * may not have been done. */
     gboolean (*access)(SwoopProbe *self, SwoopAccess *list, gsize count, GError **error);
 
+    /* See swoop_probe_scatter(). May be NULL. */
+    guint (*scatter)(SwoopProbe *self);
+
     /* All of a halted core's registers in one exchange. Only if `reads_registers`. */
     gboolean (*read_registers)(SwoopProbe *self, guint32 values[SWOOP_PROBE_REGISTERS],
                                GError **error);
@@ -125,6 +128,12 @@ void swoop_probe_info_set_error(SwoopProbeInfo *info, const GError *error);
 /* For a driver's access(): an exchange or more for each item. */
 gboolean swoop_probe_access_singly(SwoopProbe *self, SwoopAccess *list, gsize count,
                                    GError **error);
+
+/* Some probes start every access at the beginning of a USB frame, whenever it is asked for, and so
+ * would see firmware with a 1 kHz tick at one point of its period. This makes such a probe carry
+ * out the next access at a random point in the frame. Returns the microseconds that this adds
+ * before the access, or 0 if the probe starts at once. */
+guint swoop_probe_scatter(SwoopProbe *self);
 
 /* What selects this probe: "stlink:SERIAL". */
 char *swoop_probe_info_spec(const SwoopProbeInfo *info);

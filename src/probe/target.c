@@ -184,6 +184,7 @@ static gboolean look_for_sleep(SwoopTarget *self, GError **error)
     self->unclocked_in_sleep = !(word & DBG_SLEEP);
     for (guint i = 0; i < SLEEP_LOOKS && self->unclocked_in_sleep && !self->has_slept; i++) {
         g_usleep(g_random_int_range(0, SLEEP_LOOK_JITTER_US));
+        swoop_probe_scatter(self->probe);
         if (!swoop_target_read_status(self, MOST_STATUS_READS, error))
             return FALSE;
     }
