@@ -12,12 +12,14 @@
 #define MOST_LINK_ERRORS 4
 #define LEAST_TRIAL_ROUNDS 6
 #define MOST_TRIAL_ROUNDS 48
+#define CLOSE_STATUS_READS 64
 
 struct SwoopPoller {
     SwoopTarget *target;
     SwoopSleep *sleep;
     guint32 watch;
     guint link_errors; /* in a row */
+    gboolean in_trial;
     gboolean answered; /* PCSR has read as something other than 0 */
 };
 
@@ -110,7 +112,8 @@ gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GEr
     burst->ended_us = g_get_monotonic_time();
     burst->began_us = MIN(burst->began_us, burst->ended_us);
     swoop_probe_scatter(target->probe); /* DHCSR's share of sleep must be as fair as PCSR's */
-    if (!swoop_target_read_status(target, 1, error))
+    gboolean closely = self->in_trial || !swoop_sleep_is_explained(self->sleep);
+    if (!swoop_target_read_status(target, closely ? CLOSE_STATUS_READS : 1, error))
         return FALSE;
 
     guint32 any = 0;
@@ -132,6 +135,7 @@ SwoopPoller *swoop_poller_new(SwoopTarget *target, SwoopCodeCopy code, GError **
     self->sleep = swoop_sleep_new(target, code);
 
     guint resets = target->resets;
+    self->in_trial = TRUE;
     for (guint round = 0; round < MOST_TRIAL_ROUNDS; round++) {
         SwoopBurst burst;
         if (!swoop_poller_read(self, G_MAXUINT, &burst, error))
@@ -139,6 +143,7 @@ SwoopPoller *swoop_poller_new(SwoopTarget *target, SwoopCodeCopy code, GError **
         if (round + 1 >= LEAST_TRIAL_ROUNDS && swoop_sleep_is_explained(self->sleep))
             break;
     }
+    self->in_trial = FALSE;
     if (self->answered || target->resets != resets) /* a reset may have turned the DWT off */
         return g_steal_pointer(&self);
     swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,

@@ -5,24 +5,32 @@
 #include "probe/registers.h"
 
 #define PCSR_ONES 0xFFFFFFFFU
+#define BRANCH_TO_SELF 0xE7FE
 #define MEMORY_ROUNDS 1024 /* how far back the comparison with DHCSR looks */
 #define ROUNDS_TO_JUDGE 24
 #define SIGMAS 4
 #define LEAST_DOUBT 0.01
 #define MOST_READ_TRIES 64
+#define MOST_CANDIDATES 4096
+#define SIGHTINGS_TO_BELIEVE 3
+#define LOOKS_FOR_THREAD_MODE 7
+#define ICSR 0xE000ED04U
 
 typedef enum {
     STILL_UNREAD,
     STILL_CODE,
+    STILL_SPINS, /* a branch to itself */
     STILL_WAITS,
 } Verdict;
 
-/* An address that was read twice in a row, as a sleeping core's is. */
+/* An address where the core may stand still: above all, one that was read twice in a row. */
 typedef struct {
     guint32 pc;
     Verdict verdict;
     guint tries;
-    guint64 repeats;
+    guint64 hits; /* out of the reads since `first_read` */
+    guint64 first_read;
+    guint beside_thread_mode; /* with sleep-on-exit: times read just before or after that mode */
 } Still;
 
 struct SwoopSleep {
@@ -31,6 +39,7 @@ struct SwoopSleep {
     GHashTable *stills;
     guint32 previous;
     guint64 reads;
+    gboolean sleeps_on_exit;
 
     /* Fading sums over rounds: of 1, of the two shares, and of their squared difference. */
     double rounds, suspected, asleep, scatter;
@@ -52,21 +61,33 @@ void swoop_sleep_free(SwoopSleep *self)
     g_free(self);
 }
 
-/* Returns the most repeated address of these whose instruction has yet to be read, or NULL. */
-static Still *note_repeats(SwoopSleep *self, const guint32 *pcs, gsize count)
+static Still *find_still(const SwoopSleep *self, guint32 pc)
+{
+    return g_hash_table_lookup(self->stills, GUINT_TO_POINTER(pc));
+}
+
+/* Returns the commonest still of these whose instruction has yet to be read, or NULL. Sleep that
+ * is shorter than the time between two reads never repeats, so while some is unexplained, every
+ * address is a candidate. */
+static Still *note_stills(SwoopSleep *self, const guint32 *pcs, gsize count)
 {
     Still *unread = NULL;
+    gboolean any =
+        !swoop_sleep_is_explained(self) && g_hash_table_size(self->stills) < MOST_CANDIDATES;
     for (gsize i = 0; i < count; self->previous = pcs[i++]) {
-        if (pcs[i] != self->previous || pcs[i] == PCSR_ONES || pcs[i] < 4)
+        Still *still = find_still(self, pcs[i]);
+        if (pcs[i] == PCSR_ONES || pcs[i] < 4 ||
+            (still == NULL && !any && pcs[i] != self->previous))
             continue;
-        Still *still = g_hash_table_lookup(self->stills, GUINT_TO_POINTER(pcs[i]));
         if (still == NULL) {
             still = g_new0(Still, 1);
             still->pc = pcs[i];
+            still->first_read = self->reads + i;
             g_hash_table_insert(self->stills, GUINT_TO_POINTER(pcs[i]), still);
         }
-        still->repeats++;
-        if (still->verdict == STILL_UNREAD && (unread == NULL || still->repeats > unread->repeats))
+        still->hits++;
+        if (still->verdict == STILL_UNREAD && (any || pcs[i] == self->previous) &&
+            (unread == NULL || still->hits > unread->hits))
             unread = still;
     }
     self->reads += count;
@@ -110,30 +131,71 @@ static gboolean read_instruction(SwoopSleep *self, Still *still, GError **error)
     const guint16 *at = &halves[(still->pc - start) / 2];
     if (is_narrow_wait(at) || is_narrow_wait(at - 1) || is_wide_wait(at) || is_wide_wait(at - 2))
         still->verdict = STILL_WAITS;
+    else if (at[0] == BRANCH_TO_SELF)
+        still->verdict = STILL_SPINS;
     else if ((at[0] != 0 && at[-1] != 0) || ++still->tries == MOST_READ_TRIES)
         still->verdict = STILL_CODE; /* zeros may be a bus without a clock, so they are no answer */
     return TRUE;
 }
 
-static gboolean is_suspect(const SwoopSleep *self, guint32 pc)
+/* With sleep-on-exit, an empty main loop is never run. */
+static gboolean waits(const SwoopSleep *self, const Still *still)
 {
-    const Still *still = g_hash_table_lookup(self->stills, GUINT_TO_POINTER(pc));
-    return pc == PCSR_ONES || (still != NULL && still->verdict == STILL_WAITS);
+    return still->verdict == STILL_WAITS || (still->verdict == STILL_SPINS && self->sleeps_on_exit);
 }
 
-/* A core that sleeps on return from a handler stops at no WFI. The address whose share fits the
- * missing sleep is where it does. */
+static gboolean is_suspect(const SwoopSleep *self, guint32 pc)
+{
+    const Still *still = find_still(self, pc);
+    return pc == PCSR_ONES || (still != NULL && waits(self, still));
+}
+
+/* A core that sleeps on return from a handler may stop at no WFI. It runs nothing in thread mode,
+ * so the address that it shows there is where it sleeps. */
+static gboolean look_for_sleep_on_exit(SwoopSleep *self, GError **error)
+{
+    SwoopProbe *probe = self->target->probe;
+    guint32 scr;
+    if (!swoop_target_peek(self->target, SCR, &scr, error))
+        return FALSE;
+    self->sleeps_on_exit = (scr & SCR_SLEEPONEXIT) != 0;
+    if (!self->sleeps_on_exit || !probe->batches)
+        return TRUE;
+
+    SwoopAccess list[2 * LOOKS_FOR_THREAD_MODE + 1];
+    for (gsize i = 0; i < G_N_ELEMENTS(list); i++)
+        list[i] = (SwoopAccess){SWOOP_ACCESS_READ, i % 2 == 0 ? DWT_PCSR : ICSR};
+    swoop_probe_scatter(probe);
+    if (!probe->ops->access(probe, list, G_N_ELEMENTS(list), error))
+        return FALSE;
+    for (gsize i = 1; i < G_N_ELEMENTS(list); i += 2) {
+        Still *before = find_still(self, list[i - 1].value & ~1U);
+        Still *after = find_still(self, list[i + 1].value & ~1U);
+        if ((list[i].value & 0x1FF) != 0)
+            continue;
+        if (before != NULL)
+            before->beside_thread_mode++;
+        if (after != NULL)
+            after->beside_thread_mode++;
+    }
+    return TRUE;
+}
+
+/* Sleep that is still unexplained is at an address whose share fits it. A hot loop's may fit too,
+ * so with sleep-on-exit, thread mode decides among them. */
 static void adopt_address(SwoopSleep *self, double missing)
 {
     Still *best = NULL, *still;
-    double best_misfit = missing / 2;
+    double best_score = self->sleeps_on_exit ? SIGHTINGS_TO_BELIEVE : 0;
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, self->stills);
     while (g_hash_table_iter_next(&iter, NULL, (gpointer *)&still)) {
-        double misfit = fabs((double)still->repeats / self->reads - missing);
-        if (still->verdict != STILL_WAITS && misfit < best_misfit) {
+        double share = (double)still->hits / (self->reads - still->first_read);
+        double fit = missing / 2 - fabs(share - missing);
+        double score = self->sleeps_on_exit ? still->beside_thread_mode : fit;
+        if (!waits(self, still) && fit > 0 && score > best_score) {
             best = still;
-            best_misfit = misfit;
+            best_score = score;
         }
     }
     if (best == NULL)
@@ -165,8 +227,9 @@ gboolean swoop_sleep_classify(SwoopSleep *self, guint32 *pcs, gsize count, GErro
 {
     for (gsize i = 0; i < count; i++)
         pcs[i] &= pcs[i] == PCSR_ONES ? PCSR_ONES : ~1U;
-    Still *unread = note_repeats(self, pcs, count);
-    if (unread != NULL && !read_instruction(self, unread, error))
+    Still *unread = note_stills(self, pcs, count);
+    if ((unread != NULL && !read_instruction(self, unread, error)) ||
+        (!swoop_sleep_is_explained(self) && !look_for_sleep_on_exit(self, error)))
         return FALSE;
 
     gsize suspects = 0;
