@@ -2,8 +2,8 @@
 
 Usage: halting.py SWOOP-SIM SWOOP-CLI
 
-The length is given in USB round trips: what a halt gains when each takes longer. That does not
-depend on how fast or busy this machine is.
+The length is given in USB round trips: what a halt gains when each takes longer. The board runs in
+lockstep, so nothing depends on how fast or busy this machine is.
 """
 
 import json
@@ -23,9 +23,10 @@ def measure(sim: str, cli: str, probe: str, latency_ms: int) -> tuple[float, flo
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "truth.json"
         result = subprocess.run(
-            [sim, "--probe", probe, "--usb-latency", f"{latency_ms}ms", "--clock", str(CLOCK_HZ),
-             "--truth", path, "--", cli, "record", "--elf", elf, "--mode", "stacks", "--duration",
-             "2s" if latency_ms == min(LATENCIES_MS) else "8s", "--format", "json"],
+            [sim, "--lockstep", "--probe", probe, "--usb-latency", f"{latency_ms}ms", "--clock",
+             str(CLOCK_HZ), "--truth", path, "--", cli, "record", "--elf", elf, "--mode", "stacks",
+             "--rate", "50", "--duration", "3s" if latency_ms == min(LATENCIES_MS) else "15s",
+             "--format", "json"],
             capture_output=True, text=True, timeout=120)
         if result.returncode != 0:
             sys.exit(f"Recording failed on {probe}:\n{result.stderr}")

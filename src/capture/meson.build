@@ -1,6 +1,6 @@
 capture_lib = static_library('swoop-capture',
   'baseline.c', 'board.c', 'capture.c', 'config.c', 'control.c', 'doctor.c', 'feed.c',
-  'flash-check.c', 'kernels.c', 'link.c', 'nrf-link.c', 'options.c', 'pace.c', 'polled.c',
+  'flash-check.c', 'halt-gaps.c', 'kernels.c', 'link.c', 'nrf-link.c', 'options.c', 'pace.c', 'polled.c',
   'raw-file.c', 'recorder.c', 'rtt-link.c', 'rtt-records.c', 'run-poll.c', 'run-stacks.c',
   'run-swo.c', 'run.c', 'serial.c', 'signal-hold.c', 'source-bytes.c', 'source-overtos.c',
   'source-probe.c', 'source-zephyr.c', 'stack-map.c', 'stacked.c', 'swo-budget.c', 'swo-explain.c',

@@ -2,10 +2,27 @@
 
 #define LONGEST_NAP_US 20000
 
-SwoopPace swoop_pace_start(const SwoopConfig *config, guint64 default_hz, guint64 max_hz)
+/* 0 unless the user has chosen one. */
+static guint64 given_rate(const SwoopPace *self)
+{
+    guint64 hz = swoop_control_asked_rate(self->config->control);
+    return hz > 0 ? hz : self->config->rate_hz;
+}
+
+static guint64 asked_rate(const SwoopPace *self)
+{
+    guint64 hz = given_rate(self);
+    hz = hz > 0 ? hz : self->default_hz;
+    return hz >= self->max_hz && self->default_hz == 0 ? 0 : MIN(hz, self->max_hz);
+}
+
+SwoopPace swoop_pace_start(const SwoopConfig *config, SwoopFeed *feed, guint64 default_hz,
+                           guint64 max_hz)
 {
     gint64 now_us = g_get_monotonic_time();
-    SwoopPace self = {config, default_hz, max_hz, 1, now_us, .window_us = now_us};
+    SwoopPace self = {
+        config, feed, default_hz, max_hz, .due = 1, .counted_us = now_us, .window_us = now_us};
+    self.rate_hz = asked_rate(&self);
     swoop_pace_count(&self, 0);
     return self;
 }
@@ -15,28 +32,30 @@ void swoop_pace_clear(SwoopPace *self)
     swoop_control_report_rates(self->config->control, 0, 0, 0);
 }
 
-guint64 swoop_pace_rate(const SwoopPace *self)
+gboolean swoop_pace_set_default(SwoopPace *self, guint64 hz)
 {
-    guint64 hz = swoop_control_asked_rate(self->config->control);
-    hz = hz > 0 ? hz : self->config->rate_hz;
-    hz = hz > 0 ? hz : self->default_hz;
-    return hz >= self->max_hz && self->default_hz == 0 ? 0 : MIN(hz, self->max_hz);
+    gboolean changes =
+        given_rate(self) == 0 && self->rate_hz == self->default_hz && hz != self->rate_hz;
+    self->default_hz = hz;
+    self->rate_hz = changes ? hz : self->rate_hz;
+    return changes;
 }
 
 guint swoop_pace_await(SwoopPace *self)
 {
-    double rate_hz = (double)swoop_pace_rate(self);
+    double rate_hz = (double)self->rate_hz;
     gint64 now_us = g_get_monotonic_time(), since_us = now_us - self->counted_us;
     self->counted_us = now_us;
     if (rate_hz == 0)
         return G_MAXUINT;
-    self->due = MIN(MAX(self->due, 0) + since_us * rate_hz / 1e6, MAX(rate_hz / 10, 2));
-    if (self->due >= 1)
-        return (guint)self->due;
-
-    /* Waking at random keeps a slow rate from locking to periodic firmware. */
-    double wait_us = (1 - self->due + g_random_double()) * 1e6 / rate_hz;
-    g_usleep((gulong)MIN(wait_us, LONGEST_NAP_US * g_random_double_range(0.5, 1)));
+    self->due = MIN(self->due + since_us * rate_hz / 1e6, MAX(rate_hz / 10, 2));
+    if (self->due >= 1) {
+        /* Without this, samples would keep to a grid of the rate, which firmware can share. */
+        guint samples = (guint)self->due;
+        self->due += g_random_double_range(-0.5, 0.5);
+        return samples;
+    }
+    g_usleep((gulong)MIN((1 - self->due) * 1e6 / rate_hz + 1, LONGEST_NAP_US));
     swoop_pace_count(self, 0);
     return 0;
 }
@@ -51,7 +70,13 @@ void swoop_pace_count(SwoopPace *self, guint samples)
         self->taken = 0;
         self->window_us = now_us;
     }
-    guint64 rate_hz = swoop_pace_rate(self);
+    guint64 rate_hz = asked_rate(self);
+    if (rate_hz != self->rate_hz) {
+        swoop_feed_mark(self->feed, SWOOP_MARK_RATE, 1, NULL, now_us);
+        self->rate_hz = rate_hz;
+        self->due = 0;
+        self->counted_us = now_us;
+    }
     swoop_control_report_rates(self->config->control, rate_hz > 0 ? rate_hz : self->max_hz,
                                self->max_hz, self->achieved_hz);
 }

@@ -5,28 +5,34 @@
 #pragma once
 
 #include "capture/config.h"
+#include "capture/feed.h"
 
 typedef struct {
     const SwoopConfig *config;
+    SwoopFeed *feed;
     guint64 default_hz; /* 0 for as many as the link carries */
     guint64 max_hz;
 
-    double due; /* samples */
+    guint64 rate_hz; /* in force, or 0 for as many as the link carries */
+    double due;      /* samples */
     gint64 counted_us;
     guint taken; /* since `window_us` */
     gint64 window_us;
     double achieved_hz;
 } SwoopPace;
 
-SwoopPace swoop_pace_start(const SwoopConfig *config, guint64 default_hz, guint64 max_hz);
+SwoopPace swoop_pace_start(const SwoopConfig *config, SwoopFeed *feed, guint64 default_hz,
+                           guint64 max_hz);
 
 /* Tells the control that the rate can no longer be changed. */
 void swoop_pace_clear(SwoopPace *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopPace, swoop_pace_clear)
 
-/* The rate in force, or 0 for as many as the link carries. */
-guint64 swoop_pace_rate(const SwoopPace *self);
+/* Returns whether that changes the rate in force, which is left to the caller to mark. */
+gboolean swoop_pace_set_default(SwoopPace *self, guint64 hz);
 
 /* Returns how many samples to take now, which after a short nap may be none. */
 guint swoop_pace_await(SwoopPace *self);
+
+/* Also takes up a new rate, and marks that in the recording. */
 void swoop_pace_count(SwoopPace *self, guint samples);

@@ -63,7 +63,7 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
     guint64 max_hz = board->probe->max_burst == 1
                          ? MOST_SINGLE_READS_HZ
                          : swoop_target_speed_khz(board->target) / CLOCKS_PER_READ * 1000;
-    g_auto(SwoopPace) pace = swoop_pace_start(board->config, 0, max_hz);
+    g_auto(SwoopPace) pace = swoop_pace_start(board->config, self->feed, 0, max_hz);
     gboolean stalled = FALSE;
     for (guint unpowered = 0; swoop_board_is_wanted(board) && unpowered < UNPOWERED_BURSTS;) {
         SwoopBurst burst;

@@ -1,6 +1,7 @@
 /* A stretch of sampling by halting the core. */
 #include <string.h>
 
+#include "capture/halt-gaps.h"
 #include "capture/pace.h"
 #include "capture/run.h"
 #include "capture/signal-hold.h"
@@ -20,32 +21,32 @@ typedef struct {
     guint32 *words; /* room for two stacks */
     SwoopHalt halt; /* the last one */
     guint failures; /* in a row */
+    SwoopHaltGaps gaps;
 } Sampler;
 
-/* The gaps vary, so that samples cannot lock to periodic firmware. Whatever the rate, the core runs
- * for at least as long as it stood still. */
+/* The gap's random part starts after the work that is done between any two halts. Else that work's
+ * length would be the gap's at high rates, and firmware could lock to it. */
 static gboolean await_turn(Sampler *self, SwoopPace *pace, GError **error)
 {
     SwoopBoard *board = &self->run->board;
-    const SwoopHalt *last = &self->halt;
-    double chance = g_random_double();
-    for (gboolean first = TRUE; swoop_board_is_wanted(board); first = FALSE) {
+    const double chance[] = {g_random_double(), g_random_double()};
+    if (!swoop_rtt_link_serve(board->rtt, NULL, error) ||
+        !swoop_flash_check_step(board->flash, self->target, FLASH_PIECE_WORDS, error))
+        return FALSE;
+    for (gint64 free_us = g_get_monotonic_time(); swoop_board_is_wanted(board);) {
+        swoop_pace_count(pace, 0);
+        SwoopHaltGap gap = swoop_halt_gaps_next(&self->gaps, pace->rate_hz, chance);
+        gint64 left_us = MAX(self->halt.ended_us + gap.least_us, free_us) + gap.random_us -
+                         g_get_monotonic_time();
+        if (left_us <= LONGEST_NAP_US) {
+            g_usleep(MAX(left_us, 0));
+            break;
+        }
+        if (!swoop_flash_check_step(board->flash, self->target, FLASH_PIECE_WORDS, error))
+            return FALSE;
+        g_usleep(MIN(left_us / 2, LONGEST_NAP_US));
         if (!swoop_rtt_link_serve(board->rtt, NULL, error))
             return FALSE;
-        swoop_pace_count(pace, 0);
-        gint64 by_rate_us = last->began_us + (gint64)((0.5 + chance) * 1e6 / swoop_pace_rate(pace));
-        gint64 by_halt_us =
-            last->ended_us + (gint64)((1 + chance) * (last->ended_us - last->began_us));
-        gint64 left_us = MAX(by_rate_us, by_halt_us) - g_get_monotonic_time();
-        if (left_us <= 0 && !first)
-            break;
-        if (!swoop_flash_check_result(board->flash)->done && (first || left_us > LONGEST_NAP_US)) {
-            if (!swoop_flash_check_step(board->flash, self->target, FLASH_PIECE_WORDS, error))
-                return FALSE;
-            if (left_us <= LONGEST_NAP_US)
-                continue;
-        }
-        g_usleep(CLAMP(left_us, 0, LONGEST_NAP_US));
     }
     return TRUE;
 }
@@ -162,6 +163,20 @@ static void pass_on(Sampler *self, SwoopStackSample sample, gint64 since_us)
                      self->halt.began_us);
 }
 
+static void adjust_pace(Sampler *self, SwoopPace *pace, const SwoopStackSample *sample,
+                        gint64 turn_us)
+{
+    const SwoopHalt *halt = &self->halt;
+    gboolean changed = swoop_halt_gaps_add(
+        &self->gaps, sample->core.stack.count + sample->core.process_stack.count,
+        halt->ended_us - halt->began_us, halt->ended_us - turn_us);
+    changed |= swoop_pace_set_default(
+        pace, swoop_halt_gaps_gentle_hz(&self->gaps, pace->default_hz, SWOOP_STACKS_DEFAULT_HZ));
+    if (changed && !swoop_halt_gaps_are_settling(&self->gaps))
+        swoop_feed_mark(self->run->feed, SWOOP_MARK_RATE, 1, NULL, halt->ended_us);
+    swoop_pace_count(pace, 1);
+}
+
 gboolean swoop_run_stacks(SwoopRun *self, GError **error)
 {
     SwoopBoard *board = &self->board;
@@ -181,7 +196,7 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
     swoop_run_announce(self, NULL, now_us);
 
     g_auto(SwoopPace) pace =
-        swoop_pace_start(board->config, SWOOP_STACKS_DEFAULT_HZ, SWOOP_STACKS_MAX_HZ);
+        swoop_pace_start(board->config, self->feed, SWOOP_STACKS_DEFAULT_HZ, SWOOP_STACKS_MAX_HZ);
     for (;;) {
         SwoopStackSample sample;
         gint64 since_us = sampler.halt.ended_us;
@@ -189,12 +204,13 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
             return FALSE;
         if (!swoop_board_is_wanted(board))
             return TRUE;
+        gint64 turn_us = g_get_monotonic_time();
         if (!take_sample(&sampler, &sample, error))
             return FALSE;
         if (swoop_run_was_reset(self) || swoop_run_note_stall(self))
             return TRUE;
         pass_on(&sampler, sample, since_us);
-        swoop_pace_count(&pace, 1);
+        adjust_pace(&sampler, &pace, &sample, turn_us);
         if (!swoop_threads_step(board->threads, board->target, error) ||
             !swoop_run_sampled(self, error))
             return FALSE;

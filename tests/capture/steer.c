@@ -1,6 +1,6 @@
 /* Steers a recording as the window does, and prints what its control says along the way.
  *
- *   capture-steer MODE
+ *   capture-steer MODE [SESSION]
  *
  * It waits for a halted core and resumes it. Then it asks for a rate beyond the most, and for a low
  * one, printing the rate in force and the most each time that they change. */
@@ -42,6 +42,7 @@ int main(int argc, char **argv)
 {
     g_autoptr(GCancellable) stop = g_cancellable_new();
     g_auto(SwoopConfig) config = {.mode = g_strdup(argv[1]),
+                                  .output = g_strdup(argv[2]),
                                   .rate_hz = 20,
                                   .duration_ns = 60 * SWOOP_NS_PER_S,
                                   .control = swoop_control_new()};

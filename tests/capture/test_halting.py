@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from probe.rig import OPENOCDS, Rig, free_port, openocd
-from recording import record
+from recording import marks, record
 from stacks import CUT, assert_left_running, nested, record_stacks, session_stacks, true_stacks
 from support import BUILD
 from support.cli import SWOOP_CLI, cli_json, codes
@@ -17,6 +17,7 @@ from support.firmware import assemble
 from support.sim import run_sim, sim_argv
 
 SLOW = "--probe stlink-v2-1 --usb-latency 5ms --clock 2M"
+RATE = 6
 OTHERS_HALT = "A core that another debugger had halted was resumed"
 
 
@@ -117,11 +118,12 @@ def test_a_breakpoint_that_is_hit_meanwhile_is_left_to_its_debugger(tmp_path):
 
 
 @pytest.mark.parametrize("mode, most", [("stacks", 1000), ("poll", 86000)])
-def test_the_control_resumes_and_changes_the_rate_while_recording(mode, most):
-    result, truth = run_sim([BUILD / "tests/capture/capture-steer", mode], "--halt-at", "1us",
-                            "--clock", "2M")
+def test_the_control_resumes_and_changes_the_rate_while_recording(tmp_path, mode, most):
+    result, truth = run_sim([BUILD / "tests/capture/capture-steer", mode, tmp_path / "run.swoop"],
+                            "--halt-at", "1us", "--clock", "2M")
     assert result.returncode == 0, result.stderr
     assert result.stdout.splitlines() == ["halted", *(f"{hz} {most}" for hz in (20, most, 3))]
+    assert len(marks(tmp_path / "run.swoop", RATE)) >= 2
     assert not truth["halted"]
 
 

@@ -1,7 +1,7 @@
 """Polling over SWD."""
 
 import pytest
-from recording import record, ticker
+from recording import build, record, ticker
 from support.cli import cli_json
 
 
@@ -19,6 +19,57 @@ def test_sleep_on_return_from_a_handler_is_not_taken_for_code(tmp_path):
     record("", "--mode poll", firmware=ticker(tmp_path, "SLEEPS_ON_EXIT")).assert_true_shares()
 
 
+def assert_load(run, within):
+    truth = run.truth["polled"]
+    assert run.codes == set()
+    assert run.report["load"] == pytest.approx(1 - truth["sleep_cycles"] / truth["cycles"],
+                                               abs=within)
+
+
+@pytest.mark.parametrize("board, tick, options, duration, within", [
+    ("--chip stm32g0", "TICK=16000", "", "1s", 0.02),
+    ("--chip stm32g0 --usb-latency 1ms --sleep-pcsr ones", "TICK=16001", "", "1s", 0.02),
+    ("", "TIMER=16000", "--rate 100", "3s", 0.11),
+    ("", "TICK=16000", "--rate 3000", "2s", 0.05),
+])
+def test_usb_frames_do_not_lock_to_a_1_khz_tick(tmp_path, board, tick, options, duration, within):
+    run = record(f"--probe cmsis-dap-hid {board}", f"--mode poll {options}", duration=duration,
+                 firmware=build(tmp_path, "shapes", tick, "IDLE=1"))
+    assert_load(run, within)
+    assert options or run.report["samples"] > 8000
+
+
+@pytest.mark.parametrize("hz, duration", [(10, "30s"), (100, "3s")])
+def test_a_rate_does_not_lock_to_a_tick_of_that_rate(tmp_path, hz, duration):
+    cycles = 100_000 // hz
+    firmware = build(tmp_path, "shapes", f"TICK={cycles}", "ISR_WORK", "IDLE=1",
+                     f"A={cycles // 20}", f"B={cycles // 20}")
+    run = record("--clock 100k", f"--mode poll --rate {hz}", firmware=firmware, duration=duration)
+    assert_load(run, 0.11)
+
+
+@pytest.mark.parametrize("way, asleep", [
+    ("IDLE=1", "ones"), ("IDLE=2", "wfi"), ("IDLE=3", "ones"), ("IDLE=4", "wfi"), ("IDLE=5", "wfi"),
+    ("IDLE=6", "wfi"), ("ON_EXIT=1", "wfi"), ("ON_EXIT=2", "wfi"), ("ON_EXIT=2", "ones")])
+def test_a_little_sleep_is_found_however_the_firmware_idles(tmp_path, way, asleep):
+    firmware = build(tmp_path, "shapes", "TIMER=2000", "ISR_WORK", way, "A=250", "B=80")
+    run = record(f"--clock 2M --sleep-pcsr {asleep}", "--mode poll", firmware=firmware,
+                 duration="500ms")
+    assert_load(run, 0.015)
+
+
+@pytest.mark.parametrize("probe", ["stlink-v2-1", "stlink-old"])
+def test_sleep_that_is_shorter_than_a_read_is_found(tmp_path, probe):
+    firmware = build(tmp_path, "shapes", "TICK=401", "ISR_WORK", "IDLE=1", "A=30", "B=10")
+    run = record(f"--probe {probe} --clock 8M", "--mode poll", firmware=firmware, duration="500ms")
+    assert_load(run, 0.04)
+
+
+def test_long_sleep_on_exit_is_found_without_a_wfi(tmp_path):
+    firmware = build(tmp_path, "shapes", "TICK=100000", "ISR_WORK", "ON_EXIT=2", "A=17000")
+    assert_load(record("--clock 2M", "--mode poll", firmware=firmware), 0.04)
+
+
 def test_intervals_allow_for_bursts_in_a_reopened_session_too(tmp_path):
     session = tmp_path / "run.swoop"
     report = record("", f"--mode poll -o {session}").report
@@ -33,8 +84,9 @@ def test_intervals_allow_for_bursts_in_a_reopened_session_too(tmp_path):
     assert sum(halves) == report["samples"] and min(halves) > 0
 
 
-def test_a_rate_is_not_exceeded():
-    assert 50 < record("", "--mode poll --rate 300").report["samples"] <= 310
+def test_a_rate_is_kept():
+    samples = record("--clock 2M", "--mode poll --rate 300").report["samples"]
+    assert samples == pytest.approx(300, abs=20)
 
 
 @pytest.mark.parametrize("habit, mode, words", [

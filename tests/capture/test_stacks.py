@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 import pytest
-from recording import ticker
+from recording import build, record, ticker
 from stacks import (CUT, M0, M4F, assert_left_running, nested, places, record_stacks, situations,
                     true_stack, true_stacks)
 from support.cli import cli, cli_json
@@ -13,21 +13,21 @@ from support.sim import demo_elf, function_cycles
 
 EXIDX = "-funwind-tables"
 ALWAYS = {"leaf", "prologue", "epilogue", "nested interrupt"}
-DURATIONS = [f"{ms}ms" for ms in (400, 400, 400, 800, 1600, 3200, 6400, 12800, 25600, 51200)]
 
 
 def check_until(tmp_path, elf, wanted, board=""):
-    """Records until every wanted situation has been met. Each stack must be right."""
+    """Records until, by the simulator, halts have met every wanted situation. Every stack of every
+    recording must be right."""
     kinds, seen = places(elf), Counter()
-    for duration in DURATIONS:
-        recording, stacks = record_stacks(tmp_path, elf, board, duration=duration)
+    for seed in range(1, 30):
+        recording, stacks = record_stacks(tmp_path, elf, board, duration="600ms", seed=seed)
         assert_left_running(recording.truth)
         assert stacks == true_stacks(recording.truth)
         assert recording.report["samples"] == recording.truth["halts"]
         assert recording.codes == set()
         seen += situations(recording.truth, kinds)
         if wanted <= seen.keys():
-            return recording
+            return
     raise AssertionError(f"never met: {wanted - seen.keys()}")
 
 
@@ -64,16 +64,18 @@ def test_each_driver(tmp_path, firmware, board):
 
 def test_deep_stacks_are_copied_further_and_cut_at_the_limit(tmp_path):
     elf = nested(tmp_path, "-O2 -g -DDEPTH=1100")
-    for duration in DURATIONS:
-        recording, stacks = record_stacks(tmp_path, elf, "--probe jlink", duration=duration)
-        truths = true_stacks(recording.truth)
-        for stack in stacks:
-            assert stack.addresses[-1] == CUT
-            known = stack.addresses[:-1]
-            assert any(truth.addresses[:len(known)] == known for truth in truths)
-        if any(len(stack.addresses) == 1024 for stack in stacks):
-            break
+    recording, stacks = record_stacks(tmp_path, elf, "--probe jlink", duration="4s")
+    truths = true_stacks(recording.truth)
+    for stack in stacks:
+        assert stack.addresses[-1] == CUT
+        known = stack.addresses[:-1]
+        assert any(truth.addresses[:len(known)] == known for truth in truths)
     assert max(len(stack.addresses) for stack in stacks) == 1024
+
+
+def assert_load(report, load):
+    error = math.sqrt(load * (1 - load) / report["samples"])
+    assert report["load"] == pytest.approx(load, abs=3.5 * error)
 
 
 def assert_true_sleep(recording):
@@ -102,8 +104,8 @@ def test_the_demos_threads_sleep_and_time_halted(tmp_path):
     assert report["rows"][0]["samples"] == max(Counter(h["watched"] for h in halts).values())
 
     # The host cannot see just when the core stops and starts.
-    assert 0 < report["halted_share"] < 1
-    assert report["halted_share"] * report["span_s"] > truth["halted_cycles"] / 2e6 / 3
+    assert 0 < report["halted_share"] < 0.5
+    assert 1 <= report["halted_share"] * report["span_s"] / (truth["halted_cycles"] / 2e6) < 1.3
     assert cli_json("report", tmp_path / "run.swoop")["halted_share"] == report["halted_share"]
     assert "of the time" in cli("report", tmp_path / "run.swoop").stdout.splitlines()[0]
 
@@ -115,4 +117,35 @@ def test_work_that_is_shorter_than_an_exchange_gets_its_share(tmp_path, macros):
     report, truth = recording.report, recording.truth
     assert_true_sleep(recording)
     load = 1 - truth["sleep_cycles"] / truth["cycles"]
-    assert abs(report["load"] - load) < 4 * math.sqrt(load * (1 - load) / report["samples"]) + 0.05
+    assert_load(report, load)
+
+
+def paced(tmp_path, timer, cycles, *macros):
+    """Firmware whose handler takes half of each period, while nothing halts it."""
+    rounds = (cycles // 2 - 80) // 10
+    return build(tmp_path, "shapes", f"{timer}={cycles}", "ISR_WORK", "IDLE=1", f"A={rounds}",
+                 f"B={rounds}", *macros)
+
+
+@pytest.mark.parametrize("probe, timer, cycles, macros, duration", [
+    ("jlink", "TICK", 50_000, ["STACK=1500"], "6s"),  # a sleeping core's halt is far the shorter
+    ("jlink", "TIMER", 1000, [], "2s"),  # ticks fall due during each halt
+    ("cmsis-dap-hid", "TICK", 1000, [], "6s"),  # as long as a USB frame
+    ("cmsis-dap-hid", "TIMER", 1000, [], "6s"),
+])
+def test_the_highest_rate_gives_the_undisturbed_load(tmp_path, probe, timer, cycles, macros,
+                                                     duration):
+    recording, _ = record_stacks(tmp_path, paced(tmp_path, timer, cycles, *macros),
+                                 f"--probe {probe} --clock 1M", duration=duration)
+    assert_load(recording.report, 0.5)
+    assert recording.report["samples"] > 250
+    assert recording.truth["halted_cycles"] < recording.truth["cycles"]
+
+
+def test_the_default_rate_leaves_a_slow_timers_work_its_share(tmp_path):
+    recording = record("--clock 200k", "--mode stacks", firmware=paced(tmp_path, "TIMER", 20_000),
+                       duration="30s", untouched=False)
+    truth = recording.truth
+    assert 0.03 < recording.report["halted_share"] < 0.06
+    assert 1 - truth["sleep_cycles"] / truth["cycles"] == pytest.approx(0.5, abs=0.03)
+    assert_load(recording.report, 0.5)

@@ -7,7 +7,7 @@
  *   PACED=N       A rounds of control() and B of filter(), then wait_until(), every N cycles
  *   FIXED         A rounds of control() and B of filter(), without a pause
  *   ISR_WORK      the same work in the tick's handler, and idle() in the main loop
- *   ON_EXIT       with ISR_WORK: sleeps on return from the handler, and so in no loop
+ *   ON_EXIT       with ISR_WORK: sleeps on return from the handler. ON_EXIT=2 has no WFI at all
  *   MANY=N        f0() to f9() in random order, each longer than the last; N scales them
  *   PHASES=N      control() for N ticks, then filter() for as long
  *   CHATTER=N     prints N characters on ITM port 0 between control() and filter()
@@ -23,6 +23,7 @@
  *   ALIAS=N       the default loop calls control() through flash's alias at 0, for N/8 of filter()
  *   SWAP          another build: the same code, with control() and filter() in the other order
  *   PAD=N         N bytes of code that never runs lie before the rest
+ *   STACK=N       N more bytes of the stack are in use
  *   IN_RAM        control() runs from RAM
  */
 #include <stdint.h>
@@ -215,6 +216,10 @@ static inline void print(int index)
 FUNCTION void start(void)
 {
     __attribute__((unused)) uint32_t seed = 1;
+#ifdef STACK
+    __attribute__((unused)) volatile uint8_t buffer[STACK];
+    buffer[0] = 0;
+#endif
 #ifdef LATE
     f0(LATE);
 #endif
@@ -238,7 +243,8 @@ FUNCTION void start(void)
 #elif defined(ON_EXIT)
     SCR |= SLEEPONEXIT;
     for (;;)
-        __asm__ volatile("wfi");
+        if (ON_EXIT != 2)
+            __asm__ volatile("wfi");
 #elif defined(ISR_WORK)
     for (;;)
         idle(ticks);
