@@ -19,6 +19,7 @@ typedef struct {
     guint32 tar_wrap;     /* the bits of TAR that its access port increments */
     gboolean has_trace;   /* an ITM, a TPIU, and a DWT with more than PCSR and comparators */
     gboolean dwt_locks;
+    guint8 timestamp_shortfall; /* the ticks that each local timestamp leaves out */
     gboolean armv8;
     guint32 dauthstatus;
 } SimCoreModel;

@@ -29,6 +29,7 @@ const SimCoreModel sim_cortex_m7 = {
     .tar_wrap = 0x3FF,
     .has_trace = TRUE,
     .dwt_locks = TRUE,
+    .timestamp_shortfall = 1,
 };
 
 const SimCoreModel sim_cortex_m33 = {

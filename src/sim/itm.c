@@ -65,12 +65,13 @@ static gboolean send_timestamp(SimBoard *board, guint64 cycle)
     SimItm *itm = &board->itm;
     guint64 elapsed = MAX(cycle, itm->timestamp_cycle) - itm->timestamp_cycle;
     guint32 ticks = MIN(elapsed / cycles_per_tick(board), SIM_BIT(28) - 1);
+    guint shortfall = board->chip->core->timestamp_shortfall;
     guint8 packet[MAX_PACKET_BYTES];
 
-    if (!(itm->tcr & TCR_TSENA) || ticks == 0)
+    if (!(itm->tcr & TCR_TSENA) || ticks <= shortfall)
         return FALSE;
 
-    guint size = encode_timestamp(packet, ticks, itm->timestamp_delayed);
+    guint size = encode_timestamp(packet, ticks - shortfall, itm->timestamp_delayed);
     itm->timestamp_delayed = !has_room(board, cycle, size);
     if (itm->timestamp_delayed)
         return FALSE;

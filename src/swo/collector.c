@@ -4,10 +4,12 @@
 
 #include "swo/event-sink.h"
 #include "swo/key-cache.h"
+#include "swo/stamp-bias.h"
 #include "swo/timebase.h"
 
 #define PACKETS_TO_JUDGE_STAMPS 64
 #define MOST_AWAITING_STAMP 4096
+#define POSTCNT_WRAP 0x20 /* in a counter packet */
 
 typedef struct {
     guint id;
@@ -27,6 +29,7 @@ typedef struct {
     gboolean judged; /* whether the stream has timestamps */
     gboolean has_stamps;
     guint early_stamps;
+    SwoopStampBias bias;
     guint64 ticks;
     guint64 committed_ticks;
     gboolean lost_ticks;
@@ -81,6 +84,8 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
         core->id = id;
         core->events = g_array_new(FALSE, FALSE, sizeof(SwoopEvent));
         core->now_ns = SWOOP_NO_TIME;
+        core->bias.ticks =
+            strstr(swoop_session_settings(self->session)->target, "Cortex-M7") != NULL;
         core->sink = swoop_event_sink_new(self->session, id);
     }
     if (core->times == NULL || core->count + more > core->room) {
@@ -126,12 +131,23 @@ static void stamp_all(Core *core)
     }
 }
 
+/* Whether the last packet that awaits its timestamp came at a tap of the cycle counter. */
+static gboolean ends_at_tap(const Core *core)
+{
+    const SwoopEvent *last =
+        core->events->len > core->stamped_events ? event_at(core, core->events->len - 1) : NULL;
+    if (last == NULL || last->before < core->count)
+        return core->count > core->stamped_samples;
+    return last->packet.kind == SWOOP_PACKET_COUNTER && last->packet.value & POSTCNT_WRAP;
+}
+
 /* A timestamp follows the packets that it times. It is exact only for the last of them, and only if
  * it says so. An exit is followed at once by the return or the next entry, and may share theirs. */
 static void add_timestamp(Core *core, const SwoopPacket *packet)
 {
     core->early_stamps += core->count + core->events->len < PACKETS_TO_JUDGE_STAMPS;
-    core->ticks += packet->value;
+    swoop_stamp_bias_add(&core->bias, packet->value, packet->id == 0 && ends_at_tap(core));
+    core->ticks += packet->value + core->bias.ticks;
     guint waiting = core->events->len - core->stamped_events;
     stamp_all(core);
     if (packet->id != 0 || waiting == 0 || !core->ends_in_exception)
@@ -178,16 +194,16 @@ static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packe
 static const SwoopPacket *add_stamped_samples(SwoopCollector *self, Core *core,
                                               const SwoopPacket *packet, const SwoopPacket *end)
 {
-    if (!core->judged || core->ends_in_exception || core->stamped_samples < core->count ||
-        core->stamped_events < core->events->len)
+    if (!core->judged || !core->bias.settled || core->ends_in_exception ||
+        core->stamped_samples < core->count || core->stamped_events < core->events->len)
         return packet;
     gint64 *times = core->times + core->count;
-    guint64 ticks = core->ticks;
+    guint64 ticks = core->ticks, bias = core->bias.ticks;
     gsize pairs = 0;
     for (const SwoopPacket *pair = packet;
          end - pair >= 2 && swoop_packet_is_sample(pair) && pair[1].kind == SWOOP_PACKET_LOCAL_TIME;
          pair += 2)
-        times[pairs++] = (gint64)(ticks += pair[1].value);
+        times[pairs++] = (gint64)(ticks += pair[1].value + bias);
     core->ticks = ticks;
     core->stamped_samples += add_samples(self, core, packet, pairs, 2);
     return packet + 2 * pairs;

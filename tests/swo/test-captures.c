@@ -2,6 +2,7 @@
  */
 #include <gio/gio.h>
 
+#include "swo/stamp-bias.h"
 #include "wire.h"
 
 typedef struct {
@@ -79,6 +80,25 @@ static void test_joining_the_stm32_anywhere(void)
     }
 }
 
+/* Its counter packets come at every sixteenth tap. */
+static void test_an_m7s_timestamps_are_found_short(void)
+{
+    g_autoptr(GBytes) bytes = load("arm_reset.swo");
+    if (bytes == NULL)
+        return;
+    g_autoptr(Decoded) decoded =
+        wire_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), G_MAXSIZE, FALSE);
+    SwoopStampBias bias = {0};
+    for (guint i = 1; i < decoded->packets[0]->len; i++) {
+        const SwoopPacket *packet = &g_array_index(decoded->packets[0], SwoopPacket, i);
+        if (packet->kind == SWOOP_PACKET_LOCAL_TIME)
+            swoop_stamp_bias_add(&bias, packet->value,
+                                 packet->id == 0 && packet[-1].kind == SWOOP_PACKET_COUNTER);
+    }
+    g_assert_true(bias.settled);
+    g_assert_cmpuint(bias.ticks, ==, 1);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -87,5 +107,6 @@ int main(int argc, char **argv)
         g_test_add_data_func(name, &captures[i], test_counts);
     }
     g_test_add_func("/captures/joining-the-stm32-anywhere", test_joining_the_stm32_anywhere);
+    g_test_add_func("/captures/short-timestamps", test_an_m7s_timestamps_are_found_short);
     return g_test_run();
 }
