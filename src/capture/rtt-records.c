@@ -181,7 +181,7 @@ void swoop_rtt_records_close(SwoopRttRecords *self)
 {
     add_batches(self);
     swoop_nrf_events_flush(self->events);
-    swoop_itm_text_finish(self->text);
+    swoop_itm_text_finish(self->text, self->end_ns);
     swoop_nrf_events_free(self->events);
     swoop_itm_text_free(self->text);
     g_clear_pointer(&self->types, swoop_nrf_types_free);

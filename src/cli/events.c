@@ -17,10 +17,12 @@ static void add_row(GString *out, const SwoopEvents *events, const SwoopSpanTota
 {
     SwoopDurationFigures own = swoop_durations_figures(&row->own);
     SwoopDurationFigures waited = swoop_durations_figures(&row->waited);
-    const double times[] = {own.total, own.min, own.mean, own.max, waited.mean, waited.max};
-    add_cell(out, swoop_format_count(row->count).text);
-    add_cell(out, swoop_format_frequency(swoop_events_rate(events, row)).text);
-    for (gsize i = 0; i < (with_waits ? 6 : 4); i++)
+    const double times[] = {own.min, own.mean, own.max, waited.mean, waited.max};
+    SwoopEventTexts texts = swoop_events_texts(events, row);
+    add_cell(out, texts.count.text);
+    add_cell(out, texts.rate.text);
+    add_cell(out, texts.total.text);
+    for (gsize i = 0; i < (with_waits ? 5 : 3); i++)
         add_cell(out, swoop_format_duration(times[i]).text);
     g_string_append_printf(out, "  %s", row->name);
     if (row->own.count > 0 && row->own.count < row->count)

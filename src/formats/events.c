@@ -24,6 +24,12 @@ static Figures figures_of(const SwoopEvents *events, const SwoopSpanTotal *row)
                       waited.mean / 1e9, waited.max / 1e9}};
 }
 
+static void add_flag(JsonBuilder *builder, const char *name, gboolean value)
+{
+    json_builder_set_member_name(builder, name);
+    json_builder_add_boolean_value(builder, value);
+}
+
 char *swoop_events_json(const SwoopEvents *events, GPtrArray *warnings, guint limit)
 {
     g_autoptr(JsonBuilder) builder = swoop_json_begin();
@@ -40,6 +46,8 @@ char *swoop_events_json(const SwoopEvents *events, GPtrArray *warnings, guint li
         swoop_json_text(builder, "lane", row->lane);
         for (gsize field = 0; field < G_N_ELEMENTS(names); field++)
             swoop_json_number(builder, names[field], figures.of[field]);
+        add_flag(builder, "count_is_lower_bound", row->count_is_lower_bound);
+        add_flag(builder, "total_is_lower_bound", row->total_is_lower_bound);
         json_builder_end_object(builder);
     }
     json_builder_end_array(builder);
@@ -51,6 +59,7 @@ char *swoop_events_csv(const SwoopEvents *events, guint limit)
     GString *out = g_string_new("name,lane,");
     for (gsize field = 0; field < G_N_ELEMENTS(names); field++)
         swoop_csv_text(out, names[field]);
+    g_string_append(out, "count_is_lower_bound,total_is_lower_bound,");
     swoop_csv_end_row(out);
     for (guint i = 0; i < MIN(events->rows->len, limit); i++) {
         const SwoopSpanTotal *row = &g_array_index(events->rows, SwoopSpanTotal, i);
@@ -59,6 +68,8 @@ char *swoop_events_csv(const SwoopEvents *events, guint limit)
         swoop_csv_text(out, row->lane);
         for (gsize field = 0; field < G_N_ELEMENTS(names); field++)
             swoop_csv_number(out, figures.of[field]);
+        swoop_csv_text(out, row->count_is_lower_bound ? "true" : "false");
+        swoop_csv_text(out, row->total_is_lower_bound ? "true" : "false");
         swoop_csv_end_row(out);
     }
     return g_string_free(out, FALSE);

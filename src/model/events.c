@@ -5,6 +5,10 @@
 
 #include "model/session-private.h"
 #include "model/text.h"
+#include "model/warning.h"
+
+/* A loss is marked up to a slice of SWO after it happened, or with the first of a run of them. */
+#define LOSS_SLACK_NS (400 * SWOOP_NS_PER_MS)
 
 static void tally_span(const SwoopSpan *span, gpointer tally)
 {
@@ -86,6 +90,50 @@ static GArray *merge_threads(const SwoopSpanTally *tally, const SwoopSieve *siev
     return rows;
 }
 
+static gboolean is_loss(SwoopMarkKind kind)
+{
+    return kind == SWOOP_MARK_GAP || kind == SWOOP_MARK_OVERFLOW || kind == SWOOP_MARK_DAMAGE ||
+           kind == SWOOP_MARK_MISSING;
+}
+
+static void note_loss(const SwoopMark *mark, gpointer lost)
+{
+    *(gboolean *)lost |= is_loss(mark->kind);
+}
+
+static gboolean find_trace_loss(SwoopSession *session, const SwoopQuery *query, gboolean *lost,
+                                GError **error)
+{
+    *lost = FALSE;
+    for (SwoopMarkKind kind = 0; kind < SWOOP_N_MARK_KINDS; kind++)
+        *lost |= is_loss(kind) && swoop_tally_marks(session->totals, 0, kind) > 0;
+    if (!*lost || !swoop_query_has_range(query))
+        return TRUE;
+
+    SwoopRange range = swoop_session_range(session, query);
+    if (range.from_ns != SWOOP_NO_TIME)
+        range.from_ns = MAX(range.from_ns, LOSS_SLACK_NS) - LOSS_SLACK_NS;
+    if (range.until_ns != SWOOP_NO_TIME)
+        range.until_ns = MIN(range.until_ns, SWOOP_MAX_TIME_NS) + LOSS_SLACK_NS;
+    *lost = FALSE;
+    swoop_session_begin_reading(session);
+    swoop_store_read_marks(session->store, range, note_loss, lost);
+    return swoop_session_end_reading(session, error);
+}
+
+/* Interrupts come with the trace, and other events by a way of their own. */
+static void mark_lower_bounds(GArray *rows, gboolean lost_trace, gboolean lost_events)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        SwoopSpanTotal *row = &g_array_index(rows, SwoopSpanTotal, i);
+        gboolean is_interrupt = g_str_equal(row->lane, SWOOP_LANE_INTERRUPTS);
+        row->count_is_lower_bound = is_interrupt ? lost_trace : lost_events;
+        row->total_is_lower_bound =
+            row->own.count > 0 &&
+            (row->count_is_lower_bound || (is_interrupt && row->own.count < row->count));
+    }
+}
+
 SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GError **error)
 {
     gboolean ranged = swoop_query_has_range(query);
@@ -94,13 +142,16 @@ SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GE
     g_autoptr(SwoopSpanTally) part =
         ranged ? read_tally(session, swoop_session_range(session, query), error) : NULL;
     const SwoopSpanTally *tally = ranged ? part : swoop_session_span_totals(session, error);
-    if (tally == NULL)
+    gboolean lost_trace;
+    if (tally == NULL || !find_trace_loss(session, query, &lost_trace, error))
         return NULL;
 
     g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
     SwoopEvents *self = g_new(SwoopEvents, 1);
     *self = (SwoopEvents){merge_threads(tally, sieve),
                           swoop_session_length_ns(session, swoop_session_range(session, query))};
+    mark_lower_bounds(self->rows, lost_trace,
+                      swoop_warnings_find(session->warnings, SWOOP_WARNING_EVENTS_LOST, NULL));
     return self;
 }
 
@@ -113,6 +164,24 @@ void swoop_events_free(SwoopEvents *self)
 double swoop_events_rate(const SwoopEvents *self, const SwoopSpanTotal *row)
 {
     return self->span_ns > 0 ? (double)row->count * 1e9 / (double)self->span_ns : NAN;
+}
+
+static SwoopQuantity at_least(SwoopQuantity figure, gboolean is_lower_bound)
+{
+    SwoopQuantity shown = {""};
+    g_strlcpy(shown.text, is_lower_bound ? "≥" : "", sizeof shown.text);
+    g_strlcat(shown.text, figure.text, sizeof shown.text);
+    return shown;
+}
+
+SwoopEventTexts swoop_events_texts(const SwoopEvents *self, const SwoopSpanTotal *row)
+{
+    double rate = swoop_events_rate(self, row);
+    return (SwoopEventTexts){
+        at_least(swoop_format_count(row->count), row->count_is_lower_bound),
+        at_least(swoop_format_frequency(rate), row->count_is_lower_bound && !isnan(rate)),
+        at_least(swoop_format_duration(swoop_durations_figures(&row->own).total),
+                 row->total_is_lower_bound)};
 }
 
 SwoopDurationFigures swoop_durations_figures(const SwoopDurations *self)

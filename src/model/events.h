@@ -8,6 +8,7 @@
 #include "model/query.h"
 #include "model/session.h"
 #include "model/span-tally.h"
+#include "model/units.h"
 
 typedef struct {
     GArray *rows;   /* SwoopSpanTotal of all chosen threads together, the most time first */
@@ -20,6 +21,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopEvents, swoop_events_free)
 
 /* Occurrences a second; NAN without time. */
 double swoop_events_rate(const SwoopEvents *self, const SwoopSpanTotal *row);
+
+/* A row's figures as they are shown, after "≥" where they are lower bounds. */
+typedef struct {
+    SwoopQuantity count, rate, total;
+} SwoopEventTexts;
+
+SwoopEventTexts swoop_events_texts(const SwoopEvents *self, const SwoopSpanTotal *row);
 
 /* In nanoseconds, and all NAN without durations. */
 typedef struct {

@@ -29,6 +29,10 @@ typedef struct {
     SwoopDurations own;        /* less what went to others, such as nested handlers */
     SwoopDurations waited;     /* from submission to beginning */
     gint64 longest_elapsed_ns; /* from beginning to end; 0 without durations */
+
+    /* Set only in the rows of SwoopEvents. */
+    gboolean count_is_lower_bound; /* and so is its rate: some may have been lost */
+    gboolean total_is_lower_bound; /* that, or some took a time that is not known */
 } SwoopSpanTotal;
 
 typedef struct {

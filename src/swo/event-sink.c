@@ -68,13 +68,10 @@ static void add_loss(SwoopEventSink *self, const SwoopEvent *event)
 {
     swoop_interrupts_note_loss(self->interrupts, event->packet.kind != SWOOP_PACKET_OVERFLOW);
     swoop_dwt_counters_add(&self->counters, self->session, event);
-
-    /* Firmware waits for room before it writes text, so an overflow costs none. */
+    swoop_itm_text_note_loss(self->console, event);
     if (event->packet.kind == SWOOP_PACKET_OVERFLOW)
         mark_loss(self, &self->overflow, event->time_ns, 1);
-    else
-        swoop_itm_text_note_damage(self->console);
-    if (event->packet.kind == SWOOP_PACKET_DAMAGE)
+    else if (event->packet.kind == SWOOP_PACKET_DAMAGE)
         mark_loss(self, &self->damage, event->time_ns, event->packet.value);
 }
 
@@ -110,6 +107,6 @@ void swoop_event_sink_finish(SwoopEventSink *self, gint64 now_ns)
 {
     switch_thread(self, 0, now_ns);
     swoop_interrupts_finish(self->interrupts);
-    swoop_itm_text_finish(self->console);
+    swoop_itm_text_finish(self->console, now_ns);
     swoop_dwt_counters_finish(&self->counters);
 }

@@ -4,6 +4,8 @@
 
 #define PORTS 256
 #define PATIENCE_NS (500 * SWOOP_NS_PER_MS)
+#define NEAR_LOSS_NS                                                                               \
+    (10 * SWOOP_NS_PER_MS) /* a line that begins so soon after may lack its start */
 #define ESCAPE 0x1B
 #define UTF8_TAIL_BYTES 3
 
@@ -17,6 +19,10 @@ typedef struct {
     gint64 began_ns;
     gint64 last_ns;
     gboolean damaged;
+    gboolean lacks_start; /* these two may be so */
+    gboolean lacks_more;
+    gboolean was_cut; /* the last line */
+    guint64 losses;   /* as of its last byte */
     gboolean has_spoken;
     guint bytes; /* of its last lines, the older ones counting less */
     guint odd_bytes;
@@ -26,6 +32,9 @@ struct SwoopItmText {
     SwoopSession *session;
     guint core;
     Port ports[PORTS];
+    guint64 losses;
+    gint64 loss_ns;   /* of the last */
+    gboolean broken;  /* that was a break, and the stream has yet to get past it */
     guint port_count; /* none beyond has been written */
 };
 
@@ -94,13 +103,14 @@ static void end_line(SwoopItmText *self, Port *port, gboolean by_line_feed)
     gboolean is_scrap = text->len == 0 || (!by_line_feed && (port->damaged || text->len < 2));
     if (is_text && (port->has_spoken ? by_line_feed || text->len > 0 : !is_scrap)) {
         g_autofree char *clean = swoop_clean_text(text->str, (gssize)text->len, FALSE);
-        g_autofree char *shown = g_strconcat(clean, port->damaged ? " […]" : "", NULL);
+        g_autofree char *shown = g_strconcat(port->lacks_start ? "[…] " : "", clean,
+                                             port->lacks_more ? " […]" : "", NULL);
         swoop_session_add_mark(self->session, &(SwoopMark){SWOOP_MARK_TEXT, port->began_ns,
                                                            self->core, port - self->ports, shown});
         port->has_spoken = TRUE;
     }
     g_string_truncate(port->line, 0);
-    port->damaged = FALSE;
+    port->damaged = port->lacks_more = FALSE;
 }
 
 static gboolean is_waiting(const Port *port)
@@ -115,6 +125,20 @@ static void end_if_stale(SwoopItmText *self, Port *port, gint64 time_ns)
         end_line(self, port, FALSE);
 }
 
+static gboolean is_near_loss(const SwoopItmText *self, gint64 time_ns)
+{
+    return time_ns == SWOOP_NO_TIME || self->loss_ns == SWOOP_NO_TIME ||
+           time_ns - self->loss_ns <= NEAR_LOSS_NS;
+}
+
+static void begin_line(const SwoopItmText *self, Port *port, gint64 time_ns)
+{
+    port->began_ns = time_ns;
+    port->lacks_start = port->was_cut || (port->losses != self->losses &&
+                                          (self->broken || is_near_loss(self, time_ns)));
+    port->was_cut = FALSE;
+}
+
 static void add_byte(SwoopItmText *self, Port *port, guint8 byte, gint64 time_ns)
 {
     gboolean within_character = (byte & 0xC0) == 0x80;
@@ -122,8 +146,9 @@ static void add_byte(SwoopItmText *self, Port *port, guint8 byte, gint64 time_ns
         port->line->len + (within_character ? 0 : UTF8_TAIL_BYTES) >= SWOOP_ITM_LINE_BYTES)
         end_line(self, port, FALSE);
     if (port->line->len == 0)
-        port->began_ns = time_ns;
+        begin_line(self, port, time_ns);
     port->last_ns = time_ns;
+    port->losses = self->losses;
     if (byte == '\n')
         end_line(self, port, TRUE);
     else
@@ -146,26 +171,38 @@ void swoop_itm_text_add(SwoopItmText *self, const SwoopEvent *event)
     while ((rest >>= 8) != 0);
 }
 
-void swoop_itm_text_note_damage(SwoopItmText *self)
+static void note_loss(SwoopItmText *self, gint64 time_ns, gboolean cuts, gboolean is_damage)
 {
-    for (guint i = 0; i < self->port_count; i++) {
-        Port *port = &self->ports[i];
-        if (is_waiting(port)) {
-            port->damaged = TRUE;
+    self->losses++;
+    self->loss_ns = time_ns;
+    for (Port *port = self->ports; port < self->ports + self->port_count; port++) {
+        end_if_stale(self, port, time_ns);
+        if (!is_waiting(port))
+            continue;
+        port->lacks_more = TRUE;
+        port->damaged = is_damage;
+        port->was_cut = cuts;
+        if (cuts)
             end_line(self, port, FALSE);
-        }
     }
+}
+
+/* Waiting for room does not save text from an overflow: a sample may take that room first. */
+void swoop_itm_text_note_loss(SwoopItmText *self, const SwoopEvent *loss)
+{
+    gboolean is_damage = loss->packet.kind != SWOOP_PACKET_OVERFLOW;
+    note_loss(self, loss->time_ns, is_damage, is_damage);
 }
 
 void swoop_itm_text_pass_time(SwoopItmText *self, gint64 time_ns)
 {
+    self->broken = self->broken && is_near_loss(self, time_ns);
     for (guint i = 0; i < self->port_count; i++)
         end_if_stale(self, &self->ports[i], time_ns);
 }
 
-void swoop_itm_text_finish(SwoopItmText *self)
+void swoop_itm_text_finish(SwoopItmText *self, gint64 time_ns)
 {
-    for (guint i = 0; i < self->port_count; i++)
-        if (is_waiting(&self->ports[i]))
-            end_line(self, &self->ports[i], FALSE);
+    note_loss(self, time_ns, TRUE, FALSE);
+    self->broken = TRUE;
 }

@@ -18,11 +18,12 @@ void swoop_itm_text_free(SwoopItmText *self);
 /* Takes a stimulus packet. */
 void swoop_itm_text_add(SwoopItmText *self, const SwoopEvent *event);
 
-/* Says that text may be missing here. */
-void swoop_itm_text_note_damage(SwoopItmText *self);
+/* Says that text may be missing here, which marks the lines that it may be missing from. An
+ * overflow costs single packets, so a line goes on after it. Other losses end the line. */
+void swoop_itm_text_note_loss(SwoopItmText *self, const SwoopEvent *loss);
 
 /* Ends the lines that have long waited for their line feed by this time. */
 void swoop_itm_text_pass_time(SwoopItmText *self, gint64 time_ns);
 
-/* Ends every line. */
-void swoop_itm_text_finish(SwoopItmText *self);
+/* Ends every line, as cut short. Text that is added afterwards does not follow on. */
+void swoop_itm_text_finish(SwoopItmText *self, gint64 time_ns);

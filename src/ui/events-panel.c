@@ -9,7 +9,7 @@
 #include "ui/widgets.h"
 
 #define MAX_ROWS 1000
-#define TABLE_WIDTH 630
+#define TABLE_WIDTH 638
 
 typedef struct {
     SwoopDocument *document;
@@ -36,12 +36,13 @@ static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVari
 static void add_row(SwoopTextTable *table, const SwoopEvents *events, const SwoopSpanTotal *row)
 {
     SwoopDurationFigures own = swoop_durations_figures(&row->own);
-    const double times[] = {own.total, own.min, own.mean, own.max};
-    double rate = swoop_events_rate(events, row);
+    const double times[] = {own.min, own.mean, own.max};
+    SwoopEventTexts texts = swoop_events_texts(events, row);
     swoop_text_table_add_row(table, row->name);
     swoop_text_table_add_cell(table, row->name, 0);
-    swoop_text_table_add_cell(table, swoop_format_count(row->count).text, (double)row->count);
-    swoop_text_table_add_cell(table, swoop_format_frequency(rate).text, rate);
+    swoop_text_table_add_cell(table, texts.count.text, (double)row->count);
+    swoop_text_table_add_cell(table, texts.rate.text, swoop_events_rate(events, row));
+    swoop_text_table_add_cell(table, texts.total.text, own.total);
     for (gsize i = 0; i < G_N_ELEMENTS(times); i++)
         swoop_text_table_add_cell(table, swoop_format_duration(times[i]).text, times[i]);
 }
@@ -106,7 +107,7 @@ GtkWidget *swoop_events_panel_new(SwoopDocument *document)
         swoop_text_table_new("Events", (SwoopTextColumn[]){{"Name", SWOOP_CELL_TEXT, 150},
                                                            {"Count", SWOOP_CELL_NUMBER, 80},
                                                            {"Rate", SWOOP_CELL_NUMBER, 80},
-                                                           {"Total", SWOOP_CELL_NUMBER, 76},
+                                                           {"Total", SWOOP_CELL_NUMBER, 84},
                                                            {"Min", SWOOP_CELL_NUMBER, 72},
                                                            {"Mean", SWOOP_CELL_NUMBER, 72},
                                                            {"Max", SWOOP_CELL_NUMBER, 72},

@@ -8,6 +8,7 @@ py_tests += [
   'capture/test_faults.py',
   'capture/test_halting.py',
   'capture/test_interrupts.py',
+  'capture/test_losses.py',
   'capture/test_ownership.py',
   'capture/test_polling.py',
   'capture/test_rtt.py',

@@ -166,7 +166,7 @@ static void test_noise_makes_no_handler_and_no_port(void)
     wire_put(wire, 0x38); /* stimulus page 3 */
     put_samples(wire, 100, FALSE);
     put_text(wire, 0, "still here\n");
-    assert_decodes(wire, 0, "SysTick;SysTick;SysTick;0:still here;");
+    assert_decodes(wire, 0, "SysTick;SysTick;SysTick;0:[…] still here;");
 }
 
 static void test_text(void)
@@ -179,7 +179,50 @@ static void test_text(void)
     wire_put_word(wire, 0x03, 'o' | 'r' << 8 | 'd' << 16 | '\n' << 24);
     put_text(wire, 0, "prompt> ");
     put_samples(wire, 100, FALSE);
-    assert_decodes(wire, 0, "5:other;0:hot: 90 °C;0:;0:latin � degrees;0:word;0:prompt> ;");
+    assert_decodes(wire, 0, "5:other;0:hot: 90 °C;0:;0:latin � degrees;0:word;0:prompt>  […];");
+}
+
+/* At 10 kHz a sample takes a millisecond. */
+static void test_lines_near_a_loss_are_marked(void)
+{
+    g_autoptr(GByteArray) wire = new_wire(TRUE);
+    put_text(wire, 0, "whole\nlost ");
+    wire_put(wire, 0x70);
+    put_text(wire, 0, "inside\nnext\n");
+    wire_put(wire, 0x70);
+    put_text(wire, 0, "ost the start\n");
+    wire_put(wire, 0x70);
+    put_samples(wire, 100, TRUE);
+    put_text(wire, 0, "much later\ncut by");
+    put_samples(wire, 20, TRUE);
+    wire_put(wire, 0xF4, 0xF4, 0xF4);
+    put_samples(wire, 100, TRUE);
+    put_text(wire, 0, "damage\n");
+    put_samples(wire, 100, TRUE);
+    assert_decodes(wire, 10000,
+                   "0:whole;0:lost inside […];0:next;0:[…] ost the start;0:much later;0:cut by […];"
+                   "0:[…] damage;");
+}
+
+/* Samples are 128 ticks apart, but for a pause of the counter now and then. */
+static void test_short_timestamps_are_corrected(void)
+{
+    for (guint lack = 0; lack < 2; lack++) {
+        g_autoptr(GByteArray) wire = g_byte_array_new();
+        for (guint i = 0; i < 200; i++) {
+            gboolean interrupted = i == 5 || i == 150;
+            if (interrupted) {
+                enter(wire, 15, 20 - lack);
+                leave(wire, 15, 50 - lack);
+            }
+            put_samples(wire, 1, FALSE);
+            put_stamp(wire, (interrupted ? 58 : 128) + (i % 10 == 9 ? 63 : 0) - lack, FALSE);
+        }
+        /* The first two timestamps come before anything shows that they are short. */
+        g_autofree char *expected =
+            g_strdup_printf("SysTick@%u+50;SysTick@%u+50;", 660 - 2 * lack, 20165 - 2 * lack);
+        assert_decodes(wire, 1000000000, expected);
+    }
 }
 
 static void test_a_long_line_is_split_between_characters(void)
@@ -190,6 +233,7 @@ static void test_a_long_line_is_split_between_characters(void)
         put_text(wire, 0, "€");
         g_string_append(expected, i == SWOOP_ITM_LINE_BYTES / 3 ? ";0:€" : "€");
     }
+    put_text(wire, 0, "\n");
     assert_decodes(wire, 0, g_string_append_c(expected, ';')->str);
 }
 
@@ -261,6 +305,8 @@ int main(int argc, char **argv)
     g_test_add_func("/events/no-duration-is-invented", test_no_duration_is_invented);
     g_test_add_func("/events/noise", test_noise_makes_no_handler_and_no_port);
     g_test_add_func("/events/text", test_text);
+    g_test_add_func("/events/lines-near-a-loss", test_lines_near_a_loss_are_marked);
+    g_test_add_func("/events/short-timestamps", test_short_timestamps_are_corrected);
     g_test_add_func("/events/long-line", test_a_long_line_is_split_between_characters);
     g_test_add_func("/events/binary-data-is-no-text", test_binary_data_is_no_text);
     g_test_add_func("/events/time-slices", test_time_slices);
