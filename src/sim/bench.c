@@ -57,12 +57,25 @@ static void follow_host(SimBench *self, struct pollfd *fds, guint count, guint64
     board->running_late = FALSE;
 }
 
-void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count)
+static guint64 next_wake_ns(const SimBench *self)
 {
     guint64 wake_ns = MAX(self->probe->ready_ns, self->probe->wake_ns);
 
-    if (wake_ns <= self->now_ns)
-        wake_ns = SIM_NEVER;
+    return wake_ns > self->now_ns ? wake_ns : SIM_NEVER;
+}
+
+void sim_bench_step(SimBench *self, guint64 limit_ns)
+{
+    limit_ns = MIN(limit_ns, self->now_ns + LONGEST_WAIT_NS);
+    self->now_ns = MIN(limit_ns, next_wake_ns(self));
+    sim_board_run_until(self->board, self->now_ns);
+    follow_plug(self);
+}
+
+void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count)
+{
+    guint64 wake_ns = next_wake_ns(self);
+
     for (guint i = 0; i < count; i++)
         fds[i].revents = 0;
     if (self->lockstep == NULL) {

@@ -33,6 +33,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimBench, sim_bench_free)
  * present. Call it in a loop. */
 void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count);
 
+/* For a caller that keeps the clock itself: runs the board until the probe is next ready, but only
+ * briefly and not beyond `limit_ns`. */
+void sim_bench_step(SimBench *self, guint64 limit_ns);
+
 /* Call it whenever the probe sends a program something. */
 void sim_bench_note_delivery(SimBench *self);
 

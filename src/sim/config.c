@@ -152,10 +152,8 @@ static gboolean validate(const SimConfig *self, GError **error)
         return usage_error(error, "Give only one of a command, --serve-fd and --print-elf");
     if (self->serve_fd != -1 && fcntl(self->serve_fd, F_GETFD) < 0)
         return usage_error(error, "--serve-fd %d is not an open descriptor", self->serve_fd);
-    if (self->serve_fd != -1 &&
-        (self->no_probe || self->no_permission || self->busy || self->lockstep))
-        return usage_error(error,
-                           "--no-probe, --no-permission, --busy and --lockstep need a command");
+    if (self->serve_fd != -1 && (self->no_probe || self->no_permission || self->busy))
+        return usage_error(error, "--no-probe, --no-permission and --busy need a command");
     if (self->wait_every < 0)
         return usage_error(error, "--wait-every needs a count of 1 or more");
     if (!validate_faults(self, error))

@@ -8,14 +8,47 @@
 #define REQUEST_SIZE 12
 #define REPLY_SIZE 8
 #define MAX_TRANSFER_BYTES (1024 * 1024)
+#define PAUSE_ENDPOINT 0
+#define LEAST_REQUEST_NS 10000
+#define MOST_REQUEST_NS 50000
 
-/* These two keep the board running while they wait, and return FALSE once the client is gone. */
+/* In lockstep the board stands still while it waits for the client. */
+static void await_client(SimBench *bench, struct pollfd *watch)
+{
+    if (bench->board->config->lockstep)
+        poll(watch, 1, -1);
+    else
+        sim_bench_wait(bench, watch, 1);
+}
+
+/* Lets a little of the board's time pass. Returns FALSE once the client is gone. */
+static gboolean pass_time(SimBench *bench, int fd, guint64 limit_ns)
+{
+    struct pollfd watch = {fd, POLLRDHUP};
+
+    if (bench->board->config->lockstep) {
+        sim_bench_step(bench, limit_ns);
+        poll(&watch, 1, 0);
+    } else {
+        sim_bench_wait(bench, &watch, 1);
+    }
+    return watch.revents == 0;
+}
+
+static void pause_for(SimBench *bench, int fd, guint64 ns)
+{
+    for (guint64 end_ns = bench->now_ns + ns;
+         bench->now_ns < end_ns && pass_time(bench, fd, end_ns);)
+        continue;
+}
+
+/* These two return FALSE once the client is gone. */
 static gboolean receive(SimBench *bench, int fd, guint8 *bytes, gsize size)
 {
     while (size != 0) {
         struct pollfd watch = {fd, POLLIN};
 
-        sim_bench_wait(bench, &watch, 1);
+        await_client(bench, &watch);
         if (watch.revents == 0)
             continue;
         gssize count = recv(fd, bytes, size, MSG_DONTWAIT);
@@ -35,7 +68,7 @@ static gboolean send_all(SimBench *bench, int fd, const guint8 *bytes, gsize siz
         if (count < 0 && errno != EAGAIN)
             return FALSE;
         if (count < 0)
-            sim_bench_wait(bench, &(struct pollfd){fd, POLLOUT}, 1);
+            await_client(bench, &(struct pollfd){fd, POLLOUT});
         bytes += MAX(count, 0);
         size -= MAX(count, 0);
     }
@@ -56,16 +89,16 @@ static gboolean greet(SimBench *bench, int fd, const char *elf_path)
 static SimUsbStatus carry_out(SimBench *bench, int fd, SimTransfer *transfer, guint32 timeout_ms)
 {
     guint64 deadline_ns = timeout_ms != 0 ? bench->now_ns + timeout_ms * SIM_NS_PER_MS : SIM_NEVER;
-    struct pollfd watch = {fd, POLLRDHUP};
 
-    while (!sim_bench_unplugged(bench) && watch.revents == 0) {
+    while (!sim_bench_unplugged(bench)) {
         SimUsbStatus status = sim_probe_transfer(bench->probe, transfer, bench->now_ns);
 
         if (status != SIM_USB_PENDING)
             return status;
         if (bench->now_ns >= deadline_ns)
             return SIM_USB_TIMEOUT;
-        sim_bench_wait(bench, &watch, 1);
+        if (!pass_time(bench, fd, deadline_ns))
+            break;
     }
     return SIM_USB_GONE;
 }
@@ -79,6 +112,14 @@ static gboolean answer(SimBench *bench, int fd, const guint8 *request)
 
     if (!in && !receive(bench, fd, transfer.data, length))
         return FALSE;
+    if (transfer.endpoint == PAUSE_ENDPOINT) {
+        pause_for(bench, fd, sim_get_le(request + 8, 4) * SIM_NS_PER_MS);
+        sim_put_le(reply, 4, SIM_USB_OK);
+        sim_put_le(reply + 4, 4, bench->now_ns / 1000);
+        return send_all(bench, fd, reply, REPLY_SIZE);
+    }
+    if (bench->board->config->lockstep)
+        pause_for(bench, fd, g_random_int_range(LEAST_REQUEST_NS, MOST_REQUEST_NS));
     sim_put_le(reply, 4, carry_out(bench, fd, &transfer, sim_get_le(request + 8, 4)));
     sim_put_le(reply + 4, 4, transfer.actual);
     return send_all(bench, fd, reply, REPLY_SIZE + (in ? transfer.actual : 0));
@@ -90,6 +131,7 @@ gboolean sim_serve(SimBench *bench, int fd, const char *elf_path, GError **error
 
     /* Ctrl-C reaches the whole process group, and the client needs the probe to clean up. */
     signal(SIGINT, SIG_IGN);
+    g_random_set_seed(bench->board->config->seed);
 
     gboolean connected = greet(bench, fd, elf_path);
     while (connected && receive(bench, fd, request, sizeof request)) {

@@ -87,8 +87,8 @@ static gboolean watch(void)
     g_autoptr(SwoopProbeWatch) watcher = swoop_probe_watch_new(print_address, &now);
     guint timeout = g_timeout_add(PATIENCE_US / 1000, give_up, NULL);
     print_address(&first);
-    for (now = first; now == first || now == 0;)
-        g_main_context_iteration(NULL, TRUE);
+    for (now = first; now == first || now == 0; g_usleep(1000)) /* which lets the board run */
+        g_main_context_iteration(NULL, FALSE);
     g_source_remove(timeout);
     return TRUE;
 }
@@ -138,6 +138,10 @@ static gboolean run(char **words, GError **error)
         return watch();
     if (g_str_equal(words[0], "crash"))
         _exit(1);
+    if (g_str_equal(words[0], "sleep")) {
+        g_usleep(1000 * g_ascii_strtoull(words[1], NULL, 10));
+        return TRUE;
+    }
     if (g_str_equal(words[0], "log")) {
         swoop_probe_set_log(words[1] != NULL ? stderr : NULL);
         return TRUE;

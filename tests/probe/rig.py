@@ -104,8 +104,9 @@ def openocd(port, options, folder, probe, adapter, transport):
 
 
 @contextlib.contextmanager
-def rig(driver, *options):
-    """`driver` is one of swoop-sim's probes, or a real OpenOCD from OPENOCDS."""
+def rig(driver, *options, violations=()):
+    """`driver` is one of swoop-sim's probes, which runs in lockstep, or a real OpenOCD from
+    OPENOCDS, which runs in real time."""
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         truth, log = folder / "truth.json", folder / "client.log"
@@ -115,7 +116,8 @@ def rig(driver, *options):
             if driver in OPENOCDS:
                 port = free_port()
                 server = running.enter_context(openocd(port, options, folder, *OPENOCDS[driver]))
-            command = [CLIENT] if port else sim_argv([CLIENT], "--probe", driver, *options)
+            command = [CLIENT] if port else sim_argv([CLIENT], "--lockstep", "--probe", driver,
+                                                     *options)
             client = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                       stderr=running.enter_context(log.open("w")), text=True)
             self = Rig(driver, client, server, port)
@@ -127,4 +129,5 @@ def rig(driver, *options):
                 self.log = log.read_text()
                 assert client.returncode == 0, self.log
         self.truth = json.loads(truth.read_text())
-        assert (self.truth["halts"], self.truth["resets"], self.truth["violations"]) == (0, 0, [])
+        assert (self.truth["halts"], self.truth["resets"]) == (0, 0)
+        assert self.truth["violations"] == list(violations)

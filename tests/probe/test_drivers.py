@@ -4,11 +4,10 @@ that no rule was broken."""
 import re
 import struct
 import subprocess
-import time
 
 import pytest
 
-from rig import CPUID, NOWHERE, OPENOCDS, RAW_SWD, SCRATCH, Failure, rig
+from rig import CPUID, NOWHERE, OPENOCDS, RAW_SWD, SCRATCH, rig
 from support.sim import demo_elf, function_cycles
 
 ON_USB = ["stlink-v2", "stlink-v2-1", "stlink-v3", "stlink-old", *RAW_SWD]
@@ -105,7 +104,7 @@ def start_trace(board, baud=250_000, interval=4096):
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_swo_bytes_arrive_whole_between_other_traffic(driver):
     with rig(driver) as board:
-        start_trace(awake(board))
+        start_trace(awake(board), interval=16384)  # a probe holds over a second of these
         data = b""
         for _ in range(4):
             overruns, *part = board("trace-read", 600)
@@ -126,12 +125,18 @@ def test_swo_bytes_arrive_whole_between_other_traffic(driver):
 def test_an_overrun_is_reported_with_the_bytes_before_it(driver):
     with rig(driver) as board:
         start_trace(awake(board), 1_000_000, 1024)
-        for pause in (0.4, 1, 2, 4, 8, 16):  # a simulator that runs late keeps more
-            time.sleep(pause)
-            overruns, *data = board("trace-read", 1)
-            if overruns > 0:
-                break
+        board("sleep", 400)
+        overruns, *data = board("trace-read", 1)
         assert overruns == 1 and data.count(0x17) + data.count(0x15) > len(data) / 6 > 100
+
+
+@pytest.mark.parametrize("pause_ms, overruns", [(30, 0), (200, 1)])
+def test_an_stlink_suspects_an_overrun_only_if_there_was_time_for_one(pause_ms, overruns):
+    overwritten = ["Trace was polled too late, and the probe overwrote its buffer"] * overruns
+    with rig("stlink-v2-1", violations=overwritten) as board:
+        start_trace(awake(board), 1_000_000, 1024)
+        board("sleep", pause_ms)
+        assert board("trace-read", 6000)[0] == overruns
 
 
 @pytest.mark.parametrize("driver", ON_USB)
@@ -157,16 +162,11 @@ def test_choice_by_serial_number_and_the_log(driver):
 
 @pytest.mark.parametrize("driver", ON_USB)
 def test_unplugging_is_reported(driver):
-    with rig(driver, "--unplug-at", "700ms") as board:
-        with pytest.raises(Failure) as caught:
-            board.connect()
-            while True:
-                board("read", CPUID, 1)
-        time.sleep(0.1)  # umockdev aborts if a listener leaves while it sends the hotplug event
-        if caught.value.kind == "not-found":
-            pytest.skip("the machine was too slow to open the probe before it was unplugged")
-        assert caught.value.kind == "gone"
-        assert "plug it in again" in caught.value.message.lower()
+    with rig(driver, "--unplug-at", "500ms") as board:
+        assert board.connect()("read", CPUID, 1) == [0x410FC241]
+        board("sleep", 500)
+        failure = board.failure("read", CPUID, 1)
+        assert failure.kind == "gone" and "plug it in again" in failure.message.lower()
 
 
 @pytest.mark.parametrize("driver", ["stlink-v2-1", *RAW_SWD])

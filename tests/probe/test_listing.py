@@ -48,7 +48,7 @@ def test_a_jlink_that_libjaylink_does_not_know_is_listed_with_the_reason():
 
 
 def test_the_watch_hears_a_probe_go_and_come_back():
-    with rig("stlink-v2-1", "--unplug-at", "1s", "--replug-at", "2s") as board:
+    with rig("stlink-v2-1", "--unplug-at", "300ms", "--replug-at", "600ms") as board:
         first, *_, last = board("watch")
-        assert last not in (0, first)
+        assert first != 0 and last not in (0, first)
         board.connect()

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import time
 
 import pytest
 
@@ -70,18 +69,11 @@ def test_too_fast_a_clock_is_an_error_and_a_slower_one_works(driver):
 
 
 def test_the_link_comes_back_after_a_power_cycle(driver):
-    with rig(driver, "--power-cycle-at", "700ms") as board:
-        began = time.monotonic()
-        board.text("open", "auto")
-        answers = []
-        while time.monotonic() < began + 0.9 or answers[-1:] != [0xC24]:
-            try:
-                if not answers:
-                    board("connect", 4000)
-                answers.append(part(board))
-            except Failure as failure:
-                assert failure.kind in ("link", "no-target") and time.monotonic() < began + 60
-        assert set(answers) == {0xC24}
+    with rig(driver, "--power-cycle-at", "500ms") as board:
+        assert part(board.connect()) == 0xC24
+        board("sleep", 500)
+        assert board.failure("read", CPUID, 1).kind == "no-target"
+        assert part(board) == 0xC24
 
 
 def test_repeated_reads_share_their_exchanges(driver):
@@ -102,5 +94,5 @@ def test_what_a_crashed_program_left_is_cleared(driver):
     start = "open auto\\nconnect 4000\\ntrace-start 250000\\n"
     result, _ = run_sim(["sh", "-c", f"printf '{start}crash' | {CLIENT}; "
                                      f"printf '{start}read {CPUID} 1' | {CLIENT}"],
-                        "--probe", driver)
+                        "--lockstep", "--probe", driver)
     assert result.stdout.splitlines()[-3:] == ["ok", "ok", f"ok {0x410FC241}"]

@@ -12,7 +12,8 @@ foreach name : ['chatter', 'exceptions']
   )
 endforeach
 
-test_inputs += executable('usb-client', 'usb-client.c', dependencies: dependency('libusb-1.0'))
+test_inputs += executable('usb-client', 'usb-client.c',
+  dependencies: [dependency('glib-2.0'), dependency('libusb-1.0')])
 
 foreach client : [
   ['hid-client-hidraw', 'hid-client.c', 'hidapi-hidraw'],

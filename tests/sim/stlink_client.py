@@ -1,7 +1,6 @@
 """A bare ST-LINK client on swoop-sim's socket, which can break any rule on purpose."""
 
 import struct
-import time
 
 from socket_client import Client
 from support.firmware import assemble, run
@@ -44,16 +43,9 @@ def interval_bits(cycles):
     return 1 | (cycles // tap - 1) << 1 | (tap == 1024) << 9
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.002)
-
-
 class Stlink(Client):
-    def __init__(self, *options, attach=True):
-        super().__init__(*options)
+    def __init__(self, *options, attach=True, real_time=False):
+        super().__init__(*options, real_time=real_time)
         self.command_out, self.trace_in = (2, 0x83) if self.product == 0x3748 else (1, 0x82)
         if attach:
             self.attach()
@@ -121,12 +113,11 @@ class Stlink(Client):
     def capture(self, seconds):
         """Polls for a while, then switches the sources off and returns every byte."""
         data = b""
-        end = time.monotonic() + seconds
-        while time.monotonic() < end:
+        end = self.now() + seconds
+        while self.sleep(0.001) < end:
             data += self.poll_trace()
-            time.sleep(0.001)
         self.write(DWT_CTRL, self.dwt_ctrl)
-        time.sleep(0.01)
+        self.sleep(0.01)
         while chunk := self.poll_trace():
             data += chunk
         self.command("F241", 2)

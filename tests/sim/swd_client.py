@@ -3,8 +3,7 @@
 import struct
 
 from socket_client import Client
-from stlink_client import (DEMCR, DONE, DWT_CTRL, ITM_LAR, ITM_TCR, PCSAMPLENA, interval_bits,
-                           wait_until)
+from stlink_client import DEMCR, DONE, DWT_CTRL, ITM_LAR, ITM_TCR, PCSAMPLENA, interval_bits
 
 OK, WAIT, FAULT, SILENT, PARITY = 1, 2, 4, 7, 8
 
@@ -64,7 +63,7 @@ class Swd(Client):
 
     def collect(self, size):
         data = bytearray()
-        wait_until(lambda: data.extend(self.poll_swo()[1]) or len(data) >= size)
+        self.wait_until(lambda: data.extend(self.poll_swo()[1]) or len(data) >= size)
         return bytes(data)
 
 

@@ -5,15 +5,17 @@ import struct
 import pytest
 
 from stlink_client import (BAD_AP, CHATTER, CPUID, DEMCR, DWT_CTRL, DWT_CYCCNT, DWT_PCSR, FLASH,
-                           ITM_TCR, NO_TARGET, OK, Stlink, wait_until)
-from support.sim import demo_elf, function_cycles, run_sim
+                           ITM_TCR, NO_TARGET, OK, Stlink)
+from support.sim import demo_elf, function_cycles
 from swd_client import SELECT, JLink
 from swo_reader import Garbage, packets, values
 
 
 @pytest.mark.parametrize("chip", ["stm32h7", "stm32g0", "stm32u5", "nrf52", "rp2040", "rp2350"])
 def test_the_demo_runs(chip):
-    _, truth = run_sim(["sleep", "0.2"], "--chip", chip)
+    with Stlink("--chip", chip, attach=False) as probe:
+        probe.sleep(0.1)
+    truth = probe.truth
     ran = function_cycles(demo_elf(), truth)
     assert "SysTick_Handler" in ran and "Fault_Handler" not in ran and truth["sleep_cycles"] > 0
 
@@ -51,7 +53,7 @@ def hear(chip, changes, *options):
         probe.start_swo()
         probe.start_sampling(chip, changes)
         start = probe.read(DWT_CYCCNT)
-        wait_until(lambda: probe.read(DWT_CYCCNT) - start > 12 * 16384)
+        probe.wait_until(lambda: probe.read(DWT_CYCCNT) - start > 12 * 16384)
         data = probe.poll_swo()[1][:50]
         probe.stop_swo()
     if not data:

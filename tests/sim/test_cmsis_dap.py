@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from stlink_client import BUILT, CHATTER, DONE, FLASH, RAM, TIMEOUT, wait_until
+from stlink_client import BUILT, CHATTER, DONE, FLASH, RAM, TIMEOUT
 from support.sim import run_sim
 from swd_client import (CTRL_STAT, DORMANT_TO_SWD, DPIDR, DRW, FAULT, OK, ORUNDETECT, PARITY,
                         POWER_UP, SILENT, TAR, WAIT, CmsisDap)
@@ -99,7 +99,7 @@ def test_captures_swo_and_reports_an_overrun():
         probe.start_sampling(interval=1024)
         samples = values(packets(probe.collect(100)[:100]), "pc")
         assert len(samples) >= 18 and all(pc >> 12 == FLASH >> 12 for pc in samples)
-        wait_until(lambda: probe.command("1B")[0] == 0x81)
+        probe.wait_until(lambda: probe.command("1B")[0] == 0x81)
         probe.stop_swo()
     assert probe.violated()
 

@@ -94,7 +94,8 @@ def test_passes_a_signal_on_and_keeps_the_board_alive(number):
     ("claim", ["--no-probe"], "NOT_FOUND"),
     ("claim", ["--no-permission"], "ACCESS"),
     ("serial claim", ["--busy"], "50 ok BUSY"),
-    ("claim listen version departure", ["--unplug-at", "2s"], "ok NO_DEVICE NO_DEVICE ok"),
+    ("claim listen version departure", ["--lockstep", "--unplug-at", "300ms"],
+     "ok NO_DEVICE NO_DEVICE ok"),
 ])
 def test_what_libusb_reports(steps, options, expected):
     seen, truth = verdicts(steps, *options)

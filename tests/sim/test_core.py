@@ -8,7 +8,7 @@ import pytest
 from stlink_client import (AIRCR, BUILT, CHATTER, CPUID, DBGMCU_CR, DCRDR, DCRSR, DEMCR, DHCSR,
                            DWT_CTRL, DWT_CYCCNT, DWT_PCSR, FLASH, GPIOB_MODER, HALT, PC, RAM,
                            RCC_AHB1ENR, RUN, S_HALT, S_LOCKUP, S_RESET_ST, S_SLEEP, STEP, Stlink,
-                           boot, wait_until)
+                           boot)
 
 NVIC_ISPR, RCC_APB1ENR = 0xE000E200, 0x40023840
 TIM2_CR1, TIM2_DIER, TIM2_SR, TIM2_EGR, TIM2_CNT, TIM2_PSC, TIM2_ARR = (
@@ -18,7 +18,7 @@ TIM2_CR1, TIM2_DIER, TIM2_SR, TIM2_EGR, TIM2_CNT, TIM2_PSC, TIM2_ARR = (
 @pytest.fixture(scope="module")
 def exception_log():
     with Stlink("--elf", BUILT / "exceptions.elf") as probe:
-        wait_until(lambda: b"end=" in probe.read_block(RAM, 1024)[0])
+        probe.wait_until(lambda: b"end=" in probe.read_block(RAM, 1024)[0])
         text = probe.read_block(RAM, 1024)[0].rstrip(b"\0").decode()
     return dict(line.split("=") for line in text.split())
 
@@ -140,7 +140,7 @@ def test_reset_clears_the_system_but_not_the_debug_blocks():
 def test_the_reset_button_is_not_the_debuggers_doing(tmp_path):
     count_boots = "mov r1, #0x20000000\nldr r0, [r1]\nadds r0, #1\nstr r0, [r1]\nb ."
     with Stlink(*boot(tmp_path, count_boots), "--reset-at", "100ms") as probe:
-        wait_until(lambda: probe.read(RAM) == 2)
+        probe.wait_until(lambda: probe.read(RAM) == 2)
     assert probe.truth["resets"] == 0
 
 
@@ -151,7 +151,7 @@ def test_changed_registers_are_those_that_the_debugger_left():
         probe.write(DEMCR, 0)
         probe.write(RCC_AHB1ENR, 0x00100002)
         probe.write(RAM, 1)
-        wait_until(lambda: probe.read(RAM) == 2)
+        probe.wait_until(lambda: probe.read(RAM) == 2)
     assert probe.truth["changed_registers"] == {
         "DEMCR": {"was": "0x01000000", "now": "0x00000000"},
         "RCC_AHB1ENR": {"was": "0x00100001", "now": "0x00100003"},
@@ -160,7 +160,7 @@ def test_changed_registers_are_those_that_the_debugger_left():
 
 @pytest.mark.parametrize("hz", [16e6, 480e6])
 def test_the_clock_keeps_time_however_late_the_simulator_is(hz):
-    with Stlink(*CHATTER, "--clock", int(hz)) as probe:
+    with Stlink(*CHATTER, "--clock", int(hz), real_time=True) as probe:
         def timed_read():
             return time.monotonic(), probe.read(DWT_CYCCNT), time.monotonic()
 
@@ -181,7 +181,7 @@ def test_the_timer_needs_its_clock_and_runs_on_through_a_halt(tmp_path):
         for address, value in [(TIM2_PSC, 15), (TIM2_ARR, 999), (TIM2_EGR, 1), (TIM2_SR, 0),
                                (TIM2_CR1, 1)]:
             probe.write(address, value)
-        wait_until(lambda: probe.read(TIM2_SR) == 1)
+        probe.wait_until(lambda: probe.read(TIM2_SR) == 1)
         assert probe.read(NVIC_ISPR) == 0
         counts = probe.read_words(TIM2_CNT, 500, "F254")
         assert 950 < max(counts) <= 999 and min(counts) < 50

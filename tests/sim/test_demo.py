@@ -2,10 +2,9 @@
 
 import re
 import subprocess
-import time
 
 from stlink_client import (DBGMCU_CR, DHCSR, EXCTRCENA, HALT, ITM_TCR, ITM_TER, PCSAMPLENA, RUN,
-                           Stlink, symbols, wait_until)
+                           Stlink, symbols)
 from support.sim import SWOOP_SIM, demo_elf, function_cycles
 from swo_reader import packets, values
 
@@ -20,11 +19,11 @@ def run_turn(turn):
     uptime = symbols(demo_elf())["uptime_ms"]
     with Stlink() as probe:
         probe.write(DBGMCU_CR, 1)
-        wait_until(lambda: probe.read(uptime) > 0)
+        probe.wait_until(lambda: probe.read(uptime) > 0)
         while probe.read(uptime) < turn * TURN_MS:  # the tick may undo a write
             probe.write(uptime, turn * TURN_MS)
         probe.start_trace()  # only to mark the stretch that the truth calls traced
-        wait_until(lambda: probe.read(uptime) > turn * TURN_MS + 700)
+        probe.wait_until(lambda: probe.read(uptime) > turn * TURN_MS + 700)
     return probe.truth["traced"]
 
 
@@ -47,7 +46,7 @@ def test_threads_interrupts_and_text_fit_a_link_of_2_mbaud():
         data, end = b"", probe.read(at["uptime_ms"]) + 1100
         while probe.read(at["uptime_ms"]) < end:
             data += probe.poll_trace()
-            time.sleep(0.002)
+            probe.sleep(0.002)
         found = packets(data + probe.capture(0))
     truth, switches = probe.truth, values(found, "write0")
 
@@ -64,7 +63,7 @@ def test_true_stacks_follow_the_threads():
     at = symbols(demo_elf())
     with Stlink("--watch", "pxCurrentTCB") as probe:
         probe.write(DBGMCU_CR, 1)
-        wait_until(lambda: probe.read(at["uptime_ms"]) > 0)
+        probe.wait_until(lambda: probe.read(at["uptime_ms"]) > 0)
         end, count = probe.read(at["uptime_ms"]) + 200, 0
         while probe.read(at["uptime_ms"]) < end or count < 500:
             count += 1

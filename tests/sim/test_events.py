@@ -1,12 +1,11 @@
 """What the DWT reports besides samples: writes, exceptions and counters, beside their truth."""
 
-import time
 from collections import Counter
 
 import pytest
 
 from stlink_client import (DBGMCU_CR, DWT_CTRL, EXCTRCENA, ITM_TCR, RAM, Stlink, boot,
-                           interval_bits, wait_until)
+                           interval_bits)
 from support.sim import run_sim
 from swo_reader import packets, timed, values
 
@@ -60,7 +59,7 @@ def run_on_request(folder, body, times, *options, registers=(), **setup):
         for address, value in registers:
             probe.write(address, value)
         probe.write(RAM, times)
-        wait_until(lambda: probe.read(RAM) == 0)
+        probe.wait_until(lambda: probe.read(RAM) == 0)
         return packets(probe.capture(0)), probe
 
 
@@ -159,12 +158,11 @@ def test_counters_wrap_every_256_events(tmp_path):
     with Stlink(*boot(tmp_path, code), "--probe", "stlink-v3", "--clock", "1M") as probe:
         probe.start_trace(sources=0x1F << 17, baud=1_000_000, buffer=16384,
                           changes={0xE0040010: 0, DWT_CTRL: interval_bits(1024) & ~1})
-        data, end = b"", time.monotonic() + 30
-        while b"\x05\x10" not in data and time.monotonic() < end:
-            data += probe.poll_trace()
-        wraps = Counter(values(packets(data + probe.capture(0)), "wrap"))
+        data = bytearray()
+        probe.wait_until(lambda: data.extend(probe.poll_trace()) or b"\x05\x10" in data)
+        wraps = Counter(values(packets(bytes(data) + probe.capture(0)), "wrap"))
         left = probe.read_words(0xE0001008, 5)
     counters = probe.truth["counters"]
     assert [256 * wraps[1 << i] + left[i] for i in range(5)] == [counters[name] for name in names]
     assert [counters[name] / counters["fold"] for name in names] == pytest.approx(
-        [10, 22, 213, 1, 1], rel=0.25)
+        [10, 22, 213, 1, 1], rel=0.1)

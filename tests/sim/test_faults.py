@@ -3,15 +3,13 @@
 import pytest
 
 from stlink_client import (AIRCR, BUILT, CHATTER, DEMCR, DHCSR, DWT_CTRL, DWT_CYCCNT, DWT_PCSR,
-                           FLASH, GPIOB_MODER, NO_TARGET, S_HALT, Stlink, wait_until)
+                           FLASH, GPIOB_MODER, NO_TARGET, S_HALT, Stlink)
 from support.sim import demo_elf, run_sim
 from swd_client import (CSW, CTRL_STAT, DPIDR, DRW, JTAG_TO_SWD, OK, POWER_UP, SILENT, TAR, WORDS,
                         JLink)
 from swo_reader import Garbage, packets
 
 SOON = "100ms"
-# For a test that must act before its fault: a later time is tried if the machine was too busy.
-DELAYS_MS = [400, 4000, 30000]
 
 
 def pcsr_values(probe):
@@ -26,9 +24,9 @@ def pcsr_values(probe):
 def test_a_sleeping_cores_pcsr(style):
     seen = set()
     with JLink("--sleep-pcsr", style) as probe:
-        wait_until(lambda: seen.update(pcsr_values(probe)) or len(seen) > 5)
+        probe.wait_until(lambda: seen.update(pcsr_values(probe)) or len(seen) > 5)
         if style == "ones":
-            wait_until(lambda: 0xFFFFFFFF in pcsr_values(probe))
+            probe.wait_until(lambda: 0xFFFFFFFF in pcsr_values(probe))
     assert {pc >> 16 for pc in seen} <= {FLASH >> 16, 0xFFFF if style == "ones" else None}
     assert probe.truth["polled"]["sleep_cycles"] > 0
 
@@ -43,12 +41,11 @@ def test_polled_counts_between_the_first_and_the_last_read():
         marks = []
         for _ in range(2):
             start = probe.read(DWT_CYCCNT)
-            wait_until(lambda: probe.read(DWT_CYCCNT) - start > 400_000)
+            probe.wait_until(lambda: probe.read(DWT_CYCCNT) - start > 400_000)
             marks += [probe.read(DWT_CYCCNT), probe.read(DWT_PCSR), probe.read(DWT_CYCCNT)][::2]
-        wait_until(lambda: probe.read(DWT_CYCCNT) - marks[-1] > 400_000)
+        probe.wait_until(lambda: probe.read(DWT_CYCCNT) - marks[-1] > 400_000)
     polled = probe.truth["polled"]
-    # A stretched block is counted whole, so the ends are not exact.
-    assert 0.9 * (marks[2] - marks[1]) < polled["cycles"] < 1.1 * (marks[3] - marks[0])
+    assert marks[2] - marks[1] < polled["cycles"] < marks[3] - marks[0]
     assert sum(polled["addresses"].values()) == polled["cycles"]
     assert probe.truth["pcsr_reads"] == 2
 
@@ -75,13 +72,13 @@ def test_an_stlink_fails_above_the_wires_clock():
 
 def test_another_debuggers_halt_is_not_the_hosts():
     with JLink("--halt-at", "1ms") as probe:
-        wait_until(lambda: probe.read(DHCSR) & S_HALT)
+        probe.wait_until(lambda: probe.read(DHCSR) & S_HALT)
         assert pcsr_values(probe) == {0xFFFFFFFF}
         probe.write(DHCSR, 0xA05F0001)
     assert probe.truth["halts"] == 0 and probe.violated("another debugger")
 
     with JLink(*CHATTER, "--halt-at", "1ms", "--resume-at", SOON) as probe:
-        wait_until(lambda: probe.read(DWT_CYCCNT) > 32000)
+        probe.wait_until(lambda: probe.read(DWT_CYCCNT) > 32000)
         assert probe.read(DHCSR) & (S_HALT | 1) == 1
     assert probe.truth["changed_registers"] == {}
 
@@ -103,7 +100,7 @@ def test_a_clock_change_moves_the_baud():
 
 def test_the_firmware_steals_the_pin_again_after_a_reset():
     with JLink(*CHATTER, "--steal-swo-at", SOON) as probe:
-        wait_until(lambda: probe.read(GPIOB_MODER) == 0x240)
+        probe.wait_until(lambda: probe.read(GPIOB_MODER) == 0x240)
         probe.write(AIRCR, 0x05FA0004)
         assert probe.read(GPIOB_MODER) == 0x240
     assert probe.truth["changed_registers"] == {}
@@ -112,7 +109,7 @@ def test_the_firmware_steals_the_pin_again_after_a_reset():
 def test_a_reflash_runs_the_new_image():
     reflash = "--reflash-at", SOON, "--reflash-elf", demo_elf()
     with JLink(*CHATTER, "--chip", "nrf52", *reflash) as probe:
-        wait_until(lambda: probe.read(0xE000E014) == 63996)  # the demo's SysTick period
+        probe.wait_until(lambda: probe.read(0xE000E014) == 63996)  # the demo's SysTick period
         assert probe.read(FLASH + 0x3C) >> 16 == FLASH >> 16  # and its vector
     assert probe.truth["resets"] == 0
 
@@ -124,24 +121,18 @@ def test_a_power_cycle_clears_the_set_up_and_the_link():
     settings = {DEMCR: 1 << 24, 0xE0042004: 0x21, 0xE00400F0: 2, DWT_CTRL: 1}
     writes = [step for item in settings.items() for step in zip((TAR, DRW), item)]
     power_up = (DPIDR, None), (CTRL_STAT, POWER_UP), (CSW, WORDS)
-    for delay in DELAYS_MS:
-        with JLink("--power-cycle-at", f"{delay}ms", attach=False) as probe:
-            probe.sequence(JTAG_TO_SWD)
-            if {ack for ack, _ in probe.batch(*power_up, *writes)} != {OK}:
-                continue
-            wait_until(lambda: probe.get(DPIDR)[0] == SILENT)
-            probe.sequence(JTAG_TO_SWD)
-            probe.power_up()
-            assert [probe.read(address) for address in settings] == [0, 0, 1, 0x40000000]
-        break
+    with JLink("--power-cycle-at", SOON, attach=False) as probe:
+        probe.sequence(JTAG_TO_SWD)
+        assert {ack for ack, _ in probe.batch(*power_up, *writes)} == {OK}
+        probe.wait_until(lambda: probe.get(DPIDR)[0] == SILENT)
+        probe.sequence(JTAG_TO_SWD)
+        probe.power_up()
+        assert [probe.read(address) for address in settings] == [0, 0, 1, 0x40000000]
     assert probe.truth["changed_registers"] == {} and probe.violated()
 
 
 def test_libusb_finds_the_probe_again_after_a_replug():
-    for delay in DELAYS_MS:
-        result, truth = run_sim([BUILT / "usb-client", "claim", "departure", "version", "return"],
-                                "--unplug-at", f"{delay}ms", "--replug-at", f"{delay + 100}ms")
-        if result.stdout.split()[:2] == ["ok", "ok"]:
-            break
+    result, truth = run_sim([BUILT / "usb-client", "claim", "departure", "version", "return"],
+                            "--lockstep", "--unplug-at", "300ms", "--replug-at", "400ms")
     assert result.stdout.split() == ["ok", "ok", "NO_DEVICE", "ok"], result.stderr
     assert truth["violations"] == []

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from stlink_client import (DBGMCU_CR, DCRDR, DCRSR, DEMCR, DHCSR, FLASH, HALT, PC, RAM, RUN,
-                           S_REGRDY, Stlink, boot, symbols, wait_until)
+                           S_REGRDY, Stlink, boot, symbols)
 
 V3 = ("--probe", "stlink-v3")
 FASTEST_SWD = ("F2610000", 8, "I", 24000)
@@ -80,7 +80,7 @@ def test_thousands_of_halts_disturb_nothing(tmp_path, chip):
             probe.write(DHCSR, HALT)
             probe.write(DHCSR, RUN)
         probe.read(FUNCTION0)
-        wait_until(lambda: probe.read(FUNCTION0) & MATCHED)
+        probe.wait_until(lambda: probe.read(FUNCTION0) & MATCHED)
         probe.write(DHCSR, HALT)
         assert probe.register(4) - probe.read(RAM) in (0, 1)
         assert [probe.register(n) for n in (5, SP, MASKS)] == [0, RAM, 7 << 24]
@@ -96,7 +96,7 @@ def test_a_register_is_stale_until_it_is_ready(tmp_path):
             probe.command("F251", 0, "I", 4)
             probe.send(struct.pack("<4B4I", 5, 1, 2, 3, 0, DCRSR, 0, address))
             assert struct.unpack("<12xI16x", probe.command("F252", 32))[0] & mask == early
-            wait_until(lambda: probe.read(DHCSR) & S_REGRDY)
+            probe.wait_until(lambda: probe.read(DHCSR) & S_REGRDY)
             assert probe.read(DCRDR) == 42
 
         probe.write(DHCSR, RUN)
@@ -153,10 +153,10 @@ def test_a_floating_point_frame_is_padded_and_filled_lazily(tmp_path):
 
         probe.write(RAM, 1)
         probe.write(DHCSR, RUN)
-        wait_until(lambda: not probe.read(FPCCR) & 1)
+        probe.wait_until(lambda: not probe.read(FPCCR) & 1)
         assert probe.read(frame + 0x20) == 3
         probe.write(RAM, 2)
-        wait_until(lambda: probe.read(RAM + 4) == 3)
+        probe.wait_until(lambda: probe.read(RAM + 4) == 3)
         probe.write(DHCSR, HALT)
     inside, outside = probe.truth["halt_stacks"]
     assert [int(address, 16) for address in inside["frames"][1:]] == [at["after"], at["back"]]
@@ -206,5 +206,5 @@ def test_a_halt_wakes_a_sleeping_core(tmp_path, chip):
         if chip == "stm32f4":
             probe.write(DBGMCU_CR, 1)
         assert [r[PC] for r in halts(probe, 1)] == [FLASH + 14]
-        wait_until(lambda: probe.read(RAM) == RAM)
+        probe.wait_until(lambda: probe.read(RAM) == RAM)
     assert probe.truth["halt_stacks"][0]["asleep"]

@@ -1,7 +1,6 @@
 """The J-Link's commands and limits."""
 
 import struct
-import time
 
 import pytest
 
@@ -54,11 +53,8 @@ def test_reports_an_overrun_once():
     with JLink(*CHATTER) as probe:
         probe.start_swo(size=64)
         probe.start_sampling(interval=1024)
-        for _ in range(100):
-            time.sleep(0.01)
-            if status := probe.poll_swo()[0]:
-                break
-        assert status == 1
+        probe.sleep(0.01)
+        assert probe.poll_swo()[0] == 1
         probe.stop_swo()
         probe.poll_swo()
         assert probe.poll_swo() == (0, b"")

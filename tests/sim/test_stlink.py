@@ -2,7 +2,6 @@
 
 import signal
 import struct
-import time
 
 import pytest
 
@@ -171,9 +170,9 @@ def test_no_target():
 def test_transfers_take_their_wire_time_and_latency():
     with Stlink(*CHATTER, "--usb-latency", "20ms") as probe:
         assert probe.command("F243", 2, "H", 40)[0] == OK  # 100 kHz
-        start = time.monotonic()
+        start = probe.now()
         probe.read_words(FLASH, 256)
-        assert time.monotonic() - start >= 256 * 46 / 100e3 + 2 * 0.020
+        assert 1 <= (probe.now() - start) / (256 * 46 / 100e3 + 2 * 0.020) < 1.1
 
 
 def test_unplugging_ends_a_pending_transfer():

@@ -12,14 +12,13 @@ from stlink_client import (CHATTER, DBGMCU_CR, DEMCR, DWT_CTRL, DWT_CYCCNT, EXCT
 from support.sim import demo_elf, function_cycles
 from swo_reader import Garbage, packets, unframe, values
 
-# The fastest probe and its largest buffer, so that a busy test machine loses nothing.
-ROOMY = ("--probe", "stlink-v3")
+FASTEST = ("--probe", "stlink-v3")
 BUFFER = 16384
 GPIOB_AFRL = GPIOB_MODER + 0x20
 
 
 def record(seconds, *options, **setup):
-    with Stlink(*ROOMY, *options) as probe:
+    with Stlink(*FASTEST, *options) as probe:
         probe.start_trace(buffer=BUFFER, **setup)
         data = probe.capture(seconds)
     return data, probe
@@ -48,14 +47,15 @@ def test_samples_agree_with_the_truth(interval):
 
 
 def test_the_simulators_lateness_costs_the_host_nothing():
-    with Stlink(*ROOMY) as probe:
-        probe.start_trace(interval=4096, buffer=4096)
+    with Stlink(*FASTEST, real_time=True) as probe:
+        # The buffer holds about a second of samples, far more than this test is ever late by.
+        probe.start_trace(interval=16384, buffer=4096)
         probe.process.send_signal(signal.SIGSTOP)
-        time.sleep(0.8)
+        time.sleep(2.5)
         probe.process.send_signal(signal.SIGCONT)
         data = probe.capture(0.05)
     assert len(data) > 4096 and probe.violated()
-    assert_matches_truth(packets(data), probe.truth, 4096)
+    assert len(values(packets(data), "pc", "sleep")) == probe.truth["samples_emitted"]
 
 
 @pytest.mark.parametrize("interval", [64, 960, 1024, 2048, 15360])
@@ -84,7 +84,7 @@ def test_silent_unless_every_enable_is_set(changes):
     with Stlink() as probe:
         probe.start_trace(changes=changes)
         probe.poll_trace()  # from before the pin was taken
-        time.sleep(0.02)
+        probe.sleep(0.02)
         assert probe.capture(0) == b""
 
 
@@ -132,7 +132,7 @@ def test_a_slow_link_overflows():
 def test_a_late_poll_loses_data_silently():
     with Stlink(*CHATTER) as probe:
         probe.start_trace(interval=1024, buffer=64)
-        time.sleep(0.3)
+        probe.sleep(0.3)
         data = probe.capture(0)
     assert len(data) < 5 * probe.truth["samples_emitted"]
     assert probe.truth["samples_dropped"] == 0 and probe.violated("polled too late")
@@ -183,7 +183,7 @@ def test_misuse_of_the_trace_commands():
         probe.command("F240", 2, "HI", 16384, 2_000_000)
         probe.command("F240", 2, "HI", 4096, 4_000_000)
         probe.start_trace()
-        time.sleep(0.02)
+        probe.sleep(0.02)
         assert probe.fetch(64, probe.trace_in, timeout_ms=1)[1] == b""
         assert probe.command("F242", 2) != b"\0\0"
         probe.command("F241", 2)

@@ -1,5 +1,6 @@
 /* Opens the only USB device through the real libusb, takes the steps named on its command line, and
  * prints libusb's verdict on each. */
+#include <glib.h> /* whose sleep the lockstep clock follows */
 #include <libusb.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,7 +68,7 @@ static int on_departure(libusb_context *context, libusb_device *device, libusb_h
 static int await_departure(int *departed)
 {
     for (int ms = 0; ms < PATIENCE_MS && !*departed; ms += 10) {
-        usleep(10000);
+        g_usleep(10000);
         libusb_handle_events_timeout(NULL, &(struct timeval){0});
     }
     return *departed ? 0 : LIBUSB_ERROR_TIMEOUT;
@@ -80,7 +81,7 @@ static int await_return(void)
     int result = LIBUSB_ERROR_NOT_FOUND;
 
     for (int ms = 0; ms < PATIENCE_MS && result != 0; ms += 10) {
-        usleep(10000);
+        g_usleep(10000);
         result = open_probe(&handle);
     }
     if (result == 0)
