@@ -5,6 +5,7 @@
 #pragma once
 
 #include "capture/config.h"
+#include "capture/core-watch.h"
 #include "capture/flash-check.h"
 #include "capture/rtt-link.h"
 #include "capture/threads.h"
@@ -23,6 +24,7 @@ typedef struct {
     SwoopThreads *threads;  /* or NULL */
     SwoopRttLink *rtt;      /* or NULL */
     SwoopFlashCheck *flash; /* from swoop_board_prepare() on */
+    SwoopCoreWatch *watch;  /* or NULL */
 } SwoopBoard;
 
 gboolean swoop_board_open_probe(SwoopBoard *self, GError **error);
@@ -39,6 +41,9 @@ gboolean swoop_board_prepare(SwoopBoard *self, GError **error);
 
 /* Takes the ISR badges from the vector table that the core is using. */
 gboolean swoop_board_read_vectors(SwoopBoard *self, GError **error);
+
+/* Every mode passes each sample through here. One without an address is odd, and is ignored. */
+void swoop_board_note_pc(SwoopBoard *self, guint32 pc);
 
 /* The ELF's instructions. */
 SwoopCodeCopy swoop_board_code(const SwoopBoard *self);

@@ -122,7 +122,7 @@ static gboolean check_elf(Doctor *self, GError **error)
             return FALSE;
 
     if (result->mismatch != NULL) {
-        g_autofree char *message = swoop_flash_check_explain(board->flash);
+        g_autofree char *message = swoop_flash_explain_mismatch(result->mismatch);
         return say(self, SWOOP_STEP_FAILED, "%s", message);
     }
     if (result->done && result->compared_bytes < result->total_bytes)

@@ -19,6 +19,7 @@ struct SwoopFeed {
     gboolean dropping;
     gboolean holding;
     GQueue held;
+    guint older; /* of those */
 };
 
 void swoop_feed_item_free(SwoopFeedItem *item)
@@ -77,7 +78,7 @@ GCancellable *swoop_feed_stop(SwoopFeed *self)
     return self->stop;
 }
 
-static gint64 time_of(const SwoopFeed *self, gint64 monotonic_us)
+gint64 swoop_feed_time_at(const SwoopFeed *self, gint64 monotonic_us)
 {
     if (!self->live)
         return SWOOP_NO_TIME;
@@ -86,7 +87,7 @@ static gint64 time_of(const SwoopFeed *self, gint64 monotonic_us)
 
 static void put_at(SwoopFeed *self, SwoopFeedItem item, gint64 monotonic_us)
 {
-    item.time_ns = time_of(self, monotonic_us);
+    item.time_ns = swoop_feed_time_at(self, monotonic_us);
     if (self->holding && item.kind != SWOOP_FEED_WARNING && item.kind != SWOOP_FEED_END)
         g_queue_push_tail(&self->held, g_memdup2(&item, sizeof item));
     else
@@ -103,11 +104,18 @@ void swoop_feed_hold(SwoopFeed *self)
     self->holding = TRUE;
 }
 
+void swoop_feed_release_older(SwoopFeed *self)
+{
+    for (; self->older > 0; self->older--)
+        g_async_queue_push(self->queue, g_queue_pop_head(&self->held));
+    self->older = self->held.length;
+}
+
 void swoop_feed_release(SwoopFeed *self)
 {
     self->holding = FALSE;
-    while (!g_queue_is_empty(&self->held))
-        g_async_queue_push(self->queue, g_queue_pop_head(&self->held));
+    self->older = self->held.length;
+    swoop_feed_release_older(self);
 }
 
 void swoop_feed_start(SwoopFeed *self, gint64 started_us)
@@ -160,8 +168,9 @@ void swoop_feed_rtt(SwoopFeed *self, SwoopRttKind kind, guint channel, GBytes *b
                     gint64 began_us, gint64 ended_us)
 {
     put_bytes(self,
-              (SwoopFeedItem){SWOOP_FEED_RTT, .bytes = bytes, .began_ns = time_of(self, began_us),
-                              .count = channel, .rtt = kind},
+              (SwoopFeedItem){SWOOP_FEED_RTT, .bytes = bytes,
+                              .began_ns = swoop_feed_time_at(self, began_us), .count = channel,
+                              .rtt = kind},
               ended_us);
 }
 
@@ -171,7 +180,8 @@ void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, const guint32 *threa
     if (make_room(self, count * sizeof *pcs))
         put_at(self,
                (SwoopFeedItem){SWOOP_FEED_POLLED, .bytes = g_bytes_new(pcs, count * sizeof *pcs),
-                               .began_ns = time_of(self, began_us), .independent = independent,
+                               .began_ns = swoop_feed_time_at(self, began_us),
+                               .independent = independent,
                                .threads = g_memdup2(threads, count * sizeof *threads)},
                ended_us);
 }
@@ -220,7 +230,28 @@ void swoop_feed_damage(SwoopFeed *self, guint64 bytes)
 
 void swoop_feed_warning(SwoopFeed *self, const char *code, const char *message)
 {
-    put(self, (SwoopFeedItem){SWOOP_FEED_WARNING, .code = code, .message = g_strdup(message)});
+    put(self, (SwoopFeedItem){SWOOP_FEED_WARNING, .code = code, .message = g_strdup(message),
+                              .during = SWOOP_ALL_TIME});
+}
+
+void swoop_feed_warning_during(SwoopFeed *self, const char *code, const char *message,
+                               gint64 from_us, gint64 until_us)
+{
+    SwoopRange during = {swoop_feed_time_at(self, from_us),
+                         until_us != 0 ? swoop_feed_time_at(self, until_us) : SWOOP_NO_TIME};
+    put(self, (SwoopFeedItem){SWOOP_FEED_WARNING, .code = code, .message = g_strdup(message),
+                              .during = during});
+}
+
+void swoop_feed_flash(SwoopFeed *self, GBytes *blocks)
+{
+    if (blocks != NULL)
+        put_bytes(self, (SwoopFeedItem){SWOOP_FEED_FLASH, .bytes = blocks}, g_get_monotonic_time());
+}
+
+void swoop_feed_signs(SwoopFeed *self, SwoopSigns signs)
+{
+    put(self, (SwoopFeedItem){SWOOP_FEED_SIGNS, .count = signs});
 }
 
 void swoop_feed_end(SwoopFeed *self, GError *error)

@@ -25,6 +25,8 @@ typedef enum {
     SWOOP_FEED_MARK,     /* one that interrupts nothing; `message` is its text */
     SWOOP_FEED_THREAD,
     SWOOP_FEED_RTT,
+    SWOOP_FEED_FLASH, /* `bytes` holds SwoopFlashBlock */
+    SWOOP_FEED_SIGNS, /* `count` is SwoopSigns */
     SWOOP_FEED_WARNING,
     SWOOP_FEED_END,
 } SwoopFeedKind;
@@ -51,7 +53,8 @@ typedef struct {
     SwoopRttKind rtt;
     const char *code;
     char *message;
-    GError *error; /* at the end, if the source failed */
+    SwoopRange during; /* of a warning */
+    GError *error;     /* at the end, if the source failed */
 } SwoopFeedItem;
 
 void swoop_feed_item_free(SwoopFeedItem *item);
@@ -82,14 +85,24 @@ void swoop_feed_mark(SwoopFeed *self, SwoopMarkKind kind, guint64 count, const c
                      gint64 time_us);                   /* `text` may be NULL */
 void swoop_feed_damage(SwoopFeed *self, guint64 bytes); /* that were left out here */
 void swoop_feed_warning(SwoopFeed *self, const char *code, const char *message); /* static code */
+/* The same for a part of the recording, on the monotonic clock. An `until_us` of 0 leaves it open,
+ * until the same warning is given again. */
+void swoop_feed_warning_during(SwoopFeed *self, const char *code, const char *message,
+                               gint64 from_us, gint64 until_us);
+void swoop_feed_flash(SwoopFeed *self, GBytes *blocks); /* takes them; may be NULL */
+void swoop_feed_signs(SwoopFeed *self, SwoopSigns signs);
 void swoop_feed_end(SwoopFeed *self, GError *error); /* takes it; may be NULL */
 
 /* Keeps back all but warnings until the release. Whatever is still held at the end is dropped. */
 void swoop_feed_hold(SwoopFeed *self);
 void swoop_feed_release(SwoopFeed *self);
 
+/* Passes on what was held already at the call before, and goes on holding the rest. */
+void swoop_feed_release_older(SwoopFeed *self);
+
 /* For the source: the recording's clock, and whether to go on. */
 gint64 swoop_feed_time_ns(const SwoopFeed *self);
+gint64 swoop_feed_time_at(const SwoopFeed *self, gint64 monotonic_us);
 gboolean swoop_feed_is_wanted(SwoopFeed *self);
 
 /* The one thing that goes the other way. */

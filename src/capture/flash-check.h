@@ -1,13 +1,14 @@
-/* SwoopFlashCheck: compares the code on a target with the ELF's, and later with what it was, a
- * small piece at a time.
+/* SwoopFlashCheck: reads the code on a target, a small piece at a time, and notices when it
+ * changes.
  *
- * Only functions count: tools patch checksums and headers into the data between them.
+ * Sampled code comes first, and then the rest of the ELF's. A round reads again what was read
+ * before, and goes ahead of both.
  *
  * Ownership: borrows the program. Threading: belongs to the probe's thread. It reads no DWARF.
  */
 #pragma once
 
-#include "elf/program.h"
+#include "model/flash-copy.h"
 #include "probe/target.h"
 
 #define SWOOP_FLASH_PIECE_WORDS 256
@@ -15,29 +16,40 @@
 typedef struct SwoopFlashCheck SwoopFlashCheck;
 
 typedef struct {
-    gboolean done;
-    const SwoopFunction *mismatch; /* the first that is not as in the ELF, or NULL */
-    gboolean changed;              /* since before the last restart */
+    gboolean done;                 /* nothing is left to read, for now */
+    gboolean in_round;             /* one has been begun, and is not over */
+    const SwoopFunction *mismatch; /* one that is not as in the ELF, or NULL */
+    gboolean changed;              /* since it was first read; nothing is read after that */
+    gint64 unchanged_us;           /* when what has changed was last seen as it had been */
     gboolean refused;              /* the target faulted on code of the ELF */
     guint64 total_bytes;           /* of the ELF's code */
     guint64 compared_bytes;
 } SwoopFlashResult;
 
-/* Without an ELF it watches the code behind the vector table, to notice at least a reflash. */
+typedef enum {
+    SWOOP_ROUND_SPOT,    /* the hottest code, and a little of the other sampled code in turn */
+    SWOOP_ROUND_SAMPLED, /* all the sampled code */
+    SWOOP_ROUND_WHOLE,   /* all of the ELF's too, because something may have written the flash */
+} SwoopFlashRound;
+
+/* Without an ELF it watches the code behind the vector table, besides what is sampled. */
 SwoopFlashCheck *swoop_flash_check_new(SwoopProgram *program, guint32 vector_table);
 void swoop_flash_check_free(SwoopFlashCheck *self);
 
-/* Reads one piece of at most `words`. Does nothing once it is done. */
+void swoop_flash_check_note_pc(SwoopFlashCheck *self, guint32 pc);
+
+/* Reads one piece of at most `words`. Does nothing while it is done. */
 gboolean swoop_flash_check_step(SwoopFlashCheck *self, SwoopTarget *target, guint words,
                                 GError **error);
 
-/* Starts again, because something may have written the flash. */
-void swoop_flash_check_restart(SwoopFlashCheck *self);
+/* Takes the place of a round that is not over. */
+void swoop_flash_check_begin_round(SwoopFlashCheck *self, const SwoopTarget *target,
+                                   SwoopFlashRound round);
 
-/* The same, when what was there before is of no concern: it compares with the ELF anew. */
+/* Starts anew, when what was there before is of no concern. */
 void swoop_flash_check_forget(SwoopFlashCheck *self);
 
-const SwoopFlashResult *swoop_flash_check_result(const SwoopFlashCheck *self);
+/* The SwoopFlashBlock that have been read for the first time since the last call, or NULL. */
+GBytes *swoop_flash_check_take_news(SwoopFlashCheck *self);
 
-/* The mismatch in words, with its remedy. */
-char *swoop_flash_check_explain(const SwoopFlashCheck *self);
+const SwoopFlashResult *swoop_flash_check_result(const SwoopFlashCheck *self);

@@ -13,7 +13,6 @@
 
 #define TICK_US 250000
 #define LONG_FILE_BYTES (8 << 20)
-#define SAMPLES_TO_CALL_STUCK 100
 
 typedef struct {
     const SwoopConfig *config;
@@ -210,8 +209,15 @@ static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
             self->session,
             &(SwoopMark){item->mark, item->time_ns, .count = item->count, .text = item->message});
         break;
+    case SWOOP_FEED_FLASH:
+        swoop_session_add_flash(self->session, g_bytes_get_data(item->bytes, NULL),
+                                g_bytes_get_size(item->bytes) / sizeof(SwoopFlashBlock));
+        break;
+    case SWOOP_FEED_SIGNS:
+        swoop_session_add_signs(self->session, item->count, item->time_ns);
+        break;
     case SWOOP_FEED_WARNING:
-        swoop_session_add_warning(self->session, item->code, item->message);
+        swoop_session_add_warning_during(self->session, item->during, item->code, item->message);
         break;
     case SWOOP_FEED_END:
         if (item->error == NULL)
@@ -282,31 +288,6 @@ static void drain(Recorder *self, GCancellable *stop)
     g_cancellable_disconnect(stop, handler);
 }
 
-static void warn_if_stuck(Recorder *self)
-{
-    g_autoptr(SwoopProfile) coarse =
-        swoop_profile_new(self->session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), NULL);
-    if (coarse->sites->len > 1)
-        return;
-    g_autoptr(SwoopProfile) profile =
-        swoop_profile_new(self->session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES), NULL);
-    const SwoopCounts *counts = &profile->counts;
-    if (counts->samples < SAMPLES_TO_CALL_STUCK || profile->sites->len + (counts->sleep > 0) > 1)
-        return;
-    const SwoopSite *site = counts->sleep > 0 ? NULL : &g_array_index(profile->sites, SwoopSite, 0);
-    g_autofree char *message =
-        site == NULL
-            ? g_strdup("The PC never changed: the core was asleep the whole time. Check that what "
-                       "should wake it is enabled.")
-            : g_strdup_printf("The PC never changed: the core is stuck at 0x%08" G_GINT64_MODIFIER
-                              "x, in %s. A fault handler or a failed assertion does this; look "
-                              "with a debugger.",
-                              site->address,
-                              site->resolved.function != NULL ? site->resolved.function->short_name
-                                                              : "code outside the ELF");
-    swoop_session_add_warning(self->session, SWOOP_WARNING_STUCK, message);
-}
-
 /* A probe's bytes were judged as they came, and a halted core explains its own silence. */
 static void finish_probing(Recorder *self)
 {
@@ -314,7 +295,7 @@ static void finish_probing(Recorder *self)
     if (self->reader != NULL)
         self->format->finish(self->reader, NULL);
     swoop_stacked_finish(&self->stacked, self->session);
-    warn_if_stuck(self);
+    swoop_session_review_flash(self->session);
     if (!self->started && self->error == NULL)
         g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
                     "The recording was stopped before its first sample.");
@@ -349,6 +330,7 @@ static SwoopSession *finish_session(Recorder *self)
 {
     g_autoptr(SwoopSession) session = g_steal_pointer(&self->session);
     swoop_session_end_live(session);
+    swoop_session_end_samples(session);
     gboolean worthwhile =
         self->error == NULL || (self->live && swoop_session_has_samples(session) &&
                                 self->error->domain != SWOOP_FORMAT_ERROR);

@@ -49,6 +49,8 @@ static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, 
     if (!swoop_poller_read(poller, most, burst, error))
         return FALSE;
     swoop_pace_count(pace, burst->count);
+    for (guint i = 0; i < burst->count; i++)
+        swoop_board_note_pc(&self->board, burst->pcs[i]);
     return TRUE;
 }
 

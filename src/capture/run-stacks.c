@@ -124,8 +124,10 @@ static gboolean halt_and_copy(Sampler *self, SwoopStackSample *sample, GError **
     if (!swoop_halt_begin(&self->halt, self->target, error) ||
         (self->halt.taken && !find_activity(self, &sample->activity, error)))
         return FALSE;
-    if (sample->activity == SWOOP_ACTIVITY_CODE)
+    if (sample->activity == SWOOP_ACTIVITY_CODE) {
         sample->core = describe_core(self);
+        swoop_board_note_pc(&self->run->board, self->halt.registers[SWOOP_REGISTER_PC] & ~1U);
+    }
     return copy_memory(self, sample, error);
 }
 

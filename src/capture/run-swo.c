@@ -122,7 +122,7 @@ static void take_new_clock(Stretch *self, guint32 clock_hz)
     g_autofree char *message = g_strdup_printf(
         "The core's clock changed from %s to %s. SWO was set up again, after a gap.",
         swoop_format_rate(self->setup.clock_hz, "Hz").text, swoop_format_rate(clock_hz, "Hz").text);
-    swoop_feed_warning(run->feed, SWOOP_WARNING_TRACE_LOST, message);
+    swoop_run_interrupted(run, SWOOP_WARNING_TRACE_LOST, message);
 }
 
 /* Events ask for the highest baud rate, which the wires may not bear. */
@@ -153,9 +153,9 @@ static gboolean handle_trouble(Stretch *self, GError **error)
         return TRUE;
     }
     if (self->confirmed && self->trouble != SWOOP_SWO_MISSES_SLEEP) {
-        swoop_feed_warning(run->feed, SWOOP_WARNING_TRACE_LOST,
-                           "SWO broke off, which left a gap. The firmware probably rewrote the "
-                           "trace set-up or the SWO pin.");
+        swoop_run_interrupted(run, SWOOP_WARNING_TRACE_LOST,
+                              "SWO broke off, which left a gap. The firmware probably rewrote the "
+                              "trace set-up or the SWO pin.");
         return TRUE;
     }
     if (clock_hz == 0 && slow_down(self))

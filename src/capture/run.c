@@ -2,7 +2,10 @@
 
 #include "capture/capture.h"
 #include "model/text.h"
+#include "model/units.h"
 #include "model/warning.h"
+
+#define ROUND_US 150000
 
 void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 since_us)
 {
@@ -34,40 +37,98 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
     swoop_feed_settings(self->feed, &settings);
 }
 
+static gboolean end_at_reflash(SwoopRun *self, GError **error)
+{
+    gint64 unchanged_us = swoop_flash_check_result(self->board.flash)->unchanged_us;
+    gboolean clean = self->unproven || unchanged_us >= self->proven_us;
+    gint64 from_us = clean ? self->proven_us : unchanged_us;
+    g_autofree char *message = g_strdup_printf(
+        "The board was reflashed after %s, so the recording ended%s Start a new one with the new "
+        "ELF.",
+        swoop_format_instant(swoop_feed_time_at(self->feed, from_us), 10 * SWOOP_NS_PER_MS).text,
+        clean ? " there and holds only the earlier build's samples."
+              : ". The hottest code stayed the same, so later samples may be of either build.");
+    swoop_feed_warning_during(self->feed, SWOOP_WARNING_REFLASHED, message, from_us, 0);
+    g_set_error_literal(error, SWOOP_CAPTURE_ERROR, SWOOP_CAPTURE_ERROR_REFLASHED, message);
+    self->unproven = TRUE;
+    return FALSE;
+}
+
 gboolean swoop_run_heed_flash(SwoopRun *self, GError **error)
 {
     const SwoopFlashResult *result = swoop_flash_check_result(self->board.flash);
-    if (result->changed) {
-        g_set_error(error, SWOOP_CAPTURE_ERROR, SWOOP_CAPTURE_ERROR_REFLASHED,
-                    "The board was reflashed, so the recording ended there and holds only the "
-                    "earlier build's samples. Start a new one with the new ELF.");
-        return FALSE;
-    }
-    if (result->mismatch != NULL && !self->mismatch_told) {
-        g_autofree char *message = swoop_flash_check_explain(self->board.flash);
-        swoop_feed_warning(self->feed, SWOOP_WARNING_ELF_MISMATCH, message);
-        self->mismatch_told = TRUE;
-    }
+    if (result->changed)
+        return end_at_reflash(self, error);
     if (result->refused && !self->refusal_told) {
-        swoop_feed_warning(self->feed, SWOOP_WARNING_FLASH_UNCHECKED,
-                           "Some of the ELF's code cannot be read on the board, so it was not "
-                           "compared. Either the chip is read-protected, which Swoop never undoes, "
-                           "or the ELF is for another chip.");
+        swoop_feed_warning_during(
+            self->feed, SWOOP_WARNING_FLASH_UNCHECKED,
+            "Some of the ELF's code cannot be read on the board, so it was not compared. Either "
+            "the chip is read-protected, which Swoop never undoes, or the ELF is for another chip.",
+            1, 1); /* the session knows whether any sample lies there */
         self->refusal_told = TRUE;
     }
-    if (result->done && self->unproven) {
-        swoop_feed_release(self->feed);
-        self->unproven = FALSE;
-    }
+    swoop_feed_flash(self->feed, swoop_flash_check_take_news(self->board.flash));
+    self->unproven &= result->in_round;
     return TRUE;
+}
+
+/* A round vouches for the samples from before its beginning. */
+static void begin_next_round(SwoopRun *self)
+{
+    SwoopBoard *board = &self->board;
+    swoop_feed_hold(self->feed);
+    if (swoop_flash_check_result(board->flash)->in_round ||
+        self->sampled_us - self->round_us < ROUND_US)
+        return;
+    swoop_feed_release_older(self->feed);
+    self->proven_us = MAX(self->proven_us, self->round_us);
+    self->round_us = self->sampled_us;
+    swoop_flash_check_begin_round(board->flash, board->target, SWOOP_ROUND_SPOT);
+}
+
+void swoop_run_end_interruptions(SwoopRun *self)
+{
+    if (self->unproven || self->resumed_us == 0)
+        return;
+    for (guint i = 0; i < self->interruptions->len; i++) {
+        const SwoopWarning *warning = self->interruptions->pdata[i];
+        swoop_feed_warning_during(self->feed, g_intern_string(warning->code), warning->message,
+                                  self->resumed_us, self->resumed_us);
+    }
+    g_ptr_array_set_size(self->interruptions, 0);
 }
 
 gboolean swoop_run_sampled(SwoopRun *self, GError **error)
 {
+    SwoopBoard *board = &self->board;
     self->sampled_us = g_get_monotonic_time();
+    if (self->resumed_us == 0)
+        self->resumed_us = self->sampled_us;
     self->in_gap = FALSE;
     self->reconnections = 0;
-    return swoop_run_heed_flash(self, error);
+    if (!swoop_run_heed_flash(self, error))
+        return FALSE;
+    swoop_run_end_interruptions(self);
+    begin_next_round(self);
+    return swoop_core_watch_step(board->watch, board->target, error);
+}
+
+void swoop_run_interrupted(SwoopRun *self, const char *code, const char *message)
+{
+    swoop_run_gap(self);
+    swoop_feed_warning_during(self->feed, code, message, self->sampled_us, 0);
+    swoop_warnings_add(self->interruptions, code, "%s", message);
+    self->resumed_us = 0;
+}
+
+void swoop_run_release(SwoopRun *self)
+{
+    if (self->unproven)
+        return;
+    if (self->board.flash != NULL && self->sampled_us != 0)
+        swoop_feed_flash(self->feed, swoop_flash_check_take_news(self->board.flash));
+    swoop_feed_release(self->feed);
+    self->proven_us = self->sampled_us;
 }
 
 void swoop_run_gap(SwoopRun *self)
@@ -86,7 +147,8 @@ void swoop_run_doubt_firmware(SwoopRun *self)
         swoop_flash_check_forget(board->flash);
         return;
     }
-    swoop_flash_check_restart(board->flash);
+    swoop_run_release(self);
+    swoop_flash_check_begin_round(board->flash, board->target, SWOOP_ROUND_WHOLE);
     swoop_feed_hold(self->feed);
     self->unproven = TRUE;
 }
@@ -107,15 +169,16 @@ gboolean swoop_run_note_stall(SwoopRun *self)
         return FALSE;
     if (!self->started)
         swoop_run_announce(self, NULL, g_get_monotonic_time());
-    swoop_run_gap(self);
-    if (status->halted)
-        swoop_feed_warning(self->feed, SWOOP_WARNING_HALTED,
-                           "A debugger or a breakpoint halted the core. That time is left out; "
-                           "recording goes on whenever the core is resumed. Swoop resumes it only "
-                           "if you ask: press Resume, or record with --resume.");
-    else
-        swoop_feed_warning(self->feed, SWOOP_WARNING_STUCK,
-                           "The core locked up: it faulted inside a fault handler. Reset it, and "
-                           "find the fault with a debugger.");
+    if (status->halted) {
+        swoop_run_interrupted(self, SWOOP_WARNING_HALTED,
+                              "A debugger or a breakpoint halted the core. That time is left out; "
+                              "recording goes on whenever the core is resumed. Swoop resumes it "
+                              "only if you ask: press Resume, or record with --resume.");
+    } else {
+        swoop_core_watch_note_lock_up(self->board.watch);
+        swoop_run_interrupted(self, SWOOP_WARNING_STUCK,
+                              "The core locked up, and runs nothing until it is reset.");
+    }
+    swoop_run_release(self);
     return TRUE;
 }

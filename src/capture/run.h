@@ -16,10 +16,13 @@ typedef struct {
     gboolean halting;  /* for stacks */
     gboolean started;  /* the recording's clock runs */
     gint64 sampled_us; /* when the last samples were passed on; 0 before the first */
+    gint64 resumed_us; /* and the first since an interruption */
     gboolean in_gap;
-    guint resets;      /* as many of the target's as have been dealt with */
-    gboolean unproven; /* the firmware may be another, so the feed is holding its samples */
-    gboolean mismatch_told;
+    guint resets;             /* as many of the target's as have been dealt with */
+    GPtrArray *interruptions; /* SwoopWarning: those that the next samples will end */
+    gboolean unproven; /* the firmware may be another, so the feed is holding all its samples */
+    gint64 round_us;   /* when the flash check's last round began */
+    gint64 proven_us;  /* the feed has passed on the samples up to then */
     gboolean refusal_told;
     gboolean threads_refusal_told;
 
@@ -35,7 +38,8 @@ typedef struct {
  * not known. The first call starts the recording's clock, as of `since_us`. */
 void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 since_us);
 
-/* Call it after passing samples on. It fails if they turn out to be another build's. */
+/* Call it after passing samples on. The feed holds them until some of the flash has been read
+ * again, since a reflash need leave no other sign. It fails if they are another build's. */
 gboolean swoop_run_sampled(SwoopRun *self, GError **error);
 
 /* Acts on what the flash check has found so far. */
@@ -43,6 +47,16 @@ gboolean swoop_run_heed_flash(SwoopRun *self, GError **error);
 
 /* Marks a gap from the last samples on, unless one is open. */
 void swoop_run_gap(SwoopRun *self);
+
+/* Marks a gap, with a warning that concerns the time until the next samples. `code` is static. */
+void swoop_run_interrupted(SwoopRun *self, const char *code, const char *message);
+
+/* Gives those warnings their end, if samples have come since that are not in doubt. */
+void swoop_run_end_interruptions(SwoopRun *self);
+
+/* Passes on what the feed holds, unless the firmware is in doubt. The core's status vouches for it.
+ */
+void swoop_run_release(SwoopRun *self);
 
 /* Holds further samples back until the flash is known to be as it was. */
 void swoop_run_doubt_firmware(SwoopRun *self);

@@ -12,6 +12,7 @@
 #define START_UP_US 300000
 #define MOST_RECONNECTIONS 8
 #define FLASH_GRACE_US G_USEC_PER_SEC
+#define FLASH_JITTER_US 1000
 
 /* A target that is back within this was probably only power-cycled. */
 #define OUTAGE_US (2 * G_USEC_PER_SEC)
@@ -21,10 +22,10 @@ static void note_reset(SwoopRun *self)
     self->resets = self->board.target->resets;
     if (!self->started)
         swoop_run_announce(self, NULL, g_get_monotonic_time());
-    swoop_run_gap(self);
+    swoop_core_watch_note_reset(self->board.watch);
+    swoop_run_interrupted(self, SWOOP_WARNING_TARGET_RESET,
+                          "The target was reset or lost its power, which left a gap.");
     swoop_feed_break(self->feed, SWOOP_MARK_RESET);
-    swoop_feed_warning(self->feed, SWOOP_WARNING_TARGET_RESET,
-                       "The target was reset or lost its power, which left a gap.");
     swoop_run_doubt_firmware(self);
 }
 
@@ -65,8 +66,11 @@ static gboolean run_stretch(SwoopRun *self, GError **error)
         return FALSE;
     if (!swoop_board_is_wanted(board))
         return TRUE;
-    if (!swoop_board_prepare(board, error) || !swoop_board_read_vectors(board, error) ||
-        !swoop_threads_check(board->threads, board->target, error) ||
+    if (!swoop_board_prepare(board, error) || !swoop_board_read_vectors(board, error))
+        return FALSE;
+    swoop_core_watch_find_handlers(board->watch);
+    board->target->reset_pc = swoop_program_vector(board->program, 1) & ~1U;
+    if (!swoop_threads_check(board->threads, board->target, error) ||
         !swoop_rtt_link_begin(board->rtt, error) ||
         !(self->halting   ? swoop_run_stacks
           : self->polling ? swoop_run_poll
@@ -83,39 +87,57 @@ static gboolean run_stretch(SwoopRun *self, GError **error)
     return TRUE;
 }
 
-/* Samples that are being held wait for the whole check, unless the user wants to stop. Otherwise it
- * gets only a moment. */
+/* The sampled code is always read, and read again. Samples that are in doubt wait for the rest too,
+ * unless the user wants to stop. Otherwise that gets only a moment. */
 static gboolean finish_flash_check(SwoopRun *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    const SwoopFlashResult *result = swoop_flash_check_result(board->flash);
+    if (!self->unproven || !result->in_round)
+        swoop_flash_check_begin_round(board->flash, board->target, SWOOP_ROUND_SAMPLED);
+    gint64 end_us = g_get_monotonic_time() + FLASH_GRACE_US;
+    while (!result->done &&
+           (g_get_monotonic_time() < end_us ||
+            (result->in_round && !(self->unproven && g_cancellable_is_cancelled(board->stop))))) {
+        if (swoop_target_bus_stops(board->target)) /* to meet the core awake */
+            g_usleep(g_random_int_range(0, FLASH_JITTER_US));
+        if (!swoop_flash_check_step(board->flash, board->target, SWOOP_FLASH_PIECE_WORDS, error))
+            return FALSE;
+    }
+    if (self->unproven && result->in_round)
+        swoop_feed_warning_during(
+            self->feed, SWOOP_WARNING_FLASH_UNCHECKED,
+            "The recording was stopped before the flash had been read again. The samples since the "
+            "gap might be another build's, so they are left out.",
+            self->proven_us, 0);
+    return swoop_run_heed_flash(self, error);
+}
+
+static gboolean finish_checks(SwoopRun *self, GError **error)
 {
     SwoopBoard *board = &self->board;
     if (swoop_run_was_reset(self))
         note_reset(self);
     if (self->sampled_us == 0)
         return TRUE;
-    const SwoopFlashResult *result = swoop_flash_check_result(board->flash);
-    if (!result->done && !swoop_board_prepare(board, error))
+    if (!swoop_board_prepare(board, error) ||
+        (!self->in_gap && !swoop_core_watch_finish(board->watch, board->target, error)) ||
+        !finish_flash_check(self, error))
         return FALSE;
-    for (gint64 end_us = g_get_monotonic_time() + FLASH_GRACE_US;
-         !result->done && (g_get_monotonic_time() < end_us ||
-                           (self->unproven && !g_cancellable_is_cancelled(board->stop)));)
-        if (!swoop_flash_check_step(board->flash, board->target, SWOOP_FLASH_PIECE_WORDS, error))
-            return FALSE;
-    if (self->unproven && !result->done)
-        swoop_feed_warning(self->feed, SWOOP_WARNING_FLASH_UNCHECKED,
-                           "The recording was stopped before the flash had been read again. The "
-                           "samples since the gap might be another build's, so they are left out.");
-    return swoop_run_heed_flash(self, error);
+    swoop_run_end_interruptions(self);
+    return TRUE;
 }
 
 static void warn_of_loss(SwoopRun *self, const GError *cause)
 {
     swoop_rtt_link_note_outage(self->board.rtt);
-    swoop_feed_warning(self->feed, SWOOP_WARNING_PROBE_LOST,
-                       swoop_is_probe_error(cause)
-                           ? "The probe was unplugged or stopped answering. Nothing is recorded "
-                             "while it is away."
-                           : "The probe lost its link to the target. Nothing is recorded while it "
-                             "is down. Check the board's power and the SWD wires.");
+    swoop_run_interrupted(
+        self, SWOOP_WARNING_PROBE_LOST,
+        swoop_is_probe_error(cause)
+            ? "The probe was unplugged or stopped answering. Nothing is recorded "
+              "while it is away."
+            : "The probe lost its link to the target. Nothing is recorded while it "
+              "is down. Check the board's power and the SWD wires.");
 }
 
 /* Keeps trying for as long as the recording is wanted; before its start, only for a moment. */
@@ -158,8 +180,7 @@ static gboolean record(SwoopRun *self, GError **error)
         g_autoptr(GError) failure = NULL;
         gboolean last = !swoop_board_is_wanted(board);
         if (swoop_target_restore(board->target, &failure) &&
-            (last ? swoop_rtt_link_finish(board->rtt, &failure) &&
-                        finish_flash_check(self, &failure) &&
+            (last ? swoop_rtt_link_finish(board->rtt, &failure) && finish_checks(self, &failure) &&
                         swoop_target_restore(board->target, &failure)
                   : run_stretch(self, &failure))) {
             if (last)
@@ -186,8 +207,10 @@ static gboolean record(SwoopRun *self, GError **error)
 gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
                             GError **error)
 {
+    g_autoptr(GPtrArray) interruptions = swoop_warnings_new();
     SwoopRun self = {{config, program, swoop_feed_stop(feed)},
                      feed,
+                     .interruptions = interruptions,
                      .polling = g_strcmp0(config->mode, "poll") == 0,
                      .halting = g_strcmp0(config->mode, "stacks") == 0};
     gboolean done = swoop_threads_open(config, program, feed, &self.board.threads, error) &&
@@ -199,7 +222,9 @@ gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program, Sw
         setpriority(PRIO_PROCESS, gettid(), -10);
         self.resets = self.board.target->resets;
         self.board.rtt = swoop_rtt_link_new(config, program, self.board.target, feed);
+        self.board.watch = swoop_core_watch_new(program, feed);
         done = record(&self, error);
+        swoop_run_release(&self);
         swoop_rtt_link_close(g_steal_pointer(&self.board.rtt));
     }
     swoop_control_report_halted(config->control, FALSE);

@@ -67,6 +67,8 @@ static void count_samples(guint trace_id, const SwoopPacket *packets, gsize coun
         self->samples += packets[i].kind <= SWOOP_PACKET_PROHIBITED;
         self->has_sleep_sample |= packets[i].kind == SWOOP_PACKET_SLEEP;
         swoop_traffic_count(&self->traffic, &packets[i]);
+        if (packets[i].kind == SWOOP_PACKET_PC)
+            swoop_board_note_pc(self->board, packets[i].value & ~1U);
 
         /* A slice starts within a packet, so what comes before its first sample may be false. */
         if (packets[i].kind == SWOOP_PACKET_DATA_WRITE && self->samples > 0 &&

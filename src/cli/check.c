@@ -25,12 +25,8 @@ static gboolean check_build(const char *path, char **elves, const SwoopProfile *
 {
     if (elves == NULL || !swoop_capture_is_session(path))
         return TRUE;
-    SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES);
-    query.core = profile->query.core;
     g_autoptr(SwoopSession) session = swoop_session_open(path, NULL, stop, error);
-    g_autoptr(SwoopProfile) recorded =
-        session != NULL ? swoop_profile_new(session, &query, error) : NULL;
-    if (recorded != NULL && swoop_gate_check_build(recorded, profile->program, error))
+    if (session != NULL && swoop_session_check_build(session, profile->program, error))
         return TRUE;
     g_prefix_error(error, "%s: ", path);
     return FALSE;

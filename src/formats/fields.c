@@ -49,6 +49,11 @@ void swoop_json_warnings(JsonBuilder *builder, GPtrArray *warnings)
         json_builder_begin_object(builder);
         swoop_json_text(builder, "code", warning->code);
         swoop_json_text(builder, "message", warning->message);
+        if (warning->during.from_ns != SWOOP_NO_TIME &&
+            warning->during.from_ns != warning->during.until_ns) {
+            json_builder_set_member_name(builder, "time_s");
+            json_builder_add_double_value(builder, (double)warning->during.from_ns / 1e9);
+        }
         json_builder_end_object(builder);
     }
     json_builder_end_array(builder);

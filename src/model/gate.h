@@ -47,8 +47,3 @@ SwoopVerdict swoop_findings_verdict(GArray *findings);
 
 /* One sentence. */
 char *swoop_finding_describe(const SwoopFinding *finding);
-
-/* Fails if a function of `recorded`, or other code that was sampled, is not the same in `program`.
- */
-gboolean swoop_gate_check_build(const SwoopProfile *recorded, const SwoopProgram *program,
-                                GError **error);

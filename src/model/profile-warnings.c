@@ -7,6 +7,7 @@
 #define SUSPECT_OUTSIDE_SHARE 0.2
 
 #define MANY_MISSING_SHARE 0.1
+#define SAMPLE_BYTES 5
 #define UNDECODED_SAMPLES 256 /* the most that a live decoder has yet to hand on */
 
 static void warn_of_cores(SwoopProfile *self)
@@ -91,16 +92,59 @@ static void warn_of_no_samples(SwoopProfile *self)
               "(DWT_CTRL.PCSAMPLENA), or let Swoop set it up by recording through a probe.");
 }
 
+/* Threads and events that the query leaves out lose their samples too. */
+static guint64 count_received(const SwoopProfile *self, SwoopSession *session,
+                              const SwoopTally *tally)
+{
+    guint64 received = 0;
+    for (guint32 id = 0; id < tally->samples->len; id++)
+        if (self->core == SWOOP_ANY_CORE || swoop_keys_get(session->keys, id)->core == self->core)
+            received += swoop_tally_get(tally, id);
+    return received;
+}
+
+/* A recording says how many samples were due, and marks where they went missing. Without such
+ * marks, a range is taken to have lost as much as the whole. A file shows only its overflows and
+ * damage. */
+static double find_lost_share(const SwoopProfile *self, SwoopSession *session,
+                              const SwoopTally *tally)
+{
+    guint64 expected = self->settings.expected_samples;
+    double lost;
+    if (swoop_tally_marks(session->totals, self->core, SWOOP_MARK_MISSING) > 0 &&
+        swoop_query_has_range(&self->query)) {
+        lost = (double)swoop_tally_marks(tally, self->core, SWOOP_MARK_MISSING);
+    } else if (expected > 0) {
+        guint64 received = count_received(self, session, session->totals);
+        return MAX(1 - (double)(received + UNDECODED_SAMPLES) / (double)expected, 0);
+    } else {
+        lost = (double)self->overflows +
+               (double)swoop_tally_marks(tally, self->core, SWOOP_MARK_DAMAGE) / SAMPLE_BYTES;
+    }
+    return lost > 0 ? lost / (lost + (double)count_received(self, session, tally)) : 0;
+}
+
 static void warn_of_missing(SwoopProfile *self)
 {
-    guint64 received = self->counts.samples + self->counts.unavailable;
-    if (received + UNDECODED_SAMPLES >= self->expected * (1 - MANY_MISSING_SHARE))
-        return;
-    swoop_warnings_add(self->warnings, SWOOP_WARNING_MISSING_SAMPLES,
-                       "Only %s of %s expected samples arrived, so shares may be biased. Either "
-                       "the link is too slow (raise --interval), or the core's clock stops in "
-                       "sleep or is lower than it was taken to be (use --mode poll).",
-                       swoop_format_count(received).text, swoop_format_count(self->expected).text);
+    if (self->settings.expected_samples > 0 && self->lost_share > MANY_MISSING_SHARE)
+        swoop_warnings_add(self->warnings, SWOOP_WARNING_MISSING_SAMPLES,
+                           "Only %s of the expected samples arrived, so shares may be biased. "
+                           "Either the link is too slow (raise --interval), or the core's clock "
+                           "stops in sleep or is lower than it was taken to be (use --mode poll).",
+                           swoop_format_share(1 - self->lost_share, 0).text);
+}
+
+static void warn_of_overflows(SwoopProfile *self)
+{
+    if (self->overflows > 0 && !swoop_warnings_find(self->warnings, SWOOP_WARNING_OVERFLOW, NULL))
+        swoop_warnings_add(
+            self->warnings, SWOOP_WARNING_OVERFLOW, "The trace overflowed %s time%s, so %s",
+            swoop_format_count(self->overflows).text, self->overflows == 1 ? "" : "s",
+            g_str_equal(self->settings.mode, "poll")
+                ? "some interrupts, thread switches or text are missing. The "
+                  "samples are polled, and not affected."
+                : "samples are missing and shares may be biased. Sample less often "
+                  "(--interval) or raise the baud rate.");
 }
 
 void swoop_profile_add_warnings(SwoopProfile *self, SwoopSession *session, const SwoopTally *tally)
@@ -114,12 +158,8 @@ void swoop_profile_add_warnings(SwoopProfile *self, SwoopSession *session, const
                            "had written, which is all but its last second.");
     if (self->counts.samples == 0 && !self->live)
         warn_of_no_samples(self);
-    if (self->overflows > 0 && !swoop_warnings_find(self->warnings, SWOOP_WARNING_OVERFLOW, NULL))
-        swoop_warnings_add(self->warnings, SWOOP_WARNING_OVERFLOW,
-                           "The trace overflowed %s time%s, so samples are missing and shares may "
-                           "be biased. Sample less often (--interval) or raise the baud rate.",
-                           swoop_format_count(self->overflows).text,
-                           self->overflows == 1 ? "" : "s");
+    self->lost_share = find_lost_share(self, session, tally);
+    warn_of_overflows(self);
     guint64 damaged = swoop_tally_marks(tally, self->core, SWOOP_MARK_DAMAGE);
     if (damaged > 0)
         swoop_warnings_add(self->warnings, SWOOP_WARNING_DAMAGED,

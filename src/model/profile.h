@@ -37,6 +37,7 @@ typedef struct {
     SwoopCounts recent; /* within the last two seconds */
     gboolean live;      /* whether `recent` applies */
     guint64 overflows;
+    double lost_share; /* of the samples that were due; at least so many */
     guint64 expected;  /* samples, unavailable ones included; 0 if unknown, as for a time range */
     gint64 span_ns;    /* or SWOOP_NO_TIME */
     gint64 end_ns;     /* of the whole session, or SWOOP_NO_TIME */

@@ -114,3 +114,15 @@ static inline guint64 swoop_mark_weight(const SwoopMark *mark)
 {
     return mark->kind == SWOOP_MARK_TEXT ? 1 : mark->count;
 }
+
+/* What a probe can tell of a running core, besides its samples. These are not stored. */
+typedef enum {
+    SWOOP_SIGN_STILL,         /* no instruction has completed since the last look */
+    SWOOP_SIGN_IN_HANDLER,    /* other than PendSV's */
+    SWOOP_SIGN_MASKED,        /* an interrupt is pending */
+    SWOOP_SIGN_TICKING,       /* SysTick may yet interrupt */
+    SWOOP_SIGN_NO_INTERRUPTS, /* it will not, and no other is enabled */
+    SWOOP_N_SIGNS,
+} SwoopSign;
+
+typedef guint SwoopSigns; /* a bit for each */

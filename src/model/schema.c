@@ -19,6 +19,8 @@ static const char tables[] =
     "CREATE TABLE totals (core INTEGER PRIMARY KEY, samples INTEGER, sleep INTEGER,"
     " outside_elf INTEGER, unavailable INTEGER);"
     "CREATE TABLE warnings (code TEXT, message TEXT);"
+    "CREATE TABLE warning_times (warning INTEGER PRIMARY KEY, from_ns INTEGER, until_ns INTEGER);"
+    "CREATE TABLE flash (address INTEGER PRIMARY KEY, content BLOB);"
     "CREATE TABLE keys (id INTEGER PRIMARY KEY, activity INTEGER, address INTEGER,"
     " callers INTEGER, thread INTEGER, thread_state INTEGER, exception INTEGER, core INTEGER,"
     " event INTEGER);"

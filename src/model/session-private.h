@@ -8,6 +8,7 @@
 #include "model/session.h"
 #include "model/span-tally.h"
 #include "model/store.h"
+#include "model/stuck.h"
 #include "model/tally.h"
 
 struct SwoopSession {
@@ -19,6 +20,8 @@ struct SwoopSession {
     GArray *census; /* see swoop_session_census(); NULL once more samples have come */
     SwoopSettings settings;
     GPtrArray *warnings;
+    SwoopFlashCopy *flash;
+    SwoopStuck *stuck;
     GHashTable *threads;    /* SwoopThread, by id */
     GHashTable *events;     /* names, by SwoopKey.event */
     gboolean names_changed; /* since those two were written */
@@ -52,6 +55,11 @@ SwoopRange swoop_session_range(const SwoopSession *self, const SwoopQuery *query
 
 /* How much of a range the session covers, or SWOOP_NO_TIME. */
 gint64 swoop_session_length_ns(const SwoopSession *self, SwoopRange range);
+
+/* In session-flash.c. The second is for a session from a board that was opened with another ELF
+ * than its own, `recorded`. */
+gboolean swoop_session_is_from_board(const SwoopSession *self);
+void swoop_session_review_other_elf(SwoopSession *self, const SwoopProgram *recorded);
 
 /* In events.c. */
 const SwoopSpanTally *swoop_session_span_totals(SwoopSession *self, GError **error);

@@ -76,11 +76,26 @@ static void read_meta(SwoopSession *self, SwoopDb *db)
         else
             read_setting(&self->settings, name, row);
     }
+}
 
-    row =
-        swoop_db_query(db, "SELECT code, message FROM warnings LIMIT ?", "i", (gint64)MAX_WARNINGS);
+/* Both tables came after release 0.1.0. */
+static void read_warnings_and_flash(SwoopSession *self, SwoopDb *db)
+{
+    gboolean has_tables =
+        swoop_db_number(db, "SELECT count(*) FROM sqlite_schema WHERE type = "
+                            "'table' AND name IN ('warning_times', 'flash')") == 2;
+    SwoopCursor *row = swoop_db_query(
+        db,
+        has_tables ? "SELECT code, message, from_ns, until_ns FROM warnings LEFT JOIN warning_times"
+                     " ON warning = warnings.rowid LIMIT ?"
+                   : "SELECT code, message, NULL, NULL FROM warnings LIMIT ?",
+        "i", (gint64)MAX_WARNINGS);
     while (swoop_db_next(db, row))
-        swoop_session_add_warning(self, swoop_cursor_text(row, 0), swoop_cursor_text(row, 1));
+        swoop_session_add_warning_during(
+            self, (SwoopRange){swoop_cursor_time(row, 2), swoop_cursor_time(row, 3)},
+            swoop_cursor_text(row, 0), swoop_cursor_text(row, 1));
+    if (has_tables)
+        swoop_flash_copy_load(self->flash, db);
 }
 
 static guint64 column_up_to(SwoopDb *db, SwoopCursor *row, int column, guint64 most)
@@ -208,7 +223,12 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     self->store = store;
     self->trusts_images = program != NULL;
     read_meta(self, db);
+    read_warnings_and_flash(self, db);
     read_keys(self, db);
+    if (program != NULL && swoop_session_is_from_board(self)) {
+        stored = read_images(db);
+        swoop_session_review_other_elf(self, stored);
+    }
     if (store->version > 1) {
         read_names(self, db);
         read_symbols(self, db);

@@ -80,10 +80,14 @@ static void write_meta(SwoopSession *self, SwoopDb *db, gboolean complete)
     swoop_db_run(db, SET_META, "si", "complete", (gint64)complete);
 
     swoop_db_run(db, "DELETE FROM warnings", "");
+    swoop_db_run(db, "DELETE FROM warning_times", "");
     for (guint i = 0; i < self->warnings->len; i++) {
         const SwoopWarning *warning = self->warnings->pdata[i];
         swoop_db_run(db, "INSERT INTO warnings VALUES (?, ?)", "ss", warning->code,
                      warning->message);
+        if (warning->during.from_ns != SWOOP_NO_TIME)
+            swoop_db_run(db, "INSERT INTO warning_times VALUES (last_insert_rowid(), ?, ?)", "tt",
+                         warning->during.from_ns, warning->during.until_ns);
     }
 }
 
@@ -252,6 +256,8 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
         write_symbols(self, store->db);
     if (self->figures_changed || last)
         write_figures(self, store->db);
+    if (last)
+        swoop_flash_copy_save(self->flash, store->db);
     write_meta(self, store->db, last && !self->interrupted);
     if (store->with_sources && self->trusts_images)
         keep_new_sources(self); /* first, since it reads all the DWARF that the summary needs */

@@ -34,6 +34,8 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     SwoopSession *self = g_new0(SwoopSession, 1);
     self->keys = swoop_keys_new();
     self->warnings = swoop_warnings_new();
+    self->flash = swoop_flash_copy_new();
+    self->stuck = swoop_stuck_new(self);
     self->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
     self->events = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->figures = swoop_figures_new();
@@ -66,6 +68,8 @@ void swoop_session_free(SwoopSession *self)
     g_array_unref(self->figures);
     g_array_unref(self->symbols);
     g_ptr_array_unref(self->warnings);
+    swoop_flash_copy_free(self->flash);
+    g_free(self->stuck);
     swoop_bundles_free(self->bundles);
     g_clear_pointer(&self->census, g_array_unref);
     swoop_keys_free(self->keys);
@@ -107,6 +111,7 @@ void swoop_session_add_samples(SwoopSession *self, const SwoopSamples *samples)
 {
     guint32 key_count = swoop_keys_count(self->keys);
     swoop_tally_add(self->totals, samples, key_count);
+    swoop_stuck_add_samples(self->stuck, samples);
     g_clear_pointer(&self->census, g_array_unref);
     if (self->store != NULL)
         swoop_store_add_samples(self->store, samples, key_count);
@@ -120,6 +125,8 @@ void swoop_session_add_samples(SwoopSession *self, const SwoopSamples *samples)
 
 void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
 {
+    if (mark->kind == SWOOP_MARK_RESET)
+        swoop_stuck_conclude(self->stuck, mark->time_ns);
     self->totals->marks[mark->core][mark->kind] += swoop_mark_weight(mark);
     if (self->store != NULL)
         swoop_store_add_mark(self->store, mark);
@@ -164,6 +171,22 @@ void swoop_session_set_event(SwoopSession *self, guint16 event, const char *name
 void swoop_session_add_warning(SwoopSession *self, const char *code, const char *message)
 {
     swoop_warnings_add(self->warnings, code, "%s", message);
+}
+
+void swoop_session_add_warning_during(SwoopSession *self, SwoopRange during, const char *code,
+                                      const char *message)
+{
+    swoop_warnings_add_during(self->warnings, during, code, message);
+}
+
+void swoop_session_add_signs(SwoopSession *self, SwoopSigns signs, gint64 time_ns)
+{
+    swoop_stuck_add_signs(self->stuck, signs, time_ns);
+}
+
+void swoop_session_end_samples(SwoopSession *self)
+{
+    swoop_stuck_conclude(self->stuck, SWOOP_NO_TIME);
 }
 
 void swoop_session_set_warning(SwoopSession *self, const char *code, const char *message)

@@ -9,6 +9,7 @@
 
 #include "elf/program.h"
 #include "model/figures.h"
+#include "model/flash-copy.h"
 #include "model/keys.h"
 #include "model/settings.h"
 #include "model/sources.h"
@@ -32,9 +33,27 @@ void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark);
 void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span);
 void swoop_session_add_counter(SwoopSession *self, const SwoopCounter *counter);
 void swoop_session_add_warning(SwoopSession *self, const char *code, const char *message);
+void swoop_session_add_warning_during(SwoopSession *self, SwoopRange during, const char *code,
+                                      const char *message);
 
 /* In place of an earlier warning of the same code, for one that keeps count. */
 void swoop_session_set_warning(SwoopSession *self, const char *code, const char *message);
+
+/* For model/stuck.h, which gives its last verdict at swoop_session_end_samples(). */
+void swoop_session_add_signs(SwoopSession *self, SwoopSigns signs, gint64 time_ns);
+void swoop_session_end_samples(SwoopSession *self);
+
+/* What the board's memory held. The review, once all has been added, warns of sampled code that is
+ * not among it. Reading fails unless all of the bytes are known. */
+void swoop_session_add_flash(SwoopSession *self, const SwoopFlashBlock *blocks, gsize count);
+void swoop_session_review_flash(SwoopSession *self);
+gboolean swoop_session_read_flash(const SwoopSession *self, guint64 address, guint8 *bytes,
+                                  gsize size);
+
+/* For a session that has its own ELF: fails if `program` is of another build. It passes a session
+ * from a board, which holds any ELF against the flash as it is opened. */
+gboolean swoop_session_check_build(const SwoopSession *self, const SwoopProgram *program,
+                                   GError **error);
 
 /* See model/figures.h. */
 const GArray *swoop_session_figures(const SwoopSession *self);

@@ -21,27 +21,35 @@ GPtrArray *swoop_warnings_new(void)
     return g_ptr_array_new_with_free_func(warning_free);
 }
 
+void swoop_warnings_add_during(GPtrArray *warnings, SwoopRange during, const char *code,
+                               const char *message)
+{
+    SwoopWarning *warning = g_new(SwoopWarning, 1);
+    *warning = (SwoopWarning){swoop_clean_text(code, -1, FALSE),
+                              swoop_clean_text(message, -1, FALSE), during};
+    guint index;
+    if (!g_ptr_array_find_with_equal_func(warnings, warning, warning_equal, &index)) {
+        g_ptr_array_add(warnings, warning);
+        return;
+    }
+    ((SwoopWarning *)warnings->pdata[index])->during.until_ns = during.until_ns;
+    warning_free(warning);
+}
+
 void swoop_warnings_add(GPtrArray *warnings, const char *code, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
-
-    SwoopWarning *warning = g_new(SwoopWarning, 1);
-    *warning =
-        (SwoopWarning){swoop_clean_text(code, -1, FALSE), swoop_clean_text(message, -1, FALSE)};
-    if (g_ptr_array_find_with_equal_func(warnings, warning, warning_equal, NULL))
-        warning_free(warning);
-    else
-        g_ptr_array_add(warnings, warning);
+    swoop_warnings_add_during(warnings, SWOOP_ALL_TIME, code, message);
 }
 
 void swoop_warnings_add_all(GPtrArray *warnings, GPtrArray *more)
 {
     for (guint i = 0; i < more->len; i++) {
         const SwoopWarning *warning = more->pdata[i];
-        swoop_warnings_add(warnings, warning->code, "%s", warning->message);
+        swoop_warnings_add_during(warnings, warning->during, warning->code, warning->message);
     }
 }
 
@@ -53,4 +61,10 @@ static gboolean has_code(gconstpointer warning, gconstpointer code)
 gboolean swoop_warnings_find(GPtrArray *warnings, const char *code, guint *index)
 {
     return g_ptr_array_find_with_equal_func(warnings, code, has_code, index);
+}
+
+void swoop_warnings_remove(GPtrArray *warnings, const char *code)
+{
+    for (guint index; swoop_warnings_find(warnings, code, &index);)
+        g_ptr_array_remove_index(warnings, index);
 }

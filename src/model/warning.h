@@ -2,7 +2,7 @@
  * docs/warnings.md lists them. */
 #pragma once
 
-#include <glib.h>
+#include "model/record.h"
 
 #define SWOOP_WARNING_NO_SAMPLES "no-samples"
 #define SWOOP_WARNING_NO_THREADS "no-threads"
@@ -25,6 +25,9 @@
 #define SWOOP_WARNING_HALTED "halted"
 #define SWOOP_WARNING_STACKS_CUT "stacks-cut"
 #define SWOOP_WARNING_STUCK "stuck"
+#define SWOOP_WARNING_FAULT "fault"
+#define SWOOP_WARNING_INACTIVE "inactive"
+#define SWOOP_WARNING_REFLASHED "reflashed"
 #define SWOOP_WARNING_NO_RTT "no-rtt"
 #define SWOOP_WARNING_RTT_SHARED "rtt-shared"
 #define SWOOP_WARNING_EVENTS_LOST "events-lost"
@@ -40,9 +43,13 @@
 #define SWOOP_WARNING_OTHER_SOURCE "other-source"
 #define SWOOP_WARNING_OVERLAP "overlap"
 
+/* For a warning that casts doubt on no sample. */
+#define SWOOP_NEVER ((SwoopRange){0, 0})
+
 typedef struct {
     char *code;
     char *message;
+    SwoopRange during; /* the time whose samples it casts doubt on */
 } SwoopWarning;
 
 /* An array of SwoopWarning pointers that owns them. */
@@ -52,6 +59,13 @@ GPtrArray *swoop_warnings_new(void);
 void swoop_warnings_add(GPtrArray *warnings, const char *code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 void swoop_warnings_add_all(GPtrArray *warnings, GPtrArray *more);
+
+/* The same for a part of the recording. If the very same one is there, it keeps its start and gets
+ * this end. */
+void swoop_warnings_add_during(GPtrArray *warnings, SwoopRange during, const char *code,
+                               const char *message);
+
+void swoop_warnings_remove(GPtrArray *warnings, const char *code);
 
 /* Whether there is one with this code, and where. `index` may be NULL. */
 gboolean swoop_warnings_find(GPtrArray *warnings, const char *code, guint *index);

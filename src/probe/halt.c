@@ -31,6 +31,7 @@ static gboolean run(SwoopTarget *target, SwoopAccess *list, gsize count, GError 
 static guint32 heed(SwoopTarget *target, guint32 dhcsr)
 {
     target->resets += (dhcsr & DHCSR_S_RESET_ST) != 0;
+    target->has_retired |= (dhcsr & DHCSR_S_RETIRE_ST) != 0;
     return dhcsr;
 }
 
@@ -138,7 +139,19 @@ static gboolean read_registers(SwoopHalt *self, SwoopTarget *target, GError **er
     if (!target->probe->reads_registers)
         return read_wanted(self, target, error);
     self->known = (1U << SWOOP_PROBE_REGISTERS) - 1;
-    return target->probe->ops->read_registers(target->probe, self->registers, error);
+    guint32 dhcsr;
+    if (!target->probe->ops->read_registers(target->probe, self->registers, error) ||
+        !swoop_target_read(target, DHCSR, &dhcsr, error))
+        return FALSE;
+
+    /* The probe has read DHCSR too, and so may have swallowed the news of a reset. After one, the
+     * core either runs, or stands at its start with the LR that a reset gives it. */
+    gboolean at_start = self->registers[SWOOP_REGISTER_LR] == G_MAXUINT32 &&
+                        self->registers[SWOOP_REGISTER_PC] == target->reset_pc;
+    if (!(dhcsr & DHCSR_S_HALT) || at_start)
+        dhcsr |= DHCSR_S_RESET_ST;
+    heed(target, dhcsr);
+    return TRUE;
 }
 
 gboolean swoop_halt_begin(SwoopHalt *self, SwoopTarget *target, GError **error)

@@ -8,6 +8,7 @@
 
 #define END_OF_MESSAGE '\x1a'
 #define TRACE_PREFIX "type target_trace data "
+#define RESET_PREFIX "type target_reset "
 #define CONNECT_TIMEOUT_S 5
 #define REPLY_TIMEOUT_US (30 * G_TIME_SPAN_SECOND) /* a debugger may be programming the flash */
 #define STOPPING_TIMEOUT_US (2 * G_TIME_SPAN_SECOND)
@@ -102,6 +103,7 @@ static char *take_reply(SwoopTcl *self)
         g_byte_array_remove_range(self->input, 0, length + 1);
         if (!g_str_has_prefix(message, "type "))
             return g_steal_pointer(&message);
+        self->was_reset |= g_str_has_prefix(message, RESET_PREFIX);
         if (g_str_has_prefix(message, TRACE_PREFIX))
             take_trace(self, message + strlen(TRACE_PREFIX));
     }

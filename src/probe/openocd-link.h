@@ -13,6 +13,8 @@ typedef struct {
     GByteArray *input; /* read, and not yet a whole message */
     guint searched;    /* how much of that is known to hold no end */
     GByteArray *trace; /* SWO bytes, which arrive between replies */
+    gboolean
+        was_reset; /* OpenOCD has told of a reset that it was asked for; the reader clears it */
     GCancellable *stop;
     GError *failure; /* once replies are out of step, every later command fails with it */
 } SwoopTcl;

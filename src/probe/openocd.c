@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "probe/openocd-link.h"
+#include "probe/registers.h"
 
 #define USUAL_HOST "127.0.0.1"
 #define USUAL_PORT 6666
@@ -18,15 +19,20 @@
 #define TPIU_ACPR_ADDRESS 0xE0040010U
 #define TPIU_ACPR_MASK 0xFFFF
 
+/* The timer gives OpenOCD its polling back if Swoop is killed. */
+#define CANCEL_TIMER "catch {after cancel $::swoop_timer}; "
+#define TAKE_POLLING CANCEL_TIMER "catch {set ::swoop_timer [after 3000 {poll on}]}; poll off; "
+
 typedef struct {
     SwoopProbe probe;
     SwoopTcl tcl;
     char *target;
     char *tpiu;          /* NULL if none can be borrowed */
     char *tpiu_settings; /* as found; NULL unless they have been changed */
-    gboolean polls;      /* OpenOCD watches the core, and is to go on doing so after a halt */
+    gboolean polls;      /* OpenOCD was watching its cores by itself */
     gboolean polls_known;
-    gboolean blinded; /* it may have been told to stop that, and not yet to go on */
+    gboolean polling_taken; /* it may have been told to stop that, and not yet to go on */
+    gboolean halting;       /* for a sample, which it must not see */
 } Openocd;
 
 static const SwoopProbeOps openocd_ops;
@@ -45,6 +51,13 @@ static gboolean succeeded(char *result)
     return done;
 }
 
+static void give_polling_back(Openocd *self)
+{
+    if (self->polling_taken)
+        g_free(swoop_tcl_run(&self->tcl, NULL, CANCEL_TIMER "poll on"));
+    self->polling_taken = FALSE;
+}
+
 /* OpenOCD words a refused access and a lost target alike. A core's id can always be read. */
 static gboolean explain(Openocd *self, GError *failure, GError **error)
 {
@@ -60,6 +73,8 @@ static gboolean explain(Openocd *self, GError *failure, GError **error)
                          "OpenOCD cannot reach %s. Check its log, the probe, and the board's "
                          "power. %s",
                          self->target, second->message);
+    if (second != NULL && !self->halting) /* its polling is what finds a lost target again */
+        give_polling_back(self);
     return FALSE;
 }
 
@@ -99,10 +114,46 @@ static gboolean openocd_read(SwoopProbe *probe, guint32 address, guint32 *words,
     return TRUE;
 }
 
+static gboolean learn_polling(Openocd *self, GError **error)
+{
+    g_autofree char *off =
+        swoop_tcl_run(&self->tcl, error, "catch poll state; string match {*polling: off*} $state");
+    self->polls_known = off != NULL;
+    self->polls = g_strcmp0(off, "1") != 0;
+    return self->polls_known;
+}
+
+/* Reading DHCSR clears its news of a reset, and OpenOCD reads it before every command. So its
+ * polling is run from here, where the outcome can be seen. That also clears S_RETIRE_ST, which is
+ * then taken to be set. */
+static gboolean read_status(Openocd *self, guint32 *words, gsize count, GError **error)
+{
+    if (!self->polls_known && !learn_polling(self, error))
+        return FALSE;
+    self->polling_taken |= self->polls;
+    GError *failure = NULL;
+    guint32 reply[MAX_BURST + 1] = {0};
+    char *text = swoop_tcl_run(
+        &self->tcl, &failure,
+        "%sforeach t [%s] {catch {$t arp_poll}}; "
+        "concat [string equal [%s curstate] reset] [lmap i [range %zu] {%s read_memory %#x 32 1}]",
+        self->polls ? TAKE_POLLING : "", self->polls && !self->halting ? "target names" : "list",
+        self->target, count, self->target, DHCSR);
+    if (!take_words(self, text, failure, reply, count + 1, error))
+        return FALSE;
+    memcpy(words, reply + 1, count * sizeof *words);
+    words[0] |= self->polls ? DHCSR_S_RETIRE_ST : 0;
+    words[0] |= (reply[0] && self->polls) || self->tcl.was_reset ? DHCSR_S_RESET_ST : 0;
+    self->tcl.was_reset = FALSE;
+    return TRUE;
+}
+
 static gboolean openocd_read_repeatedly(SwoopProbe *probe, guint32 address, guint32 *words,
                                         gsize count, GError **error)
 {
     Openocd *self = (Openocd *)probe;
+    if (address == DHCSR)
+        return read_status(self, words, MIN(count, MAX_BURST), error);
     GError *failure = NULL;
     char *text = swoop_tcl_run(&self->tcl, &failure, "lmap i [range %zu] {%s read_memory %#x 32 1}",
                                count, self->target, address);
@@ -143,20 +194,12 @@ static void script_access(const Openocd *self, const SwoopAccess *item, GString 
     g_autofree char *write =
         g_strdup_printf("%s write_memory %#x 32 %#x", self->target, item->address, item->value);
     if (item->kind == SWOOP_ACCESS_RESUME)
-        g_string_append_printf(script, "if {[%s curstate] ne {halted}} {%s}; %s", self->target,
-                               write, self->polls ? "poll on; " : "");
+        g_string_append_printf(script, "if {[%s curstate] ne {halted}} {%s}; ", self->target,
+                               write);
     else
         g_string_append_printf(script, "%s%s; ",
-                               item->kind == SWOOP_ACCESS_HALT ? "poll off; " : "", write);
-}
-
-static gboolean learn_polling(Openocd *self, GError **error)
-{
-    g_autofree char *off =
-        swoop_tcl_run(&self->tcl, error, "catch poll state; string match {*polling: off*} $state");
-    self->polls_known = off != NULL;
-    self->polls = g_strcmp0(off, "1") != 0;
-    return self->polls_known;
+                               item->kind == SWOOP_ACCESS_HALT && self->polls ? TAKE_POLLING : "",
+                               write);
 }
 
 static gboolean openocd_access(SwoopProbe *probe, SwoopAccess *list, gsize count, GError **error)
@@ -168,7 +211,8 @@ static gboolean openocd_access(SwoopProbe *probe, SwoopAccess *list, gsize count
         if (item->kind == SWOOP_ACCESS_HALT && !self->polls_known && !learn_polling(self, error))
             return FALSE;
         script_access(self, item, script);
-        self->blinded |= item->kind == SWOOP_ACCESS_HALT && self->polls;
+        self->halting |= item->kind == SWOOP_ACCESS_HALT;
+        self->polling_taken |= self->halting && self->polls;
         total +=
             item->kind == SWOOP_ACCESS_READ_BLOCK ? item->count : item->kind == SWOOP_ACCESS_READ;
     }
@@ -179,7 +223,7 @@ static gboolean openocd_access(SwoopProbe *probe, SwoopAccess *list, gsize count
         return FALSE;
     const guint32 *word = words;
     for (SwoopAccess *item = list; item < list + count; item++) {
-        self->blinded &= item->kind != SWOOP_ACCESS_RESUME;
+        self->halting &= item->kind != SWOOP_ACCESS_RESUME;
         if (item->kind == SWOOP_ACCESS_READ)
             item->value = *word++;
         for (guint i = 0; item->kind == SWOOP_ACCESS_READ_BLOCK && i < item->count; i++)
@@ -336,8 +380,7 @@ static void openocd_close(SwoopProbe *probe)
 {
     Openocd *self = (Openocd *)probe;
     openocd_trace_stop(probe, NULL);
-    if (self->blinded) /* the target was lost in the middle of a halt */
-        g_free(swoop_tcl_run(&self->tcl, NULL, "poll on"));
+    give_polling_back(self);
     swoop_tcl_clear(&self->tcl);
     g_free(self->target);
     g_free(self->tpiu);
@@ -378,8 +421,8 @@ SwoopProbe *swoop_openocd_open(const char *where, GError **error)
     if (!swoop_tcl_open(&self->tcl, address, error))
         return NULL;
 
-    g_autofree char *usable =
-        swoop_tcl_run(&self->tcl, error, "llength [info commands read_memory]");
+    g_autofree char *usable = swoop_tcl_run(
+        &self->tcl, error, "catch {tcl_notifications on}; llength [info commands read_memory]");
     if (usable != NULL && !g_str_equal(usable, "0"))
         return g_steal_pointer(&probe);
     if (usable != NULL)

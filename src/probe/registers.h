@@ -6,12 +6,23 @@
 #define ICTR 0xE000E004U
 #define SYST_RVR 0xE000E014U
 #define SYST_CVR 0xE000E018U
+#define NVIC_ISER 0xE000E100U
 #define CPUID 0xE000ED00U
+#define ICSR 0xE000ED04U
+#define ICSR_VECTACTIVE(icsr) ((icsr)&0x1FFU)
+#define ICSR_VECTPENDING (0x1FFU << 12)
+#define ICSR_PENDSTSET (1U << 26)
 #define VTOR 0xE000ED08U
 #define SCR 0xE000ED10U
 #define SCR_SLEEPONEXIT (1U << 1)
+#define SCR_SEVONPEND (1U << 4)
+#define SHCSR 0xE000ED24U
 #define FPCCR 0xE000EF34U
 #define FPCCR_TS (1U << 26)
+
+#define EXCEPTION_NMI 2
+#define EXCEPTION_PENDSV 14
+#define EXCEPTION_SYSTICK 15
 
 #define DFSR 0xE000ED30U /* writing a 1 clears that bit */
 #define DFSR_HALTED (1U << 0)
@@ -28,6 +39,7 @@
 #define DHCSR_S_HALT (1U << 17)
 #define DHCSR_S_SLEEP (1U << 18)
 #define DHCSR_S_LOCKUP (1U << 19)
+#define DHCSR_S_RETIRE_ST (1U << 24)
 #define DHCSR_S_RESET_ST (1U << 25)
 #define DCRSR 0xE000EDF4U
 #define DCRDR 0xE000EDF8U

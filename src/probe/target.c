@@ -68,6 +68,7 @@ gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error
                                      words[reads - 1] & 0xFFFF};
     self->resets += self->status.resetting;
     self->has_slept |= asleep > 0;
+    self->has_retired |= (any & DHCSR_S_RETIRE_ST) != 0;
     return TRUE;
 }
 

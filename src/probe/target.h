@@ -36,10 +36,12 @@ typedef struct {
     const SwoopChip *chip; /* NULL if it is not known */
 
     SwoopCoreStatus status;
-    guint resets; /* rises whenever one is seen, since reading DHCSR clears the news */
+    guint resets;     /* rises whenever one is seen, since reading DHCSR clears the news */
+    guint32 reset_pc; /* where the firmware starts, if the caller knows; else 0 */
     SwoopPause pause;
     guint register_waits; /* reads of DHCSR that a core register takes; 0 until it is known */
     gboolean has_slept;
+    gboolean has_retired;        /* an instruction, since whoever asks last cleared this */
     gboolean clocked_in_sleep;   /* the vendor's debug-in-sleep bits are set */
     gboolean unclocked_in_sleep; /* the chip needs them, and they are not */
 

@@ -6,6 +6,7 @@ c_tests += [{'name': 'capture/clocks', 'sources': files('test-clocks.c'),
 py_tests += [
   'capture/test_doctor.py',
   'capture/test_faults.py',
+  'capture/test_gate.py',
   'capture/test_halting.py',
   'capture/test_interrupts.py',
   'capture/test_losses.py',

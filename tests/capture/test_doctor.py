@@ -10,7 +10,7 @@ from support.sim import demo_elf, run_sim
 
 def doctor(board, *options):
     """Returns the result, and each step's verdict by its title."""
-    result, truth = run_sim([SWOOP_CLI, "doctor", *options], *board.split())
+    result, truth = run_sim([SWOOP_CLI, "doctor", *options], "--lockstep", *board.split())
     assert_untouched(truth)
     return result, {line.split()[1]: line.split()[0] for line in result.stdout.splitlines()}
 
@@ -20,7 +20,6 @@ def test_a_healthy_board_passes_and_the_log_has_the_exchange(tmp_path):
     result, verdicts = doctor("", "--elf", demo_elf(), "--log", log)
     assert result.returncode == 0, result.stdout
     assert list(verdicts) == ["Probe", "Target", "Chip", "ELF", "Clock", "SWO", "Polling"]
-    del verdicts["SWO"]  # a busy host loses samples, which is a warning
     assert set(verdicts.values()) == {"ok"}
     text = log.read_text()
     assert "# Chip: STM32F4" in text and len(text.splitlines()) > 100

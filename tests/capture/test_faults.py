@@ -6,27 +6,17 @@ import signal
 import time
 
 import pytest
-from recording import GAP, RESET, await_thread, marks, record, started, ticker
+from recording import GAP, RESET, marks, query, record, started, ticker
 from support.cli import cli_json, codes
 from support.firmware import assemble
 
 
 def record_across(tmp_path, board, options="", *, goes_on=True, **keywords):
-    """`board` names the fault's time as {at}, and that of its end as {later}.
-
-    The simulator counts from its own start, so a slow host may miss the fault, or not get past it
-    in time. Then the run is repeated with more room.
-    """
-    for at_ms, after_ms in ((900, 1100), (4000, 4000)):
-        session = tmp_path / f"{at_ms}.swoop"
-        run = record(board.format(at=f"{at_ms}ms", later=f"{at_ms + 300}ms"),
-                     f"{options} -o {session}", duration=f"{at_ms + after_ms}ms", status=None,
-                     **keywords)
-        gaps = marks(session, GAP) if run.report else []
-        resumed = bool(gaps) and run.report["span_s"] > gaps[0] + 0.4
-        if resumed or (gaps and not goes_on):
-            break
-    assert (bool(gaps), resumed, run.status) == (True, goes_on, 0 if goes_on else 1), run.stderr
+    """`board` names the fault's time as {at}, and that of its end as {later}."""
+    session = tmp_path / "run.swoop"
+    run = record(board.format(at="900ms", later="1200ms"), f"{options} -o {session}", duration="2s",
+                 status=0 if goes_on else 1, **keywords)
+    assert (run.report["span_s"] > marks(session, GAP)[0] + 0.4) == goes_on
     return run, session
 
 
@@ -81,13 +71,9 @@ def test_a_probe_that_never_returns_leaves_its_samples(tmp_path):
 def test_a_reflash_ends_the_recording_without_the_new_samples(tmp_path, mode):
     new = ticker(tmp_path, "STUCK")
     old = ticker(tmp_path, "NEVER_WAKES")
-    for at in ("900ms", "4s"):  # a slow host may not have started by the first
-        run = record(f"--reflash-at {at} --reflash-elf {new}", f"--mode {mode}", firmware=old,
-                     duration="6s", status=None)
-        if "elf-mismatch" not in run.codes:
-            break
-    assert run.status == 1
-    assert "reflashed" in run.stderr
+    run = record(f"--reflash-at 900ms --reflash-elf {new}", f"--mode {mode}", firmware=old,
+                 duration="6s", status=1)
+    assert "reflashed" in run.stderr and "reflashed" in run.codes
     assert run.report["samples"] == run.report["sleep"] > 0
 
 
@@ -98,16 +84,16 @@ def test_a_stop_does_not_wait_for_the_flash_to_be_read_again(tmp_path):
         spin: nop; b spin
         .space 1000000, 1
         .size spin, . - spin""")
-    for at_s in (1, 4):  # a slow host may not have started by the first
-        session = tmp_path / f"{at_s}.swoop"
-        board = ("--elf", elf, "--usb-latency", "2ms", "--reset-at", f"{at_s}s")
-        with started(board, "--elf", elf, "--mode", "poll", "-o", session) as (process, pid):
-            await_thread(pid, "swoop-source")
-            time.sleep(1.6 * at_s)
-            os.kill(pid, signal.SIGINT)
-            report = json.loads(process.communicate(timeout=120)[0] or "null")
-        if report and report["samples"] > 0 and "target-reset" in codes(report):
-            break
+    session = tmp_path / "run.swoop"
+    board = ("--lockstep", "--elf", elf, "--usb-latency", "20ms", "--reset-at", "4s", "--clock", "2M")
+    with started(board, "--elf", elf, "--mode", "poll", "-o", session) as (process, pid):
+        deadline = time.monotonic() + 120
+        while not (session.exists() and query(session, "SELECT 1 FROM warnings WHERE code = "
+                                                       "'target-reset'")):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        os.kill(pid, signal.SIGINT)
+        report = json.loads(process.communicate(timeout=120)[0])
     assert process.returncode == 0 and "flash-unchecked" in codes(report)
     [reset_s] = marks(session, RESET)
     assert report["samples"] > 0

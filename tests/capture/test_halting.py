@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from probe.rig import OPENOCDS, Rig, free_port, openocd
-from recording import marks, record
+from recording import marks, of_threads, record
 from stacks import CUT, assert_left_running, nested, record_stacks, session_stacks, true_stacks
 from support import BUILD
 from support.cli import SWOOP_CLI, cli_json, codes
@@ -26,24 +26,34 @@ def firmware(tmp_path_factory):
     return nested(tmp_path_factory.mktemp("firmware"))
 
 
-def await_halt(pid):
+def stop_within_a_halt(pid):
     """Swoop catches SIGUSR2 only from just before a halt until its end."""
-    status = Path(f"/proc/{pid}/status")
-    while not int(status.read_text().split("SigCgt:")[1].split()[0], 16) >> signal.SIGUSR2 - 1 & 1:
-        time.sleep(0.001)
-    time.sleep(0.015)
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline:
+        os.kill(pid, signal.SIGSTOP)
+        while any("(stopped)" not in status for status in of_threads(pid, "status")):
+            assert time.monotonic() < deadline
+            time.sleep(0.001)
+        caught = Path(f"/proc/{pid}/status").read_text().split("SigCgt:")[1].split()[0]
+        if int(caught, 16) >> signal.SIGUSR2 - 1 & 1:
+            return
+        os.kill(pid, signal.SIGCONT)
+        time.sleep(0.003)
+    raise AssertionError("the core was never halted")
 
 
 def signalled(tmp_path, firmware, number):
     """Returns the exit status and the truth."""
     truth = tmp_path / "truth.json"
     command = ["sh", "-c", 'ulimit -c 0; echo $$; exec "$@"', "sh", SWOOP_CLI, "record", "--elf",
-               firmware, "--mode", "stacks", "--rate", "1000", "--duration", "1m"]
-    with subprocess.Popen(sim_argv(command, "--elf", firmware, "--truth", truth, *SLOW.split()),
-                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+               firmware, "--mode", "stacks", "--rate", "1000", "--duration", "1h"]
+    board = ("--lockstep", "--elf", firmware, "--truth", truth, *SLOW.split())
+    with subprocess.Popen(sim_argv(command, *board), stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as process:
         pid = int(process.stdout.readline())
-        await_halt(pid)
+        stop_within_a_halt(pid)
         os.kill(pid, number)
+        os.kill(pid, signal.SIGCONT)
         process.communicate(timeout=120)
     return process.returncode, json.loads(truth.read_text())
 
@@ -55,29 +65,23 @@ def test_a_request_to_stop_ends_in_good_order(tmp_path, firmware, name):
     assert_left_running(truth)
 
 
-def test_a_fatal_signal_waits_for_the_resumption(tmp_path, firmware):
-    # Only a kill shows that the signal is sent while the core stands still.
-    assert any(signalled(tmp_path, firmware, signal.SIGKILL)[1]["halted"] for _ in range(20))
-    for number in (signal.SIGQUIT, signal.SIGUSR1):
-        status, truth = signalled(tmp_path, firmware, number)
-        assert (status, truth["halted"]) == (128 + number, False)
-        assert "DHCSR" not in truth["changed_registers"]
+@pytest.mark.parametrize("name", ["SIGQUIT", "SIGUSR1"])
+def test_a_fatal_signal_waits_for_the_resumption(tmp_path, firmware, name):
+    status, truth = signalled(tmp_path, firmware, signal.Signals[name])
+    assert (status, truth["halted"]) == (128 + signal.Signals[name], False)
+    assert truth["halts"] > 0 and "DHCSR" not in truth["changed_registers"]
 
 
-def test_a_probe_that_is_lost_during_a_halt_resumes_the_core_on_its_return(tmp_path, firmware):
-    for attempt in range(20):
-        at_ms = 700 + 330 * attempt
-        recording = record(f"{SLOW} --unplug-at {at_ms}ms --replug-at {at_ms + 600}ms",
+def test_a_probe_that_is_lost_during_a_halt_resumes_the_core_on_its_return(firmware):
+    halted_s = []
+    for at_ms in range(1000, 1120, 20):  # from one halt to the next
+        recording = record(f"{SLOW} --unplug-at {at_ms}ms --replug-at {at_ms + 2000}ms",
                            "--mode stacks --rate 1000", firmware=firmware, untouched=False,
-                           duration=f"{at_ms + 900}ms", status=None)
-        truth = recording.truth
-        if recording.status == 0 and "probe-lost" in recording.codes:
-            assert recording.codes == {"probe-lost"}
-            assert_left_running(truth)
-            if truth["halted_cycles"] > truth["cycles"] * 0.5 and truth["halts"] > (
-                    recording.report["samples"]):
-                return
-    raise AssertionError("the probe was never unplugged during a halt")
+                           duration="3500ms")
+        assert recording.codes == {"probe-lost"}
+        assert_left_running(recording.truth)
+        halted_s.append(recording.truth["halted_cycles"] / 2e6)
+    assert min(halted_s) < 2 < max(halted_s)
 
 
 @pytest.mark.parametrize("sp", [0x30000100, 0x40020410])
@@ -108,11 +112,8 @@ def test_a_core_found_halted_stays_so_unless_asked(firmware):
 
 def test_a_breakpoint_that_is_hit_meanwhile_is_left_to_its_debugger(tmp_path):
     elf = nested(tmp_path, "-O2 -g -DBREAKS=200")
-    for seconds in (1, 4, 16):
-        recording = record("--clock 2M --halt-at 1us", "--mode stacks --rate 1000 --resume",
-                           firmware=elf, untouched=False, duration=f"{seconds}s")
-        if "halted" in recording.codes:
-            break
+    recording = record("--clock 2M --halt-at 1us", "--mode stacks --rate 1000 --resume",
+                       firmware=elf, untouched=False, duration="4s")
     assert recording.codes == {"halted"}
     assert recording.truth["halted"] and recording.truth["halts"] > 0
 
@@ -149,7 +150,7 @@ def test_openocd_never_learns_of_the_halts(tmp_path, firmware, driver):
 
 
 def test_the_doctor_tries_a_halt_only_when_told():
-    board = ("--chip", "stm32g0", "--no-pcsr")
+    board = ("--lockstep", "--chip", "stm32g0", "--no-pcsr")
     result, truth = run_sim([SWOOP_CLI, "doctor"], *board)
     assert (result.returncode, truth["halts"]) == (1, 0) and "--mode stacks" in result.stdout
     result, truth = run_sim([SWOOP_CLI, "doctor", "--mode", "stacks"], *board)

@@ -48,7 +48,6 @@ def test_a_core_behind_another_port_is_found_over_poor_wires():
     ("", "--clock 72M", "--clock says 72 MHz and the core runs at 1"),
     ("", "--trace-clock 24M", "--trace-clock"),
     ("", "--baud 40k", "cannot carry"),
-    ("", "--no-debug-sleep", "--no-debug-sleep"),
 ])
 def test_swo_that_cannot_work_gives_way_to_polling(board, options, cause):
     run = record(board, options, duration="300ms")

@@ -60,5 +60,5 @@ def test_a_rate_chooses_the_interval():
 
 def test_code_that_cannot_be_read_is_reported():
     result, _ = run_sim([SWOOP_CLI, "record", "--duration", "300ms", "--elf", demo_elf(),
-                         "--elf", f"{demo_elf()}@0x88000000"])
+                         "--elf", f"{demo_elf()}@0x88000000"], "--lockstep")
     assert result.returncode == 0 and "[flash-unchecked]" in result.stderr

@@ -1,13 +1,16 @@
 """What only the OpenOCD driver does."""
 
+import contextlib
 import signal
 import socket
 import subprocess
 import threading
+import time
 
 import pytest
 
-from rig import CPUID, NOWHERE, Failure, free_port, rig
+from capture.recording import build, query
+from rig import CPUID, NOWHERE, OPENOCDS, Failure, Rig, free_port, openocd, rig
 from support.cli import SWOOP_CLI, cli
 from test_drivers import awake, start_trace
 
@@ -56,11 +59,54 @@ def test_its_end_is_reported():
 
 def test_its_probe_being_unplugged_is_reported():
     with rig("openocd-stlink", "--unplug-at", "2s") as board:
+        deadline = time.monotonic() + 60
         with pytest.raises(Failure) as caught:
             board.connect()
-            while True:
+            while time.monotonic() < deadline:
                 board("read", CPUID, 1)
         assert caught.value.kind in ("no-target", "gone")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@contextlib.contextmanager
+def recording(folder, driver, elf, mode):
+    """Gives a way to ask OpenOCD, Swoop's process and its session, once that has samples."""
+    port, session = free_port(), folder / "run.swoop"
+    command = [SWOOP_CLI, "record", "--elf", elf, "--probe", f"openocd:127.0.0.1:{port}", "--mode",
+               mode, "--format", "json", "-o", session]
+    with openocd(port, ("--elf", elf, "--clock", "2M"), folder, *OPENOCDS[driver]), \
+            subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            wait_until(lambda: session.exists() and query(session, "SELECT 1 FROM functions"))
+            yield Rig(driver, None, None, port).tcl, process, session
+        finally:
+            process.kill()
+
+
+# OpenOCD does not know that the second is a reset, and finds it as it would the button's.
+@pytest.mark.parametrize("command", ["reset run", "mww 0xE000ED0C 0x05FA0004"])
+@pytest.mark.parametrize("driver, mode", [("openocd-hla", "poll"), ("openocd-jlink", "stacks")])
+def test_a_reset_that_it_sees_first_is_noticed(tmp_path, driver, mode, command):
+    with recording(tmp_path, driver, build(tmp_path, "failing"), mode) as (tcl, process, session):
+        tcl(command)
+        wait_until(lambda: query(session, "SELECT 1 FROM warnings WHERE code = 'target-reset'"))
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=60)
+        assert process.returncode == 0 and "polling: on" in tcl("poll")
+
+
+def test_it_goes_on_seeing_halts_and_gets_its_polling_back_from_a_killed_swoop(tmp_path):
+    with recording(tmp_path, "openocd-jlink", build(tmp_path, "failing"), "poll") as (tcl, swoop, _):
+        tcl("mww 0xE000EDF0 0xA05F0003")
+        wait_until(lambda: tcl("stm32f4x.cpu curstate") == "halted")
+        swoop.kill()
+        wait_until(lambda: "polling: on" in tcl("poll"))
 
 
 def test_an_absent_openocd_is_explained():
