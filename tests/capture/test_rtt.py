@@ -4,7 +4,6 @@ import json
 import signal
 import socket
 import sqlite3
-import statistics
 import struct
 import subprocess
 import time
@@ -20,6 +19,7 @@ from support.sim import sim_argv
 
 ACTIVE, STOPPED, OVERFLOWED = "0x00000002", "0x00000003", "0x00000004"
 WATCH = "--watch state"
+DISCONNECT = "--unplug-at 1s --replug-at 1300ms"
 TEXT = 5
 
 
@@ -53,20 +53,10 @@ def lines(session):
     return [row[0] for row in select(session, f"SELECT text FROM marks WHERE kind = {TEXT}")]
 
 
-def record_until(enough, tmp_path, board, options, milliseconds=700, **keywords):
-    """Records for longer if a slow host has not got enough. `board` may hold {at} and {later}."""
-    for stretch in (1, 2, 4, 8):
-        session = tmp_path / f"{stretch}.swoop"
-        faults = board.format(at=f"{1000 * stretch}ms", later=f"{1000 * stretch + 300}ms")
-        result = record(f"{WATCH} {faults}", f"{options} -o {session}",
-                        duration=f"{milliseconds * stretch}ms", **keywords)
-        if result.report and enough(session):
-            return result, session
-    pytest.fail(f"no recording satisfied {enough.__name__}(): {result.stderr}")
-
-
-def has_buttons(session):
-    return len(buttons(session)) >= 20
+def record_session(tmp_path, board, options, duration="700ms", **keywords):
+    session = tmp_path / "run.swoop"
+    return record(f"{WATCH} {board}", f"{options} -o {session}", duration=duration,
+                  **keywords), session
 
 
 def switches(truth):
@@ -79,35 +69,33 @@ def assert_every_button(session):
     first = events[0][3]["number"]
     assert [event[3] for event in events] == [
         {"level": -2, "who": "ok", "number": first + i} for i in range(len(events))]
-    # The firmware spins for at least so long; a slow simulator makes it longer.
-    assert 7.96e6 < min(end - begin for begin, end, _, _ in events) < 9e6
-    assert 0.96e6 < min(waited for _, _, waited, _ in events) < 2e6
+    return events
 
 
-def samples_match_events(session):
-    """The handler runs for two fifths of the time, and for all of its event's. A simulator that is
-    kept waiting upsets this for a while."""
-    shares = []
-    for begin, end, _, _ in buttons(session)[-16:-1:2]:
+def assert_true_buttons(session, least=20):
+    events = assert_every_button(session)
+    assert len(events) >= least
+    assert all(7.96e6 < end - begin < 8.2e6 and 0.96e6 < waited < 1.2e6
+               for begin, end, waited, _ in events)
+
+
+def assert_samples_match_events(session):
+    """The handler runs for two fifths of the time, and for all of its event's."""
+    for begin, end, _, _ in buttons(session)[-16:-1:4]:
         rows = cli_json("report", session, "--from", f"{begin // 1000}us", "--until",
                         f"{end // 1000}us")["rows"]
-        shares += [row["share"] for row in rows if row["function"] == "handle_button"]
-    return len(shares) >= 3 and statistics.median(shares) > 0.7
+        assert rows[0]["function"] == "handle_button" and rows[0]["share"] > 0.75
 
 
 @pytest.mark.parametrize("board, mode", [("--chip nrf52 --probe jlink", "swo"),
                                          ("--probe stlink-v2-1", "swo --exceptions"),
                                          ("--chip nrf52 --probe cmsis-dap", "poll")])
 def test_events_text_and_samples_share_a_time_axis(build, tmp_path, board, mode):
-    def is_complete(session):
-        return (has_buttons(session) and samples_match_events(session) and
-                select(session, "SELECT 1 FROM spans WHERE name = 'late'"))
-
-    result, session = record_until(is_complete, tmp_path, board, f"--rtt --mode {mode}",
-                                   firmware=build())
-    assert result.codes <= {"aliasing", "link-full"}
-    assert switches(result.truth) == [1, 1, 0]
-    assert_every_button(session)
+    result, session = record_session(tmp_path, board, f"--rtt --mode {mode}", "1s",
+                                     firmware=build())
+    assert (result.codes, switches(result.truth)) == (set(), [1, 1, 0])
+    assert_true_buttons(session)
+    assert_samples_match_events(session)
     assert select(session, "SELECT arguments, end_ns FROM spans WHERE name = 'late'") == [
         ('{"value":-100000}', None)]
     text = lines(session)
@@ -118,21 +106,21 @@ def test_events_text_and_samples_share_a_time_axis(build, tmp_path, board, mode)
 def test_an_early_sdk_is_found_by_scanning(build, tmp_path):
     firmware, stripped = build("OLD_SDK"), tmp_path / "stripped.elf"
     run("arm-none-eabi-objcopy", "--strip-symbol=_SEGGER_RTT", firmware, stripped)
-    result, session = record_until(has_buttons, tmp_path, "",
-                                   "--input-format nrf-profiler --mode poll", firmware=firmware,
-                                   elf=stripped)
+    result, session = record_session(tmp_path, "", "--input-format nrf-profiler --mode poll",
+                                     firmware=firmware, elf=stripped)
     assert (result.codes, switches(result.truth)) == (set(), [1, 1, 0])
-    assert_every_button(session)
+    assert_true_buttons(session)
 
 
 def test_events_come_while_the_core_is_halted_for_stacks(build, tmp_path):
-    result, _ = record_until(buttons, tmp_path, "", "--rtt --mode stacks", 300, firmware=build(),
-                             untouched=False)
+    result, session = record_session(tmp_path, "", "--rtt --mode stacks --rate 50",
+                                     firmware=build(), untouched=False)
+    assert len(assert_every_button(session)) >= 10
     assert switches(result.truth) == [1, 1, 0]
 
 
 def test_rtt_is_left_alone_unless_asked_for(build, tmp_path):
-    result, session = record_until(bool, tmp_path, "", "--mode poll", 100, firmware=build())
+    result, session = record_session(tmp_path, "", "--mode poll", "100ms", firmware=build())
     assert (switches(result.truth), lines(session)) == ([0, 0, 0], [])
 
 
@@ -145,11 +133,8 @@ def test_what_is_missing_is_named(build, options, code, cause):
 
 
 def test_a_wrong_event_clock_is_noticed(build, tmp_path):
-    def is_noticed(session):
-        return select(session, "SELECT 1 FROM warnings WHERE code = 'event-clock'")
-
-    result, _ = record_until(is_noticed, tmp_path, "", "--rtt --mode poll --event-clock 32768", 400,
-                             firmware=build())
+    result, _ = record_session(tmp_path, "", "--rtt --mode poll --event-clock 32768",
+                               firmware=build())
     assert "MHz" in result.warning("event-clock")
 
 
@@ -159,57 +144,63 @@ def test_options_that_cannot_work_are_refused(options):
     assert "rtt" in cli("record", *options.split(), status=2).stderr.lower()
 
 
-def goes_on_after_reset(session):
-    resets = marks(session, RESET)
-    return resets and sum(begin > resets[-1] * 1e9 for begin, *_ in buttons(session)) >= 20
+def assert_events_go_on_after_a_reset(session):
+    [reset], begins = marks(session, RESET), [begin / 1e9 for begin, *_ in buttons(session)]
+    assert begins[0] < reset and sum(begin > reset for begin in begins) >= 20
 
 
 def test_events_go_on_after_a_reset(build, tmp_path):
-    def spans_reset(session):
-        return (goes_on_after_reset(session) and samples_match_events(session) and
-                buttons(session)[0][0] < marks(session, RESET)[0] * 1e9)
-
-    result, session = record_until(spans_reset, tmp_path, "--chip nrf52 --reset-at {at}", "--rtt",
-                                   1700, firmware=build())
+    result, session = record_session(tmp_path, "--chip nrf52 --reset-at 1s", "--rtt", "1700ms",
+                                     firmware=build())
+    assert_events_go_on_after_a_reset(session)
+    assert_samples_match_events(session)
     assert (result.codes, switches(result.truth)) == ({"target-reset"}, [2, 1, 0])
     assert lines(session).count("boot 00000") == 2
 
 
 def test_a_short_disconnect_loses_no_event(build, tmp_path):
-    def spans_gap(session):
-        gaps, events = marks(session, GAP), buttons(session)
-        return gaps and events and events[0][0] < gaps[0] * 1e9 < events[-1][0] - 0.5e9
-
-    result, session = record_until(spans_gap, tmp_path, "--unplug-at {at} --replug-at {later}",
-                                   "--rtt --mode poll", 1700, firmware=build())
+    result, session = record_session(tmp_path, DISCONNECT, "--rtt --mode poll", "1900ms",
+                                     firmware=build())
+    [gap], events = marks(session, GAP), buttons(session)
+    assert events[0][0] < gap * 1e9 < events[-1][0] - 0.5e9
     assert (result.codes, switches(result.truth)) == ({"probe-lost"}, [1, 1, 0])
-    assert_every_button(session)
+    assert_true_buttons(session)
 
 
 def test_a_disconnect_that_overflows_the_buffer_is_reported_and_survived(build, tmp_path):
-    result, _ = record_until(goes_on_after_reset, tmp_path,
-                             "--chip nrf52 --unplug-at {at} --replug-at {later}",
-                             "--rtt --mode poll", 2400, firmware=build("DATA_BYTES=401"))
+    result, session = record_session(tmp_path, f"--chip nrf52 {DISCONNECT}", "--rtt --mode poll",
+                                     "2400ms", firmware=build("DATA_BYTES=401"))
+    assert_events_go_on_after_a_reset(session)
     assert result.codes == {"probe-lost", "events-lost", "target-reset"}
     assert "overflow" in result.warning("events-lost")
+    assert all(row["count_is_lower_bound"] for row in cli_json("events", session)["rows"])
 
 
 def test_a_probe_that_never_returns_leaves_its_events_and_a_warning(build, tmp_path):
-    result, _ = record_until(buttons, tmp_path, "--unplug-at {at}", "--rtt --mode poll", 1000,
-                             firmware=build(), status=None, untouched=False)
-    assert (result.status, result.codes) == (1, {"probe-lost", "still-profiling"})
+    result, session = record_session(tmp_path, "--unplug-at 1s", "--rtt --mode poll", "1500ms",
+                                     firmware=build(), status=1, untouched=False)
+    assert result.codes == {"probe-lost", "still-profiling"}
+    assert_true_buttons(session)
+
+
+def stop_after_buttons(argv, session, count):
+    """Runs a recording without a limit, and sends it a signal once it has saved so many."""
+    deadline = time.monotonic() + 120
+    with subprocess.Popen([str(word) for word in argv], stdout=subprocess.DEVNULL) as process:
+        try:
+            while not (session.exists() and len(buttons(session)) >= count):
+                assert process.poll() is None and time.monotonic() < deadline
+                time.sleep(0.05)
+        finally:
+            process.send_signal(signal.SIGTERM)
+    assert process.returncode == 0
 
 
 def test_a_signal_stops_the_profiler_however_slowly_it_listens(build, tmp_path):
     firmware, truth, session = build("COMMAND_US=500000"), tmp_path / "truth", tmp_path / "s.swoop"
-    with subprocess.Popen(sim_argv(
-            [SWOOP_CLI, "record", "--elf", firmware, "--rtt", "--mode", "poll", "--duration", "60s",
-             "-o", session], "--elf", firmware, "--truth", truth, *WATCH.split()),
-            stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None and not (session.exists() and buttons(session)):
-            time.sleep(0.05)
-        process.send_signal(signal.SIGTERM)
-    assert process.returncode == 0
+    command = [SWOOP_CLI, "record", "--elf", firmware, "--rtt", "--mode", "poll", "-o", session]
+    stop_after_buttons(sim_argv(command, "--lockstep", "--elf", firmware, "--truth", truth,
+                                *WATCH.split()), session, 1)
     assert switches(json.loads(truth.read_text())) == [1, 1, 0]
 
 
@@ -250,12 +241,10 @@ def test_openocd_carries_rtt_and_reads_the_same_firmware_itself(build, tmp_path)
     with openocd(port, ("--elf", firmware, "--truth", truth, *WATCH.split()), tmp_path,
                  *OPENOCDS["openocd-stlink"]):
         session = tmp_path / "through.swoop"
-        for runs, duration in enumerate(("500ms", "2s", "8s"), 1):
-            cli("record", "--probe", f"openocd:127.0.0.1:{port}", "--elf", firmware, "--rtt",
-                "--duration", duration, "-o", session, "--force")
-            if len(buttons(session)) >= 5:
-                break
-        assert_every_button(session)
+        stop_after_buttons([SWOOP_CLI, "record", "--probe", f"openocd:127.0.0.1:{port}", "--elf",
+                            firmware, "--rtt", "-o", session], session, 5)
+        # The firmware spins for at least so long; a simulator that runs late makes it longer.
+        assert all(end - begin > 7.96e6 for begin, end, _, _ in assert_every_button(session))
 
         assert first_button_by_openocd(port) > buttons(session)[-1][3]["number"]
-    assert switches(json.loads(truth.read_text())) == [runs + 1, runs, 0]
+    assert switches(json.loads(truth.read_text())) == [2, 1, 0]
