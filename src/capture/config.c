@@ -46,6 +46,17 @@ void swoop_config_clear(SwoopConfig *self)
     *self = (SwoopConfig){0};
 }
 
+static gboolean rules_swo_out(const SwoopConfig *self)
+{
+    return g_strcmp0(self->mode, "poll") == 0 || g_strcmp0(self->mode, "stacks") == 0;
+}
+
+void swoop_config_preset_demo(SwoopConfig *self)
+{
+    self->threads |= self->elves == NULL; /* another ELF need not have a kernel */
+    self->exceptions |= !rules_swo_out(self);
+}
+
 static gboolean refuse(GError **error, const char *message)
 {
     g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
@@ -89,12 +100,10 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
     if (self->mode != NULL &&
         !g_strv_contains((const char *[]){"auto", "swo", "poll", "stacks", NULL}, self->mode))
         return refuse(error, "--mode takes auto, swo, poll or stacks.");
-    if ((g_strcmp0(self->mode, "poll") == 0 || g_strcmp0(self->mode, "stacks") == 0) &&
-        (self->stream != NULL || self->save_raw != NULL))
+    if (rules_swo_out(self) && (self->stream != NULL || self->save_raw != NULL))
         return refuse(error, "--mode poll and --mode stacks read samples through a probe, so there "
                              "is no SWO for --stream or --save-raw.");
-    if ((self->exceptions || self->counters || self->console) &&
-        (g_strcmp0(self->mode, "poll") == 0 || g_strcmp0(self->mode, "stacks") == 0))
+    if ((self->exceptions || self->counters || self->console) && rules_swo_out(self))
         return refuse(error, "--exceptions, --counters and --console need SWO. Leave them out, or "
                              "choose --mode auto or swo.");
     if (swoop_config_uses_rtt(self) && self->stream != NULL)

@@ -63,11 +63,14 @@ SwoopConfig swoop_config_copy(const SwoopConfig *self);
 void swoop_config_clear(SwoopConfig *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopConfig, swoop_config_clear)
 
-/* The demo board shows threads, interrupts and console text without being asked. */
 static inline gboolean swoop_config_is_demo(const SwoopConfig *self)
 {
     return g_strcmp0(self->probe, "demo") == 0;
 }
+
+/* For a face, when the demo board is chosen: turns on the options that show what it has, where the
+ * others allow them. */
+void swoop_config_preset_demo(SwoopConfig *self);
 
 static inline gboolean swoop_config_wants_nrf_profiler(const SwoopConfig *self)
 {

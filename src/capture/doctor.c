@@ -158,7 +158,8 @@ static gboolean check_clock(Doctor *self, GError **error)
 static gboolean try_swo(Doctor *self, SwoopTraceSetup *setup, double *received, GError **error)
 {
     SwoopBoard *board = &self->board;
-    g_autoptr(SwoopSwoLink) link = swoop_swo_link_open(board, setup, error);
+    setup->shifts_grid = swoop_swo_may_shift_grid(board);
+    g_autoptr(SwoopSwoLink) link = swoop_swo_link_open(board, setup, NULL, error);
     if (link == NULL)
         return FALSE;
     SwoopSlice slice = {0};
@@ -168,7 +169,7 @@ static gboolean try_swo(Doctor *self, SwoopTraceSetup *setup, double *received, 
          (slice.verdict != SWOOP_SWO_GOOD || g_get_monotonic_time() < end_us);) {
         if (!swoop_swo_link_read(link, &slice, error))
             return FALSE;
-        samples += slice.samples;
+        samples += slice.traffic.samples;
         expected += slice.expected;
     }
     *received = samples / MAX(expected, 1);

@@ -70,7 +70,7 @@ static gboolean open_outputs(Recorder *self, GError **error)
     return swoop_session_publish(self->session, error);
 }
 
-static void take_settings(Recorder *self, SwoopSettings settings)
+static void take_settings(Recorder *self, SwoopSettings settings, gint64 time_ns)
 {
     if (settings.mode[0] == '\0')
         g_strlcpy(settings.mode, (self->format != NULL ? self->format : &swoop_format_swo)->id,
@@ -85,6 +85,11 @@ static void take_settings(Recorder *self, SwoopSettings settings)
         settings.started_unix_us = g_get_real_time();
         swoop_session_tick(self->session, g_get_monotonic_time() * 1000);
     }
+    if (self->started && (!g_str_equal(settings.mode, earlier->mode) ||
+                          settings.interval_cycles * earlier->clock_hz !=
+                              earlier->interval_cycles * settings.clock_hz ||
+                          settings.swo_events_only != earlier->swo_events_only))
+        swoop_session_add_mark(self->session, &(SwoopMark){SWOOP_MARK_RATE, time_ns, .count = 1});
     self->started = TRUE;
     swoop_session_set_settings(self->session, &settings);
 }
@@ -179,7 +184,7 @@ static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
         swoop_rtt_records_pass_time(self->rtt, item->time_ns);
     switch (item->kind) {
     case SWOOP_FEED_SETTINGS:
-        take_settings(self, *item->settings);
+        take_settings(self, *item->settings, item->time_ns);
         break;
     case SWOOP_FEED_BYTES:
         return take_bytes(self, item, error);

@@ -23,16 +23,17 @@ static guint32 thread_word(SwoopRun *self)
     return 0;
 }
 
-static void pass_on(SwoopRun *self, const SwoopBurst *burst)
+void swoop_run_pass_burst_on(SwoopRun *self, const SwoopBurst *burst)
 {
     SwoopThreads *threads = self->board.threads;
-    SwoopVariable pointer = swoop_threads_pointer(threads);
     guint32 ids[SWOOP_LONGEST_BURST];
     for (guint i = 0; i < burst->count; i++)
-        ids[i] = burst->watched && burst->pcs[i] != SWOOP_PC_UNAVAILABLE &&
-                         burst->before[i] == burst->after[i]
-                     ? swoop_threads_note(threads, swoop_variable_in(pointer, burst->before[i]))
-                     : 0;
+        ids[i] =
+            burst->watched && burst->pcs[i] != SWOOP_PC_UNAVAILABLE
+                ? swoop_threads_of_sample(threads, burst->pcs[i], burst->before[i], burst->after[i])
+                : 0;
+    for (guint i = 0; i < burst->count; i++)
+        swoop_board_note_pc(&self->board, burst->pcs[i]);
     swoop_feed_polled(self->feed, burst->pcs, threads != NULL ? ids : NULL, burst->count,
                       burst->began_us, burst->ended_us, burst->independent);
 }
@@ -49,8 +50,6 @@ static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, 
     if (!swoop_poller_read(poller, most, burst, error))
         return FALSE;
     swoop_pace_count(pace, burst->count);
-    for (guint i = 0; i < burst->count; i++)
-        swoop_board_note_pc(&self->board, burst->pcs[i]);
     return TRUE;
 }
 
@@ -78,7 +77,7 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
         if (burst.count == 0)
             continue;
         unpowered = burst.unpowered ? unpowered + 1 : 0;
-        pass_on(self, &burst);
+        swoop_run_pass_burst_on(self, &burst);
 
         const SwoopCoreStatus *status = &board->target->status;
         if (status->halted || status->locked_up) {

@@ -12,7 +12,9 @@ typedef struct {
     SwoopRun *run;
     SwoopTraceSetup setup;
     gboolean confirmed;
-    double expected; /* samples that are due, and have not been accounted for to the feed */
+    SwoopPoller *poller; /* NULL while the samples come over SWO */
+    double expected;     /* samples that are due, and have not been accounted for to the feed */
+    guint64 missing;     /* and those of them that are lost */
     SwoopSwoVerdict trouble;
     gboolean dropped_bytes; /* before it was confirmed */
     gboolean rebudgeted;
@@ -44,9 +46,59 @@ static void confirm(Stretch *self, gint64 since_us)
                                                       self->setup.events.watch.size != 0});
     if (self->setup.events.watch.size != 0)
         swoop_threads_note(run->board.threads, self->setup.first_value);
+    if (self->poller != NULL) {
+        g_autofree char *message =
+            g_strconcat("Swoop polls the samples over SWD, and SWO carries only the events. ",
+                        run->budget.why_polled, NULL);
+        swoop_feed_warning(run->feed, SWOOP_WARNING_FELL_BACK, message);
+    }
     g_autofree char *aliasing = swoop_swo_explain_aliasing(&run->board, &self->setup);
     if (aliasing != NULL)
         swoop_feed_warning(run->feed, SWOOP_WARNING_ALIASING, aliasing);
+}
+
+static void pass_bytes_on(SwoopFeed *feed, const SwoopSlice *slice)
+{
+    if (slice->verdict == SWOOP_SWO_GARBLED) {
+        swoop_feed_damage(feed, slice->bytes->len);
+        return;
+    }
+    guint sighted = 0;
+    for (guint piece = 0, from = 0, until; piece <= slice->overruns->len; piece++, from = until) {
+        gboolean overran = piece < slice->overruns->len;
+        until = overran ? g_array_index(slice->overruns, guint, piece) : slice->bytes->len;
+        for (; sighted < slice->sightings->len; sighted++) {
+            SwoopThreadNews news = g_array_index(slice->sightings, SwoopThreadNews, sighted);
+            if (news.until > until)
+                break;
+            news.from -= from;
+            news.until -= from;
+            swoop_feed_thread(feed, &news);
+        }
+        gint64 length_us = slice->polled_us - slice->began_us;
+        if (until > from)
+            swoop_feed_bytes_at(feed, g_bytes_new(slice->bytes->data + from, until - from),
+                                slice->began_us + length_us * until / slice->bytes->len);
+        if (overran)
+            swoop_feed_break(feed, SWOOP_MARK_OVERFLOW);
+    }
+}
+
+static void account_for_samples(Stretch *self, const SwoopSlice *slice)
+{
+    SwoopRun *run = self->run;
+    gboolean halted = run->board.target->status.halted;
+    self->expected += halted ? (double)slice->traffic.samples : slice->expected;
+    self->missing += halted ? 0 : slice->traffic.missing;
+    if (slice->verdict != SWOOP_SWO_GOOD)
+        return;
+
+    guint64 whole = (guint64)self->expected;
+    self->expected -= (double)whole;
+    swoop_feed_expect(run->feed, whole);
+    if (self->missing > 0)
+        swoop_feed_mark(run->feed, SWOOP_MARK_MISSING, self->missing, NULL, slice->polled_us - 1);
+    self->missing = 0;
 }
 
 /* Time without samples counts as their loss if the stream then goes on, and else as a gap. */
@@ -59,33 +111,28 @@ static gboolean pass_on(Stretch *self, const SwoopSlice *slice, GError **error)
     if (!self->confirmed)
         return TRUE;
 
-    if (slice->verdict != SWOOP_SWO_GARBLED && slice->bytes->len > 0) {
-        for (guint i = 0; i < slice->sightings->len; i++)
-            swoop_feed_thread(run->feed, &g_array_index(slice->sightings, SwoopThreadNews, i));
-        swoop_feed_bytes_at(run->feed, g_bytes_new(slice->bytes->data, slice->bytes->len),
-                            slice->polled_us);
-    }
-    if (slice->overrun)
-        swoop_feed_break(run->feed, SWOOP_MARK_OVERFLOW);
-    else if (slice->verdict == SWOOP_SWO_GARBLED)
-        swoop_feed_damage(run->feed, slice->bytes->len);
-    self->expected += run->board.target->status.halted ? slice->samples : slice->expected;
-    if (slice->verdict != SWOOP_SWO_GOOD)
-        return TRUE;
-
-    guint64 whole = (guint64)self->expected;
-    self->expected -= whole;
-    swoop_feed_expect(run->feed, whole);
-    return swoop_run_sampled(run, error);
+    pass_bytes_on(run->feed, slice);
+    for (guint i = 0; i < slice->bursts->len; i++)
+        swoop_run_pass_burst_on(run, &g_array_index(slice->bursts, SwoopBurst, i));
+    if (self->poller == NULL)
+        account_for_samples(self, slice);
+    return slice->verdict != SWOOP_SWO_GOOD || swoop_run_sampled(run, error);
 }
 
+/* Returns whether SWO must be set up again. */
 static gboolean review_budget(Stretch *self, const SwoopSlice *slice)
 {
     SwoopRun *run = self->run;
-    if (self->setup.events.watch.size == 0 || swoop_threads_pointer(run->board.threads).size != 0)
+    if (self->setup.events.watch.size != 0 && swoop_threads_pointer(run->board.threads).size == 0)
+        run->budget.events.watch.size = 0; /* the threads have been given up */
+    else if (slice->watch_missed)
+        swoop_swo_budget_drop_watch(&run->budget,
+                                    "The current-thread pointer changes without its DWT comparator "
+                                    "reporting it, as when another core or DMA writes it.");
+    else if (!(slice->counter_taken && self->setup.shifts_grid))
         return swoop_swo_budget_review(&run->budget, &self->setup, &slice->traffic,
                                        self->confirmed);
-    run->budget.events.watch.size = 0; /* the threads have been given up */
+    run->counter_taken |= slice->counter_taken;
     return TRUE;
 }
 
@@ -100,12 +147,13 @@ static gboolean pump(Stretch *self, SwoopSwoLink *link, GError **error)
             return TRUE;
         self->rebudgeted = slice.verdict != SWOOP_SWO_GARBLED && !swoop_swo_link_has_ended(link) &&
                            review_budget(self, &slice);
-        if ((self->confirmed || !self->rebudgeted) && !pass_on(self, &slice, error))
+        gboolean wrong = slice.watch_missed || (self->rebudgeted && !self->confirmed);
+        if (!wrong && !pass_on(self, &slice, error))
             return FALSE;
         if (swoop_run_note_stall(run) || self->rebudgeted)
             return TRUE;
         if (slice.trouble != SWOOP_SWO_GOOD &&
-            (slice.trouble != SWOOP_SWO_MISSES_SLEEP || may_poll(run))) {
+            (slice.trouble != SWOOP_SWO_MISSES_SLEEP || (may_poll(run) && self->poller == NULL))) {
             self->trouble = slice.trouble;
             return TRUE;
         }
@@ -164,54 +212,85 @@ static gboolean handle_trouble(Stretch *self, GError **error)
     return FALSE;
 }
 
-static gboolean needs_swo(const SwoopConfig *config)
-{
-    return config->exceptions || config->counters || config->console;
-}
-
-/* Polling tells threads apart without a watch, so it takes over unless that would cost more. */
-static gboolean check_events(Stretch *self, GError **error)
+/* Returns whether the core has all that the budget asked of it, or enough to go on with. */
+static gboolean check_events(Stretch *self)
 {
     SwoopRun *run = self->run;
     const SwoopTraceEvents *events = &self->setup.events;
     if (run->budget.events.counters && !events->counters)
         swoop_feed_warning(run->feed, SWOOP_WARNING_NO_EVENTS,
                            "This core was built without profiling counters.");
-    if (swoop_threads_pointer(run->board.threads).size == 0 || events->watch.size != 0)
+    if (run->budget.events.watch.size == 0 || events->watch.size != 0)
         return TRUE;
-
-    const char *cause =
-        run->budget.events.watch.size != 0
-            ? "Following threads over SWO takes a DWT comparator, and none is free. "
-              "Delete a watchpoint in the debugger."
-            : "The writes to the current-thread pointer do not fit on SWO.";
-    if (may_poll(run) && !needs_swo(run->board.config))
-        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "%s", cause);
-    g_autofree char *message =
-        g_strconcat("Threads are not told apart; --mode poll would do so. ", cause, NULL);
-    swoop_feed_warning(run->feed, SWOOP_WARNING_NO_THREADS, message);
-    return TRUE;
+    swoop_swo_budget_drop_watch(&run->budget,
+                                "Following threads over SWO takes a DWT comparator, and none is "
+                                "free. Delete a watchpoint in the debugger.");
+    return FALSE;
 }
+
+/* Decides whether the samples come over SWO, or are polled beside it. Where they are polled and SWO
+ * would carry nothing else, this fails as if there were no SWO. */
+static gboolean choose_sampling(Stretch *self, GError **error)
+{
+    SwoopRun *run = self->run;
+    SwoopSwoBudget *budget = &run->budget;
+    if (!swoop_trace_check_path(run->board.target, error) ||
+        !swoop_trace_start_counter(run->board.target, error))
+        return FALSE;
+    gboolean may_shift = !run->counter_taken && swoop_swo_may_shift_grid(&run->board);
+    if (!may_shift && budget->may_poll && budget->why_polled == NULL)
+        budget->why_polled =
+            "The cycle counter paces SWO's samples, and the firmware or a debugger "
+            "uses it too, so the samples could fall in step with the firmware.";
+
+    g_autoptr(GError) failure = NULL;
+    if (budget->why_polled != NULL &&
+        (self->poller = swoop_board_new_poller(&run->board, &failure)) == NULL) {
+        if (failure->code != SWOOP_PROBE_ERROR_UNSUPPORTED) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return FALSE;
+        }
+        budget->may_poll = FALSE;
+        budget->why_polled = NULL;
+    }
+    self->setup.shifts_grid = may_shift && self->poller == NULL;
+    if (self->poller == NULL)
+        return TRUE;
+    swoop_poller_watch(self->poller, swoop_threads_pointer(run->board.threads).address & ~3U);
+    return swoop_swo_budget_has_events(budget) ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "%s", budget->why_polled);
+}
+
+static void stretch_clear(Stretch *self)
+{
+    g_clear_pointer(&self->poller, swoop_poller_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stretch, stretch_clear)
 
 static gboolean sample(SwoopRun *run, GError **error)
 {
     /* The clock that was last found is tried first: measuring would lengthen every gap. */
-    Stretch self = {run, swoop_board_trace_setup(&run->board)};
+    g_auto(Stretch) self = {run, swoop_board_trace_setup(&run->board)};
     if (run->clock_hz != 0)
         self.setup.clock_hz = run->clock_hz;
     if (run->budget.config == NULL)
         run->budget = swoop_swo_budget_start(run->board.config, run->feed,
                                              swoop_threads_pointer(run->board.threads));
-    swoop_swo_budget_apply(&run->budget, &self.setup);
     if (run->swo_attempts++ == 0)
         run->first_attempt_us = g_get_monotonic_time();
-    g_autoptr(SwoopSwoLink) link = swoop_swo_link_open(&run->board, &self.setup, error);
+    if (!choose_sampling(&self, error))
+        return FALSE;
+    swoop_swo_budget_apply(&run->budget, &self.setup);
+    g_autoptr(SwoopSwoLink) link =
+        swoop_swo_link_open(&run->board, &self.setup, self.poller, error);
     if (link == NULL)
         return FALSE;
     run->clock_hz = self.setup.clock_hz;
 
     g_autoptr(GError) failure = NULL;
-    if (check_events(&self, &failure) && pump(&self, link, &failure)) {
+    self.rebudgeted = !check_events(&self);
+    if (self.rebudgeted || pump(&self, link, &failure)) {
         run->swo_attempts = self.rebudgeted ? 0 : run->swo_attempts;
         return swoop_swo_link_stop(link, error) &&
                (self.trouble == SWOOP_SWO_GOOD || handle_trouble(&self, error));
@@ -260,7 +339,8 @@ gboolean swoop_run_swo(SwoopRun *self, GError **error)
     g_autofree char *message =
         g_strconcat("Swoop polls over SWD instead of using SWO. ", failure->message, NULL);
     swoop_feed_warning(self->feed, SWOOP_WARNING_FELL_BACK, message);
-    if (needs_swo(self->board.config))
+    const SwoopTraceEvents *events = &self->budget.events;
+    if (events->exceptions || events->counters || events->console)
         swoop_feed_warning(self->feed, SWOOP_WARNING_NO_EVENTS,
                            "Interrupts, counters and ITM text come only over SWO, so they are not "
                            "recorded while Swoop polls.");

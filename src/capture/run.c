@@ -25,12 +25,15 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
         settings.trace_clock_hz = setup->trace_clock_hz;
         settings.baud = setup->baud;
         settings.tick_cycles = setup->tick_cycles;
+        settings.grid_shifted = setup->shifts_grid;
+        settings.swo_events_only = setup->events_only;
+        settings.follows_host |= setup->events_only;
     }
     g_autofree char *description = swoop_target_describe(board->target);
     g_strlcpy(settings.mode,
-              self->halting   ? "stacks"
-              : self->polling ? "poll"
-                              : "swo",
+              self->halting                               ? "stacks"
+              : self->polling || settings.swo_events_only ? "poll"
+                                                          : "swo",
               sizeof settings.mode);
     swoop_copy_text(settings.source, sizeof settings.source, board->probe->name);
     swoop_copy_text(settings.target, sizeof settings.target, description);

@@ -26,8 +26,9 @@ typedef struct {
     gboolean refusal_told;
     gboolean threads_refusal_told;
 
-    guint32 clock_hz;      /* as last found, or 0 */
-    SwoopSwoBudget budget; /* from the first attempt at SWO on */
+    gboolean counter_taken; /* the firmware has written the cycle counter or its control */
+    guint32 clock_hz;       /* as last found, or 0 */
+    SwoopSwoBudget budget;  /* from the first attempt at SWO on */
     gboolean swo_worked;
     guint swo_attempts; /* since it last did */
     gint64 first_attempt_us;
@@ -41,6 +42,9 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
 /* Call it after passing samples on. The feed holds them until some of the flash has been read
  * again, since a reflash need leave no other sign. It fails if they are another build's. */
 gboolean swoop_run_sampled(SwoopRun *self, GError **error);
+
+/* Passes polled samples on, each with its thread if those are followed. */
+void swoop_run_pass_burst_on(SwoopRun *self, const SwoopBurst *burst);
 
 /* Acts on what the flash check has found so far. */
 gboolean swoop_run_heed_flash(SwoopRun *self, GError **error);

@@ -61,12 +61,13 @@ void swoop_swo_explain(const SwoopBoard *board, const SwoopTraceSetup *setup,
 char *swoop_swo_explain_aliasing(const SwoopBoard *board, const SwoopTraceSetup *setup)
 {
     guint32 phases = swoop_interval_phases(setup->interval_cycles, setup->tick_cycles);
-    if (phases >= SWOOP_ENOUGH_PHASES)
+    if (phases >= SWOOP_ENOUGH_PHASES || setup->shifts_grid || setup->events_only)
         return NULL;
     return g_strdup_printf(
         "Sampling every %u cycles meets SysTick's period of %u at only %u "
         "point%s, so work that follows the tick may be missed or overcounted. "
-        "%s --mode poll, or make the tick's period an odd number of cycles.",
+        "Swoop cannot shift the samples, since the cycle counter that paces them is in use. "
+        "Leave %s out, and it polls.",
         setup->interval_cycles, setup->tick_cycles, phases, phases == 1 ? "" : "s",
-        board->config->interval_cycles != 0 ? "Leave --interval out, use" : "Use");
+        board->config->interval_cycles != 0 ? "--interval" : "--mode swo");
 }

@@ -2,7 +2,11 @@
 
 #include <math.h>
 
-#include "swo/stream.h"
+#include "capture/shortfall.h"
+#include "capture/swo-tally.h"
+#include "elf/mentions.h"
+#include "probe/grid.h"
+#include "probe/registers.h"
 
 #define POLL_US 1000
 #define DRAIN_POLLS 3
@@ -23,6 +27,16 @@
 #define PACE_TOLERANCE 0.1
 #define PACE_WINDOWS 2
 
+/* How far the samples that were due and those that arrived may differ, with nothing lost. */
+#define TOLERATED_SAMPLES 4
+#define TOLERATED_US 2000
+
+#define SHIFT_US 10000
+#define PAUSES_PER_SHIFT 8 /* the time from one shift to the next is at least this many pauses */
+#define SIGHTING_US 2000
+#define NOTHING_TO_DO_US 10000
+#define OVERDUE_US 40000 /* a job this late gets its turn even on a link that is never quiet */
+
 /* A piece of flash takes about a quarter of the time in which a probe's buffer fills. */
 #define PIECE_WORDS 64
 #define PIECE_KHZ 4000.0
@@ -32,116 +46,146 @@
 #define RTT_PIECE_GROWTH 2
 #define RTT_POLL_BITS 4000
 
+enum {
+    JOB_SHIFT_GRID,
+    JOB_SIGHT_THREAD,
+    JOB_NAME_THREADS,
+    JOB_CHECK_FLASH,
+    N_JOBS,
+};
+
 struct SwoopSwoLink {
     SwoopBoard *board;
     SwoopTraceSetup setup;
-    GByteArray *bytes;
+    SwoopSwoTally *tally;
+    gint64 jobs_due_us[N_JOBS];
     gint64 sliced_us;
     gint64 polled_us;
+    gboolean quiet; /* the last poll emptied the probe */
     gboolean paused;
 
+    /* The slice that is being read. */
+    GByteArray *bytes;
+    GArray *overruns;
     GArray *sightings;
+    GArray *bursts;
     SwoopThreadNews sighting; /* waiting for the bytes that were sent before it was read */
     guint polls_awaited;
-    gboolean lossy; /* the last slice was */
 
-    SwoopStream *stream;
-    guint samples;
-    SwoopTraffic traffic;
+    SwoopPoller *poller; /* or NULL */
+    double polls_due;    /* samples, under --rate */
+    gint64 polls_counted_us;
+
     gboolean has_sleep_sample;
     guint sleep_sightings;
-
     gint64 good_us;
     guint bad_slices;
     guint garbled_slices;
+    SwoopShortfall shortfall;
 
-    SwoopCounterWatch watch;
+    SwoopCounterWatch counter;
+    gboolean counter_taken; /* by the firmware */
+    gint64 stopped_us;      /* how long the counter has stood still to shift the grid */
     SwoopCounterWatch window;
+    gint64 window_stopped_us;
     guint windows_off_pace;
 };
 
-static void count_samples(guint trace_id, const SwoopPacket *packets, gsize count, gpointer data)
+gboolean swoop_swo_may_shift_grid(const SwoopBoard *board)
 {
-    SwoopSwoLink *self = data;
-    for (gsize i = 0; i < count; i++) {
-        self->samples += packets[i].kind <= SWOOP_PACKET_PROHIBITED;
-        self->has_sleep_sample |= packets[i].kind == SWOOP_PACKET_SLEEP;
-        swoop_traffic_count(&self->traffic, &packets[i]);
-        if (packets[i].kind == SWOOP_PACKET_PC)
-            swoop_board_note_pc(self->board, packets[i].value & ~1U);
-
-        /* A slice starts within a packet, so what comes before its first sample may be false. */
-        if (packets[i].kind == SWOOP_PACKET_DATA_WRITE && self->samples > 0 &&
-            packets[i].id == self->setup.comparator &&
-            packets[i].size == self->setup.events.watch.size)
-            swoop_threads_note(self->board->threads, packets[i].value);
-    }
+    return swoop_grid_owns_counter(board->target) &&
+           !swoop_program_mentions(board->program, DWT_CTRL, DWT_CYCCNT);
 }
 
-SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, GError **error)
+SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, SwoopPoller *poller,
+                                  GError **error)
 {
-    g_autoptr(SwoopSwoLink) self = g_new0(SwoopSwoLink, 1);
-    self->board = board;
-    self->bytes = g_byte_array_new();
-    self->sightings = g_array_new(FALSE, FALSE, sizeof(SwoopThreadNews));
-    self->stream = swoop_stream_new(count_samples, self);
-    guint count;
-    const SwoopCode *code = swoop_program_code(board->program, &count);
-    for (guint i = 0; i < count; i++)
-        swoop_stream_expect_code(self->stream, code[i].address, code[i].size);
-
     g_autoptr(GError) failure = NULL;
-    if (swoop_trace_start(board->target, setup, &failure)) {
-        self->setup = *setup;
-        self->sliced_us = self->good_us = g_get_monotonic_time();
-        return g_steal_pointer(&self);
+    SwoopCounterWatch counter = {0};
+    if (!swoop_trace_start(board->target, setup, &failure) ||
+        !swoop_trace_watch_counter(board->target, setup->clock_hz, &counter, &failure)) {
+        if (failure->code == SWOOP_PROBE_ERROR_FAULT)
+            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                             "The chip refused a register that SWO needs. Its security settings "
+                             "may reserve it: allow trace in the secure firmware.");
+        else
+            g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
     }
-    if (failure->code == SWOOP_PROBE_ERROR_FAULT)
-        swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
-                         "The chip refused a register that SWO needs. Its security settings may "
-                         "reserve it: allow trace in the secure firmware.");
-    else
-        g_propagate_error(error, g_steal_pointer(&failure));
-    return NULL;
+
+    SwoopSwoLink *self = g_new(SwoopSwoLink, 1);
+    gint64 now_us = g_get_monotonic_time();
+    *self = (SwoopSwoLink){board,
+                           *setup,
+                           swoop_swo_tally_new(board, setup),
+                           .sliced_us = now_us,
+                           .bytes = g_byte_array_new(),
+                           .overruns = g_array_new(FALSE, FALSE, sizeof(guint)),
+                           .sightings = g_array_new(FALSE, FALSE, sizeof(SwoopThreadNews)),
+                           .bursts = g_array_new(FALSE, FALSE, sizeof(SwoopBurst)),
+                           .poller = poller,
+                           .polls_counted_us = now_us,
+                           .good_us = now_us,
+                           .counter = counter};
+    for (guint job = 0; job < N_JOBS; job++)
+        self->jobs_due_us[job] = now_us;
+    return self;
 }
 
 void swoop_swo_link_free(SwoopSwoLink *self)
 {
-    swoop_stream_free(self->stream);
+    swoop_swo_tally_free(self->tally);
     g_byte_array_unref(self->bytes);
+    g_array_unref(self->overruns);
     g_array_unref(self->sightings);
+    g_array_unref(self->bursts);
     g_free(self);
 }
 
-static gboolean read_trace(SwoopSwoLink *self, gboolean *overrun, GError **error)
+static gboolean read_trace(SwoopSwoLink *self, GError **error)
 {
     SwoopProbe *probe = self->board->probe;
     gint64 began_us = g_get_monotonic_time();
-    gboolean lost = FALSE;
-    if (!probe->ops->trace_read(probe, self->bytes, &lost, error))
+    guint before = self->bytes->len;
+    gboolean overrun = FALSE;
+    if (!probe->ops->trace_read(probe, self->bytes, &overrun, error))
         return FALSE;
-    *overrun |= lost;
     gint64 ended_us = g_get_monotonic_time();
     self->polled_us = ended_us - MIN((ended_us - began_us) / 2, POLL_US);
+    self->quiet = self->bytes->len - before < BUSY_READ_BYTES && !overrun;
+
+    if (overrun) {
+        g_array_append_val(self->overruns, self->bytes->len);
+        self->polls_awaited = 0;
+    } else if (self->quiet && self->polls_awaited > 0 && --self->polls_awaited == 0) {
+        self->sighting.until = self->bytes->len;
+        g_array_append_val(self->sightings, self->sighting);
+    }
     return TRUE;
 }
 
-static gboolean poll_trace(SwoopSwoLink *self, guint *arrived, gboolean *overrun, GError **error)
+/* After a large read there is likely more, so only a quiet probe gets a pause. */
+static gboolean poll_trace(SwoopSwoLink *self, GError **error)
 {
     gint64 began_us = g_get_monotonic_time();
-    guint before = self->bytes->len;
-    if (!read_trace(self, overrun, error))
+    if (!read_trace(self, error))
         return FALSE;
-    *arrived = self->bytes->len - before;
-
-    /* After a large read there is likely more, so only a quiet probe gets a pause. */
     gint64 spare_us = POLL_US - (g_get_monotonic_time() - began_us);
-    if (spare_us > 0 && *arrived < BUSY_READ_BYTES)
+    if (spare_us > 0 && self->quiet)
         g_usleep(spare_us);
     return TRUE;
 }
 
-static gboolean pause_and_drain(SwoopSwoLink *self, gboolean *overrun, GError **error)
+static gboolean drain(SwoopSwoLink *self, guint least_polls,
+                      gboolean (*poll)(SwoopSwoLink *self, GError **error), GError **error)
+{
+    for (guint i = 0; i < least_polls || (!self->quiet && i < MOST_DRAIN_POLLS); i++)
+        if (!poll(self, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean pause_and_drain(SwoopSwoLink *self, GError **error)
 {
     if (self->paused)
         return TRUE;
@@ -149,10 +193,8 @@ static gboolean pause_and_drain(SwoopSwoLink *self, gboolean *overrun, GError **
     if (!swoop_trace_pause(self->board->target, error))
         return FALSE;
     gint64 paused_us = g_get_monotonic_time();
-    guint arrived = 0;
-    for (guint i = 0; i < DRAIN_POLLS || (arrived >= BUSY_READ_BYTES && i < MOST_DRAIN_POLLS); i++)
-        if (!poll_trace(self, &arrived, overrun, error))
-            return FALSE;
+    if (!drain(self, DRAIN_POLLS, poll_trace, error))
+        return FALSE;
     self->polled_us = paused_us;
     return TRUE;
 }
@@ -164,38 +206,42 @@ static guint piece_words(const SwoopSwoLink *self, guint growth)
     return MAX((guint)words, 2);
 }
 
-static gboolean check_flash(SwoopSwoLink *self, GError **error)
-{
-    return swoop_flash_check_step(self->board->flash, self->board->target, piece_words(self, 1),
-                                  error);
-}
-
-typedef struct {
-    SwoopSwoLink *link;
-    gboolean *overrun;
-} Interlude;
-
-/* Bytes that follow an overrun belong to the next slice, so those wait in the probe. */
 static gboolean poll_between(gpointer data, GError **error)
 {
-    const Interlude *interlude = data;
-    SwoopSwoLink *self = interlude->link;
+    SwoopSwoLink *self = data;
     gboolean due =
         (g_get_monotonic_time() - self->polled_us) * (self->setup.baud / 1e6) >= RTT_POLL_BITS;
-    return !due || *interlude->overrun || read_trace(self, interlude->overrun, error);
+    return !due || read_trace(self, error);
 }
 
 /* RTT takes as many exchanges as it needs, with polls in between. */
-static gboolean serve_rtt(SwoopSwoLink *self, gboolean *overrun, GError **error)
+static gboolean serve_rtt(SwoopSwoLink *self, GError **error)
 {
-    Interlude interlude = {self, overrun};
     return swoop_rtt_link_serve(
-        self->board->rtt,
-        &(SwoopRttShare){piece_words(self, RTT_PIECE_GROWTH), poll_between, &interlude}, error);
+        self->board->rtt, &(SwoopRttShare){piece_words(self, RTT_PIECE_GROWTH), poll_between, self},
+        error);
 }
 
-static gboolean sight_thread(SwoopSwoLink *self, GError **error)
+/* The jobs. Each makes a few short exchanges at most, and says how long until its next turn. */
+
+static gboolean shift_grid(SwoopSwoLink *self, gint64 *wait_us, GError **error)
 {
+    gint64 paused_us = 0;
+    if (self->setup.shifts_grid && !self->counter_taken &&
+        !swoop_grid_shift(self->board->target, &self->setup, &paused_us, error))
+        return FALSE;
+    self->counter_taken |= paused_us < 0;
+    self->stopped_us += MAX(paused_us, 0);
+    *wait_us =
+        (gint64)(MAX(SHIFT_US, PAUSES_PER_SHIFT * paused_us) * g_random_double_range(0.5, 1.5));
+    return TRUE;
+}
+
+static gboolean sight_thread(SwoopSwoLink *self, gint64 *wait_us, GError **error)
+{
+    *wait_us = self->setup.events.watch.size != 0 ? SIGHTING_US : NOTHING_TO_DO_US;
+    if (self->setup.events.watch.size == 0 || self->polls_awaited > 0)
+        return TRUE;
     guint32 id;
     self->sighting = (SwoopThreadNews){SWOOP_THREAD_SEEN, .from = self->bytes->len};
     if (!swoop_threads_read(self->board->threads, self->board->target, &id, &self->sighting.pointer,
@@ -205,81 +251,113 @@ static gboolean sight_thread(SwoopSwoLink *self, GError **error)
     return TRUE;
 }
 
-static void await_sighting(SwoopSwoLink *self, gboolean quiet)
+static gboolean name_threads(SwoopSwoLink *self, gint64 *wait_us, GError **error)
 {
-    if (quiet && self->polls_awaited > 0 && --self->polls_awaited == 0) {
-        self->sighting.until = self->bytes->len;
-        g_array_append_val(self->sightings, self->sighting);
+    *wait_us = swoop_threads_has_work(self->board->threads) ? 0 : NOTHING_TO_DO_US;
+    return swoop_threads_step(self->board->threads, self->board->target, error);
+}
+
+static gboolean check_flash(SwoopSwoLink *self, gint64 *wait_us, GError **error)
+{
+    *wait_us = 0;
+    return swoop_flash_check_step(self->board->flash, self->board->target, piece_words(self, 1),
+                                  error);
+}
+
+static gboolean (*const jobs[N_JOBS])(SwoopSwoLink *self, gint64 *wait_us, GError **error) = {
+    [JOB_SHIFT_GRID] = shift_grid,
+    [JOB_SIGHT_THREAD] = sight_thread,
+    [JOB_NAME_THREADS] = name_threads,
+    [JOB_CHECK_FLASH] = check_flash,
+};
+
+/* Between two polls, the job that has waited longest gets its turn. */
+static gboolean run_job(SwoopSwoLink *self, GError **error)
+{
+    guint job = 0;
+    for (guint other = 1; other < N_JOBS; other++)
+        job = self->jobs_due_us[other] < self->jobs_due_us[job] ? other : job;
+    if (g_get_monotonic_time() < self->jobs_due_us[job] + (self->quiet ? 0 : OVERDUE_US))
+        return TRUE;
+    gint64 wait_us;
+    if (!jobs[job](self, &wait_us, error))
+        return FALSE;
+    self->jobs_due_us[job] = g_get_monotonic_time() + wait_us;
+    return TRUE;
+}
+
+/* The poller pauses at random before it reads, which takes the place of the pause after a poll. */
+static gboolean poll_samples(SwoopSwoLink *self, GError **error)
+{
+    guint most = piece_words(self, RTT_PIECE_GROWTH);
+    gint64 now_us = g_get_monotonic_time();
+    guint64 rate_hz = self->board->config->rate_hz;
+    self->polls_due += (double)(now_us - self->polls_counted_us) * (double)rate_hz / 1e6;
+    self->polls_due = rate_hz != 0 ? MIN(self->polls_due, most) : most;
+    self->polls_counted_us = now_us;
+    if (self->polls_due < 1) {
+        g_usleep(g_random_int_range(0, 2 * POLL_US));
+        return TRUE;
     }
+
+    SwoopBurst burst;
+    if (!swoop_poller_read(self->poller, (guint)self->polls_due, &burst, error))
+        return FALSE;
+    self->polls_due -= burst.count;
+    g_array_append_val(self->bursts, burst);
+    return TRUE;
 }
 
-/* One short exchange between two polls. On a link that is never quiet, one of each kind in a slice
- * still gets the work done. */
-static gboolean use_pause(SwoopSwoLink *self, guint polls, gboolean quiet, GError **error)
-{
-    SwoopBoard *board = self->board;
-    if (polls == 0)
-        return swoop_trace_watch_counter(board->target, self->setup.clock_hz, &self->watch, error);
-    if ((polls == 2 || (self->lossy && polls % 2 == 0)) && self->polls_awaited == 0 &&
-        self->setup.events.watch.size != 0)
-        return sight_thread(self, error);
-    if (polls % 2 == 1 && polls > 1 && (quiet || polls == 3) &&
-        swoop_threads_has_work(board->threads))
-        return swoop_threads_step(board->threads, board->target, error);
-    return !(quiet || polls == 1) || check_flash(self, error);
-}
-
-static gboolean collect(SwoopSwoLink *self, gboolean *overrun, GError **error)
+static gboolean collect(SwoopSwoLink *self, GError **error)
 {
     double period_us = 1e6 * self->setup.interval_cycles / self->setup.clock_hz;
     gint64 end_us = self->sliced_us + (gint64)CLAMP(SAMPLES_PER_SLICE * period_us,
                                                     SHORTEST_SLICE_US, LONGEST_SLICE_US);
-    for (guint polls = 0;; polls++) {
-        guint arrived;
-        if (!poll_trace(self, &arrived, overrun, error) || !serve_rtt(self, overrun, error))
+    for (;;) {
+        if (!(self->poller != NULL ? read_trace : poll_trace)(self, error) ||
+            !serve_rtt(self, error))
             return FALSE;
-        await_sighting(self, arrived < BUSY_READ_BYTES && !*overrun);
-        if (*overrun || !swoop_board_is_wanted(self->board) || g_get_monotonic_time() >= end_us)
+        if (!swoop_board_is_wanted(self->board) || g_get_monotonic_time() >= end_us)
             return TRUE;
-        if (!use_pause(self, polls, arrived < BUSY_READ_BYTES, error))
+        if (self->poller != NULL && (!poll_samples(self, error) || !read_trace(self, error)))
+            return FALSE;
+        if (!run_job(self, error))
             return FALSE;
     }
 }
 
-static SwoopSwoVerdict judge(SwoopSwoLink *self, SwoopSlice *slice)
+static SwoopSwoVerdict judge(const SwoopSlice *slice, guint64 damaged_bytes)
 {
-    guint64 good_bytes = swoop_stream_health(self->stream).good_bytes;
-    self->samples = 0;
-    self->traffic = (SwoopTraffic){.time_us = self->sliced_us - slice->began_us};
-    swoop_stream_push(self->stream, self->bytes->data, self->bytes->len);
-    swoop_stream_finish(self->stream);
-    good_bytes = swoop_stream_health(self->stream).good_bytes - good_bytes;
-
-    slice->samples = self->samples;
-    slice->traffic = self->traffic;
-    if (good_bytes * 3 >= self->bytes->len * (guint64)2 &&
-        self->samples >= CLAMP(slice->expected / 4, 1, CONVINCING_SAMPLES))
+    guint length = slice->bytes->len;
+    if (damaged_bytes * 3 <= length &&
+        slice->traffic.samples >= CLAMP(slice->expected / 4, 1, CONVINCING_SAMPLES))
         return SWOOP_SWO_GOOD;
     /* A thin stream that decodes is no garbage, though it proves nothing either. */
-    return self->bytes->len < SILENT_BYTES || good_bytes + SILENT_BYTES / 4 >= self->bytes->len
-               ? SWOOP_SWO_SILENT
-               : SWOOP_SWO_GARBLED;
+    return length < SILENT_BYTES || damaged_bytes <= SILENT_BYTES / 4 ? SWOOP_SWO_SILENT
+                                                                      : SWOOP_SWO_GARBLED;
 }
 
 /* Where the trace has a clock of its own, a new core clock garbles nothing. */
 static gboolean is_off_pace(SwoopSwoLink *self)
 {
     const SwoopTarget *target = self->board->target;
-    gint64 window_us = self->watch.time_us - self->window.time_us;
+    gint64 window_us = self->counter.time_us - self->window.time_us;
     if (window_us >= PACE_WINDOW_US) {
-        double hz = (self->watch.cycles - self->window.cycles) * 1e6 / window_us;
-        gboolean off = self->window.time_us != 0 && !self->watch.rewritten &&
+        window_us -= self->stopped_us - self->window_stopped_us;
+        double hz = (self->counter.cycles - self->window.cycles) * 1e6 / window_us;
+        gboolean off = self->window.time_us != 0 && !self->counter.rewritten &&
                        fabs(hz / self->setup.clock_hz - 1) > PACE_TOLERANCE;
         self->windows_off_pace = off ? self->windows_off_pace + 1 : 0;
-        self->window = self->watch;
+        self->window = self->counter;
+        self->window_stopped_us = self->stopped_us;
     }
     return self->windows_off_pace >= PACE_WINDOWS && self->board->config->clock_hz == 0 &&
            (self->has_sleep_sample || !target->has_slept);
+}
+
+static gboolean misses_sleep(const SwoopSwoLink *self)
+{
+    return self->sleep_sightings >= SLEEP_SIGHTINGS && !self->has_sleep_sample;
 }
 
 static SwoopSwoVerdict find_trouble(SwoopSwoLink *self, SwoopSwoVerdict verdict)
@@ -288,7 +366,7 @@ static SwoopSwoVerdict find_trouble(SwoopSwoLink *self, SwoopSwoVerdict verdict)
     if (verdict == SWOOP_SWO_GOOD) {
         self->good_us = self->sliced_us;
         self->bad_slices = self->garbled_slices = 0;
-        if (self->sleep_sightings >= SLEEP_SIGHTINGS && !self->has_sleep_sample)
+        if (misses_sleep(self))
             return SWOOP_SWO_MISSES_SLEEP;
         return is_off_pace(self) ? SWOOP_SWO_OFF_PACE : SWOOP_SWO_GOOD;
     }
@@ -301,30 +379,75 @@ static SwoopSwoVerdict find_trouble(SwoopSwoLink *self, SwoopSwoVerdict verdict)
                : SWOOP_SWO_GOOD;
 }
 
+/* The counter says exactly how many samples were due, unless the firmware sets it or sleep stops
+ * it. Then the host's clock has to do. */
+static double samples_due(const SwoopSwoLink *self, const SwoopCounterWatch *earlier,
+                          gint64 stopped_us)
+{
+    double cycles = self->counter.cycles - earlier->cycles;
+    double host_cycles = (double)(self->counter.time_us - earlier->time_us - stopped_us) *
+                         self->setup.clock_hz / 1e6;
+    gboolean believable = !misses_sleep(self) && !self->counter.rewritten;
+    return (believable ? cycles : host_cycles) / self->setup.interval_cycles;
+}
+
+/* An ST-LINK never says that it lost trace, so its driver can only suspect so. The suspicion stands
+ * if samples are missing or bytes are damaged. */
+static void count_losses(SwoopSwoLink *self, SwoopSlice *slice, guint64 damaged_bytes)
+{
+    double per_us = self->setup.clock_hz / 1e6 / self->setup.interval_cycles;
+    SwoopShortfallStep step = {slice->expected, slice->traffic.samples,
+                               TOLERATED_SAMPLES + TOLERATED_US * per_us, self->quiet};
+    if (self->counter.rewritten)
+        step.tolerance += PACE_TOLERANCE * slice->expected;
+    if (self->board->probe->silent_loss_bytes != 0 && damaged_bytes == 0 && self->quiet &&
+        self->shortfall.unexplained + step.due - (double)step.arrived <= step.tolerance)
+        g_array_set_size(self->overruns, 0);
+    step.has_hint = self->overruns->len > 0 || damaged_bytes > 0 || slice->traffic.overflows > 0;
+    slice->traffic.missing = swoop_shortfall_add(&self->shortfall, step);
+}
+
 gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **error)
 {
     SwoopTarget *target = self->board->target;
     guint resets = target->resets;
-    *slice = (SwoopSlice){self->bytes, self->sliced_us, .sightings = self->sightings};
-    g_array_set_size(self->sightings, 0);
-    self->polls_awaited = 0;
+    SwoopCounterWatch earlier = self->counter;
+    gint64 stopped_us = self->stopped_us;
+    *slice =
+        (SwoopSlice){self->bytes, self->overruns, self->sightings, self->bursts, self->sliced_us};
     g_byte_array_set_size(self->bytes, 0);
-    if (!collect(self, &slice->overrun, error))
+    g_array_set_size(self->overruns, 0);
+    g_array_set_size(self->sightings, 0);
+    g_array_set_size(self->bursts, 0);
+    self->polls_awaited = 0;
+
+    /* Every sample that was due when the counter is read has arrived by the end of the slice. */
+    if (!collect(self, error) ||
+        !swoop_trace_watch_counter(target, self->setup.clock_hz, &self->counter, error) ||
+        !drain(self, 1, read_trace, error))
         return FALSE;
     self->sliced_us = g_get_monotonic_time();
-    if ((!swoop_board_is_wanted(self->board) && !pause_and_drain(self, &slice->overrun, error)) ||
+    if ((!swoop_board_is_wanted(self->board) && !pause_and_drain(self, error)) ||
         !swoop_target_read_status(target, 1, error))
         return FALSE;
-    slice->polled_us = self->polled_us;
-    if (self->watch.rewritten && target->resets == resets)
+    if (self->counter.rewritten && target->resets == resets)
         swoop_trace_leave_counter(target);
 
-    slice->expected = (self->sliced_us - slice->began_us) * (self->setup.clock_hz / 1e6) /
-                      self->setup.interval_cycles;
-    slice->verdict = judge(self, slice);
-    self->lossy =
-        slice->overrun || slice->traffic.overflows > 0 || slice->verdict != SWOOP_SWO_GOOD;
+    SwoopSwoCounts counts =
+        swoop_swo_tally_slice(self->tally, self->bytes, self->sightings, self->overruns->len > 0);
+    self->has_sleep_sample |= counts.has_sleep;
+    slice->polled_us = self->polled_us;
+    slice->traffic = counts.traffic;
+    slice->traffic.time_us = self->sliced_us - slice->began_us;
+    for (guint i = 0; i < self->bursts->len; i++)
+        swoop_traffic_count_polled(&slice->traffic, &g_array_index(self->bursts, SwoopBurst, i));
+    slice->expected = samples_due(self, &earlier, self->stopped_us - stopped_us);
+    slice->verdict = judge(slice, counts.damaged_bytes);
     slice->trouble = find_trouble(self, slice->verdict);
+    count_losses(self, slice, counts.damaged_bytes);
+    slice->watch_missed =
+        counts.watch_missed && slice->verdict == SWOOP_SWO_GOOD && slice->traffic.missing == 0;
+    slice->counter_taken = self->counter_taken || self->counter.rewritten;
     return TRUE;
 }
 
@@ -336,8 +459,7 @@ gboolean swoop_swo_link_has_ended(const SwoopSwoLink *self)
 gboolean swoop_swo_link_stop(SwoopSwoLink *self, GError **error)
 {
     SwoopProbe *probe = self->board->probe;
-    gboolean overrun = FALSE;
-    return pause_and_drain(self, &overrun, error) &&
+    return pause_and_drain(self, error) &&
            swoop_trace_close_console(self->board->target, &self->setup, error) &&
            probe->ops->trace_stop(probe, error);
 }

@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "capture/kernels.h"
+#include "capture/thread-guess.h"
 #include "model/warning.h"
 #include "swo/watch.h"
 
 #define LOOK_AGAIN_US 200000
+#define SAMPLES_TO_JUDGE_BLUR 1000
 #define MOST_THREADS 4096
 #define FIRST_SPARE_ID 0xF0000000U /* no control block lies there */
 #define REGION_BYTES 1024          /* memories end at multiples of this */
@@ -31,6 +33,10 @@ struct SwoopThreads {
     SwoopKernel kernel;
     GHashTable *blocks; /* by pointer */
     GHashTable *ids;    /* by pointer, entry and name */
+    SwoopThreadGuess *guess;
+    guint64 polled;   /* samples */
+    guint64 unsteady; /* those of them whose two reads of the pointer differ */
+    gboolean blur_told;
     gboolean overflowed;
 
     GQueue waiting; /* the first is being looked at */
@@ -43,18 +49,19 @@ struct SwoopThreads {
 gboolean swoop_threads_open(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
                             SwoopThreads **threads, GError **error)
 {
-    gboolean asked = config->threads || config->thread_pointer != NULL;
     SwoopKernel kernel;
     *threads = NULL;
-    if (!asked && !swoop_config_is_demo(config))
+    if (!config->threads && config->thread_pointer == NULL)
         return TRUE;
-    if (!swoop_kernel_find(program, config->thread_pointer, config->core, &kernel,
-                           asked ? error : NULL))
-        return !asked;
+    if (!swoop_kernel_find(program, config->thread_pointer, config->core, &kernel, error))
+        return FALSE;
     *threads = g_new(SwoopThreads, 1);
-    **threads =
-        (SwoopThreads){program, feed, kernel, g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    **threads = (SwoopThreads){program,
+                               feed,
+                               kernel,
+                               g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                               swoop_thread_guess_new(program)};
     return TRUE;
 }
 
@@ -65,6 +72,7 @@ void swoop_threads_free(SwoopThreads *self)
     g_queue_clear(&self->waiting);
     g_hash_table_unref(self->blocks);
     g_hash_table_unref(self->ids);
+    swoop_thread_guess_free(self->guess);
     g_free(self);
 }
 
@@ -122,6 +130,30 @@ guint32 swoop_threads_note(SwoopThreads *self, guint32 pointer)
         g_queue_push_tail(&self->waiting, block);
     }
     return block->told.id;
+}
+
+static void warn_if_blurred(SwoopThreads *self)
+{
+    if (self->blur_told || self->polled < SAMPLES_TO_JUDGE_BLUR ||
+        self->unsteady <= SWOOP_MOST_UNSTEADY_SHARE * self->polled)
+        return;
+    self->blur_told = TRUE;
+    swoop_feed_warning(
+        self->feed, SWOOP_WARNING_THREADS_BLURRED,
+        "Threads switch about as fast as this probe can poll. Each thread's share is "
+        "right, but its functions include some that ran just before or after it. A "
+        "J-Link or CMSIS-DAP v2 probe polls faster, and call stacks are exact.");
+}
+
+guint32 swoop_threads_of_sample(SwoopThreads *self, guint32 pc, guint32 before, guint32 after)
+{
+    SwoopVariable pointer = swoop_threads_pointer(self);
+    guint32 first = swoop_threads_note(self, swoop_variable_in(pointer, before));
+    guint32 second = swoop_threads_note(self, swoop_variable_in(pointer, after));
+    self->polled++;
+    self->unsteady += first != second;
+    warn_if_blurred(self);
+    return first != 0 && second != 0 ? swoop_thread_guess(self->guess, pc, first, second) : 0;
 }
 
 static gboolean read_words(SwoopTarget *target, guint32 address, guint32 *words, gsize count,

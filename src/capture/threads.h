@@ -22,6 +22,10 @@ SwoopVariable swoop_threads_pointer(const SwoopThreads *self);
 /* Says that the pointer has had this value. Returns the id for SwoopKey.thread. */
 guint32 swoop_threads_note(SwoopThreads *self, guint32 pointer);
 
+/* The id for a polled sample, from the word that holds the pointer as it was read just before and
+ * just after. It notes both values. */
+guint32 swoop_threads_of_sample(SwoopThreads *self, guint32 pc, guint32 before, guint32 after);
+
 /* Reads the pointer, and notes it. `*id` is 0 if it cannot be read. `pointer` may be NULL. */
 gboolean swoop_threads_read(SwoopThreads *self, SwoopTarget *target, guint32 *id, guint32 *pointer,
                             GError **error);

@@ -222,6 +222,8 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
     if ((command->takes & SWOOP_TAKES_LIVE) && self->config.stream == NULL &&
         (self->by == SWOOP_BY_THREAD || query->threads != NULL))
         self->config.threads = TRUE;
+    if (swoop_config_is_demo(&self->config))
+        swoop_config_preset_demo(&self->config);
     /* Zephyr keeps no thread in a sample, so choosing one must be done on the target. */
     if (swoop_config_drives_zephyr(&self->config) && self->config.target_thread == NULL &&
         query->threads != NULL) {

@@ -6,6 +6,8 @@
 /* Boot ROMs and radio stacks put some samples outside a matching ELF, but seldom this many. */
 #define SUSPECT_OUTSIDE_SHARE 0.2
 
+#define SLIGHT_LOST_SHARE 0.002
+#define RARE_OVERFLOWS_HZ 10
 #define MANY_MISSING_SHARE 0.1
 #define SAMPLE_BYTES 5
 #define UNDECODED_SAMPLES 256 /* the most that a live decoder has yet to hand on */
@@ -134,9 +136,19 @@ static void warn_of_missing(SwoopProfile *self)
                            swoop_format_share(1 - self->lost_share, 0).text);
 }
 
+/* Short handlers overflow the chip's FIFO now and then on any link. Where Swoop has counted what
+ * that cost, the intervals allow for it, and events and text are marked where they stand. */
+static gboolean has_rare_counted_overflows(const SwoopProfile *self)
+{
+    gboolean counted = self->settings.grid_shifted != 0 || g_str_equal(self->settings.mode, "poll");
+    return counted && self->lost_share <= SLIGHT_LOST_SHARE &&
+           self->overflows <= RARE_OVERFLOWS_HZ * (1 + (double)self->span_ns / SWOOP_NS_PER_S);
+}
+
 static void warn_of_overflows(SwoopProfile *self)
 {
-    if (self->overflows > 0 && !swoop_warnings_find(self->warnings, SWOOP_WARNING_OVERFLOW, NULL))
+    if (self->overflows > 0 && !has_rare_counted_overflows(self) &&
+        !swoop_warnings_find(self->warnings, SWOOP_WARNING_OVERFLOW, NULL))
         swoop_warnings_add(
             self->warnings, SWOOP_WARNING_OVERFLOW, "The trace overflowed %s time%s, so %s",
             swoop_format_count(self->overflows).text, self->overflows == 1 ? "" : "s",

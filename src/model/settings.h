@@ -19,7 +19,9 @@ typedef struct {
     guint64 burst_samples;    /* so many polled samples count as one independent one */
     guint64 halted_ns;        /* how long the core stood still for stack samples */
     guint64 halting_ns;       /* out of how long that they were being taken */
-    gboolean follows_host;    /* keep samples close to the host's clock, for what is timed by it */
+    guint64 grid_shifted;  /* 1 if SWO's sampling grid was shifted at random, and so cannot lock */
+    gboolean follows_host; /* keep samples close to the host's clock, for what is timed by it */
+    gboolean swo_events_only; /* the samples are polled, and those on SWO are to be left out */
 } SwoopSettings;
 
 /* NAN unless the core was sampled by halting it. */

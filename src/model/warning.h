@@ -6,6 +6,7 @@
 
 #define SWOOP_WARNING_NO_SAMPLES "no-samples"
 #define SWOOP_WARNING_NO_THREADS "no-threads"
+#define SWOOP_WARNING_THREADS_BLURRED "threads-blurred"
 #define SWOOP_WARNING_NO_EVENTS "no-events"
 #define SWOOP_WARNING_OVERFLOW "overflow"
 #define SWOOP_WARNING_DAMAGED "damaged"

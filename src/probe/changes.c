@@ -18,7 +18,7 @@ static gboolean write_word(SwoopTarget *self, guint32 address, guint32 word, GEr
     return self->probe->ops->write(self->probe, address, word, error);
 }
 
-static Entry *entry_at(SwoopTarget *self, guint index)
+static Entry *entry_at(const SwoopTarget *self, guint index)
 {
     return &g_array_index(self->changes, Entry, index);
 }
@@ -139,6 +139,17 @@ gboolean swoop_target_change_all(SwoopTarget *self, const SwoopChange *list, GEr
 guint swoop_target_mark(const SwoopTarget *self)
 {
     return self->changes != NULL ? self->changes->len : 0;
+}
+
+gboolean swoop_target_has_changed(const SwoopTarget *self, SwoopBits bits)
+{
+    for (guint i = 0; i < swoop_target_mark(self); i++) {
+        const Entry *entry = entry_at(self, i);
+        if (entry->change.address == bits.address && entry->change.mask & bits.bits &&
+            !entry->taken && !entry->wiped)
+            return TRUE;
+    }
+    return FALSE;
 }
 
 void swoop_target_disown(SwoopTarget *self, SwoopBits bits)

@@ -39,13 +39,21 @@ guint32 swoop_interval_phases(guint32 cycles, guint32 tick_cycles)
     return tick_cycles / divisor;
 }
 
+static guint32 phases_that_count(guint32 cycles, guint32 period_cycles)
+{
+    return MIN(swoop_interval_phases(cycles, period_cycles), SWOOP_ENOUGH_PHASES);
+}
+
 guint32 swoop_interval_choose(double densest, double wanted, guint32 tick_cycles)
 {
     guint32 ideal = swoop_interval_at_least(MAX(densest, wanted)), best = ideal, best_phases = 0;
     double best_distance = 0;
+    guint32 other_period = wanted == 0 ? SWOOP_LONGEST_INTERVAL : 0;
     for (guint32 cycles = swoop_interval_at_least(densest);;
          cycles = swoop_interval_at_least(cycles + 1)) {
-        guint32 phases = MIN(swoop_interval_phases(cycles, tick_cycles), SWOOP_ENOUGH_PHASES);
+        /* The tick counts for most. Other periods are unknown, but often a power of two. */
+        guint32 phases = phases_that_count(cycles, tick_cycles) * (SWOOP_ENOUGH_PHASES + 1) +
+                         phases_that_count(cycles, other_period);
         double distance = (double)MAX(cycles, ideal) / MIN(cycles, ideal);
         if (distance <= REACH &&
             (phases > best_phases || (phases == best_phases && distance < best_distance))) {

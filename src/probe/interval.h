@@ -19,5 +19,5 @@ guint32 swoop_interval_at_least(double cycles);
 guint32 swoop_interval_phases(guint32 cycles, guint32 tick_cycles);
 
 /* The interval nearest to `wanted` that is at least `densest` and has enough phases; failing that,
- * the one near it with the most. */
+ * the one near it with the most. With `wanted` 0, it also shuns powers of two. */
 guint32 swoop_interval_choose(double densest, double wanted, guint32 tick_cycles);

@@ -1,6 +1,6 @@
 probe_lib = static_library('swoop-probe',
   'changes.c', 'chips.c', 'clock.c', 'cmsis-dap.c', 'cmsis-dap-bulk.c', 'cmsis-dap-hid.c',
-  'cmsis-dap-link.c', 'cmsis-dap-trace.c', 'demo.c', 'error.c', 'halt.c', 'identify.c', 'interval.c',
+  'cmsis-dap-link.c', 'cmsis-dap-trace.c', 'demo.c', 'error.c', 'grid.c', 'halt.c', 'identify.c', 'interval.c',
   'jlink.c', 'jlink-wire.c', 'log.c', 'openocd.c', 'openocd-link.c', 'poller.c', 'probe.c',
   'rtt.c', 'rtt-scan.c',
   'sleep.c', 'stlink.c', 'stlink-link.c', 'swd-memory.c', 'swd-port.c', 'target.c', 'trace.c', 'data-watch.c',

@@ -136,6 +136,9 @@ gboolean swoop_target_open_gate(SwoopTarget *self, SwoopBits gate, SwoopBits *op
                                 GError **error);
 gboolean swoop_target_close_gate(SwoopTarget *self, SwoopBits opened, GError **error);
 
+/* Whether these bits are as they are because of a change in the log, which will be undone. */
+gboolean swoop_target_has_changed(const SwoopTarget *self, SwoopBits bits);
+
 /* Says that the firmware has come to rely on these bits, so that undoing leaves them. */
 void swoop_target_disown(SwoopTarget *self, SwoopBits bits);
 

@@ -8,7 +8,7 @@
 #include "probe/trace-changes.h"
 
 #define USUAL_BAUD 2000000 /* exact on every probe, and kind to loose wires */
-#define FAST_BAUD 12000000
+#define FAST_BAUD 16000000
 #define ITM_DRAIN_US G_USEC_PER_SEC
 #define CONSOLE_DRAIN_US 100000
 #define BITS_PER_TIMESTAMP 30
@@ -126,19 +126,21 @@ static gboolean find_trace_clock(SwoopTarget *target, SwoopTraceSetup *setup, GE
 /* 0 if neither an interval nor a rate was asked for. */
 static double wanted_interval(const SwoopTraceSetup *setup)
 {
+    if (setup->events_only)
+        return SWOOP_LONGEST_INTERVAL;
     if (setup->interval_cycles != 0 || setup->rate_hz == 0)
         return setup->interval_cycles;
     return swoop_interval_at_least((double)setup->clock_hz / setup->rate_hz);
 }
 
-static gboolean has_timestamps(const SwoopTraceEvents *events)
+static gboolean has_timestamps(const SwoopTraceSetup *setup)
 {
-    return events->exceptions || events->watch.size != 0;
+    return setup->events.exceptions || (setup->events.watch.size != 0 && !setup->untimed);
 }
 
 static double bits_per_sample(const SwoopTraceSetup *setup)
 {
-    return SWOOP_BITS_PER_SAMPLE + (has_timestamps(&setup->events) ? BITS_PER_TIMESTAMP : 0);
+    return SWOOP_BITS_PER_SAMPLE + (has_timestamps(setup) ? BITS_PER_TIMESTAMP : 0);
 }
 
 double swoop_trace_sample_load(const SwoopTraceSetup *setup)
@@ -151,12 +153,13 @@ static guint32 choose_interval(const SwoopTraceSetup *setup)
     const SwoopTraceEvents *events = &setup->events;
     double cycle_bits = setup->clock_hz * bits_per_sample(setup), wanted = wanted_interval(setup);
     double densest = cycle_bits / (SWOOP_LINK_HEADROOM * setup->baud);
-    gboolean bursts = events->exceptions || events->counters;
+    gboolean bursts = events->exceptions || events->counters || setup->sparse;
     if (wanted == 0 && (bursts || events->console || events->watch.size != 0))
         densest =
             cycle_bits / MIN(setup->baud * (bursts ? SHARE_BESIDE_BURSTS : SHARE_BESIDE_EVENTS),
                              USUAL_BAUD * SHARE_BESIDE_EVENTS);
-    return swoop_interval_choose(MAX(densest, setup->least_interval), wanted, setup->tick_cycles);
+    return swoop_interval_choose(MAX(densest, setup->least_interval), wanted,
+                                 setup->events_only ? 0 : setup->tick_cycles);
 }
 
 static gboolean probe_receives(SwoopProbe *probe, double baud)
@@ -258,9 +261,9 @@ static gboolean prepare_events(SwoopTarget *target, SwoopTraceSetup *setup, GErr
 }
 
 /* Timestamps count core cycles only without SWOENA and the prescaler. */
-static gboolean start_itm(SwoopTarget *target, const SwoopTraceEvents *events, GError **error)
+static gboolean start_itm(SwoopTarget *target, const SwoopTraceSetup *setup, GError **error)
 {
-    gboolean stamps = has_timestamps(events);
+    gboolean stamps = has_timestamps(setup);
     guint32 flags = ITM_TCR_ITMENA | ITM_TCR_SYNCENA | ITM_TCR_DWTENA;
     guint32 timing =
         ITM_TCR_TSENA | ITM_TCR_GTSFREQ | (stamps ? ITM_TCR_SWOENA | ITM_TCR_TSPRESCALE : 0);
@@ -286,7 +289,7 @@ static gboolean start_sampling(SwoopTarget *target, SwoopTraceSetup *setup, GErr
 {
     const SwoopTraceEvents *events = &setup->events;
     gboolean slow_tap = setup->interval_cycles > 1024;
-    guint32 preset = setup->interval_cycles / (slow_tap ? 1024 : 64) - 1, ctrl;
+    guint32 preset = setup->interval_cycles / (slow_tap ? 1024 : 64) - 1;
     guint32 sources = DWT_CTRL_PCSAMPLENA | (events->exceptions ? DWT_CTRL_EXCTRCENA : 0) |
                       (events->counters ? DWT_CTRL_COUNTERS : 0) |
                       (events->sleep_counter ? DWT_CTRL_SLEEPEVTENA : 0);
@@ -296,11 +299,11 @@ static gboolean start_sampling(SwoopTarget *target, SwoopTraceSetup *setup, GErr
         !set_field(target, DWT_CTRL, DWT_CTRL_POSTPRESET(15U) | DWT_CTRL_CYCTAP,
                    DWT_CTRL_POSTPRESET(preset) | (slow_tap ? DWT_CTRL_CYCTAP : 0), error) ||
         !set_field(target, DWT_CTRL, DWT_CTRL_SYNCTAP(3U), DWT_CTRL_SYNCTAP(1U), error) ||
-        !start_itm(target, events, error) || !start_events(target, setup, error) ||
+        !start_itm(target, setup, error) || !start_events(target, setup, error) ||
         !set_flags(target, DWT_CTRL, sources, sources, error) ||
-        !swoop_target_read(target, DWT_CTRL, &ctrl, error))
+        !swoop_target_read(target, DWT_CTRL, &setup->dwt_ctrl, error))
         return FALSE;
-    return ctrl & DWT_CTRL_PCSAMPLENA ||
+    return setup->dwt_ctrl & DWT_CTRL_PCSAMPLENA ||
            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                             "PC sampling does not stay on: the chip forbids trace, or the firmware "
                             "keeps rewriting DWT_CTRL.");

@@ -27,10 +27,15 @@ typedef struct {
 
     SwoopTraceEvents events; /* those that the core turns out to lack are cleared */
     guint32 least_interval;
-    gboolean fast; /* take the highest baud, for bursts; cleared if that is the usual one */
+    gboolean fast;        /* take the highest baud, for bursts; cleared if that is the usual one */
+    gboolean sparse;      /* leave most of the link free, as exceptions and counters do anyway */
+    gboolean untimed;     /* a watch does without timestamps */
+    gboolean events_only; /* the samples only show that the link works, so send the fewest */
+    gboolean shifts_grid; /* see probe/grid.h */
 
     guint comparator;    /* the watch's */
     guint32 first_value; /* of the watched variable, as the samples began */
+    guint32 dwt_ctrl;    /* as it was set */
     guint console_mark;  /* in the target's log */
 } SwoopTraceSetup;
 

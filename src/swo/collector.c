@@ -267,9 +267,11 @@ static gint64 time_by_stamps(Core *core, gint64 host_ns)
     return core->now_ns + 1;
 }
 
-static gint64 time_by_samples(Core *core, gint64 host_ns)
+static gint64 time_by_samples(Core *core, gint64 host_ns, gboolean has_pauses)
 {
-    gboolean after_loss = FALSE;
+    /* The interval does not tell how long the pauses were that shift the sampling grid. */
+    gboolean after_loss = has_pauses;
+    core->timebase.follows_host &= !has_pauses;
     for (guint i = 0; i < core->events->len; i++)
         after_loss |= swoop_packet_is_loss(&event_at(core, i)->packet);
     gint64 end_ns =
@@ -333,10 +335,10 @@ static void commit_core(SwoopCollector *self, Core *core, gint64 host_ns, gboole
     } else {
         core->stamped_samples = core->count;
         core->stamped_events = core->events->len;
-        end_ns = time_by_samples(core, host_ns);
+        end_ns = time_by_samples(core, host_ns, settings->grid_shifted != 0);
     }
 
-    if (core->stamped_samples > 0)
+    if (core->stamped_samples > 0 && !settings->swo_events_only)
         swoop_session_add_samples(self->session,
                                   &(SwoopSamples){core->stamped_samples, core->keys,
                                                   end_ns != SWOOP_NO_TIME ? core->times : NULL});

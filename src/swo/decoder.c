@@ -150,7 +150,8 @@ void swoop_swo_decoder_push(SwoopSwoDecoder *self, const guint8 *bytes, gsize le
     self->length += length;
     if (host_ns != SWOOP_NO_TIME) {
         g_array_append_val(self->arrivals, ((Arrival){self->length, host_ns}));
-        if (swoop_session_settings(self->session)->follows_host) {
+        const SwoopSettings *settings = swoop_session_settings(self->session);
+        if (settings->follows_host || settings->grid_shifted != 0) {
             push_exactly(self, bytes, length);
         } else {
             push_live(self, bytes, length);

@@ -66,13 +66,7 @@ static GtkWidget *bind(Binding binding, const char *signal)
 static void show_switch(Binding *self)
 {
     g_autofree char *value = swoop_choices_get(self->choices, self->choice->key);
-    gboolean always =
-        swoop_config_is_demo(swoop_choices_config(self->choices)) &&
-        (g_str_equal(self->choice->key, "threads") || g_str_equal(self->choice->key, "exceptions"));
-    gtk_switch_set_active(GTK_SWITCH(self->control), always || value != NULL);
-    gtk_widget_set_sensitive(self->control, !always);
-    swoop_row_set_subtitle(self->row,
-                           always ? "Always on for the demo board" : self->choice->detail);
+    gtk_switch_set_active(GTK_SWITCH(self->control), value != NULL);
 }
 
 static void switch_edited(Binding *self)

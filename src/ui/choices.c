@@ -406,6 +406,7 @@ void swoop_choices_set_demo(SwoopChoices *self, gboolean demo)
             g_autofree char *text = choice->is_override ? NULL : get(&old, choice);
             set(&self->config, choice, text, NULL);
         }
+        swoop_config_preset_demo(&self->config);
     } else {
         self->config = swoop_config_copy(&self->board);
         swoop_config_clear(&old);

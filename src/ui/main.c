@@ -70,6 +70,8 @@ static gboolean parse(char **argv, SwoopConfig *config, gboolean *done, GError *
     }
     if (demo)
         config->probe = g_strdup("demo");
+    if (swoop_config_is_demo(config))
+        swoop_config_preset_demo(config);
     if (files != NULL)
         config->file =
             g_str_equal(files[0], "-") ? g_strdup("-") : g_canonicalize_filename(files[0], NULL);

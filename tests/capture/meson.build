@@ -13,6 +13,7 @@ py_tests += [
   'capture/test_ownership.py',
   'capture/test_polling.py',
   'capture/test_rtt.py',
+  'capture/test_sampling.py',
   'capture/test_setup.py',
   'capture/test_stacks.py',
   'capture/test_stalls.py',

@@ -16,19 +16,17 @@ from support.cli import SWOOP_CLI, codes
 from support.firmware import CORTEX_M4, run
 from support.sim import demo_elf, function_cycles, run_sim, sim_argv
 
-GAP, RESET = 0, 3
-
-# A busy host polls trace late, which loses some of it.
-LOAD_CODES = {"overflow", "damaged", "missing-samples"}
-LOAD_VIOLATION = "too late"
+GAP, RESET, MISSING = 0, 3, 8
 
 
 def build(folder, name, *macros):
-    """Builds firmware/NAME.c with these macros, or flags, and returns the path of the ELF."""
-    elf = folder / ("-".join([name, *macros]) + ".elf")
+    """Builds firmware/NAME.c, or the file at a path, with these macros or flags. Returns the path
+    of the ELF."""
+    source = name if isinstance(name, Path) else SOURCE / f"tests/capture/firmware/{name}.c"
+    elf = folder / ("-".join([source.stem, *macros]) + ".elf")
     run("arm-none-eabi-gcc", *CORTEX_M4, "-O2", "-g", "-nostdlib", "-ffreestanding",
         *(macro if macro[0] == "-" else f"-D{macro}" for macro in macros), "-T",
-        SOURCE / "data/demo/stm32f407.ld", SOURCE / f"tests/capture/firmware/{name}.c", "-o", elf)
+        SOURCE / "data/demo/stm32f407.ld", source, "-o", elf)
     return elf
 
 
@@ -44,7 +42,7 @@ def query(session, sql):
 def assert_untouched(truth):
     assert truth["changed_registers"] == {}
     assert (truth["halts"], truth["resets"]) == (0, 0)
-    assert [text for text in truth["violations"] if LOAD_VIOLATION not in text] == []
+    assert truth["violations"] == []
 
 
 def marks(session, kind):
@@ -52,6 +50,11 @@ def marks(session, kind):
     with closing(sqlite3.connect(session)) as database:
         return [row[0] / 1e9 for row in
                 database.execute("SELECT time_ns FROM marks WHERE kind = ?", (kind,))]
+
+
+def missing(session):
+    """How many samples a session knows to be lost."""
+    return query(session, f"SELECT total(count) FROM marks WHERE kind = {MISSING}")[0][0]
 
 
 @dataclass
@@ -64,19 +67,7 @@ class Recording:
 
     @property
     def codes(self):
-        return set(codes(self.report)) - LOAD_CODES
-
-    @property
-    def all_codes(self):
         return set(codes(self.report))
-
-    @property
-    def lossless(self):
-        return not self.all_codes & LOAD_CODES and not self.truth["violations"]
-
-    @property
-    def lost_share(self):
-        return max(1 - self.report["samples"] / (self.report["expected_samples"] or 1), 0)
 
     def warning(self, code):
         return " ".join(item["message"] for item in self.report["warnings"] if item["code"] == code)
@@ -89,18 +80,16 @@ class Recording:
                     for name, cycles in function_cycles(self.elf, truth).items()}
         expected["(sleep)"] = truth["sleep_cycles"] / truth["cycles"]
         found = {row["function"]: row["share"] for row in report["rows"]}
-        found["(sleep)"] = 1 - report["load"]
+        found["(sleep)"] = report["sleep"] / report["samples"]
 
         assert report["outside_elf"] == 0
         assert report["samples"] > 20
-        if "overflow" in codes(report):
-            slack += max(1 - report["samples"] / report["expected_samples"], 0)
         for name in expected.keys() | found.keys():
             share = expected.get(name, 0)
             error = math.sqrt(share * (1 - share) / report["effective_samples"])
             rare = 2 / report["effective_samples"]  # where the normal law does not hold
             assert abs(found.get(name, 0) - share) <= 4 * error + rare + slack, name
-        assert report["sleep"] > 0
+        assert (report["sleep"] > 0) == (truth["sleep_cycles"] > 0)
 
 
 def record(board="", options="", *, firmware=None, elf=None, duration="1s", status=0,
@@ -120,22 +109,12 @@ def record(board="", options="", *, firmware=None, elf=None, duration="1s", stat
                      result.returncode)
 
 
-def record_until(enough, board, options, *, duration_ms, **keywords):
-    """A busy host slows the firmware down, so this records for longer until enough has happened."""
-    for factor in (1, 3, 9, 27):
-        recording = record(board, f"{options} --force", duration=f"{duration_ms * factor}ms",
-                           **keywords)
-        if enough(recording):
-            break
-    return recording
-
-
 @contextmanager
 def started(board, *options):
     """Gives the simulator's process, whose output is the report, and the id of swoop-cli's."""
     command = ["sh", "-c", 'echo $$; exec "$@"', "sh", SWOOP_CLI, "record", "--format", "json",
                *options]
-    with subprocess.Popen(sim_argv(command, *board), stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(sim_argv(command, "--lockstep", *board), stdout=subprocess.PIPE) as process:
         pid = int(process.stdout.readline())
         try:
             yield process, pid

@@ -36,7 +36,7 @@ def test_reset(tmp_path, fault, mode):
 
 def test_clock_change(tmp_path):
     run, _ = record_across(tmp_path, "--clock-change-at {at} --clock-to 8M")
-    assert (run.report["mode"], run.codes) == ("swo", {"trace-lost"})
+    assert (run.report["mode"], run.codes) == ("swo", {"trace-lost", "damaged"})
     assert run.report["settings"]["clock_hz"] == pytest.approx(8e6, rel=0.01)
     assert run.report["outside_elf"] <= 2
 

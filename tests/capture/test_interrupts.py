@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from recording import build, query, record, record_until
+from recording import build, missing, query, record
 from support.cli import cli
 from support.firmware import stm32f105_stand_in
 from support.sim import function_cycles
@@ -31,14 +31,6 @@ def runs(session, clock_hz):
     return found
 
 
-def ticks(run):
-    return run.truth["exceptions"].get(NUMBERS["on_tick"], {"count": 0})["count"]
-
-
-def is_full(run):
-    return "link-full" in run.codes
-
-
 def assert_no_duration_invented(run, found):
     for name, number in NUMBERS.items():
         for timed in filter(None, found.get(name, [])):
@@ -48,17 +40,15 @@ def assert_no_duration_invented(run, found):
 
 
 def test_counts_and_durations_are_exact(tmp_path, session):
-    run = record_until(lambda run: ticks(run) >= 100, "--probe stlink-v3",
-                       f"--exceptions --clock 16M -o {session}", duration_ms=1500,
-                       firmware=build(tmp_path, "handlers", "PRINTS"))
+    run = record("--probe stlink-v3", f"--exceptions -o {session}", duration="1500ms",
+                 firmware=build(tmp_path, "handlers", "LONG", "PRINTS"))
     found = runs(session, 16e6)
-    assert run.codes == set() and run.report["settings"]["baud"] == 8e6
+    assert (run.codes, run.report["mode"], run.truth["packets_dropped"]) == (set(), "swo", 0)
+    assert run.report["settings"]["baud"] == 16e6
     assert found.keys() == NUMBERS.keys()
     assert all(elapsed > own for elapsed, own in filter(None, found["on_tick"]))
     assert all(elapsed == own for elapsed, own in filter(None, found["on_chained"]))
     assert {row[0] for row in query(session, "SELECT exception FROM keys")} >= {1, 16, 17, 18}
-    if not run.lossless:
-        return
 
     assert_no_duration_invented(run, found)
     for name, number in NUMBERS.items():
@@ -72,31 +62,40 @@ def test_counts_and_durations_are_exact(tmp_path, session):
     assert query(session, f"SELECT count, text FROM marks WHERE kind = {TEXT}")[0] == (0, "21 °C")
 
 
-def test_bursts_that_overflow_are_counted_as_far_as_is_certain(tmp_path, session):
-    run = record_until(is_full, "", f"--exceptions --clock 16M -o {session}", duration_ms=1500,
-                       firmware=build(tmp_path, "handlers", "BRIEF"))
+def test_bursts_that_overflow_cost_interrupts_their_times_but_no_samples(tmp_path, session):
+    run = record("", f"--exceptions -o {session}", duration="1500ms",
+                 firmware=build(tmp_path, "handlers", "TICK_CYCLES=16000"))
     found = runs(session, 16e6)
-    assert "bursts" in run.warning("link-full")
-    assert None in found["on_tick"]
+    assert run.codes == {"fell-back", "link-full", "overflow"}
+    assert "bursts" in run.warning("link-full") and "only the events" in run.warning("fell-back")
+    assert None in found["on_tick"] + found["on_chained"]
     for name, seen in found.items():
-        assert len(seen) <= run.truth["exceptions"][NUMBERS[name]]["count"] + 1
-    if "damaged" not in run.all_codes:
-        assert_no_duration_invented(run, found)
+        assert 0 < len(seen) <= run.truth["exceptions"][NUMBERS[name]]["count"] + 1
+    assert_no_duration_invented(run, found)
+    assert (run.report["mode"], run.report["samples"]) == ("poll", run.report["expected_samples"])
+    run.assert_true_shares()
+
+
+def test_samples_that_must_stay_on_swo_are_counted_as_lost(tmp_path, session):
+    run = record("", f"--exceptions --mode swo -o {session}",
+                 firmware=build(tmp_path, "handlers", "TICK_CYCLES=16000"))
+    assert run.report["mode"] == "swo" and "bursts" in run.warning("link-full")
+    assert run.truth["samples_dropped"] > 50
+    assert missing(session) == pytest.approx(run.truth["samples_dropped"], abs=10)
 
 
 def test_samples_make_room_for_interrupts(tmp_path, session):
-    run = record("", f"--exceptions --rate 20k -o {session}", duration="1300ms",
-                 firmware=build(tmp_path, "handlers", "TICK_CYCLES=7993"))
-    if ticks(run) < 1500 * run.report["span_s"]:
-        pytest.skip("the host is too busy for the board to fill the link")
+    run = record("", f"--exceptions --mode swo --rate 20k -o {session}",
+                 firmware=build(tmp_path, "handlers", "LONG", "TICK_CYCLES=7993"))
     assert run.report["settings"]["interval_cycles"] >= 2048 and "on_tick" in runs(session, 16e6)
 
 
 def test_interrupts_that_cannot_fit_are_left_out(tmp_path, session):
-    run = record_until(is_full, "--clock 16M", f"--exceptions --baud 250k -o {session}",
-                       duration_ms=400, firmware=build(tmp_path, "handlers", "TICK_CYCLES=7993"))
+    run = record("", f"--exceptions --baud 250k -o {session}", duration="400ms",
+                 firmware=build(tmp_path, "handlers", "LONG", "TICK_CYCLES=7993"))
     assert "interrupts are not traced" in run.warning("link-full")
-    assert run.report["mode"] == "swo" and run.report["samples"] > 0
+    assert run.report["mode"] == "swo"
+    run.assert_true_shares()
 
 
 def test_a_link_too_slow_for_timestamps_keeps_its_samples(tmp_path):
@@ -117,20 +116,19 @@ def test_without_swo_there_are_no_interrupts():
 @pytest.mark.parametrize("options, prints", [("", False), ("--console", True),
                                              ("--exceptions --no-console", False)])
 def test_the_console_is_turned_on_only_when_asked(tmp_path, session, options, prints):
-    record_until(lambda run: "on_rare" in function_cycles(run.elf, run.truth), "",
-                 f"{options} -o {session}", duration_ms=300,
-                 firmware=build(tmp_path, "handlers", "PRINTS"))
+    run = record("", f"{options} -o {session}", duration="400ms",
+                 firmware=build(tmp_path, "handlers", "LONG", "PRINTS"))
+    assert "on_rare" in function_cycles(run.elf, run.truth["traced"])
     assert bool(query(session, f"SELECT text FROM marks WHERE kind = {TEXT}")) == prints
 
 
 def test_counters_are_shares_of_the_cycles(session):
     run = record("--probe stlink-v3", f"--counters -o {session}", duration="1s")
     means = dict(query(session, "SELECT name, avg(value) FROM counters GROUP BY 1"))
-    assert "Sleep" in means or not run.lossless
-    if run.lossless:
-        for name, field in [("Sleep", "sleep"), ("Load and store", "lsu"), ("CPI", "cpi")]:
-            share = run.truth["counters"][field] / run.truth["traced"]["cycles"]
-            assert means.get(name, 0) == pytest.approx(share, abs=0.05), name
+    assert run.codes == set()
+    for name, field in [("Sleep", "sleep"), ("Load and store", "lsu"), ("CPI", "cpi")]:
+        share = run.truth["counters"][field] / (run.report["span_s"] * 16e6)
+        assert means[name] == pytest.approx(share, abs=0.01), name
 
 
 @pytest.mark.parametrize("name", ["stm32f105.tpiu", "stm32f105.itm"])
@@ -142,4 +140,4 @@ def test_a_real_capture_with_entries_and_no_exits(tmp_path, name):
         "--clock", "8M", "--interval", "1024", "-o", session)
     assert runs(session, 8e6) == {"TIM2_IRQ": [None] * 8}
     assert query(session, f"SELECT count, text FROM marks WHERE kind = {TEXT}") == [
-        (0, "OnOff" * 5)]
+        (0, "OnOff" * 5 + " […]")]

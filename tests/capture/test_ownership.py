@@ -15,12 +15,13 @@ SPI_PIN = "RCC_AHB1ENR |= 2; GPIOB_AFRL = 0x5000; GPIOB_OSPEEDR = 0xC0; GPIOB_MO
 
 def left(folder, midway, before="", options=""):
     """Returns the registers in which bits that Swoop flipped have stayed so. The truth cannot
-    credit the firmware with setting a bit that was already set."""
+    credit the firmware with setting a bit that was already set. The interval keeps the samples on
+    SWO, although the firmware has to do with the DWT."""
     elf = folder / "meddler.elf"
     run("arm-none-eabi-gcc", *CORTEX_M4, "-O2", "-nostdlib", f"-DBEFORE={before}",
         f"-DMIDWAY={midway}", *["-DPOLLED"] * ("poll" in options), "-T",
         SOURCE / "data/demo/stm32f407.ld", SOURCE / "tests/capture/firmware/meddler.c", "-o", elf)
-    truth = record("", f"--clock 16M {options}", firmware=elf, duration="200ms",
+    truth = record("", f"--clock 16M --interval 576 {options}", firmware=elf, duration="200ms",
                    untouched=False).truth
     return {name: int(change["now"], 16) for name, change in truth["changed_registers"].items()}
 

@@ -93,7 +93,8 @@ def assert_samples_match_events(session):
 def test_events_text_and_samples_share_a_time_axis(build, tmp_path, board, mode):
     result, session = record_session(tmp_path, board, f"--rtt --mode {mode}", "1s",
                                      firmware=build())
-    assert (result.codes, switches(result.truth)) == (set(), [1, 1, 0])
+    codes = {"link-full", "overflow"} if "exceptions" in mode else set()  # its tick is empty
+    assert (result.codes, switches(result.truth)) == (codes, [1, 1, 0])
     assert_true_buttons(session)
     assert_samples_match_events(session)
     assert select(session, "SELECT arguments, end_ns FROM spans WHERE name = 'late'") == [
@@ -154,7 +155,7 @@ def test_events_go_on_after_a_reset(build, tmp_path):
                                      firmware=build())
     assert_events_go_on_after_a_reset(session)
     assert_samples_match_events(session)
-    assert (result.codes, switches(result.truth)) == ({"target-reset"}, [2, 1, 0])
+    assert (result.codes, switches(result.truth)) == ({"target-reset", "fell-back"}, [2, 1, 0])
     assert lines(session).count("boot 00000") == 2
 
 

@@ -78,8 +78,8 @@ def test_a_pin_in_use_is_taken_only_when_told():
 
 
 def test_debug_bits_that_the_firmware_set_stay(tmp_path):
-    run = record(firmware=ticker(tmp_path, "COUNTS"), duration="200ms")
-    assert run.report["mode"] == "swo"
+    run = record("", "--mode swo", firmware=ticker(tmp_path, "COUNTS"), duration="200ms")
+    assert run.report["samples"] > 0
 
 
 @pytest.mark.parametrize("mode", ["swo", "poll"])

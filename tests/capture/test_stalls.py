@@ -32,7 +32,7 @@ def test_a_disk_that_takes_nothing_loses_no_trace(tmp_path):
     assert len(raw) > 2 * PIPE_BYTES
     assert_untouched(run.truth)
     run.assert_true_shares()
-    assert run.lost_share < 0.05 or not run.lossless  # a busy host makes any thread late
+    assert report["samples"] == run.truth["samples_emitted"]
 
 
 def dwarf_readers(pid):

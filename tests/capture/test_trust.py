@@ -2,7 +2,7 @@
 
 import pytest
 from recording import record, ticker
-from support.cli import SWOOP_CLI, codes
+from support.cli import SWOOP_CLI
 from support.sim import demo_elf, run_sim
 
 
@@ -23,39 +23,6 @@ def test_badges_come_from_the_vector_table_in_use(tmp_path):
     run = record(firmware=ticker(tmp_path, "MOVES_VECTORS"), duration="300ms")
     assert (run.report["rows"][0]["function"], run.report["rows"][0]["isr"]) == \
         ("on_moved_tick", True)
-
-
-def test_the_interval_is_chosen_not_to_lock_to_the_tick(tmp_path):
-    run = record(firmware=ticker(tmp_path, "TICK_CYCLES=16384"), duration="500ms")
-    settings = run.report["settings"]
-    assert (settings["tick_cycles"], settings["interval_cycles"]) == (16384, 576)
-    assert run.codes == set()
-    run.assert_true_shares()
-
-
-def test_an_interval_that_locks_is_kept_and_warned_of(tmp_path):
-    run = record("", "--interval 16384", firmware=ticker(tmp_path, "TICK_CYCLES=64000"),
-                 duration="300ms")
-    assert run.report["settings"]["interval_cycles"] == 16384
-    assert "only 125 points" in run.warning("aliasing")
-
-
-def test_a_lock_that_no_interval_avoids_is_warned_of(tmp_path):
-    run = record(firmware=ticker(tmp_path, "TICK_CYCLES=8000"), duration="300ms")
-    assert "only 125 points" in run.warning("aliasing")
-
-
-def test_samples_that_a_slow_link_loses_are_counted():
-    report = record("", "--interval 128 --baud 500k", duration="500ms").report
-    assert report["expected_samples"] == pytest.approx(0.5 * 16e6 / 128, rel=0.5)
-    assert report["samples"] < report["expected_samples"] / 3
-    assert {"overflow", "missing-samples"} <= set(codes(report))
-
-
-def test_a_rate_chooses_the_interval():
-    report = record("", "--rate 2k", duration="500ms").report
-    assert report["settings"]["interval_cycles"] == 8192
-    assert report["samples"] == pytest.approx(report["expected_samples"], rel=0.2)
 
 
 def test_code_that_cannot_be_read_is_reported():

@@ -17,18 +17,16 @@ def record(*options):
 
 def assert_left_as_found(truth):
     assert (truth["halts"], truth["resets"], truth["changed_registers"]) == (0, 0, {})
-    # A busy test machine can hold the probe's thread up; nothing else is excused.
-    assert [text for text in truth["violations"] if "too late" not in text] == []
+    assert truth["violations"] == []
 
 
 def assert_true_shares(report, truth):
     traced = truth["traced"]
-    lost = 1 - report["samples"] / truth["samples_emitted"]
-    assert 0 <= lost < 0.2
+    assert (report["samples"], report["warnings"]) == (truth["samples_emitted"], [])
 
     def agrees(share, cycles):
         true = cycles / traced["cycles"]
-        return abs(share - true) <= 4 * math.sqrt(true * (1 - true) / report["samples"]) + lost
+        return abs(share - true) <= 4 * math.sqrt(true * (1 - true) / report["samples"])
     assert agrees(1 - report["load"], traced["sleep_cycles"])
     samples = counts(report)
     for function, cycles in function_cycles(demo_elf(), traced).items():
@@ -38,7 +36,8 @@ def assert_true_shares(report, truth):
 
 @pytest.mark.parametrize("probe", ["stlink-v2", "stlink-v2-1", "stlink-v3"])
 def test_shares_agree_with_the_truth(probe):
-    result, truth = run_sim(record("--duration", "2s", "--interval", 2048), "--probe", probe)
+    result, truth = run_sim(record("--duration", "2s", "--interval", 2048), "--lockstep",
+                            "--probe", probe)
     assert result.returncode == 0, result.stderr
     report = json.loads(result.stdout)
     assert report["mode"] == "swo" and report["outside_elf"] == 0
@@ -50,7 +49,7 @@ def test_shares_agree_with_the_truth(probe):
 @pytest.mark.parametrize("interval", [64, 960, 1024, 15360, 16384])
 def test_any_interval(interval):
     result, truth = run_sim(record("--duration", "300ms", "--interval", interval, "--clock", "1M"),
-                            "--clock", "1M")
+                            "--lockstep", "--clock", "1M")
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout)["settings"]["interval_cycles"] == interval
     assert truth["samples_emitted"] == pytest.approx(truth["traced"]["cycles"] / interval, abs=2)
@@ -58,14 +57,15 @@ def test_any_interval(interval):
 
 
 def test_a_dense_interval_overflows_and_says_so():
-    result, _ = run_sim(record("--duration", "500ms", "--interval", 128, "--mode", "swo"))
+    result, _ = run_sim(record("--duration", "500ms", "--interval", 128, "--mode", "swo"),
+                        "--lockstep")
     assert json.loads(result.stdout)["overflows"] > 0 and "[overflow]" in result.stderr
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_in_good_order(stop, tmp_path):
-    with subprocess.Popen(sim_argv(record(), "--truth", tmp_path / "truth"), text=True,
-                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(sim_argv(record(), "--lockstep", "--truth", tmp_path / "truth"),
+                          text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert "Recording from ST-LINK" in process.stderr.readline()
         process.send_signal(stop)
         assert json.load(process.stdout)["samples"] > 0
@@ -74,16 +74,16 @@ def test_a_signal_ends_in_good_order(stop, tmp_path):
 
 
 def test_an_error_leaves_the_target_as_found():
-    result, truth = run_sim(record("--mode", "swo"), "--no-swo-wire")
+    result, truth = run_sim(record("--mode", "swo"), "--lockstep", "--no-swo-wire")
     assert result.returncode == 1 and "SWO pin" in result.stderr
     assert_left_as_found(truth)
 
 
 def test_saved_raw_bytes_give_the_same_report(tmp_path):
-    live = cli_json("record", "--probe", "demo", "--duration", "500ms", "--interval", 4096,
-                    "--save-raw", tmp_path / "raw")
+    result, _ = run_sim(record("--duration", "500ms", "--save-raw", tmp_path / "raw"), "--lockstep")
+    live = json.loads(result.stdout)
     assert live["samples"] > 1000
-    assert cli_json("report", tmp_path / "raw", "--elf", demo_elf())["rows"] == live["rows"]
+    assert counts(cli_json("report", tmp_path / "raw", "--elf", demo_elf())) == counts(live)
 
 
 @pytest.mark.parametrize("fault, state, words", [

@@ -1,8 +1,9 @@
 /* Interrupts of known lengths. Each tick runs a handler inside itself and leaves another to be
- * tail-chained; once a second, from soon after sampling starts, the thread raises one of 20 us.
+ * tail-chained; once a second the thread raises one of 20 us. The others take about 7 us at 16 MHz,
+ * as a kernel's do, so their trace comes in bursts.
  *
  *   TICK_CYCLES  the period
- *   BRIEF        the handlers do next to nothing, so their trace comes in bursts
+ *   LONG         they take 20 times as long, so that a fast link loses nothing
  *   PRINTS       writes a line to ITM port 0 with each rare interrupt, if the port is on
  */
 #include <stdint.h>
@@ -14,8 +15,6 @@
 #define NVIC_ISPR REGISTER(0xE000E200)
 #define NVIC_IPR REGISTER(0xE000E400)
 #define SHPR3 REGISTER(0xE000ED20)
-#define DWT_CTRL REGISTER(0xE0001000)
-#define PCSAMPLENA (1 << 12)
 #define ITM_PORT REGISTER(0xE0000000)
 #define ITM_TER REGISTER(0xE0000E00)
 
@@ -23,6 +22,11 @@
 #define TICK_CYCLES 80021
 #endif
 #define RARE_TICKS 200
+#ifdef LONG
+#define LENGTH 20
+#else
+#define LENGTH 1
+#endif
 
 enum {
     NESTED,
@@ -38,10 +42,8 @@ static volatile uint32_t ticks, sum;
 
 __attribute__((noipa)) static void spin(uint32_t turns)
 {
-#ifndef BRIEF
     while (turns-- > 0)
         sum += turns;
-#endif
 }
 
 static void raise(int irq)
@@ -52,20 +54,20 @@ static void raise(int irq)
 
 static void on_tick(void)
 {
-    spin(200);
+    spin(5 * LENGTH);
     raise(NESTED);
-    spin(200 + ticks++ % 16);
+    spin(LENGTH * 5 + ticks++ % 4);
     raise(CHAINED);
 }
 
 static void on_nested(void)
 {
-    spin(150);
+    spin(10 * LENGTH);
 }
 
 static void on_chained(void)
 {
-    spin(250);
+    spin(12 * LENGTH);
 }
 
 static void on_rare(void)
@@ -90,11 +92,9 @@ void Reset_Handler(void)
     NVIC_ISER = 7;
     SYST_RVR = TICK_CYCLES - 1;
     SYST_CSR = 7;
-    for (uint32_t due = 10;;) {
+    for (uint32_t due = RARE_TICKS / 2;;) {
         __asm__ volatile("wfi");
         spin(500);
-        if (!(DWT_CTRL & PCSAMPLENA))
-            due = ticks + 10;
         if (ticks < due)
             continue;
         due += RARE_TICKS;

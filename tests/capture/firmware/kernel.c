@@ -5,9 +5,12 @@
  *   FREERTOS, FREERTOS_SMP, ZEPHYR, THREADX, RTX5, EARLY_RTX5, LITEOS_M, LITEOS_5, EARLY_LITEOS
  *   (none)      a kernel of its own, which keeps the running thread's number in a byte
  *   UNNAMED     gives no thread a name
- *   REUSES      puts another thread in the second control block, once it has been sampled a while
+ *   REUSES      puts another thread in the second control block, after about a second
  *   IDLE_WRITES writes the pointer all the time that it idles
  *   TAKES_COMPARATORS=N  uses the last N of the DWT's four for itself
+ *   MUTES_WATCH=N  turns the last comparator off, in each round of turns from the Nth on
+ *   BRIEF       turns last a few hundred microseconds
+ *   TICKS       has a 1 kHz tick, whose handler and a second one take 7 us each
  *   STAYS       never leaves the first thread, and has bursts of trace that overflow
  */
 #include <stddef.h>
@@ -15,12 +18,14 @@
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 #define DEMCR REGISTER(0xE000EDFC)
-#define DWT_CTRL REGISTER(0xE0001000)
 #define DWT_FUNCTION(n) REGISTER(0xE0001028 + 16 * (n))
+#define SYST_CSR REGISTER(0xE000E010)
+#define SYST_RVR REGISTER(0xE000E014)
+#define ICSR REGISTER(0xE000ED04)
+#define PENDSVSET (1 << 28)
 #define ITM_PORT(n) REGISTER(0xE0000000 + 4 * (n))
 #define ITM_TER REGISTER(0xE0000E00)
 #define ITM_LAR REGISTER(0xE0000FB0)
-#define PCSAMPLENA (1 << 12)
 
 typedef void (*Entry)(void);
 extern uint32_t _estack[];
@@ -153,6 +158,12 @@ struct {
 #define IDLE_BLOCK &blocks[2]
 #endif
 
+#ifdef BRIEF
+#define BREVITY 8
+#else
+#define BREVITY 1
+#endif
+
 static Block blocks[3];
 static volatile uint32_t sum, seed;
 
@@ -169,7 +180,7 @@ static void switch_to(Block *block)
 __attribute__((always_inline)) static inline void spin(uint32_t parts)
 {
     seed = seed * 1664525 + 1013904223;
-    for (uint32_t i = parts * (2000 + (seed >> 22)); i > 0; i--)
+    for (uint32_t i = parts * (2000 + (seed >> 22)) / BREVITY; i > 0; i--)
         sum += i;
 }
 
@@ -226,6 +237,18 @@ static void stay(void)
     }
 }
 
+__attribute__((noipa)) static void on_pendsv(void)
+{
+    for (uint32_t i = 0; i < 12; i++)
+        sum += i;
+}
+
+static void on_tick(void)
+{
+    on_pendsv();
+    ICSR = PENDSVSET;
+}
+
 void Reset_Handler(void)
 {
     create(&blocks[0], "sensor", measure);
@@ -239,15 +262,24 @@ void Reset_Handler(void)
     for (int n = 4 - TAKES_COMPARATORS; n < 4; n++)
         DWT_FUNCTION(n) = 6;
 #endif
+#ifdef TICKS
+    SYST_RVR = 16000 - 1;
+    SYST_CSR = 7;
+#endif
 #ifdef STAYS
     stay();
 #endif
 
     Entry second = report;
-    for (uint32_t sampled_turns = 0;; sampled_turns += (DWT_CTRL & PCSAMPLENA) != 0) {
+    for (uint32_t turn = 0;; turn++) {
 #ifdef REUSES
-        if (sampled_turns == 60)
+        if (turn == 120)
             create(&blocks[1], "updater", second = upgrade);
+#endif
+#ifdef MUTES_WATCH
+        volatile uint32_t *volatile last_function = &DWT_FUNCTION(3);
+        if (turn >= MUTES_WATCH)
+            *last_function = 0;
 #endif
         switch_to(&blocks[0]);
         measure();
@@ -258,5 +290,5 @@ void Reset_Handler(void)
     }
 }
 
-__attribute__((section(".isr_vector"), used)) static const Entry vectors[16] = {(Entry)_estack,
-                                                                                Reset_Handler};
+__attribute__((section(".isr_vector"), used)) static const Entry vectors[16] = {
+    (Entry)_estack, Reset_Handler, [14] = on_pendsv, on_tick};

@@ -1,0 +1,131 @@
+#include "capture/swo-tally.h"
+
+#include "swo/event.h"
+#include "swo/stream.h"
+
+#define LONGEST_PACKET_BYTES 7
+
+struct SwoopSwoTally {
+    SwoopBoard *board;
+    guint comparator;
+    guint pointer_size;
+    SwoopStream *stream;
+    GByteArray *cut_packet; /* the start of one that the last slice ended in */
+    SwoopSwoCounts counts;
+
+    GHashTable *pointers; /* the values that the thread pointer has had in this slice */
+    guint32 pointer;      /* the last of them */
+    gboolean knows_pointer;
+    gboolean lost_writes; /* in this slice, perhaps */
+};
+
+static void note_write(SwoopSwoTally *self, const SwoopPacket *packet)
+{
+    /* After damage, what comes before the next sample may be false. */
+    self->knows_pointer = packet->size == self->pointer_size &&
+                          (self->counts.damaged_bytes == 0 || self->counts.traffic.samples > 0);
+    self->lost_writes |= !self->knows_pointer;
+    if (!self->knows_pointer)
+        return;
+    self->pointer = packet->value;
+    g_hash_table_add(self->pointers, GUINT_TO_POINTER(packet->value));
+    swoop_threads_note(self->board->threads, packet->value);
+}
+
+static void count_packets(guint trace_id, const SwoopPacket *packets, gsize count, gpointer data)
+{
+    SwoopSwoTally *self = data;
+    for (const SwoopPacket *packet = packets; packet < packets + count; packet++) {
+        self->counts.has_sleep |= packet->kind == SWOOP_PACKET_SLEEP;
+        swoop_traffic_count(&self->counts.traffic, packet);
+        if (packet->kind == SWOOP_PACKET_PC)
+            swoop_board_note_pc(self->board, packet->value & ~1U);
+        else if (packet->kind == SWOOP_PACKET_DAMAGE)
+            self->counts.damaged_bytes += packet->value;
+        if (swoop_packet_is_loss(packet)) {
+            self->lost_writes = TRUE;
+            self->knows_pointer = FALSE;
+        } else if (packet->kind == SWOOP_PACKET_DATA_WRITE && packet->id == self->comparator &&
+                   self->pointer_size != 0) {
+            note_write(self, packet);
+        }
+    }
+}
+
+SwoopSwoTally *swoop_swo_tally_new(SwoopBoard *board, const SwoopTraceSetup *setup)
+{
+    SwoopSwoTally *self = g_new(SwoopSwoTally, 1);
+    *self = (SwoopSwoTally){board,
+                            setup->comparator,
+                            setup->events.watch.size,
+                            swoop_stream_new(count_packets, self),
+                            g_byte_array_new(),
+                            .pointers = g_hash_table_new(NULL, NULL),
+                            .pointer = setup->first_value,
+                            .knows_pointer = TRUE};
+    swoop_stream_expect_bare(self->stream);
+    guint count;
+    const SwoopCode *code = swoop_program_code(board->program, &count);
+    for (guint i = 0; i < count; i++)
+        swoop_stream_expect_code(self->stream, code[i].address, code[i].size);
+    return self;
+}
+
+void swoop_swo_tally_free(SwoopSwoTally *self)
+{
+    swoop_stream_free(self->stream);
+    g_byte_array_unref(self->cut_packet);
+    g_hash_table_unref(self->pointers);
+    g_free(self);
+}
+
+/* The stream is finished each time, since it would hold its last bytes back. The packet that this
+ * cuts is decoded with the next slice, so that the counts are exact. */
+static void decode(SwoopSwoTally *self, const GByteArray *bytes)
+{
+    GByteArray *all = g_byte_array_append(self->cut_packet, bytes->data, bytes->len);
+    guint64 before = swoop_stream_health(self->stream).good_bytes;
+    swoop_stream_push(self->stream, all->data, all->len);
+    swoop_stream_finish(self->stream);
+
+    guint64 good = swoop_stream_health(self->stream).good_bytes - before;
+    guint64 left = all->len - MIN(good + self->counts.damaged_bytes, all->len);
+    if (left >= LONGEST_PACKET_BYTES) {
+        self->counts.damaged_bytes += left;
+        left = 0;
+    }
+    g_byte_array_remove_range(all, 0, all->len - left);
+}
+
+/* Where the value at the slice's start is unknown, the first that is not accounted for is that. */
+static gboolean has_missed_write(SwoopSwoTally *self, const GArray *sightings, gboolean knew_start)
+{
+    gboolean written = g_hash_table_size(self->pointers) > (guint)knew_start;
+    for (guint i = 0; i < sightings->len; i++) {
+        guint32 pointer = g_array_index(sightings, SwoopThreadNews, i).pointer;
+        if (!g_hash_table_add(self->pointers, GUINT_TO_POINTER(pointer)))
+            continue;
+        if (knew_start)
+            return TRUE;
+        knew_start = TRUE;
+        self->pointer = written ? self->pointer : pointer;
+        self->knows_pointer = TRUE;
+    }
+    return FALSE;
+}
+
+SwoopSwoCounts swoop_swo_tally_slice(SwoopSwoTally *self, const GByteArray *bytes,
+                                     const GArray *sightings, gboolean overrun)
+{
+    gboolean knew_start = self->knows_pointer;
+    g_hash_table_remove_all(self->pointers);
+    if (knew_start)
+        g_hash_table_add(self->pointers, GUINT_TO_POINTER(self->pointer));
+    self->counts = (SwoopSwoCounts){0};
+    self->lost_writes = overrun;
+
+    decode(self, bytes);
+    self->knows_pointer &= !overrun;
+    self->counts.watch_missed = !self->lost_writes && has_missed_write(self, sightings, knew_start);
+    return self->counts;
+}
