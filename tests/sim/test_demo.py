@@ -38,7 +38,7 @@ def test_the_hotspot_moves_while_the_load_stays_moderate():
     assert len(visible) >= 15 and {"ADC_IRQHandler", "USART2_IRQHandler"} <= visible
 
 
-def test_threads_interrupts_and_text_fit_a_link_of_2_mbaud():
+def test_its_kernel_has_handlers_as_short_as_a_real_one():
     at = symbols(demo_elf())
     with Stlink("--probe", "stlink-v3", "--watch", "pxCurrentTCB") as probe:
         probe.start_trace(interval=4096, buffer=16384, sources=PCSAMPLENA | EXCTRCENA, changes={
@@ -51,7 +51,8 @@ def test_threads_interrupts_and_text_fit_a_link_of_2_mbaud():
     truth, switches = probe.truth, values(found, "write0")
 
     assert set(switches) == {at[name] for name in THREADS}
-    assert truth["packets_dropped"] < len(switches) / 20
+    assert truth["packets_dropped"] > len(switches)  # at 2 Mbaud
+    assert all(truth["exceptions"][number]["own"]["max"] < 9 * 16 for number in ("14", "15"))
     assert re.search(rb"\n\d+ ms: level \d+ mg, ", bytes(values(found, "port0")))
     assert set(truth["exceptions"]) == {"14", "15", "19", "34", "54"}
     assert truth["exceptions"]["19"]["own"]["min"] >= 280

@@ -8,7 +8,7 @@
 #define XPSR_THUMB (1U << 24)
 #define RETURN_TO_THREAD_ON_PSP 0xFFFFFFFDU
 
-#define GUARD_WORDS 128
+#define GUARD_WORDS 4
 #define GUARD_PATTERN 0xA5A5A5A5U
 
 /* A suspended thread's registers: those that PendSV_Handler() saves, then those that the core does.
@@ -45,9 +45,7 @@ void thread_create(Thread *thread, const char *name, uint32_t priority, void (*e
     *link = thread;
 }
 
-/* The time that this takes matters too: it keeps the trace packets of a tick or a switch far enough
- * apart for a 2 Mbaud link. */
-__attribute__((noinline)) static void check_stack(const Thread *thread)
+static void check_stack(const Thread *thread)
 {
     for (int i = 0; i < GUARD_WORDS; i++) {
         if (thread->pxStack[i] != GUARD_PATTERN)
@@ -69,8 +67,6 @@ static void wake(Thread *thread)
 
 void kernel_tick(void)
 {
-    if (pxCurrentTCB != 0)
-        check_stack(pxCurrentTCB);
     for (Thread *thread = threads; thread != 0; thread = thread->next) {
         if (thread->sleep_ticks != 0 && --thread->sleep_ticks == 0)
             wake(thread);
@@ -121,7 +117,6 @@ __attribute__((used)) static uint32_t *switch_context(uint32_t *saved)
     while (next->waiting)
         next = next->next;
     pxCurrentTCB = next;
-    check_stack(next);
     return next->pxTopOfStack;
 }
 
