@@ -278,10 +278,10 @@ static gboolean bear_stray(SwoopStuck *self, const SwoopKey *key, guint64 weight
     if (streak->credit / STRAY_COST < weight)
         return FALSE;
     const SwoopFunction *function = swoop_program_function_at(self->session->program, key->address);
-    if (key->exception <= 1 &&
-        (function == NULL || !function->isr ||
-         function == swoop_program_handler(self->session->program, 1)) &&
-        !is_endless(self))
+    guint32 start = swoop_program_vector(self->session->program, 1) & ~1U;
+    gboolean in_handler =
+        key->exception > 1 || (function != NULL && function->isr && function->address != start);
+    if (!in_handler && !is_endless(self))
         return FALSE;
     streak->credit -= weight * STRAY_COST;
     streak->strays += weight;
@@ -321,7 +321,7 @@ void swoop_stuck_add_samples(SwoopStuck *self, const SwoopSamples *samples)
         self->samples += SKIPPED_SAMPLES;
         self->streak.samples = 0;
     }
-    if (length_of(&self->streak) >= SHORT_NS &&
+    if (length_of(&self->streak) >= SHORT_NS && (self->has_signs || !self->warned) &&
         self->streak.last_ns - self->reviewed_ns >= SHORT_NS / 2) {
         self->reviewed_ns = self->streak.last_ns;
         review(self, FALSE);

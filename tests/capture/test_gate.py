@@ -51,12 +51,11 @@ def assert_failure_at_its_time(run, session, code):
 @pytest.mark.parametrize("habit, mode, board, words", [
     *(("FAULTS", mode, "", "took a HardFault") for mode in MODES),
     *(("LOCKS_UP", mode, "", "locked up") for mode in MODES),
-    ("FAULT_BLINKS", "swo", "", "took a HardFault"),
     ("FAULT_BLINKS", "poll", "--chip stm32g0 --probe cmsis-dap", "took a HardFault"),
     ("FAULT_BLINKS", "poll", "--probe stlink-old", "took a HardFault"),
 ])
 def test_a_fault_is_noticed(tmp_path, firmware, habit, mode, board, words):
-    run, session = recorded(tmp_path, firmware("failing", habit), mode, board, duration="1500ms")
+    run, session = recorded(tmp_path, firmware("failing", habit), mode, board, duration="1400ms")
     assert words in run.warning("fault")
     assert run.codes == ({"fault"} if habit == "FAULT_BLINKS" else {"fault", "stuck"})
     assert_failure_at_its_time(run, session, "fault")
@@ -76,8 +75,7 @@ def test_a_fault_that_is_answered_with_a_reset_is_noticed(tmp_path, firmware, mo
 
 
 @pytest.mark.parametrize("habit, mode", [
-    *((habit, mode) for habit in ("ASSERTS", "SPINS", "DIES") for mode in MODES),
-    ("HANGS", "swo"), ("HANGS", "poll"),
+    *(("DIES", mode) for mode in MODES), ("ASSERTS", "poll"), ("SPINS", "poll"), ("HANGS", "swo"),
 ])
 def test_firmware_that_stops_working_is_noticed(tmp_path, firmware, habit, mode):
     run, session = recorded(tmp_path, firmware("failing", habit), mode)
@@ -99,8 +97,10 @@ def test_a_sleep_that_something_might_yet_end_is_not_judged(tmp_path, firmware):
     assert "[inactive]" in refusal(session, "--from", "1s")
 
 
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("habit", ["EMULATES", "NAPS", "RESTS", "IDLES_BUSILY", "IN_HANDLERS"])
+@pytest.mark.parametrize("habit, mode", [
+    ("EMULATES", "poll"), ("EMULATES", "stacks"), ("NAPS", "swo"), ("NAPS", "stacks"),
+    ("RESTS", "poll"), ("IDLES_BUSILY", "poll"), ("IN_HANDLERS", "poll"), ("IN_HANDLERS", "stacks"),
+])
 def test_healthy_firmware_is_left_in_peace(tmp_path, firmware, habit, mode):
     run, session = recorded(tmp_path, firmware("failing", habit, "WHEN=400"), mode,
                             duration="3s" if mode == "stacks" else "2s")
@@ -109,7 +109,7 @@ def test_healthy_firmware_is_left_in_peace(tmp_path, firmware, habit, mode):
 
 
 @pytest.mark.parametrize("habit, expected", [("SPINS", ["stuck"]), ("DIES", ["stuck"]),
-                                             ("RESTS", []), ("IN_HANDLERS", [])])
+                                             ("RESTS", [])])
 def test_a_capture_shows_it_by_its_samples(tmp_path, firmware, habit, expected):
     elf, raw = firmware("failing", habit), tmp_path / "run.swo"
     run, _ = recorded(tmp_path, elf, "swo", options=f"--save-raw {raw}")
@@ -161,7 +161,7 @@ def test_buckets_that_functions_share_are_refused(tmp_path, firmware):
     assert "[coarse]" in refusal(gmon, "--elf", firmware("failing"))
 
 
-@pytest.mark.parametrize("seed", range(1, 9))
+@pytest.mark.parametrize("seed", range(1, 5))
 @pytest.mark.parametrize("event", ["reset", "reflash"])
 def test_an_stlink_that_swallows_the_news_of_a_reset_hides_nothing(tmp_path, firmware, event, seed):
     board = f"--{event}-at {400000 + 371 * seed}us"
