@@ -155,11 +155,14 @@ static Verdict judge_loop(const SwoopStuck *self)
                (unusual || streak->earlier < FEWEST_SAMPLES)) {
         return VERDICT_STUCK;
     }
-    if (!unusual || streak->samples < MANY_SAMPLES)
+    if (!unusual || streak->samples < SOME_SAMPLES)
         return VERDICT_HEALTHY;
-    return is_new_loop(self)                                         ? VERDICT_STUCK
-           : streak->strays == 0 && !shows(self, SWOOP_SIGN_TICKING) ? VERDICT_INACTIVE
-                                                                     : VERDICT_HEALTHY;
+    if (is_new_loop(self))
+        return streak->samples >= MANY_SAMPLES ? VERDICT_STUCK : VERDICT_INACTIVE;
+    return streak->samples >= MANY_SAMPLES && streak->strays == 0 &&
+                   !shows(self, SWOOP_SIGN_TICKING)
+               ? VERDICT_INACTIVE
+               : VERDICT_HEALTHY;
 }
 
 static Verdict judge(const SwoopStuck *self)

@@ -135,7 +135,9 @@ static void show_one(SwoopBanners *self, GHashTable *current, const char *code, 
 {
     GtkWidget *banner = find_banner(self, code);
     gboolean urgent = g_str_equal(code, CODE_FAILURE) || g_str_equal(code, SWOOP_WARNING_HALTED) ||
-                      g_str_equal(code, SWOOP_WARNING_ELF_MISMATCH);
+                      g_str_equal(code, SWOOP_WARNING_ELF_MISMATCH) ||
+                      g_str_equal(code, SWOOP_WARNING_FAULT) ||
+                      g_str_equal(code, SWOOP_WARNING_STUCK);
     if (banner == NULL && !urgent && g_hash_table_size(current) >= MOST_BANNERS)
         return;
     if (banner == NULL)
@@ -176,7 +178,9 @@ void swoop_banners_show(SwoopBanners *self, SwoopDocument *document)
         show_one(self, current, CODE_FAILURE, error->message);
     for (guint i = 0; snapshot != NULL && i < snapshot->profile->warnings->len; i++) {
         const SwoopWarning *warning = snapshot->profile->warnings->pdata[i];
-        if (!is_slight(self, snapshot, warning->code))
+        gboolean is_the_failure =
+            error != NULL && g_str_equal(warning->code, SWOOP_WARNING_REFLASHED);
+        if (!is_the_failure && !is_slight(self, snapshot, warning->code))
             show_one(self, current, warning->code, warning->message);
     }
     if (snapshot != NULL && snapshot->problems[0] != NULL)

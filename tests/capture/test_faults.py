@@ -85,7 +85,8 @@ def test_a_stop_does_not_wait_for_the_flash_to_be_read_again(tmp_path):
         .space 1000000, 1
         .size spin, . - spin""")
     session = tmp_path / "run.swoop"
-    board = ("--lockstep", "--elf", elf, "--usb-latency", "20ms", "--reset-at", "4s", "--clock", "2M")
+    board = ("--lockstep", "--elf", elf, "--usb-latency", "20ms", "--reset-at", "4s",
+             "--clock", "2M")
     with started(board, "--elf", elf, "--mode", "poll", "-o", session) as (process, pid):
         deadline = time.monotonic() + 120
         while not (session.exists() and query(session, "SELECT 1 FROM warnings WHERE code = "

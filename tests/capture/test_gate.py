@@ -1,7 +1,9 @@
 """A board that fails is noticed in every mode, and `check` refuses what cannot bear a verdict."""
 
 import functools
+import sqlite3
 import struct
+from contextlib import closing
 
 import pytest
 from recording import build, marks, record
@@ -91,8 +93,10 @@ def test_a_few_halts_a_second_are_enough_to_notice(firmware, habit):
     assert run.codes == {"stuck"}
 
 
-def test_a_sleep_that_something_might_yet_end_is_not_judged(tmp_path, firmware):
-    run, session = recorded(tmp_path, firmware("failing", "WAITS"), "swo")
+@pytest.mark.parametrize("habit, mode, options", [("WAITS", "swo", ""),
+                                                  ("HANGS", "poll", "--rate 300")])
+def test_a_wait_that_might_yet_end_is_not_judged(tmp_path, firmware, habit, mode, options):
+    run, session = recorded(tmp_path, firmware("failing", habit), mode, options=options)
     assert run.codes == {"inactive"}
     assert "[inactive]" in refusal(session, "--from", "1s")
 
@@ -151,6 +155,21 @@ def test_many_missing_samples_are_refused(tmp_path, firmware, options):
                           options="--interval 128 --baud 500k", duration="400ms")
     assert "[missing-samples]" in refusal(session, *options)
     assert "missing-samples" in codes(cli_json("report", session, *options))
+
+
+@pytest.mark.parametrize("edit, code", [
+    ("UPDATE meta SET value = 0 WHERE name = 'complete'", "truncated"),
+    ("INSERT INTO warnings VALUES ('aliasing', 'It locked.')", "aliasing"),
+    ("UPDATE meta SET value = 2 * value WHERE name = 'expected_samples'", "missing-samples"),
+    ("UPDATE flash SET address = address + 0x100000", "flash-unchecked"),
+])
+def test_a_session_in_doubt_is_refused(tmp_path, firmware, edit, code):
+    elf = firmware("failing")
+    _, session = recorded(tmp_path, elf, "swo", duration="200ms")
+    cli("check", session, *LIMIT, "--elf", elf)
+    with closing(sqlite3.connect(session)) as database, database:
+        database.execute(edit)
+    assert f"[{code}]" in refusal(session, "--elf", elf)
 
 
 def test_buckets_that_functions_share_are_refused(tmp_path, firmware):

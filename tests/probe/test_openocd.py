@@ -1,6 +1,7 @@
 """What only the OpenOCD driver does."""
 
 import contextlib
+import json
 import signal
 import socket
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 
 from capture.recording import build, query
 from rig import CPUID, NOWHERE, OPENOCDS, Failure, Rig, free_port, openocd, rig
-from support.cli import SWOOP_CLI, cli
+from support.cli import SWOOP_CLI, cli, codes
 from test_drivers import awake, start_trace
 
 SETTINGS = """set s {}
@@ -101,8 +102,20 @@ def test_a_reset_that_it_sees_first_is_noticed(tmp_path, driver, mode, command):
         assert process.returncode == 0 and "polling: on" in tcl("poll")
 
 
+@pytest.mark.parametrize("sequel", ["", "; reset run"])
+def test_code_that_it_loads_ends_the_recording(tmp_path, sequel):
+    """The simulator's flash cannot be programmed, so this code is stored in RAM."""
+    in_ram = ("STORED_IN_RAM", "-Wl,--section-start=.stored=0x20010000")
+    old, new = (build(tmp_path, "failing", *in_ram, f"STEP={step}") for step in (3, 5))
+    with recording(tmp_path, "openocd-stlink", old, "poll") as (tcl, process, _):
+        tcl(f"load_image {new} 0 elf 0x20010000 0x100{sequel}")
+        report = json.loads(process.communicate(timeout=60)[0])
+    assert process.returncode == 1 and "reflashed" in codes(report)
+
+
 def test_it_goes_on_seeing_halts_and_gets_its_polling_back_from_a_killed_swoop(tmp_path):
-    with recording(tmp_path, "openocd-jlink", build(tmp_path, "failing"), "poll") as (tcl, swoop, _):
+    elf = build(tmp_path, "failing")
+    with recording(tmp_path, "openocd-jlink", elf, "poll") as (tcl, swoop, _):
         tcl("mww 0xE000EDF0 0xA05F0003")
         wait_until(lambda: tcl("stm32f4x.cpu curstate") == "halted")
         swoop.kill()

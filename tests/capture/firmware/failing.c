@@ -20,6 +20,7 @@
  *
  * STEP is a constant inside control(), to tell two builds apart. With HIDES_RESET, the start-up
  * code reads DHCSR, as code that looks for a debugger does, which clears the news of the reset.
+ * STORED_IN_RAM gives control() a section of its own, for the linker to put there.
  */
 #include <stdint.h>
 
@@ -50,7 +51,11 @@ static inline void delay(uint32_t rounds)
     __asm__ volatile("1: nop; nop; subs %0, #1; bne 1b" : "+l"(rounds) : : "cc");
 }
 
-FUNCTION static void control(uint32_t rounds)
+#ifdef STORED_IN_RAM
+__attribute__((section(".stored"), long_call))
+#endif
+FUNCTION static void
+control(uint32_t rounds)
 {
     delay(rounds);
     sum += STEP;
