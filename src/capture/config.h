@@ -72,6 +72,12 @@ static inline gboolean swoop_config_is_demo(const SwoopConfig *self)
  * others allow them. */
 void swoop_config_preset_demo(SwoopConfig *self);
 
+/* Whether the samples may be polled although SWO works. */
+static inline gboolean swoop_config_lets_swo_yield(const SwoopConfig *self)
+{
+    return g_strcmp0(self->mode, "swo") != 0 && self->interval_cycles == 0;
+}
+
 static inline gboolean swoop_config_wants_nrf_profiler(const SwoopConfig *self)
 {
     return self->file == NULL && g_strcmp0(self->input_format, "nrf-profiler") == 0;

@@ -158,7 +158,8 @@ static gboolean check_clock(Doctor *self, GError **error)
 static gboolean try_swo(Doctor *self, SwoopTraceSetup *setup, double *received, GError **error)
 {
     SwoopBoard *board = &self->board;
-    setup->shifts_grid = swoop_swo_may_shift_grid(board);
+    if (!swoop_swo_may_shift_grid(board, &setup->shifts_grid, error))
+        return FALSE;
     g_autoptr(SwoopSwoLink) link = swoop_swo_link_open(board, setup, NULL, error);
     if (link == NULL)
         return FALSE;
@@ -211,6 +212,12 @@ static gboolean check_swo(Doctor *self, GError **error)
     if (!swoop_board_is_wanted(&self->board))
         return TRUE;
 
+    if (!setup.shifts_grid && swoop_config_lets_swo_yield(self->board.config))
+        return say(
+            self, SWOOP_STEP_PASSED,
+            "%s, for events. The samples are polled, since the cycle counter that would pace "
+            "them is in use",
+            swoop_format_rate(setup.baud, "baud").text);
     g_autofree char *aliasing = swoop_swo_explain_aliasing(&self->board, &setup);
     if (aliasing != NULL)
         return say(self, SWOOP_STEP_WARNED, "%s", aliasing);

@@ -234,10 +234,10 @@ static gboolean choose_sampling(Stretch *self, GError **error)
 {
     SwoopRun *run = self->run;
     SwoopSwoBudget *budget = &run->budget;
-    if (!swoop_trace_check_path(run->board.target, error) ||
-        !swoop_trace_start_counter(run->board.target, error))
+    gboolean may_shift;
+    if (!swoop_swo_may_shift_grid(&run->board, &may_shift, error))
         return FALSE;
-    gboolean may_shift = !run->counter_taken && swoop_swo_may_shift_grid(&run->board);
+    may_shift &= !run->counter_taken;
     if (!may_shift && budget->may_poll && budget->why_polled == NULL)
         budget->why_polled =
             "The cycle counter paces SWO's samples, and the firmware or a debugger "

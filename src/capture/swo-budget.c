@@ -83,7 +83,7 @@ SwoopSwoBudget swoop_swo_budget_start(const SwoopConfig *config, SwoopFeed *feed
          .sleep_counter = config->counters,
          .console = (config->exceptions || config->console) && !config->no_console,
          .watch = thread_pointer},
-        .may_poll = g_strcmp0(config->mode, "swo") != 0 && config->interval_cycles == 0};
+        .may_poll = swoop_config_lets_swo_yield(config)};
 }
 
 gboolean swoop_swo_budget_has_events(const SwoopSwoBudget *self)

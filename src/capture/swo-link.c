@@ -91,10 +91,14 @@ struct SwoopSwoLink {
     guint windows_off_pace;
 };
 
-gboolean swoop_swo_may_shift_grid(const SwoopBoard *board)
+gboolean swoop_swo_may_shift_grid(const SwoopBoard *board, gboolean *may, GError **error)
 {
-    return swoop_grid_owns_counter(board->target) &&
-           !swoop_program_mentions(board->program, DWT_CTRL, DWT_CYCCNT);
+    if (!swoop_trace_check_path(board->target, error) ||
+        !swoop_trace_start_counter(board->target, error) ||
+        !swoop_grid_owns_counter(board->target, may, error))
+        return FALSE;
+    *may = *may && !swoop_program_mentions(board->program, DWT_CTRL, DWT_CYCCNT);
+    return TRUE;
 }
 
 SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, SwoopPoller *poller,

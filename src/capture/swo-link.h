@@ -37,9 +37,9 @@ typedef struct {
     SwoopSwoVerdict trouble; /* good, unless something has been wrong for too long to be chance */
 } SwoopSlice;
 
-/* After swoop_trace_start_counter(): whether the firmware has no use for the cycle counter, so that
- * stopping it to shift the sampling grid does no harm and has an effect. See probe/grid.h. */
-gboolean swoop_swo_may_shift_grid(const SwoopBoard *board);
+/* Starts the cycle counter, and finds whether the firmware has no use for it, so that stopping it
+ * to shift the sampling grid does no harm and has an effect. See probe/grid.h. */
+gboolean swoop_swo_may_shift_grid(const SwoopBoard *board, gboolean *may, GError **error);
 
 /* Fills in `setup`. With a `poller`, which it borrows, it also polls samples between its reads of
  * the trace. SWOOP_PROBE_ERROR_NO_SWO says why SWO cannot work. */

@@ -148,6 +148,8 @@ static void warn_if_blurred(SwoopThreads *self)
 guint32 swoop_threads_of_sample(SwoopThreads *self, guint32 pc, guint32 before, guint32 after)
 {
     SwoopVariable pointer = swoop_threads_pointer(self);
+    if (pointer.size == 0)
+        return 0;
     guint32 first = swoop_threads_note(self, swoop_variable_in(pointer, before));
     guint32 second = swoop_threads_note(self, swoop_variable_in(pointer, after));
     self->polled++;

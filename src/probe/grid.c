@@ -7,9 +7,12 @@
 
 static const SwoopBits counter = {DWT_CTRL, DWT_CTRL_CYCCNTENA};
 
-gboolean swoop_grid_owns_counter(const SwoopTarget *target)
+gboolean swoop_grid_owns_counter(SwoopTarget *target, gboolean *owns, GError **error)
 {
-    return swoop_target_has_changed(target, counter);
+    guint32 ctrl = 0;
+    gboolean read = swoop_target_read(target, DWT_CTRL, &ctrl, error);
+    *owns = swoop_target_has_changed(target, counter) || ctrl & DWT_CTRL_PCSAMPLENA;
+    return read;
 }
 
 /* Scattered, since a pause of whole USB frames would not shift the grid against a 1 kHz tick. */

@@ -10,8 +10,9 @@
 
 #include "probe/trace.h"
 
-/* After swoop_trace_start_counter(): whether the counter runs only because Swoop started it. */
-gboolean swoop_grid_owns_counter(const SwoopTarget *target);
+/* After swoop_trace_start_counter(): finds whether the counter runs only to pace PC samples. So it
+ * does if Swoop started it, or a recording that was killed left PC sampling on. */
+gboolean swoop_grid_owns_counter(SwoopTarget *target, gboolean *owns, GError **error);
 
 /* Stops the counter for a random moment, and says about how long that was. If the firmware has
  * rewritten DWT_CTRL, it does nothing, and `*paused_us` is -1. */

@@ -233,6 +233,9 @@ static void write_ctrl(SimBoard *board, const SimWrite *write)
              (changed & (CTRL_POSTPRESET | CTRL_POSTINIT | CTRL_CYCTAP)))
         sim_truth_violation(board, "DWT_CTRL's interval was changed with PC sampling on; set it "
                                    "first, and enable sampling in a second write");
+    if (write->origin == SIM_DEBUGGER && dwt->firmware_counts && (ctrl & CTRL_PCSAMPLENA) &&
+        (changed & ~ctrl & CTRL_CYCCNTENA))
+        sim_truth_violation(board, "DWT_CYCCNT was paused while the firmware used it");
     if (!was_on)
         dwt->postcnt = (ctrl & CTRL_POSTINIT) >> 5;
     for (guint i = 0; i < SIM_COUNTERS; i++) {

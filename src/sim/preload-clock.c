@@ -31,13 +31,17 @@ static struct {
     int (*poll)(struct pollfd *, nfds_t, int);
 } next;
 
-/* Other libraries' constructors may call in before this one has run, and GLib may be loaded later.
- */
+/* Other libraries' constructors may call in before these have run. */
+__attribute__((constructor)) static void find_next_poll(void)
+{
+    if (next.poll == NULL)
+        next.poll = dlsym(RTLD_NEXT, "poll");
+}
+
 __attribute__((constructor)) static void find_next_clock(void)
 {
     if (next.get_monotonic_time != NULL)
         return;
-    next.poll = dlsym(RTLD_NEXT, "poll");
     next.usleep = dlsym(RTLD_NEXT, "g_usleep");
     next.get_monotonic_time = dlsym(RTLD_NEXT, "g_get_monotonic_time");
 }
@@ -98,8 +102,7 @@ static bool awaits_probe(const struct pollfd *fds, nfds_t count)
 /* The other descriptors are looked at after each millisecond of the board's. */
 int poll(struct pollfd *fds, nfds_t nfds, int timeout)
 {
-    if (next.poll == NULL)
-        find_next_clock();
+    find_next_poll();
     if (!board.joined || timeout == 0 || !awaits_probe(fds, nfds))
         return next.poll(fds, nfds, timeout);
 

@@ -91,10 +91,11 @@ def test_a_counter_that_the_firmware_starts_meanwhile_is_left_running(tmp_path, 
 
 
 def test_a_recording_that_was_killed_does_not_hinder_the_next():
-    command = f"{shlex.quote(str(SWOOP_CLI))} record --mode swo --format json"
+    command = f"{shlex.quote(str(SWOOP_CLI))} record --format json"
     result, _ = run_sim(["sh", "-c", f"timeout -s KILL 1 {command}; {command} --duration 200ms"])
     assert result.returncode == 0, result.stderr
-    assert json.loads(result.stdout)["samples"] > 0
+    report = json.loads(result.stdout)
+    assert report["mode"] == "swo" and report["samples"] > 0
 
 
 def test_modes_that_do_not_exist_are_usage_errors():
