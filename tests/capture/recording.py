@@ -114,7 +114,8 @@ def started(board, *options):
     """Gives the simulator's process, whose output is the report, and the id of swoop-cli's."""
     command = ["sh", "-c", 'echo $$; exec "$@"', "sh", SWOOP_CLI, "record", "--format", "json",
                *options]
-    with subprocess.Popen(sim_argv(command, "--lockstep", *board), stdout=subprocess.PIPE) as process:
+    argv = sim_argv(command, "--lockstep", *board)
+    with subprocess.Popen(argv, stdout=subprocess.PIPE) as process:
         pid = int(process.stdout.readline())
         try:
             yield process, pid
