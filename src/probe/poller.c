@@ -61,17 +61,18 @@ static gboolean read_pcsr(SwoopPoller *self, SwoopBurst *burst, guint first, gui
     return FALSE;
 }
 
-/* Both the pause and the length vary, so that bursts cannot lock to periodic firmware. */
+/* Both the pause and the length vary, so that bursts cannot lock to periodic firmware. A pause
+ * in the probe costs several USB frames, which longer bursts make up for. */
 static gboolean read_burst(SwoopPoller *self, guint most, SwoopBurst *burst, gboolean *failed,
                            GError **error)
 {
     SwoopProbe *probe = self->target->probe;
+    guint delay_us = swoop_probe_scatter(probe), growth = delay_us > 0 ? 2 : 1;
     int longest =
-        (int)CLAMP(swoop_target_speed_khz(self->target) / KHZ_PER_READ, 2,
+        (int)CLAMP(growth * swoop_target_speed_khz(self->target) / KHZ_PER_READ, 2,
                    self->watch != 0 ? WATCHED_READS : MIN(probe->max_burst, SWOOP_LONGEST_BURST));
     guint count = g_random_int_range(longest - longest / 2, longest + 1);
     burst->count = MIN(count, most);
-    guint delay_us = swoop_probe_scatter(probe);
     if (delay_us == 0)
         g_usleep(g_random_int_range(0, BURST_JITTER_US));
     burst->began_us = g_get_monotonic_time() + delay_us;

@@ -6,7 +6,7 @@
 
 #include "probe/sleep.h"
 
-#define SWOOP_LONGEST_BURST 384
+#define SWOOP_LONGEST_BURST 512
 
 typedef struct SwoopPoller SwoopPoller;
 
@@ -31,6 +31,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopPoller, swoop_poller_free)
 /* Reads this word around each sample from now on, which makes them fewer. 0 stops that. */
 void swoop_poller_watch(SwoopPoller *self, guint32 address);
 
-/* Takes at least one sample and at most `most`, within a few milliseconds, and then reads the
- * target's status. */
+/* Takes at least one sample and at most `most`, and then reads the target's status. That takes a
+ * few milliseconds; on a HID probe about 10, and 1 more for every 14 samples. */
 gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GError **error);

@@ -14,7 +14,6 @@
 #define MOST_CANDIDATES 4096
 #define SIGHTINGS_TO_BELIEVE 3
 #define LOOKS_FOR_THREAD_MODE 7
-#define ICSR 0xE000ED04U
 
 typedef enum {
     STILL_UNREAD,
@@ -171,7 +170,7 @@ static gboolean look_for_sleep_on_exit(SwoopSleep *self, GError **error)
     for (gsize i = 1; i < G_N_ELEMENTS(list); i += 2) {
         Still *before = find_still(self, list[i - 1].value & ~1U);
         Still *after = find_still(self, list[i + 1].value & ~1U);
-        if ((list[i].value & 0x1FF) != 0)
+        if (ICSR_VECTACTIVE(list[i].value) != 0)
             continue;
         if (before != NULL)
             before->beside_thread_mode++;
