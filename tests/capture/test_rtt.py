@@ -238,7 +238,7 @@ def first_button_by_openocd(port):
 
 
 def test_openocd_carries_rtt_and_reads_the_same_firmware_itself(build, tmp_path):
-    firmware, truth, port = build(), tmp_path / "truth", free_port()
+    firmware, truth, port = build("PERIODS=100"), tmp_path / "truth", free_port()
     with openocd(port, ("--elf", firmware, "--truth", truth, *WATCH.split()), tmp_path,
                  *OPENOCDS["openocd-stlink"]):
         session = tmp_path / "through.swoop"

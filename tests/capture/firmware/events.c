@@ -4,6 +4,7 @@
  *   PERIOD_US   the period; the event waits for a twentieth of it, and is processed for two fifths
  *   COMMAND_US  how often it takes a command
  *   DATA_BYTES  the size of the events' buffer
+ *   PERIODS     logs only so many after each start command, so that no reader can be too slow
  *   OLD_SDK     the early names and label, four bytes for each number, and an unstated 32768 Hz
  *   TEXT_ONLY   has no profiler
  */
@@ -26,6 +27,9 @@
 #endif
 #ifndef DATA_BYTES
 #define DATA_BYTES 16001 /* room for a busy host to be late */
+#endif
+#ifndef PERIODS
+#define PERIODS UINT32_MAX
 #endif
 #define LATE_TYPE_FROM 10 /* periods after the start command */
 
@@ -79,7 +83,7 @@ __attribute__((aligned(1024))) static struct {
 __asm__(".global _SEGGER_RTT\n.set _SEGGER_RTT, ram + 1016\n.type _SEGGER_RTT, %object");
 
 volatile uint32_t state;
-static uint32_t active_periods, command_cycles;
+static uint32_t active_periods, first_period, command_cycles;
 
 typedef void (*Handler)(void);
 extern uint32_t _estack[], _sbss[], _ebss[];
@@ -149,7 +153,8 @@ static void begin(Event *event, uint32_t type)
 
 static void send(Event *event)
 {
-    if (state != ACTIVE || put(DATA, event->bytes, event->size))
+    if (state != ACTIVE || active_periods - first_period >= PERIODS ||
+        put(DATA, event->bytes, event->size))
         return;
     state = OVERFLOWED;
     begin(event, FATAL);
@@ -203,14 +208,16 @@ static void take_command(void)
         return;
     uint8_t command = ring->buffer[ring->read];
     ring->read = (ring->read + 1) % ring->size;
-    if (command == 1)
+    if (command == 1) {
         state = ACTIVE;
-    else if (command == 2)
+        first_period = active_periods;
+    } else if (command == 2) {
         state = STOPPED;
-    else if (command == 3)
+    } else if (command == 3) {
         describe_all();
-    else
+    } else {
         __builtin_trap();
+    }
 }
 
 /* Reading the counter is slow to simulate, so it is done only now and then. */
