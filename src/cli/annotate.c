@@ -4,10 +4,9 @@
 #include "cli/cli.h"
 #include "formats/fields.h"
 #include "model/annotation.h"
-#include "model/stats.h"
 #include "model/units.h"
 
-static void add_counts(GString *out, const SwoopAnnotatedLine *line, guint64 total,
+static void add_counts(GString *out, const SwoopAnnotatedLine *line, double total,
                        gboolean with_inlined)
 {
     guint64 both = line->samples + line->inlined;
@@ -16,11 +15,11 @@ static void add_counts(GString *out, const SwoopAnnotatedLine *line, guint64 tot
                            line->samples > 0 ? swoop_format_count(line->samples).text : "");
     if (with_inlined)
         g_string_append_printf(out, "%10s ", line->inlined > 0 ? inlined : "");
-    g_string_append_printf(
-        out, "%7s  ", both > 0 ? swoop_format_share(swoop_share(both, total).value, 2).text : "");
+    g_string_append_printf(out, "%7s  ",
+                           both > 0 ? swoop_format_share(line->weight / total, 2).text : "");
 }
 
-static char *as_table(const SwoopAnnotation *annotation, guint64 total, gboolean assembly)
+static char *as_table(const SwoopAnnotation *annotation, double total, gboolean assembly)
 {
     const SwoopAnnotatedLine *lines = (void *)annotation->lines->data;
     gboolean with_inlined = FALSE;
@@ -30,7 +29,7 @@ static char *as_table(const SwoopAnnotation *annotation, guint64 total, gboolean
     GString *out = g_string_new(NULL);
     g_string_printf(out, "%s: %s, %s of all\n\n%10s %s%7s\n", annotation->function->name,
                     swoop_format_samples(annotation->samples).text,
-                    swoop_format_share((double)annotation->samples / MAX(total, 1), 2).text,
+                    swoop_format_share(total > 0 ? annotation->weight / total : 0, 2).text,
                     "Samples", with_inlined ? "   Inlined " : "", "Share");
     for (guint i = 0; i < annotation->lines->len; i++) {
         const SwoopAnnotatedLine *line = &lines[i];
@@ -51,7 +50,7 @@ static char *as_table(const SwoopAnnotation *annotation, guint64 total, gboolean
     return g_string_free(out, FALSE);
 }
 
-static char *as_json(const SwoopAnnotation *annotation, guint64 total, gboolean assembly)
+static char *as_json(const SwoopAnnotation *annotation, double total, gboolean assembly)
 {
     g_autoptr(JsonBuilder) builder = swoop_json_begin();
     swoop_json_text(builder, "function", annotation->function->name);
@@ -70,8 +69,7 @@ static char *as_json(const SwoopAnnotation *annotation, guint64 total, gboolean 
         swoop_json_number(builder, "line", line->location.line > 0 ? line->location.line : NAN);
         swoop_json_count(builder, "samples", line->samples);
         swoop_json_count(builder, "inlined_samples", line->inlined);
-        swoop_json_number(builder, "share",
-                          swoop_share(line->samples + line->inlined, total).value);
+        swoop_json_number(builder, "share", line->weight / total);
         json_builder_set_member_name(builder, "text");
         json_builder_add_value(builder, line->text != NULL
                                             ? json_node_init_string(json_node_alloc(), line->text)
@@ -82,7 +80,7 @@ static char *as_json(const SwoopAnnotation *annotation, guint64 total, gboolean 
     return swoop_json_end(builder);
 }
 
-static char *as_csv(const SwoopAnnotation *annotation, guint64 total, gboolean assembly)
+static char *as_csv(const SwoopAnnotation *annotation, double total, gboolean assembly)
 {
     GString *out = g_string_new("address,file,line,samples,inlined_samples,share,text\n");
     for (guint i = 0; i < annotation->lines->len; i++) {
@@ -95,7 +93,7 @@ static char *as_csv(const SwoopAnnotation *annotation, guint64 total, gboolean a
         swoop_csv_number(out, line->location.line > 0 ? line->location.line : NAN);
         swoop_csv_number(out, (double)line->samples);
         swoop_csv_number(out, (double)line->inlined);
-        swoop_csv_number(out, swoop_share(line->samples + line->inlined, total).value);
+        swoop_csv_number(out, line->weight / total);
         swoop_csv_text(out, line->text);
         swoop_csv_end_row(out);
     }
@@ -122,7 +120,7 @@ SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error)
     g_autofree char *text = (request->output == SWOOP_OUTPUT_JSON  ? as_json
                              : request->output == SWOOP_OUTPUT_CSV ? as_csv
                                                                    : as_table)(
-        annotation, profile->counts.samples, request->assembly);
+        annotation, profile->parts.all.weight, request->assembly);
     gboolean printed = swoop_cli_print(text, error);
     swoop_cli_print_warnings(profile->program, annotation->warnings);
     if (annotation->problem != NULL)

@@ -10,6 +10,7 @@
 static void add_totals(GString *out, const SwoopProfile *profile)
 {
     const SwoopCounts *counts = &profile->counts;
+    const SwoopParts *parts = &profile->parts;
     g_autofree char *line = swoop_profile_describe(profile);
     g_string_append_printf(out, "%s\n%s", line, swoop_format_samples(counts->samples).text);
     if (profile->span_ns != SWOOP_NO_TIME)
@@ -17,13 +18,13 @@ static void add_totals(GString *out, const SwoopProfile *profile)
     if (counts->samples > 0)
         g_string_append_printf(
             out, ": load %s, sleep %s, outside the ELF %s",
-            swoop_format_share(swoop_counts_load(counts), 1).text,
-            swoop_format_share(swoop_share(counts->sleep, counts->samples).value, 1).text,
-            swoop_format_share(swoop_share(counts->outside, counts->samples).value, 1).text);
+            swoop_format_share(swoop_profile_load(profile).value, 1).text,
+            swoop_format_share(swoop_profile_fraction_of_all(profile, &parts->sleep), 1).text,
+            swoop_format_share(swoop_profile_fraction_of_all(profile, &parts->outside), 1).text);
     if (counts->idle > 0)
         g_string_append_printf(
             out, ", idle code %s",
-            swoop_format_share(swoop_share(counts->idle, counts->samples).value, 1).text);
+            swoop_format_share(swoop_profile_fraction_of_all(profile, &parts->idle), 1).text);
     if (counts->unavailable > 0)
         g_string_append_printf(out, "; %s unavailable",
                                swoop_format_count(counts->unavailable).text);
@@ -54,13 +55,10 @@ static void add_padded(GString *out, const char *text, guint width)
 static void add_row(GString *out, const SwoopProfile *profile, const SwoopRow *row,
                     SwoopGrouping by, guint name_width)
 {
-    g_string_append_printf(
-        out, "%13s %8s", swoop_format_count(row->samples).text,
-        swoop_format_share(swoop_profile_share(profile, row->samples).value, 2).text);
+    g_string_append_printf(out, "%13s %8s", swoop_format_count(row->samples).text,
+                           swoop_format_share(row->share.value, 2).text);
     if (swoop_rows_have_totals(profile, by))
-        g_string_append_printf(
-            out, " %8s",
-            swoop_format_share(swoop_profile_share(profile, row->total).value, 2).text);
+        g_string_append_printf(out, " %8s", swoop_format_share(row->total_share.value, 2).text);
     if (profile->live)
         g_string_append_printf(
             out, " %7s",

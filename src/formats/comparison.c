@@ -37,12 +37,11 @@ static void add_side(JsonBuilder *builder, const char *name, const SwoopProfile 
 {
     json_builder_begin_object(json_builder_set_member_name(builder, name));
     swoop_json_count(builder, "samples", profile->counts.samples);
-    swoop_json_count(builder, "effective_samples",
-                     profile->counts.samples / MAX(profile->settings.burst_samples, 1));
+    swoop_json_count(builder, "effective_samples", swoop_profile_effective_samples(profile));
     swoop_json_count(builder, "outside_elf", profile->counts.outside);
     swoop_json_number(builder, "span_s",
                       profile->span_ns != SWOOP_NO_TIME ? profile->span_ns / 1e9 : NAN);
-    swoop_json_number(builder, "load", swoop_counts_load(&profile->counts));
+    swoop_json_number(builder, "load", swoop_profile_load(profile).value);
     swoop_json_text(builder, "mode", profile->settings.mode);
     json_builder_end_object(builder);
 }
@@ -65,8 +64,8 @@ char *swoop_comparison_json(const SwoopComparison *comparison, guint limit)
         swoop_json_text(builder, "file", row->match->defined.file);
         swoop_json_number(builder, "line", line_of(row->match->defined));
         swoop_json_text(builder, "status", swoop_comparison_row_status(row));
-        swoop_json_count(builder, "old_samples", row->samples[SWOOP_BEFORE]);
-        swoop_json_count(builder, "new_samples", row->samples[SWOOP_AFTER]);
+        swoop_json_count(builder, "old_samples", row->own[SWOOP_BEFORE].samples);
+        swoop_json_count(builder, "new_samples", row->own[SWOOP_AFTER].samples);
         add_change(builder, &row->change);
         json_builder_end_object(builder);
     }
@@ -84,8 +83,8 @@ char *swoop_comparison_csv(const SwoopComparison *comparison, guint limit)
         swoop_csv_text(out, row->match->defined.file);
         swoop_csv_number(out, line_of(row->match->defined));
         swoop_csv_text(out, swoop_comparison_row_status(row));
-        swoop_csv_number(out, (double)row->samples[SWOOP_BEFORE]);
-        swoop_csv_number(out, (double)row->samples[SWOOP_AFTER]);
+        swoop_csv_number(out, (double)row->own[SWOOP_BEFORE].samples);
+        swoop_csv_number(out, (double)row->own[SWOOP_AFTER].samples);
         swoop_csv_number(out, row->change.before);
         swoop_csv_number(out, row->change.after);
         swoop_csv_number(out, row->change.difference.value);
@@ -156,6 +155,8 @@ char *swoop_findings_json(GArray *findings, GPtrArray *warnings)
         swoop_json_number(builder, "value", finding->found.value);
         swoop_json_number(builder, "low", finding->found.low);
         swoop_json_number(builder, "high", finding->found.high);
+        if (finding->kind == SWOOP_LIMIT_SHARE && !isnan(finding->callees))
+            swoop_json_number(builder, "callees", finding->callees);
         swoop_json_text(builder, "verdict", swoop_verdict_name(finding->verdict));
         json_builder_end_object(builder);
     }

@@ -94,12 +94,12 @@ static void add_site(Writer *self, const SwoopSite *site)
             at.address = MAX(at.address & ~(guint64)1, 2) - 2; /* within the call instruction */
             guint64 start = step->function != NULL ? step->function->address : 0;
             add_call(self, calls,
-                     (Cost){at, position_of(self, step, start, step->defined.line), site->samples});
+                     (Cost){at, position_of(self, step, start, step->defined.line), site->rounded});
         }
         at = position_of(self, step, step->address,
                          step->at.file == step->defined.file ? step->at.line : 0);
     }
-    add_cost(self, (Cost){at, .samples = site->samples});
+    add_cost(self, (Cost){at, .samples = site->rounded});
 }
 
 /* Always with a number in front, or a name that begins with one would be taken for it. */
@@ -152,7 +152,7 @@ gboolean swoop_callgrind_write(const SwoopExport *job, GError **error)
                       "# callgrind format\nversion: 1\ncreator: swoop " SWOOP_VERSION "\ncmd: %s\n"
                       "positions: instr line\nevents: Samples\nsummary: %" G_GUINT64_FORMAT
                       "\n\nob=(1) %s\n",
-                      job->title, swoop_profile_whole(profile, &profile->counts), image);
+                      job->title, swoop_export_whole(profile), image);
     const Cost *previous = NULL;
     for (GTreeNode *node = g_tree_node_first(costs); node != NULL; node = g_tree_node_next(node)) {
         write_cost(&self, g_tree_node_value(node), previous);

@@ -45,7 +45,7 @@ static GArray *buckets_of(const SwoopProfile *profile)
         const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
         guint64 address = (site->address - offset) & ~(guint64)1;
         if ((site->resolved.function != NULL || images == 0) && address < G_MAXUINT32 - 1)
-            g_array_append_vals(buckets, &(Bucket){address, site->samples}, 1);
+            g_array_append_vals(buckets, &(Bucket){address, site->rounded}, 1);
     }
     g_array_sort(buckets, compare_buckets);
 
@@ -128,7 +128,7 @@ gboolean swoop_gmon_write(const SwoopExport *job, GError **error)
 {
     const SwoopProfile *profile = job->profile;
     g_autoptr(GArray) buckets = buckets_of(profile);
-    guint64 left_out = swoop_profile_whole(profile, &profile->counts);
+    guint64 left_out = swoop_export_whole(profile);
     for (guint i = 0; i < buckets->len; i++)
         left_out -= g_array_index(buckets, Bucket, i).samples;
     if (left_out > 0)

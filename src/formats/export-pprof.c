@@ -188,7 +188,7 @@ static void write_site(Writer *self, const SwoopProfile *profile, const SwoopSit
         end = first;
     }
     const SwoopThreadInfo *thread = swoop_threads_find(profile->threads, site->thread);
-    write_sample(self, ids, site->samples, thread != NULL ? thread->name : NULL);
+    write_sample(self, ids, site->rounded, thread != NULL ? thread->name : NULL);
 }
 
 static void add_value_type(Writer *self, GString *head, guint field, const char *type,

@@ -7,8 +7,10 @@
 gboolean swoop_export_needs_samples(const SwoopProfile *profile, GError **error);
 gboolean swoop_export_needs_code(const SwoopProfile *profile, GError **error);
 
-/* The sleep samples that belong to the whole of which shares are taken. */
+/* The sleep that belongs to the whole of which shares are taken, and that whole. Readers take
+ * shares from counts, so both are rounded weights. */
 guint64 swoop_export_sleep(const SwoopProfile *profile);
+guint64 swoop_export_whole(const SwoopProfile *profile);
 
 /* How long a sample stands for, or 0 if that is not known or the samples do not count time. */
 double swoop_export_period_ns(const SwoopProfile *profile);

@@ -17,7 +17,7 @@ static char *figures_of(const SwoopCallNode *node, guint index, gconstpointer pr
 {
     return g_strdup_printf(
         "%s sample%s, %s", swoop_format_count(node->total).text, node->total == 1 ? "" : "s",
-        swoop_format_share(swoop_profile_share(profile, node->total).value, 2).text);
+        swoop_format_share(swoop_profile_fraction(profile, node->weight), 2).text);
 }
 
 gboolean swoop_svg_write(const SwoopExport *job, GError **error)

@@ -9,6 +9,8 @@
 #include "model/hash.h"
 #include "model/replay.h"
 
+#define RECENT_STEPS 16
+
 typedef struct {
     SwoopStep step;
     gint64 begin_ns;
@@ -28,6 +30,7 @@ typedef struct {
     GHashTable *charts; /* by core and thread */
     GArray *steps;
     gint64 period_ns;
+    gint64 last_ns; /* of any chart */
 } Writer;
 
 static void chart_free(gpointer data)
@@ -77,11 +80,23 @@ static void close_frames(Writer *self, Chart *chart, guint kept, gint64 time_ns)
     g_array_set_size(chart->frames, kept);
 }
 
+/* Where the rate changes, a sample lasts about as long as those just before it. */
+static void follow_rate(Writer *self, gint64 time_ns)
+{
+    if (!self->job->profile->estimator.uneven || time_ns <= self->last_ns)
+        return;
+    gint64 step_ns = MIN(time_ns - self->last_ns, self->period_ns * RECENT_STEPS);
+    self->period_ns = CLAMP(self->period_ns + (step_ns - self->period_ns) / RECENT_STEPS,
+                            RECENT_STEPS, SWOOP_NS_PER_S);
+    self->last_ns = time_ns;
+}
+
 static void add_sample(const SwoopKey *key, const SwoopSite *site, gint64 time_ns, guint64 weight,
                        gpointer data)
 {
     Writer *self = data;
     Chart *chart = chart_of(self, key);
+    follow_rate(self, time_ns);
     time_ns = MAX(time_ns, chart->last_ns);
     if (time_ns - chart->last_ns > self->period_ns * 3 / 2) /* nothing was sampled between */
         close_frames(self, chart, 0, chart->last_ns + self->period_ns);

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <string.h>
 
 #include "formats/export-private.h"
@@ -98,7 +99,15 @@ gboolean swoop_export_needs_code(const SwoopProfile *profile, GError **error)
 
 guint64 swoop_export_sleep(const SwoopProfile *profile)
 {
-    return profile->query.of_busy ? 0 : profile->counts.sleep;
+    return profile->query.of_busy ? 0 : (guint64)llround(profile->parts.sleep.weight);
+}
+
+guint64 swoop_export_whole(const SwoopProfile *profile)
+{
+    guint64 whole = swoop_export_sleep(profile);
+    for (guint i = 0; i < profile->sites->len; i++)
+        whole += g_array_index(profile->sites, SwoopSite, i).rounded;
+    return whole;
 }
 
 double swoop_export_period_ns(const SwoopProfile *profile)

@@ -37,16 +37,16 @@ static void write_length(SwoopSink *out, const char *attribute, double pixels)
                       g_ascii_formatd(text, sizeof text, "%.2f", pixels));
 }
 
-static double pixels_of(const SwoopCallTree *tree, guint64 samples)
+static double pixels_of(const SwoopCallTree *tree, double weight)
 {
-    return (double)samples / (double)MAX(tree->nodes[0].total, 1) * (WIDTH - 2 * MARGIN);
+    return weight > 0 ? weight / tree->nodes[0].weight * (WIDTH - 2 * MARGIN) : 0;
 }
 
 static void write_node(const SwoopFlameSvg *graph, SwoopSink *out, guint index, guint y)
 {
     const SwoopCallNode *node = &graph->tree->nodes[index];
     double x = MARGIN + pixels_of(graph->tree, node->start);
-    double width = pixels_of(graph->tree, node->total);
+    double width = pixels_of(graph->tree, node->weight);
     g_autofree char *figures = graph->figures(node, index, graph->data);
     g_autofree char *tooltip = g_strdup_printf("%s (%s)", node->step.name, figures);
     swoop_sink_print(out, "<g><title>");
@@ -80,7 +80,7 @@ void swoop_flame_svg_write(const SwoopFlameSvg *graph, SwoopSink *out)
     const SwoopCallTree *tree = graph->tree;
     guint deepest = 0;
     for (guint i = 0; i < tree->count; i++)
-        if (pixels_of(tree, tree->nodes[i].total) >= NARROWEST)
+        if (pixels_of(tree, tree->nodes[i].weight) >= NARROWEST)
             deepest = MAX(deepest, tree->nodes[i].depth);
 
     guint height = HEAD_HEIGHT + (deepest + 1) * ROW_HEIGHT + MARGIN;
@@ -94,7 +94,7 @@ void swoop_flame_svg_write(const SwoopFlameSvg *graph, SwoopSink *out)
     write_heading(out, graph->title, 24, "font-size=\"17\" font-weight=\"bold\"");
     write_heading(out, graph->subtitle, 43, "fill=\"#5e5c64\"");
     for (guint i = 0; i < tree->count; i++)
-        if (pixels_of(tree, tree->nodes[i].total) >= NARROWEST)
+        if (pixels_of(tree, tree->nodes[i].weight) >= NARROWEST)
             write_node(graph, out, i, HEAD_HEIGHT + (deepest - tree->nodes[i].depth) * ROW_HEIGHT);
     swoop_sink_print(out, "</svg>\n");
 }

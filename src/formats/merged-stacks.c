@@ -70,6 +70,8 @@ SwoopMergedStacks *swoop_merged_stacks_new(const SwoopProfile *profile, gboolean
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
     for (guint i = 0; i < profile->sites->len; i++) {
         const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+        if (site->rounded == 0)
+            continue;
         const SwoopThreadInfo *thread = swoop_threads_find(profile->threads, site->thread);
         g_array_set_size(steps, 0);
         swoop_site_steps(site, steps);
@@ -81,7 +83,7 @@ SwoopMergedStacks *swoop_merged_stacks_new(const SwoopProfile *profile, gboolean
             g_hash_table_add(known, stack = g_steal_pointer(&fresh));
             g_ptr_array_add(self->stacks, stack);
         }
-        stack->samples += site->samples;
+        stack->samples += site->rounded;
     }
     g_ptr_array_sort_with_data(self->stacks, compare_stacks, self->frames->pdata);
 

@@ -10,7 +10,6 @@
 #define BATCH_HEAD_BYTES 8
 #define SAMPLE_HEAD_BYTES 16
 #define RESTART_US 1000000 /* a step back of so much */
-#define MIXED_RATES_SAMPLES 100
 
 static const char *const states[] = {"running", "ready", "blocked", "suspended", "terminated"};
 
@@ -37,7 +36,6 @@ typedef struct {
     guint32 renamed;
 
     SwoopOvertosCaps caps;
-    guint64 samples_before_rate, most_at_one_rate;
     guint64 dropped;
     guint64 base_us, latest_us; /* on the target's clock */
     gint64 base_ns;
@@ -69,21 +67,13 @@ static gint64 latest_ns(const Reader *self)
     return MIN(self->base_ns + (gint64)since_us * 1000, SWOOP_MAX_TIME_NS);
 }
 
-static void end_rate(Reader *self)
-{
-    self->most_at_one_rate =
-        MAX(self->most_at_one_rate, self->import.samples - self->samples_before_rate);
-    self->samples_before_rate = self->import.samples;
-}
-
 static void take_caps(Reader *self, SwoopOvertosCaps caps)
 {
     if (caps.rate_hz != self->caps.rate_hz && self->caps.max_hz > 0) {
         g_autofree char *text =
             g_strdup_printf("Sampling at %s", swoop_format_rate(caps.rate_hz, "Hz").text);
         swoop_session_add_mark(self->import.session,
-                               &(SwoopMark){SWOOP_MARK_SECTION, latest_ns(self), 0, 1, text});
-        end_rate(self);
+                               &(SwoopMark){SWOOP_MARK_RATE, latest_ns(self), 0, 1, text});
     }
     self->caps = caps;
     describe(self);
@@ -370,11 +360,6 @@ static gboolean overtos_finish(gpointer reader, GError **error)
                               "The stream is cut short within the message at byte "
                               "%" G_GUINT64_FORMAT ", which is left out.",
                               self->offset);
-    end_rate(self);
-    if (import->samples >= MIXED_RATES_SAMPLES && self->most_at_one_rate < import->samples / 10 * 9)
-        swoop_import_warn(import, SWOOP_WARNING_RATE,
-                          "The rate changed along the way, so the stretches that were sampled "
-                          "faster weigh more. Choose a time range that has one rate.");
     if (import->samples == 0)
         swoop_import_warn(import, SWOOP_WARNING_NO_SAMPLES,
                           "The target sent no samples. Check that it runs, and was built with "

@@ -33,7 +33,7 @@ static void add_row(JsonBuilder *builder, guint index, gconstpointer data)
     const SwoopRow *row = &g_array_index(table->rows, SwoopRow, index);
     SwoopGrouping by = table->by;
     g_autofree char *address = row->has_address ? swoop_address_text(row->address) : NULL;
-    SwoopShare share = swoop_profile_share(profile, row->samples);
+    SwoopShare share = row->share;
     json_builder_begin_object(builder);
     if (by == SWOOP_BY_THREAD)
         swoop_json_text(builder, "thread", thread_of(row));
@@ -42,8 +42,10 @@ static void add_row(JsonBuilder *builder, guint index, gconstpointer data)
     swoop_json_text(builder, "file", row->location.file);
     swoop_json_number(builder, "line", known(row->location.line));
     swoop_json_count(builder, "samples", row->samples);
-    if (swoop_rows_have_totals(profile, by))
+    if (swoop_rows_have_totals(profile, by)) {
         swoop_json_count(builder, "total", row->total);
+        swoop_json_number(builder, "total_share", row->total_share.value);
+    }
     swoop_json_number(builder, "share", share.value);
     swoop_json_number(builder, "share_low", share.low);
     swoop_json_number(builder, "share_high", share.high);
@@ -114,12 +116,15 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
     swoop_json_count(builder, "outside_elf", counts->outside);
     swoop_json_count(builder, "unavailable", counts->unavailable);
     swoop_json_number(builder, "expected_samples", known(profile->expected));
-    swoop_json_count(builder, "effective_samples",
-                     counts->samples / MAX(profile->settings.burst_samples, 1));
+    swoop_json_count(builder, "effective_samples", swoop_profile_effective_samples(profile));
     swoop_json_count(builder, "overflows", profile->overflows);
     swoop_json_number(builder, "span_s",
                       profile->span_ns != SWOOP_NO_TIME ? profile->span_ns / 1e9 : NAN);
-    swoop_json_number(builder, "load", swoop_counts_load(counts));
+    SwoopEstimate estimate = swoop_profile_load(profile);
+    SwoopShare load = swoop_estimate_share(&estimate);
+    swoop_json_number(builder, "load", load.value);
+    swoop_json_number(builder, "load_low", load.low);
+    swoop_json_number(builder, "load_high", load.high);
     swoop_json_number(builder, "halted_share", swoop_settings_halted_share(&profile->settings));
     swoop_json_text(builder, "mode", profile->settings.mode);
     swoop_json_text(builder, "event", profile->event);
@@ -145,7 +150,7 @@ char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
     for (guint i = 0; i < MIN(rows->len, limit); i++) {
         const SwoopRow *row = &g_array_index(rows, SwoopRow, i);
         g_autofree char *address = row->has_address ? swoop_address_text(row->address) : NULL;
-        SwoopShare share = swoop_profile_share(profile, row->samples);
+        SwoopShare share = row->share;
         swoop_csv_text(out, row->name);
         swoop_csv_text(out, address);
         swoop_csv_text(out, row->location.file);

@@ -38,6 +38,7 @@ static Builder builder_new(const SwoopProfile *profile, const SwoopFunction *fun
     for (guint i = 0; i < profile->sites->len; i++) {
         const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
         annotation->samples += site->resolved.function == function ? site->samples : 0;
+        annotation->weight += site->resolved.function == function ? site->weight : 0;
     }
     return (Builder){annotation, profile,
                      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
@@ -85,7 +86,8 @@ static void add_source_line(Builder *builder, SwoopLocation at, const SwoopLineH
                                .text = at.line <= lines->len ? g_strdup(lines->pdata[at.line - 1])
                                                              : NULL,
                                .samples = heat != NULL ? heat->own : 0,
-                               .inlined = heat != NULL ? heat->inlined : 0};
+                               .inlined = heat != NULL ? heat->inlined : 0,
+                               .weight = heat != NULL ? heat->weight : 0};
     g_array_append_val(builder->annotation->lines, line);
 }
 
@@ -221,13 +223,18 @@ void swoop_annotation_recount(SwoopAnnotation *self, GArray *rows)
 {
     const SwoopRow *sampled = (void *)rows->data;
     self->samples = 0;
+    self->weight = 0;
     for (guint i = 0, row = 0; i < self->lines->len; i++) {
         SwoopAnnotatedLine *line = &g_array_index(self->lines, SwoopAnnotatedLine, i);
         line->samples = 0;
+        line->weight = 0;
         for (; line->is_instruction && row < rows->len &&
                sampled[row].address < line->address + line->size;
-             row++)
+             row++) {
             line->samples += sampled[row].samples;
+            line->weight += sampled[row].weight;
+        }
+        self->weight += line->weight;
         self->samples += line->samples;
     }
 }

@@ -13,6 +13,7 @@ typedef struct {
     char *raw;  /* an instruction's halfwords */
     guint64 samples;
     guint64 inlined;      /* a source line's samples in the inlined code that it calls */
+    double weight;        /* of both, as in SwoopPart */
     SwoopLocation *chain; /* an instruction's line, then those that it was inlined into */
     guint depth;
 } SwoopAnnotatedLine;
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
     const SwoopFunction *function;
     guint64 samples;
+    double weight;
     GArray *lines; /* SwoopAnnotatedLine */
     char *problem; /* why source text is missing, or NULL */
     GPtrArray *warnings;

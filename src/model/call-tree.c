@@ -16,9 +16,9 @@ typedef struct Branch Branch;
 struct Branch {
     Branch *parent;
     SwoopStep step;
-    guint64 total;
-    guint64 self;
-    guint64 hottest_site;
+    SwoopPart total;
+    SwoopPart self;
+    double hottest_site;
     GPtrArray *children; /* or NULL */
 };
 
@@ -40,23 +40,24 @@ static void branch_free(gpointer data)
     g_free(data);
 }
 
-static Branch *descend(GHashTable *branches, Branch *parent, const SwoopStep *step, guint64 samples)
+static Branch *descend(GHashTable *branches, Branch *parent, const SwoopStep *step,
+                       const SwoopPart *part)
 {
     Branch fresh = {parent, *step};
     Branch *child = g_hash_table_lookup(branches, &fresh);
     if (child == NULL && step != &more && g_hash_table_size(branches) >= MAX_NODES)
-        return descend(branches, parent, &more, samples);
+        return descend(branches, parent, &more, part);
     if (child == NULL) {
         g_hash_table_add(branches, child = g_memdup2(&fresh, sizeof fresh));
         if (parent->children == NULL)
             parent->children = g_ptr_array_new();
         g_ptr_array_add(parent->children, child);
     }
-    if (samples > child->hottest_site) {
-        child->hottest_site = samples;
+    if (part->weight > child->hottest_site) {
+        child->hottest_site = part->weight;
         child->step = *step;
     }
-    child->total += samples;
+    swoop_part_add(&child->total, part);
     return child;
 }
 
@@ -102,7 +103,7 @@ static int compare_branches(gconstpointer left, gconstpointer right)
 typedef struct {
     Branch *branch;
     guint parent;
-    guint64 start;
+    double start;
 } Pending;
 
 static void lay_out(SwoopCallTree *self, Branch *root)
@@ -114,16 +115,24 @@ static void lay_out(SwoopCallTree *self, Branch *root)
         g_array_set_size(pending, pending->len - 1);
         const Branch *branch = next.branch;
         guint depth = index > 0 ? self->nodes[next.parent].depth + 1 : 0;
-        self->nodes[index] = (SwoopCallNode){branch->step, branch->total, branch->self, next.start,
-                                             depth,        next.parent,   index + 1};
+        self->nodes[index] = (SwoopCallNode){branch->step,
+                                             branch->total.samples,
+                                             branch->self.samples,
+                                             next.start,
+                                             depth,
+                                             next.parent,
+                                             index + 1,
+                                             branch->total.weight,
+                                             branch->self.weight,
+                                             branch->total.scatter};
         self->max_depth = MAX(self->max_depth, depth);
         if (branch->children == NULL)
             continue;
         g_ptr_array_sort(branch->children, compare_branches);
-        guint64 start = next.start + branch->total - branch->self;
+        double start = next.start + branch->total.weight - branch->self.weight;
         for (guint i = branch->children->len; i-- > 0;) {
             Branch *child = branch->children->pdata[i];
-            start -= child->total;
+            start -= child->total.weight;
             g_array_append_vals(pending, &(Pending){child, index, start}, 1);
         }
     }
@@ -135,7 +144,7 @@ static void lay_out(SwoopCallTree *self, Branch *root)
 
 static int hottest_first(gconstpointer left, gconstpointer right)
 {
-    guint64 a = (*(SwoopSite *const *)left)->samples, b = (*(SwoopSite *const *)right)->samples;
+    double a = (*(SwoopSite *const *)left)->weight, b = (*(SwoopSite *const *)right)->weight;
     return (a < b) - (a > b);
 }
 
@@ -167,17 +176,18 @@ SwoopCallTree *swoop_call_tree_new(const SwoopProfile *profile, SwoopTreeFlags f
         swoop_site_steps(site, steps);
 
         Branch *branch = &root;
-        root.total += site->samples;
+        SwoopPart part = {site->samples, site->weight,
+                          flags & SWOOP_TREE_SCATTER ? site->scatter : NULL};
+        swoop_part_add(&root.total, &part);
         const SwoopThreadInfo *thread = swoop_threads_find(profile->threads, site->thread);
         if ((flags & SWOOP_TREE_THREADS) && thread != NULL)
-            branch =
-                descend(branches, branch,
-                        &(SwoopStep){SWOOP_STEP_THREAD, thread->name, thread->name}, site->samples);
+            branch = descend(branches, branch,
+                             &(SwoopStep){SWOOP_STEP_THREAD, thread->name, thread->name}, &part);
         for (guint level = 0; level < steps->len && branch->step.name != more.name; level++) {
             guint at = flags & SWOOP_TREE_INVERTED ? steps->len - 1 - level : level;
-            branch = descend(branches, branch, &g_array_index(steps, SwoopStep, at), site->samples);
+            branch = descend(branches, branch, &g_array_index(steps, SwoopStep, at), &part);
         }
-        branch->self += site->samples;
+        swoop_part_add(&branch->self, &(SwoopPart){part.samples, part.weight});
     }
 
     self->count = g_hash_table_size(branches) + 1;
@@ -190,6 +200,8 @@ SwoopCallTree *swoop_call_tree_new(const SwoopProfile *profile, SwoopTreeFlags f
 void swoop_call_tree_free(SwoopCallTree *self)
 {
     g_string_chunk_free(self->names);
+    for (guint i = 0; i < self->count; i++)
+        g_free(self->nodes[i].scatter);
     g_free(self->nodes);
     g_free(self);
 }
@@ -212,9 +224,9 @@ guint swoop_call_tree_find(const SwoopCallTree *self, const SwoopCallTree *other
     return found;
 }
 
-guint64 swoop_call_tree_search(const SwoopCallTree *self, const char *text, gboolean *matches)
+double swoop_call_tree_search(const SwoopCallTree *self, const char *text, gboolean *matches)
 {
-    guint64 samples = 0;
+    double weight = 0;
     guint counted_until = 0;
     for (guint i = 0; i < self->count; i++) {
         const SwoopCallNode *node = &self->nodes[i];
@@ -223,9 +235,9 @@ guint64 swoop_call_tree_search(const SwoopCallTree *self, const char *text, gboo
         matches[i] =
             i > 0 && strcasestr(is_path ? node->step.short_name : node->step.name, text) != NULL;
         if (matches[i] && i >= counted_until) {
-            samples += node->total;
+            weight += node->weight;
             counted_until = node->end;
         }
     }
-    return samples;
+    return weight;
 }

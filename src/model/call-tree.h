@@ -10,16 +10,19 @@
 typedef enum {
     SWOOP_TREE_INVERTED = 1 << 0, /* the running function first, then its callers */
     SWOOP_TREE_THREADS = 1 << 1,  /* threads first, if the profile has any */
+    SWOOP_TREE_SCATTER = 1 << 2,  /* nodes have their scatter */
 } SwoopTreeFlags;
 
 typedef struct {
     SwoopStep step; /* its address and `at` are those of its hottest site */
     guint64 total;
     guint64 self;
-    guint64 start; /* the samples to its left */
+    double start; /* the weight to its left */
     guint depth;
     guint parent;
-    guint end; /* the index after its last descendant */
+    guint end;                  /* the index after its last descendant */
+    double weight, self_weight; /* as in SwoopPart */
+    SwoopScatter *scatter;      /* of its total, or NULL */
 } SwoopCallNode;
 
 typedef struct {
@@ -39,6 +42,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopCallTree, swoop_call_tree_free)
  * the same program; else the deepest on the way there. */
 guint swoop_call_tree_find(const SwoopCallTree *self, const SwoopCallTree *other, guint node);
 
-/* The samples with a step whose name contains `text`, in any case. `matches` has an entry for each
- * node, and is filled in. */
-guint64 swoop_call_tree_search(const SwoopCallTree *self, const char *text, gboolean *matches);
+/* The weight of the samples with a step whose name contains `text`, in any case. `matches` has an
+ * entry for each node, and is filled in. */
+double swoop_call_tree_search(const SwoopCallTree *self, const char *text, gboolean *matches);

@@ -9,8 +9,16 @@ struct Path {
     SwoopStepKind kind;
     const SwoopMatch *match; /* NULL if the step is no function */
     const char *name;
-    guint64 totals[2];
+    SwoopPart totals[2];
 };
+
+static void path_free(gpointer data)
+{
+    Path *path = data;
+    swoop_part_clear(&path->totals[SWOOP_BEFORE]);
+    swoop_part_clear(&path->totals[SWOOP_AFTER]);
+    g_free(path);
+}
 
 static guint path_hash(gconstpointer data)
 {
@@ -45,7 +53,8 @@ static Path **add_paths(GHashTable *known, SwoopMatching *matching, SwoopSide si
         }
         if ((paths[i] = g_hash_table_lookup(known, &key)) == NULL)
             g_hash_table_add(known, paths[i] = g_memdup2(&key, sizeof key));
-        paths[i]->totals[side] += node->total;
+        swoop_part_add(&paths[i]->totals[side],
+                       &(SwoopPart){node->total, node->weight, node->scatter});
     }
     return paths;
 }
@@ -58,23 +67,20 @@ gboolean swoop_comparison_has_stacks(const SwoopComparison *comparison)
 
 SwoopChangeTree *swoop_change_tree_new(const SwoopComparison *comparison, SwoopSide drawn)
 {
-    const SwoopProfile *before = comparison->profiles[SWOOP_BEFORE];
-    const SwoopProfile *after = comparison->profiles[SWOOP_AFTER];
     SwoopSide hidden = drawn == SWOOP_AFTER ? SWOOP_BEFORE : SWOOP_AFTER;
     SwoopChangeTree *self = g_new0(SwoopChangeTree, 1);
-    self->tree = swoop_call_tree_new(comparison->profiles[drawn], 0);
+    self->tree = swoop_call_tree_new(comparison->profiles[drawn], SWOOP_TREE_SCATTER);
     self->changes = g_new(SwoopChange, self->tree->count);
 
-    g_autoptr(SwoopCallTree) other = swoop_call_tree_new(comparison->profiles[hidden], 0);
-    g_autoptr(GHashTable) known = g_hash_table_new_full(path_hash, path_equal, g_free, NULL);
+    g_autoptr(SwoopCallTree) other =
+        swoop_call_tree_new(comparison->profiles[hidden], SWOOP_TREE_SCATTER);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(path_hash, path_equal, path_free, NULL);
     g_autofree Path **paths = add_paths(known, comparison->matching, drawn, self->tree);
     g_free(add_paths(known, comparison->matching, hidden, other));
 
     double z = swoop_critical_z(g_hash_table_size(known));
     for (guint i = 0; i < self->tree->count; i++) {
-        self->changes[i] =
-            swoop_change(swoop_profile_count(before, paths[i]->totals[SWOOP_BEFORE]),
-                         swoop_profile_count(after, paths[i]->totals[SWOOP_AFTER]), z);
+        self->changes[i] = swoop_comparison_change(comparison, paths[i]->totals, z);
         if (self->changes[i].significant)
             self->largest = MAX(self->largest, fabs(self->changes[i].difference.value));
     }

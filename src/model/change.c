@@ -30,20 +30,30 @@ static double lower_bound(double part, double total, double z)
     return high;
 }
 
-SwoopShare swoop_count_interval(SwoopCount count, double z)
+static SwoopShare interval_of_arrived(const SwoopEstimate *estimate, double z)
 {
-    double burst = (double)MAX(count.burst, 1), total = (double)count.total / burst;
-    return (SwoopShare){(double)count.part / (double)count.total,
-                        lower_bound((double)count.part / burst, total, z),
-                        1 - lower_bound((double)(count.total - count.part) / burst, total, z)};
+    double total = swoop_estimate_samples(estimate, z), share = estimate->value;
+    return (SwoopShare){share, lower_bound(share * total, total, z),
+                        1 - lower_bound((1 - share) * total, total, z)};
 }
 
-/* Newcombe's way of joining two intervals, which lets the sessions differ in size. */
-SwoopChange swoop_change(SwoopCount before, SwoopCount after, double z)
+SwoopShare swoop_estimate_interval(SwoopEstimate estimate, double z)
 {
-    SwoopShare a = swoop_count_interval(before, z), b = swoop_count_interval(after, z);
+    return swoop_estimate_allow_for_loss(&estimate, interval_of_arrived(&estimate, z));
+}
+
+/* Newcombe's way of joining two intervals, which lets the sessions differ in size. Loss is a bias
+ * and not noise, so its allowances add up. */
+SwoopChange swoop_change(SwoopEstimate before, SwoopEstimate after, double z)
+{
+    SwoopShare a = interval_of_arrived(&before, z), b = interval_of_arrived(&after, z);
+    SwoopShare wide_a = swoop_estimate_allow_for_loss(&before, a);
+    SwoopShare wide_b = swoop_estimate_allow_for_loss(&after, b);
+    double below =
+        hypot(b.value - b.low, a.high - a.value) + (b.low - wide_b.low) + (wide_a.high - a.high);
+    double above =
+        hypot(b.high - b.value, a.value - a.low) + (wide_b.high - b.high) + (a.low - wide_a.low);
     double value = b.value - a.value;
-    SwoopShare difference = {value, value - hypot(b.value - b.low, a.high - a.value),
-                             value + hypot(b.high - b.value, a.value - a.low)};
+    SwoopShare difference = {value, value - below, value + above};
     return (SwoopChange){a.value, b.value, difference, difference.low > 0 || difference.high < 0};
 }

@@ -3,13 +3,6 @@
 
 #include "model/stats.h"
 
-/* So many samples out of so many, of which `burst` count as one independent sample (0 is 1). */
-typedef struct {
-    guint64 part;
-    guint64 total; /* above 0 */
-    guint64 burst;
-} SwoopCount;
-
 typedef struct {
     double before;
     double after;
@@ -21,6 +14,7 @@ typedef struct {
 double swoop_critical_z(guint intervals);
 
 /* Unlike Wilson's, this interval holds far out in the tails, and for a handful of samples. */
-SwoopShare swoop_count_interval(SwoopCount count, double z);
+SwoopShare swoop_estimate_interval(SwoopEstimate estimate, double z);
 
-SwoopChange swoop_change(SwoopCount before, SwoopCount after, double z);
+/* Both must have samples. */
+SwoopChange swoop_change(SwoopEstimate before, SwoopEstimate after, double z);

@@ -10,27 +10,34 @@
 
 #define BASELINE "In the baseline: "
 
-SwoopCount swoop_profile_count(const SwoopProfile *profile, guint64 samples)
+SwoopChange swoop_comparison_change(const SwoopComparison *self, const SwoopPart parts[2], double z)
 {
-    return (SwoopCount){samples, swoop_profile_whole(profile, &profile->counts),
-                        profile->settings.burst_samples};
+    return swoop_change(swoop_profile_estimate(self->profiles[SWOOP_BEFORE], &parts[SWOOP_BEFORE]),
+                        swoop_profile_estimate(self->profiles[SWOOP_AFTER], &parts[SWOOP_AFTER]),
+                        z);
 }
 
-SwoopCount swoop_profile_load_count(const SwoopProfile *profile)
+static void row_clear(gpointer data)
 {
-    const SwoopCounts *counts = &profile->counts;
-    return (SwoopCount){counts->samples - counts->sleep - counts->idle, counts->samples,
-                        profile->settings.burst_samples};
+    SwoopComparisonRow *row = data;
+    for (gsize side = 0; side < G_N_ELEMENTS(row->own); side++) {
+        swoop_part_clear(&row->own[side]);
+        swoop_part_clear(&row->busy[side]);
+    }
+}
+
+static gboolean is_empty(const SwoopProfile *profile)
+{
+    return swoop_profile_whole(profile, &profile->counts) == 0;
 }
 
 static gboolean check_comparable(const SwoopProfile *before, const SwoopProfile *after,
                                  GError **error)
 {
-    if (swoop_profile_count(before, 0).total == 0 || swoop_profile_count(after, 0).total == 0)
+    if (is_empty(before) || is_empty(after))
         return swoop_model_fail(
             error, SWOOP_MODEL_ERROR_FAILED, "There are no samples %s, so nothing can be compared.",
-            swoop_profile_count(before, 0).total == 0 ? "in the baseline"
-                                                      : "to set against the baseline");
+            is_empty(before) ? "in the baseline" : "to set against the baseline");
     if (g_strcmp0(before->event, after->event) != 0 &&
         !(swoop_profile_counts_time(before) && swoop_profile_counts_time(after)))
         return swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,
@@ -58,8 +65,10 @@ static void add_samples(SwoopComparison *self, GHashTable *places, SwoopSide sid
                                 GUINT_TO_POINTER(number = self->rows->len));
         }
         SwoopComparisonRow *row = &g_array_index(self->rows, SwoopComparisonRow, number - 1);
-        row->samples[side] += site->samples;
-        row->busy[side] += site->idle ? 0 : site->samples;
+        SwoopPart part = swoop_site_part(site);
+        swoop_part_add(&row->own[side], &part);
+        if (!site->idle)
+            swoop_part_add(&row->busy[side], &part);
     }
 }
 
@@ -130,17 +139,16 @@ SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after,
                               .rows = g_array_new(FALSE, FALSE, sizeof(SwoopComparisonRow)),
                               .warnings = swoop_warnings_new(),
                               .matching = swoop_matching_new(before->program, after->program)};
+    g_array_set_clear_func(self->rows, row_clear);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     add_samples(self, places, SWOOP_BEFORE);
     add_samples(self, places, SWOOP_AFTER);
 
     self->z = swoop_critical_z(self->rows->len + 1);
-    self->load =
-        swoop_change(swoop_profile_load_count(before), swoop_profile_load_count(after), self->z);
+    self->load = swoop_change(swoop_profile_load(before), swoop_profile_load(after), self->z);
     for (guint i = 0; i < self->rows->len; i++) {
         SwoopComparisonRow *row = &g_array_index(self->rows, SwoopComparisonRow, i);
-        row->change = swoop_change(swoop_profile_count(before, row->samples[SWOOP_BEFORE]),
-                                   swoop_profile_count(after, row->samples[SWOOP_AFTER]), self->z);
+        row->change = swoop_comparison_change(self, row->own, self->z);
         self->significant += row->change.significant;
     }
     g_array_sort(self->rows, compare_rows);

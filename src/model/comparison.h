@@ -13,8 +13,8 @@
 typedef struct {
     const SwoopMatch *match;
     const SwoopFunction *function; /* of the later build, if it is there */
-    guint64 samples[2];            /* by SwoopSide */
-    guint64 busy[2];               /* without those that count as idle time */
+    SwoopPart own[2];              /* by SwoopSide */
+    SwoopPart busy[2];             /* without the samples that count as idle time */
     SwoopChange change;
 } SwoopComparisonRow;
 
@@ -47,9 +47,9 @@ gboolean swoop_comparison_check_names(const SwoopProfile *before, const SwoopPro
 /* "new", "vanished", or NULL for a function that both builds have. */
 const char *swoop_comparison_row_status(const SwoopComparisonRow *row);
 
-/* So many samples as a share of the profile's whole, and its busy samples as a share of all. */
-SwoopCount swoop_profile_count(const SwoopProfile *profile, guint64 samples);
-SwoopCount swoop_profile_load_count(const SwoopProfile *profile);
+/* Between two sums of sites, by SwoopSide. */
+SwoopChange swoop_comparison_change(const SwoopComparison *self, const SwoopPart parts[2],
+                                    double z);
 
 /* In percentage points, with a sign: "+1.25", and "-0.10 to +2.60". Free the second. */
 SwoopQuantity swoop_format_points(double difference);

@@ -1,5 +1,6 @@
 #include "model/gate.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "model/error.h"
@@ -43,17 +44,12 @@ gboolean swoop_limits_add(GArray *limits, SwoopLimitKind kind, const char *text,
     return TRUE;
 }
 
-static guint64 independent_samples(const SwoopProfile *profile)
-{
-    return profile->counts.samples / MAX(profile->settings.burst_samples, 1);
-}
-
 static gboolean check_trust(const SwoopProfile *profile, gboolean needs_names, const char *what,
                             GError **error)
 {
     if (!swoop_profile_check_trust(profile, needs_names, what, error))
         return FALSE;
-    guint64 count = independent_samples(profile);
+    guint64 count = swoop_profile_effective_samples(profile);
     return count >= FEWEST_SAMPLES ||
            swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,
                             "%s has too few samples to check: %s%s, where at least %d are needed. "
@@ -73,9 +69,16 @@ static void judge(GArray *findings, SwoopFinding finding, guint64 samples)
     g_array_append_val(findings, finding);
 }
 
+static gboolean is_part_of(SwoopMatching *matching, const SwoopMatch *match,
+                           const SwoopFunction *function)
+{
+    return function != NULL && g_str_equal(function->name, match->functions[SWOOP_AFTER]->name) &&
+           swoop_matching_find(matching, SWOOP_AFTER, function) == match;
+}
+
 /* The function is all that the comparison takes for one: its clones and its cold parts too. */
 static gboolean count_function(const SwoopProfile *profile, SwoopMatching *matching,
-                               const char *text, SwoopFinding *finding, guint64 *samples,
+                               const char *text, SwoopFinding *finding, SwoopPart *own,
                                GError **error)
 {
     const SwoopMatch *match = NULL;
@@ -97,13 +100,20 @@ static gboolean count_function(const SwoopProfile *profile, SwoopMatching *match
 
     finding->function = match->functions[SWOOP_AFTER];
     finding->defined = match->defined;
+    double called = 0;
     for (guint i = 0; i < profile->sites->len; i++) {
         const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
-        const SwoopFunction *owner = site->resolved.function;
-        if (owner != NULL && g_str_equal(owner->name, finding->function->name) &&
-            swoop_matching_find(matching, SWOOP_AFTER, owner) == match)
-            *samples += site->samples;
+        SwoopPart part = swoop_site_part(site);
+        if (is_part_of(matching, match, site->resolved.function)) {
+            swoop_part_add(own, &part);
+            continue;
+        }
+        const SwoopCaller *caller = site->caller;
+        while (caller != NULL && !is_part_of(matching, match, caller->resolved.function))
+            caller = caller->caller;
+        called += caller != NULL ? part.weight : 0;
     }
+    finding->callees = profile->has_stacks ? swoop_profile_fraction(profile, called) : NAN;
     return TRUE;
 }
 
@@ -112,15 +122,14 @@ static void judge_growth(GArray *findings, double most, const SwoopComparison *c
 {
     const SwoopProfile *before = comparison->profiles[SWOOP_BEFORE];
     const SwoopProfile *after = comparison->profiles[SWOOP_AFTER];
-    guint64 samples = MIN(independent_samples(before), independent_samples(after));
+    guint64 samples =
+        MIN(swoop_profile_effective_samples(before), swoop_profile_effective_samples(after));
     judge(findings,
           (SwoopFinding){SWOOP_LIMIT_GROWTH, .most = most, .found = comparison->load.difference},
           samples);
     for (guint i = 0; i < comparison->rows->len; i++) {
         const SwoopComparisonRow *row = &g_array_index(comparison->rows, SwoopComparisonRow, i);
-        SwoopChange change =
-            swoop_change(swoop_profile_count(before, row->busy[SWOOP_BEFORE]),
-                         swoop_profile_count(after, row->busy[SWOOP_AFTER]), comparison->z);
+        SwoopChange change = swoop_comparison_change(comparison, row->busy, comparison->z);
         judge(findings,
               (SwoopFinding){SWOOP_LIMIT_GROWTH, row->function, row->match->defined, most,
                              change.difference},
@@ -152,13 +161,15 @@ GArray *swoop_gate_run(GArray *limits, const SwoopProfile *profile,
             continue;
         }
         SwoopFinding finding = {limit->kind, .most = limit->most};
-        SwoopCount count = limit->kind == SWOOP_LIMIT_LOAD ? swoop_profile_load_count(profile)
-                                                           : swoop_profile_count(profile, 0);
+        g_auto(SwoopPart) own = {0};
         if (limit->kind == SWOOP_LIMIT_SHARE &&
-            !count_function(profile, matching, limit->function, &finding, &count.part, error))
+            !count_function(profile, matching, limit->function, &finding, &own, error))
             return NULL;
-        finding.found = swoop_count_interval(count, swoop_critical_z(plain_limits));
-        judge(findings, finding, independent_samples(profile));
+        finding.found = swoop_estimate_interval(limit->kind == SWOOP_LIMIT_LOAD
+                                                    ? swoop_profile_load(profile)
+                                                    : swoop_profile_estimate(profile, &own),
+                                                swoop_critical_z(plain_limits));
+        judge(findings, finding, swoop_profile_effective_samples(profile));
     }
     return g_steal_pointer(&findings);
 }
@@ -182,11 +193,15 @@ char *swoop_finding_describe(const SwoopFinding *finding)
     const SwoopShare *found = &finding->found;
     char most[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(most, sizeof most, "%.10g", finding->most * 100);
+    g_autofree char *callees =
+        finding->callees > 0 ? g_strdup_printf(" The functions that it calls take another %s.",
+                                               swoop_format_share(finding->callees, 2).text)
+                             : g_strdup("");
     if (finding->kind != SWOOP_LIMIT_GROWTH)
-        return g_strdup_printf("%s is at %s (%s to %s), %s the limit of %s%%.", subject,
+        return g_strdup_printf("%s is at %s (%s to %s), %s the limit of %s%%.%s", subject,
                                swoop_format_share(found->value, 2).text,
                                swoop_format_share(found->low, 2).text,
-                               swoop_format_share(found->high, 2).text, verdict, most);
+                               swoop_format_share(found->high, 2).text, verdict, most, callees);
     g_autofree char *interval = swoop_format_points_interval(*found);
     return g_strdup_printf("%s changed by %s points (%s), %s the limit of +%s.", subject,
                            swoop_format_points(found->value).text, interval, verdict, most);

@@ -28,6 +28,7 @@ typedef struct {
     double most;
     SwoopShare found;
     SwoopVerdict verdict;
+    double callees; /* for SWOOP_LIMIT_SHARE with stacks: their share, which `found` leaves out */
 } SwoopFinding;
 
 /* An array of SwoopLimit that owns the names. */

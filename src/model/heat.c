@@ -21,6 +21,7 @@ static GArray *merge_equal_lines(GArray *heat)
             last->own += next.own;
             last->inlined += next.inlined;
             last->called += next.called;
+            last->weight += next.weight;
         } else {
             g_array_index(heat, SwoopLineHeat, kept++) = next;
         }
@@ -66,14 +67,16 @@ static GArray *collect(const SwoopProfile *profile, const char *file, const Swoo
             if (swoop_same_source(at.file, file))
                 add_once(heat, first,
                          (SwoopLineHeat){at.line, level == 0 ? site->samples : 0,
-                                         level == 0 ? 0 : site->samples});
+                                         level == 0 ? 0 : site->samples, .weight = site->weight});
         }
         for (const SwoopCaller *caller = reach == STACK ? site->caller : NULL; caller != NULL;
              caller = caller->caller)
             for (guint level = 0; level < caller->resolved.depth; level++) {
                 SwoopLocation at = caller->resolved.frames[level].at;
                 if (swoop_same_source(at.file, file))
-                    add_once(heat, first, (SwoopLineHeat){at.line, .called = site->samples});
+                    add_once(
+                        heat, first,
+                        (SwoopLineHeat){at.line, .called = site->samples, .weight = site->weight});
             }
     }
     return merge_equal_lines(heat);
@@ -124,7 +127,7 @@ const SwoopLineHeat *swoop_heat_peak(GArray *heat)
     const SwoopLineHeat *peak = NULL;
     for (guint i = 0; i < heat->len; i++) {
         const SwoopLineHeat *line = &g_array_index(heat, SwoopLineHeat, i);
-        if (peak == NULL || swoop_line_heat_total(line) > swoop_line_heat_total(peak))
+        if (peak == NULL || line->weight > peak->weight)
             peak = line;
     }
     return peak;
@@ -137,7 +140,7 @@ guint swoop_heat_next_hot(GArray *heat, guint from, gboolean forwards)
     for (guint i = 0; i < heat->len; i++) {
         const SwoopLineHeat *line =
             &g_array_index(heat, SwoopLineHeat, forwards ? i : heat->len - 1 - i);
-        if (swoop_line_heat_total(line) <= (swoop_line_heat_total(peak) - 1) / HOT_DIVISOR)
+        if (line->weight * HOT_DIVISOR < peak->weight)
             continue;
         if (forwards ? line->line > from : line->line < from)
             return line->line;
@@ -164,7 +167,8 @@ static SwoopLocation hottest_call(const SwoopProfile *profile, const SwoopFuncti
             SwoopLocation at = caller->resolved.frames[caller->resolved.depth - 1].at;
             file = file != NULL ? file : at.file;
             if (at.file == file)
-                g_array_append_vals(calls, &(SwoopLineHeat){at.line, site->samples}, 1);
+                g_array_append_vals(
+                    calls, &(SwoopLineHeat){at.line, site->samples, .weight = site->weight}, 1);
         }
     }
     return (SwoopLocation){file, hottest_of(merge_equal_lines(calls), 0)};

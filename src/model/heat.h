@@ -8,6 +8,7 @@ typedef struct {
     guint64 own;     /* in code of this very line */
     guint64 inlined; /* in code that this line calls and the compiler inlined */
     guint64 called;  /* in the functions that it calls; see swoop_heat_with_calls() */
+    double weight;   /* of all three, as in SwoopPart */
 } SwoopLineHeat;
 
 guint64 swoop_line_heat_total(const SwoopLineHeat *heat);

@@ -6,7 +6,7 @@
 
 typedef struct {
     SwoopHotspot spot;
-    guint64 samples;
+    double weight;
 } Match;
 
 static int compare_lines(const Match *a, const Match *b)
@@ -29,13 +29,13 @@ static void keep_hottest_run(const Match **first, const Match **end,
                              int (*compare)(const Match *, const Match *))
 {
     const Match *last = *end;
-    guint64 most = 0;
+    double most = 0;
     for (const Match *run = *first, *next; run < last; run = next) {
-        guint64 samples = 0;
+        double weight = 0;
         for (next = run; next < last && compare(run, next) == 0; next++)
-            samples += next->samples;
-        if (samples > most) {
-            most = samples;
+            weight += next->weight;
+        if (weight > most) {
+            most = weight;
             *first = run;
             *end = next;
         }
@@ -74,7 +74,7 @@ static SwoopHotspot find(const SwoopProfile *profile, SwoopHotspot within, const
             continue;
         for (guint level = 0; level < MIN(site->resolved.depth, levels); level++) {
             const SwoopFrame *frame = &site->resolved.frames[level];
-            Match match = {{site->resolved.function, frame->at}, site->samples};
+            Match match = {{site->resolved.function, frame->at}, site->weight};
             if (lies_within(frame->at, within.location) &&
                 (name == NULL || g_strcmp0(frame->name, name) == 0))
                 g_array_append_val(matches, match);

@@ -5,7 +5,7 @@
 typedef struct {
     SwoopNeighbour neighbour; /* first, so that an entry is its own hash key */
     const SwoopSite *last_site;
-    guint64 hottest_site;
+    double hottest_site;
 } Entry;
 
 static void count(GHashTable *entries, const SwoopStep *step, const SwoopSite *site)
@@ -16,20 +16,22 @@ static void count(GHashTable *entries, const SwoopStep *step, const SwoopSite *s
         *entry = (Entry){{*step}};
         g_hash_table_add(entries, entry);
     }
-    if (site->samples > entry->hottest_site) {
-        entry->hottest_site = site->samples;
+    if (site->weight > entry->hottest_site) {
+        entry->hottest_site = site->weight;
         entry->neighbour.step = *step;
     }
-    if (entry->last_site != site)
+    if (entry->last_site != site) {
         entry->neighbour.samples += site->samples;
+        entry->neighbour.weight += site->weight;
+    }
     entry->last_site = site;
 }
 
 static int compare_neighbours(gconstpointer left, gconstpointer right)
 {
     const SwoopNeighbour *a = left, *b = right;
-    if (a->samples != b->samples)
-        return a->samples > b->samples ? -1 : 1;
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
     return strcmp(a->step.name, b->step.name);
 }
 
@@ -68,6 +70,8 @@ SwoopNeighbours *swoop_neighbours_new(const SwoopProfile *profile, const SwoopFu
             continue;
         self->total += site->samples;
         self->self += site->resolved.function == function ? site->samples : 0;
+        self->total_weight += site->weight;
+        self->self_weight += site->resolved.function == function ? site->weight : 0;
         swoop_site_steps(site, g_array_set_size(steps, 0));
         const SwoopStep *outer = NULL;
         for (guint level = 0; level < steps->len; level++) {

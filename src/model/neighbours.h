@@ -6,12 +6,14 @@
 typedef struct {
     SwoopStep step;  /* a caller's `at` is its hottest call */
     guint64 samples; /* with this call in their stack, counted once under recursion */
+    double weight;   /* of those, as in SwoopPart */
 } SwoopNeighbour;
 
 typedef struct {
     const SwoopFunction *function;
     guint64 self;
     guint64 total;
+    double self_weight, total_weight;
     GArray *callers; /* SwoopNeighbour, hottest first */
     GArray *callees;
 } SwoopNeighbours;

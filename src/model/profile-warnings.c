@@ -159,6 +159,19 @@ static void warn_of_overflows(SwoopProfile *self)
                   "(--interval) or raise the baud rate.");
 }
 
+static void warn_of_aliasing(SwoopProfile *self)
+{
+    const SwoopLock *lock = &self->estimator.lock;
+    if (lock->share == 0 || swoop_warnings_find(self->warnings, SWOOP_WARNING_ALIASING, NULL))
+        return;
+    guint64 phases = (guint64)(lock->phases + 0.5);
+    swoop_warnings_add(self->warnings, SWOOP_WARNING_ALIASING,
+                       "The fixed sampling interval seems locked to the firmware's period, and to "
+                       "see only %s point%s of it. What runs between them is missed, which the "
+                       "intervals allow for. Record by polling, or with another interval.",
+                       swoop_format_count(phases).text, phases == 1 ? "" : "s");
+}
+
 void swoop_profile_add_warnings(SwoopProfile *self, SwoopSession *session, const SwoopTally *tally)
 {
     warn_of_cores(self);
@@ -179,6 +192,7 @@ void swoop_profile_add_warnings(SwoopProfile *self, SwoopSession *session, const
                            "or a poor SWO connection does this.",
                            swoop_format_count(damaged).text, damaged == 1 ? "" : "s");
     warn_of_missing(self);
+    warn_of_aliasing(self);
     warn_of_waiting(self);
     warn_of_outside(self);
     swoop_sources_add_warnings(self->sources, self->warnings);

@@ -30,31 +30,107 @@ static void count(SwoopCounts *counts, const SwoopKey *key, const SwoopSite *sit
     counts->idle += site->idle ? samples : 0;
 }
 
-static void count_for_thread(SwoopProfile *self, const SwoopKey *key, guint64 samples)
+static void add_to_parts(SwoopParts *parts, const SwoopKey *key, const SwoopSite *site)
 {
-    if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE)
-        self->samples_of_all_threads += samples;
-    SwoopThreadInfo *thread = swoop_threads_find(self->threads, key->thread);
-    if (thread != NULL && key->activity == SWOOP_ACTIVITY_CODE)
-        thread->samples += samples;
+    if (key->activity == SWOOP_ACTIVITY_UNAVAILABLE)
+        return;
+    SwoopPart part = swoop_site_part(site), bare = {part.samples, part.weight};
+    swoop_part_add(&parts->all, &part);
+    if (key->activity == SWOOP_ACTIVITY_SLEEP)
+        swoop_part_add(&parts->sleep, &bare);
+    else if (site->idle)
+        swoop_part_add(&parts->idle, &bare);
+    else
+        swoop_part_add(&parts->busy, &part);
+    if (key->activity == SWOOP_ACTIVITY_CODE && site->resolved.function == NULL)
+        swoop_part_add(&parts->outside, &bare);
 }
 
-static void add_sites(SwoopProfile *self, const SwoopSieve *sieve, const SwoopTally *tally,
-                      const SwoopTally *earlier)
+static void count_for_thread(SwoopProfile *self, const SwoopKey *key, const SwoopSite *site)
+{
+    if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE) {
+        self->samples_of_all_threads += site->samples;
+        self->weight_of_all_threads += site->weight;
+    }
+    SwoopThreadInfo *thread = swoop_threads_find(self->threads, key->thread);
+    if (thread != NULL && key->activity == SWOOP_ACTIVITY_CODE) {
+        thread->samples += site->samples;
+        thread->weight += site->weight;
+    }
+}
+
+/* The samples of a range, by key or by bundle. */
+typedef struct {
+    GArray *counts; /* SwoopKeyCount */
+    double *excess; /* by key, or NULL at a steady rate */
+    double scale;   /* which makes the weights add up to the samples */
+    GHashTable *scatters;
+} Sums;
+
+static void sums_clear(Sums *sums)
+{
+    g_array_unref(sums->counts);
+    g_free(sums->excess);
+    g_hash_table_unref(sums->scatters);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sums, sums_clear)
+
+static Sums sum_up(const SwoopProfile *self, const SwoopSampling *sampling, const SwoopTally *tally,
+                   const SwoopTally *earlier, gboolean by_key)
+{
+    const SwoopSession *session = sampling->session;
+    SwoopBundles *bundles = by_key ? NULL : session->bundles;
+    Sums sums = {by_key ? swoop_tally_count_keys(tally, earlier)
+                        : swoop_bundles_count(bundles, tally, earlier),
+                 .scatters = swoop_sampling_scatters(sampling, bundles)};
+    if (self->estimator.uneven) {
+        sums.excess = swoop_sampling_excess(sampling, bundles);
+        sums.scale = sampling->weights.samples / sampling->weights.weight;
+    }
+    return sums;
+}
+
+static SwoopPart part_of(const Sums *sums, const SwoopKeyCount *count)
+{
+    double weight = (double)count->samples;
+    if (sums->excess != NULL)
+        weight = MAX(weight + sums->excess[count->key], 0) * sums->scale;
+    return (SwoopPart){count->samples, weight,
+                       g_hash_table_lookup(sums->scatters, GUINT_TO_POINTER(count->key))};
+}
+
+/* By bundle whatever the detail, so that every view has the same intervals. */
+static void calibrate(SwoopProfile *self, const SwoopSieve *sieve, const Sums *bundled)
+{
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(SwoopPart));
+    for (guint i = 0; i < bundled->counts->len; i++) {
+        const SwoopKeyCount *own = &g_array_index(bundled->counts, SwoopKeyCount, i);
+        const SwoopKey *key = swoop_keys_get(sieve->session->keys, own->key);
+        SwoopPart part = part_of(bundled, own);
+        if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE && swoop_sieve_passes(sieve, key) &&
+            swoop_sieve_passes_thread(sieve, key->thread))
+            g_array_append_val(parts, part);
+    }
+    swoop_estimator_calibrate(&self->estimator, parts, &self->parts.all);
+}
+
+static void add_sites(SwoopProfile *self, const SwoopSieve *sieve, const Sums *sums,
+                      SwoopDetail detail)
 {
     const SwoopKeys *keys = sieve->session->keys;
-    SwoopDetail detail = self->query.idle != NULL ? SWOOP_DETAIL_LINES : self->query.detail;
-    g_autoptr(GArray) counts = detail == SWOOP_DETAIL_LINES
-                                   ? swoop_tally_count_keys(tally, earlier)
-                                   : swoop_bundles_count(sieve->session->bundles, tally, earlier);
-    self->sites = g_array_sized_new(FALSE, FALSE, sizeof(SwoopSite), counts->len);
-    for (guint i = 0; i < counts->len; i++) {
-        const SwoopKeyCount *own = &g_array_index(counts, SwoopKeyCount, i);
+    double carried = 0; /* so that rounding errors do not add up */
+    self->scatters = g_hash_table_ref(sums->scatters);
+    self->sites = g_array_sized_new(FALSE, FALSE, sizeof(SwoopSite), sums->counts->len);
+    for (guint i = 0; i < sums->counts->len; i++) {
+        const SwoopKeyCount *own = &g_array_index(sums->counts, SwoopKeyCount, i);
         const SwoopKey *key = swoop_keys_get(keys, own->key);
-        SwoopSite site = {key->address, own->samples, own->recent, .thread = key->thread};
         if (!swoop_sieve_passes(sieve, key))
             continue;
-        count_for_thread(self, key, site.samples);
+        SwoopPart part = part_of(sums, own);
+        SwoopSite site = {key->address,          own->samples,          own->recent,
+                          .thread = key->thread, .weight = part.weight, .scatter = part.scatter};
+        count_for_thread(self, key, &site);
         if (!swoop_sieve_passes_thread(sieve, key->thread))
             continue;
 
@@ -63,12 +139,31 @@ static void add_sites(SwoopProfile *self, const SwoopSieve *sieve, const SwoopTa
             site.idle = swoop_sieve_is_idle(sieve, key, &site.resolved);
             if (!self->query.flat)
                 site.caller = swoop_resolver_caller(self->resolver, keys, key->callers, detail);
+            site.rounded = (guint64)MAX(round(site.weight + carried), 0);
+            carried += site.weight - (double)site.rounded;
             if (!(site.idle && self->query.of_busy))
                 g_array_append_val(self->sites, site);
         }
         count(&self->counts, key, &site, site.samples);
         count(&self->recent, key, &site, site.recent);
+        add_to_parts(&self->parts, key, &site);
     }
+}
+
+static void add_samples(SwoopProfile *self, const SwoopSieve *sieve, SwoopSampling *unsettled,
+                        const SwoopTally *tally, const SwoopTally *earlier)
+{
+    g_autoptr(SwoopSampling) sampling = swoop_sampling_settle(unsettled);
+    self->estimator = swoop_estimator_make(sampling, tally, self->range, self->core);
+    SwoopDetail detail = self->query.idle != NULL ? SWOOP_DETAIL_LINES : self->query.detail;
+    g_auto(Sums) bundled = sum_up(self, sampling, tally, earlier, FALSE);
+    if (detail == SWOOP_DETAIL_LINES) {
+        g_auto(Sums) by_key = sum_up(self, sampling, tally, earlier, TRUE);
+        add_sites(self, sieve, &by_key, detail);
+    } else {
+        add_sites(self, sieve, &bundled, detail);
+    }
+    calibrate(self, sieve, &bundled);
 }
 
 static void take_choices(SwoopProfile *self, const SwoopSieve *sieve)
@@ -116,7 +211,8 @@ SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, 
 
     g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
     take_choices(self, sieve);
-    add_sites(self, sieve, tally, earlier);
+    add_samples(self, sieve, ranged ? session->last_range.sampling : session->sampling, tally,
+                earlier);
     self->overflows = swoop_tally_marks(tally, self->core, SWOOP_MARK_OVERFLOW);
     swoop_profile_add_warnings(self, session, tally);
     return self;
@@ -137,6 +233,9 @@ static void profile_clear(gpointer data)
     g_ptr_array_unref(self->warnings);
     g_array_unref(self->figures);
     g_array_unref(self->sites);
+    g_hash_table_unref(self->scatters);
+    swoop_part_clear(&self->parts.all);
+    swoop_part_clear(&self->parts.busy);
     swoop_resolver_unref(self->resolver);
     swoop_sources_unref(self->sources);
     swoop_program_unref(self->program);
@@ -152,10 +251,39 @@ guint64 swoop_profile_whole(const SwoopProfile *self, const SwoopCounts *counts)
     return self->query.of_busy ? busy(counts) : counts->samples;
 }
 
-SwoopShare swoop_profile_share(const SwoopProfile *self, guint64 samples)
+const SwoopPart *swoop_profile_whole_part(const SwoopProfile *self)
 {
-    return swoop_share_in_bursts(samples, swoop_profile_whole(self, &self->counts),
-                                 self->settings.burst_samples);
+    return self->query.of_busy ? &self->parts.busy : &self->parts.all;
+}
+
+static double divide(double weight, const SwoopPart *whole)
+{
+    return whole->weight > 0 ? MIN(weight / whole->weight, 1) : NAN;
+}
+
+double swoop_profile_fraction(const SwoopProfile *self, double weight)
+{
+    return divide(weight, swoop_profile_whole_part(self));
+}
+
+double swoop_profile_fraction_of_all(const SwoopProfile *self, const SwoopPart *part)
+{
+    return divide(part->weight, &self->parts.all);
+}
+
+SwoopEstimate swoop_profile_estimate(const SwoopProfile *self, const SwoopPart *part)
+{
+    return swoop_estimator_apply(&self->estimator, part, swoop_profile_whole_part(self));
+}
+
+SwoopEstimate swoop_profile_load(const SwoopProfile *self)
+{
+    return swoop_estimator_apply(&self->estimator, &self->parts.busy, &self->parts.all);
+}
+
+guint64 swoop_profile_effective_samples(const SwoopProfile *self)
+{
+    return (guint64)swoop_estimator_effective(&self->estimator, self->counts.samples);
 }
 
 char *swoop_profile_list_events(const SwoopProfile *self)

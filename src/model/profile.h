@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "model/estimator.h"
 #include "model/sieve.h"
-#include "model/stats.h"
 #include "model/warning.h"
 
 /* The code samples of one key. With less than SWOOP_DETAIL_LINES, keys that differ only in their
@@ -19,7 +19,15 @@ typedef struct {
     const SwoopCaller *caller; /* or NULL */
     guint32 thread;
     gboolean idle;
+    double weight; /* these two as in SwoopPart */
+    SwoopScatter *scatter;
+    guint64 rounded; /* its weight, for formats that take whole numbers */
 } SwoopSite;
+
+static inline SwoopPart swoop_site_part(const SwoopSite *site)
+{
+    return (SwoopPart){site->samples, site->weight, site->scatter};
+}
 
 typedef struct {
     guint64 samples; /* code + sleep + outside */
@@ -29,11 +37,22 @@ typedef struct {
     guint64 idle; /* code that counts as idle time */
 } SwoopCounts;
 
+/* The same samples, for shares. Only `all` and `busy` have their scatter. */
+typedef struct {
+    SwoopPart all;
+    SwoopPart busy;
+    SwoopPart sleep;
+    SwoopPart outside;
+    SwoopPart idle;
+} SwoopParts;
+
 typedef struct {
     SwoopQuery query; /* a copy */
     SwoopRange range; /* the query's, with `last_ns` worked out */
     SwoopSettings settings;
     SwoopCounts counts;
+    SwoopParts parts;
+    SwoopEstimator estimator;
     SwoopCounts recent; /* within the last two seconds */
     gboolean live;      /* whether `recent` applies */
     guint64 overflows;
@@ -49,9 +68,11 @@ typedef struct {
     GArray *events;             /* SwoopEventKind: those of the session */
     GArray *threads;            /* SwoopThreadInfo: those of the session */
     guint64 samples_of_all_threads;
-    GPtrArray *warnings; /* SwoopWarning */
-    GArray *figures;     /* SwoopFigure: those of the session */
-    GArray *sites;       /* SwoopSite, in no order */
+    double weight_of_all_threads;
+    GHashTable *scatters; /* owns the sites' */
+    GPtrArray *warnings;  /* SwoopWarning */
+    GArray *figures;      /* SwoopFigure: those of the session */
+    GArray *sites;        /* SwoopSite, in no order */
     SwoopProgram *program;
     SwoopSources *sources;
     SwoopResolver *resolver; /* owns the sites' frames */
@@ -63,14 +84,24 @@ SwoopProfile *swoop_profile_ref(SwoopProfile *self);
 void swoop_profile_unref(SwoopProfile *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProfile, swoop_profile_unref)
 
-/* NAN without samples. */
+/* For the recent counts, which are of one rate. NAN without samples. */
 double swoop_counts_load(const SwoopCounts *counts);
 
 /* What a share is of: all samples, or the busy ones if the query says so. */
 guint64 swoop_profile_whole(const SwoopProfile *self, const SwoopCounts *counts);
+const SwoopPart *swoop_profile_whole_part(const SwoopProfile *self);
 
-/* The share that so many samples are of the whole, with an interval that allows for polling. */
-SwoopShare swoop_profile_share(const SwoopProfile *self, guint64 samples);
+/* The share of the whole that has this weight, and the share of all samples that one of the
+ * profile's `parts` has. NAN without samples. */
+double swoop_profile_fraction(const SwoopProfile *self, double weight);
+double swoop_profile_fraction_of_all(const SwoopProfile *self, const SwoopPart *part);
+
+/* The share of the whole that a sum of sites has, and the load. */
+SwoopEstimate swoop_profile_estimate(const SwoopProfile *self, const SwoopPart *part);
+SwoopEstimate swoop_profile_load(const SwoopProfile *self);
+
+/* How many independent samples would give a typical function as narrow an interval. */
+guint64 swoop_profile_effective_samples(const SwoopProfile *self);
 
 /* Whether the samples were paced by time, rather than by some other event. */
 gboolean swoop_profile_counts_time(const SwoopProfile *self);

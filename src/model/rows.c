@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     Identity identity; /* first, so that a group is its own hash key */
     guint row;
+    SwoopPart own, total;
     const SwoopSite *last_in_total; /* so that recursion counts once */
 } Group;
 
@@ -32,6 +33,14 @@ static gboolean identity_equal(gconstpointer left, gconstpointer right)
 {
     const Identity *a = left, *b = right;
     return a->pointer == b->pointer && a->number == b->number && g_strcmp0(a->name, b->name) == 0;
+}
+
+static void group_free(gpointer data)
+{
+    Group *group = data;
+    swoop_part_clear(&group->own);
+    swoop_part_clear(&group->total);
+    g_free(group);
 }
 
 SwoopDetail swoop_grouping_detail(SwoopGrouping by)
@@ -108,10 +117,10 @@ static gboolean names_better(const SwoopRow *a, const SwoopRow *b)
 static int compare_rows(gconstpointer left, gconstpointer right)
 {
     const SwoopRow *a = left, *b = right;
-    if (a->samples != b->samples)
-        return a->samples > b->samples ? -1 : 1;
-    if (a->total != b->total)
-        return a->total > b->total ? -1 : 1;
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    if (a->total_share.value != b->total_share.value)
+        return a->total_share.value > b->total_share.value ? -1 : 1;
     if (a->thread != NULL && b->thread != NULL)
         return g_strcmp0(a->thread->name, b->thread->name);
     if (a->has_address != b->has_address)
@@ -140,7 +149,6 @@ static Group *group_of(Table *table, const SwoopSite *site)
         own.recent = row->recent;
         own.has_inlined = row->has_inlined;
         own.idle = row->idle;
-        own.total = row->total;
         *row = own;
     }
     return group;
@@ -148,8 +156,10 @@ static Group *group_of(Table *table, const SwoopSite *site)
 
 static void add_own(Table *table, const SwoopSite *site)
 {
-    guint index = group_of(table, site)->row;
-    SwoopRow *row = &g_array_index(table->rows, SwoopRow, index);
+    Group *group = group_of(table, site);
+    SwoopPart part = swoop_site_part(site);
+    swoop_part_add(&group->own, &part);
+    SwoopRow *row = &g_array_index(table->rows, SwoopRow, group->row);
     row->idle = site->idle && (row->idle || row->samples == 0);
     row->samples += site->samples;
     row->recent += site->recent;
@@ -159,10 +169,11 @@ static void add_own(Table *table, const SwoopSite *site)
 /* Counts `site` for one frame of its stack, and for the functions that this one is inlined into. */
 static void add_total(Table *table, const SwoopSite *site, SwoopResolved frame)
 {
+    SwoopPart part = swoop_site_part(site);
     while (frame.function != NULL) {
         Group *group = group_of(table, &(SwoopSite){.resolved = frame});
         if (group->last_in_total != site)
-            g_array_index(table->rows, SwoopRow, group->row).total += site->samples;
+            swoop_part_add(&group->total, &part);
         group->last_in_total = site;
         if (table->by == SWOOP_BY_FUNCTION || frame.depth <= 1)
             return;
@@ -171,11 +182,29 @@ static void add_total(Table *table, const SwoopSite *site, SwoopResolved frame)
     }
 }
 
+static SwoopShare share_of(const Table *table, const SwoopPart *part)
+{
+    SwoopEstimate estimate = swoop_profile_estimate(table->profile, part);
+    return swoop_estimate_share(&estimate);
+}
+
+static void finish_row(gpointer key, gpointer value, gpointer data)
+{
+    const Group *group = key;
+    const Table *table = data;
+    SwoopRow *row = &g_array_index(table->rows, SwoopRow, group->row);
+    row->weight = group->own.weight;
+    row->share = share_of(table, &group->own);
+    row->total = group->total.samples;
+    if (row->total > 0)
+        row->total_share = share_of(table, &group->total);
+}
+
 GArray *swoop_profile_rows_within(const SwoopProfile *profile, SwoopGrouping by,
                                   const SwoopFunction *function)
 {
     g_autoptr(GHashTable) groups =
-        g_hash_table_new_full(identity_hash, identity_equal, g_free, NULL);
+        g_hash_table_new_full(identity_hash, identity_equal, group_free, NULL);
     Table table = {profile, by, g_array_new(FALSE, FALSE, sizeof(SwoopRow)), groups};
     gboolean totals = swoop_rows_have_totals(profile, by);
     gboolean lists_outside = by == SWOOP_BY_ADDRESS || by == SWOOP_BY_THREAD;
@@ -193,6 +222,7 @@ GArray *swoop_profile_rows_within(const SwoopProfile *profile, SwoopGrouping by,
             if (function == NULL || caller->resolved.function == function)
                 add_total(&table, site, caller->resolved);
     }
+    g_hash_table_foreach(groups, finish_row, &table);
     g_array_sort(table.rows, compare_rows);
     return table.rows;
 }

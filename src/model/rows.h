@@ -27,6 +27,9 @@ typedef struct {
     gboolean idle;                 /* all of its samples count as idle time */
     guint64 total;                 /* see swoop_rows_have_totals() */
     const SwoopThreadInfo *thread; /* by thread; NULL if the session knows none */
+    SwoopShare share;
+    SwoopShare total_share; /* if rows have totals */
+    double weight;          /* as in SwoopPart */
 } SwoopRow;
 
 /* The detail that a profile needs for a grouping. */

@@ -5,6 +5,7 @@
 #include "model/bundles.h"
 #include "model/query.h"
 #include "model/resolver.h"
+#include "model/sampling.h"
 #include "model/session.h"
 #include "model/span-tally.h"
 #include "model/store.h"
@@ -29,11 +30,13 @@ struct SwoopSession {
     GArray *symbols; /* SwoopPlainSymbol, with those that an image overrules */
     gboolean figures_changed, symbols_changed;
     SwoopTally *totals;
+    SwoopSampling *sampling;     /* of the same samples */
     SwoopSpanTally *span_totals; /* NULL until an opened session's spans are first read */
     SwoopBins *bins;             /* the timeline that was last asked for, or NULL */
     struct {
         gint64 from_ns, until_ns;
-        SwoopTally *tally; /* NULL once a record has arrived that belongs in it */
+        SwoopTally *tally;       /* NULL once a record has arrived that belongs in it */
+        SwoopSampling *sampling; /* of the range that was last tallied */
     } last_range;
     gint64 end_ns;
     GQueue history;       /* the totals at recent ticks, oldest first */

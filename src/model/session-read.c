@@ -239,7 +239,8 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
         read_sources(self, db);
     }
     swoop_tally_free(self->totals);
-    self->totals = swoop_store_tally(store, swoop_keys_count(self->keys), SWOOP_ALL_TIME);
+    self->totals =
+        swoop_store_tally(store, swoop_keys_count(self->keys), SWOOP_ALL_TIME, self->sampling);
     g_clear_pointer(&self->span_totals, swoop_span_tally_free);
 
     swoop_db_commit(db, TRUE);
@@ -283,12 +284,15 @@ SwoopTally *swoop_session_tally_range(SwoopSession *self, gint64 from_ns, gint64
         self->last_range.until_ns == until_ns)
         return swoop_tally_copy(self->last_range.tally);
 
+    g_clear_pointer(&self->last_range.tally, swoop_tally_free);
+    g_clear_pointer(&self->last_range.sampling, swoop_sampling_unref);
+    self->last_range.sampling = swoop_sampling_new(self);
     swoop_session_begin_reading(self);
-    g_autoptr(SwoopTally) tally = swoop_store_tally(self->store, swoop_keys_count(self->keys),
-                                                    (SwoopRange){from_ns, until_ns});
+    g_autoptr(SwoopTally) tally =
+        swoop_store_tally(self->store, swoop_keys_count(self->keys),
+                          (SwoopRange){from_ns, until_ns}, self->last_range.sampling);
     if (!swoop_session_end_reading(self, error))
         return NULL;
-    g_clear_pointer(&self->last_range.tally, swoop_tally_free);
     self->last_range.from_ns = from_ns;
     self->last_range.until_ns = until_ns;
     self->last_range.tally = swoop_tally_copy(tally);

@@ -40,6 +40,7 @@ const SwoopSettingField swoop_setting_fields[] = {
     NUMBER_FIELD(tick_cycles),
     NUMBER_FIELD(expected_samples),
     NUMBER_FIELD(burst_samples),
+    NUMBER_FIELD(grid_shifted),
     NUMBER_FIELD(halted_ns),
     NUMBER_FIELD(halting_ns),
     {NULL, 0, 0},

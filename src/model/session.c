@@ -42,6 +42,7 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->symbols = g_array_new(FALSE, FALSE, sizeof(SwoopPlainSymbol));
     g_array_set_clear_func(self->symbols, symbol_clear);
     self->totals = swoop_tally_new();
+    self->sampling = swoop_sampling_new(self);
     self->span_totals = swoop_span_tally_new();
     self->end_ns = SWOOP_NO_TIME;
     self->trusts_images = TRUE;
@@ -60,6 +61,8 @@ void swoop_session_free(SwoopSession *self)
     swoop_resolver_unref(self->resolver);
     swoop_program_unref(self->program);
     swoop_tally_free(self->totals);
+    swoop_sampling_unref(self->sampling);
+    g_clear_pointer(&self->last_range.sampling, swoop_sampling_unref);
     g_clear_pointer(&self->span_totals, swoop_span_tally_free);
     g_clear_pointer(&self->bins, swoop_bins_free);
     g_clear_pointer(&self->last_range.tally, swoop_tally_free);
@@ -112,6 +115,7 @@ void swoop_session_add_samples(SwoopSession *self, const SwoopSamples *samples)
     guint32 key_count = swoop_keys_count(self->keys);
     swoop_tally_add(self->totals, samples, key_count);
     swoop_stuck_add_samples(self->stuck, samples);
+    swoop_sampling_add_samples(self->sampling, samples);
     g_clear_pointer(&self->census, g_array_unref);
     if (self->store != NULL)
         swoop_store_add_samples(self->store, samples, key_count);
@@ -128,6 +132,12 @@ void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
     if (mark->kind == SWOOP_MARK_RESET)
         swoop_stuck_conclude(self->stuck, mark->time_ns);
     self->totals->marks[mark->core][mark->kind] += swoop_mark_weight(mark);
+    swoop_sampling_add_mark(self->sampling, mark);
+    if (mark->kind == SWOOP_MARK_RATE && self->history.length > 0) { /* Recent is of one rate */
+        gint64 now_ns = ((const Tick *)g_queue_peek_tail(&self->history))->time_ns;
+        swoop_session_end_live(self);
+        swoop_session_tick(self, now_ns);
+    }
     if (self->store != NULL)
         swoop_store_add_mark(self->store, mark);
     if (self->bins != NULL)

@@ -65,6 +65,21 @@ char *swoop_settings_details(const SwoopSettings *self)
     return g_strjoin("; ", self->source, self->target[0] != '\0' ? self->target : NULL, NULL);
 }
 
+gboolean swoop_settings_host_paced(const SwoopSettings *self)
+{
+    return g_str_equal(self->mode, "poll") || g_str_equal(self->mode, "stacks");
+}
+
+gboolean swoop_settings_randomised(const SwoopSettings *self)
+{
+    return self->grid_shifted != 0 || swoop_settings_host_paced(self);
+}
+
+gboolean swoop_settings_may_lock(const SwoopSettings *self)
+{
+    return self->grid_shifted == 0 && g_str_equal(self->mode, "swo");
+}
+
 gboolean swoop_settings_has_streams(const SwoopSettings *self)
 {
     return self->mode[0] == '\0' || g_str_equal(self->mode, "swo");

@@ -16,7 +16,7 @@ typedef struct {
     guint64 tick_cycles; /* SysTick's period */
     guint64 started_unix_us;
     guint64 expected_samples; /* how many should have arrived, gaps left out */
-    guint64 burst_samples;    /* so many polled samples count as one independent one */
+    guint64 burst_samples;    /* at worst, so many polled samples say no more than one */
     guint64 halted_ns;        /* how long the core stood still for stack samples */
     guint64 halting_ns;       /* out of how long that they were being taken */
     guint64 grid_shifted;  /* 1 if SWO's sampling grid was shifted at random, and so cannot lock */
@@ -33,6 +33,15 @@ char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s);
 
 /* The source and the target, in one line. */
 char *swoop_settings_details(const SwoopSettings *self);
+
+/* Whether the host chose when to sample, so that the rate depends on how busy it was. */
+gboolean swoop_settings_host_paced(const SwoopSettings *self);
+
+/* Whether Swoop took the samples at random points of the firmware's period. */
+gboolean swoop_settings_randomised(const SwoopSettings *self);
+
+/* Whether the samples are SWO's at a fixed interval, which can lock to the firmware's period. */
+gboolean swoop_settings_may_lock(const SwoopSettings *self);
 
 /* Whether a key's core is a trace id, rather than one CPU of a system. */
 gboolean swoop_settings_has_streams(const SwoopSettings *self);

@@ -36,9 +36,10 @@ static gint64 time_at(SwoopStore *self, SwoopCursor *row, int column)
 
 static SwoopCursor *select_chunks(SwoopStore *self, SwoopRange range)
 {
-    return select_range(self, "SELECT id, first_ns, last_ns, counts FROM chunks",
-                        "SELECT id, first_ns, last_ns, counts FROM chunks"
-                        " WHERE last_ns >= ? AND first_ns < ?",
+    return select_range(self,
+                        "SELECT id, first_ns, last_ns, counts, samples FROM chunks ORDER BY id",
+                        "SELECT id, first_ns, last_ns, counts, samples FROM chunks"
+                        " WHERE last_ns >= ? AND first_ns < ? ORDER BY id",
                         range);
 }
 
@@ -64,9 +65,11 @@ static gboolean add_up(const guint64 *counts, gsize length)
     return TRUE;
 }
 
-/* The samples of a chunk that has times, or none if it is damaged. */
-static SwoopSamples decode(SwoopStore *self, gint64 id, guint32 key_count, SwoopChunk *chunk)
+/* The samples of the chunk at a cursor, or none if it is damaged. */
+static SwoopSamples decode(SwoopStore *self, SwoopCursor *at, guint32 key_count, SwoopChunk *chunk)
 {
+    gint64 id = swoop_cursor_int(at, 0);
+    gboolean timed = swoop_cursor_time(at, 1) != SWOOP_NO_TIME;
     g_auto(SwoopChunkBlobs) blobs = {0};
     SwoopCursor *row =
         swoop_db_query(self->db, "SELECT keys, times, weights FROM chunks WHERE id = ?", "i", id);
@@ -75,37 +78,67 @@ static SwoopSamples decode(SwoopStore *self, gint64 id, guint32 key_count, Swoop
         blobs = (SwoopChunkBlobs){NULL, swoop_cursor_bytes(row, 0), swoop_cursor_bytes(row, 1),
                                   swoop_cursor_bytes(row, 2)};
     }
-    gboolean sound = blobs.times != NULL && swoop_chunk_decode(chunk, &blobs, key_count) &&
+    gboolean sound = (blobs.times != NULL) == timed &&
+                     swoop_chunk_decode(chunk, &blobs, key_count) &&
                      add_up((void *)chunk->weights->data, chunk->weights->len);
     check_chunk(self, sound);
     return sound ? swoop_chunk_samples(chunk, 0) : (SwoopSamples){0};
 }
 
-static void tally_mark(const SwoopMark *mark, gpointer tally)
+typedef struct {
+    SwoopTally *tally;
+    SwoopSampling *sampling;
+} Sums;
+
+static void sum_mark(const SwoopMark *mark, gpointer data)
 {
-    ((SwoopTally *)tally)->marks[mark->core][mark->kind] += swoop_mark_weight(mark);
+    const Sums *sums = data;
+    sums->tally->marks[mark->core][mark->kind] += swoop_mark_weight(mark);
+    swoop_sampling_add_mark(sums->sampling, mark);
 }
 
-SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, SwoopRange range)
+static gboolean lies_in(const SwoopSamples *samples, gsize index, SwoopRange range)
 {
-    SwoopTally *tally = swoop_tally_new();
+    return samples->times_ns[index] >= range.from_ns && samples->times_ns[index] < end_of(range);
+}
+
+static void sum_those_in_range(const Sums *sums, SwoopSamples rest, guint32 key_count,
+                               SwoopRange range)
+{
+    while (rest.count > 0 && rest.times_ns != NULL) {
+        gboolean inside = lies_in(&rest, 0, range);
+        SwoopSamples run = rest;
+        for (run.count = 1; run.count < rest.count && lies_in(&rest, run.count, range) == inside;)
+            run.count++;
+        if (inside) {
+            swoop_tally_add(sums->tally, &run, key_count);
+            swoop_sampling_add_samples(sums->sampling, &run);
+        }
+        rest = swoop_samples_skip(&rest, run.count);
+    }
+}
+
+SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, SwoopRange range,
+                              SwoopSampling *sampling)
+{
+    Sums sums = {swoop_tally_new(), sampling};
+    swoop_store_read_marks(self, range, sum_mark, &sums);
     g_auto(SwoopChunk) chunk;
     swoop_chunk_init(&chunk);
-    const gint64 from_ns = range.from_ns, until_ns = end_of(range);
     for (SwoopCursor *row = select_chunks(self, range); swoop_db_next(self->db, row);) {
-        if (swoop_cursor_time(row, 1) >= from_ns && swoop_cursor_time(row, 2) < until_ns) {
-            add_counts(self, row, key_count, tally);
+        SwoopRange covered = {time_at(self, row, 1), time_at(self, row, 2) + 1};
+        if (covered.from_ns < range.from_ns || covered.until_ns > end_of(range)) {
+            sum_those_in_range(&sums, decode(self, row, key_count, &chunk), key_count, range);
             continue;
         }
-        SwoopSamples samples = decode(self, swoop_cursor_int(row, 0), key_count, &chunk);
-        guint64 *counts = swoop_tally_reserve(tally, key_count);
-        for (gsize i = 0; i < samples.count; i++)
-            if (samples.times_ns[i] >= from_ns && samples.times_ns[i] < until_ns)
-                counts[samples.keys[i]] += samples.weights != NULL ? samples.weights[i] : 1;
+        add_counts(self, row, key_count, sums.tally);
+        if (swoop_sampling_skip(sampling, swoop_cursor_int(row, 4), covered))
+            continue;
+        SwoopSamples samples = decode(self, row, key_count, &chunk);
+        swoop_sampling_add_samples(sampling, &samples);
     }
-    check_chunk(self, add_up((void *)tally->samples->data, tally->samples->len));
-    swoop_store_read_marks(self, range, tally_mark, tally);
-    return tally;
+    check_chunk(self, add_up((void *)sums.tally->samples->data, sums.tally->samples->len));
+    return sums.tally;
 }
 
 void swoop_store_read_samples(SwoopStore *self, guint32 key_count, SwoopRange range,
@@ -122,7 +155,7 @@ void swoop_store_read_samples(SwoopStore *self, guint32 key_count, SwoopRange ra
             add_counts(self, row, key_count, tally);
             reader->summed(tally, (SwoopRange){first_ns, last_ns + 1}, reader->data);
         } else {
-            SwoopSamples samples = decode(self, swoop_cursor_int(row, 0), key_count, &chunk);
+            SwoopSamples samples = decode(self, row, key_count, &chunk);
             reader->samples(&samples, reader->data);
         }
     }

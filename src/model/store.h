@@ -7,6 +7,7 @@
 
 #include "model/chunk.h"
 #include "model/db.h"
+#include "model/sampling.h"
 
 typedef struct {
     SwoopDb *db;
@@ -48,7 +49,8 @@ void swoop_store_copy_records(SwoopStore *self, SwoopStore *from);
 void swoop_store_write_samples(SwoopStore *self, guint32 key_count, gboolean seal);
 
 /* Reading, in store-read.c. What a callback is given lasts until it returns. */
-SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, SwoopRange range);
+SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, SwoopRange range,
+                              SwoopSampling *sampling);
 
 /* Gives every sample in the range, and some around it. Of a chunk that lasts no longer than
  * `coarse_ns`, only the counts are read; they go to `summed` with the time that they cover. */

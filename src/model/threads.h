@@ -11,6 +11,7 @@ typedef struct {
     char *given_name; /* before it was told apart from another's */
     gboolean idle;
     guint64 samples; /* in a profile: its code samples in the range, whichever threads are chosen */
+    double weight;   /* of those */
 } SwoopThreadInfo;
 
 /* An array of SwoopThreadInfo by rising id; empty if the session knows no thread. */

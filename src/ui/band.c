@@ -1,5 +1,7 @@
 #include "ui/band.h"
 
+#include <math.h>
+
 #include "model/units.h"
 #include "ui/lens.h"
 #include "ui/widgets.h"
@@ -58,9 +60,9 @@ static void set(SwoopBand *self, int figure, gboolean known, SwoopQuantity value
         gtk_label_set_text(label, text);
 }
 
-static void set_share(SwoopBand *self, int figure, guint64 part, guint64 total)
+static void set_share(SwoopBand *self, int figure, double share)
 {
-    set(self, figure, total > 0, swoop_format_share((double)part / MAX(total, 1), 1));
+    set(self, figure, !isnan(share), swoop_format_share(isnan(share) ? 0 : share, 1));
 }
 
 static void show(gpointer panel)
@@ -72,13 +74,15 @@ static void show(gpointer panel)
         return;
     }
     const SwoopProfile *profile = snapshot->profile;
-    const SwoopCounts *all = &profile->counts, *now = profile->live ? &profile->recent : all;
-    set(self, LOAD, now->samples > 0, swoop_format_share(swoop_counts_load(now), 1));
+    const SwoopCounts *all = &profile->counts;
+    set_share(self, LOAD,
+              profile->live ? swoop_counts_load(&profile->recent)
+                            : swoop_profile_load(profile).value);
     set(self, SAMPLES, TRUE, swoop_format_count(all->samples));
     set(self, SPAN, profile->span_ns != SWOOP_NO_TIME, swoop_format_time(MAX(profile->span_ns, 0)));
-    set_share(self, SLEEP, all->sleep, all->samples);
-    set_share(self, IDLE, all->idle, all->samples);
-    set_share(self, OUTSIDE, all->outside, all->samples);
+    set_share(self, SLEEP, swoop_profile_fraction_of_all(profile, &profile->parts.sleep));
+    set_share(self, IDLE, swoop_profile_fraction_of_all(profile, &profile->parts.idle));
+    set_share(self, OUTSIDE, swoop_profile_fraction_of_all(profile, &profile->parts.outside));
     set(self, OVERFLOWS, TRUE, swoop_format_count(profile->overflows));
     gtk_widget_set_visible(figure_at(self, OVERFLOWS), profile->overflows > 0);
     gtk_widget_set_visible(figure_at(self, IDLE), all->idle > 0);

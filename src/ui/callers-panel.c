@@ -50,7 +50,7 @@ static void fill(SwoopTextTable *table, const SwoopNeighbours *found, const GArr
 {
     for (guint i = 0; i < MIN(list->len, MAX_ROWS); i++) {
         const SwoopNeighbour *row = &g_array_index(list, SwoopNeighbour, i);
-        double part = (double)row->samples / (double)found->total;
+        double part = row->weight / found->total_weight;
         g_autofree char *name =
             g_strconcat(row->step.short_name, relation(found, list, &row->step), NULL);
         g_autofree char *id = swoop_step_describe(&row->step);
@@ -84,8 +84,8 @@ static void show(gpointer panel)
     }
     g_autofree char *figures = g_strdup_printf(
         "Total %s · Self %s",
-        swoop_format_share(swoop_profile_share(snapshot->profile, found->total).value, 2).text,
-        swoop_format_share(swoop_profile_share(snapshot->profile, found->self).value, 2).text);
+        swoop_format_share(swoop_profile_fraction(snapshot->profile, found->total_weight), 2).text,
+        swoop_format_share(swoop_profile_fraction(snapshot->profile, found->self_weight), 2).text);
     gtk_label_set_text(self->name, found->function->short_name);
     gtk_label_set_text(self->figures, figures);
     fill(self->callers, found, found->callers);

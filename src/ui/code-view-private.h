@@ -15,7 +15,7 @@ struct _SwoopCodeView {
     GtkWidget *status;
     GtkWidget *note;
     GArray *heat;
-    guint64 whole;
+    double whole;
 
     /* New with each text. */
     GtkTextView *view;

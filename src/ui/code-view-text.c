@@ -35,7 +35,7 @@ static char *describe(SwoopCodeView *self, guint line)
         g_string_append_printf(text, ", %s in calls", swoop_format_count(heat->called).text);
     g_string_append_printf(
         text, " (%s)",
-        swoop_format_share((double)swoop_line_heat_total(heat) / MAX(self->whole, 1), 2).text);
+        swoop_format_share(self->whole > 0 ? heat->weight / self->whole : 0, 2).text);
     return g_string_free(text, FALSE);
 }
 

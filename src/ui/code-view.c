@@ -34,7 +34,7 @@ void swoop_code_view_set_notice(SwoopCodeView *self, GtkWidget *notice)
     adw_bin_set_child(ADW_BIN(self->notice), notice);
 }
 
-void swoop_code_view_set_heat(SwoopCodeView *self, GArray *heat, guint64 whole)
+void swoop_code_view_set_heat(SwoopCodeView *self, GArray *heat, double whole)
 {
     g_autoptr(GArray) old = self->heat;
     self->heat = g_array_ref(heat);

@@ -33,8 +33,8 @@ typedef enum {
 void swoop_code_view_style(SwoopCodeView *self, SwoopCodeStyle style, guint line, guint first,
                            guint end);
 
-/* `heat` is an array of SwoopLineHeat, and `whole` what their shares are of. */
-void swoop_code_view_set_heat(SwoopCodeView *self, GArray *heat, guint64 whole);
+/* `heat` is an array of SwoopLineHeat, and `whole` the weight that their shares are of. */
+void swoop_code_view_set_heat(SwoopCodeView *self, GArray *heat, double whole);
 
 /* Marks lines as belonging to the selection. `note`, which may be NULL, says so in words. */
 void swoop_code_view_set_marks(SwoopCodeView *self, const guint *lines, guint count,

@@ -39,11 +39,11 @@ static char *describe(gpointer data, guint index)
     GString *text = g_string_new(title);
     g_string_append_printf(
         text, "\n%s samples, %s", swoop_format_count(node->total).text,
-        swoop_format_share(swoop_profile_share(profile, node->total).value, 2).text);
+        swoop_format_share(swoop_profile_fraction(profile, node->weight), 2).text);
     if (node->self > 0 && node->self < node->total)
         g_string_append_printf(
             text, " (%s end here)",
-            swoop_format_share(swoop_profile_share(profile, node->self).value, 2).text);
+            swoop_format_share(swoop_profile_fraction(profile, node->self_weight), 2).text);
     return g_string_free(text, FALSE);
 }
 
@@ -52,8 +52,8 @@ static char *status_text(const Flame *self, const SwoopProfile *profile)
     if (gtk_editable_get_text(self->search)[0] != '\0')
         return g_strdup_printf(
             "The matches hold %s of the samples",
-            swoop_format_share(
-                swoop_profile_share(profile, swoop_flame_view_found(self->view)).value, 1)
+            swoop_format_share(swoop_profile_fraction(profile, swoop_flame_view_found(self->view)),
+                               1)
                 .text);
     if (swoop_flame_view_current(self->view) > 0)
         return g_strdelimit(describe((gpointer)self, swoop_flame_view_current(self->view)), "\n",

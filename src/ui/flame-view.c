@@ -22,7 +22,7 @@ struct _SwoopFlameView {
     const SwoopFunction *marked;
     char *search; /* or NULL */
     gboolean *matches;
-    guint64 found;
+    double found;
 };
 
 G_DEFINE_FINAL_TYPE(SwoopFlameView, swoop_flame_view, GTK_TYPE_WIDGET)
@@ -41,8 +41,8 @@ static graphene_rect_t box_of(SwoopFlameView *self, guint index)
     if (is_within(self->tree, self->zoomed, index)) {
         box.size.width = (float)width;
     } else if (is_within(self->tree, index, self->zoomed)) {
-        box.origin.x += (float)(width * (double)(node->start - top->start) / (double)top->total);
-        box.size.width = (float)(width * (double)node->total / (double)top->total);
+        box.origin.x += (float)(width * (node->start - top->start) / top->weight);
+        box.size.width = (float)(width * node->weight / top->weight);
     }
     return box;
 }
@@ -173,7 +173,7 @@ void swoop_flame_view_search(SwoopFlameView *self, const char *text)
     find_matches(self);
 }
 
-guint64 swoop_flame_view_found(SwoopFlameView *self)
+double swoop_flame_view_found(SwoopFlameView *self)
 {
     return self->found;
 }
@@ -246,7 +246,7 @@ static guint widest_child(const SwoopCallTree *tree, guint node)
 {
     guint widest = node;
     for (guint child = node + 1; child < tree->nodes[node].end; child = tree->nodes[child].end)
-        if (widest == node || tree->nodes[child].total > tree->nodes[widest].total)
+        if (widest == node || tree->nodes[child].weight > tree->nodes[widest].weight)
             widest = child;
     return widest;
 }

@@ -26,7 +26,7 @@ void swoop_flame_view_set_tree(SwoopFlameView *self, const SwoopCallTree *tree);
 
 /* Dims what does not contain `text`, now and in later trees. An empty text ends the search. */
 void swoop_flame_view_search(SwoopFlameView *self, const char *text);
-guint64 swoop_flame_view_found(SwoopFlameView *self); /* samples */
+double swoop_flame_view_found(SwoopFlameView *self); /* their weight */
 
 /* Outlines this function wherever it appears; NULL for none. */
 void swoop_flame_view_mark(SwoopFlameView *self, const SwoopFunction *function);

@@ -52,7 +52,7 @@ static void explain_emptiness(SwoopFunctionTable *self, const SwoopRanking *rank
                *text = profile->query.of_busy && profile->counts.idle > 0
                            ? "All of them are idle. Turn Busy Time off to see them."
                            : "The core was asleep, or outside the ELF.";
-    if (ranking->searched && ranking->most_samples > 0) {
+    if (ranking->searched && ranking->highest_share > 0) {
         title = "Nothing Matches";
         text = "The search is for functions and files that have samples.";
     } else if (profile->counts.samples == 0 && filtered) {

@@ -8,7 +8,7 @@
 struct _SwoopHeatGutter {
     GtkSourceGutterRenderer parent_instance;
     GArray *heat;
-    guint64 hottest;
+    double hottest;
     gsize chars;
     PangoLayout *layout; /* while it is being drawn */
 };
@@ -42,7 +42,7 @@ void swoop_heat_gutter_set(SwoopHeatGutter *self, GArray *heat)
     for (guint i = 0; i < heat->len; i++) {
         const SwoopLineHeat *line = &g_array_index(heat, SwoopLineHeat, i);
         guint64 further = line->inlined + line->called;
-        self->hottest = MAX(self->hottest, swoop_line_heat_total(line));
+        self->hottest = MAX(self->hottest, line->weight);
         chars = MAX(chars, chars_of(line->own) + (further > 0 ? 2 + chars_of(further) : 0));
     }
     if (chars > self->chars) { /* it only grows, so that the text does not shift to and fro */
@@ -79,7 +79,8 @@ static void heat_gutter_snapshot_line(GtkSourceGutterRenderer *renderer, GtkSnap
     gtk_source_gutter_lines_get_line_yrange(
         lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
     G_GNUC_END_IGNORE_DEPRECATIONS
-    float scale = (float)width / self->hottest;
+    float scale =
+        (float)(width * heat->weight / self->hottest / (double)swoop_line_heat_total(heat));
     guint64 called = heat->inlined + heat->called;
     float own = heat->own > 0 ? MAX(heat->own * scale, 2) : 0;
     gtk_snapshot_append_color(snapshot, &SWOOP_OWN_HEAT(0.55F),

@@ -36,9 +36,9 @@ static double pixels_per_line(SwoopHeatStrip *self)
     return line_height > 0 ? MIN(squeezed, line_height) : squeezed;
 }
 
-static void add_mark(GtkSnapshot *snapshot, double slot, const SwoopLineHeat *line, guint64 peak)
+static void add_mark(GtkSnapshot *snapshot, double slot, const SwoopLineHeat *line, double peak)
 {
-    float strength = sqrtf((float)swoop_line_heat_total(line) / peak);
+    float strength = sqrtf((float)(line->weight / peak));
     float alpha = 0.3F + 0.7F * strength, width = roundf(3 + (WIDTH - 5) * strength);
     GdkRGBA colour = line->own >= line->inlined + line->called ? SWOOP_OWN_HEAT(alpha)
                                                                : SWOOP_CALLED_HEAT(alpha);
@@ -60,9 +60,9 @@ static void heat_strip_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
         const SwoopLineHeat *hottest = &lines[i];
         double slot = floor((lines[i].line - 0.5) * scale);
         for (; i < self->heat->len && (lines[i].line - 0.5) * scale < slot + 1; i++)
-            if (swoop_line_heat_total(&lines[i]) > swoop_line_heat_total(hottest))
+            if (lines[i].weight > hottest->weight)
                 hottest = &lines[i];
-        add_mark(snapshot, slot, hottest, swoop_line_heat_total(peak));
+        add_mark(snapshot, slot, hottest, peak->weight);
     }
 }
 
@@ -70,11 +70,11 @@ static void on_pressed(SwoopHeatStrip *self, int presses, double x, double y)
 {
     double scale = pixels_per_line(self);
     guint chosen = (guint)(MAX(y, 0) / scale) + 1;
-    guint64 most = 0;
+    double most = 0;
     for (guint i = 0; self->heat != NULL && i < self->heat->len; i++) {
         const SwoopLineHeat *line = &g_array_index(self->heat, SwoopLineHeat, i);
-        if (fabs((line->line - 0.5) * scale - y) <= REACH && swoop_line_heat_total(line) > most) {
-            most = swoop_line_heat_total(line);
+        if (fabs((line->line - 0.5) * scale - y) <= REACH && line->weight > most) {
+            most = line->weight;
             chosen = line->line;
         }
     }

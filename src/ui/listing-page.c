@@ -81,9 +81,11 @@ static void show_counts(SwoopListingPage *self)
     g_autoptr(GArray) heat = g_array_new(FALSE, FALSE, sizeof(SwoopLineHeat));
     for (guint line = 1; line_at(self, line) != NULL; line++)
         if (line_at(self, line)->samples > 0)
-            g_array_append_vals(heat, &(SwoopLineHeat){line, line_at(self, line)->samples}, 1);
-    swoop_code_view_set_heat(self->view, heat,
-                             swoop_profile_whole(snapshot->profile, &snapshot->profile->counts));
+            g_array_append_vals(heat,
+                                &(SwoopLineHeat){line, line_at(self, line)->samples,
+                                                 .weight = line_at(self, line)->weight},
+                                1);
+    swoop_code_view_set_heat(self->view, heat, swoop_profile_whole_part(snapshot->profile)->weight);
 }
 
 /* Returns the hottest of the marked lines; 0 if there are none. */
@@ -95,7 +97,7 @@ static guint mark(SwoopListingPage *self, SwoopLocation source)
         if (!swoop_annotated_line_is_of(line_at(self, line), source))
             continue;
         g_array_append_val(marks, line);
-        if (hottest == 0 || line_at(self, line)->samples > line_at(self, hottest)->samples)
+        if (hottest == 0 || line_at(self, line)->weight > line_at(self, hottest)->weight)
             hottest = line;
     }
     g_autofree char *name = source.file != NULL ? g_path_get_basename(source.file) : NULL;
@@ -132,7 +134,7 @@ static void show_listing(SwoopListingPage *self, const char *text)
                                   SWOOP_ANNOTATION_CODE_COLUMN);
         else
             swoop_code_view_style(self->view, SWOOP_CODE_HEADING, line, 0, G_MAXUINT);
-        hottest = entry->samples > line_at(self, hottest)->samples ? line : hottest;
+        hottest = entry->weight > line_at(self, hottest)->weight ? line : hottest;
     }
     show_empty(self, NULL, NULL);
     show_counts(self);

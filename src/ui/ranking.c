@@ -44,7 +44,7 @@ const char *swoop_row_file_name(const SwoopRow *row)
     return slash != NULL ? slash + 1 : file;
 }
 
-static int compare_counts(guint64 a, guint64 b)
+static int compare_counts(double a, double b)
 {
     return (a < b) - (a > b);
 }
@@ -57,9 +57,9 @@ static int compare_by(SwoopSort sort, const SwoopRow *a, const SwoopRow *b)
         int order = g_ascii_strcasecmp(swoop_row_file_name(a), swoop_row_file_name(b));
         return order != 0 ? order : compare_counts(b->location.line, a->location.line);
     }
-    return sort == SWOOP_SORT_TOTAL    ? compare_counts(a->total, b->total)
-           : sort == SWOOP_SORT_RECENT ? compare_counts(a->recent, b->recent)
-                                       : compare_counts(a->samples, b->samples);
+    return sort == SWOOP_SORT_TOTAL    ? compare_counts(a->total_share.value, b->total_share.value)
+           : sort == SWOOP_SORT_RECENT ? compare_counts((double)a->recent, (double)b->recent)
+                                       : compare_counts(a->weight, b->weight);
 }
 
 static int compare_rows(gconstpointer a, gconstpointer b, gpointer data)
@@ -83,7 +83,7 @@ static void choose_rows(SwoopRanking *self, GArray *all, const char *search, Ord
     self->rows = g_array_sized_new(FALSE, FALSE, sizeof(SwoopRow), all->len);
     for (guint i = 0; i < all->len; i++) {
         const SwoopRow *row = &g_array_index(all, SwoopRow, i);
-        self->most_samples = MAX(self->most_samples, row->samples);
+        self->highest_share = MAX(self->highest_share, row->share.high);
         if (!self->searched || matches(self->by, row, search))
             g_array_append_vals(self->rows, row, 1);
     }
@@ -219,15 +219,13 @@ void swoop_ranking_append_text(const SwoopRanking *self, const SwoopRank *rank, 
         return;
     }
     const SwoopRow *row = rank->row;
-    SwoopShare share = swoop_profile_share(self->profile, row->samples);
+    SwoopShare share = row->share;
     g_autofree char *interval = swoop_share_interval_text(share);
     g_string_append_printf(text, "%s%s\t%" G_GUINT64_FORMAT "\t%s\t%s\t",
                            row != rank->whole ? "  " : "", row->name != NULL ? row->name : "",
                            row->samples, swoop_format_share(share.value, 2).text, interval);
     if (self->has_totals)
-        g_string_append_printf(
-            text, "%s\t",
-            swoop_format_share(swoop_profile_share(self->profile, row->total).value, 2).text);
+        g_string_append_printf(text, "%s\t", swoop_format_share(row->total_share.value, 2).text);
     g_string_append(text, row->location.file != NULL ? row->location.file : "");
     if (row->location.line > 0)
         g_string_append_printf(text, ":%u", row->location.line);

@@ -34,7 +34,7 @@ typedef struct {
     SwoopGrouping by; /* function, file or line */
     gboolean has_totals;
     gboolean searched;
-    guint64 most_samples; /* of any row, matching or not */
+    double highest_share; /* of any row, matching or not */
     GArray *rows;         /* SwoopRow: those that match, in order, without parts */
     GArray *ranks;        /* SwoopRank: what the table shows */
     GPtrArray *parts;

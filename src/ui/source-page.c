@@ -98,7 +98,7 @@ static void show_heat(SwoopSourcePage *self)
         swoop_code_view_set_text(self->view, blank, self->file);
     }
     const SwoopProfile *profile = swoop_lens_snapshot(self->lens)->profile;
-    swoop_code_view_set_heat(self->view, heat, swoop_profile_whole(profile, &profile->counts));
+    swoop_code_view_set_heat(self->view, heat, swoop_profile_whole_part(profile)->weight);
     if (self->line == 0 && heat->len > 0)
         self->line = swoop_heat_peak(heat)->line;
     if (must_go)

@@ -21,15 +21,10 @@ static void text_set(GtkWidget *text, const char *value)
     gtk_inscription_set_text(GTK_INSCRIPTION(text), value);
 }
 
-static SwoopShare share_of(const SwoopCell *cell, guint64 samples)
-{
-    return swoop_profile_share(cell->ranking->profile, samples);
-}
-
 static gboolean is_uncertain(const SwoopCell *cell)
 {
     const SwoopRow *row = cell->rank->row;
-    return swoop_share_is_uncertain(share_of(cell, MAX(row->samples, row->total)));
+    return swoop_share_is_uncertain(row->total > row->samples ? row->total_share : row->share);
 }
 
 static gboolean is_part(const SwoopCell *cell)
@@ -196,9 +191,8 @@ static GtkWidget *share_new(void)
                          g_object_new(SWOOP_TYPE_SHARE_BAR, "hexpand", TRUE, NULL), NULL);
 }
 
-static void show_with_bar(GtkWidget *box, const SwoopCell *cell, guint64 samples, double full)
+static void show_with_bar(GtkWidget *box, guint64 samples, SwoopShare share, double full)
 {
-    SwoopShare share = share_of(cell, samples);
     gboolean uncertain = swoop_share_is_uncertain(share);
     g_autofree char *figure = g_strdup(swoop_format_share(share.value, uncertain ? 1 : 2).text);
     g_autofree char *text =
@@ -212,14 +206,14 @@ static void show_with_bar(GtkWidget *box, const SwoopCell *cell, guint64 samples
 
 static void share_show(GtkWidget *box, const SwoopCell *cell)
 {
-    show_with_bar(box, cell, cell->rank->row->samples,
-                  share_of(cell, cell->ranking->most_samples).high);
+    show_with_bar(box, cell->rank->row->samples, cell->rank->row->share,
+                  cell->ranking->highest_share);
 }
 
-static char *describe_share(const SwoopCell *cell, guint64 samples, const char *where)
+static char *describe_share(const SwoopCell *cell, guint64 samples, SwoopShare share,
+                            const char *where)
 {
     const SwoopProfile *profile = cell->ranking->profile;
-    SwoopShare share = share_of(cell, samples);
     g_autofree char *interval = swoop_share_interval_text(share);
     return g_strdup_printf(
         "%s of %s %ssamples%s\nWith 95%% confidence the true share is %s%s",
@@ -231,7 +225,7 @@ static char *describe_share(const SwoopCell *cell, guint64 samples, const char *
 
 static char *share_tip(const SwoopCell *cell)
 {
-    return describe_share(cell, cell->rank->row->samples, "");
+    return describe_share(cell, cell->rank->row->samples, cell->rank->row->share, "");
 }
 
 static const char *interval_title(const SwoopRanking *ranking)
@@ -249,7 +243,7 @@ static GtkWidget *interval_new(void)
 static void interval_show(GtkWidget *text, const SwoopCell *cell)
 {
     guint64 samples = cell->rank->row->samples;
-    g_autofree char *interval = swoop_share_interval_text(share_of(cell, samples));
+    g_autofree char *interval = swoop_share_interval_text(cell->rank->row->share);
     text_set(text, samples > 0 ? interval : "");
 }
 
@@ -260,12 +254,13 @@ static const char *total_title(const SwoopRanking *ranking)
 
 static void total_show(GtkWidget *box, const SwoopCell *cell)
 {
-    show_with_bar(box, cell, cell->rank->row->total, 1);
+    show_with_bar(box, cell->rank->row->total, cell->rank->row->total_share, 1);
 }
 
 static char *total_tip(const SwoopCell *cell)
 {
-    return describe_share(cell, cell->rank->row->total, " have it anywhere in the stack");
+    return describe_share(cell, cell->rank->row->total, cell->rank->row->total_share,
+                          " have it anywhere in the stack");
 }
 
 static const char *recent_title(const SwoopRanking *ranking)

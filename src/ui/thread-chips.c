@@ -55,7 +55,7 @@ static void show_chip(GtkToggleButton *chip, const SwoopThreadInfo *thread,
         g_autofree char *label = g_strconcat("Thread ", thread->name, NULL);
         swoop_set_accessible_name(chip, label);
     }
-    double load = (double)thread->samples / (double)MAX(profile->samples_of_all_threads, 1);
+    double load = thread->weight > 0 ? thread->weight / profile->weight_of_all_threads : 0;
     gtk_label_set_text(GTK_LABEL(gtk_widget_get_next_sibling(name)),
                        swoop_format_share(load, 1).text);
 }

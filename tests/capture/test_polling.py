@@ -11,8 +11,6 @@ def test_shares_are_true_however_sleep_reads(probe, asleep):
     run = record(f"--probe {probe} --sleep-pcsr {asleep}", "--mode poll", duration="600ms")
     assert (run.codes, run.report["unavailable"]) == (set(), 0)
     run.assert_true_shares()
-    single_reads = run.report["effective_samples"] == run.report["samples"]
-    assert single_reads == (probe == "stlink-old")
 
 
 def test_sleep_on_return_from_a_handler_is_not_taken_for_code(tmp_path):
@@ -70,13 +68,9 @@ def test_long_sleep_on_exit_is_found_without_a_wfi(tmp_path):
     assert_load(record("--clock 2M", "--mode poll", firmware=firmware), 0.04)
 
 
-def test_intervals_allow_for_bursts_in_a_reopened_session_too(tmp_path):
+def test_a_reopened_session_has_the_same_intervals(tmp_path):
     session = tmp_path / "run.swoop"
     report = record("", f"--mode poll -o {session}").report
-    assert report["effective_samples"] < report["samples"] / 50
-    top = report["rows"][0]
-    error = (top["share"] * (1 - top["share"]) / report["effective_samples"]) ** 0.5
-    assert top["share_high"] - top["share_low"] == pytest.approx(2 * 1.96 * error, rel=0.15)
     assert cli_json("report", session)["rows"] == report["rows"]
 
     halves = [cli_json("report", session, option, "500ms")["samples"]

@@ -260,19 +260,18 @@ def test_standard_input_is_one_side_only():
 
 
 def test_a_slower_build_of_the_demo(tmp_path):
-    """A busy machine makes the simulator stretch cycles unevenly, so the truth sets the figures.
-    The clock and the sampling are slow, to keep that small and to lose no samples."""
     paths, shares = [tmp_path / "before.swoop", tmp_path / "after.swoop"], []
     for path, elf in zip(paths, (demo_elf(), BUILD / "data/demo/demo-slower.elf")):
-        result, truth = run_sim([SWOOP_CLI, "record", "--elf", elf, "--duration", "1500ms", "-o",
-                                 path, "--interval", "832"], "--elf", elf, "--clock", "4M")
+        result, truth = run_sim([SWOOP_CLI, "record", "--elf", elf, "--duration", "4s", "-o",
+                                 path, "--interval", "832"], "--elf", elf, "--clock", "4M",
+                                "--lockstep")
         assert result.returncode == 0, result.stderr
         shares.append({name: cycles / truth["traced"]["cycles"]
                        for name, cycles in function_cycles(elf, truth["traced"]).items()})
     rows = {row["function"]: row for row in cli_json("diff", *paths)["rows"]}
     for name, row in rows.items():
         true = shares[1].get(name, 0) - shares[0].get(name, 0)
-        assert row["change_low"] - 0.01 < true < row["change_high"] + 0.01, name
+        assert row["change_low"] < true < row["change_high"], name
         assert row["status"] is None
     assert rows["goertzel_power"]["significant"] and rows["goertzel_power"]["change"] > 0
     assert "goertzel_power changed by +" in cli("check", paths[1], "--baseline", paths[0],

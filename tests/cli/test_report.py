@@ -114,7 +114,8 @@ def test_several_images_with_an_offset(project, tmp_path):
 
 def test_a_wrong_elf_is_noticed_even_when_mostly_asleep(project):
     result = cli_json("report", "-", "--elf", project.elf,
-                      input=itm(([0x08040000] + [SLEEP] * 50) * 30))
+                      input=itm([pc for naps in range(35, 65)
+                                 for pc in [0x08040000] + [SLEEP] * naps]))
     assert codes(result) == ["outside-elf"]
     assert "does not match the board" in result["warnings"][0]["message"]
 

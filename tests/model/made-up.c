@@ -10,7 +10,7 @@ guint64 made_up_address(char function)
     return (guint64)(function - 'a' + 1) * FUNCTION_BYTES;
 }
 
-SwoopSession *made_up_session(void)
+SwoopSession *made_up_bare_session(void)
 {
     g_autoptr(SwoopProgram) program = swoop_program_new();
     SwoopSession *session = swoop_session_new(program);
@@ -22,6 +22,12 @@ SwoopSession *made_up_session(void)
         symbols[i] = (SwoopPlainSymbol){start, start + FUNCTION_BYTES, names[i]};
     }
     swoop_session_set_symbols(session, symbols, LETTERS);
+    return session;
+}
+
+SwoopSession *made_up_session(void)
+{
+    SwoopSession *session = made_up_bare_session();
     g_assert_true(swoop_session_create_file(session, NULL, 0, NULL));
     return session;
 }

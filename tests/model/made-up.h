@@ -5,8 +5,9 @@
 
 #define MS SWOOP_NS_PER_MS
 
-/* It has a temporary store. */
+/* The first has a temporary store, and the second none. */
 SwoopSession *made_up_session(void);
+SwoopSession *made_up_bare_session(void);
 guint64 made_up_address(char function);
 
 /* `stack` has a letter for each frame, from the root; "" is sleep, and a first '!' a cut stack. */

@@ -13,3 +13,11 @@ foreach name : ['crowds', 'queries', 'timeline']
     'dependencies': model_dep,
   }
 endforeach
+
+foreach name : ['intervals', 'weights', 'aliasing']
+  c_tests += {
+    'name': 'model/' + name,
+    'sources': files('test-' + name + '.c', 'made-up.c', 'samplers.c', 'scratch.c'),
+    'dependencies': model_dep,
+  }
+endforeach

@@ -131,12 +131,14 @@ static void test_intervals(void)
                                       {50, 100, 0.3983, 0.6017},
                                       {100, 100, 0.9638, 1}};
     for (gsize i = 0; i < G_N_ELEMENTS(exact); i++) {
-        SwoopShare share = swoop_count_interval(
-            (SwoopCount){(guint64)exact[i][0], (guint64)exact[i][1]}, swoop_critical_z(1));
+        SwoopShare share = swoop_estimate_interval(
+            swoop_estimate_binomial((guint64)exact[i][0], (guint64)exact[i][1]),
+            swoop_critical_z(1));
         g_assert_cmpfloat_with_epsilon(share.low, exact[i][2], 0.003);
         g_assert_cmpfloat_with_epsilon(share.high, exact[i][3], 0.003);
     }
-    SwoopChange huge = swoop_change((SwoopCount){G_MAXINT64, G_MAXINT64}, (SwoopCount){1, 1}, 2);
+    SwoopChange huge = swoop_change(swoop_estimate_binomial(G_MAXINT64, G_MAXINT64),
+                                    swoop_estimate_binomial(1, 1), 2);
     g_assert_true(!huge.significant && isfinite(huge.difference.low + huge.difference.high));
 }
 

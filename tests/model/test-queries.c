@@ -164,7 +164,7 @@ static void test_idle_code_corrects_the_load(void)
     assert_text(rows_of(session, query, SWOOP_BY_FUNCTION), "a=34 x=6 h=5");
     g_autoptr(SwoopProfile) busy = swoop_profile_new(session, &query, NULL);
     g_assert_cmpfloat_with_epsilon(swoop_counts_load(&busy->counts), 0.45, 1e-9);
-    g_assert_cmpfloat_with_epsilon(swoop_profile_share(busy, 9).value, 0.2, 1e-9);
+    g_assert_cmpfloat_with_epsilon(swoop_profile_fraction(busy, 9), 0.2, 1e-9);
 }
 
 static void test_a_range_sees_late_samples(void)
