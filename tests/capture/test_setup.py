@@ -90,9 +90,11 @@ def test_a_counter_that_the_firmware_starts_meanwhile_is_left_running(tmp_path, 
     assert left == {"DEMCR": "0x01000000", **({"DWT_CTRL": "0x40000001"} if mode == "swo" else {})}
 
 
-def test_a_recording_that_was_killed_does_not_hinder_the_next():
+def test_a_recording_that_was_killed_does_not_hinder_the_next(tmp_path):
     command = f"{shlex.quote(str(SWOOP_CLI))} record --format json"
-    result, _ = run_sim(["sh", "-c", f"timeout -s KILL 1 {command}; {command} --duration 200ms"])
+    killed = f"mkfifo said; {command} 2>said & read -r recording_from <said; kill -9 $!; wait"
+    result, _ = run_sim(["sh", "-c", f"{killed}; {command} --duration 200ms"], "--lockstep",
+                        cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     report = json.loads(result.stdout)
     assert report["mode"] == "swo" and report["samples"] > 0

@@ -44,7 +44,7 @@ def test_a_recording_outlives_its_elf_and_sources(tmp_path):
     tree = shutil.copytree(demo_elf().parent, tmp_path / "tree")
     session = tmp_path / "run.swoop"
     result, _ = run_sim([SWOOP_CLI, "record", "--elf", tree / demo_elf().name, "--duration", "1s",
-                         "-o", session, "--format", "json", "--by", "address"])
+                         "-o", session, "--format", "json", "--by", "address"], "--lockstep")
     assert result.returncode == 0, result.stderr
     annotated = cli("annotate", session, "fir_filter").stdout
     shutil.rmtree(tree)
@@ -158,7 +158,7 @@ def test_a_file_is_replaced_only_on_purpose(saved, tmp_path):
     for name, fault in [("a.swoop", "--no-probe"), ("a.swoop", "--no-swo-wire"),
                         ("new.swoop", "--no-target")]:
         result, _ = run_sim([SWOOP_CLI, "record", "--mode", "swo", "--force",
-                             "-o", saved.session.parent / name], fault)
+                             "-o", saved.session.parent / name], "--lockstep", fault)
         assert result.returncode == 1
     assert saved.session.read_bytes() == old and names_in(saved.session.parent) == ["a.swoop"]
 
