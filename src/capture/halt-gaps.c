@@ -8,7 +8,6 @@
 #define SETTLING_HALTS 16
 #define HEADROOM 1.2 /* for halts that take longer than the mean of their size */
 #define TOLERANCE 0.1
-#define GENTLE_SHARE 0.05
 
 /* The commonest timer periods divide it, so a part of the gap that is even over it leaves their
  * phase even, wherever the halt had left it. */
@@ -46,22 +45,10 @@ gboolean swoop_halt_gaps_add(SwoopHaltGaps *self, gsize words, gint64 halted_us,
     size->count++;
     size->latest = ++self->halts;
     size->total_us += halted_us;
-    self->halted_us += halted_us;
     self->sampling_us += sampling_us;
     self->last_halt_us = halted_us;
-    return choose(self, swoop_halt_gaps_are_settling(self));
-}
-
-gboolean swoop_halt_gaps_are_settling(const SwoopHaltGaps *self)
-{
-    return self->halts <= SETTLING_HALTS;
-}
-
-guint64 swoop_halt_gaps_gentle_hz(const SwoopHaltGaps *self, guint64 present_hz, guint64 most_hz)
-{
-    double hz = CLAMP(GENTLE_SHARE * 1e6 * self->halts / MAX(self->halted_us, 1), 1, most_hz);
-    gboolean near = fabs(hz - present_hz) <= MAX(2 * TOLERANCE * present_hz, 1);
-    return near && !swoop_halt_gaps_are_settling(self) ? present_hz : (guint64)hz;
+    gboolean settling = self->halts <= SETTLING_HALTS;
+    return choose(self, settling) && !settling;
 }
 
 SwoopHaltGap swoop_halt_gaps_next(SwoopHaltGaps *self, guint64 rate_hz, const double chance[2])

@@ -23,7 +23,6 @@ typedef struct {
 typedef struct {
     SwoopHaltSize sizes[SWOOP_HALT_SIZES];
     guint64 halts;
-    double halted_us;
     double sampling_us; /* all that they took, with the exchanges around them */
     gint64 last_halt_us;
 
@@ -32,16 +31,10 @@ typedef struct {
     double mean_us;
 } SwoopHaltGaps;
 
-/* Takes note of a halt that copied so many words. Returns whether that has changed the rate. */
+/* Takes note of a halt that copied so many words. Returns whether that has changed the rate,
+ * once the first few halts have settled it. */
 gboolean swoop_halt_gaps_add(SwoopHaltGaps *self, gsize words, gint64 halted_us,
                              gint64 sampling_us);
-
-/* Whether the halts are still too few to know their length. The rate then changes with each. */
-gboolean swoop_halt_gaps_are_settling(const SwoopHaltGaps *self);
-
-/* The rate, up to `most_hz`, at which halts take too little of the time to crowd the work that a
- * timer paces. It is `present_hz` if that is nearly right. */
-guint64 swoop_halt_gaps_gentle_hz(const SwoopHaltGaps *self, guint64 present_hz, guint64 most_hz);
 
 /* The next gap has two parts: one that is never shorter than the last halt, and a random one. The
  * same `chance`, two numbers from 0 to 1, gives the same gap for as long as the rate stays. */

@@ -145,7 +145,7 @@ GOptionGroup *swoop_config_live_options(SwoopConfig *self)
          "MODE"},
         {"rate", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
          "About this many samples a second (default: as many as the link carries; for "
-         "stacks up to " G_STRINGIFY(SWOOP_STACKS_DEFAULT_HZ) ", and at most " G_STRINGIFY(
+         "stacks " G_STRINGIFY(SWOOP_STACKS_DEFAULT_HZ) ", and at most " G_STRINGIFY(
              SWOOP_STACKS_MAX_HZ) ")",
          "HZ"},
         {"threads", 0, 0, G_OPTION_ARG_NONE, &self->threads,

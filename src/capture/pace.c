@@ -2,16 +2,10 @@
 
 #define LONGEST_NAP_US 20000
 
-/* 0 unless the user has chosen one. */
-static guint64 given_rate(const SwoopPace *self)
-{
-    guint64 hz = swoop_control_asked_rate(self->config->control);
-    return hz > 0 ? hz : self->config->rate_hz;
-}
-
 static guint64 asked_rate(const SwoopPace *self)
 {
-    guint64 hz = given_rate(self);
+    guint64 hz = swoop_control_asked_rate(self->config->control);
+    hz = hz > 0 ? hz : self->config->rate_hz;
     hz = hz > 0 ? hz : self->default_hz;
     return hz >= self->max_hz && self->default_hz == 0 ? 0 : MIN(hz, self->max_hz);
 }
@@ -30,15 +24,6 @@ SwoopPace swoop_pace_start(const SwoopConfig *config, SwoopFeed *feed, guint64 d
 void swoop_pace_clear(SwoopPace *self)
 {
     swoop_control_report_rates(self->config->control, 0, 0, 0);
-}
-
-gboolean swoop_pace_set_default(SwoopPace *self, guint64 hz)
-{
-    gboolean changes =
-        given_rate(self) == 0 && self->rate_hz == self->default_hz && hz != self->rate_hz;
-    self->default_hz = hz;
-    self->rate_hz = changes ? hz : self->rate_hz;
-    return changes;
 }
 
 guint swoop_pace_await(SwoopPace *self)

@@ -28,9 +28,6 @@ SwoopPace swoop_pace_start(const SwoopConfig *config, SwoopFeed *feed, guint64 d
 void swoop_pace_clear(SwoopPace *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopPace, swoop_pace_clear)
 
-/* Returns whether that changes the rate in force, which is left to the caller to mark. */
-gboolean swoop_pace_set_default(SwoopPace *self, guint64 hz);
-
 /* Returns how many samples to take now, which after a short nap may be none. */
 guint swoop_pace_await(SwoopPace *self);
 

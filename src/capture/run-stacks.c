@@ -169,12 +169,9 @@ static void adjust_pace(Sampler *self, SwoopPace *pace, const SwoopStackSample *
                         gint64 turn_us)
 {
     const SwoopHalt *halt = &self->halt;
-    gboolean changed = swoop_halt_gaps_add(
-        &self->gaps, sample->core.stack.count + sample->core.process_stack.count,
-        halt->ended_us - halt->began_us, halt->ended_us - turn_us);
-    changed |= swoop_pace_set_default(
-        pace, swoop_halt_gaps_gentle_hz(&self->gaps, pace->default_hz, SWOOP_STACKS_DEFAULT_HZ));
-    if (changed && !swoop_halt_gaps_are_settling(&self->gaps))
+    if (swoop_halt_gaps_add(&self->gaps,
+                            sample->core.stack.count + sample->core.process_stack.count,
+                            halt->ended_us - halt->began_us, halt->ended_us - turn_us))
         swoop_feed_mark(self->run->feed, SWOOP_MARK_RATE, 1, NULL, halt->ended_us);
     swoop_pace_count(pace, 1);
 }

@@ -142,10 +142,9 @@ def test_the_highest_rate_gives_the_undisturbed_load(tmp_path, probe, timer, cyc
     assert recording.truth["halted_cycles"] < recording.truth["cycles"]
 
 
-def test_the_default_rate_leaves_a_slow_timers_work_its_share(tmp_path):
+def test_a_slow_timers_work_has_its_share_of_the_time_that_the_core_ran(tmp_path):
     recording = record("--clock 200k", "--mode stacks", firmware=paced(tmp_path, "TIMER", 20_000),
-                       duration="30s", untouched=False)
-    truth = recording.truth
-    assert 0.03 < recording.report["halted_share"] < 0.06
-    assert 1 - truth["sleep_cycles"] / truth["cycles"] == pytest.approx(0.5, abs=0.03)
-    assert_load(recording.report, 0.5)
+                       duration="6s", untouched=False)
+    report, truth = recording.report, recording.truth
+    assert report["samples"] == pytest.approx(300, rel=0.15)
+    assert_load(report, 1 - truth["sleep_cycles"] / truth["cycles"])
