@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/losses.h"
 #include "model/session-private.h"
 
 /* A count of up to this many is never taken to be steadier than Poisson's. */
@@ -18,40 +19,6 @@ void swoop_part_add(SwoopPart *sum, const SwoopPart *more)
 void swoop_part_clear(SwoopPart *sum)
 {
     g_clear_pointer(&sum->scatter, g_free);
-}
-
-static double count_received(const SwoopSession *session, const SwoopTally *tally, int core)
-{
-    double received = 0;
-    for (guint32 id = 0; id < tally->samples->len; id++)
-        if (core == SWOOP_ANY_CORE || swoop_keys_get(session->keys, id)->core == core)
-            received += (double)swoop_tally_get(tally, id);
-    return received;
-}
-
-/* A probe's recording says what is missing. Elsewhere an overflow stands for at least one sample,
- * and for its share of those that were due and did not come. */
-static guint64 count_lost(const SwoopSession *session, const SwoopTally *tally, SwoopRange range,
-                          int core)
-{
-    const SwoopSettings *settings = &session->settings;
-    double overflows = (double)swoop_tally_marks(tally, core, SWOOP_MARK_OVERFLOW);
-    if (overflows == 0 || swoop_settings_randomised(settings) ||
-        swoop_tally_marks(session->totals, core, SWOOP_MARK_MISSING) > 0)
-        return swoop_tally_marks(tally, core, SWOOP_MARK_MISSING);
-
-    double lost = overflows;
-    gint64 length_ns = swoop_session_length_ns(session, range);
-    if (settings->expected_samples > 0)
-        lost =
-            ((double)settings->expected_samples - count_received(session, session->totals, core)) *
-            overflows / (double)swoop_tally_marks(session->totals, core, SWOOP_MARK_OVERFLOW);
-    else if (settings->interval_cycles > 0 && length_ns > 0 &&
-             swoop_tally_marks(tally, core, SWOOP_MARK_GAP) == 0)
-        lost = MAX(lost, (double)length_ns / 1e9 * (double)settings->clock_hz /
-                                 (double)settings->interval_cycles -
-                             count_received(session, tally, core));
-    return (guint64)CLAMP(lost, 0, (double)G_MAXINT64 / 2);
 }
 
 static guint64 greatest_divisor(guint64 a, guint64 b)
@@ -80,13 +47,14 @@ SwoopEstimator swoop_estimator_make(const SwoopSampling *sampling, const SwoopTa
                                     SwoopRange range, int core)
 {
     const SwoopSettings *settings = &sampling->session->settings;
+    SwoopLosses losses = swoop_session_losses(sampling->session, tally, range, core);
     SwoopEstimator self = {
         .finest = swoop_settings_host_paced(settings) ? 0 : 1,
         .randomised = swoop_settings_randomised(settings),
         .uneven =
             swoop_weights_are_uneven(&sampling->weights, g_str_equal(settings->mode, "stacks")),
         .efficiency = 1 / (double)MAX(settings->burst_samples, 1),
-        .lost = count_lost(sampling->session, tally, range, core),
+        .lost = (guint64)MIN(ceil(losses.lost), (double)G_MAXINT64 / 2),
         .lock = find_lock(sampling, core),
     };
     memcpy(self.windows, sampling->scatter.windows, sizeof self.windows);

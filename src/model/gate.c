@@ -59,6 +59,16 @@ static gboolean check_trust(const SwoopProfile *profile, gboolean needs_names, c
                             FEWEST_SAMPLES);
 }
 
+static gboolean check_sources(const SwoopComparison *comparison, GError **error)
+{
+    guint index;
+    if (!swoop_warnings_find(comparison->warnings, SWOOP_WARNING_OTHER_SOURCE, &index))
+        return TRUE;
+    const SwoopWarning *warning = comparison->warnings->pdata[index];
+    return swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED, "Growth cannot be checked. %s [%s]",
+                            warning->message, warning->code);
+}
+
 static void judge(GArray *findings, SwoopFinding finding, guint64 samples)
 {
     gboolean too_fine = finding.most > 0 && finding.most * (double)samples < FEWEST_IN_LIMIT;
@@ -149,6 +159,9 @@ GArray *swoop_gate_run(GArray *limits, const SwoopProfile *profile,
     if (!check_trust(profile, needs_names, "The recording", error) ||
         (comparison != NULL &&
          !check_trust(comparison->profiles[SWOOP_BEFORE], TRUE, "The baseline", error)))
+        return NULL;
+
+    if (comparison != NULL && !check_sources(comparison, error))
         return NULL;
 
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(SwoopFinding));

@@ -1,5 +1,6 @@
 #include "model/profile-warnings.h"
 
+#include "model/losses.h"
 #include "model/session-private.h"
 #include "model/units.h"
 
@@ -9,8 +10,6 @@
 #define SLIGHT_LOST_SHARE 0.002
 #define RARE_OVERFLOWS_HZ 10
 #define MANY_MISSING_SHARE 0.1
-#define SAMPLE_BYTES 5
-#define UNDECODED_SAMPLES 256 /* the most that a live decoder has yet to hand on */
 
 static void warn_of_cores(SwoopProfile *self)
 {
@@ -95,37 +94,6 @@ static void warn_of_no_samples(SwoopProfile *self)
 }
 
 /* Threads and events that the query leaves out lose their samples too. */
-static guint64 count_received(const SwoopProfile *self, SwoopSession *session,
-                              const SwoopTally *tally)
-{
-    guint64 received = 0;
-    for (guint32 id = 0; id < tally->samples->len; id++)
-        if (self->core == SWOOP_ANY_CORE || swoop_keys_get(session->keys, id)->core == self->core)
-            received += swoop_tally_get(tally, id);
-    return received;
-}
-
-/* A recording says how many samples were due, and marks where they went missing. Without such
- * marks, a range is taken to have lost as much as the whole. A file shows only its overflows and
- * damage. */
-static double find_lost_share(const SwoopProfile *self, SwoopSession *session,
-                              const SwoopTally *tally)
-{
-    guint64 expected = self->settings.expected_samples;
-    double lost;
-    if (swoop_tally_marks(session->totals, self->core, SWOOP_MARK_MISSING) > 0 &&
-        swoop_query_has_range(&self->query)) {
-        lost = (double)swoop_tally_marks(tally, self->core, SWOOP_MARK_MISSING);
-    } else if (expected > 0) {
-        guint64 received = count_received(self, session, session->totals);
-        return MAX(1 - (double)(received + UNDECODED_SAMPLES) / (double)expected, 0);
-    } else {
-        lost = (double)self->overflows +
-               (double)swoop_tally_marks(tally, self->core, SWOOP_MARK_DAMAGE) / SAMPLE_BYTES;
-    }
-    return lost > 0 ? lost / (lost + (double)count_received(self, session, tally)) : 0;
-}
-
 static void warn_of_missing(SwoopProfile *self)
 {
     if (self->settings.expected_samples > 0 && self->lost_share > MANY_MISSING_SHARE)
@@ -183,7 +151,8 @@ void swoop_profile_add_warnings(SwoopProfile *self, SwoopSession *session, const
                            "had written, which is all but its last second.");
     if (self->counts.samples == 0 && !self->live)
         warn_of_no_samples(self);
-    self->lost_share = find_lost_share(self, session, tally);
+    SwoopLosses losses = swoop_session_losses(session, tally, self->range, self->core);
+    self->lost_share = losses.lost > 0 ? losses.lost / (losses.lost + losses.received) : 0;
     warn_of_overflows(self);
     guint64 damaged = swoop_tally_marks(tally, self->core, SWOOP_MARK_DAMAGE);
     if (damaged > 0)

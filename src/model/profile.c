@@ -131,8 +131,12 @@ static void add_sites(SwoopProfile *self, const SwoopSieve *sieve, const Sums *s
         SwoopSite site = {key->address,          own->samples,          own->recent,
                           .thread = key->thread, .weight = part.weight, .scatter = part.scatter};
         count_for_thread(self, key, &site);
-        if (!swoop_sieve_passes_thread(sieve, key->thread))
+        if (!swoop_sieve_passes_thread(sieve, key->thread)) {
+            if (key->thread == 0 &&
+                key->activity == SWOOP_ACTIVITY_CODE) /* it may be a chosen one's */
+                self->estimator.lost += site.samples;
             continue;
+        }
 
         if (key->activity == SWOOP_ACTIVITY_CODE) {
             site.resolved = swoop_resolver_get(self->resolver, own->key, key->address, detail);

@@ -21,6 +21,7 @@ typedef struct {
     SwoopGrouping by;
     GArray *rows;
     GHashTable *groups;
+    double unknown_thread; /* the share of the samples that name none */
 } Table;
 
 static guint identity_hash(gconstpointer data)
@@ -195,6 +196,8 @@ static void finish_row(gpointer key, gpointer value, gpointer data)
     SwoopRow *row = &g_array_index(table->rows, SwoopRow, group->row);
     row->weight = group->own.weight;
     row->share = share_of(table, &group->own);
+    if (row->thread != NULL && row->thread->id != 0) /* the unknown one's samples may be its own */
+        row->share.high = MIN(row->share.high + table->unknown_thread, 1);
     row->total = group->total.samples;
     if (row->total > 0)
         row->total_share = share_of(table, &group->total);
@@ -214,6 +217,8 @@ GArray *swoop_profile_rows_within(const SwoopProfile *profile, SwoopGrouping by,
         const SwoopFunction *owner = site->resolved.function;
         if (function != NULL ? owner == function : owner != NULL || lists_outside)
             add_own(&table, site);
+        if (by == SWOOP_BY_THREAD && site->thread == 0)
+            table.unknown_thread += swoop_profile_fraction(profile, site->weight);
         if (!totals)
             continue;
         if (function == NULL || owner == function)

@@ -9,6 +9,7 @@ py_tests += [
   'capture/test_gate.py',
   'capture/test_halting.py',
   'capture/test_interrupts.py',
+  'capture/test_intervals.py',
   'capture/test_losses.py',
   'capture/test_ownership.py',
   'capture/test_polling.py',

@@ -238,6 +238,8 @@ def test_an_export_against_its_session_says_how_they_differ(old, tmp_path, kind,
     cli("export", old.path, "--to", kind, "-o", path)
     warnings = cli_json("diff", old.path, path, "--elf", old.elf)["warnings"]
     assert [(w["code"], said in w["message"]) for w in warnings] == [("other-source", True)]
+    assert "cannot be checked" in cli("check", path, "--baseline", old.path, "--elf", old.elf,
+                                      "--max-growth", "1%", status=1).stderr
     assert cli_json("diff", path, path, "--elf", old.elf, "--old-elf", old.elf)["warnings"] == []
 
 
@@ -276,3 +278,21 @@ def test_a_slower_build_of_the_demo(tmp_path):
     assert rows["goertzel_power"]["significant"] and rows["goertzel_power"]["change"] > 0
     assert "goertzel_power changed by +" in cli("check", paths[1], "--baseline", paths[0],
                                                 "--max-growth", "1%", status=3).stderr
+
+
+def test_a_limit_on_a_function_mentions_its_callees(old, session):
+    main, fir, helper = old.at("main"), old.at("fir"), old.at("helper")
+    path = session(old, weighed((500, [main, fir]), (3900, [main, fir, helper]), (5600, [main])))
+    assert "calls take another 39.00%" in cli("check", path, "--max", "fir=10%").stdout
+    row, = cli_json("check", path, "--max", "fir=10%")["rows"]
+    assert (row["value"], row["callees"], row["verdict"]) == (0.05, 0.39, "within")
+
+
+def test_samples_of_no_known_thread_may_be_any_thread_s(old, session):
+    fir, idle = [old.at("fir")], [old.at("idle")]
+    path = session(old, [{"kind": "thread", "id": 1, "name": "worker"},
+                         *timed((300, fir, 1), (100, idle, 1), (400, idle, 0), (200, [], 0))])
+    rows = {row["thread"]: row for row in cli_json("report", path, "--by", "thread")["rows"]}
+    assert rows["worker"]["share"] == 0.4 and rows["worker"]["share_high"] > 0.8
+    top = cli_json("report", path, "--thread", "worker")["rows"][0]
+    assert top["share"] == 0.75 and top["share_low"] < 0.375
