@@ -36,9 +36,10 @@ PROBES = [
 ]
 
 
-def simulate(sim: str, probe: Probe, command: list[str]) -> subprocess.CompletedProcess[str]:
-    result = subprocess.run([sim, "--probe", probe.name, "--usb-latency", USB_LATENCY, "--",
-                             *command], capture_output=True, text=True, timeout=120)
+def simulate(sim: str, probe: Probe, command: list[str],
+             *options: str) -> subprocess.CompletedProcess[str]:
+    result = subprocess.run([sim, "--probe", probe.name, "--usb-latency", USB_LATENCY, *options,
+                             "--", *command], capture_output=True, text=True, timeout=120)
     if result.returncode != 0:
         sys.exit(f"{command[0]} failed on {probe.name}:\n{result.stderr}")
     return result
@@ -47,7 +48,8 @@ def simulate(sim: str, probe: Probe, command: list[str]) -> subprocess.Completed
 def swoop_rates(sim: str, cli: str, probe: Probe) -> tuple[float, float]:
     """Samples a second: all of them, and those that count as independent."""
     report = json.loads(simulate(sim, probe, [cli, "record", "--mode", "poll", "--duration",
-                                              f"{SECONDS}s", "--format", "json"]).stdout)
+                                              f"{SECONDS}s", "--format", "json"],
+                                 "--lockstep").stdout)
     return report["samples"] / report["span_s"], report["effective_samples"] / report["span_s"]
 
 

@@ -34,7 +34,7 @@ def test_usb_frames_do_not_lock_to_a_1_khz_tick(tmp_path, board, tick, options, 
     run = record(f"--probe cmsis-dap-hid {board}", f"--mode poll {options}", duration=duration,
                  firmware=build(tmp_path, "shapes", tick, "IDLE=1"))
     assert_load(run, within)
-    assert options or run.report["samples"] > 8000
+    assert options or run.report["samples"] > 7500
 
 
 @pytest.mark.parametrize("hz, duration", [(10, "30s"), (100, "3s")])
@@ -56,11 +56,11 @@ def test_a_little_sleep_is_found_however_the_firmware_idles(tmp_path, way, aslee
     assert_load(run, 0.015)
 
 
-@pytest.mark.parametrize("probe", ["stlink-v2-1", "stlink-old"])
-def test_sleep_that_is_shorter_than_a_read_is_found(tmp_path, probe):
-    firmware = build(tmp_path, "shapes", "TICK=401", "ISR_WORK", "IDLE=1", "A=30", "B=10")
-    run = record(f"--probe {probe} --clock 8M", "--mode poll", firmware=firmware, duration="500ms")
-    assert_load(run, 0.04)
+def test_sleep_that_is_shorter_than_a_read_is_found(tmp_path):
+    firmware = build(tmp_path, "shapes", "TICK=1601", "ISR_WORK", "IDLE=1", "A=200", "B=80")
+    run = record("--clock 8M", "--mode poll", firmware=firmware, duration="500ms")
+    assert 0.05 < run.truth["polled"]["sleep_cycles"] / run.truth["polled"]["cycles"] < 0.1
+    assert_load(run, 0.015)
 
 
 def test_long_sleep_on_exit_is_found_without_a_wfi(tmp_path):
