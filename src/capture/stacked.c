@@ -21,8 +21,12 @@ static const char *const causes[] = {
 
 static void count_ending(SwoopStacked *self, SwoopProgram *program, const SwoopUnwound *unwound)
 {
-    self->endings[unwound->end]++;
-    if (unwound->end == SWOOP_UNWIND_FINISHED)
+    SwoopUnwindEnd end = unwound->end;
+    for (guint i = 1; i < unwound->count; i++)
+        if (unwound->frames[i].interrupted) /* a handler is a root, whatever lies beyond it */
+            end = SWOOP_UNWIND_FINISHED;
+    self->endings[end]++;
+    if (end == SWOOP_UNWIND_FINISHED)
         return;
     SwoopUnwoundFrame last = unwound->frames[unwound->count - 1];
     gpointer function =
@@ -37,8 +41,9 @@ static guint32 intern_callers(SwoopKeys *keys, const SwoopUnwound *unwound)
     guint32 callers = cut ? swoop_keys_intern_frame(keys, 0, SWOOP_FRAME_CUT) : 0;
     for (guint i = MIN(unwound->count, SWOOP_MAX_STACK_DEPTH - cut) - 1; i > 0; i--) {
         SwoopUnwoundFrame frame = unwound->frames[i];
-        callers = swoop_keys_intern_frame(keys, callers,
-                                          (guint64)frame.address + (frame.interrupted ? 2 : 0));
+        callers = swoop_keys_intern_frame(
+            keys, callers,
+            (guint64)frame.address + (frame.interrupted ? 2 | SWOOP_FRAME_INTERRUPTED : 0));
     }
     return callers;
 }

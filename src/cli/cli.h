@@ -55,6 +55,7 @@ typedef enum {
     SWOOP_TAKES_BASELINE = 1 << 10,
     SWOOP_TAKES_GRAPH = 1 << 11,
     SWOOP_TAKES_LIMITS = 1 << 12,
+    SWOOP_TAKES_IDLE = 1 << 13,
 } SwoopTakes;
 
 typedef struct {
@@ -89,6 +90,10 @@ void swoop_cli_print_warnings(SwoopProgram *program, GPtrArray *warnings);
 
 /* The profile that the request asks for. A misspelt thread, function or event is an error. */
 SwoopProfile *swoop_cli_profile(const SwoopRequest *request, SwoopSession *session, GError **error);
+
+/* Saves the request's idle marks in a session that it has written, unless one is misspelt. */
+gboolean swoop_cli_save_idle_marks(const SwoopRequest *request, SwoopSession *session,
+                                   GError **error);
 
 /* How many rows to print. */
 guint swoop_cli_limit(const SwoopRequest *request);

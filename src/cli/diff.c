@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "formats/comparison.h"
 #include "model/change-tree.h"
+#include "model/idle-anchors.h"
 #include "model/output.h"
 
 #define WIDEST_NAME 48
@@ -18,10 +19,8 @@ static gboolean has_old_range(const SwoopRequest *request)
 SwoopComparison *swoop_cli_compare(const SwoopRequest *request, SwoopSession *session,
                                    GError **error)
 {
-    g_autoptr(SwoopProfile) after = swoop_profile_new(session, &request->query, error);
-    if (after == NULL)
-        return NULL;
-    SwoopQuery query = request->query;
+    g_auto(SwoopQuery) query = swoop_query_copy(&request->query);
+    g_auto(SwoopQuery) new_query = swoop_query_copy(&request->query);
     if (has_old_range(request)) {
         query.from_ns = request->old_range.from_ns;
         query.until_ns = request->old_range.until_ns;
@@ -31,7 +30,9 @@ SwoopComparison *swoop_cli_compare(const SwoopRequest *request, SwoopSession *se
         request->baseline == NULL ||
         (request->old_elves == NULL && swoop_same_file(request->baseline, request->config.file));
     g_autoptr(SwoopSession) other =
-        is_same ? NULL : swoop_cli_load_baseline(request, after->program, error);
+        is_same ? NULL : swoop_cli_load_baseline(request, swoop_session_program(session), error);
+    if (other != NULL)
+        swoop_share_idle_marks(other, &query, session, &new_query);
     g_autoptr(SwoopProfile) before =
         is_same || other != NULL ? swoop_profile_new(is_same ? session : other, &query, error)
                                  : NULL;
@@ -39,9 +40,11 @@ SwoopComparison *swoop_cli_compare(const SwoopRequest *request, SwoopSession *se
         g_prefix_error(error, "In the baseline: ");
         return NULL;
     }
-    SwoopComparison *comparison = swoop_comparison_check_names(before, after, error)
-                                      ? swoop_comparison_new(before, after, error)
-                                      : NULL;
+    g_autoptr(SwoopProfile) after = swoop_profile_new(session, &new_query, error);
+    SwoopComparison *comparison =
+        after != NULL && swoop_comparison_check_names(before, after, error)
+            ? swoop_comparison_new(before, after, error)
+            : NULL;
     if (comparison != NULL && is_same)
         swoop_comparison_check_overlap(comparison);
     return comparison;
@@ -58,7 +61,7 @@ static void add_side(GString *out, const char *title, const SwoopProfile *profil
 
 static char *name_of(const SwoopComparisonRow *row)
 {
-    const char *status = swoop_comparison_row_status(row);
+    const char *status = row->idle ? "idle" : swoop_comparison_row_status(row);
     return status != NULL ? g_strdup_printf("%s [%s]", row->function->short_name, status)
                           : g_strdup(row->function->short_name);
 }
@@ -136,8 +139,7 @@ SwoopExit swoop_cli_diff(SwoopRequest *request, GError **error)
                             "and --from and --until.");
         return SWOOP_EXIT_USAGE;
     }
-    if (request->export_path != NULL)
-        request->query.detail = SWOOP_DETAIL_LINES;
+    request->query.detail = SWOOP_DETAIL_LINES; /* for the graph, and to find busy waits */
     g_autoptr(SwoopSession) session = swoop_cli_load(request, error);
     g_autoptr(SwoopComparison) comparison =
         session != NULL ? swoop_cli_compare(request, session, error) : NULL;

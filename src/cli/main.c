@@ -10,7 +10,7 @@
 /* A second Ctrl-C sooner than this is an impatient finger, not a wish to skip the clean-up. */
 #define PATIENCE_US (3 * G_USEC_PER_SEC)
 
-#define QUERY (SWOOP_TAKES_IMAGE | SWOOP_TAKES_RANGE | SWOOP_TAKES_FORMAT)
+#define QUERY (SWOOP_TAKES_IMAGE | SWOOP_TAKES_RANGE | SWOOP_TAKES_IDLE | SWOOP_TAKES_FORMAT)
 
 static const SwoopCommand commands[] = {
     {"probes", "", "List the debug probes that are plugged in", 0, SWOOP_TAKES_FORMAT,
@@ -21,7 +21,7 @@ static const SwoopCommand commands[] = {
      QUERY | SWOOP_TAKES_ROWS | SWOOP_TAKES_LIMIT | SWOOP_TAKES_LIVE | SWOOP_TAKES_SESSION,
      swoop_cli_record},
     {"import", "FILE -o FILE.swoop", "Turn a capture into a session", 1,
-     SWOOP_TAKES_IMAGE | SWOOP_TAKES_SESSION, swoop_cli_import},
+     SWOOP_TAKES_IMAGE | SWOOP_TAKES_SESSION | SWOOP_TAKES_IDLE, swoop_cli_import},
     {"report", "FILE", "Print the profile of a session or a capture (- is standard input)", 1,
      QUERY | SWOOP_TAKES_ROWS | SWOOP_TAKES_LIMIT, swoop_cli_report},
     {"annotate", "FILE FUNCTION", "Print a function's source or instructions with their samples", 2,
@@ -29,7 +29,8 @@ static const SwoopCommand commands[] = {
     {"events", "FILE", "Print how often interrupts and other events occurred, and for how long", 1,
      QUERY | SWOOP_TAKES_LIMIT, swoop_cli_events},
     {"export", "FILE --to FORMAT -o OUT", "Write a profile in another tool's format", 1,
-     SWOOP_TAKES_IMAGE | SWOOP_TAKES_RANGE | SWOOP_TAKES_EXPORT, swoop_cli_export},
+     SWOOP_TAKES_IMAGE | SWOOP_TAKES_RANGE | SWOOP_TAKES_IDLE | SWOOP_TAKES_EXPORT,
+     swoop_cli_export},
     {"diff", "OLD [NEW]", "Compare two sessions, or two ranges of one, function by function", 2,
      QUERY | SWOOP_TAKES_LIMIT | SWOOP_TAKES_BASELINE | SWOOP_TAKES_GRAPH, swoop_cli_diff, 1},
     {"check", "FILE", "Exit with 3 if the load or a function is above its limit", 1,

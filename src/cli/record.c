@@ -95,8 +95,10 @@ SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
 
     if (session != NULL)
         swoop_cli_print_report(request, session, failure == NULL ? &failure : NULL);
-    if (session != NULL && swoop_session_path(session) != NULL)
+    if (session != NULL && swoop_session_path(session) != NULL) {
+        swoop_cli_save_idle_marks(request, session, failure == NULL ? &failure : NULL);
         fprintf(stderr, "Saved to %s\n", swoop_session_path(session));
+    }
     if (failure == NULL)
         return SWOOP_EXIT_DONE;
     g_propagate_error(error, g_steal_pointer(&failure));

@@ -4,7 +4,10 @@
 #include "cli/cli.h"
 #include "cli/table.h"
 #include "formats/report.h"
+#include "model/busy-waits.h"
 #include "model/find-function.h"
+#include "model/idle-marks.h"
+#include "model/session-file.h"
 #include "model/units.h"
 
 #define TABLE_ROWS 40
@@ -40,11 +43,53 @@ static gboolean print_profile(const SwoopRequest *request, SwoopProfile *profile
     return printed;
 }
 
+static void print_busy_waits(SwoopSession *session, SwoopProfile *shown)
+{
+    if (!swoop_profile_may_have_busy_wait(shown))
+        return;
+    SwoopQuery query = shown->query;
+    query.detail = SWOOP_DETAIL_LINES;
+    g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &query, NULL);
+    g_autoptr(GArray) waits =
+        profile != NULL ? swoop_profile_busy_waits(profile, SWOOP_NOTABLE_WAIT_SHARE) : NULL;
+    for (guint i = 0; waits != NULL && i < waits->len; i++) {
+        const SwoopBusyWait *wait = &g_array_index(waits, SwoopBusyWait, i);
+        g_autofree char *text = swoop_busy_wait_describe(wait, profile);
+        g_autoptr(GString) options = g_string_new(NULL);
+        for (char **mark = wait->marks; mark != NULL && *mark != NULL; mark++) {
+            gboolean is_plain = g_regex_match_simple("^[\\w.:/+-]+$", *mark, 0, 0);
+            g_autofree char *word = is_plain ? g_strdup(*mark) : g_shell_quote(*mark);
+            g_string_append_printf(options, " --idle %s", word);
+        }
+        fprintf(stderr, "note: %s%s%s\n", text,
+                options->len > 0 ? " To count them as idle time, add:" : "", options->str);
+    }
+}
+
+gboolean swoop_cli_save_idle_marks(const SwoopRequest *request, SwoopSession *session,
+                                   GError **error)
+{
+    if (request->query.idle == NULL && !request->query.no_saved_idle)
+        return TRUE;
+    SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES);
+    query.idle = request->query.idle;
+    g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &query, error);
+    if (profile == NULL || !swoop_profile_check_names(profile, error))
+        return FALSE;
+    g_auto(GStrv) marks = swoop_session_idle_marks_for(session, &request->query);
+    swoop_session_set_idle_marks(session, marks);
+    return swoop_session_save_idle_marks(session, error);
+}
+
 gboolean swoop_cli_print_report(const SwoopRequest *request, SwoopSession *session, GError **error)
 {
     g_autoptr(SwoopProfile) profile = swoop_cli_profile(request, session, error);
-    if (profile != NULL)
-        return print_profile(request, profile, error);
+    if (profile != NULL) {
+        gboolean printed = print_profile(request, profile, error);
+        if (printed && request->output == SWOOP_OUTPUT_TABLE)
+            print_busy_waits(session, profile);
+        return printed;
+    }
 
     /* A recording cannot be read again, so a slip of the finger must not cost it. */
     if (request->config.file == NULL) {
@@ -73,7 +118,7 @@ SwoopExit swoop_cli_import(SwoopRequest *request, GError **error)
     g_autoptr(SwoopProfile) profile =
         session != NULL ? swoop_profile_new(session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), error)
                         : NULL;
-    if (profile == NULL)
+    if (profile == NULL || !swoop_cli_save_idle_marks(request, session, error))
         return SWOOP_EXIT_FAILED;
     swoop_cli_print_warnings(profile->program, profile->warnings);
     fprintf(stderr, "Saved %s to %s\n", swoop_format_samples(profile->counts.samples).text,

@@ -43,6 +43,7 @@ elf_lib = static_library('swoop-elf',
   'unwind-site.c',
   'unwind.c',
   'vectors.c',
+  'wait-loops.c',
   'wire.c',
   include_directories: src_inc,
   dependencies: [

@@ -19,6 +19,9 @@ struct SwoopProgram {
     GArray *code;
     SwoopSymbolTable *plain;          /* or NULL */
     guint vectors[SWOOP_MAX_VECTORS]; /* each is stored atomically */
+    guint aliases[SWOOP_MAX_ALIASES]; /* likewise: the two windows' numbers, 16 bits each */
+    GMutex lock;
+    GArray *target_vectors; /* under the lock */
 };
 
 static void clear_placement(gpointer data)
@@ -36,6 +39,8 @@ SwoopProgram *swoop_program_new(void)
     self->functions = g_ptr_array_new();
     self->map = swoop_spans_new();
     self->code = g_array_new(FALSE, FALSE, sizeof(SwoopCode));
+    g_mutex_init(&self->lock);
+    self->target_vectors = g_array_new(FALSE, FALSE, sizeof(guint32));
     return self;
 }
 
@@ -46,6 +51,8 @@ static void clear(gpointer data)
     g_ptr_array_unref(self->functions);
     g_array_unref(self->map);
     g_array_unref(self->code);
+    g_array_unref(self->target_vectors);
+    g_mutex_clear(&self->lock);
     g_clear_pointer(&self->plain, swoop_symbol_table_free);
 }
 
@@ -203,6 +210,11 @@ static gboolean is_vector(const SwoopProgram *self, guint32 word)
 
 void swoop_program_set_vectors(SwoopProgram *self, const guint32 *words, guint count)
 {
+    g_mutex_lock(&self->lock);
+    g_array_set_size(self->target_vectors, 0);
+    g_array_append_vals(self->target_vectors, words, MIN(count, SWOOP_MAX_VECTORS));
+    g_mutex_unlock(&self->lock);
+
     guint length = MIN(count, SWOOP_SYSTEM_VECTORS);
     while (length < MIN(count, SWOOP_MAX_VECTORS) && is_vector(self, words[length]))
         length++;
@@ -216,6 +228,12 @@ void swoop_program_set_vectors(SwoopProgram *self, const guint32 *words, guint c
         set_badges(placement, handlers);
         keep_vectors(self, words, length, 0);
     }
+}
+
+GArray *swoop_program_target_vectors(SwoopProgram *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return g_array_copy(self->target_vectors);
 }
 
 guint32 swoop_program_vector(const SwoopProgram *self, guint number)
@@ -279,6 +297,33 @@ const SwoopFunction *swoop_program_function_at(const SwoopProgram *self, guint64
 {
     guint index = swoop_spans_find(self->map, address);
     return index == SWOOP_SPAN_NONE ? NULL : g_ptr_array_index(self->functions, index);
+}
+
+gboolean swoop_program_set_aliases(SwoopProgram *self, const SwoopAlias *aliases, guint count)
+{
+    gboolean differ = FALSE;
+    for (guint i = 0; i < SWOOP_MAX_ALIASES; i++) {
+        guint packed = i < count ? aliases[i].window / SWOOP_ALIAS_BYTES << 16 |
+                                       aliases[i].target / SWOOP_ALIAS_BYTES
+                                 : 0;
+        differ |= (guint)g_atomic_int_get(&self->aliases[i]) != packed;
+        g_atomic_int_set(&self->aliases[i], packed);
+    }
+    return differ;
+}
+
+guint64 swoop_program_unalias(const SwoopProgram *self, guint64 address)
+{
+    for (guint i = 0, packed;
+         i < SWOOP_MAX_ALIASES && (packed = g_atomic_int_get(&self->aliases[i])) != 0; i++) {
+        guint64 shown =
+            (guint64)(packed & 0xFFFF) * SWOOP_ALIAS_BYTES + address % SWOOP_ALIAS_BYTES;
+        if (address / SWOOP_ALIAS_BYTES == packed >> 16 &&
+            swoop_program_function_at(self, address) == NULL &&
+            swoop_program_function_at(self, shown) != NULL)
+            return shown;
+    }
+    return address;
 }
 
 /* Fills in at least one frame. */

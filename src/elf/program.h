@@ -88,12 +88,32 @@ const SwoopFunction *swoop_program_function(const SwoopProgram *self, guint inde
 /* NULL when the address lies in no executable section. */
 const SwoopFunction *swoop_program_function_at(const SwoopProgram *self, guint64 address);
 
+/* An alias is a second view of a memory, through which the program's code runs too. Each is a
+ * window of 1 MiB, given by its start and by the start of what it shows. */
+#define SWOOP_ALIAS_BYTES (1U << 20)
+#define SWOOP_MAX_ALIASES 8
+
+typedef struct {
+    guint32 window;
+    guint32 target;
+} SwoopAlias;
+
+/* Takes the place of the earlier ones, and returns whether they differ. Each is stored atomically.
+ */
+gboolean swoop_program_set_aliases(SwoopProgram *self, const SwoopAlias *aliases, guint count);
+
+/* The address at which the program knows the code that ran at this one; mostly the same. */
+guint64 swoop_program_unalias(const SwoopProgram *self, guint64 address);
+
 /* Sets the ISR badges from the vector table that a live target has at VTOR, in place of those from
  * the image whose handlers it names. `words` starts with the initial stack pointer; give as many
  * entries as the NVIC has, since the table is read to the first word that is no handler. Words
  * that name no handler change nothing. The flags are stored atomically: if another thread may be
  * reading them meanwhile, it should use g_atomic_int_get(). */
 void swoop_program_set_vectors(SwoopProgram *self, const guint32 *words, guint count);
+
+/* A new array of guint32: the words that were last given above, whatever came of them. */
+GArray *swoop_program_target_vectors(SwoopProgram *self);
 
 /* A word of the vector table in use, or 0. The first is the initial stack pointer. */
 guint32 swoop_program_vector(const SwoopProgram *self, guint number);

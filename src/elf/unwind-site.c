@@ -58,6 +58,18 @@ static guint find_call(SwoopProgram *program, guint32 address, guint32 *callee)
     return 0;
 }
 
+SwoopCallKind swoop_call_before(SwoopProgram *program, guint32 address)
+{
+    guint32 callee = 0;
+    if (find_call(program, address, &callee) > 0)
+        return callee != 0 ? SWOOP_CALL_DIRECT : SWOOP_CALL_POSSIBLE;
+    Place place;
+    const SwoopCode *code = place_of(program, address - 2, &place)
+                                ? swoop_layout_code_at(place.image->layout, place.address, 2)
+                                : NULL;
+    return code != NULL && code->bytes != NULL ? SWOOP_CALL_NONE : SWOOP_CALL_POSSIBLE;
+}
+
 static gboolean find_dwarf_rule(const Place *place, guint64 address, SwoopUnwindRule *rule)
 {
     SwoopWirePlace asked = {address, place->function->address, place->function->size};

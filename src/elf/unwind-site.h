@@ -22,5 +22,14 @@ typedef struct {
     gboolean starts_function; /* as does what a kernel gives a new thread to return to */
 } SwoopUnwindSite;
 
+typedef enum {
+    SWOOP_CALL_NONE,
+    SWOOP_CALL_DIRECT,
+    SWOOP_CALL_POSSIBLE, /* through a register, or in code that the program does not hold */
+} SwoopCallKind;
+
+/* The call that ends at `address`. This one reads no DWARF. */
+SwoopCallKind swoop_call_before(SwoopProgram *program, guint32 address);
+
 /* `address` is the next instruction to run if `interrupted`, and otherwise a return address. */
 SwoopUnwindSite swoop_unwind_site(SwoopProgram *program, guint32 address, gboolean interrupted);

@@ -60,6 +60,7 @@ void swoop_unwinder_free(SwoopUnwinder *self)
 
 static const SwoopUnwindSite *site_at(SwoopUnwinder *self, guint32 address, gboolean interrupted)
 {
+    address = swoop_program_unalias(self->program, address);
     gpointer key = GUINT_TO_POINTER(address | !interrupted);
     SwoopUnwindSite *site = g_hash_table_lookup(self->sites, key);
     if (site == NULL) {

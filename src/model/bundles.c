@@ -29,7 +29,8 @@ static void catch_up(SwoopBundles *self)
 {
     for (guint32 id = self->of_key->len; id < swoop_keys_count(self->keys); id++) {
         SwoopKey key = *swoop_keys_get(self->keys, id);
-        const SwoopFunction *function = swoop_program_function_at(self->program, key.address);
+        const SwoopFunction *function = swoop_program_function_at(
+            self->program, swoop_program_unalias(self->program, key.address));
         key.address = function != NULL ? function->index + 1 : 0;
         guint32 bundle = swoop_keys_intern(self->bundles, &key);
         g_array_append_val(self->of_key, bundle);

@@ -5,6 +5,7 @@
 
 #include "model/error.h"
 #include "model/find-function.h"
+#include "model/spare-time.h"
 
 #define SAME_CLOCK 0.03 /* a measured one differs a little from run to run */
 
@@ -47,7 +48,8 @@ static gboolean check_comparable(const SwoopProfile *before, const SwoopProfile 
     return TRUE;
 }
 
-static void add_samples(SwoopComparison *self, GHashTable *places, SwoopSide side)
+static void add_samples(SwoopComparison *self, GHashTable *places, GHashTable *spare,
+                        SwoopSide side)
 {
     GArray *sites = self->profiles[side]->sites;
     for (guint i = 0; i < sites->len; i++) {
@@ -67,7 +69,7 @@ static void add_samples(SwoopComparison *self, GHashTable *places, SwoopSide sid
         SwoopComparisonRow *row = &g_array_index(self->rows, SwoopComparisonRow, number - 1);
         SwoopPart part = swoop_site_part(site);
         swoop_part_add(&row->own[side], &part);
-        if (!site->idle)
+        if (!site->idle && !g_hash_table_contains(spare, site))
             swoop_part_add(&row->busy[side], &part);
     }
 }
@@ -75,6 +77,8 @@ static void add_samples(SwoopComparison *self, GHashTable *places, SwoopSide sid
 static int compare_rows(gconstpointer left, gconstpointer right)
 {
     const SwoopComparisonRow *a = left, *b = right;
+    if (a->idle != b->idle)
+        return a->idle ? 1 : -1;
     if (a->change.significant != b->change.significant)
         return a->change.significant ? -1 : 1;
     double size_a = fabs(a->change.difference.value), size_b = fabs(b->change.difference.value);
@@ -141,14 +145,17 @@ SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after,
                               .matching = swoop_matching_new(before->program, after->program)};
     g_array_set_clear_func(self->rows, row_clear);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    add_samples(self, places, SWOOP_BEFORE);
-    add_samples(self, places, SWOOP_AFTER);
+    g_autoptr(GHashTable) spare = swoop_find_spare_time(self->profiles, self->matching);
+    add_samples(self, places, spare, SWOOP_BEFORE);
+    add_samples(self, places, spare, SWOOP_AFTER);
 
     self->z = swoop_critical_z(self->rows->len + 1);
     self->load = swoop_change(swoop_profile_load(before), swoop_profile_load(after), self->z);
     for (guint i = 0; i < self->rows->len; i++) {
         SwoopComparisonRow *row = &g_array_index(self->rows, SwoopComparisonRow, i);
         row->change = swoop_comparison_change(self, row->own, self->z);
+        double busy = swoop_comparison_change(self, row->busy, self->z).difference.value;
+        row->idle = fabs(row->change.difference.value - busy) > fabs(busy);
         self->significant += row->change.significant;
     }
     g_array_sort(self->rows, compare_rows);

@@ -16,12 +16,13 @@ typedef struct {
     SwoopPart own[2];              /* by SwoopSide */
     SwoopPart busy[2];             /* without the samples that count as idle time */
     SwoopChange change;
+    gboolean idle; /* its change is mostly one of idle time */
 } SwoopComparisonRow;
 
 typedef struct {
     SwoopProfile *profiles[2]; /* by SwoopSide */
     SwoopChange load;
-    GArray *rows; /* SwoopComparisonRow: significant ones first, then by the size of the change */
+    GArray *rows; /* SwoopComparisonRow: idle ones last, significant ones first, then by size */
     guint significant;   /* how many of the rows are */
     double z;            /* of all its intervals */
     GPtrArray *warnings; /* SwoopWarning: of both profiles, and of setting them side by side */

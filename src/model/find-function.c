@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/error.h"
+#include "model/idle-marks.h"
 #include "model/path.h"
 
 static gboolean has_name(const SwoopFunction *function, const char *name)
@@ -28,9 +29,7 @@ gboolean swoop_function_matches(SwoopProgram *program, const SwoopFunction *func
             continue;
         const char *file = swoop_program_definition(program, function).file;
         g_autofree char *tail = g_strndup(text, colon - text);
-        g_autoptr(GPtrArray) wanted = swoop_path_split(tail);
-        g_autoptr(GPtrArray) actual = swoop_path_split(file != NULL ? file : "");
-        if (wanted->len > 0 && swoop_path_common_tail(wanted, actual, NULL) == wanted->len)
+        if (file != NULL && swoop_path_ends_in(file, tail))
             return TRUE;
     }
     return FALSE;
@@ -100,8 +99,29 @@ const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, co
     return NULL;
 }
 
+/* A wait that was never sampled is no mistake, so it is enough that the file is the firmware's. */
+static gboolean check_idle_line(const SwoopProfile *profile, const char *text, GError **error)
+{
+    for (guint i = 0; i < profile->sites->len; i++)
+        if (swoop_idle_mark_covers(text, &g_array_index(profile->sites, SwoopSite, i).resolved))
+            return TRUE;
+    for (guint i = 0; i < swoop_program_function_count(profile->program); i++) {
+        SwoopLocation at =
+            swoop_program_definition(profile->program, swoop_program_function(profile->program, i));
+        at.line = swoop_idle_mark_line(text);
+        if (swoop_idle_mark_is_at(text, at))
+            return TRUE;
+    }
+    return swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
+                            "The firmware has no line “%s”. The report lists those that were "
+                            "sampled, with --by line.",
+                            text);
+}
+
 static gboolean check_idle(const SwoopProfile *profile, const char *text, GError **error)
 {
+    if (swoop_idle_mark_line(text) > 0)
+        return check_idle_line(profile, text, error);
     for (guint i = 0; i < swoop_program_function_count(profile->program); i++)
         if (swoop_function_matches(profile->program, swoop_program_function(profile->program, i),
                                    text))

@@ -69,3 +69,10 @@ guint swoop_path_common_tail(GPtrArray *a, GPtrArray *b, guint *exact)
         *exact = same_case;
     return count;
 }
+
+gboolean swoop_path_ends_in(const char *path, const char *tail)
+{
+    g_autoptr(GPtrArray) wanted = swoop_path_split(tail);
+    g_autoptr(GPtrArray) actual = swoop_path_split(path);
+    return wanted->len > 0 && swoop_path_common_tail(wanted, actual, NULL) == wanted->len;
+}

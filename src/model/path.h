@@ -16,6 +16,9 @@ gboolean swoop_path_is_absolute(GPtrArray *names);
 char *swoop_path_fold(const char *name);
 gboolean swoop_path_names_match(const char *a, const char *b);
 
+/* Whether all the names of `tail` match the last ones of `path`. */
+gboolean swoop_path_ends_in(const char *path, const char *tail);
+
 /* How many names match at the end of both paths. `exact` may be NULL; it is set to how many of
  * those match in case too. */
 guint swoop_path_common_tail(GPtrArray *a, GPtrArray *b, guint *exact);

@@ -140,9 +140,10 @@ static void add_sites(SwoopProfile *self, const SwoopSieve *sieve, const Sums *s
 
         if (key->activity == SWOOP_ACTIVITY_CODE) {
             site.resolved = swoop_resolver_get(self->resolver, own->key, key->address, detail);
+            site.address = site.resolved.address;
             site.idle = swoop_sieve_is_idle(sieve, key, &site.resolved);
             if (!self->query.flat)
-                site.caller = swoop_resolver_caller(self->resolver, keys, key->callers, detail);
+                site.caller = swoop_resolver_callers(self->resolver, keys, key, detail);
             site.rounded = (guint64)MAX(round(site.weight + carried), 0);
             carried += site.weight - (double)site.rounded;
             if (!(site.idle && self->query.of_busy))
@@ -159,7 +160,7 @@ static void add_samples(SwoopProfile *self, const SwoopSieve *sieve, SwoopSampli
 {
     g_autoptr(SwoopSampling) sampling = swoop_sampling_settle(unsettled);
     self->estimator = swoop_estimator_make(sampling, tally, self->range, self->core);
-    SwoopDetail detail = self->query.idle != NULL ? SWOOP_DETAIL_LINES : self->query.detail;
+    SwoopDetail detail = sieve->query.idle != NULL ? SWOOP_DETAIL_LINES : self->query.detail;
     g_auto(Sums) bundled = sum_up(self, sampling, tally, earlier, FALSE);
     if (detail == SWOOP_DETAIL_LINES) {
         g_auto(Sums) by_key = sum_up(self, sampling, tally, earlier, TRUE);

@@ -16,6 +16,7 @@ SwoopQuery swoop_query_copy(const SwoopQuery *query)
     SwoopQuery copy = *query;
     copy.threads = g_strdupv(query->threads);
     copy.idle = g_strdupv(query->idle);
+    copy.borrowed_idle = g_strdupv(query->borrowed_idle);
     copy.event = g_strdup(query->event);
     return copy;
 }
@@ -24,6 +25,7 @@ void swoop_query_clear(SwoopQuery *query)
 {
     g_clear_pointer(&query->threads, g_strfreev);
     g_clear_pointer(&query->idle, g_strfreev);
+    g_clear_pointer(&query->borrowed_idle, g_strfreev);
     g_clear_pointer(&query->event, g_free);
 }
 

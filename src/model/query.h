@@ -12,13 +12,15 @@ typedef struct {
     gint64 until_ns; /* exclusive; SWOOP_NO_TIME for the end */
     int core;
     SwoopDetail detail;
-    char **threads;        /* only these, by name or id; NULL for all */
-    char **idle;           /* functions whose own samples count as idle time */
-    char *event;           /* what was counted; NULL for the first that has samples */
-    gboolean running_only; /* leave out the samples of threads that were waiting */
-    gboolean of_busy;      /* shares are of the busy time, and idle code has none */
-    gboolean flat;         /* leave the callers out */
-    gint64 last_ns;        /* only so much, back from the end of the range; 0 for all of it */
+    char **threads;         /* only these, by name or id; NULL for all */
+    char **idle;            /* idle marks (model/idle-marks.h), besides the session's own */
+    char *event;            /* what was counted; NULL for the first that has samples */
+    gboolean running_only;  /* leave out the samples of threads that were waiting */
+    gboolean of_busy;       /* shares are of the busy time, and idle code has none */
+    gboolean flat;          /* leave the callers out */
+    gint64 last_ns;         /* only so much, back from the end of the range; 0 for all of it */
+    char **borrowed_idle;   /* marks of a comparison's other side, which may mean nothing here */
+    gboolean no_saved_idle; /* leave the session's own marks aside */
 } SwoopQuery;
 
 #define SWOOP_QUERY_ALL(detail) ((SwoopQuery){SWOOP_NO_TIME, SWOOP_NO_TIME, SWOOP_ANY_CORE, detail})

@@ -32,8 +32,9 @@ typedef enum {
 #define SWOOP_THREAD_STATE_RUNNING 1
 
 /* A frame holds a return address, and is looked up at the byte before it, so a PC that an exception
- * interrupted is stored plus 2. This one is the root of a stack that could not be finished. */
-#define SWOOP_FRAME_CUT G_MAXUINT64
+ * interrupted is stored plus 2, and with this bit. */
+#define SWOOP_FRAME_INTERRUPTED 1
+#define SWOOP_FRAME_CUT G_MAXUINT64 /* the root of a stack that could not be finished */
 
 static inline guint64 swoop_call_address(guint64 frame_address)
 {

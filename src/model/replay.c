@@ -24,10 +24,11 @@ static void give_sample(const Run *run, guint32 id, gint64 time_ns, guint64 weig
     SwoopSite site = {key->address, .thread = key->thread};
     if (!asleep) {
         site.resolved = swoop_resolver_get(session->resolver, id, key->address, SWOOP_DETAIL_LINES);
+        site.address = site.resolved.address;
         site.idle = swoop_sieve_is_idle(sieve, key, &site.resolved);
         if (!sieve->query.flat)
-            site.caller = swoop_resolver_caller(session->resolver, session->keys, key->callers,
-                                                SWOOP_DETAIL_LINES);
+            site.caller =
+                swoop_resolver_callers(session->resolver, session->keys, key, SWOOP_DETAIL_LINES);
     }
     if (!(sieve->query.of_busy && (asleep || site.idle)))
         run->replay->sample(key, asleep ? NULL : &site, time_ns, weight, run->replay->data);

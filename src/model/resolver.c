@@ -1,5 +1,6 @@
 #include "model/resolver.h"
 
+#include "elf/unwind-site.h"
 #include "model/hash.h"
 
 typedef struct {
@@ -16,9 +17,11 @@ struct SwoopResolver {
     SwoopProgram *program;
     GHashTable *entries; /* with threads or stacks, many keys have one address */
     GPtrArray *by_key;
-    GPtrArray *callers[SWOOP_DETAIL_LINES + 1]; /* by frame; apart, since profiles point to them */
-    Definition *definitions;                    /* by function index */
-    SwoopIdleCode *idle_code;                   /* NULL until it is asked for */
+    /* By frame, for each detail, and again for samples in handlers. They lie apart, since profiles
+     * point to them. */
+    GPtrArray *callers[2 * (SWOOP_DETAIL_LINES + 1)];
+    Definition *definitions;  /* by function index */
+    SwoopIdleCode *idle_code; /* NULL until it is asked for */
 };
 
 static void entry_free(gpointer data)
@@ -81,7 +84,9 @@ static Entry *entry_at(SwoopResolver *self, guint64 address)
     Entry *entry = g_hash_table_lookup(self->entries, &address);
     if (entry == NULL) {
         entry = g_new(Entry, 1);
-        *entry = (Entry){address, {swoop_program_function_at(self->program, address)}};
+        guint64 known = swoop_program_unalias(self->program, address);
+        *entry =
+            (Entry){address, {swoop_program_function_at(self->program, known), .address = known}};
         g_hash_table_add(self->entries, entry);
     }
     return entry;
@@ -96,7 +101,7 @@ static SwoopResolved resolve(SwoopResolver *self, Entry *entry, SwoopDetail deta
     resolved->defined = definition_of(self, resolved->function);
     if (detail == SWOOP_DETAIL_LINES) {
         SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
-        resolved->depth = swoop_program_frames_at(self->program, entry->address, frames);
+        resolved->depth = swoop_program_frames_at(self->program, resolved->address, frames);
         resolved->frames = g_memdup2(frames, resolved->depth * sizeof frames[0]);
     }
     resolved->detail = detail;
@@ -120,20 +125,50 @@ SwoopIdleCode *swoop_resolver_idle_code(SwoopResolver *self)
     return self->idle_code;
 }
 
-const SwoopCaller *swoop_resolver_caller(SwoopResolver *self, const SwoopKeys *keys, guint32 frame,
-                                         SwoopDetail detail)
+static gboolean is_handler(const SwoopFunction *function)
 {
+    return function != NULL && function->isr;
+}
+
+/* Of a frame in the stack of a handler's sample. Older sessions do not mark it, but there a return
+ * address follows a call, and an interrupted instruction seldom seems to. */
+static gboolean was_interrupted(SwoopResolver *self, const SwoopCaller *frame,
+                                const SwoopFunction *callee)
+{
+    if (frame == NULL || frame->address == SWOOP_FRAME_CUT)
+        return FALSE;
+    if (frame->address & SWOOP_FRAME_INTERRUPTED)
+        return TRUE;
+    SwoopCallKind call = swoop_call_before(self->program, frame->address);
+    return call == SWOOP_CALL_NONE || (call == SWOOP_CALL_POSSIBLE && is_handler(callee) &&
+                                       !is_handler(frame->resolved.function));
+}
+
+const SwoopCaller *swoop_resolver_callers(SwoopResolver *self, const SwoopKeys *keys,
+                                          const SwoopKey *key, SwoopDetail detail)
+{
+    if (key->callers == 0)
+        return NULL;
+    gboolean in_handler = key->exception > 1;
     /* A frame's caller has a lower number, so it is ready by the time that it is needed. */
-    GPtrArray *callers = self->callers[detail];
-    while (callers->len < frame) {
+    GPtrArray *callers = self->callers[2 * detail + in_handler];
+    while (callers->len < key->callers) {
         SwoopStackFrame next = swoop_keys_get_frame(keys, callers->len + 1);
         SwoopCaller *caller = g_new0(SwoopCaller, 1);
         caller->caller = next.caller > 0 ? callers->pdata[next.caller - 1] : NULL;
         caller->address = next.address;
-        if (next.address != SWOOP_FRAME_CUT)
-            caller->resolved =
-                resolve(self, entry_at(self, swoop_call_address(next.address)), detail);
+        if (next.address != SWOOP_FRAME_CUT) {
+            guint64 call = swoop_call_address(next.address);
+            caller->resolved = resolve(self, entry_at(self, call), detail);
+            caller->address += caller->resolved.address - call;
+        }
+        if (in_handler && was_interrupted(self, caller->caller, caller->resolved.function))
+            caller->caller = NULL;
         g_ptr_array_add(callers, caller);
     }
-    return frame > 0 ? callers->pdata[frame - 1] : NULL;
+    const SwoopCaller *innermost = callers->pdata[key->callers - 1];
+    return in_handler &&
+                   was_interrupted(self, innermost, entry_at(self, key->address)->resolved.function)
+               ? NULL
+               : innermost;
 }

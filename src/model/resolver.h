@@ -22,6 +22,7 @@ typedef struct {
     const SwoopFrame *frames; /* innermost first */
     guint depth;
     SwoopDetail detail;
+    guint64 address; /* as the program knows it, if it ran through an alias */
 } SwoopResolved;
 
 /* One frame of a call stack. */
@@ -45,6 +46,7 @@ SwoopResolved swoop_resolver_get(SwoopResolver *self, guint32 key, guint64 addre
 
 SwoopIdleCode *swoop_resolver_idle_code(SwoopResolver *self);
 
-/* NULL for frame 0. */
-const SwoopCaller *swoop_resolver_caller(SwoopResolver *self, const SwoopKeys *keys, guint32 frame,
-                                         SwoopDetail detail);
+/* The innermost of a key's callers, or NULL. A handler is a root: what it interrupted is left out.
+ */
+const SwoopCaller *swoop_resolver_callers(SwoopResolver *self, const SwoopKeys *keys,
+                                          const SwoopKey *key, SwoopDetail detail);

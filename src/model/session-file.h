@@ -36,6 +36,10 @@ const char *swoop_session_path(const SwoopSession *self);
 gboolean swoop_session_save_as(SwoopSession *self, const char *path, SwoopSaveFlags flags,
                                GCancellable *cancellable, GError **error);
 
+/* Brings the idle marks in the session's file up to date, even in one that was opened. A failure,
+ * as with a read-only file, leaves both the file and the session as they were. */
+gboolean swoop_session_save_idle_marks(SwoopSession *self, GError **error);
+
 /* Whether a file that starts with these bytes should go to swoop_session_open(). */
 gboolean swoop_session_sniff(const guint8 *head, gsize size);
 

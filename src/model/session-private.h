@@ -26,6 +26,10 @@ struct SwoopSession {
     GHashTable *threads;    /* SwoopThread, by id */
     GHashTable *events;     /* names, by SwoopKey.event */
     gboolean names_changed; /* since those two were written */
+    char **idle_marks;
+    GHashTable *handler_names; /* of the spans of exceptions, by their numbers */
+    GArray *outside;           /* guint32: the sampled addresses that no image holds */
+    guint32 keys_with_outside; /* how many keys have been searched for those */
     GArray *figures;
     GArray *symbols; /* SwoopPlainSymbol, with those that an image overrules */
     gboolean figures_changed, symbols_changed;
@@ -71,11 +75,26 @@ const SwoopSpanTally *swoop_session_span_totals(SwoopSession *self, GError **err
 const SwoopBins *swoop_session_bins(SwoopSession *self, const SwoopQuery *query, SwoopRange window,
                                     SwoopBinsGrowth growth, GError **error);
 
+/* In flash-aliases.c: tells the program which aliases the samples so far have run through. */
+void swoop_session_find_aliases(SwoopSession *self);
+
+/* After the program has changed: addresses are resolved afresh. */
+void swoop_session_resolve_anew(SwoopSession *self);
+
+/* In handlers.c: the rows of the meta table from which another ELF can name the exceptions' spans.
+ * Reading returns whether the row is one of them. */
+void swoop_session_write_handlers(SwoopSession *self, SwoopDb *db);
+gboolean swoop_session_read_handlers(SwoopSession *self, const char *name, const char *value);
+void swoop_session_rename_handlers(SwoopSession *self);
+
 gboolean swoop_session_check_time(const SwoopSession *self, GError **error);
 
 /* Brackets every reading of records from the store, which the session must have. */
 void swoop_session_begin_reading(SwoopSession *self);
 gboolean swoop_session_end_reading(SwoopSession *self, GError **error);
+
+/* An idle mark is the row of the meta table that has this before it. */
+#define SWOOP_META_IDLE "idle:"
 
 /* The settings as rows of the meta table. A size of 0 marks a number. */
 typedef struct {

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "model/blob.h"
 #include "model/schema.h"
 #include "model/session-file.h"
@@ -6,6 +8,7 @@
 
 #define MAX_IMAGES 64
 #define MAX_WARNINGS 1000
+#define MAX_IDLE_MARKS 256
 
 gboolean swoop_session_sniff(const guint8 *head, gsize size)
 {
@@ -64,6 +67,13 @@ static void read_setting(SwoopSettings *settings, const char *name, SwoopCursor 
     }
 }
 
+static void read_idle_mark(SwoopSession *self, const char *text)
+{
+    g_autofree char *mark = swoop_clean_text(text, -1, FALSE);
+    if (self->idle_marks == NULL || g_strv_length(self->idle_marks) < MAX_IDLE_MARKS)
+        swoop_query_list_set(&self->idle_marks, mark, TRUE);
+}
+
 static void read_meta(SwoopSession *self, SwoopDb *db)
 {
     SwoopCursor *row = swoop_db_query(db, "SELECT name, value FROM meta", "");
@@ -73,7 +83,9 @@ static void read_meta(SwoopSession *self, SwoopDb *db)
             self->end_ns = MIN(swoop_cursor_time(row, 1), SWOOP_MAX_TIME_NS);
         else if (g_str_equal(name, "complete"))
             self->interrupted = swoop_cursor_int(row, 1) == 0;
-        else
+        else if (g_str_has_prefix(name, SWOOP_META_IDLE))
+            read_idle_mark(self, name + strlen(SWOOP_META_IDLE));
+        else if (!swoop_session_read_handlers(self, name, swoop_cursor_text(row, 1)))
             read_setting(&self->settings, name, row);
     }
 }
@@ -234,6 +246,9 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
         read_symbols(self, db);
         read_figures(self, db);
     }
+    swoop_session_find_aliases(self); /* before the resolver is told anything */
+    if (program != NULL)
+        swoop_session_rename_handlers(self);
     if (program == NULL) { /* another build's lines would not fit these */
         read_definitions(self, db);
         read_sources(self, db);

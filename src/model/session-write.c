@@ -1,6 +1,9 @@
+#include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
 
 #include "model/blob.h"
+#include "model/output.h"
 #include "model/rows.h"
 #include "model/session-file.h"
 #include "model/session-private.h"
@@ -65,6 +68,15 @@ static void write_images(SwoopSession *self, SwoopDb *db)
     }
 }
 
+static void write_idle_marks(const SwoopSession *self, SwoopDb *db)
+{
+    swoop_db_run(db, "DELETE FROM meta WHERE name GLOB '" SWOOP_META_IDLE "*'", "");
+    for (char **mark = self->idle_marks; mark != NULL && *mark != NULL; mark++) {
+        g_autofree char *name = g_strconcat(SWOOP_META_IDLE, *mark, NULL);
+        swoop_db_run(db, SET_META, "si", name, (gint64)TRUE);
+    }
+}
+
 static void write_meta(SwoopSession *self, SwoopDb *db, gboolean complete)
 {
     for (const SwoopSettingField *field = swoop_setting_fields; field->name != NULL; field++) {
@@ -79,6 +91,8 @@ static void write_meta(SwoopSession *self, SwoopDb *db, gboolean complete)
     swoop_db_run(db, SET_META, "ss", "written_by", "Swoop " SWOOP_VERSION);
     swoop_db_run(db, SET_META, "st", "end_ns", self->end_ns);
     swoop_db_run(db, SET_META, "si", "complete", (gint64)complete);
+    write_idle_marks(self, db);
+    swoop_session_write_handlers(self, db);
 
     swoop_db_run(db, "DELETE FROM warnings", "");
     swoop_db_run(db, "DELETE FROM warning_times", "");
@@ -186,8 +200,9 @@ static void keep_new_sources(SwoopSession *self)
     const char *last[SWOOP_MAX_INLINE_DEPTH + 1] = {0};
     for (guint i = 0; i < addresses->len; i++) {
         SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
-        guint depth =
-            swoop_program_frames_at(self->program, g_array_index(addresses, guint64, i), frames);
+        guint64 address =
+            swoop_program_unalias(self->program, g_array_index(addresses, guint64, i));
+        guint depth = swoop_program_frames_at(self->program, address, frames);
         for (guint level = 0; depth > 0 && level <= depth; level++) {
             const char *file =
                 level < depth ? frames[level].at.file : frames[depth - 1].defined.file;
@@ -211,7 +226,7 @@ static guint write_summary_of_core(SwoopSession *self, SwoopDb *db, int core)
 {
     SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_DEFINITIONS);
     query.core = core;
-    query.flat = TRUE;
+    query.flat = query.no_saved_idle = TRUE;
     g_autoptr(SwoopProfile) profile = swoop_profile_new(self, &query, NULL);
     const SwoopCounts *counts = &profile->counts;
     swoop_db_run(db, "INSERT INTO totals VALUES (?, ?, ?, ?, ?)", "iiiii", (gint64)core,
@@ -289,6 +304,7 @@ gboolean swoop_session_create_file(SwoopSession *self, const char *path, SwoopSa
 
 gboolean swoop_session_flush(SwoopSession *self, GError **error)
 {
+    swoop_session_find_aliases(self);
     if (self->store == NULL)
         return TRUE;
     write_pending(self, self->store, FALSE);
@@ -298,6 +314,7 @@ gboolean swoop_session_flush(SwoopSession *self, GError **error)
 
 static gboolean publish(SwoopSession *self, SwoopStore *store, gboolean last, GError **error)
 {
+    swoop_session_find_aliases(self);
     if (store == NULL)
         return TRUE;
     write_pending(self, store, last);
@@ -343,4 +360,26 @@ gboolean swoop_session_save_as(SwoopSession *self, const char *path, SwoopSaveFl
     swoop_store_free(self->store);
     self->store = g_steal_pointer(&copy);
     return TRUE;
+}
+
+/* Through a connection of its own, since an error would stick to the one that reads the samples. */
+gboolean swoop_session_save_idle_marks(SwoopSession *self, GError **error)
+{
+    const char *path = swoop_session_path(self);
+    if (path == NULL || !(self->store->read_only || self->store->finished))
+        return TRUE; /* a recording's next flush writes them */
+    GStatBuf info;
+    if (g_stat(path, &info) != 0)
+        return swoop_output_fail(error, path, errno);
+    if ((info.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0) /* which would not stop root */
+        return swoop_output_fail(error, path, EACCES);
+
+    g_autoptr(SwoopDb) db = swoop_db_open(path, path, TRUE);
+    gint64 started = swoop_db_number(db, "SELECT value FROM meta WHERE name = 'started_unix_us'");
+    if (!swoop_db_failed(db) && (guint64)started != self->settings.started_unix_us)
+        return swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,
+                                "%s holds another recording by now.", path);
+    write_idle_marks(self, db);
+    swoop_db_commit(db, TRUE);
+    return swoop_db_check(db, error);
 }

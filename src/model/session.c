@@ -31,13 +31,15 @@ static void symbol_clear(gpointer symbol)
 
 SwoopSession *swoop_session_new(SwoopProgram *program)
 {
-    SwoopSession *self = g_new0(SwoopSession, 1);
+    SwoopSession *self = g_atomic_rc_box_new0(SwoopSession);
     self->keys = swoop_keys_new();
     self->warnings = swoop_warnings_new();
     self->flash = swoop_flash_copy_new();
     self->stuck = swoop_stuck_new(self);
     self->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
     self->events = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->handler_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->outside = g_array_new(FALSE, FALSE, sizeof(guint32));
     self->figures = swoop_figures_new();
     self->symbols = g_array_new(FALSE, FALSE, sizeof(SwoopPlainSymbol));
     g_array_set_clear_func(self->symbols, symbol_clear);
@@ -53,8 +55,17 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     return self;
 }
 
-void swoop_session_free(SwoopSession *self)
+SwoopSession *swoop_session_ref(SwoopSession *self)
 {
+    return g_atomic_rc_box_acquire(self);
+}
+
+static void session_clear(gpointer data)
+{
+    SwoopSession *self = data;
+    g_strfreev(self->idle_marks);
+    g_hash_table_unref(self->handler_names);
+    g_array_unref(self->outside);
     g_clear_pointer(&self->store, swoop_store_free);
     swoop_session_end_live(self);
     swoop_sources_unref(self->sources);
@@ -76,7 +87,11 @@ void swoop_session_free(SwoopSession *self)
     swoop_bundles_free(self->bundles);
     g_clear_pointer(&self->census, g_array_unref);
     swoop_keys_free(self->keys);
-    g_free(self);
+}
+
+void swoop_session_free(SwoopSession *self)
+{
+    g_atomic_rc_box_release_full(self, session_clear);
 }
 
 SwoopProgram *swoop_session_program(const SwoopSession *self)
@@ -234,6 +249,11 @@ void swoop_session_set_symbols(SwoopSession *self, const SwoopPlainSymbol *symbo
 
     g_autoptr(SwoopProgram) old = self->program;
     self->program = swoop_program_new_with_symbols(old, symbols, count);
+    swoop_session_resolve_anew(self);
+}
+
+void swoop_session_resolve_anew(SwoopSession *self)
+{
     swoop_resolver_unref(self->resolver);
     self->resolver = swoop_resolver_new(self->program);
     swoop_bundles_free(self->bundles);

@@ -17,7 +17,8 @@
 typedef struct SwoopSession SwoopSession;
 
 SwoopSession *swoop_session_new(SwoopProgram *program);
-void swoop_session_free(SwoopSession *self);
+SwoopSession *swoop_session_ref(SwoopSession *self);
+void swoop_session_free(SwoopSession *self); /* once for each reference */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopSession, swoop_session_free)
 
 SwoopProgram *swoop_session_program(const SwoopSession *self);
@@ -68,6 +69,10 @@ void swoop_session_set_symbols(SwoopSession *self, const SwoopPlainSymbol *symbo
 /* Says what the numbers in keys stand for. A later call replaces what an earlier one said. */
 void swoop_session_set_thread(SwoopSession *self, const SwoopThread *thread);
 void swoop_session_set_event(SwoopSession *self, guint16 event, const char *name);
+
+/* The name for the spans of an exception (15 is SysTick), which stays the same once it has been
+ * asked for. A session that is opened with another ELF names those spans anew. */
+const char *swoop_session_name_exception(SwoopSession *self, guint number);
 
 /* Says that the recording has lasted at least until `end_ns`. A session that was never extended
  * has no time. */

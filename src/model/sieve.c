@@ -1,6 +1,7 @@
 #include "model/sieve.h"
 
 #include "model/find-function.h"
+#include "model/idle-marks.h"
 #include "model/session-private.h"
 
 static void event_clear(gpointer event)
@@ -137,6 +138,8 @@ SwoopSieve *swoop_sieve_new(SwoopSession *session, const SwoopQuery *query)
         .idle_thread_functions = g_hash_table_new(NULL, NULL),
     };
     g_array_set_clear_func(self->events, event_clear);
+    g_strfreev(self->query.idle);
+    self->query.idle = swoop_session_idle_marks_for(session, query);
     choose_core(self);
     choose_event(self);
     choose_threads(self);
@@ -186,7 +189,7 @@ static gboolean is_called_by_idle_code(const SwoopSieve *self, const SwoopKey *k
     if (key->exception != 1 || !swoop_idle_code_exists(idle_code))
         return FALSE;
     for (const SwoopCaller *caller =
-             swoop_resolver_caller(resolver, self->session->keys, key->callers, SWOOP_DETAIL_NAMES);
+             swoop_resolver_callers(resolver, self->session->keys, key, SWOOP_DETAIL_NAMES);
          caller != NULL; caller = caller->caller)
         if (swoop_idle_code_has(idle_code, caller->resolved.function))
             return TRUE;
@@ -209,6 +212,9 @@ gboolean swoop_sieve_is_idle(const SwoopSieve *self, const SwoopKey *key,
         return TRUE;
     if (self->query.idle == NULL)
         return FALSE;
+    for (char **mark = self->query.idle; *mark != NULL; mark++)
+        if (swoop_idle_mark_covers(*mark, resolved))
+            return TRUE;
     for (guint level = 0; level + 1 < resolved->depth; level++)
         if (swoop_query_list_has(self->query.idle, resolved->frames[level].name) ||
             swoop_query_list_has(self->query.idle, resolved->frames[level].short_name))

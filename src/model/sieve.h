@@ -15,12 +15,12 @@ typedef struct {
 
 typedef struct {
     SwoopSession *session;
-    SwoopQuery query;
-    GArray *threads; /* SwoopThreadInfo */
-    GArray *events;  /* SwoopEventKind: those with samples, by rising id */
-    GArray *cores;   /* guint8: those with samples, rising */
-    int core;        /* SWOOP_ANY_CORE for all together */
-    int event;       /* -1 if the session has none by the name asked for */
+    SwoopQuery query; /* its `idle` has all the marks that apply */
+    GArray *threads;  /* SwoopThreadInfo */
+    GArray *events;   /* SwoopEventKind: those with samples, by rising id */
+    GArray *cores;    /* guint8: those with samples, rising */
+    int core;         /* SWOOP_ANY_CORE for all together */
+    int event;        /* -1 if the session has none by the name asked for */
     GHashTable *chosen_threads;
     GHashTable *idle_functions;
     GHashTable *idle_thread_functions; /* those that are idle in a sample whose thread is unknown */
@@ -39,7 +39,7 @@ gboolean swoop_sieve_passes_mark(const SwoopSieve *self, const SwoopMark *mark);
 /* A span that names no thread belongs to all. */
 gboolean swoop_sieve_passes_span(const SwoopSieve *self, guint32 thread);
 
-/* For a key of code. Inlined idle functions are found only with SWOOP_DETAIL_LINES. */
+/* For a key of code. Marked lines and inlined functions are found only with SWOOP_DETAIL_LINES. */
 gboolean swoop_sieve_is_idle(const SwoopSieve *self, const SwoopKey *key,
                              const SwoopResolved *resolved);
 

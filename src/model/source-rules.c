@@ -75,7 +75,7 @@ static char *projects_path(void)
 }
 
 /* Escaped, since a group's name cannot hold every character that a path can. */
-static char *project_name(const SwoopProgram *program)
+char *swoop_project_name(const SwoopProgram *program)
 {
     gint64 offset;
     if (swoop_program_image_count(program) == 0)
@@ -87,7 +87,7 @@ static char *project_name(const SwoopProgram *program)
 SwoopSourceRules swoop_source_rules_recall(const SwoopProgram *program)
 {
     g_autofree char *path = projects_path();
-    g_autofree char *project = project_name(program);
+    g_autofree char *project = swoop_project_name(program);
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (project == NULL || !g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL))
         return (SwoopSourceRules){0};
@@ -108,7 +108,7 @@ gboolean swoop_source_rules_remember(const SwoopSourceRules *self, const SwoopPr
 {
     g_autofree char *path = projects_path();
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *project = project_name(program);
+    g_autofree char *project = swoop_project_name(program);
     if (project == NULL)
         return TRUE;
 

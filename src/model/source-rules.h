@@ -21,8 +21,10 @@ gboolean swoop_source_rules_check(const SwoopSourceRules *self, GError **error);
 /* The map under which `recorded` is `local`, made as general as the two paths allow. */
 char *swoop_source_map_infer(const char *recorded, const char *local);
 
-/* Rules are remembered per project, which is the path of the program's first ELF, in
- * swoop/projects.ini under the user's configuration folder. */
+/* A project is the path of the program's first ELF, as a key file's group. NULL without an ELF. */
+char *swoop_project_name(const SwoopProgram *program);
+
+/* Rules are remembered per project, in swoop/projects.ini under the user's configuration folder. */
 SwoopSourceRules swoop_source_rules_recall(const SwoopProgram *program);
 gboolean swoop_source_rules_remember(const SwoopSourceRules *self, const SwoopProgram *program,
                                      GError **error);

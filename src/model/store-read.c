@@ -181,6 +181,11 @@ void swoop_store_read_spans(SwoopStore *self, SwoopRange range, SwoopSpanFunc fu
             .was_submitted = waited_ns >= 0,
             .waited_ns = MAX(waited_ns, 0),
         };
+        const char *renamed =
+            self->handler_renames != NULL && g_str_equal(span.lane, SWOOP_LANE_INTERRUPTS)
+                ? g_hash_table_lookup(self->handler_renames, span.name)
+                : NULL;
+        span.name = renamed != NULL ? renamed : span.name;
         func(&span, data);
     }
 }

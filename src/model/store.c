@@ -59,6 +59,7 @@ void swoop_store_free(SwoopStore *self)
         g_unlink(self->draft);
     swoop_chunk_clear(&self->open);
     g_hash_table_unref(self->sources_written);
+    g_clear_pointer(&self->handler_renames, g_hash_table_unref);
     g_free(self->draft);
     g_free(self->path);
     g_free(self);
@@ -146,12 +147,16 @@ void swoop_store_add_counter(SwoopStore *self, const SwoopCounter *counter)
     swoop_db_run(self->db, INSERT_COUNTER, "std", counter->name, counter->time_ns, counter->value);
 }
 
+static void copy_span(const SwoopSpan *span, gpointer store)
+{
+    swoop_store_add_span(store, span);
+}
+
 void swoop_store_copy_records(SwoopStore *self, SwoopStore *from)
 {
     swoop_db_copy(self->db, from->db, "SELECT id, " CHUNK_COLUMNS " FROM chunks", INSERT_CHUNK);
     swoop_db_copy(self->db, from->db, "SELECT time_ns, kind, core, count, text FROM marks",
                   INSERT_MARK);
-    swoop_db_copy(self->db, from->db,
-                  from->version == 1 ? SWOOP_SELECT_SPANS_V1 : SWOOP_SELECT_SPANS, INSERT_SPAN);
+    swoop_store_read_spans(from, SWOOP_ALL_TIME, copy_span, self);
     swoop_db_copy(self->db, from->db, "SELECT name, time_ns, value FROM counters", INSERT_COUNTER);
 }

@@ -30,6 +30,7 @@ typedef struct {
     guint32 keys_written;
     guint32 frames_written;
     GHashTable *sources_written;
+    GHashTable *handler_renames; /* from the file's names of interrupts to the program's, or NULL */
 } SwoopStore;
 
 SwoopStore *swoop_store_create(const char *path, gboolean replace, GError **error);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #define EXCEPTIONS 512
-#define FIRST_IRQ 16
 
 typedef struct {
     guint number;
@@ -16,8 +15,8 @@ typedef struct {
 
 struct SwoopInterrupts {
     SwoopSession *session;
-    char *names[EXCEPTIONS];
-    Run open[EXCEPTIONS]; /* outermost first; no exception nests within itself */
+    const char *names[EXCEPTIONS]; /* the session's */
+    Run open[EXCEPTIONS];          /* outermost first; no exception nests within itself */
     guint depth;
     gboolean after_damage; /* and no exception packet has come since */
     gboolean joined;       /* a handler that ends from now on also began within the trace */
@@ -32,36 +31,7 @@ SwoopInterrupts *swoop_interrupts_new(SwoopSession *session)
 
 void swoop_interrupts_free(SwoopInterrupts *self)
 {
-    for (guint i = 0; i < EXCEPTIONS; i++)
-        g_free(self->names[i]);
     g_free(self);
-}
-
-static char *name_by_number(guint number)
-{
-    static const char *const names[FIRST_IRQ] = {
-        [1] = "Reset",         [2] = "NMI",        [3] = "HardFault",   [4] = "MemManage",
-        [5] = "BusFault",      [6] = "UsageFault", [7] = "SecureFault", [11] = "SVCall",
-        [12] = "DebugMonitor", [14] = "PendSV",    [15] = "SysTick",
-    };
-    if (number >= FIRST_IRQ)
-        return g_strdup_printf("IRQ %u", number - FIRST_IRQ);
-    return names[number] != NULL ? g_strdup(names[number])
-                                 : g_strdup_printf("Exception %u", number);
-}
-
-/* Exceptions that share a handler are kept apart. */
-static char *find_name(const SwoopInterrupts *self, guint number)
-{
-    const SwoopFunction *handler =
-        swoop_program_handler(swoop_session_program(self->session), number);
-    g_autofree char *plain = name_by_number(number);
-    if (handler == NULL || handler->is_section)
-        return g_steal_pointer(&plain);
-    for (guint i = 0; i < EXCEPTIONS; i++)
-        if (g_strcmp0(self->names[i], handler->short_name) == 0)
-            return g_strdup_printf("%s (%s)", handler->short_name, plain);
-    return g_strdup(handler->short_name);
 }
 
 /* The duration comes from the ticks, since times are sometimes pulled towards the host's clock. */
@@ -74,7 +44,7 @@ static void close_innermost(SwoopInterrupts *self, const SwoopEvent *exit)
         return;
     }
     if (self->names[run->number] == NULL)
-        self->names[run->number] = find_name(self, run->number);
+        self->names[run->number] = swoop_session_name_exception(self->session, run->number);
     SwoopSpan span = {SWOOP_LANE_INTERRUPTS, self->names[run->number], run->begin_ns,
                       SWOOP_NO_TIME};
 

@@ -6,6 +6,7 @@
 
 #define CODE_FAILURE "failure"
 #define CODE_ELF_PROBLEM "elf-problem"
+#define CODE_BUSY_WAIT "busy-wait"
 #define MOST_BANNERS 8
 #define SHOWN_AT_FIRST 2
 #define LOSS_TO_COME 0.01 /* these two differ, so that the banner does not come and go */
@@ -46,6 +47,7 @@ static const struct {
     {SWOOP_WARNING_HALTED, "Resume", "win.mend-resume"},
     {SWOOP_WARNING_SOURCE_CHANGED, "Source Roots…", "win.source-roots"},
     {CODE_ELF_PROBLEM, CHOOSE_ELF},
+    {CODE_BUSY_WAIT, "Count as Idle Time", "win.mark-busy-wait"},
     {CODE_FAILURE, AGAIN},
 };
 
@@ -97,15 +99,18 @@ static void on_remedy_changed(GtkWidget *button)
 static GtkWidget *banner_new(const char *code)
 {
     gboolean failure = g_str_equal(code, CODE_FAILURE);
-    GtkWidget *icon =
-        gtk_image_new_from_icon_name(failure ? "dialog-error-symbolic" : "dialog-warning-symbolic");
-    swoop_set_accessible_name(icon, failure ? "Error" : "Warning");
+    gboolean hint = g_str_equal(code, CODE_BUSY_WAIT);
+    GtkWidget *icon = gtk_image_new_from_icon_name(failure ? "dialog-error-symbolic"
+                                                   : hint  ? "dialog-information-symbolic"
+                                                           : "dialog-warning-symbolic");
+    swoop_set_accessible_name(icon, failure ? "Error" : hint ? "Hint" : "Warning");
     GtkWidget *label = swoop_label_new("", NULL);
     g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "hexpand", TRUE, "lines",
                  3, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     GtkWidget *banner = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 8, icon, label, NULL);
     gtk_widget_add_css_class(banner, "banner");
     swoop_set_css_class(banner, "failure", failure);
+    swoop_set_css_class(banner, "hint", hint);
     g_object_set_data_full(G_OBJECT(banner), "code", g_strdup(code), g_free);
 
     for (gsize i = 0; i < G_N_ELEMENTS(remedies); i++) {
@@ -168,6 +173,17 @@ static gboolean is_slight(SwoopBanners *self, const SwoopSnapshot *snapshot, con
            profile->counts.samples >= profile->expected * (1 - (shown ? LOSS_TO_GO : LOSS_TO_COME));
 }
 
+/* Once shown, it stays for a smaller share too, so that it does not come and go. */
+static void show_busy_wait(SwoopBanners *self, GHashTable *current, const SwoopSnapshot *snapshot)
+{
+    if (snapshot->busy_waits->len == 0)
+        return;
+    const SwoopBusyWait *wait = &g_array_index(snapshot->busy_waits, SwoopBusyWait, 0);
+    g_autofree char *text = swoop_busy_wait_describe(wait, snapshot->profile);
+    if (wait->share >= SWOOP_NOTABLE_WAIT_SHARE || find_banner(self, CODE_BUSY_WAIT) != NULL)
+        show_one(self, current, CODE_BUSY_WAIT, text);
+}
+
 void swoop_banners_show(SwoopBanners *self, SwoopDocument *document)
 {
     const SwoopSnapshot *snapshot = swoop_document_snapshot(document);
@@ -185,6 +201,8 @@ void swoop_banners_show(SwoopBanners *self, SwoopDocument *document)
     }
     if (snapshot != NULL && snapshot->problems[0] != NULL)
         show_one(self, current, CODE_ELF_PROBLEM, snapshot->problems[0]);
+    if (snapshot != NULL)
+        show_busy_wait(self, current, snapshot);
 
     for (GtkWidget *banner = gtk_widget_get_first_child(self->list), *next; banner != NULL;
          banner = next) {

@@ -2,13 +2,14 @@
 
 #include "capture/baseline.h"
 #include "model/error.h"
+#include "model/idle-anchors.h"
 #include "model/text.h"
 
 struct SwoopBaseline {
     SwoopBaseline *itself; /* the bytes of its variant */
     char *name;
-    SwoopSession *session; /* either a file's */
-    SwoopProfile *view;    /* or what was shown, with the range that it covers */
+    SwoopSession *session; /* a kept one is taken at the first comparison */
+    SwoopSources *kept;    /* which tell that session from others; NULL for a file */
     SwoopRange range;
 };
 
@@ -31,7 +32,7 @@ SwoopBaseline *swoop_baseline_new_from_view(const SwoopSnapshot *snapshot)
             : g_strdup_printf(
                   "%s to %s", swoop_format_instant(from_ns, step_ns).text,
                   swoop_format_instant(from_ns + snapshot->profile->span_ns, step_ns).text));
-    self->view = swoop_profile_ref(snapshot->profile);
+    self->kept = swoop_sources_ref(snapshot->profile->sources);
     self->range = range;
     return self;
 }
@@ -98,7 +99,7 @@ static void baseline_clear(gpointer data)
 {
     SwoopBaseline *self = data;
     g_clear_pointer(&self->session, swoop_session_free);
-    g_clear_pointer(&self->view, swoop_profile_unref);
+    g_clear_pointer(&self->kept, swoop_sources_unref);
     g_free(self->name);
 }
 
@@ -137,46 +138,37 @@ static char **thread_names(const SwoopProfile *profile)
     return names;
 }
 
-static gboolean same_names(char **a, char **b)
-{
-    for (char **name = a; name != NULL && *name != NULL; name++)
-        if (!swoop_query_list_has(b, *name))
-            return FALSE;
-    return (a != NULL ? g_strv_length(a) : 0) == (b != NULL ? g_strv_length(b) : 0);
-}
-
-static gboolean filtered_alike(const SwoopProfile *a, const SwoopProfile *b)
-{
-    g_auto(GStrv) threads_a = thread_names(a);
-    g_auto(GStrv) threads_b = thread_names(b);
-    return same_names(threads_a, threads_b) && same_names(a->query.idle, b->query.idle) &&
-           a->query.of_busy == b->query.of_busy && a->query.running_only == b->query.running_only &&
-           a->query.core == b->query.core;
-}
-
 SwoopComparison *swoop_baseline_compare(SwoopBaseline *self, SwoopSession *session,
                                         const SwoopSnapshot *snapshot, GError **error)
 {
-    SwoopProfile *after = snapshot->profile;
-    gboolean is_same = self->view != NULL && self->view->sources == after->sources;
-    if (self->view != NULL && !is_same) {
-        if (filtered_alike(self->view, after))
-            return swoop_comparison_new(self->view, after, error);
+    if (self->session == NULL && self->kept == snapshot->profile->sources)
+        self->session = swoop_session_ref(session);
+    if (self->session == NULL) {
         swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,
-                         "The baseline was kept from an earlier session, with other filters. Set "
-                         "them as they were, or open that session as the baseline.");
+                         "Its session was closed before the baseline could be kept. Open that "
+                         "session as the baseline.");
         return NULL;
     }
-
-    g_auto(GStrv) threads = thread_names(after);
-    SwoopQuery query = after->query;
+    gboolean is_same = self->session == session;
+    g_auto(SwoopQuery) new_query = swoop_query_copy(&snapshot->profile->query);
+    g_auto(SwoopQuery) query = swoop_query_copy(&new_query);
     query.from_ns = self->range.from_ns;
     query.until_ns = self->range.until_ns;
     query.last_ns = 0;
-    query.threads = threads;
-    g_autoptr(SwoopProfile) before =
-        swoop_profile_new(is_same ? session : self->session, &query, error);
+    g_strfreev(query.threads);
+    query.threads = thread_names(snapshot->profile);
+    /* A kept session's marks have passed to the open one, and may have been taken away there. */
+    query.no_saved_idle = self->kept != NULL && !is_same;
+    if (!is_same)
+        swoop_share_idle_marks(self->session, &query, session, &new_query);
+
+    g_autoptr(SwoopProfile) before = swoop_profile_new(self->session, &query, error);
     if (before == NULL || !swoop_comparison_check_threads(before, error))
+        return NULL;
+    g_autoptr(SwoopProfile) after = new_query.borrowed_idle != NULL
+                                        ? swoop_profile_new(session, &new_query, error)
+                                        : swoop_profile_ref(snapshot->profile);
+    if (after == NULL)
         return NULL;
     SwoopComparison *comparison = swoop_comparison_new(before, after, error);
     if (comparison != NULL && is_same)

@@ -11,7 +11,7 @@
 
 typedef struct SwoopBaseline SwoopBaseline;
 
-/* What the snapshot shows. It outlasts the session, so the next recording can be compared too. */
+/* What the snapshot shows. It keeps the session, so the next recording can be compared too. */
 SwoopBaseline *swoop_baseline_new_from_view(const SwoopSnapshot *snapshot);
 
 /* Opens a session or capture; any other of `paths` is its ELF. `config` and `program` are the open
@@ -29,6 +29,6 @@ const char *swoop_baseline_name(const SwoopBaseline *self);
 GVariant *swoop_baseline_to_variant(SwoopBaseline *self);
 SwoopBaseline *swoop_baseline_from_variant(GVariant *variant);
 
-/* The baseline gets the snapshot's filters, but not its time range. */
+/* The baseline gets the snapshot's filters and idle marks, but not its time range. */
 SwoopComparison *swoop_baseline_compare(SwoopBaseline *self, SwoopSession *session,
                                         const SwoopSnapshot *snapshot, GError **error);

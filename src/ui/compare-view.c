@@ -45,7 +45,8 @@ static GdkRGBA colour_node(gpointer data, guint node)
 static void add_row(SwoopTextTable *table, const SwoopComparisonRow *row)
 {
     const SwoopChange *change = &row->change;
-    const char *status = swoop_comparison_row_status(row), *file = row->match->defined.file;
+    const char *status = row->idle ? "idle" : swoop_comparison_row_status(row);
+    const char *file = row->match->defined.file;
     g_autofree char *id = g_strconcat(row->function->name, "\n", file, NULL);
     g_autofree char *name = status != NULL
                                 ? g_strdup_printf("%s (%s)", row->function->short_name, status)

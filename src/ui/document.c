@@ -4,6 +4,7 @@
 #include "model/session-file.h"
 #include "ui/hand-over.h"
 #include "ui/history.h"
+#include "ui/idle-marks.h"
 
 struct _SwoopDocument {
     GObject parent_instance;
@@ -96,6 +97,9 @@ static void post(SwoopDocument *self, SwoopSnapshot *snapshot, double progress)
 
 static void serve(SwoopDocument *self, SwoopSession *session, SwoopSessionChange change)
 {
+    const char *file = self->config.file;
+    if (!self->has_shown_names && (file == NULL || !swoop_capture_is_session(file)))
+        swoop_recall_idle_marks(session);
     for (int pass = self->has_shown_names ? 1 : 0; pass < 2; pass++) {
         g_autoptr(SwoopSnapshot) snapshot = swoop_orders_serve(
             self->orders, session, change, pass == 0 ? SWOOP_DETAIL_NAMES : SWOOP_DETAIL_LINES);
@@ -172,7 +176,6 @@ static void forget_view(SwoopDocument *self)
     swoop_orders_forget_session(self->orders);
     show(self, NULL);
     SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES);
-    query.idle = self->query.idle;
     query.of_busy = self->query.of_busy;
     swoop_document_set_query(self, &query);
 }

@@ -57,8 +57,8 @@ double swoop_document_progress(SwoopDocument *self);         /* negative if unkn
 /* The session's file, else the capture that it was read from, else NULL. */
 const char *swoop_document_path(SwoopDocument *self);
 
-/* The one query that drives every panel. To change it, change a copy. A new session keeps only its
- * idle functions and what its shares are of. */
+/* The one query that drives every panel. To change it, change a copy. A new session keeps only
+ * what its shares are of. */
 const SwoopQuery *swoop_document_query(SwoopDocument *self);
 void swoop_document_set_query(SwoopDocument *self, const SwoopQuery *query);
 void swoop_document_set_range(SwoopDocument *self, SwoopRange range);

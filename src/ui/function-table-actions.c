@@ -1,9 +1,9 @@
 /* A table's toolbar and menus, and what they do. */
-#include <string.h>
-
 #include "model/find-function.h"
+#include "model/idle-marks.h"
 #include "model/text.h"
 #include "ui/function-table-private.h"
+#include "ui/idle-marks.h"
 #include "ui/table-export.h"
 #include "ui/widgets.h"
 
@@ -41,54 +41,54 @@ static const SwoopRow *markable_row(SwoopFunctionTable *self)
     return rank != NULL && rank->row->name != NULL ? rank->row : NULL;
 }
 
-/* What --idle would be given for this function and no other. */
-static char *idle_name(const SwoopProgram *program, const SwoopRow *row)
+static char **idle_marks(SwoopFunctionTable *self)
 {
-    for (guint i = 0; row->function != NULL && i < swoop_program_function_count(program); i++) {
-        const SwoopFunction *other = swoop_program_function(program, i);
-        if (other == row->function || strcmp(other->name, row->name) != 0)
-            continue;
-        return row->location.file != NULL
-                   ? g_strdup_printf("%s:%s", swoop_row_file_name(row), row->name)
-                   : g_strdup_printf("0x%08" G_GINT64_MODIFIER "x", row->function->address);
-    }
-    return g_strdup(row->name);
+    const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
+    return snapshot != NULL ? snapshot->idle_marks : NULL;
 }
 
-/* The entry of the idle list that means the selected row, or NULL. */
+static gboolean is_line(SwoopFunctionTable *self, const SwoopRow *row)
+{
+    return self->by == SWOOP_BY_LINE && row->location.file != NULL && row->location.line > 0;
+}
+
+static char *mark_of(SwoopFunctionTable *self, const SwoopRow *row)
+{
+    const SwoopProfile *profile = swoop_rank_view_ranking(self->view)->profile;
+    return is_line(self, row)      ? swoop_idle_mark_of_line(profile, row->location)
+           : row->function != NULL ? swoop_idle_mark_of_function(profile->program, row->function)
+                                   : g_strdup(row->name);
+}
+
+/* The mark that means the selected row, or NULL. */
 static const char *idle_entry(SwoopFunctionTable *self)
 {
     const SwoopRow *row = markable_row(self);
-    for (char **entry = swoop_document_query(self->document)->idle;
-         row != NULL && entry != NULL && *entry != NULL; entry++)
-        if (row->function != NULL
-                ? swoop_function_matches(swoop_rank_view_ranking(self->view)->profile->program,
-                                         row->function, *entry)
-                : g_str_equal(*entry, row->name) || g_str_equal(*entry, row->short_name))
+    for (char **entry = idle_marks(self); row != NULL && entry != NULL && *entry != NULL; entry++)
+        if ((is_line(self, row) && swoop_idle_mark_is_at(*entry, row->location)) ||
+            (row->function != NULL
+                 ? swoop_function_matches(swoop_rank_view_ranking(self->view)->profile->program,
+                                          row->function, *entry)
+                 : g_str_equal(*entry, row->name) || g_str_equal(*entry, row->short_name)))
             return *entry;
     return NULL;
 }
 
-static void set_idle(SwoopFunctionTable *self, const char *name, gboolean idle)
+static void set_idle(SwoopFunctionTable *self, const char *mark, gboolean idle)
 {
-    g_auto(SwoopQuery) query = swoop_query_copy(swoop_document_query(self->document));
-    swoop_query_list_set(&query.idle, name, idle);
-    swoop_document_set_query(self->document, &query);
+    swoop_mark_idle(self, self->document, (char *[]){(char *)mark, NULL}, idle);
 }
 
 static void on_idle(SwoopFunctionTable *self, GVariant *parameter)
 {
     const char *entry = idle_entry(self);
-    g_autofree char *name =
-        entry != NULL
-            ? g_strdup(entry)
-            : idle_name(swoop_rank_view_ranking(self->view)->profile->program, markable_row(self));
-    set_idle(self, name, entry == NULL);
+    g_autofree char *mark = entry != NULL ? g_strdup(entry) : mark_of(self, markable_row(self));
+    set_idle(self, mark, entry == NULL);
 }
 
-static void on_not_idle(SwoopFunctionTable *self, GVariant *name)
+static void on_not_idle(SwoopFunctionTable *self, GVariant *mark)
 {
-    set_idle(self, g_variant_get_string(name, NULL), FALSE);
+    set_idle(self, g_variant_get_string(mark, NULL), FALSE);
 }
 
 static void on_copy(SwoopFunctionTable *self, GVariant *parameter)
@@ -145,8 +145,7 @@ static void fill_idle_menu(GtkMenuButton *button, gpointer table)
 {
     SwoopFunctionTable *self = table;
     g_autoptr(GMenu) names = g_menu_new();
-    for (char **name = swoop_document_query(self->document)->idle; name != NULL && *name != NULL;
-         name++) {
+    for (char **name = idle_marks(self); name != NULL && *name != NULL; name++) {
         g_autofree char *clean = swoop_clean_text(*name, -1, FALSE);
         g_autoptr(GString) label = g_string_new(clean);
         g_string_replace(label, "_", "__", 0); /* one alone would mark a mnemonic */
@@ -170,11 +169,11 @@ void swoop_function_table_update_actions(SwoopFunctionTable *self)
     set_action(self, "export", has_rows, FALSE);
 
     GtkMenuButton *button = GTK_MENU_BUTTON(self->idle_button);
-    g_autofree char *label =
-        g_strdup_printf("%u Idle", query->idle != NULL ? g_strv_length(query->idle) : 0);
+    char **marks = idle_marks(self);
+    g_autofree char *label = g_strdup_printf("%u Idle", marks != NULL ? g_strv_length(marks) : 0);
     if (g_strcmp0(gtk_menu_button_get_label(button), label) != 0)
         gtk_menu_button_set_label(button, label);
-    gtk_widget_set_visible(self->idle_button, query->idle != NULL);
+    gtk_widget_set_visible(self->idle_button, marks != NULL);
 }
 
 GMenu *swoop_function_table_row_menu_new(void)
@@ -216,7 +215,7 @@ GtkWidget *swoop_function_table_toolbar_new(SwoopFunctionTable *self)
     GtkWidget *busy = toggle_new("Busy Time", "table.busy",
                                  "Show shares of the busy time, without sleep and idle code");
     self->idle_button = g_object_new(GTK_TYPE_MENU_BUTTON, "has-frame", FALSE, "tooltip-text",
-                                     "The functions that count as idle time", NULL);
+                                     "The functions and lines that are marked as idle time", NULL);
     swoop_set_accessible_name(self->idle_button, "Idle Functions");
     gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->idle_button), fill_idle_menu, self,
                                           NULL);

@@ -28,6 +28,7 @@ ui_sources = files(
   'heat-strip.c',
   'histogram.c',
   'history.c',
+  'idle-marks.c',
   'image-list.c',
   'lens.c',
   'line-texts.c',

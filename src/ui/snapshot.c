@@ -1,5 +1,7 @@
 #include "ui/snapshot.h"
 
+#include "model/idle-marks.h"
+
 static void answer_clear(gpointer data)
 {
     SwoopAnswer *answer = data;
@@ -34,6 +36,10 @@ SwoopSnapshot *swoop_snapshot_new(SwoopSession *session, const SwoopQuery *query
     }
     self->end_ns = self->profile->end_ns;
     self->functions = swoop_profile_rows(self->profile, SWOOP_BY_FUNCTION);
+    self->busy_waits = self->has_lines
+                           ? swoop_profile_busy_waits(self->profile, SWOOP_NOTABLE_WAIT_SHARE / 2)
+                           : g_array_new(FALSE, FALSE, sizeof(SwoopBusyWait));
+    self->idle_marks = g_strdupv(swoop_session_idle_marks(session));
     self->problems = swoop_program_problems(self->profile->program);
     if (error != NULL)
         swoop_query_list_set(&self->problems, error->message, TRUE);
@@ -46,6 +52,8 @@ SwoopSnapshot *swoop_snapshot_new_like(const SwoopSnapshot *other)
     self->end_ns = other->end_ns;
     self->profile = swoop_profile_ref(other->profile);
     self->functions = g_array_ref(other->functions);
+    self->busy_waits = g_array_ref(other->busy_waits);
+    self->idle_marks = g_strdupv(other->idle_marks);
     self->problems = g_strdupv(other->problems);
     return self;
 }
@@ -87,6 +95,8 @@ static void snapshot_clear(gpointer data)
     SwoopSnapshot *self = data;
     g_hash_table_unref(self->answers);
     g_array_unref(self->functions);
+    g_array_unref(self->busy_waits);
+    g_strfreev(self->idle_marks);
     g_strfreev(self->problems);
     swoop_profile_unref(self->profile);
     swoop_query_clear(&self->query);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/busy-waits.h"
 #include "model/rows.h"
 
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
     gboolean frozen;
     SwoopProfile *profile;
     GArray *functions;   /* SwoopRow */
+    GArray *busy_waits;  /* SwoopBusyWait: the notable ones, and those that nearly are */
+    char **idle_marks;   /* the session's */
     gboolean has_lines;  /* the first of a session comes sooner by going without */
     char **problems;     /* of the ELF, or of reading the session */
     GHashTable *answers; /* SwoopAnswer, by asker */

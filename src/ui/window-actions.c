@@ -1,3 +1,4 @@
+#include "ui/idle-marks.h"
 #include "ui/options-dialog.h"
 #include "ui/preferences-dialog.h"
 #include "ui/roots-dialog.h"
@@ -22,6 +23,7 @@ static void on_home(SwoopWindow *self, GVariant *parameter)
 
 static void on_options(SwoopWindow *self, GVariant *parameter)
 {
+    swoop_window_choose_shown_images(self);
     swoop_options_dialog_show(GTK_WINDOW(self), self->choices,
                               swoop_document_path(self->document) != NULL);
 }
@@ -41,6 +43,25 @@ static void on_source_roots(SwoopWindow *self, GVariant *parameter)
     gtk_window_present(swoop_roots_dialog_new(GTK_WINDOW(self), self->document));
 }
 
+/* Those of the busy wait that the banner points out, or NULL. */
+static char **busy_wait_marks(SwoopWindow *self)
+{
+    const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
+    return snapshot != NULL && snapshot->busy_waits->len > 0
+               ? g_array_index(snapshot->busy_waits, SwoopBusyWait, 0).marks
+               : NULL;
+}
+
+static gboolean has_busy_wait(SwoopWindow *self)
+{
+    return busy_wait_marks(self) != NULL;
+}
+
+static void on_mark_busy_wait(SwoopWindow *self, GVariant *parameter)
+{
+    swoop_mark_idle(self->pages, self->document, busy_wait_marks(self), TRUE);
+}
+
 static void on_about(SwoopWindow *self, GVariant *parameter)
 {
     adw_show_about_window(GTK_WINDOW(self), "application-name", "Swoop", "application-icon",
@@ -58,6 +79,7 @@ static const SwoopWindowAction general_actions[] = {
     {"home", on_home, is_idle},
     {"options", on_options},
     {"source-roots", on_source_roots, has_profile},
+    {"mark-busy-wait", on_mark_busy_wait, has_busy_wait},
     {"preferences", on_preferences},
     {"shortcuts", on_shortcuts},
     {"about", on_about},

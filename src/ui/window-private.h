@@ -14,7 +14,8 @@ struct _SwoopWindow {
     gboolean closing;                     /* as soon as the document is idle */
     void (*when_free)(SwoopWindow *self); /* waits for the probe to be let go */
     gboolean has_new_roots;               /* from the command line, and not yet remembered */
-    guint open_job;                       /* files that are not the last asked for stay shut */
+    gboolean has_unchosen_images; /* a file was opened, whose images may not be the chosen ones */
+    guint open_job;               /* files that are not the last asked for stay shut */
 
     AdwToastOverlay *toasts;
     GtkStack *pages;
@@ -62,6 +63,10 @@ void swoop_window_offer_unsaved(SwoopWindow *self);
 extern const SwoopWindowAction swoop_window_recording_actions[];
 void swoop_window_record(SwoopWindow *self, const SwoopConfig *config);
 void swoop_window_go_on(SwoopWindow *self);
+
+/* The header names the images of an opened file, so a recording is to use those. They are chosen
+ * only when one is prepared, since looking at a file must not change what is remembered. */
+void swoop_window_choose_shown_images(SwoopWindow *self);
 
 /* window-header.c */
 GtkWidget *swoop_window_header_new(SwoopWindow *self);

@@ -15,6 +15,7 @@ static void start(SwoopWindow *self, const SwoopConfig *config)
     SwoopConfig steered = *config;
     steered.control = control;
     self->open_job++;
+    self->has_unchosen_images = FALSE;
     swoop_choices_set_demo(self->choices, g_strcmp0(config->probe, "demo") == 0);
     swoop_choices_remember(self->choices);
     swoop_document_start(self->document, &steered);
@@ -78,8 +79,32 @@ void swoop_window_go_on(SwoopWindow *self)
     waiting(self);
 }
 
+void swoop_window_choose_shown_images(SwoopWindow *self)
+{
+    const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
+    if (snapshot == NULL || !self->has_unchosen_images ||
+        g_strcmp0(swoop_choices_config(self->choices)->probe, "demo") == 0)
+        return;
+    self->has_unchosen_images = FALSE;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (guint i = 0; i < swoop_program_image_count(snapshot->profile->program); i++) {
+        gint64 offset;
+        SwoopImage *image = swoop_program_image(snapshot->profile->program, i, &offset);
+        g_autofree char *text =
+            offset == 0 ? g_strdup(swoop_image_path(image))
+                        : g_strdup_printf("%s@%s0x%" G_GINT64_MODIFIER "x", swoop_image_path(image),
+                                          offset < 0 ? "-" : "",
+                                          offset < 0 ? -(guint64)offset : (guint64)offset);
+        g_strv_builder_add(builder, text);
+    }
+    g_auto(GStrv) elves = g_strv_builder_end(builder);
+    if (elves[0] != NULL)
+        swoop_choices_set_elves(self->choices, elves);
+}
+
 static void record_as_chosen(SwoopWindow *self)
 {
+    swoop_window_choose_shown_images(self);
     g_auto(SwoopConfig) config = swoop_choices_for_recording(self->choices);
     swoop_window_record(self, &config);
 }
@@ -236,6 +261,7 @@ static gboolean can_check(SwoopWindow *self)
 /* The check needs the probe to itself. */
 static void on_doctor(SwoopWindow *self, GVariant *parameter)
 {
+    swoop_window_choose_shown_images(self);
     self->when_free = check_set_up;
     if (swoop_window_is_recording(self))
         swoop_document_stop(self->document);

@@ -96,6 +96,7 @@ static void on_changed(SwoopWindow *self)
         gtk_window_destroy(GTK_WINDOW(self));
         return;
     }
+    self->has_unchosen_images |= state == SWOOP_DOCUMENT_OPENING;
     const char *page = prepare_page(self, state);
     if (g_str_equal(page, "start") &&
         !g_str_equal(gtk_stack_get_visible_child_name(self->pages), page))

@@ -47,7 +47,7 @@ def session_stacks(session):
 
 
 def true_stack(halt):
-    return Stack(halt["exception"], tuple(int(address, 16) + 2 * (i in halt["interrupted"])
+    return Stack(halt["exception"], tuple(int(address, 16) + 3 * (i in halt["interrupted"])
                                           for i, address in enumerate(halt["frames"])))
 
 

@@ -6,6 +6,7 @@ py_tests += [
   'cli/test_docs.py',
   'cli/test_export.py',
   'cli/test_idle.py',
+  'cli/test_idle_marks.py',
   'cli/test_queries.py',
   'cli/test_nrf_dataset.py',
   'cli/test_record.py',
