@@ -172,7 +172,7 @@ void swoop_function_table_update_actions(SwoopFunctionTable *self)
     char **marks = idle_marks(self);
     g_autofree char *label = g_strdup_printf("%u Idle", marks != NULL ? g_strv_length(marks) : 0);
     if (g_strcmp0(gtk_menu_button_get_label(button), label) != 0)
-        gtk_menu_button_set_label(button, label);
+        swoop_menu_button_set_label(button, label);
     gtk_widget_set_visible(self->idle_button, marks != NULL);
 }
 
@@ -216,7 +216,6 @@ GtkWidget *swoop_function_table_toolbar_new(SwoopFunctionTable *self)
                                  "Show shares of the busy time, without sleep and idle code");
     self->idle_button = g_object_new(GTK_TYPE_MENU_BUTTON, "has-frame", FALSE, "tooltip-text",
                                      "The functions and lines that are marked as idle time", NULL);
-    swoop_set_accessible_name(self->idle_button, "Idle Functions");
     gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->idle_button), fill_idle_menu, self,
                                           NULL);
     g_autoptr(GMenu) menu = swoop_function_table_row_menu_new();

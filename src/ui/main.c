@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "ui/menu-names.h"
 #include "ui/preferences-dialog.h"
 #include "ui/renderer.h"
 #include "ui/widgets.h"
@@ -27,6 +28,7 @@ static void on_activate(GtkApplication *application, const SwoopConfig *config)
 {
     swoop_choose_renderer(gdk_display_get_default());
     gtk_source_init();
+    swoop_name_menu_items();
     swoop_apply_theme();
     gtk_window_present(GTK_WINDOW(swoop_window_new(application, config)));
     g_unix_signal_add(SIGINT, on_signal, application);

@@ -34,6 +34,7 @@ ui_sources = files(
   'line-texts.c',
   'listing-page.c',
   'main.c',
+  'menu-names.c',
   'options-dialog.c',
   'orders.c',
   'paint.c',

@@ -39,7 +39,7 @@ static void show(SwoopRateButton *self)
         "Getting %s; at most %s", swoop_format_count((guint64)(state.achieved_hz + 0.5)).text,
         swoop_format_count(state.max_rate_hz).text);
     if (g_strcmp0(gtk_menu_button_get_label(self->button), label) != 0)
-        gtk_menu_button_set_label(self->button, label);
+        swoop_menu_button_set_label(self->button, label);
     gtk_label_set_text(GTK_LABEL(self->status), status);
 
     self->showing = TRUE;
@@ -86,7 +86,6 @@ GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopChoices *choices)
     self->button = g_object_new(GTK_TYPE_MENU_BUTTON, "tooltip-text", "Sampling Rate", "popover",
                                 g_object_new(GTK_TYPE_POPOVER, "child", column, NULL), NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->button), "flat");
-    swoop_set_accessible_name(self->button, "Sampling Rate");
     adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->button));
     g_signal_connect_object(document, "changed", G_CALLBACK(show), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "updated", G_CALLBACK(show), self, G_CONNECT_SWAPPED);

@@ -31,10 +31,8 @@ static void on_discard_confirmed(GObject *dialog, const char *response, SwoopSta
 
 static void on_discard_clicked(GObject *button, SwoopStartPage *self)
 {
-    GtkWidget *widget =
-        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
-                               "Discard This Recording?", "It cannot be brought back.");
-    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(widget);
+    AdwMessageDialog *dialog =
+        swoop_message_dialog_new(self, "Discard This Recording?", "It cannot be brought back.");
     adw_message_dialog_add_responses(dialog, "keep", "_Keep", "discard", "_Discard Recording",
                                      NULL);
     adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);

@@ -4,9 +4,18 @@
 
 void swoop_set_accessible_name(gpointer widget, const char *name)
 {
+    /* Newer GTK gives containers this role, which may not have a name. */
+    if (gtk_accessible_get_accessible_role(widget) == GTK_ACCESSIBLE_ROLE_GENERIC)
+        g_object_set(widget, "accessible-role", GTK_ACCESSIBLE_ROLE_GROUP, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
     if (GTK_IS_DROP_DOWN(widget)) /* the focus goes to the button within */
         swoop_set_accessible_name(gtk_widget_get_first_child(widget), name);
+}
+
+void swoop_menu_button_set_label(GtkMenuButton *button, const char *label)
+{
+    gtk_menu_button_set_label(button, label);
+    swoop_set_accessible_name(button, label);
 }
 
 void swoop_set_css_class(gpointer widget, const char *css_class, gboolean on)
@@ -186,12 +195,24 @@ GtkWindow *swoop_dialog_new(GtkWindow *parent, const char *title, GtkWidget *but
     return GTK_WINDOW(dialog);
 }
 
+/* The heading is part of the body, since libadwaita 1.7 measures a heading of its own at widths
+ * that it does not fit, and GTK warns. */
+AdwMessageDialog *swoop_message_dialog_new(gpointer widget, const char *heading, const char *text)
+{
+    g_autofree char *body = g_markup_printf_escaped(
+        "<span size='x-large' weight='ultrabold'>%s</span>\n\n%s", heading, text);
+    AdwMessageDialog *dialog =
+        g_object_new(ADW_TYPE_MESSAGE_DIALOG, "transient-for", gtk_widget_get_root(widget), "title",
+                     heading, "body-use-markup", TRUE, "body", body, NULL);
+    swoop_set_accessible_name(dialog, heading);
+    return dialog;
+}
+
 void swoop_alert(gpointer widget, const char *heading, const char *text)
 {
     g_autofree char *clean = swoop_clean_text(text, -1, TRUE);
-    GtkWidget *dialog =
-        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), heading, clean);
-    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", "_Close");
+    AdwMessageDialog *dialog = swoop_message_dialog_new(widget, heading, clean);
+    adw_message_dialog_add_response(dialog, "close", "_Close");
     gtk_window_present(GTK_WINDOW(dialog));
 }
 

@@ -8,6 +8,9 @@
 void swoop_set_accessible_name(gpointer widget, const char *name);
 void swoop_set_css_class(gpointer widget, const char *css_class, gboolean on);
 
+/* The label is also its accessible name, which newer GTK would take from the tooltip. */
+void swoop_menu_button_set_label(GtkMenuButton *button, const char *label);
+
 /* `css_class` may be NULL. */
 GtkWidget *swoop_label_new(const char *text, const char *css_class);
 GtkWidget *swoop_button_new(const char *label, const char *action, const char *css_class);
@@ -54,6 +57,9 @@ AdwPreferencesGroup *swoop_group_add(GtkWidget *page, const char *title, const c
 /* A modal window that Escape closes. `button`, unless NULL, goes in its header. */
 GtkWindow *swoop_dialog_new(GtkWindow *parent, const char *title, GtkWidget *button,
                             GtkWidget *content);
+
+/* A dialog over the window that holds `widget`, to which the caller adds responses. */
+AdwMessageDialog *swoop_message_dialog_new(gpointer widget, const char *heading, const char *text);
 
 /* Says what went wrong, over the window that holds `widget`. */
 void swoop_alert(gpointer widget, const char *heading, const char *text);

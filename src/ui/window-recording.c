@@ -42,8 +42,8 @@ static void config_free(gpointer config)
 
 static void warn_of_halts(SwoopWindow *self, const SwoopConfig *config)
 {
-    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
-        GTK_WINDOW(self), "Halt the Core for Each Sample?", SWOOP_STACKS_CAUTION));
+    AdwMessageDialog *dialog =
+        swoop_message_dialog_new(self, "Halt the Core for Each Sample?", SWOOP_STACKS_CAUTION);
     adw_message_dialog_add_responses(dialog, "cancel", "_Cancel", "record", "_Record Call Stacks",
                                      NULL);
     adw_message_dialog_set_response_appearance(dialog, "record", ADW_RESPONSE_DESTRUCTIVE);
