@@ -1,21 +1,31 @@
 """A private X server and accessibility bus, and the real window driven on them.
 
-Widgets are found and read through AT-SPI, and clicked and typed at with xdotool.
+Widgets are found and read through AT-SPI, and clicked and typed at with xdotool. A test may look
+as often as it likes, but acts once: each action waits until the window has finished with the last.
 """
 
+import ctypes
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from support import BUILD
+from support.scheduler import are_asleep, threads_of
 from support.tree import OPAQUE, Tree
 
-PATIENCE_S = 40
+PATIENCE_S = 90
+FRAMES_S = 0.05  # longer than GTK waits between two frames
+BORDER = 5  # of a window without a compositor
+
+# GTK 4.18 and its AT-SPI tell these apart from the roles that GTK 4.8 gives.
+ROLES = {"button": "push button", "toggle button": "push button", "radio button": "check box",
+         "check menu item": "menu item", "radio menu item": "menu item"}
 
 
 def wait_for(probe, what):
@@ -30,13 +40,14 @@ def wait_for(probe, what):
         except GLib.Error:
             pass  # a widget went away while it was being read
         # Asking takes the processor from the window that is to answer.
-        time.sleep(min(max(time.monotonic() - began, 0.05), 0.5))
+        time.sleep(min(max(time.monotonic() - began, 0.05), 0.25))
     raise AssertionError(f"gave up waiting for {what}")
 
 
 class Desktop:
+    processes = []  # there is one desktop at a time
+
     def __init__(self, size="1400x900"):
-        self.processes = []
         self.runtime = tempfile.TemporaryDirectory()
         for name in ("WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS", "NO_AT_BRIDGE", "GTK_A11Y",
                      "GSK_RENDERER"):
@@ -65,15 +76,31 @@ class Desktop:
         return process.stdout.readline().strip()
 
     def close(self):
-        for process in reversed(self.processes):
+        while self.processes:
+            process = self.processes.pop()
             os.killpg(process.pid, signal.SIGTERM)
             process.wait()
             process.stdout.close()
         self.runtime.cleanup()
 
 
+@cache
+def ignore_events():
+    """libatspi follows each change in the window, for a cache that is not used. On a busy host a
+    recording makes changes faster than that, and a call would never return."""
+    atspi, dbus = ctypes.CDLL("libatspi.so.0"), ctypes.CDLL("libdbus-1.so.3")
+    atspi.atspi_get_a11y_bus.restype = ctypes.c_void_p
+    for signal_name in ("Cache.AddAccessible", "Cache.RemoveAccessible",
+                        "Event.Object.ChildrenChanged", "Event.Object.PropertyChange",
+                        "Event.Object.StateChanged"):
+        interface, _, member = signal_name.rpartition(".")
+        rule = f"type='signal',interface='org.a11y.atspi.{interface}',member='{member}'"
+        dbus.dbus_bus_remove_match(ctypes.c_void_p(atspi.atspi_get_a11y_bus()), rule.encode(), None)
+
+
 def xdotool(*arguments):
-    return subprocess.check_output(["xdotool", *map(str, arguments)], text=True, timeout=20).strip()
+    return subprocess.check_output(["xdotool", *map(str, arguments)], text=True,
+                                   timeout=PATIENCE_S).strip()
 
 
 def children(node):
@@ -88,6 +115,16 @@ def walk(node):
     if name not in OPAQUE:
         for child in children(node):
             yield from walk(child)
+
+
+def role_of(node):
+    return ROLES.get(role := node.getRoleName(), role)
+
+
+def frame_of(node):
+    while node.parent.getRoleName() != "application":
+        node = node.parent
+    return node
 
 
 def text_of(node):
@@ -115,9 +152,11 @@ class Window:
         if calm:
             calm_gtk()
         pyatspi.setTimeout(PATIENCE_S * 500, -1)  # in ms; a busy window misses the usual 800
+        pyatspi.Registry.getDesktop(0)  # connects
+        ignore_events()
         self.atspi = pyatspi
         self.application = None
-        self.tree = Tree()
+        self.tree = Tree(PATIENCE_S * 500)
         self.log = tempfile.TemporaryFile("w+")
         # GTK and fontconfig keep their caches to the end, which LeakSanitizer would report.
         environment = dict(os.environ, G_DEBUG="fatal-warnings", ASAN_OPTIONS="detect_leaks=0")
@@ -183,11 +222,17 @@ class Window:
 
     def places(self):
         root = self.root()
-        return self.tree.read(root.app.bus_name) if root is not None else []
+        return self.tree.read(root.app.bus_name) if root is not None and root.app else []
 
     def names(self):
         """Of every widget that has one."""
         return [name for _, name in self.places() if name]
+
+    def roles(self, places=None):
+        """Of every widget, or of those among places()."""
+        paths = [place[-1][1] for place, _ in (self.places() if places is None else places)]
+        names = map(self.atspi.ROLE_NAMES.get, self.tree.roles(self.root().app.bus_name, paths))
+        return [ROLES.get(name, name) for name in names]
 
     def nodes(self):
         """Every widget with its name. This is slow: prefer names() and matching()."""
@@ -207,6 +252,12 @@ class Window:
         return list(self.each_matching(words, role))
 
     def each_matching(self, words, role):
+        places = sorted(self.places(), key=lambda found: found[1] != words)
+        nodes = self.nodes_at(found for found in places if words in found[1])
+        return (node for node in nodes if role in (None, role_of(node)))
+
+    def nodes_at(self, places):
+        """The widgets at some of places(), but not those that have gone."""
         known = {(): self.root()}
 
         def node_at(place):
@@ -218,9 +269,7 @@ class Window:
                 known[place] = node if node is not None and node.path == path else None
             return known[place]
 
-        places = sorted(self.places(), key=lambda found: found[1] != words)
-        nodes = (node_at(place) for place, name in places if words in name)
-        return (node for node in nodes if node is not None and role in (None, node.getRoleName()))
+        return (node for place, _ in places if (node := node_at(place)) is not None)
 
     def shows(self, words):
         return any(words in name for name in self.names())
@@ -232,14 +281,28 @@ class Window:
         return self.wait(lambda: list(islice(self.each_matching(words, role), 1)),
                          f"“{words}”")[0]
 
+    def settle(self, others=()):
+        """Waits until the window, the desktop and the other processes have nothing left to do.
+
+        A thread that a busy host holds up is not asleep, so this holds on any host. A recording
+        never rests. Then it is enough to read the names, which takes the main loop many turns.
+        """
+        pid = self.wait(self.root, "the window").get_process_id()
+        pids = [pid, *others, *(process.pid for process in Desktop.processes)]
+
+        def is_recording():
+            if any(thread.name == "swoop-source" for thread in threads_of(pid).values()):
+                time.sleep(FRAMES_S)
+                return "Stop" in self.names()
+        self.wait(lambda: are_asleep(pids, FRAMES_S) or is_recording(), "the window to settle")
+
     def press(self, name, role="push button"):
         """Waits until it can be pressed. Of a menu button's two nodes, the inner one acts."""
-        def pressed():
+        def sensitive():
             nodes = self.matching(name, role)
-            for node in reversed([node for node in nodes if node.name == name] or nodes[:1]):
-                if node.getState().contains(self.atspi.STATE_SENSITIVE):
-                    return node.queryAction().doAction(0)
-        self.wait(pressed, f"“{name}” to be pressed")
+            return [node for node in [node for node in nodes if node.name == name] or nodes[:1]
+                    if node.getState().contains(self.atspi.STATE_SENSITIVE)]
+        assert self.wait(sensitive, f"“{name}” to be sensitive")[-1].queryAction().doAction(0)
 
     def fill(self, name, text):
         """Replaces the text of an entry."""
@@ -258,24 +321,29 @@ class Window:
 
     def steady_box(self, node):
         """Where it is, once it has been laid out and has stopped moving."""
-        boxes = [None]
-
-        def steady():
-            box = self.box(node)
-            boxes.append((box.x, box.y, box.width, box.height))
-            return box.width > 0 and boxes[-1] == boxes[-2] and box
-        return self.wait(steady, "a widget to hold still")
+        self.wait(lambda: self.box(node).width > 0, "a widget to be laid out")
+        self.settle()
+        return self.box(node)
 
     def point(self, x, y):
-        scale = int(os.environ.get("GDK_SCALE", 1))
-        xdotool("mousemove", "--window", self.focus_window(), int(x * scale), int(y * scale))
+        """Takes the coordinates of box(), whose origin depends on GTK's version."""
+        self.settle()
+        scale, frame = int(os.environ.get("GDK_SCALE", 1)), self.box(self.root()[0])
+        xdotool("mousemove", "--window", self.focus_window(),
+                int((x - frame.x + BORDER) * scale), int((y - frame.y + BORDER) * scale))
+
+    def mouse(self, action, button=1):
+        """The action is "click", "mousedown" or "mouseup"."""
+        self.settle()
+        xdotool(action, button)
 
     def click(self, node, button=1):
         box = self.steady_box(node)
         self.point(box.x + box.width / 2, box.y + box.height / 2)
-        xdotool("sleep", 0.1, "click", button)
+        self.mouse("click", button)
 
     def key(self, *keys):
+        self.settle()
         self.focus_window()
         xdotool("key", *keys)
 
@@ -299,35 +367,47 @@ class Window:
         """Drags a tab to a point, and keeps the button down. Returns the highlight."""
         box = self.steady_box(self.find(title, "page tab"))
         self.point(box.x + 16, box.y + box.height / 2)
-        xdotool("mousedown", 1)
+        self.mouse("mousedown")
         self.point((box.x + x) / 2, (box.y + y) / 2)
         self.point(x, y)
         return self.find("Where the tab will go")
 
     def choose(self, row, steps):
         """Picks a combo row's item, so many below its first."""
-        before = len(self.names())
-        self.click(self.find(row, "combo box"))
-        self.wait(lambda: self.shows("GtkPopover") and len(self.names()) > before, "the list")
+        def lists():
+            return self.roles().count("list")
+        combo = self.find(row, "combo box")
+        self.settle()
+        before = lists()
+        self.click(combo)
+        self.wait(lambda: lists() > before, "the list")
         self.key("Home", *["Down"] * steps, "Return")
-        self.wait_gone("GtkPopover")
+        self.wait(lambda: lists() == before, "the list to close")
 
     def choose_file(self, title, path):
-        """Types a path into the file chooser that has this title."""
+        """Enters a path into the file chooser that has this title."""
         def active():
             return subprocess.run(["xdotool", "getactivewindow", "getwindowname"],
                                   capture_output=True, text=True).stdout
-        self.focus_window(title)
-        time.sleep(0.5)
-        self.key("ctrl+l", "ctrl+a")
-        xdotool("type", "--delay", 4, path)
 
-        def accepted():
-            time.sleep(0.4)  # it ignores Return until it has looked the path up
-            if title not in active():
-                return True
-            self.key("Return")
-        self.wait(accepted, "the file chooser to close")
+        def entry():
+            places = self.places()
+            places = [place for place, role in zip(places, self.roles(places)) if role == "text"]
+            return [node for node in self.nodes_at(places) if title in frame_of(node).name
+                    and node.getState().contains(self.atspi.STATE_FOCUSED)]
+
+        def accept_button():
+            places = [place for place in self.places() if place[1].endswith(("Open", "Save"))]
+            return [node for node in self.nodes_at(places)
+                    if role_of(node) == "push button" and title in frame_of(node).name
+                    and node.getState().contains(self.atspi.STATE_SENSITIVE)]
+        self.focus_window(title)
+        self.key("ctrl+l")
+        self.settle()
+        # All at once, since its completion would mix its own letters with typed ones.
+        self.wait(entry, "the file's entry")[0].queryEditableText().setTextContents(str(path))
+        assert self.wait(accept_button, "the path to be looked up")[0].queryAction().doAction(0)
+        self.wait(lambda: title not in active(), "the file chooser to close")
 
     def figure(self, title):
         """A value of the band."""
@@ -355,15 +435,17 @@ class Window:
                 for row in self.row_nodes()[:count]]
 
     def click_row(self, function):
-        """Rows move while recording, so it tries until the right one is selected and open."""
-        def clicked():
+        """Opens its source. The rows must be still: not those of a running recording."""
+        def label():
             rows = self.table()[1]
             for place, name in self.tree.read(rows.app.bus_name, rows.path):
-                if name == function and (row := rows.get_child_at_index(place[0][0])) is not None:
-                    self.click(dict(walk(row[0])).get(function, row[0]))
-                    time.sleep(0.2)
-                    return function in self.selected() and self.shows("Source code")
-        self.wait(clicked, f"the row of {function}")
+                if name == function:
+                    return [dict(walk(rows[place[0][0]][0]))[function]]
+        self.wait(label, f"the row of {function}")
+        self.settle()
+        self.click(label()[0])
+        self.wait(lambda: function in self.selected() and self.shows("Source code"),
+                  f"{function} to be selected and open")
 
     def selected(self):
         selection = self.table()[1].querySelection()

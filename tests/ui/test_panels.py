@@ -4,11 +4,10 @@ import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from support.cli import SLEEP, cli, cli_json, itm
-from support.desktop import Window, children, text_of, walk, xdotool
+from support.desktop import PATIENCE_S, Window, children, text_of, walk
 from support.project import Project
 
 PASTE = """
@@ -26,8 +25,8 @@ loop.run()
 
 
 def clipboard():
-    return subprocess.run([sys.executable, "-c", PASTE], capture_output=True, text=True, timeout=30,
-                          env=dict(os.environ, GTK_A11Y="none")).stdout
+    return subprocess.run([sys.executable, "-c", PASTE], capture_output=True, text=True,
+                          timeout=PATIENCE_S, env=dict(os.environ, GTK_A11Y="none")).stdout
 
 
 def percent(share, digits):
@@ -179,12 +178,12 @@ def test_input_reaches_the_row_that_the_user_saw(tmp_path):
         wait_rows(window, [["filter"], ["NMI_Handler"]])
         box = window.steady_box(dict(walk(window.row_nodes()[0]))["filter"])
         window.point(box.x + 20, box.y + box.height / 2)
-        xdotool("sleep", 0.1, "mousedown", 1)
+        window.mouse("mousedown")
         window.find("filter.c", "page tab")
         send("NMI_Handler", 4000)
-        time.sleep(0.3)
+        window.settle()
         assert window.functions() == ["filter", "NMI_Handler"]
-        xdotool("mouseup", 1)
+        window.mouse("mouseup")
         wait_rows(window, [["NMI_Handler"], ["filter"]])
         assert "filter" in window.selected() and not window.matching("main.c", "page tab")
 

@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from support.cli import cli_json, itm
-from support.desktop import Window, children, unsaved
+from support.desktop import PATIENCE_S, Window, children, unsaved
 from support.firmware import assemble
 from support.project import Project
 from support.sim import demo_elf, sim_argv
@@ -37,11 +37,13 @@ def test_the_demo_is_frozen_cleared_and_brought_back():
         window.find("SWO, every")
         grows(window, 2000)
         assert "Recent" in window.headers()
+        window.key("ctrl+f", *"modbus", "underscore", *"parse")
+        window.wait(lambda: window.functions() == ["modbus_parse"], "one row, which cannot move")
 
         window.key("ctrl+p")
         window.find("The view is frozen")
         size = unsaved()[0].stat().st_size
-        window.click_row("modbus_parse")  # it runs in every phase of the demo
+        window.click_row("modbus_parse")
         frozen = window.samples()
         window.wait(lambda: unsaved()[0].stat().st_size > size, "the recording to go on")
         assert window.samples() == frozen
@@ -80,6 +82,7 @@ def test_choices_are_used_and_the_second_run_is_one_key(tmp_path):
         grows(window)
         stop(window)
         window.wait(lambda: "Recent" not in window.headers(), "the last rows")
+        window.settle()
         recorded = shown(window)
         window.press("Save As…")
         window.choose_file("Save Session", session)
@@ -114,7 +117,7 @@ def test_choices_are_used_and_the_second_run_is_one_key(tmp_path):
 
 
 def test_call_stacks_warn_once_and_change_their_rate():
-    with Window("--probe", "stlink", "--elf", demo_elf(), "--mode", "stacks",
+    with Window("--probe", "stlink", "--elf", demo_elf(), "--mode", "stacks", "--rate", 50,
                 prefix=on_board("--halt-at", "0s")) as window:
         window.find("radio")
         window.press("Cancel")
@@ -150,7 +153,7 @@ def test_a_stream_as_the_source(tmp_path):
 
         window.fill("Stream address", f"tcp:127.0.0.1:{server.getsockname()[1]}")
         window.press("Record")
-        server.settimeout(40)
+        server.settimeout(PATIENCE_S)
         with server.accept()[0] as connection:
             connection.sendall(itm(project.addresses * 3))
         window.wait(lambda: window.functions() == ["filter", "NMI_Handler"], "the samples")
@@ -198,7 +201,7 @@ def test_a_reflash_offers_a_new_recording(tmp_path):
     elf = shutil.copy(demo_elf(), tmp_path / "app.elf")
     new = assemble(tmp_path / "new.elf", ".word 0x20001000, spin\n.type spin, %function\n"
                                          "spin: nop\nb spin\n.size spin, 4")
-    board = on_board("--reflash-at", "4s", "--reflash-elf", new)
+    board = on_board("--lockstep", "--reflash-at", "1s", "--reflash-elf", new)
     with Window("--probe", "stlink", "--elf", elf, prefix=board) as window:
         window.find("reflashed")
         assert "spin" not in window.functions()

@@ -1,6 +1,7 @@
 """The window on a machine without a GPU, which is what Xvfb is to all of these tests."""
 
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 from support import SOURCE
@@ -13,8 +14,9 @@ class TimedWindow(Window):
 
     def wait_open(self):
         search = ["xdotool", "search", "--onlyvisible", "--pid", str(self.process.pid)]
+        self.root()  # starts the registry
         self.wait(lambda: subprocess.run(search, capture_output=True).stdout, "the window")
-        self.stopwatch = Stopwatch()
+        self.stopwatch = Stopwatch(*self.tree.daemons())
 
 
 def has_loaded_software_gl(window):
@@ -23,14 +25,18 @@ def has_loaded_software_gl(window):
 
 
 def test_tools_run_shows_live_panels_within_three_seconds():
-    def has_laid_out(title):
+    def shows_samples():
         window.stopwatch.read()
-        return any(window.box(node).width > 0 for node in window.matching(title))
+        places = window.places()
+        figures = {title: value for (_, title), (_, value) in pairwise(places)}
+        panels = [place for place in places if place[1] in ("Functions", "Load over time")]
+        return figures.get("Samples", "0") not in ("", "0") and len(panels) == 2 and all(
+            window.box(panel).width > 0 for panel in window.nodes_at(panels))
 
     with TimedWindow(program=SOURCE / "tools" / "run", calm=False) as window:
-        window.wait(lambda: has_laid_out("Load over time"), "the timeline")
-        window.wait(lambda: has_laid_out("Functions") and window.rows(1), "a function")
+        window.wait(shows_samples, "the table and the timeline")
         assert window.stopwatch.read() < 3
+        window.wait(window.functions, "functions")
         assert has_loaded_software_gl(window)
         first = window.samples()
         window.wait(lambda: window.samples() > first > 0, "the count to grow")

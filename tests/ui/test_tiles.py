@@ -3,17 +3,17 @@
 import os
 import re
 import shutil
-import time
 from pathlib import Path
 
 import pytest
 
 from support.cli import cli
-from support.desktop import Window, xdotool
+from support.desktop import Window
 from support.project import Project
+from support.scheduler import are_asleep
 
 PATHS_ARE_TEXT = "<b>a&b"
-FRAME = 5  # the window's border without a compositor, which AT-SPI's coordinates leave out
+CONTROLS = {"push button", "check box", "combo box", "entry", "text", "slider"}
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +38,10 @@ def alone(window, title):
 
 
 def nameless(window):
-    """GTK calls a control that has no accessible name after its type."""
-    return [name for name in window.names()
-            if re.fullmatch(r"(Gtk|Adw)\w*(Button|Entry|Switch|DropDown|Scale|TextView)", name)]
+    """The roles of controls without an accessible name, which GTK 4.8 calls after their type."""
+    places = [(place, name) for place, name in window.places()
+              if re.fullmatch(r"((Gtk|Adw)\w*)?", name)]
+    return [role for role in window.roles(places) if role in CONTROLS]
 
 
 def test_dragging_splits_and_a_restart_restores(session, tmp_path):
@@ -56,23 +57,23 @@ def test_dragging_splits_and_a_restart_restores(session, tmp_path):
         window.hold_tab("main.c", *near_right_edge)
         window.key("Escape")
         window.wait_gone("Where the tab will go")
-        xdotool("mouseup", 1)
+        window.mouse("mouseup")
 
         highlight = window.hold_tab("main.c", *near_right_edge)
         window.wait(lambda: abs(window.box(highlight).x - tile.x - tile.width / 2) < 4,
                     "the right half to light up")
         assert tabs(window) == unsplit
-        xdotool("mouseup", 1)
+        window.mouse("mouseup")
         right, left = alone(window, "main.c"), window.tile_of("filter.c")[1]
         assert (left.y, left.height, left.x + left.width + 1) == (right.y, right.height, right.x)
         window.wait(lambda: len(window.matching("Source code")) == 2, "two files side by side")
 
         profiler = window.tile_of("Profiler")[1]
-        window.point(FRAME + profiler.x + profiler.width, profiler.y + 100)
-        xdotool("mousedown", 1)
+        window.point(profiler.x + profiler.width, profiler.y + 100)
+        window.mouse("mousedown")
         window.point(profiler.x + profiler.width - 30, profiler.y + 100)
         window.wait(lambda: window.tile_of("Profiler")[1].width < profiler.width, "the divider")
-        xdotool("mouseup", 1)
+        window.mouse("mouseup")
         arranged = shape(window)
 
     with Window(session) as window:
@@ -83,7 +84,7 @@ def test_dragging_splits_and_a_restart_restores(session, tmp_path):
         highlight = window.hold_tab("main.c", profiler.x + profiler.width / 2,
                                     profiler.y + profiler.height / 2)
         window.wait(lambda: abs(window.box(highlight).width - profiler.width) < 8, "the whole tile")
-        xdotool("mouseup", 1)
+        window.mouse("mouseup")
         window.wait(lambda: "main.c" in window.tile_of("Profiler")[0], "the tab to join")
         assert len(tabs(window)) == len(arranged) - 1
 
@@ -127,16 +128,7 @@ def test_keys_menus_and_a_damaged_layout(session):
 
 
 def test_controls_have_names_and_an_idle_window_sleeps(session):
-    """With animations on. Each time a thread is woken, it counts a switch."""
-    def switches():
-        return [line for task in Path(f"/proc/{window.process.pid}/task").iterdir()
-                for line in (task / "status").read_text().split("\n") if "ctxt_switches" in line]
-
-    def asleep():
-        before = switches()
-        time.sleep(1.5)
-        return switches() == before
-
+    """With animations on."""
     with Window(session, calm=False) as window:
         window.click_row("filter")
         for titles in tabs(window):
@@ -147,4 +139,4 @@ def test_controls_have_names_and_an_idle_window_sleeps(session):
                 assert nameless(window) == [], title
         window.click(window.find("Timeline", "page tab"))  # no text cursor blinks there
         window.point(2, 2)
-        window.wait(asleep, "the window to sleep")
+        window.wait(lambda: are_asleep([window.process.pid], 1.5), "the window to sleep")

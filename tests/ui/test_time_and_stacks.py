@@ -1,6 +1,6 @@
 """The Timeline, Flame Graph, Callers, Events and Console panels, and the filter bar."""
 
-from support.desktop import Window, text_of, xdotool
+from support.desktop import Window, text_of
 from support.project import Project
 
 GUTTER, EDGE, FLAME_ROW = 176, 8, 21
@@ -12,10 +12,10 @@ def drag_range(window, session_ms, from_ms, until_ms):
     def point(ms):
         window.point(box.x + GUTTER + (box.width - GUTTER - EDGE) * ms / session_ms, box.y + 20)
     point(from_ms)
-    xdotool("mousedown", 1)
+    window.mouse("mousedown")
     point((from_ms + until_ms) / 2)
     point(until_ms)
-    xdotool("mouseup", 1)
+    window.mouse("mouseup")
 
 
 def wait_shown(window, words):
@@ -70,7 +70,7 @@ def test_one_selection_drives_every_panel(tmp_path):
         window.key("Escape")
         box = window.steady_box(window.find("Flames"))
         window.point(box.x + box.width / 2, box.y + 6 + 2.5 * FLAME_ROW)
-        xdotool("sleep", 0.1, "click", 1)
+        window.mouse("click")
         window.find(f"{project.in_filter} samples, ")
         window.wait(lambda: "filter" in window.selected(), "the table to follow")
         window.key("Up")
@@ -101,4 +101,7 @@ def test_the_demo_shows_threads_and_interrupts_live():
         window.key("ctrl+p")
         window.find("The longest; select one")
         window.key("ctrl+shift+r")
-        window.find("Always on for the demo board")
+        window.focus_window("Recording Options")
+        threads = window.find("Threads", "check box").getState()
+        assert threads.contains(window.atspi.STATE_CHECKED)
+        assert threads.contains(window.atspi.STATE_SENSITIVE)

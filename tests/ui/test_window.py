@@ -4,40 +4,41 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-from support.cli import cli, itm
+from support.cli import SWOOP_CLI, cli, itm
 from support.desktop import Window, text_of, unsaved, xdotool
 from support.firmware import stm32f105_stand_in
 from support.project import Project, public_capture
-from support.sim import demo_elf
+from support.sim import demo_elf, run_sim
 
 
 def test_a_recent_session_and_locating_its_sources(tmp_path):
     elf = shutil.copy(demo_elf(), tmp_path)  # away from its sources
     session = tmp_path / "run.swoop"
-    cli("record", "--probe", "demo", "--elf", elf, "--duration", "1s", "-o", session)
+    recorded, _ = run_sim([SWOOP_CLI, "record", "--elf", elf, "--duration", "1s", "-o", session],
+                          "--lockstep")
+    assert recorded.returncode == 0, recorded.stderr
     sources = shutil.copytree(demo_elf().parent / "src", tmp_path / "far" / "away" / "src")
     with Window(session) as window:
-        window.click_row("modbus_parse")  # it runs in every phase of the demo
-        window.find("src/modbus.c is not on this machine")
+        window.click_row("fir_filter")
+        window.find("src/dsp.c is not on this machine")
         window.wait(lambda: window.cursor_line()[0] > 1, "the hottest line")
         line = window.cursor_line()[0]
         assert "no samples" not in window.find(f"Line {line}: ").name
         window.press("Locate…")
-        window.choose_file("Locate modbus.c", sources / "modbus.c")
-        text = (sources / "modbus.c").read_text().split("\n")[line - 1]
+        window.choose_file("Locate dsp.c", sources / "dsp.c")
+        text = (sources / "dsp.c").read_text().split("\n")[line - 1]
         window.wait(lambda: window.cursor_line() == (line, text), "the located file")
 
     with Window() as window:  # the map is remembered, and finds the other files
         window.click(window.find("run.swoop", "label"))
-        window.click_row("ADC_IRQHandler")
-        window.find(str(sources / "sensor.c"))
+        window.click_row("motor_acceleration")
+        window.find(str(sources / "motor.c"))
         window.key("ctrl+shift+o")
         window.find(f".={sources.parent}")
         window.press("Remove")
-        window.find("src/sensor.c is not on this machine")
+        window.find("src/motor.c is not on this machine")
 
 
 def test_the_real_capture_with_search_and_sort(tmp_path):
@@ -108,15 +109,11 @@ def test_dropping_a_session(tmp_path):
             window.find("Try the Demo Board")
             handle = xdotool("search", "--sync", "--onlyvisible", "--name", "Drag source")
             xdotool("windowmove", "--sync", handle, 0, 0)
-
-            def dropped():
-                xdotool("mousemove", 30, 30, "sleep", 0.3, "mousedown", 1)
-                for step in range(1, 16):
-                    xdotool("mousemove", 30 + 20 * step, 30 + 20 * step, "sleep", 0.05)
-                xdotool("sleep", 0.3, "mouseup", 1)
-                time.sleep(1)
-                return window.shows("a <b>.swoop")
-            window.wait(dropped, "the session to open")
+            for step in ["mousemove 30 30", "mousedown 1", "mousemove 45 45", "mousemove 300 300",
+                         "mousemove 330 330", "mouseup 1"]:
+                window.settle(others=[source.pid])
+                xdotool(*step.split())
+            window.find("a <b>.swoop")
         finally:
             source.terminate()
         window.wait(lambda: window.functions() == ["filter", "NMI_Handler"], "its functions")
