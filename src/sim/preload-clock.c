@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -68,7 +69,10 @@ void sim_preload_clock_join(void)
     if (!board.joined) {
         close(board.socket);
     } else if (set_seed != NULL) {
-        set_seed(board.last.seed);
+        /* Only once, or GTK's random ids for widgets would repeat in a second recording. */
+        static atomic_flag seeded = ATOMIC_FLAG_INIT;
+        if (!atomic_flag_test_and_set(&seeded))
+            set_seed(board.last.seed);
         find_next_clock();
         board.power_on_us = next.get_monotonic_time() - (int64_t)(board.last.now_ns / NS_PER_US);
     }
