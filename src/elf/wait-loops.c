@@ -193,7 +193,7 @@ static void call(Machine *self, const SwoopInstruction *item)
         self->loop.getter = callee;
         self->getter = swoop_disassemble(self->program, callee, NULL);
     }
-    if (self->getter == NULL || item->target != self->loop.getter->address) {
+    if (self->getter == NULL || callee != self->loop.getter) {
         self->works = TRUE;
         return;
     }

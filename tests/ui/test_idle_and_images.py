@@ -42,7 +42,7 @@ def test_a_mark_follows_the_firmware_to_its_next_build_and_into_compare(tmp_path
     faster = superloop(tmp_path / "faster", rounds=250, moved=1)
     elf = superloop(tmp_path / "app", rounds=1000)
     with Window(superloop_session(elf, work=9000, wait=1000),
-                prefix=on_board("--elf", faster)) as window:
+                prefix=on_board("--lockstep", "--elf", faster)) as window:
         window.key("alt+0")
         window.press("Keep as Baseline")
         window.press("Count as Idle Time")
@@ -60,7 +60,7 @@ def test_a_mark_follows_the_firmware_to_its_next_build_and_into_compare(tmp_path
 
 def test_an_opened_session_is_recorded_again_with_its_own_elf(tmp_path):
     elf = superloop(tmp_path)
-    with Window("--elf", demo_elf(), prefix=on_board("--elf", elf)) as window:
+    with Window("--elf", demo_elf(), prefix=on_board("--lockstep", "--elf", elf)) as window:
         window.key("ctrl+o")
         window.choose_file("Open a Session", superloop_session(elf, work=3000, wait=7000))
         window.find("app.elf", "push button")
@@ -77,7 +77,7 @@ def test_the_right_elf_mends_a_recording_made_with_the_wrong_one(tmp_path):
         "-DIDLE=1", "-T", SOURCE / "data/demo/stm32f407.ld",
         SOURCE / "tests/capture/firmware/shapes.c", "-o", right)
     with Window("--probe", "jlink", "--elf", superloop(tmp_path), "--exceptions",
-                prefix=on_board("--probe", "jlink", "--elf", right)) as window:
+                prefix=on_board("--lockstep", "--probe", "jlink", "--elf", right)) as window:
         window.find("differs from the ELF")
         grows(window, 2000)
         stop(window)
