@@ -24,13 +24,13 @@ void swoop_sampling_unref(SwoopSampling *self)
 }
 
 /* A variance is well known long before the millionth sample. So only the runs of a chunk's length
- * that are numbered 0, 1, 4, 16, 64 and so on are studied. Returns how many samples come before the
+ * that are numbered 0, 1, 8, 64 and so on are studied. Returns how many samples come before the
  * next of those. */
 static guint64 samples_to_pass(const SwoopSampling *self)
 {
     guint64 run = self->samples / SWOOP_CHUNK_MAX_SAMPLES, next = 1;
     while (next < run)
-        next *= 4;
+        next *= 8;
     return run == 0 || run == next ? 0 : next * SWOOP_CHUNK_MAX_SAMPLES - self->samples;
 }
 

@@ -89,7 +89,7 @@ static double weigh(SwoopWeights *self, double length_ns)
 }
 
 /* Without an `end_ns`, the last sample lasts as long as the others. */
-static void end_block(SwoopWeights *self, gint64 end_ns, SwoopWeighedFunc func, gpointer data)
+static void weigh_block(SwoopWeights *self, gint64 end_ns)
 {
     double count = self->block_count;
     if (count > 0) {
@@ -108,7 +108,11 @@ static void end_block(SwoopWeights *self, gint64 end_ns, SwoopWeighedFunc func, 
     if (end_ns == SWOOP_NO_TIME)
         self->begin_ns = SWOOP_NO_TIME;
     self->block_count = 0;
+}
 
+static void end_block(SwoopWeights *self, gint64 end_ns, SwoopWeighedFunc func, gpointer data)
+{
+    weigh_block(self, end_ns);
     SwoopSamples held = swoop_chunk_samples(&self->block, 0);
     for (gsize i = 0; i < held.count; i++) {
         if (held.keys[i] >= self->excess->len)
@@ -126,7 +130,7 @@ void swoop_weights_start(SwoopWeights *self)
     if (self->weighing)
         return;
     if (self->block_count > 0)
-        end_block(self, SWOOP_NO_TIME, NULL, NULL);
+        weigh_block(self, SWOOP_NO_TIME);
     if (self->unweighed_ns > 0)
         self->unit_ns = self->unweighed_ns / self->samples;
     self->weighing = TRUE;

@@ -69,7 +69,8 @@ def test_a_locked_raw_capture_is_noticed_and_is_no_change(tmp_path):
             assert "aliasing" in codes(report) and report["effective_samples"] <= 2
             for row in report["rows"]:
                 assert row["share_low"] <= true_shares(run)[row["function"]] <= row["share_high"]
-    assert not any(row["significant"] for row in cli_json("diff", *paths, "--elf", firmware)["rows"])
+    diff = cli_json("diff", *paths, "--elf", firmware)
+    assert not any(row["significant"] for row in diff["rows"])
 
 
 @pytest.mark.skipif("SWOOP_CAPTURES" not in os.environ, reason="SWOOP_CAPTURES is not set")
