@@ -112,7 +112,8 @@ def test_healthy_firmware_is_left_in_peace(tmp_path, firmware, habit, mode):
     cli("check", session, *LIMIT)
 
 
-@pytest.mark.parametrize("habit, expected", [("SPINS", ["stuck"]), ("DIES", ["stuck"]),
+# In a capture, a core that never wakes looks like one that is only ever sampled asleep.
+@pytest.mark.parametrize("habit, expected", [("SPINS", ["stuck"]), ("DIES", ["stuck", "aliasing"]),
                                              ("RESTS", [])])
 def test_a_capture_shows_it_by_its_samples(tmp_path, firmware, habit, expected):
     elf, raw = firmware("failing", habit), tmp_path / "run.swo"

@@ -25,19 +25,21 @@ def shares(report):
 
 
 @pytest.mark.parametrize("mode", ["poll", "swo"])
-def test_intervals_hold_and_are_as_wide_as_needed(tmp_path, mode):
-    firmware = build(tmp_path, "shapes", "MANY=100", "TICK=16001")
+def test_intervals_hold_and_are_as_wide_as_the_scatter(tmp_path, mode):
+    """The firmware draws the same jobs in every run, so independent runs are ranges of one."""
+    session, ranges = tmp_path / "run.swoop", 12
+    run = record("--clock 4M", f"--mode {mode} -o {session}", duration=f"{ranges * 500}ms",
+                 firmware=build(tmp_path, "shapes", "MANY=100", "TICK=16001"))
+    truth = true_shares(run)
     errors = []  # in half widths
-    for seed in range(1, 9):
-        run = record("--clock 4M", f"--mode {mode}", firmware=firmware, duration="500ms", seed=seed)
-        truth = true_shares(run)
-        for row in run.report["rows"][:10]:
+    for start in range(0, ranges * 500, 500):
+        report = cli_json("report", session, "--from", f"{start}ms", "--until", f"{start + 500}ms")
+        for row in report["rows"][:10]:
             true = truth[row["function"]]
             edge = row["share_high"] if true > row["share"] else row["share_low"]
             errors.append((true - row["share"]) / (edge - row["share"]))
-    assert sum(error <= 1 for error in errors) >= 0.9 * len(errors)
-    width = 1 / (1.96 * math.sqrt(statistics.fmean(error ** 2 for error in errors)))
-    assert mode != "poll" or width <= 1.5
+    assert sum(error <= 1 for error in errors) >= 0.92 * len(errors)
+    assert 1 / (1.96 * math.sqrt(statistics.fmean(error ** 2 for error in errors))) <= 1.5
 
 
 def test_a_fall_back_to_polling_is_weighed_by_time(tmp_path):

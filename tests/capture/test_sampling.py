@@ -2,6 +2,7 @@
 
 import pytest
 from recording import build, missing, record, ticker
+from support.sim import function_cycles
 
 
 @pytest.fixture
@@ -52,7 +53,13 @@ def test_it_is_polled_before_it_has_started_the_counter(tmp_path):
     run = record(firmware=shapes(tmp_path, "PACED=576 TICK=16001 LATE=3200000"), duration="2s",
                  untouched=False)
     assert (run.report["mode"], run.truth["violations"]) == ("poll", [])
-    run.assert_true_shares()
+
+    # The simulator also counts the trial reads before the recording, all of which fall in f0().
+    cycles = function_cycles(run.elf, run.truth["polled"])
+    recorded = run.report["span_s"] * 16e6
+    cycles["f0"] -= run.truth["polled"]["cycles"] - recorded
+    shares = {row["function"]: row["share"] for row in run.report["rows"]}
+    assert shares == pytest.approx({name: cycles[name] / recorded for name in cycles}, abs=0.01)
 
 
 @pytest.mark.parametrize("use, mode", [
