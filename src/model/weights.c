@@ -136,11 +136,13 @@ void swoop_weights_start(SwoopWeights *self)
     self->weighing = TRUE;
 }
 
+/* A block's time never reaches to the mark: samples are timed by another clock than marks, so a few
+ * can lie in a gap, and must not stand for it. */
 static void pass_marks(SwoopWeights *self, gint64 time_ns, SwoopWeighedFunc func, gpointer data)
 {
     for (Boundary mark; (mark = next_mark(self)).time_ns <= time_ns;) {
         g_array_set_size(self->marks, self->marks->len - 1);
-        end_block(self, mark.is_gap ? SWOOP_NO_TIME : MAX(mark.time_ns, 0), func, data);
+        end_block(self, SWOOP_NO_TIME, func, data);
         if (!mark.is_gap) {
             self->rate_changed = TRUE;
             swoop_weights_start(self);

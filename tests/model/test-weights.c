@@ -77,6 +77,7 @@ static void test_gap_belongs_to_nothing(gconstpointer sampler)
     g_autoptr(SwoopSession) session =
         record_firmware(firmware_turns, 1, GPOINTER_TO_INT(sampler), SECOND);
     mark(session, SWOOP_MARK_GAP, SECOND);
+    made_up_samples(session, made_up_key(session, "c", (SwoopKey){0}), 1, SECOND + MS);
     mark(session, SWOOP_MARK_RATE, 9 * SECOND);
     sample_firmware(session, firmware_turns, 1, SAMPLER_POLL,
                     (SwoopRange){9 * SECOND, 9 * SECOND + SECOND / 4}, 3);
