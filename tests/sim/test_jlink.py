@@ -24,7 +24,7 @@ def test_libjaylink_sees_it_unless_the_product_id_is_strange():
     assert (result.returncode, result.stdout) == (0, "123456789 96000000 8 16128 15104\n")
     assert truth["violations"] == []
 
-    result, _ = run_sim(client, "--probe", "jlink", "--usb-product-id", "1024")
+    result, _ = run_sim(client, "--probe", "jlink", "--usb-product-id", "10fe")
     assert (result.returncode, result.stdout) == (0, "")
 
 
