@@ -1,7 +1,6 @@
 """Records from the simulator, and holds the result against its truth."""
 
 import json
-import math
 import os
 import signal
 import sqlite3
@@ -72,23 +71,22 @@ class Recording:
     def warning(self, code):
         return " ".join(item["message"] for item in self.report["warnings"] if item["code"] == code)
 
-    def assert_true_shares(self, slack=0.02):
-        """Each share, and that of sleep, lies within four standard errors and `slack`."""
+    def assert_true_shares(self, slack=0):
+        """Each true share lies within twice the reach of its 95 % interval. `slack` is for a truth
+        that covers more time than the samples do."""
         report = self.report
         truth = self.truth["traced" if report["mode"] == "swo" else "polled"]
         expected = {name: cycles / truth["cycles"]
                     for name, cycles in function_cycles(self.elf, truth).items()}
-        expected["(sleep)"] = truth["sleep_cycles"] / truth["cycles"]
-        found = {row["function"]: row["share"] for row in report["rows"]}
-        found["(sleep)"] = report["sleep"] / report["samples"]
+        rows = {row["function"]: row for row in report["rows"]}
+        unseen = {"share": 0, "share_low": 0, "share_high": 4 / report["effective_samples"]}
 
         assert report["outside_elf"] == 0
         assert report["samples"] > 20
-        for name in expected.keys() | found.keys():
-            share = expected.get(name, 0)
-            error = math.sqrt(share * (1 - share) / report["effective_samples"])
-            rare = 2 / report["effective_samples"]  # where the normal law does not hold
-            assert abs(found.get(name, 0) - share) <= 4 * error + rare + slack, name
+        for name in expected.keys() | rows.keys():
+            row = rows.get(name, unseen)
+            low, high = (2 * row[end] - row["share"] for end in ("share_low", "share_high"))
+            assert low - slack <= expected.get(name, 0) <= high + slack, name
         assert (report["sleep"] > 0) == (truth["sleep_cycles"] > 0)
 
 

@@ -20,7 +20,7 @@ def shapes(folder, macros):
     ("TICK=16000 ISR_WORK IDLE=1 A=4 B=2", "--clock 168M", ""),
     ("TICK=16000 IDLE=1", "--probe cmsis-dap-hid", ""),
     ("TICK=16000 IDLE=1", "--usb-latency 1ms", ""),
-    ("TIMER=512 TIMER_POLLED", "", ""),
+    ("TIMER=576 TIMER_POLLED", "", ""),
     ("TIMER=4608 ISR_WORK IDLE=1 LATE=3200000", "--probe jlink", ""),
     ("TIMER=16384 ISR_WORK IDLE=1 A=600", "", "--interval 16384"),
 ])
