@@ -5,9 +5,7 @@
 guint64 swoop_shortfall_add(SwoopShortfall *self, SwoopShortfallStep step)
 {
     double earlier = self->unexplained;
-    double least = self->started ? -step.tolerance : 0; /* sampling starts before the first read */
-    self->unexplained = MAX(earlier + step.due - (double)step.arrived, least);
-    self->started = TRUE;
+    self->unexplained = MAX(earlier + step.due - (double)step.arrived, -step.most_early);
     if (step.has_hint)
         self->hinted_steps = STEPS_PER_HINT;
     else if (self->hinted_steps > 0)

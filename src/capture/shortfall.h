@@ -11,12 +11,12 @@
 typedef struct {
     double unexplained; /* due, less what has arrived, was called lost or was written off */
     guint hinted_steps; /* for so many more, any shortfall is put down to the last hint */
-    gboolean started;
 } SwoopShortfall;
 
 typedef struct {
     double due;
     guint64 arrived;
+    double most_early; /* how many can have come after the counter was read */
     double tolerance;  /* by how many the two may differ with nothing lost */
     gboolean drained;  /* the probe held no more */
     gboolean has_hint; /* of a loss: an overflow, an overrun or damage */

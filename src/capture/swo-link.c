@@ -400,7 +400,9 @@ static double samples_due(const SwoopSwoLink *self, const SwoopCounterWatch *ear
 static void count_losses(SwoopSwoLink *self, SwoopSlice *slice, guint64 damaged_bytes)
 {
     double per_us = self->setup.clock_hz / 1e6 / self->setup.interval_cycles;
+    gint64 after_counter_us = g_get_monotonic_time() - self->counter.time_us;
     SwoopShortfallStep step = {slice->expected, slice->traffic.samples,
+                               1 + after_counter_us * per_us,
                                TOLERATED_SAMPLES + TOLERATED_US * per_us, self->quiet};
     if (self->counter.rewritten)
         step.tolerance += PACE_TOLERANCE * slice->expected;

@@ -135,3 +135,11 @@ def test_what_a_late_host_lost_is_counted(tmp_path, session, probe, stall):
     lost = run.truth["samples_emitted"] - run.report["samples"]
     assert lost > 400 and "overflow" in run.codes and run.report["outside_elf"] == 0
     assert missing(session) == pytest.approx(lost, abs=60)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_late_host_is_not_taken_for_lost_samples_beside_rare_overflows(session, seed):
+    run = record("--probe stlink-v3 --host-stall 40ms", f"--threads --exceptions -o {session}",
+                 duration="4s", seed=seed)
+    assert (run.report["mode"], run.codes) == ("swo", set()) and run.report["overflows"] > 0
+    assert missing(session) <= run.truth["samples_dropped"] + 3
