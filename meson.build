@@ -90,7 +90,7 @@ endif
 if meson.can_run_host_binaries()
   subdir('data/man')
 endif
-install_data('README.md', 'COPYING', install_dir: datadir / 'doc/swoop')
+install_data('README.md', 'CHANGELOG.md', 'COPYING', install_dir: datadir / 'doc/swoop')
 install_subdir('docs', install_dir: datadir / 'doc/swoop')
 
 if build_tests

@@ -59,6 +59,9 @@ static void unwind(SwoopStacked *self, SwoopSession *session, SwoopStackMap *map
     SwoopHaltedCore core = sample->core;
     core.stack.words = sample->words;
     core.process_stack.words = sample->words + core.stack.count;
+    guint64 pc = swoop_program_unalias(program, core.registers[SWOOP_PC] & ~1U);
+    if (swoop_program_function_at(program, pc) == NULL)
+        swoop_session_find_aliases(session);
     SwoopUnwound unwound;
     swoop_unwind(self->unwinder, &core, &unwound);
     swoop_stack_map_learn(map, &unwound);

@@ -12,7 +12,6 @@
 /* Overflows are borne at a low rate, and in one burst. With a watch, each may leave a few
  * milliseconds without a thread. */
 #define TOLERATED_OVERFLOWS_HZ 20
-#define TOLERATED_OVERFLOWS_WITH_WATCH_HZ 8
 #define TOLERATED_OVERFLOWS_AT_ONCE 16
 #define TOLERATED_OVERFLOWS_AT_FIRST 3 /* when starting again costs no gap */
 #define TOLERATED_MISSING_SHARE 0.002
@@ -303,10 +302,8 @@ gboolean swoop_swo_budget_review(SwoopSwoBudget *self, const SwoopTraceSetup *se
     window->polled += traffic->polled;
     window->unsteady += traffic->unsteady;
     window->time_us += traffic->time_us;
-    double tolerated_hz =
-        self->events.watch.size != 0 ? TOLERATED_OVERFLOWS_WITH_WATCH_HZ : TOLERATED_OVERFLOWS_HZ;
     self->excess_overflows = MAX(self->excess_overflows + (double)traffic->overflows -
-                                     tolerated_hz * (double)traffic->time_us / 1e6,
+                                     TOLERATED_OVERFLOWS_HZ * (double)traffic->time_us / 1e6,
                                  0);
     self->has_text |= traffic->bytes[SWOOP_TRAFFIC_TEXT] > 0;
 

@@ -5,6 +5,13 @@
 
 #define LONGEST_PACKET_BYTES 7
 
+#define OFFSET_DOUBT_BYTES 16 /* packets' lengths add up to an offset only roughly */
+
+typedef struct {
+    guint offset;
+    guint32 pointer;
+} Write;
+
 struct SwoopSwoTally {
     SwoopBoard *board;
     guint comparator;
@@ -13,8 +20,9 @@ struct SwoopSwoTally {
     GByteArray *cut_packet; /* the start of one that the last slice ended in */
     SwoopSwoCounts counts;
 
-    GHashTable *pointers; /* the values that the thread pointer has had in this slice */
-    guint32 pointer;      /* the last of them */
+    GArray *writes;  /* Write: the values that the thread pointer has had in this slice */
+    guint offset;    /* in the slice, of the next packet */
+    guint32 pointer; /* the last of them */
     gboolean knows_pointer;
     gboolean lost_writes; /* in this slice, perhaps */
 };
@@ -28,7 +36,7 @@ static void note_write(SwoopSwoTally *self, const SwoopPacket *packet)
     if (!self->knows_pointer)
         return;
     self->pointer = packet->value;
-    g_hash_table_add(self->pointers, GUINT_TO_POINTER(packet->value));
+    g_array_append_val(self->writes, ((Write){self->offset, packet->value}));
     swoop_threads_note(self->board->threads, packet->value);
 }
 
@@ -49,6 +57,7 @@ static void count_packets(guint trace_id, const SwoopPacket *packets, gsize coun
                    self->pointer_size != 0) {
             note_write(self, packet);
         }
+        self->offset += packet->size + 1;
     }
 }
 
@@ -60,7 +69,7 @@ SwoopSwoTally *swoop_swo_tally_new(SwoopBoard *board, const SwoopTraceSetup *set
                             setup->events.watch.size,
                             swoop_stream_new(count_packets, self),
                             g_byte_array_new(),
-                            .pointers = g_hash_table_new(NULL, NULL),
+                            .writes = g_array_new(FALSE, FALSE, sizeof(Write)),
                             .pointer = setup->first_value,
                             .knows_pointer = TRUE};
     swoop_stream_expect_bare(self->stream);
@@ -75,7 +84,7 @@ void swoop_swo_tally_free(SwoopSwoTally *self)
 {
     swoop_stream_free(self->stream);
     g_byte_array_unref(self->cut_packet);
-    g_hash_table_unref(self->pointers);
+    g_array_unref(self->writes);
     g_free(self);
 }
 
@@ -97,19 +106,33 @@ static void decode(SwoopSwoTally *self, const GByteArray *bytes)
     g_byte_array_remove_range(all, 0, all->len - left);
 }
 
-/* Where the value at the slice's start is unknown, the first that is not accounted for is that. */
-static gboolean has_missed_write(SwoopSwoTally *self, const GArray *sightings, gboolean knew_start)
+/* Whether the pointer had the value that was read, by the writes before and around the read. Before
+ * the first write that is known, it may have had any. */
+static gboolean is_explained(const SwoopSwoTally *self, const SwoopThreadNews *sighting)
 {
-    gboolean written = g_hash_table_size(self->pointers) > (guint)knew_start;
+    gboolean explained = TRUE;
+    for (guint i = 0; i < self->writes->len; i++) {
+        const Write *write = &g_array_index(self->writes, Write, i);
+        if (write->offset > sighting->until + OFFSET_DOUBT_BYTES)
+            break;
+        if (write->offset == 0 || write->offset + OFFSET_DOUBT_BYTES < sighting->from)
+            explained = FALSE;
+        explained |= write->pointer == sighting->pointer;
+    }
+    return explained;
+}
+
+static gboolean has_missed_write(SwoopSwoTally *self, const GArray *sightings)
+{
     for (guint i = 0; i < sightings->len; i++) {
-        guint32 pointer = g_array_index(sightings, SwoopThreadNews, i).pointer;
-        if (!g_hash_table_add(self->pointers, GUINT_TO_POINTER(pointer)))
-            continue;
-        if (knew_start)
+        const SwoopThreadNews *sighting = &g_array_index(sightings, SwoopThreadNews, i);
+        if (!is_explained(self, sighting))
             return TRUE;
-        knew_start = TRUE;
-        self->pointer = written ? self->pointer : pointer;
-        self->knows_pointer = TRUE;
+        if (self->writes->len == 0) {
+            g_array_append_val(self->writes, ((Write){0, sighting->pointer}));
+            self->pointer = sighting->pointer;
+            self->knows_pointer = TRUE;
+        }
     }
     return FALSE;
 }
@@ -117,15 +140,15 @@ static gboolean has_missed_write(SwoopSwoTally *self, const GArray *sightings, g
 SwoopSwoCounts swoop_swo_tally_slice(SwoopSwoTally *self, const GByteArray *bytes,
                                      const GArray *sightings, gboolean overrun)
 {
-    gboolean knew_start = self->knows_pointer;
-    g_hash_table_remove_all(self->pointers);
-    if (knew_start)
-        g_hash_table_add(self->pointers, GUINT_TO_POINTER(self->pointer));
+    g_array_set_size(self->writes, 0);
+    if (self->knows_pointer)
+        g_array_append_val(self->writes, ((Write){0, self->pointer}));
+    self->offset = 1; /* 0 stands for the time before the slice */
     self->counts = (SwoopSwoCounts){0};
     self->lost_writes = overrun;
 
     decode(self, bytes);
     self->knows_pointer &= !overrun;
-    self->counts.watch_missed = !self->lost_writes && has_missed_write(self, sightings, knew_start);
+    self->counts.watch_missed = !self->lost_writes && has_missed_write(self, sightings);
     return self->counts;
 }

@@ -8,7 +8,7 @@
 #define SUSPECT_OUTSIDE_SHARE 0.2
 
 #define SLIGHT_LOST_SHARE 0.002
-#define RARE_OVERFLOWS_HZ 10
+#define RARE_OVERFLOWS_HZ 20
 #define MANY_MISSING_SHARE 0.1
 
 static void warn_of_cores(SwoopProfile *self)

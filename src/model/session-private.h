@@ -75,9 +75,6 @@ const SwoopSpanTally *swoop_session_span_totals(SwoopSession *self, GError **err
 const SwoopBins *swoop_session_bins(SwoopSession *self, const SwoopQuery *query, SwoopRange window,
                                     SwoopBinsGrowth growth, GError **error);
 
-/* In flash-aliases.c: tells the program which aliases the samples so far have run through. */
-void swoop_session_find_aliases(SwoopSession *self);
-
 /* After the program has changed: addresses are resolved afresh. */
 void swoop_session_resolve_anew(SwoopSession *self);
 

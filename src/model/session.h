@@ -78,6 +78,10 @@ const char *swoop_session_name_exception(SwoopSession *self, guint number);
  * has no time. */
 void swoop_session_extend(SwoopSession *self, gint64 end_ns);
 
+/* Tells the program which aliases of its memory the samples so far have run through. Saving does so
+ * too. */
+void swoop_session_find_aliases(SwoopSession *self);
+
 /* Whether any code or sleep sample has arrived. */
 gboolean swoop_session_has_samples(const SwoopSession *self);
 

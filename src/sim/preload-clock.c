@@ -8,7 +8,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <poll.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -18,17 +17,23 @@
 
 int64_t g_get_monotonic_time(void);
 void g_usleep(unsigned long microseconds);
+double g_random_double(void);
+double g_random_double_range(double begin, double end);
+int32_t g_random_int_range(int32_t begin, int32_t end);
 
 static _Thread_local struct {
     bool joined;
     int socket;
     int64_t power_on_us; /* on the thread's clock, which goes on from the host's */
     SimLockstepReply last;
+    unsigned short random[3]; /* its own, since other threads draw at the host's pace */
 } board;
 
 static struct {
     int64_t (*get_monotonic_time)(void);
     void (*usleep)(unsigned long);
+    double (*random_double)(void);
+    int32_t (*random_int_range)(int32_t, int32_t);
     int (*poll)(struct pollfd *, nfds_t, int);
 } next;
 
@@ -43,6 +48,8 @@ __attribute__((constructor)) static void find_next_clock(void)
 {
     if (next.get_monotonic_time != NULL)
         return;
+    next.random_double = dlsym(RTLD_NEXT, "g_random_double");
+    next.random_int_range = dlsym(RTLD_NEXT, "g_random_int_range");
     next.usleep = dlsym(RTLD_NEXT, "g_usleep");
     next.get_monotonic_time = dlsym(RTLD_NEXT, "g_get_monotonic_time");
 }
@@ -59,8 +66,6 @@ static void ask(SimLockstepKind kind, uint64_t duration_ns)
 
 void sim_preload_clock_join(void)
 {
-    void (*set_seed)(uint32_t) = dlsym(RTLD_DEFAULT, "g_random_set_seed");
-
     if (board.joined || getenv(SIM_LOCKSTEP_SOCKET_VARIABLE) == NULL)
         return;
     board.socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
@@ -68,11 +73,9 @@ void sim_preload_clock_join(void)
         ask(SIM_LOCKSTEP_START, 0);
     if (!board.joined) {
         close(board.socket);
-    } else if (set_seed != NULL) {
-        /* Only once, or GTK's random ids for widgets would repeat in a second recording. */
-        static atomic_flag seeded = ATOMIC_FLAG_INIT;
-        if (!atomic_flag_test_and_set(&seeded))
-            set_seed(board.last.seed);
+    } else if (dlsym(RTLD_NEXT, "g_usleep") != NULL) {
+        board.random[1] = board.last.seed;
+        board.random[2] = board.last.seed >> 16;
         find_next_clock();
         board.power_on_us = next.get_monotonic_time() - (int64_t)(board.last.now_ns / NS_PER_US);
     }
@@ -92,6 +95,24 @@ void g_usleep(unsigned long microseconds)
         ask(SIM_LOCKSTEP_SLEEP, (uint64_t)microseconds * NS_PER_US);
     else
         next.usleep(microseconds);
+}
+
+double g_random_double(void)
+{
+    find_next_clock();
+    return board.joined ? erand48(board.random) : next.random_double();
+}
+
+double g_random_double_range(double begin, double end)
+{
+    return begin + (end - begin) * g_random_double();
+}
+
+int32_t g_random_int_range(int32_t begin, int32_t end)
+{
+    find_next_clock();
+    return board.joined ? begin + (int32_t)(((double)end - begin) * erand48(board.random))
+                        : next.random_int_range(begin, end);
 }
 
 static bool awaits_probe(const struct pollfd *fds, nfds_t count)

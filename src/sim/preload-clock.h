@@ -1,5 +1,6 @@
 /* Under --lockstep, gives each thread that opens the probe the board's clock: GLib's monotonic time
- * and sleep follow it, and so does a poll() for the probe. Other threads keep the host's.
+ * and sleep follow it, and so does a poll() for the probe. Its random numbers come from the seed.
+ * Other threads keep the host's.
  *
  * Threading: the state is each thread's own. Uses only libc.
  */

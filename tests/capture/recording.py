@@ -86,7 +86,7 @@ class Recording:
         for name in expected.keys() | rows.keys():
             row = rows.get(name, unseen)
             low, high = (2 * row[end] - row["share"] for end in ("share_low", "share_high"))
-            assert low - slack <= expected.get(name, 0) <= high + slack, name
+            assert low - slack <= expected.get(name, 0) <= high + slack, (row, expected.get(name))
         assert (report["sleep"] > 0) == (truth["sleep_cycles"] > 0)
 
 

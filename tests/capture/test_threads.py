@@ -75,12 +75,12 @@ def lanes(session):
     ("stlink-v3", "swo"), ("stlink-v2-1", "poll"), ("jlink", "poll")])
 def test_short_handlers_leave_the_load_and_the_threads_true(session, probe, mode):
     run = record(f"--probe {probe} --watch pxCurrentTCB", f"--threads --exceptions -o {session}",
-                 duration="3s")
+                 duration="2s")  # within one of the demo's turns
     assert run.report["mode"] == mode and ("fell-back" in run.codes) == (mode == "poll")
     assert_true_threads(run, session)
     run.assert_true_shares()
     [(ticks,)] = query(session, "SELECT count(*) FROM spans WHERE name = 'SysTick_Handler'")
-    assert ticks > 0.85 * 3 * 250
+    assert ticks > 0.85 * 2 * 250
 
 
 def test_interrupts_give_way_to_threads_that_are_too_brief_to_poll(tmp_path, session):
