@@ -91,8 +91,8 @@ build_tests() {
     install_readers
 }
 
-# Arguments go to `meson test`. Most tests wait for the simulated board, whose clock follows the
-# host's, so more of them run at once than there are cores.
+# Arguments go to `meson test`. The window's tests mostly wait, so more run at once than there are
+# cores.
 run_tests() {
     local status=0 log=$build/meson-logs/testlog.json
     rm -f "$log"

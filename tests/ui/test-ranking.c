@@ -23,7 +23,11 @@ static void test_intervals(void)
 
 static void test_hot_lines(void)
 {
-    static const SwoopLineHeat lines[] = {{3, 5}, {7, 4}, {9, 40, 60}, {20, .called = 6}, {21, 1}};
+    static const SwoopLineHeat lines[] = {{3, 5, .weight = 5},
+                                          {7, 4, .weight = 4},
+                                          {9, 40, 60, .weight = 100},
+                                          {20, .called = 6, .weight = 6},
+                                          {21, 1, .weight = 1}};
     g_autoptr(GArray) heat = g_array_new(FALSE, FALSE, sizeof(SwoopLineHeat));
     g_assert_cmpuint(swoop_heat_next_hot(heat, 1, TRUE), ==, 0);
     g_array_append_vals(heat, lines, G_N_ELEMENTS(lines));
