@@ -10,7 +10,7 @@
 static void add_totals(GString *out, const SwoopProfile *profile)
 {
     const SwoopCounts *counts = &profile->counts;
-    const SwoopParts *parts = &profile->parts;
+    const SwoopProfileParts *parts = &profile->parts;
     g_autofree char *line = swoop_profile_describe(profile);
     g_string_append_printf(out, "%s\n%s", line, swoop_format_samples(counts->samples).text);
     if (profile->span_ns != SWOOP_NO_TIME)

@@ -30,7 +30,7 @@ static void count(SwoopCounts *counts, const SwoopKey *key, const SwoopSite *sit
     counts->idle += site->idle ? samples : 0;
 }
 
-static void add_to_parts(SwoopParts *parts, const SwoopKey *key, const SwoopSite *site)
+static void add_to_parts(SwoopProfileParts *parts, const SwoopKey *key, const SwoopSite *site)
 {
     if (key->activity == SWOOP_ACTIVITY_UNAVAILABLE)
         return;

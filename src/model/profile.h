@@ -44,14 +44,14 @@ typedef struct {
     SwoopPart sleep;
     SwoopPart outside;
     SwoopPart idle;
-} SwoopParts;
+} SwoopProfileParts;
 
 typedef struct {
     SwoopQuery query; /* a copy */
     SwoopRange range; /* the query's, with `last_ns` worked out */
     SwoopSettings settings;
     SwoopCounts counts;
-    SwoopParts parts;
+    SwoopProfileParts parts;
     SwoopEstimator estimator;
     SwoopCounts recent; /* within the last two seconds */
     gboolean live;      /* whether `recent` applies */

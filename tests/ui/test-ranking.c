@@ -50,9 +50,9 @@ static const SwoopFrame at_call[] = {{"walk", "walk", {a_c, 5}, {a_c, 1}}},
 static const SwoopCaller outer = {NULL, 0x104, {&walk, {a_c, 1}, at_call, 1}},
                          inner = {&outer, 0x104, {&walk, {a_c, 1}, at_call, 1}};
 static const SwoopSite sites[] = {
-    {0x102, 50, 1, {&walk, {a_c, 1}, at_call, 1}, &inner},
-    {0x106, 30, 2, {&walk, {a_c, 1}, in_walk, 2}, &inner},
-    {0x200, 40, 9, {&run, {a_c, 18}, in_run, 2}},
+    {0x102, 50, 1, {&walk, {a_c, 1}, at_call, 1}, &inner, .weight = 50},
+    {0x106, 30, 2, {&walk, {a_c, 1}, in_walk, 2}, &inner, .weight = 30},
+    {0x200, 40, 9, {&run, {a_c, 18}, in_run, 2}, .weight = 40},
 };
 
 typedef struct {
@@ -63,6 +63,7 @@ typedef struct {
 static void set_up(Fixture *self, gconstpointer unused)
 {
     self->profile = (SwoopProfile){.counts.samples = 200,
+                                   .parts.all = {200, 200},
                                    .has_stacks = TRUE,
                                    .sites = g_array_new(FALSE, FALSE, sizeof(SwoopSite))};
     g_array_append_vals(self->profile.sites, sites, G_N_ELEMENTS(sites));
