@@ -307,6 +307,8 @@ SwoopConfig swoop_choices_for_recording(SwoopChoices *self)
         g_clear_pointer(&config.thread_pointer, g_free);
         config.threads = config.rtt = config.exceptions = config.counters = config.console = FALSE;
     }
+    if (config.exceptions) /* their bursts may bias SWO's samples, which must then be polled */
+        g_clear_pointer(&config.mode, g_free);
     if (!config.rtt) /* an address would turn it on */
         config.rtt_address = 0;
     if (swoop_choices_is_on_target(self))

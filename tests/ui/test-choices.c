@@ -86,6 +86,8 @@ static void test_every_mode_can_be_recorded(void)
         g_autoptr(GError) error = NULL;
         swoop_config_check(&config, &error);
         g_assert_no_error(error);
+        if (to == SWOOP_MODE_TRACE && config.stream == NULL)
+            g_assert_true(config.exceptions && swoop_config_lets_swo_yield(&config));
     }
 }
 
