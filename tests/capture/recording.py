@@ -71,15 +71,17 @@ class Recording:
     def warning(self, code):
         return " ".join(item["message"] for item in self.report["warnings"] if item["code"] == code)
 
-    def assert_true_shares(self, slack=0):
+    def assert_true_shares(self, slack=0, independent=None):
         """Each true share lies within twice the reach of its 95 % interval. `slack` is for a truth
-        that covers more time than the samples do."""
+        that covers more time than the samples do. A function without samples has no interval, and
+        must be rare enough for so many `independent` samples to miss it."""
         report = self.report
         truth = self.truth["traced" if report["mode"] == "swo" else "polled"]
         expected = {name: cycles / truth["cycles"]
                     for name, cycles in function_cycles(self.elf, truth).items()}
         rows = {row["function"]: row for row in report["rows"]}
-        unseen = {"share": 0, "share_low": 0, "share_high": 4 / report["effective_samples"]}
+        independent = independent or report["effective_samples"]
+        unseen = {"share": 0, "share_low": 0, "share_high": 4 / independent}
 
         assert report["outside_elf"] == 0
         assert report["samples"] > 20

@@ -29,7 +29,9 @@ def test_a_timer_cannot_lock_the_samples(tmp_path, macros, board, options):
                  duration="500ms" if "168M" in board else "2s")
     assert (run.report["mode"], run.codes) == ("swo", set())
     assert run.report["samples"] == run.truth["samples_emitted"]
-    run.assert_true_shares()
+    assert "control" in [row["function"] for row in run.report["rows"]]
+    # Where the interval divides the period, only each shift of the grid brings a new point.
+    run.assert_true_shares(independent=100 * run.report["span_s"])
 
 
 @pytest.mark.parametrize("period", [512, 576, 1600, 16000])

@@ -130,8 +130,8 @@ def paced(tmp_path, timer, cycles, *macros):
 @pytest.mark.parametrize("probe, timer, cycles, macros, duration", [
     ("jlink", "TICK", 50_000, ["STACK=1500"], "6s"),  # a sleeping core's halt is far the shorter
     ("jlink", "TIMER", 1000, [], "2s"),  # ticks fall due during each halt
-    ("cmsis-dap-hid", "TICK", 1000, [], "6s"),  # as long as a USB frame
-    ("cmsis-dap-hid", "TIMER", 1000, [], "6s"),
+    ("cmsis-dap-hid", "TICK", 1000, [], "8s"),  # as long as a USB frame
+    ("cmsis-dap-hid", "TIMER", 1000, [], "8s"),
 ])
 def test_the_highest_rate_gives_the_undisturbed_load(tmp_path, probe, timer, cycles, macros,
                                                      duration):
