@@ -2,7 +2,6 @@
 
 import pytest
 from recording import build, missing, record, ticker
-from support.sim import function_cycles
 
 
 @pytest.fixture
