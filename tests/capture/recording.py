@@ -1,6 +1,7 @@
 """Records from the simulator, and holds the result against its truth."""
 
 import json
+import math
 import os
 import signal
 import sqlite3
@@ -85,10 +86,16 @@ class Recording:
 
         assert report["outside_elf"] == 0
         assert report["samples"] > 20
+        # The truth of polling starts with the trial reads, which are not in the recording.
+        reads = self.truth["pcsr_reads"] if report["mode"] == "poll" else 0
+        trial = min(1 - report["samples"] / max(reads, report["samples"]), 0.25)
         for name in expected.keys() | rows.keys():
-            row = rows.get(name, unseen)
-            low, high = (2 * row[end] - row["share"] for end in ("share_low", "share_high"))
-            assert low - slack <= expected.get(name, 0) <= high + slack, (row, expected.get(name))
+            row, true = rows.get(name, unseen), expected.get(name, 0)
+            reach = row["share_high" if true > row["share"] else "share_low"] - row["share"]
+            # A row's own scatter is itself an estimate, so a typical row's sets a floor.
+            typical = 2 * math.sqrt(true * (1 - true) / report["effective_samples"])
+            most = 2 * max(abs(reach), typical) + trial * max(true, row["share"]) + slack
+            assert abs(true - row["share"]) <= most, (row, true)
         assert (report["sleep"] > 0) == (truth["sleep_cycles"] > 0)
 
 

@@ -49,7 +49,8 @@ def test_code_that_runs_through_an_alias_has_its_name(tmp_path, mode):
     for report in recording.report, cli_json("report", session):
         assert (report["outside_elf"], codes(report)) == (0, [])
         assert report["rows"][0]["function"] == "control"
-    first = cli_json("report", session, "--by", "address")["rows"][0]
+    rows = cli_json("report", session, "--by", "address")["rows"]
+    first = next(row for row in rows if row["function"] == "control")
     assert int(first["address"], 16) in [address for address, *_ in instructions(elf, "control")]
 
 

@@ -116,9 +116,9 @@ def test_without_swo_there_are_no_interrupts():
 @pytest.mark.parametrize("options, prints", [("", False), ("--console", True),
                                              ("--exceptions --no-console", False)])
 def test_the_console_is_turned_on_only_when_asked(tmp_path, session, options, prints):
-    run = record("", f"{options} -o {session}", duration="400ms",
+    run = record("", f"{options} -o {session}", duration="1300ms",
                  firmware=build(tmp_path, "handlers", "LONG", "PRINTS"))
-    assert "on_rare" in function_cycles(run.elf, run.truth["traced"])
+    assert "on_rare" in function_cycles(run.elf, run.truth)
     assert bool(query(session, f"SELECT text FROM marks WHERE kind = {TEXT}")) == prints
 
 

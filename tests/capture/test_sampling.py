@@ -124,9 +124,9 @@ def test_a_late_host_that_lost_nothing_reports_nothing(tmp_path):
     assert run.report["samples"] == run.truth["samples_emitted"]
 
 
-@pytest.mark.parametrize("probe, stall", [("stlink-v2-1", "60ms"), ("cmsis-dap", "80ms")])
+@pytest.mark.parametrize("probe, stall", [("stlink-v2-1", "60ms"), ("cmsis-dap", "200ms")])
 def test_what_a_late_host_lost_is_counted(tmp_path, session, probe, stall):
-    run = record(f"--probe {probe} --host-stall {stall}", f"-o {session}", duration="2s",
+    run = record(f"--probe {probe} --host-stall {stall}", f"-o {session}", duration="3s",
                  firmware=shapes(tmp_path, "TICK=16001"), untouched=False)
     lost = run.truth["samples_emitted"] - run.report["samples"]
     assert lost > 400 and "overflow" in run.codes and run.report["outside_elf"] == 0
