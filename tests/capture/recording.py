@@ -74,8 +74,8 @@ class Recording:
 
     def assert_true_shares(self, slack=0, independent=None):
         """Each true share lies within twice the reach of its 95 % interval. `slack` is for a truth
-        that covers more time than the samples do. A function without samples has no interval, and
-        must be rare enough for so many `independent` samples to miss it."""
+        that covers more time than the samples do. No reach is taken to be less than that of so
+        many `independent` samples, which also bounds a function that has no samples."""
         report = self.report
         truth = self.truth["traced" if report["mode"] == "swo" else "polled"]
         expected = {name: cycles / truth["cycles"]
@@ -93,7 +93,7 @@ class Recording:
             row, true = rows.get(name, unseen), expected.get(name, 0)
             reach = row["share_high" if true > row["share"] else "share_low"] - row["share"]
             # A row's own scatter is itself an estimate, so a typical row's sets a floor.
-            typical = 2 * math.sqrt(true * (1 - true) / report["effective_samples"])
+            typical = 2 * math.sqrt(true * (1 - true) / independent)
             most = 2 * max(abs(reach), typical) + trial * max(true, row["share"]) + slack
             assert abs(true - row["share"]) <= most, (row, true)
         assert (report["sleep"] > 0) == (truth["sleep_cycles"] > 0)

@@ -30,7 +30,9 @@ def test_a_timer_cannot_lock_the_samples(tmp_path, macros, board, options):
     assert run.report["samples"] == run.truth["samples_emitted"]
     assert "control" in [row["function"] for row in run.report["rows"]]
     # Where the interval divides the period, only each shift of the grid brings a new point.
-    run.assert_true_shares(independent=100 * run.report["span_s"])
+    period = int(macros.split()[0].split("=")[1])
+    in_step = period % run.report["settings"]["interval_cycles"] == 0
+    run.assert_true_shares(independent=100 * run.report["span_s"] if in_step else None)
 
 
 @pytest.mark.parametrize("period", [512, 576, 1600, 16000])
