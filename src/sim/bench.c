@@ -81,8 +81,9 @@ void sim_bench_wait(SimBench *self, struct pollfd *fds, guint count)
     if (self->lockstep == NULL) {
         follow_host(self, fds, count, wake_ns);
     } else {
-        self->now_ns = sim_lockstep_wait(self->lockstep, fds, count, self->now_ns,
-                                         MIN(wake_ns, self->now_ns + LONGEST_WAIT_NS));
+        self->now_ns =
+            sim_lockstep_wait(self->lockstep, fds, count, self->now_ns,
+                              MIN(wake_ns, self->now_ns + LONGEST_WAIT_NS), wake_ns != SIM_NEVER);
         sim_board_run_until(self->board, self->now_ns);
     }
     follow_plug(self);

@@ -10,6 +10,7 @@ typedef enum {
     SIM_LOCKSTEP_START, /* the program has taken its time to start */
     SIM_LOCKSTEP_SLEEP, /* for `duration_ns` */
     SIM_LOCKSTEP_AWAIT, /* until the probe has sent something, for at most `duration_ns` */
+    SIM_LOCKSTEP_TRY,   /* the same, but only if the probe has something under way */
 } SimLockstepKind;
 
 typedef struct {

@@ -20,8 +20,10 @@ struct SimLockstep {
     gboolean delivered;
 
     int waiter; /* the socket of the request that is being served, or -1 */
+    guint64 began_ns;
     guint64 until_ns;
     gboolean ends_on_delivery;
+    gboolean needs_busy_probe;
     gboolean waking; /* its wait is over, and the host is about to run it */
 };
 
@@ -80,7 +82,9 @@ static gboolean take_request(SimLockstep *self, int socket, guint64 now_ns)
         return FALSE;
     self->waiter = socket;
     self->waking = FALSE;
-    self->ends_on_delivery = request.kind == SIM_LOCKSTEP_AWAIT;
+    self->ends_on_delivery = request.kind == SIM_LOCKSTEP_AWAIT || request.kind == SIM_LOCKSTEP_TRY;
+    self->needs_busy_probe = request.kind == SIM_LOCKSTEP_TRY;
+    self->began_ns = now_ns;
     self->until_ns = now_ns + request.duration_ns;
     if (request.kind == SIM_LOCKSTEP_START)
         self->until_ns += START_UP_NS + up_to(self, START_UP_SPREAD_NS);
@@ -110,6 +114,9 @@ static void await_request(SimLockstep *self, struct pollfd *fds, guint count, gu
 static void begin_waking(SimLockstep *self, guint64 now_ns)
 {
     self->waking = TRUE;
+    /* Whether a program polls once more for nothing is a race within it, which must not count. */
+    if (self->ends_on_delivery && !self->delivered && self->until_ns == self->began_ns)
+        return;
     self->until_ns = now_ns + WAKE_UP_NS + up_to(self, WAKE_UP_SPREAD_NS);
     if (now_ns >= self->stall_ns) {
         self->until_ns += up_to(self, self->config->host_stall_ns);
@@ -118,7 +125,7 @@ static void begin_waking(SimLockstep *self, guint64 now_ns)
 }
 
 guint64 sim_lockstep_wait(SimLockstep *self, struct pollfd *fds, guint count, guint64 now_ns,
-                          guint64 limit_ns)
+                          guint64 limit_ns, gboolean probe_busy)
 {
     if (self->waiter >= 0 && self->waking && now_ns >= self->until_ns) {
         SimLockstepReply reply = {now_ns, self->config->seed};
@@ -133,6 +140,8 @@ guint64 sim_lockstep_wait(SimLockstep *self, struct pollfd *fds, guint count, gu
     }
     if (!self->waking && poll(fds, count, 0) > 0)
         return now_ns;
+    if (!self->waking && self->needs_busy_probe && !probe_busy && now_ns == self->began_ns)
+        self->until_ns = now_ns;
     if (!self->waking && (now_ns >= self->until_ns || (self->ends_on_delivery && self->delivered)))
         begin_waking(self, now_ns);
     return MIN(self->until_ns, limit_ns);

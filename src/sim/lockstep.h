@@ -21,4 +21,4 @@ void sim_lockstep_note_delivery(SimLockstep *self);
 /* Polls `fds`, and returns the time that the board is to reach. That is `now_ns` until all that the
  * programs have sent has been served, and never beyond `limit_ns`. Call it in a loop. */
 guint64 sim_lockstep_wait(SimLockstep *self, struct pollfd *fds, guint count, guint64 now_ns,
-                          guint64 limit_ns);
+                          guint64 limit_ns, gboolean probe_busy);

@@ -14,6 +14,7 @@
 
 #define NS_PER_US 1000
 #define NS_PER_MS 1000000
+#define SHORT_TIMEOUT_MS 20
 
 int64_t g_get_monotonic_time(void);
 void g_usleep(unsigned long microseconds);
@@ -133,9 +134,16 @@ int poll(struct pollfd *fds, nfds_t nfds, int timeout)
 
     uint64_t end_ns = timeout < 0 ? UINT64_MAX : board.last.now_ns + (uint64_t)timeout * NS_PER_MS;
     int ready = next.poll(fds, nfds, 0);
-    do {
-        ask(SIM_LOCKSTEP_AWAIT, ready != 0 ? 0 : NS_PER_MS);
+    uint64_t began_ns = board.last.now_ns;
+    ask(SIM_LOCKSTEP_TRY, ready != 0 ? 0 : NS_PER_MS);
+
+    /* libusb's timeouts follow the host's clock. Where nothing is under way, a short one gets to
+     * expire with the board standing still. */
+    bool idle = board.last.now_ns == began_ns;
+    ready = next.poll(fds, nfds, idle ? SHORT_TIMEOUT_MS : 0);
+    while (ready == 0 && board.joined && board.last.now_ns < end_ns) {
+        ask(SIM_LOCKSTEP_AWAIT, NS_PER_MS);
         ready = next.poll(fds, nfds, 0);
-    } while (ready == 0 && board.joined && board.last.now_ns < end_ns);
+    }
     return ready;
 }

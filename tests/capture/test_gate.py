@@ -107,7 +107,7 @@ def test_a_wait_that_might_yet_end_is_not_judged(tmp_path, firmware, habit, mode
 ])
 def test_healthy_firmware_is_left_in_peace(tmp_path, firmware, habit, mode):
     run, session = recorded(tmp_path, firmware("failing", habit, "WHEN=400"), mode,
-                            duration="3s" if mode == "stacks" else "2s")
+                            duration="6s" if mode == "stacks" else "2s")
     assert (run.codes, marks(session, FAULT)) == (set(), [])
     cli("check", session, *LIMIT)
 
