@@ -200,7 +200,8 @@ def test_a_reflash_whose_reset_leaves_no_sign_mixes_no_builds(tmp_path, firmware
                             f"--reflash-at 900ms --reflash-elf {new}", status=1)
     assert run.codes - {"target-reset"} == {"reflashed"} and "only the earlier build" in run.stderr
     assert mode == "stacks" or "target-reset" not in run.codes  # a reset also ends a halt
-    assert run.report["samples"] > 0 and run.report["load"] < 0.02
+    spinning = sum(row["share"] for row in run.report["rows"] if not row["isr"])
+    assert run.report["samples"] > 0 and spinning < 0.02  # the earlier build only ticks
     assert "[reflashed]" in refusal(session)
 
 
