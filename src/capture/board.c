@@ -1,5 +1,6 @@
 #include "capture/board.h"
 
+#include "elf/mentions.h"
 #include "probe/registers.h"
 
 #define SYSTEM_VECTORS 16
@@ -44,6 +45,8 @@ gboolean swoop_board_prepare(SwoopBoard *self, GError **error)
 {
     guint32 vtor;
     if (!swoop_target_prepare(self->target, !self->config->no_debug_sleep, error) ||
+        (swoop_program_loads(self->program, DHCSR, DHCSR) &&
+         !swoop_target_plant_canary(self->target, error)) ||
         !swoop_target_peek(self->target, VTOR, &vtor, error))
         return FALSE;
     if (self->flash == NULL)

@@ -133,6 +133,15 @@ static gboolean is_endless(const SwoopStuck *self)
             swoop_program_function_at(self->session->program, streak->low) == NULL);
 }
 
+/* Firmware that works in its handlers goes from its start-up into such a loop on purpose. */
+static gboolean is_in_main(const SwoopStuck *self)
+{
+    const SwoopProgram *program = self->session->program;
+    const SwoopFunction *function = swoop_program_function_at(program, self->streak.high);
+    return function != NULL && (g_str_equal(function->short_name, "main") ||
+                                function->address == (swoop_program_vector(program, 1) & ~1U));
+}
+
 static Verdict judge_loop(const SwoopStuck *self)
 {
     const Streak *streak = &self->streak;
@@ -143,9 +152,10 @@ static Verdict judge_loop(const SwoopStuck *self)
     if (is_endless(self)) {
         if (sealed || shows(self, SWOOP_SIGN_IN_HANDLER))
             return VERDICT_CERTAIN;
-        if ((length_of(streak) >= SHORT_NS && is_new_loop(self)) ||
-            (!self->has_signs && streak->strays == 0 && streak->samples >= SOME_SAMPLES))
+        if (!self->has_signs && streak->strays == 0 && streak->samples >= SOME_SAMPLES)
             return VERDICT_STUCK;
+        if (length_of(streak) >= SHORT_NS && is_new_loop(self))
+            return is_in_main(self) ? VERDICT_INACTIVE : VERDICT_STUCK;
     } else if (!self->has_signs) {
         return self->streaks >= FEWEST_SAMPLES && unusual && streak->samples >= MANY_SAMPLES &&
                        is_new_loop(self)
@@ -194,7 +204,10 @@ static char *describe(const SwoopStuck *self, Verdict verdict, gint64 from_ns)
                                       swoop_format_instant(from_ns, 10 * SWOOP_NS_PER_MS).text)
                     : g_strdup("the whole time");
     const char *doubt =
-        "It may have stopped working, or wait for something rare: record for longer.";
+        !streak->asleep && is_endless(self)
+            ? "It may have stopped working, or only have finished its start-up: if so, record "
+              "again."
+            : "It may have stopped working, or wait for something rare: record for longer.";
     if (streak->asleep)
         return g_strdup_printf("The core was asleep %s. %s", when,
                                verdict == VERDICT_INACTIVE ? doubt

@@ -45,6 +45,8 @@
 #define DCRDR 0xE000EDF8U
 
 #define DEMCR 0xE000EDFCU
+#define DEMCR_MON_EN (1U << 16)
+#define DEMCR_MON_REQ (1U << 19)
 #define DEMCR_TRCENA (1U << 24)
 
 #define DWT_BASE 0xE0001000U

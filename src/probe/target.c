@@ -50,13 +50,45 @@ gboolean swoop_target_peek(SwoopTarget *self, guint32 address, guint32 *word, GE
     return FALSE;
 }
 
+/* A debug monitor's semaphore, which the core itself ignores and every reset clears. */
+static const SwoopBits canary = {DEMCR, DEMCR_MON_REQ};
+
+static gboolean check_canary(SwoopTarget *self, gboolean *cleared, GError **error)
+{
+    guint32 demcr = canary.bits;
+    if (swoop_target_has_changed(self, canary) && !swoop_target_read(self, DEMCR, &demcr, error))
+        return FALSE;
+    *cleared = !(demcr & canary.bits);
+    if (*cleared)
+        swoop_target_disown(self, canary);
+    return TRUE;
+}
+
+/* It is read back, since Secure firmware can keep a debugger from setting it. */
+gboolean swoop_target_plant_canary(SwoopTarget *self, GError **error)
+{
+    guint32 demcr;
+    gboolean ignored;
+    if (!self->has_itm)
+        return TRUE;
+    return swoop_target_read(self, DEMCR, &demcr, error) &&
+           (demcr & DEMCR_MON_EN ||
+            (swoop_target_change(self, (SwoopChange){DEMCR, canary.bits, canary.bits}, error) &&
+             check_canary(self, &ignored, error)));
+}
+
 gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error)
 {
     SwoopProbe *probe = self->probe;
     guint32 words[MOST_STATUS_READS], any = 0;
     reads = CLAMP(reads, 1, MIN(probe->max_burst, MOST_STATUS_READS));
-    if (!probe->ops->read_repeatedly(probe, DHCSR, words, reads, error))
+    gboolean canary_cleared;
+    if (!check_canary(self, &canary_cleared, error))
         return FALSE;
+    if (!probe->ops->read_repeatedly(probe, DHCSR, words, reads, error)) {
+        self->resets += canary_cleared;
+        return FALSE;
+    }
 
     guint asleep = 0;
     for (guint i = 0; i < reads; i++) {
@@ -64,8 +96,8 @@ gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error
         asleep += (words[i] & DHCSR_S_SLEEP) != 0;
     }
     self->status = (SwoopCoreStatus){(any & DHCSR_S_HALT) != 0, (any & DHCSR_S_LOCKUP) != 0,
-                                     (any & DHCSR_S_RESET_ST) != 0, (double)asleep / reads,
-                                     words[reads - 1] & 0xFFFF};
+                                     any & DHCSR_S_RESET_ST || canary_cleared,
+                                     (double)asleep / reads, words[reads - 1] & 0xFFFF};
     self->resets += self->status.resetting;
     self->has_slept |= asleep > 0;
     self->has_retired |= (any & DHCSR_S_RETIRE_ST) != 0;

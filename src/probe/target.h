@@ -86,6 +86,11 @@ gboolean swoop_target_peek(SwoopTarget *self, guint32 address, guint32 *word, GE
  * Only a halt reads it otherwise. */
 gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error);
 
+/* For firmware that reads DHCSR, and so clears the news of its own reset: sets a bit that a reset
+ * clears, which `status` then heeds too. Does nothing on a core without a debug monitor, or whose
+ * monitor is in use. */
+gboolean swoop_target_plant_canary(SwoopTarget *self, GError **error);
+
 /* Lets the core run if `status` says that it is halted. Only for when the user has asked. */
 gboolean swoop_target_resume(SwoopTarget *self, GError **error);
 

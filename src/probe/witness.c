@@ -43,7 +43,7 @@ SwoopParts swoop_parts_of(const SwoopTarget *self, const SwoopChange *change)
     const SwoopChip *chip = self->chip;
     guint32 block = BLOCK_OF(change->address);
     if (change->address == DEMCR)
-        return SWOOP_PART_POWER;
+        return change->value & DEMCR_TRCENA ? SWOOP_PART_POWER : 0;
     if (change->address == DWT_CTRL) {
         if (change->kind == SWOOP_CHANGE_LOCK || change->mask & DWT_CTRL_CYCCNTENA)
             return SWOOP_PART_COUNTER;

@@ -23,6 +23,7 @@ enum {
 #define S_RESET_ST SIM_BIT(25)
 #define DCRSR_WRITE SIM_BIT(16)
 #define DEMCR_VC_CORERESET SIM_BIT(0)
+#define DEMCR_MONITOR 0x000F0000U
 #define DEMCR_TRCENA SIM_BIT(24)
 #define DEMCR_WRITABLE 0x010F07F1U
 #define DFSR_HALTED SIM_BIT(0)
@@ -82,6 +83,7 @@ void sim_debug_after_reset(SimBoard *board)
     debug->reset_seen = TRUE;
     debug->halted_from_elsewhere = FALSE;
     debug->control &= ~C_HALT;
+    debug->demcr &= ~DEMCR_MONITOR;
     if ((debug->control & C_DEBUGEN) && (debug->demcr & DEMCR_VC_CORERESET))
         halt_for_debugger(board, DFSR_VCATCH);
 }

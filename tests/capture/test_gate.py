@@ -6,7 +6,7 @@ import struct
 from contextlib import closing
 
 import pytest
-from recording import build, marks, record
+from recording import RESET, build, marks, record
 from support.cli import cli, cli_json, codes
 
 FAULT = 7
@@ -101,6 +101,11 @@ def test_a_wait_that_might_yet_end_is_not_judged(tmp_path, firmware, habit, mode
     assert "[inactive]" in refusal(session, "--from", "1s")
 
 
+def test_the_end_of_a_long_start_up_is_not_called_stuck(tmp_path, firmware):
+    run, _ = recorded(tmp_path, firmware("failing", "STARTS_SLOWLY"), "swo")
+    assert run.codes == {"inactive"} and "finished its start-up" in run.warning("inactive")
+
+
 @pytest.mark.parametrize("habit, mode", [
     ("EMULATES", "poll"), ("EMULATES", "stacks"), ("NAPS", "swo"), ("NAPS", "stacks"),
     ("RESTS", "poll"), ("IDLES_BUSILY", "poll"), ("IN_HANDLERS", "poll"), ("IN_HANDLERS", "stacks"),
@@ -191,6 +196,21 @@ def test_an_stlink_that_swallows_the_news_of_a_reset_hides_nothing(tmp_path, fir
                       duration="700ms", seed=seed, status=int(event == "reflash"))
     assert run.codes - {"reflashed"} == {"target-reset"}
     assert ("reflashed" in run.codes) == (event == "reflash")
+
+
+@pytest.mark.parametrize("mode, flag", [("swo", "-O2"), ("poll", "-O0"), ("stacks", "-Os"),
+                                        ("poll", "-mslow-flash-data")])
+def test_firmware_that_swallows_the_news_of_its_reset_hides_nothing(tmp_path, firmware, mode, flag):
+    elf = firmware("failing", "HIDES_RESET", flag)
+    run, session = recorded(tmp_path, elf, mode, "--reset-at 600ms", duration="1200ms")
+    assert (run.codes, len(marks(session, RESET))) == ({"target-reset"}, 1)
+    assert run.truth["changed_registers"] == {}
+    run, _ = recorded(tmp_path, elf, mode, duration="300ms")
+    assert (run.codes, run.truth["changed_registers"]) == (set(), {})
+
+
+def test_firmware_that_overwrites_demcr_is_not_taken_to_be_reset(firmware):
+    assert record(firmware=firmware("failing", "OVERWRITES_DEMCR"), duration="300ms").codes == set()
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -17,9 +17,11 @@
  *   RESTS        does no more work, and sleeps between ticks
  *   IDLES_BUSILY slows the tick likewise, and spins between ticks
  *   IN_HANDLERS  from the start, works in the tick's handler, and spins outside it
+ *   STARTS_SLOWLY its work is start-up code, after which it spins in the reset handler
  *
  * STEP is a constant inside control(), to tell two builds apart. With HIDES_RESET, the start-up
  * code reads DHCSR, as code that looks for a debugger does, which clears the news of the reset.
+ * With OVERWRITES_DEMCR, each round assigns TRCENA to that register.
  * STORED_IN_RAM gives control() a section of its own, for the linker to put there.
  */
 #include <stdint.h>
@@ -30,6 +32,7 @@
 #define NVIC_ISER REGISTER(0xE000E100)
 #define AIRCR REGISTER(0xE000ED0C)
 #define DHCSR REGISTER(0xE000EDF0)
+#define DEMCR REGISTER(0xE000EDFC)
 #define FUNCTION __attribute__((noipa, used))
 
 #ifndef WHEN
@@ -157,8 +160,16 @@ void Reset_Handler(void)
 #endif
     for (;;) {
         uint32_t seen = ticks;
+#ifdef STARTS_SLOWLY
+        if (seen >= WHEN)
+            for (;;)
+                continue;
+#endif
         if (seen >= WHEN)
             go_wrong();
+#ifdef OVERWRITES_DEMCR
+        DEMCR = 1 << 24;
+#endif
         control(900);
         filter(300);
         idle(seen);
