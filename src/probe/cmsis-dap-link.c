@@ -14,8 +14,12 @@
 #define TRANSFER_CLOCKS 46
 #define FRAME_US 1000
 
+/* They fit any packet, and their errors are alike for less than an interval's shortest window. */
+#define TRANSFERS_AT_ONE_CLOCK 6
+
 #define CONFIGURE_TRANSFERS(self, idle_clocks)                                                     \
     DAP_COMMAND(DAP_TRANSFER_CONFIGURE, idle_clocks, LE16((self)->wait_retries), LE16(0))
+#define SET_CLOCK(hz) DAP_COMMAND(DAP_SWJ_CLOCK, LE32(hz))
 
 static gboolean report_failure(const SwoopDap *self, GError **error)
 {
@@ -90,7 +94,7 @@ static gboolean link_prepare(SwoopSwd *swd, guint speed_khz, GError **error)
     /* Its retries must end well before a USB timeout, even if it clocks slower than it is told. */
     self->wait_retries =
         CLAMP(MIN(speed_khz, 1000) * PATIENCE_MS / WAIT_TRY_CLOCKS, 64, G_MAXUINT16);
-    return swoop_dap_command(self, DAP_COMMAND(DAP_SWJ_CLOCK, LE32(speed_khz * 1000)), error) &&
+    return swoop_dap_command(self, SET_CLOCK(speed_khz * 1000), error) &&
            swoop_dap_command(self, CONFIGURE_TRANSFERS(self, IDLE_CLOCKS), error) &&
            swoop_dap_command(self, DAP_COMMAND(DAP_SWD_CONFIGURE, 0), error);
 }
@@ -228,8 +232,8 @@ guint swoop_dap_scatter(SwoopProbe *probe)
  * runs as soon as the probe is free, so a DAP_Delay shifts whatever has queued up behind it. Where
  * the list is too long to queue, idle clocks make each command outlast a frame, so that the queue
  * never runs dry. Sets `*slowed` then. */
-static gboolean post_scatter(Pipeline *pipeline, const SwoopSwdTransfer *list, gsize count,
-                             gboolean *slowed, GError **error)
+static gboolean post_delay(Pipeline *pipeline, const SwoopSwdTransfer *list, gsize count,
+                           gboolean *slowed, GError **error)
 {
     SwoopDap *self = pipeline->dap;
     guint packets = 0;
@@ -241,22 +245,20 @@ static gboolean post_scatter(Pipeline *pipeline, const SwoopSwdTransfer *list, g
     gsize clocks = frame_clocks / (count_fitting(self, list + count / 2, count - count / 2) + 1);
     guint idle = CLAMP(clocks, TRANSFER_CLOCKS + IDLE_CLOCKS, TRANSFER_CLOCKS + G_MAXUINT8) -
                  TRANSFER_CLOCKS;
-    *slowed = packets >= self->depth || !self->can_delay;
+    *slowed = packets >= self->depth;
     guint delay_us = (*slowed ? 1 : packets) * FRAME_US + self->scatter_us;
     return (!*slowed || post(pipeline, 0, CONFIGURE_TRANSFERS(self, idle), error)) &&
-           (!self->can_delay || post(pipeline, 0, DAP_COMMAND(DAP_DELAY, LE16(delay_us)), error));
+           post(pipeline, 0, DAP_COMMAND(DAP_DELAY, LE16(delay_us)), error);
 }
 
 /* The probe hides posted reads and retries WAITs itself. After a failure no more transfers are
  * sent, but the replies that are on their way must still be collected. */
-static SwoopSwdResult link_transfer(SwoopSwd *swd, SwoopSwdTransfer *list, gsize count,
-                                    GError **error)
+static SwoopSwdResult transfer(SwoopDap *self, SwoopSwdTransfer *list, gsize count,
+                               gboolean delayed, GError **error)
 {
-    SwoopDap *self = (SwoopDap *)swd;
     Pipeline pipeline = {self, list, SWOOP_SWD_OK};
     gboolean slowed = FALSE;
-    gboolean sound = !self->scatters || post_scatter(&pipeline, list, count, &slowed, error);
-    self->scatters = FALSE;
+    gboolean sound = !delayed || post_delay(&pipeline, list, count, &slowed, error);
     for (gsize at = 0, size; sound && at < count && pipeline.result == SWOOP_SWD_OK; at += size) {
         size = count_fitting(self, list + at, count - at);
         sound = post_transfers(&pipeline, list + at, size, error);
@@ -264,6 +266,51 @@ static SwoopSwdResult link_transfer(SwoopSwd *swd, SwoopSwdTransfer *list, gsize
     if (sound && slowed)
         sound = post(&pipeline, 0, CONFIGURE_TRANSFERS(self, IDLE_CLOCKS), error);
     return sound && drain(&pipeline, 0, error) ? pipeline.result : SWOOP_SWD_BROKEN;
+}
+
+/* Without a queue, every command starts with a frame. So it starts with a read that is not needed,
+ * and its transfers take a random time that is even over a frame. Any multiple of that time is even
+ * over a frame too. */
+static SwoopSwdResult transfer_at_random_clock(SwoopDap *self, SwoopSwdTransfer *list, gsize count,
+                                               GError **error)
+{
+    double clocks = TRANSFER_CLOCKS + G_MAXUINT8;
+    double transfer_us =
+        clocks * 1000 / self->swd.probe.speed_khz + g_random_double_range(0, FRAME_US);
+    if (!swoop_dap_command(self, SET_CLOCK((guint32)(clocks * 1e6 / transfer_us)), error))
+        return SWOOP_SWD_BROKEN;
+    SwoopSwdTransfer padded[1 + TRANSFERS_AT_ONE_CLOCK] = {{SWD_READ | SWD_DPIDR}};
+    memcpy(padded + 1, list, count * sizeof *list);
+    SwoopSwdResult result = transfer(self, padded, 1 + count, FALSE, error);
+    memcpy(list, padded + 1, count * sizeof *list);
+    return result;
+}
+
+/* The idle clocks keep the clock, and so the probe's retries of a WAIT, from being too slow. */
+static SwoopSwdResult transfer_slowly(SwoopDap *self, SwoopSwdTransfer *list, gsize count,
+                                      GError **error)
+{
+    if (!swoop_dap_command(self, CONFIGURE_TRANSFERS(self, G_MAXUINT8), error))
+        return SWOOP_SWD_BROKEN;
+    SwoopSwdResult result = SWOOP_SWD_OK;
+    for (gsize at = 0; at < count && result == SWOOP_SWD_OK; at += TRANSFERS_AT_ONE_CLOCK)
+        result = transfer_at_random_clock(self, list + at, MIN(count - at, TRANSFERS_AT_ONE_CLOCK),
+                                          error);
+    return result != SWOOP_SWD_BROKEN &&
+                   swoop_dap_command(self, SET_CLOCK(self->swd.probe.speed_khz * 1000), error) &&
+                   swoop_dap_command(self, CONFIGURE_TRANSFERS(self, IDLE_CLOCKS), error)
+               ? result
+               : SWOOP_SWD_BROKEN;
+}
+
+static SwoopSwdResult link_transfer(SwoopSwd *swd, SwoopSwdTransfer *list, gsize count,
+                                    GError **error)
+{
+    SwoopDap *self = (SwoopDap *)swd;
+    gboolean scatters = self->scatters;
+    self->scatters = FALSE;
+    return scatters && !self->can_delay ? transfer_slowly(self, list, count, error)
+                                        : transfer(self, list, count, scatters, error);
 }
 
 const SwoopSwdLink swoop_dap_link = {link_prepare, link_sequence, link_select_target,

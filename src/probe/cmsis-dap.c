@@ -10,6 +10,7 @@
 #define INFO_PACKET_SIZE 0xFF
 #define CAN_SWO_UART 0x04
 #define SMALLEST_PACKET 64
+#define LONGEST_SLOW_BURST 48 /* each read may take a frame; see swoop_dap_scatter() */
 
 /* A probe is known by its strings. These are for one that may not be opened to read them. */
 static const guint32 known_ids[] = {0x0D280204, 0x1FC90090, 0x1FC90143, 0x2E8A000C};
@@ -140,9 +141,11 @@ static SwoopProbe *dap_open(const SwoopProbeInfo *info, GError **error)
     g_strlcpy(probe->name, info->name, sizeof probe->name);
     swoop_swd_init(&self->swd, &swoop_dap_link);
     self->pipe = (info->path != NULL ? swoop_dap_hid_open : swoop_dap_bulk_open)(info, error);
-    return self->pipe != NULL && read_limits(self, error) && try_delay(self, error)
-               ? g_steal_pointer(&probe)
-               : NULL;
+    if (self->pipe == NULL || !read_limits(self, error) || !try_delay(self, error))
+        return NULL;
+    if (self->pipe->is_hid && !self->can_delay)
+        probe->max_burst = LONGEST_SLOW_BURST;
+    return g_steal_pointer(&probe);
 }
 
 const SwoopProbeOps swoop_cmsis_dap_ops = {

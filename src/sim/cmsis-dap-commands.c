@@ -59,7 +59,7 @@ static void get_info(CmsisDap *self, GByteArray *reply)
         put_number(reply, 4, CMSIS_SWO_BUFFER);
         break;
     case INFO_PACKET_COUNT:
-        put_number(reply, 1, CMSIS_PACKET_COUNT);
+        put_number(reply, 1, self->probe.board->config->packet_count);
         break;
     case INFO_PACKET_SIZE:
         put_number(reply, 2, CMSIS_PACKET_SIZE);

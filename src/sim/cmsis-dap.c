@@ -86,12 +86,15 @@ static void execute(CmsisDap *self, const SimTransfer *transfer)
 /* The firmware has no way to refuse a packet, so a bad one is lost and gets no reply. */
 static void take_command(CmsisDap *self, const SimTransfer *transfer)
 {
+    guint packet_count = self->probe.board->config->packet_count;
+
     if (self->probe.model->hid && transfer->length != CMSIS_PACKET_SIZE)
         cmsis_violation(self, "A report had %u bytes instead of 64", transfer->length);
     else if (transfer->length > CMSIS_PACKET_SIZE)
         cmsis_violation(self, "A command was longer than the packet size of 64");
-    else if (self->replies.length == CMSIS_PACKET_COUNT)
-        cmsis_violation(self, "More commands were under way than the packet count of 4");
+    else if (self->replies.length == packet_count)
+        cmsis_violation(self, "More commands were under way than the packet count of %u",
+                        packet_count);
     else if (transfer->length != 0)
         execute(self, transfer);
 }

@@ -8,7 +8,6 @@
 #include "sim/swd.h"
 
 #define CMSIS_PACKET_SIZE 64
-#define CMSIS_PACKET_COUNT 4
 #define CMSIS_SWO_BUFFER 4096
 #define CMSIS_OK 0x00
 #define CMSIS_ERROR 0xFF

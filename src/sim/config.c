@@ -154,6 +154,8 @@ static gboolean validate(const SimConfig *self, GError **error)
         return usage_error(error, "--serve-fd %d is not an open descriptor", self->serve_fd);
     if (self->serve_fd != -1 && (self->no_probe || self->no_permission || self->busy))
         return usage_error(error, "--no-probe, --no-permission and --busy need a command");
+    if (self->packet_count < 1 || self->packet_count > G_MAXUINT8)
+        return usage_error(error, "--packet-count needs a count from 1 to 255");
     if (self->wait_every < 0)
         return usage_error(error, "--wait-every needs a count of 1 or more");
     if (!validate_faults(self, error))
@@ -216,6 +218,8 @@ static GOptionContext *context_new(SimConfig *self)
         {"no-target", 0, 0, flag, &self->no_target, "Leave the SWD pins unconnected"},
         {"wait-every", 0, 0, G_OPTION_ARG_INT, &self->wait_every,
          "Answer every Nth memory access with WAIT", "N"},
+        {"packet-count", 0, 0, G_OPTION_ARG_INT, &self->packet_count,
+         "The commands that a CMSIS-DAP probe holds (default: 4)", "N"},
         {"wrap-1k", 0, 0, flag, &self->wrap_1k, "Wrap block transfers at 1 KiB boundaries"},
         {"serve-fd", 0, 0, G_OPTION_ARG_INT, &self->serve_fd,
          "Run no command; serve the probe on this socket", "N"},
@@ -241,6 +245,7 @@ gboolean sim_config_parse(SimConfig *self, char **argv, GError **error)
         .chip = sim_chip_find("stm32f4", NULL),
         .probe = sim_probe_model_find("stlink-v2-1", NULL),
         .clock_hz = 16000000,
+        .packet_count = 4,
         .seed = 1,
         .host_stall_ns = 2 * SIM_NS_PER_MS,
         .serve_fd = -1,

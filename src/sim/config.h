@@ -43,7 +43,8 @@ typedef struct {
     guint32 max_swd_hz;     /* 0 for no limit */
     guint16 usb_product_id; /* 0 for the probe's own */
     int core_ap;
-    int wait_every; /* 0 for never */
+    int packet_count; /* a CMSIS-DAP probe's */
+    int wait_every;   /* 0 for never */
     gboolean sleep_pcsr_ones;
     gboolean no_pcsr;
     gboolean locked;

@@ -29,6 +29,9 @@ def assert_load(run, within):
     ("--chip stm32g0 --usb-latency 1ms --sleep-pcsr ones", "TICK=16001", "", "1s", 0.02),
     ("", "TIMER=16000", "--rate 100", "3s", 0.11),
     ("", "TICK=16000", "--rate 3000", "2s", 0.05),
+    ("--packet-count 1", "TICK=16000", "--rate 100000", "10s", 0.03),
+    ("--packet-count 1", "TICK=16000", "--rate 30", "10s", 0.11),
+    ("--packet-count 1", "TICK=16000", "--rate 500", "4s", 0.05),
 ])
 def test_usb_frames_do_not_lock_to_a_1_khz_tick(tmp_path, board, tick, options, duration, within):
     run = record(f"--probe cmsis-dap-hid {board}", f"--mode poll {options}", duration=duration,
