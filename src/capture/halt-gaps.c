@@ -8,6 +8,7 @@
 #define SETTLING_HALTS 16
 #define HEADROOM 1.2 /* for halts that take longer than the mean of their size */
 #define TOLERANCE 0.1
+#define GENTLE_HALTED_SHARE 0.05
 
 /* The commonest timer periods divide it, so a part of the gap that is even over it leaves their
  * phase even, wherever the halt had left it. */
@@ -45,10 +46,16 @@ gboolean swoop_halt_gaps_add(SwoopHaltGaps *self, gsize words, gint64 halted_us,
     size->count++;
     size->latest = ++self->halts;
     size->total_us += halted_us;
+    self->halted_us += halted_us;
     self->sampling_us += sampling_us;
     self->last_halt_us = halted_us;
     gboolean settling = self->halts <= SETTLING_HALTS;
     return choose(self, settling) && !settling;
+}
+
+guint64 swoop_halt_gaps_gentle_rate(const SwoopHaltGaps *self)
+{
+    return MAX((guint64)(GENTLE_HALTED_SHARE * 1e6 * self->halts / MAX(self->halted_us, 1)), 1);
 }
 
 SwoopHaltGap swoop_halt_gaps_next(SwoopHaltGaps *self, guint64 rate_hz, const double chance[2])

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     SwoopHaltSize sizes[SWOOP_HALT_SIZES];
     guint64 halts;
+    double halted_us;
     double sampling_us; /* all that they took, with the exchanges around them */
     gint64 last_halt_us;
 
@@ -35,6 +36,9 @@ typedef struct {
  * once the first few halts have settled it. */
 gboolean swoop_halt_gaps_add(SwoopHaltGaps *self, gsize words, gint64 halted_us,
                              gint64 sampling_us);
+
+/* The rate at which halts like those so far take a twentieth of the time. */
+guint64 swoop_halt_gaps_gentle_rate(const SwoopHaltGaps *self);
 
 /* The next gap has two parts: one that is never shorter than the last halt, and a random one. The
  * same `chance`, two numbers from 0 to 1, gives the same gap for as long as the rate stays. */

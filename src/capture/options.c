@@ -145,8 +145,9 @@ GOptionGroup *swoop_config_live_options(SwoopConfig *self)
          "MODE"},
         {"rate", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
          "About this many samples a second (default: as many as the link carries; for "
-         "stacks " G_STRINGIFY(SWOOP_STACKS_DEFAULT_HZ) ", and at most " G_STRINGIFY(
-             SWOOP_STACKS_MAX_HZ) ")",
+         "stacks " G_STRINGIFY(SWOOP_STACKS_DEFAULT_HZ) ", or fewer if that keeps peripherals "
+                                                        "waiting, and at most " G_STRINGIFY(
+                                                            SWOOP_STACKS_MAX_HZ) ")",
          "HZ"},
         {"threads", 0, 0, G_OPTION_ARG_NONE, &self->threads,
          "Tell the threads of FreeRTOS, Zephyr, ThreadX, RTX5 or LiteOS apart", NULL},

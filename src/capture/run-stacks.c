@@ -6,12 +6,17 @@
 #include "capture/run.h"
 #include "capture/signal-hold.h"
 #include "capture/stacked.h"
+#include "elf/mentions.h"
+#include "probe/clock.h"
 #include "probe/halt.h"
 #include "probe/registers.h"
 
 #define FLASH_PIECE_WORDS 128
 #define LONGEST_NAP_US 20000
 #define MOST_FAILURES 4
+#define FIRST_PERIPHERAL 0x40000000U
+#define LAST_PERIPHERAL 0x5FFFFFFFU
+#define RATE_TOLERANCE 1.2
 
 typedef struct {
     SwoopRun *run;
@@ -22,6 +27,7 @@ typedef struct {
     SwoopHalt halt; /* the last one */
     guint failures; /* in a row */
     SwoopHaltGaps gaps;
+    gboolean paced_by_peripherals; /* which run on during a halt, unlike SysTick */
 } Sampler;
 
 /* The gap's random part starts after the work that is done between any two halts. Else that work's
@@ -85,13 +91,25 @@ static SwoopHaltedCore describe_core(const Sampler *self)
     return core;
 }
 
+static gboolean rate_is_default(const SwoopConfig *config)
+{
+    return config->rate_hz == 0 && swoop_control_asked_rate(config->control) == 0;
+}
+
+/* An interrupt that is pending at the end of a halt in thread mode has come during it. */
+static gboolean looks_for_interrupt(const Sampler *self)
+{
+    return !self->paced_by_peripherals && rate_is_default(self->run->board.config) &&
+           self->halt.taken && swoop_halt_exception(&self->halt) == 0;
+}
+
 /* A stack that the target refuses to show still leaves the PC. */
 static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **error)
 {
     SwoopHaltedCore *core = &sample->core;
     SwoopThreads *threads = self->halt.taken ? self->run->board.threads : NULL;
     SwoopVariable pointer = swoop_threads_pointer(threads);
-    SwoopAccess reads[3];
+    SwoopAccess reads[4];
     gsize count = 0;
     if (core->stack.count > 0)
         reads[count++] = (SwoopAccess){SWOOP_ACCESS_READ_BLOCK, core->stack.address,
@@ -100,11 +118,16 @@ static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **er
         reads[count++] = (SwoopAccess){SWOOP_ACCESS_READ_BLOCK, core->process_stack.address,
                                        .count = core->process_stack.count,
                                        .words = self->words + core->stack.count};
+    const SwoopAccess *icsr = looks_for_interrupt(self) ? &reads[count] : NULL;
+    if (icsr != NULL)
+        reads[count++] = (SwoopAccess){SWOOP_ACCESS_READ, ICSR};
     if (pointer.size != 0)
         reads[count++] = (SwoopAccess){SWOOP_ACCESS_READ, pointer.address & ~3U};
 
     g_autoptr(GError) failure = NULL;
     if (swoop_halt_end(&self->halt, self->target, reads, count, &failure)) {
+        self->paced_by_peripherals |=
+            icsr != NULL && ICSR_PENDING_EXCEPTION(icsr->value) > EXCEPTION_SYSTICK;
         if (pointer.size != 0)
             sample->thread =
                 swoop_threads_note(threads, swoop_variable_in(pointer, reads[count - 1].value));
@@ -173,7 +196,26 @@ static void adjust_pace(Sampler *self, SwoopPace *pace, const SwoopStackSample *
                             sample->core.stack.count + sample->core.process_stack.count,
                             halt->ended_us - halt->began_us, halt->ended_us - turn_us))
         swoop_feed_mark(self->run->feed, SWOOP_MARK_RATE, 1, NULL, halt->ended_us);
+
+    /* The work of a peripheral's timer is crowded into the time between halts, and inflates its
+     * share by as much as they take. */
+    guint64 gentle_hz = MIN(swoop_halt_gaps_gentle_rate(&self->gaps), SWOOP_STACKS_DEFAULT_HZ);
+    if (self->paced_by_peripherals &&
+        MAX(gentle_hz, pace->default_hz) > RATE_TOLERANCE * MIN(gentle_hz, pace->default_hz))
+        pace->default_hz = gentle_hz;
     swoop_pace_count(pace, 1);
+}
+
+/* Firmware without a tick may poll a peripheral's timer, which no interrupt would show. */
+static gboolean look_for_tick(Sampler *self, GError **error)
+{
+    guint32 tick_cycles;
+    if (!swoop_clock_read_tick(self->target, &tick_cycles, error))
+        return FALSE;
+    self->paced_by_peripherals =
+        tick_cycles == 0 &&
+        swoop_program_loads(self->run->board.program, FIRST_PERIPHERAL, LAST_PERIPHERAL);
+    return TRUE;
 }
 
 gboolean swoop_run_stacks(SwoopRun *self, GError **error)
@@ -191,6 +233,8 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
                        (fpccr & FPCCR_TS) != 0,
                        words,
                        {.began_us = now_us, .ended_us = now_us}};
+    if (!look_for_tick(&sampler, error))
+        return FALSE;
     swoop_stack_map_reset(sampler.map, board->program);
     swoop_run_announce(self, NULL, now_us);
 

@@ -11,6 +11,7 @@
 #define ICSR 0xE000ED04U
 #define ICSR_VECTACTIVE(icsr) ((icsr)&0x1FFU)
 #define ICSR_VECTPENDING (0x1FFU << 12)
+#define ICSR_PENDING_EXCEPTION(icsr) ((icsr) >> 12 & 0x1FFU)
 #define ICSR_PENDSTSET (1U << 26)
 #define VTOR 0xE000ED08U
 #define SCR 0xE000ED10U

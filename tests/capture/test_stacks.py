@@ -132,6 +132,8 @@ def paced(tmp_path, timer, cycles, *macros):
     ("jlink", "TIMER", 1000, [], "2s"),  # ticks fall due during each halt
     ("cmsis-dap-hid", "TICK", 1000, [], "8s"),  # as long as a USB frame
     ("cmsis-dap-hid", "TIMER", 1000, [], "8s"),
+    ("cmsis-dap-hid --packet-count 1", "TICK", 1000, [], "20s"),
+    ("cmsis-dap-hid --packet-count 1", "TIMER", 1000, [], "20s"),
 ])
 def test_the_highest_rate_gives_the_undisturbed_load(tmp_path, probe, timer, cycles, macros,
                                                      duration):
@@ -143,8 +145,30 @@ def test_the_highest_rate_gives_the_undisturbed_load(tmp_path, probe, timer, cyc
 
 
 def test_a_slow_timers_work_has_its_share_of_the_time_that_the_core_ran(tmp_path):
-    recording = record("--clock 200k", "--mode stacks", firmware=paced(tmp_path, "TIMER", 20_000),
-                       duration="6s", untouched=False)
+    recording = record("--clock 200k", "--mode stacks --rate 50", duration="6s", untouched=False,
+                       firmware=paced(tmp_path, "TIMER", 20_000))
     report, truth = recording.report, recording.truth
     assert report["samples"] == pytest.approx(300, rel=0.15)
     assert_load(report, 1 - truth["sleep_cycles"] / truth["cycles"])
+
+
+@pytest.mark.parametrize("probe, macros", [("stlink-v2-1", ["ISR_WORK", "IDLE=1"]),
+                                           ("cmsis-dap-hid", ["ISR_WORK", "IDLE=1", "ALSO_TICKS"]),
+                                           ("stlink-v2-1", ["TIMER_POLLED"])])
+def test_the_default_rate_leaves_a_slow_timers_work_its_share(tmp_path, probe, macros):
+    """control() takes 40 % of each period while nothing halts it."""
+    firmware = build(tmp_path, "shapes", "TIMER=8000", "A=640", "B=1", *macros)
+    recording = record(f"--probe {probe} --clock 200k", "--mode stacks", firmware=firmware,
+                       duration="60s", untouched=False)
+    truth = recording.truth
+    assert truth["halted_cycles"] < 0.06 * (truth["cycles"] + truth["halted_cycles"])
+    assert recording.report["samples"] > 300
+    [row] = [row for row in recording.report["rows"] if row["function"] == "control"]
+    assert row["share"] == pytest.approx(0.4, abs=3 * math.sqrt(0.4 * 0.6 / 300))
+
+
+def test_firmware_that_systick_paces_keeps_the_default_rate(tmp_path):
+    report = record("--clock 200k", "--mode stacks", firmware=paced(tmp_path, "TICK", 20_000),
+                    duration="6s", untouched=False).report
+    assert report["samples"] == pytest.approx(300, rel=0.15)
+    assert_load(report, 0.5)

@@ -16,6 +16,7 @@
  *
  *   TICK=N        SysTick interrupts every N cycles
  *   TIMER=N       the STM32F4's TIM2 interrupts every N cycles instead, and SysTick stays off
+ *   ALSO_TICKS    with TIMER: SysTick counts too, without its interrupt
  *   TIMER_POLLED  with TIMER: a main loop like PACED's, whose wait_until() reads TIM2's counter
  *   LATE=N        the tick starts after N rounds of start-up work in f0()
  *   IDLE=N        how idle() waits: see there
@@ -193,6 +194,10 @@ static inline void start_tick(void)
     SYST_CVR = 0;
     SYST_CSR = 7;
 #elif defined(TIMER)
+#ifdef ALSO_TICKS
+    SYST_RVR = 999;
+    SYST_CSR = 5;
+#endif
     RCC_APB1ENR |= TIM2EN;
 #ifndef TIMER_POLLED
     TIM2_ARR = TIMER - 1;
