@@ -5,7 +5,9 @@ capture_lib = static_library('swoop-capture',
   'run-swo.c', 'run.c', 'serial.c', 'shortfall.c', 'signal-hold.c', 'source-bytes.c', 'source-overtos.c',
   'source-probe.c', 'source-zephyr.c', 'stack-map.c', 'stacked.c', 'swo-budget.c', 'swo-explain.c',
   'core-watch.c',
-  'swo-link.c', 'swo-tally.c', 'thread-guess.c', 'thread-news.c', 'threads.c', 'tick-clock.c',
+  'swo-health.c',
+  'swo-health.c', 'swo-link.c', 'swo-tally.c', 'thread-guess.c', 'thread-news.c', 'threads.c',
+  'tick-clock.c',
   dependencies: [formats_dep, probe_dep, dependency('libsoup-3.0')],
 )
 capture_dep = declare_dependency(link_with: capture_lib, dependencies: [formats_dep, probe_dep])

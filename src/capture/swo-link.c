@@ -1,8 +1,6 @@
 #include "capture/swo-link.h"
 
-#include <math.h>
-
-#include "capture/shortfall.h"
+#include "capture/swo-health.h"
 #include "capture/swo-tally.h"
 #include "elf/mentions.h"
 #include "probe/grid.h"
@@ -17,19 +15,6 @@
 #define SHORTEST_SLICE_US 50000
 #define LONGEST_SLICE_US 400000
 #define SAMPLES_PER_SLICE 64
-#define CONVINCING_SAMPLES 16
-#define SILENT_BYTES 32
-
-#define SILENCE_US 500000
-#define PATIENCE_SLICES 3
-#define SLEEP_SIGHTINGS 3
-#define PACE_WINDOW_US G_USEC_PER_SEC
-#define PACE_TOLERANCE 0.1
-#define PACE_WINDOWS 2
-
-/* How far the samples that were due and those that arrived may differ, with nothing lost. */
-#define TOLERATED_SAMPLES 4
-#define TOLERATED_US 2000
 
 #define SHIFT_US 10000
 #define PAUSES_PER_SHIFT 8 /* the time from one shift to the next is at least this many pauses */
@@ -76,19 +61,10 @@ struct SwoopSwoLink {
     double polls_due;    /* samples, under --rate */
     gint64 polls_counted_us;
 
-    gboolean has_sleep_sample;
-    guint sleep_sightings;
-    gint64 good_us;
-    guint bad_slices;
-    guint garbled_slices;
-    SwoopShortfall shortfall;
-
     SwoopCounterWatch counter;
     gboolean counter_taken; /* by the firmware */
     gint64 stopped_us;      /* how long the counter has stood still to shift the grid */
-    SwoopCounterWatch window;
-    gint64 window_stopped_us;
-    guint windows_off_pace;
+    SwoopSwoHealth health;
 };
 
 gboolean swoop_swo_may_shift_grid(const SwoopBoard *board, gboolean *may, GError **error)
@@ -129,8 +105,8 @@ SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, Swo
                            .bursts = g_array_new(FALSE, FALSE, sizeof(SwoopBurst)),
                            .poller = poller,
                            .polls_counted_us = now_us,
-                           .good_us = now_us,
                            .counter = counter};
+    self->health = swoop_swo_health_start(board, &self->setup, counter);
     for (guint job = 0; job < N_JOBS; job++)
         self->jobs_due_us[job] = now_us;
     return self;
@@ -330,95 +306,10 @@ static gboolean collect(SwoopSwoLink *self, GError **error)
     }
 }
 
-static SwoopSwoVerdict judge(const SwoopSlice *slice, guint64 damaged_bytes)
-{
-    guint length = slice->bytes->len;
-    if (damaged_bytes * 3 <= length &&
-        slice->traffic.samples >= CLAMP(slice->expected / 4, 1, CONVINCING_SAMPLES))
-        return SWOOP_SWO_GOOD;
-    /* A thin stream that decodes is no garbage, though it proves nothing either. */
-    return length < SILENT_BYTES || damaged_bytes <= SILENT_BYTES / 4 ? SWOOP_SWO_SILENT
-                                                                      : SWOOP_SWO_GARBLED;
-}
-
-/* Where the trace has a clock of its own, a new core clock garbles nothing. */
-static gboolean is_off_pace(SwoopSwoLink *self)
-{
-    const SwoopTarget *target = self->board->target;
-    gint64 window_us = self->counter.time_us - self->window.time_us;
-    if (window_us >= PACE_WINDOW_US) {
-        window_us -= self->stopped_us - self->window_stopped_us;
-        double hz = (self->counter.cycles - self->window.cycles) * 1e6 / window_us;
-        gboolean off = self->window.time_us != 0 && !self->counter.rewritten &&
-                       fabs(hz / self->setup.clock_hz - 1) > PACE_TOLERANCE;
-        self->windows_off_pace = off ? self->windows_off_pace + 1 : 0;
-        self->window = self->counter;
-        self->window_stopped_us = self->stopped_us;
-    }
-    return self->windows_off_pace >= PACE_WINDOWS && self->board->config->clock_hz == 0 &&
-           (self->has_sleep_sample || !target->has_slept);
-}
-
-static gboolean misses_sleep(const SwoopSwoLink *self)
-{
-    return self->sleep_sightings >= SLEEP_SIGHTINGS && !self->has_sleep_sample;
-}
-
-static SwoopSwoVerdict find_trouble(SwoopSwoLink *self, SwoopSwoVerdict verdict)
-{
-    self->sleep_sightings += self->board->target->status.asleep_share > 0;
-    if (verdict == SWOOP_SWO_GOOD) {
-        self->good_us = self->sliced_us;
-        self->bad_slices = self->garbled_slices = 0;
-        if (misses_sleep(self))
-            return SWOOP_SWO_MISSES_SLEEP;
-        return is_off_pace(self) ? SWOOP_SWO_OFF_PACE : SWOOP_SWO_GOOD;
-    }
-    self->bad_slices++;
-    self->garbled_slices += verdict == SWOOP_SWO_GARBLED;
-    if (self->garbled_slices >= PATIENCE_SLICES)
-        return SWOOP_SWO_GARBLED;
-    return self->bad_slices >= PATIENCE_SLICES && self->sliced_us - self->good_us >= SILENCE_US
-               ? SWOOP_SWO_SILENT
-               : SWOOP_SWO_GOOD;
-}
-
-/* The counter says exactly how many samples were due, unless the firmware sets it or sleep stops
- * it. Then the host's clock has to do. */
-static double samples_due(const SwoopSwoLink *self, const SwoopCounterWatch *earlier,
-                          gint64 stopped_us)
-{
-    double cycles = self->counter.cycles - earlier->cycles;
-    double host_cycles = (double)(self->counter.time_us - earlier->time_us - stopped_us) *
-                         self->setup.clock_hz / 1e6;
-    gboolean believable = !misses_sleep(self) && !self->counter.rewritten;
-    return (believable ? cycles : host_cycles) / self->setup.interval_cycles;
-}
-
-/* An ST-LINK never says that it lost trace, so its driver can only suspect so. The suspicion stands
- * if samples are missing or bytes are damaged. */
-static void count_losses(SwoopSwoLink *self, SwoopSlice *slice, guint64 damaged_bytes)
-{
-    double per_us = self->setup.clock_hz / 1e6 / self->setup.interval_cycles;
-    gint64 after_counter_us = g_get_monotonic_time() - self->counter.time_us;
-    SwoopShortfallStep step = {slice->expected, slice->traffic.samples,
-                               1 + after_counter_us * per_us,
-                               TOLERATED_SAMPLES + TOLERATED_US * per_us, self->quiet};
-    if (self->counter.rewritten)
-        step.tolerance += PACE_TOLERANCE * slice->expected;
-    if (self->board->probe->silent_loss_bytes != 0 && damaged_bytes == 0 && self->quiet &&
-        self->shortfall.unexplained + step.due - (double)step.arrived <= step.tolerance)
-        g_array_set_size(self->overruns, 0);
-    step.has_hint = self->overruns->len > 0 || damaged_bytes > 0 || slice->traffic.overflows > 0;
-    slice->traffic.missing = swoop_shortfall_add(&self->shortfall, step);
-}
-
 gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **error)
 {
     SwoopTarget *target = self->board->target;
     guint resets = target->resets;
-    SwoopCounterWatch earlier = self->counter;
-    gint64 stopped_us = self->stopped_us;
     *slice =
         (SwoopSlice){self->bytes, self->overruns, self->sightings, self->bursts, self->sliced_us};
     g_byte_array_set_size(self->bytes, 0);
@@ -441,16 +332,14 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
 
     SwoopSwoCounts counts =
         swoop_swo_tally_slice(self->tally, self->bytes, self->sightings, self->overruns->len > 0);
-    self->has_sleep_sample |= counts.has_sleep;
     slice->polled_us = self->polled_us;
     slice->traffic = counts.traffic;
     slice->traffic.time_us = self->sliced_us - slice->began_us;
     for (guint i = 0; i < self->bursts->len; i++)
         swoop_traffic_count_polled(&slice->traffic, &g_array_index(self->bursts, SwoopBurst, i));
-    slice->expected = samples_due(self, &earlier, self->stopped_us - stopped_us);
-    slice->verdict = judge(slice, counts.damaged_bytes);
-    slice->trouble = find_trouble(self, slice->verdict);
-    count_losses(self, slice, counts.damaged_bytes);
+    swoop_swo_health_judge(
+        &self->health, slice,
+        &(SwoopSwoEvidence){counts, self->counter, self->stopped_us, self->quiet});
     slice->watch_missed =
         counts.watch_missed && slice->verdict == SWOOP_SWO_GOOD && slice->traffic.missing == 0;
     slice->counter_taken = self->counter_taken || self->counter.rewritten;
