@@ -6,7 +6,8 @@
 #include "model/losses.h"
 #include "model/session-private.h"
 
-/* A count of up to this many is never taken to be steadier than Poisson's. */
+/* A count that is worth up to this many independent samples is never taken to be steadier than
+ * Poisson's. */
 #define RARE_SAMPLES 10.0
 
 void swoop_part_add(SwoopPart *sum, const SwoopPart *more)
@@ -125,6 +126,7 @@ SwoopEstimate swoop_estimator_apply(const SwoopEstimator *self, const SwoopPart 
     double independent = fewer / MIN(share, 1 - share);
     if (is_represented(part, whole))
         estimate.most = limit_by_lock(
-            self, self->randomised ? independent * MAX(fewer / RARE_SAMPLES, 1) : independent);
+            self, self->randomised ? independent * MAX(fewer * self->efficiency / RARE_SAMPLES, 1)
+                                   : independent);
     return estimate;
 }

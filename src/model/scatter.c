@@ -19,6 +19,7 @@
 #define SLOWEST_GROWTH 4.0 /* of what phases add, from one scale to the next; at most 16 */
 #define SINE_LOSS 1.12     /* what is still missed of the errors that last longest */
 #define FEW_EVENTS 12
+#define BRIEF_WINDOWS 3
 #define LONGER_ERRORS_RATIO 3.0
 #define LONGER_ERRORS_WEIGHT 2.0
 #define OUTLIER_RATIO 9.0 /* of a square to the mean of the others */
@@ -86,8 +87,9 @@ static Variance pool(Variance own, Variance next, double most)
 typedef struct {
     Variance at[SWOOP_SCATTER_SCALES];
     guint count;
-    guint usable; /* those with enough windows */
-    double floor; /* the variance at a still finer scale, or infinity */
+    guint usable;  /* those with enough windows to be pooled, */
+    guint trusted; /* and to count alone */
+    double floor;  /* the variance at a still finer scale, or infinity */
 } Scales;
 
 /* Errors that last a good part of a window show in full only at the next scale. They never grow as
@@ -112,7 +114,7 @@ static Variance finest_variance(const Scales *scales)
 static guint quietest_scale(const Scales *scales)
 {
     guint best = 0;
-    for (guint i = 1; i < scales->usable; i++)
+    for (guint i = 1; i < scales->trusted; i++)
         if (is_clearly_less(scales->at[i], scales->at[best], best == 0 ? CHANCE_Z : RHYTHM_Z))
             best = i;
     return best;
@@ -143,14 +145,18 @@ gboolean swoop_scatter_precision(const SwoopScatter *part, const SwoopScatter *w
             full = MIN(full, (windows[scale - 1] + 1) / 4);
         scales.at[scales.count++] = variance_at(part, whole, scale, MAX(full, 1));
         scales.usable += full >= FEWEST_COARSE_WINDOWS;
+        scales.trusted += full >= FEWEST_WINDOWS;
     }
 
     Variance fine = finest_variance(&scales);
     guint quietest = quietest_scale(&scales);
 
-    /* A handful of events may lie where one scale's sine is low, and show no rhythm. */
+    /* A handful of events may lie where one scale's sine is low, and show no rhythm. The next
+     * scale would take a phase for one, unless the part is too brief to have phases. */
     double lesser = MIN(part->weight, whole->weight - part->weight);
-    if (scales.usable > 1 && lesser * lesser < FEW_EVENTS * scales.at[0].value) {
+    gboolean brief = lesser * (double)windows[0] < BRIEF_WINDOWS * whole->weight;
+    if (scales.usable > 1 &&
+        lesser * lesser < FEW_EVENTS * MAX(scales.at[0].value, brief ? scales.at[1].value : 0)) {
         fine = (Variance){pool(scales.at[0], scales.at[1], INFINITY).value, scales.at[0].freedom};
         quietest = 0;
     }

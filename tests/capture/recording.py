@@ -1,12 +1,12 @@
 """Records from the simulator, and holds the result against its truth."""
 
 import json
-import math
 import os
 import signal
 import sqlite3
 import subprocess
 import time
+from collections import Counter
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,6 +64,8 @@ class Recording:
     truth: dict
     stderr: str
     status: int
+    board: tuple = ()
+    options: tuple = ()
 
     @property
     def codes(self):
@@ -72,31 +74,39 @@ class Recording:
     def warning(self, code):
         return " ".join(item["message"] for item in self.report["warnings"] if item["code"] == code)
 
-    def assert_true_shares(self, slack=0, independent=None):
-        """Each true share lies within twice the reach of its 95 % interval. `slack` is for a truth
-        that covers more time than the samples do. No reach is taken to be less than that of so
-        many `independent` samples, which also bounds a function that has no samples."""
-        report = self.report
-        truth = self.truth["traced" if report["mode"] == "swo" else "polled"]
-        expected = {name: cycles / truth["cycles"]
-                    for name, cycles in function_cycles(self.elf, truth).items()}
+    def lead_in(self):
+        """The truth of the reads with which polling is tried, before its first sample. In lockstep,
+        the same recording cut short holds just those."""
+        options = [*self.options, "--duration", "1ms"]
+        if "-o" in options:
+            del options[options.index("-o"):options.index("-o") + 2]
+        return run_sim([SWOOP_CLI, "record", "--elf", self.elf, *options], *self.board)[1]["polled"]
+
+    def true_shares(self):
+        """Of each function, over the time that the recording covers."""
+        polled = self.report["mode"] == "poll"
+        truth = self.truth["polled" if polled else "traced"]
+        total, cycles = truth["cycles"], Counter(function_cycles(self.elf, truth))
+        if polled:
+            lead_in = self.lead_in()
+            total -= lead_in["cycles"]
+            cycles -= Counter(function_cycles(self.elf, lead_in))
+        return {name: count / total for name, count in cycles.items()}
+
+    def assert_true_shares(self):
+        """Each true share lies within twice the reach of its 95 % interval. A function without
+        samples has no row, and may hold what eight independent samples would."""
+        report, expected = self.report, self.true_shares()
         rows = {row["function"]: row for row in report["rows"]}
-        independent = independent or report["effective_samples"]
-        unseen = {"share": 0, "share_low": 0, "share_high": 4 / independent}
+        unseen = {"share": 0, "share_low": 0, "share_high": 4 / report["effective_samples"]}
 
         assert report["outside_elf"] == 0
         assert report["samples"] > 20
-        # The truth of polling starts with the trial reads, which are not in the recording.
-        reads = self.truth["pcsr_reads"] if report["mode"] == "poll" else 0
-        trial = min(1 - report["samples"] / max(reads, report["samples"]), 0.25)
         for name in expected.keys() | rows.keys():
             row, true = rows.get(name, unseen), expected.get(name, 0)
             reach = row["share_high" if true > row["share"] else "share_low"] - row["share"]
-            # A row's own scatter is itself an estimate, so a typical row's sets a floor.
-            typical = 2 * math.sqrt(true * (1 - true) / independent)
-            most = 2 * max(abs(reach), typical) + trial * max(true, row["share"]) + slack
-            assert abs(true - row["share"]) <= most, (row, true)
-        assert (report["sleep"] > 0) == (truth["sleep_cycles"] > 0)
+            assert abs(true - row["share"]) <= 2 * abs(reach), (name, row, true)
+        assert (report["sleep"] > 0) == (self.truth["sleep_cycles"] > 0)
 
 
 def record(board="", options="", *, firmware=None, elf=None, duration="1s", status=0,
@@ -106,14 +116,14 @@ def record(board="", options="", *, firmware=None, elf=None, duration="1s", stat
     runs in lockstep, so the result depends on `seed` and not on the host."""
     firmware = firmware or demo_elf()
     elf = elf or firmware
+    board = ("--lockstep", "--seed", seed, "--elf", firmware, *board.split())
     result, truth = run_sim([SWOOP_CLI, "record", "--elf", elf, "--duration", duration, "--format",
-                             "json", *options.split()], "--lockstep", "--seed", seed, "--elf",
-                            firmware, *board.split())
+                             "json", *options.split()], *board)
     assert status in (None, result.returncode), result.stderr
     if untouched:
         assert_untouched(truth)
     return Recording(elf, json.loads(result.stdout or "null"), truth, result.stderr,
-                     result.returncode)
+                     result.returncode, board, tuple(options.split()))
 
 
 @contextmanager

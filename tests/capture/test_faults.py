@@ -6,7 +6,7 @@ import signal
 import time
 
 import pytest
-from recording import GAP, RESET, marks, query, record, started, ticker
+from recording import GAP, RESET, build, marks, query, record, started, ticker
 from support.cli import cli_json, codes
 from support.firmware import assemble
 
@@ -23,7 +23,8 @@ def record_across(tmp_path, board, options="", *, goes_on=True, **keywords):
 @pytest.mark.parametrize("fault, mode", [("reset", "swo"), ("power-cycle", "swo"),
                                          ("power-cycle", "poll")])
 def test_reset(tmp_path, fault, mode):
-    run, session = record_across(tmp_path, f"--{fault}-at {{at}}", f"--mode {mode}")
+    run, session = record_across(tmp_path, f"--{fault}-at {{at}}", f"--mode {mode}",
+                                 firmware=build(tmp_path, "shapes", "TICK=16001", "IDLE=1"))
     assert run.codes == {"target-reset"}
     [reset_s] = marks(session, RESET)
     after = cli_json("report", session, "--from", f"{int(reset_s * 1000)}ms")["samples"]
@@ -31,7 +32,7 @@ def test_reset(tmp_path, fault, mode):
     # Start-up code gets its time before the board is set up again.
     later = cli_json("report", session, "--from", f"{int(reset_s * 1000) + 150}ms")["samples"]
     assert later == after
-    run.assert_true_shares(slack=0.05)
+    run.assert_true_shares()
 
 
 def test_clock_change(tmp_path):
@@ -53,7 +54,7 @@ def test_halt(tmp_path, mode):
                            f"--mode {mode}")
     assert run.codes == {"halted"}
     assert (run.report["unavailable"] > 0) == (mode == "poll")
-    run.assert_true_shares(slack=0.05)
+    run.assert_true_shares()
 
 
 def test_replug(tmp_path):

@@ -1,6 +1,5 @@
 """Intervals and weights, held against the simulator's truth."""
 
-import math
 import os
 import statistics
 from pathlib import Path
@@ -9,15 +8,8 @@ import pytest
 
 from recording import GAP, build, marks, record
 from support.cli import cli, cli_json, codes
-from support.sim import function_cycles
 
 RATE = 6
-
-
-def true_shares(run):
-    truth = run.truth["traced" if run.report["mode"] == "swo" else "polled"]
-    return {name: cycles / truth["cycles"]
-            for name, cycles in function_cycles(run.elf, truth).items()}
 
 
 def shares(report):
@@ -25,21 +17,34 @@ def shares(report):
 
 
 @pytest.mark.parametrize("mode", ["poll", "swo"])
-def test_intervals_hold_and_are_as_wide_as_the_scatter(tmp_path, mode):
-    """The firmware draws the same jobs in every run, so independent runs are ranges of one."""
-    session, ranges = tmp_path / "run.swoop", 12
-    run = record("--clock 4M", f"--mode {mode} -o {session}", duration=f"{ranges * 500}ms",
-                 firmware=build(tmp_path, "shapes", "MANY=100", "TICK=16001"))
-    truth = true_shares(run)
-    errors = []  # in half widths
-    for start in range(0, ranges * 500, 500):
-        report = cli_json("report", session, "--from", f"{start}ms", "--until", f"{start + 500}ms")
-        for row in report["rows"][:10]:
-            true = truth[row["function"]]
-            edge = row["share_high"] if true > row["share"] else row["share_low"]
-            errors.append((true - row["share"]) / (edge - row["share"]))
-    assert sum(error <= 1 for error in errors) >= 0.92 * len(errors)
-    assert 1 / (1.96 * math.sqrt(statistics.fmean(error ** 2 for error in errors))) <= 1.5
+def test_intervals_hold_and_are_as_wide_as_the_scatter_of_repeated_runs(tmp_path, mode):
+    """Each run draws other jobs, as each run on a board would."""
+    runs = [record("--clock 4M", f"--mode {mode}", duration="500ms", seed=seed,
+                   firmware=build(tmp_path, "shapes", "MANY=100", "TICK=16001", f"SEED={seed}"))
+            for seed in range(1, 21)]
+    covered, widths = [], []
+    for name in (f"f{i}" for i in range(10)):
+        rows = [row for run in runs for row in run.report["rows"] if row["function"] == name]
+        found = [row["share"] for row in rows]
+        covered += [row["share_low"] <= statistics.fmean(found) <= row["share_high"] for row in rows]
+        widths.append(statistics.fmean(row["share_high"] - row["share_low"] for row in rows) /
+                      (2 * 1.96 * statistics.stdev(found)))
+    assert len(covered) == 200 and statistics.fmean(covered) >= 0.92
+    assert 0.9 <= statistics.fmean(widths) <= 1.5
+    runs[0].assert_true_shares()
+
+
+def test_intervals_hold_for_brief_handlers_in_step_with_the_samples(tmp_path):
+    """Each is met by only a few shifts of the grid, and then in every period."""
+    firmware = build(tmp_path, "shapes", f"TIMER={28 * 576}", "ISR_WORK", "IDLE=1", "A=4", "B=1")
+    covered = []
+    for seed in range(1, 41):
+        run = record(firmware=firmware, seed=seed)
+        assert run.report["settings"]["interval_cycles"] == 576
+        truth = run.true_shares()
+        covered += [row["share_low"] <= truth[row["function"]] <= row["share_high"]
+                    for row in run.report["rows"]]
+    assert len(covered) > 150 and statistics.fmean(covered) >= 0.92
 
 
 def test_a_fall_back_to_polling_is_weighed_by_time(tmp_path):
@@ -70,7 +75,7 @@ def test_a_locked_raw_capture_is_noticed_and_is_no_change(tmp_path):
         for report in run.report, cli_json("report", path, "--elf", firmware):
             assert "aliasing" in codes(report) and report["effective_samples"] <= 2
             for row in report["rows"]:
-                assert row["share_low"] <= true_shares(run)[row["function"]] <= row["share_high"]
+                assert row["share_low"] <= run.true_shares()[row["function"]] <= row["share_high"]
     diff = cli_json("diff", *paths, "--elf", firmware)
     assert not any(row["significant"] for row in diff["rows"])
 

@@ -29,10 +29,7 @@ def test_a_timer_cannot_lock_the_samples(tmp_path, macros, board, options):
     assert (run.report["mode"], run.codes) == ("swo", set())
     assert run.report["samples"] == run.truth["samples_emitted"]
     assert "control" in [row["function"] for row in run.report["rows"]]
-    # Where the interval divides the period, only each shift of the grid brings a new point.
-    period = int(macros.split()[0].split("=")[1])
-    in_step = period % run.report["settings"]["interval_cycles"] == 0
-    run.assert_true_shares(independent=100 * run.report["span_s"] if in_step else None)
+    run.assert_true_shares()
 
 
 @pytest.mark.parametrize("period", [512, 576, 1600, 16000])

@@ -25,6 +25,7 @@
  *   SWAP          another build: the same code, with control() and filter() in the other order
  *   PAD=N         N bytes of code that never runs lie before the rest
  *   STACK=N       N more bytes of the stack are in use
+ *   SEED=N        other random lengths and orders
  *   IN_RAM        control() runs from RAM
  */
 #include <stdint.h>
@@ -60,6 +61,9 @@
 
 #ifndef A
 #define A 30
+#endif
+#ifndef SEED
+#define SEED 1
 #endif
 #ifndef B
 #define B 10
@@ -220,7 +224,7 @@ static inline void print(int index)
 
 FUNCTION void start(void)
 {
-    __attribute__((unused)) uint32_t seed = 1;
+    __attribute__((unused)) uint32_t seed = SEED;
 #ifdef STACK
     __attribute__((unused)) volatile uint8_t buffer[STACK];
     buffer[0] = 0;
