@@ -4,6 +4,7 @@ import signal
 import sys
 
 import pytest
+from _pytest._io import TerminalWriter
 
 
 class TapReporter:
@@ -41,7 +42,9 @@ def pytest_configure(config):
         signal.signal(number, signal.SIG_DFL)
     if config.getoption("--tap"):
         config.pluginmanager.register(TapReporter())
-        config.option.verbose = 0  # the terminal plugin's, without which no assertion is explained
+        # The terminal plugin's, without which no assertion is explained.
+        config.option.verbose = 0
+        config.get_terminal_writer = lambda: TerminalWriter(sys.stderr)
 
 
 @pytest.fixture(autouse=True)

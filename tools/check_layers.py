@@ -19,7 +19,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
 }
 LIBRARY_USERS = {
     r"gtk|gdk|adwaita": {"ui"},
-    r"sqlite3": {"model"},
+    r"sqlite3|uchardet": {"model"},
     r"libsoup": {"capture"},
     r"libusb|libjaylink|hidapi": {"probe"},
     r"libdwarf|dwarf": {"elf"},

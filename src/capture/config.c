@@ -81,7 +81,7 @@ static gboolean check_target_profiler(const SwoopConfig *self, GError **error)
         return refuse(error, "A ws:// stream is oveRTOS's. Leave --input-format out.");
     if (self->input_format != NULL && self->file == NULL && self->stream == NULL &&
         g_strv_contains((const char *[]){"zephyr-perf", "overtos", "liteos-perf", "pc-list",
-                                         "folded", "gmon", NULL},
+                                         "pcsr-log", "swo-text", "folded", "gmon", NULL},
                         self->input_format))
         return refuse(error, "That --input-format does not come through a probe. Add --stream.");
     if (self->address_variant != NULL &&

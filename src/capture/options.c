@@ -108,9 +108,8 @@ GOptionGroup *swoop_config_pace_options(SwoopConfig *self)
         {"clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
          "The core's clock, such as 72M (with a probe: measured)", "HZ"},
         {"input-format", 0, 0, G_OPTION_ARG_STRING, &self->input_format,
-         "If the content does not tell: swo, oflow, zephyr-perf, overtos, liteos-perf, "
-         "nrf-profiler, "
-         "pc-list, folded or gmon",
+         "If the content does not tell: swo, swo-text, oflow, zephyr-perf, overtos, "
+         "liteos-perf, nrf-profiler, pc-list, pcsr-log, folded or gmon",
          "FORMAT"},
         {"stack-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_stack_limit,
          "The most frames that an on-target profiler keeps", "N"},

@@ -6,7 +6,8 @@
 #include "capture/link.h"
 #include "capture/source.h"
 #include "elf/data.h"
-#include "formats/zephyr.h"
+#include "formats/format.h"
+#include "formats/zephyr-text.h"
 #include "model/text.h"
 #include "model/warning.h"
 
@@ -39,6 +40,7 @@ typedef struct {
     SwoopLink *link;
     SwoopLines *lines;
     guint64 thread;
+    guint64 default_hz;
 
     guint seen; /* the kinds of line that have come since the last command */
     guint64 used, capacity, length, words;
@@ -48,27 +50,30 @@ typedef struct {
     gboolean lost, has_dump;
 } Shell;
 
-static void on_line(const SwoopLine *line, gpointer data)
+static guint classify_text(const char *text)
+{
+    if (strstr(text, ": command not found") != NULL)
+        return NO_COMMAND;
+    if (strstr(text, "wrong parameter count") != NULL ||
+        strstr(text, "unknown parameter") != NULL || strstr(text, "Subcommands:") != NULL)
+        return BAD_USAGE;
+    return strstr(text, "*** Booting ") != NULL ? BOOTED : 0;
+}
+
+static void on_said(const SwoopZephyrLine *said, gpointer data)
 {
     Shell *self = data;
-    SwoopZephyrLine parsed = swoop_zephyr_parse(line);
-    self->seen |= 1U << parsed.kind;
-    self->words += parsed.kind == SWOOP_ZEPHYR_WORD;
-    if (parsed.kind == SWOOP_ZEPHYR_LENGTH) {
-        self->length = parsed.numbers[0];
+    self->seen |= 1U << said->kind;
+    self->words += said->kind == SWOOP_ZEPHYR_WORD;
+    if (said->kind == SWOOP_ZEPHYR_LENGTH) {
+        self->length = said->numbers[0];
         self->words = 0;
         self->has_dump = TRUE;
-    } else if (parsed.kind == SWOOP_ZEPHYR_INFO) {
-        self->used = parsed.numbers[0] + (strstr(line->text, "(full)") != NULL);
-        self->capacity = MAX(parsed.numbers[1], 1);
-    } else if (strstr(line->text, ": command not found") != NULL) {
-        self->seen |= NO_COMMAND;
-    } else if (strstr(line->text, "wrong parameter count") != NULL ||
-               strstr(line->text, "unknown parameter") != NULL ||
-               strstr(line->text, "Subcommands:") != NULL) {
-        self->seen |= BAD_USAGE;
-    } else if (strstr(line->text, "*** Booting ") != NULL) {
-        self->seen |= BOOTED;
+    } else if (said->kind == SWOOP_ZEPHYR_INFO) {
+        self->used = said->numbers[0] + said->numbers[2];
+        self->capacity = MAX(said->numbers[1], 1);
+    } else if (said->kind == SWOOP_ZEPHYR_OTHER) {
+        self->seen |= classify_text(said->text);
     }
 }
 
@@ -139,7 +144,7 @@ static guint64 rate_of(const Shell *self)
 {
     guint64 asked_hz = swoop_control_asked_rate(self->config->control);
     guint64 rate_hz = asked_hz > 0 ? asked_hz : self->config->rate_hz;
-    return rate_hz > 0 ? MIN(rate_hz, MAX_RATE_HZ) : DEFAULT_RATE_HZ;
+    return rate_hz > 0 ? MIN(rate_hz, MAX_RATE_HZ) : self->default_hz;
 }
 
 static gint64 batch_ms(const Shell *self, guint64 rate_hz)
@@ -234,6 +239,16 @@ static gboolean run_batch(Shell *self, GError **error)
     return !self->lost || give_up(self, error);
 }
 
+/* The kernel rounds the timer's period up to whole ticks, so on a slow tick 99 Hz would halve. */
+static guint64 default_rate(const SwoopProgram *program)
+{
+    guint64 tick_hz;
+    gboolean slow =
+        swoop_program_find_constant(program, "CONFIG_SYS_CLOCK_TICKS_PER_SEC", &tick_hz) &&
+        tick_hz > 0 && tick_hz < 4 * DEFAULT_RATE_HZ;
+    return slow ? tick_hz : DEFAULT_RATE_HZ;
+}
+
 static gboolean find_thread(const char *text, SwoopProgram *program, guint64 *address,
                             GError **error)
 {
@@ -251,7 +266,8 @@ static gboolean find_thread(const char *text, SwoopProgram *program, guint64 *ad
 gboolean swoop_source_zephyr(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
                              GError **error)
 {
-    Shell self = {config, feed, .capacity = DEFAULT_CAPACITY, .words_per_tick = USUAL_SAMPLE_WORDS};
+    Shell self = {config, feed, .default_hz = default_rate(program), .capacity = DEFAULT_CAPACITY,
+                  .words_per_tick = USUAL_SAMPLE_WORDS};
     if (!find_thread(config->target_thread, program, &self.thread, error))
         return FALSE;
     g_autoptr(SwoopLink) link = self.link =
@@ -259,7 +275,8 @@ gboolean swoop_source_zephyr(const SwoopConfig *config, SwoopProgram *program, S
                         swoop_feed_stop(feed), error);
     if (link == NULL)
         return FALSE;
-    g_autoptr(SwoopLines) lines = self.lines = swoop_lines_new(on_line, &self);
+    g_autoptr(SwoopZephyrParser) parser = swoop_zephyr_parser_new(on_said, &self);
+    g_autoptr(SwoopLines) lines = self.lines = swoop_lines_new(swoop_zephyr_parser_push, parser);
 
     SwoopSettings settings = {.baud = link->baud};
     g_strlcpy(settings.mode, swoop_format_zephyr.id, sizeof settings.mode);

@@ -50,6 +50,21 @@ gboolean swoop_program_find_symbol(const SwoopProgram *self, const char *name, g
     return FALSE;
 }
 
+gboolean swoop_program_find_constant(const SwoopProgram *self, const char *name, guint64 *value)
+{
+    for (guint i = swoop_program_image_count(self); i-- > 0;) {
+        const GArray *constants = swoop_program_image(self, i, NULL)->named->constants;
+        for (guint n = 0; n < constants->len; n++) {
+            const SwoopSymbol *constant = &g_array_index(constants, SwoopSymbol, n);
+            if (g_str_equal(constant->name, name)) {
+                *value = constant->address;
+                return TRUE;
+            }
+        }
+    }
+    return FALSE;
+}
+
 const char *swoop_program_variable_at(const SwoopProgram *self, guint64 address, guint64 *start)
 {
     for (guint i = swoop_program_image_count(self); i-- > 0;) {

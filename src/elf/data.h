@@ -34,6 +34,9 @@ typedef struct {
 gboolean swoop_program_find_symbol(const SwoopProgram *self, const char *name, guint64 *address,
                                    guint64 *size);
 
+/* The value of an absolute symbol, as which Zephyr keeps its configuration. */
+gboolean swoop_program_find_constant(const SwoopProgram *self, const char *name, guint64 *value);
+
 /* The symbol of the variable that holds `address`, or NULL. `start` may be NULL. */
 const char *swoop_program_variable_at(const SwoopProgram *self, guint64 address, guint64 *start);
 

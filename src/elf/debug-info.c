@@ -166,6 +166,26 @@ SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self, const SwoopLayo
     return count > 0 ? frames[count - 1].defined : (SwoopLocation){0};
 }
 
+const char *swoop_debug_info_plain_name(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                        guint64 address)
+{
+    SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
+    guint count = find_frames(self, layout, functions_of, address, frames);
+    return count > 0 ? frames[count - 1].short_name : NULL;
+}
+
+void swoop_debug_info_describe_source(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                      const char *path, SwoopSourceFacts *facts)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    for (guint i = 0; i < self->slot_count; i++) {
+        SwoopUnit *known =
+            self->slots[i].unit != NULL ? self->slots[i].unit : self->slots[i].skimmed;
+        if (known != NULL && swoop_unit_has_file(known, path))
+            swoop_unit_describe_source(unit_of(self, layout, i), path, facts);
+    }
+}
+
 void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout,
                                  GCancellable *stop)
 {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "elf/layout.h"
+#include "elf/source-facts.h"
 #include "elf/wire.h"
 
 typedef struct SwoopDebugInfo SwoopDebugInfo;
@@ -26,6 +27,14 @@ guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, g
 /* Where the function at `address` is declared, if that is quick to find; else the frames say. */
 SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self, const SwoopLayout *layout,
                                            guint64 address);
+
+/* The unmangled name of a function in Rust's legacy mangling, or NULL. */
+const char *swoop_debug_info_plain_name(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                        guint64 address);
+
+/* Adds what the units that have been asked about say of a source file. */
+void swoop_debug_info_describe_source(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                      const char *path, SwoopSourceFacts *facts);
 
 /* See swoop_program_read_ahead(). */
 void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout,

@@ -35,3 +35,18 @@ gboolean swoop_dwarf_reference(Dwarf_Die die, Dwarf_Half name, Dwarf_Off *offset
     dwarf_dealloc_attribute(attribute);
     return found;
 }
+
+gboolean swoop_dwarf_text(Dwarf_Die die, Dwarf_Half name, char **text)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Half form = 0;
+    if (dwarf_attr(die, name, &attribute, NULL) != DW_DLV_OK)
+        return FALSE;
+    dwarf_whatform(attribute, &form, NULL);
+    gboolean is_text = form == DW_FORM_string || form == DW_FORM_strp || form == DW_FORM_strx ||
+                       form == DW_FORM_line_strp ||
+                       (form >= DW_FORM_strx1 && form <= DW_FORM_strx4);
+    gboolean found = is_text && dwarf_formstring(attribute, text, NULL) == DW_DLV_OK;
+    dwarf_dealloc_attribute(attribute);
+    return found;
+}

@@ -8,3 +8,6 @@ gboolean swoop_dwarf_number(Dwarf_Die die, Dwarf_Half name, Dwarf_Unsigned *valu
 
 /* The offset in .debug_info of the entry that the attribute refers to. */
 gboolean swoop_dwarf_reference(Dwarf_Die die, Dwarf_Half name, Dwarf_Off *offset);
+
+/* FALSE if it is no string: vendors' attributes share their numbers. */
+gboolean swoop_dwarf_text(Dwarf_Die die, Dwarf_Half name, char **text);

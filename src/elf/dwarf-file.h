@@ -15,6 +15,7 @@ typedef struct {
     guint version;
     gboolean has_code; /* neither a type unit nor hidden */
     GPtrArray *paths;  /* by DWARF's file number; NULL until its line table has been read */
+    GArray *checksums; /* SwoopMd5, likewise */
 } SwoopDwarfUnit;
 
 typedef struct {

@@ -37,13 +37,17 @@ static void read_paths(SwoopDwarfUnit *unit, Dwarf_Die root, Dwarf_Line_Context 
         return;
 
     g_ptr_array_set_size(unit->paths, CLAMP(end, 0, MAX_FILES));
+    g_array_set_size(unit->checksums, unit->paths->len);
     for (guint i = first; i < unit->paths->len; i++) {
+        Dwarf_Form_Data16 *md5 = NULL;
         const char *name;
         Dwarf_Unsigned number, time, size;
-        if (dwarf_srclines_files_data_b(table, i, &name, &number, &time, &size, NULL, NULL) !=
+        if (dwarf_srclines_files_data_b(table, i, &name, &number, &time, &size, &md5, NULL) !=
                 DW_DLV_OK ||
             name == NULL)
             continue;
+        if (md5 != NULL)
+            memcpy(&g_array_index(unit->checksums, SwoopMd5, i), md5, sizeof(SwoopMd5));
         const char *dir = directory(table, version, number);
         gboolean repeats_build_dir = number == 0 && g_strcmp0(dir, build_dir) == 0;
         unit->paths->pdata[i] = swoop_text_path(repeats_build_dir ? NULL : build_dir, dir, name);
@@ -54,8 +58,10 @@ static void read_paths(SwoopDwarfUnit *unit, Dwarf_Die root, Dwarf_Line_Context 
 static Dwarf_Line_Context open_table(SwoopDwarfFile *file, SwoopDwarfUnit *unit)
 {
     gboolean first_time = unit->paths == NULL;
-    if (first_time)
+    if (first_time) {
         unit->paths = g_ptr_array_new();
+        unit->checksums = g_array_new(FALSE, TRUE, sizeof(SwoopMd5));
+    }
     Dwarf_Die root = swoop_dwarf_file_entry(file, unit->root);
     if (root == NULL)
         return NULL;
@@ -86,6 +92,7 @@ guint32 swoop_dwarf_add_file(SwoopDwarfJob *job, SwoopDwarfUnit *unit, guint64 n
         guint32 offset = swoop_dwarf_add_text(job, path);
         index = GUINT_TO_POINTER(job->data->files->len);
         g_array_append_val(job->data->files, offset);
+        g_array_append_val(job->data->checksums, g_array_index(unit->checksums, SwoopMd5, number));
         g_hash_table_insert(job->file_indexes, path, index);
     }
     return GPOINTER_TO_UINT(index);

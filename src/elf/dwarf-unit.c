@@ -9,6 +9,7 @@
 /* What an entry and those that it refers to say about a function. */
 typedef struct {
     guint32 symbol; /* 0, the empty string, if unknown */
+    guint32 plain;
     gboolean mangled;
     SwoopPlace defined;
 } Identity;
@@ -130,11 +131,16 @@ static Identity identify(Walk *walk, SwoopDwarfUnit *unit, Dwarf_Die die, guint 
 
     char *name;
     if (!identity.mangled) {
-        identity.mangled = dwarf_die_text(die, DW_AT_linkage_name, &name, NULL) == DW_DLV_OK ||
-                           dwarf_die_text(die, DW_AT_MIPS_linkage_name, &name, NULL) == DW_DLV_OK;
-        if (identity.mangled || dwarf_die_text(die, DW_AT_name, &name, NULL) == DW_DLV_OK)
+        identity.mangled = swoop_dwarf_text(die, DW_AT_linkage_name, &name) ||
+                           swoop_dwarf_text(die, DW_AT_MIPS_linkage_name, &name);
+        identity.plain = identity.mangled ? identity.symbol : 0;
+        if (identity.mangled)
             identity.symbol = swoop_dwarf_add_text(&walk->job, name);
+        if (swoop_dwarf_text(die, DW_AT_name, &name))
+            *(identity.mangled ? &identity.plain : &identity.symbol) =
+                swoop_dwarf_add_text(&walk->job, name);
     }
+
     /* A definition repeats only what differs from its declaration. */
     SwoopPlace place = read_place(walk, unit, die, DW_AT_decl_file, DW_AT_decl_line);
     if (place.file != SWOOP_NO_INDEX)
@@ -175,7 +181,8 @@ static guint32 add_scope(Walk *walk, Dwarf_Die die, guint32 caller)
     Identity identity = inlined && swoop_dwarf_reference(die, DW_AT_abstract_origin, &origin)
                             ? identify_at(walk, origin, 1)
                             : identify(walk, walk->job.unit, die, 0);
-    SwoopScope scope = {caller, identity.symbol, identity.defined, {SWOOP_NO_INDEX}};
+    SwoopScope scope = {
+        caller, identity.symbol, identity.plain, identity.defined, {SWOOP_NO_INDEX}};
     if (inlined)
         scope.called = read_place(walk, walk->job.unit, die, DW_AT_call_file, DW_AT_call_line);
     g_array_append_val(walk->job.data->scopes, scope);
@@ -290,6 +297,8 @@ static SwoopUnitData *run(SwoopDwarfFile *file, guint index, void (*read)(Walk *
         g_autoptr(GHashTable) identities = g_hash_table_new_full(NULL, NULL, NULL, g_free);
         Walk walk = {{file, unit, data, file_indexes}, .identities = identities};
         dwarf_lowpc(root, &walk.base, NULL);
+        data->split =
+            swoop_dwarf_has(root, DW_AT_dwo_name) || swoop_dwarf_has(root, DW_AT_GNU_dwo_name);
         read(&walk, root);
         dwarf_dealloc_die(root);
     }

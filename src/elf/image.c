@@ -104,7 +104,25 @@ static void name_shared_handlers(SwoopImage *self)
             count = swoop_debug_info_frames(self->debug_info, self->layout, owner->function.address,
                                             frames);
         const char *name = count > 0 ? frames[count - 1].name : NULL;
-        swoop_layout_rename(self->layout, i, name && *name ? name : "(shared handler)");
+        swoop_layout_rename(self->layout, i,
+                            swoop_name_from_symbol(name && *name ? name : "(shared handler)",
+                                                   self->layout->strings));
+    }
+}
+
+static void name_rust_generics(SwoopImage *self)
+{
+    for (guint i = 0; self->debug_info != NULL && i < self->layout->owners->len; i++) {
+        const SwoopFunction *function =
+            &g_array_index(self->layout->owners, SwoopOwner, i).function;
+        const char *name =
+            swoop_name_is_legacy_rust(function->symbol)
+                ? swoop_debug_info_plain_name(self->debug_info, self->layout, function->address)
+                : NULL;
+        if (name != NULL && strpbrk(name, "<{") != NULL)
+            swoop_layout_rename(
+                self->layout, i,
+                swoop_name_with_arguments(function->name, name, self->layout->strings));
     }
 }
 
@@ -141,6 +159,7 @@ static gboolean build(SwoopImage *self, GError **error)
     swoop_vectors_apply(self, 0, (guint32 *)self->vectors->data, self->vectors->len,
                         self->handlers);
     name_shared_handlers(self);
+    name_rust_generics(self);
     return TRUE;
 }
 

@@ -16,6 +16,19 @@ static gboolean sounds_like_a_default(const char *name)
     return FALSE;
 }
 
+/* Linker scripts and start-up files mark where a group of functions begins or ends. */
+static gboolean is_boundary(const char *name)
+{
+    return g_str_has_suffix(name, "_begin") || g_str_has_suffix(name, "_start") ||
+           g_str_has_suffix(name, "_end");
+}
+
+/* Of equally good names the same one must win in every build. */
+static gboolean is_plainer(const char *name, const char *other)
+{
+    return strlen(name) != strlen(other) ? strlen(name) < strlen(other) : strcmp(name, other) < 0;
+}
+
 /* How well a symbol names the function at its address; 0 for not at all. Start-up files often
  * leave their default handler weak or untyped, so its name has to count too. */
 static guint rank_as_name(const SwoopSymbol *symbol)
@@ -27,7 +40,7 @@ static guint rank_as_name(const SwoopSymbol *symbol)
         !g_str_has_prefix(symbol->name, "_Z") && sounds_like_a_default(symbol->name);
     /* armlink labels the start of each input section with the section's name. */
     gboolean is_label = strpbrk(symbol->name, ".$?") == NULL;
-    if (!typed && !(is_label && (symbol->size > 0 || is_default)))
+    if (!typed && !(is_label && (symbol->size > 0 || (is_default && !is_boundary(symbol->name)))))
         return 0;
     guint underscores = MIN(strspn(symbol->name, "_"), 3);
     return !symbol->weak << 6 | is_default << 5 | (symbol->size > 0) << 4 | typed << 3 |
@@ -69,7 +82,7 @@ static GArray *merge_aliases(const SwoopObject *object, const GArray *symbols)
                 largest = &all[end];
             guint rank = rank_as_name(&all[end]);
             rivals = rank > best_rank ? 0 : rivals + (rank == best_rank);
-            if (rank > best_rank) {
+            if (rank > best_rank || (rank == best_rank && is_plainer(all[end].name, named->name))) {
                 named = &all[end];
                 best_rank = rank;
             }
@@ -144,10 +157,23 @@ static void add_sections(SwoopLayout *self, GArray *spans, const SwoopObject *ob
     }
 }
 
+/* A TrustZone entry's code has a prefixed symbol, and the plain one is on its gateway. */
+static GHashTable *find_secure_entries(const GArray *functions)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < functions->len; i++) {
+        const char *name = g_array_index(functions, Merged, i).symbol.name;
+        if (g_str_has_prefix(name, SWOOP_SECURE_ENTRY))
+            g_hash_table_add(names, (gpointer)(name + strlen(SWOOP_SECURE_ENTRY)));
+    }
+    return names;
+}
+
 /* Functions are added by address, so of two that overlap the later entry point wins. */
 static void add_functions(SwoopLayout *self, GArray *spans, const SwoopObject *object,
                           const GArray *functions, const guint64 *sizes)
 {
+    g_autoptr(GHashTable) secure_entries = find_secure_entries(functions);
     gsize spent = 0;
     for (guint i = 0; i < functions->len; i++) {
         const Merged *merged = &g_array_index(functions, Merged, i);
@@ -162,7 +188,10 @@ static void add_functions(SwoopLayout *self, GArray *spans, const SwoopObject *o
         else if (i + 1 < functions->len)
             size = MIN(size, merged[1].symbol.address - symbol->address);
 
-        const char *printable = keep_printable(self, symbol->name);
+        g_autofree char *gateway = g_hash_table_contains(secure_entries, symbol->name)
+                                       ? g_strconcat("__", symbol->name, "_veneer", NULL)
+                                       : NULL;
+        const char *printable = keep_printable(self, gateway != NULL ? gateway : symbol->name);
         SwoopName name = swoop_name_in_table(printable, self->strings, &spent);
         SwoopFunction function = {symbol->address, size, name.whole, name.brief, printable};
         add_owner(self, spans,
@@ -239,10 +268,9 @@ void swoop_layout_free(SwoopLayout *self)
     g_free(self);
 }
 
-void swoop_layout_rename(SwoopLayout *self, guint index, const char *symbol)
+void swoop_layout_rename(SwoopLayout *self, guint index, SwoopName name)
 {
     SwoopFunction *function = &g_array_index(self->owners, SwoopOwner, index).function;
-    SwoopName name = swoop_name_from_symbol(symbol, self->strings);
     function->name = name.whole;
     function->short_name = name.brief;
 }

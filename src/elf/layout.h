@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "elf/names.h"
 #include "elf/object.h"
 #include "elf/program.h"
 
@@ -30,8 +31,8 @@ typedef struct {
 SwoopLayout *swoop_layout_new(const SwoopObject *object, const GArray *symbols);
 void swoop_layout_free(SwoopLayout *self);
 
-/* Only while the image is being made. */
-void swoop_layout_rename(SwoopLayout *self, guint index, const char *symbol);
+/* Only while the image is being made. The name's strings are among the layout's. */
+void swoop_layout_rename(SwoopLayout *self, guint index, SwoopName name);
 
 /* NULL outside the image's code. */
 const SwoopOwner *swoop_layout_owner_at(const SwoopLayout *self, guint64 address);

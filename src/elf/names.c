@@ -11,6 +11,7 @@
 #define MAX_NAME_BYTES 32768
 #define MAX_TABLE_BYTES (128 << 20)
 #define MAX_BRIEF_CHARS 80
+#define RUST_HASH_DIGITS 16
 
 typedef struct {
     GString *text;
@@ -160,12 +161,32 @@ static void append_outline(GString *out, const char *name)
     }
 }
 
+/* Instances of a Rust generic, such as embassy's poll of a task, mostly differ in a closure or a
+ * future alone. So the name keeps the function that this is written in. */
+static void append_closure(GString *outline, const char *name)
+{
+    static const char *const marks[] = {"::{async_fn_env#", "::{async_block_env#",
+                                        "::{closure_env#", "::{closure#"};
+    const char *arguments = strchr(name + (name[0] == '<'), '<'), *end = NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(marks) && arguments != NULL && end == NULL; i++)
+        end = strstr(arguments, marks[i]);
+    const char *ellipsis = g_strrstr(outline->str, "<…>");
+    if (end == NULL || ellipsis == NULL)
+        return;
+    const char *start = end;
+    while (strchr("<( ", start[-1]) == NULL)
+        start--;
+    gssize at = ellipsis + 1 - outline->str;
+    g_string_insert_len(g_string_erase(outline, at, strlen("…")), at, start, end - start);
+}
+
 /* The end of a name says the most, so outer scopes go first. */
 static char *shorten(const char *name)
 {
     g_autofree char *printable = swoop_text_printable(name);
     g_autoptr(GString) outline = g_string_new(NULL);
     append_outline(outline, printable);
+    append_closure(outline, printable);
     const char *tail = *g_strchomp(outline->str) != '\0' ? outline->str : printable;
     glong excess = g_utf8_strlen(tail, -1) - MAX_BRIEF_CHARS;
     if (excess <= 0)
@@ -183,6 +204,7 @@ static const char *keep(GStringChunk *strings, const char *name, gboolean veneer
 
 SwoopName swoop_name_from_symbol(const char *symbol, GStringChunk *strings)
 {
+    symbol += g_str_has_prefix(symbol, SWOOP_SECURE_ENTRY) ? strlen(SWOOP_SECURE_ENTRY) : 0;
     g_autofree char *target = swoop_name_veneer_target(symbol);
     g_autofree char *base = without_suffixes(target != NULL ? target : symbol);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -200,6 +222,24 @@ SwoopName swoop_name_from_symbol(const char *symbol, GStringChunk *strings)
     SwoopName name = {keep(strings, whole, target != NULL)};
     name.brief = strcmp(whole, brief) == 0 ? name.whole : keep(strings, brief, target != NULL);
     return name;
+}
+
+gboolean swoop_name_is_legacy_rust(const char *symbol)
+{
+    const char *hash = g_str_has_prefix(symbol, "_ZN") ? g_strrstr(symbol, "17h") : NULL;
+    return hash != NULL && strspn(hash + 3, "0123456789abcdef") == RUST_HASH_DIGITS &&
+           hash[3 + RUST_HASH_DIGITS] == 'E';
+}
+
+SwoopName swoop_name_with_arguments(const char *whole, const char *dwarf_name,
+                                    GStringChunk *strings)
+{
+    const char *last = g_strrstr(whole, "::");
+    g_autofree char *own = swoop_text_printable(dwarf_name);
+    g_autofree char *name = g_strdup_printf("%.*s%.*s", last != NULL ? (int)(last - whole) + 2 : 0,
+                                            whole, MAX_NAME_BYTES, own);
+    g_autofree char *printable = swoop_text_printable(name), *brief = shorten(printable);
+    return (SwoopName){keep(strings, printable, FALSE), keep(strings, brief, FALSE)};
 }
 
 SwoopName swoop_name_in_table(const char *symbol, GStringChunk *strings, gsize *spent)

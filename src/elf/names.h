@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+#define SWOOP_SECURE_ENTRY "__acle_se_"
+
 typedef struct {
     const char *whole;
     const char *brief;
@@ -11,6 +13,13 @@ typedef struct {
 /* Demangles, and drops the suffixes that compilers give to copies and pieces of a function. The
  * strings belong to `strings`, which is the caller's to lock. */
 SwoopName swoop_name_from_symbol(const char *symbol, GStringChunk *strings);
+
+/* Whether it is in Rust's legacy mangling, which leaves a generic function's arguments out. */
+gboolean swoop_name_is_legacy_rust(const char *symbol);
+
+/* Puts DWARF's name for a Rust function, which has them, in place of the last part of `whole`. */
+SwoopName swoop_name_with_arguments(const char *whole, const char *dwarf_name,
+                                    GStringChunk *strings);
 
 /* The symbol that a linker's veneer jumps to, or NULL if this is no veneer. Free the result. */
 char *swoop_name_veneer_target(const char *symbol);

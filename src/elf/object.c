@@ -111,11 +111,11 @@ static void read_sections(SwoopObject *self, Elf *elf)
 
 static SwoopSymbolKind classify(const GElf_Sym *raw, const char *name)
 {
-    /* The marks may have a tail: "$d.realdata", "$t.3". IAR's branch labels claim to be
-     * functions. */
+    /* The marks may have a tail: "$d.realdata", "$t.3". IAR's and TI's branch labels claim
+     * to be functions. */
     if (name[0] == '$' && name[1] != '\0' && (name[2] == '\0' || name[2] == '.'))
         return name[1] == 'd' ? SWOOP_SYMBOL_DATA_MARK : SWOOP_SYMBOL_CODE_MARK;
-    if (g_str_has_prefix(name, "??"))
+    if (g_str_has_prefix(name, "??") || g_str_has_prefix(name, "$C$"))
         return SWOOP_SYMBOL_LABEL;
     switch (GELF_ST_TYPE(raw->st_info)) {
     case STT_FUNC:
@@ -159,6 +159,8 @@ static void read_symbols(SwoopObject *self, Elf *elf)
         int type = GELF_ST_TYPE(raw.st_info);
         if (type == STT_FILE)
             file = *name != '\0' ? name : NULL;
+        if (raw.st_shndx == SHN_ABS && type != STT_FILE)
+            g_array_append_val(self->constants, ((SwoopSymbol){name, .address = raw.st_value}));
         if (*name == '\0' || type == STT_FILE || type == STT_SECTION || type == STT_TLS ||
             raw.st_shndx >= MIN(self->sections->len, SHN_LORESERVE) ||
             !g_array_index(self->sections, SwoopSection, raw.st_shndx).allocated)
@@ -220,6 +222,7 @@ SwoopObject *swoop_object_new(GBytes *bytes, GError **error)
     SwoopObject *self = g_new(SwoopObject, 1);
     *self = (SwoopObject){
         .bytes = g_bytes_ref(bytes),
+        .constants = g_array_new(FALSE, FALSE, sizeof(SwoopSymbol)),
         .sections = g_array_new(FALSE, FALSE, sizeof(SwoopSection)),
         .symbols = g_array_new(FALSE, FALSE, sizeof(SwoopSymbol)),
         .entry = header.e_entry,
@@ -244,6 +247,7 @@ void swoop_object_free(SwoopObject *self)
     g_bytes_unref(self->bytes);
     g_array_unref(self->sections);
     g_array_unref(self->symbols);
+    g_array_unref(self->constants);
     g_array_unref(self->memory);
     g_free(self);
 }

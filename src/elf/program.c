@@ -299,6 +299,31 @@ const SwoopFunction *swoop_program_function_at(const SwoopProgram *self, guint64
     return index == SWOOP_SPAN_NONE ? NULL : g_ptr_array_index(self->functions, index);
 }
 
+gboolean swoop_program_is_alias(const SwoopProgram *self, const SwoopFunction *function,
+                                const char *name)
+{
+    if (function->is_plain || function->is_section)
+        return FALSE;
+    const Placement *placement = placement_of(self, function->index);
+    const SwoopObject *object = placement->image->named;
+    guint64 address = function->address - placement->offset;
+    gboolean found = FALSE;
+    for (guint i = swoop_object_first_symbol(object, address); !found && i < object->symbols->len;
+         i++) {
+        const SwoopSymbol *symbol = &g_array_index(object->symbols, SwoopSymbol, i);
+        if (symbol->address != address)
+            break;
+        if (symbol->kind != SWOOP_SYMBOL_FUNCTION || g_str_equal(symbol->name, function->symbol) ||
+            g_str_has_suffix(function->name, " [veneer]"))
+            continue;
+        g_autoptr(GStringChunk) strings = g_string_chunk_new(64);
+        SwoopName shown = swoop_name_from_symbol(symbol->name, strings);
+        found = g_str_equal(symbol->name, name) || g_str_equal(shown.whole, name) ||
+                g_str_equal(shown.brief, name);
+    }
+    return found;
+}
+
 gboolean swoop_program_set_aliases(SwoopProgram *self, const SwoopAlias *aliases, guint count)
 {
     gboolean differ = FALSE;

@@ -85,6 +85,11 @@ const SwoopCode *swoop_program_code(const SwoopProgram *self, guint *count);
 guint swoop_program_function_count(const SwoopProgram *self);
 const SwoopFunction *swoop_program_function(const SwoopProgram *self, guint index);
 
+/* Whether a symbol of this name, mangled or not, starts where the function does: an alias, or a
+ * function that the linker folded into it. */
+gboolean swoop_program_is_alias(const SwoopProgram *self, const SwoopFunction *function,
+                                const char *name);
+
 /* NULL when the address lies in no executable section. */
 const SwoopFunction *swoop_program_function_at(const SwoopProgram *self, guint64 address);
 

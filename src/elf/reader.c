@@ -26,6 +26,7 @@ struct SwoopReader {
     GArray *skipped; /* guint32: units that libdwarf must not see */
     gboolean damaged;
     gboolean frames_damaged;
+    gboolean split;
     gint64 wasted_us;
     gboolean given_up;
     int spawn_error;
@@ -158,6 +159,7 @@ static SwoopUnitData *receive(SwoopReader *self, gint64 asked_us)
 {
     SwoopUnitData *data = swoop_wire_receive_unit(self->fd);
     self->damaged |= data == NULL || data->damaged;
+    self->split |= data != NULL && data->split;
     if (data == NULL)
         abandon_child(self, asked_us);
     return data;
@@ -249,5 +251,8 @@ char *swoop_reader_problem(const SwoopReader *self)
     if (self->damaged || self->ready.lost)
         return g_strdup("has damaged debug information, so some source lines may be missing. "
                         "Build or copy it again.");
+    if (self->split)
+        return g_strdup("has split debug information (.dwo), which is not read, so inlined "
+                        "functions count as their callers. Build without -gsplit-dwarf.");
     return NULL;
 }

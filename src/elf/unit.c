@@ -10,6 +10,7 @@
 
 struct SwoopUnit {
     SwoopUnitData *data;
+    const SwoopLayout *layout;
     const char **paths;
     GArray *scope_map, *sequence_map; /* flattened spans */
     GHashTable *names;                /* from a symbol's offset to its SwoopName */
@@ -144,6 +145,7 @@ static GArray *map_sequences(const Sieve *sieve)
         if (sequence->start != 0 || sequence == at_zero)
             swoop_spans_add(spans, sequence->start, sequence->end, i);
     }
+    swoop_spans_sort(spans); /* armclang's may run on over the start of the next */
     return swoop_spans_flatten(spans);
 }
 
@@ -151,6 +153,7 @@ SwoopUnit *swoop_unit_new(SwoopUnitData *data, const SwoopObject *object, const 
 {
     SwoopUnit *self = g_new(SwoopUnit, 1);
     self->data = data;
+    self->layout = layout;
     self->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->strings = g_string_chunk_new(1024);
     self->paths = g_new0(const char *, data->files->len);
@@ -208,7 +211,11 @@ static const SwoopRow *find_row(const SwoopUnit *self, guint64 address)
         if (row[count / 2].address <= address)
             row += count / 2;
     }
-    return row;
+    const SwoopOwner *owner = swoop_layout_owner_at(self->layout, address);
+    gboolean is_earlier_functions = owner != NULL && !owner->function.is_section &&
+                                    row->address < owner->function.address &&
+                                    sequence->end < owner->function.address + owner->function.size;
+    return is_earlier_functions ? NULL : row;
 }
 
 SwoopCoverage swoop_unit_frames(SwoopUnit *self, guint64 address,
@@ -230,6 +237,7 @@ SwoopCoverage swoop_unit_frames(SwoopUnit *self, guint64 address,
         frame->defined = locate(self, scope->defined);
         if (scope->caller == SWOOP_NO_INDEX) {
             frame->name = swoop_unit_data_symbol(self->data, index);
+            frame->short_name = self->data->text->data + scope->plain;
             return SWOOP_COVERS_FUNCTION;
         }
         SwoopName name = name_of(self, scope);
@@ -240,5 +248,43 @@ SwoopCoverage swoop_unit_frames(SwoopUnit *self, guint64 address,
             frame = &frames[(*count)++];
         *frame = (SwoopFrame){.at = locate(self, scope->called)};
         index = scope->caller;
+    }
+}
+
+static gboolean is_in_file(SwoopUnit *self, SwoopPlace place, const char *path)
+{
+    return g_strcmp0(locate(self, place).file, path) == 0;
+}
+
+gboolean swoop_unit_has_file(SwoopUnit *self, const char *path)
+{
+    for (guint32 file = 0; file < self->data->files->len; file++)
+        if (is_in_file(self, (SwoopPlace){file}, path))
+            return TRUE;
+    return FALSE;
+}
+
+void swoop_unit_describe_source(SwoopUnit *self, const char *path, SwoopSourceFacts *facts)
+{
+    const SwoopUnitData *data = self->data;
+    g_autofree gboolean *is_it = g_new(gboolean, data->files->len + 1);
+    for (guint32 file = 0; file < data->files->len; file++) {
+        const SwoopMd5 *md5 = &g_array_index(data->checksums, SwoopMd5, file);
+        is_it[file] = is_in_file(self, (SwoopPlace){file}, path);
+        if (is_it[file] && memcmp(md5, &(SwoopMd5){0}, sizeof *md5) != 0)
+            g_array_append_val(facts->checksums, *md5);
+    }
+    for (guint i = 0; i < data->rows->len; i++) {
+        SwoopPlace place = g_array_index(data->rows, SwoopRow, i).place;
+        if (place.file != SWOOP_NO_INDEX && is_it[place.file] && place.line != 0)
+            g_hash_table_add(facts->code_lines, GUINT_TO_POINTER(place.line));
+    }
+    for (guint i = 0; i < data->scopes->len; i++) {
+        const SwoopScope *scope = &g_array_index(data->scopes, SwoopScope, i);
+        const char *name = data->text->data + (scope->plain != 0 ? scope->plain : scope->symbol);
+        if (scope->defined.file != SWOOP_NO_INDEX && is_it[scope->defined.file] &&
+            scope->defined.line != 0)
+            g_hash_table_insert(facts->definitions, GUINT_TO_POINTER(scope->defined.line),
+                                (gpointer)name);
     }
 }

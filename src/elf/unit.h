@@ -22,7 +22,10 @@ SwoopUnit *swoop_unit_new(SwoopUnitData *data, const SwoopObject *object,
                           const SwoopLayout *layout);
 void swoop_unit_free(SwoopUnit *self);
 
-/* Fills in `*count` frames, innermost first, unless it covers nothing. The last one's name is
- * raw, as DWARF has it, or NULL. */
+/* Fills in `*count` frames, innermost first, unless it covers nothing. The last one's names
+ * are raw, as DWARF has them, or NULL. */
 SwoopCoverage swoop_unit_frames(SwoopUnit *self, guint64 address,
                                 SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH], guint *count);
+
+gboolean swoop_unit_has_file(SwoopUnit *self, const char *path);
+void swoop_unit_describe_source(SwoopUnit *self, const char *path, SwoopSourceFacts *facts);

@@ -73,23 +73,32 @@ static gboolean is_reserved(guint vector)
     return (vector >= 7 && vector <= 10) || vector == 13;
 }
 
+/* Start-up code in assembly may have no function's symbol. */
+static gboolean is_reset_entry(const SwoopImage *image, guint32 word)
+{
+    const SwoopOwner *owner = swoop_layout_owner_at(image->layout, word & ~1U);
+    return handler_for(image, word) != NULL || (word % 2 == 1 && owner != NULL && !owner->sized);
+}
+
 static gboolean has_table_shape(const SwoopImage *image, guint64 address)
 {
     guint32 stack, reset;
     if (!swoop_object_read_word(image->object, address, &stack) || stack == 0 || stack % 4 != 0 ||
         !swoop_object_read_word(image->object, address + 4, &reset) || reset % 2 == 0 ||
-        handler_for(image, reset) == NULL)
+        !is_reset_entry(image, reset))
         return FALSE;
 
     guint32 words[SWOOP_MAX_VECTORS];
     guint count = read_table(image, address, words);
+    gboolean has_handler = handler_for(image, reset) != NULL;
     for (guint i = RESET_VECTOR + 1; i < MIN(count, SWOOP_SYSTEM_VECTORS); i++) {
+        has_handler |= handler_for(image, words[i]) != NULL;
         if (words[i] != 0 && !is_reserved(i) && handler_for(image, words[i]) == NULL)
             return FALSE;
     }
     /* A few words could be any structure with callbacks, unless they start the program. */
-    return count >= SWOOP_SYSTEM_VECTORS ||
-           (count > 2 && (reset | 1) == (image->object->entry | 1));
+    return has_handler && (count >= SWOOP_SYSTEM_VECTORS ||
+                           (count > 2 && (reset | 1) == (image->object->entry | 1)));
 }
 
 static gboolean find_by_shape(const SwoopImage *image, guint64 *found)
@@ -127,14 +136,26 @@ static gboolean is_handler(const SwoopImage *image, GHashTable *handlers, guint6
     return owner && g_hash_table_contains(handlers, GUINT_TO_POINTER(owner->function.index));
 }
 
-/* Zephyr's table is of (argument, handler) pairs. */
+/* Zephyr's table is of (argument, handler) pairs. nrfx_isr() only jumps to its argument. */
+static const SwoopOwner *read_software_entry(const SwoopImage *image, const SwoopSymbol *table,
+                                             guint64 index, const SwoopOwner **called)
+{
+    guint32 argument = 0, handler = 0;
+    swoop_object_read_word(image->object, table->address + 8 * index, &argument);
+    swoop_object_read_word(image->object, table->address + 8 * index + 4, &handler);
+    *called = handler_for(image, handler);
+    gboolean jumps = *called != NULL && g_str_equal((*called)->function.name, "nrfx_isr");
+    const SwoopOwner *real = jumps ? handler_for(image, argument) : NULL;
+    return real != NULL ? real : *called;
+}
+
 static void add_software_table(const SwoopImage *image, const SwoopSymbol *table,
                                GHashTable *handlers)
 {
-    guint32 word;
     for (guint64 i = 0; i < MIN(table->size / 8, SWOOP_MAX_VECTORS * 8); i++) {
-        if (swoop_object_read_word(image->object, table->address + 8 * i + 4, &word))
-            add(handlers, handler_for(image, word));
+        const SwoopOwner *called;
+        add(handlers, read_software_entry(image, table, i, &called));
+        add(handlers, called);
     }
 }
 
@@ -195,7 +216,7 @@ static guint find_table(const SwoopImage *image, guint32 words[SWOOP_MAX_VECTORS
         if (!g_strv_contains(table_names, symbol->name))
             continue;
         guint count = read_table(image, symbol->address, words);
-        if (count > RESET_VECTOR && handler_for(image, words[RESET_VECTOR]) != NULL)
+        if (count > RESET_VECTOR && is_reset_entry(image, words[RESET_VECTOR]))
             return count;
     }
     guint64 address = 0;
@@ -213,10 +234,9 @@ static const SwoopOwner *software_handler(const SwoopImage *image, guint interru
 {
     for (guint i = 0; i < image->named->symbols->len; i++) {
         const SwoopSymbol *table = symbol_at(image, i);
-        guint32 word;
-        if (strcmp(table->name, "_sw_isr_table") == 0 && interrupt < table->size / 8 &&
-            swoop_object_read_word(image->object, table->address + 8 * interrupt + 4, &word))
-            return handler_for(image, word);
+        const SwoopOwner *called;
+        if (strcmp(table->name, "_sw_isr_table") == 0 && interrupt < table->size / 8)
+            return read_software_entry(image, table, interrupt, &called);
     }
     return NULL;
 }

@@ -6,13 +6,13 @@
 
 #define ARRAYS_OF(u)                                                                               \
     {                                                                                              \
-        (u)->text, (u)->files, (u)->rows, (u)->sequences, (u)->scopes, (u)->ranges                 \
+        (u)->text, (u)->files, (u)->checksums, (u)->rows, (u)->sequences, (u)->scopes, (u)->ranges \
     }
-#define ARRAY_COUNT 6
+#define ARRAY_COUNT 7
 
 typedef struct {
     guint32 lengths[ARRAY_COUNT];
-    guint32 damaged;
+    guint32 damaged, split;
 } Header;
 
 const char *const swoop_debug_section_names[SWOOP_DEBUG_SECTIONS] = {
@@ -25,6 +25,7 @@ SwoopUnitData *swoop_unit_data_new(void)
     SwoopUnitData *self = g_new0(SwoopUnitData, 1);
     self->text = g_array_new(TRUE, FALSE, 1);
     self->files = g_array_new(FALSE, FALSE, sizeof(guint32));
+    self->checksums = g_array_new(FALSE, FALSE, sizeof(SwoopMd5));
     self->rows = g_array_new(FALSE, FALSE, sizeof(SwoopRow));
     self->sequences = g_array_new(FALSE, FALSE, sizeof(SwoopSequence));
     self->scopes = g_array_new(FALSE, FALSE, sizeof(SwoopScope));
@@ -71,7 +72,7 @@ static gsize size_of(GArray *array, guint length)
 gboolean swoop_wire_send_unit(int fd, SwoopUnitData *unit)
 {
     GArray *arrays[] = ARRAYS_OF(unit);
-    Header header = {.damaged = unit->damaged};
+    Header header = {.damaged = unit->damaged, .split = unit->split};
     for (int i = 0; i < ARRAY_COUNT; i++)
         header.lengths[i] = arrays[i]->len;
 
@@ -89,7 +90,7 @@ static gboolean is_place(const SwoopUnitData *unit, SwoopPlace place)
 
 static gboolean is_consistent(const SwoopUnitData *unit)
 {
-    gboolean good = TRUE;
+    gboolean good = unit->checksums->len == unit->files->len;
     for (guint i = 0; i < unit->files->len; i++)
         good &= g_array_index(unit->files, guint32, i) < unit->text->len;
     for (guint i = 0; i < unit->rows->len; i++)
@@ -102,8 +103,8 @@ static gboolean is_consistent(const SwoopUnitData *unit)
     for (guint i = 0; i < unit->scopes->len; i++) {
         const SwoopScope *scope = &g_array_index(unit->scopes, SwoopScope, i);
         good &= (scope->caller == SWOOP_NO_INDEX || scope->caller < i) &&
-                scope->symbol < unit->text->len && is_place(unit, scope->defined) &&
-                is_place(unit, scope->called);
+                scope->symbol < unit->text->len && scope->plain < unit->text->len &&
+                is_place(unit, scope->defined) && is_place(unit, scope->called);
     }
     for (guint i = 0; i < unit->ranges->len; i++) {
         guint64 scope = g_array_index(unit->ranges, SwoopRange, i).scope;
@@ -119,6 +120,7 @@ SwoopUnitData *swoop_wire_receive_unit(int fd)
         return NULL;
     g_autoptr(SwoopUnitData) unit = swoop_unit_data_new();
     unit->damaged = header.damaged != 0;
+    unit->split = header.split != 0;
     GArray *arrays[] = ARRAYS_OF(unit);
     for (int i = 0; i < ARRAY_COUNT; i++) {
         gsize size = size_of(arrays[i], header.lengths[i]);

@@ -7,6 +7,7 @@
 
 #include "elf/data.h"
 #include "elf/object.h"
+#include "elf/source-facts.h"
 #include "elf/unwind-rule.h"
 
 typedef enum {
@@ -91,6 +92,7 @@ typedef struct {
 typedef struct {
     guint32 caller; /* SWOOP_NO_INDEX for a function */
     guint32 symbol; /* offset in `text`; the plain name if DWARF has no mangled one */
+    guint32 plain;  /* likewise: the plain name beside a mangled one, or 0 */
     SwoopPlace defined, called;
 } SwoopScope;
 
@@ -100,10 +102,12 @@ typedef struct {
 } SwoopRange;
 
 typedef struct {
-    GArray *text;  /* char: strings, each with its terminator */
-    GArray *files; /* guint32: offsets in `text` */
+    GArray *text;      /* char: strings, each with its terminator */
+    GArray *files;     /* guint32: offsets in `text` */
+    GArray *checksums; /* SwoopMd5, for each of the files */
     GArray *rows, *sequences, *scopes, *ranges;
     gboolean damaged; /* what could be read is still here */
+    gboolean split;   /* all but its lines is in a file of its own */
 } SwoopUnitData;
 
 SwoopUnitData *swoop_unit_data_new(void);

@@ -16,7 +16,8 @@ typedef struct {
 } Reader;
 
 typedef struct {
-    guint nested, single, spaced, bad;
+    guint lines, nested, single, spaced, bad;
+    GHashTable *singles;
 } Votes;
 
 /* Finds the number that ends `text[0..*length)`, and takes it and its white space off. */
@@ -56,19 +57,23 @@ static void vote(const SwoopLine *line, gpointer data)
         votes->bad += line->ended;
     else if (memchr(line->text, ';', length) != NULL)
         votes->nested++;
-    else if (memchr(line->text, ' ', length) == NULL && !g_ascii_isdigit(line->text[0]))
-        votes->single++;
+    else if (memchr(line->text, ' ', length) == NULL && !g_ascii_isdigit(line->text[0]) &&
+             strchr(":=,", line->text[length - 1]) == NULL)
+        votes->single += g_hash_table_add(votes->singles, g_strndup(line->text, length));
     else
         votes->spaced++;
+    votes->lines++;
 }
 
+/* Lines of one word and a number may be any log, unless most of the words differ. */
 static gboolean folded_recognise(const guint8 *head, gsize size)
 {
-    Votes votes = {0};
+    g_autoptr(GHashTable) singles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Votes votes = {.singles = singles};
     swoop_lines_scan(head, size, vote, &votes);
     if (votes.nested > 0)
-        return votes.nested + votes.single + votes.spaced > votes.bad;
-    return votes.single > votes.spaced + 4 * votes.bad;
+        return votes.lines > 2 * votes.bad;
+    return votes.single > votes.spaced + 4 * votes.bad && 3 * votes.single >= votes.lines;
 }
 
 /* Tools write the addresses that they had no name for, and the ELF may have one. */

@@ -13,11 +13,10 @@ G_DEFINE_QUARK(swoop - format - error, swoop_format_error)
 
 /* Those with the surest signs come first. */
 const SwoopFormat *const swoop_formats[] = {
-    &swoop_format_gmon,    &swoop_format_overtos,
-    &swoop_format_zephyr,  &swoop_format_liteos,
-    &swoop_format_oflow,   &swoop_format_nrf_profiler,
-    &swoop_format_pc_list, &swoop_format_folded,
-    &swoop_format_swo,     NULL,
+    &swoop_format_gmon,     &swoop_format_overtos,  &swoop_format_zephyr,
+    &swoop_format_liteos,   &swoop_format_oflow,    &swoop_format_nrf_profiler,
+    &swoop_format_pcsr_log, &swoop_format_swo_text, &swoop_format_pc_list,
+    &swoop_format_folded,   &swoop_format_swo,      NULL,
 };
 
 /* What people give by mistake. */
@@ -106,10 +105,12 @@ const SwoopFormat *swoop_format_detect(const guint8 *head, gsize size, gboolean 
         if (format != NULL)
             return format;
         if (last)
-            advice = "This is text, not a binary trace, and Swoop finds no profile in it: no "
-                     "Zephyr or LiteOS dump, list of addresses or folded stacks. For SWO, save the "
-                     "bytes themselves, not a hex dump or a viewer's output. --input-format makes "
-                     "a reader say what it objects to.";
+            advice =
+                "This is text, not a binary trace, and Swoop finds no profile in it: no "
+                "Zephyr or LiteOS dump, reads of DWT_PCSR, list of addresses or folded stacks. "
+                "For SWO, save the bytes themselves, or export them from sigrok or Saleae Logic. "
+                "--input-format makes "
+                "a reader say what it objects to.";
     }
     g_set_error_literal(error, SWOOP_FORMAT_ERROR, SWOOP_FORMAT_ERROR_UNKNOWN, advice);
     return NULL;

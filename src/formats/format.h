@@ -49,7 +49,9 @@ extern const SwoopFormat swoop_format_liteos;
 extern const SwoopFormat swoop_format_nrf_profiler;
 extern const SwoopFormat swoop_format_overtos;
 extern const SwoopFormat swoop_format_pc_list;
+extern const SwoopFormat swoop_format_pcsr_log;
 extern const SwoopFormat swoop_format_swo;
+extern const SwoopFormat swoop_format_swo_text;
 extern const SwoopFormat swoop_format_zephyr;
 
 /* All of them. It ends with NULL. */

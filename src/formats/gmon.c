@@ -1,4 +1,5 @@
-/* gmon.out, as OpenOCD's `profile` and gprof's run-time write it. Only its histograms are read. */
+/* gmon.out, in GNU's layout as OpenOCD's `profile` writes it, or in BSD's as on-target gprof does.
+ * Only its histograms are read. */
 #include <string.h>
 
 #include "formats/import.h"
@@ -6,6 +7,8 @@
 
 #define MAGIC "gmon"
 #define HEADER_BYTES 20
+#define BSD_VERSION 0x00051879U
+#define BSD_HEADER_BYTES 32
 #define DIMENSION_BYTES 16
 #define LONGEST_RECORD (1 + 2 * 8 + 8 + DIMENSION_BYTES)
 
@@ -19,7 +22,7 @@ typedef struct {
     SwoopImport import;
     GByteArray *pending;
     guint64 offset; /* of the first pending byte */
-    gboolean started, stopped, big_endian;
+    gboolean started, stopped, big_endian, is_bsd;
     guint word; /* the size of an address; 0 until a histogram has shown it */
 
     guint64 low, range, buckets, bucket; /* of the histogram being read */
@@ -27,9 +30,17 @@ typedef struct {
     guint64 histograms, full_buckets, clipped, blurred, widest;
 } Reader;
 
+/* The header is the lowest and highest address, the size with the buckets, the version, the rate.
+ */
+static gboolean is_bsd(const guint8 *head, gsize size)
+{
+    return size >= 16 && swoop_little_endian(head + 12, 4) == BSD_VERSION;
+}
+
 static gboolean gmon_recognise(const guint8 *head, gsize size)
 {
-    return size >= 8 && memcmp(head, MAGIC, 4) == 0 && head[5] == 0 && head[6] == 0;
+    return is_bsd(head, size) ||
+           (size >= 8 && memcmp(head, MAGIC, 4) == 0 && head[5] == 0 && head[6] == 0);
 }
 
 static guint64 number_at(const Reader *self, const guint8 *bytes, guint size)
@@ -47,32 +58,52 @@ static guint64 bucket_start(const Reader *self, guint64 bucket)
     return address + address % 2;
 }
 
-/* The first halfword of code in a bucket, or else its start. */
-static guint64 first_code(const SwoopProgram *program, guint64 start, guint64 end)
+typedef struct {
+    guint64 address;
+    const SwoopFunction *function;
+} Tenant;
+
+/* Finds the first two functions that lie in a bucket. Where there is none, the first has the first
+ * halfword of code, or else the bucket's start. */
+static void find_tenants(const SwoopProgram *program, guint64 start, guint64 end, Tenant tenants[2])
 {
     guint count;
-    guint64 first = end;
     const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count; i++)
-        if (code[i].address + code[i].size > start)
-            first = MIN(first, MAX(code[i].address + code[i].address % 2, start));
-    return first < end ? first : start;
+    tenants[0] = tenants[1] = (Tenant){end};
+    for (guint i = 0; i < count && tenants[1].function == NULL; i++, code++) {
+        guint64 address = MAX(code->address + code->address % 2, start);
+        for (; address < MIN(code->address + code->size, end) && tenants[1].function == NULL;
+             address += 2) {
+            const SwoopFunction *function = swoop_program_function_at(program, address);
+            if (function != NULL && !function->is_section && function != tenants[0].function)
+                tenants[tenants[0].function != NULL] = (Tenant){address, function};
+            else if (tenants[0].function == NULL)
+                tenants[0].address = MIN(tenants[0].address, address);
+        }
+    }
+    if (tenants[0].address == end)
+        tenants[0].address = start;
 }
 
 static void add_bucket(Reader *self, guint64 count)
 {
-    const SwoopProgram *program = swoop_session_program(self->import.session);
     guint64 start = bucket_start(self, self->bucket), end = bucket_start(self, self->bucket + 1);
-    guint64 address = first_code(program, start, end);
-    const SwoopFunction *function = swoop_program_function_at(program, address);
+    guint64 width = self->range / self->buckets;
+    Tenant tenants[2];
 
     /* OpenOCD's halfword buckets are a shade wider than that, so its first one holds two. */
-    if (self->range / self->buckets > 2) {
-        self->widest = MAX(self->widest, self->range / self->buckets);
-        self->blurred += function != swoop_program_function_at(program, end - 2) ? count : 0;
+    find_tenants(swoop_session_program(self->import.session), start,
+                 width > 2 ? end : MIN(end, start + 2), tenants);
+    self->widest = MAX(self->widest, width);
+    if (tenants[1].function != NULL) {
+        g_autofree char *name =
+            g_strdup_printf("(%s, %s or later code)", tenants[0].function->short_name,
+                            tenants[1].function->short_name);
+        tenants[0].address = swoop_import_name(&self->import, name);
+        self->blurred += count;
     }
     self->full_buckets += count == G_MAXUINT16;
-    swoop_import_add(&self->import, &(SwoopKey){address}, self->import.host_ns, count);
+    swoop_import_add(&self->import, &(SwoopKey){tenants[0].address}, self->import.host_ns, count);
 }
 
 static void stop(Reader *self, const char *why)
@@ -83,11 +114,50 @@ static void stop(Reader *self, const char *why)
                           self->offset, why);
 }
 
+typedef struct {
+    guint64 low, high, buckets, rate_hz;
+} Histogram;
+
+static gboolean start_histogram(Reader *self, Histogram next)
+{
+    /* A writer that goes past 65,535 does so by giving the range again. */
+    if (next.low != self->low || next.high != next.low + self->range)
+        self->clipped += self->full_buckets;
+    self->full_buckets = 0;
+    self->low = next.low;
+    self->range = next.high - next.low;
+    self->buckets = next.buckets;
+    self->bucket = 0;
+    if (next.high <= next.low || self->buckets == 0 || self->buckets > self->range) {
+        stop(self, "is a histogram whose range and buckets do not fit together");
+        return FALSE;
+    }
+    if (self->histograms++ == 0 && next.rate_hz > 0) {
+        g_autofree char *notes =
+            g_strdup_printf("sampled at %s", swoop_format_rate(next.rate_hz, "Hz").text);
+        swoop_import_describe(&self->import, notes);
+    }
+    return TRUE;
+}
+
 /* Each of these returns how many bytes it used, or 0 to wait for more. */
+static gsize read_bsd_header(Reader *self, const guint8 *bytes, gsize size)
+{
+    if (size < BSD_HEADER_BYTES)
+        return 0;
+    self->started = self->is_bsd = TRUE;
+    guint64 total = MAX(swoop_little_endian(bytes + 8, 4), BSD_HEADER_BYTES);
+    Histogram histogram = {swoop_little_endian(bytes, 4), swoop_little_endian(bytes + 4, 4),
+                           (total - BSD_HEADER_BYTES) / 2, swoop_little_endian(bytes + 16, 4)};
+    return start_histogram(self, histogram) ? BSD_HEADER_BYTES : 0;
+}
+
 static gsize read_header(Reader *self, const guint8 *bytes, gsize size)
 {
     if (size < HEADER_BYTES)
         return 0;
+    if (!self->started && is_bsd(bytes, size))
+        return read_bsd_header(self, bytes, size);
     self->big_endian = bytes[4] == 0;
     self->started = TRUE;
     if (memcmp(bytes, MAGIC, 4) != 0 || number_at(self, bytes + 4, 4) != 1)
@@ -111,23 +181,9 @@ static gsize read_histogram(Reader *self, const guint8 *bytes, gsize size)
     guint64 low = number_at(self, bytes + 1, word);
     gboolean in_seconds = bytes[1 + 2 * word + 8] == 's' && bytes[1 + 2 * word + 9] == 'e';
 
-    /* A writer that goes past 65,535 does so by giving the range again. */
-    self->clipped += low != self->low || high != low + self->range ? self->full_buckets : 0;
-    self->full_buckets = 0;
-    self->low = low;
-    self->range = high - self->low;
-    self->buckets = number_at(self, bytes + 1 + 2 * word, 4);
-    self->bucket = 0;
-    if (high <= self->low || self->buckets == 0 || self->buckets > self->range) {
-        stop(self, "is a histogram whose range and buckets do not fit together");
-        return 0;
-    }
-    if (self->histograms++ == 0 && rate_hz > 0 && in_seconds) {
-        g_autofree char *notes =
-            g_strdup_printf("sampled at %s", swoop_format_rate(rate_hz, "Hz").text);
-        swoop_import_describe(&self->import, notes);
-    }
-    return 1 + 2 * word + 8 + DIMENSION_BYTES;
+    Histogram histogram = {low, high, number_at(self, bytes + 1 + 2 * word, 4),
+                           in_seconds ? rate_hz : 0};
+    return start_histogram(self, histogram) ? 1 + 2 * word + 8 + DIMENSION_BYTES : 0;
 }
 
 static gsize read_next(Reader *self, const guint8 *bytes, gsize size)
@@ -147,6 +203,8 @@ static gsize read_next(Reader *self, const guint8 *bytes, gsize size)
         self->bucket++;
         return 2;
     }
+    if (self->is_bsd) /* the rest is call arcs */
+        return size;
     if (!self->started || bytes[0] == MAGIC[0]) /* files may have been joined */
         return read_header(self, bytes, size);
     if (bytes[0] == TAG_HISTOGRAM)
@@ -200,12 +258,12 @@ static gboolean gmon_finish(gpointer reader, GError **error)
                           "share is too low. Profile for a shorter time.",
                           swoop_format_count(self->clipped).text);
     if (self->widest > 4 || self->blurred > 0)
-        swoop_import_warn(import, SWOOP_WARNING_COARSE,
-                          "Buckets are %s bytes wide, and their samples are put at their start, so "
-                          "lines are not exact. %s samples lie in buckets that cross the end of a "
-                          "function. Give OpenOCD's profile command a narrower range.",
-                          swoop_format_count(self->widest).text,
-                          swoop_format_count(self->blurred).text);
+        swoop_import_warn(
+            import, SWOOP_WARNING_COARSE,
+            "Buckets are %s bytes wide, and their samples are put at their start, so "
+            "lines are not exact. %s samples lie in buckets that functions share, and "
+            "count for none of them. Give OpenOCD's profile command a narrower range.",
+            swoop_format_count(self->widest).text, swoop_format_count(self->blurred).text);
     if (import->samples == 0)
         swoop_import_warn(import, SWOOP_WARNING_NO_SAMPLES, "Every bucket is empty.");
     return swoop_import_finish(import, self->histograms > 0, "It holds no histogram.", error);

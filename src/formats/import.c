@@ -189,6 +189,12 @@ void swoop_import_add(SwoopImport *self, const SwoopKey *key, gint64 time_ns, gu
     self->weights[self->count++] = count;
 }
 
+void swoop_import_add_pc(SwoopImport *self, guint64 pc, guint64 count)
+{
+    SwoopKey key = {.activity = SWOOP_ACTIVITY_UNAVAILABLE};
+    swoop_import_add(self, pc == G_MAXUINT32 ? &key : &(SwoopKey){pc}, self->host_ns, count);
+}
+
 void swoop_import_set_stack(SwoopImport *self, SwoopKey *key, const guint64 *addresses, guint depth,
                             gboolean cut)
 {

@@ -56,6 +56,9 @@ gboolean swoop_import_finish(SwoopImport *self, gboolean found, const char *lack
 /* `time_ns` may be SWOOP_NO_TIME. */
 void swoop_import_add(SwoopImport *self, const SwoopKey *key, gint64 time_ns, guint64 count);
 
+/* For a PC with no more to it. 0xFFFFFFFF is what a core gives when it has none to show. */
+void swoop_import_add_pc(SwoopImport *self, guint64 pc, guint64 count);
+
 /* Fills in a key from a PC and then return addresses. `cut` says that the target stopped there. */
 void swoop_import_set_stack(SwoopImport *self, SwoopKey *key, const guint64 *addresses, guint depth,
                             gboolean cut);

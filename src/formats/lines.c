@@ -6,8 +6,7 @@
 #include "model/text.h"
 
 #define ESCAPE 0x1B
-#define BOM "\xEF\xBB\xBF"
-#define SNIFF_BYTES 4
+#define BOM_BYTES 2 /* of UTF-16 */
 #define TEXT_CHECK_BYTES 4096
 #define NOISE_ONE_IN 16
 
@@ -34,12 +33,6 @@
     "DEBUG) +\\D|[EWIDV](?: \\(\\d+\\)|:) |\\*\\*\\* |#|//|[-=]{3}|" BANNER ")"
 
 typedef enum {
-    UNDECIDED,
-    NARROW,
-    WIDE_LITTLE,
-    WIDE_BIG
-} Encoding;
-typedef enum {
     PLAIN,
     AFTER_ESCAPE,
     IN_SEQUENCE,
@@ -49,10 +42,11 @@ typedef enum {
 struct SwoopLines {
     SwoopLineFunc deliver;
     gpointer data;
-    Encoding encoding;
-    guint8 held[SNIFF_BYTES]; /* the first bytes, and later half of a UTF-16 unit */
-    guint held_count;
-    gunichar surrogate;
+    guint8 head[BOM_BYTES];
+    guint head_count;
+    gboolean past_head;
+    GOutputStream *utf16; /* or NULL */
+    GMemoryOutputStream *utf8;
 
     State state;
     guint parameter;
@@ -110,12 +104,10 @@ static void end_line(SwoopLines *self, gboolean ended)
 {
     static GRegex *colours;
     GString *line = self->line;
-    g_autofree char *converted = NULL, *plain = NULL;
-    char *whole = line->str + (g_str_has_prefix(line->str, BOM) ? strlen(BOM) : 0);
-    if (!g_utf8_validate(whole, -1, NULL)) {
-        converted = swoop_decode_text(whole, strlen(whole));
-        whole = converted;
-    }
+    g_autofree char *decoded = NULL, *plain = NULL;
+    char *whole = line->str + (g_str_has_prefix(line->str, SWOOP_BOM) ? strlen(SWOOP_BOM) : 0);
+    if (!g_utf8_validate(whole, -1, NULL))
+        whole = decoded = swoop_decode_text(whole, strlen(whole));
     if (strchr(whole, '[') != NULL &&
         (plain = g_regex_replace_literal(compiled(&colours, COLOUR), whole, -1, 0, "", 0, NULL)))
         whole = plain;
@@ -181,51 +173,33 @@ static void take(SwoopLines *self, guint8 byte)
         g_string_append_c(self->line, (char)byte);
 }
 
-static void take_unit(SwoopLines *self, gunichar unit)
+gboolean swoop_lines_is_utf16(const guint8 *head, gsize size)
 {
-    gunichar high = self->surrogate;
-    self->surrogate = (unit & 0xFC00) == 0xD800 ? unit : 0;
-    if (self->surrogate != 0)
-        return;
-    if ((unit & 0xFC00) == 0xDC00)
-        unit = high != 0 ? 0x10000 + ((high & 0x3FF) << 10) + (unit & 0x3FF) : 0xFFFD;
-    char bytes[6];
-    for (int i = 0, count = g_unichar_to_utf8(unit, bytes); i < count; i++)
+    return size >= BOM_BYTES &&
+           (memcmp(head, "\xFF\xFE", BOM_BYTES) == 0 || memcmp(head, "\xFE\xFF", BOM_BYTES) == 0);
+}
+
+static void take_all(SwoopLines *self, const guint8 *bytes, gsize size)
+{
+    if (self->utf16 != NULL) {
+        g_seekable_truncate(G_SEEKABLE(self->utf8), 0, NULL, NULL);
+        g_seekable_seek(G_SEEKABLE(self->utf8), 0, G_SEEK_SET, NULL, NULL);
+        g_output_stream_write_all(self->utf16, bytes, size, NULL, NULL, NULL);
+        bytes = g_memory_output_stream_get_data(self->utf8);
+        size = g_memory_output_stream_get_data_size(self->utf8);
+    }
+    for (gsize i = 0; i < size; i++)
         take(self, bytes[i]);
 }
 
-static void decode(SwoopLines *self, const guint8 *bytes, gsize size)
+static void take_head(SwoopLines *self)
 {
-    for (gsize i = 0; i < size; i++) {
-        if (self->encoding == NARROW)
-            take(self, bytes[i]);
-        else if (self->held_count++ % 2 == 0)
-            self->held[0] = bytes[i];
-        else
-            take_unit(self, self->encoding == WIDE_BIG ? self->held[0] << 8 | bytes[i]
-                                                       : bytes[i] << 8 | self->held[0]);
+    self->past_head = TRUE;
+    if (swoop_lines_is_utf16(self->head, self->head_count)) {
+        self->utf8 = G_MEMORY_OUTPUT_STREAM(g_memory_output_stream_new_resizable());
+        self->utf16 = swoop_decoding_stream("UTF-16", G_OUTPUT_STREAM(self->utf8));
     }
-}
-
-static Encoding encoding_of(const guint8 *head, gsize size)
-{
-    if (size < SNIFF_BYTES)
-        return NARROW;
-    if ((head[0] == 0xFF && head[1] == 0xFE) || (head[0] && !head[1] && head[2] && !head[3]))
-        return WIDE_LITTLE;
-    if ((head[0] == 0xFE && head[1] == 0xFF) || (!head[0] && head[1] && !head[2] && head[3]))
-        return WIDE_BIG;
-    return NARROW;
-}
-
-static void decide(SwoopLines *self)
-{
-    guint8 head[SNIFF_BYTES];
-    guint size = self->held_count;
-    memcpy(head, self->held, sizeof head);
-    self->encoding = encoding_of(head, size);
-    self->held_count = 0;
-    decode(self, head, size);
+    take_all(self, self->head, self->head_count);
 }
 
 SwoopLines *swoop_lines_new(SwoopLineFunc deliver, gpointer data)
@@ -237,18 +211,21 @@ SwoopLines *swoop_lines_new(SwoopLineFunc deliver, gpointer data)
 
 void swoop_lines_free(SwoopLines *self)
 {
+    g_clear_object(&self->utf16);
+    g_clear_object(&self->utf8);
     g_string_free(self->line, TRUE);
     g_free(self);
 }
 
 gboolean swoop_lines_push(SwoopLines *self, const guint8 *bytes, gsize size, GError **error)
 {
-    for (; self->encoding == UNDECIDED && size > 0; size--) {
-        self->held[self->held_count++] = *bytes++;
-        if (self->held_count == SNIFF_BYTES)
-            decide(self);
+    for (; !self->past_head && size > 0; size--) {
+        self->head[self->head_count++] = *bytes++;
+        if (self->head_count == BOM_BYTES)
+            take_head(self);
     }
-    decode(self, bytes, size);
+    if (size > 0)
+        take_all(self, bytes, size);
     if (self->refused == 0)
         return TRUE;
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
@@ -261,8 +238,8 @@ gboolean swoop_lines_push(SwoopLines *self, const guint8 *bytes, gsize size, GEr
 
 void swoop_lines_finish(SwoopLines *self)
 {
-    if (self->encoding == UNDECIDED)
-        decide(self);
+    if (!self->past_head)
+        take_head(self);
     if (self->line->len > 0)
         end_line(self, FALSE);
 }
@@ -270,16 +247,13 @@ void swoop_lines_finish(SwoopLines *self)
 gboolean swoop_lines_is_text(const guint8 *head, gsize size)
 {
     size = MIN(size, TEXT_CHECK_BYTES);
-    Encoding encoding = encoding_of(head, size);
-    gsize step = encoding == NARROW ? 1 : 2, noise = 0, high = 0;
-    for (gsize i = 0; i + step <= size; i += step) {
-        guint unit = encoding == NARROW     ? head[i]
-                     : encoding == WIDE_BIG ? head[i] << 8 | head[i + 1]
-                                            : head[i + 1] << 8 | head[i];
-        noise += unit < ' ' && !g_ascii_isspace(unit) && unit != ESCAPE && unit != '\b';
-        high += unit >= 0x7F;
+    gsize noise = 0, high = 0;
+    for (gsize i = 0; i < size; i++) {
+        noise += head[i] < ' ' && !g_ascii_isspace(head[i]) && head[i] != ESCAPE && head[i] != '\b';
+        high += head[i] >= 0x7F;
     }
-    return noise * NOISE_ONE_IN <= size / step && high * 4 <= size / step * 3;
+    return swoop_lines_is_utf16(head, size) ||
+           (noise * NOISE_ONE_IN <= size && high * 4 <= size * 3);
 }
 
 void swoop_lines_scan(const guint8 *head, gsize size, SwoopLineFunc deliver, gpointer data)

@@ -1,8 +1,8 @@
 /* SwoopLines: text as people save it, cut into clean lines.
  *
- * It reads UTF-8, UTF-16 of either order with or without a BOM, and older 8-bit encodings; LF, CR
- * LF and CR; and it does what a terminal does with colours, backspaces and erased prompts. The
- * lines are the same wherever the bytes are cut.
+ * It reads UTF-8, UTF-16 with its BOM, and older encodings; LF, CR LF and CR; and it does what a
+ * terminal does with colours, backspaces and erased prompts. The lines are the same wherever the
+ * bytes are cut.
  *
  * Threading: belongs to one thread.
  */
@@ -33,6 +33,9 @@ gboolean swoop_lines_push(SwoopLines *self, const guint8 *bytes, gsize size, GEr
 
 /* Gives what is left of the last line. More may be pushed afterwards. */
 void swoop_lines_finish(SwoopLines *self);
+
+/* Whether they start with its BOM. */
+gboolean swoop_lines_is_utf16(const guint8 *head, gsize size);
 
 /* For recognising a format: whether the bytes are text, but for a little noise from the wire. */
 gboolean swoop_lines_is_text(const guint8 *head, gsize size);

@@ -56,13 +56,15 @@ static void take_address(Cursor *cursor, SwoopLiteosVariant variant, SwoopLiteos
     address->address = take(cursor, variant == SWOOP_LITEOS_64 ? 8 : 4, 0, G_MAXUINT64);
     guint32 high = address->address >> 32;
     cursor->is_bad |= high > 0xFF && high < 0xFFFF0000;
-    guint length = variant == SWOOP_LITEOS_MODULE ? take(cursor, 4, 4, SWOOP_LITEOS_MAX_MODULE) : 0;
+    guint length = variant == SWOOP_LITEOS_MODULE ? take(cursor, 4, 0, SWOOP_LITEOS_MAX_MODULE) : 0;
     cursor->is_bad |= length % 4 != 0;
     for (guint i = 0; i < length; i++) {
         gboolean padding = i > 0 && address->module[i - 1] == '\0';
         address->module[i] = (char)take(cursor, 1, i == 0 ? ' ' : 0, padding ? 0 : G_MAXUINT8);
     }
     address->module[length] = '\0';
+    if (variant == SWOOP_LITEOS_MODULE && length == 0) /* memory that maps no named file */
+        g_strlcpy(address->module, SWOOP_LITEOS_NO_MODULE, sizeof address->module);
 }
 
 static void take_record(const SwoopLiteosWalk *self, Cursor *cursor, SwoopLiteosRecord *record)
@@ -167,6 +169,8 @@ static gsize walk_record(SwoopLiteosWalk *self, const guint8 *bytes, gsize size,
         report(self, SWOOP_LITEOS_JUNK, self->offset - self->blank_bytes, self->blank_bytes);
     self->blank_bytes = 0;
     self->records++;
+    /* An address without a module's name reads like one of 64 bits, which is the likelier. */
+    self->unexplained += g_str_equal(record.addresses[0].module, SWOOP_LITEOS_NO_MODULE);
     self->latest_time = MAX(self->latest_time, record.time);
     if (self->on_record != NULL)
         self->on_record(&record, self->data);

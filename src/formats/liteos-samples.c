@@ -129,7 +129,7 @@ static guint64 place(SwoopLiteosSamples *self, const SwoopLiteosAddress *address
         if (g_str_equal(given, file))
             return address->address + offset;
     }
-    g_autofree char *name = g_str_equal(module, "invalid")
+    g_autofree char *name = g_str_equal(module, SWOOP_LITEOS_NO_MODULE)
                                 ? g_strdup("(unknown module)")
                                 : g_strdup_printf("%s+0x%x", file, (guint)address->address);
     return swoop_import_name(self->import, name) + (is_pc ? 0 : 2);

@@ -213,6 +213,16 @@ static gint64 ns_of(double seconds)
     return isnan(seconds) ? SWOOP_NO_TIME : llround(seconds * 1e9);
 }
 
+/* Its times count from the target's start, which may be long before the first event. */
+static void note_begin(Reader *self, gint64 time_ns)
+{
+    SwoopSettings settings = *swoop_session_settings(self->import.session);
+    if (self->rows == 0 || (guint64)time_ns < settings.begin_ns) {
+        settings.begin_ns = time_ns;
+        swoop_session_set_settings(self->import.session, &settings);
+    }
+}
+
 /* A header, and then a step back in time, begin another capture. It is put after the last. */
 static void add_row(Reader *self, const Row *row)
 {
@@ -222,14 +232,15 @@ static void add_row(Reader *self, const Row *row)
     gint64 last_ns = MAX(time_ns, MAX(start_ns, end_ns));
     if (self->follows_header && self->rows > 0 && self->offset_ns + last_ns <= self->last_ns) {
         swoop_nrf_events_flush(self->events);
-        self->offset_ns = self->last_ns;
+        self->offset_ns = self->last_ns - time_ns;
         swoop_nrf_events_place(self->events, self->offset_ns, SWOOP_ALL_TIME);
         swoop_session_add_mark(
             self->import.session,
-            &(SwoopMark){SWOOP_MARK_SECTION, self->offset_ns, .count = 1, .text = "Next capture"});
+            &(SwoopMark){SWOOP_MARK_SECTION, self->last_ns, .count = 1, .text = "Next capture"});
     }
     self->follows_header = FALSE;
     self->last_ns = MAX(self->last_ns, self->offset_ns + last_ns);
+    note_begin(self, self->offset_ns + time_ns);
     self->rows++;
     if (start_ns != SWOOP_NO_TIME)
         swoop_nrf_events_add_processed(self->events, &row->event, time_ns, start_ns, end_ns);

@@ -1,19 +1,19 @@
 /* Zephyr's perf, as a terminal shows it. A dump is held until it ends, since only its length can
  * tell that no word was lost; it is no larger than the target's buffer. */
-#include "formats/zephyr.h"
-
 #include <math.h>
 #include <string.h>
 
 #include "elf/data.h"
 #include "formats/import.h"
+#include "formats/zephyr-text.h"
 #include "model/hash.h"
 #include "model/units.h"
 
 #define MAX_WORDS (16 << 20)
 #define MAX_CPUS 32
 #define DEFAULT_STACK_LIMIT 8
-#define STRAY_WORDS 3 /* so few, outside a dump, are the firmware's own */
+#define LIKELY_DEPTH 128 /* no code lies below this address, and few stacks are deeper */
+#define STRAY_WORDS 3    /* so few, outside a dump, are the firmware's own */
 
 typedef struct {
     guint64 attempts[MAX_CPUS], samples[MAX_CPUS];
@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
     SwoopImport import;
+    SwoopZephyrParser *parser;
     Statistics total;
     Buffer buffer;
     guint64 asked_ms, asked_hz, asked_thread, fires; /* of the latest recording */
@@ -39,7 +40,6 @@ typedef struct {
     GArray *words;
     guint64 length; /* as the dump's heading gave it, or 0 without one */
     guint64 first_line;
-    char part[17]; /* of a word that a log message broke into */
     guint64 dumps;
     guint64 deepest;
     GHashTable *roots; /* addresses at which stacks are known to end */
@@ -49,21 +49,22 @@ typedef struct {
     guint markers, lines, words, counts;
 } Votes;
 
-static void vote(const SwoopLine *line, gpointer data)
+static void vote(const SwoopZephyrLine *said, gpointer data)
 {
     Votes *votes = data;
-    SwoopZephyrLine parsed = swoop_zephyr_parse(line);
-    votes->markers += parsed.kind == SWOOP_ZEPHYR_LENGTH || parsed.kind == SWOOP_ZEPHYR_ENABLED;
-    votes->lines += line->text[0] != '\0';
-    votes->words += parsed.kind == SWOOP_ZEPHYR_WORD;
-    votes->counts += parsed.kind == SWOOP_ZEPHYR_WORD && parsed.numbers[0] - 1 < 64;
+    votes->markers += said->kind == SWOOP_ZEPHYR_LENGTH || said->kind == SWOOP_ZEPHYR_ENABLED;
+    votes->lines++;
+    votes->words += said->kind == SWOOP_ZEPHYR_WORD;
+    votes->counts += said->kind == SWOOP_ZEPHYR_WORD && said->numbers[0] - 1 < 64;
 }
 
 /* A dump whose heading has scrolled away must not pass for a list of addresses. */
 static gboolean zephyr_recognise(const guint8 *head, gsize size)
 {
     Votes votes = {0};
-    swoop_lines_scan(head, size, vote, &votes);
+    g_autoptr(SwoopZephyrParser) parser = swoop_zephyr_parser_new(vote, &votes);
+    swoop_lines_scan(head, size, swoop_zephyr_parser_push, parser);
+    swoop_zephyr_parser_flush(parser);
     return votes.markers > 0 || (votes.words * 2 > votes.lines && votes.counts * 65 > votes.words);
 }
 
@@ -140,12 +141,18 @@ static guint find_stack_limit(Reader *self, const guint64 *words, const GArray *
     return limit;
 }
 
-static gboolean is_root(const Reader *self, guint64 address)
+/* The unwinder goes on past a thread's entry, into whatever lies on the stack. Returns how many of
+ * a sample's frames reach up to the entry, or 0. */
+static guint depth_to_thread_entry(const Reader *self, const guint64 *sample)
 {
-    const SwoopFunction *function = swoop_program_function_at(
-        swoop_session_program(self->import.session), (address & ~(guint64)1) - 1);
-    return address == 0 || g_hash_table_contains(self->roots, &address) ||
-           (function != NULL && g_str_equal(function->name, "z_thread_entry"));
+    const SwoopProgram *program = swoop_session_program(self->import.session);
+    for (guint i = 1; i <= sample[0]; i++) {
+        const SwoopFunction *function =
+            swoop_program_function_at(program, (sample[i] & ~(guint64)1) - (i > 1));
+        if (function != NULL && g_str_equal(function->name, "z_thread_entry"))
+            return i;
+    }
+    return 0;
 }
 
 static void add_samples(Reader *self, const guint64 *words, const GArray *starts)
@@ -164,7 +171,10 @@ static void add_samples(Reader *self, const guint64 *words, const GArray *starts
                               self->first_line);
         if (import->error != NULL)
             return;
-        gboolean cut = depth == limit && !is_root(self, sample[depth]);
+        guint to_entry = depth_to_thread_entry(self, sample);
+        gboolean cut = to_entry == 0 && depth == limit && sample[depth] != 0 &&
+                       !g_hash_table_contains(self->roots, &sample[depth]);
+        depth = to_entry > 0 ? to_entry : depth;
         while (depth > 1 && sample[depth] == 0)
             depth--;
         SwoopKey key = {.thread = buffer->thread};
@@ -181,6 +191,44 @@ static void add_samples(Reader *self, const guint64 *words, const GArray *starts
     if (timed)
         swoop_session_add_mark(import->session,
                                &(SwoopMark){SWOOP_MARK_GAP, buffer->ended_ns, .count = 1});
+}
+
+static gboolean is_depth(guint64 word)
+{
+    return word >= 1 && word <= LIKELY_DEPTH;
+}
+
+/* A lost word makes a sample take in the next one's count, or be followed by an address. */
+static gboolean is_sample(const guint64 *words, guint left)
+{
+    if (!is_depth(words[0]) || words[0] >= left)
+        return FALSE;
+    for (guint i = 1; i <= words[0]; i++)
+        if (is_depth(words[i]))
+            return FALSE;
+    return words[0] + 1 == left || is_depth(words[words[0] + 1]);
+}
+
+/* Finds the samples in a dump's words: a count, then so many addresses. Unless the dump is
+ * `complete`, words may be missing anywhere. Returns an array of guint, the index of each sound
+ * sample's count. `*sound` says whether they are all that there is. */
+static GArray *find_samples(const guint64 *words, guint count, gboolean complete, gboolean *sound)
+{
+    GArray *starts = g_array_new(FALSE, FALSE, sizeof(guint));
+    guint at = 0;
+    for (; complete && at < count && words[at] >= 1 && words[at] < count - at; at += words[at] + 1)
+        g_array_append_val(starts, at);
+    if ((*sound = complete && at == count))
+        return starts;
+
+    g_array_set_size(starts, 0);
+    for (at = 0; at < count; at++) {
+        if (is_sample(words + at, count - at)) {
+            g_array_append_val(starts, at);
+            at += words[at];
+        }
+    }
+    return starts;
 }
 
 static void complain_of_dump(Reader *self, guint samples)
@@ -205,8 +253,8 @@ static void end_dump(Reader *self)
     GArray *words = self->words;
     if (self->length > 0 || words->len > STRAY_WORDS) {
         gboolean sound;
-        g_autoptr(GArray) starts = swoop_zephyr_find_samples((void *)words->data, words->len,
-                                                             words->len == self->length, &sound);
+        g_autoptr(GArray) starts =
+            find_samples((void *)words->data, words->len, words->len == self->length, &sound);
         add_samples(self, (void *)words->data, starts);
         if (!sound)
             complain_of_dump(self, starts->len);
@@ -215,47 +263,28 @@ static void end_dump(Reader *self)
     }
     g_array_set_size(words, 0);
     self->length = 0;
-    self->part[0] = '\0';
 }
 
-static void add_word(Reader *self, const SwoopLine *line, guint64 word)
+static void add_word(Reader *self, guint64 line, guint64 word)
 {
     if (self->length == 0 && self->words->len == 0)
-        self->first_line = line->number;
+        self->first_line = line;
     g_array_append_val(self->words, word);
-    self->part[0] = '\0';
     if (self->words->len == self->length || self->words->len == MAX_WORDS)
         end_dump(self);
 }
 
-static void begin_dump(Reader *self, const SwoopLine *line, guint64 length)
+static void begin_dump(Reader *self, guint64 line, guint64 length)
 {
     self->dumps++;
     self->length = length;
-    self->first_line = line->number;
+    self->first_line = line;
     if (length > MAX_WORDS)
-        swoop_import_fail(&self->import,
-                          "The dump at line %" G_GUINT64_FORMAT
-                          " is past the limit of 16,777,216 words.",
-                          line->number);
+        swoop_import_fail(
+            &self->import,
+            "The dump at line %" G_GUINT64_FORMAT " is past the limit of 16,777,216 words.", line);
     if (length == 0)
         count_buffer(self);
-}
-
-/* printk() does not wait for the shell to finish its line. */
-static void take_other(Reader *self, const SwoopLine *line)
-{
-    gsize digits = strspn(line->text, "0123456789abcdefABCDEF"), held = strlen(self->part);
-    char next = line->text[digits];
-    if (self->length > 0 && held > 0 && next == '\0' && held + digits == sizeof self->part - 1) {
-        g_strlcat(self->part, line->text, sizeof self->part);
-        add_word(self, line, g_ascii_strtoull(self->part, NULL, 16));
-        return;
-    }
-    if (self->length > 0 && digits > 0 && digits < sizeof self->part && next == '[')
-        g_strlcpy(self->part, line->text, digits + 1);
-    if (line->text[0] != '\0')
-        swoop_import_print(&self->import, line->whole);
 }
 
 static void begin_recording(Reader *self)
@@ -290,23 +319,22 @@ static void end_recording(Reader *self, gboolean overflowed)
     self->asked_ms = 0;
 }
 
-static void on_line(const SwoopLine *line, gpointer data)
+static void on_said(const SwoopZephyrLine *said, gpointer data)
 {
     Reader *self = data;
-    SwoopZephyrLine parsed = swoop_zephyr_parse(line);
-    const guint64 *numbers = parsed.numbers;
+    const guint64 *numbers = said->numbers;
     Statistics *statistics = &self->buffer.statistics;
-    if (parsed.kind > SWOOP_ZEPHYR_WORD)
+    if (said->kind > SWOOP_ZEPHYR_WORD)
         end_dump(self);
-    switch (parsed.kind) {
+    switch (said->kind) {
     case SWOOP_ZEPHYR_OTHER:
-        take_other(self, line);
+        swoop_import_print(&self->import, said->text);
         break;
     case SWOOP_ZEPHYR_WORD:
-        add_word(self, line, numbers[0]);
+        add_word(self, said->line, numbers[0]);
         break;
     case SWOOP_ZEPHYR_LENGTH:
-        begin_dump(self, line, numbers[0]);
+        begin_dump(self, said->line, numbers[0]);
         break;
     case SWOOP_ZEPHYR_COMMAND:
         self->asked_ms = numbers[0];
@@ -330,7 +358,7 @@ static void on_line(const SwoopLine *line, gpointer data)
         break;
     case SWOOP_ZEPHYR_DONE:
     case SWOOP_ZEPHYR_OVERFLOW:
-        end_recording(self, parsed.kind == SWOOP_ZEPHYR_OVERFLOW);
+        end_recording(self, said->kind == SWOOP_ZEPHYR_OVERFLOW);
         break;
     case SWOOP_ZEPHYR_CLEARED:
         empty_buffer(self);
@@ -340,10 +368,16 @@ static void on_line(const SwoopLine *line, gpointer data)
     }
 }
 
+static void on_line(const SwoopLine *line, gpointer data)
+{
+    swoop_zephyr_parser_push(line, ((Reader *)data)->parser);
+}
+
 static gpointer zephyr_open(SwoopSession *session)
 {
     Reader *self = g_new0(Reader, 1);
     swoop_import_init(&self->import, session, &swoop_format_zephyr, on_line);
+    self->parser = swoop_zephyr_parser_new(on_said, self);
     self->words = g_array_new(FALSE, FALSE, sizeof(guint64));
     self->roots = g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, NULL);
     empty_buffer(self);
@@ -354,6 +388,7 @@ static gboolean zephyr_finish(gpointer reader, GError **error)
 {
     Reader *self = reader;
     swoop_import_end_line(self);
+    swoop_zephyr_parser_flush(self->parser);
     end_dump(self);
     if (self->import.samples == 0)
         swoop_import_warn(&self->import, SWOOP_WARNING_NO_SAMPLES,
@@ -368,6 +403,7 @@ static gboolean zephyr_finish(gpointer reader, GError **error)
 static void zephyr_close(gpointer reader)
 {
     Reader *self = reader;
+    swoop_zephyr_parser_free(self->parser);
     g_array_unref(self->words);
     g_hash_table_unref(self->roots);
     swoop_import_close(self);

@@ -10,6 +10,6 @@ model_lib = static_library('swoop-model',
   'span-tally.c', 'spare-time.c', 'stats.c', 'steps.c', 'store-read.c', 'store.c', 'stuck.c',
   'tally.c', 'text.c', 'threads.c', 'timeline-tracks.c', 'timeline.c', 'trust.c', 'units.c',
   'warning.c', 'weights.c',
-  dependencies: [elf_dep, m_dep, dependency('sqlite3'), dependency('libzstd')],
+  dependencies: [elf_dep, m_dep, dependency('sqlite3'), dependency('libzstd'), dependency('uchardet')],
 )
 model_dep = declare_dependency(link_with: model_lib, dependencies: [elf_dep, m_dep])

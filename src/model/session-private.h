@@ -42,6 +42,7 @@ struct SwoopSession {
         SwoopTally *tally;       /* NULL once a record has arrived that belongs in it */
         SwoopSampling *sampling; /* of the range that was last tallied */
     } last_range;
+    gboolean has_events;
     gint64 end_ns;
     GQueue history;       /* the totals at recent ticks, oldest first */
     SwoopStore *store;    /* or NULL */

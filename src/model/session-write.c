@@ -39,6 +39,7 @@ const SwoopSettingField swoop_setting_fields[] = {
     NUMBER_FIELD(trace_clock_hz),
     NUMBER_FIELD(baud),
     NUMBER_FIELD(started_unix_us),
+    NUMBER_FIELD(begin_ns),
     NUMBER_FIELD(swd_hz),
     NUMBER_FIELD(tick_cycles),
     NUMBER_FIELD(expected_samples),

@@ -146,6 +146,7 @@ void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
 {
     if (mark->kind == SWOOP_MARK_RESET)
         swoop_stuck_conclude(self->stuck, mark->time_ns);
+    self->has_events |= mark->kind == SWOOP_MARK_TEXT;
     self->totals->marks[mark->core][mark->kind] += swoop_mark_weight(mark);
     swoop_sampling_add_mark(self->sampling, mark);
     if (mark->kind == SWOOP_MARK_RATE && self->history.length > 0) { /* Recent is of one rate */
@@ -162,6 +163,7 @@ void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
 
 void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span)
 {
+    self->has_events = TRUE;
     if (self->span_totals != NULL)
         swoop_span_tally_add(self->span_totals, span);
     if (self->store != NULL)
@@ -172,6 +174,7 @@ void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span)
 
 void swoop_session_add_counter(SwoopSession *self, const SwoopCounter *counter)
 {
+    self->has_events = TRUE;
     if (self->store != NULL)
         swoop_store_add_counter(self->store, counter);
     if (self->bins != NULL)
@@ -284,7 +287,13 @@ gint64 swoop_session_length_ns(const SwoopSession *self, SwoopRange range)
         return SWOOP_NO_TIME;
     gint64 until_ns =
         range.until_ns == SWOOP_NO_TIME ? self->end_ns : MIN(range.until_ns, self->end_ns);
-    return MAX(until_ns - MAX(range.from_ns, 0), 0);
+    gint64 begin_ns = (gint64)MIN(self->settings.begin_ns, (guint64)SWOOP_MAX_TIME_NS);
+    return MAX(until_ns - MAX(range.from_ns, begin_ns), 0);
+}
+
+gboolean swoop_session_has_events(const SwoopSession *self)
+{
+    return self->has_events;
 }
 
 gboolean swoop_session_has_samples(const SwoopSession *self)

@@ -85,6 +85,9 @@ void swoop_session_find_aliases(SwoopSession *self);
 /* Whether any code or sleep sample has arrived. */
 gboolean swoop_session_has_samples(const SwoopSession *self);
 
+/* Whether any text, span or counter has been added. */
+gboolean swoop_session_has_events(const SwoopSession *self);
+
 /* Called a few times a second while recording, with a clock that never goes back. It gives
  * profiles their Recent figures, until swoop_session_end_live(). */
 void swoop_session_tick(SwoopSession *self, gint64 now_ns);

@@ -27,6 +27,7 @@ static const char *title_of(const char *mode)
         {"liteos-perf", "LiteOS perf"},
         {"nrf-profiler", "nRF Profiler"},
         {"pc-list", "List of addresses"},
+        {"pcsr-log", "Reads of DWT_PCSR"},
         {"folded", "Folded stacks"},
         {"gmon", "gmon.out"},
     };

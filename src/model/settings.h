@@ -15,6 +15,7 @@ typedef struct {
     guint64 swd_hz;
     guint64 tick_cycles; /* SysTick's period */
     guint64 started_unix_us;
+    guint64 begin_ns;         /* when the recording began, if its times count from earlier */
     guint64 expected_samples; /* how many should have arrived, gaps left out */
     guint64 burst_samples;    /* at worst, so many polled samples say no more than one */
     guint64 halted_ns;        /* how long the core stood still for stack samples */

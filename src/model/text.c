@@ -1,6 +1,7 @@
 #include "model/text.h"
 
 #include <string.h>
+#include <uchardet.h>
 
 char *swoop_clean_text(const char *text, gssize length, gboolean multiline)
 {
@@ -26,76 +27,13 @@ void swoop_copy_text(char *buffer, gsize size, const char *text)
     g_strlcpy(buffer, clean, end - clean + 1);
 }
 
-static gboolean is_kana(gunichar c)
+GOutputStream *swoop_decoding_stream(const char *charset, GOutputStream *utf8)
 {
-    return c >= 0x3040 && c <= 0x30FF;
-}
-
-static gboolean is_east_asian(gunichar c)
-{
-    return (c >= 0x4E00 && c <= 0x9FFF) || (c >= 0x3000 && c <= 0x30FF) ||
-           (c >= 0xFF01 && c <= 0xFF5E);
-}
-
-/* How much the text reads like Japanese or Chinese. Those come in runs, whereas accented Latin
- * letters misread as such stand alone, and the wrong one of the two gives half-width kana. */
-static gint64 plausibility(const char *text)
-{
-    gint64 score = 0;
-    gunichar previous = 0;
-    for (const char *p = text; *p != '\0'; p = g_utf8_next_char(p)) {
-        gunichar c = g_utf8_get_char(p);
-        gboolean in_run =
-            is_east_asian(previous) || is_east_asian(g_utf8_get_char(g_utf8_next_char(p)));
-        if (is_east_asian(c))
-            score += is_kana(c) ? 3 : in_run ? 2 : -1;
-        else if (c >= 0x80)
-            score--;
-        previous = c;
-    }
-    return score;
-}
-
-static char *convert(const char *bytes, gsize size, const char *encoding)
-{
-    return g_convert(bytes, (gssize)size, "UTF-8", encoding, NULL, NULL, NULL);
-}
-
-/* One stray byte in a UTF-8 file should not turn all its other characters into nonsense. */
-static gboolean is_mostly_utf8(const char *text)
-{
-    gsize good = 0, bad = 0;
-    for (const char *p = text; *p != '\0';) {
-        gunichar c = g_utf8_get_char_validated(p, -1);
-        bad += c > 0x10FFFF;
-        good += c >= 0x80 && c <= 0x10FFFF;
-        p = c > 0x10FFFF ? p + 1 : g_utf8_next_char(p);
-    }
-    return good >= 4 * bad;
-}
-
-static char *guess_and_convert(const char *bytes, gsize size)
-{
-    if (g_str_has_prefix(bytes, "\xEF\xBB\xBF"))
-        return g_utf8_make_valid(bytes + 3, -1);
-    if (is_mostly_utf8(bytes))
-        return g_utf8_make_valid(bytes, -1);
-
-    static const char *const east_asian[] = {"CP932", "GB18030"};
-    char *best = NULL;
-    gint64 best_score = 0;
-    for (gsize i = 0; i < G_N_ELEMENTS(east_asian); i++) {
-        g_autofree char *text = convert(bytes, size, east_asian[i]);
-        gint64 score = text != NULL ? plausibility(text) : 0;
-        if (score > best_score) {
-            g_free(best);
-            best = g_steal_pointer(&text);
-            best_score = score;
-        }
-    }
-    if (best == NULL)
-        best = convert(bytes, size, "CP1252");
-    return best != NULL ? best : convert(bytes, size, "ISO-8859-1");
+    g_autoptr(GCharsetConverter) converter = g_charset_converter_new("UTF-8", charset, NULL);
+    if (converter == NULL)
+        return g_object_ref(utf8);
+    g_charset_converter_set_use_fallback(converter, TRUE);
+    return g_converter_output_stream_new(utf8, G_CONVERTER(converter));
 }
 
 /* Compilers end a line at LF, at CR LF and at a lone CR. */
@@ -111,18 +49,31 @@ static void unify_line_ends(char *text)
     *out = '\0';
 }
 
+char *swoop_tidy_text(const char *text, gsize size)
+{
+    g_autofree char *copy = g_malloc0(size + 1);
+    for (gsize i = 0; i < size; i++)
+        copy[i] = text[i] != '\0' ? text[i] : ' ';
+    unify_line_ends(copy);
+    return swoop_clean_text(copy + (g_str_has_prefix(copy, SWOOP_BOM) ? strlen(SWOOP_BOM) : 0), -1,
+                            TRUE);
+}
+
 char *swoop_decode_text(const void *bytes, gsize size)
 {
-    const guint8 *head = bytes;
-    g_autofree char *text = NULL;
-    if (size >= 2 && ((head[0] == 0xFF && head[1] == 0xFE) || (head[0] == 0xFE && head[1] == 0xFF)))
-        text = convert(bytes, size & ~(gsize)1, "UTF-16");
-    if (text == NULL) {
-        g_autofree char *terminated = g_malloc0(size + 1);
-        for (gsize i = 0; i < size; i++)
-            terminated[i] = head[i] != '\0' ? (char)head[i] : ' ';
-        text = guess_and_convert(terminated, size);
-    }
-    unify_line_ends(text);
-    return swoop_clean_text(text, -1, TRUE);
+    /* This needs no decoding, and uchardet takes it for a code page if it has only a µ or a ’. */
+    if (size == 0 || g_utf8_validate_len(bytes, size, NULL))
+        return swoop_tidy_text(bytes, size);
+
+    uchardet_t detector = uchardet_new();
+    uchardet_handle_data(detector, bytes, size);
+    uchardet_data_end(detector);
+    g_autoptr(GOutputStream) utf8 = g_memory_output_stream_new_resizable();
+    g_autoptr(GOutputStream) decoding = swoop_decoding_stream(uchardet_get_charset(detector), utf8);
+    uchardet_delete(detector);
+    g_output_stream_write_all(decoding, bytes, size, NULL, NULL, NULL);
+    g_output_stream_flush(decoding, NULL, NULL);
+    GMemoryOutputStream *text = G_MEMORY_OUTPUT_STREAM(utf8);
+    return swoop_tidy_text(g_memory_output_stream_get_data(text),
+                           g_memory_output_stream_get_data_size(text));
 }

@@ -172,6 +172,12 @@ void swoop_swo_decoder_finish(SwoopSwoDecoder *self)
     swoop_collector_commit(self->collector, arrival_of(self, 0), TRUE);
 }
 
+void swoop_swo_decoder_skip(SwoopSwoDecoder *self, guint32 count)
+{
+    swoop_stream_skip(self->stream, count);
+    swoop_swo_decoder_finish(self);
+}
+
 SwoopStreamHealth swoop_swo_decoder_health(const SwoopSwoDecoder *self)
 {
     return swoop_stream_health(self->stream);

@@ -23,6 +23,9 @@ void swoop_swo_decoder_push(SwoopSwoDecoder *self, const guint8 *bytes, gsize le
 /* Decodes what was held back. Bytes pushed afterwards are taken not to follow on. */
 void swoop_swo_decoder_finish(SwoopSwoDecoder *self);
 
+/* The same, and takes so many more bytes to have been damaged. */
+void swoop_swo_decoder_skip(SwoopSwoDecoder *self, guint32 count);
+
 /* Says that a DWT comparator reports each write to the current-thread pointer, which has `size`
  * bytes. `pointer`, if not NULL, is its value as the next bytes begin. */
 void swoop_swo_decoder_watch(SwoopSwoDecoder *self, guint comparator, guint size,

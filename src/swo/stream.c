@@ -345,11 +345,19 @@ void swoop_stream_finish(SwoopStream *self)
     self->wants_survey = TRUE;
 }
 
+void swoop_stream_skip(SwoopStream *self, guint32 count)
+{
+    swoop_stream_finish(self);
+    self->position += count;
+    report_damage(self, count);
+}
+
 SwoopStreamHealth swoop_stream_health(const SwoopStream *self)
 {
     guint64 in_lanes = self->framed ? MIN(self->position, 2 * SWOOP_SURVEY_BYTES) : 0;
     return (SwoopStreamHealth){.settled_bytes = self->position - in_lanes,
                                .bytes = self->position + self->held->len,
                                .good_bytes = self->bare->good_bytes + self->sound_frame_bytes,
+                               .bare_bytes = self->bare->good_bytes,
                                .framed = self->frames > 0};
 }

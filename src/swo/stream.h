@@ -15,6 +15,7 @@ typedef struct SwoopStream SwoopStream;
 typedef struct {
     guint64 bytes;
     guint64 good_bytes;    /* in packets, or in the sound frames around them */
+    guint64 bare_bytes;    /* those of them that were in no frame */
     guint64 settled_bytes; /* every packet that starts within these has been handed on */
     gboolean framed;
 } SwoopStreamHealth;
@@ -33,5 +34,8 @@ void swoop_stream_push(SwoopStream *self, const guint8 *bytes, gsize length);
 
 /* Decodes what was held back. Bytes pushed afterwards are taken not to follow on. */
 void swoop_stream_finish(SwoopStream *self);
+
+/* The same, and takes so many more bytes to have been damaged. */
+void swoop_stream_skip(SwoopStream *self, guint32 count);
 
 SwoopStreamHealth swoop_stream_health(const SwoopStream *self);

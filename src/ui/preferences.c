@@ -22,7 +22,7 @@ char *swoop_preferences_read(const char *name)
     gsize size;
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
                    g_file_get_contents(path, &bytes, &size, NULL)
-               ? swoop_decode_text(bytes, size)
+               ? swoop_tidy_text(bytes, size)
                : NULL;
 }
 

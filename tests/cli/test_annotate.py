@@ -89,7 +89,8 @@ def test_a_tie_is_never_guessed(moved):
 
 
 @pytest.mark.parametrize("encoding, comment", [
-    ("utf-8-sig", "größe"), ("latin-1", "Größe"), ("shift_jis", "温度を表示"), ("gbk", "读取温度")])
+    ("utf-8-sig", "größe"), ("latin-1", "Größe"), ("shift_jis", "温度を表示する機能"),
+    ("gbk", "初始化串口并读取温度")])
 def test_encodings_keep_line_numbers(encoding, comment, tmp_path):
     project = Project(tmp_path)
     text = SOURCES["src/filter.c"].replace("    return sum;", f"\treturn sum; /* {comment} */")

@@ -130,9 +130,17 @@ def test_what_may_be_thousands_is_refused(tmp_path, time):
 
 def test_captures_in_one_file_follow_each_other(tmp_path):
     spans, warnings = read(dataset(tmp_path, table(ROWS) * 2))
-    assert [span[1] for span in spans] == [span[1] + offset for offset in (0, SPANS[-1][2])
-                                           for span in SPANS]
+    assert [span[1] for span in spans] == [
+        span[1] + offset for offset in (0, SPANS[-1][2] - SPANS[0][1]) for span in SPANS]
     assert warnings == {}
+
+
+def test_rates_count_from_the_first_event_and_not_from_the_targets_start(tmp_path):
+    path = dataset(tmp_path, table([(4, 100 + i / 2, [7, 8], None, None) for i in range(101)]))
+    cli("import", path, "-o", tmp_path / "run.swoop")
+    for file in path, tmp_path / "run.swoop":
+        [row] = cli_json("events", file)["rows"]
+        assert row["rate_hz"] == pytest.approx(101 / 50)
 
 
 def test_an_early_dataset_is_paired_by_address(tmp_path):

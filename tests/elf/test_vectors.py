@@ -89,6 +89,21 @@ def test_zephyrs_software_table(elf):
     assert handlers(elf, 15, 16, 17) == ["tick", "uart", "fault"]
 
 
+def test_nrfx_handlers_behind_zephyrs_table(elf):
+    text = (variable("_vector_table", SYSTEM + ".word _isr_wrapper, _isr_wrapper") + CODE
+            + function("_isr_wrapper", 4) + function("nrfx_isr", 2) + ".data\n"
+            + variable("_sw_isr_table", ".word uart, nrfx_isr, callback, nrfx_isr"))
+    assert badges(elf, text) == HANDLERS | {"_isr_wrapper", "nrfx_isr", "callback"}
+    assert handlers(elf, 16, 17) == ["uart", "callback"]
+
+
+@pytest.mark.parametrize("table", [TABLE, variable("__vector_table", TABLE)],
+                         ids=["by shape", "by name"])
+def test_a_reset_handler_without_a_symbol(elf, table):
+    text = table.replace("main", ".Lreset + 1") + CODE + ".Lreset: b .Lreset\n"
+    assert badges(elf, text) == HANDLERS
+
+
 def test_rusts_trampolines(elf):
     def handler(name):
         name = "__cortex_m_rt_" + name

@@ -46,6 +46,17 @@ const Input inputs[] = {
           "seconds\0\0\0\0\0\0\0\0s\3\0\4\0",
           7),
     INPUT("pc-list", "pc,count\n0x1004,\"1,200\"\n0x1020;1.2E+03\n      3 0x1024\n", 2403),
+    INPUT("pc-list", "n;Time [ms];PC\n1;0,5;0x1004\n2;1,0;0x1004\n3;1,5;ffffffff\n", 2),
+    INPUT("pcsr-log",
+          "> mdw 0xE000101C\n0xe000101c: 00001004\nE000101C = FFFFFFFF\n(gdb) p $pc\n"
+          "$1 = (void (*)()) 0x1020 <mid>\n",
+          2),
+    INPUT("swo-text", "uart-1: 17\nuart-1: 04\nuart-1: 10\nuart-1: 00\nuart-1: 00\n", 1),
+    INPUT("swo-text", "Time [s],Value,Parity Error,Framing Error\n0.1,0x15,,\n0.2,0x00,,\n", 1),
+    INPUT("gmon",
+          "\0\x10\0\0\x08\x10\0\0\x24\0\0\0\x79\x18\5\0d\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
+          "\3\0\4\0",
+          7),
     INPUT("zephyr-perf",
           "uart:~$ perf record 100 50\nTracing thread: 0x20000100\nEnabled perf\nTimer fires: 5\n"
           "Perf done!\nPerf buf overflow!\nPerf buf: 2/8\nPerf buf length "

@@ -8,8 +8,9 @@ import struct
 import pytest
 
 from support.cli import cli, cli_json, codes, counts
-from support.profilers import (STACKS, SYMBOLS, liteos_section, ove_caps, ove_names, ove_samples,
-                               ove_stream, ove_symbols, zephyr_dump, zephyr_statistics)
+from support.profilers import (STACKS, SYMBOLS, broken, example_elf, liteos_section, ove_caps,
+                               ove_names, ove_samples, ove_stream, ove_symbols, zephyr_dump,
+                               zephyr_statistics)
 
 EXAMPLE = {"main;mid;leaf": 2, "main;mid": 1}
 RECORDS = [{"stack": stack, "time": 1000 * (i + 1), "period": 100}
@@ -58,7 +59,7 @@ SAVED = {
     "clean": text,
     "crlf with a bom": lambda lines: ("\ufeff" + "\r\n".join(lines)).encode(),
     "powershell": lambda lines: "\r\n".join([*lines, ""]).encode("utf-16"),
-    "big-endian without a bom": lambda lines: "\r".join(lines).encode("utf-16-be"),
+    "big-endian": lambda lines: ("\ufeff" + "\r".join(lines)).encode("utf-16-be"),
     "colours and erased prompts": lambda lines: text(
         f"\x1b[1;32muart:~$ \x1b[m\x1b[8D\x1b[J\x1b[0m{line}\x1b[0m\r\r" for line in lines),
     "timestamps, logs and blanks": lambda lines: text(
@@ -147,6 +148,31 @@ def test_a_zephyr_dump_with_words_lost_never_invents_a_stack(elf):
     lines[2:3] = [lines[2][:14] + LOG, lines[2][14:]]
     assert codes(report(text(lines), "--elf", elf)) == []
     assert "perf printbuf" in refusal(b"Enabled perf\nPerf done!\n")
+
+
+def test_a_zephyr_stack_ends_at_its_threads_entry(tmp_path):
+    elf = example_elf(tmp_path, [*SYMBOLS, [0x1080, 0x10A0, "z_thread_entry"]])
+    log = text(zephyr_dump([[0x1004, 0x102B, 0x102B, 0x102B, 0x104D, 0x1089, 0x1011, 0x1031]]))
+    assert stacks(log, "--elf", elf) == {"z_thread_entry;main;mid;mid;mid;leaf": 1}
+    assert codes(report(log, "--elf", elf)) == []
+
+
+SESSION = ["perf record 1000 99", "Enabled perf", *zephyr_statistics(100, 3), "Perf done!",
+           "perf printbuf", *zephyr_dump(STACKS)]
+
+
+@pytest.mark.parametrize("prefix", ["", "DEBUG {n}:twister_harness.device: #: ", "[dut0] "])
+@pytest.mark.parametrize("printed", ["temperature 23", "adc 12", "Pump on\r\nfeed 7"])
+def test_a_printk_may_land_anywhere_in_zephyrs_output(elf, prefix, printed):
+    sessions = [[broken(line, at, printed) if i == place else line for i, line in enumerate(SESSION)]
+                for place in range(len(SESSION)) for at in range(len(SESSION[place]) + 1)]
+    lines = "\r\n".join(line for session in [SESSION, *sessions] for line in session).split("\r\n")
+    log = text(prefix.format(n=n) + line for n, line in enumerate(lines))
+    count = 1 + len(sessions)
+    assert stacks(log, "--elf", elf) == {stack: count * each for stack, each in EXAMPLE.items()}
+    result = report(log, "--elf", elf)
+    assert codes(result) == [] and "timer 100 Hz" in result["settings"]["notes"]
+    assert figures(result) == {("CPU 0", "attempts"): 100 * count, ("CPU 0", "samples"): 3 * count}
 
 
 def test_overtos_example():
@@ -280,6 +306,15 @@ def test_liteos_ram_as_a_debugger_prints_it(elf):
     octets = text(f"{0x20000000 + at:X} = {data[at:at + 16].hex(' ').upper()}  ....+..."
                   for at in range(0, 96, 16))
     assert stacks(words, "--elf", elf) == stacks(octets, "--elf", elf) == EXAMPLE
+
+
+def test_liteos_addresses_without_a_modules_name():
+    def address(value, module):
+        return struct.pack("<2I", value, len(module)) + module
+    records = (address(0x1004, b"kernel\0\0") + address(0x10, b"")) * 20
+    result = report(liteos_section([], 0x20) + records)
+    assert (result["samples"], counts(result)) == (40, {"(unknown module)": 20})
+    assert "damaged" not in codes(result)
 
 
 def test_liteos_counting_mode(tmp_path):

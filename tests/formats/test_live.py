@@ -9,8 +9,8 @@ import subprocess
 import pytest
 
 from support.cli import SWOOP_CLI, cli, cli_json, codes, counts
-from support.profilers import (STACKS, OveBridge, ZephyrShell, ove_caps, ove_names, ove_samples,
-                               ove_symbols)
+from support.profilers import (STACKS, OveBridge, ZephyrShell, example_elf, ove_caps, ove_names,
+                               ove_samples, ove_symbols)
 
 
 def zephyr(shell, *arguments):
@@ -34,6 +34,22 @@ def test_zephyr_until_the_link_breaks(elf, tmp_path, pty):
     assert "timer 99 Hz; CPU 0: 445 attempts, 445 samples" in result["settings"]["notes"]
     assert counts(cli_json("report", log, "--elf", elf)) == counts(result)
     assert cli_json("report", session, "--from", "0")["samples"] == len(shell.sent)
+
+
+def test_zephyr_with_printk_in_every_line(elf):
+    with ZephyrShell(last_dump=4, chatty=True) as shell:
+        result = cli_json(*zephyr(shell, "--elf", elf))
+    assert (result["samples"], len(recordings(shell))) == (len(shell.sent), 4)
+    assert result["outside_elf"] == 0 and "timer 99 Hz" in result["settings"]["notes"]
+
+
+@pytest.mark.parametrize("tick_hz, rate", [(100, "100"), (10000, "99")])
+def test_zephyrs_default_rate_suits_its_tick(tmp_path, tick_hz, rate):
+    elf = example_elf(tmp_path, more=".global CONFIG_SYS_CLOCK_TICKS_PER_SEC\n"
+                      f".equ CONFIG_SYS_CLOCK_TICKS_PER_SEC, {tick_hz}\n")
+    with ZephyrShell(last_dump=2) as shell:
+        cli_json(*zephyr(shell, "--elf", elf))
+    assert [asked for _, asked in recordings(shell)] == [rate] * 2
 
 
 def test_zephyr_batches_shrink_to_the_buffer(elf):

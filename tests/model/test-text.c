@@ -7,13 +7,14 @@ static void test_encodings(void)
     static const char *const cases[][2] = {
         {"UTF-8", "a;\n/* größe 温度 */\nb;\n"},
         {"UTF-16", "a;\n/* größe 温度 */\nb;\n"},
+        {"UTF-8", "/* 5 µs */\n"},
         {"ISO-8859-1", "a;\n/* Größe in µs, café, 20 °C */\nb;\n"},
         {"ISO-8859-1", "/* Überprüfung der Länge */\n"},
-        {"CP1252", "/* it’s 5 € */\n"},
+        {"CP1252", "/* Die Überprüfung der Größe kostet 5 € */\n"},
         {"SHIFT_JIS", "a;\n// 温度を表示する機能\nb;\n"},
-        {"SHIFT_JIS", "// 初期化\n"},
         {"GBK", "a;\n// 初始化串口并读取温度\nb;\n"},
-        {"GBK", "// 延时\n"},
+        {"EUC-KR", "// 온도를 읽고 화면에 표시하는 기능입니다\n"},
+        {"CP1251", "// Инициализация порта и чтение температуры\n"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         gsize size;

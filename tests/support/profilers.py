@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import random
 import select
 import socket
 import struct
@@ -19,15 +20,20 @@ SYMBOLS = [[0x1000, 0x1020, "leaf"], [0x1020, 0x1040, "mid"], [0x1040, 0x1080, "
 STACKS = [[0x1004, 0x102B, 0x104D], [0x1020, 0x104D], [0x1008, 0x1041, 0x104D]]
 
 
-def example_elf(folder):
+def example_elf(folder, symbols=SYMBOLS, more=""):
     text = "".join(f".global {name}\n.type {name}, %function\n{name}: .fill {end - start}, 1, 0\n"
-                   f".size {name}, {end - start}\n" for start, end, name in SYMBOLS)
-    return assemble(folder / "example.elf", text, base=0x1000)
+                   f".size {name}, {end - start}\n" for start, end, name in symbols)
+    return assemble(folder / "example.elf", text + more, base=0x1000)
 
 
 def zephyr_dump(stacks):
     words = [word for stack in stacks for word in (len(stack), *stack)]
     return [f"Perf buf length {len(words)}", *(f"{word:016x}" for word in words)]
+
+
+def broken(line, at, message="temperature 23"):
+    """A line of the shell's that a printk() has broken into."""
+    return f"{line[:at]}{message}\r\n{line[at:]}"
 
 
 def zephyr_statistics(fires, *cpus):
@@ -39,13 +45,15 @@ def zephyr_statistics(fires, *cpus):
 
 class ZephyrShell:
     """A shell on TCP or a pty, whose recordings take no time and yield STACKS over and over.
-    It hangs up in the middle of dump number `last_dump`. `old` firmware has no thread filter."""
+    It hangs up in the middle of dump number `last_dump`. `old` firmware has no thread filter, and
+    `chatty` firmware prints into every line."""
 
     PROMPT = "\x1b[1;32muart:~$ \x1b[m"
     ERASE = "\x1b[8D\x1b[J"
 
     def __init__(self, pty=False, last_dump=None, capacity=2048, stale=(), old=False, perf=True,
-                 stacks=STACKS):
+                 stacks=STACKS, chatty=False):
+        self.chatty = random.Random(1) if chatty else None
         self.commands, self.sent = [], []
         self.last_dump, self.capacity, self.old, self.perf = last_dump, capacity, old, perf
         self.buffer, self.full, self.dumps, self.stacks = list(stale), False, 0, stacks
@@ -82,6 +90,8 @@ class ZephyrShell:
         os.write(self.fd, text.encode())
 
     def say(self, lines, before=""):
+        if self.chatty:
+            lines = [broken(line, self.chatty.randrange(len(line) + 1)) for line in lines]
         self.write("".join(f"{before}{line}\r\n" for line in lines))
 
     def serve(self):
