@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "capture/recorder.h"
+#include "formats/inputs.h"
 
 G_DEFINE_QUARK(swoop - capture - error, swoop_capture_error)
 
@@ -67,7 +68,8 @@ SwoopSession *swoop_capture_run(const SwoopConfig *config, const SwoopObserver *
                                 GCancellable *stop, GError **error)
 {
     g_autoptr(SwoopProgram) program = swoop_config_load_program(config, error);
-    if (program == NULL)
+    if (program == NULL || !swoop_check_spares_inputs(config->output, NULL, NULL, program, error) ||
+        !swoop_check_spares_inputs(config->save_raw, NULL, NULL, program, error))
         return NULL;
 
     /* A damaged session should be called that, and not a capture that does not decode. */

@@ -4,6 +4,7 @@
 
 #include "capture/source.h"
 #include "formats/format.h"
+#include "formats/inputs.h"
 #include "model/output.h"
 #include "probe/demo.h"
 #include "probe/interval.h"
@@ -65,10 +66,13 @@ static gboolean refuse(GError **error, const char *message)
 
 static gboolean is_input(const SwoopConfig *self, const char *path)
 {
-    for (char **elf = self->elves; path != NULL && elf != NULL && *elf != NULL; elf++)
-        if (swoop_same_file(*elf, path))
+    for (char **elf = self->elves; path != NULL && elf != NULL && *elf != NULL; elf++) {
+        g_autofree char *elf_path = swoop_config_image_path(*elf);
+        if (swoop_same_file(elf_path, path))
             return TRUE;
-    return path != NULL && self->file != NULL && swoop_same_file(self->file, path);
+    }
+    const char *input = g_strcmp0(self->stream, "-") == 0 ? self->stream : self->file;
+    return !swoop_check_spares_inputs(path, input, NULL, NULL, NULL);
 }
 
 static gboolean check_target_profiler(const SwoopConfig *self, GError **error)
@@ -114,8 +118,9 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
         return refuse(error, "RTT needs the RAM to be readable while the core sleeps, so it cannot "
                              "go with --no-debug-sleep.");
     if (is_input(self, self->output) || is_input(self, self->save_raw))
-        return refuse(error, "The output would replace one of the inputs. Choose another name.");
-    if (self->output != NULL && g_strcmp0(self->output, self->save_raw) == 0)
+        return refuse(error, SWOOP_REPLACES_INPUT);
+    if (self->output != NULL && self->save_raw != NULL &&
+        swoop_same_file(self->output, self->save_raw))
         return refuse(error, "The session and the raw bytes need different files.");
 
     gboolean sets_target_up = self->file == NULL && self->stream == NULL;

@@ -6,6 +6,7 @@
 
 #include "capture/signal-hold.h"
 #include "capture/swo-link.h"
+#include "model/output.h"
 #include "model/units.h"
 #include "probe/chips.h"
 #include "probe/clock.h"
@@ -316,6 +317,12 @@ gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, Swoop
                           gpointer user_data, GCancellable *stop)
 {
     Doctor self = {{config, NULL, stop}, on_step, user_data, .title = "Log"};
+    g_autoptr(GError) refusal = NULL;
+    if (log_path != NULL && swoop_output_is_taken(log_path) &&
+        !swoop_output_check(log_path, config->force, &refusal)) {
+        say(&self, SWOOP_STEP_FAILED, "%s", refusal->message);
+        return FALSE;
+    }
     if (log_path != NULL && (self.log = g_fopen(log_path, config->force ? "we" : "wxe")) == NULL) {
         int code = errno;
         say(&self, SWOOP_STEP_FAILED, "Cannot write %s: %s. Choose another name%s.", log_path,

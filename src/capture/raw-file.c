@@ -27,6 +27,8 @@ SwoopRawFile *swoop_raw_file_new(const char *path, gboolean replace, GError **er
     SwoopRawFile *self = g_new(SwoopRawFile, 1);
     *self = (SwoopRawFile){g_strdup(path), draft, replace,
                            g_open(special ? path : draft, O_WRONLY | O_CLOEXEC, 0)};
+    if (draft != NULL)
+        swoop_output_claim(self->fd, TRUE);
     if (self->fd >= 0)
         return self;
     swoop_output_fail(error, path, errno);

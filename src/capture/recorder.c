@@ -8,6 +8,7 @@
 #include "capture/source.h"
 #include "capture/stacked.h"
 #include "formats/format.h"
+#include "formats/inputs.h"
 #include "formats/swo.h"
 #include "model/output.h"
 
@@ -59,8 +60,9 @@ static gboolean open_outputs(Recorder *self, GError **error)
         (self->raw = swoop_raw_file_new(config->save_raw, config->force, error)) == NULL)
         return FALSE;
     if ((config->output != NULL || config->keep_samples) &&
-        !swoop_session_create_file(self->session, config->output, swoop_config_save_flags(config),
-                                   error))
+        !swoop_session_create_file(
+            self->session, config->output,
+            swoop_config_save_flags(config) | (self->live ? SWOOP_SAVE_LIVE : 0), error))
         return FALSE;
 
     /* A recording has its name from the start, unless that would cost an older file. */
@@ -243,6 +245,9 @@ static gboolean tick(Recorder *self, GError **error)
     if (!self->live || !self->started)
         return TRUE;
 
+    if (!swoop_session_check_file(self->session, error))
+        return FALSE;
+
     /* The view comes first, so that it does not wait for the DWARF that saving sources needs. */
     swoop_session_tick(self->session, g_get_monotonic_time() * 1000);
     if (observer->recorded != NULL)
@@ -326,6 +331,9 @@ static void finish_reading(Recorder *self, GCancellable *stop)
             "Nothing arrived. Check that the target sends trace, and that it is passed on. For "
             "Zephyr's shell, add --input-format zephyr-perf.");
 
+    if (self->error == NULL)
+        swoop_check_spares_inputs(self->config->output, self->config->file,
+                                  swoop_session_settings(self->session)->mode, NULL, &self->error);
     if (self->error != NULL && self->error->domain == SWOOP_FORMAT_ERROR)
         g_prefix_error(&self->error, "%s: ", swoop_session_settings(self->session)->source);
 }
@@ -339,8 +347,10 @@ static SwoopSession *finish_session(Recorder *self)
     gboolean worthwhile =
         self->error == NULL || (self->live && swoop_session_has_samples(session) &&
                                 self->error->domain != SWOOP_FORMAT_ERROR);
-    if (worthwhile && swoop_session_finish(session, self->error == NULL ? &self->error : NULL))
+    if (worthwhile && swoop_session_finish(session, self->error == NULL ? &self->error : NULL)) {
+        swoop_session_return_home(session, self->error == NULL ? &self->error : NULL);
         return g_steal_pointer(&session);
+    }
 
     g_autofree char *path = g_strdup(swoop_session_path(session));
     g_clear_pointer(&session, swoop_session_free);

@@ -57,3 +57,17 @@ void swoop_signals_release(void)
         if (__atomic_exchange_n(&came[number], FALSE, __ATOMIC_SEQ_CST))
             raise(number);
 }
+
+static void terminate(int number)
+{
+    kill(getpid(), SIGTERM);
+}
+
+void swoop_signals_redirect(void)
+{
+    static const int numbers[] = {SIGQUIT, SIGALRM, SIGXCPU, SIGPWR};
+    struct sigaction ours = {.sa_handler = terminate, .sa_flags = SA_RESTART}, found;
+    for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (sigaction(numbers[i], NULL, &found) == 0 && found.sa_handler == SIG_DFL)
+            sigaction(numbers[i], &ours, NULL);
+}

@@ -7,3 +7,7 @@ void swoop_signals_hold(void);
 
 /* Delivers those that came meanwhile, and so may not return. */
 void swoop_signals_release(void);
+
+/* Turns Ctrl-\, and the other signals by which a program is told to end, into SIGTERM. A program
+ * that stops in good order on that then leaves the target as it found it. */
+void swoop_signals_redirect(void);

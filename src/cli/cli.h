@@ -95,6 +95,9 @@ SwoopProfile *swoop_cli_profile(const SwoopRequest *request, SwoopSession *sessi
 gboolean swoop_cli_save_idle_marks(const SwoopRequest *request, SwoopSession *session,
                                    GError **error);
 
+/* Says where the session is, and how many source files it took. `what` may be "". */
+void swoop_cli_print_saved(const SwoopRequest *request, SwoopSession *session, const char *what);
+
 /* How many rows to print. */
 guint swoop_cli_limit(const SwoopRequest *request);
 
@@ -111,3 +114,4 @@ SwoopExit swoop_cli_import(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_probes(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_record(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_report(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_sources(SwoopRequest *request, GError **error);

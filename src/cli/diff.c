@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "formats/comparison.h"
+#include "formats/inputs.h"
 #include "model/change-tree.h"
 #include "model/idle-anchors.h"
 #include "model/output.h"
@@ -119,7 +120,8 @@ static gboolean write_graph(const SwoopRequest *request, const SwoopComparison *
     const char *path = request->export_path;
     const char *files[] = {request->operands[0], request->config.file};
     for (SwoopSide side = SWOOP_BEFORE; side <= SWOOP_AFTER; side++)
-        if (!swoop_export_check_path(path, files[side], comparison->profiles[side]->program, error))
+        if (!swoop_check_spares_inputs(path, files[side], comparison->profiles[side]->settings.mode,
+                                       comparison->profiles[side]->program, error))
             return FALSE;
     g_autofree char *before = g_path_get_basename(files[SWOOP_BEFORE]);
     g_autofree char *after = g_path_get_basename(files[SWOOP_AFTER]);

@@ -1,5 +1,6 @@
 #include "capture/doctor.h"
 #include "cli/cli.h"
+#include "formats/inputs.h"
 
 static void print_step(const char *title, SwoopStepResult result, const char *detail, gpointer data)
 {
@@ -23,7 +24,10 @@ SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error)
     }
     SwoopConfig with_log = request->config; /* so that the log cannot replace an ELF */
     with_log.output = request->log;
-    if (!swoop_config_check(&with_log, error))
+    g_autoptr(SwoopProgram) program =
+        request->log != NULL ? swoop_config_load_program(&with_log, NULL) : NULL;
+    if (!swoop_config_check(&with_log, error) ||
+        !swoop_check_spares_inputs(request->log, NULL, NULL, program, error))
         return SWOOP_EXIT_USAGE;
 
     GError *failure = NULL;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "formats/inputs.h"
 
 static const SwoopExporter *choose_exporter(const SwoopRequest *request, GError **error)
 {
@@ -40,7 +41,8 @@ SwoopExit swoop_cli_export(SwoopRequest *request, GError **error)
     g_autoptr(SwoopSession) session = swoop_cli_load(request, error);
     g_autoptr(SwoopProfile) profile =
         session != NULL ? swoop_cli_profile(request, session, error) : NULL;
-    if (profile == NULL || !swoop_export_check_path(path, input, profile->program, error))
+    if (profile == NULL ||
+        !swoop_check_spares_inputs(path, input, profile->settings.mode, profile->program, error))
         return SWOOP_EXIT_FAILED;
 
     g_autofree char *title = g_path_get_basename(g_str_equal(input, "-") ? "capture" : input);

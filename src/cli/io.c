@@ -5,6 +5,7 @@
 #include "capture/baseline.h"
 #include "cli/cli.h"
 #include "cli/terminal.h"
+#include "model/session-file.h"
 
 static void show_progress(double fraction, gpointer terminal)
 {
@@ -50,6 +51,16 @@ gboolean swoop_cli_print(const char *text, GError **error)
     g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno), "Cannot write the result: %s.",
                 g_strerror(errno));
     return FALSE;
+}
+
+void swoop_cli_print_saved(const SwoopRequest *request, SwoopSession *session, const char *what)
+{
+    g_autofree char *sources = swoop_sources_describe_kept(swoop_session_sources(session));
+    fprintf(stderr, "Saved %s%sto %s\n", what, what[0] != '\0' ? " " : "",
+            swoop_session_path(session));
+    if (!request->config.no_sources &&
+        swoop_program_image_count(swoop_session_program(session)) > 0)
+        fprintf(stderr, "It holds the ELF and %s. `swoop-cli sources` lists them.\n", sources);
 }
 
 void swoop_cli_print_warnings(SwoopProgram *program, GPtrArray *warnings)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "capture/signal-hold.h"
 #include "cli/cli.h"
 #include "cli/keys.h"
 
@@ -28,6 +29,8 @@ static const SwoopCommand commands[] = {
      QUERY | SWOOP_TAKES_ASM, swoop_cli_annotate},
     {"events", "FILE", "Print how often interrupts and other events occurred, and for how long", 1,
      QUERY | SWOOP_TAKES_LIMIT, swoop_cli_events},
+    {"sources", "FILE.swoop", "List the source files that a session holds", 1, SWOOP_TAKES_FORMAT,
+     swoop_cli_sources},
     {"export", "FILE --to FORMAT -o OUT", "Write a profile in another tool's format", 1,
      SWOOP_TAKES_IMAGE | SWOOP_TAKES_RANGE | SWOOP_TAKES_IDLE | SWOOP_TAKES_EXPORT,
      swoop_cli_export},
@@ -98,6 +101,7 @@ static SwoopExit run(Job *job)
     job->loop = g_main_loop_new(NULL, FALSE);
     g_unix_signal_add(SIGINT, on_signal, job);
     g_unix_signal_add(SIGTERM, on_signal, job);
+    swoop_signals_redirect();
     if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* unless under nohup */
         g_unix_signal_add(SIGHUP, on_signal, job);
 

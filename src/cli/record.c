@@ -6,6 +6,7 @@
 #include "cli/terminal.h"
 #include "model/session-file.h"
 #include "model/units.h"
+#include "model/warning.h"
 
 #define LINES_AROUND_ROWS 10
 
@@ -13,6 +14,7 @@ typedef struct {
     const SwoopRequest *request;
     SwoopTerminal terminal;
     gboolean announced;
+    char *told; /* the last news of the session's file */
 } View;
 
 /* Obeys the keys that were pressed, and adds the line that offers them. The keyboard is left alone
@@ -41,6 +43,17 @@ static void steer(SwoopControl *control, GString *screen)
                                swoop_format_count((guint64)(state.achieved_hz + 0.5)).text);
 }
 
+/* On a terminal it is among the live warnings. */
+static void tell_of_file(View *view, const SwoopSession *session)
+{
+    const char *news = swoop_session_warning(session, SWOOP_WARNING_SAVED_ELSEWHERE);
+    if (news == NULL || g_strcmp0(news, view->told) == 0)
+        return;
+    fprintf(stderr, "warning: %s [" SWOOP_WARNING_SAVED_ELSEWHERE "]\n", news);
+    g_free(view->told);
+    view->told = g_strdup(news);
+}
+
 static void show_live(SwoopSession *session, gpointer data)
 {
     View *view = data;
@@ -49,8 +62,10 @@ static void show_live(SwoopSession *session, gpointer data)
         fprintf(stderr, "Recording from %s. Ctrl-C stops.\n", source);
         view->announced = TRUE;
     }
-    if (!swoop_terminal_is_present())
+    if (!swoop_terminal_is_present()) {
+        tell_of_file(view, session);
         return;
+    }
 
     SwoopQuery query = view->request->query;
     query.from_ns = query.until_ns = SWOOP_NO_TIME;
@@ -91,13 +106,14 @@ SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
         &request->config, &(SwoopObserver){.recorded = show_live, .user_data = &view},
         request->stop, &failure);
     swoop_keys_release();
+    g_free(view.told);
     swoop_terminal_draw(&view.terminal, "");
 
     if (session != NULL)
         swoop_cli_print_report(request, session, failure == NULL ? &failure : NULL);
     if (session != NULL && swoop_session_path(session) != NULL) {
         swoop_cli_save_idle_marks(request, session, failure == NULL ? &failure : NULL);
-        fprintf(stderr, "Saved to %s\n", swoop_session_path(session));
+        swoop_cli_print_saved(request, session, "");
     }
     if (failure == NULL)
         return SWOOP_EXIT_DONE;

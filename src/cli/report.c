@@ -121,7 +121,6 @@ SwoopExit swoop_cli_import(SwoopRequest *request, GError **error)
     if (profile == NULL || !swoop_cli_save_idle_marks(request, session, error))
         return SWOOP_EXIT_FAILED;
     swoop_cli_print_warnings(profile->program, profile->warnings);
-    fprintf(stderr, "Saved %s to %s\n", swoop_format_samples(profile->counts.samples).text,
-            request->config.output);
+    swoop_cli_print_saved(request, session, swoop_format_samples(profile->counts.samples).text);
     return SWOOP_EXIT_DONE;
 }

@@ -9,7 +9,8 @@ struct SwoopImage {
     char *display_name; /* for messages */
     gint64 mtime_us;
     SwoopObject *object;
-    SwoopObject *companion;   /* or NULL */
+    SwoopObject *companion; /* or NULL */
+    char *companion_path;
     const SwoopObject *named; /* whichever of the two has the symbols */
     SwoopLayout *layout;
     GHashTable *handlers;       /* indexes of the functions that its vector table leads to */

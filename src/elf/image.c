@@ -40,7 +40,7 @@ static const char *read_debug_link(const SwoopObject *object, guint32 *crc)
     return (const char *)link->bytes;
 }
 
-static SwoopObject *find_companion(const char *path, const SwoopObject *object)
+static SwoopObject *find_companion(const char *path, const SwoopObject *object, char **found)
 {
     guint32 crc;
     const char *link = read_debug_link(object, &crc);
@@ -54,8 +54,10 @@ static SwoopObject *find_companion(const char *path, const SwoopObject *object)
         g_autofree char *candidate = g_build_filename(places[i][0], places[i][1], name, NULL);
         gint64 mtime_us;
         g_autoptr(GBytes) bytes = swoop_elf_file_read(candidate, &mtime_us, NULL);
-        if (bytes && crc32_z(0, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) == crc)
+        if (bytes && crc32_z(0, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) == crc) {
+            *found = g_steal_pointer(&candidate);
             return parse(bytes, NULL);
+        }
     }
     return NULL;
 }
@@ -173,6 +175,7 @@ static void clear(gpointer data)
     g_clear_pointer(&self->companion, swoop_object_free);
     g_clear_pointer(&self->object, swoop_object_free);
     g_free(self->lack);
+    g_free(self->companion_path);
     g_free(self->display_name);
     g_free(self->path);
 }
@@ -203,7 +206,7 @@ SwoopImage *swoop_image_load(const char *path, GError **error)
     if (bytes != NULL)
         self->object = parse(bytes, error);
     if (self->object != NULL)
-        self->companion = find_companion(absolute, self->object);
+        self->companion = find_companion(absolute, self->object, &self->companion_path);
     return finish(self, error);
 }
 
@@ -231,6 +234,11 @@ void swoop_image_unref(SwoopImage *self)
 const char *swoop_image_path(const SwoopImage *self)
 {
     return self->path;
+}
+
+const char *swoop_image_debug_path(const SwoopImage *self)
+{
+    return self->companion_path;
 }
 
 GBytes *swoop_image_bytes(const SwoopImage *self)

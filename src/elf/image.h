@@ -37,7 +37,8 @@ SwoopImage *swoop_image_ref(SwoopImage *self);
 void swoop_image_unref(SwoopImage *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopImage, swoop_image_unref)
 
-const char *swoop_image_path(const SwoopImage *self); /* absolute when loaded from a file */
+const char *swoop_image_path(const SwoopImage *self);       /* absolute when loaded from a file */
+const char *swoop_image_debug_path(const SwoopImage *self); /* NULL unless it read a companion */
 GBytes *swoop_image_bytes(const SwoopImage *self);
 GBytes *swoop_image_debug_bytes(const SwoopImage *self); /* NULL without a companion */
 gint64 swoop_image_mtime_us(const SwoopImage *self);     /* since the Unix epoch */

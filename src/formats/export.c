@@ -59,20 +59,6 @@ gboolean swoop_export_run(const SwoopExporter *exporter, const SwoopExport *job,
            swoop_sink_finish(job->out, error);
 }
 
-gboolean swoop_export_check_path(const char *path, const char *input, const SwoopProgram *program,
-                                 GError **error)
-{
-    gboolean is_input = input != NULL && swoop_same_file(path, input);
-    for (guint i = 0; i < swoop_program_image_count(program); i++) {
-        gint64 offset;
-        is_input |=
-            swoop_same_file(path, swoop_image_path(swoop_program_image(program, i, &offset)));
-    }
-    return !is_input ||
-           swoop_model_fail(error, SWOOP_MODEL_ERROR_BAD_VALUE,
-                            "The output would replace one of the inputs. Choose another name.");
-}
-
 gboolean swoop_export_needs_samples(const SwoopProfile *profile, GError **error)
 {
     if (swoop_profile_whole(profile, &profile->counts) > 0)

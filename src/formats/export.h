@@ -39,7 +39,3 @@ const SwoopExporter *swoop_exporter_guess(const char *path);
 
 /* Writes the export and finishes its sink. */
 gboolean swoop_export_run(const SwoopExporter *exporter, const SwoopExport *job, GError **error);
-
-/* Fails if writing `path` would destroy the file `input`, which may be NULL, or an ELF. */
-gboolean swoop_export_check_path(const char *path, const char *input, const SwoopProgram *program,
-                                 GError **error);

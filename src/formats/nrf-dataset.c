@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "formats/import.h"
+#include "formats/inputs.h"
 #include "formats/nrf-row.h"
 
 #define MOST_JSON_BYTES (16 << 20)
@@ -64,19 +65,6 @@ static void collect_json(const SwoopLine *line, gpointer data)
             g_string_append(self->json, swoop_line_is_chatter(line) ? "" : line->text), '\n');
 }
 
-static char *path_of_other(const char *path, const char *suffix)
-{
-    const char *dot = strrchr(path, '.');
-    g_autofree char *stem =
-        dot != NULL && strchr(dot, '/') == NULL ? g_strndup(path, dot - path) : g_strdup(path);
-    g_autofree char *upper_suffix = g_ascii_strup(suffix, -1);
-    g_autofree char *usual = g_strconcat(stem, suffix, NULL);
-    g_autofree char *upper = g_strconcat(stem, upper_suffix, NULL);
-    return g_strdup(
-        !g_file_test(usual, G_FILE_TEST_EXISTS) && g_file_test(upper, G_FILE_TEST_EXISTS) ? upper
-                                                                                          : usual);
-}
-
 static gboolean read_lines(Reader *self, const char *path, SwoopLineFunc deliver, GChecksum *sum,
                            GError **error)
 {
@@ -103,7 +91,7 @@ static void read_other(Reader *self, const char *suffix, const char *content, Sw
                        GChecksum *sum)
 {
     const char *given = self->import.options.path;
-    g_autofree char *path = given != NULL ? path_of_other(given, suffix) : NULL;
+    g_autofree char *path = given != NULL ? swoop_dataset_path(given, suffix) : NULL;
     g_autofree char *name = path != NULL ? g_filename_display_basename(path) : NULL;
     g_autoptr(GError) failure = NULL;
     if (path == NULL)

@@ -50,6 +50,16 @@ static SwoopAnnotation *builder_end(Builder *builder)
     return builder->annotation;
 }
 
+static char *describe_problem(const char *path, const SwoopSourceFile *file, const GError *error)
+{
+    if (g_error_matches(error, SWOOP_MODEL_ERROR, SWOOP_MODEL_ERROR_SOURCE_UNSURE))
+        return g_strdup_printf("%s To see it all the same, map “%s=%s”.", error->message, path,
+                               file->candidates[0]);
+    g_autofree char *list = file->candidates != NULL ? g_strjoinv(" and ", file->candidates) : NULL;
+    return list != NULL ? g_strdup_printf("%s They are %s.", error->message, list)
+                        : g_strdup(error->message);
+}
+
 static GPtrArray *lines_of(Builder *builder, const char *path)
 {
     GPtrArray *lines = g_hash_table_lookup(builder->files, path);
@@ -61,17 +71,14 @@ static GPtrArray *lines_of(Builder *builder, const char *path)
     g_auto(SwoopSourceFile) file = {0};
     g_autoptr(GError) error = NULL;
     SwoopAnnotation *annotation = builder->annotation;
-    if (!swoop_sources_read(builder->profile->sources, path, &file, &error)) {
-        g_autofree char *list =
-            file.candidates != NULL ? g_strjoinv(" and ", file.candidates) : NULL;
+    gboolean read = swoop_sources_read(builder->profile->sources, path, &file, &error);
+    if (file.changed && (file.local_path != NULL || !read)) /* the profile warns of kept copies */
+        swoop_sources_warn_changed(annotation->warnings, path);
+    if (!read) {
         if (annotation->problem == NULL)
-            annotation->problem = list != NULL
-                                      ? g_strdup_printf("%s They are %s.", error->message, list)
-                                      : g_strdup(error->message);
+            annotation->problem = describe_problem(path, &file, error);
         return lines;
     }
-    if (file.changed && file.local_path != NULL) /* the profile already warns of kept copies */
-        swoop_sources_warn_changed(annotation->warnings, file.local_path);
 
     g_autofree char **split = g_strsplit(file.text, "\n", -1);
     for (char **line = split; *line != NULL; line++)

@@ -1,6 +1,14 @@
 #include "model/blob.h"
 
+#include <string.h>
 #include <zstd.h>
+
+#define PAGE_BYTES 4096
+#define PLAIN_BYTES (32 << 20) /* up to this, a blob is unpacked in one piece */
+
+/* No ELF packs this well but for its padding, which is mostly zeros and then takes no memory. */
+#define MOST_GROWTH 100
+#define ALLOWED_BYTES (128 << 20)
 
 GBytes *swoop_blob_pack(const void *data, gsize size)
 {
@@ -16,14 +24,47 @@ GBytes *swoop_blob_pack(const void *data, gsize size)
     return g_bytes_new_take(g_realloc(packed, length), length);
 }
 
+guint64 swoop_blob_size(GBytes *blob)
+{
+    unsigned long long size =
+        ZSTD_getFrameContentSize(g_bytes_get_data(blob, NULL), g_bytes_get_size(blob));
+    return size < ZSTD_CONTENTSIZE_ERROR ? size : 0;
+}
+
+/* `data` is fresh from the system, so the pages that are never written are never there. */
+static gboolean unpack_sparsely(guint8 *data, gsize size, const void *blob, gsize blob_size)
+{
+    static const guint8 zeros[PAGE_BYTES];
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    ZSTD_inBuffer in = {blob, blob_size};
+    gsize at = 0, written = 0, more = 1, most = MAX(ALLOWED_BYTES, blob_size * MOST_GROWTH);
+    while (more != 0 && written <= most) {
+        guint8 page[PAGE_BYTES];
+        ZSTD_outBuffer out = {page, sizeof page};
+        gsize taken = in.pos;
+        more = ZSTD_decompressStream(context, &out, &in);
+        if (ZSTD_isError(more) || out.pos > size - at || (out.pos == 0 && in.pos == taken))
+            break;
+        if (memcmp(page, zeros, out.pos) != 0) {
+            memcpy(data + at, page, out.pos);
+            written += PAGE_BYTES;
+        }
+        at += out.pos;
+    }
+    ZSTD_freeDCtx(context);
+    return more == 0 && at == size;
+}
+
 GBytes *swoop_blob_unpack(const void *blob, gsize blob_size, gsize max_size)
 {
     /* The values for an unknown size and for an error are above any limit. */
     unsigned long long size = ZSTD_getFrameContentSize(blob, blob_size);
     if (size > max_size)
         return NULL;
-    g_autofree void *data = g_try_malloc(MAX(size, 1));
-    if (data == NULL || ZSTD_decompress(data, size, blob, blob_size) != size)
+    gboolean plain = size <= PLAIN_BYTES;
+    g_autofree void *data = plain ? g_try_malloc(MAX(size, 1)) : g_try_malloc0(size);
+    if (data == NULL || !(plain ? ZSTD_decompress(data, size, blob, blob_size) == size
+                                : unpack_sparsely(data, size, blob, blob_size)))
         return NULL;
     return g_bytes_new_take(g_steal_pointer(&data), size);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sqlite3.h>
+#include <string.h>
 
 #include "model/output.h"
 #include "model/record.h"
@@ -9,11 +10,26 @@
 #define BUSY_TIMEOUT_MS 10000
 #define BRIEF_BUSY_TIMEOUT_MS 100
 
+#define MOST_PARAMETERS 9
+
+/* A statement with its parameters. One that is kept owns them. */
+typedef struct {
+    const char *sql;
+    const char *types;
+    union {
+        gint64 integer;
+        double real;
+        const char *text;
+        GBytes *bytes;
+    } values[MOST_PARAMETERS];
+} Call;
+
 struct SwoopDb {
     sqlite3 *connection;
     char *name;
     gboolean writable;
     GHashTable *statements; /* by the address of their SQL */
+    GArray *uncommitted;    /* Call, while it is guarded; else NULL */
     GCancellable *cancellable;
     GError *error;
 };
@@ -23,6 +39,20 @@ void swoop_db_damaged(SwoopDb *self, const char *what)
     if (self->error == NULL)
         swoop_model_fail(&self->error, SWOOP_MODEL_ERROR_DAMAGED,
                          "%s is damaged (%s). Get another copy of it.", self->name, what);
+}
+
+void swoop_db_fail(SwoopDb *self, const GError *error)
+{
+    if (self->error == NULL)
+        self->error = g_error_copy(error);
+}
+
+void swoop_db_fail_locked(SwoopDb *self)
+{
+    if (self->error == NULL)
+        swoop_model_fail(&self->error, SWOOP_MODEL_ERROR_BUSY, "%s is locked by another program.%s",
+                         self->name,
+                         self->uncommitted != NULL ? "" : " Close it there and try again.");
 }
 
 /* Returns whether `status` is a success. */
@@ -44,9 +74,7 @@ static gboolean note(SwoopDb *self, int status)
         swoop_output_fail(&self->error, self->name, ENOSPC);
         break;
     case SQLITE_BUSY:
-        swoop_model_fail(&self->error, SWOOP_MODEL_ERROR_BUSY,
-                         "%s is locked by another program. Close it there and try again.",
-                         self->name);
+        swoop_db_fail_locked(self);
         break;
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
@@ -113,6 +141,7 @@ SwoopDb *swoop_db_open(const char *path, const char *name, gboolean writable)
 
 void swoop_db_free(SwoopDb *self)
 {
+    g_clear_pointer(&self->uncommitted, g_array_unref);
     g_hash_table_unref(self->statements);
     sqlite3_close(self->connection);
     g_clear_object(&self->cancellable);
@@ -147,22 +176,62 @@ void swoop_db_exec(SwoopDb *self, const char *sql)
 void swoop_db_begin(SwoopDb *self)
 {
     if (self->error == NULL && sqlite3_get_autocommit(self->connection))
-        swoop_db_exec(self, "BEGIN");
+        swoop_db_exec(self, self->uncommitted != NULL ? "BEGIN IMMEDIATE" : "BEGIN");
 }
 
-void swoop_db_commit(SwoopDb *self, gboolean must)
+gboolean swoop_db_commit(SwoopDb *self, gboolean must)
 {
     if (self->connection == NULL || sqlite3_get_autocommit(self->connection))
-        return;
+        return self->error == NULL;
+    int status = SQLITE_ERROR;
     if (self->error == NULL) {
         sqlite3_busy_timeout(self->connection, must ? BUSY_TIMEOUT_MS : BRIEF_BUSY_TIMEOUT_MS);
-        int status = sqlite3_exec(self->connection, "COMMIT", NULL, NULL, NULL);
+        status = sqlite3_exec(self->connection, "COMMIT", NULL, NULL, NULL);
         if (must || (status & 0xFF) != SQLITE_BUSY)
             note(self, status);
         sqlite3_busy_timeout(self->connection, BUSY_TIMEOUT_MS);
     }
     if (self->error != NULL)
         sqlite3_exec(self->connection, "ROLLBACK", NULL, NULL, NULL);
+    if (status == SQLITE_OK && self->uncommitted != NULL) {
+        g_array_set_size(self->uncommitted, 0);
+        swoop_db_begin(self);
+    }
+    return status == SQLITE_OK;
+}
+
+void swoop_db_roll_back(SwoopDb *self)
+{
+    if (self->connection != NULL && !sqlite3_get_autocommit(self->connection))
+        sqlite3_exec(self->connection, "ROLLBACK", NULL, NULL, NULL);
+    g_clear_error(&self->error);
+}
+
+static void clear_call(gpointer data)
+{
+    Call *call = data;
+    for (guint i = 0; call->types[i] != '\0'; i++) {
+        if (call->types[i] == 's')
+            g_free((char *)call->values[i].text);
+        else if (call->types[i] == 'b')
+            g_clear_pointer(&call->values[i].bytes, g_bytes_unref);
+    }
+}
+
+void swoop_db_guard(SwoopDb *self)
+{
+    self->uncommitted = g_array_new(FALSE, FALSE, sizeof(Call));
+    g_array_set_clear_func(self->uncommitted, clear_call);
+    swoop_db_exec(self, "PRAGMA cache_spill = OFF");
+    swoop_db_begin(self);
+}
+
+void swoop_db_unguard(SwoopDb *self)
+{
+    if (self->uncommitted == NULL)
+        return;
+    g_clear_pointer(&self->uncommitted, g_array_unref);
+    swoop_db_roll_back(self); /* of a transaction that only held the lock */
 }
 
 static sqlite3_stmt *prepare(SwoopDb *self, const char *sql)
@@ -184,23 +253,39 @@ static int bind_bytes(sqlite3_stmt *statement, int index, GBytes *bytes)
                                g_bytes_get_size(bytes), SQLITE_STATIC);
 }
 
-static sqlite3_stmt *bind(SwoopDb *self, const char *sql, const char *types, va_list args)
+static Call gather(const char *sql, const char *types, va_list args)
 {
-    sqlite3_stmt *statement = prepare(self, sql);
-    for (int index = 1; statement != NULL && *types != '\0'; index++, types++) {
-        if (*types == 'd') {
-            note(self, sqlite3_bind_double(statement, index, va_arg(args, double)));
-        } else if (*types == 's') {
-            note(self, sqlite3_bind_text(statement, index, va_arg(args, const char *), -1,
-                                         SQLITE_STATIC));
-        } else if (*types == 'b') {
-            note(self, bind_bytes(statement, index, va_arg(args, GBytes *)));
-        } else {
-            gint64 value = va_arg(args, gint64);
-            note(self, *types == 't' && value == SWOOP_NO_TIME
-                           ? sqlite3_bind_null(statement, index)
-                           : sqlite3_bind_int64(statement, index, value));
-        }
+    Call call = {sql, types};
+    g_assert(strlen(types) <= MOST_PARAMETERS);
+    for (guint i = 0; types[i] != '\0'; i++) {
+        if (types[i] == 'd')
+            call.values[i].real = va_arg(args, double);
+        else if (types[i] == 's')
+            call.values[i].text = va_arg(args, const char *);
+        else if (types[i] == 'b')
+            call.values[i].bytes = va_arg(args, GBytes *);
+        else
+            call.values[i].integer = va_arg(args, gint64);
+    }
+    return call;
+}
+
+static sqlite3_stmt *bind(SwoopDb *self, const Call *call)
+{
+    sqlite3_stmt *statement = prepare(self, call->sql);
+    for (int i = 0; statement != NULL && call->types[i] != '\0'; i++) {
+        char type = call->types[i];
+        if (type == 'd')
+            note(self, sqlite3_bind_double(statement, i + 1, call->values[i].real));
+        else if (type == 's')
+            note(self,
+                 sqlite3_bind_text(statement, i + 1, call->values[i].text, -1, SQLITE_STATIC));
+        else if (type == 'b')
+            note(self, bind_bytes(statement, i + 1, call->values[i].bytes));
+        else if (type == 't' && call->values[i].integer == SWOOP_NO_TIME)
+            note(self, sqlite3_bind_null(statement, i + 1));
+        else
+            note(self, sqlite3_bind_int64(statement, i + 1, call->values[i].integer));
     }
     return statement;
 }
@@ -218,13 +303,43 @@ gboolean swoop_db_next(SwoopDb *self, SwoopCursor *cursor)
     return FALSE;
 }
 
-void swoop_db_run(SwoopDb *self, const char *sql, const char *types, ...)
+static void run(SwoopDb *self, const Call *call)
 {
     swoop_db_begin(self);
+    swoop_db_next(self, bind(self, call));
+}
+
+void swoop_db_run(SwoopDb *self, const char *sql, const char *types, ...)
+{
     va_list args;
     va_start(args, types);
-    swoop_db_next(self, bind(self, sql, types, args));
+    Call call = gather(sql, types, args);
     va_end(args);
+    run(self, &call);
+}
+
+void swoop_db_record(SwoopDb *self, const char *sql, const char *types, ...)
+{
+    va_list args;
+    va_start(args, types);
+    Call call = gather(sql, types, args);
+    va_end(args);
+    run(self, &call);
+    if (self->uncommitted == NULL)
+        return;
+    for (guint i = 0; types[i] != '\0'; i++) {
+        if (types[i] == 's')
+            call.values[i].text = g_strdup(call.values[i].text);
+        else if (types[i] == 'b' && call.values[i].bytes != NULL)
+            g_bytes_ref(call.values[i].bytes);
+    }
+    g_array_append_val(self->uncommitted, call);
+}
+
+void swoop_db_replay(SwoopDb *self, const SwoopDb *from)
+{
+    for (guint i = 0; i < from->uncommitted->len; i++)
+        run(self, &g_array_index(from->uncommitted, Call, i));
 }
 
 void swoop_db_run_numbers(SwoopDb *self, const char *sql, const gint64 *numbers)
@@ -240,9 +355,9 @@ SwoopCursor *swoop_db_query(SwoopDb *self, const char *sql, const char *types, .
 {
     va_list args;
     va_start(args, types);
-    SwoopCursor *cursor = bind(self, sql, types, args);
+    Call call = gather(sql, types, args);
     va_end(args);
-    return cursor;
+    return bind(self, &call);
 }
 
 gint64 swoop_db_number(SwoopDb *self, const char *sql)

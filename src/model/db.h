@@ -29,14 +29,31 @@ void swoop_db_exec(SwoopDb *self, const char *sql);
 void swoop_db_begin(SwoopDb *self); /* unless a transaction is open */
 
 /* A reader in another program can hold a commit off. Unless `must`, the transaction then stays open
- * for the next try. After an error it is rolled back. */
-void swoop_db_commit(SwoopDb *self, gboolean must);
+ * for the next try. After an error it is rolled back. Returns whether all is on disk. */
+gboolean swoop_db_commit(SwoopDb *self, gboolean must);
+
+/* Gives up the open transaction, and with it the error, so that the file can be read. */
+void swoop_db_roll_back(SwoopDb *self);
+
+/* Make it fail with this error, or as a locked file does, unless it has already. */
+void swoop_db_fail(SwoopDb *self, const GError *error);
+void swoop_db_fail_locked(SwoopDb *self);
+
+/* While it is guarded, it holds the lock that keeps other writers out, and touches the file only to
+ * commit. */
+void swoop_db_guard(SwoopDb *self);
+void swoop_db_unguard(SwoopDb *self);
 
 /* `types` has a letter for each parameter: i gint64; t gint64, NULL if SWOOP_NO_TIME; d double;
  * s a string or NULL; b a GBytes or NULL. Statements are kept by the address of `sql`. */
 void swoop_db_run(SwoopDb *self, const char *sql, const char *types, ...);
 SwoopCursor *swoop_db_query(SwoopDb *self, const char *sql, const char *types, ...);
 gint64 swoop_db_number(SwoopDb *self, const char *sql);
+
+/* Like swoop_db_run(). A guarded one also keeps the statement until it is committed, even after an
+ * error, so that it can be replayed into another file. */
+void swoop_db_record(SwoopDb *self, const char *sql, const char *types, ...);
+void swoop_db_replay(SwoopDb *self, const SwoopDb *from);
 
 /* Takes as many `numbers` as `sql` has parameters. */
 void swoop_db_run_numbers(SwoopDb *self, const char *sql, const gint64 *numbers);

@@ -206,15 +206,30 @@ static int compare_paths(gconstpointer a, gconstpointer b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-char **swoop_locator_find(SwoopLocator *self, const char *recorded)
+static gboolean shares_only_its_name(const SwoopLocator *self, const char *path, GPtrArray *names)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    for (char **elf_folder = self->elf_folders; *elf_folder != NULL; elf_folder++)
+        if (swoop_same_file(folder, *elf_folder))
+            return FALSE;
+    g_autoptr(GPtrArray) own = swoop_path_split(path);
+    return swoop_path_common_tail(own, names, NULL) <= 1;
+}
+
+char **swoop_locator_find(SwoopLocator *self, const char *recorded, gboolean *weak)
 {
     static void (*const steps[])(SwoopLocator *, GPtrArray *, GPtrArray *) = {
         find_by_map, find_in_roots, find_as_recorded, find_near_elf, find_from_here};
     g_autoptr(GPtrArray) names = swoop_path_split(recorded);
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
-    if (names->len > 0 && names->len <= MAX_PATH_NAMES)
-        for (gsize i = 0; i < G_N_ELEMENTS(steps) && found->len == 0; i++)
-            steps[i](self, names, found);
+    gboolean guessed = FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(steps) && found->len == 0 && names->len > 0 &&
+                      names->len <= MAX_PATH_NAMES;
+         i++) {
+        guessed |= steps[i] == find_near_elf;
+        steps[i](self, names, found);
+    }
+    *weak = guessed && found->len > 0 && shares_only_its_name(self, found->pdata[0], names);
 
     g_ptr_array_sort(found, compare_paths);
     GPtrArray *distinct = g_ptr_array_new();

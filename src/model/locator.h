@@ -14,5 +14,6 @@ SwoopLocator *swoop_locator_ref(SwoopLocator *self);
 void swoop_locator_unref(SwoopLocator *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopLocator, swoop_locator_unref)
 
-/* The files that match best, sorted: none, one, or several that match equally well. */
-char **swoop_locator_find(SwoopLocator *self, const char *recorded);
+/* The files that match best, sorted: none, one, or several that match equally well. They
+ * are `weak` if nothing but their own name speaks for them. */
+char **swoop_locator_find(SwoopLocator *self, const char *recorded, gboolean *weak);

@@ -26,13 +26,41 @@ gboolean swoop_output_fail(GError **error, const char *path, int code)
                             path, g_strerror(code));
 }
 
-static gboolean check_target(const char *path, gboolean replace, GError **error)
+/* A byte that SQLite does not lock. This kind of lock outlasts other descriptors' closing. */
+static struct flock claim_of(short type)
+{
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = G_MAXINT32, .l_len = 1};
+}
+
+void swoop_output_claim(int fd, gboolean claimed)
+{
+    struct flock claim = claim_of(claimed ? F_WRLCK : F_UNLCK);
+    fcntl(fd, F_OFD_SETLK, &claim);
+}
+
+static gboolean is_claimed(const char *path)
+{
+    struct flock claim = claim_of(F_RDLCK);
+    int fd = g_open(path, O_RDONLY | O_CLOEXEC, 0);
+    gboolean claimed = fd >= 0 && fcntl(fd, F_OFD_GETLK, &claim) == 0 && claim.l_type != F_UNLCK;
+    if (fd >= 0)
+        close(fd);
+    return claimed;
+}
+
+gboolean swoop_output_check(const char *path, gboolean replace, GError **error)
 {
     GStatBuf info;
     if (g_stat(path, &info) == 0 && !S_ISREG(info.st_mode))
         return swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED,
                                 "Cannot write %s: it is %s. Give a file's name.", path,
                                 S_ISDIR(info.st_mode) ? "a folder" : "a device or a pipe");
+    if (is_claimed(path))
+        return swoop_model_fail(
+            error, SWOOP_MODEL_ERROR_BUSY,
+            "Another recording is writing %s. Choose another name, or stop that "
+            "one first.",
+            path);
     if (!replace && swoop_output_is_taken(path))
         return swoop_model_fail(error, SWOOP_MODEL_ERROR_EXISTS,
                                 "%s already exists. Choose another name, or replace it with "
@@ -52,15 +80,24 @@ static char *follow_links(const char *path)
 
 char *swoop_output_draft(const char *path, gboolean replace, GError **error)
 {
-    if (!check_target(path, replace, error))
+    if (!swoop_output_check(path, replace, error))
         return NULL;
     g_autofree char *target = follow_links(path);
     g_autofree char *folder = g_path_get_dirname(target);
     g_autofree char *draft = g_build_filename(folder, ".swoop-draft-XXXXXX", NULL);
-    int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    GStatBuf old;
+    gboolean replaces = g_stat(target, &old) == 0;
+    int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, replaces ? 0600 : 0666);
     if (fd < 0) {
         swoop_output_fail(error, path, errno);
         return NULL;
+    }
+    if (replaces) {
+        /* The group's rights were given to that group, and to no other. */
+        gboolean same_group =
+            fchown(fd, old.st_uid, old.st_gid) == 0 || fchown(fd, -1, old.st_gid) == 0;
+        fchmod(fd,
+               (old.st_mode & (same_group ? ACCESSPERMS : S_IRWXU | S_IRWXO)) | S_IRUSR | S_IWUSR);
     }
     close(fd);
     return g_steal_pointer(&draft);
@@ -68,9 +105,12 @@ char *swoop_output_draft(const char *path, gboolean replace, GError **error)
 
 gboolean swoop_output_publish(const char *draft, const char *path, gboolean replace, GError **error)
 {
-    if (!check_target(path, replace, error))
+    if (!swoop_output_check(path, replace, error))
         return FALSE;
     g_autofree char *target = follow_links(path);
+    GStatBuf old, own;
+    if (g_stat(target, &old) == 0 && g_stat(draft, &own) == 0)
+        g_chmod(draft, (int)(own.st_mode & old.st_mode & ACCESSPERMS));
     if (g_rename(draft, target) != 0)
         return swoop_output_fail(error, path, errno);
 
@@ -84,9 +124,31 @@ gboolean swoop_output_publish(const char *draft, const char *path, gboolean repl
     return TRUE;
 }
 
+static gboolean is_same(const GStatBuf *a, const GStatBuf *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+gboolean swoop_output_is_at(int fd, const char *path)
+{
+    GStatBuf open, named;
+    return fstat(fd, &open) == 0 && g_stat(path, &named) == 0 && is_same(&open, &named);
+}
+
+char *swoop_output_path_of(int fd)
+{
+    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autofree char *path = g_file_read_link(link, NULL);
+    return path != NULL && swoop_output_is_at(fd, path) ? g_steal_pointer(&path) : NULL;
+}
+
 gboolean swoop_same_file(const char *a, const char *b)
 {
     GStatBuf first, second;
-    return g_stat(a, &first) == 0 && g_stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    if (g_stat(a, &first) == 0)
+        return g_stat(b, &second) == 0 && is_same(&first, &second);
+    g_autofree char *folder_a = g_path_get_dirname(a), *name_a = g_path_get_basename(a);
+    g_autofree char *folder_b = g_path_get_dirname(b), *name_b = g_path_get_basename(b);
+    return g_str_equal(name_a, name_b) && g_stat(folder_a, &first) == 0 &&
+           g_stat(folder_b, &second) == 0 && is_same(&first, &second);
 }

@@ -9,6 +9,7 @@
 typedef enum {
     SWOOP_SAVE_REPLACE = 1 << 0,
     SWOOP_SAVE_NO_SOURCES = 1 << 1,
+    SWOOP_SAVE_LIVE = 1 << 2, /* it cannot be made again, so it goes elsewhere if need be */
 } SwoopSaveFlags;
 
 /* Gives an empty session a file, which stays a hidden draft until it is published. A NULL `path`
@@ -27,7 +28,14 @@ gboolean swoop_session_publish(SwoopSession *self, GError **error);
 gboolean swoop_session_finish(SwoopSession *self, GError **error);
 
 /* Whether a write has failed. Cheap, so that an import can stop early. */
-gboolean swoop_session_check_file(const SwoopSession *self, GError **error);
+gboolean swoop_session_check_file(SwoopSession *self, GError **error);
+
+/* Once it is finished: moves a recording that had to go elsewhere into its own file. If that fails,
+ * it is whole where it is, and the error says where. */
+gboolean swoop_session_return_home(SwoopSession *self, GError **error);
+
+/* Where recordings lie that have no name yet. */
+char *swoop_unsaved_folder(void);
 
 /* NULL unless the session has a published file. */
 const char *swoop_session_path(const SwoopSession *self);

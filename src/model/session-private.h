@@ -6,11 +6,14 @@
 #include "model/query.h"
 #include "model/resolver.h"
 #include "model/sampling.h"
-#include "model/session.h"
+#include "model/session-file.h"
 #include "model/span-tally.h"
 #include "model/store.h"
 #include "model/stuck.h"
 #include "model/tally.h"
+
+/* The file that a recording belongs in, while it is kept in another. */
+typedef struct SwoopHome SwoopHome;
 
 struct SwoopSession {
     SwoopProgram *program;
@@ -44,8 +47,10 @@ struct SwoopSession {
     } last_range;
     gboolean has_events;
     gint64 end_ns;
-    GQueue history;       /* the totals at recent ticks, oldest first */
-    SwoopStore *store;    /* or NULL */
+    GQueue history;    /* the totals at recent ticks, oldest first */
+    SwoopStore *store; /* or NULL */
+    SwoopHome *home;   /* or NULL */
+    guint rescues;
     gboolean interrupted; /* opened from a file that was never finished */
 
     /* A stranger's images could name any file on this machine as a source, so files are copied
@@ -68,6 +73,16 @@ gint64 swoop_session_length_ns(const SwoopSession *self, SwoopRange range);
  * than its own, `recorded`. */
 gboolean swoop_session_is_from_board(const SwoopSession *self);
 void swoop_session_review_other_elf(SwoopSession *self, const SwoopProgram *recorded);
+
+/* In session-write.c: a store with the session's images, and bringing the rest of it up to date. */
+SwoopStore *swoop_session_create_store(SwoopSession *self, const char *path, SwoopSaveFlags flags,
+                                       GError **error);
+gboolean swoop_session_publish_store(SwoopSession *self, SwoopStore *store, gboolean last,
+                                     GError **error);
+
+/* In session-rescue.c. The first fails if the store has, unless it could go on in a copy. */
+gboolean swoop_session_rescue(SwoopSession *self, GError **error);
+void swoop_home_free(SwoopHome *self);
 
 /* In events.c. */
 const SwoopSpanTally *swoop_session_span_totals(SwoopSession *self, GError **error);

@@ -24,7 +24,9 @@ static GBytes *unpack_image(SwoopDb *db, SwoopCursor *row, int column, gsize *bu
     GBytes *bytes =
         swoop_blob_unpack(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), *budget);
     if (bytes == NULL)
-        swoop_db_damaged(db, "its ELF does not decompress, or is past the limit of 1 GiB");
+        swoop_db_damaged(
+            db, "its ELF does not decompress, or is past the limit of 1 GiB, or of 128 MiB "
+                "for one that is nearly all padding");
     else
         *budget -= g_bytes_get_size(bytes);
     return bytes;
@@ -214,9 +216,8 @@ static void read_sources(SwoopSession *self, SwoopDb *db)
     SwoopCursor *row = swoop_db_query(db, "SELECT path, changed, content FROM sources", "");
     while (swoop_db_next(db, row)) {
         g_autoptr(GBytes) packed = swoop_cursor_bytes(row, 2);
-        if (packed != NULL)
-            swoop_sources_restore(self->sources, swoop_cursor_text(row, 0), packed,
-                                  swoop_cursor_int(row, 1) != 0);
+        swoop_sources_restore(self->sources, swoop_cursor_text(row, 0), packed,
+                              swoop_cursor_int(row, 1) != 0);
     }
 }
 

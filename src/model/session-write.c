@@ -7,6 +7,7 @@
 #include "model/rows.h"
 #include "model/session-file.h"
 #include "model/session-private.h"
+#include "model/warning.h"
 
 #define TEXT_FIELD(name)                                                                           \
     {                                                                                              \
@@ -195,7 +196,7 @@ static GArray *addresses_without_sources(SwoopSession *self)
 }
 
 /* In order, neighbours find their DWARF in the processor's cache, and mostly share their files. */
-static void keep_new_sources(SwoopSession *self)
+static void keep_new_sources(SwoopSession *self, guint mode)
 {
     g_autoptr(GArray) addresses = addresses_without_sources(self);
     const char *last[SWOOP_MAX_INLINE_DEPTH + 1] = {0};
@@ -208,7 +209,7 @@ static void keep_new_sources(SwoopSession *self)
             const char *file =
                 level < depth ? frames[level].at.file : frames[depth - 1].defined.file;
             if (file != last[level])
-                swoop_sources_keep(self->sources, last[level] = file);
+                swoop_sources_keep(self->sources, last[level] = file, mode);
         }
     }
 }
@@ -217,8 +218,16 @@ static void write_source(const char *path, GBytes *packed, gboolean changed, gpo
 {
     SwoopStore *store = data;
     if (g_hash_table_add(store->sources_written, g_strdup(path)))
-        swoop_db_run(store->db, "INSERT INTO sources VALUES (?, ?, ?)", "sib", path,
+        swoop_db_run(store->db, "INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", "sib", path,
                      (gint64)changed, packed);
+}
+
+static void write_sources(SwoopSession *self, SwoopStore *store)
+{
+    swoop_sources_foreach_kept(self->sources, write_source, store);
+    g_auto(GStrv) changed = swoop_sources_list_changed(self->sources);
+    for (char **path = changed; *path != NULL; path++)
+        swoop_db_run(store->db, "INSERT OR IGNORE INTO sources VALUES (?, 1, NULL)", "s", *path);
 }
 
 /* These two tables are for people with sqlite3. Swoop reads back only where functions are defined.
@@ -277,21 +286,25 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
         swoop_flash_copy_save(self->flash, store->db);
     write_meta(self, store->db, last && !self->interrupted);
     if (store->with_sources && self->trusts_images)
-        keep_new_sources(self); /* first, since it reads all the DWARF that the summary needs */
+        keep_new_sources(self, swoop_store_mode(store)); /* first: it reads the summary's DWARF */
     if (last || store->draft != NULL || g_get_monotonic_time() >= store->summary_due_us)
         write_summary(self, store);
     if (store->with_sources)
-        swoop_sources_foreach_kept(self->sources, write_source, store);
+        write_sources(self, store);
 }
 
-static SwoopStore *create_store(SwoopSession *self, const char *path, SwoopSaveFlags flags,
-                                GError **error)
+SwoopStore *swoop_session_create_store(SwoopSession *self, const char *path, SwoopSaveFlags flags,
+                                       GError **error)
 {
     SwoopStore *store = swoop_store_create(path, (flags & SWOOP_SAVE_REPLACE) != 0, error);
-    if (store != NULL && path != NULL) {
-        store->with_sources = (flags & SWOOP_SAVE_NO_SOURCES) == 0;
-        write_images(self, store->db);
-    }
+    if (store == NULL || path == NULL)
+        return store;
+    store->with_sources = (flags & SWOOP_SAVE_NO_SOURCES) == 0;
+    if (self->store != NULL) /* a copy is as private as what it is of */
+        swoop_store_restrict(store, swoop_store_mode(self->store));
+    write_images(self, store->db);
+    if (flags & SWOOP_SAVE_LIVE)
+        swoop_store_go_live(store);
     return store;
 }
 
@@ -299,8 +312,12 @@ gboolean swoop_session_create_file(SwoopSession *self, const char *path, SwoopSa
                                    GError **error)
 {
     g_return_val_if_fail(self->store == NULL, FALSE);
-    self->store = create_store(self, path, flags, error);
-    return self->store != NULL && swoop_session_flush(self, error);
+    self->store = swoop_session_create_store(self, path, flags, error);
+    if (self->store == NULL)
+        return FALSE;
+    write_pending(self, self->store, FALSE);
+    swoop_store_commit(self->store, TRUE);
+    return swoop_db_check(self->store->db, error);
 }
 
 gboolean swoop_session_flush(SwoopSession *self, GError **error)
@@ -309,33 +326,48 @@ gboolean swoop_session_flush(SwoopSession *self, GError **error)
     if (self->store == NULL)
         return TRUE;
     write_pending(self, self->store, FALSE);
-    swoop_db_commit(self->store->db, FALSE);
-    return swoop_db_check(self->store->db, error);
+    swoop_store_commit(self->store, FALSE);
+    return swoop_session_rescue(self, error);
 }
 
-static gboolean publish(SwoopSession *self, SwoopStore *store, gboolean last, GError **error)
+gboolean swoop_session_publish_store(SwoopSession *self, SwoopStore *store, gboolean last,
+                                     GError **error)
 {
     swoop_session_find_aliases(self);
-    if (store == NULL)
-        return TRUE;
+    if (last)
+        swoop_warnings_remove(self->warnings, SWOOP_WARNING_SAVED_ELSEWHERE);
     write_pending(self, store, last);
-    store->finished = last;
-    return swoop_store_publish(store, error);
+    return swoop_store_publish(store, last, error);
+}
+
+static gboolean publish(SwoopSession *self, gboolean last, GError **error)
+{
+    swoop_session_find_aliases(self);
+    while (self->store != NULL) {
+        g_autoptr(GError) failure = NULL;
+        if (!swoop_session_rescue(self, error))
+            return FALSE;
+        if (swoop_session_publish_store(self, self->store, last, &failure))
+            break;
+        swoop_db_fail(self->store->db, failure);
+    }
+    return TRUE;
 }
 
 gboolean swoop_session_publish(SwoopSession *self, GError **error)
 {
-    return publish(self, self->store, FALSE, error);
+    return publish(self, FALSE, error);
 }
 
 gboolean swoop_session_finish(SwoopSession *self, GError **error)
 {
-    return publish(self, self->store, TRUE, error);
+    return publish(self, TRUE, error);
 }
 
-gboolean swoop_session_check_file(const SwoopSession *self, GError **error)
+gboolean swoop_session_check_file(SwoopSession *self, GError **error)
 {
-    return self->store == NULL || swoop_db_check(self->store->db, error);
+    return self->store == NULL || !swoop_db_failed(self->store->db) ||
+           swoop_session_rescue(self, error);
 }
 
 const char *swoop_session_path(const SwoopSession *self)
@@ -347,7 +379,7 @@ gboolean swoop_session_save_as(SwoopSession *self, const char *path, SwoopSaveFl
                                GCancellable *cancellable, GError **error)
 {
     g_return_val_if_fail(self->store != NULL, FALSE);
-    g_autoptr(SwoopStore) copy = create_store(self, path, flags, error);
+    g_autoptr(SwoopStore) copy = swoop_session_create_store(self, path, flags, error);
     if (copy == NULL)
         return FALSE;
 
@@ -356,7 +388,7 @@ gboolean swoop_session_save_as(SwoopSession *self, const char *path, SwoopSaveFl
     swoop_store_copy_records(copy, self->store);
     /* Files that were missing may have been located since. */
     self->keys_with_sources = self->frames_with_sources = 0;
-    if (!publish(self, copy, TRUE, error))
+    if (!swoop_session_publish_store(self, copy, TRUE, error))
         return FALSE;
     swoop_store_free(self->store);
     self->store = g_steal_pointer(&copy);

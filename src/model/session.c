@@ -69,6 +69,7 @@ static void session_clear(gpointer data)
     g_clear_pointer(&self->store, swoop_store_free);
     swoop_session_end_live(self);
     swoop_sources_unref(self->sources);
+    g_clear_pointer(&self->home, swoop_home_free);
     swoop_resolver_unref(self->resolver);
     swoop_program_unref(self->program);
     swoop_tally_free(self->totals);
@@ -289,6 +290,14 @@ gint64 swoop_session_length_ns(const SwoopSession *self, SwoopRange range)
         range.until_ns == SWOOP_NO_TIME ? self->end_ns : MIN(range.until_ns, self->end_ns);
     gint64 begin_ns = (gint64)MIN(self->settings.begin_ns, (guint64)SWOOP_MAX_TIME_NS);
     return MAX(until_ns - MAX(range.from_ns, begin_ns), 0);
+}
+
+const char *swoop_session_warning(const SwoopSession *self, const char *code)
+{
+    guint index;
+    return swoop_warnings_find(self->warnings, code, &index)
+               ? ((const SwoopWarning *)self->warnings->pdata[index])->message
+               : NULL;
 }
 
 gboolean swoop_session_has_events(const SwoopSession *self)

@@ -40,6 +40,9 @@ void swoop_session_add_warning_during(SwoopSession *self, SwoopRange during, con
 /* In place of an earlier warning of the same code, for one that keeps count. */
 void swoop_session_set_warning(SwoopSession *self, const char *code, const char *message);
 
+/* The message of its first warning of this code, or NULL. */
+const char *swoop_session_warning(const SwoopSession *self, const char *code);
+
 /* For model/stuck.h, which gives its last verdict at swoop_session_end_samples(). */
 void swoop_session_add_signs(SwoopSession *self, SwoopSigns signs, gint64 time_ns);
 void swoop_session_end_samples(SwoopSession *self);

@@ -6,8 +6,11 @@
 #include "model/blob.h"
 #include "model/error.h"
 #include "model/locator.h"
+#include "model/source-fit.h"
 #include "model/text.h"
 #include "model/warning.h"
+
+#define MOST_CANDIDATES 64
 
 typedef struct {
     GBytes *packed;
@@ -15,14 +18,17 @@ typedef struct {
 } Copy;
 
 struct SwoopSources {
+    SwoopProgram *program;
     char **elf_folders;
     gint64 built_us;
 
     GMutex lock; /* guards the rest, and is never held while reading the disk */
     SwoopSourceRules rules;
     SwoopLocator *locator;
-    GTree *copies;     /* recorded path to Copy; sorted, so that warnings come out the same */
-    GHashTable *tried; /* paths that swoop_sources_keep() has looked for under these rules */
+    GTree *copies;      /* recorded path to Copy; sorted, so that warnings come out the same */
+    GHashTable *tried;  /* paths that swoop_sources_keep() has looked for under these rules */
+    guint private;      /* how many of them were too private */
+    GTree *changed;     /* paths of which another version was found, and so not kept */
 };
 
 void swoop_source_file_clear(SwoopSourceFile *self)
@@ -43,9 +49,11 @@ static int compare_paths(gconstpointer a, gconstpointer b, gpointer data)
     return g_strcmp0(a, b);
 }
 
-SwoopSources *swoop_sources_new(const SwoopProgram *program)
+SwoopSources *swoop_sources_new(SwoopProgram *program)
 {
     SwoopSources *self = g_atomic_rc_box_new0(SwoopSources);
+    self->program = swoop_program_ref(program);
+    self->changed = g_tree_new_full(compare_paths, NULL, g_free, NULL);
     self->elf_folders = g_new0(char *, swoop_program_image_count(program) + 1);
     for (guint i = 0; i < swoop_program_image_count(program); i++) {
         gint64 offset;
@@ -70,6 +78,8 @@ SwoopSources *swoop_sources_ref(SwoopSources *self)
 static void sources_clear(gpointer data)
 {
     SwoopSources *self = data;
+    swoop_program_unref(self->program);
+    g_tree_unref(self->changed);
     g_strfreev(self->elf_folders);
     g_mutex_clear(&self->lock);
     swoop_source_rules_clear(&self->rules);
@@ -99,6 +109,7 @@ void swoop_sources_set_rules(SwoopSources *self, const SwoopSourceRules *rules)
     g_clear_pointer(&self->locator, swoop_locator_unref);
     self->locator = swoop_locator_new(&self->rules, self->elf_folders);
     g_hash_table_remove_all(self->tried);
+    self->private = 0;
     g_mutex_unlock(&self->lock);
 }
 
@@ -109,59 +120,145 @@ void swoop_sources_add_rules(SwoopSources *self, const SwoopSourceRules *rules)
     swoop_sources_set_rules(self, &both);
 }
 
-static void locate(SwoopSources *self, const char *recorded, SwoopSourceFile *file, GError **error)
+typedef struct {
+    char **paths;
+    gboolean weak;
+    gboolean named; /* by a map of its own */
+} Search;
+
+static gboolean search(SwoopSources *self, const char *recorded, Search *found, GError **error)
 {
+    g_autofree char *own_map = g_strconcat(recorded, "=", NULL);
     g_mutex_lock(&self->lock);
     g_autoptr(SwoopLocator) locator = swoop_locator_ref(self->locator);
+    for (char **map = self->rules.maps; *map != NULL; map++)
+        found->named |= g_str_has_prefix(*map, own_map);
     g_mutex_unlock(&self->lock);
 
-    g_auto(GStrv) found = swoop_locator_find(locator, recorded);
-    if (found[0] == NULL) {
-        swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_MISSING,
-                         "The source file %s is not on this machine, or has moved.", recorded);
-    } else if (found[1] != NULL) {
-        file->candidates = g_steal_pointer(&found);
-        swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_AMBIGUOUS,
-                         "Several files match %s equally well.", recorded);
-    } else {
-        file->local_path = g_strdup(found[0]);
-    }
+    found->paths = swoop_locator_find(locator, recorded, &found->weak);
+    return found->paths[0] != NULL ||
+           swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_MISSING,
+                            "The source file %s is not on this machine, or has moved.", recorded);
 }
 
-char *swoop_sources_locate(SwoopSources *self, const char *recorded, GError **error)
-{
-    g_auto(SwoopSourceFile) file = {0};
-    locate(self, recorded, &file, error);
-    return g_steal_pointer(&file.local_path);
-}
+/* A file on this machine. */
+typedef struct {
+    const char *path;
+    GBytes *bytes;
+    char *text;
+    guint mode;
+    gboolean is_newer; /* than the ELF */
+    SwoopFit fit;
+} Local;
 
-static GBytes *read_local(SwoopSources *self, const char *recorded, SwoopSourceFile *file,
-                          GError **error)
+static void local_clear(Local *self)
 {
-    locate(self, recorded, file, error);
-    if (file->local_path == NULL)
-        return NULL;
+    g_clear_pointer(&self->bytes, g_bytes_unref);
+    g_clear_pointer(&self->text, g_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Local, local_clear)
+
+static gboolean examine(const SwoopSources *self, const SwoopSourceFacts *facts, Local *local,
+                        GError **error)
+{
     GStatBuf info;
-    if (g_stat(file->local_path, &info) != 0) {
-        swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED, "Cannot read %s: %s.", file->local_path,
-                         g_strerror(errno));
-        return NULL;
-    }
-    if (info.st_size > SWOOP_SOURCE_MAX_BYTES) {
-        swoop_model_fail(error, SWOOP_MODEL_ERROR_TOO_LARGE,
-                         "%s is past the limit of 32 MiB for a source file.", file->local_path);
-        return NULL;
-    }
-    file->changed =
+    if (g_stat(local->path, &info) != 0)
+        return swoop_model_fail(error, SWOOP_MODEL_ERROR_FAILED, "Cannot read %s: %s.", local->path,
+                                g_strerror(errno));
+    if (info.st_size > SWOOP_SOURCE_MAX_BYTES)
+        return swoop_model_fail(error, SWOOP_MODEL_ERROR_TOO_LARGE,
+                                "%s is past the limit of 32 MiB for a source file.", local->path);
+    local->mode = info.st_mode;
+    local->is_newer =
         self->built_us > 0 &&
         info.st_mtim.tv_sec * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000 > self->built_us;
 
     /* Files under /proc say that they are empty, and then never end. */
     char *bytes = NULL;
     gsize size = 0;
-    if (info.st_size > 0 && !g_file_get_contents(file->local_path, &bytes, &size, error))
+    if (info.st_size > 0 && !g_file_get_contents(local->path, &bytes, &size, error))
+        return FALSE;
+    local->bytes = g_bytes_new_take(bytes, size);
+    local->text = swoop_decode_text(bytes, size);
+    local->fit = swoop_source_fit(facts, local->path, local->bytes, local->text);
+    return TRUE;
+}
+
+/* Of several that match by their paths, one may stand out by its content. */
+static gboolean choose(const SwoopSources *self, const SwoopSourceFacts *facts, char **paths,
+                       Local *best)
+{
+    gboolean tied = TRUE;
+    for (guint i = 0; paths[i] != NULL && i < MOST_CANDIDATES; i++) {
+        g_auto(Local) local = {paths[i]};
+        if (!examine(self, facts, &local, NULL) || (best->bytes != NULL && local.fit < best->fit))
+            continue;
+        tied = best->bytes != NULL && local.fit == best->fit && local.fit != SWOOP_FIT_EXACT;
+        Local worse = *best;
+        *best = local;
+        local = worse;
+    }
+    return !tied && best->fit >= SWOOP_FIT_ONE;
+}
+
+static gboolean accept(const char *recorded, const Search *found, const Local *local,
+                       GError **error)
+{
+    if (found->named || local->fit >= (found->weak ? SWOOP_FIT_SEVERAL : SWOOP_FIT_POSSIBLE))
+        return TRUE;
+    if (local->fit == SWOOP_FIT_CHANGED && !found->weak)
+        return swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_UNSURE,
+                                "%s is not the version that was compiled.", local->path);
+    return swoop_model_fail(
+        error, SWOOP_MODEL_ERROR_SOURCE_UNSURE,
+        local->fit <= SWOOP_FIT_CHANGED
+            ? "%s does not fit the lines of %s in the ELF."
+            : "%s may not be the source file %s: little but its name speaks for it.",
+        local->path, recorded);
+}
+
+/* Fills in `file`, and returns the bytes. */
+static GBytes *read_local(SwoopSources *self, const char *recorded, SwoopSourceFile *file,
+                          guint *mode, GError **error)
+{
+    Search found = {0};
+    gboolean any = search(self, recorded, &found, error);
+    g_auto(GStrv) paths = found.paths;
+    if (!any)
         return NULL;
-    return g_bytes_new_take(bytes, size);
+    g_auto(SwoopSourceFacts) facts = swoop_program_source_facts(self->program, recorded);
+    g_auto(Local) local = {paths[0]};
+    if (paths[1] == NULL && !examine(self, &facts, &local, error))
+        return NULL;
+    if (paths[1] != NULL && !choose(self, &facts, paths, &local)) {
+        swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_AMBIGUOUS,
+                         "Several files match %s equally well.", recorded);
+        file->candidates = g_steal_pointer(&paths);
+        return NULL;
+    }
+    if (!accept(recorded, &found, &local, error)) {
+        file->changed = local.fit == SWOOP_FIT_CHANGED && !found.weak;
+        file->candidates = g_strdupv((char *[]){(char *)local.path, NULL});
+        return NULL;
+    }
+    /* Only where the lines cannot tell does the time of the last change count. */
+    file->changed =
+        local.fit < SWOOP_FIT_POSSIBLE || (local.fit == SWOOP_FIT_POSSIBLE && local.is_newer);
+    file->local_path = g_strdup(local.path);
+    file->text = g_steal_pointer(&local.text);
+    *mode = local.mode;
+    return g_steal_pointer(&local.bytes);
+}
+
+char *swoop_sources_locate(SwoopSources *self, const char *recorded, GError **error)
+{
+    g_auto(SwoopSourceFile) file = {0};
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GBytes) bytes = read_local(self, recorded, &file, &(guint){0}, &failure);
+    if (bytes != NULL || file.changed)
+        return g_strdup(bytes != NULL ? file.local_path : file.candidates[0]);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
 }
 
 static GBytes *read_copy(SwoopSources *self, const char *recorded, SwoopSourceFile *file)
@@ -183,37 +280,78 @@ gboolean swoop_sources_read(SwoopSources *self, const char *recorded, SwoopSourc
 {
     *file = (SwoopSourceFile){0};
     g_autoptr(GBytes) bytes = read_copy(self, recorded, file);
-    if (bytes == NULL && (bytes = read_local(self, recorded, file, error)) == NULL)
-        return FALSE;
-    file->text = swoop_decode_text(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    return TRUE;
+    if (bytes != NULL)
+        file->text = swoop_decode_text(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    else
+        bytes = read_local(self, recorded, file, &(guint){0}, error);
+    return bytes != NULL;
 }
 
-void swoop_sources_keep(SwoopSources *self, const char *recorded)
+/* Whoever may read as anyone may do so as a member of the group too. */
+static guint readers_of(guint mode)
+{
+    return mode & S_IROTH ? 2 : (mode & S_IRGRP) != 0;
+}
+
+void swoop_sources_keep(SwoopSources *self, const char *recorded, guint session_mode)
 {
     g_mutex_lock(&self->lock);
     gboolean wanted = recorded != NULL && !g_hash_table_contains(self->tried, recorded) &&
                       g_hash_table_add(self->tried, g_strdup(recorded)) &&
                       g_tree_lookup(self->copies, recorded) == NULL;
     g_mutex_unlock(&self->lock);
-
-    g_auto(SwoopSourceFile) file = {0};
-    g_autoptr(GBytes) bytes = wanted ? read_local(self, recorded, &file, NULL) : NULL;
-    if (bytes == NULL)
+    if (!wanted)
         return;
-    g_autoptr(GBytes) packed =
-        swoop_blob_pack(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    swoop_sources_restore(self, recorded, packed, file.changed);
+
+    guint mode = 0;
+    g_auto(SwoopSourceFile) file = {0};
+    g_autoptr(GBytes) bytes = read_local(self, recorded, &file, &mode, NULL);
+    if (bytes != NULL && readers_of(mode) >= readers_of(session_mode)) {
+        g_autoptr(GBytes) packed =
+            swoop_blob_pack(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+        swoop_sources_restore(self, recorded, packed, file.changed);
+        return;
+    }
+    g_mutex_lock(&self->lock);
+    self->private += bytes != NULL;
+    g_mutex_unlock(&self->lock);
+    if (file.changed)
+        swoop_sources_restore(self, recorded, NULL, TRUE);
+}
+
+char *swoop_sources_describe_kept(SwoopSources *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    int count = g_tree_nnodes(self->copies);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%d source file%s", count, count == 1 ? "" : "s");
+    if (self->private > 0)
+        g_string_append_printf(text, ", leaving out %u that %s more private than the session",
+                               self->private, self->private == 1 ? "is" : "are");
+    return g_string_free(text, FALSE);
 }
 
 void swoop_sources_restore(SwoopSources *self, const char *recorded, GBytes *packed,
                            gboolean changed)
 {
-    Copy *copy = g_new(Copy, 1);
-    *copy = (Copy){g_bytes_ref(packed), changed};
-    g_mutex_lock(&self->lock);
-    g_tree_replace(self->copies, g_strdup(recorded), copy);
-    g_mutex_unlock(&self->lock);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (packed != NULL) {
+        Copy *copy = g_new(Copy, 1);
+        *copy = (Copy){g_bytes_ref(packed), changed};
+        g_tree_replace(self->copies, g_strdup(recorded), copy);
+        g_tree_remove(self->changed, recorded);
+    } else if (changed) {
+        g_tree_replace(self->changed, g_strdup(recorded), NULL);
+    }
+}
+
+char **swoop_sources_list_changed(SwoopSources *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    for (GTreeNode *node = g_tree_node_first(self->changed); node; node = g_tree_node_next(node))
+        g_strv_builder_add(paths, g_tree_node_key(node));
+    return g_strv_builder_end(paths);
 }
 
 void swoop_sources_foreach_kept(SwoopSources *self, SwoopKeptFunc func, gpointer data)
@@ -246,6 +384,9 @@ void swoop_sources_add_warnings(SwoopSources *self, GPtrArray *warnings)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     swoop_sources_foreach_kept(self, list_if_changed, names);
+    g_auto(GStrv) left_out = swoop_sources_list_changed(self);
+    for (char **path = left_out; *path != NULL; path++)
+        g_ptr_array_add(names, g_strdup(*path));
     if (names->len == 0)
         return;
     g_autofree char *what =
@@ -257,7 +398,7 @@ void swoop_sources_add_warnings(SwoopSources *self, GPtrArray *warnings)
 void swoop_sources_warn_changed(GPtrArray *warnings, const char *what)
 {
     swoop_warnings_add(warnings, SWOOP_WARNING_SOURCE_CHANGED,
-                       "%s changed after the ELF was built, so counts may stand beside the wrong "
-                       "lines. Rebuild and flash the firmware.",
+                       "%s changed after the ELF was built, so counts would not fit its lines. "
+                       "Rebuild and flash the firmware, or go back to the version that was built.",
                        what);
 }

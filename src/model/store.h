@@ -13,10 +13,13 @@ typedef struct {
     SwoopDb *db;
     char *path;     /* NULL for a temporary store */
     char *draft;    /* NULL once published */
+    int file;       /* which it has claimed; or -1 */
     gint64 version; /* of the format */
     gboolean read_only;
     gboolean finished; /* nothing more will be written */
     gboolean replace;
+    gboolean live;        /* see swoop_store_go_live() */
+    gint64 held_since_us; /* by another program's lock; or 0 */
     gboolean with_sources;
 
     /* The newest samples go to disk at once as small chunks. They are also kept here, and in time
@@ -38,7 +41,28 @@ SwoopStore *swoop_store_open(const char *path, GError **error);
 void swoop_store_free(SwoopStore *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopStore, swoop_store_free)
 
-gboolean swoop_store_publish(SwoopStore *self, GError **error);
+/* For a recording. It keeps other writers out, remembers the records that are not yet on disk, and
+ * fails if a reader holds its commits off for two seconds. */
+void swoop_store_go_live(SwoopStore *self);
+
+/* Unless it `must`, it leaves a commit that is held off for the next call. */
+void swoop_store_commit(SwoopStore *self, gboolean must);
+
+/* Commits, and gives a draft its name. After the `last` one nothing more is written. */
+gboolean swoop_store_publish(SwoopStore *self, gboolean last, GError **error);
+
+/* Gives a published store another name, in place of any file there. */
+gboolean swoop_store_rename(SwoopStore *self, const char *path);
+
+/* Whether its path no longer leads to its file. */
+gboolean swoop_store_has_moved(const SwoopStore *self);
+
+/* Its file's permissions, and taking away those that `mode` lacks. */
+guint swoop_store_mode(const SwoopStore *self);
+void swoop_store_restrict(SwoopStore *self, guint mode);
+
+/* Copies all the records of a live store that has failed, and goes on where that stopped. */
+void swoop_store_take_over(SwoopStore *self, SwoopStore *from);
 
 void swoop_store_add_samples(SwoopStore *self, const SwoopSamples *samples, guint32 key_count);
 void swoop_store_add_mark(SwoopStore *self, const SwoopMark *mark);

@@ -15,6 +15,7 @@
 #define SWOOP_WARNING_SEVERAL_EVENTS "several-events"
 #define SWOOP_WARNING_TARGET_RESET "target-reset"
 #define SWOOP_WARNING_PROBE_LOST "probe-lost"
+#define SWOOP_WARNING_SAVED_ELSEWHERE "saved-elsewhere"
 #define SWOOP_WARNING_SOURCE_CHANGED "source-changed"
 #define SWOOP_WARNING_TRUNCATED "truncated"
 #define SWOOP_WARNING_ELF_MISMATCH "elf-mismatch"

@@ -1,5 +1,6 @@
 #include "ui/document.h"
 
+#include "formats/inputs.h"
 #include "model/heat.h"
 #include "model/session-file.h"
 #include "ui/hand-over.h"
@@ -143,7 +144,12 @@ static void save_in_thread(GTask *task, gpointer object, gpointer data, GCancell
 {
     SwoopDocument *self = object;
     GError *error = NULL;
-    swoop_session_save_as(self->session, self->save_path, self->save_flags, self->stop, &error);
+    /* A session may be saved over itself, but not over what it was made from. */
+    const char *input = swoop_session_path(self->session) == NULL ? self->config.file : NULL;
+    if (swoop_check_spares_inputs(self->save_path, input,
+                                  swoop_session_settings(self->session)->mode,
+                                  swoop_session_program(self->session), &error))
+        swoop_session_save_as(self->session, self->save_path, self->save_flags, self->stop, &error);
     end_task(task, error);
 }
 
@@ -258,6 +264,10 @@ static void on_worker_done(GObject *object, GAsyncResult *result, gpointer data)
     g_task_propagate_boolean(G_TASK(result), &error);
     deliver(self);
 
+    if (self->state == SWOOP_DOCUMENT_RECORDING && self->session != NULL) {
+        g_free(self->path); /* it may have had to go elsewhere */
+        self->path = g_strdup(swoop_session_path(self->session));
+    }
     if (self->state == SWOOP_DOCUMENT_SAVING)
         finish_saving(self, error);
     else if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
@@ -300,6 +310,13 @@ void swoop_document_save_as(SwoopDocument *self, const char *path, gboolean repl
     self->save_flags =
         (replace ? SWOOP_SAVE_REPLACE : 0) | (with_sources ? 0 : SWOOP_SAVE_NO_SOURCES);
     go_on(self);
+}
+
+char *swoop_document_describe_saved_sources(SwoopDocument *self)
+{
+    return self->save_flags & SWOOP_SAVE_NO_SOURCES
+               ? g_strdup("no source files")
+               : swoop_sources_describe_kept(swoop_session_sources(self->session));
 }
 
 void swoop_document_close(SwoopDocument *self)

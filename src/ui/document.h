@@ -79,3 +79,6 @@ void swoop_document_ask(SwoopDocument *self, const SwoopQuestion *question);
 
 /* Has `func` called once with the session. The task fails if there is none. */
 void swoop_document_run_errand(SwoopDocument *self, GTask *task, SwoopErrandFunc func);
+
+/* While "saved" is emitted: "3 source files". */
+char *swoop_document_describe_saved_sources(SwoopDocument *self);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/export.h"
+#include "formats/inputs.h"
 #include "model/units.h"
 #include "ui/choosers.h"
 #include "ui/history.h"
@@ -42,7 +43,8 @@ static void export_from_session(GTask *task, SwoopSession *session, const SwoopS
     const SwoopProfile *profile = snapshot->profile;
     GError *error = NULL;
     g_autoptr(SwoopSink) out =
-        swoop_export_check_path(job->path, job->input, profile->program, &error)
+        swoop_check_spares_inputs(job->path, job->input, profile->settings.mode, profile->program,
+                                  &error)
             ? swoop_sink_open(job->path, TRUE, g_task_get_cancellable(task), &error)
             : NULL;
     if (out != NULL &&

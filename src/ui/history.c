@@ -44,15 +44,10 @@ char **swoop_history_recent(void)
     return g_strv_builder_end(paths);
 }
 
-static char *unsaved_folder(void)
-{
-    return g_build_filename(g_get_user_state_dir(), "swoop", "unsaved", NULL);
-}
-
 /* The name ends in the id of the process that records it. */
 char *swoop_history_new_unsaved(void)
 {
-    g_autofree char *folder = unsaved_folder();
+    g_autofree char *folder = swoop_unsaved_folder();
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S-%f");
     g_mkdir_with_parents(folder, 0700);
@@ -61,7 +56,7 @@ char *swoop_history_new_unsaved(void)
 
 gboolean swoop_history_is_unsaved(const char *path)
 {
-    g_autofree char *folder = unsaved_folder();
+    g_autofree char *folder = swoop_unsaved_folder();
     g_autofree char *parent = path != NULL ? g_path_get_dirname(path) : NULL;
     return g_strcmp0(parent, folder) == 0;
 }
@@ -90,7 +85,7 @@ void swoop_history_hide(const char *path, gboolean hidden)
 
 char **swoop_history_unsaved(void)
 {
-    g_autofree char *folder = unsaved_folder();
+    g_autofree char *folder = swoop_unsaved_folder();
     g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
     GPtrArray *paths = g_ptr_array_new();
     for (const char *name; dir != NULL && (name = g_dir_read_name(dir)) != NULL;)

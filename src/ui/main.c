@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "capture/signal-hold.h"
 #include "ui/menu-names.h"
 #include "ui/preferences-dialog.h"
 #include "ui/renderer.h"
@@ -33,6 +34,7 @@ static void on_activate(GtkApplication *application, const SwoopConfig *config)
     gtk_window_present(GTK_WINDOW(swoop_window_new(application, config)));
     g_unix_signal_add(SIGINT, on_signal, application);
     g_unix_signal_add(SIGTERM, on_signal, application);
+    swoop_signals_redirect();
     if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* unless under nohup */
         g_unix_signal_add(SIGHUP, on_signal, application);
 }

@@ -69,30 +69,11 @@ static GtkWidget *editor_row_new(void)
     return row;
 }
 
-static void on_caution_switched(GtkSwitch *toggle)
-{
-    swoop_preference_set(SWOOP_PREFERENCE_HALTS_ACCEPTED,
-                         gtk_switch_get_active(toggle) ? NULL : "true");
-}
-
-static GtkWidget *caution_row_new(void)
-{
-    g_autofree char *accepted = swoop_preference_get(SWOOP_PREFERENCE_HALTS_ACCEPTED);
-    GtkWidget *row = swoop_row_new("Warn of Halts", "Ask before call stacks are next recorded");
-    GtkWidget *toggle =
-        g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, "active", accepted == NULL, NULL);
-    g_signal_connect(toggle, "notify::active", G_CALLBACK(on_caution_switched), NULL);
-    adw_action_row_add_suffix(ADW_ACTION_ROW(row), toggle);
-    adw_action_row_set_activatable_widget(ADW_ACTION_ROW(row), toggle);
-    return row;
-}
-
 void swoop_preferences_dialog_show(GtkWindow *parent)
 {
     AdwPreferencesGroup *group = ADW_PREFERENCES_GROUP(adw_preferences_group_new());
     adw_preferences_group_add(group, theme_row_new());
     adw_preferences_group_add(group, editor_row_new());
-    adw_preferences_group_add(group, caution_row_new());
     GtkWidget *page = adw_preferences_page_new();
     adw_preferences_page_add(ADW_PREFERENCES_PAGE(page), group);
     GtkWindow *dialog = swoop_dialog_new(parent, "Preferences", NULL, page);

@@ -6,7 +6,6 @@
 
 #define SWOOP_PREFERENCE_THEME "theme"   /* "light" or "dark"; unset follows the system */
 #define SWOOP_PREFERENCE_EDITOR "editor" /* a command line, with {file} and {line} in it */
-#define SWOOP_PREFERENCE_HALTS_ACCEPTED "halts-accepted" /* set once the user has been warned */
 
 /* NULL if it is not set. Setting NULL or "" unsets it. */
 char *swoop_preference_get(const char *key);

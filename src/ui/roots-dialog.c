@@ -13,6 +13,7 @@ struct _SwoopRootsDialog {
     SwoopProfile *profile;
     GtkWidget *roots;
     GtkWidget *maps;
+    GtkWidget *kept;
 };
 
 G_DEFINE_FINAL_TYPE(SwoopRootsDialog, swoop_roots_dialog, ADW_TYPE_PREFERENCES_WINDOW)
@@ -96,6 +97,12 @@ static void fill(SwoopRootsDialog *self)
     fill_list(self, self->maps, rules.maps);
 }
 
+static void add_kept(const char *recorded, GBytes *packed, gboolean changed, gpointer list)
+{
+    gtk_list_box_append(list, swoop_row_new(recorded, changed ? "Changed since the build" : NULL));
+    gtk_widget_set_visible(gtk_widget_get_ancestor(list, ADW_TYPE_PREFERENCES_GROUP), TRUE);
+}
+
 GtkWindow *swoop_roots_dialog_new(GtkWindow *parent, SwoopDocument *document)
 {
     SwoopRootsDialog *self =
@@ -104,6 +111,7 @@ GtkWindow *swoop_roots_dialog_new(GtkWindow *parent, SwoopDocument *document)
     self->document = g_object_ref(document);
     self->profile = swoop_profile_ref(swoop_document_snapshot(document)->profile);
     fill(self);
+    swoop_sources_foreach_kept(self->profile->sources, add_kept, self->kept);
     return GTK_WINDOW(self);
 }
 
@@ -139,8 +147,14 @@ static void swoop_roots_dialog_init(SwoopRootsDialog *self)
     adw_preferences_group_add(maps, self->maps = swoop_list_new());
     gtk_widget_set_margin_top(self->maps, 12);
 
+    AdwPreferencesGroup *kept = g_object_new(
+        ADW_TYPE_PREFERENCES_GROUP, "title", "In the Session", "visible", FALSE, "description",
+        "Whoever gets the session gets these files, whole. Save As can leave them out.", NULL);
+    adw_preferences_group_add(kept, self->kept = swoop_list_new());
+
     AdwPreferencesPage *page = ADW_PREFERENCES_PAGE(adw_preferences_page_new());
     adw_preferences_page_add(page, roots);
     adw_preferences_page_add(page, maps);
+    adw_preferences_page_add(page, kept);
     adw_preferences_window_add(ADW_PREFERENCES_WINDOW(self), page);
 }

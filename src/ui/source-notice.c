@@ -27,7 +27,7 @@ GtkWidget *swoop_source_notice_new(const SwoopSourceFile *source, const GError *
                        "wrong lines.")
             : g_strconcat(error->message, " ",
                           candidates != NULL
-                              ? "Which is it?"
+                              ? (candidates[1] != NULL ? "Which is it?" : "Show it all the same?")
                               : "Locate it, and the files beside it will be found too.",
                           NULL);
     g_autofree char *clean = swoop_clean_text(text, -1, FALSE);

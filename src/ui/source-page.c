@@ -105,14 +105,28 @@ static void show_heat(SwoopSourcePage *self)
         show_line(self);
 }
 
+static void add_map(SwoopSources *sources, char *map)
+{
+    swoop_sources_add_rules(sources, &(SwoopSourceRules){.maps = (char *[]){map, NULL}});
+}
+
+/* The map of its folder finds the others too, but only one of its own overrules a doubt. */
+static void use_located(SwoopSources *sources, const char *recorded, const char *located)
+{
+    g_autofree char *general = swoop_source_map_infer(recorded, located);
+    g_autofree char *own = g_strconcat(recorded, "=", located, NULL);
+    g_auto(SwoopSourceFile) file = {0};
+    add_map(sources, general);
+    if (!swoop_sources_read(sources, recorded, &file, NULL))
+        add_map(sources, own);
+}
+
 static void read_in_thread(GTask *task, gpointer object, gpointer data, GCancellable *unused)
 {
     Job *job = data;
     const SwoopProfile *profile = job->profile;
     if (job->located != NULL) {
-        g_autofree char *map = swoop_source_map_infer(job->location.file, job->located);
-        swoop_sources_add_rules(profile->sources,
-                                &(SwoopSourceRules){.maps = (char *[]){map, NULL}});
+        use_located(profile->sources, job->location.file, job->located);
         g_auto(SwoopSourceRules) rules = swoop_sources_get_rules(profile->sources);
         swoop_source_rules_remember(&rules, profile->program, &job->not_remembered);
     } else {

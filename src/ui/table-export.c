@@ -1,6 +1,7 @@
 #include "ui/table-export.h"
 
 #include "formats/export.h"
+#include "formats/inputs.h"
 #include "formats/report.h"
 #include "formats/sink.h"
 #include "model/units.h"
@@ -72,7 +73,8 @@ void swoop_table_copy(SwoopRankView *view)
 static gboolean write_csv(const Job *job, GError **error)
 {
     const SwoopRanking *ranking = job->ranking;
-    if (!swoop_export_check_path(job->path, job->session_path, ranking->profile->program, error))
+    if (!swoop_check_spares_inputs(job->path, job->session_path, ranking->profile->settings.mode,
+                                   ranking->profile->program, error))
         return FALSE;
     g_autoptr(SwoopSink) out =
         swoop_sink_open(job->path, TRUE, NULL, error); /* the chooser asked */

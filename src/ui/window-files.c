@@ -173,7 +173,9 @@ const SwoopWindowAction swoop_window_file_actions[] = {
 void swoop_window_report_saved(SwoopWindow *self, const GError *error)
 {
     if (error == NULL) {
-        swoop_toast(self->pages, "Session saved");
+        g_autofree char *sources = swoop_document_describe_saved_sources(self->document);
+        g_autofree char *text = g_strconcat("Session saved with ", sources, NULL);
+        swoop_toast(self->pages, text);
     } else if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
         self->closing = FALSE;
         swoop_alert(self, "The Session Was Not Saved", error->message);

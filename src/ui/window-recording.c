@@ -21,10 +21,13 @@ static void start(SwoopWindow *self, const SwoopConfig *config)
     swoop_document_start(self->document, &steered);
 }
 
+/* Not remembered: tomorrow the board may be driving a motor. */
+static gboolean halts_accepted;
+
 static void on_halts_answered(SwoopWindow *self, const char *response, GObject *dialog)
 {
     if (g_str_equal(response, "record")) {
-        swoop_preference_set(SWOOP_PREFERENCE_HALTS_ACCEPTED, "true");
+        halts_accepted = TRUE;
         start(self, g_object_get_data(dialog, "config"));
     } else if (!self->closing) { /* the choices go back to those of what is shown */
         swoop_choices_set_demo(
@@ -59,11 +62,10 @@ static void warn_of_halts(SwoopWindow *self, const SwoopConfig *config)
 void swoop_window_record(SwoopWindow *self, const SwoopConfig *config)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *accepted = swoop_preference_get(SWOOP_PREFERENCE_HALTS_ACCEPTED);
     if (!swoop_config_check(config, &error)) {
         g_autofree char *message = swoop_word_for_window(error->message, TRUE);
         swoop_alert(self, "Cannot Record", message);
-    } else if (g_strcmp0(config->mode, "stacks") == 0 && accepted == NULL) {
+    } else if (g_strcmp0(config->mode, "stacks") == 0 && !halts_accepted) {
         warn_of_halts(self, config);
     } else {
         start(self, config);

@@ -58,14 +58,14 @@ def signalled(tmp_path, firmware, number):
     return process.returncode, json.loads(truth.read_text())
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"])
 def test_a_request_to_stop_ends_in_good_order(tmp_path, firmware, name):
     status, truth = signalled(tmp_path, firmware, signal.Signals[name])
     assert status == 0 and truth["halts"] > 0
     assert_left_running(truth)
 
 
-@pytest.mark.parametrize("name", ["SIGQUIT", "SIGUSR1"])
+@pytest.mark.parametrize("name", ["SIGVTALRM", "SIGUSR1"])
 def test_a_fatal_signal_waits_for_the_resumption(tmp_path, firmware, name):
     status, truth = signalled(tmp_path, firmware, signal.Signals[name])
     assert (status, truth["halted"]) == (128 + signal.Signals[name], False)

@@ -98,16 +98,6 @@ def test_encodings_keep_line_numbers(encoding, comment, tmp_path):
     assert texts(annotate(project, "filter"))[8] == f"\treturn sum; /* {comment} */"
 
 
-def test_a_file_changed_after_the_build(tmp_path):
-    project = Project(tmp_path)
-    assert codes(annotate(project, "filter")) == []
-    later = project.elf.stat().st_mtime + 5
-    os.utime(tmp_path / "src/filter.c", (later, later))
-    assert codes(annotate(project, "filter")) == ["source-changed"]
-    cli("import", project.capture, "--elf", project.elf, "-o", tmp_path / "a.swoop")
-    assert codes(cli_json("report", tmp_path / "a.swoop")) == ["source-changed"]
-
-
 def test_a_file_past_the_limit(tmp_path):
     project = Project(tmp_path)
     os.truncate(tmp_path / "src/filter.c", (32 << 20) + 1)

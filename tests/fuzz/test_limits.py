@@ -190,3 +190,20 @@ def test_counts_cannot_wrap(session):
         UPDATE chunks SET counts = {packed(bytes(2) + (bytes([1]) + varint(1 << 53)) * 2048)}""",
                    2049)
     assert "damaged" in cli("report", many, status=1).stderr
+
+
+@pytest.mark.parametrize("padding", [b"\0", b"\xff"])
+def test_a_session_whose_elf_is_padded(project, tmp_path, padding):
+    session = tmp_path / "a.swoop"
+    cli("import", project.capture, "--elf", project.elf, "-o", session)
+    elf = project.elf.read_bytes()
+    with subprocess.Popen(["zstd", "-1", f"--stream-size={len(elf) + 1000 * MIB}", "-o",
+                           tmp_path / "frame"], stdin=subprocess.PIPE) as zstd:
+        zstd.stdin.writelines([elf, *[padding * MIB] * 1000])
+    with contextlib.closing(sqlite3.connect(session)) as db, db:
+        db.execute("UPDATE images SET content = ?", [(tmp_path / "frame").read_bytes()])
+    with subprocess.Popen([SWOOP_CLI, "report", session], stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True) as process:
+        said = process.stdout.read()
+        assert os.wait4(process.pid, 0)[2].ru_maxrss < MEMORY_MIB * 1024
+    assert ("filter" if padding == b"\0" else "damaged") in said

@@ -10,6 +10,7 @@ typedef struct {
     const char *roots;
     const char *recorded;
     const char *found;
+    gboolean weak;
 } Case;
 
 static const Case cases[] = {
@@ -17,6 +18,8 @@ static const Case cases[] = {
     {"missing", "@/x/b.c", "", "@/x", "/ci/a.c", ""},
     {"relative-to-elf", "@/fw/src/a.c", "", "", "../src/a.c", "@/fw/src/a.c"},
     {"near-elf", "@/fw/src/a.c|@/fw/a.c", "", "", "/ci/job/src/a.c", "@/fw/src/a.c"},
+    {"name-alone-near-elf", "@/fw/a.c", "", "", "/ci/job/src/a.c", "@/fw/a.c", TRUE},
+    {"name-alone-beside-elf", "@/fw/build/a.c", "", "", "/ci/job/src/a.c", "@/fw/build/a.c"},
     {"name-alone-far-from-elf", "@/a.c", "", "", "/ci/job/src/a.c", ""},
     {"map", "@/x/src/a.c", "/ci/job=@/x", "", "/ci/job/src/a.c", "@/x/src/a.c"},
     {"map-takes-whole-names", "@/x/s/a.c", "/ci/job=@/x", "", "/ci/jobs/a.c", ""},
@@ -69,9 +72,11 @@ static void test_case(gconstpointer data)
     g_auto(SwoopSourceRules) rules = {expand_list(test->maps), expand_list(test->roots)};
     g_autoptr(SwoopLocator) locator = swoop_locator_new(&rules, elf_folders);
     g_autofree char *recorded = expand(test->recorded);
-    g_auto(GStrv) found = swoop_locator_find(locator, recorded);
+    gboolean weak;
+    g_auto(GStrv) found = swoop_locator_find(locator, recorded, &weak);
     g_auto(GStrv) wanted = expand_list(test->found);
     g_assert_cmpstrv(found, wanted);
+    g_assert_cmpint(weak, ==, test->weak);
 }
 
 static void test_inferred_maps(void)

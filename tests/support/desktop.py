@@ -37,7 +37,7 @@ def wait_for(probe, what):
         try:
             if result := probe():
                 return result
-        except GLib.Error:
+        except (GLib.Error, NotImplementedError):
             pass  # a widget went away while it was being read
         # Asking takes the processor from the window that is to answer.
         time.sleep(min(max(time.monotonic() - began, 0.05), 0.25))

@@ -41,7 +41,7 @@ def stm32f105_stand_in(directory):
     """
     directory = Path(directory).resolve()
     source = directory / "trace_example.c"
-    source.write_text("".join(f"/* line {line} */\n" for line in range(1, 201)))
+    source.write_text("".join(f"line({line});\n" for line in range(1, 201)))
 
     text = [f'.file 1 "{source}"', "myvectors: .word 0x20010000, main", ".org 44 * 4",
             ".word TIM2_IRQ"]

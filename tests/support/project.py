@@ -58,14 +58,14 @@ class Project:
     """`built_in` is the folder that its DWARF claims. The capture has, in this order, 10 samples
     at each halfword of filter(), 3 in NMI_Handler(), 20 asleep and 1 outside."""
 
-    def __init__(self, folder, built_in=None, flags=("-g",)):
+    def __init__(self, folder, built_in=None, flags=("-g",), compiler=("arm-none-eabi-gcc",)):
         self.folder = Path(folder)
         for name, text in SOURCES.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_text(text)
         self.elf = self.folder / "app.elf"
         subprocess.run(
-            ["arm-none-eabi-gcc", *CORTEX_M4, "-O1", "-nostdlib", *flags,
+            [*compiler, *CORTEX_M4, "-O1", "-nostdlib", *flags,
              f"-fdebug-prefix-map={self.folder}={built_in or self.folder}",
              "-Wl,--section-start=.isr_vector=0x08000000,-Ttext=0x08000100,-e,Reset_Handler",
              "src/filter.c", "src/main.c", "-o", self.elf], cwd=self.folder, check=True)

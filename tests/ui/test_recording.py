@@ -116,7 +116,7 @@ def test_choices_are_used_and_the_second_run_is_one_key(tmp_path):
         window.wait(lambda: unsaved() == [], "the file to go")
 
 
-def test_call_stacks_warn_once_and_change_their_rate():
+def test_call_stacks_warn_at_each_start_and_change_their_rate():
     with Window("--probe", "stlink", "--elf", demo_elf(), "--mode", "stacks", "--rate", 50,
                 prefix=on_board("--halt-at", "0s")) as window:
         window.find("radio")
@@ -139,6 +139,12 @@ def test_call_stacks_warn_once_and_change_their_rate():
         window.press("Record")
         window.find("10/s", "push button")
         assert not window.shows("radio")
+        window.quit()
+
+    with Window(prefix=on_board()) as window:  # the mode is remembered, and the consent is not
+        window.find("ST-LINK/V2-1")
+        window.key("ctrl+r")
+        window.find("radio")
 
 
 def test_a_stream_as_the_source(tmp_path):

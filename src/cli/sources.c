@@ -1,0 +1,73 @@
+/* The sources command. */
+#include "cli/cli.h"
+#include "formats/fields.h"
+#include "model/blob.h"
+#include "model/session-file.h"
+#include "model/text.h"
+#include "model/units.h"
+
+typedef struct {
+    char *file;
+    guint64 bytes;
+    gboolean changed;
+} Row;
+
+static void add_row(const char *recorded, GBytes *packed, gboolean changed, gpointer rows)
+{
+    Row row = {swoop_clean_text(recorded, -1, FALSE), swoop_blob_size(packed), changed};
+    g_array_append_val(rows, row);
+}
+
+static void clear_row(gpointer row)
+{
+    g_free(((Row *)row)->file);
+}
+
+static void build_row(JsonBuilder *builder, guint index, gconstpointer rows)
+{
+    const Row *row = &g_array_index((const GArray *)rows, Row, index);
+    json_builder_begin_object(builder);
+    swoop_json_text(builder, "file", row->file);
+    swoop_json_count(builder, "bytes", row->bytes);
+    json_builder_set_member_name(builder, "changed");
+    json_builder_add_boolean_value(builder, row->changed);
+    json_builder_end_object(builder);
+}
+
+static char *text_of(const GArray *rows, SwoopOutput output)
+{
+    if (output == SWOOP_OUTPUT_JSON) {
+        g_autoptr(JsonBuilder) builder = swoop_json_begin();
+        return swoop_json_end_with_rows(builder, rows->len, build_row, rows);
+    }
+    GString *out =
+        g_string_new(output == SWOOP_OUTPUT_CSV ? "file,bytes,changed," : "      Bytes  File\n");
+    if (output == SWOOP_OUTPUT_CSV)
+        swoop_csv_end_row(out);
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        if (output == SWOOP_OUTPUT_TABLE) {
+            g_string_append_printf(out, "%11s  %s%s\n", swoop_format_count(row->bytes).text,
+                                   row->file, row->changed ? " (changed)" : "");
+            continue;
+        }
+        swoop_csv_text(out, row->file);
+        swoop_csv_number(out, (double)row->bytes);
+        swoop_csv_text(out, row->changed ? "true" : "false");
+        swoop_csv_end_row(out);
+    }
+    return g_string_free(out, FALSE);
+}
+
+SwoopExit swoop_cli_sources(SwoopRequest *request, GError **error)
+{
+    g_autoptr(SwoopSession) session =
+        swoop_session_open(request->config.file, NULL, request->stop, error);
+    if (session == NULL)
+        return SWOOP_EXIT_FAILED;
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    g_array_set_clear_func(rows, clear_row);
+    swoop_sources_foreach_kept(swoop_session_sources(session), add_row, rows);
+    g_autofree char *text = text_of(rows, request->output);
+    return swoop_cli_print(text, error) ? SWOOP_EXIT_DONE : SWOOP_EXIT_FAILED;
+}
