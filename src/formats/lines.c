@@ -28,9 +28,11 @@
 #define BANNER "=~=~=|Script (?:started|done) on "
 
 #define LOG_LEVEL "(?i:info?|warn(?:ing)?|wrn|err(?:or)?|debug|dbg|trace|notice|fatal)"
+/* A # starts a comment, unless it is a spreadsheet's error value. */
 #define LOG                                                                                        \
     "(?:<" LOG_LEVEL ">|\\[ ?" LOG_LEVEL " ?\\]|" LOG_LEVEL " ?:(?!:)|(?:INFO|WARN|WARNING|ERROR|" \
-    "DEBUG) +\\D|[EWIDV](?: \\(\\d+\\)|:) |\\*\\*\\* |#|//|[-=]{3}|" BANNER ")"
+    "DEBUG) +\\D|[EWIDV](?: \\(\\d+\\)|:) |\\*\\*\\* |#(?!N/A|[A-Z/0]+[!?])|//|[-=]{3}|" BANNER    \
+    ")"
 
 typedef enum {
     PLAIN,

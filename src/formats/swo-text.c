@@ -65,15 +65,15 @@ static Kind read_annotation(Parser *self, const char *text, guint8 *byte)
  */
 static void read_headings(Parser *self, const char *text)
 {
-    if (strstr(text, "start_time") == NULL && strstr(text, "Framing Error") == NULL)
+    if (strcasestr(text, "start_time") == NULL && strcasestr(text, "Framing Error") == NULL)
         return;
     self->separator = strchr(text, ';') != NULL ? ';' : strchr(text, '\t') != NULL ? '\t' : ',';
     swoop_pc_row_split(&self->row, text, self->separator);
     for (guint i = 0; i < self->row.count; i++) {
         const char *heading = self->row.fields[i];
-        if (g_str_equal(heading, "data") || g_str_equal(heading, "Value"))
+        if (g_ascii_strcasecmp(heading, "data") == 0 || g_ascii_strcasecmp(heading, "Value") == 0)
             self->value_column = i;
-        else if (g_str_equal(heading, "name"))
+        else if (g_ascii_strcasecmp(heading, "name") == 0)
             self->name_column = i;
     }
 }

@@ -25,10 +25,10 @@ struct SwoopSources {
     GMutex lock; /* guards the rest, and is never held while reading the disk */
     SwoopSourceRules rules;
     SwoopLocator *locator;
-    GTree *copies;      /* recorded path to Copy; sorted, so that warnings come out the same */
-    GHashTable *tried;  /* paths that swoop_sources_keep() has looked for under these rules */
-    guint private;      /* how many of them were too private */
-    GTree *changed;     /* paths of which another version was found, and so not kept */
+    GTree *copies;     /* recorded path to Copy; sorted, so that warnings come out the same */
+    GHashTable *tried; /* paths that swoop_sources_keep() has looked for under these rules */
+    guint private;     /* how many of them were too private */
+    GTree *changed;    /* paths of which another version was found, and so not kept */
 };
 
 void swoop_source_file_clear(SwoopSourceFile *self)

@@ -43,6 +43,7 @@ def table(headings, row):
     table("", "{cycles} {pc:#x}"),
     table("", "{ms},{pc:#x}"),
     table("", "{pc:#x} {cycles}"),
+    b"time,pc,count\n#DIV/0!,0x1004,9\n#N/A,0x1020,3\n",
     b"n,pc\n9,0x1004\n3,0x1020\n",
     b"function,hits,percent,address\nleaf,9,75.0,0x1004\nmid,3,25.0,0x1020\n",
     b"pc,count\n0x1004,9\npc,count\n0x1020,3\n",

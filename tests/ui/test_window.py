@@ -41,6 +41,22 @@ def test_a_recent_session_and_locating_its_sources(tmp_path):
         window.find("src/motor.c is not on this machine")
 
 
+def test_a_weak_match_is_asked_about_and_kept_files_are_listed(tmp_path):
+    project = Project(tmp_path / "build", built_in="/ci/job")
+    main = tmp_path / "main.c"
+    main.write_text("\n" + (project.folder / "src/main.c").read_text())
+    (project.folder / "src/main.c").unlink()
+    cli("import", project.capture, "--elf", project.elf, "-o", tmp_path / "a.swoop")
+    with Window(tmp_path / "a.swoop") as window:
+        window.click_row("NMI_Handler")
+        window.find("Show it all the same?")
+        window.press(str(main))
+        window.find("wrong lines")
+        window.key("ctrl+shift+o")
+        window.find("In the Session")
+        window.find("/ci/job/src/filter.c")
+
+
 def test_the_real_capture_with_search_and_sort(tmp_path):
     with Window(public_capture("stm32f105.tpiu"), "--elf", stm32f105_stand_in(tmp_path)) as window:
         window.find("overflowed 14 times")
