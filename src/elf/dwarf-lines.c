@@ -164,3 +164,34 @@ void swoop_dwarf_read_lines(SwoopDwarfJob *job)
     }
     dwarf_srclines_dealloc_b(table);
 }
+
+/* A sequence starts in file 1. libdwarf 20210528 starts those of DWARF 5 in file 0, the unit's own,
+ * and so gives it the lines of a header. Where the first functions are defined tells which it is.
+ */
+void swoop_dwarf_mend_lines(SwoopDwarfJob *job)
+{
+    SwoopUnitData *data = job->data;
+    guint32 own = swoop_dwarf_add_file(job, job->unit, 0);
+    if (own == SWOOP_NO_INDEX)
+        return;
+    guint32 initial = swoop_dwarf_add_file(job, job->unit, 1);
+    g_autoptr(GHashTable) starts = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; initial != SWOOP_NO_INDEX && i < data->ranges->len; i++) {
+        SwoopRange *range = &g_array_index(data->ranges, SwoopRange, i);
+        const SwoopScope *scope = &g_array_index(data->scopes, SwoopScope, range->scope);
+        if (scope->caller == SWOOP_NO_INDEX && scope->defined.file == initial)
+            g_hash_table_insert(starts, &range->start, range);
+    }
+    for (guint i = 0; i < data->sequences->len; i++) {
+        const SwoopSequence *sequence = &g_array_index(data->sequences, SwoopSequence, i);
+        SwoopRow *rows = &g_array_index(data->rows, SwoopRow, sequence->first_row);
+        guint64 end = 0;
+        for (SwoopRow *row = rows; row < rows + sequence->rows && row->place.file == own; row++) {
+            const SwoopRange *function = g_hash_table_lookup(starts, &row->address);
+            end = function != NULL ? function->end : end;
+            if (row->address >= end)
+                break;
+            row->place.file = initial;
+        }
+    }
+}

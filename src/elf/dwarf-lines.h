@@ -17,5 +17,8 @@ guint32 swoop_dwarf_add_text(SwoopDwarfJob *job, const char *text);
 /* Adds the unit's rows and sequences. */
 void swoop_dwarf_read_lines(SwoopDwarfJob *job);
 
+/* Corrects rows that libdwarf gave to the wrong file, once the unit's scopes are there. */
+void swoop_dwarf_mend_lines(SwoopDwarfJob *job);
+
 /* Turns a file number of any unit into an index in the answer, or SWOOP_NO_INDEX. */
 guint32 swoop_dwarf_add_file(SwoopDwarfJob *job, SwoopDwarfUnit *unit, guint64 number);

@@ -258,6 +258,8 @@ static void read_contents(Walk *walk, Dwarf_Die root)
     if (!walk->skims)
         swoop_dwarf_read_lines(&walk->job);
     visit_children(walk, root, SWOOP_NO_INDEX, FALSE, 0);
+    if (!walk->skims)
+        swoop_dwarf_mend_lines(&walk->job);
 }
 
 static void skim_contents(Walk *walk, Dwarf_Die root)

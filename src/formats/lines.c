@@ -108,8 +108,10 @@ static void end_line(SwoopLines *self, gboolean ended)
     GString *line = self->line;
     g_autofree char *decoded = NULL, *plain = NULL;
     char *whole = line->str + (g_str_has_prefix(line->str, SWOOP_BOM) ? strlen(SWOOP_BOM) : 0);
-    if (!g_utf8_validate(whole, -1, NULL))
-        whole = decoded = swoop_decode_text(whole, strlen(whole));
+    if (!g_utf8_validate(whole, -1, NULL)) {
+        decoded = swoop_decode_text(whole, strlen(whole));
+        whole = decoded;
+    }
     if (strchr(whole, '[') != NULL &&
         (plain = g_regex_replace_literal(compiled(&colours, COLOUR), whole, -1, 0, "", 0, NULL)))
         whole = plain;

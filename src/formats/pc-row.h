@@ -34,7 +34,7 @@ gboolean swoop_field_address(const char *field, SwoopAddressField *address);
 
 /* A whole number as a spreadsheet may show it: 1200, 1,200, 1.200, 1 200, 1200,00 or 1.2E+03.
  * "1.000" may be one or a thousand, and is refused. */
-gboolean swoop_field_count(const char *field, guint64 *count);
+gboolean swoop_field_count(const char *text, guint64 *count);
 
 /* Any decimal number, with a point or a comma. */
 gboolean swoop_field_number(const char *field, double *number);

@@ -5,11 +5,18 @@
 #define WORD_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_$"
 #define LONGEST_PARAMETERS 2000
 
+/* gcc now and then gives a row another file's line number, so one misfit proves little. */
+#define FACTS_PER_STRAY 10
+#define LINES_NEAR_END 8
+
 typedef struct {
-    guint in_place;     /* functions that stand on their line */
-    guint moved;        /* those that are defined on another */
-    guint absent;       /* the rest, but for those on a line that a macro may have made them of */
-    guint without_code; /* lines that have instructions, yet are missing, blank or comments */
+    guint in_place; /* functions that stand on their line */
+    guint moved;    /* those that are defined on another */
+    guint absent;   /* the rest, but for those on a line that a macro may have made them of */
+
+    /* Misfits are moved functions, and lines that have instructions but no code. */
+    guint misfits;
+    guint last_misfit, last_in_place; /* lines */
 } Findings;
 
 static gboolean has_md5(const SwoopSourceFacts *facts, const void *bytes, gsize size)
@@ -85,32 +92,64 @@ static gboolean has_code(const char *line)
     return line[strspn(line, " \t")] != '\0';
 }
 
+static void add_misfit(Findings *self, guint line)
+{
+    self->misfits++;
+    self->last_misfit = MAX(self->last_misfit, line);
+}
+
+/* A C++ member's definition starts at its class, which may have the line to itself. */
+static gboolean names_function(char **lines, const char *word)
+{
+    for (; *lines != NULL; lines++) {
+        if (find_word(*lines, *lines, word) != NULL)
+            return TRUE;
+        if (!g_str_has_suffix(*lines, "::"))
+            break;
+    }
+    return FALSE;
+}
+
 static Findings compare(const SwoopSourceFacts *facts, const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     guint count = g_strv_length(lines);
     Findings found = {0};
     GHashTableIter iter;
-    gpointer number, name;
+    gpointer key, name;
     for (g_hash_table_iter_init(&iter, facts->code_lines);
-         g_hash_table_iter_next(&iter, &number, NULL);)
-        found.without_code +=
-            GPOINTER_TO_UINT(number) > count || !has_code(lines[GPOINTER_TO_UINT(number) - 1]);
+         g_hash_table_iter_next(&iter, &key, NULL);) {
+        guint number = GPOINTER_TO_UINT(key);
+        if (number > count ? number <= count + LINES_NEAR_END : !has_code(lines[number - 1]))
+            add_misfit(&found, number);
+    }
     for (g_hash_table_iter_init(&iter, facts->definitions);
-         g_hash_table_iter_next(&iter, &number, &name);) {
+         g_hash_table_iter_next(&iter, &key, &name);) {
+        guint number = GPOINTER_TO_UINT(key);
         g_autofree char *word = g_strndup(name, strspn(name, WORD_CHARACTERS));
-        const char *line =
-            GPOINTER_TO_UINT(number) <= count ? lines[GPOINTER_TO_UINT(number) - 1] : "";
-        if (word[0] == '\0' || g_str_equal(word, "operator")) /* a lambda, or the like */
+        char **at = lines + MIN(number - 1, count);
+        const char *line = *at != NULL ? *at : "";
+        /* A lambda, an inherited constructor, or the like. */
+        if (word[0] == '\0' || g_str_equal(word, "operator") || find_word(line, line, "using"))
             continue;
-        if (find_word(line, line, word) != NULL)
+        if (names_function(at, word)) {
             found.in_place++;
-        else if (defines(text, word))
+            found.last_in_place = MAX(found.last_in_place, number);
+        } else if (defines(text, word)) {
             found.moved++;
-        else
+            add_misfit(&found, number);
+        } else {
             found.absent += strchr(line, '(') == NULL;
+        }
     }
     return found;
+}
+
+/* An edit moves all that follows it, unless a second one makes up for it. */
+static gboolean has_shifted(const Findings *self, const SwoopSourceFacts *facts)
+{
+    guint all = g_hash_table_size(facts->code_lines) + g_hash_table_size(facts->definitions);
+    return self->last_misfit > self->last_in_place || self->misfits * FACTS_PER_STRAY > all;
 }
 
 static gboolean is_named_as_source(const char *path)
@@ -129,7 +168,7 @@ SwoopFit swoop_source_fit(const SwoopSourceFacts *facts, const char *path, GByte
     Findings found = compare(facts, text);
     if (found.in_place + found.moved == 0 && (found.absent > 0 || !is_named_as_source(path)))
         return SWOOP_FIT_FOREIGN;
-    if (summed || found.moved > 0 || found.without_code > 0)
+    if (summed || has_shifted(&found, facts))
         return SWOOP_FIT_CHANGED;
     return found.in_place > 1    ? SWOOP_FIT_SEVERAL
            : found.in_place == 1 ? SWOOP_FIT_ONE

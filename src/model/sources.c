@@ -20,7 +20,6 @@ typedef struct {
 struct SwoopSources {
     SwoopProgram *program;
     char **elf_folders;
-    gint64 built_us;
 
     GMutex lock; /* guards the rest, and is never held while reading the disk */
     SwoopSourceRules rules;
@@ -59,7 +58,6 @@ SwoopSources *swoop_sources_new(SwoopProgram *program)
         gint64 offset;
         SwoopImage *image = swoop_program_image(program, i, &offset);
         self->elf_folders[i] = g_path_get_dirname(swoop_image_path(image));
-        self->built_us = MAX(self->built_us, swoop_image_mtime_us(image));
     }
     g_mutex_init(&self->lock);
     self->copies = g_tree_new_full(compare_paths, NULL, g_free, copy_free);
@@ -136,9 +134,10 @@ static gboolean search(SwoopSources *self, const char *recorded, Search *found, 
     g_mutex_unlock(&self->lock);
 
     found->paths = swoop_locator_find(locator, recorded, &found->weak);
-    return found->paths[0] != NULL ||
-           swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_MISSING,
-                            "The source file %s is not on this machine, or has moved.", recorded);
+    if (found->paths[0] == NULL)
+        swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_MISSING,
+                         "The source file %s is not on this machine, or has moved.", recorded);
+    return found->paths[0] != NULL;
 }
 
 /* A file on this machine. */
@@ -147,7 +146,6 @@ typedef struct {
     GBytes *bytes;
     char *text;
     guint mode;
-    gboolean is_newer; /* than the ELF */
     SwoopFit fit;
 } Local;
 
@@ -158,8 +156,7 @@ static void local_clear(Local *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Local, local_clear)
 
-static gboolean examine(const SwoopSources *self, const SwoopSourceFacts *facts, Local *local,
-                        GError **error)
+static gboolean examine(const SwoopSourceFacts *facts, Local *local, GError **error)
 {
     GStatBuf info;
     if (g_stat(local->path, &info) != 0)
@@ -169,9 +166,6 @@ static gboolean examine(const SwoopSources *self, const SwoopSourceFacts *facts,
         return swoop_model_fail(error, SWOOP_MODEL_ERROR_TOO_LARGE,
                                 "%s is past the limit of 32 MiB for a source file.", local->path);
     local->mode = info.st_mode;
-    local->is_newer =
-        self->built_us > 0 &&
-        info.st_mtim.tv_sec * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000 > self->built_us;
 
     /* Files under /proc say that they are empty, and then never end. */
     char *bytes = NULL;
@@ -185,13 +179,12 @@ static gboolean examine(const SwoopSources *self, const SwoopSourceFacts *facts,
 }
 
 /* Of several that match by their paths, one may stand out by its content. */
-static gboolean choose(const SwoopSources *self, const SwoopSourceFacts *facts, char **paths,
-                       Local *best)
+static gboolean choose(const SwoopSourceFacts *facts, char **paths, Local *best)
 {
     gboolean tied = TRUE;
     for (guint i = 0; paths[i] != NULL && i < MOST_CANDIDATES; i++) {
         g_auto(Local) local = {paths[i]};
-        if (!examine(self, facts, &local, NULL) || (best->bytes != NULL && local.fit < best->fit))
+        if (!examine(facts, &local, NULL) || (best->bytes != NULL && local.fit < best->fit))
             continue;
         tied = best->bytes != NULL && local.fit == best->fit && local.fit != SWOOP_FIT_EXACT;
         Local worse = *best;
@@ -228,9 +221,9 @@ static GBytes *read_local(SwoopSources *self, const char *recorded, SwoopSourceF
         return NULL;
     g_auto(SwoopSourceFacts) facts = swoop_program_source_facts(self->program, recorded);
     g_auto(Local) local = {paths[0]};
-    if (paths[1] == NULL && !examine(self, &facts, &local, error))
+    if (paths[1] == NULL && !examine(&facts, &local, error))
         return NULL;
-    if (paths[1] != NULL && !choose(self, &facts, paths, &local)) {
+    if (paths[1] != NULL && !choose(&facts, paths, &local)) {
         swoop_model_fail(error, SWOOP_MODEL_ERROR_SOURCE_AMBIGUOUS,
                          "Several files match %s equally well.", recorded);
         file->candidates = g_steal_pointer(&paths);
@@ -241,9 +234,7 @@ static GBytes *read_local(SwoopSources *self, const char *recorded, SwoopSourceF
         file->candidates = g_strdupv((char *[]){(char *)local.path, NULL});
         return NULL;
     }
-    /* Only where the lines cannot tell does the time of the last change count. */
-    file->changed =
-        local.fit < SWOOP_FIT_POSSIBLE || (local.fit == SWOOP_FIT_POSSIBLE && local.is_newer);
+    file->changed = local.fit < SWOOP_FIT_POSSIBLE;
     file->local_path = g_strdup(local.path);
     file->text = g_steal_pointer(&local.text);
     *mode = local.mode;
@@ -255,8 +246,10 @@ char *swoop_sources_locate(SwoopSources *self, const char *recorded, GError **er
     g_auto(SwoopSourceFile) file = {0};
     g_autoptr(GError) failure = NULL;
     g_autoptr(GBytes) bytes = read_local(self, recorded, &file, &(guint){0}, &failure);
-    if (bytes != NULL || file.changed)
-        return g_strdup(bytes != NULL ? file.local_path : file.candidates[0]);
+    if (bytes != NULL)
+        return g_steal_pointer(&file.local_path);
+    if (file.changed && file.candidates != NULL)
+        return g_strdup(file.candidates[0]);
     g_propagate_error(error, g_steal_pointer(&failure));
     return NULL;
 }

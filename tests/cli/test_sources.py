@@ -6,11 +6,23 @@ import shutil
 import pytest
 
 from support.cli import cli, cli_json, codes, itm
-from support.firmware import assemble
+from support.firmware import CORTEX_M4, assemble, run
 from support.project import SOURCES, Project
 
 FILTER = SOURCES["src/filter.c"]
 CLANG = ("clang", "--target=arm-none-eabi", "-fuse-ld=lld", "-gdwarf-5", "-fno-inline")
+CXX = """\
+struct Base { Base(int n) { value = n; } int value; };
+struct Ring : Base {
+    using Base::Base;
+    int size();
+};
+int run() { return Ring(3).size(); }
+int
+Ring::
+size()
+{ return value; }
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -112,6 +124,16 @@ def test_an_edit_is_seen_though_the_elf_is_newer(tmp_path, edit, compiler):
     assert "[source-changed]" in result.stderr and "int sum" not in result.stdout
     assert "filter.c" not in save(project)[1]
     assert "source-changed" in codes(cli_json("report", project.session))
+
+
+def test_the_ways_of_cxx_are_no_change(tmp_path):
+    project = Project(tmp_path)
+    (tmp_path / "app.cpp").write_text(CXX)
+    run("arm-none-eabi-g++", *CORTEX_M4, "-g", "-nostdlib", "-fno-exceptions",
+        "-Wl,-Ttext=0x08000000,-e,0x08000000", tmp_path / "app.cpp", "-o", project.elf)
+    project.capture.write_bytes(itm([*range(0x08000000, 0x080000A0, 2)] * 9))
+    said, kept = save(project)
+    assert "source-changed" not in said and kept == ["app.cpp"]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

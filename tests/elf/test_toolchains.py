@@ -119,3 +119,14 @@ def test_a_sequence_that_runs_on_leaves_the_next_function_its_own_line(elf, seco
         2: {second} {sequence(FLASH, FLASH + 10, 10)}
         3:""")
     assert [chain[0].line for chain in frames(elf, [FLASH + 6, FLASH + 8])] == [10, line]
+
+
+@pytest.mark.parametrize("compiler", [("arm-none-eabi-gcc",), ("clang", "--target=arm-none-eabi")])
+def test_a_headers_function_that_comes_first_keeps_its_file(tmp_path, compiler):
+    (tmp_path / "first.h").write_text("void first(void)\n{\n    sink++;\n}\n")
+    elf = compiled(tmp_path, '#include "first.h"\nvoid second(void) { sink--; }\n', "-gdwarf-5",
+                   "-O0", compiler=compiler)
+    report = cli_json("report", "-", "--elf", elf, "--by", "line",
+                      input=samples(*((FLASH + 2 * n, 1) for n in range(40))))
+    assert {(row["function"], row["file"].split("/")[-1]) for row in report["rows"]
+            if row["file"]} == {("first", "first.h"), ("second", "app.c")}
