@@ -1,6 +1,8 @@
 #include "model/blob.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
 #include <zstd.h>
 
 #define PAGE_BYTES 4096
@@ -55,16 +57,33 @@ static gboolean unpack_sparsely(guint8 *data, gsize size, const void *blob, gsiz
     return more == 0 && at == size;
 }
 
+static void unmap(gpointer data)
+{
+    g_autofree struct iovec *pages = data;
+    munmap(pages->iov_base, pages->iov_len);
+}
+
+static GBytes *unpack_large(const void *blob, gsize blob_size, gsize size)
+{
+    void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED)
+        return NULL;
+    struct iovec pages = {data, size};
+    g_autoptr(GBytes) bytes =
+        g_bytes_new_with_free_func(data, size, unmap, g_memdup2(&pages, sizeof pages));
+    return unpack_sparsely(data, size, blob, blob_size) ? g_steal_pointer(&bytes) : NULL;
+}
+
 GBytes *swoop_blob_unpack(const void *blob, gsize blob_size, gsize max_size)
 {
     /* The values for an unknown size and for an error are above any limit. */
     unsigned long long size = ZSTD_getFrameContentSize(blob, blob_size);
     if (size > max_size)
         return NULL;
-    gboolean plain = size <= PLAIN_BYTES;
-    g_autofree void *data = plain ? g_try_malloc(MAX(size, 1)) : g_try_malloc0(size);
-    if (data == NULL || !(plain ? ZSTD_decompress(data, size, blob, blob_size) == size
-                                : unpack_sparsely(data, size, blob, blob_size)))
+    if (size > PLAIN_BYTES)
+        return unpack_large(blob, blob_size, size);
+    g_autofree void *data = g_malloc(MAX(size, 1));
+    if (ZSTD_decompress(data, size, blob, blob_size) != size)
         return NULL;
     return g_bytes_new_take(g_steal_pointer(&data), size);
 }

@@ -29,6 +29,7 @@ def test_its_settings_are_left_as_found_and_its_scripts_are_not_run():
         assert board.tcl(SETTINGS) != before
         board("close")
         assert board.tcl(SETTINGS) == before and "a {b}" in before
+        assert "polling: on" in board.tcl("poll")  # which also has it look at the core
         assert board.tcl("list [info exists ::ran] [stm32f4x.cpu curstate]") == "0 running"
 
 
