@@ -26,7 +26,8 @@ def test_intervals_hold_and_are_as_wide_as_the_scatter_of_repeated_runs(tmp_path
     for name in (f"f{i}" for i in range(10)):
         rows = [row for run in runs for row in run.report["rows"] if row["function"] == name]
         found = [row["share"] for row in rows]
-        covered += [row["share_low"] <= statistics.fmean(found) <= row["share_high"] for row in rows]
+        covered += [row["share_low"] <= statistics.fmean(found) <= row["share_high"]
+                    for row in rows]
         widths.append(statistics.fmean(row["share_high"] - row["share_low"] for row in rows) /
                       (2 * 1.96 * statistics.stdev(found)))
     assert len(covered) == 200 and statistics.fmean(covered) >= 0.92

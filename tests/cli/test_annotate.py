@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support.cli import cli, cli_json, codes, counts
+from support.cli import cli, cli_json, counts
 from support.project import SOURCES, Project
 
 

@@ -8,7 +8,8 @@ py_tests += [
   'elf/test_disassembly.py',
   'elf/test_dwarf.py',
   'elf/test_loading.py',
-  'elf/test_symbols.py', 'elf/test_toolchains.py',
+  'elf/test_symbols.py',
+  'elf/test_toolchains.py',
   'elf/test_unwinding.py',
   'elf/test_vectors.py',
 ]

@@ -164,7 +164,8 @@ SESSION = ["perf record 1000 99", "Enabled perf", *zephyr_statistics(100, 3), "P
 @pytest.mark.parametrize("prefix", ["", "DEBUG {n}:twister_harness.device: #: ", "[dut0] "])
 @pytest.mark.parametrize("printed", ["temperature 23", "adc 12", "Pump on\r\nfeed 7"])
 def test_a_printk_may_land_anywhere_in_zephyrs_output(elf, prefix, printed):
-    sessions = [[broken(line, at, printed) if i == place else line for i, line in enumerate(SESSION)]
+    sessions = [[broken(line, at, printed) if i == place else line
+                 for i, line in enumerate(SESSION)]
                 for place in range(len(SESSION)) for at in range(len(SESSION[place]) + 1)]
     lines = "\r\n".join(line for session in [SESSION, *sessions] for line in session).split("\r\n")
     log = text(prefix.format(n=n) + line for n, line in enumerate(lines))
