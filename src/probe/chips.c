@@ -26,13 +26,16 @@
 #define STM32(family, idcode, ...) \
     .name = "STM32" family, .maker = MAKER_ST, ID(idcode, 0xFFF, __VA_ARGS__)
 
-/* PB3 resets to alternate function 0, which is SWO. Analog is how unused pins are parked. */
-#define STM32_PB3(gpiob, clock_register, clock_bit) \
+/* PB3 resets to alternate function 0, which is SWO. */
+#define PB3(gpiob, clock_register, clock_bit, ...) \
     .pin = {"PB3", {clock_register, BIT(clock_bit)}, \
             .traced = {FIELD(gpiob, 0xC0, 0x80), FIELD((gpiob) + 0x20, 0xF000, 0)}, \
-            .unused = {FIELD(gpiob, 0xC0, 0xC0)}, \
             .claim = {FIELD((gpiob) + 0x20, 0xF000, 0), FIELD((gpiob) + 8, 0xC0, 0xC0), \
-                      FIELD(gpiob, 0xC0, 0x80)}}
+                      FIELD(gpiob, 0xC0, 0x80)}, __VA_ARGS__}
+
+/* Analog mode is how unused pins are parked, unless the pin can be a comparator's input. */
+#define STM32_PB3(gpiob, ...) PB3(gpiob, __VA_ARGS__, .unused = {FIELD(gpiob, 0xC0, 0xC0)})
+#define STM32_ANALOG_PB3(...) PB3(__VA_ARGS__, )
 
 /* DBGMCU_CR follows IDCODE: asynchronous trace mode, then the enable bits. */
 #define STM32_DBGMCU(idcode, trace_bits, sleep_bits) \
@@ -83,13 +86,18 @@ const SwoopChip swoop_chips[] = {
     {STM32_CLASSIC("F3", 0x422, 0x432, 0x438, 0x439, 0x446), STM32_PB3(0x48000400, 0x40021014, 18)},
     {STM32_CLASSIC("F7", 0x449, 0x451, 0x452), STM32_PB3(0x40020400, 0x40023830, 1)},
     {STM32_CLASSIC("G4", 0x468, 0x469, 0x479), STM32_PB3(0x48000400, 0x4002104C, 1)},
-    {STM32_CLASSIC("L1", 0x416, 0x427, 0x429, 0x436, 0x437), STM32_PB3(0x40020400, 0x4002381C, 1)},
+    {STM32_CLASSIC("L1", 0x416, 0x427, 0x429, 0x436, 0x437),
+     STM32_ANALOG_PB3(0x40020400, 0x4002381C, 1)},
     {STM32_CLASSIC("L4", 0x415, 0x435, 0x461, 0x462, 0x464, 0x470, 0x471),
-     STM32_PB3(0x48000400, 0x4002104C, 1)},
-    {STM32_CLASSIC("WB", 0x494, 0x495, 0x496), STM32_PB3(0x48000400, 0x5800004C, 1)},
-    {STM32_CLASSIC("WL", 0x497), STM32_PB3(0x48000400, 0x5800004C, 1)},
-    {STM32_M33("L5", 0xE0044000, 0x472), STM32_PB3(0x42020400, 0x4002104C, 1)},
-    {STM32_M33("U5", 0xE0044000, 0x455, 0x476, 0x481, 0x482), STM32_PB3(0x42020400, 0x46020C8C, 1)},
+     STM32_ANALOG_PB3(0x48000400, 0x4002104C, 1)},
+    {STM32_CLASSIC("WB", 0x494, 0x495, 0x496),
+     STM32_ANALOG_PB3(0x48000400, 0x5800004C, 1)},
+    {STM32_CLASSIC("WL", 0x497),
+     STM32_ANALOG_PB3(0x48000400, 0x5800004C, 1)},
+    {STM32_M33("L5", 0xE0044000, 0x472),
+     STM32_ANALOG_PB3(0x42020400, 0x4002104C, 1)},
+    {STM32_M33("U5", 0xE0044000, 0x455, 0x476, 0x481, 0x482),
+     STM32_ANALOG_PB3(0x42020400, 0x46020C8C, 1)},
     {STM32_M33("H5", 0x44024000, 0x474, 0x478, 0x484), .core_part = PART_M33,
      STM32_PB3(0x42020400, 0x44020C8C, 1)},
     {STM32_H7("H74x/75x", 0x450), STM32_PB3(0x58020400, 0x580244E0, 1),
@@ -149,7 +157,8 @@ const SwoopChip swoop_chips[] = {
     {IMXRT10("2x", 0x6B),
      .pin = {"GPIO_AD_B0_11", .traced = {FIELD(0x401F80E8, 7, 6)},
              .claim = {WORD(0x401F80CC, 5), WORD(0x401F8240, 0), WORD(0x401F80E8, 6),
-                       WORD(0x401F825C, 0x6020)}}},
+                       WORD(0x401F825C, 0x6020)}},
+     .enable = {SET(0x400FC068, 3U << 22)}},
     {IMXRT10("6x", 0x6C),
      .pin = {"GPIO_AD_B0_10", .traced = {FIELD(0x401F80E4, 0xF, 9)},
              .unused = {FIELD(0x401F80E4, 0xF, 0)},

@@ -233,12 +233,9 @@ guint swoop_dap_scatter(SwoopProbe *probe)
  * the list is too long to queue, idle clocks make each command outlast a frame, so that the queue
  * never runs dry. Sets `*slowed` then. */
 static gboolean post_delay(Pipeline *pipeline, const SwoopSwdTransfer *list, gsize count,
-                           gboolean *slowed, GError **error)
+                           guint packets, gboolean *slowed, GError **error)
 {
     SwoopDap *self = pipeline->dap;
-    guint packets = 0;
-    for (gsize at = 0; at < count; packets++)
-        at += count_fitting(self, list + at, count - at);
 
     /* A command's last read takes one more transfer, to fetch its value. */
     gsize frame_clocks = self->swd.probe.speed_khz * FRAME_US / 1000;
@@ -251,21 +248,67 @@ static gboolean post_delay(Pipeline *pipeline, const SwoopSwdTransfer *list, gsi
            post(pipeline, 0, DAP_COMMAND(DAP_DELAY, LE16(delay_us)), error);
 }
 
+/* A list of transfers, cut into commands. */
+typedef struct {
+    GArray *transfers; /* with some that were added */
+    GArray *sizes;     /* guint, for each command */
+    guint *places;     /* where each of the list's transfers is */
+} Commands;
+
+static void commands_clear(Commands *self)
+{
+    g_array_unref(self->transfers);
+    g_array_unref(self->sizes);
+    g_free(self->places);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Commands, commands_clear)
+
+/* The probe abandons a command at its first error, and runs those behind it as usual. So each
+ * command that writes first repeats what it relies on of the earlier ones. */
+static Commands cut(const SwoopDap *self, const SwoopSwdTransfer *list, gsize count)
+{
+    GArray *all = g_array_new(FALSE, FALSE, sizeof *list);
+    Commands commands = {all, g_array_new(FALSE, FALSE, sizeof(guint)), g_new0(guint, count)};
+    for (gsize at = 0; at < count;) {
+        SwoopSwdTransfer restated[SWOOP_SWD_MAX_RESTATED];
+        gsize most = count_fitting(self, list + at, count - at);
+        guint start = all->len;
+        guint extra = self->depth > 1 ? swoop_swd_restate(list, at, most, restated) : 0;
+        g_array_append_vals(all, restated, extra);
+        g_array_append_vals(all, list + at, most);
+        guint size =
+            count_fitting(self, &g_array_index(all, SwoopSwdTransfer, start), extra + most);
+        g_array_set_size(all, start + size);
+        g_array_append_val(commands.sizes, size);
+        for (guint place = start + extra; place < all->len; place++)
+            commands.places[at++] = place;
+    }
+    return commands;
+}
+
 /* The probe hides posted reads and retries WAITs itself. After a failure no more transfers are
  * sent, but the replies that are on their way must still be collected. */
 static SwoopSwdResult transfer(SwoopDap *self, SwoopSwdTransfer *list, gsize count,
                                gboolean delayed, GError **error)
 {
-    Pipeline pipeline = {self, list, SWOOP_SWD_OK};
+    g_auto(Commands) commands = cut(self, list, count);
+    SwoopSwdTransfer *all = (SwoopSwdTransfer *)commands.transfers->data;
+    guint packets = commands.sizes->len;
+    Pipeline pipeline = {self, all, SWOOP_SWD_OK};
     gboolean slowed = FALSE;
-    gboolean sound = !delayed || post_delay(&pipeline, list, count, &slowed, error);
-    for (gsize at = 0, size; sound && at < count && pipeline.result == SWOOP_SWD_OK; at += size) {
-        size = count_fitting(self, list + at, count - at);
-        sound = post_transfers(&pipeline, list + at, size, error);
+    gboolean sound = !delayed || post_delay(&pipeline, list, count, packets, &slowed, error);
+    for (guint i = 0, at = 0; sound && i < packets && pipeline.result == SWOOP_SWD_OK; i++) {
+        guint size = g_array_index(commands.sizes, guint, i);
+        sound = post_transfers(&pipeline, all + at, size, error);
+        at += size;
     }
     if (sound && slowed)
         sound = post(&pipeline, 0, CONFIGURE_TRANSFERS(self, IDLE_CLOCKS), error);
-    return sound && drain(&pipeline, 0, error) ? pipeline.result : SWOOP_SWD_BROKEN;
+    if (!sound || !drain(&pipeline, 0, error))
+        return SWOOP_SWD_BROKEN;
+    for (gsize i = 0; i < count; i++)
+        list[i] = all[commands.places[i]];
+    return pipeline.result;
 }
 
 /* Without a queue, every command starts with a frame. So it starts with a read that is not needed,

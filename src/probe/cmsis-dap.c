@@ -13,7 +13,8 @@
 #define LONGEST_SLOW_BURST 48 /* each read may take a frame; see swoop_dap_scatter() */
 
 /* A probe is known by its strings. These are for one that may not be opened to read them. */
-static const guint32 known_ids[] = {0x0D280204, 0x1FC90090, 0x1FC90143, 0x2E8A000C};
+static const guint32 known_ids[] = {0x0D280204, 0x1A868011, 0x1A868012, 0x1FC90090,
+                                    0x1FC90143, 0x2E8A000C, 0xC2512750};
 
 static gboolean says_dap(const char *text)
 {

@@ -29,7 +29,7 @@ typedef struct {
     char *serial; /* NULL if it could not be read */
     SwoopProbeState state;
     char *remedy; /* unless it is ready: the cause and what to do */
-    guint16 product_id;
+    guint16 vendor_id, product_id;
     guint8 bus;
     guint8 address;
     guint8 interface;

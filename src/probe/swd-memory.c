@@ -283,3 +283,57 @@ gboolean swoop_swd_access(SwoopProbe *probe, SwoopAccess *list, gsize count, GEr
             *(guint32 *)results->pdata[i] = g_array_index(transfers, SwoopSwdTransfer, i).value;
     return TRUE;
 }
+
+/* The last writes of an access port's set-up, as far as a list has got. */
+typedef struct {
+    const SwoopSwdTransfer *select, *csw, *tar;
+} SetUp;
+
+/* Returns whether the transfer writes to memory. */
+static gboolean follow(SetUp *self, const SwoopSwdTransfer *transfer)
+{
+    gboolean banked = self->select != NULL && self->select->value & AP_BANKED;
+    if (transfer->request == SWD_SELECT)
+        self->select = transfer;
+    else if (!banked && transfer->request == (SWD_AP | AP_CSW))
+        self->csw = transfer;
+    else if (!banked && transfer->request == (SWD_AP | AP_TAR))
+        self->tar = transfer;
+    else
+        return (transfer->request & (SWD_AP | SWD_READ)) == SWD_AP;
+    return FALSE;
+}
+
+gsize swoop_swd_restate(const SwoopSwdTransfer *list, gsize at, gsize count,
+                        SwoopSwdTransfer restated[SWOOP_SWD_MAX_RESTATED])
+{
+    gboolean writes_port = FALSE, needs_csw = FALSE, needs_tar = FALSE;
+    for (gsize i = at; i < at + count; i++)
+        writes_port |= (list[i].request & (SWD_AP | SWD_READ)) == SWD_AP;
+    SetUp before = {0};
+    for (gsize i = 0; i < at && writes_port; i++)
+        follow(&before, &list[i]);
+    if (before.select == NULL)
+        return 0;
+
+    /* A word that is written is aimed at just before, or banked, so TAR has not moved on since. */
+    SetUp now = before;
+    for (gsize i = at; i < at + count; i++) {
+        gboolean writes_memory = follow(&now, &list[i]);
+        needs_csw |= writes_memory && now.csw != NULL && now.csw == before.csw;
+        needs_tar |= writes_memory && now.tar != NULL && now.tar == before.tar;
+    }
+    gsize size = 0;
+    guint32 select = before.select->value;
+    if ((needs_csw || needs_tar) && select & AP_BANKED)
+        restated[size++] = (SwoopSwdTransfer){SWD_SELECT, select - AP_BANKED};
+    else
+        restated[size++] = *before.select;
+    if (needs_csw)
+        restated[size++] = *before.csw;
+    if (needs_tar)
+        restated[size++] = *before.tar;
+    if (restated[0].value != select)
+        restated[size++] = *before.select;
+    return size;
+}

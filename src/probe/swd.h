@@ -93,6 +93,13 @@ gboolean swoop_swd_read_repeatedly(SwoopProbe *probe, guint32 address, guint32 *
                                    GError **error);
 gboolean swoop_swd_access(SwoopProbe *probe, SwoopAccess *list, gsize count, GError **error);
 
+/* For a link that may carry out a part of a list although the part before it was abandoned. Gives
+ * the writes of SELECT, CSW and TAR that must be repeated before the `count` transfers at `at`, so
+ * that none of their writes can go astray. Returns how many there are. */
+#define SWOOP_SWD_MAX_RESTATED 4
+gsize swoop_swd_restate(const SwoopSwdTransfer *list, gsize at, gsize count,
+                        SwoopSwdTransfer restated[SWOOP_SWD_MAX_RESTATED]);
+
 #define SWOOP_SWD_MAX_BURST 1024
 
 #define SWOOP_SWD_OPS                                                                              \

@@ -10,8 +10,11 @@ gboolean swoop_usb_explain(int status, const SwoopProbeInfo *info, GError **erro
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_PERMISSION,
                                 "No permission to use the %s (USB bus %u, device %u). Copy Swoop's "
                                 "udev rules, 60-swoop.rules, to /etc/udev/rules.d, then plug the "
-                                "probe in again.",
-                                info->name, info->bus, info->address);
+                                "probe in again. If they are there already, add this line: "
+                                "ATTRS{idVendor}==\"%04x\", ATTRS{idProduct}==\"%04x\", "
+                                "MODE=\"0660\", GROUP=\"plugdev\", TAG+=\"uaccess\"",
+                                info->name, info->bus, info->address, info->vendor_id,
+                                info->product_id);
     if (status == LIBUSB_ERROR_BUSY)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_BUSY,
                                 "The %s is busy: another program is using it. Close the debugger, "
@@ -122,6 +125,7 @@ SwoopProbeInfo *swoop_usb_device_add(const SwoopUsbDevice *self, GPtrArray *info
                                      const SwoopProbeOps *ops, const char *name)
 {
     SwoopProbeInfo *info = swoop_probe_info_add(infos, ops, name);
+    info->vendor_id = self->descriptor.idVendor;
     info->product_id = self->descriptor.idProduct;
     info->bus = libusb_get_bus_number(self->device);
     info->address = libusb_get_device_address(self->device);

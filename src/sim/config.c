@@ -158,6 +158,8 @@ static gboolean validate(const SimConfig *self, GError **error)
         return usage_error(error, "--packet-count needs a count from 1 to 255");
     if (self->wait_every < 0)
         return usage_error(error, "--wait-every needs a count of 1 or more");
+    if (self->garble_every < 0)
+        return usage_error(error, "--garble-every needs a count of 1 or more");
     if (!validate_faults(self, error))
         return FALSE;
     return self->serial == NULL || self->probe->check_serial(self->probe, self->serial, error);
@@ -218,6 +220,8 @@ static GOptionContext *context_new(SimConfig *self)
         {"no-target", 0, 0, flag, &self->no_target, "Leave the SWD pins unconnected"},
         {"wait-every", 0, 0, G_OPTION_ARG_INT, &self->wait_every,
          "Answer every Nth memory access with WAIT", "N"},
+        {"garble-every", 0, 0, G_OPTION_ARG_INT, &self->garble_every,
+         "On raw SWD, give every Nth read of an access port bad parity", "N"},
         {"packet-count", 0, 0, G_OPTION_ARG_INT, &self->packet_count,
          "The commands that a CMSIS-DAP probe holds (default: 4)", "N"},
         {"wrap-1k", 0, 0, flag, &self->wrap_1k, "Wrap block transfers at 1 KiB boundaries"},

@@ -45,6 +45,7 @@ typedef struct {
     int core_ap;
     int packet_count; /* a CMSIS-DAP probe's */
     int wait_every;   /* 0 for never */
+    int garble_every; /* likewise */
     gboolean sleep_pcsr_ones;
     gboolean no_pcsr;
     gboolean locked;

@@ -151,6 +151,14 @@ static gboolean should_wait(SimSwd *self)
     return every != 0 && sim_dp_needs_ap(self->request) && ++self->ap_requests % every == 0;
 }
 
+static gboolean should_garble(SimSwd *self)
+{
+    int every = self->board->config->garble_every;
+
+    return every != 0 && self->request.port == SIM_AP && self->request.read &&
+           ++self->ap_reads % every == 0;
+}
+
 static void answer(SimSwd *self, gboolean garbled)
 {
     SimBoard *board = self->board;
@@ -182,7 +190,7 @@ static gboolean take_request(SimSwd *self)
     if (self->request.port == SIM_AP && self->request.read)
         sim_swd_settle(self);
 
-    gboolean garbled = sim_dp_garbles(board, self->clock_hz);
+    gboolean garbled = sim_dp_garbles(board, self->clock_hz) || should_garble(self);
     if (!takes_packets(self) || (garbled && !self->request.read))
         return FALSE;
     if (is_dp(self->request, FALSE, SIM_DP_TARGETSEL)) {

@@ -32,7 +32,7 @@ typedef struct {
     SimAck ack; /* SIM_ACK_NONE for TARGETSEL, which nobody answers */
     guint length;
     guint64 data; /* with its parity bit */
-    guint64 ap_requests;
+    guint64 ap_requests, ap_reads;
 
     /* A write reaches its access port only if the clock keeps running. */
     guint write_countdown;

@@ -4,7 +4,7 @@ import json
 import shlex
 
 import pytest
-from recording import record, ticker
+from recording import build, record, ticker
 from support.cli import SWOOP_CLI, cli
 from support.sim import run_sim
 
@@ -75,6 +75,16 @@ def test_what_cannot_be_recorded_is_an_error_with_its_cause(board, options, caus
 def test_a_pin_in_use_is_taken_only_when_told():
     run = record("--swo-pin-in-use", "--claim-swo-pin", duration="300ms")
     assert (run.report["mode"], run.codes) == ("swo", set())
+
+
+@pytest.mark.parametrize("chip, clocks, moder, mode", [("stm32f4", 0x40023830, 0x40020400, "swo"),
+                                                       ("stm32u5", 0x46020C8C, 0x42020400, "poll")])
+def test_an_analog_pin_is_left_where_a_comparator_can_use_it(tmp_path, chip, clocks, moder, mode):
+    analog = f"BEFORE=REGISTER({clocks}) |= 2; REGISTER({moder}) |= 0xC0"
+    firmware = build(tmp_path, "meddler", analog, "MIDWAY=")
+    run = record(f"--chip {chip}", "--interval 1024", firmware=firmware, duration="300ms")
+    assert run.report["mode"] == mode
+    assert mode == "swo" or "may be using PB3" in run.warning("fell-back")
 
 
 def test_debug_bits_that_the_firmware_set_stay(tmp_path):

@@ -47,6 +47,18 @@ static gboolean run_list(guint32 address, guint count, GError **error)
     return TRUE;
 }
 
+/* One list, as at the end of a halt: reads `count` words, and writes to three that lie elsewhere.
+ */
+static gboolean read_then_write(guint32 address, guint count, GError **error)
+{
+    g_autofree guint32 *words = g_new0(guint32, count);
+    SwoopAccess list[] = {{SWOOP_ACCESS_READ_BLOCK, address, .count = count, .words = words},
+                          {SWOOP_ACCESS_WRITE, address - 0x20, 1},
+                          {SWOOP_ACCESS_WRITE, address - 0x1C, 2},
+                          {SWOOP_ACCESS_WRITE, address - 0x08, 3}};
+    return probe->ops->access(probe, list, G_N_ELEMENTS(list), error);
+}
+
 /* Prints the number of overruns, and then the bytes. */
 static gboolean read_trace(guint count, GError **error)
 {
@@ -108,6 +120,8 @@ static gboolean run_on_probe(const char *verb, guint32 a, guint32 b, GError **er
         return ops->write(probe, a, b, error);
     if (g_str_equal(verb, "list"))
         return run_list(a, b, error);
+    if (g_str_equal(verb, "read-then-write"))
+        return read_then_write(a, b, error);
     if (g_str_equal(verb, "halt"))
         return ops->access(probe, &(SwoopAccess){SWOOP_ACCESS_HALT, a, b}, 1, error);
     if (g_str_equal(verb, "byte"))

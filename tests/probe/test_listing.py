@@ -28,6 +28,14 @@ def test_a_probe_that_cannot_be_had_is_listed_with_the_remedy(driver, option, st
     assert probe["state"] == state and remedy in probe["remedy"]
 
 
+@pytest.mark.parametrize("driver, vendor, product", [
+    ("stlink-v2-1", "0483", "374b"), ("jlink", "1366", "0105"), ("cmsis-dap", "0d28", "1234"),
+    ("cmsis-dap-hid", "0d28", "1234")])
+def test_a_blocked_probes_remedy_has_a_rule_for_its_own_id(driver, vendor, product):
+    probe = only_probe("--probe", driver, "--no-permission", "--usb-product-id", product)
+    assert f'ATTRS{{idVendor}}=="{vendor}", ATTRS{{idProduct}}=="{product}"' in probe["remedy"]
+
+
 def test_a_hid_node_that_fails_for_another_reason_is_not_called_busy():
     exhaust = """import os, subprocess, sys
 try:

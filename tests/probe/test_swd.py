@@ -68,6 +68,29 @@ def test_too_fast_a_clock_is_an_error_and_a_slower_one_works(driver):
         assert set(board("repeat", CPUID, 1000)) == {0x410FC241}
 
 
+def test_a_failed_read_sends_no_later_write_astray(driver):
+    stack, failures = 0x20018000, 0
+    with rig(driver, "--garble-every", "101") as board:
+        def memory():
+            """Of two reads in a row, at most one is garbled."""
+            try:
+                return board("read", stack - 0x20, 48)
+            except Failure:
+                return board("read", stack - 0x20, 48)
+
+        board.connect()("write", 0xE0042004, 7)  # keeps the bus clocked in sleep
+        board("read-then-write", stack, 1)
+        before = memory()
+        assert (before[0], before[1], before[6]) == (1, 2, 3)
+        for count in itertools.chain(*[range(1, 41)] * 40):
+            try:
+                board("read-then-write", stack, count)
+            except Failure:
+                failures += 1
+                assert memory() == before, count
+    assert failures > 100
+
+
 def test_the_link_comes_back_after_a_power_cycle(driver):
     with rig(driver, "--power-cycle-at", "500ms") as board:
         assert part(board.connect()) == 0xC24
