@@ -53,7 +53,7 @@
 
 #define STM32_H7(family, ...) \
     STM32(family, 0x5C001000, __VA_ARGS__), .debug_sleep = SET(0x5C001004, 7, KEPT), \
-    .swo_block = 0x5C003000, .trace_clock = swoop_stm32h7_trace_clock
+    .swo_block = 0x5C003000, .trace_clock = swoop_stm32h7_trace_clock, .clock_first = TRUE
 #define H7_TRACE_CLOCKS SET(0x5C001004, 0x00700000, KEPT), UNLOCK(0x5C003000)
 
 /* A Nordic pin resets to an input with its buffer disconnected. */

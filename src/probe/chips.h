@@ -37,6 +37,8 @@ struct SwoopChip {
 
     /* Called after `enable`. NULL if the trace clock is the core's. */
     SwoopTraceClockFunc *trace_clock;
+    gboolean
+        clock_first; /* before it instead, since `enable` touches blocks that need that clock */
 };
 
 /* The table, which ends with a row that has no name. */

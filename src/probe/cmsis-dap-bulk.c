@@ -47,7 +47,7 @@ static void on_done(struct libusb_transfer *transfer)
 static gboolean submit(Bulk *self, Slot *slot, guint8 endpoint, gsize size, guint8 flags)
 {
     libusb_fill_bulk_transfer(slot->transfer, self->claim.handle, endpoint, slot->bytes, (int)size,
-                              on_done, slot, DAP_TIMEOUT_MS);
+                              on_done, slot, SWOOP_USB_TIMEOUT_MS);
     slot->transfer->flags = flags;
     slot->idle = libusb_submit_transfer(slot->transfer) != LIBUSB_SUCCESS;
     return !slot->idle;

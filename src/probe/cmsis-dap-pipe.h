@@ -8,7 +8,6 @@
 
 #define DAP_MAX_PACKET 1024
 #define DAP_MAX_DEPTH 4 /* some firmware claims more than it can hold */
-#define DAP_TIMEOUT_MS 2000
 
 typedef struct SwoopDapPipe SwoopDapPipe;
 

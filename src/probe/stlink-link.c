@@ -7,7 +7,6 @@
 
 #define PRODUCT_V2 0x3748
 #define REPLY_ENDPOINT 0x81
-#define TIMEOUT_MS 1000
 #define LARGEST_PACKET 512
 #define WAIT_RETRIES 13
 #define FIRST_WAIT_US 100
@@ -57,8 +56,8 @@ static gssize transfer(SwoopStlinkLink *self, guint8 endpoint, guint8 *bytes, gs
 static gboolean send(SwoopStlinkLink *self, const guint8 *bytes, gsize size, GError **error)
 {
     return check_moved(
-        transfer(self, self->command_endpoint, (guint8 *)bytes, size, TIMEOUT_MS, error), size,
-        error);
+        transfer(self, self->command_endpoint, (guint8 *)bytes, size, SWOOP_USB_TIMEOUT_MS, error),
+        size, error);
 }
 
 gboolean swoop_stlink_receive(SwoopStlinkLink *self, guint8 endpoint, guint8 *bytes, gsize size,
@@ -69,7 +68,7 @@ gboolean swoop_stlink_receive(SwoopStlinkLink *self, guint8 endpoint, guint8 *by
     guint8 packet[64];
     gboolean brief = endpoint == REPLY_ENDPOINT && size < sizeof packet;
     gssize moved = transfer(self, endpoint, brief ? packet : bytes, brief ? sizeof packet : size,
-                            TIMEOUT_MS, error);
+                            SWOOP_USB_TIMEOUT_MS, error);
     if (!check_moved(moved, size, error))
         return FALSE;
     if (brief)
@@ -103,6 +102,9 @@ static gboolean check_status(SwoopStlinkLink *self, guint8 status, GError **erro
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
                                 "The ST-LINK refused the target's access port. Newer ST-LINK "
                                 "firmware does so for chips that are not ST's: use another probe.");
+    case 0x20:
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "The ST-LINK says that it cannot capture SWO.");
     case 0x01:
     case 0x0C:
     case 0x11:

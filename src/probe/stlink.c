@@ -304,8 +304,8 @@ static gboolean stlink_trace_start(SwoopProbe *probe, guint32 baud, GError **err
 {
     Stlink *self = (Stlink *)probe;
     guint size = baud > V2_MAX_BAUD ? 16384 : 4096;
-    if (!stlink_trace_stop(probe, error) ||
-        !simple_command(
+    stlink_trace_stop(probe, NULL); /* some refuse to stop what is not running */
+    if (!simple_command(
             self, STLINK_COMMAND(STLINK_DEBUG, STLINK_TRACE_START, LE16(size), LE32(baud)), error))
         return FALSE;
     self->trace_buffer_bytes = size;

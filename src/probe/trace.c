@@ -316,6 +316,7 @@ gboolean swoop_trace_start(SwoopTarget *target, SwoopTraceSetup *setup, GError *
            check_sleep(target, error) &&
            (setup->clock_hz != 0 || swoop_clock_measure(target, &setup->clock_hz, error)) &&
            swoop_clock_read_tick(target, &setup->tick_cycles, error) &&
+           (chip == NULL || !chip->clock_first || find_trace_clock(target, setup, error)) &&
            (chip == NULL || (take_pin(target, &chip->pin, setup->claim_pin, error) &&
                              swoop_target_change_all(target, chip->enable, error))) &&
            find_trace_clock(target, setup, error) && silence(target, error) &&

@@ -6,6 +6,9 @@
 
 #include "probe/probe.h"
 
+/* A halted target that is itself a USB device can stall the probe's bus for five seconds. */
+#define SWOOP_USB_TIMEOUT_MS 6000
+
 typedef struct SwoopUsb SwoopUsb;
 
 struct SwoopUsb {

@@ -57,6 +57,13 @@ static void reset(SimBoard *board)
     rcc[RCC_PLL1DIVR / 4] = 0x03010280;
 }
 
+static gboolean lacks_pll_output(const SimBoard *board)
+{
+    const guint32 *rcc = stm32_of(board)->rcc;
+
+    return (rcc[RCC_CFGR / 4] & 7) == SOURCE_PLL && !(rcc[RCC_PLLCFGR / 4] & PLLCFGR_DIVR1EN);
+}
+
 static guint32 trace_clock_hz(const SimBoard *board)
 {
     const guint32 *rcc = stm32_of(board)->rcc;
@@ -84,6 +91,8 @@ static gboolean swo_pin_connected(const SimBoard *board)
 /* Whether a write gets past the block's clock and lock to one of its other registers. */
 static gboolean admit(SimBoard *board, const char *name, gboolean *unlocked, const SimWrite *write)
 {
+    if (debug_clocked(board) && lacks_pll_output(board) && write->origin == SIM_DEBUGGER)
+        sim_truth_violation(board, "%s was written while PLL1's R output was off", name);
     if (debug_clocked(board) && state_of(board)->through_apb && write->offset != SIM_LAR)
         return TRUE;
     if (debug_clocked(board))

@@ -87,6 +87,13 @@ def test_an_analog_pin_is_left_where_a_comparator_can_use_it(tmp_path, chip, clo
     assert mode == "swo" or "may be using PB3" in run.warning("fell-back")
 
 
+def test_an_h7s_swo_block_is_not_touched_without_its_clock(tmp_path):
+    firmware = build(tmp_path, "meddler", "BEFORE=REGISTER(0x5802442C) &= ~(1 << 18)")
+    run = record("--chip stm32h7", "--interval 1024", firmware=firmware, duration="300ms")
+    assert run.report["mode"] == "poll" and "DIVR1EN" in run.warning("fell-back")
+    assert run.truth["violations"] == []
+
+
 def test_debug_bits_that_the_firmware_set_stay(tmp_path):
     run = record("", "--mode swo", firmware=ticker(tmp_path, "COUNTS"), duration="200ms")
     assert run.report["samples"] > 0
