@@ -53,6 +53,15 @@ def test_what_only_the_idle_loop_calls_is_idle(tmp_path):
     assert idle_rows(found) == {"prvIdleTask", "hook", "feed_watchdog"}
 
 
+def test_constants_and_padding_call_nothing(tmp_path):
+    """0xE7FA, 8 bytes after a function's entry, reads as a branch to it."""
+    functions = {"prvIdleTask": "bl hook; bl feed; b prvIdleTask", "hook": "nop; bx lr",
+                 "work": "nop; bx lr; .short 0xE7FA, 0", "feed": "nop; nop; nop; bx lr"}
+    built = firmware(tmp_path / "a.elf", functions, ["pxCurrentTCB"], ".inst.n 0xE7FA")
+    found = report(tmp_path, built, dict.fromkeys(functions, 100))
+    assert idle_rows(found) == {"prvIdleTask", "hook", "feed"}
+
+
 def test_threadx_idles_in_a_part_of_its_handler(tmp_path):
     handler = """ldr r1, [r2]; cbz r1, __tx_ts_wait
         restore: bx lr
