@@ -118,7 +118,7 @@ void swoop_tile_focus(SwoopTile *self)
 {
     GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));
     GtkWidget *focus = root != NULL ? gtk_root_get_focus(root) : NULL;
-    if (root == NULL || (focus != NULL && self->page != NULL &&
+    if (root == NULL || (focus != NULL && gtk_widget_get_mapped(focus) && self->page != NULL &&
                          (focus == self->page || gtk_widget_is_ancestor(focus, self->page))))
         return;
     if (self->page == NULL ||

@@ -205,6 +205,16 @@ static void tiles_set_focus_child(GtkWidget *widget, GtkWidget *child)
     GTK_WIDGET_CLASS(swoop_tiles_parent_class)->set_focus_child(widget, child);
 }
 
+/* When the widget with the focus goes away, GTK passes the focus on as Tab would. The user has not
+ * chosen another tile, so it stays in the active one. */
+static gboolean tiles_focus(GtkWidget *widget, GtkDirectionType direction)
+{
+    GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(widget));
+    if (focus == NULL || gtk_widget_get_mapped(focus))
+        return GTK_WIDGET_CLASS(swoop_tiles_parent_class)->focus(widget, direction);
+    return gtk_widget_grab_focus(widget);
+}
+
 static gboolean tiles_grab_focus(GtkWidget *widget)
 {
     swoop_tile_focus(SWOOP_TILES(widget)->active->view);
@@ -241,6 +251,7 @@ static void swoop_tiles_class_init(SwoopTilesClass *class)
     widget->measure = tiles_measure;
     widget->size_allocate = swoop_tiles_size_allocate;
     widget->set_focus_child = tiles_set_focus_child;
+    widget->focus = tiles_focus;
     widget->grab_focus = tiles_grab_focus;
     gtk_widget_class_set_css_name(widget, "tiles");
 }
