@@ -21,7 +21,7 @@ LIBRARY_USERS = {
     r"gtk|gdk|adwaita": {"ui"},
     r"sqlite3|uchardet": {"model"},
     r"libsoup": {"capture"},
-    r"libusb|libjaylink|hidapi": {"probe"},
+    r"libusb|hidapi": {"probe"},
     r"libdwarf|dwarf": {"elf"},
     r"libelf|gelf|capstone": {"elf", "sim"},
     r"unicorn|umockdev": {"sim"},

@@ -134,7 +134,7 @@ gboolean swoop_is_link_error(const GError *error)
     return swoop_is_probe_error(error) ||
            (error->domain == SWOOP_PROBE_ERROR &&
             (error->code == SWOOP_PROBE_ERROR_NO_TARGET || error->code == SWOOP_PROBE_ERROR_LINK ||
-             error->code == SWOOP_PROBE_ERROR_FAULT));
+             error->code == SWOOP_PROBE_ERROR_WAIT || error->code == SWOOP_PROBE_ERROR_FAULT));
 }
 
 gboolean swoop_board_reconnect(SwoopBoard *self, const GError *cause, GError **error)

@@ -7,13 +7,16 @@
 #include "capture/signal-hold.h"
 #include "capture/swo-link.h"
 #include "model/output.h"
+#include "model/text.h"
 #include "model/units.h"
 #include "probe/chips.h"
 #include "probe/clock.h"
 #include "probe/halt.h"
+#include "probe/replay.h"
 
 #define TRIAL_US 400000
 #define MOST_FLASH_US (10 * G_USEC_PER_SEC)
+#define MOST_LOG_BYTES (256 << 20)
 #define CLOCK_TOLERANCE 0.02
 #define ENOUGH_RECEIVED 0.9
 
@@ -22,7 +25,9 @@ typedef struct {
     SwoopStepFunc on_step;
     gpointer user_data;
     FILE *log;
+    gboolean logs_all;
     const char *title;
+    gboolean is_private; /* what this step says may name the user's probe, files or functions */
     gboolean failed;
     guint32 clock_hz; /* as measured, or 0 */
     gboolean swo_works;
@@ -36,8 +41,14 @@ static gboolean G_GNUC_PRINTF(3, 4)
     g_autofree char *detail = g_strdup_vprintf(format, args);
     va_end(args);
     self->failed |= result == SWOOP_STEP_FAILED;
-    if (self->log != NULL)
-        fprintf(self->log, "# %s: %s\n", self->title, detail);
+    if (self->log != NULL) {
+        g_autofree char *line = swoop_clean_text(detail, -1, FALSE);
+        fprintf(self->log, "# %s: %s\n", self->title,
+                !self->is_private || self->logs_all ? line
+                : result == SWOOP_STEP_PASSED       ? "passed"
+                : result == SWOOP_STEP_WARNED       ? "warned"
+                                                    : "failed");
+    }
     self->on_step(self->title, result, detail, self->user_data);
     return TRUE;
 }
@@ -59,8 +70,11 @@ static gboolean mode_is(const Doctor *self, const char *mode)
 
 static gboolean check_probe(Doctor *self, GError **error)
 {
-    return swoop_board_open_probe(&self->board, error) &&
-           say(self, SWOOP_STEP_PASSED, "%s", self->board.probe->name);
+    if (swoop_board_open_probe(&self->board, error))
+        return say(self, SWOOP_STEP_PASSED, "%s", self->board.probe->name);
+    self->is_private = (*error)->code == SWOOP_PROBE_ERROR_NOT_FOUND ||
+                       (*error)->code == SWOOP_PROBE_ERROR_SEVERAL;
+    return FALSE;
 }
 
 static gboolean check_target(Doctor *self, GError **error)
@@ -100,6 +114,7 @@ static gboolean check_elf(Doctor *self, GError **error)
     SwoopBoard *board = &self->board;
     g_autoptr(GError) failure = NULL;
     g_autoptr(SwoopProgram) program = swoop_config_load_program(board->config, &failure);
+    self->is_private = program == NULL;
     if (program == NULL)
         return say(self, SWOOP_STEP_FAILED, "%s", failure->message);
     if (swoop_program_image_count(program) == 0)
@@ -124,6 +139,7 @@ static gboolean check_elf(Doctor *self, GError **error)
 
     if (result->mismatch != NULL) {
         g_autofree char *message = swoop_flash_explain_mismatch(result->mismatch);
+        self->is_private = TRUE;
         return say(self, SWOOP_STEP_FAILED, "%s", message);
     }
     if (result->done && result->compared_bytes < result->total_bytes)
@@ -301,6 +317,7 @@ static void run_steps(Doctor *self)
     g_autoptr(GError) error = NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(steps) && swoop_board_is_wanted(&self->board); i++) {
         self->title = steps[i].title;
+        self->is_private = FALSE;
         if (!steps[i].check(self, &error)) {
             say(self, SWOOP_STEP_FAILED, "%s", error->message);
             break;
@@ -313,10 +330,10 @@ static void run_steps(Doctor *self)
             error->message);
 }
 
-gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, SwoopStepFunc on_step,
-                          gpointer user_data, GCancellable *stop)
+gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, gboolean logs_all,
+                          SwoopStepFunc on_step, gpointer user_data, GCancellable *stop)
 {
-    Doctor self = {{config, NULL, stop}, on_step, user_data, .title = "Log"};
+    Doctor self = {{config, NULL, stop}, on_step, user_data, .logs_all = logs_all, .title = "Log"};
     g_autoptr(GError) refusal = NULL;
     if (log_path != NULL && swoop_output_is_taken(log_path) &&
         !swoop_output_check(log_path, config->force, &refusal)) {
@@ -329,8 +346,10 @@ gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, Swoop
             g_strerror(code), code == EEXIST ? ", or replace it with --force" : "");
         return FALSE;
     }
-    if (self.log != NULL)
-        swoop_probe_set_log(self.log);
+    if (self.log != NULL) {
+        fprintf(self.log, "# Swoop %s\n", SWOOP_VERSION);
+        swoop_probe_set_log(self.log, logs_all);
+    }
 
     /* The ELF is loaded in its turn, so that a bad one does not hide the steps before it. */
     self.board.program = swoop_program_new();
@@ -339,7 +358,7 @@ gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, Swoop
     swoop_program_unref(self.board.program);
 
     if (self.log != NULL) {
-        swoop_probe_set_log(NULL);
+        swoop_probe_set_log(NULL, FALSE);
         gboolean written = ferror(self.log) == 0;
         written &= fclose(g_steal_pointer(&self.log)) == 0;
         self.title = "Log";
@@ -348,4 +367,28 @@ gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, Swoop
                 log_path);
     }
     return !self.failed && !g_cancellable_is_cancelled(stop);
+}
+
+char *swoop_doctor_replay(const char *log_path, GError **error)
+{
+    g_autofree char *name = g_filename_display_name(log_path), *bytes = NULL;
+    GStatBuf info;
+    gsize size;
+    if (g_stat(log_path, &info) == 0 && (!S_ISREG(info.st_mode) || info.st_size > MOST_LOG_BYTES)) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                    "%s is no log: that is a plain file of at most 256 MiB.", name);
+        return NULL;
+    }
+    if (!g_file_get_contents(log_path, &bytes, &size, error))
+        return NULL;
+    g_autofree char *text = swoop_tidy_text(bytes, size);
+    SwoopReplayed replayed;
+    if (!swoop_probe_replay(text, &replayed, error)) {
+        g_prefix_error(error, "%s: ", name);
+        return NULL;
+    }
+    return g_strdup_printf("The driver did as the log says: %s calls%s%s, of which %s failed.\n",
+                           swoop_format_count(replayed.calls).text,
+                           replayed.probe[0] != '\0' ? " to the " : "", replayed.probe,
+                           swoop_format_count(replayed.failures).text);
 }

@@ -18,6 +18,11 @@ typedef void (*SwoopStepFunc)(const char *title, SwoopStepResult result, const c
 
 /* Blocks for a few seconds, and leaves the target as it was found. Returns whether every step ran
  * and none failed. `log_path`, unless NULL, gets the steps and the exchange with the probe; a file
- * that exists is replaced only with the config's `force`. `stop` may be NULL. */
-gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, SwoopStepFunc on_step,
-                          gpointer user_data, GCancellable *stop);
+ * that exists is replaced only with the config's `force`. Only with `logs_all` does it
+ * hold anything of the firmware's, or a serial number. `stop` may be NULL. */
+gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, gboolean logs_all,
+                          SwoopStepFunc on_step, gpointer user_data, GCancellable *stop);
+
+/* Runs the driver against such a log. Returns a line that says what was replayed, or NULL if the
+ * driver does not do as the log says. */
+char *swoop_doctor_replay(const char *log_path, GError **error);

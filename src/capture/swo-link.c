@@ -11,6 +11,7 @@
 #define MOST_DRAIN_POLLS 16
 #define BUSY_READ_BYTES 1024
 #define POLLS_AFTER_SIGHTING 2
+#define LONGEST_HOLD_US 120000
 
 #define SHORTEST_SLICE_US 50000
 #define LONGEST_SLICE_US 400000
@@ -48,6 +49,7 @@ struct SwoopSwoLink {
     gint64 polled_us;
     gboolean quiet; /* the last poll emptied the probe */
     gboolean paused;
+    guint owed_bytes; /* of those that the probe was holding back at a moment that matters */
 
     /* The slice that is being read. */
     GByteArray *bytes;
@@ -132,13 +134,15 @@ static gboolean read_trace(SwoopSwoLink *self, GError **error)
         return FALSE;
     gint64 ended_us = g_get_monotonic_time();
     self->polled_us = ended_us - MIN((ended_us - began_us) / 2, POLL_US);
-    self->quiet = self->bytes->len - before < BUSY_READ_BYTES && !overrun;
+    guint count = self->bytes->len - before;
+    self->quiet = count < BUSY_READ_BYTES && !overrun;
+    self->owed_bytes = MIN(self->owed_bytes - MIN(count, self->owed_bytes), probe->held_bytes);
 
     if (overrun) {
         g_array_append_val(self->overruns, self->bytes->len);
         self->polls_awaited = 0;
     } else if (self->quiet && self->polls_awaited > 0 && --self->polls_awaited == 0) {
-        self->sighting.until = self->bytes->len;
+        self->sighting.until = self->bytes->len + probe->held_bytes;
         g_array_append_val(self->sightings, self->sighting);
     }
     return TRUE;
@@ -165,6 +169,18 @@ static gboolean drain(SwoopSwoLink *self, guint least_polls,
     return TRUE;
 }
 
+/* Takes turns until the bytes that the probe holds back at this moment have come. */
+static gboolean await_held(SwoopSwoLink *self, gboolean (*turn)(SwoopSwoLink *self, GError **error),
+                           GError **error)
+{
+    self->owed_bytes = self->board->probe->held_bytes;
+    for (gint64 end_us = g_get_monotonic_time() + LONGEST_HOLD_US;
+         self->owed_bytes > 0 && g_get_monotonic_time() < end_us;)
+        if (!turn(self, error))
+            return FALSE;
+    return TRUE;
+}
+
 static gboolean pause_and_drain(SwoopSwoLink *self, GError **error)
 {
     if (self->paused)
@@ -173,7 +189,7 @@ static gboolean pause_and_drain(SwoopSwoLink *self, GError **error)
     if (!swoop_trace_pause(self->board->target, error))
         return FALSE;
     gint64 paused_us = g_get_monotonic_time();
-    if (!drain(self, DRAIN_POLLS, poll_trace, error))
+    if (!drain(self, DRAIN_POLLS, poll_trace, error) || !await_held(self, poll_trace, error))
         return FALSE;
     self->polled_us = paused_us;
     return TRUE;
@@ -288,20 +304,33 @@ static gboolean poll_samples(SwoopSwoLink *self, GError **error)
     return TRUE;
 }
 
+static gboolean listen_to_target(SwoopSwoLink *self, GError **error)
+{
+    return (self->poller != NULL ? read_trace : poll_trace)(self, error) && serve_rtt(self, error);
+}
+
+static gboolean work(SwoopSwoLink *self, GError **error)
+{
+    return (self->poller == NULL || (poll_samples(self, error) && read_trace(self, error))) &&
+           run_job(self, error);
+}
+
+static gboolean work_and_listen(SwoopSwoLink *self, GError **error)
+{
+    return work(self, error) && listen_to_target(self, error);
+}
+
 static gboolean collect(SwoopSwoLink *self, GError **error)
 {
     double period_us = 1e6 * self->setup.interval_cycles / self->setup.clock_hz;
     gint64 end_us = self->sliced_us + (gint64)CLAMP(SAMPLES_PER_SLICE * period_us,
                                                     SHORTEST_SLICE_US, LONGEST_SLICE_US);
     for (;;) {
-        if (!(self->poller != NULL ? read_trace : poll_trace)(self, error) ||
-            !serve_rtt(self, error))
+        if (!listen_to_target(self, error))
             return FALSE;
         if (!swoop_board_is_wanted(self->board) || g_get_monotonic_time() >= end_us)
             return TRUE;
-        if (self->poller != NULL && (!poll_samples(self, error) || !read_trace(self, error)))
-            return FALSE;
-        if (!run_job(self, error))
+        if (!work(self, error))
             return FALSE;
     }
 }
@@ -321,7 +350,7 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     /* Every sample that was due when the counter is read has arrived by the end of the slice. */
     if (!collect(self, error) ||
         !swoop_trace_watch_counter(target, self->setup.clock_hz, &self->counter, error) ||
-        !drain(self, 1, read_trace, error))
+        !drain(self, 1, read_trace, error) || !await_held(self, work_and_listen, error))
         return FALSE;
     self->sliced_us = g_get_monotonic_time();
     if ((!swoop_board_is_wanted(self->board) && !pause_and_drain(self, error)) ||
@@ -330,6 +359,10 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     if (self->counter.rewritten && target->resets == resets)
         swoop_trace_leave_counter(target);
 
+    while (self->sightings->len > 0 &&
+           g_array_index(self->sightings, SwoopThreadNews, self->sightings->len - 1).until >
+               self->bytes->len)
+        g_array_set_size(self->sightings, self->sightings->len - 1);
     SwoopSwoCounts counts =
         swoop_swo_tally_slice(self->tally, self->bytes, self->sightings, self->overruns->len > 0);
     slice->polled_us = self->polled_us;

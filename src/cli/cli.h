@@ -30,6 +30,8 @@ typedef struct {
     gboolean assembly;
     gboolean help; /* it has been printed, and there is nothing to run */
     char *log;     /* where doctor writes the exchange with the probe */
+    gboolean logs_all;
+    char *replay; /* such a log */
     const SwoopExporter *exporter;
     char *export_path;
     char *baseline; /* the file to compare with; NULL for another range of the input */

@@ -15,8 +15,21 @@ static void print_step(const char *title, SwoopStepResult result, const char *de
                     title);
 }
 
+static SwoopExit replay(const SwoopRequest *request, GError **error)
+{
+    if (request->log != NULL) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "A replay writes no log. Leave --log out.");
+        return SWOOP_EXIT_USAGE;
+    }
+    g_autofree char *summary = swoop_doctor_replay(request->replay, error);
+    return summary != NULL && swoop_cli_print(summary, error) ? SWOOP_EXIT_DONE : SWOOP_EXIT_FAILED;
+}
+
 SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error)
 {
+    if (request->replay != NULL)
+        return replay(request, error);
     if (request->config.stream != NULL) {
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                     "doctor checks a probe and its board, not a stream. Leave --stream out.");
@@ -31,8 +44,8 @@ SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error)
         return SWOOP_EXIT_USAGE;
 
     GError *failure = NULL;
-    gboolean passed =
-        swoop_doctor_run(&request->config, request->log, print_step, &failure, request->stop);
+    gboolean passed = swoop_doctor_run(&request->config, request->log, request->logs_all,
+                                       print_step, &failure, request->stop);
     if (failure != NULL)
         g_propagate_error(error, failure);
     else if (!passed)

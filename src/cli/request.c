@@ -147,6 +147,12 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
         {SWOOP_TAKES_LOG,
          {"log", 0, 0, G_OPTION_ARG_FILENAME, &self->log,
           "Write the exchange with the probe, for a bug report", "FILE"}},
+        {SWOOP_TAKES_LOG,
+         {"log-firmware", 0, 0, G_OPTION_ARG_NONE, &self->logs_all,
+          "Let the log hold the firmware's bytes and names, and serial numbers", NULL}},
+        {SWOOP_TAKES_LOG,
+         {"replay", 0, 0, G_OPTION_ARG_FILENAME, &self->replay,
+          "Run the driver against a log, with no probe", "FILE"}},
         {SWOOP_TAKES_ASM,
          {"asm", 0, 0, G_OPTION_ARG_NONE, &self->assembly,
           "Show instructions, with the source between them", NULL}},
@@ -276,6 +282,7 @@ void swoop_request_clear(SwoopRequest *self)
     swoop_config_clear(&self->config);
     swoop_query_clear(&self->query);
     g_free(self->log);
+    g_free(self->replay);
     g_free(self->export_path);
     g_free(self->baseline);
     g_strfreev(self->old_elves);

@@ -44,5 +44,8 @@ struct SwoopChip {
 /* The table, which ends with a row that has no name. */
 extern const SwoopChip swoop_chips[];
 
+/* Whether some chip of the table has its id in this word. */
+gboolean swoop_chip_has_id_at(guint32 address);
+
 /* Sets the target's chip, which is NULL if no row of the table fits. */
 gboolean swoop_chip_identify(SwoopTarget *target, GError **error);

@@ -6,6 +6,10 @@
 
 #define STALE_TIMEOUT_MS 2
 
+/* Each takes one USB packet, since the probe does not mark the end of a burst that fills its last.
+ */
+#define STREAM_SLOTS 128
+
 typedef struct {
     struct libusb_transfer *transfer;
     int idle;
@@ -22,6 +26,11 @@ typedef struct {
     Slot replies[DAP_MAX_DEPTH];
     guint sent;
     guint received;
+
+    guint8 stream_endpoint;
+    gsize stream_packet_bytes;
+    Slot *stream; /* NULL until it is first read */
+    guint streamed;
 } Bulk;
 
 static gboolean is_bulk(const struct libusb_endpoint_descriptor *endpoint, guint direction)
@@ -47,7 +56,8 @@ static void on_done(struct libusb_transfer *transfer)
 static gboolean submit(Bulk *self, Slot *slot, guint8 endpoint, gsize size, guint8 flags)
 {
     libusb_fill_bulk_transfer(slot->transfer, self->claim.handle, endpoint, slot->bytes, (int)size,
-                              on_done, slot, SWOOP_USB_TIMEOUT_MS);
+                              on_done, slot,
+                              endpoint == self->stream_endpoint ? 0 : self->pipe.timeout_ms);
     slot->transfer->flags = flags;
     slot->idle = libusb_submit_transfer(slot->transfer) != LIBUSB_SUCCESS;
     return !slot->idle;
@@ -100,6 +110,45 @@ static gssize bulk_receive(SwoopDapPipe *pipe, guint8 *bytes, GError **error)
     return size;
 }
 
+static gboolean post_read(Bulk *self, Slot *slot, GError **error)
+{
+    if (submit(self, slot, self->stream_endpoint, self->stream_packet_bytes, 0))
+        return TRUE;
+    swoop_usb_fail(error, SWOOP_USB_GONE);
+    return FALSE;
+}
+
+static gboolean start_stream(Bulk *self, GError **error)
+{
+    self->stream = g_new(Slot, STREAM_SLOTS);
+    for (guint i = 0; i < STREAM_SLOTS; i++)
+        self->stream[i] = (Slot){libusb_alloc_transfer(0), TRUE};
+    for (guint i = 0; i < STREAM_SLOTS; i++)
+        if (!post_read(self, &self->stream[i], error))
+            return FALSE;
+    return TRUE;
+}
+
+/* Transfers finish while a reply is awaited, and the driver asks for one before each read. */
+static gboolean bulk_read_stream(SwoopDapPipe *pipe, GByteArray *bytes, GError **error)
+{
+    Bulk *self = (Bulk *)pipe;
+    if (self->stream == NULL)
+        return start_stream(self, error);
+    for (guint i = 0; i < STREAM_SLOTS; i++, self->streamed++) {
+        Slot *slot = &self->stream[self->streamed % STREAM_SLOTS];
+        if (!slot->idle)
+            break;
+        gssize size = await(self, slot, error);
+        if (size < 0)
+            return FALSE;
+        g_byte_array_append(bytes, slot->bytes, size);
+        if (!post_read(self, slot, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static void clear_slot(Bulk *self, Slot *slot)
 {
     if (!slot->idle) {
@@ -116,6 +165,9 @@ static void bulk_close(SwoopDapPipe *pipe)
         clear_slot(self, &self->commands[i]);
         clear_slot(self, &self->replies[i]);
     }
+    for (guint i = 0; self->stream != NULL && i < STREAM_SLOTS; i++)
+        clear_slot(self, &self->stream[i]);
+    g_free(self->stream);
     swoop_usb_release(&self->claim);
     g_free(self);
 }
@@ -128,11 +180,16 @@ static gboolean find_endpoints(Bulk *self, const SwoopProbeInfo *info, GError **
         return swoop_usb_explain(status, info, error);
     const struct libusb_interface_descriptor *interface;
     for (guint i = 0; (interface = swoop_usb_device_interface(&device, i)) != NULL; i++) {
-        if (interface->bInterfaceNumber == info->interface && swoop_dap_bulk_fits(interface)) {
-            self->out_endpoint = interface->endpoint[0].bEndpointAddress;
-            self->in_endpoint = interface->endpoint[1].bEndpointAddress;
-            self->endpoint_bytes = interface->endpoint[0].wMaxPacketSize;
-            self->pipe.packet_bytes = interface->endpoint[1].wMaxPacketSize;
+        if (interface->bInterfaceNumber != info->interface || !swoop_dap_bulk_fits(interface))
+            continue;
+        self->out_endpoint = interface->endpoint[0].bEndpointAddress;
+        self->in_endpoint = interface->endpoint[1].bEndpointAddress;
+        self->endpoint_bytes = interface->endpoint[0].wMaxPacketSize;
+        self->pipe.packet_bytes = interface->endpoint[1].wMaxPacketSize;
+        if (interface->bNumEndpoints > 2 && is_bulk(&interface->endpoint[2], LIBUSB_ENDPOINT_IN)) {
+            self->stream_endpoint = interface->endpoint[2].bEndpointAddress;
+            self->stream_packet_bytes = interface->endpoint[2].wMaxPacketSize;
+            self->pipe.read_stream = bulk_read_stream;
         }
     }
     libusb_free_config_descriptor(device.config);

@@ -28,7 +28,8 @@ static gssize hid_pipe_receive(SwoopDapPipe *pipe, guint8 *bytes, GError **error
     int size;
     do {
         errno = 0;
-        size = hid_read_timeout(((Hid *)pipe)->device, bytes, DAP_MAX_PACKET, SWOOP_USB_TIMEOUT_MS);
+        size =
+            hid_read_timeout(((Hid *)pipe)->device, bytes, DAP_MAX_PACKET, (int)pipe->timeout_ms);
     } while (size < 0 && errno == EINTR); /* Ctrl-C must not cost the link that undoes the set-up */
     return size > 0 ? size : swoop_usb_fail(error, size == 0 ? SWOOP_USB_TIMEOUT : SWOOP_USB_GONE);
 }

@@ -37,20 +37,49 @@ gboolean swoop_dap_reject(SwoopDap *self, GError **error)
 
 gboolean swoop_dap_send(SwoopDap *self, const guint8 *command, gsize size, GError **error)
 {
+    if (self->failure != NULL)
+        return report_failure(self, error);
+    if (!self->pipe->send(self->pipe, command, size, &self->failure)) {
+        swoop_probe_log_failure("dap", self->failure);
+        return report_failure(self, error);
+    }
     swoop_probe_log_bytes("dap", FALSE, command, size);
-    return (self->failure == NULL && self->pipe->send(self->pipe, command, size, &self->failure)) ||
-           report_failure(self, error);
+    return TRUE;
 }
 
-gboolean swoop_dap_receive(SwoopDap *self, guint8 command, gsize size, GError **error)
+/* `list` holds the `count` transfers that a DAP_TRANSFER asked for. */
+static void log_reply(const SwoopDap *self, guint8 command, gsize size,
+                      const SwoopSwdTransfer *list, gsize count)
+{
+    guint8 shown[DAP_MAX_PACKET + 4] = {0};
+    gboolean fits = self->reply_bytes >= size && self->reply[0] == command;
+    if (fits && command == DAP_INFO)
+        size += self->reply[1];
+    else if (fits && command == DAP_SWO_DATA)
+        size += swoop_le16(self->reply + 2);
+    memcpy(shown, self->reply, MIN(size, self->reply_bytes));
+    for (gsize i = 0; fits && i < MIN(count, self->reply[1]) && size + 4 <= self->reply_bytes;
+         i++) {
+        if (!(list[i].request & SWD_READ))
+            continue;
+        if (!swoop_probe_log_conceals() || !swoop_swd_reads_port(list[i].request))
+            memcpy(shown + size, self->reply + size, 4);
+        size += 4;
+    }
+    swoop_probe_log_bytes("dap", TRUE, shown, MIN(size, self->reply_bytes));
+}
+
+static gboolean receive(SwoopDap *self, guint8 command, gsize size, const SwoopSwdTransfer *list,
+                        gsize count, GError **error)
 {
     gssize got = self->pipe->receive(self->pipe, self->reply, &self->failure);
     if (got < 0) {
-        swoop_probe_log_text("dap failed: %s", self->failure->message);
+        swoop_probe_log_failure("dap", self->failure);
         return report_failure(self, error);
     }
     self->reply_bytes = got;
-    swoop_probe_log_bytes("dap", TRUE, self->reply, got);
+    if (swoop_probe_log_is_on())
+        log_reply(self, command, size, list, count);
 
     /* The commands that are sent several at a time are ones that the probe must have. */
     if (got > 0 && self->reply[0] == DAP_UNKNOWN && command != DAP_TRANSFER &&
@@ -60,6 +89,11 @@ gboolean swoop_dap_receive(SwoopDap *self, guint8 command, gsize size, GError **
                                 command);
     return (self->reply_bytes >= size && self->reply[0] == command) ||
            swoop_dap_reject(self, error);
+}
+
+gboolean swoop_dap_receive(SwoopDap *self, guint8 command, gsize size, GError **error)
+{
+    return receive(self, command, size, NULL, 0, error);
 }
 
 gboolean swoop_dap_exchange(SwoopDap *self, const guint8 *command, gsize size, gsize reply_size,
@@ -138,7 +172,7 @@ static gsize count_fitting(const SwoopDap *self, const SwoopSwdTransfer *list, g
 static SwoopSwdResult receive_transfers(SwoopDap *self, SwoopSwdTransfer *list, gsize count,
                                         GError **error)
 {
-    if (!swoop_dap_receive(self, DAP_TRANSFER, TRANSFER_HEADER_BYTES, error))
+    if (!receive(self, DAP_TRANSFER, TRANSFER_HEADER_BYTES, list, count, error))
         return SWOOP_SWD_BROKEN;
     SwoopSwdResult answer = swoop_swd_answer(self->reply[2]);
     if (answer != SWOOP_SWD_OK)
@@ -224,7 +258,8 @@ guint swoop_dap_scatter(SwoopProbe *probe)
     self->scatters = self->pipe->is_hid;
     if (!self->can_delay)
         return 0;
-    self->scatter_us = g_random_int_range(0, FRAME_US) + g_random_int_range(0, FRAME_US);
+    self->scatter_us =
+        g_rand_int_range(self->random, 0, FRAME_US) + g_rand_int_range(self->random, 0, FRAME_US);
     return FRAME_US + self->scatter_us;
 }
 
@@ -319,7 +354,7 @@ static SwoopSwdResult transfer_at_random_clock(SwoopDap *self, SwoopSwdTransfer 
 {
     double clocks = TRANSFER_CLOCKS + G_MAXUINT8;
     double transfer_us =
-        clocks * 1000 / self->swd.probe.speed_khz + g_random_double_range(0, FRAME_US);
+        clocks * 1000 / self->swd.probe.speed_khz + g_rand_double_range(self->random, 0, FRAME_US);
     if (!swoop_dap_command(self, SET_CLOCK((guint32)(clocks * 1e6 / transfer_us)), error))
         return SWOOP_SWD_BROKEN;
     SwoopSwdTransfer padded[1 + TRANSFERS_AT_ONE_CLOCK] = {{SWD_READ | SWD_DPIDR}};

@@ -21,6 +21,7 @@ enum {
     DAP_SWO_MODE = 0x18,
     DAP_SWO_BAUDRATE = 0x19,
     DAP_SWO_CONTROL = 0x1A,
+    DAP_SWO_STATUS = 0x1B,
     DAP_SWO_DATA = 0x1C,
     DAP_SWD_SEQUENCE = 0x1D,
     DAP_UNKNOWN = 0xFF,
@@ -39,10 +40,12 @@ typedef struct {
     gboolean can_delay; /* it takes a command while it waits in DAP_Delay */
     gboolean scatters;  /* the next transfers, after `scatter_us` */
     guint scatter_us;
+    GRand *random;
     guint8 reply[DAP_MAX_PACKET];
     gsize reply_bytes;
 
     gboolean tracing;
+    gboolean streams;    /* SWO comes from an endpoint of its own */
     double uart_hz;      /* what the probe divides to get a baud; 0 if it takes any */
     guint trace_packets; /* how many to ask for at the next poll */
 } SwoopDap;

@@ -21,6 +21,12 @@ struct SwoopDapPipe {
 
     gsize packet_bytes; /* the USB packet's size, until the driver has asked the probe */
     gboolean is_hid;
+    guint timeout_ms; /* for each reply */
+    guint32 usb_id;   /* the vendor's and the product's */
+
+    /* Appends what has come from the SWO endpoint since the last call, without waiting. NULL if
+     * there is no such endpoint. */
+    gboolean (*read_stream)(SwoopDapPipe *self, GByteArray *bytes, GError **error);
 };
 
 /* Version 2. */

@@ -4,17 +4,26 @@
 
 #include "probe/bytes.h"
 #include "probe/cmsis-dap-link.h"
+#include "probe/log.h"
 
 #define INFO_CAPABILITIES 0xF0
 #define INFO_PACKET_COUNT 0xFE
 #define INFO_PACKET_SIZE 0xFF
 #define CAN_SWO_UART 0x04
+#define CAN_STREAM_SWO 0x40
 #define SMALLEST_PACKET 64
-#define LONGEST_SLOW_BURST 48 /* each read may take a frame; see swoop_dap_scatter() */
+#define TRIAL_DELAY_US 5000
+#define TRIAL_TIMEOUT_MS 1000
+#define RASPBERRY_PI_PROBE 0x2E8A000C
+#define RASPBERRY_PI_QUEUES 0x0200 /* before this release, it may run two commands together */
+#define LONGEST_SLOW_BURST 48      /* each read may take a frame; see swoop_dap_scatter() */
 
 /* A probe is known by its strings. These are for one that may not be opened to read them. */
 static const guint32 known_ids[] = {0x0D280204, 0x1A868011, 0x1A868012, 0x1FC90090,
                                     0x1FC90143, 0x2E8A000C, 0xC2512750};
+
+/* The USB id of the last probe that lost or mixed up commands that were sent together. */
+static guint32 unfit_for_queues;
 
 static gboolean says_dap(const char *text)
 {
@@ -93,7 +102,7 @@ static gboolean read_number(SwoopDap *self, guint8 id, guint *number, GError **e
     return TRUE;
 }
 
-static gboolean read_limits(SwoopDap *self, GError **error)
+static gboolean read_limits(SwoopDap *self, guint most_depth, GError **error)
 {
     guint size = 0, count = 0, capabilities = 0;
     if (!read_number(self, INFO_PACKET_SIZE, &size, error))
@@ -104,20 +113,35 @@ static gboolean read_limits(SwoopDap *self, GError **error)
     if (!read_number(self, INFO_PACKET_COUNT, &count, error) ||
         !read_number(self, INFO_CAPABILITIES, &capabilities, error))
         return FALSE;
-    self->depth = CLAMP(count, 1, DAP_MAX_DEPTH);
+    self->depth = CLAMP(MIN(count, most_depth), 1, DAP_MAX_DEPTH);
+    self->streams = capabilities & CAN_STREAM_SWO && self->pipe->read_stream != NULL;
     return !(capabilities & CAN_SWO_UART) || swoop_dap_trace_init(self, error);
 }
 
-static gboolean try_delay(SwoopDap *self, GError **error)
+/* Some probes claim to hold more commands than they do. So the queue is filled, behind a delay,
+ * while a loss still costs nothing. */
+static gboolean try_queue(SwoopDap *self, GError **error)
 {
-    if (!self->pipe->is_hid || self->depth == 1)
+    if (self->depth == 1)
         return TRUE;
-    g_autoptr(GError) failure = NULL;
-    self->can_delay = swoop_dap_command(self, DAP_COMMAND(DAP_DELAY, LE16(1)), &failure);
-    if (self->can_delay || failure->code == SWOOP_PROBE_ERROR_UNSUPPORTED)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    self->pipe->timeout_ms = TRIAL_TIMEOUT_MS;
+    gboolean sound = swoop_dap_send(self, DAP_COMMAND(DAP_DELAY, LE16(TRIAL_DELAY_US)), NULL);
+    for (guint i = 1; i < self->depth && sound; i++)
+        sound = swoop_dap_send(self, DAP_COMMAND(DAP_INFO, INFO_PACKET_COUNT), NULL);
+    self->can_delay = sound && swoop_dap_receive(self, DAP_DELAY, 2, NULL) && self->reply[1] == 0 &&
+                      self->pipe->is_hid;
+    for (guint i = 1; i < self->depth && self->failure == NULL; i++)
+        swoop_dap_receive(self, DAP_INFO, 2, NULL);
+    self->pipe->timeout_ms = SWOOP_USB_TIMEOUT_MS;
+    if (self->failure != NULL)
+        g_propagate_error(error, g_error_copy(self->failure));
+    return self->failure == NULL;
+}
+
+static gboolean is_out_of_step(const GError *failure)
+{
+    return failure != NULL && (failure->code == SWOOP_PROBE_ERROR_TIMEOUT ||
+                               failure->code == SWOOP_PROBE_ERROR_PROTOCOL);
 }
 
 static void dap_close(SwoopProbe *probe)
@@ -128,25 +152,69 @@ static void dap_close(SwoopProbe *probe)
     swoop_swd_release(&self->swd);
     if (self->connected)
         swoop_dap_command(self, DAP_COMMAND(DAP_DISCONNECT), NULL);
-    if (self->pipe != NULL)
-        self->pipe->close(self->pipe);
+    if (self->depth > 1 && is_out_of_step(self->failure))
+        g_atomic_int_set(&unfit_for_queues, self->pipe->usb_id);
+    self->pipe->close(self->pipe);
     g_clear_error(&self->failure);
+    g_rand_free(self->random);
     g_free(self);
 }
 
-static SwoopProbe *dap_open(const SwoopProbeInfo *info, GError **error)
+SwoopProbe *swoop_cmsis_dap_open(SwoopDapPipe *pipe, const char *name, guint most_depth,
+                                 guint32 seed, GError **error)
 {
     SwoopDap *self = g_new0(SwoopDap, 1);
     g_autoptr(SwoopProbe) probe = &self->swd.probe;
     probe->ops = &swoop_cmsis_dap_ops;
-    g_strlcpy(probe->name, info->name, sizeof probe->name);
+    g_strlcpy(probe->name, name, sizeof probe->name);
     swoop_swd_init(&self->swd, &swoop_dap_link);
-    self->pipe = (info->path != NULL ? swoop_dap_hid_open : swoop_dap_bulk_open)(info, error);
-    if (self->pipe == NULL || !read_limits(self, error) || !try_delay(self, error))
+    self->pipe = pipe;
+    self->random = g_rand_new_with_seed(seed);
+    pipe->timeout_ms = SWOOP_USB_TIMEOUT_MS;
+    swoop_probe_log_words(
+        "open-cmsis-dap",
+        (guint32[]){pipe->packet_bytes, pipe->is_hid, pipe->read_stream != NULL, most_depth, seed},
+        5);
+    if (!read_limits(self, most_depth, error) || !try_queue(self, error))
         return NULL;
-    if (self->pipe->is_hid && !self->can_delay)
+    if (pipe->is_hid && !self->can_delay)
         probe->max_burst = LONGEST_SLOW_BURST;
     return g_steal_pointer(&probe);
+}
+
+static guint32 usb_id_of(const SwoopProbeInfo *info)
+{
+    return (guint32)info->vendor_id << 16 | info->product_id;
+}
+
+static guint most_depth_of(const SwoopProbeInfo *info)
+{
+    guint32 id = usb_id_of(info);
+    gboolean unfit = id == (guint32)g_atomic_int_get(&unfit_for_queues) ||
+                     (id == RASPBERRY_PI_PROBE && info->release < RASPBERRY_PI_QUEUES);
+    return unfit ? 1 : DAP_MAX_DEPTH;
+}
+
+static SwoopProbe *open_once(const SwoopProbeInfo *info, GError **error)
+{
+    SwoopDapPipe *pipe =
+        (info->path != NULL ? swoop_dap_hid_open : swoop_dap_bulk_open)(info, error);
+    if (pipe == NULL)
+        return NULL;
+    pipe->usb_id = usb_id_of(info);
+    return swoop_cmsis_dap_open(pipe, info->name, most_depth_of(info), g_random_int(), error);
+}
+
+static SwoopProbe *dap_open(const SwoopProbeInfo *info, GError **error)
+{
+    guint depth = most_depth_of(info);
+    g_autoptr(GError) failure = NULL;
+    SwoopProbe *probe = open_once(info, &failure);
+    if (probe == NULL && most_depth_of(info) < depth)
+        return open_once(info, error);
+    if (probe == NULL)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return probe;
 }
 
 const SwoopProbeOps swoop_cmsis_dap_ops = {

@@ -16,10 +16,15 @@ typedef enum {
     SWOOP_PROBE_ERROR_TIMEOUT,  /* the probe did not answer */
     SWOOP_PROBE_ERROR_PROTOCOL, /* the probe answered wrongly */
     SWOOP_PROBE_ERROR_NO_TARGET,
-    SWOOP_PROBE_ERROR_LINK,  /* an SWD transfer was garbled or never completed */
+    SWOOP_PROBE_ERROR_LINK,  /* an SWD transfer was garbled */
+    SWOOP_PROBE_ERROR_WAIT,  /* the target's bus stood still for seconds */
     SWOOP_PROBE_ERROR_FAULT, /* the target refused this one access; the link still works */
     SWOOP_PROBE_ERROR_NO_SWO,
 } SwoopProbeError;
+
+/* "no-target", and back. A name that is not known gives SWOOP_PROBE_ERROR_PROTOCOL. */
+const char *swoop_probe_error_name(SwoopProbeError code);
+SwoopProbeError swoop_probe_error_named(const char *name);
 
 /* What every driver says in these cases. */
 #define SWOOP_NO_TARGET_ADVICE                                                                     \

@@ -62,6 +62,14 @@ static gboolean has_id(const SwoopChip *chip, guint32 id)
     return FALSE;
 }
 
+gboolean swoop_chip_has_id_at(guint32 address)
+{
+    for (const SwoopChip *chip = swoop_chips; chip->name != NULL; chip++)
+        if (chip->id_address == address && address != 0)
+            return TRUE;
+    return FALSE;
+}
+
 gboolean swoop_chip_identify(SwoopTarget *target, GError **error)
 {
     Design design;

@@ -2,14 +2,16 @@
 
 #include <string.h>
 
+#include "probe/bytes.h"
+#include "probe/log.h"
+
 /* A J-Link samples a clock earlier than Arm's diagrams show: no turnaround precedes the ACK. */
 #define ACK_AT 8
 #define READ_DATA_AT 11
 #define PACKET_BITS 46
 #define IDLE_BITS 8
 #define MAX_EXTRA_IDLE 120
-#define ABORT_CLEAR_OVERRUN 0x10
-#define PATIENCE_US 500000
+#define MOST_VAIN_EXCHANGES 32
 #define FEWEST_PACKETS 8
 
 typedef struct {
@@ -67,13 +69,53 @@ static SwoopSwdResult take_packet(const SwoopJlinkWire *self, const Packet *pack
                : SWOOP_SWD_GARBLED;
 }
 
+static void copy_bits(const SwoopJlinkWire *self, guint at, guint count, guint8 *shown)
+{
+    for (; count > 0; at++, count--)
+        shown[at / 8] |= self->in[at / 8] & 1 << at % 8;
+}
+
+/* A word that is concealed keeps its parity right or wrong. */
+static void log_input(const SwoopJlinkWire *self, const Packet *packets, gsize count)
+{
+    gsize size = (self->bits + 7) / 8;
+    g_autofree guint8 *shown = g_malloc0(size + 1);
+    for (const Packet *packet = packets; packet < packets + count; packet++) {
+        guint data_at = packet->at + READ_DATA_AT, parity_at = data_at + 32;
+        copy_bits(self, packet->at + ACK_AT, 3, shown);
+        if (packet->result == NULL)
+            continue;
+        if (!swoop_probe_log_conceals() || !swoop_swd_reads_port(packet->request))
+            copy_bits(self, data_at, 33, shown);
+        else if ((guint32)__builtin_parity(get(self, data_at, 32)) != get(self, parity_at, 1))
+            shown[parity_at / 8] |= 1 << parity_at % 8;
+    }
+    shown[size] = self->in[size];
+    swoop_jlink_log_reply(self->link, shown, size + 1);
+}
+
+/* Clocks the bits that have been put, among which are these packets, and fills `in`. */
+static gboolean shift(SwoopJlinkWire *self, const Packet *packets, gsize count, GError **error)
+{
+    gsize size = (self->bits + 7) / 8;
+    guint8 command[4 + 2 * JLINK_WIRE_MAX_BYTES] = {JLINK_SWD_BITS, 0, LE16(self->bits)};
+    memcpy(command + 4, self->drive, size);
+    memcpy(command + 4 + size, self->out, size);
+    if (!swoop_jlink_send(self->link, command, 4 + 2 * size, error) ||
+        !swoop_jlink_receive_unlogged(self->link, self->in, size + 1, error))
+        return FALSE;
+    if (swoop_probe_log_is_on())
+        log_input(self, packets, count);
+    return self->in[size] == 0 || swoop_jlink_refused("clock SWD", error);
+}
+
 gboolean swoop_jlink_wire_sequence(SwoopJlinkWire *self, const guint8 *bytes, gsize size,
                                    GError **error)
 {
     begin(self);
     for (gsize i = 0; i < size; i++)
         put(self, bytes[i], 8);
-    return self->shift(self, error);
+    return shift(self, NULL, 0, error);
 }
 
 gboolean swoop_jlink_wire_select_target(SwoopJlinkWire *self, guint32 target, GError **error)
@@ -81,7 +123,7 @@ gboolean swoop_jlink_wire_select_target(SwoopJlinkWire *self, guint32 target, GE
     begin(self);
     put_packet(self, &(Packet){SWD_TARGETSEL, target});
     put(self, 0, IDLE_BITS);
-    return self->shift(self, error);
+    return shift(self, NULL, 0, error);
 }
 
 /* An access port's read gives the value of the one before, so RDBUFF ends each run of them. It
@@ -106,14 +148,15 @@ static gsize plan(SwoopSwdTransfer *list, gsize count, Packet *packets)
     return length;
 }
 
-/* Sends as many of the packets as fit, and counts in `*done` those that worked. */
+/* Sends as many of the packets as fit, and counts in `*done` those that worked. After a WAIT, the
+ * place before the first is taken for the packet that clears it. */
 static SwoopSwdResult exchange(SwoopJlinkWire *self, gboolean after_wait, Packet *packets,
                                gsize count, gsize *done, GError **error)
 {
-    Packet clear = {SWD_ABORT, ABORT_CLEAR_OVERRUN};
     begin(self);
     if (after_wait) {
-        put_packet(self, &clear);
+        packets[-1] = (Packet){SWD_ABORT, SWD_ABORT_OVERRUN};
+        put_packet(self, packets - 1);
         put(self, 0, IDLE_BITS);
     }
     gsize sent = 0;
@@ -123,9 +166,9 @@ static SwoopSwdResult exchange(SwoopJlinkWire *self, gboolean after_wait, Packet
     put(self, 0, IDLE_BITS);
 
     *done = 0;
-    if (!self->shift(self, error))
+    if (!shift(self, packets - after_wait, sent + after_wait, error))
         return SWOOP_SWD_BROKEN;
-    SwoopSwdResult result = after_wait ? take_packet(self, &clear) : SWOOP_SWD_OK;
+    SwoopSwdResult result = after_wait ? take_packet(self, packets - 1) : SWOOP_SWD_OK;
     while (result == SWOOP_SWD_OK && *done < sent &&
            (result = take_packet(self, &packets[*done])) == SWOOP_SWD_OK)
         ++*done;
@@ -135,21 +178,20 @@ static SwoopSwdResult exchange(SwoopJlinkWire *self, gboolean after_wait, Packet
 SwoopSwdResult swoop_jlink_wire_transfer(SwoopJlinkWire *self, SwoopSwdTransfer *list, gsize count,
                                          GError **error)
 {
-    g_autofree Packet *packets = g_new(Packet, 2 * count);
+    g_autofree Packet *room = g_new(Packet, 1 + 2 * count);
+    Packet *packets = room + 1;
     gsize length = plan(list, count, packets), window = length;
-    gint64 progress_us = g_get_monotonic_time();
     SwoopSwdResult result = SWOOP_SWD_OK;
 
     /* A WAIT makes the target refuse all that follows it, so the next exchange resumes there: a
      * shorter one, with more time for each access. */
-    for (gsize at = 0, done; at < length; at += done) {
+    for (gsize at = 0, done, vain = 0; at < length; at += done) {
         result = exchange(self, result == SWOOP_SWD_WAIT, packets + at, MIN(window, length - at),
                           &done, error);
-        if (done > 0)
-            progress_us = g_get_monotonic_time();
+        vain = done > 0 ? 0 : vain + 1;
         if (result == SWOOP_SWD_OK)
             self->extra_idle -= self->extra_idle > 0;
-        else if (result == SWOOP_SWD_WAIT && g_get_monotonic_time() - progress_us < PATIENCE_US)
+        else if (result == SWOOP_SWD_WAIT && vain < MOST_VAIN_EXCHANGES)
             self->extra_idle = MIN(self->extra_idle + IDLE_BITS, MAX_EXTRA_IDLE);
         else
             break;

@@ -4,24 +4,22 @@
  */
 #pragma once
 
+#include "probe/jlink-link.h"
 #include "probe/swd.h"
 
 #define JLINK_WIRE_MAX_BYTES 2048
 #define JLINK_WIRE_MIN_BYTES 63
 
-typedef struct SwoopJlinkWire SwoopJlinkWire;
-
-struct SwoopJlinkWire {
-    /* Clocks `bits` of `drive` and `out`, and fills `in`. */
-    gboolean (*shift)(SwoopJlinkWire *self, GError **error);
+typedef struct {
+    SwoopJlinkLink *link;
     guint room_bytes; /* of each array: what the probe has memory for */
     guint extra_idle; /* clocks after each access, learned from WAITs */
 
     guint bits;
     guint8 drive[JLINK_WIRE_MAX_BYTES];
     guint8 out[JLINK_WIRE_MAX_BYTES];
-    guint8 in[JLINK_WIRE_MAX_BYTES];
-};
+    guint8 in[JLINK_WIRE_MAX_BYTES + 1]; /* and a status */
+} SwoopJlinkWire;
 
 /* As in SwoopSwdLink. Transfers need the debug port to detect overruns. */
 gboolean swoop_jlink_wire_sequence(SwoopJlinkWire *self, const guint8 *bytes, gsize size,

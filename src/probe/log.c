@@ -5,24 +5,37 @@
 static GMutex lock;
 static FILE *file;
 static gint64 start_us;
+static gboolean shows_memory;
+static _Thread_local gboolean reads_memory;
 
-void swoop_probe_set_log(FILE *log)
+void swoop_probe_set_log(FILE *log, gboolean with_memory)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (file != NULL)
         fflush(file);
     g_atomic_pointer_set(&file, log);
+    g_atomic_int_set(&shows_memory, with_memory);
     start_us = g_get_monotonic_time();
 }
 
-static gboolean is_on(void)
+gboolean swoop_probe_log_is_on(void)
 {
     return g_atomic_pointer_get(&file) != NULL;
 }
 
+void swoop_probe_log_set_private(gboolean is_private)
+{
+    reads_memory = is_private;
+}
+
+gboolean swoop_probe_log_conceals(void)
+{
+    return reads_memory && !g_atomic_int_get(&shows_memory);
+}
+
 void swoop_probe_log_text(const char *format, ...)
 {
-    if (!is_on())
+    if (!swoop_probe_log_is_on())
         return;
     va_list args;
     va_start(args, format);
@@ -38,25 +51,43 @@ void swoop_probe_log_text(const char *format, ...)
 
 void swoop_probe_log_bytes(const char *channel, gboolean in, const guint8 *bytes, gsize size)
 {
-    if (!is_on())
+    if (!swoop_probe_log_is_on())
         return;
     static const char digits[] = "0123456789abcdef";
     g_autoptr(GString) hex = g_string_sized_new(3 * size);
     for (gsize i = 0; i < size; i++) {
-        const char text[] = {' ', digits[bytes[i] >> 4], digits[bytes[i] & 15]};
+        guint8 byte = bytes != NULL ? bytes[i] : 0;
+        const char text[] = {' ', digits[byte >> 4], digits[byte & 15]};
         g_string_append_len(hex, text, sizeof text);
     }
     swoop_probe_log_text("%s %c%s", channel, in ? '<' : '>', hex->str);
 }
 
-void swoop_probe_log_transfer(guint8 endpoint, const guint8 *bytes, gssize moved)
+void swoop_probe_log_failure(const char *channel, const GError *failure)
 {
-    if (!is_on())
+    swoop_probe_log_text("%s ! %s %s", channel, swoop_probe_error_name(failure->code),
+                         failure->message);
+}
+
+void swoop_probe_log_transfer(guint8 endpoint, const guint8 *bytes, gsize size,
+                              const GError *failure)
+{
+    if (!swoop_probe_log_is_on())
         return;
     char channel[8];
     g_snprintf(channel, sizeof channel, "ep%02x", endpoint);
-    if (moved < 0)
-        swoop_probe_log_text("%s failed or timed out", channel);
+    if (failure != NULL)
+        swoop_probe_log_failure(channel, failure);
     else
-        swoop_probe_log_bytes(channel, endpoint >= 0x80, bytes, moved);
+        swoop_probe_log_bytes(channel, endpoint >= 0x80, bytes, size);
+}
+
+void swoop_probe_log_words(const char *name, const guint32 *words, gsize count)
+{
+    if (!swoop_probe_log_is_on())
+        return;
+    g_autoptr(GString) line = g_string_new(name);
+    for (gsize i = 0; i < count; i++)
+        g_string_append_printf(line, " %x", words[i]);
+    swoop_probe_log_text("%s", line->str);
 }

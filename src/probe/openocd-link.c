@@ -16,9 +16,12 @@
 #define MAX_MESSAGE_BYTES (64 << 20)
 #define QUOTED_CHARACTERS 200
 
-gboolean swoop_tcl_open(SwoopTcl *self, GSocketConnectable *address, GError **error)
+gboolean swoop_tcl_open(SwoopTcl *self, GSocketConnectable *address, SwoopLogReader *log,
+                        GError **error)
 {
-    *self = (SwoopTcl){.input = g_byte_array_new(), .trace = g_byte_array_new()};
+    *self = (SwoopTcl){.log = log, .input = g_byte_array_new(), .trace = g_byte_array_new()};
+    if (address == NULL)
+        return TRUE;
     g_set_object(&self->stop, g_cancellable_get_current());
     g_autoptr(GSocketClient) client = g_socket_client_new();
     g_socket_client_set_enable_proxy(client, FALSE);
@@ -60,9 +63,24 @@ static gboolean reject(SwoopTcl *self)
                             "OpenOCD was told otherwise.");
 }
 
+static gboolean fill_from_log(SwoopTcl *self, gboolean awaited)
+{
+    for (; awaited || swoop_log_reader_has_reply(self->log); awaited = FALSE) {
+        g_autoptr(GBytes) message = swoop_log_reader_receive(self->log, &self->failure);
+        if (message == NULL)
+            return FALSE;
+        g_byte_array_append(self->input, g_bytes_get_data(message, NULL),
+                            g_bytes_get_size(message));
+        g_byte_array_append(self->input, (const guint8[]){END_OF_MESSAGE}, 1);
+    }
+    return TRUE;
+}
+
 /* Returns FALSE if nothing came in time or before `stop`, or the connection failed. */
 static gboolean fill(SwoopTcl *self, gint64 timeout_us, GCancellable *stop)
 {
+    if (self->log != NULL)
+        return fill_from_log(self, timeout_us > 0);
     GSocket *socket = g_socket_connection_get_socket(self->connection);
     if (self->input->len > MAX_MESSAGE_BYTES || self->trace->len > MAX_MESSAGE_BYTES)
         return swoop_probe_fail(
@@ -90,6 +108,21 @@ static void take_trace(SwoopTcl *self, const char *hex)
     }
 }
 
+/* The words in a reply are all written as 0x and hex digits. */
+static void log_message(const char *message)
+{
+    if (!swoop_probe_log_is_on())
+        return;
+    g_autoptr(GString) shown = g_string_new(NULL);
+    gboolean conceals = swoop_probe_log_conceals() && g_str_has_prefix(message, "0 ");
+    for (const char *at = message; *at != '\0';) {
+        gboolean hidden = conceals && g_str_has_prefix(at, "0x");
+        g_string_append_c(shown, *at);
+        at += hidden ? 2 + strspn(at + 2, G_CSET_DIGITS "abcdefABCDEF") : 1;
+    }
+    swoop_probe_log_bytes("tcl", TRUE, (const guint8 *)shown->str, shown->len);
+}
+
 /* Takes whole messages from the input, up to the first that is no notification. */
 static char *take_reply(SwoopTcl *self)
 {
@@ -98,8 +131,8 @@ static char *take_reply(SwoopTcl *self)
                                                  self->input->len - self->searched)) != NULL) {
         self->searched = 0;
         guint length = end - self->input->data;
-        swoop_probe_log_bytes("tcl", TRUE, self->input->data, length);
         g_autofree char *message = g_strndup((const char *)self->input->data, length);
+        log_message(message);
         g_byte_array_remove_range(self->input, 0, length + 1);
         if (!g_str_has_prefix(message, "type "))
             return g_steal_pointer(&message);
@@ -111,14 +144,20 @@ static char *take_reply(SwoopTcl *self)
     return NULL;
 }
 
+static gboolean send_command(SwoopTcl *self, const char *command)
+{
+    gsize size = strlen(command);
+    swoop_probe_log_bytes("tcl", FALSE, (const guint8 *)command, size);
+    if (self->log != NULL)
+        return swoop_log_reader_send(self->log, (const guint8 *)command, size, &self->failure) >= 0;
+    return g_output_stream_write_all(g_io_stream_get_output_stream(G_IO_STREAM(self->connection)),
+                                     command, size, NULL, NULL, NULL) ||
+           lose(self);
+}
+
 static char *exchange(SwoopTcl *self, const char *command)
 {
-    swoop_probe_log_bytes("tcl", FALSE, (const guint8 *)command, strlen(command));
-    if (!g_output_stream_write_all(g_io_stream_get_output_stream(G_IO_STREAM(self->connection)),
-                                   command, strlen(command), NULL, NULL, NULL)) {
-        lose(self);
-        return NULL;
-    }
+    send_command(self, command);
     gint64 sent_us = g_get_monotonic_time();
     gboolean overdue = FALSE;
     char *reply;
@@ -136,6 +175,8 @@ static char *exchange(SwoopTcl *self, const char *command)
                              "at its log.");
         overdue = left_us <= 0;
     }
+    if (reply == NULL)
+        swoop_probe_log_failure("tcl", self->failure);
     return reply;
 }
 
@@ -167,8 +208,8 @@ char *swoop_tcl_run(SwoopTcl *self, GError **error, const char *format, ...)
 
 gboolean swoop_tcl_poll(SwoopTcl *self, GError **error)
 {
-    if (self->failure == NULL)
-        fill(self, 0, NULL);
+    if (self->failure == NULL && !fill(self, 0, NULL) && self->failure != NULL)
+        swoop_probe_log_failure("tcl", self->failure);
     g_autofree char *unasked = self->failure == NULL ? take_reply(self) : NULL;
     if (unasked != NULL)
         reject(self);

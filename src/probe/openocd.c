@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "probe/log.h"
 #include "probe/openocd-link.h"
 #include "probe/registers.h"
 
@@ -407,19 +408,15 @@ gboolean swoop_openocd_check_address(const char *where, GError **error)
     return address != NULL;
 }
 
-SwoopProbe *swoop_openocd_open(const char *where, GError **error)
+static SwoopProbe *open_over(GSocketConnectable *address, SwoopLogReader *log, GError **error)
 {
-    g_autoptr(GSocketConnectable) address = parse_address(where, error);
-    if (address == NULL)
-        return NULL;
     Openocd *self = g_new0(Openocd, 1);
     g_autoptr(SwoopProbe) probe = &self->probe;
     *probe = (SwoopProbe){&openocd_ops, "OpenOCD", .max_burst = MAX_BURST, .target_volts = -1};
     self->polls = TRUE;
-    g_snprintf(probe->spec, sizeof probe->spec, "openocd%s%s", where != NULL ? ":" : "",
-               where != NULL ? where : "");
-    if (!swoop_tcl_open(&self->tcl, address, error))
+    if (!swoop_tcl_open(&self->tcl, address, log, error))
         return NULL;
+    swoop_probe_log_text("open-openocd");
 
     g_autofree char *usable = swoop_tcl_run(
         &self->tcl, error, "catch {tcl_notifications on}; llength [info commands read_memory]");
@@ -430,6 +427,21 @@ SwoopProbe *swoop_openocd_open(const char *where, GError **error)
                          "This OpenOCD is too old, or has no target. Use version 0.12 or later, "
                          "with the chip's target file.");
     return NULL;
+}
+
+SwoopProbe *swoop_openocd_open(const char *where, GError **error)
+{
+    g_autoptr(GSocketConnectable) address = parse_address(where, error);
+    SwoopProbe *probe = address != NULL ? open_over(address, NULL, error) : NULL;
+    if (probe != NULL)
+        g_snprintf(probe->spec, sizeof probe->spec, "openocd%s%s", where != NULL ? ":" : "",
+                   where != NULL ? where : "");
+    return probe;
+}
+
+SwoopProbe *swoop_openocd_open_log(SwoopLogReader *log, GError **error)
+{
+    return open_over(NULL, log, error);
 }
 
 static const SwoopProbeOps openocd_ops = {

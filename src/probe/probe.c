@@ -5,6 +5,8 @@
 #include "probe/cmsis-dap.h"
 #include "probe/demo.h"
 #include "probe/jlink.h"
+#include "probe/log.h"
+#include "probe/logged-probe.h"
 #include "probe/openocd.h"
 #include "probe/stlink.h"
 
@@ -149,10 +151,8 @@ static const SwoopProbeInfo *choose(GPtrArray *infos, const char *serial, GError
     return NULL;
 }
 
-SwoopProbe *swoop_probe_open(const char *spec, GError **error)
+static SwoopProbe *open_driver(const char *spec, GError **error)
 {
-    if (!swoop_probe_check_spec(spec, error))
-        return NULL;
     if (g_str_equal(spec, "demo"))
         return swoop_demo_open(error);
     if (is_kind(spec, "openocd"))
@@ -166,6 +166,12 @@ SwoopProbe *swoop_probe_open(const char *spec, GError **error)
         g_strlcpy(self->spec, own, sizeof self->spec);
     }
     return self;
+}
+
+SwoopProbe *swoop_probe_open(const char *spec, GError **error)
+{
+    SwoopProbe *driver = swoop_probe_check_spec(spec, error) ? open_driver(spec, error) : NULL;
+    return driver != NULL && swoop_probe_log_is_on() ? swoop_logged_probe_new(driver) : driver;
 }
 
 void swoop_probe_close(SwoopProbe *self)

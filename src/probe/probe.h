@@ -29,12 +29,13 @@ typedef struct {
     char *serial; /* NULL if it could not be read */
     SwoopProbeState state;
     char *remedy; /* unless it is ready: the cause and what to do */
-    guint16 vendor_id, product_id;
+    guint16 vendor_id, product_id, release;
     guint8 bus;
     guint8 address;
     guint8 interface;
-    char *path;           /* its HID node, if it is reached through one */
-    guint16 report_bytes; /* of that node */
+    guint8 out_endpoint, in_endpoint; /* where they vary among the driver's probes */
+    char *path;                       /* its HID node, if it is reached through one */
+    guint16 report_bytes;             /* of that node */
 } SwoopProbeInfo;
 
 typedef enum {
@@ -111,7 +112,9 @@ struct SwoopProbe {
     /* After trace_start(), if not 0: the probe does not report overruns, so trace_read() can only
      * suspect one. A real one costs at least this many bytes. */
     guint silent_loss_bytes;
-    guint max_burst;          /* 1 if each repeated read takes an exchange of its own */
+    guint
+        held_bytes;  /* after trace_read(): trace that has arrived, and that the probe holds back */
+    guint max_burst; /* 1 if each repeated read takes an exchange of its own */
     gboolean batches;         /* the words of an access() share an exchange, and follow closely */
     gboolean reads_registers; /* after select_port() */
     guint speed_khz;          /* after connect() */
@@ -145,9 +148,10 @@ SwoopProbe *swoop_probe_open(const char *spec, GError **error);
 void swoop_probe_close(SwoopProbe *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProbe, swoop_probe_close)
 
-/* Writes every exchange of every probe to `log` as timestamped hex, for bug reports. NULL stops it.
+/* Writes to `log` all that passes through the probes that are opened from now on, in the form that
+ * probe/replay.h reads. The target's memory is given as zeros, unless `with_memory`. NULL stops it.
  * Borrows `log` until then. Any thread may call it. */
-void swoop_probe_set_log(FILE *log);
+void swoop_probe_set_log(FILE *log, gboolean with_memory);
 
 /* Calls `changed` on the calling thread's main context whenever a USB device comes or goes. Never
  * NULL: on a machine without USB it stays silent. */

@@ -7,8 +7,8 @@
 
 #define PRODUCT_V2 0x3748
 #define REPLY_ENDPOINT 0x81
-#define LARGEST_PACKET 512
-#define WAIT_RETRIES 13
+#define WAIT_RETRIES 90 /* four seconds, which outlasts the erasing of a flash sector */
+#define LONGEST_WAIT_US 50000
 #define FIRST_WAIT_US 100
 #define STATUS_OK 0x80
 #define STATUS_NOT_VERIFIED 0x0D /* a write did not read back the same, as with keys and tasks */
@@ -45,19 +45,40 @@ static gboolean check_moved(gssize moved, gsize size, GError **error)
     return moved >= 0 && (gsize)moved >= size;
 }
 
-static gssize transfer(SwoopStlinkLink *self, guint8 endpoint, guint8 *bytes, gsize size,
-                       guint timeout_ms, GError **error)
+/* Whether the log may show this byte of the reply to the last command. */
+static gboolean is_shown(const SwoopStlinkLink *self, gsize at, gsize size)
 {
-    gssize moved = self->usb->transfer(self->usb, endpoint, bytes, size, timeout_ms, error);
-    swoop_probe_log_transfer(endpoint, bytes, moved);
-    return moved;
+    gboolean shows_words = !swoop_probe_log_conceals();
+    if (self->command[0] != STLINK_DEBUG || self->command[1] == STLINK_TRACE_COUNT)
+        return TRUE;
+    switch (self->command[1]) {
+    case STLINK_READ_BLOCK:
+    case STLINK_READ_FIXED:
+        return shows_words;
+    case STLINK_FETCH_BATCH:
+        return at < size / 2 ? shows_words : at % 4 == 0;
+    case STLINK_BLOCK_STATUS:
+        return at == 0;
+    default:
+        return at == 0 || (at >= 4 && shows_words);
+    }
+}
+
+static void log_reply(const SwoopStlinkLink *self, guint8 endpoint, const guint8 *bytes,
+                      gsize moved, gsize size)
+{
+    if (!swoop_probe_log_is_on())
+        return;
+    g_autofree guint8 *shown = g_malloc0(moved + 1);
+    for (gsize at = 0; at < MIN(moved, size); at++)
+        shown[at] = is_shown(self, at, size) ? bytes[at] : 0;
+    swoop_probe_log_transfer(endpoint, shown, moved, NULL);
 }
 
 static gboolean send(SwoopStlinkLink *self, const guint8 *bytes, gsize size, GError **error)
 {
-    return check_moved(
-        transfer(self, self->command_endpoint, (guint8 *)bytes, size, SWOOP_USB_TIMEOUT_MS, error),
-        size, error);
+    return check_moved(swoop_usb_send(self->usb, self->command_endpoint, bytes, size, error), size,
+                       error);
 }
 
 gboolean swoop_stlink_receive(SwoopStlinkLink *self, guint8 endpoint, guint8 *bytes, gsize size,
@@ -67,8 +88,10 @@ gboolean swoop_stlink_receive(SwoopStlinkLink *self, guint8 endpoint, guint8 *by
      * exactly, since no empty packet follows it. */
     guint8 packet[64];
     gboolean brief = endpoint == REPLY_ENDPOINT && size < sizeof packet;
-    gssize moved = transfer(self, endpoint, brief ? packet : bytes, brief ? sizeof packet : size,
-                            SWOOP_USB_TIMEOUT_MS, error);
+    gssize moved = swoop_usb_receive(self->usb, endpoint, brief ? packet : bytes,
+                                     brief ? sizeof packet : size, error);
+    if (moved >= 0)
+        log_reply(self, endpoint, brief ? packet : bytes, moved, size);
     if (!check_moved(moved, size, error))
         return FALSE;
     if (brief)
@@ -79,6 +102,7 @@ gboolean swoop_stlink_receive(SwoopStlinkLink *self, guint8 endpoint, guint8 *by
 gboolean swoop_stlink_exchange(SwoopStlinkLink *self, const guint8 *command, guint8 *reply,
                                gsize size, GError **error)
 {
+    memcpy(self->command, command, sizeof self->command);
     return send(self, command, STLINK_COMMAND_BYTES, error) &&
            (size == 0 || swoop_stlink_receive(self, REPLY_ENDPOINT, reply, size, error));
 }
@@ -122,7 +146,7 @@ static gboolean check_status(SwoopStlinkLink *self, guint8 status, GError **erro
                                 status);
     default:
         if (is_wait(status))
-            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_LINK, SWOOP_WAIT_ADVICE);
+            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_WAIT_ADVICE);
         return swoop_probe_fail(
             error, SWOOP_PROBE_ERROR_LINK,
             "The SWD link failed (ST-LINK status 0x%02X). Check the wiring, and "
@@ -135,7 +159,7 @@ static gboolean back_off(guint8 status, guint attempt)
 {
     if (!is_wait(status) || attempt == WAIT_RETRIES)
         return FALSE;
-    g_usleep((gulong)FIRST_WAIT_US << attempt);
+    g_usleep(MIN((gulong)FIRST_WAIT_US << MIN(attempt, 16), LONGEST_WAIT_US));
     return TRUE;
 }
 
@@ -235,11 +259,8 @@ gboolean swoop_stlink_batch(SwoopStlinkLink *self, guint port, SwoopAccess *list
 
 static gboolean read_version(SwoopStlinkLink *self, GError **error)
 {
-    guint8 reply[LARGEST_PACKET];
-    for (guint i = 0; i < 256; i++)
-        if (transfer(self, REPLY_ENDPOINT, reply, sizeof reply, 1, NULL) < 0)
-            break;
-
+    guint8 reply[12];
+    swoop_usb_drain(self->usb, REPLY_ENDPOINT);
     if (!swoop_stlink_exchange(self, STLINK_COMMAND(STLINK_VERSION), reply, 6, error))
         return FALSE;
     guint version = reply[0] << 8 | reply[1], minor = version & 0x3F;

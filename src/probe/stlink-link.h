@@ -50,6 +50,7 @@ typedef struct {
     SwoopUsb *usb;
     guint8 command_endpoint;
     guint8 trace_endpoint;
+    guint8 command[2]; /* the start of the last one */
     guint major;
     guint firmware; /* the J number; a V3's counts from 1 again */
 } SwoopStlinkLink;

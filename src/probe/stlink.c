@@ -1,6 +1,7 @@
 #include "probe/stlink.h"
 
 #include "probe/bytes.h"
+#include "probe/log.h"
 #include "probe/stlink-link.h"
 #include "probe/usb-device.h"
 
@@ -369,6 +370,7 @@ SwoopProbe *swoop_stlink_open(SwoopUsb *usb, GError **error)
     Stlink *self = g_new0(Stlink, 1);
     g_autoptr(SwoopProbe) probe = &self->probe;
     probe->ops = &swoop_stlink_ops;
+    swoop_probe_log_words("open-stlink", (guint32[]){usb->product_id, usb->reset != NULL}, 2);
     if (!swoop_stlink_link_init(&self->link, usb, error))
         return NULL;
 

@@ -304,6 +304,15 @@ static gboolean follow(SetUp *self, const SwoopSwdTransfer *transfer)
     return FALSE;
 }
 
+gboolean swoop_swd_writes_memory(const SwoopSwdTransfer *list, gsize count)
+{
+    SetUp now = {0};
+    for (gsize i = 0; i < count; i++)
+        if (follow(&now, &list[i]))
+            return TRUE;
+    return FALSE;
+}
+
 gsize swoop_swd_restate(const SwoopSwdTransfer *list, gsize at, gsize count,
                         SwoopSwdTransfer restated[SWOOP_SWD_MAX_RESTATED])
 {

@@ -14,6 +14,8 @@
 #define WAKE_ROUNDS 3
 #define WAKE_PAUSE_US 10000
 #define POWER_POLLS 100
+#define STALL_TRIES 80
+#define STALL_PAUSE_US 50000
 
 #define HIGH 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF
 #define LINE_RESET HIGH, 0x00
@@ -61,7 +63,7 @@ static gboolean explain(SwoopSwdResult result, GError **error)
 {
     switch (result) {
     case SWOOP_SWD_WAIT:
-        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_LINK, SWOOP_WAIT_ADVICE);
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_WAIT_ADVICE);
     case SWOOP_SWD_FAULT:
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_FAULT,
                                 "The target refused a memory access.");
@@ -76,9 +78,27 @@ static gboolean explain(SwoopSwdResult result, GError **error)
     }
 }
 
-static gboolean run(SwoopSwd *self, SwoopSwdTransfer *list, gsize count, GError **error)
+/* While the firmware erases a flash sector, a read of the flash stands still for up to seconds.
+ * Aborting it would leave the access port in a state that is not defined. */
+static SwoopSwdResult transfer_patiently(SwoopSwd *self, SwoopSwdTransfer *list, gsize count,
+                                         GError **error)
 {
     SwoopSwdResult result = self->link->transfer(self, list, count, error);
+    for (guint i = 0;
+         result == SWOOP_SWD_WAIT && i < STALL_TRIES && !swoop_swd_writes_memory(list, count);
+         i++) {
+        g_usleep(STALL_PAUSE_US);
+        SwoopSwdTransfer poll[] = {{SWD_ABORT, SWD_ABORT_OVERRUN}, {SWD_READ | SWD_RDBUFF}};
+        result = self->link->transfer(self, poll, G_N_ELEMENTS(poll), error);
+        if (result == SWOOP_SWD_OK)
+            result = self->link->transfer(self, list, count, error);
+    }
+    return result;
+}
+
+static gboolean run(SwoopSwd *self, SwoopSwdTransfer *list, gsize count, GError **error)
+{
+    SwoopSwdResult result = transfer_patiently(self, list, count, error);
     if (result == SWOOP_SWD_OK)
         return TRUE;
 

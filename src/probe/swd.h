@@ -20,6 +20,8 @@ enum {
     SWD_TARGETSEL = 0xC,
 };
 
+#define SWD_ABORT_OVERRUN 0x10 /* clears that flag */
+
 typedef struct {
     guint8 request;
     guint32 value; /* what to write, or what was read */
@@ -74,6 +76,12 @@ void swoop_swd_init(SwoopSwd *self, const SwoopSwdLink *link);
 /* Hands the debug port back as other debuggers expect to find it. */
 void swoop_swd_release(SwoopSwd *self);
 
+/* Whether the request's value comes from an access port, and so perhaps from memory. */
+static inline gboolean swoop_swd_reads_port(guint8 request)
+{
+    return request & SWD_READ && (request & SWD_AP || request == (SWD_READ | SWD_RDBUFF));
+}
+
 /* The byte that starts a transfer on the wire. */
 guint8 swoop_swd_header(guint8 request);
 
@@ -92,6 +100,8 @@ gboolean swoop_swd_write_byte(SwoopProbe *probe, guint32 address, guint8 byte, G
 gboolean swoop_swd_read_repeatedly(SwoopProbe *probe, guint32 address, guint32 *words, gsize count,
                                    GError **error);
 gboolean swoop_swd_access(SwoopProbe *probe, SwoopAccess *list, gsize count, GError **error);
+
+gboolean swoop_swd_writes_memory(const SwoopSwdTransfer *list, gsize count);
 
 /* For a link that may carry out a part of a list although the part before it was abandoned. Gives
  * the writes of SELECT, CSW and TAR that must be repeated before the `count` transfers at `at`, so

@@ -127,6 +127,7 @@ SwoopProbeInfo *swoop_usb_device_add(const SwoopUsbDevice *self, GPtrArray *info
     SwoopProbeInfo *info = swoop_probe_info_add(infos, ops, name);
     info->vendor_id = self->descriptor.idVendor;
     info->product_id = self->descriptor.idProduct;
+    info->release = self->descriptor.bcdDevice;
     info->bus = libusb_get_bus_number(self->device);
     info->address = libusb_get_device_address(self->device);
     return info;

@@ -1,6 +1,10 @@
 #include "probe/usb.h"
 
+#include "probe/log.h"
 #include "probe/usb-device.h"
+
+#define LARGEST_PACKET 512
+#define MOST_STALE_PACKETS 256
 
 typedef struct {
     SwoopUsb usb;
@@ -22,6 +26,43 @@ gssize swoop_usb_fail(GError **error, SwoopUsbFailure failure)
                          failure == SWOOP_USB_STALL ? "refused a USB transfer"
                                                     : "sent more than it was asked for");
     return -1;
+}
+
+static gssize transfer(SwoopUsb *self, guint8 endpoint, guint8 *bytes, gsize size, guint timeout_ms,
+                       GError **error)
+{
+    GError *failure = NULL;
+    gssize moved = self->transfer(self, endpoint, bytes, size, timeout_ms, &failure);
+    if (moved < 0) {
+        swoop_probe_log_transfer(endpoint, NULL, 0, failure);
+        g_propagate_error(error, failure);
+    }
+    return moved;
+}
+
+gssize swoop_usb_send(SwoopUsb *self, guint8 endpoint, const guint8 *bytes, gsize size,
+                      GError **error)
+{
+    gssize moved = transfer(self, endpoint, (guint8 *)bytes, size, SWOOP_USB_TIMEOUT_MS, error);
+    if (moved >= 0)
+        swoop_probe_log_transfer(endpoint, bytes, moved, NULL);
+    return moved;
+}
+
+gssize swoop_usb_receive(SwoopUsb *self, guint8 endpoint, guint8 *bytes, gsize size, GError **error)
+{
+    return transfer(self, endpoint, bytes, size, SWOOP_USB_TIMEOUT_MS, error);
+}
+
+void swoop_usb_drain(SwoopUsb *self, guint8 endpoint)
+{
+    guint8 stale[LARGEST_PACKET];
+    for (guint i = 0; i < MOST_STALE_PACKETS; i++) {
+        gssize moved = transfer(self, endpoint, stale, sizeof stale, 1, NULL);
+        if (moved < 0)
+            return;
+        swoop_probe_log_transfer(endpoint, NULL, moved, NULL);
+    }
 }
 
 static gssize device_transfer(SwoopUsb *usb, guint8 endpoint, guint8 *bytes, gsize size,

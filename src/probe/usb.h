@@ -22,6 +22,16 @@ struct SwoopUsb {
 
 SwoopUsb *swoop_usb_open(const SwoopProbeInfo *info, GError **error);
 
+/* These return how many bytes moved, or -1. The log gets all but the bytes that are received, since
+ * only the driver can tell which of those it may show. */
+gssize swoop_usb_send(SwoopUsb *self, guint8 endpoint, const guint8 *bytes, gsize size,
+                      GError **error);
+gssize swoop_usb_receive(SwoopUsb *self, guint8 endpoint, guint8 *bytes, gsize size,
+                         GError **error);
+
+/* Discards the replies that an earlier program left unread, which would shift all later ones. */
+void swoop_usb_drain(SwoopUsb *self, guint8 endpoint);
+
 typedef enum {
     SWOOP_USB_TIMEOUT = 1,
     SWOOP_USB_STALL,

@@ -108,6 +108,8 @@ gboolean sim_bus_read(SimBoard *board, guint32 address, guint size, SimOrigin or
     if (!reachable(board, device, size, origin))
         return TRUE;
     if (memory != NULL) {
+        if (origin == SIM_DEBUGGER && sim_bus_memory(board, address, size, TRUE) == NULL)
+            board->bus.stalled_until_ns = board->bus.flash_busy_until_ns;
         *value = sim_get_le(memory, size);
         return TRUE;
     }

@@ -55,6 +55,8 @@ typedef struct {
 
 typedef struct {
     guint8 *memory[SIM_MAX_REGIONS]; /* parallel to the chip's regions */
+    guint64 flash_busy_until_ns;
+    guint64 stalled_until_ns; /* the debugger's read of the flash ends then */
 } SimBus;
 
 /* Allocates the chip's memories and maps everything into the core. */

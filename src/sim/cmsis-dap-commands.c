@@ -1,7 +1,6 @@
 /* The CMSIS-DAP command table, and the commands about the probe itself. */
 #include "sim/cmsis-dap.h"
 
-#define CAPABILITIES 0x05 /* SWD, and SWO as a UART */
 #define MAX_SWD_HZ 10000000
 #define PORT_SWD 1
 #define PIN_RESET SIM_BIT(7)
@@ -53,13 +52,13 @@ static void get_info(CmsisDap *self, GByteArray *reply)
         put_text(reply, model->hid ? "1.2.0" : "2.1.0", 5);
         break;
     case INFO_CAPABILITIES:
-        put_number(reply, 1, CAPABILITIES);
+        put_number(reply, 1, cmsis_firmware(self)->capabilities);
         break;
     case INFO_SWO_BUFFER:
         put_number(reply, 4, CMSIS_SWO_BUFFER);
         break;
     case INFO_PACKET_COUNT:
-        put_number(reply, 1, self->probe.board->config->packet_count);
+        put_number(reply, 1, cmsis_packet_count(self));
         break;
     case INFO_PACKET_SIZE:
         put_number(reply, 2, CMSIS_PACKET_SIZE);

@@ -83,10 +83,20 @@ static void execute(CmsisDap *self, const SimTransfer *transfer)
     g_queue_push_tail(&self->replies, reply);
 }
 
+/* By the firmware's own fault, and so with no violation. */
+static gboolean is_dropped(CmsisDap *self)
+{
+    guint held = self->probe.board->config->packets_held;
+    guint every = cmsis_firmware(self)->merges_every;
+
+    return (held != 0 && self->replies.length >= held) ||
+           (every != 0 && self->replies.length != 0 && ++self->close_commands % every == 0);
+}
+
 /* The firmware has no way to refuse a packet, so a bad one is lost and gets no reply. */
 static void take_command(CmsisDap *self, const SimTransfer *transfer)
 {
-    guint packet_count = self->probe.board->config->packet_count;
+    guint packet_count = cmsis_packet_count(self);
 
     if (self->probe.model->hid && transfer->length != CMSIS_PACKET_SIZE)
         cmsis_violation(self, "A report had %u bytes instead of 64", transfer->length);
@@ -95,7 +105,7 @@ static void take_command(CmsisDap *self, const SimTransfer *transfer)
     else if (self->replies.length == packet_count)
         cmsis_violation(self, "More commands were under way than the packet count of %u",
                         packet_count);
-    else if (transfer->length != 0)
+    else if (transfer->length != 0 && !is_dropped(self))
         execute(self, transfer);
 }
 
@@ -110,7 +120,11 @@ static SimUsbStatus give_replies(CmsisDap *self, SimTransfer *transfer)
         SimPipe pipe = {.packet_size = CMSIS_PACKET_SIZE};
 
         sim_pipe_write(&pipe, reply->bytes, reply->size);
+        if (reply->size == 0)
+            sim_pipe_write_empty(&pipe);
         status = sim_pipe_read(&pipe, transfer);
+        if (reply->size == CMSIS_PACKET_SIZE && self->probe.board->config->zero_length_packets)
+            g_queue_push_head(&self->replies, g_new0(Reply, 1));
     }
     return status;
 }
@@ -120,7 +134,9 @@ static SimUsbStatus serve(SimProbe *probe, SimTransfer *transfer)
     CmsisDap *self = (CmsisDap *)probe;
     SimUsbStatus status = SIM_USB_OK;
 
-    if (transfer->endpoint & SIM_USB_IN) {
+    if (transfer->endpoint == CMSIS_SWO_ENDPOINT) {
+        status = cmsis_swo_stream(self, transfer, &self->stream_wake_ns);
+    } else if (transfer->endpoint & SIM_USB_IN) {
         status = give_replies(self, transfer);
     } else {
         take_command(self, transfer);
@@ -129,19 +145,36 @@ static SimUsbStatus serve(SimProbe *probe, SimTransfer *transfer)
 
     const Reply *next = g_queue_peek_head(&self->replies);
     probe->wake_ns = next != NULL ? next->due_ns : 0;
+    if (self->stream_wake_ns > probe->now_ns &&
+        (probe->wake_ns <= probe->now_ns || self->stream_wake_ns < probe->wake_ns))
+        probe->wake_ns = self->stream_wake_ns;
     return status;
 }
 
 #define CMSIS_DAP_MODEL                                                                            \
-    .manufacturer = "Arm", .product = "DAPLink CMSIS-DAP", .vendor_id = 0x0D28,                    \
-    .product_id = 0x0204, .check_serial = sim_probe_check_text_serial, .create = create,           \
-    .transfer = serve, .released = released, .free = destroy
+    .check_serial = sim_probe_check_text_serial, .create = create, .transfer = serve,              \
+    .released = released, .free = destroy
+#define DAPLINK                                                                                    \
+    .manufacturer = "Arm", .product = "DAPLink CMSIS-DAP", .vendor_id = 0x0D28, .product_id = 0x0204
+#define VERSION_2 .interface_name = "CMSIS-DAP v2", .interface_class = {0xFF, 0x00, 0x00}
+
+static const CmsisFirmware polled = {CMSIS_CAN_SWD | CMSIS_CAN_SWO_UART};
 
 const SimProbeModel sim_cmsis_dap = {
     .name = "cmsis-dap",
-    .interface_name = "CMSIS-DAP v2",
     .endpoints = {0x02, 0x82},
-    .interface_class = {0xFF, 0x00, 0x00},
+    .details = &polled,
+    DAPLINK,
+    VERSION_2,
+    CMSIS_DAP_MODEL,
+};
+
+const SimProbeModel sim_cmsis_dap_stream = {
+    .name = "cmsis-dap-stream",
+    .endpoints = {0x02, 0x82, CMSIS_SWO_ENDPOINT},
+    .details = &(const CmsisFirmware){CMSIS_CAN_SWD | CMSIS_CAN_SWO_UART | CMSIS_CAN_STREAM_SWO},
+    DAPLINK,
+    VERSION_2,
     CMSIS_DAP_MODEL,
 };
 
@@ -151,5 +184,20 @@ const SimProbeModel sim_cmsis_dap_hid = {
     .hid = TRUE,
     .endpoints = {0x81, 0x01},
     .interface_class = {0x03, 0x00, 0x00},
+    .details = &polled,
+    DAPLINK,
+    CMSIS_DAP_MODEL,
+};
+
+/* The factory's firmware reads a stream of bytes, and runs only the first command of each read. */
+const SimProbeModel sim_debugprobe_old = {
+    .name = "debugprobe-old",
+    .manufacturer = "Raspberry Pi",
+    .product = "Debug Probe (CMSIS-DAP)",
+    .vendor_id = 0x2E8A,
+    .product_id = 0x000C,
+    .endpoints = {0x04, 0x85},
+    .details = &(const CmsisFirmware){CMSIS_CAN_SWD, .packet_count = 2, .merges_every = 500},
+    VERSION_2,
     CMSIS_DAP_MODEL,
 };

@@ -35,6 +35,7 @@ static const char *const event_options[SIM_EVENTS] = {
     [SIM_AT_STEAL_SWO] = "--steal-swo-at",
     [SIM_AT_REFLASH] = "--reflash-at",
     [SIM_AT_POWER_CYCLE] = "--power-cycle-at",
+    [SIM_AT_ERASE] = "--erase-at",
     [SIM_AT_UNPLUG] = "--unplug-at",
     [SIM_AT_REPLUG] = "--replug-at",
 };
@@ -173,8 +174,8 @@ static GOptionContext *context_new(SimConfig *self)
         {"elf", 0, 0, G_OPTION_ARG_FILENAME, &self->elf_path, "Firmware (default: the demo's)",
          "FILE"},
         {"probe", 0, 0, call, on_probe,
-         "stlink-v2, stlink-v2-1 (default), stlink-v3, stlink-old, jlink, cmsis-dap or "
-         "cmsis-dap-hid",
+         "stlink-v2, stlink-v2-1 (default), stlink-v3, stlink-old, jlink, cmsis-dap, "
+         "cmsis-dap-hid, cmsis-dap-stream or debugprobe-old",
          "NAME"},
         {"chip", 0, 0, call, on_chip,
          "stm32f4 (default), stm32h7, stm32g0, stm32u5, nrf52, rp2040 or rp2350", "NAME"},
@@ -209,6 +210,7 @@ static GOptionContext *context_new(SimConfig *self)
         {"reflash-elf", 0, 0, G_OPTION_ARG_FILENAME, &self->reflash_elf_path, "The new firmware",
          "FILE"},
         {"power-cycle-at", 0, 0, call, on_time, "Switch the board off and on then", "TIME"},
+        {"erase-at", 0, 0, call, on_time, "Keep the flash busy for 2s from then", "TIME"},
         {"sleep-pcsr", 0, 0, call, on_sleep_pcsr,
          "What a sleeping core's PCSR reads (default: wfi)", "wfi|ones"},
         {"no-pcsr", 0, 0, flag, &self->no_pcsr, "Leave PCSR out of the core"},
@@ -224,6 +226,10 @@ static GOptionContext *context_new(SimConfig *self)
          "On raw SWD, give every Nth read of an access port bad parity", "N"},
         {"packet-count", 0, 0, G_OPTION_ARG_INT, &self->packet_count,
          "The commands that a CMSIS-DAP probe holds (default: 4)", "N"},
+        {"packets-held", 0, 0, G_OPTION_ARG_INT, &self->packets_held,
+         "Let it drop commands beyond these, though it claims more", "N"},
+        {"zero-length-packets", 0, 0, flag, &self->zero_length_packets,
+         "Let it follow each full reply with an empty packet"},
         {"wrap-1k", 0, 0, flag, &self->wrap_1k, "Wrap block transfers at 1 KiB boundaries"},
         {"serve-fd", 0, 0, G_OPTION_ARG_INT, &self->serve_fd,
          "Run no command; serve the probe on this socket", "N"},

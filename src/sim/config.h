@@ -19,6 +19,7 @@ typedef enum {
     SIM_AT_STEAL_SWO,
     SIM_AT_REFLASH,
     SIM_AT_POWER_CYCLE,
+    SIM_AT_ERASE,
     SIM_BOARD_EVENTS,
     SIM_AT_UNPLUG = SIM_BOARD_EVENTS,
     SIM_AT_REPLUG,
@@ -44,6 +45,7 @@ typedef struct {
     guint16 usb_product_id; /* 0 for the probe's own */
     int core_ap;
     int packet_count; /* a CMSIS-DAP probe's */
+    int packets_held; /* what it really holds; 0 for as many as it says */
     int wait_every;   /* 0 for never */
     int garble_every; /* likewise */
     gboolean sleep_pcsr_ones;
@@ -51,6 +53,7 @@ typedef struct {
     gboolean locked;
     gboolean swo_pin_in_use;
     gboolean wrap_1k;
+    gboolean zero_length_packets;
     gboolean no_swo_wire;
     gboolean no_probe;
     gboolean no_permission;

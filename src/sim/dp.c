@@ -4,6 +4,7 @@
 
 #define STICKYERR SIM_BIT(5)
 #define STICKY_FLAGS (SIM_DP_STICKYORUN | STICKYERR | SIM_DP_WDATAERR)
+#define ABORT_DAPABORT SIM_BIT(0)
 #define ABORT_STKERRCLR SIM_BIT(2)
 #define ABORT_WDERRCLR SIM_BIT(3)
 #define ABORT_ORUNERRCLR SIM_BIT(4)
@@ -65,6 +66,7 @@ static gboolean ignores_errors(SimRequest request)
 SimAck sim_dp_acknowledge(SimBoard *board, SimRequest request, gboolean stalled)
 {
     SimDp *dp = sim_dp_selected(board);
+    stalled |= board->now_ns < board->bus.stalled_until_ns;
     SimAck ack = stalled && sim_dp_needs_ap(request) ? SIM_ACK_WAIT : SIM_ACK_OK;
 
     if ((dp->ctrl_stat & STICKY_FLAGS) && !ignores_errors(request))
@@ -135,6 +137,8 @@ void sim_dp_write(SimBoard *board, SimRequest request, guint32 value)
         access_ap(board, request, value);
         dp->rdbuff = UNKNOWN_VALUE;
     } else if (request.reg == SIM_DP_ABORT) {
+        if (value & ABORT_DAPABORT && board->now_ns < board->bus.stalled_until_ns)
+            sim_truth_violation(board, "A read was aborted that would soon have ended");
         dp->ctrl_stat &= ~((value & ABORT_STKERRCLR ? STICKYERR : 0) |
                            (value & ABORT_WDERRCLR ? SIM_DP_WDATAERR : 0) |
                            (value & ABORT_ORUNERRCLR ? SIM_DP_STICKYORUN : 0));

@@ -3,6 +3,8 @@
 #include "sim/board.h"
 #include "sim/firmware.h"
 
+#define ERASE_NS (2 * SIM_NS_PER_S) /* as for a sector of 128 KiB on an STM32F4 */
+
 static void press_reset(SimBoard *board)
 {
     sim_board_reset(board, SIM_FIRMWARE);
@@ -41,6 +43,11 @@ static void reflash(SimBoard *board)
     press_reset(board);
 }
 
+static void erase(SimBoard *board)
+{
+    board->bus.flash_busy_until_ns = board->now_ns + ERASE_NS;
+}
+
 static void (*const handlers[SIM_BOARD_EVENTS])(SimBoard *board) = {
     [SIM_AT_RESET] = press_reset,
     [SIM_AT_HALT] = halt,
@@ -49,6 +56,7 @@ static void (*const handlers[SIM_BOARD_EVENTS])(SimBoard *board) = {
     [SIM_AT_STEAL_SWO] = steal_swo,
     [SIM_AT_REFLASH] = reflash,
     [SIM_AT_POWER_CYCLE] = sim_board_power_on,
+    [SIM_AT_ERASE] = erase,
 };
 
 static guint64 time_of(const SimBoard *board, guint event)

@@ -29,7 +29,7 @@
 #include <unistd.h>
 
 #define MAX_DEVICES 16
-#define MAX_URBS 128
+#define MAX_URBS 256
 #define SETUP_SIZE 8
 #define EVENTFD_FULL (UINT64_MAX - 1)
 

@@ -3,8 +3,8 @@
 #include "sim/board.h"
 
 static const SimProbeModel *const models[] = {
-    &sim_stlink_v2, &sim_stlink_v2_1, &sim_stlink_v3,     &sim_stlink_old,
-    &sim_jlink,     &sim_cmsis_dap,   &sim_cmsis_dap_hid,
+    &sim_stlink_v2, &sim_stlink_v2_1,   &sim_stlink_v3,        &sim_stlink_old,     &sim_jlink,
+    &sim_cmsis_dap, &sim_cmsis_dap_hid, &sim_cmsis_dap_stream, &sim_debugprobe_old,
 };
 
 const SimProbeModel *sim_probe_model_find(const char *name, GError **error)

@@ -40,7 +40,7 @@ struct SimProbeModel {
 };
 
 extern const SimProbeModel sim_stlink_v2, sim_stlink_v2_1, sim_stlink_v3, sim_stlink_old, sim_jlink,
-    sim_cmsis_dap, sim_cmsis_dap_hid;
+    sim_cmsis_dap, sim_cmsis_dap_hid, sim_cmsis_dap_stream, sim_debugprobe_old;
 
 const SimProbeModel *sim_probe_model_find(const char *name, GError **error);
 gboolean sim_probe_check_text_serial(const SimProbeModel *model, const char *text, GError **error);

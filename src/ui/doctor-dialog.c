@@ -87,7 +87,7 @@ static void post_step(const char *title, SwoopStepResult result, const char *det
 static gpointer run_check(gpointer data)
 {
     Check *check = data;
-    swoop_doctor_run(&check->config, check->log, post_step, check, check->closed);
+    swoop_doctor_run(&check->config, check->log, FALSE, post_step, check, check->closed);
     post_step(NULL, SWOOP_STEP_PASSED, NULL, check);
     check_unref(check);
     return NULL;

@@ -86,12 +86,6 @@ int libusb_control_transfer(libusb_device_handle *dev_handle, uint8_t request_ty
     return status == LIBUSB_SUCCESS ? moved : status;
 }
 
-int libusb_get_string_descriptor_ascii(libusb_device_handle *dev_handle, uint8_t desc_index,
-                                       unsigned char *data, int length)
-{
-    return (int)g_strlcpy((char *)data, string_at(desc_index), length);
-}
-
 int libusb_get_device_descriptor(libusb_device *dev, struct libusb_device_descriptor *desc)
 {
     *desc = (struct libusb_device_descriptor){.idVendor = plugged->vendor,
@@ -101,8 +95,8 @@ int libusb_get_device_descriptor(libusb_device *dev, struct libusb_device_descri
     return LIBUSB_SUCCESS;
 }
 
-int libusb_get_active_config_descriptor(libusb_device *dev,
-                                        struct libusb_config_descriptor **config)
+int libusb_get_config_descriptor(libusb_device *dev, uint8_t config_index,
+                                 struct libusb_config_descriptor **config)
 {
     static const struct libusb_endpoint_descriptor endpoints[] = {
         {0, 0, FAKE_USB_COMMANDS, LIBUSB_TRANSFER_TYPE_BULK, PACKET_BYTES},
@@ -115,12 +109,6 @@ int libusb_get_active_config_descriptor(libusb_device *dev,
     static struct libusb_config_descriptor only = {.bNumInterfaces = 1, .interface = &interface};
     *config = &only;
     return LIBUSB_SUCCESS;
-}
-
-int libusb_get_config_descriptor(libusb_device *dev, uint8_t config_index,
-                                 struct libusb_config_descriptor **config)
-{
-    return libusb_get_active_config_descriptor(dev, config);
 }
 
 ssize_t libusb_get_device_list(libusb_context *ctx, libusb_device ***list)
@@ -149,7 +137,6 @@ int libusb_open(libusb_device *dev, libusb_device_handle **dev_handle)
     }
 
 GIVES(libusb_device *, libusb_get_device(libusb_device_handle *dev_handle), (void *)&object)
-GIVES(libusb_device *, libusb_ref_device(libusb_device *dev), dev)
 GIVES(uint8_t, libusb_get_bus_number(libusb_device *dev), 0)
 GIVES(uint8_t, libusb_get_device_address(libusb_device *dev), 0)
 GIVES(int, libusb_get_port_numbers(libusb_device *dev, uint8_t *port_numbers, int port_numbers_len),
@@ -165,10 +152,6 @@ void libusb_exit(libusb_context *ctx)
 }
 
 void libusb_close(libusb_device_handle *dev_handle)
-{
-}
-
-void libusb_unref_device(libusb_device *dev)
 {
 }
 

@@ -1,5 +1,5 @@
-/* A libusb with one device, in place of the real one for Swoop and for libjaylink. Its strings and
- * replies pass through fuzz/faults.h.
+/* A libusb with one device, in place of the real one. Its strings and replies pass
+ * through fuzz/faults.h.
  */
 #pragma once
 

@@ -147,7 +147,7 @@ static void answer_dap(const guint8 *command, gsize size, GByteArray *reply)
     } else if (command[0] == DAP_SWO_BAUDRATE) {
         APPEND(reply, LE32(12000000 / (12000000 / MAX(swoop_le32(command + 1), 1) + 1)));
     } else if (command[0] == DAP_SWO_DATA) {
-        append_words(APPEND(reply, 1, LE16(60)), 0x70, 60);
+        append_words(APPEND(reply, 1, LE16(59)), 0x70, 59);
     } else if (command[0] == DAP_TRANSFER) {
         APPEND(reply, command[2], 1);
         for (gsize at = 3, i = 0; i < command[2]; i++, at += command[at] & SWD_READ ? 1 : 5)
@@ -207,15 +207,6 @@ static void answer_jlink_swo(guint8 what, GByteArray *reply)
 
 static void answer_jlink(const guint8 *command, gsize size, GByteArray *reply)
 {
-    /* libjaylink sends a long command in pieces. */
-    static guint8 whole[8192];
-    static gsize held;
-    memcpy(whole + held, command, size);
-    held += size;
-    command = whole;
-    if (command[0] == 0xCF && held < 4 + (swoop_le16(command + 2) + 7U) / 8 * 2)
-        return;
-    held = 0;
     switch (command[0]) {
     case 0x01: /* firmware */
         APPEND(reply, LE16(2), 'J', 0);

@@ -9,16 +9,6 @@
 static SwoopProbe *probe;
 static GString *out;
 
-static const char *const error_names[] = {
-    [SWOOP_PROBE_ERROR_BAD_SPEC] = "bad-spec", [SWOOP_PROBE_ERROR_NOT_FOUND] = "not-found",
-    [SWOOP_PROBE_ERROR_SEVERAL] = "several",   [SWOOP_PROBE_ERROR_PERMISSION] = "permission",
-    [SWOOP_PROBE_ERROR_BUSY] = "busy",         [SWOOP_PROBE_ERROR_UNSUPPORTED] = "unsupported",
-    [SWOOP_PROBE_ERROR_GONE] = "gone",         [SWOOP_PROBE_ERROR_TIMEOUT] = "timeout",
-    [SWOOP_PROBE_ERROR_PROTOCOL] = "protocol", [SWOOP_PROBE_ERROR_NO_TARGET] = "no-target",
-    [SWOOP_PROBE_ERROR_LINK] = "link",         [SWOOP_PROBE_ERROR_FAULT] = "fault",
-    [SWOOP_PROBE_ERROR_NO_SWO] = "no-swo",
-};
-
 static gboolean read_words(guint32 address, gsize count, gboolean repeatedly, GError **error)
 {
     g_autofree guint32 *words = g_new(guint32, count);
@@ -157,7 +147,7 @@ static gboolean run(char **words, GError **error)
         return TRUE;
     }
     if (g_str_equal(words[0], "log")) {
-        swoop_probe_set_log(words[1] != NULL ? stderr : NULL);
+        swoop_probe_set_log(words[1] != NULL ? stderr : NULL, FALSE);
         return TRUE;
     }
     if (g_str_equal(words[0], "open")) {
@@ -183,7 +173,7 @@ int main(void)
         if (error == NULL)
             printf("ok%s\n", out->str);
         else
-            printf("%s %s\n", error_names[error->code], error->message);
+            printf("%s %s\n", swoop_probe_error_name(error->code), error->message);
         fflush(stdout);
     }
     g_clear_pointer(&probe, swoop_probe_close);

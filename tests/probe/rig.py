@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import socket
 import subprocess
 import tempfile
@@ -21,6 +22,7 @@ OPENOCDS = {  # the simulated probe, and OpenOCD's adapter and transport
 CPUID = 0xE000ED00
 SCRATCH = 0x20010000  # RAM that the demo firmware leaves alone
 NOWHERE = 0x70000000
+PORTS = iter(range(10000 + os.getpid() % 200 * 100, 32768))
 
 
 class Failure(Exception):
@@ -71,8 +73,11 @@ class Rig:
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    """Below the ports that the system hands out, one of which a connection might get meanwhile."""
+    for port in PORTS:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 def stop(process):

@@ -10,7 +10,7 @@ import pytest
 from rig import CPUID, NOWHERE, OPENOCDS, RAW_SWD, SCRATCH, rig
 from support.sim import demo_elf, function_cycles
 
-ON_USB = ["stlink-v2", "stlink-v2-1", "stlink-v3", "stlink-old", *RAW_SWD]
+ON_USB = ["stlink-v2", "stlink-v2-1", "stlink-v3", "stlink-old", *RAW_SWD, "cmsis-dap-stream"]
 DRIVERS = ON_USB + list(OPENOCDS)
 FLASH = 0x08000000
 DEMCR, DWT_CTRL, CYCCNT, PCSR = 0xE000EDFC, 0xE0001000, 0xE0001004, 0xE000101C
@@ -82,7 +82,7 @@ def test_memory_faults_and_repeated_reads(driver, flash):
 # Of OpenOCD's adapters, only this one tries again after a WAIT.
 @pytest.mark.parametrize("driver", ON_USB + ["openocd-hla"])
 def test_a_target_that_answers_wait_loses_nothing(driver, flash):
-    with rig(driver, "--wait-every", 23 if driver in RAW_SWD else 5) as board:
+    with rig(driver, "--wait-every", 5 if "stlink" in driver or driver in OPENOCDS else 23) as board:
         check_memory(awake(board), flash)
         check_repeated_reads(board)
 
@@ -121,7 +121,7 @@ def test_swo_bytes_arrive_whole_between_other_traffic(driver):
     assert len(set(addresses)) > 10 and in_firmware(addresses)
 
 
-@pytest.mark.parametrize("driver", ["jlink", "cmsis-dap"])
+@pytest.mark.parametrize("driver", ["jlink", "cmsis-dap", "cmsis-dap-stream"])
 def test_an_overrun_is_reported_with_the_bytes_before_it(driver):
     with rig(driver) as board:
         start_trace(awake(board), 1_000_000, 1024)

@@ -49,12 +49,6 @@ except OSError:
     assert probe["state"] != "busy" and "/dev/hidraw0: Too many open files" in probe["remedy"]
 
 
-def test_a_jlink_that_libjaylink_does_not_know_is_listed_with_the_reason():
-    probe = only_probe("--probe", "jlink", "--usb-product-id", "10fe")
-    assert probe["state"] == "unsupported"
-    assert "libjaylink" in probe["remedy"] and "1366:10fe" in probe["remedy"]
-
-
 def test_the_watch_hears_a_probe_go_and_come_back():
     with rig("stlink-v2-1", "--unplug-at", "300ms", "--replug-at", "600ms") as board:
         first, *_, last = board("watch")

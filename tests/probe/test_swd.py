@@ -107,7 +107,7 @@ def test_repeated_reads_share_their_exchanges(driver):
         board("log")
 
     steps = [1 if arrow == ">" else -1
-             for arrow in re.findall(r"(?:dap|swdio) ([<>])", board.log)]
+             for arrow in re.findall(r"(?:dap|ep\w\w) ([<>])", board.log)]
     most_in_flight = max(itertools.accumulate(steps))
     assert steps.count(-1) <= (5 if driver == "jlink" else 67)
     assert most_in_flight == (1 if driver == "jlink" else 4)

@@ -323,7 +323,8 @@ class Window:
         """Where it is, once it has been laid out and has stopped moving."""
         self.wait(lambda: self.box(node).width > 0, "a widget to be laid out")
         self.settle()
-        return self.box(node)
+        assert (box := self.box(node)).width > 0, "the widget has gone"
+        return box
 
     def point(self, x, y):
         """Takes the coordinates of box(), whose origin depends on GTK's version."""
@@ -425,6 +426,12 @@ class Window:
 
     def headers(self):
         return dict(walk(self.table()[0]))
+
+    def click_header(self, title):
+        """The headers are made anew when the columns are fitted to the table's width."""
+        self.wait(lambda: title in self.headers(), f"the column {title}")
+        self.settle()
+        self.click(self.headers()[title])
 
     def row_nodes(self):
         return children(self.table()[1])

@@ -151,7 +151,7 @@ def test_stacks_give_self_and_total(tmp_path):
         + "".join(f"main;small_{number:02} 1\n" for number in range(60)))
     with Window(tmp_path / "run.folded") as window:
         window.wait(window.functions, "the table")
-        window.click(window.wait(lambda: window.headers().get("Total"), "the column"))
+        window.click_header("Total")
         wait_rows(window, [["main", "0"], ["<b>sort&", "600", "60.00%", "56.9–63.0%", "90.00%"],
                            ["swap"], ["log"]])
         assert "Self" in window.headers()

@@ -65,7 +65,7 @@ def test_the_real_capture_with_search_and_sort(tmp_path):
         window.press("Source")
         window.find("Line 129: 288 samples")
 
-        window.click(window.headers()["Function"])
+        window.click_header("Function")
         by_name = ["bubble_sort", "delay", "ITM_Print", "ITM_SendValue", "TIM2_IRQ"]
         window.wait(lambda: window.functions() == by_name, "rows by name")
         window.key("ctrl+f", "i", "t", "m")
