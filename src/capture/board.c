@@ -33,6 +33,7 @@ void swoop_board_clear(SwoopBoard *self)
     g_clear_pointer(&self->target, swoop_target_free);
     g_clear_pointer(&self->probe, swoop_probe_close);
     g_clear_pointer(&self->probe_spec, g_free);
+    swoop_cautions_clear(&self->cautions);
 }
 
 gboolean swoop_board_is_wanted(const SwoopBoard *self)
@@ -44,11 +45,16 @@ gboolean swoop_board_is_wanted(const SwoopBoard *self)
 gboolean swoop_board_prepare(SwoopBoard *self, GError **error)
 {
     guint32 vtor;
-    if (!swoop_target_prepare(self->target, !self->config->no_debug_sleep, error) ||
+    if (!swoop_cautions_take(&self->cautions, self->config, self->program, self->target, error) ||
+        !swoop_target_prepare(self->target, error) ||
         (swoop_program_loads(self->program, DHCSR, DHCSR) &&
          !swoop_target_plant_canary(self->target, error)) ||
         !swoop_target_peek(self->target, VTOR, &vtor, error))
         return FALSE;
+    if (swoop_config_uses_rtt(self->config) && self->target->unclocked_in_sleep)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
+                                "RTT needs the RAM to be readable while the core sleeps. %s",
+                                self->target->why_unclocked);
     if (self->flash == NULL)
         self->flash = swoop_flash_check_new(self->program, vtor);
     return TRUE;
@@ -64,6 +70,8 @@ gboolean swoop_board_read_vectors(SwoopBoard *self, GError **error)
     if (!swoop_target_peek(self->target, VTOR, &vtor, error) ||
         !swoop_target_peek(self->target, ICTR, &ictr, error))
         return FALSE;
+    if (swoop_target_spares(self->target, vtor))
+        return TRUE;
 
     guint count = MIN(SYSTEM_VECTORS + 32 * ((ictr & 0xF) + 1), MOST_VECTORS);
     g_autoptr(GError) failure = NULL;
@@ -119,7 +127,9 @@ SwoopTraceSetup swoop_board_trace_setup(const SwoopBoard *self)
                              .clock_hz = narrow(config->clock_hz),
                              .trace_clock_hz = narrow(config->trace_clock_hz),
                              .baud = narrow(config->baud),
-                             .claim_pin = config->claim_swo_pin};
+                             .claim_pin = config->claim_swo_pin,
+                             .tries_any_chip =
+                                 config->claim_swo_pin || g_strcmp0(config->mode, "swo") == 0};
 }
 
 gboolean swoop_is_probe_error(const GError *error)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "capture/cautions.h"
 #include "capture/config.h"
 #include "capture/core-watch.h"
 #include "capture/flash-check.h"
@@ -25,6 +26,7 @@ typedef struct {
     SwoopRttLink *rtt;      /* or NULL */
     SwoopFlashCheck *flash; /* from swoop_board_prepare() on */
     SwoopCoreWatch *watch;  /* or NULL */
+    SwoopCautions cautions;
 } SwoopBoard;
 
 gboolean swoop_board_open_probe(SwoopBoard *self, GError **error);

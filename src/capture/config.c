@@ -114,6 +114,8 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
         return refuse(error,
                       "RTT and the nRF Profiler are read through a probe, not from a stream. "
                       "To share the probe with OpenOCD, use --probe openocd.");
+    if (self->debug_sleep && self->no_debug_sleep)
+        return refuse(error, "Give either --debug-sleep or --no-debug-sleep.");
     if (swoop_config_uses_rtt(self) && self->no_debug_sleep)
         return refuse(error, "RTT needs the RAM to be readable while the core sleeps, so it cannot "
                              "go with --no-debug-sleep.");

@@ -33,6 +33,8 @@ typedef struct {
     gint64 duration_ns;
     gboolean claim_swo_pin;
     gboolean no_debug_sleep;
+    gboolean debug_sleep; /* even where an erratum says that it can crash the firmware */
+    gboolean read_external_flash;
     gboolean resume;       /* the core, if it is halted at the start */
     SwoopControl *control; /* a reference of the config's own, or NULL */
     gboolean threads;      /* attribute samples to the threads of a known kernel */

@@ -1,7 +1,9 @@
 #include "capture/core-watch.h"
 
+#include "elf/hazards.h"
 #include "model/units.h"
 #include "model/warning.h"
+#include "probe/chips.h"
 #include "probe/registers.h"
 
 #define LOOK_US 45000 /* a little under a slice of SWO, so that each is followed by a look */
@@ -42,7 +44,8 @@ struct SwoopCoreWatch {
     gboolean raised;
     gint64 returned_us; /* when a fault handler was first found to have returned */
     guint returned_fault;
-    char *message; /* of the first fault, since a board may go round and round */
+    gboolean has_risky_bits; /* Swoop has set them, on a chip with the WFI erratum */
+    char *message;           /* of the first fault, since a board may go round and round */
 
     guint32 tick; /* SysTick's count at the last look, if the core was quiet */
     gboolean has_tick;
@@ -87,8 +90,12 @@ static void raise_fault(SwoopCoreWatch *self, const char *what, const char *sequ
 {
     gint64 time_ns = swoop_feed_time_at(self->feed, self->fault_us);
     g_autofree char *message =
-        g_strdup_printf("The core %s at about %s%s Find the cause with a debugger.", what,
-                        swoop_format_instant(time_ns, 10 * SWOOP_NS_PER_MS).text, sequel);
+        g_strdup_printf("The core %s at about %s%s Find the cause with a debugger.%s", what,
+                        swoop_format_instant(time_ns, 10 * SWOOP_NS_PER_MS).text, sequel,
+                        self->has_risky_bits && swoop_program_find_bare_wait(self->program) != NULL
+                            ? " If it faults only while Swoop records, the chip's "
+                              "debug-in-sleep bits may be the cause: add --no-debug-sleep."
+                            : "");
     swoop_feed_mark(self->feed, SWOOP_MARK_FAULT, 1, message, self->fault_us);
     if (self->message == NULL)
         self->message = g_steal_pointer(&message);
@@ -209,6 +216,10 @@ static gboolean look(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
 
 gboolean swoop_core_watch_step(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
 {
+    const SwoopChip *chip = target->chip;
+    self->has_risky_bits = chip != NULL && chip->wait_states.address != 0 &&
+                           swoop_target_has_changed(target, (SwoopBits){chip->debug_sleep.address,
+                                                                        chip->debug_sleep.mask});
     self->stepped_us = g_get_monotonic_time();
     if (self->stepped_us - self->looked_us < LOOK_US)
         return TRUE;

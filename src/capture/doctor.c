@@ -29,9 +29,19 @@ typedef struct {
     const char *title;
     gboolean is_private; /* what this step says may name the user's probe, files or functions */
     gboolean failed;
+    GError *elf_failure;
     guint32 clock_hz; /* as measured, or 0 */
     gboolean swo_works;
 } Doctor;
+
+/* The cautions name functions. */
+static gboolean is_private(const Doctor *self, const char *detail)
+{
+    const SwoopCautions *cautions = &self->board.cautions;
+    return self->is_private ||
+           (cautions->erratum != NULL && strstr(detail, cautions->erratum) != NULL) ||
+           (cautions->busy_flash != NULL && strstr(detail, cautions->busy_flash) != NULL);
+}
 
 static gboolean G_GNUC_PRINTF(3, 4)
     say(Doctor *self, SwoopStepResult result, const char *format, ...)
@@ -44,10 +54,10 @@ static gboolean G_GNUC_PRINTF(3, 4)
     if (self->log != NULL) {
         g_autofree char *line = swoop_clean_text(detail, -1, FALSE);
         fprintf(self->log, "# %s: %s\n", self->title,
-                !self->is_private || self->logs_all ? line
-                : result == SWOOP_STEP_PASSED       ? "passed"
-                : result == SWOOP_STEP_WARNED       ? "warned"
-                                                    : "failed");
+                !is_private(self, detail) || self->logs_all ? line
+                : result == SWOOP_STEP_PASSED               ? "passed"
+                : result == SWOOP_STEP_WARNED               ? "warned"
+                                                            : "failed");
     }
     self->on_step(self->title, result, detail, self->user_data);
     return TRUE;
@@ -101,9 +111,7 @@ static gboolean check_chip(Doctor *self, GError **error)
 {
     const SwoopChip *chip = self->board.target->chip;
     if (chip == NULL)
-        return say(self, SWOOP_STEP_WARNED,
-                   "Swoop does not know this chip. Polling works on it; for SWO, its firmware may "
-                   "have to turn the pin on.");
+        return say(self, SWOOP_STEP_WARNED, "Swoop does not know this chip, and polls it.");
     if (chip->experimental)
         return say(self, SWOOP_STEP_WARNED, "%s, whose SWO set-up is experimental", chip->name);
     return say(self, SWOOP_STEP_PASSED, "%s", chip->name);
@@ -112,24 +120,17 @@ static gboolean check_chip(Doctor *self, GError **error)
 static gboolean check_elf(Doctor *self, GError **error)
 {
     SwoopBoard *board = &self->board;
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(SwoopProgram) program = swoop_config_load_program(board->config, &failure);
-    self->is_private = program == NULL;
-    if (program == NULL)
-        return say(self, SWOOP_STEP_FAILED, "%s", failure->message);
-    if (swoop_program_image_count(program) == 0)
+    self->is_private = self->elf_failure != NULL;
+    if (self->elf_failure != NULL)
+        return say(self, SWOOP_STEP_FAILED, "%s", self->elf_failure->message);
+    if (swoop_program_image_count(board->program) == 0)
         return say(self, SWOOP_STEP_WARNED,
                    "None was given, so addresses will have no names. Add it with --elf.");
-    swoop_flash_check_free(board->flash);
-    swoop_program_unref(board->program);
-    board->program = g_steal_pointer(&program);
-    board->flash = swoop_flash_check_new(board->program, 0);
-
     if (swoop_target_bus_stops(board->target))
         return say(
             self, SWOOP_STEP_WARNED,
-            "It was not compared with the flash, which cannot be read while the core sleeps. "
-            "Leave --no-debug-sleep out.");
+            "It was not compared with the flash, which cannot be read while the core sleeps. %s",
+            board->target->why_unclocked);
     const SwoopFlashResult *result = swoop_flash_check_result(board->flash);
     for (gint64 end_us = g_get_monotonic_time() + MOST_FLASH_US;
          !result->done && result->mismatch == NULL && swoop_board_is_wanted(board) &&
@@ -142,6 +143,8 @@ static gboolean check_elf(Doctor *self, GError **error)
         self->is_private = TRUE;
         return say(self, SWOOP_STEP_FAILED, "%s", message);
     }
+    if (result->spared)
+        return say(self, SWOOP_STEP_WARNED, "%s", board->target->why_flash_is_busy);
     if (result->done && result->compared_bytes < result->total_bytes)
         return say(self, SWOOP_STEP_WARNED,
                    "Only %s of its %s bytes of code could be read from the board. It may be built "
@@ -158,9 +161,8 @@ static gboolean check_clock(Doctor *self, GError **error)
     guint64 given_hz = self->board.config->clock_hz;
     g_autoptr(GError) failure = NULL;
     if (swoop_target_bus_stops(target))
-        return say(
-            self, SWOOP_STEP_WARNED,
-            "It cannot be measured, since with --no-debug-sleep it stops while the core sleeps.");
+        return say(self, SWOOP_STEP_WARNED,
+                   "It cannot be measured, since it stops while the core sleeps.");
     if (!swoop_trace_start_counter(target, &failure) ||
         !swoop_clock_measure(target, &self->clock_hz, &failure))
         return bear(self, SWOOP_PROBE_ERROR_NO_SWO, SWOOP_STEP_WARNED, failure, error);
@@ -205,7 +207,10 @@ static gboolean try_swo(Doctor *self, SwoopTraceSetup *setup, double *received, 
  * a probe that has none is merely polled. */
 static SwoopStepResult swo_failure(const Doctor *self)
 {
-    gboolean possible = swoop_trace_check_path(self->board.target, NULL);
+    gboolean possible =
+        swoop_trace_check_path(self->board.target, NULL) &&
+        !swoop_target_bus_stops(self->board.target) &&
+        (swoop_trace_has_recipe(self->board.target) || self->board.config->claim_swo_pin);
     return mode_is(self, "swo") || (possible && !mode_is(self, "poll") && !mode_is(self, "stacks"))
                ? SWOOP_STEP_FAILED
                : SWOOP_STEP_WARNED;
@@ -351,11 +356,14 @@ gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, gbool
         swoop_probe_set_log(self.log, logs_all);
     }
 
-    /* The ELF is loaded in its turn, so that a bad one does not hide the steps before it. */
-    self.board.program = swoop_program_new();
+    /* A bad ELF is reported in its turn, so that it does not hide the steps before it. */
+    self.board.program = swoop_config_load_program(config, &self.elf_failure);
+    if (self.board.program == NULL)
+        self.board.program = swoop_program_new();
     run_steps(&self);
     swoop_board_clear(&self.board);
     swoop_program_unref(self.board.program);
+    g_clear_error(&self.elf_failure);
 
     if (self.log != NULL) {
         swoop_probe_set_log(NULL, FALSE);

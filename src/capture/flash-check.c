@@ -363,11 +363,11 @@ static void end_piece(SwoopFlashCheck *self, gboolean bus_stops)
 }
 
 /* Each refusal takes an exchange, so what follows straight on is given up too. */
-static void give_up_piece(SwoopFlashCheck *self)
+static void give_up_piece(SwoopFlashCheck *self, gboolean *reason)
 {
     Piece *piece = &self->piece;
     const Block *block = block_at(self, piece->address);
-    self->result.refused |= !block->seen && elf_bytes_in(self, piece->address) > 0;
+    *reason |= !block->seen && elf_bytes_in(self, piece->address) > 0;
     GQueue *queue = piece->of_round ? &self->round : &self->image;
     for (guint32 next = piece->address + 4 * piece->count;
          queue->length > 0 && peek_address(queue) == next && !block_at(self, next)->sampled;
@@ -382,13 +382,17 @@ static gboolean read_piece(SwoopFlashCheck *self, SwoopTarget *target, guint mos
     guint32 words[SWOOP_FLASH_PIECE_WORDS];
     guint count = MIN(piece->count - piece->next, most);
     g_autoptr(GError) failure = NULL;
+    if (swoop_target_spares(target, piece->address)) {
+        give_up_piece(self, &self->result.spared);
+        return TRUE;
+    }
     if (!target->probe->ops->read(target->probe, piece->address + 4 * piece->next, words, count,
                                   &failure)) {
         if (failure->code != SWOOP_PROBE_ERROR_FAULT) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;
         }
-        give_up_piece(self);
+        give_up_piece(self, &self->result.refused);
         return TRUE;
     }
     take_words(self, words, count, may_be_unclocked(target));

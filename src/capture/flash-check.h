@@ -22,6 +22,7 @@ typedef struct {
     gboolean changed;              /* since it was first read; nothing is read after that */
     gint64 unchanged_us;           /* when what has changed was last seen as it had been */
     gboolean refused;              /* the target faulted on code of the ELF */
+    gboolean spared;               /* some of that was not read, by swoop_target_spares() */
     guint64 total_bytes;           /* of the ELF's code */
     guint64 compared_bytes;
 } SwoopFlashResult;

@@ -1,5 +1,5 @@
 capture_lib = static_library('swoop-capture',
-  'baseline.c', 'board.c', 'capture.c', 'config.c', 'control.c', 'doctor.c', 'feed.c',
+  'baseline.c', 'board.c', 'capture.c', 'cautions.c', 'config.c', 'control.c', 'doctor.c', 'feed.c',
   'flash-check.c', 'halt-gaps.c', 'kernels.c', 'link.c', 'nrf-link.c', 'options.c', 'pace.c', 'polled.c',
   'raw-file.c', 'recorder.c', 'rtt-link.c', 'rtt-records.c', 'run-poll.c', 'run-stacks.c',
   'run-swo.c', 'run.c', 'serial.c', 'shortfall.c', 'signal-hold.c', 'source-bytes.c', 'source-overtos.c',

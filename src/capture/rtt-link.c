@@ -240,7 +240,7 @@ gboolean swoop_rtt_link_finish(SwoopRttLink *self, GError **error)
         swoop_feed_rtt(self->feed, SWOOP_RTT_END, 0, NULL, now_us, now_us);
     self->ending = TRUE;
     swoop_nrf_link_stop(self->nrf);
-    if (!is_reachable(target) && !swoop_target_prepare(target, TRUE, error))
+    if (self->begun && !is_reachable(target) && !swoop_target_prepare(target, error))
         return FALSE;
     for (;; nap(self, end_us)) {
         if (!swoop_target_read_status(target, 1, error) || !take_turn(self, &alone, error))

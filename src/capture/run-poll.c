@@ -14,11 +14,12 @@ static guint32 thread_word(SwoopRun *self)
     SwoopVariable pointer = swoop_threads_pointer(self->board.threads);
     if (pointer.size == 0 || !swoop_target_bus_stops(self->board.target))
         return pointer.address & ~3U;
-    if (!self->threads_refusal_told)
-        swoop_feed_warning(
-            self->feed, SWOOP_WARNING_NO_THREADS,
-            "Threads are not told apart: with --no-debug-sleep, memory cannot be read "
-            "while the core sleeps. Leave that option out.");
+    if (!self->threads_refusal_told) {
+        g_autofree char *message =
+            g_strconcat("Threads are not told apart: memory cannot be read while the core sleeps. ",
+                        self->board.target->why_unclocked, NULL);
+        swoop_feed_warning(self->feed, SWOOP_WARNING_NO_THREADS, message);
+    }
     self->threads_refusal_told = TRUE;
     return 0;
 }

@@ -62,12 +62,15 @@ gboolean swoop_run_heed_flash(SwoopRun *self, GError **error)
     const SwoopFlashResult *result = swoop_flash_check_result(self->board.flash);
     if (result->changed)
         return end_at_reflash(self, error);
-    if (result->refused && !self->refusal_told) {
-        swoop_feed_warning_during(
-            self->feed, SWOOP_WARNING_FLASH_UNCHECKED,
-            "Some of the ELF's code cannot be read on the board, so it was not compared. Either "
-            "the chip is read-protected, which Swoop never undoes, or the ELF is for another chip.",
-            1, 1); /* the session knows whether any sample lies there */
+    if ((result->refused || result->spared) && !self->refusal_told) {
+        g_autofree char *message = g_strconcat(
+            "Some of the ELF's code was not compared with the board's. ",
+            result->spared ? self->board.target->why_flash_is_busy
+                           : "It cannot be read there: either the chip is read-protected, which "
+                             "Swoop never undoes, or the ELF is for another chip.",
+            NULL);
+        /* The session knows whether any sample lies there. */
+        swoop_feed_warning_during(self->feed, SWOOP_WARNING_FLASH_UNCHECKED, message, 1, 1);
         self->refusal_told = TRUE;
     }
     swoop_feed_flash(self->feed, swoop_flash_check_take_news(self->board.flash));

@@ -130,14 +130,20 @@ static gboolean finish_checks(SwoopRun *self, GError **error)
 
 static void warn_of_loss(SwoopRun *self, const GError *cause)
 {
-    swoop_rtt_link_note_outage(self->board.rtt);
-    swoop_run_interrupted(
-        self, SWOOP_WARNING_PROBE_LOST,
+    const char *why_unclocked = self->board.target->why_unclocked;
+    g_autofree char *message =
         swoop_is_probe_error(cause)
-            ? "The probe was unplugged or stopped answering. Nothing is recorded "
-              "while it is away."
-            : "The probe lost its link to the target. Nothing is recorded while it "
-              "is down. Check the board's power and the SWD wires.");
+            ? g_strdup("The probe was unplugged or stopped answering. Nothing is recorded while it "
+                       "is away.")
+            : g_strconcat("The probe lost its link to the target. Nothing is recorded while it is "
+                          "down. ",
+                          cause->code == SWOOP_PROBE_ERROR_WAIT
+                              ? cause->message
+                              : "Check the board's power and the SWD wires.",
+                          why_unclocked != NULL ? " Deep sleep does this too. " : NULL,
+                          why_unclocked, NULL);
+    swoop_rtt_link_note_outage(self->board.rtt);
+    swoop_run_interrupted(self, SWOOP_WARNING_PROBE_LOST, message);
 }
 
 /* Keeps trying for as long as the recording is wanted; before its start, only for a moment. */

@@ -219,6 +219,18 @@ static void take_name(SwoopThreads *self, const char *bytes, gsize size)
         memcpy(self->found.name, bytes, end - bytes);
 }
 
+/* From the ELF, in place of flash that must be spared. */
+static gboolean read_constant(const SwoopThreads *self, guint32 address, guint32 *words,
+                              guint count)
+{
+    memset(words, 0, count * sizeof *words);
+    guint known = 0;
+    while (known < count &&
+           swoop_program_read_word(self->program, address + 4 * known, &words[known]))
+        known++;
+    return known > 0;
+}
+
 static gboolean read_name(SwoopThreads *self, SwoopTarget *target, GError **error)
 {
     guint32 words[SWOOP_THREAD_NAME_BYTES / 4 + 2], lead = self->name_address % 4;
@@ -226,8 +238,9 @@ static gboolean read_name(SwoopThreads *self, SwoopTarget *target, GError **erro
     guint32 size = self->kernel.name_is_array
                        ? MIN(self->kernel.thread_name.size, SWOOP_THREAD_NAME_BYTES)
                        : SWOOP_THREAD_NAME_BYTES;
-    gboolean readable;
-    if (!read_words(target, start, words, (lead + size + 3) / 4, &readable, error))
+    gboolean readable = !self->kernel.name_is_array && swoop_target_spares(target, start) &&
+                        read_constant(self, start, words, G_N_ELEMENTS(words));
+    if (!readable && !read_words(target, start, words, (lead + size + 3) / 4, &readable, error))
         return FALSE;
     if (!readable && room < size) { /* a short name at the very end of a memory */
         size = room;

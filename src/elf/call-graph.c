@@ -1,6 +1,7 @@
 #include "elf/call-graph.h"
 
 #include "elf/image-private.h"
+#include "elf/instructions.h"
 #include "elf/spans.h"
 #include "elf/thumb-effect.h"
 #include "elf/thumb.h"
@@ -48,48 +49,17 @@ static void note_movw(SwoopCallGraph *self, guint first, guint second)
     self->moved[constant / 8] |= 1U << constant % 8;
 }
 
-/* Whether mapping symbols mark `address` as data. `next` is the first symbol not yet looked at. */
-static gboolean follow_marks(const GArray *symbols, guint *next, guint64 address, gboolean is_data)
+static void add_instruction(gpointer self, const SwoopFunction *caller, guint64 address,
+                            guint16 first, guint16 second)
 {
-    for (; *next < symbols->len; ++*next) {
-        const SwoopSymbol *symbol = &g_array_index(symbols, SwoopSymbol, *next);
-        if (symbol->address > address)
-            break;
-        if (symbol->kind == SWOOP_SYMBOL_DATA_MARK || symbol->kind == SWOOP_SYMBOL_CODE_MARK)
-            is_data = symbol->kind == SWOOP_SYMBOL_DATA_MARK;
-    }
-    return is_data;
-}
-
-static void add_calls(SwoopCallGraph *self, const SwoopImage *image, const SwoopSpan *span,
-                      gint64 offset)
-{
-    guint64 size = span->end - span->start;
-    const SwoopCode *code = swoop_layout_code_at(image->layout, span->start, size);
-    const SwoopFunction *caller = swoop_program_function_at(self->program, span->start + offset);
-    if (code == NULL || code->bytes == NULL || caller == NULL)
-        return;
-    const guint8 *bytes = code->bytes + (span->start - code->address);
-    guint next = swoop_object_first_symbol(image->named, span->start);
-    gboolean is_data = FALSE;
-    for (guint64 at = 0; at + 2 <= size;) {
-        is_data = follow_marks(image->named->symbols, &next, span->start + at, is_data);
-        if (is_data) {
-            at += 2;
-            continue;
-        }
-        guint16 first = swoop_read_number(bytes + at, 2, FALSE);
-        guint16 second = at + 4 <= size ? swoop_read_number(bytes + at + 2, 2, FALSE) : 0;
-        SwoopEffect effect = swoop_thumb_effect(first, second);
-        /* Padding between functions may hold anything, and much of it reads as a short branch. */
-        gboolean is_credible = !caller->is_section || swoop_thumb_size(first) == 4;
-        if (is_credible && effect.amount != 0 &&
-            (effect.kind == SWOOP_EFFECT_CALL || effect.kind == SWOOP_EFFECT_BRANCH ||
-             effect.kind == SWOOP_EFFECT_BRANCH_IF))
-            add_call(self, caller, span->start + offset + at + effect.amount);
-        note_movw(self, first, second);
-        at += swoop_thumb_size(first);
-    }
+    SwoopEffect effect = swoop_thumb_effect(first, second);
+    /* Padding between functions may hold anything, and much of it reads as a short branch. */
+    gboolean is_credible = !caller->is_section || swoop_thumb_size(first) == 4;
+    if (is_credible && effect.amount != 0 &&
+        (effect.kind == SWOOP_EFFECT_CALL || effect.kind == SWOOP_EFFECT_BRANCH ||
+         effect.kind == SWOOP_EFFECT_BRANCH_IF))
+        add_call(self, caller, address + effect.amount);
+    note_movw(self, first, second);
 }
 
 static void add_pointers(SwoopCallGraph *self, const SwoopObject *object, gint64 offset)
@@ -116,13 +86,10 @@ SwoopCallGraph *swoop_call_graph_new(const SwoopProgram *program)
     for (guint i = 0; i < swoop_program_image_count(program); i++) {
         gint64 offset;
         const SwoopImage *image = swoop_program_image(program, i, &offset);
-        if (!image->object->arm)
-            continue;
-        const GArray *map = image->layout->map;
-        for (guint j = 0; j < map->len; j++)
-            add_calls(self, image, &g_array_index(map, SwoopSpan, j), offset);
-        add_pointers(self, image->object, offset);
+        if (image->object->arm)
+            add_pointers(self, image->object, offset);
     }
+    swoop_program_walk(program, add_instruction, self);
     /* Clang builds an address from two halves, of which the lower is evidence enough. */
     for (guint i = 0; i < swoop_program_function_count(program); i++) {
         guint16 low = swoop_program_function(program, i)->address | 1;

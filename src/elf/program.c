@@ -282,6 +282,17 @@ const SwoopCode *swoop_program_code(const SwoopProgram *self, guint *count)
     return (const SwoopCode *)self->code->data;
 }
 
+gboolean swoop_program_read_word(const SwoopProgram *self, guint64 address, guint32 *word)
+{
+    for (guint i = 0; i < swoop_program_image_count(self); i++) {
+        gint64 offset;
+        const SwoopImage *image = swoop_program_image(self, i, &offset);
+        if (swoop_object_read_word(image->object, address - offset, word))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 guint swoop_program_function_count(const SwoopProgram *self)
 {
     return self->functions->len;

@@ -82,6 +82,9 @@ SwoopImage *swoop_program_image(const SwoopProgram *self, guint index, gint64 *o
 const char *swoop_program_image_path_of(const SwoopProgram *self, const SwoopFunction *function);
 const SwoopCode *swoop_program_code(const SwoopProgram *self, guint *count);
 
+/* A word of code, of a constant or of a variable's first value. Fails if no image holds it. */
+gboolean swoop_program_read_word(const SwoopProgram *self, guint64 address, guint32 *word);
+
 guint swoop_program_function_count(const SwoopProgram *self);
 const SwoopFunction *swoop_program_function(const SwoopProgram *self, guint index);
 

@@ -52,8 +52,8 @@ void swoop_session_review_flash(SwoopSession *self)
     if (function != NULL)
         swoop_warnings_add(self->warnings, SWOOP_WARNING_FLASH_UNCHECKED,
                            "Code that was sampled, as in %s, could not be read from the board, so "
-                           "it is not known to be the ELF's. Record again; if the chip sleeps, "
-                           "without --no-debug-sleep.",
+                           "it is not known to be the ELF's. Record again, for longer; if the chip "
+                           "sleeps, with its debug-in-sleep bits.",
                            function->short_name);
 }
 

@@ -26,7 +26,16 @@ static Entry *entry_at(const SwoopTarget *self, guint index)
 /* Logged before it is written, since a write that seems to fail may still have happened. */
 static void log_change(SwoopTarget *self, SwoopChange change, guint32 was)
 {
+    if (self->changes == NULL)
+        self->changes = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_array_append_val(self->changes, ((Entry){change, was, self->resets}));
+}
+
+void swoop_target_log_change(SwoopTarget *self, SwoopChange change, guint32 was)
+{
+    change.mask &= was ^ change.value;
+    change.value &= change.mask;
+    log_change(self, change, was);
 }
 
 /* Without its debug-in-sleep bits, a sleeping chip's registers can read as 0. Writing that back
@@ -110,8 +119,6 @@ static gboolean modify(SwoopTarget *self, SwoopChange change, GError **error)
 
 gboolean swoop_target_change(SwoopTarget *self, SwoopChange change, GError **error)
 {
-    if (self->changes == NULL)
-        self->changes = g_array_new(FALSE, FALSE, sizeof(Entry));
     SwoopBits opened;
     if (!swoop_target_open_gate(self, change.gate, &opened, error))
         return FALSE;

@@ -4,12 +4,12 @@
 
 #include "probe/registers.h"
 
-#define PATIENCE_US                                                                                \
-    100000 /* a core stops only when its bus is free, and a flash erase holds it                   \
-            */
+/* A core stops only when its bus is free, and a flash erase holds it. */
+#define PATIENCE_US 100000
 #define KEPT_CONTROL (DHCSR_C_DEBUGEN | DHCSR_C_MASKINTS | DHCSR_C_PMOV)
 #define RESUME_ITEMS 3
 #define MOST_REGISTER_WAITS 128
+#define XPSR_THUMB (1U << 24)
 
 /* Where each register takes transfers of its own, only those that unwinding can need: the two
  * frame pointers, and R3, through which Armv6-M code sometimes returns. */
@@ -134,6 +134,14 @@ static gboolean read_wanted(SwoopHalt *self, SwoopTarget *target, GError **error
     return FALSE;
 }
 
+/* A probe may not wait for each register, and on a slow core then gives the one before. */
+static gboolean are_credible(const guint32 *registers)
+{
+    guint32 sp = registers[SWOOP_REGISTER_SP];
+    return registers[SWOOP_REGISTER_XPSR] & XPSR_THUMB &&
+           (sp == registers[SWOOP_REGISTER_MSP] || sp == registers[SWOOP_REGISTER_PSP]);
+}
+
 static gboolean read_registers(SwoopHalt *self, SwoopTarget *target, GError **error)
 {
     if (!target->probe->reads_registers)
@@ -150,8 +158,10 @@ static gboolean read_registers(SwoopHalt *self, SwoopTarget *target, GError **er
                         self->registers[SWOOP_REGISTER_PC] == target->reset_pc;
     if (!(dhcsr & DHCSR_S_HALT) || at_start)
         dhcsr |= DHCSR_S_RESET_ST;
-    heed(target, dhcsr);
-    return TRUE;
+    if (heed(target, dhcsr) & DHCSR_S_RESET_ST || are_credible(self->registers))
+        return TRUE;
+    self->known = 0;
+    return read_wanted(self, target, error);
 }
 
 gboolean swoop_halt_begin(SwoopHalt *self, SwoopTarget *target, GError **error)

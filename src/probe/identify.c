@@ -1,9 +1,11 @@
 /* Finding a target's row in the table of chips, by reading only. */
 #include "probe/chips.h"
+#include "probe/doze.h"
 #include "probe/registers.h"
 
 #define MAKER_ARM 0x43B
-#define ROM_TABLE_BYTES 0x1000
+#define ROM_TABLE_BYTES 0x1000U
+#define BASE_PRESENT 1
 
 /* Who designed the chip. Both are 0 if only Arm's name is on it, which says nothing. */
 typedef struct {
@@ -23,41 +25,60 @@ static gboolean read_rom_table(SwoopTarget *target, guint32 base, Design *design
     return TRUE;
 }
 
+static gboolean is_anonymous(Design design)
+{
+    return design.maker == 0 || design.maker == MAKER_ARM;
+}
+
 static gboolean read_design(SwoopTarget *target, Design *design, GError **error)
 {
-    guint32 id = target->probe->target_id;
+    guint32 id = target->probe->target_id, base = target->probe->rom_table;
     *design = (Design){(id >> 8 & 0xF) << 8 | (id >> 1 & 0x7F), id >> 12 & 0xFFF};
+    if (is_anonymous(*design) && base & BASE_PRESENT && base != G_MAXUINT32 &&
+        !read_rom_table(target, base & -ROM_TABLE_BYTES, design, error))
+        return FALSE;
 
     /* The newer cores keep Arm's own table, and the chip's lies in one of the two pages below. */
     guint tables = target->core_part == PART_M7 || PART_IS_V8(target->core_part) ? 3 : 1;
-    for (guint i = 0; design->maker == 0 || design->maker == MAKER_ARM; i++) {
-        *design = (Design){0};
-        if (i == tables)
-            break;
+    for (guint i = 0; is_anonymous(*design) && i < tables; i++)
         if (!read_rom_table(target, ROM_TABLE - i * ROM_TABLE_BYTES, design, error))
             return FALSE;
-    }
+    if (is_anonymous(*design))
+        *design = (Design){0};
     return TRUE;
 }
 
-/* Whether it is safe, and of use, to read this row's id register. */
+/* Whether it is safe, and of use, to read this row's id register. At another maker's address there
+ * may be a block without a clock, which hangs the bus. */
 static gboolean may_be(const SwoopChip *chip, const SwoopTarget *target, Design design)
 {
-    if ((chip->core_part != 0 && chip->core_part != target->core_part) ||
+    if (target->dozes)
+        return chip->doze_bits != 0;
+    if ((chip->core_part != 0 && chip->core_part != target->core_part &&
+         chip->second_core_part != target->core_part) ||
         (chip->part != 0 && chip->part != design.part))
         return FALSE;
     if (chip->maker == 0 || chip->maker == design.maker)
         return TRUE;
     /* A clone has its own maker's code, and ST's id register in the core's private space. */
-    return chip->ids[0] != 0 && (design.maker == 0 || chip->id_address >= PRIVATE_SPACE);
+    return chip->ids[0] != 0 && ((design.maker == 0 && target->probe->rom_table == 0) ||
+                                 chip->id_address >= PRIVATE_SPACE);
 }
 
 static gboolean has_id(const SwoopChip *chip, guint32 id)
 {
     if (chip->ids[0] == 0)
-        return chip->id_address == 0 || (id != 0 && (id & chip->id_mask) == 0);
+        return id != 0 && (id & chip->id_mask) == 0;
     for (gsize i = 0; i < G_N_ELEMENTS(chip->ids) && chip->ids[i] != 0; i++)
         if (chip->ids[i] == (id & chip->id_mask))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean swoop_chip_has_id(const SwoopChip *chip, const guint32 *words, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        if (has_id(chip, words[i]))
             return TRUE;
     return FALSE;
 }
@@ -70,24 +91,48 @@ gboolean swoop_chip_has_id_at(guint32 address)
     return FALSE;
 }
 
-gboolean swoop_chip_identify(SwoopTarget *target, GError **error)
+static gboolean read_id(SwoopTarget *target, guint32 address, SwoopDozeBurst *id, GError **error)
 {
-    Design design;
-    if (!read_design(target, &design, error))
+    id->count = 1;
+    return target->dozes ? swoop_doze_read(target, address, id, error)
+                         : swoop_target_peek(target, address, id->words, error);
+}
+
+static gboolean find_row(SwoopTarget *target, GError **error)
+{
+    Design design = {0};
+    if (!target->dozes && !read_design(target, &design, error))
         return FALSE;
 
-    guint32 id = 0, id_address = 0;
+    SwoopDozeBurst id = {0};
+    guint32 id_address = 0;
     const SwoopChip *chip = swoop_chips;
     for (; chip->name != NULL; chip++) {
         if (!may_be(chip, target, design))
             continue;
-        if (chip->id_address != 0 && chip->id_address != id_address &&
-            !swoop_target_peek(target, chip->id_address, &id, error))
+        if (chip->id_address == 0)
+            break;
+        if (chip->id_address != id_address && !read_id(target, chip->id_address, &id, error))
             return FALSE;
         id_address = chip->id_address;
-        if (has_id(chip, id))
+        if (swoop_chip_has_id(chip, id.words, id.count))
             break;
     }
     target->chip = chip->name != NULL ? chip : NULL;
+    return TRUE;
+}
+
+gboolean swoop_chip_identify(SwoopTarget *target, GError **error)
+{
+    if (!find_row(target, error) ||
+        (target->chip == NULL && target->core_part == PART_M7 && !swoop_doze_look(target, error)))
+        return FALSE;
+    for (gint64 end_us = g_get_monotonic_time() + SWOOP_DOZE_PATIENCE_US;
+         target->chip == NULL && target->dozes;) {
+        if (g_get_monotonic_time() > end_us)
+            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_DOZE_ADVICE);
+        if (!find_row(target, error))
+            return FALSE;
+    }
     return TRUE;
 }

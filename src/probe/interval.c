@@ -44,6 +44,13 @@ static guint32 phases_that_count(guint32 cycles, guint32 period_cycles)
     return MIN(swoop_interval_phases(cycles, period_cycles), SWOOP_ENOUGH_PHASES);
 }
 
+/* Timers' periods are nearly always made of twos, threes and fives. */
+static gboolean is_unlike_timers(guint32 cycles)
+{
+    guint32 taps = cycles / (cycles <= 1024 ? 64 : 1024);
+    return taps % 2 != 0 && taps % 3 != 0 && taps % 5 != 0 && taps > 1;
+}
+
 guint32 swoop_interval_choose(double densest, double wanted, guint32 tick_cycles)
 {
     guint32 ideal = swoop_interval_at_least(MAX(densest, wanted)), best = ideal, best_phases = 0;
@@ -54,6 +61,7 @@ guint32 swoop_interval_choose(double densest, double wanted, guint32 tick_cycles
         /* The tick counts for most. Other periods are unknown, but often a power of two. */
         guint32 phases = phases_that_count(cycles, tick_cycles) * (SWOOP_ENOUGH_PHASES + 1) +
                          phases_that_count(cycles, other_period);
+        phases += tick_cycles == 0 && wanted == 0 && is_unlike_timers(cycles);
         double distance = (double)MAX(cycles, ideal) / MIN(cycles, ideal);
         if (distance <= REACH &&
             (phases > best_phases || (phases == best_phases && distance < best_distance))) {

@@ -107,6 +107,7 @@ struct SwoopProbe {
     char spec[288];     /* opens this same probe again, after a replug too */
     guint core;         /* set before connect(): which target of a multidrop bus */
     guint32 target_id;  /* after connect(): the debug port's TARGETID, or 0 if unknown */
+    guint32 rom_table;  /* after select_port(): the port's BASE register, or 0 if unknown */
     gboolean multidrop; /* after connect(): `core` has picked the core, which is on port 0 */
     guint32 max_baud;   /* 0 if it has no SWO input */
     /* After trace_start(), if not 0: the probe does not report overruns, so trace_read() can only

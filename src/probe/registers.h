@@ -42,6 +42,7 @@
 #define DHCSR_S_LOCKUP (1U << 19)
 #define DHCSR_S_RETIRE_ST (1U << 24)
 #define DHCSR_S_RESET_ST (1U << 25)
+#define DHCSR_RESERVED 0xF800FF90U
 #define DCRSR 0xE000EDF4U
 #define DCRDR 0xE000EDF8U
 
@@ -112,4 +113,5 @@
 #define PART_M4 0xC24
 #define PART_M7 0xC27
 #define PART_M33 0xD21
+#define PART_M55 0xD22
 #define PART_IS_V8(part) ((part) >= 0xD00)

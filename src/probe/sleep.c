@@ -115,7 +115,8 @@ static gboolean read_instruction(SwoopSleep *self, Still *still, GError **error)
     SwoopProbe *probe = self->target->probe;
     guint32 words[3] = {0}, start = (still->pc - 4) & ~3U;
     g_autoptr(GError) failure = NULL;
-    gboolean from_copy = swoop_target_bus_stops(self->target);
+    gboolean from_copy =
+        swoop_target_bus_stops(self->target) || swoop_target_spares(self->target, still->pc);
     if (!from_copy && !probe->ops->read(probe, start, words, G_N_ELEMENTS(words), &failure) &&
         failure->code != SWOOP_PROBE_ERROR_FAULT && failure->code != SWOOP_PROBE_ERROR_LINK) {
         g_propagate_error(error, g_steal_pointer(&failure));

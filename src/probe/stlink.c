@@ -10,6 +10,7 @@
 #define BINARY_SERIAL_DESCRIPTOR_BYTES 26
 #define DEBUG_PORT 0xFF, 0xFF
 #define DP_CTRL_STAT 4
+#define AP_BASE 0xF8
 #define AP_IDR 0xFC
 #define IDR_CLASS_MEMORY 8
 #define POWER_REQUESTS 0x50000000U
@@ -191,6 +192,9 @@ static gboolean stlink_select_port(SwoopProbe *probe, guint port, GError **error
             error, SWOOP_PROBE_ERROR_UNSUPPORTED,
             "The target has no memory behind access port %u. Choose another core.", port);
     self->port = port;
+    if (!word_command(self, STLINK_COMMAND(STLINK_DEBUG, STLINK_READ_REGISTER, LE16(port), AP_BASE),
+                      &probe->rom_table, NULL))
+        probe->rom_table = 0;
     probe->reads_registers = port == 0; /* the command has no field for a port */
     return TRUE;
 }

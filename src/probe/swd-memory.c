@@ -7,6 +7,7 @@ enum {
     AP_TAR = 0x04,
     AP_DRW = 0x0C,
     AP_BANKED = 0x10, /* four registers, which show the 16 bytes around TAR */
+    AP_BASE = 0xF8,
     AP_IDR = 0xFC,
     ADIV6_AP_REGISTERS = 0xD00,
     ADIV6_DEVARCH = 0xFBC,
@@ -129,7 +130,8 @@ gboolean swoop_swd_select_port(SwoopProbe *probe, guint port, GError **error)
         self->csw = 0;
         return TRUE;
     }
-    if (!peek_register(self, select + AP_CSW, &csw, error))
+    if (!peek_register(self, select + AP_CSW, &csw, error) ||
+        !peek_register(self, select + AP_BASE, &probe->rom_table, error))
         return FALSE;
 
     guint bus = idr & 15;

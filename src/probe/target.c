@@ -1,6 +1,8 @@
 #include "probe/target.h"
 
 #include "probe/chips.h"
+#include "probe/debug-sleep.h"
+#include "probe/doze.h"
 #include "probe/halt.h"
 #include "probe/registers.h"
 
@@ -8,9 +10,9 @@
 #define SLOWEST_KHZ 100
 #define PORTS_TO_TRY 8 /* an STM32H5's core is on the second, and an H7's M4 on the fourth */
 #define MOST_STATUS_READS 64
-#define SLEEP_LOOKS 24
-#define SLEEP_LOOK_JITTER_US 2000
-#define DBG_SLEEP 1U /* of a chip's debug-in-sleep bits, the one for a plain WFI */
+#define EXTERNAL_MEMORY 0x60000000U
+#define EXTERNAL_DEVICES 0xA0000000U
+#define IMPLEMENTER_ARM 0x41
 #define LOW_VOLTS 1.5
 
 static const struct {
@@ -91,17 +93,30 @@ gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error
     }
 
     guint asleep = 0;
+    gboolean is_real = FALSE;
     for (guint i = 0; i < reads; i++) {
+        is_real |= !(words[i] & DHCSR_RESERVED) && words[i] >> 16 != 0;
+        self->dozes |= words[i] & DHCSR_RESERVED && self->core_part == PART_M7;
+        if (words[i] & DHCSR_RESERVED)
+            words[i] = self->core_part == PART_M7 ? DHCSR_S_SLEEP : 0;
         any |= words[i];
         asleep += (words[i] & DHCSR_S_SLEEP) != 0;
     }
-    self->status = (SwoopCoreStatus){(any & DHCSR_S_HALT) != 0, (any & DHCSR_S_LOCKUP) != 0,
+    self->status = (SwoopCoreStatus){(any & DHCSR_S_HALT) != 0,
+                                     (any & DHCSR_S_LOCKUP) != 0,
                                      any & DHCSR_S_RESET_ST || canary_cleared,
-                                     (double)asleep / reads, words[reads - 1] & 0xFFFF};
+                                     (double)asleep / reads,
+                                     words[reads - 1] & 0xFFFF,
+                                     is_real};
     self->resets += self->status.resetting;
     self->has_slept |= asleep > 0;
     self->has_retired |= (any & DHCSR_S_RETIRE_ST) != 0;
-    return TRUE;
+    if (!self->dozes || !self->kept_awake)
+        return TRUE;
+    self->kept_awake = FALSE;
+    return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT,
+                            "The firmware keeps clearing DBG_SLEEP, without which the chip cannot "
+                            "be read while it sleeps. Have it leave that bit set.");
 }
 
 gboolean swoop_target_resume(SwoopTarget *self, GError **error)
@@ -128,31 +143,90 @@ static gboolean take_core(SwoopTarget *self, guint32 cpuid)
     return FALSE;
 }
 
-static gboolean find_core(SwoopTarget *self, GError **error)
+/* Reads the id again and again, in case the core sleeps and most reads are garbage. */
+static gboolean await_core(SwoopTarget *self, gboolean *is_core, GError **error)
 {
-    guint wanted = self->probe->multidrop ? 0 : self->core, found = 0;
-    for (guint port = 0; port < PORTS_TO_TRY; port++) {
+    for (gint64 end_us = g_get_monotonic_time() + SWOOP_DOZE_PATIENCE_US;
+         !*is_core && g_get_monotonic_time() < end_us;) {
+        SwoopDozeBurst burst;
+        if (!swoop_doze_read(self, CPUID, &burst, error))
+            return FALSE;
+        if (burst.count == 0)
+            break;
+        for (guint i = 0; i < burst.count; i++) {
+            *is_core = *is_core || take_core(self, burst.words[i]);
+            self->dozes |= burst.words[i] != 0 && burst.words[i] >> 24 != IMPLEMENTER_ARM;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean read_core(SwoopTarget *self, gboolean is_patient, gboolean *is_core, GError **error)
+{
+    guint32 cpuid;
+    if (!self->probe->ops->select_port(self->probe, self->port, error) ||
+        !swoop_target_peek(self, CPUID, &cpuid, error))
+        return FALSE;
+    *is_core = take_core(self, cpuid);
+    return *is_core || self->port > 0 || !(is_patient || cpuid != 0) ||
+           await_core(self, is_core, error);
+}
+
+/* Sets `*found` to how many cores there are, up to the one that is wanted. */
+static gboolean count_cores(SwoopTarget *self, guint wanted, gboolean is_patient, guint *found,
+                            GError **error)
+{
+    *found = 0;
+    for (self->port = 0; self->port < PORTS_TO_TRY; self->port++) {
         g_autoptr(GError) failure = NULL;
-        guint32 cpuid;
-        if (self->probe->ops->select_port(self->probe, port, &failure) &&
-            swoop_target_peek(self, CPUID, &cpuid, &failure)) {
-            if (take_core(self, cpuid) && found++ == wanted)
-                return TRUE;
-        } else if (failure->code == SWOOP_PROBE_ERROR_GONE ||
-                   (port == 0 && failure->code != SWOOP_PROBE_ERROR_FAULT)) {
+        gboolean is_core = FALSE;
+        if (!read_core(self, is_patient, &is_core, &failure) &&
+            (failure->code == SWOOP_PROBE_ERROR_GONE ||
+             (self->port == 0 && failure->code != SWOOP_PROBE_ERROR_FAULT))) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;
         }
+        if (self->dozes && *found == 0 && !is_core)
+            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_DOZE_ADVICE);
+        if (is_core && (*found)++ == wanted)
+            break;
     }
+    return TRUE;
+}
+
+static gboolean find_core(SwoopTarget *self, gboolean is_patient, GError **error)
+{
+    guint wanted = self->probe->multidrop ? 0 : self->core, found;
+    if (!count_cores(self, wanted, FALSE, &found, error) ||
+        (found == 0 && is_patient && !count_cores(self, wanted, TRUE, &found, error)))
+        return FALSE;
+    if (found > wanted)
+        return TRUE;
     if (found > 0)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NOT_FOUND,
                                 "There is no core %u: %u can be reached, numbered from 0. Choose "
                                 "another with --core, or have the firmware start that one.",
                                 self->core, found);
     return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_TARGET,
-                            "The target answers, but no Cortex-M core can be read. It is probably "
-                            "locked against debugging. Swoop never unlocks a chip, since that "
-                            "erases it: use the vendor's tool.");
+                            "The target answers, but no Cortex-M core can be read. If its firmware "
+                            "sleeps for seconds on end, wake it. Otherwise it is probably locked "
+                            "against debugging. Swoop never unlocks a chip, since that erases it: "
+                            "use the vendor's tool.");
+}
+
+/* The first real status tells of the power-on, which is no reset during a recording. Garbage may
+ * repeat that word until there has been another. */
+static gboolean read_first_status(SwoopTarget *self, GError **error)
+{
+    gboolean may_doze = self->chip != NULL && self->chip->doze_bits != 0;
+    gint64 end_us = g_get_monotonic_time() + SWOOP_DOZE_PATIENCE_US;
+    if (!swoop_target_read_status(self, 1, error))
+        return FALSE;
+    while (may_doze && (!self->status.is_real || self->status.resetting) &&
+           g_get_monotonic_time() < end_us)
+        if (!swoop_doze_read_status(self, error))
+            return FALSE;
+    return TRUE;
 }
 
 /* Long or loose wires garble a fast clock, so each failure halves it. */
@@ -163,8 +237,10 @@ gboolean swoop_target_reattach(SwoopTarget *self, SwoopProbe *probe, GError **er
     for (guint speed_khz = self->speed_limit_khz;;
          speed_khz = MIN(speed_khz, probe->speed_khz) / 2) {
         g_autoptr(GError) failure = NULL;
-        if (probe->ops->connect(probe, speed_khz, &failure) && find_core(self, &failure) &&
-            swoop_chip_identify(self, &failure) && swoop_target_read_status(self, 1, &failure))
+        self->dozes = self->kept_awake = FALSE;
+        if (probe->ops->connect(probe, speed_khz, &failure) &&
+            find_core(self, speed_khz == self->speed_limit_khz, &failure) &&
+            swoop_chip_identify(self, &failure) && read_first_status(self, &failure))
             return TRUE;
         if (MIN(speed_khz, probe->speed_khz) > SLOWEST_KHZ &&
             (failure->code == SWOOP_PROBE_ERROR_LINK ||
@@ -208,41 +284,35 @@ static gboolean read_trace_users(SwoopTarget *self, guint *users, GError **error
     return TRUE;
 }
 
-static gboolean look_for_sleep(SwoopTarget *self, GError **error)
+gboolean swoop_target_prepare(SwoopTarget *self, GError **error)
 {
-    const SwoopChange *bits = &self->chip->debug_sleep;
-    guint32 word = DBG_SLEEP;
-    if (bits->mask & DBG_SLEEP && !swoop_target_peek(self, bits->address, &word, error))
-        return FALSE;
-    self->unclocked_in_sleep = !(word & DBG_SLEEP);
-    for (guint i = 0; i < SLEEP_LOOKS && self->unclocked_in_sleep && !self->has_slept; i++) {
-        g_usleep(g_random_int_range(0, SLEEP_LOOK_JITTER_US));
-        swoop_probe_scatter(self->probe);
-        if (!swoop_target_read_status(self, MOST_STATUS_READS, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-gboolean swoop_target_prepare(SwoopTarget *self, gboolean debug_sleep, GError **error)
-{
-    if (!swoop_target_change(self, (SwoopChange){DEMCR, DEMCR_TRCENA, DEMCR_TRCENA}, error) ||
+    if (!swoop_debug_sleep_prepare(self, error) ||
+        !swoop_target_change(self, (SwoopChange){DEMCR, DEMCR_TRCENA, DEMCR_TRCENA}, error) ||
         !read_trace_users(self, &self->trace_users, error))
         return FALSE;
     self->trcena_mark = swoop_target_mark(self);
-    if (self->chip == NULL || self->chip->debug_sleep.address == 0)
-        return TRUE;
-    if (!debug_sleep)
-        return look_for_sleep(self, error);
-    SwoopChange change = self->chip->debug_sleep;
-    change.optional = TRUE; /* sampling is still worth trying where secure firmware reserves it */
-    self->clocked_in_sleep = TRUE;
-    return swoop_target_change(self, change, error);
+    return TRUE;
+}
+
+gboolean swoop_target_spares(const SwoopTarget *self, guint32 address)
+{
+    const SwoopChip *chip = self->chip;
+    return self->why_flash_is_busy != NULL &&
+           ((address >= EXTERNAL_MEMORY && address < EXTERNAL_DEVICES) ||
+            (chip != NULL && address - chip->external_flash.start < chip->external_flash.size));
+}
+
+/* A reset or a loss of power may have taken away the bits that undoing needs. */
+static gboolean reach_for_undoing(SwoopTarget *self, GError **error)
+{
+    self->kept_awake = FALSE;
+    return self->chip == NULL || self->chip->doze_bits == 0 || self->why_unclocked != NULL ||
+           swoop_target_mark(self) == 0 || swoop_doze_prevent(self, FALSE, error);
 }
 
 gboolean swoop_target_restore(SwoopTarget *self, GError **error)
 {
-    if (!swoop_halt_release(self, error))
+    if (!swoop_halt_release(self, error) || !reach_for_undoing(self, error))
         return FALSE;
     guint users = 0;
     gboolean done = swoop_target_undo(self, self->trcena_mark, error);

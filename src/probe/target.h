@@ -15,6 +15,7 @@ typedef struct {
     gboolean resetting;  /* it was reset since the read before, or still is */
     double asleep_share; /* of those reads */
     guint32 control;     /* its C_ bits */
+    gboolean is_real;    /* some of the reads were no garbage */
 } SwoopCoreStatus;
 
 /* A halt for a sample; see probe/halt.h. */
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     SwoopProbe *probe;
     guint core;
+    guint port;
     guint speed_limit_khz;
     guint core_part;     /* CPUID's part number */
     guint core_revision; /* the n of rnpm */
@@ -44,6 +46,12 @@ typedef struct {
     gboolean has_retired;        /* an instruction, since whoever asks last cleared this */
     gboolean clocked_in_sleep;   /* the vendor's debug-in-sleep bits are set */
     gboolean unclocked_in_sleep; /* the chip needs them, and they are not */
+    gboolean dozes;              /* its sleep has been seen to garble reads; see probe/doze.h */
+    gboolean kept_awake;         /* that has been prevented */
+
+    /* The caller's to set. Both say why, and what the user can do; or are NULL. */
+    const char *why_unclocked;     /* the debug-in-sleep bits are to be left alone */
+    const char *why_flash_is_busy; /* external flash is not to be read */
 
     /* Work that cannot be put off for as long as swoop_target_wait() takes; or NULL. */
     gboolean (*while_waiting)(gpointer data, gint64 until_us, GError **error);
@@ -94,9 +102,12 @@ gboolean swoop_target_plant_canary(SwoopTarget *self, GError **error);
 /* Lets the core run if `status` says that it is halted. Only for when the user has asked. */
 gboolean swoop_target_resume(SwoopTarget *self, GError **error);
 
-/* Powers the DWT, which every kind of sampling needs, and with `debug_sleep` keeps the chip's
- * clocks running while the core sleeps. */
-gboolean swoop_target_prepare(SwoopTarget *self, gboolean debug_sleep, GError **error);
+/* Powers the DWT, which every kind of sampling needs, and unless there is a reason against it,
+ * keeps the chip's clocks running while the core sleeps. */
+gboolean swoop_target_prepare(SwoopTarget *self, GError **error);
+
+/* Whether reading here could spoil the firmware's own work on an external flash chip. */
+gboolean swoop_target_spares(const SwoopTarget *self, guint32 address);
 
 /* Whether the core's sleep is known to stop its trace and the way to its memory. */
 static inline gboolean swoop_target_bus_stops(const SwoopTarget *self)
@@ -135,6 +146,9 @@ typedef struct {
 /* Sets the bits under the mask, and logs it. Writes nothing if they are already so. */
 gboolean swoop_target_change(SwoopTarget *self, SwoopChange change, GError **error);
 gboolean swoop_target_change_all(SwoopTarget *self, const SwoopChange *list, GError **error);
+
+/* For flags that the caller is about to set by other means, in a register that holds `was`. */
+void swoop_target_log_change(SwoopTarget *self, SwoopChange change, guint32 was);
 
 /* Turns a clock on, outside the log. Pass what it leaves in `opened` to the second function. */
 gboolean swoop_target_open_gate(SwoopTarget *self, SwoopBits gate, SwoopBits *opened,

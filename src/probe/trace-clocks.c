@@ -93,7 +93,7 @@ gboolean swoop_imxrt10_trace_clock(SwoopTarget *target, guint32 clock_hz, guint3
     static const guint fraction_shifts[] = {0, 16, 0, 8};
     guint32 source, divider, fraction = 18;
     if (!read_field(target, 0x400FC018, 14, 3, &source, error) ||
-        !read_field(target, 0x400FC024, 25, 3, &divider, error) ||
+        !read_field(target, 0x400FC024, 25, 15, &divider, error) ||
         (source > 0 &&
          !read_field(target, 0x400D8100, fraction_shifts[source], 0x3F, &fraction, error)))
         return FALSE;
@@ -106,6 +106,32 @@ gboolean swoop_efr32_trace_clock(SwoopTarget *target, guint32 clock_hz, guint32 
 {
     *trace_hz = 19000000;
     return TRUE;
+}
+
+/* It is divided from the system clock, and so is the core's. */
+gboolean swoop_efr32x22_trace_clock(SwoopTarget *target, guint32 clock_hz, guint32 *trace_hz,
+                                    GError **error)
+{
+    guint32 core_divider, trace_divider;
+    if (!read_field(target, 0x40008070, 12, 15, &core_divider, error) ||
+        !read_field(target, 0x40008080, 4, 3, &trace_divider, error))
+        return FALSE;
+    *trace_hz = (guint64)clock_hz * (core_divider + 1) / (trace_divider + 1);
+    return TRUE;
+}
+
+gboolean swoop_efr32x24_trace_clock(SwoopTarget *target, guint32 clock_hz, guint32 *trace_hz,
+                                    GError **error)
+{
+    guint32 source;
+    if (!read_field(target, 0x40008080, 0, 3, &source, error))
+        return FALSE;
+    if (source == 0)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "The firmware has turned the trace clock off. Have it select "
+                                "SYSCLK in CMU_TRACECLKCTRL.");
+    return (source == 1 ? swoop_efr32x22_trace_clock : swoop_unknown_trace_clock)(target, clock_hz,
+                                                                                  trace_hz, error);
 }
 
 gboolean swoop_unknown_trace_clock(SwoopTarget *target, guint32 clock_hz, guint32 *trace_hz,

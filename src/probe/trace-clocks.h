@@ -11,4 +11,6 @@ SwoopTraceClockFunc swoop_samx7_trace_clock;
 SwoopTraceClockFunc swoop_lpc55_trace_clock;
 SwoopTraceClockFunc swoop_imxrt10_trace_clock;
 SwoopTraceClockFunc swoop_efr32_trace_clock;
+SwoopTraceClockFunc swoop_efr32x22_trace_clock;
+SwoopTraceClockFunc swoop_efr32x24_trace_clock;
 SwoopTraceClockFunc swoop_unknown_trace_clock;

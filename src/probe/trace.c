@@ -80,10 +80,11 @@ static gboolean claim_if_free(SwoopTarget *target, const SwoopPin *pin, gboolean
         if (!holds(target, lists[i], &free, error))
             return FALSE;
     if (!free)
-        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
-                                "The firmware %s %s, the SWO pin, for something else. Set it for "
-                                "trace there, or take it anyway with --claim-swo-pin.",
-                                pin->unused[0].address != 0 ? "uses" : "may be using", pin->name);
+        return swoop_probe_fail(
+            error, SWOOP_PROBE_ERROR_NO_SWO,
+            "The firmware may be using %s, the SWO pin, for something else. Set "
+            "it for trace there, or take it anyway with --claim-swo-pin.",
+            pin->name);
 
     for (const SwoopChange *step = pin->claim; step->address != 0; step++) {
         SwoopChange gated = *step;
@@ -110,8 +111,23 @@ static gboolean check_sleep(SwoopTarget *target, GError **error)
 {
     return !swoop_target_bus_stops(target) ||
            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
-                            "The core sleeps, and with --no-debug-sleep its trace stops meanwhile. "
-                            "Leave that option out to use SWO.");
+                            "The core sleeps, and its trace stops meanwhile. %s",
+                            target->why_unclocked);
+}
+
+/* Its TPIU may have no clock, and touching it would then hang the way to the core. */
+static gboolean check_recipe(SwoopTarget *target, const SwoopTraceSetup *setup, GError **error)
+{
+    return swoop_trace_has_recipe(target) || setup->tries_any_chip ||
+           swoop_probe_fail(
+               error, SWOOP_PROBE_ERROR_NO_SWO,
+               "Swoop does not know what SWO needs on this chip. If the firmware turns "
+               "on the trace clock and the SWO pin, add --claim-swo-pin.");
+}
+
+gboolean swoop_trace_has_recipe(const SwoopTarget *target)
+{
+    return target->chip != NULL && !target->chip->no_recipe;
 }
 
 static gboolean find_trace_clock(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
@@ -312,13 +328,14 @@ static gboolean start_sampling(SwoopTarget *target, SwoopTraceSetup *setup, GErr
 gboolean swoop_trace_start(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
 {
     const SwoopChip *chip = target->chip;
-    return swoop_trace_check_path(target, error) && swoop_trace_start_counter(target, error) &&
-           check_sleep(target, error) &&
+    return swoop_trace_check_path(target, error) && check_recipe(target, setup, error) &&
+           swoop_trace_start_counter(target, error) && check_sleep(target, error) &&
            (setup->clock_hz != 0 || swoop_clock_measure(target, &setup->clock_hz, error)) &&
            swoop_clock_read_tick(target, &setup->tick_cycles, error) &&
            (chip == NULL || !chip->clock_first || find_trace_clock(target, setup, error)) &&
-           (chip == NULL || (take_pin(target, &chip->pin, setup->claim_pin, error) &&
-                             swoop_target_change_all(target, chip->enable, error))) &&
+           (!swoop_trace_has_recipe(target) ||
+            (take_pin(target, &chip->pin, setup->claim_pin, error) &&
+             swoop_target_change_all(target, chip->enable, error))) &&
            find_trace_clock(target, setup, error) && silence(target, error) &&
            prepare_events(target, setup, error) && start_port(target, setup, error) &&
            start_sampling(target, setup, error);

@@ -24,6 +24,7 @@ typedef struct {
     guint32 baud;
     guint32 tick_cycles; /* SysTick's period; stays 0 if it is not running */
     gboolean claim_pin;  /* even if the firmware uses it */
+    gboolean tries_any_chip;
 
     SwoopTraceEvents events; /* those that the core turns out to lack are cleared */
     guint32 least_interval;
@@ -41,6 +42,9 @@ typedef struct {
 
 /* Whether the core, the chip and the probe have SWO at all. */
 gboolean swoop_trace_check_path(SwoopTarget *target, GError **error);
+
+/* Whether Swoop knows what else this chip needs for that. */
+gboolean swoop_trace_has_recipe(const SwoopTarget *target);
 
 /* These need swoop_target_prepare(). SWOOP_PROBE_ERROR_NO_SWO says why SWO cannot work. */
 

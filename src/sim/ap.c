@@ -8,6 +8,8 @@
 #define BASE_PRESENT 3U
 #define BASE_ABSENT 2U
 #define APB_AP_IDR 0x54770002
+#define ROM_TABLES 0xE00FD000U
+#define ROM_TABLES_SIZE 0x3000U
 
 enum {
     AP_BD0 = 0x10,
@@ -23,11 +25,28 @@ enum {
 #define DEVARCH_MEM_AP 0x47700A17
 #define DEVARCH_ROM_TABLE 0x47700AF7
 
+/* Each kind of garbage comes in runs, so that two reads that agree prove nothing. */
+static gboolean garble(SimBoard *board, guint32 address, guint32 *value)
+{
+    const guint32 garbage[] = {board->bus.last_word, 0, G_MAXUINT32, 0xA05F0000};
+
+    *value = garbage[(board->bus.garbled_reads++ * 2 / 7 * 2654435761U) >> 30];
+    return address - ROM_TABLES >= ROM_TABLES_SIZE;
+}
+
 gboolean sim_ap_system_bus(SimBoard *board, guint32 address, guint size, gboolean write,
                            guint32 *value)
 {
-    return write ? sim_bus_write(board, address, size, SIM_DEBUGGER, *value)
-                 : sim_bus_read(board, address, size, SIM_DEBUGGER, value);
+    gboolean done = TRUE;
+
+    if (board->chip->garbles_in_sleep && sim_core_clock_stopped(board))
+        done = write || garble(board, address, value);
+    else if (write)
+        done = sim_bus_write(board, address, size, SIM_DEBUGGER, *value);
+    else
+        done = sim_bus_read(board, address, size, SIM_DEBUGGER, value);
+    board->bus.last_word = *value;
+    return done;
 }
 
 gboolean sim_ap_empty_bus(SimBoard *board, guint32 address, guint size, gboolean write,

@@ -25,10 +25,12 @@ static const SimDevice *const trace_devices[] = {
     NULL,
 };
 
-static const SimDevice *find_in(const SimDevice *const *devices, guint32 address)
+static const SimDevice *find_in(const SimBoard *board, const SimDevice *const *devices,
+                                guint32 address)
 {
     for (; *devices != NULL; devices++) {
-        if (address - (*devices)->base < (*devices)->size)
+        if ((*devices)->has != NULL ? (*devices)->has(board, address)
+                                    : address - (*devices)->base < (*devices)->size)
             return *devices;
     }
     return NULL;
@@ -36,25 +38,51 @@ static const SimDevice *find_in(const SimDevice *const *devices, guint32 address
 
 static const SimDevice *find_device(const SimBoard *board, guint32 address)
 {
-    const SimDevice *device = find_in(core_devices, address);
+    const SimDevice *device = find_in(board, core_devices, address);
 
     if (device == NULL)
-        device = find_in(board->chip->devices, address);
+        device = find_in(board, board->chip->devices, address);
     if (device == NULL && board->chip->core->has_trace)
-        device = find_in(trace_devices, address);
+        device = find_in(board, trace_devices, address);
     return device;
+}
+
+static const SimRegion *find_region(const SimBoard *board, guint32 address, guint32 *offset)
+{
+    for (const SimRegion *region = board->chip->regions; region->size != 0; region++) {
+        if (region->boot && address < region->size)
+            *offset = address;
+        else if (region->alias != 0 && address - region->alias < region->size)
+            *offset = address - region->alias;
+        else
+            *offset = address - region->base;
+        if (*offset < region->size)
+            return region;
+    }
+    return NULL;
 }
 
 guint8 *sim_bus_memory(SimBoard *board, guint32 address, guint32 size, gboolean for_writing)
 {
-    for (guint i = 0; board->chip->regions[i].size != 0; i++) {
-        const SimRegion *region = &board->chip->regions[i];
-        guint32 offset = region->boot && address < region->size ? address : address - region->base;
+    guint32 offset;
+    const SimRegion *region = find_region(board, address, &offset);
 
-        if (offset < region->size && size <= region->size - offset)
-            return for_writing && !region->writable ? NULL : board->bus.memory[i] + offset;
-    }
-    return NULL;
+    if (region == NULL || size > region->size - offset || (for_writing && !region->writable))
+        return NULL;
+    return board->bus.memory[region - board->chip->regions] + offset;
+}
+
+static void meet_busy_flash(SimBoard *board, guint32 address)
+{
+    guint32 offset;
+    const SimRegion *region = find_region(board, address, &offset);
+
+    if (region->writable || board->now_ns >= board->bus.flash_busy_until_ns)
+        return;
+    if (region->external)
+        sim_truth_violation(board, "External flash was read while the firmware was erasing it");
+    else
+        board->bus.stalled_until_ns = board->bus.flash_busy_until_ns;
 }
 
 guint32 sim_coresight_id(guint64 pid, guint class, guint32 offset)
@@ -108,8 +136,8 @@ gboolean sim_bus_read(SimBoard *board, guint32 address, guint size, SimOrigin or
     if (!reachable(board, device, size, origin))
         return TRUE;
     if (memory != NULL) {
-        if (origin == SIM_DEBUGGER && sim_bus_memory(board, address, size, TRUE) == NULL)
-            board->bus.stalled_until_ns = board->bus.flash_busy_until_ns;
+        if (origin == SIM_DEBUGGER)
+            meet_busy_flash(board, address);
         *value = sim_get_le(memory, size);
         return TRUE;
     }
@@ -214,6 +242,8 @@ void sim_bus_map(SimBoard *board)
         sim_cpu_check(uc_mem_map_ptr(uc, region->base, region->size, rights, memory));
         if (region->boot && region->base != 0)
             sim_cpu_check(uc_mem_map_ptr(uc, 0, region->size, rights, memory));
+        if (region->alias != 0)
+            sim_cpu_check(uc_mem_map_ptr(uc, region->alias, region->size, rights, memory));
     }
     map_window(board, peripheral_window, peripheral_read, peripheral_write);
     map_window(board, ppb_window, ppb_read, ppb_write);
@@ -242,6 +272,9 @@ void sim_bus_erase(SimBoard *board)
         uc_ctl_remove_cache(board->core.uc, base, base + region->size);
         if (region->boot)
             uc_ctl_remove_cache(board->core.uc, (guint64)0, (guint64)region->size);
+        if (region->alias != 0)
+            uc_ctl_remove_cache(board->core.uc, (guint64)region->alias,
+                                (guint64)region->alias + region->size);
     }
 }
 

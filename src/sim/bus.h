@@ -42,13 +42,16 @@ typedef struct {
     gboolean needs_trace;   /* ignores writes until DEMCR.TRCENA is set */
     guint8 coresight_class; /* 0 for a device without CoreSight identification */
     guint64 coresight_pid;
+    gboolean (*has)(const SimBoard *board, guint32 address); /* in place of a base and a size */
 } SimDevice;
 
 typedef struct {
     guint32 base;
     guint32 size; /* 0 ends a list */
     gboolean writable;
-    gboolean boot; /* also appears at address 0 */
+    gboolean boot;     /* also appears at address 0 */
+    guint32 alias;     /* and here, unless this is 0 */
+    gboolean external; /* a flash chip, which a read must not interrupt while it is busy */
 } SimRegion;
 
 #define SIM_MAX_REGIONS 8
@@ -57,6 +60,8 @@ typedef struct {
     guint8 *memory[SIM_MAX_REGIONS]; /* parallel to the chip's regions */
     guint64 flash_busy_until_ns;
     guint64 stalled_until_ns; /* the debugger's read of the flash ends then */
+    guint32 last_word;        /* that the debugger read or wrote */
+    guint garbled_reads;
 } SimBus;
 
 /* Allocates the chip's memories and maps everything into the core. */

@@ -1,4 +1,5 @@
-/* SimChip: what a vendor adds around the core. A new chip is a file and a row in chips.c. */
+/* SimChip: what a vendor adds around the core. A new chip is a file and a row in chips.c,
+ * or a description (sim/described.h). */
 #pragma once
 
 #include "sim/bus.h"
@@ -24,7 +25,8 @@ typedef struct {
     guint32 dauthstatus;
 } SimCoreModel;
 
-extern const SimCoreModel sim_cortex_m0plus, sim_cortex_m4, sim_cortex_m7, sim_cortex_m33;
+extern const SimCoreModel sim_cortex_m0, sim_cortex_m0plus, sim_cortex_m3, sim_cortex_m4,
+    sim_cortex_m7, sim_cortex_m33, sim_cortex_m55;
 
 struct SimChip {
     const char *name;
@@ -34,19 +36,21 @@ struct SimChip {
     const SimRegion *regions;        /* the boot memory first */
     const SimDevice *const *devices; /* ends with NULL; the first match wins */
     gboolean own_swo_block;          /* it stands in for the TPIU, and has no formatter */
+    gboolean garbles_in_sleep;       /* every access fails while its clock is stopped */
     gsize state_size;
     const void *details;
 
     /* Any of these may be NULL: nothing to reset, a clock that runs in sleep, and no SWO. */
     void (*reset)(SimBoard *board);
     gboolean (*clocked_in_sleep)(const SimBoard *board);
-    guint32 (*trace_clock_hz)(const SimBoard *board); /* 0 while it is off */
+    gboolean (*fetches_wrongly)(const SimBoard *board); /* from flash, on waking */
+    guint32 (*trace_clock_hz)(const SimBoard *board);   /* 0 while it is off */
     gboolean (*swo_pin_connected)(const SimBoard *board);
     void (*take_swo_pin)(SimBoard *board); /* as firmware would, to use it as an output */
 };
 
-extern const SimChip sim_stm32f4, sim_stm32h7, sim_stm32g0, sim_stm32u5, sim_nrf52, sim_rp2040,
-    sim_rp2350;
+extern const SimChip sim_stm32f4, sim_stm32f7, sim_stm32h7, sim_stm32g0, sim_stm32u5, sim_nrf52,
+    sim_rp2040, sim_rp2350;
 
 const SimChip *sim_chip_find(const char *name, GError **error);
 

@@ -239,6 +239,23 @@ static void sleep_until_event(SimBoard *board)
     begin_span(board, NULL, 1, cycles);
 }
 
+static gboolean is_guarded(SimBoard *board, guint32 address)
+{
+    static const guint8 isb[] = {0xBF, 0xF3, 0x6F, 0x8F}, nops[] = {0, 0xBF, 0, 0xBF, 0, 0xBF};
+    const guint8 *code = sim_bus_memory(board, address, sizeof nops, FALSE);
+
+    return code == NULL || sim_bus_memory(board, address, 1, TRUE) != NULL ||
+           memcmp(code, isb, sizeof isb) == 0 || memcmp(code, nops, sizeof nops) == 0;
+}
+
+static void wake(SimBoard *board)
+{
+    sim_core_set_state(board, SIM_CORE_RUNNING);
+    if (board->chip->fetches_wrongly != NULL && board->chip->fetches_wrongly(board) &&
+        !is_guarded(board, board->core.pc))
+        sim_exception_fault(board);
+}
+
 static void advance(SimBoard *board)
 {
     SimCore *core = &board->core;
@@ -263,7 +280,7 @@ static void advance(SimBoard *board)
         core->stopped_cycles += cycles / core->stretch;
         begin_span(board, NULL, 1, cycles);
     } else if (sim_nvic_preempting(board, TRUE) != 0) {
-        sim_core_set_state(board, SIM_CORE_RUNNING);
+        wake(board);
     } else {
         sleep_until_event(board);
     }

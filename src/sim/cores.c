@@ -4,12 +4,27 @@
 #define MEMTYPE 0xFCC
 #define ENTRY_PRESENT 3U
 
-/* It executes the M4's instructions, so that one image runs on every chip. */
+/* The smaller cores execute the M4's instructions, so that one image runs on every chip. */
 const SimCoreModel sim_cortex_m0plus = {
     .unicorn_model = UC_CPU_ARM_CORTEX_M4,
     .cpuid = 0x410CC601,
     .priority_mask = 0xC0,
     .tar_wrap = 0x3FF,
+};
+
+const SimCoreModel sim_cortex_m0 = {
+    .unicorn_model = UC_CPU_ARM_CORTEX_M4,
+    .cpuid = 0x410CC200,
+    .priority_mask = 0xC0,
+    .tar_wrap = 0x3FF,
+};
+
+const SimCoreModel sim_cortex_m3 = {
+    .unicorn_model = UC_CPU_ARM_CORTEX_M4,
+    .cpuid = 0x412FC231,
+    .priority_mask = 0xF0,
+    .tar_wrap = 0xFFF,
+    .has_trace = TRUE,
 };
 
 const SimCoreModel sim_cortex_m4 = {
@@ -36,6 +51,17 @@ const SimCoreModel sim_cortex_m33 = {
     .unicorn_model = UC_CPU_ARM_CORTEX_M33,
     .cpuid = 0x411FD210,
     .mvfr = {0x10110021, 0x11000011},
+    .priority_mask = 0xF0,
+    .tar_wrap = 0x3FF,
+    .has_trace = TRUE,
+    .armv8 = TRUE,
+    .dauthstatus = 0xFF,
+};
+
+const SimCoreModel sim_cortex_m55 = {
+    .unicorn_model = UC_CPU_ARM_CORTEX_M33,
+    .cpuid = 0x411FD221,
+    .mvfr = {0x10110221, 0x12100211},
     .priority_mask = 0xF0,
     .tar_wrap = 0x3FF,
     .has_trace = TRUE,

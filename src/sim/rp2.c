@@ -103,7 +103,7 @@ static const SimDevice m33_rom_table = SIM_CORE_ROM_TABLE(0x43B, 0x4C9);
 static const SimRegion regions[] = {
     /* The real flash is only at 0x10000000. Images linked for 0 or 0x08000000 run too. */
     {0x08000000, 1024 * 1024, .boot = TRUE},
-    {0x10000000, 2048 * 1024},
+    {0x10000000, 2048 * 1024, .external = TRUE},
     {0x20000000, 520 * 1024, .writable = TRUE},
     {0},
 };

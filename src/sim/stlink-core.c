@@ -55,10 +55,10 @@ static guint8 transfer_register(Stlink *self, guint32 dcrsr)
     return status;
 }
 
-static guint8 read_register(Stlink *self, guint selector, guint8 *bytes)
+static guint8 read_register(Stlink *self, guint selector, gboolean waits, guint8 *bytes)
 {
     guint32 value = 0;
-    guint8 status = transfer_register(self, selector);
+    guint8 status = waits ? transfer_register(self, selector) : stlink_poke(self, DCRSR, selector);
 
     if (status == STLINK_OK)
         status = stlink_peek(self, DCRDR, &value);
@@ -68,7 +68,7 @@ static guint8 read_register(Stlink *self, guint selector, guint8 *bytes)
 
 guint8 stlink_read_register(Stlink *self, const guint8 *request, guint8 *reply)
 {
-    return read_register(self, request[2], reply + 4);
+    return read_register(self, request[2], TRUE, reply + 4);
 }
 
 guint8 stlink_write_register(Stlink *self, const guint8 *request, guint8 *reply)
@@ -78,11 +78,14 @@ guint8 stlink_write_register(Stlink *self, const guint8 *request, guint8 *reply)
     return status == STLINK_OK ? transfer_register(self, DCRSR_WRITE | request[2]) : status;
 }
 
+/* A capture of a real V2 shows no wait for each register. A V3 is given one, since its reads of
+ * DHCSR swallow the news of a reset. */
 guint8 stlink_read_all_registers(Stlink *self, const guint8 *request, guint8 *reply)
 {
+    gboolean waits = self->probe.model->high_speed;
     guint8 status = STLINK_OK;
 
     for (guint i = 0; i < ALL_REGISTERS && status == STLINK_OK; i++)
-        status = read_register(self, i, reply + 4 + 4 * i);
+        status = read_register(self, i, waits, reply + 4 + 4 * i);
     return status;
 }

@@ -38,6 +38,7 @@ void stm32_reset(SimBoard *board, guint32 moder)
 
     memset(state->rcc, 0, sizeof state->rcc);
     memset(state->gpiob, 0, sizeof state->gpiob);
+    state->flash_acr = 0;
     state->gpiob[GPIO_MODER / 4] = moder;
     state->gpiob[GPIO_OSPEEDR / 4] = 0x0C0;
     state->gpiob[GPIO_PUPDR / 4] = 0x100;

@@ -23,6 +23,7 @@ typedef struct {
     guint32 dbgmcu[0x60 / 4]; /* cleared only at power-on */
     guint32 rcc[0x180 / 4];
     guint32 gpiob[0x28 / 4];
+    guint32 flash_acr;
 } Stm32;
 
 extern const SimSetting stm32_dbgmcu_settings[], stm32_gpiob_settings[];

@@ -1,13 +1,18 @@
-/* An STM32F407: its identity, TIM2, and the DBGMCU and RCC bits between the TPIU and pin PB3. */
+/* An STM32F407 and an STM32F746, which have the same map: the identity, TIM2, and the DBGMCU and
+ * RCC bits between the TPIU and pin PB3. */
 #include "sim/stm32.h"
 
 #define DEVICE_ID 0x413
+#define F7_DEVICE_ID 0x449
+#define F7_ROM_TABLE 0xE00FD000U
 #define FLASH_KIB 1024
 #define FLASH_SIZE_WORD 0x7A20
 #define GPIOB_BASE 0x40020400
 
 #define CR_TRACE_IOEN SIM_BIT(5)
 #define CR_TRACE_MODE 0xC0U
+
+#define ACR_LATENCY 0xFU
 
 #define RCC_BASE 0x40023800
 #define RCC_CR 0x00
@@ -40,6 +45,24 @@ static guint32 factory_read(SimBoard *board, guint32 offset, SimOrigin origin)
 {
     return offset == FLASH_SIZE_WORD ? FLASH_KIB << 16 | 0xFFFF : 0;
 }
+
+static guint32 acr_read(SimBoard *board, guint32 offset, SimOrigin origin)
+{
+    return origin == SIM_DEBUGGER && sim_core_clock_stopped(board) ? 0 : stm32_of(board)->flash_acr;
+}
+
+static void acr_write(SimBoard *board, const SimWrite *write)
+{
+    stm32_of(board)->flash_acr = sim_merge(stm32_of(board)->flash_acr, write, G_MAXUINT32);
+}
+
+/* The WFI erratum. On hardware it also depends on where the WFI lies. */
+static gboolean fetches_wrongly(const SimBoard *board)
+{
+    return (stm32_of(board)->flash_acr & ACR_LATENCY) != 0 && stm32_clocked_in_sleep(board);
+}
+
+static const SimDevice flash_acr = {"FLASH_ACR", 0x40023C00, 4, acr_read, acr_write};
 
 static const SimDevice dbgmcu = {
     .name = "DBGMCU",
@@ -89,11 +112,41 @@ const SimChip sim_stm32f4 = {
             {0x10000000, 64 * 1024, .writable = TRUE},
             {0},
         },
-    .devices = (const SimDevice *const[]){&dbgmcu, &rcc, &gpiob, &sim_timer_device, &rom_table,
-                                          &factory_data, &absent_etm, &other_peripherals, NULL},
+    .devices =
+        (const SimDevice *const[]){&dbgmcu, &rcc, &gpiob, &flash_acr, &sim_timer_device, &rom_table,
+                                   &factory_data, &absent_etm, &other_peripherals, NULL},
     .state_size = sizeof(Stm32),
     .details = &(const Stm32Family){0x10076000 | DEVICE_ID, 0xE7, RCC_BASE, RCC_AHB1ENR, GPIOB_BASE,
                                     RCC_CR_OSCILLATORS_ON, RCC_CFGR, 2},
+    .reset = reset,
+    .clocked_in_sleep = stm32_clocked_in_sleep,
+    .fetches_wrongly = fetches_wrongly,
+    .trace_clock_hz = trace_clock_hz,
+    .swo_pin_connected = swo_pin_connected,
+    .take_swo_pin = stm32_take_pb3,
+};
+
+static const SimDevice f7_rom_table = STM32_VENDOR_ROM_TABLE(F7_ROM_TABLE, F7_DEVICE_ID);
+static const SimDevice m7_rom_table = SIM_CORE_ROM_TABLE(0x43B, 0x4C7);
+
+const SimChip sim_stm32f7 = {
+    .name = "stm32f7",
+    .core = &sim_cortex_m7,
+    .dp = {.dpidr = 0x5BA02477, .targetid = 1, .starts_in = SIM_LINK_JTAG},
+    .ports = (const SimAccessPort[]){{0, 0x74770001, F7_ROM_TABLE, sim_ap_system_bus}, {0}},
+    .regions =
+        (const SimRegion[]){
+            {0x08000000, FLASH_KIB * 1024, .boot = TRUE, .alias = 0x00200000},
+            {0x20000000, 512 * 1024, .writable = TRUE},
+            {0},
+        },
+    .devices = (const SimDevice *const[]){&dbgmcu, &rcc, &gpiob, &flash_acr, &sim_timer_device,
+                                          &f7_rom_table, &m7_rom_table, &absent_etm,
+                                          &other_peripherals, NULL},
+    .garbles_in_sleep = TRUE,
+    .state_size = sizeof(Stm32),
+    .details = &(const Stm32Family){0x10016000 | F7_DEVICE_ID, 0xE7, RCC_BASE, RCC_AHB1ENR,
+                                    GPIOB_BASE, RCC_CR_OSCILLATORS_ON, RCC_CFGR, 2},
     .reset = reset,
     .clocked_in_sleep = stm32_clocked_in_sleep,
     .trace_clock_hz = trace_clock_hz,

@@ -39,6 +39,10 @@ static const SwoopChoice table[] = {
      "Take it even if the firmware uses it for something else", TRUE},
     {"no-debug-sleep", FIELD(FLAG, no_debug_sleep), "Leave Sleep Alone",
      "Do not set the chip’s debug-in-sleep bits", TRUE},
+    {"debug-sleep", FIELD(FLAG, debug_sleep), "Debug Sleep Anyway",
+     "Set them even if by an erratum they can crash this firmware", TRUE},
+    {"read-external-flash", FIELD(FLAG, read_external_flash), "Read External Flash",
+     "Compare it with the ELF even if the firmware can write it", TRUE},
     {NULL},
 };
 

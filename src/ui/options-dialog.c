@@ -59,9 +59,9 @@ static void add_images_group(GtkWidget *page, SwoopChoices *choices, gboolean in
 
 void swoop_options_dialog_show(GtkWindow *parent, SwoopChoices *choices, gboolean in_session)
 {
-    static const char *const overrides[] = {"core",          "clock",         "trace-clock",
-                                            "baud",          "claim-swo-pin", "no-debug-sleep",
-                                            "thread-pointer"};
+    static const char *const overrides[] = {
+        "core",           "clock",       "trace-clock",         "baud",          "claim-swo-pin",
+        "no-debug-sleep", "debug-sleep", "read-external-flash", "thread-pointer"};
     GtkWidget *page = adw_preferences_page_new();
     if (in_session)
         adw_preferences_group_add(swoop_group_add(page, "Samples", NULL),

@@ -40,6 +40,8 @@ static const struct {
     {" --baud", " “Baud Rate”", TRUE},
     {" --claim-swo-pin", " “Claim the SWO Pin”", TRUE},
     {" --no-debug-sleep", " “Leave Sleep Alone”", TRUE},
+    {" --debug-sleep", " “Debug Sleep Anyway”", TRUE},
+    {" --read-external-flash", " “Read External Flash”", TRUE},
 };
 
 static gboolean begins_with_words(const char *text, const char *words)

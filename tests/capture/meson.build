@@ -5,6 +5,7 @@ c_tests += [{'name': 'capture/clocks', 'sources': files('test-clocks.c'),
 
 py_tests += [
   'capture/test_attribution.py',
+  'capture/test_chips.py',
   'capture/test_doctor.py',
   'capture/test_faults.py',
   'capture/test_gate.py',

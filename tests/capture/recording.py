@@ -19,19 +19,21 @@ from support.sim import demo_elf, function_cycles, run_sim, sim_argv
 GAP, RESET, MISSING = 0, 3, 8
 
 
-def build(folder, name, *macros):
+def build(folder, name, *macros, origin="0x08000000"):
     """Builds firmware/NAME.c, or the file at a path, with these macros or flags. Returns the path
     of the ELF."""
     source = name if isinstance(name, Path) else SOURCE / f"tests/capture/firmware/{name}.c"
     elf = folder / ("-".join([source.stem, *macros]) + ".elf")
+    script = folder / "memory.ld"
+    script.write_text((SOURCE / "data/demo/stm32f407.ld").read_text().replace("0x08000000", origin))
     run("arm-none-eabi-gcc", *CORTEX_M4, "-O2", "-g", "-nostdlib", "-ffreestanding",
-        *(macro if macro[0] == "-" else f"-D{macro}" for macro in macros), "-T",
-        SOURCE / "data/demo/stm32f407.ld", source, "-o", elf)
+        *(macro if macro[0] == "-" else f"-D{macro}" for macro in macros), "-T", script,
+        source, "-o", elf)
     return elf
 
 
-def ticker(folder, *macros):
-    return build(folder, "ticker", *macros)
+def ticker(folder, *macros, **keywords):
+    return build(folder, "ticker", *macros, **keywords)
 
 
 def query(session, sql):

@@ -45,7 +45,7 @@ def test_clock_change(tmp_path):
 def test_the_firmware_takes_the_swo_pin(tmp_path):
     run, _ = record_across(tmp_path, "--steal-swo-at {at}")
     assert run.report["mode"] == "poll"
-    assert "uses PB3" in run.warning("fell-back")
+    assert "may be using PB3" in run.warning("fell-back")
 
 
 @pytest.mark.parametrize("mode", ["swo", "poll"])

@@ -37,11 +37,11 @@ def test_intervals_hold_and_are_as_wide_as_the_scatter_of_repeated_runs(tmp_path
 
 def test_intervals_hold_for_brief_handlers_in_step_with_the_samples(tmp_path):
     """Each is met by only a few shifts of the grid, and then in every period."""
-    firmware = build(tmp_path, "shapes", f"TIMER={28 * 576}", "ISR_WORK", "IDLE=1", "A=4", "B=1")
+    firmware = build(tmp_path, "shapes", f"TIMER={23 * 704}", "ISR_WORK", "IDLE=1", "A=4", "B=1")
     covered = []
     for seed in range(1, 41):
         run = record(firmware=firmware, seed=seed)
-        assert run.report["settings"]["interval_cycles"] == 576
+        assert run.report["settings"]["interval_cycles"] == 704
         truth = run.true_shares()
         covered += [row["share_low"] <= truth[row["function"]] <= row["share_high"]
                     for row in run.report["rows"]]

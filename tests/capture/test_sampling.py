@@ -32,6 +32,20 @@ def test_a_timer_cannot_lock_the_samples(tmp_path, macros, board, options):
     run.assert_true_shares()
 
 
+@pytest.mark.parametrize("macros", ["TIMER=704 TIMER_POLLED",
+                                    "TIMER=5632 ISR_WORK IDLE=1 LATE=3200000"])
+def test_nor_can_one_whose_period_is_a_multiple_of_the_interval(tmp_path, macros):
+    """Each shift of the grid then meets a few points of the period, so code of a few cycles may get
+    no sample at all."""
+    run = record(firmware=shapes(tmp_path, macros), duration="2s")
+    assert (run.report["settings"]["interval_cycles"], run.codes) == (704, set())
+    rows = {row["function"]: row for row in run.report["rows"]}
+    for name, true in run.true_shares().items():
+        row = rows.get(name, {"share": 0, "share_low": 0, "share_high": 0.01})
+        assert abs(true - row["share"]) <= row["share_high"] - row["share_low"], name
+    assert "control" in rows
+
+
 @pytest.mark.parametrize("period", [512, 576, 1600, 16000])
 def test_firmware_that_the_cycle_counter_paces_is_polled(tmp_path, period):
     run = record(firmware=shapes(tmp_path, f"PACED={period}"))

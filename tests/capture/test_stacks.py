@@ -159,7 +159,7 @@ def test_the_default_rate_leaves_a_slow_timers_work_its_share(tmp_path, probe, m
     """control() takes 40 % of each period while nothing halts it."""
     firmware = build(tmp_path, "shapes", "TIMER=8000", "A=640", "B=1", *macros)
     recording = record(f"--probe {probe} --clock 200k", "--mode stacks", firmware=firmware,
-                       duration="60s", untouched=False)
+                       duration="75s", untouched=False)
     truth = recording.truth
     assert truth["halted_cycles"] < 0.06 * (truth["cycles"] + truth["halted_cycles"])
     assert recording.report["samples"] > 300

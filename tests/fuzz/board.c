@@ -195,7 +195,7 @@ static void run_board(const FuzzTarget *self, FuzzInput input)
     g_assert_true(target != NULL || input.size > 0);
     for (guint i = 0; target != NULL && swoop_chips[i].name != NULL; i++)
         target->chip = i + 1 == chip ? &swoop_chips[i] : target->chip;
-    if (target != NULL && swoop_target_prepare(target, TRUE, NULL)) {
+    if (target != NULL && swoop_target_prepare(target, NULL)) {
         sample(target, choice);
         record(target, feed, choice);
     }

@@ -2,7 +2,7 @@
  * the kind of error. Numbers come back in decimal. */
 #include <unistd.h>
 
-#include "probe/probe.h"
+#include "probe/chips.h"
 
 #define PATIENCE_US (20 * G_TIME_SPAN_SECOND)
 
@@ -140,6 +140,11 @@ static gboolean run(char **words, GError **error)
 {
     if (g_str_equal(words[0], "watch"))
         return watch();
+    if (g_str_equal(words[0], "chips")) {
+        for (const SwoopChip *chip = swoop_chips; chip->name != NULL; chip++)
+            g_string_append_printf(out, " %s,", chip->name);
+        return TRUE;
+    }
     if (g_str_equal(words[0], "crash"))
         _exit(1);
     if (g_str_equal(words[0], "sleep")) {

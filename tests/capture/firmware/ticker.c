@@ -10,6 +10,10 @@
  *   MOVES_VECTORS  takes its tick through a table in RAM
  *   COUNTS         starts the cycle counter for itself
  *   COUNTS_LATE    does so once it has been sampled for a while
+ *   LOOPS          how long work() is
+ *   BEFORE         statements for the start
+ *   AFTER_WFI      instructions that follow the WFI
+ *   ERASES         has a function that says so
  */
 #include <stdint.h>
 
@@ -27,6 +31,12 @@
 
 #ifndef TICK_CYCLES
 #define TICK_CYCLES 15991
+#endif
+#ifndef LOOPS
+#define LOOPS 600
+#endif
+#ifndef AFTER_WFI
+#define AFTER_WFI ""
 #endif
 #ifndef STEP
 #define STEP 3
@@ -52,7 +62,7 @@ __attribute__((section(".data_code"), long_call))
 __attribute__((noipa)) static void
 work(void)
 {
-    for (int i = 0; i < 600; i++)
+    for (int i = 0; i < LOOPS; i++)
         sum += STEP;
 }
 
@@ -74,6 +84,13 @@ __attribute__((noipa)) static void on_moved_tick(void)
 }
 #endif
 
+#ifdef ERASES
+__attribute__((used)) static void flash_range_erase(void)
+{
+    sum = 0;
+}
+#endif
+
 static void on_fault(void)
 {
     __builtin_trap();
@@ -87,6 +104,9 @@ void Reset_Handler(void)
     ticks = 0;
     for (volatile uint32_t *to = _sdata, *from = _sidata; to < _edata;)
         *to++ = *from++;
+#ifdef BEFORE
+    BEFORE;
+#endif
 #if defined(STUCK)
     for (;;)
         continue;
@@ -108,5 +128,5 @@ void Reset_Handler(void)
     SYST_CSR = 7;
 #endif
     for (;;)
-        __asm__ volatile("wfi");
+        __asm__ volatile("wfi;" AFTER_WFI);
 }
