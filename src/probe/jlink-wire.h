@@ -7,7 +7,7 @@
 #include "probe/jlink-link.h"
 #include "probe/swd.h"
 
-#define JLINK_WIRE_MAX_BYTES 2048
+#define JLINK_WIRE_MAX_BYTES 7168
 #define JLINK_WIRE_MIN_BYTES 63
 
 typedef struct {

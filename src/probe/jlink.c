@@ -11,6 +11,7 @@
 #define ASSUMED_MAX_KHZ 12000
 #define HIGHEST_KHZ 0xFFFE /* one more means adaptive clocking */
 #define ASSUMED_SWO_BYTES 1024
+#define ASSUMED_FREE_BYTES 4112
 #define MAX_SWO_BYTES 65536
 #define SPARE_BYTES 16
 
@@ -84,7 +85,7 @@ static gboolean ask_free_memory(Jlink *self, guint32 *bytes, GError **error)
 /* The SWO buffer comes out of the same memory, so this follows each start and stop. */
 static gboolean measure_room(Jlink *self, GError **error)
 {
-    guint32 bytes = 2 * JLINK_WIRE_MAX_BYTES + SPARE_BYTES;
+    guint32 bytes = ASSUMED_FREE_BYTES;
     if (!ask_free_memory(self, &bytes, error))
         return FALSE;
     if (bytes <= 2 * JLINK_WIRE_MIN_BYTES + SPARE_BYTES)

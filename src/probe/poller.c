@@ -4,11 +4,15 @@
 
 #include "probe/registers.h"
 
-#define KHZ_PER_READ 12  /* makes a burst last about 4 ms, at 46 clocks a read */
+#define KHZ_PER_READ 12 /* makes the shortest bursts last about 4 ms, at 46 clocks a read */
+
+/* Reads that are in step with the firmware err alike for a whole burst, so that must end within the
+ * shortest window by which intervals are measured. */
+#define BURST_US 13000   /* with the time on USB */
 #define SINGLE_READS 8   /* between two looks at the status, on a probe without bursts */
+#define LONE_READS 24    /* the same without a watch, once sleep has been explained */
 #define WATCHED_READS 15 /* with the word between them, they fill one batch of an ST-LINK V2 */
-#define BURST_JITTER_US 1000
-#define SINGLE_JITTER_US 250
+#define JITTER_US 250
 #define MOST_LINK_ERRORS 4
 #define LEAST_TRIAL_ROUNDS 6
 #define MOST_TRIAL_ROUNDS 48
@@ -18,7 +22,8 @@ struct SwoopPoller {
     SwoopTarget *target;
     SwoopSleep *sleep;
     guint32 watch;
-    guint link_errors; /* in a row */
+    guint fitting_reads; /* in BURST_US, at the pace of the last burst */
+    guint link_errors;   /* in a row */
     gboolean in_trial;
     gboolean answered; /* PCSR has read as something other than 0 */
 };
@@ -67,25 +72,33 @@ static gboolean read_burst(SwoopPoller *self, guint most, SwoopBurst *burst, gbo
                            GError **error)
 {
     SwoopProbe *probe = self->target->probe;
-    guint delay_us = swoop_probe_scatter(probe), growth = delay_us > 0 ? 2 : 1;
+    guint delay_us = swoop_probe_scatter(probe);
+    guint least = (delay_us > 0 ? 2 : 1) * swoop_target_speed_khz(self->target) / KHZ_PER_READ;
     int longest =
-        (int)CLAMP(growth * swoop_target_speed_khz(self->target) / KHZ_PER_READ, 2,
+        (int)CLAMP(self->in_trial ? least : MAX(least, self->fitting_reads), 2,
                    self->watch != 0 ? WATCHED_READS : MIN(probe->max_burst, SWOOP_LONGEST_BURST));
-    guint count = g_random_int_range(longest - longest / 2, longest + 1);
+    guint count = g_random_int_range(longest - longest / 4, longest + 1);
     burst->count = MIN(count, most);
     if (delay_us == 0)
-        g_usleep(g_random_int_range(0, BURST_JITTER_US));
+        g_usleep(g_random_int_range(0, JITTER_US));
     burst->began_us = g_get_monotonic_time() + delay_us;
-    return read_pcsr(self, burst, 0, burst->count, failed, error);
+    if (!read_pcsr(self, burst, 0, burst->count, failed, error))
+        return FALSE;
+    gint64 took_us = MAX(g_get_monotonic_time() - burst->began_us, 1);
+    if (!*failed && burst->count == count)
+        self->fitting_reads = MIN(count * (gint64)BURST_US / took_us, SWOOP_LONGEST_BURST);
+    return TRUE;
 }
 
 static gboolean read_singly(SwoopPoller *self, guint most, SwoopBurst *burst, gboolean *failed,
                             GError **error)
 {
-    burst->count = MIN(SINGLE_READS, most);
+    gboolean is_plain =
+        self->watch == 0 && !self->in_trial && swoop_sleep_is_explained(self->sleep);
+    burst->count = MIN(is_plain ? LONE_READS : SINGLE_READS, most);
     burst->began_us = g_get_monotonic_time();
     for (guint i = 0; i < burst->count; i++) {
-        g_usleep(g_random_int_range(0, SINGLE_JITTER_US));
+        g_usleep(g_random_int_range(0, JITTER_US));
         if (!read_pcsr(self, burst, i, 1, failed, error))
             return FALSE;
     }

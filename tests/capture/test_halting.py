@@ -74,7 +74,7 @@ def test_a_fatal_signal_waits_for_the_resumption(tmp_path, firmware, name):
 
 def test_a_probe_that_is_lost_during_a_halt_resumes_the_core_on_its_return(firmware):
     halted_s = []
-    for at_ms in range(1000, 1120, 20):  # from one halt to the next
+    for at_ms in range(1000, 1120, 10):  # from one halt to the next
         recording = record(f"{SLOW} --unplug-at {at_ms}ms --replug-at {at_ms + 2000}ms",
                            "--mode stacks --rate 1000", firmware=firmware, untouched=False,
                            duration="3500ms")

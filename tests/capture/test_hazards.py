@@ -35,7 +35,8 @@ def test_empty_packets_after_full_replies_do_not_break_swo():
 
 
 @pytest.mark.parametrize("options, baud", [
-    ("", "2 Mbaud"), ("--rate 2000", "2 Mbaud"), ("--interval 1024", "4 Mbaud"), ("--threads", "2 Mbaud")])
+    ("", "2 Mbaud"), ("--rate 2000", "2 Mbaud"), ("--interval 1024", "4 Mbaud"),
+    ("--threads", "2 Mbaud")])
 def test_swo_comes_whole_from_the_streaming_endpoint(tmp_path, options, baud):
     """By command, this probe would carry 1.2 Mbaud."""
     session = tmp_path / "s.swoop"

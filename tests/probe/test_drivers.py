@@ -82,7 +82,8 @@ def test_memory_faults_and_repeated_reads(driver, flash):
 # Of OpenOCD's adapters, only this one tries again after a WAIT.
 @pytest.mark.parametrize("driver", ON_USB + ["openocd-hla"])
 def test_a_target_that_answers_wait_loses_nothing(driver, flash):
-    with rig(driver, "--wait-every", 5 if "stlink" in driver or driver in OPENOCDS else 23) as board:
+    every = 5 if "stlink" in driver or driver in OPENOCDS else 23
+    with rig(driver, "--wait-every", every) as board:
         check_memory(awake(board), flash)
         check_repeated_reads(board)
 
