@@ -178,8 +178,8 @@ static GOptionContext *context_new(SimConfig *self)
          "cmsis-dap-hid, cmsis-dap-stream or debugprobe-old",
          "NAME"},
         {"chip", 0, 0, call, on_chip,
-         "stm32f4 (default), stm32f7, stm32h7, nrf52, rp2040 and many more; any other name lists "
-         "them",
+         "stm32f4 (default), stm32f7, stm32h7, stm32g0, stm32u5, nrf52, rp2040 or rp2350 (a wrong "
+         "name lists many more)",
          "NAME"},
         {"core-ap", 0, 0, G_OPTION_ARG_INT, &self->core_ap, "The core's access port (default: 0)",
          "N"},

@@ -20,7 +20,7 @@ static SimAck begin(SimDap *self, SimRequest request)
     if (board->config->no_target || board->dp.link != SIM_LINK_UP ||
         sim_dp_garbles(board, self->clock_hz))
         return SIM_ACK_NONE;
-    return sim_dp_acknowledge(board, request, self->stalled);
+    return sim_dp_acknowledge(board, request, self->stalled && sim_dp_needs_ap(request));
 }
 
 SimAck sim_dap_read(SimDap *self, SimPort port, guint reg, guint32 *value)

@@ -14,6 +14,7 @@ enum {
 #define C_DEBUGEN SIM_BIT(0)
 #define C_HALT SIM_BIT(1)
 #define C_STEP SIM_BIT(2)
+#define C_MASKINTS SIM_BIT(3)
 #define C_ALL 0x2FU
 #define S_REGRDY SIM_BIT(16)
 #define S_HALT SIM_BIT(17)
@@ -140,6 +141,8 @@ static void write_dhcsr(SimBoard *board, guint32 value)
         sim_truth_violation(board, "DHCSR was written without its key");
         return;
     }
+    if (state != SIM_CORE_HALTED || !(value & C_HALT))
+        value = (value & ~C_MASKINTS) | (board->debug.control & C_MASKINTS);
     board->debug.control = value & C_DEBUGEN ? value & C_ALL : 0;
     if (board->debug.halted_from_elsewhere && !(board->debug.control & C_HALT)) {
         sim_truth_violation(board, "A core that another debugger had halted was resumed");

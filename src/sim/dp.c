@@ -3,6 +3,7 @@
 #include "sim/board.h"
 
 #define STICKYERR SIM_BIT(5)
+#define READOK SIM_BIT(6)
 #define STICKY_FLAGS (SIM_DP_STICKYORUN | STICKYERR | SIM_DP_WDATAERR)
 #define ABORT_DAPABORT SIM_BIT(0)
 #define ABORT_STKERRCLR SIM_BIT(2)
@@ -66,13 +67,15 @@ static gboolean ignores_errors(SimRequest request)
 SimAck sim_dp_acknowledge(SimBoard *board, SimRequest request, gboolean stalled)
 {
     SimDp *dp = sim_dp_selected(board);
-    stalled |= board->now_ns < board->bus.stalled_until_ns;
-    SimAck ack = stalled && sim_dp_needs_ap(request) ? SIM_ACK_WAIT : SIM_ACK_OK;
+    stalled |= board->now_ns < board->bus.stalled_until_ns && sim_dp_needs_ap(request);
+    SimAck ack = stalled ? SIM_ACK_WAIT : SIM_ACK_OK;
 
     if ((dp->ctrl_stat & STICKY_FLAGS) && !ignores_errors(request))
         ack = SIM_ACK_FAULT;
     if (ack != SIM_ACK_OK && (dp->ctrl_stat & SIM_DP_ORUNDETECT))
         dp->ctrl_stat |= SIM_DP_STICKYORUN;
+    if (request.read && sim_dp_needs_ap(request))
+        dp->ctrl_stat = (dp->ctrl_stat & ~READOK) | (ack == SIM_ACK_OK ? READOK : 0);
     return ack;
 }
 
@@ -143,8 +146,8 @@ void sim_dp_write(SimBoard *board, SimRequest request, guint32 value)
                            (value & ABORT_WDERRCLR ? SIM_DP_WDATAERR : 0) |
                            (value & ABORT_ORUNERRCLR ? SIM_DP_STICKYORUN : 0));
     } else if (request.reg == SIM_DP_CTRL_STAT && (dp->select & SIM_DP_BANK) == BANK_CTRL_STAT) {
-        dp->ctrl_stat =
-            (dp->ctrl_stat & STICKY_FLAGS) | (value & (SIM_DP_POWER_UP | SIM_DP_ORUNDETECT));
+        dp->ctrl_stat = (dp->ctrl_stat & (STICKY_FLAGS | READOK)) |
+                        (value & (SIM_DP_POWER_UP | SIM_DP_ORUNDETECT));
     } else if (request.reg == SIM_DP_SELECT) {
         dp->select = value;
     }

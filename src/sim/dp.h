@@ -77,7 +77,7 @@ SimDp *sim_dp_selected(SimBoard *board);
 /* Whether the wire damages the next transfer at this clock. */
 gboolean sim_dp_garbles(SimBoard *board, guint32 clock_hz);
 
-/* The answer of a port whose link is up. While `stalled`, whatever needs an access port waits. */
+/* The answer of a port whose link is up. A `stalled` request must wait. */
 SimAck sim_dp_acknowledge(SimBoard *board, SimRequest request, gboolean stalled);
 gboolean sim_dp_needs_ap(SimRequest request);
 

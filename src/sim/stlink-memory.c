@@ -46,12 +46,14 @@ static gboolean check_open(Stlink *self, guint ap)
     return FALSE;
 }
 
+static gboolean has_ap(Stlink *self, guint ap)
+{
+    return ap <= SIM_MAX_CORE_AP && sim_ap_find(self->probe.board, 0, ap) != NULL;
+}
+
 static guint8 check_ap(Stlink *self, guint ap)
 {
-    return ap <= SIM_MAX_CORE_AP && sim_ap_find(self->probe.board, 0, ap) != NULL &&
-                   check_open(self, ap)
-               ? STLINK_OK
-               : STLINK_BAD_AP;
+    return has_ap(self, ap) && check_open(self, ap) ? STLINK_OK : STLINK_BAD_AP;
 }
 
 static SimAck select_bank(Stlink *self, guint32 select)
@@ -221,7 +223,8 @@ static guint8 access_port(Stlink *self, const guint8 *request, gboolean write, g
     guint reg = sim_get_le(request + 4, 2);
     SimPort port = sim_get_le(request + 2, 2) == DP_PORT ? SIM_DP : SIM_AP;
 
-    if (port == SIM_AP && check_ap(self, sim_get_le(request + 2, 2)) != STLINK_OK)
+    /* pyOCD reads a port's registers before it opens the port, on every firmware. */
+    if (port == SIM_AP && !has_ap(self, sim_get_le(request + 2, 2)))
         return STLINK_BAD_AP;
     if (port == SIM_DP && reg > 0xC && !stlink_has(self, 32)) {
         stlink_violation(self, "A banked DP register was used, which needs firmware J32");

@@ -148,6 +148,10 @@ static gboolean should_wait(SimSwd *self)
 {
     int every = self->board->config->wait_every;
 
+    /* Only another write to the access port can queue behind one. */
+    if (self->crowds_write && (self->request.read ? sim_dp_needs_ap(self->request)
+                                                  : is_dp(self->request, FALSE, SIM_DP_SELECT)))
+        return TRUE;
     return every != 0 && sim_dp_needs_ap(self->request) && ++self->ap_requests % every == 0;
 }
 
@@ -280,6 +284,8 @@ static void tick(SimSwd *self, gboolean level)
     self->unpaid_clocks++;
     if (self->board->config->no_target)
         return;
+    if (self->position == 0)
+        self->crowds_write = self->write_countdown != 0;
     if (self->write_countdown != 0 && --self->write_countdown == 0) {
         sim_swd_settle(self);
         if (self->board->dp.link == SIM_LINK_UP)

@@ -36,6 +36,7 @@ typedef struct {
 
     /* A write reaches its access port only if the clock keeps running. */
     guint write_countdown;
+    gboolean crowds_write; /* the packet began before then */
     SimRequest write_request;
     guint32 write_value;
 } SimSwd;

@@ -1,10 +1,13 @@
-"""Unmodified OpenOCD and stlink-tools accept the simulated probes, through the real libraries."""
+"""Unmodified OpenOCD, pyOCD and stlink-tools accept the simulated probes."""
 
+import json
 import re
 import shlex
 import signal
 import struct
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -121,3 +124,18 @@ def test_st_trace_prints_the_firmwares_text(probe):
         process.send_signal(signal.SIGTERM)
         process.communicate()
     assert heard
+
+
+@pytest.mark.parametrize("probe", ["stlink-v2", "stlink-v2-1", "stlink-old", "cmsis-dap-hid"])
+def test_pyocd_halts_reads_and_writes(probe):
+    """Debian 12's knows no STLINK-V3 or bulk CMSIS-DAP, nor takes an ST-LINK out of DFU mode."""
+    client = shlex.join([sys.executable, str(Path(__file__).with_name("pyocd_client.py"))])
+    leave_dfu = shlex.join(openocd("stlink-dap")) + " && " if "stlink" in probe else ""
+    result, truth = run_sim(["sh", "-c", leave_dfu + client], "--probe", probe)
+
+    assert result.returncode == 0, result.stderr
+    seen = json.loads(result.stdout.splitlines()[-1])
+    assert (seen["cpuid"], seen["stack"]) == (0x410FC241, 0x20020000)
+    assert seen["scratch"] == [0xAB00, *range(1, 40)]
+    assert seen["pc"] == int(truth["halt_stacks"][0]["frames"][0], 16)
+    assert (truth["halted"], truth["violations"]) == (False, [])

@@ -112,7 +112,7 @@ def test_captures_swo_and_reports_an_overrun():
     (lambda probe: probe.command("1C3D00"), ["SWO_Data"]),
     (lambda probe: (probe.start_swo(), probe.command("1900001000")), ["while capturing"]),
     (lambda probe: probe.start_swo(), ["released"]),
-    (lambda probe: (probe.put(CTRL_STAT, POWER_UP | ORUNDETECT), probe.read_block(0x70000000, 2)),
+    (lambda probe: (probe.put(CTRL_STAT, POWER_UP | ORUNDETECT), probe.put(TAR, FLASH)),
      ["ORUNDETECT"]),
 ])
 def test_violations(mistake, violations):

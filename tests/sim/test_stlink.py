@@ -87,10 +87,10 @@ def test_the_access_port_must_be_opened():
     with Stlink(*CHATTER, attach=False) as probe:
         probe.attach(open_ap=False)
         assert probe.read_block(FLASH, 4)[1] == BAD_AP
-        assert probe.command("F245", 8, "HH", 0, 0xFC)[0] == BAD_AP
+        assert probe.command("F245", 8, "HH", 0, 0xFC) == struct.pack("<2I", OK, 0x24770011)
         assert probe.command("F24B01", 2)[0] == BAD_AP
         probe.command("F24B", 2)
-        assert probe.command("F245", 8, "HH", 0, 0xFC) == struct.pack("<2I", OK, 0x24770011)
+        assert probe.read_block(FLASH, 4)[1] == OK
     assert probe.violated("without being opened")
 
 

@@ -99,6 +99,28 @@ def test_a_write_needs_idle_clocks_to_land():
         assert probe.truth["resets"] == resets
 
 
+@pytest.mark.parametrize("following, ack", [
+    ((DRW, None), WAIT), ((SELECT, 0), WAIT), ((DRW, 0), OK), ((CTRL_STAT, None), OK)])
+def test_a_request_straight_after_a_write_is_answered_as_by_an_stm32f429(following, ack):
+    """As in sigrok's capture of one, where only a write to the access port can follow at once."""
+    with JLink(*CHATTER) as probe:
+        assert probe.batch((TAR, SPARE), following, idle=0)[1][0] == ack
+
+
+def test_readok_follows_a_read():
+    with JLink(*CHATTER) as probe:
+        probe.read(FLASH)
+        assert probe.get(CTRL_STAT) == (OK, POWERED | ORUNDETECT | 0x40)
+
+
+def test_a_step_keeps_the_interrupt_mask():
+    """The writes and replies are those of sigrok's capture of an STM32F429."""
+    with JLink(*CHATTER) as probe:
+        for written, control in (0x3, 0x3), (0xB, 0xB), (0x5, 0xF), (0x3, 0x3), (0x1, 0x1):
+            probe.write(0xE000EDF0, 0xA05F0000 | written)
+            assert probe.read(0xE000EDF0) & 0xF == control
+
+
 def test_bad_write_parity_and_contention_are_noticed():
     with JLink() as probe:
         assert probe.put(TAR, SPARE, flip=1) == OK
