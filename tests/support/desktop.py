@@ -327,11 +327,17 @@ class Window:
         return box
 
     def point(self, x, y):
-        """Takes the coordinates of box(), whose origin depends on GTK's version."""
+        """Takes the coordinates of box(), whose origin depends on GTK's version.
+
+        Like a hand, it arrives in more than one motion. After a single jump that closes a tooltip,
+        GTK 4.8 loses every other click.
+        """
         self.settle()
         scale, frame = int(os.environ.get("GDK_SCALE", 1)), self.box(self.root()[0])
         xdotool("mousemove", "--window", self.focus_window(),
-                int((x - frame.x + BORDER) * scale), int((y - frame.y + BORDER) * scale))
+                int((x - frame.x + BORDER) * scale) - 1, int((y - frame.y + BORDER) * scale))
+        self.settle()
+        xdotool("mousemove_relative", 1, 0)
 
     def mouse(self, action, button=1):
         """The action is "click", "mousedown" or "mouseup"."""
