@@ -57,17 +57,21 @@ if build_tests or sanitize_threads
   subdir('tests/threads')
 endif
 subdir('data')
+subdir('src/base')
 subdir('src/elf')
 subdir('src/model')
 subdir('src/swo')
-subdir('src/formats')
+subdir('src/import')
+subdir('src/export')
 subdir('src/probe')
+subdir('src/target')
 subdir('src/capture')
 subdir('src/cli')
 
 # The programs are declared here so that they lie side by side in the build directory, as they do
 # once installed: that is how they find each other.
-swoop_cli = executable('swoop-cli', cli_sources, dependencies: capture_dep, install: true)
+swoop_cli = executable('swoop-cli', cli_sources, dependencies: [capture_dep, export_dep],
+  install: true)
 programs = [swoop_cli]
 if get_option('gui')
   subdir('src/ui')

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "model/rows.h"
-#include "model/session-file.h"
+#include "model/file/session-file.h"
+#include "model/profile/rows.h"
 #include "swo/decoder.h"
 #include "workload.h"
 

@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "model/rows.h"
-#include "model/session-file.h"
-#include "model/timeline.h"
+#include "model/file/session-file.h"
+#include "model/profile/rows.h"
+#include "model/timeline/timeline.h"
 #include "swo/decoder.h"
 #include "workload.h"
 

@@ -17,7 +17,7 @@ endif
 speed_programs = []
 foreach name : ['core', 'endurance']
   speed_programs += executable('bench-' + name, name + '.c', 'workload.c',
-    dependencies: formats_dep, build_by_default: false)
+    dependencies: [import_dep, export_dep], build_by_default: false)
 endforeach
 benchmark('speed', python,
   args: [files('speed.py'), swoop_cli, speed_programs, meson.current_build_dir()], timeout: 1800)

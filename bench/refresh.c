@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "model/session-file.h"
-#include "ui/window-private.h"
+#include "model/file/session-file.h"
+#include "ui/window/window-private.h"
 
 #define RATE_HZ 500000
 #define TICK_US 250000

@@ -2,7 +2,7 @@
  * the halfwords of each. The same on every run. */
 #pragma once
 
-#include "elf/program.h"
+#include "elf/image/program.h"
 
 typedef struct Workload Workload;
 

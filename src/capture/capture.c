@@ -4,9 +4,7 @@
 #include <string.h>
 
 #include "capture/recorder.h"
-#include "formats/inputs.h"
-
-G_DEFINE_QUARK(swoop - capture - error, swoop_capture_error)
+#include "import/inputs.h"
 
 gboolean swoop_capture_is_session(const char *path)
 {

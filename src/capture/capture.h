@@ -2,14 +2,8 @@
 #pragma once
 
 #include "capture/config.h"
-#include "model/profile.h"
-
-#define SWOOP_CAPTURE_ERROR (swoop_capture_error_quark())
-GQuark swoop_capture_error_quark(void);
-
-typedef enum {
-    SWOOP_CAPTURE_ERROR_REFLASHED, /* the board now runs another build: record anew, with its ELF */
-} SwoopCaptureError;
+#include "capture/error.h"
+#include "model/profile/profile.h"
 
 /* Its functions may be NULL. They are called about four times a second, on the thread that runs the
  * capture, which takes in no samples meanwhile. */

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "base/output.h"
 #include "capture/source.h"
-#include "formats/format.h"
-#include "formats/inputs.h"
-#include "model/output.h"
+#include "import/detect.h"
+#include "import/format.h"
+#include "import/inputs.h"
 #include "probe/demo.h"
-#include "probe/interval.h"
+#include "target/coresight/interval.h"
 
 static const gsize texts[] = {
     offsetof(SwoopConfig, file),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/control.h"
-#include "model/source-rules.h"
+#include "model/sources/source-rules.h"
 
 #define SWOOP_STACKS_DEFAULT_HZ 50
 #define SWOOP_STACKS_MAX_HZ 1000

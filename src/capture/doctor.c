@@ -4,15 +4,15 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
-#include "capture/signal-hold.h"
-#include "capture/swo-link.h"
-#include "model/output.h"
-#include "model/text.h"
-#include "model/units.h"
-#include "probe/chips.h"
-#include "probe/clock.h"
-#include "probe/halt.h"
-#include "probe/replay.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "capture/stacks/signal-hold.h"
+#include "capture/swo/swo-link.h"
+#include "probe/log/replay.h"
+#include "target/chips/chips.h"
+#include "target/coresight/clock.h"
+#include "target/halt.h"
 
 #define TRIAL_US 400000
 #define MOST_FLASH_US (10 * G_USEC_PER_SEC)
@@ -353,7 +353,7 @@ gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, gbool
     }
     if (self.log != NULL) {
         fprintf(self.log, "# Swoop %s\n", SWOOP_VERSION);
-        swoop_probe_set_log(self.log, logs_all);
+        swoop_probe_set_log(self.log, logs_all ? NULL : swoop_chip_may_hold_firmware);
     }
 
     /* A bad ELF is reported in its turn, so that it does not hide the steps before it. */
@@ -366,7 +366,7 @@ gboolean swoop_doctor_run(const SwoopConfig *config, const char *log_path, gbool
     g_clear_error(&self.elf_failure);
 
     if (self.log != NULL) {
-        swoop_probe_set_log(NULL, FALSE);
+        swoop_probe_set_log(NULL, NULL);
         gboolean written = ferror(self.log) == 0;
         written &= fclose(g_steal_pointer(&self.log)) == 0;
         self.title = "Log";

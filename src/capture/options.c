@@ -1,7 +1,7 @@
 /* The command-line options that fill in a SwoopConfig. */
+#include "base/units.h"
 #include "capture/config.h"
-#include "model/record.h"
-#include "model/units.h"
+#include "model/records/record.h"
 
 static gboolean parse_rate(const char *option, const char *value, gpointer data, GError **error)
 {

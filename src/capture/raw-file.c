@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "model/output.h"
+#include "base/output.h"
 
 struct SwoopRawFile {
     char *path;

@@ -2,15 +2,16 @@
 
 #include <glib/gstdio.h>
 
-#include "capture/polled.h"
+#include "base/output.h"
+#include "capture/poll/poll-records.h"
 #include "capture/raw-file.h"
-#include "capture/rtt-records.h"
+#include "capture/rtt/rtt-records.h"
 #include "capture/source.h"
-#include "capture/stacked.h"
-#include "formats/format.h"
-#include "formats/inputs.h"
-#include "formats/swo.h"
-#include "model/output.h"
+#include "capture/stacks/stack-records.h"
+#include "import/detect.h"
+#include "import/format.h"
+#include "import/inputs.h"
+#include "import/swo/swo.h"
 
 #define TICK_US 250000
 #define LONG_FILE_BYTES (8 << 20)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/capture.h"
-#include "model/session-file.h"
+#include "model/file/session-file.h"
 
 SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *program,
                                  const SwoopObserver *observer, GCancellable *stop, GError **error);

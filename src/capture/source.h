@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/config.h"
-#include "capture/feed.h"
+#include "capture/source-queue.h"
 
 typedef gboolean (*SwoopSourceFunc)(const SwoopConfig *config, SwoopProgram *program,
                                     SwoopFeed *feed, GError **error);

@@ -1,10 +1,11 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/fields.h"
+#include "base/units.h"
 #include "cli/cli.h"
-#include "formats/fields.h"
-#include "model/annotation.h"
-#include "model/units.h"
+#include "export/report/report.h"
+#include "model/annotation/annotation.h"
 
 static void add_counts(GString *out, const SwoopAnnotatedLine *line, double total,
                        gboolean with_inlined)

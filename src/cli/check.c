@@ -1,7 +1,7 @@
 /* The check command. */
 #include "cli/cli.h"
-#include "formats/comparison.h"
-#include "model/session-file.h"
+#include "export/report/comparison-report.h"
+#include "model/file/session-file.h"
 
 static gboolean check_usage(const SwoopRequest *request, GError **error)
 {

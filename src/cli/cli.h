@@ -2,9 +2,9 @@
 #pragma once
 
 #include "capture/capture.h"
-#include "formats/export.h"
-#include "model/gate.h"
-#include "model/rows.h"
+#include "export/export.h"
+#include "model/compare/gate.h"
+#include "model/profile/rows.h"
 
 #define SWOOP_EXPORT_IDS "folded, speedscope, pprof, callgrind, gmon, trace or svg"
 

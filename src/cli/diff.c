@@ -1,12 +1,12 @@
 /* The diff command. */
 #include <string.h>
 
+#include "base/output.h"
 #include "cli/cli.h"
-#include "formats/comparison.h"
-#include "formats/inputs.h"
-#include "model/change-tree.h"
-#include "model/idle-anchors.h"
-#include "model/output.h"
+#include "export/report/comparison-report.h"
+#include "import/inputs.h"
+#include "model/compare/change-tree.h"
+#include "model/session/idle-anchors.h"
 
 #define WIDEST_NAME 48
 #define COLUMNS "%8s %8s %8s  %-16s %1s  "

@@ -1,6 +1,6 @@
 #include "capture/doctor.h"
 #include "cli/cli.h"
-#include "formats/inputs.h"
+#include "import/inputs.h"
 
 static void print_step(const char *title, SwoopStepResult result, const char *detail, gpointer data)
 {

@@ -1,9 +1,9 @@
 /* The events command. */
 #include <math.h>
 
+#include "base/units.h"
 #include "cli/cli.h"
-#include "formats/events.h"
-#include "model/units.h"
+#include "export/report/events-report.h"
 
 #define WIDTH 11
 

@@ -1,11 +1,11 @@
 /* The export command. */
-#include "formats/export.h"
+#include "export/export.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "formats/inputs.h"
+#include "import/inputs.h"
 
 static const SwoopExporter *choose_exporter(const SwoopRequest *request, GError **error)
 {

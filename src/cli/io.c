@@ -5,7 +5,7 @@
 #include "capture/baseline.h"
 #include "cli/cli.h"
 #include "cli/terminal.h"
-#include "model/session-file.h"
+#include "model/file/session-file.h"
 
 static void show_progress(double fraction, gpointer terminal)
 {

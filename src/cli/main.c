@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "capture/signal-hold.h"
+#include "capture/stacks/signal-hold.h"
 #include "cli/cli.h"
-#include "cli/keys.h"
+#include "cli/keyboard.h"
 
 /* A second Ctrl-C sooner than this is an impatient finger, not a wish to skip the clean-up. */
 #define PATIENCE_US (3 * G_USEC_PER_SEC)

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
+#include "base/fields.h"
 #include "cli/cli.h"
-#include "formats/fields.h"
 #include "probe/probe.h"
 
 static char *as_json(GPtrArray *infos)

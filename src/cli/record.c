@@ -1,12 +1,12 @@
 #include <stdio.h>
 
+#include "base/units.h"
 #include "cli/cli.h"
-#include "cli/keys.h"
+#include "cli/keyboard.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
-#include "model/session-file.h"
-#include "model/units.h"
-#include "model/warning.h"
+#include "model/file/session-file.h"
+#include "model/records/warning.h"
 
 #define LINES_AROUND_ROWS 10
 

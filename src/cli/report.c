@@ -1,14 +1,14 @@
 /* The report and import commands. */
 #include <stdio.h>
 
+#include "base/units.h"
 #include "cli/cli.h"
 #include "cli/table.h"
-#include "formats/report.h"
-#include "model/busy-waits.h"
-#include "model/find-function.h"
-#include "model/idle-marks.h"
-#include "model/session-file.h"
-#include "model/units.h"
+#include "export/report/report.h"
+#include "model/file/session-file.h"
+#include "model/profile/busy-waits.h"
+#include "model/profile/find-function.h"
+#include "model/session/idle-marks.h"
 
 #define TABLE_ROWS 40
 

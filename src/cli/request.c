@@ -1,8 +1,8 @@
 /* From the command line to a request. */
 #include <stdio.h>
 
+#include "base/units.h"
 #include "cli/cli.h"
-#include "model/units.h"
 
 static gboolean G_GNUC_PRINTF(2, 3) refuse(GError **error, const char *format, ...)
 {

@@ -1,10 +1,10 @@
 /* The sources command. */
+#include "base/fields.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "cli/cli.h"
-#include "formats/fields.h"
-#include "model/blob.h"
-#include "model/session-file.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "model/file/session-file.h"
+#include "model/store/blob.h"
 
 typedef struct {
     char *file;

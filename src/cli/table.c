@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "model/steps.h"
-#include "model/units.h"
+#include "base/units.h"
+#include "model/stacks/call-path.h"
 
 #define WIDEST_NAME 48
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "probe/bytes.h"
-#include "probe/stlink.h"
+#include "probe/stlink/stlink.h"
 
 #define SIMULATOR_FD 3
 

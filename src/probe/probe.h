@@ -129,6 +129,9 @@ GPtrArray *swoop_probe_list(void);
 SwoopProbeInfo *swoop_probe_info_add(GPtrArray *infos, const SwoopProbeOps *ops, const char *name);
 void swoop_probe_info_set_error(SwoopProbeInfo *info, const GError *error);
 
+/* Sets `error` to why a probe is not ready, and returns FALSE. */
+gboolean swoop_probe_info_fail(const SwoopProbeInfo *info, GError **error);
+
 /* For a driver's access(): an exchange or more for each item. */
 gboolean swoop_probe_access_singly(SwoopProbe *self, SwoopAccess *list, gsize count,
                                    GError **error);
@@ -150,9 +153,11 @@ void swoop_probe_close(SwoopProbe *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProbe, swoop_probe_close)
 
 /* Writes to `log` all that passes through the probes that are opened from now on, in the form that
- * probe/replay.h reads. The target's memory is given as zeros, unless `with_memory`. NULL stops it.
- * Borrows `log` until then. Any thread may call it. */
-void swoop_probe_set_log(FILE *log, gboolean with_memory);
+ * probe/log/replay.h reads. A NULL `log` stops it; until then the file is borrowed. The core's
+ * registers, and the words that `is_private` chooses, are given as zeros, unless that function is
+ * NULL. Any thread may call it. */
+typedef gboolean (*SwoopIsPrivateFunc)(guint32 address, gsize count);
+void swoop_probe_set_log(FILE *log, SwoopIsPrivateFunc is_private);
 
 /* Calls `changed` on the calling thread's main context whenever a USB device comes or goes. Never
  * NULL: on a machine without USB it stays silent. */

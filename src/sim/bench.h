@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "sim/board.h"
+#include "sim/core/board.h"
 #include "sim/lockstep.h"
-#include "sim/probe.h"
+#include "sim/probes/probe.h"
 
 #include <poll.h>
 

@@ -1,9 +1,9 @@
 #include "sim/command.h"
 
-#include "sim/hidraw.h"
 #include "sim/lockstep-wire.h"
-#include "sim/testbed.h"
-#include "sim/usbfs.h"
+#include "sim/usb/hidraw.h"
+#include "sim/usb/testbed.h"
+#include "sim/usb/usbfs.h"
 
 #include <spawn.h>
 #include <sys/prctl.h>

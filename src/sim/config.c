@@ -1,7 +1,7 @@
 #include "sim/config.h"
 
-#include "sim/chip.h"
-#include "sim/probe.h"
+#include "sim/chips/chip.h"
+#include "sim/probes/probe.h"
 
 #include <fcntl.h>
 

@@ -1,7 +1,7 @@
 #include "sim/lockstep.h"
 
-#include "sim/listener.h"
 #include "sim/lockstep-wire.h"
+#include "sim/usb/listener.h"
 
 #include <sys/socket.h>
 

@@ -1,7 +1,7 @@
 #include "sim/command.h"
 #include "sim/paths.h"
 #include "sim/serve.h"
-#include "sim/testbed.h"
+#include "sim/usb/testbed.h"
 
 #include <locale.h>
 

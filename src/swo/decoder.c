@@ -1,6 +1,6 @@
 #include "swo/decoder.h"
 
-#include "swo/collector.h"
+#include "swo/records/collector.h"
 
 #define PIECE_BYTES (32 << 10) /* small enough that a piece's records stay in the cache */
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "model/session.h"
-#include "swo/stream.h"
+#include "model/session/session.h"
+#include "swo/tpiu/stream.h"
 
 typedef struct SwoopSwoDecoder SwoopSwoDecoder;
 

@@ -1,7 +1,10 @@
 swo_lib = static_library('swoop-swo',
-  'collector.c', 'decoder.c', 'evidence.c', 'itm.c', 'packet.c', 'stamp-bias.c', 'stream.c', 'survey.c',
-  'noise-gate.c', 'timebase.c', 'tpiu.c',
-  'counters.c', 'event-sink.c', 'interrupts.c', 'itm-text.c', 'key-cache.c', 'watch.c',
+  'decoder.c', 'noise-gate.c',
+  'itm/evidence.c', 'itm/itm.c', 'itm/packet.c',
+  'records/collector.c', 'records/counters.c', 'records/event-sink.c', 'records/interrupts.c',
+  'records/itm-text.c', 'records/key-cache.c', 'records/stamp-bias.c', 'records/thread-tracker.c',
+  'records/timebase.c',
+  'tpiu/framing.c', 'tpiu/stream.c', 'tpiu/tpiu.c',
   dependencies: model_dep,
 )
 swo_dep = declare_dependency(link_with: swo_lib, dependencies: model_dep)

@@ -4,12 +4,12 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "capture/signal-hold.h"
-#include "ui/menu-names.h"
-#include "ui/preferences-dialog.h"
+#include "capture/stacks/signal-hold.h"
+#include "ui/dialogs/preferences-dialog.h"
 #include "ui/renderer.h"
-#include "ui/widgets.h"
-#include "ui/window.h"
+#include "ui/widgets/menu-names.h"
+#include "ui/widgets/widgets.h"
+#include "ui/window/window.h"
 
 #define EXIT_USAGE 2
 

@@ -1,8 +1,8 @@
 /* Events and SWO samples each have a clock of their own, and both must keep to the host's. */
 #include <math.h>
 
-#include "capture/tick-clock.h"
-#include "swo/timebase.h"
+#include "capture/rtt/tick-clock.h"
+#include "swo/records/timebase.h"
 
 #define MS 1e6
 

@@ -1,4 +1,4 @@
-test_inputs += [swoop_cli, executable('scribe', 'scribe.c', dependencies: formats_dep)]
+test_inputs += [swoop_cli, executable('scribe', 'scribe.c', dependencies: [import_dep, export_dep])]
 py_tests += [
   'cli/test_annotate.py',
   'cli/test_compare.py',

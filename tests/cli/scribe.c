@@ -7,8 +7,8 @@
 #include <locale.h>
 #include <stdio.h>
 
-#include "formats/export.h"
-#include "model/session-file.h"
+#include "export/export.h"
+#include "model/file/session-file.h"
 
 static gint64 number(JsonObject *record, const char *name, gint64 otherwise)
 {

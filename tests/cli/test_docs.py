@@ -28,7 +28,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_every_warning_is_listed_once():
-    header = (SOURCE / "src/model/warning.h").read_text()
+    header = (SOURCE / "src/model/records/warning.h").read_text()
     cells = re.findall(r"^\| (`.*?) \|", PAGES[SOURCE / "docs/warnings.md"], re.M)
     assert sorted(re.findall(r"`(.*?)`", " ".join(cells))) == sorted(
         re.findall(r'#define SWOOP_WARNING_\w+ "(.*)"', header))

@@ -4,9 +4,9 @@
  *
  * Problems go to standard error.
  */
-#include "elf/data.h"
-#include "elf/disasm.h"
-#include "elf/unwind.h"
+#include "elf/code/disasm.h"
+#include "elf/image/data.h"
+#include "elf/unwind/unwind.h"
 
 #include <stdio.h>
 #include <string.h>

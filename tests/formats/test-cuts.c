@@ -1,7 +1,8 @@
 /* Every reader gives the same however its bytes are cut, and survives their being damaged. */
-#include "formats/format.h"
+#include "export/report/report.h"
 #include "formats/inputs.h"
-#include "formats/report.h"
+#include "import/detect.h"
+#include "import/format.h"
 
 #define DAMAGED_COPIES 300
 

@@ -1,16 +1,16 @@
 /* What is read from a target: its debug registers, RTT's control block and rings, the nRF
  * Profiler's dialogue, and a kernel's structures. An input gives the RAM, and spoils reads.
  */
-#include "capture/rtt-link.h"
-#include "capture/rtt-records.h"
-#include "capture/threads.h"
+#include "capture/rtos/thread-registry.h"
+#include "capture/rtt/rtt-link.h"
+#include "capture/rtt/rtt-records.h"
 #include "fuzz/faults.h"
-#include "model/session-file.h"
-#include "probe/chips.h"
+#include "model/file/session-file.h"
 #include "probe/error.h"
-#include "probe/halt.h"
-#include "probe/poller.h"
-#include "probe/trace.h"
+#include "target/chips/chips.h"
+#include "target/coresight/trace.h"
+#include "target/halt.h"
+#include "target/poller.h"
 
 #define RAM 0x20000000
 #define RAM_BYTES 512 /* it repeats itself */

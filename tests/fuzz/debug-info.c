@@ -1,9 +1,9 @@
 /* Symbols' names, and what the DWARF reader's process may answer once damage has confused it. */
 #include <sys/socket.h>
 
-#include "elf/image-private.h"
-#include "elf/names.h"
-#include "elf/unit.h"
+#include "elf/dwarf/unit.h"
+#include "elf/image/image-private.h"
+#include "elf/object/names.h"
 #include "fuzz/fuzz.h"
 
 #define MOST_ITEMS 200

@@ -1,9 +1,9 @@
 /* Loading an ELF, and unwinding. An ELF's input is a list of edits to the demo firmware. */
 #include <elf.h>
 
-#include "elf/data.h"
-#include "elf/disasm.h"
-#include "elf/unwind.h"
+#include "elf/code/disasm.h"
+#include "elf/image/data.h"
+#include "elf/unwind/unwind.h"
 #include "fuzz/fuzz.h"
 
 #define FUNCTIONS 6 /* that each run looks into */

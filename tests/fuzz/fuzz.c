@@ -1,6 +1,7 @@
 #include "fuzz/fuzz.h"
 
-#include "formats/format.h"
+#include "import/detect.h"
+#include "import/format.h"
 #include "model/scratch.h"
 
 #define EDIT_SEEDS 16

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "elf/program.h"
+#include "elf/image/program.h"
 
 typedef struct SwoopSession SwoopSession; /* the model's names clash with some inside src/elf */
 

@@ -1,12 +1,13 @@
 /* Each input format. A file's profile is the same wherever its bytes are cut. */
-#include "formats/format.h"
+#include "export/report/report.h"
 #include "formats/inputs.h"
-#include "formats/oflow.h"
-#include "formats/report.h"
-#include "formats/swo.h"
 #include "fuzz/fuzz.h"
-#include "model/session-file.h"
-#include "model/timeline.h"
+#include "import/detect.h"
+#include "import/format.h"
+#include "import/swo/oflow.h"
+#include "import/swo/swo.h"
+#include "model/file/session-file.h"
+#include "model/timeline/timeline.h"
 
 /* The first byte of an input. The second is the size of its pieces. */
 enum {

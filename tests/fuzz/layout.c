@@ -1,6 +1,6 @@
 /* The window's layout file. What is read can be written, and then reads the same. */
 #include "fuzz/fuzz.h"
-#include "ui/tiling.h"
+#include "ui/tiles/tiling.h"
 
 static gboolean is_known(const char *id)
 {

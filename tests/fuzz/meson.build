@@ -2,8 +2,8 @@ fuzz_dep = declare_dependency(
   sources: files(
     'board.c', 'debug-info.c', 'elf.c', 'fake-hid.c', 'fake-usb.c', 'faults.c', 'fuzz.c',
     'imports.c', 'layout.c', 'libraries.c', 'probes.c', 'queries.c', 'session.c', 'shell.c',
-    'trace.c', '../formats/inputs.c', '../model/scratch.c', '../../src/ui/tiling.c',
-    '../../src/ui/tiling-file.c',
+    'trace.c', '../formats/inputs.c', '../model/scratch.c', '../../src/ui/tiles/tiling.c',
+    '../../src/ui/tiles/tiling-file.c',
   ),
   compile_args: [
     '-DFUZZ_ELF="@0@"'.format(demo_elf.full_path()),
@@ -16,7 +16,8 @@ fuzz_dep = declare_dependency(
     '-Wl,--wrap=swoop_link_open,--wrap=swoop_link_write,--wrap=swoop_read_briefly',
   ],
   dependencies: [
-    capture_dep, dependency('sqlite3'), dependency('libusb-1.0'), dependency('hidapi-hidraw'),
+    capture_dep, export_dep, dependency('sqlite3'), dependency('libusb-1.0'),
+    dependency('hidapi-hidraw'),
   ],
 )
 test_inputs += demo_elf

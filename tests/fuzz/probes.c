@@ -6,8 +6,8 @@
 #include "fuzz/fake-usb.h"
 #include "fuzz/faults.h"
 #include "probe/bytes.h"
-#include "probe/cmsis-dap-link.h"
-#include "probe/stlink-link.h"
+#include "probe/cmsis-dap/cmsis-dap-link.h"
+#include "probe/stlink/stlink-link.h"
 
 #define APPEND(array, ...)                                                                         \
     g_byte_array_append(array, (const guint8[]){__VA_ARGS__}, sizeof((const guint8[]){__VA_ARGS__}))

@@ -1,18 +1,18 @@
 /* All that can be asked of a session. Errors are answers too; text must be fit to read. */
 #include <json-glib/json-glib.h>
 
-#include "formats/comparison.h"
-#include "formats/events.h"
-#include "formats/export.h"
-#include "formats/report.h"
+#include "export/export.h"
+#include "export/report/comparison-report.h"
+#include "export/report/events-report.h"
+#include "export/report/report.h"
 #include "fuzz/fuzz.h"
-#include "model/annotation.h"
-#include "model/call-tree.h"
-#include "model/console.h"
-#include "model/heat.h"
-#include "model/neighbours.h"
-#include "model/occurrences.h"
-#include "model/timeline.h"
+#include "model/annotation/annotation.h"
+#include "model/annotation/heat.h"
+#include "model/stacks/call-tree.h"
+#include "model/stacks/callers.h"
+#include "model/timeline/console.h"
+#include "model/timeline/occurrences.h"
+#include "model/timeline/timeline.h"
 
 #define ROWS 20
 

@@ -4,8 +4,8 @@
 #include <sqlite3.h>
 
 #include "fuzz/fuzz.h"
-#include "model/blob.h"
-#include "model/session-file.h"
+#include "model/file/session-file.h"
+#include "model/store/blob.h"
 
 #define MOST_EDITS 24
 #define MS SWOOP_NS_PER_MS

@@ -3,8 +3,8 @@
  */
 #include <errno.h>
 
-#include "capture/link.h"
 #include "capture/source.h"
+#include "capture/stream/connection.h"
 #include "fuzz/faults.h"
 
 #define DURATION_S 3

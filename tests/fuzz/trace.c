@@ -1,7 +1,7 @@
 /* ITM and TPIU: each core's packets are the same wherever the stream is cut. */
 #include "fuzz/fuzz.h"
-#include "swo/stream.h"
-#include "swo/tpiu.h"
+#include "swo/tpiu/stream.h"
+#include "swo/tpiu/tpiu.h"
 
 #define ROUNDS 12
 

@@ -1,6 +1,6 @@
 #include "made-up.h"
 
-#include "model/session-file.h"
+#include "model/file/session-file.h"
 
 #define FUNCTION_BYTES 0x100
 #define LETTERS 26

@@ -1,7 +1,7 @@
 /* Sessions made by hand, of a program whose functions are the letters a to z. */
 #pragma once
 
-#include "model/session.h"
+#include "model/session/session.h"
 
 #define MS SWOOP_NS_PER_MS
 

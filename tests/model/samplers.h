@@ -2,7 +2,7 @@
 #pragma once
 
 #include "made-up.h"
-#include "model/rows.h"
+#include "model/profile/rows.h"
 
 #define US G_GINT64_CONSTANT(1000)
 

@@ -1,5 +1,5 @@
 /* A fixed interval that is locked to the firmware is noticed, and one that is not is left alone. */
-#include "model/comparison.h"
+#include "model/compare/comparison.h"
 #include "samplers.h"
 #include "scratch.h"
 

@@ -1,7 +1,7 @@
 /* How often a comparison is wrong, on seeded runs. */
 #include <math.h>
 
-#include "model/gate.h"
+#include "model/compare/gate.h"
 #include "scratch.h"
 
 #define PAIRS 200

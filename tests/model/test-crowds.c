@@ -1,9 +1,9 @@
 /* Sessions with more of something than a view can hold. */
-#include "model/bins.h"
-#include "model/call-tree.h"
-#include "model/error.h"
+#include "base/error.h"
 #include "model/made-up.h"
-#include "model/timeline.h"
+#include "model/stacks/call-tree.h"
+#include "model/timeline/bins.h"
+#include "model/timeline/timeline.h"
 
 #define CROWD (SWOOP_MAX_BIN_ROWS + 100)
 
@@ -19,7 +19,7 @@ static void assert_refused(SwoopSession *session)
 {
     g_autoptr(GError) error = NULL;
     g_assert_null(timeline_of(session, NULL, &error));
-    g_assert_error(error, SWOOP_MODEL_ERROR, SWOOP_MODEL_ERROR_TOO_LARGE);
+    g_assert_error(error, SWOOP_ERROR, SWOOP_ERROR_TOO_LARGE);
 }
 
 static void test_threads(void)

@@ -1,8 +1,8 @@
 /* How often intervals hold the truth, and how wide they are, over seeded runs. */
 #include <math.h>
 
-#include "model/gate.h"
-#include "model/session-file.h"
+#include "model/compare/gate.h"
+#include "model/file/session-file.h"
 #include "samplers.h"
 #include "scratch.h"
 

@@ -1,4 +1,4 @@
-#include "model/locator.h"
+#include "model/sources/locator.h"
 #include "scratch.h"
 
 /* Lists are separated by "|", and "@" stands for the test's own folder. The ELF is in

@@ -1,12 +1,12 @@
 #include <math.h>
 
 #include "made-up.h"
-#include "model/call-tree.h"
-#include "model/console.h"
-#include "model/find-function.h"
-#include "model/neighbours.h"
-#include "model/occurrences.h"
-#include "model/rows.h"
+#include "model/profile/find-function.h"
+#include "model/profile/rows.h"
+#include "model/stacks/call-tree.h"
+#include "model/stacks/callers.h"
+#include "model/timeline/console.h"
+#include "model/timeline/occurrences.h"
 
 #define ALL SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES)
 #define LIST(...) ((char *[]){__VA_ARGS__, NULL})

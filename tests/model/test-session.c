@@ -1,7 +1,7 @@
-#include "model/chunk.h"
-#include "model/profile.h"
-#include "model/schema.h"
-#include "model/session-file.h"
+#include "model/file/session-file.h"
+#include "model/profile/profile.h"
+#include "model/store/chunk.h"
+#include "model/store/schema.h"
 #include "scratch.h"
 
 #define KEYS 300

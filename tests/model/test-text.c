@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 static void test_encodings(void)
 {

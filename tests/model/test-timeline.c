@@ -1,9 +1,9 @@
 #include <math.h>
 
+#include "base/units.h"
 #include "made-up.h"
-#include "model/session-file.h"
-#include "model/timeline.h"
-#include "model/units.h"
+#include "model/file/session-file.h"
+#include "model/timeline/timeline.h"
 
 #define ALL SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES)
 #define WHOLE ((SwoopTimeWindow){0, SWOOP_NO_TIME})

@@ -1,5 +1,5 @@
-#include "model/stats.h"
-#include "model/units.h"
+#include "base/units.h"
+#include "model/statistics/stats.h"
 
 static void test_times(void)
 {

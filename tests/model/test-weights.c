@@ -1,9 +1,9 @@
 /* Stretches that were sampled at different rates count by their time. */
 #include <math.h>
 
-#include "model/call-tree.h"
-#include "model/gate.h"
-#include "model/session-file.h"
+#include "model/compare/gate.h"
+#include "model/file/session-file.h"
+#include "model/stacks/call-tree.h"
 #include "samplers.h"
 #include "scratch.h"
 

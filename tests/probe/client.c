@@ -2,7 +2,7 @@
  * the kind of error. Numbers come back in decimal. */
 #include <unistd.h>
 
-#include "probe/chips.h"
+#include "target/chips/chips.h"
 
 #define PATIENCE_US (20 * G_TIME_SPAN_SECOND)
 
@@ -152,7 +152,7 @@ static gboolean run(char **words, GError **error)
         return TRUE;
     }
     if (g_str_equal(words[0], "log")) {
-        swoop_probe_set_log(words[1] != NULL ? stderr : NULL, FALSE);
+        swoop_probe_set_log(words[1] != NULL ? stderr : NULL, swoop_chip_may_hold_firmware);
         return TRUE;
     }
     if (g_str_equal(words[0], "open")) {

@@ -1,7 +1,7 @@
-test_inputs += executable('probe-client', 'client.c', dependencies: probe_dep)
+test_inputs += executable('probe-client', 'client.c', dependencies: target_dep)
 
 c_tests += [{'name': 'probe/quirks', 'sources': files('test-quirks.c'),
-  'dependencies': [probe_dep]}]
+  'dependencies': [target_dep]}]
 
 py_tests += [
   'probe/test_drivers.py',

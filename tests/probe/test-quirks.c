@@ -1,9 +1,9 @@
 /* What real chips and probes do and the simulator does not. */
 #include <string.h>
 
-#include "probe/data-watch.h"
-#include "probe/registers.h"
-#include "probe/stlink-link.h"
+#include "probe/stlink/stlink-link.h"
+#include "target/coresight/dwt-comparator.h"
+#include "target/registers.h"
 
 #define RCC 0x40023830U
 #define OTHER_CLOCKS 0x00100005U

@@ -2,7 +2,7 @@
  */
 #include <gio/gio.h>
 
-#include "swo/stamp-bias.h"
+#include "swo/records/stamp-bias.h"
 #include "wire.h"
 
 typedef struct {

@@ -1,11 +1,11 @@
 /* Spans and text from SWO bytes, however they are cut. At 1 GHz a tick is a nanosecond. */
 #include <string.h>
 
-#include "model/console.h"
-#include "model/events.h"
-#include "model/session-file.h"
+#include "model/file/session-file.h"
+#include "model/timeline/console.h"
+#include "model/timeline/events.h"
 #include "swo/decoder.h"
-#include "swo/itm-text.h"
+#include "swo/records/itm-text.h"
 #include "wire.h"
 
 #define WATCH_HEADER 0xBF /* a write of four bytes, seen by comparator 3 */

@@ -1,4 +1,4 @@
-#include "swo/packet.h"
+#include "swo/itm/packet.h"
 
 typedef struct {
     const char *hex;

@@ -1,4 +1,4 @@
-#include "swo/timebase.h"
+#include "swo/records/timebase.h"
 
 #define MS SWOOP_NS_PER_MS
 

@@ -1,8 +1,8 @@
 /* Makes SWO bytes for the tests, and gathers what a stream decodes from them. */
 #pragma once
 
-#include "swo/stream.h"
-#include "swo/tpiu.h"
+#include "swo/tpiu/stream.h"
+#include "swo/tpiu/tpiu.h"
 
 #define WIRE_SLEEP 1 /* stands for a sleep sample among PCs */
 #define WIRE_FLASH 0x08000000

@@ -13,26 +13,26 @@ py_tests += [
 
 c_tests += {
   'name': 'ui/tiling',
-  'sources': files('test-tiling.c', '../../src/ui/tiling.c', '../../src/ui/tiling-file.c'),
+  'sources': files('test-tiling.c', '../../src/ui/tiles/tiling.c', '../../src/ui/tiles/tiling-file.c'),
   'dependencies': capture_dep,
 }
 c_tests += {
   'name': 'ui/choices',
-  'sources': files('test-choices.c', '../../src/ui/choices.c', '../../src/ui/preferences.c'),
+  'sources': files('test-choices.c', '../../src/ui/document/options-model.c', '../../src/ui/document/preferences.c'),
   'dependencies': capture_dep,
 }
 c_tests += {
   'name': 'ui/hand-over',
-  'sources': files('test-hand-over.c', '../../src/ui/hand-over.c'),
+  'sources': files('test-hand-over.c', '../../src/ui/document/hand-over.c'),
   'dependencies': capture_dep,
 }
 c_tests += {
   'name': 'ui/ranking',
-  'sources': files('test-ranking.c', '../../src/ui/ranking.c'),
+  'sources': files('test-ranking.c', '../../src/ui/panels/functions/ranking.c'),
   'dependencies': capture_dep,
 }
 c_tests += {
   'name': 'ui/wording',
-  'sources': files('test-wording.c', '../../src/ui/wording.c'),
+  'sources': files('test-wording.c', '../../src/ui/document/wording.c'),
   'dependencies': capture_dep,
 }

@@ -1,8 +1,8 @@
 /* What the window remembers, and for which firmware. */
 #include <glib/gstdio.h>
 
-#include "ui/choices.h"
-#include "ui/preferences.h"
+#include "ui/document/options-model.h"
+#include "ui/document/preferences.h"
 
 #define LIST(...) ((char *[]){__VA_ARGS__, NULL})
 

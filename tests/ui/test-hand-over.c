@@ -1,4 +1,4 @@
-#include "ui/hand-over.h"
+#include "ui/document/hand-over.h"
 
 #define PRIORITY_REDRAW (G_PRIORITY_HIGH_IDLE + 20) /* GDK's */
 #define PRIORITY_TEXT_LAYOUT (PRIORITY_REDRAW + 5)  /* GtkTextView's */

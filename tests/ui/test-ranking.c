@@ -1,7 +1,7 @@
 /* The parts of the tables and the source panel that need no window. */
-#include "model/heat.h"
-#include "model/hotspot.h"
-#include "ui/ranking.h"
+#include "model/annotation/heat.h"
+#include "model/annotation/hotspot.h"
+#include "ui/panels/functions/ranking.h"
 
 static void assert_interval(guint64 part, guint64 total, const char *expected, gboolean uncertain)
 {

@@ -1,7 +1,7 @@
 /* The layout as data: random rearrangements, and files that are damaged. */
 #include <string.h>
 
-#include "ui/tiling.h"
+#include "ui/tiles/tiling.h"
 
 #define TABS 7
 #define STEPS 3000

@@ -1,4 +1,4 @@
-#include "ui/wording.h"
+#include "ui/document/wording.h"
 
 static void test_options_become_controls(void)
 {

@@ -1,0 +1,63 @@
+/* SwoopBoard: a probe, its target and the firmware that should be on it.
+ *
+ * Ownership: borrows the config, the program and `stop`. Threading: belongs to the probe's thread.
+ */
+#pragma once
+
+#include "capture/board/cautions.h"
+#include "capture/board/fault-monitor.h"
+#include "capture/board/flash-check.h"
+#include "capture/config.h"
+#include "capture/rtos/thread-registry.h"
+#include "capture/rtt/rtt-link.h"
+#include "target/coresight/trace.h"
+#include "target/poller.h"
+
+typedef struct {
+    const SwoopConfig *config;
+    SwoopProgram *program;
+    GCancellable *stop; /* or NULL */
+    gint64 deadline_us; /* on the monotonic clock; 0 for none */
+
+    SwoopProbe *probe; /* NULL while it is unplugged */
+    char *probe_spec;
+    SwoopTarget *target;
+    SwoopThreads *threads;  /* or NULL */
+    SwoopRttLink *rtt;      /* or NULL */
+    SwoopFlashCheck *flash; /* from swoop_board_prepare() on */
+    SwoopCoreWatch *watch;  /* or NULL */
+    SwoopCautions cautions;
+} SwoopBoard;
+
+gboolean swoop_board_open_probe(SwoopBoard *self, GError **error);
+gboolean swoop_board_attach(SwoopBoard *self, GError **error);
+
+/* Does not undo: call swoop_target_restore() first. */
+void swoop_board_clear(SwoopBoard *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopBoard, swoop_board_clear)
+
+gboolean swoop_board_is_wanted(const SwoopBoard *self);
+
+/* Makes the changes that every mode needs. */
+gboolean swoop_board_prepare(SwoopBoard *self, GError **error);
+
+/* Takes the ISR badges from the vector table that the core is using. */
+gboolean swoop_board_read_vectors(SwoopBoard *self, GError **error);
+
+/* Every mode passes each sample through here. One without an address is odd, and is ignored. */
+void swoop_board_note_pc(SwoopBoard *self, guint32 pc);
+
+/* The ELF's instructions. */
+SwoopCodeCopy swoop_board_code(const SwoopBoard *self);
+
+SwoopPoller *swoop_board_new_poller(SwoopBoard *self, GError **error);
+
+/* What the config asks of SWO. */
+SwoopTraceSetup swoop_board_trace_setup(const SwoopBoard *self);
+
+/* Whether this is a failure of the probe itself; of that or the wires to the target. */
+gboolean swoop_is_probe_error(const GError *error);
+gboolean swoop_is_link_error(const GError *error);
+
+/* One attempt to reach the target again after `cause`. */
+gboolean swoop_board_reconnect(SwoopBoard *self, const GError *cause, GError **error);

@@ -1,0 +1,67 @@
+#include "capture/board/cautions.h"
+
+#include "elf/code/hazards.h"
+#include "elf/code/mentions.h"
+#include "target/chips/chips.h"
+#include "target/chips/debug-sleep.h"
+
+/* Without symbols, nothing speaks for the firmware. */
+static gboolean has_functions(const SwoopProgram *program)
+{
+    for (guint i = 0; i < swoop_program_function_count(program); i++)
+        if (!swoop_program_function(program, i)->is_section)
+            return TRUE;
+    return FALSE;
+}
+
+/* Firmware that knows the flash's register may add wait states at any time. */
+static gboolean look_for_erratum(SwoopCautions *self, const SwoopProgram *program,
+                                 SwoopTarget *target, GError **error)
+{
+    guint32 address = target->chip != NULL ? target->chip->wait_states.address : 0;
+    const SwoopFunction *waiter = address != 0 ? swoop_program_find_bare_wait(program) : NULL;
+    if (address == 0 || (waiter == NULL && swoop_program_image_count(program) > 0))
+        return TRUE;
+    gboolean waits = swoop_program_mentions(program, address, address);
+    if (!waits && !swoop_debug_sleep_read_wait_states(target, &waits, error))
+        return FALSE;
+    if (waits)
+        self->erratum = g_strdup_printf(
+            "The chip's debug-in-sleep bits are left off: by an erratum, they can crash firmware "
+            "with a WFI or WFE that no ISB follows. %s%s, or take the risk with --debug-sleep.",
+            waiter != NULL ? "Add __ISB() after the one in " : "Give the ELF to have that checked",
+            waiter != NULL ? waiter->short_name : "");
+    return TRUE;
+}
+
+static char *explain_busy_flash(const SwoopProgram *program)
+{
+    const SwoopFunction *writer = swoop_program_find_flash_writer(program);
+    if (writer == NULL && has_functions(program))
+        return NULL;
+    return g_strdup_printf("External flash is not read, since that could spoil an erase or a write "
+                           "by the firmware%s%s. If none can happen meanwhile, add "
+                           "--read-external-flash.",
+                           writer != NULL ? ", as in " : "",
+                           writer != NULL ? writer->short_name : "");
+}
+
+gboolean swoop_cautions_take(SwoopCautions *self, const SwoopConfig *config,
+                             const SwoopProgram *program, SwoopTarget *target, GError **error)
+{
+    if (self->busy_flash == NULL && !config->read_external_flash)
+        self->busy_flash = explain_busy_flash(program);
+    target->why_flash_is_busy = self->busy_flash;
+    gboolean done = self->erratum != NULL || config->debug_sleep || config->no_debug_sleep ||
+                    look_for_erratum(self, program, target, error);
+    target->why_unclocked = config->no_debug_sleep
+                                ? "To keep its clocks on, leave --no-debug-sleep out."
+                                : self->erratum;
+    return done;
+}
+
+void swoop_cautions_clear(SwoopCautions *self)
+{
+    g_clear_pointer(&self->erratum, g_free);
+    g_clear_pointer(&self->busy_flash, g_free);
+}

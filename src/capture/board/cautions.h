@@ -1,0 +1,18 @@
+/* SwoopCautions: what Swoop leaves alone on a target, because of what its firmware does.
+ *
+ * Ownership: the target borrows its strings. Threading: belongs to the probe's thread.
+ */
+#pragma once
+
+#include "capture/config.h"
+#include "target/target.h"
+
+typedef struct {
+    char *erratum;
+    char *busy_flash;
+} SwoopCautions;
+
+/* Decides, and tells the target. Call it before swoop_target_prepare(). */
+gboolean swoop_cautions_take(SwoopCautions *self, const SwoopConfig *config,
+                             const SwoopProgram *program, SwoopTarget *target, GError **error);
+void swoop_cautions_clear(SwoopCautions *self);

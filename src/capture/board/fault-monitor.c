@@ -1,0 +1,270 @@
+#include "capture/board/fault-monitor.h"
+
+#include "base/units.h"
+#include "elf/code/hazards.h"
+#include "model/records/warning.h"
+#include "target/chips/chips.h"
+#include "target/registers.h"
+
+#define LOOK_US 45000 /* a little under a slice of SWO, so that each is followed by a look */
+#define QUIET_BYTES 64
+#define MOST_ENABLE_WORDS 16
+
+/* Firmware may fault on purpose, to emulate an instruction or to probe an address. Its handler
+ * then soon returns, which one of many reads will see. */
+#define LONGEST_HANDLER_US 300000
+#define READS_TO_BE_SURE 8
+#define READS_PER_LOOK 16
+#define LAST_LOOKS_US 10000
+
+#define FIRST_FAULT 3
+#define N_FAULTS 5
+
+static const struct {
+    const char *name;
+    guint32 active; /* its bit in SHCSR, which stays set while another handler preempts it */
+} faults[N_FAULTS] = {
+    {"HardFault", 0},        {"MemManage fault", 1U << 0}, {"BusFault", 1U << 1},
+    {"UsageFault", 1U << 3}, {"SecureFault", 1U << 4},
+};
+
+struct SwoopCoreWatch {
+    SwoopProgram *program;
+    SwoopFeed *feed;
+    const SwoopFunction *handlers[N_FAULTS];
+    gint64 looked_us;
+    gint64 stepped_us;
+    guint32 low, high; /* of the PCs since the last look */
+
+    guint sampled_fault; /* whose handler they were in, or 0 */
+    guint fault;         /* the one that is suspected or known, or 0 */
+    gint64 fault_us;     /* when it was first seen, */
+    gint64 sound_us;     /* and the last look before that */
+    guint reads;
+    gboolean raised;
+    gint64 returned_us; /* when a fault handler was first found to have returned */
+    guint returned_fault;
+    gboolean has_risky_bits; /* Swoop has set them, on a chip with the WFI erratum */
+    char *message;           /* of the first fault, since a board may go round and round */
+
+    guint32 tick; /* SysTick's count at the last look, if the core was quiet */
+    gboolean has_tick;
+    gboolean tick_ignored; /* it has wrapped, and the core slept on */
+};
+
+SwoopCoreWatch *swoop_core_watch_new(SwoopProgram *program, SwoopFeed *feed)
+{
+    SwoopCoreWatch *self = g_new0(SwoopCoreWatch, 1);
+    *self = (SwoopCoreWatch){program, feed, .low = G_MAXUINT32};
+    return self;
+}
+
+void swoop_core_watch_free(SwoopCoreWatch *self)
+{
+    g_free(self->message);
+    g_free(self);
+}
+
+/* Some kernels send every exception through one function, whose samples then prove nothing. */
+void swoop_core_watch_find_handlers(SwoopCoreWatch *self)
+{
+    for (guint i = 0; i < N_FAULTS; i++) {
+        guint32 vector = swoop_program_vector(self->program, FIRST_FAULT + i);
+        gboolean shared = vector == swoop_program_vector(self->program, 1) ||
+                          vector == swoop_program_vector(self->program, EXCEPTION_SYSTICK);
+        self->handlers[i] =
+            vector == 0 || shared ? NULL : swoop_program_function_at(self->program, vector & ~1U);
+    }
+}
+
+void swoop_core_watch_note_pc(SwoopCoreWatch *self, guint32 pc)
+{
+    self->low = MIN(self->low, pc);
+    self->high = MAX(self->high, pc);
+    for (guint i = 0; i < N_FAULTS && self->sampled_fault == 0; i++)
+        if (self->handlers[i] != NULL && pc - self->handlers[i]->address < self->handlers[i]->size)
+            self->sampled_fault = FIRST_FAULT + i;
+}
+
+static void raise_fault(SwoopCoreWatch *self, const char *what, const char *sequel)
+{
+    gint64 time_ns = swoop_feed_time_at(self->feed, self->fault_us);
+    g_autofree char *message =
+        g_strdup_printf("The core %s at about %s%s Find the cause with a debugger.%s", what,
+                        swoop_format_instant(time_ns, 10 * SWOOP_NS_PER_MS).text, sequel,
+                        self->has_risky_bits && swoop_program_find_bare_wait(self->program) != NULL
+                            ? " If it faults only while Swoop records, the chip's "
+                              "debug-in-sleep bits may be the cause: add --no-debug-sleep."
+                            : "");
+    swoop_feed_mark(self->feed, SWOOP_MARK_FAULT, 1, message, self->fault_us);
+    if (self->message == NULL)
+        self->message = g_steal_pointer(&message);
+    swoop_feed_warning_during(self->feed, SWOOP_WARNING_FAULT, self->message, self->sound_us, 0);
+    self->raised = TRUE;
+}
+
+static void raise_taken(SwoopCoreWatch *self, const char *sequel)
+{
+    g_autofree char *what = g_strconcat("took a ", faults[self->fault - FIRST_FAULT].name, NULL);
+    raise_fault(self, what, sequel);
+}
+
+static void end_fault(SwoopCoreWatch *self)
+{
+    if (self->raised)
+        swoop_feed_warning_during(self->feed, SWOOP_WARNING_FAULT, self->message, self->sound_us,
+                                  g_get_monotonic_time());
+    self->fault = self->sampled_fault = self->reads = 0;
+    self->raised = FALSE;
+}
+
+static void suspect(SwoopCoreWatch *self, guint fault)
+{
+    self->fault = fault;
+    self->fault_us = g_get_monotonic_time();
+    self->sound_us = self->looked_us;
+}
+
+static guint fault_in(guint32 icsr)
+{
+    guint active = ICSR_VECTACTIVE(icsr);
+    return active >= FIRST_FAULT && active < FIRST_FAULT + N_FAULTS ? active : 0;
+}
+
+static gboolean follow_fault(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
+{
+    SwoopProbe *probe = target->probe;
+    guint32 active = faults[self->fault - FIRST_FAULT].active, words[READS_PER_LOOK];
+    guint count = MIN(probe->max_burst, READS_PER_LOOK);
+    if (!probe->ops->read_repeatedly(probe, active != 0 ? SHCSR : ICSR, words, count, error))
+        return FALSE;
+    for (guint i = 0; i < count; i++) {
+        if (words[i] & active ||
+            (active == 0 && (fault_in(words[i]) || ICSR_VECTACTIVE(words[i]) == EXCEPTION_NMI)))
+            continue;
+        if (self->returned_us == 0 && !self->raised) {
+            self->returned_us = g_get_monotonic_time();
+            self->returned_fault = self->fault;
+        }
+        end_fault(self);
+        return TRUE;
+    }
+    self->reads += count;
+    if (!self->raised && self->reads >= READS_TO_BE_SURE &&
+        g_get_monotonic_time() - self->fault_us >= LONGEST_HANDLER_US)
+        raise_taken(self, ", and stayed in its handler.");
+    return TRUE;
+}
+
+/* SysTick's control register is left alone, since reading it may clear the firmware's COUNTFLAG. */
+static gboolean read_wake_sources(SwoopCoreWatch *self, SwoopTarget *target, SwoopSigns *signs,
+                                  GError **error)
+{
+    guint32 enabled[MOST_ENABLE_WORDS] = {0};
+    gboolean baseline = !target->has_itm && !PART_IS_V8(target->core_part);
+    SwoopAccess list[] = {
+        {SWOOP_ACCESS_READ, SYST_CVR},
+        {SWOOP_ACCESS_READ, SCR},
+        {SWOOP_ACCESS_READ_BLOCK, NVIC_ISER, .count = baseline ? 1 : MOST_ENABLE_WORDS,
+         .words = enabled},
+    };
+    if (!target->probe->ops->access(target->probe, list, G_N_ELEMENTS(list), error))
+        return FALSE;
+    gboolean still = (*signs & 1U << SWOOP_SIGN_STILL) != 0;
+    gboolean counts = !self->has_tick || list[0].value != self->tick;
+    self->tick_ignored =
+        still && (self->tick_ignored || (self->has_tick && list[0].value > self->tick));
+    self->tick = list[0].value;
+    self->has_tick = TRUE;
+
+    guint32 any = list[1].value & SCR_SEVONPEND;
+    for (guint i = 0; i < MOST_ENABLE_WORDS; i++)
+        any |= enabled[i];
+    if (counts && !self->tick_ignored)
+        *signs |= 1U << SWOOP_SIGN_TICKING;
+    else if (any == 0)
+        *signs |= 1U << SWOOP_SIGN_NO_INTERRUPTS;
+    return TRUE;
+}
+
+static gboolean look(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
+{
+    guint32 icsr;
+    if (!swoop_target_peek(target, ICSR, &icsr, error))
+        return FALSE;
+    if (self->fault == 0 && (fault_in(icsr) != 0 || self->sampled_fault != 0))
+        suspect(self, fault_in(icsr) != 0 ? fault_in(icsr) : self->sampled_fault);
+
+    /* Kernels may idle in PendSV. */
+    guint active = ICSR_VECTACTIVE(icsr);
+    SwoopSigns signs = (active != 0 && active != EXCEPTION_PENDSV) << SWOOP_SIGN_IN_HANDLER |
+                       !target->has_retired << SWOOP_SIGN_STILL;
+    target->has_retired = FALSE;
+    if (self->high < self->low || self->high - self->low <= QUIET_BYTES) {
+        signs |= ((icsr & (ICSR_VECTPENDING | ICSR_PENDSTSET)) != 0) << SWOOP_SIGN_MASKED;
+        if (!read_wake_sources(self, target, &signs, error))
+            return FALSE;
+    } else {
+        self->has_tick = self->tick_ignored = FALSE;
+    }
+    swoop_feed_signs(self->feed, signs);
+    self->low = G_MAXUINT32;
+    self->high = 0;
+    self->looked_us = g_get_monotonic_time();
+    return TRUE;
+}
+
+gboolean swoop_core_watch_step(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
+{
+    const SwoopChip *chip = target->chip;
+    self->has_risky_bits = chip != NULL && chip->wait_states.address != 0 &&
+                           swoop_target_has_changed(target, (SwoopBits){chip->debug_sleep.address,
+                                                                        chip->debug_sleep.mask});
+    self->stepped_us = g_get_monotonic_time();
+    if (self->stepped_us - self->looked_us < LOOK_US)
+        return TRUE;
+    return look(self, target, error) && (self->fault == 0 || follow_fault(self, target, error));
+}
+
+gboolean swoop_core_watch_finish(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
+{
+    if (target->status.halted || target->status.locked_up)
+        return TRUE;
+    if (!look(self, target, error))
+        return FALSE;
+    while (self->fault != 0 && !self->raised) {
+        if (!swoop_target_read_status(target, 1, error))
+            return FALSE;
+        if (target->status.resetting || target->status.halted)
+            raise_taken(self, ".");
+        else if (!follow_fault(self, target, error))
+            return FALSE;
+        else if (self->fault != 0)
+            g_usleep(g_random_int_range(0, LAST_LOOKS_US));
+    }
+    return TRUE;
+}
+
+/* A handler that seemed to return just now was ended by this reset. */
+void swoop_core_watch_note_reset(SwoopCoreWatch *self)
+{
+    if (self->fault == 0 && self->returned_us == 0 && self->sampled_fault != 0)
+        suspect(self, self->sampled_fault);
+    if (self->fault == 0 && self->returned_us != 0 && self->returned_us >= self->stepped_us)
+        self->fault = self->returned_fault;
+    else if (self->returned_us != 0 && !self->raised)
+        self->fault = 0;
+    if (self->fault != 0 && !self->raised)
+        raise_taken(self, ", and was then reset.");
+    end_fault(self);
+    self->returned_us = 0;
+}
+
+void swoop_core_watch_note_lock_up(SwoopCoreWatch *self)
+{
+    if (self->raised)
+        return;
+    if (self->fault == 0)
+        suspect(self, FIRST_FAULT);
+    raise_fault(self, "locked up", ": it faulted inside a fault handler.");
+}

@@ -1,0 +1,239 @@
+/* Samples from a board, through a probe, across whatever happens to either. This thread does
+ * nothing but talk to the probe. */
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "capture/board/run.h"
+#include "capture/source.h"
+#include "model/records/warning.h"
+
+#define STALL_POLL_US 10000
+#define RECONNECT_US 100000
+#define START_UP_US 300000
+#define MOST_RECONNECTIONS 8
+#define FLASH_GRACE_US G_USEC_PER_SEC
+#define FLASH_JITTER_US 1000
+
+/* A target that is back within this was probably only power-cycled. */
+#define OUTAGE_US (2 * G_USEC_PER_SEC)
+
+static void note_reset(SwoopRun *self)
+{
+    self->resets = self->board.target->resets;
+    if (!self->started)
+        swoop_run_announce(self, NULL, g_get_monotonic_time());
+    swoop_core_watch_note_reset(self->board.watch);
+    swoop_run_interrupted(self, SWOOP_WARNING_TARGET_RESET,
+                          "The target was reset or lost its power, which left a gap.");
+    swoop_feed_break(self->feed, SWOOP_MARK_RESET);
+    swoop_run_doubt_firmware(self);
+}
+
+/* Polling counts a halted core's time as unavailable, so it waits only for a reset to end. */
+static gboolean await_core(SwoopRun *self, GError **error)
+{
+    SwoopTarget *target = self->board.target;
+    gboolean in_reset = FALSE, stalled = FALSE;
+    for (gint64 settled_us = 0;;) {
+        if (!swoop_target_read_status(target, 1, error) || !swoop_run_heed_control(self, error))
+            return FALSE;
+        /* Start-up code sets pins and clocks, and a change of ours could undo one of its. */
+        if (swoop_run_was_reset(self) && settled_us == 0)
+            settled_us = g_get_monotonic_time() + START_UP_US;
+        if (swoop_run_was_reset(self) && !in_reset)
+            note_reset(self);
+        self->resets = target->resets;
+        in_reset = target->status.resetting;
+
+        gboolean stalls = !self->polling && (target->status.halted || target->status.locked_up);
+        if (stalls && !stalled) {
+            swoop_run_note_stall(self);
+            swoop_run_doubt_firmware(self);
+        }
+        stalled = stalls;
+        if ((!in_reset && !stalled && g_get_monotonic_time() >= settled_us) ||
+            !swoop_board_is_wanted(&self->board))
+            return TRUE;
+        if (!swoop_target_wait(target, STALL_POLL_US, error))
+            return FALSE;
+    }
+}
+
+static gboolean run_stretch(SwoopRun *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    if (!await_core(self, error))
+        return FALSE;
+    if (!swoop_board_is_wanted(board))
+        return TRUE;
+    if (!swoop_board_prepare(board, error) || !swoop_board_read_vectors(board, error))
+        return FALSE;
+    swoop_core_watch_find_handlers(board->watch);
+    board->target->reset_pc = swoop_program_vector(board->program, 1) & ~1U;
+    if (!swoop_threads_check(board->threads, board->target, error) ||
+        !swoop_rtt_link_begin(board->rtt, error) ||
+        !(self->halting   ? swoop_run_stacks
+          : self->polling ? swoop_run_poll
+                          : swoop_run_swo)(self, error))
+        return FALSE;
+
+    /* Firmware may have moved its vectors since. */
+    if (!swoop_board_is_wanted(board))
+        return swoop_rtt_link_finish(board->rtt, error) && swoop_board_read_vectors(board, error) &&
+               swoop_threads_finish(board->threads, board->target, error);
+    swoop_run_gap(self);
+    if (board->target->status.halted) /* it may be running again by the next look */
+        swoop_run_doubt_firmware(self);
+    return TRUE;
+}
+
+/* The sampled code is always read, and read again. Samples that are in doubt wait for the rest too,
+ * unless the user wants to stop. Otherwise that gets only a moment. */
+static gboolean finish_flash_check(SwoopRun *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    const SwoopFlashResult *result = swoop_flash_check_result(board->flash);
+    if (!self->unproven || !result->in_round)
+        swoop_flash_check_begin_round(board->flash, board->target, SWOOP_ROUND_SAMPLED);
+    gint64 end_us = g_get_monotonic_time() + FLASH_GRACE_US;
+    while (!result->done &&
+           (g_get_monotonic_time() < end_us ||
+            (result->in_round && !(self->unproven && g_cancellable_is_cancelled(board->stop))))) {
+        if (swoop_target_bus_stops(board->target)) /* to meet the core awake */
+            g_usleep(g_random_int_range(0, FLASH_JITTER_US));
+        if (!swoop_flash_check_step(board->flash, board->target, SWOOP_FLASH_PIECE_WORDS, error))
+            return FALSE;
+    }
+    if (self->unproven && result->in_round)
+        swoop_feed_warning_during(
+            self->feed, SWOOP_WARNING_FLASH_UNCHECKED,
+            "The recording was stopped before the flash had been read again. The samples since the "
+            "gap might be another build's, so they are left out.",
+            self->proven_us, 0);
+    return swoop_run_heed_flash(self, error);
+}
+
+static gboolean finish_checks(SwoopRun *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    if (swoop_run_was_reset(self))
+        note_reset(self);
+    if (self->sampled_us == 0)
+        return TRUE;
+    if (!swoop_board_prepare(board, error) ||
+        (!self->in_gap && !swoop_core_watch_finish(board->watch, board->target, error)) ||
+        !finish_flash_check(self, error))
+        return FALSE;
+    swoop_run_end_interruptions(self);
+    return TRUE;
+}
+
+static void warn_of_loss(SwoopRun *self, const GError *cause)
+{
+    const char *why_unclocked = self->board.target->why_unclocked;
+    g_autofree char *message =
+        swoop_is_probe_error(cause)
+            ? g_strdup("The probe was unplugged or stopped answering. Nothing is recorded while it "
+                       "is away.")
+            : g_strconcat("The probe lost its link to the target. Nothing is recorded while it is "
+                          "down. ",
+                          cause->code == SWOOP_PROBE_ERROR_WAIT
+                              ? cause->message
+                              : "Check the board's power and the SWD wires.",
+                          why_unclocked != NULL ? " Deep sleep does this too. " : NULL,
+                          why_unclocked, NULL);
+    swoop_rtt_link_note_outage(self->board.rtt);
+    swoop_run_interrupted(self, SWOOP_WARNING_PROBE_LOST, message);
+}
+
+/* Keeps trying for as long as the recording is wanted; before its start, only for a moment. */
+static gboolean reconnect(SwoopRun *self, const GError *cause)
+{
+    SwoopBoard *board = &self->board;
+    gint64 lost_us = g_get_monotonic_time();
+    swoop_run_gap(self);
+    swoop_run_doubt_firmware(self);
+
+    gboolean warned = FALSE;
+    for (g_autoptr(GError) last = g_error_copy(cause);; g_usleep(RECONNECT_US)) {
+        gboolean long_gone = g_get_monotonic_time() - lost_us > OUTAGE_US;
+        if (!warned && (long_gone || swoop_is_probe_error(last))) {
+            warn_of_loss(self, last);
+            warned = TRUE;
+        }
+        GError *failure = NULL;
+        gboolean back = swoop_board_reconnect(board, last, &failure);
+        if (back && cause->code == SWOOP_PROBE_ERROR_LINK && !swoop_run_was_reset(self)) {
+            swoop_target_slow_down(board->target); /* nothing but the wires explains it */
+            back = swoop_board_reconnect(board, cause, &failure);
+        }
+        if (!back) {
+            g_error_free(last);
+            last = failure;
+        }
+        if (back || !swoop_board_is_wanted(board) || (long_gone && !self->started)) {
+            if (!warned && !(back && swoop_run_was_reset(self)))
+                warn_of_loss(self, cause);
+            return back;
+        }
+    }
+}
+
+static gboolean record(SwoopRun *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    for (;;) {
+        g_autoptr(GError) failure = NULL;
+        gboolean last = !swoop_board_is_wanted(board);
+        if (swoop_target_restore(board->target, &failure) &&
+            (last ? swoop_rtt_link_finish(board->rtt, &failure) && finish_checks(self, &failure) &&
+                        swoop_target_restore(board->target, &failure)
+                  : run_stretch(self, &failure))) {
+            if (last)
+                return TRUE;
+            continue;
+        }
+
+        gboolean lost = swoop_is_link_error(failure);
+        if (lost && self->reconnections++ < MOST_RECONNECTIONS && reconnect(self, failure))
+            continue;
+        if (board->probe != NULL)
+            swoop_rtt_link_finish(board->rtt, NULL);
+        gboolean restored = board->probe != NULL && swoop_target_restore(board->target, NULL);
+        g_set_error(error, failure->domain, failure->code, "%s%s", failure->message,
+                    board->target->pause.owed ? " The core may be left halted: reset the board, or "
+                                                "record again with --resume."
+                    : restored || swoop_target_mark(board->target) == 0
+                        ? ""
+                        : " The set-up could not be undone; a power cycle clears it.");
+        return FALSE;
+    }
+}
+
+gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) interruptions = swoop_warnings_new();
+    SwoopRun self = {{config, program, swoop_feed_stop(feed)},
+                     feed,
+                     .interruptions = interruptions,
+                     .polling = g_strcmp0(config->mode, "poll") == 0,
+                     .halting = g_strcmp0(config->mode, "stacks") == 0};
+    gboolean done = swoop_threads_open(config, program, feed, &self.board.threads, error) &&
+                    swoop_board_open_probe(&self.board, error) &&
+                    swoop_board_attach(&self.board, error) &&
+                    (!config->resume || swoop_target_resume(self.board.target, error));
+    if (done) {
+        /* A late poll loses trace. Most users may not raise a priority, and that is no error. */
+        setpriority(PRIO_PROCESS, gettid(), -10);
+        self.resets = self.board.target->resets;
+        self.board.rtt = swoop_rtt_link_new(config, program, self.board.target, feed);
+        self.board.watch = swoop_core_watch_new(program, feed);
+        done = record(&self, error);
+        swoop_run_release(&self);
+        swoop_rtt_link_close(g_steal_pointer(&self.board.rtt));
+    }
+    swoop_control_report_halted(config->control, FALSE);
+    swoop_board_clear(&self.board);
+    return done;
+}

@@ -1,0 +1,3 @@
+#include "capture/error.h"
+
+G_DEFINE_QUARK(swoop - capture - error, swoop_capture_error)

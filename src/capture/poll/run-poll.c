@@ -1,0 +1,97 @@
+/* A stretch of sampling by polling over SWD. */
+#include "capture/board/pace.h"
+#include "capture/board/run.h"
+#include "model/records/warning.h"
+
+#define FLASH_PIECE_WORDS 128
+#define CLOCKS_PER_READ 46
+#define MOST_SINGLE_READS_HZ 4000
+#define UNPOWERED_BURSTS 3
+
+/* The word that holds the current-thread pointer, or 0 if that cannot be followed. */
+static guint32 thread_word(SwoopRun *self)
+{
+    SwoopVariable pointer = swoop_threads_pointer(self->board.threads);
+    if (pointer.size == 0 || !swoop_target_bus_stops(self->board.target))
+        return pointer.address & ~3U;
+    if (!self->threads_refusal_told) {
+        g_autofree char *message =
+            g_strconcat("Threads are not told apart: memory cannot be read while the core sleeps. ",
+                        self->board.target->why_unclocked, NULL);
+        swoop_feed_warning(self->feed, SWOOP_WARNING_NO_THREADS, message);
+    }
+    self->threads_refusal_told = TRUE;
+    return 0;
+}
+
+void swoop_run_pass_burst_on(SwoopRun *self, const SwoopBurst *burst)
+{
+    SwoopThreads *threads = self->board.threads;
+    guint32 ids[SWOOP_LONGEST_BURST];
+    for (guint i = 0; i < burst->count; i++)
+        ids[i] =
+            burst->watched && burst->pcs[i] != SWOOP_PC_UNAVAILABLE
+                ? swoop_threads_of_sample(threads, burst->pcs[i], burst->before[i], burst->after[i])
+                : 0;
+    for (guint i = 0; i < burst->count; i++)
+        swoop_board_note_pc(&self->board, burst->pcs[i]);
+    swoop_feed_polled(self->feed, burst->pcs, threads != NULL ? ids : NULL, burst->count,
+                      burst->began_us, burst->ended_us, burst->independent);
+}
+
+static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, SwoopBurst *burst,
+                          GError **error)
+{
+    guint most = swoop_pace_await(pace);
+    burst->count = 0;
+    burst->unpowered = FALSE;
+    if (most == 0)
+        return TRUE;
+    swoop_poller_watch(poller, thread_word(self));
+    if (!swoop_poller_read(poller, most, burst, error))
+        return FALSE;
+    swoop_pace_count(pace, burst->count);
+    return TRUE;
+}
+
+gboolean swoop_run_poll(SwoopRun *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    g_autoptr(SwoopPoller) poller = swoop_board_new_poller(board, error);
+    if (poller == NULL)
+        return FALSE;
+    swoop_run_announce(self, NULL, g_get_monotonic_time());
+
+    guint64 max_hz = board->probe->max_burst == 1
+                         ? MOST_SINGLE_READS_HZ
+                         : swoop_target_speed_khz(board->target) / CLOCKS_PER_READ * 1000;
+    g_auto(SwoopPace) pace = swoop_pace_start(board->config, self->feed, 0, max_hz);
+    gboolean stalled = FALSE;
+    for (guint unpowered = 0; swoop_board_is_wanted(board) && unpowered < UNPOWERED_BURSTS;) {
+        SwoopBurst burst;
+        if (!swoop_run_heed_control(self, error) ||
+            !swoop_rtt_link_serve(board->rtt, NULL, error) ||
+            !take_turn(self, poller, &pace, &burst, error))
+            return FALSE;
+        if (swoop_run_was_reset(self))
+            return TRUE;
+        if (burst.count == 0)
+            continue;
+        unpowered = burst.unpowered ? unpowered + 1 : 0;
+        swoop_run_pass_burst_on(self, &burst);
+
+        const SwoopCoreStatus *status = &board->target->status;
+        if (status->halted || status->locked_up) {
+            stalled = stalled || swoop_run_note_stall(self);
+            continue;
+        }
+        if (stalled) /* a debugger may have written the flash meanwhile */
+            swoop_run_doubt_firmware(self);
+        stalled = FALSE;
+        if (!swoop_threads_step(board->threads, board->target, error) ||
+            !swoop_flash_check_step(board->flash, board->target, FLASH_PIECE_WORDS, error) ||
+            !swoop_run_sampled(self, error))
+            return FALSE;
+    }
+    return TRUE;
+}

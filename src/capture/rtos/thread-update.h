@@ -1,0 +1,34 @@
+/* What the probe's thread has learnt about the target's threads, on its way to the session. */
+#pragma once
+
+#include "model/session/session.h"
+#include "swo/decoder.h"
+
+#define SWOOP_THREAD_NAME_BYTES 48
+
+typedef enum {
+    SWOOP_THREAD_DESCRIBED, /* `pointer` stands for this thread from now on */
+    SWOOP_THREAD_WATCHED,   /* SWO reports the pointer, which starts as `pointer` if `known` */
+    SWOOP_THREAD_SEEN,      /* it was `pointer` between two offsets in the next bytes */
+} SwoopThreadNewsKind;
+
+typedef struct {
+    SwoopThreadNewsKind kind;
+    guint32 pointer;
+
+    guint32 id;
+    char name[SWOOP_THREAD_NAME_BYTES + 1];
+    guint32 entry;
+    gboolean idle;
+
+    guint comparator;
+    guint size; /* of the pointer; 0 when the watch has ended */
+    gboolean known;
+
+    guint from;
+    guint until;
+} SwoopThreadNews;
+
+/* On the session's thread. `decoder` may be NULL until there has been a watch. */
+void swoop_thread_news_apply(const SwoopThreadNews *news, SwoopSession *session,
+                             SwoopSwoDecoder *decoder);

@@ -1,0 +1,350 @@
+/* A stretch of sampling over SWO, and what follows when that does not work. */
+#include "base/units.h"
+#include "capture/board/run.h"
+#include "capture/swo/swo-link.h"
+#include "model/records/warning.h"
+
+/* A bouncing reset button or a flashing tool spoils several attempts, but not for long. */
+#define MOST_ATTEMPTS 3
+#define ATTEMPTS_US (1500 * G_TIME_SPAN_MILLISECOND)
+
+typedef struct {
+    SwoopRun *run;
+    SwoopTraceSetup setup;
+    gboolean confirmed;
+    SwoopPoller *poller; /* NULL while the samples come over SWO */
+    double expected;     /* samples that are due, and have not been accounted for to the feed */
+    guint64 missing;     /* and those of them that are lost */
+    SwoopSwoVerdict trouble;
+    gboolean dropped_bytes; /* before it was confirmed */
+    gboolean rebudgeted;
+} Stretch;
+
+static gboolean may_poll(const SwoopRun *run)
+{
+    return g_strcmp0(run->board.config->mode, "swo") != 0;
+}
+
+static gboolean may_try_again(const SwoopRun *run)
+{
+    return run->swo_attempts < MOST_ATTEMPTS ||
+           g_get_monotonic_time() - run->first_attempt_us < ATTEMPTS_US;
+}
+
+static void confirm(Stretch *self, gint64 since_us)
+{
+    SwoopRun *run = self->run;
+    self->confirmed = run->swo_worked = TRUE;
+    run->swo_attempts = 0;
+    swoop_run_announce(run, &self->setup, since_us);
+    if (run->board.threads != NULL)
+        swoop_feed_thread(run->feed,
+                          &(SwoopThreadNews){SWOOP_THREAD_WATCHED, self->setup.first_value,
+                                             .comparator = self->setup.comparator,
+                                             .size = self->setup.events.watch.size,
+                                             .known = !self->dropped_bytes &&
+                                                      self->setup.events.watch.size != 0});
+    if (self->setup.events.watch.size != 0)
+        swoop_threads_note(run->board.threads, self->setup.first_value);
+    if (self->poller != NULL) {
+        g_autofree char *message =
+            g_strconcat("Swoop polls the samples over SWD, and SWO carries only the events. ",
+                        run->budget.why_polled, NULL);
+        swoop_feed_warning(run->feed, SWOOP_WARNING_FELL_BACK, message);
+    }
+    g_autofree char *aliasing = swoop_swo_explain_aliasing(&run->board, &self->setup);
+    if (aliasing != NULL)
+        swoop_feed_warning(run->feed, SWOOP_WARNING_ALIASING, aliasing);
+}
+
+static void pass_bytes_on(SwoopFeed *feed, const SwoopSlice *slice)
+{
+    if (slice->verdict == SWOOP_SWO_GARBLED) {
+        swoop_feed_damage(feed, slice->bytes->len);
+        return;
+    }
+    guint sighted = 0;
+    for (guint piece = 0, from = 0, until; piece <= slice->overruns->len; piece++, from = until) {
+        gboolean overran = piece < slice->overruns->len;
+        until = overran ? g_array_index(slice->overruns, guint, piece) : slice->bytes->len;
+        for (; sighted < slice->sightings->len; sighted++) {
+            SwoopThreadNews news = g_array_index(slice->sightings, SwoopThreadNews, sighted);
+            if (news.until > until)
+                break;
+            news.from -= from;
+            news.until -= from;
+            swoop_feed_thread(feed, &news);
+        }
+        gint64 length_us = slice->polled_us - slice->began_us;
+        if (until > from)
+            swoop_feed_bytes_at(feed, g_bytes_new(slice->bytes->data + from, until - from),
+                                slice->began_us + length_us * until / slice->bytes->len);
+        if (overran)
+            swoop_feed_break(feed, SWOOP_MARK_OVERFLOW);
+    }
+}
+
+static void account_for_samples(Stretch *self, const SwoopSlice *slice)
+{
+    SwoopRun *run = self->run;
+    gboolean halted = run->board.target->status.halted;
+    self->expected += halted ? (double)slice->traffic.samples : slice->expected;
+    self->missing += halted ? 0 : slice->traffic.missing;
+    if (slice->verdict != SWOOP_SWO_GOOD)
+        return;
+
+    guint64 whole = (guint64)self->expected;
+    self->expected -= (double)whole;
+    swoop_feed_expect(run->feed, whole);
+    if (self->missing > 0)
+        swoop_feed_mark(run->feed, SWOOP_MARK_MISSING, self->missing, NULL, slice->polled_us - 1);
+    self->missing = 0;
+}
+
+/* Time without samples counts as their loss if the stream then goes on, and else as a gap. */
+static gboolean pass_on(Stretch *self, const SwoopSlice *slice, GError **error)
+{
+    SwoopRun *run = self->run;
+    if (slice->verdict == SWOOP_SWO_GOOD && !self->confirmed)
+        confirm(self, slice->began_us);
+    self->dropped_bytes |= !self->confirmed;
+    if (!self->confirmed)
+        return TRUE;
+
+    pass_bytes_on(run->feed, slice);
+    for (guint i = 0; i < slice->bursts->len; i++)
+        swoop_run_pass_burst_on(run, &g_array_index(slice->bursts, SwoopBurst, i));
+    if (self->poller == NULL)
+        account_for_samples(self, slice);
+    return slice->verdict != SWOOP_SWO_GOOD || swoop_run_sampled(run, error);
+}
+
+/* Returns whether SWO must be set up again. */
+static gboolean review_budget(Stretch *self, const SwoopSlice *slice)
+{
+    SwoopRun *run = self->run;
+    if (self->setup.events.watch.size != 0 && swoop_threads_pointer(run->board.threads).size == 0)
+        run->budget.events.watch.size = 0; /* the threads have been given up */
+    else if (slice->watch_missed)
+        swoop_swo_budget_drop_watch(&run->budget,
+                                    "The current-thread pointer changes without its DWT comparator "
+                                    "reporting it, as when another core or DMA writes it.");
+    else if (!(slice->counter_taken && self->setup.shifts_grid))
+        return swoop_swo_budget_review(&run->budget, &self->setup, &slice->traffic,
+                                       self->confirmed);
+    run->counter_taken |= slice->counter_taken;
+    return TRUE;
+}
+
+static gboolean pump(Stretch *self, SwoopSwoLink *link, GError **error)
+{
+    SwoopRun *run = self->run;
+    while (!swoop_swo_link_has_ended(link)) {
+        SwoopSlice slice;
+        if (!swoop_swo_link_read(link, &slice, error))
+            return FALSE;
+        if (swoop_run_was_reset(run)) /* this slice may end with another build's samples */
+            return TRUE;
+        self->rebudgeted = slice.verdict != SWOOP_SWO_GARBLED && !swoop_swo_link_has_ended(link) &&
+                           review_budget(self, &slice);
+        gboolean wrong = slice.watch_missed || (self->rebudgeted && !self->confirmed);
+        if (!wrong && !pass_on(self, &slice, error))
+            return FALSE;
+        if (swoop_run_note_stall(run) || self->rebudgeted)
+            return TRUE;
+        if (slice.trouble != SWOOP_SWO_GOOD &&
+            (slice.trouble != SWOOP_SWO_MISSES_SLEEP || (may_poll(run) && self->poller == NULL))) {
+            self->trouble = slice.trouble;
+            return TRUE;
+        }
+    }
+    return TRUE;
+}
+
+static void take_new_clock(Stretch *self, guint32 clock_hz)
+{
+    SwoopRun *run = self->run;
+    run->clock_hz = clock_hz;
+    if (!run->swo_worked)
+        return;
+    g_autofree char *message = g_strdup_printf(
+        "The core's clock changed from %s to %s. SWO was set up again, after a gap.",
+        swoop_format_rate(self->setup.clock_hz, "Hz").text, swoop_format_rate(clock_hz, "Hz").text);
+    swoop_run_interrupted(run, SWOOP_WARNING_TRACE_LOST, message);
+}
+
+/* Events ask for the highest baud rate, which the wires may not bear. */
+static gboolean slow_down(Stretch *self)
+{
+    if (!self->setup.fast ||
+        (self->trouble != SWOOP_SWO_GARBLED && self->trouble != SWOOP_SWO_SILENT))
+        return FALSE;
+    self->run->budget.usual_baud = TRUE;
+    self->run->swo_attempts = 0;
+    return TRUE;
+}
+
+/* Succeeds if setting up again may help. */
+static gboolean handle_trouble(Stretch *self, GError **error)
+{
+    SwoopRun *run = self->run;
+    gboolean clock_is_given = run->board.config->clock_hz != 0 && !run->swo_worked;
+    guint32 clock_hz = 0;
+    swoop_run_gap(run);
+    if ((self->trouble == SWOOP_SWO_GARBLED || self->trouble == SWOOP_SWO_OFF_PACE ||
+         clock_is_given) &&
+        !swoop_swo_find_new_clock(&run->board, &self->setup, &clock_hz, error))
+        return FALSE;
+
+    if (clock_hz != 0 && !clock_is_given && may_try_again(run)) {
+        take_new_clock(self, clock_hz);
+        return TRUE;
+    }
+    if (self->confirmed && self->trouble != SWOOP_SWO_MISSES_SLEEP) {
+        swoop_run_interrupted(run, SWOOP_WARNING_TRACE_LOST,
+                              "SWO broke off, which left a gap. The firmware probably rewrote the "
+                              "trace set-up or the SWO pin.");
+        return TRUE;
+    }
+    if (clock_hz == 0 && slow_down(self))
+        return TRUE;
+    swoop_swo_explain(&run->board, &self->setup, self->trouble, clock_hz, error);
+    return FALSE;
+}
+
+/* Returns whether the core has all that the budget asked of it, or enough to go on with. */
+static gboolean check_events(Stretch *self)
+{
+    SwoopRun *run = self->run;
+    const SwoopTraceEvents *events = &self->setup.events;
+    if (run->budget.events.counters && !events->counters)
+        swoop_feed_warning(run->feed, SWOOP_WARNING_NO_EVENTS,
+                           "This core was built without profiling counters.");
+    if (run->budget.events.watch.size == 0 || events->watch.size != 0)
+        return TRUE;
+    swoop_swo_budget_drop_watch(&run->budget,
+                                "Following threads over SWO takes a DWT comparator, and none is "
+                                "free. Delete a watchpoint in the debugger.");
+    return FALSE;
+}
+
+/* Decides whether the samples come over SWO, or are polled beside it. Where they are polled and SWO
+ * would carry nothing else, this fails as if there were no SWO. */
+static gboolean choose_sampling(Stretch *self, GError **error)
+{
+    SwoopRun *run = self->run;
+    SwoopSwoBudget *budget = &run->budget;
+    gboolean may_shift;
+    if (!swoop_swo_may_shift_grid(&run->board, &may_shift, error))
+        return FALSE;
+    may_shift &= !run->counter_taken;
+    if (!may_shift && budget->may_poll && budget->why_polled == NULL)
+        budget->why_polled =
+            "The cycle counter paces SWO's samples, and the firmware or a debugger "
+            "uses it too, so the samples could fall in step with the firmware.";
+
+    g_autoptr(GError) failure = NULL;
+    if (budget->why_polled != NULL &&
+        (self->poller = swoop_board_new_poller(&run->board, &failure)) == NULL) {
+        if (failure->code != SWOOP_PROBE_ERROR_UNSUPPORTED) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return FALSE;
+        }
+        budget->may_poll = FALSE;
+        budget->why_polled = NULL;
+    }
+    self->setup.shifts_grid = may_shift && self->poller == NULL;
+    if (self->poller == NULL)
+        return TRUE;
+    swoop_poller_watch(self->poller, swoop_threads_pointer(run->board.threads).address & ~3U);
+    return swoop_swo_budget_has_events(budget) ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "%s", budget->why_polled);
+}
+
+static void stretch_clear(Stretch *self)
+{
+    g_clear_pointer(&self->poller, swoop_poller_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stretch, stretch_clear)
+
+static gboolean sample(SwoopRun *run, GError **error)
+{
+    /* The clock that was last found is tried first: measuring would lengthen every gap. */
+    g_auto(Stretch) self = {run, swoop_board_trace_setup(&run->board)};
+    if (run->clock_hz != 0)
+        self.setup.clock_hz = run->clock_hz;
+    if (run->budget.config == NULL)
+        run->budget = swoop_swo_budget_start(run->board.config, run->feed,
+                                             swoop_threads_pointer(run->board.threads));
+    if (run->swo_attempts++ == 0)
+        run->first_attempt_us = g_get_monotonic_time();
+    if (!choose_sampling(&self, error))
+        return FALSE;
+    swoop_swo_budget_apply(&run->budget, &self.setup);
+    g_autoptr(SwoopSwoLink) link =
+        swoop_swo_link_open(&run->board, &self.setup, self.poller, error);
+    if (link == NULL)
+        return FALSE;
+    run->clock_hz = self.setup.clock_hz;
+
+    g_autoptr(GError) failure = NULL;
+    self.rebudgeted = !check_events(&self);
+    if (self.rebudgeted || pump(&self, link, &failure)) {
+        run->swo_attempts = self.rebudgeted ? 0 : run->swo_attempts;
+        return swoop_swo_link_stop(link, error) &&
+               (self.trouble == SWOOP_SWO_GOOD || handle_trouble(&self, error));
+    }
+    if (!swoop_is_link_error(failure))
+        swoop_swo_link_stop(link, NULL);
+    else if (!swoop_is_probe_error(failure))
+        run->board.probe->ops->trace_stop(run->board.probe, NULL);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+}
+
+/* Succeeds if the stretch ended for a reason that another one can get past. */
+static gboolean attempt(SwoopRun *self, GError **error)
+{
+    SwoopTarget *target = self->board.target;
+    g_autoptr(GError) failure = NULL;
+    if (!sample(self, &failure)) {
+        /* A reset or a halt in the middle of the set-up spoils it in many ways. */
+        gboolean may_be_spoilt =
+            g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO);
+        if (may_be_spoilt && !swoop_target_read_status(target, 1, error))
+            return FALSE;
+        if (!may_be_spoilt || !(swoop_run_was_reset(self) || swoop_run_note_stall(self))) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return FALSE;
+        }
+    }
+    if (target->status.halted) /* someone at a debugger may do that any number of times */
+        self->swo_attempts = 0;
+    return !swoop_run_was_reset(self) || may_try_again(self) ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                            "The target keeps resetting before SWO can be set up. Look for a "
+                            "watchdog or a failing supply, or use --mode poll.");
+}
+
+gboolean swoop_run_swo(SwoopRun *self, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (attempt(self, &failure))
+        return TRUE;
+    if (!may_poll(self) || !g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return FALSE;
+    }
+    g_autofree char *message =
+        g_strconcat("Swoop polls over SWD instead of using SWO. ", failure->message, NULL);
+    swoop_feed_warning(self->feed, SWOOP_WARNING_FELL_BACK, message);
+    const SwoopTraceEvents *events = &self->budget.events;
+    if (events->exceptions || events->counters || events->console)
+        swoop_feed_warning(self->feed, SWOOP_WARNING_NO_EVENTS,
+                           "Interrupts, counters and ITM text come only over SWO, so they are not "
+                           "recorded while Swoop polls.");
+    swoop_run_gap(self);
+    self->polling = TRUE;
+    return TRUE;
+}

@@ -1,0 +1,52 @@
+/* SwoopDebugInfo: an image's DWARF, read one unit at a time as addresses call for it.
+ *
+ * Ownership: the objects must outlive it. What it hands out lives as long as it does.
+ * Threading: any thread may use it. Queries take turns, and may block while a unit is read.
+ */
+#pragma once
+
+#include "elf/dwarf/dwarf-protocol.h"
+#include "elf/dwarf/source-facts.h"
+#include "elf/image/function-map.h"
+
+typedef struct SwoopDebugInfo SwoopDebugInfo;
+
+/* Reads nothing yet. `object` has the DWARF and `named` the symbols; they may be the same. */
+SwoopDebugInfo *swoop_debug_info_new(const SwoopObject *object, const SwoopObject *named);
+void swoop_debug_info_free(SwoopDebugInfo *self);
+
+/* Reads every unit, to stand in for a missing symbol table. Returns a new array of SwoopSymbol, by
+ * address and without section numbers. Call it before any query. */
+GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self);
+
+/* Fills `frames` innermost first, the last with DWARF's raw name or none. Returns their number,
+ * which is 0 if DWARF does not know the address. `layout` must be the same in every call. */
+guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
+                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
+
+/* Where the function at `address` is declared, if that is quick to find; else the frames say. */
+SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                           guint64 address);
+
+/* The unmangled name of a function in Rust's legacy mangling, or NULL. */
+const char *swoop_debug_info_plain_name(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                        guint64 address);
+
+/* Adds what the units that have been asked about say of a source file. */
+void swoop_debug_info_describe_source(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                      const char *path, SwoopSourceFacts *facts);
+
+/* See swoop_program_read_ahead(). */
+void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout,
+                                 GCancellable *stop);
+
+/* See swoop_program_find_member(). It leaves the member's address at 0. */
+gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, SwoopMember *member);
+
+/* From .debug_frame. FALSE leaves `rule` alone. */
+gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopWirePlace place,
+                                    SwoopUnwindRule *rule);
+
+/* What has been lost so far, continuing a sentence that starts with the file's name; or NULL. It
+ * never waits for a unit to be read. Free the result. */
+char *swoop_debug_info_problem(SwoopDebugInfo *self);

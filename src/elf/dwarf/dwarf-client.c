@@ -1,0 +1,258 @@
+#include "elf/dwarf/dwarf-client.h"
+
+#include "elf/dwarf/helper/dwarf-server.h"
+#include "elf/object/range-map.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define CHILD_NAME "swoop-dwarf-reader"
+
+/* Once failed attempts have taken this long in all, the rest of the file is not worth waiting for.
+ */
+#define MAX_WASTED_US (20 * G_USEC_PER_SEC)
+
+struct SwoopReader {
+    const SwoopObject *object;
+    pid_t child;
+    int fd; /* -1 without a child */
+    SwoopWireReady ready;
+    GArray *skipped; /* guint32: units that libdwarf must not see */
+    gboolean damaged;
+    gboolean frames_damaged;
+    gboolean split;
+    gint64 wasted_us;
+    gboolean given_up;
+    int spawn_error;
+};
+
+/* The child is this same executable under another name, so there is no helper to install or find,
+ * and no version of one to mismatch. A fork alone would not do: other threads may hold locks. */
+__attribute__((constructor)) static void serve_if_child(void)
+{
+    if (strcmp(program_invocation_name, CHILD_NAME) == 0)
+        _exit(swoop_dwarf_serve(STDIN_FILENO));
+}
+
+SwoopReader *swoop_reader_new(const SwoopObject *object)
+{
+    SwoopReader *self = g_new0(SwoopReader, 1);
+    self->object = object;
+    self->fd = -1;
+    self->skipped = g_array_new(FALSE, FALSE, sizeof(guint32));
+    return self;
+}
+
+void swoop_reader_rest(SwoopReader *self)
+{
+    if (self->fd < 0)
+        return;
+    /* The child ends at its next read or write, and its budget bounds the time until then. */
+    shutdown(self->fd, SHUT_RDWR);
+    close(self->fd);
+    self->fd = -1;
+    TEMP_FAILURE_RETRY(waitpid(self->child, NULL, 0));
+}
+
+void swoop_reader_free(SwoopReader *self)
+{
+    swoop_reader_rest(self);
+    g_array_unref(self->skipped);
+    g_free(self);
+}
+
+/* Returns 0 or an errno value. */
+static int spawn(SwoopReader *self)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+    /* libdwarf prints some of its complaints. */
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+
+    /* A group of its own spares it the Ctrl-C that ends a recording: the report is still to come.
+     */
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+
+    char *argv[] = {CHILD_NAME, NULL};
+    int result = posix_spawn(&self->child, "/proc/self/exe", &actions, &attributes, argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    if (result == 0)
+        self->fd = ends[0];
+    else
+        close(ends[0]);
+    return result;
+}
+
+static gboolean send_request(SwoopReader *self, SwoopWireVerb verb, guint unit)
+{
+    SwoopWireRequest request = {verb, unit};
+    return swoop_wire_send(self->fd, &request, sizeof request);
+}
+
+static gboolean set_up(SwoopReader *self)
+{
+    SwoopWireSetup setup = {.big_endian = self->object->big_endian, .wide = self->object->wide};
+    const guint8 *bytes[SWOOP_DEBUG_SECTIONS] = {0};
+    for (int i = 0; i < SWOOP_DEBUG_SECTIONS; i++) {
+        const SwoopSection *section =
+            swoop_object_section(self->object, swoop_debug_section_names[i]);
+        if (section == NULL)
+            continue;
+        bytes[i] = section->bytes;
+        setup.sections[i].size = section->size;
+        setup.sections[i].unpacked_size = section->unpacked_size;
+        setup.sections[i].packing = section->packing;
+    }
+
+    gboolean good = swoop_wire_send(self->fd, &setup, sizeof setup);
+    for (int i = 0; good && i < SWOOP_DEBUG_SECTIONS; i++)
+        good = swoop_wire_send(self->fd, bytes[i], setup.sections[i].size);
+    good = good && swoop_wire_receive(self->fd, &self->ready, sizeof self->ready);
+    for (guint i = 0; good && i < self->skipped->len; i++)
+        good = send_request(self, SWOOP_WIRE_SKIP, g_array_index(self->skipped, guint32, i));
+    return good;
+}
+
+static gboolean ask(SwoopReader *self, SwoopWireVerb verb, guint unit)
+{
+    /* A child that was killed while idle is no fault of this unit's. */
+    if (self->fd >= 0 && send_request(self, verb, unit))
+        return TRUE;
+    swoop_reader_rest(self);
+    if (self->given_up)
+        return FALSE;
+    self->spawn_error = spawn(self);
+    if (self->spawn_error == 0 && set_up(self) && send_request(self, verb, unit))
+        return TRUE;
+    swoop_reader_rest(self);
+    self->given_up = TRUE;
+    return FALSE;
+}
+
+static void abandon_child(SwoopReader *self, gint64 asked_us)
+{
+    swoop_reader_rest(self);
+    self->wasted_us += g_get_monotonic_time() - asked_us;
+    self->given_up = self->wasted_us > MAX_WASTED_US;
+}
+
+static SwoopUnitData *receive(SwoopReader *self, gint64 asked_us)
+{
+    SwoopUnitData *data = swoop_wire_receive_unit(self->fd);
+    self->damaged |= data == NULL || data->damaged;
+    self->split |= data != NULL && data->split;
+    if (data == NULL)
+        abandon_child(self, asked_us);
+    return data;
+}
+
+GArray *swoop_reader_outline(SwoopReader *self, guint *unit_count)
+{
+    GArray *spans = swoop_spans_new();
+    guint32 unit = 0;
+    for (gint64 asked_us = g_get_monotonic_time(); ask(self, SWOOP_WIRE_OUTLINE, unit);
+         asked_us = g_get_monotonic_time()) {
+        for (; self->fd >= 0 && unit < self->ready.units; unit++) {
+            g_autoptr(SwoopUnitData) data = receive(self, asked_us);
+            if (data == NULL || data->damaged) {
+                g_array_append_val(self->skipped, unit);
+                continue;
+            }
+            for (guint i = 0; i < data->ranges->len; i++) {
+                const SwoopRange *range = &g_array_index(data->ranges, SwoopRange, i);
+                swoop_spans_add(spans, range->start, range->end, unit);
+            }
+        }
+        if (unit >= self->ready.units)
+            break;
+    }
+    *unit_count = unit;
+    return spans;
+}
+
+SwoopUnitData *swoop_reader_read(SwoopReader *self, SwoopWireVerb verb, guint unit)
+{
+    gint64 asked_us = g_get_monotonic_time();
+    SwoopUnitData *data = ask(self, verb, unit) ? receive(self, asked_us) : NULL;
+    return data != NULL ? data : swoop_unit_data_new();
+}
+
+/* For the requests that carry a question and get an answer of a fixed size. */
+static gboolean consult(SwoopReader *self, SwoopWireVerb verb, const void *question, gsize size,
+                        void *answer, gsize answer_size)
+{
+    gint64 asked_us = g_get_monotonic_time();
+    if (!ask(self, verb, size))
+        return FALSE;
+    if (swoop_wire_send(self->fd, question, size) &&
+        swoop_wire_receive(self->fd, answer, answer_size))
+        return TRUE;
+    self->damaged = TRUE;
+    abandon_child(self, asked_us);
+    return FALSE;
+}
+
+gboolean swoop_reader_find_member(SwoopReader *self, const char *path, SwoopMember *member)
+{
+    SwoopWireFound answer;
+    if (!consult(self, SWOOP_WIRE_FIND, path, strlen(path), &answer, sizeof answer) ||
+        !answer.found || answer.member.hops > SWOOP_MAX_HOPS ||
+        answer.member.kind > SWOOP_DATA_STRUCT)
+        return FALSE;
+    *member = answer.member;
+    return TRUE;
+}
+
+gboolean swoop_reader_find_rule(SwoopReader *self, SwoopWirePlace place, SwoopUnwindRule *rule)
+{
+    SwoopWireRule answer;
+    if (self->frames_damaged || swoop_object_section(self->object, ".debug_frame") == NULL)
+        return FALSE;
+    self->frames_damaged =
+        !consult(self, SWOOP_WIRE_UNWIND, &place, sizeof place, &answer, sizeof answer);
+    gboolean good = !self->frames_damaged && answer.found && answer.rule.cfa_register < SWOOP_PC;
+    for (guint i = 0; good && i < SWOOP_PC; i++)
+        good = answer.rule.kept[i].how != SWOOP_KEPT_IN_REGISTER ||
+               (guint32)answer.rule.kept[i].where < SWOOP_PC;
+    if (good)
+        *rule = answer.rule;
+    return good;
+}
+
+char *swoop_reader_problem(const SwoopReader *self)
+{
+    if (self->spawn_error != 0)
+        return g_strdup_printf("is shown without source lines, because the process that reads "
+                               "them could not start: %s. Check that /proc is mounted and that "
+                               "more processes are allowed.",
+                               g_strerror(self->spawn_error));
+    if (self->given_up)
+        return g_strdup("has debug information too damaged to read, so source lines are missing. "
+                        "Build or copy it again.");
+    if (self->damaged || self->ready.lost)
+        return g_strdup("has damaged debug information, so some source lines may be missing. "
+                        "Build or copy it again.");
+    if (self->split)
+        return g_strdup("has split debug information (.dwo), which is not read, so inlined "
+                        "functions count as their callers. Build without -gsplit-dwarf.");
+    return NULL;
+}

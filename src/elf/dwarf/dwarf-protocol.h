@@ -1,0 +1,129 @@
+/* What passes between Swoop and its DWARF reader, a second process of the same executable.
+ *
+ * Swoop sends a SwoopWireSetup and the sections' bytes, and the reader answers with a
+ * SwoopWireReady. Requests follow, answered with SwoopUnitData. All calls block.
+ */
+#pragma once
+
+#include "elf/dwarf/source-facts.h"
+#include "elf/image/data.h"
+#include "elf/object/object.h"
+#include "elf/unwind/unwind-rule.h"
+
+typedef enum {
+    SWOOP_DEBUG_INFO,
+    SWOOP_DEBUG_ABBREV,
+    SWOOP_DEBUG_LINE,
+    SWOOP_DEBUG_STR,
+    SWOOP_DEBUG_LINE_STR,
+    SWOOP_DEBUG_STR_OFFSETS,
+    SWOOP_DEBUG_ADDR,
+    SWOOP_DEBUG_RANGES,
+    SWOOP_DEBUG_RNGLISTS,
+    SWOOP_DEBUG_FRAME,
+    SWOOP_DEBUG_SECTIONS,
+} SwoopDebugSection;
+
+extern const char *const swoop_debug_section_names[SWOOP_DEBUG_SECTIONS];
+
+typedef struct {
+    struct {
+        guint64 size, unpacked_size, packing;
+    } sections[SWOOP_DEBUG_SECTIONS];
+    guint32 big_endian, wide;
+} SwoopWireSetup;
+
+typedef struct {
+    guint32 units;
+    guint32 lost; /* damaged headers */
+} SwoopWireReady;
+
+typedef enum {
+    SWOOP_WIRE_SKIP,    /* hide this unit from libdwarf; no answer */
+    SWOOP_WIRE_OUTLINE, /* an answer with only the ranges, for this unit and each one after it */
+    SWOOP_WIRE_SKIM,
+    SWOOP_WIRE_READ,
+    SWOOP_WIRE_FIND,   /* `unit` bytes of a path follow; the answer is a SwoopWireFound */
+    SWOOP_WIRE_UNWIND, /* a SwoopWirePlace follows; the answer is a SwoopWireRule */
+} SwoopWireVerb;
+
+typedef struct {
+    guint32 verb, unit;
+} SwoopWireRequest;
+
+typedef struct {
+    guint64 found;
+    SwoopMember member;
+} SwoopWireFound;
+
+typedef struct {
+    guint64 address;
+    guint64 function_start, function_size; /* by the symbol table */
+} SwoopWirePlace;
+
+typedef struct {
+    guint32 found;
+    SwoopUnwindRule rule;
+} SwoopWireRule;
+
+/* In a path: what a type's name follows, and what ends a name. */
+#define SWOOP_TYPE_PREFIX "struct "
+#define SWOOP_PATH_MARKS ".[-"
+
+#define SWOOP_NO_INDEX G_MAXUINT32
+
+typedef struct {
+    guint32 file; /* in `files`, or SWOOP_NO_INDEX */
+    guint32 line;
+} SwoopPlace;
+
+typedef struct {
+    guint64 address;
+    SwoopPlace place;
+} SwoopRow;
+
+/* A run of rows that describes contiguous code. */
+typedef struct {
+    guint64 start, end;
+    guint32 first_row, rows;
+} SwoopSequence;
+
+/* A function with code, or an inlined call. Callers come before what was inlined into them. */
+typedef struct {
+    guint32 caller; /* SWOOP_NO_INDEX for a function */
+    guint32 symbol; /* offset in `text`; the plain name if DWARF has no mangled one */
+    guint32 plain;  /* likewise: the plain name beside a mangled one, or 0 */
+    SwoopPlace defined, called;
+} SwoopScope;
+
+typedef struct {
+    guint64 start, end;
+    guint64 scope; /* ascending; SWOOP_NO_INDEX for the unit as a whole */
+} SwoopRange;
+
+typedef struct {
+    GArray *text;      /* char: strings, each with its terminator */
+    GArray *files;     /* guint32: offsets in `text` */
+    GArray *checksums; /* SwoopMd5, for each of the files */
+    GArray *rows, *sequences, *scopes, *ranges;
+    gboolean damaged; /* what could be read is still here */
+    gboolean split;   /* all but its lines is in a file of its own */
+} SwoopUnitData;
+
+SwoopUnitData *swoop_unit_data_new(void);
+void swoop_unit_data_free(SwoopUnitData *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopUnitData, swoop_unit_data_free)
+
+static inline const char *swoop_unit_data_symbol(const SwoopUnitData *self, guint scope)
+{
+    return self->text->data + g_array_index(self->scopes, SwoopScope, scope).symbol;
+}
+
+/* FALSE once the other side has gone. */
+gboolean swoop_wire_send(int fd, const void *data, gsize size);
+gboolean swoop_wire_receive(int fd, void *data, gsize size);
+gboolean swoop_wire_send_unit(int fd, SwoopUnitData *unit);
+
+/* Checks every index and offset, since the reader's memory may have been corrupted. NULL if they
+ * are wrong or the reader has gone. */
+SwoopUnitData *swoop_wire_receive_unit(int fd);

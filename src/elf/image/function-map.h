@@ -1,0 +1,44 @@
+/* SwoopLayout: which function owns each address of one image, at the addresses it was linked for.
+ *
+ * Ownership: its code points into the object's bytes, so the object must outlive it.
+ * Threading: immutable once made.
+ */
+#pragma once
+
+#include "elf/image/program.h"
+#include "elf/object/names.h"
+#include "elf/object/object.h"
+
+/* ThreadX idles in a loop within its PendSV handler, from this label on. The loop is made a
+ * function of its own, so that the handler's samples are its work alone. */
+#define SWOOP_THREADX_WAIT "__tx_ts_wait"
+
+typedef struct {
+    SwoopFunction function;
+    gboolean sized;     /* its size was stated, rather than taken to be the room it has */
+    gboolean contested; /* three or more names have an equal claim to it */
+    const char *file;   /* from the symbol table, and only where the name alone is ambiguous */
+} SwoopOwner;
+
+typedef struct {
+    GArray *owners; /* SwoopOwner; a function's index is its place here */
+    GArray *map;    /* flattened spans of owners */
+    GArray *code;   /* SwoopCode */
+    GStringChunk *strings;
+} SwoopLayout;
+
+/* `symbols` is sorted by address. Their section numbers are those of `object`. */
+SwoopLayout *swoop_layout_new(const SwoopObject *object, const GArray *symbols);
+void swoop_layout_free(SwoopLayout *self);
+
+/* Only while the image is being made. The name's strings are among the layout's. */
+void swoop_layout_rename(SwoopLayout *self, guint index, SwoopName name);
+
+/* NULL outside the image's code. */
+const SwoopOwner *swoop_layout_owner_at(const SwoopLayout *self, guint64 address);
+
+/* The code that contains the whole of a range, or NULL. */
+const SwoopCode *swoop_layout_code_at(const SwoopLayout *self, guint64 address, guint64 size);
+
+/* The function that starts exactly here, or NULL. */
+const SwoopOwner *swoop_layout_entry_at(const SwoopLayout *self, guint64 address);

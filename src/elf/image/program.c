@@ -1,0 +1,451 @@
+#include "elf/image/program-private.h"
+
+#include "elf/image/symbol-table.h"
+#include "elf/image/vectors.h"
+#include "elf/object/range-map.h"
+
+typedef struct {
+    SwoopImage *image;
+    gint64 offset;
+    SwoopFunction *functions; /* the layout's, moved by the offset */
+    guint first_index;
+    gboolean shares_ram; /* with the code of an earlier image */
+} Placement;
+
+struct SwoopProgram {
+    GArray *placements;
+    GPtrArray *functions;
+    GArray *map; /* flattened spans of function indexes */
+    GArray *code;
+    SwoopSymbolTable *plain;          /* or NULL */
+    guint vectors[SWOOP_MAX_VECTORS]; /* each is stored atomically */
+    guint aliases[SWOOP_MAX_ALIASES]; /* likewise: the two windows' numbers, 16 bits each */
+    GMutex lock;
+    GArray *target_vectors; /* under the lock */
+};
+
+static void clear_placement(gpointer data)
+{
+    Placement *placement = data;
+    swoop_image_unref(placement->image);
+    g_free(placement->functions);
+}
+
+SwoopProgram *swoop_program_new(void)
+{
+    SwoopProgram *self = g_atomic_rc_box_new0(SwoopProgram);
+    self->placements = g_array_new(FALSE, FALSE, sizeof(Placement));
+    g_array_set_clear_func(self->placements, clear_placement);
+    self->functions = g_ptr_array_new();
+    self->map = swoop_spans_new();
+    self->code = g_array_new(FALSE, FALSE, sizeof(SwoopCode));
+    g_mutex_init(&self->lock);
+    self->target_vectors = g_array_new(FALSE, FALSE, sizeof(guint32));
+    return self;
+}
+
+static void clear(gpointer data)
+{
+    SwoopProgram *self = data;
+    g_array_unref(self->placements);
+    g_ptr_array_unref(self->functions);
+    g_array_unref(self->map);
+    g_array_unref(self->code);
+    g_array_unref(self->target_vectors);
+    g_mutex_clear(&self->lock);
+    g_clear_pointer(&self->plain, swoop_symbol_table_free);
+}
+
+SwoopProgram *swoop_program_ref(SwoopProgram *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+void swoop_program_unref(SwoopProgram *self)
+{
+    g_atomic_rc_box_release_full(self, clear);
+}
+
+static const Placement *placement_of(const SwoopProgram *self, guint function_index)
+{
+    guint i = self->placements->len - 1;
+    while (g_array_index(self->placements, Placement, i).first_index > function_index)
+        i--;
+    return &g_array_index(self->placements, Placement, i);
+}
+
+const char *swoop_program_image_path_of(const SwoopProgram *self, const SwoopFunction *function)
+{
+    return function->is_plain ? NULL : swoop_image_path(placement_of(self, function->index)->image);
+}
+
+/* Where the byte that runs at `address` is stored. */
+static guint64 load_address_of(const SwoopImage *image, gint64 offset, guint64 address)
+{
+    const SwoopCode *code = swoop_layout_code_at(image->layout, address - offset, 1);
+    return code != NULL ? address + (code->load_address - code->address) : address;
+}
+
+/* A bootloader and its application may each copy code of their own to the same RAM. Any other
+ * overlap is a mistake. */
+static gboolean check_overlap(const SwoopProgram *self, Placement *placement, guint64 start,
+                              guint64 end, GError **error)
+{
+    for (guint i = swoop_spans_rank(self->map, end - 1); i-- > 0;) {
+        const SwoopSpan *span = &g_array_index(self->map, SwoopSpan, i);
+        if (span->end <= start)
+            break;
+        const Placement *other = placement_of(self, span->value);
+        guint64 address = MAX(start, span->start);
+        guint64 ours = load_address_of(placement->image, placement->offset, address);
+        guint64 theirs = load_address_of(other->image, other->offset, address);
+        if (ours == address || theirs == address || ours == theirs) {
+            g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_MISPLACED,
+                        "%s overlaps %s at 0x%08" G_GINT64_MODIFIER "x. Leave one out, or give it "
+                        "the offset at which it runs (FILE@OFFSET).",
+                        placement->image->display_name, other->image->display_name, address);
+            return FALSE;
+        }
+        placement->shares_ram = TRUE;
+    }
+    return TRUE;
+}
+
+static gboolean check_room(const SwoopProgram *self, Placement *placement, GError **error)
+{
+    const GArray *map = placement->image->layout->map;
+    for (guint i = 0; i < map->len; i++) {
+        const SwoopSpan *span = &g_array_index(map, SwoopSpan, i);
+        guint64 start = span->start + placement->offset, end = span->end + placement->offset;
+        if (placement->offset < 0 ? start > span->start : end < span->end) {
+            g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_MISPLACED,
+                        "The offset moves %s out of the address space. Give the distance from "
+                        "where it was linked to where it runs.",
+                        placement->image->display_name);
+            return FALSE;
+        }
+        if (!check_overlap(self, placement, start, end, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void set_badges(const Placement *placement, GHashTable *handlers)
+{
+    for (guint i = 0; i < placement->image->layout->owners->len; i++)
+        placement->functions[i].isr = g_hash_table_contains(handlers, GUINT_TO_POINTER(i));
+}
+
+static void keep_vectors(SwoopProgram *self, const guint32 *words, guint count, guint64 offset)
+{
+    for (guint i = 0; count > 0 && i < SWOOP_MAX_VECTORS; i++)
+        g_atomic_int_set(&self->vectors[i],
+                         i < count && words[i] != 0 ? words[i] + (i > 0 ? offset : 0) : 0);
+}
+
+gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset, GError **error)
+{
+    Placement placement = {.image = image, .offset = offset, .first_index = self->functions->len};
+    if (!check_room(self, &placement, error))
+        return FALSE;
+
+    const SwoopLayout *layout = swoop_image_ref(image)->layout;
+    placement.functions = g_new(SwoopFunction, layout->owners->len);
+    g_array_append_val(self->placements, placement);
+    for (guint i = 0; i < layout->owners->len; i++) {
+        SwoopFunction *function = &placement.functions[i];
+        *function = g_array_index(layout->owners, SwoopOwner, i).function;
+        function->address += offset;
+        function->index += placement.first_index;
+        g_ptr_array_add(self->functions, function);
+    }
+    for (guint i = 0; i < layout->code->len; i++) {
+        SwoopCode code = g_array_index(layout->code, SwoopCode, i);
+        code.address += offset;
+        code.load_address += offset;
+        g_array_append_val(self->code, code);
+    }
+
+    g_autoptr(GArray) spans = self->map;
+    for (guint i = 0; i < layout->map->len; i++) {
+        const SwoopSpan *span = &g_array_index(layout->map, SwoopSpan, i);
+        swoop_spans_add(spans, span->start + offset, span->end + offset,
+                        span->value + placement.first_index);
+    }
+    self->map = swoop_spans_flatten(spans);
+    set_badges(&placement, image->handlers);
+    keep_vectors(self, (guint32 *)image->vectors->data, image->vectors->len, offset);
+    return TRUE;
+}
+
+SwoopProgram *swoop_program_new_with_symbols(const SwoopProgram *base,
+                                             const SwoopPlainSymbol *symbols, guint count)
+{
+    SwoopProgram *self = swoop_program_new();
+    for (guint i = 0; i < base->placements->len; i++) {
+        const Placement *placement = &g_array_index(base->placements, Placement, i);
+        swoop_program_add(self, placement->image, placement->offset, NULL);
+    }
+    self->plain =
+        swoop_symbol_table_new(symbols, count, self->placements->len > 0, self->functions->len);
+    g_autoptr(GArray) spans = self->map;
+    for (guint i = 0; i < self->plain->functions->len; i++) {
+        SwoopFunction *function = &g_array_index(self->plain->functions, SwoopFunction, i);
+        g_ptr_array_add(self->functions, function);
+        swoop_spans_add(spans, function->address, function->address + function->size,
+                        function->index);
+    }
+    self->map = swoop_spans_flatten(spans);
+    return self;
+}
+
+static gboolean is_vector(const SwoopProgram *self, guint32 word)
+{
+    const SwoopFunction *function = swoop_program_function_at(self, word & ~1U);
+    /* A handler may lie in a ROM or in an image that was not given. */
+    if (function == NULL)
+        return word == 0 || word % 2 == 1;
+    return word == 0 || function->address == (word & ~1U) || function->is_section;
+}
+
+void swoop_program_set_vectors(SwoopProgram *self, const guint32 *words, guint count)
+{
+    g_mutex_lock(&self->lock);
+    g_array_set_size(self->target_vectors, 0);
+    g_array_append_vals(self->target_vectors, words, MIN(count, SWOOP_MAX_VECTORS));
+    g_mutex_unlock(&self->lock);
+
+    guint length = MIN(count, SWOOP_SYSTEM_VECTORS);
+    while (length < MIN(count, SWOOP_MAX_VECTORS) && is_vector(self, words[length]))
+        length++;
+
+    for (guint i = 0; i < self->placements->len; i++) {
+        const Placement *placement = &g_array_index(self->placements, Placement, i);
+        g_autoptr(GHashTable) handlers = g_hash_table_new(NULL, NULL);
+        swoop_vectors_apply(placement->image, placement->offset, words, length, handlers);
+        if (g_hash_table_size(handlers) == 0)
+            continue;
+        set_badges(placement, handlers);
+        keep_vectors(self, words, length, 0);
+    }
+}
+
+GArray *swoop_program_target_vectors(SwoopProgram *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return g_array_copy(self->target_vectors);
+}
+
+guint32 swoop_program_vector(const SwoopProgram *self, guint number)
+{
+    return number < SWOOP_MAX_VECTORS ? g_atomic_int_get(&self->vectors[number]) : 0;
+}
+
+const SwoopFunction *swoop_program_handler(const SwoopProgram *self, guint exception)
+{
+    guint32 word = exception > 0 ? swoop_program_vector(self, exception) : 0;
+    const SwoopFunction *function = word != 0 ? swoop_program_function_at(self, word & ~1U) : NULL;
+    if (function == NULL || function->is_section)
+        return NULL;
+    const Placement *placement = placement_of(self, function->index);
+    const SwoopOwner *vectored = &g_array_index(placement->image->layout->owners, SwoopOwner,
+                                                function->index - placement->first_index);
+    const SwoopOwner *owner = swoop_vectors_unwrap(placement->image, vectored, exception);
+    return &placement->functions[owner->function.index];
+}
+
+guint swoop_program_image_count(const SwoopProgram *self)
+{
+    return self->placements->len;
+}
+
+SwoopImage *swoop_program_image(const SwoopProgram *self, guint index, gint64 *offset)
+{
+    g_return_val_if_fail(index < self->placements->len, NULL);
+    const Placement *placement = &g_array_index(self->placements, Placement, index);
+    if (offset != NULL)
+        *offset = placement->offset;
+    return placement->image;
+}
+
+const SwoopImage *swoop_program_image_of(const SwoopProgram *self, const SwoopFunction *function,
+                                         gint64 *offset)
+{
+    const Placement *placement = placement_of(self, function->index);
+    *offset = placement->offset;
+    return placement->image;
+}
+
+const SwoopCode *swoop_program_code(const SwoopProgram *self, guint *count)
+{
+    *count = self->code->len;
+    return (const SwoopCode *)self->code->data;
+}
+
+gboolean swoop_program_read_word(const SwoopProgram *self, guint64 address, guint32 *word)
+{
+    for (guint i = 0; i < swoop_program_image_count(self); i++) {
+        gint64 offset;
+        const SwoopImage *image = swoop_program_image(self, i, &offset);
+        if (swoop_object_read_word(image->object, address - offset, word))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+guint swoop_program_function_count(const SwoopProgram *self)
+{
+    return self->functions->len;
+}
+
+const SwoopFunction *swoop_program_function(const SwoopProgram *self, guint index)
+{
+    g_return_val_if_fail(index < self->functions->len, NULL);
+    return g_ptr_array_index(self->functions, index);
+}
+
+const SwoopFunction *swoop_program_function_at(const SwoopProgram *self, guint64 address)
+{
+    guint index = swoop_spans_find(self->map, address);
+    return index == SWOOP_SPAN_NONE ? NULL : g_ptr_array_index(self->functions, index);
+}
+
+gboolean swoop_program_is_alias(const SwoopProgram *self, const SwoopFunction *function,
+                                const char *name)
+{
+    if (function->is_plain || function->is_section)
+        return FALSE;
+    const Placement *placement = placement_of(self, function->index);
+    const SwoopObject *object = placement->image->named;
+    guint64 address = function->address - placement->offset;
+    gboolean found = FALSE;
+    for (guint i = swoop_object_first_symbol(object, address); !found && i < object->symbols->len;
+         i++) {
+        const SwoopSymbol *symbol = &g_array_index(object->symbols, SwoopSymbol, i);
+        if (symbol->address != address)
+            break;
+        if (symbol->kind != SWOOP_SYMBOL_FUNCTION || g_str_equal(symbol->name, function->symbol) ||
+            g_str_has_suffix(function->name, " [veneer]"))
+            continue;
+        g_autoptr(GStringChunk) strings = g_string_chunk_new(64);
+        SwoopName shown = swoop_name_from_symbol(symbol->name, strings);
+        found = g_str_equal(symbol->name, name) || g_str_equal(shown.whole, name) ||
+                g_str_equal(shown.brief, name);
+    }
+    return found;
+}
+
+gboolean swoop_program_set_aliases(SwoopProgram *self, const SwoopAlias *aliases, guint count)
+{
+    gboolean differ = FALSE;
+    for (guint i = 0; i < SWOOP_MAX_ALIASES; i++) {
+        guint packed = i < count ? aliases[i].window / SWOOP_ALIAS_BYTES << 16 |
+                                       aliases[i].target / SWOOP_ALIAS_BYTES
+                                 : 0;
+        differ |= (guint)g_atomic_int_get(&self->aliases[i]) != packed;
+        g_atomic_int_set(&self->aliases[i], packed);
+    }
+    return differ;
+}
+
+guint64 swoop_program_unalias(const SwoopProgram *self, guint64 address)
+{
+    for (guint i = 0, packed;
+         i < SWOOP_MAX_ALIASES && (packed = g_atomic_int_get(&self->aliases[i])) != 0; i++) {
+        guint64 shown =
+            (guint64)(packed & 0xFFFF) * SWOOP_ALIAS_BYTES + address % SWOOP_ALIAS_BYTES;
+        if (address / SWOOP_ALIAS_BYTES == packed >> 16 &&
+            swoop_program_function_at(self, address) == NULL &&
+            swoop_program_function_at(self, shown) != NULL)
+            return shown;
+    }
+    return address;
+}
+
+/* Fills in at least one frame. */
+static guint read_frames(const Placement *placement, guint64 address, SwoopFrame *frames)
+{
+    const SwoopImage *image = placement->image;
+    frames[0] = (SwoopFrame){0};
+    if (image->debug_info == NULL)
+        return 1;
+    guint count = swoop_debug_info_frames(image->debug_info, image->layout,
+                                          address - placement->offset, frames);
+    return MAX(count, 1);
+}
+
+void swoop_program_read_ahead(SwoopProgram *self, GCancellable *stop)
+{
+    for (guint i = 0; i < self->placements->len; i++) {
+        const SwoopImage *image = g_array_index(self->placements, Placement, i).image;
+        if (image->debug_info != NULL)
+            swoop_debug_info_read_ahead(image->debug_info, image->layout, stop);
+    }
+}
+
+SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *function)
+{
+    if (function->is_section || function->is_plain)
+        return (SwoopLocation){0};
+    const Placement *placement = placement_of(self, function->index);
+    const SwoopImage *image = placement->image;
+    if (image->debug_info != NULL) {
+        SwoopLocation declared = swoop_debug_info_declaration(
+            image->debug_info, image->layout, function->address - placement->offset);
+        if (declared.file != NULL && declared.line != 0)
+            return declared;
+    }
+    SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
+    const SwoopFrame *own = &frames[read_frames(placement, function->address, frames) - 1];
+    if (own->defined.file != NULL && own->defined.line != 0)
+        return own->defined;
+    /* Assembly declares nothing, so its first instruction stands in. */
+    if (own->at.file != NULL)
+        return own->at;
+    const GArray *owners = image->layout->owners;
+    return (SwoopLocation){
+        g_array_index(owners, SwoopOwner, function->index - placement->first_index).file};
+}
+
+guint swoop_program_frames_at(SwoopProgram *self, guint64 address,
+                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
+{
+    const SwoopFunction *function = swoop_program_function_at(self, address);
+    if (function == NULL)
+        return 0;
+    frames[0] = (SwoopFrame){0};
+    guint count =
+        function->is_plain ? 1 : read_frames(placement_of(self, function->index), address, frames);
+    SwoopFrame *own = &frames[count - 1];
+    own->name = function->name;
+    own->short_name = function->short_name;
+    if (function->is_section || own->defined.file == NULL || own->defined.line == 0)
+        own->defined = swoop_program_definition(self, function);
+    return count;
+}
+
+static void add_problem(GStrvBuilder *problems, const SwoopImage *image, const char *problem)
+{
+    if (problem == NULL)
+        return;
+    g_autofree char *sentence = g_strconcat(image->display_name, " ", problem, NULL);
+    g_strv_builder_add(problems, sentence);
+}
+
+char **swoop_program_problems(SwoopProgram *self)
+{
+    g_autoptr(GStrvBuilder) problems = g_strv_builder_new();
+    for (guint i = 0; i < self->placements->len; i++) {
+        const Placement *placement = &g_array_index(self->placements, Placement, i);
+        const SwoopImage *image = placement->image;
+        g_autofree char *damage =
+            image->debug_info != NULL ? swoop_debug_info_problem(image->debug_info) : NULL;
+        add_problem(problems, image, image->lack);
+        add_problem(problems, image, damage);
+        if (placement->shares_ram)
+            add_problem(problems, image,
+                        "runs code in the same RAM as an earlier image, and gets the samples that "
+                        "fall there. Name last the image that runs while you record.");
+    }
+    return g_strv_builder_end(problems);
+}

@@ -1,0 +1,57 @@
+/* SwoopComparison: two profiles side by side, function by function.
+ *
+ * Ownership: it keeps both profiles. Threading: making it reads DWARF; then its figures are
+ * immutable.
+ */
+#pragma once
+
+#include "base/units.h"
+#include "model/compare/change.h"
+#include "model/compare/matching.h"
+#include "model/profile/profile.h"
+
+typedef struct {
+    const SwoopMatch *match;
+    const SwoopFunction *function; /* of the later build, if it is there */
+    SwoopPart own[2];              /* by SwoopSide */
+    SwoopPart busy[2];             /* without the samples that count as idle time */
+    SwoopChange change;
+    gboolean idle; /* its change is mostly one of idle time */
+} SwoopComparisonRow;
+
+typedef struct {
+    SwoopProfile *profiles[2]; /* by SwoopSide */
+    SwoopChange load;
+    GArray *rows; /* SwoopComparisonRow: idle ones last, significant ones first, then by size */
+    guint significant;   /* how many of the rows are */
+    double z;            /* of all its intervals */
+    GPtrArray *warnings; /* SwoopWarning: of both profiles, and of setting them side by side */
+    SwoopMatching *matching;
+} SwoopComparison;
+
+/* Fails if either has no samples, or if they count different things. */
+SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after, GError **error);
+void swoop_comparison_free(SwoopComparison *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopComparison, swoop_comparison_free)
+
+/* For two profiles of one session: warns if their ranges have samples in common. */
+void swoop_comparison_check_overlap(SwoopComparison *self);
+
+/* Fails if the baseline lacks a thread or an event that its query names. */
+gboolean swoop_comparison_check_threads(const SwoopProfile *before, GError **error);
+
+/* Fails if either query names a thread or an event that its session lacks, or an idle function that
+ * is in neither build. */
+gboolean swoop_comparison_check_names(const SwoopProfile *before, const SwoopProfile *after,
+                                      GError **error);
+
+/* "new", "vanished", or NULL for a function that both builds have. */
+const char *swoop_comparison_row_status(const SwoopComparisonRow *row);
+
+/* Between two sums of sites, by SwoopSide. */
+SwoopChange swoop_comparison_change(const SwoopComparison *self, const SwoopPart parts[2],
+                                    double z);
+
+/* In percentage points, with a sign: "+1.25", and "-0.10 to +2.60". Free the second. */
+SwoopQuantity swoop_format_points(double difference);
+char *swoop_format_points_interval(SwoopShare difference);

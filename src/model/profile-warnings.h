@@ -1,7 +1,0 @@
-/* Finds the reasons why a new profile may mislead. For profile.c only. */
-#pragma once
-
-#include "model/profile.h"
-#include "model/tally.h"
-
-void swoop_profile_add_warnings(SwoopProfile *self, SwoopSession *session, const SwoopTally *tally);

@@ -1,0 +1,313 @@
+#include "model/profile/profile.h"
+
+#include <math.h>
+
+#include "model/profile/profile-warnings.h"
+#include "model/session/session-private.h"
+
+static guint64 busy(const SwoopCounts *counts)
+{
+    return counts->samples - counts->sleep - counts->idle;
+}
+
+double swoop_counts_load(const SwoopCounts *counts)
+{
+    return counts->samples > 0 ? (double)busy(counts) / counts->samples : NAN;
+}
+
+static void count(SwoopCounts *counts, const SwoopKey *key, const SwoopSite *site, guint64 samples)
+{
+    if (key->activity == SWOOP_ACTIVITY_UNAVAILABLE) {
+        counts->unavailable += samples;
+        return;
+    }
+    counts->samples += samples;
+    if (key->activity == SWOOP_ACTIVITY_SLEEP)
+        counts->sleep += samples;
+    else if (site->resolved.function == NULL)
+        counts->outside += samples;
+    counts->idle += site->idle ? samples : 0;
+}
+
+static void add_to_parts(SwoopProfileParts *parts, const SwoopKey *key, const SwoopSite *site)
+{
+    if (key->activity == SWOOP_ACTIVITY_UNAVAILABLE)
+        return;
+    SwoopPart part = swoop_site_part(site), bare = {part.samples, part.weight};
+    swoop_part_add(&parts->all, &part);
+    if (key->activity == SWOOP_ACTIVITY_SLEEP)
+        swoop_part_add(&parts->sleep, &bare);
+    else if (site->idle)
+        swoop_part_add(&parts->idle, &bare);
+    else
+        swoop_part_add(&parts->busy, &part);
+    if (key->activity == SWOOP_ACTIVITY_CODE && site->resolved.function == NULL)
+        swoop_part_add(&parts->outside, &bare);
+}
+
+static void count_for_thread(SwoopProfile *self, const SwoopKey *key, const SwoopSite *site)
+{
+    if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE) {
+        self->samples_of_all_threads += site->samples;
+        self->weight_of_all_threads += site->weight;
+    }
+    SwoopThreadInfo *thread = swoop_threads_find(self->threads, key->thread);
+    if (thread != NULL && key->activity == SWOOP_ACTIVITY_CODE) {
+        thread->samples += site->samples;
+        thread->weight += site->weight;
+    }
+}
+
+/* The samples of a range, by key or by bundle. */
+typedef struct {
+    GArray *counts; /* SwoopKeyCount */
+    double *excess; /* by key, or NULL at a steady rate */
+    double scale;   /* which makes the weights add up to the samples */
+    GHashTable *scatters;
+} Sums;
+
+static void sums_clear(Sums *sums)
+{
+    g_array_unref(sums->counts);
+    g_free(sums->excess);
+    g_hash_table_unref(sums->scatters);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sums, sums_clear)
+
+static Sums sum_up(const SwoopProfile *self, const SwoopSampling *sampling, const SwoopTally *tally,
+                   const SwoopTally *earlier, gboolean by_key)
+{
+    const SwoopSession *session = sampling->session;
+    SwoopBundles *bundles = by_key ? NULL : session->bundles;
+    Sums sums = {by_key ? swoop_tally_count_keys(tally, earlier)
+                        : swoop_bundles_count(bundles, tally, earlier),
+                 .scatters = swoop_sampling_scatters(sampling, bundles)};
+    if (self->estimator.uneven) {
+        sums.excess = swoop_sampling_excess(sampling, bundles);
+        sums.scale = sampling->weights.samples / sampling->weights.weight;
+    }
+    return sums;
+}
+
+static SwoopPart part_of(const Sums *sums, const SwoopKeyCount *count)
+{
+    double weight = (double)count->samples;
+    if (sums->excess != NULL)
+        weight = MAX(weight + sums->excess[count->key], 0) * sums->scale;
+    return (SwoopPart){count->samples, weight,
+                       g_hash_table_lookup(sums->scatters, GUINT_TO_POINTER(count->key))};
+}
+
+/* By bundle whatever the detail, so that every view has the same intervals. */
+static void calibrate(SwoopProfile *self, const SwoopSieve *sieve, const Sums *bundled)
+{
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(SwoopPart));
+    for (guint i = 0; i < bundled->counts->len; i++) {
+        const SwoopKeyCount *own = &g_array_index(bundled->counts, SwoopKeyCount, i);
+        const SwoopKey *key = swoop_keys_get(sieve->session->keys, own->key);
+        SwoopPart part = part_of(bundled, own);
+        if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE && swoop_sieve_passes(sieve, key) &&
+            swoop_sieve_passes_thread(sieve, key->thread))
+            g_array_append_val(parts, part);
+    }
+    swoop_estimator_calibrate(&self->estimator, parts, &self->parts.all);
+}
+
+static void add_sites(SwoopProfile *self, const SwoopSieve *sieve, const Sums *sums,
+                      SwoopDetail detail)
+{
+    const SwoopKeys *keys = sieve->session->keys;
+    double carried = 0; /* so that rounding errors do not add up */
+    self->scatters = g_hash_table_ref(sums->scatters);
+    self->sites = g_array_sized_new(FALSE, FALSE, sizeof(SwoopSite), sums->counts->len);
+    for (guint i = 0; i < sums->counts->len; i++) {
+        const SwoopKeyCount *own = &g_array_index(sums->counts, SwoopKeyCount, i);
+        const SwoopKey *key = swoop_keys_get(keys, own->key);
+        if (!swoop_sieve_passes(sieve, key))
+            continue;
+        SwoopPart part = part_of(sums, own);
+        SwoopSite site = {key->address,          own->samples,          own->recent,
+                          .thread = key->thread, .weight = part.weight, .scatter = part.scatter};
+        count_for_thread(self, key, &site);
+        if (!swoop_sieve_passes_thread(sieve, key->thread)) {
+            if (key->thread == 0 &&
+                key->activity == SWOOP_ACTIVITY_CODE) /* it may be a chosen one's */
+                self->estimator.lost += site.samples;
+            continue;
+        }
+
+        if (key->activity == SWOOP_ACTIVITY_CODE) {
+            site.resolved = swoop_resolver_get(self->resolver, own->key, key->address, detail);
+            site.address = site.resolved.address;
+            site.idle = swoop_sieve_is_idle(sieve, key, &site.resolved);
+            if (!self->query.flat)
+                site.caller = swoop_resolver_callers(self->resolver, keys, key, detail);
+            site.rounded = (guint64)MAX(round(site.weight + carried), 0);
+            carried += site.weight - (double)site.rounded;
+            if (!(site.idle && self->query.of_busy))
+                g_array_append_val(self->sites, site);
+        }
+        count(&self->counts, key, &site, site.samples);
+        count(&self->recent, key, &site, site.recent);
+        add_to_parts(&self->parts, key, &site);
+    }
+}
+
+static void add_samples(SwoopProfile *self, const SwoopSieve *sieve, SwoopSampling *unsettled,
+                        const SwoopTally *tally, const SwoopTally *earlier)
+{
+    g_autoptr(SwoopSampling) sampling = swoop_sampling_settle(unsettled);
+    self->estimator = swoop_estimator_make(sampling, tally, self->range, self->core);
+    SwoopDetail detail = sieve->query.idle != NULL ? SWOOP_DETAIL_LINES : self->query.detail;
+    g_auto(Sums) bundled = sum_up(self, sampling, tally, earlier, FALSE);
+    if (detail == SWOOP_DETAIL_LINES) {
+        g_auto(Sums) by_key = sum_up(self, sampling, tally, earlier, TRUE);
+        add_sites(self, sieve, &by_key, detail);
+    } else {
+        add_sites(self, sieve, &bundled, detail);
+    }
+    calibrate(self, sieve, &bundled);
+}
+
+static void take_choices(SwoopProfile *self, const SwoopSieve *sieve)
+{
+    self->threads = g_array_ref(sieve->threads);
+    self->events = g_array_ref(sieve->events);
+    self->cores = g_array_ref(sieve->cores);
+    self->core = sieve->core;
+    const GArray *census = swoop_session_census(sieve->session);
+    for (guint i = 0; i < census->len; i++) {
+        const SwoopKey *key =
+            swoop_keys_get(sieve->session->keys, g_array_index(census, SwoopKeyCount, i).key);
+        self->has_stacks |= key->callers != 0 && !self->query.flat;
+        self->has_thread_states |= key->thread_state > SWOOP_THREAD_STATE_RUNNING;
+    }
+    for (guint i = 0; i < self->events->len; i++)
+        if (g_array_index(self->events, SwoopEventKind, i).id == sieve->event)
+            self->event = g_array_index(self->events, SwoopEventKind, i).name;
+}
+
+SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, GError **error)
+{
+    gboolean ranged = swoop_query_has_range(query);
+    SwoopRange times = swoop_session_range(session, query);
+    g_autoptr(SwoopTally) range = NULL;
+    if (ranged &&
+        (range = swoop_session_tally_range(session, times.from_ns, times.until_ns, error)) == NULL)
+        return NULL;
+    const SwoopTally *tally = ranged ? range : session->totals;
+    const SwoopTally *earlier = ranged ? NULL : swoop_session_totals_before_recent(session);
+
+    SwoopProfile *self = g_atomic_rc_box_new0(SwoopProfile);
+    self->query = swoop_query_copy(query);
+    self->range = times;
+    self->settings = session->settings;
+    self->end_ns = session->end_ns;
+    self->live = earlier != NULL;
+    self->expected = ranged || query->threads != NULL ? 0 : session->settings.expected_samples;
+    self->span_ns = swoop_session_length_ns(session, times);
+    self->warnings = swoop_warnings_new();
+    self->figures = swoop_figures_copy(session->figures);
+    self->program = swoop_program_ref(session->program);
+    self->sources = swoop_sources_ref(session->sources);
+    self->resolver = swoop_resolver_ref(session->resolver);
+
+    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
+    take_choices(self, sieve);
+    add_samples(self, sieve, ranged ? session->last_range.sampling : session->sampling, tally,
+                earlier);
+    self->overflows = swoop_tally_marks(tally, self->core, SWOOP_MARK_OVERFLOW);
+    swoop_profile_add_warnings(self, session, tally);
+    return self;
+}
+
+SwoopProfile *swoop_profile_ref(SwoopProfile *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+static void profile_clear(gpointer data)
+{
+    SwoopProfile *self = data;
+    swoop_query_clear(&self->query);
+    g_array_unref(self->threads);
+    g_array_unref(self->events);
+    g_array_unref(self->cores);
+    g_ptr_array_unref(self->warnings);
+    g_array_unref(self->figures);
+    g_array_unref(self->sites);
+    g_hash_table_unref(self->scatters);
+    swoop_part_clear(&self->parts.all);
+    swoop_part_clear(&self->parts.busy);
+    swoop_resolver_unref(self->resolver);
+    swoop_sources_unref(self->sources);
+    swoop_program_unref(self->program);
+}
+
+void swoop_profile_unref(SwoopProfile *self)
+{
+    g_atomic_rc_box_release_full(self, profile_clear);
+}
+
+guint64 swoop_profile_whole(const SwoopProfile *self, const SwoopCounts *counts)
+{
+    return self->query.of_busy ? busy(counts) : counts->samples;
+}
+
+const SwoopPart *swoop_profile_whole_part(const SwoopProfile *self)
+{
+    return self->query.of_busy ? &self->parts.busy : &self->parts.all;
+}
+
+static double divide(double weight, const SwoopPart *whole)
+{
+    return whole->weight > 0 ? MIN(weight / whole->weight, 1) : NAN;
+}
+
+double swoop_profile_fraction(const SwoopProfile *self, double weight)
+{
+    return divide(weight, swoop_profile_whole_part(self));
+}
+
+double swoop_profile_fraction_of_all(const SwoopProfile *self, const SwoopPart *part)
+{
+    return divide(part->weight, &self->parts.all);
+}
+
+SwoopEstimate swoop_profile_estimate(const SwoopProfile *self, const SwoopPart *part)
+{
+    return swoop_estimator_apply(&self->estimator, part, swoop_profile_whole_part(self));
+}
+
+SwoopEstimate swoop_profile_load(const SwoopProfile *self)
+{
+    return swoop_estimator_apply(&self->estimator, &self->parts.busy, &self->parts.all);
+}
+
+guint64 swoop_profile_effective_samples(const SwoopProfile *self)
+{
+    return (guint64)swoop_estimator_effective(&self->estimator, self->counts.samples);
+}
+
+char *swoop_profile_list_events(const SwoopProfile *self)
+{
+    GString *list = g_string_new(self->events->len == 0 ? "none" : "");
+    for (guint i = 0; i < self->events->len; i++)
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "",
+                               g_array_index(self->events, SwoopEventKind, i).name);
+    return g_string_free(list, FALSE);
+}
+
+gboolean swoop_profile_counts_time(const SwoopProfile *self)
+{
+    return self->event == NULL || g_str_equal(self->event, "time") ||
+           g_str_equal(self->event, "timed") || g_str_has_prefix(self->event, "timed/");
+}
+
+char *swoop_profile_describe(const SwoopProfile *self)
+{
+    gboolean has_rate = self->span_ns > 1; /* a lone sample spans its own nanosecond */
+    double rate = has_rate ? self->samples_of_all_threads * 1e9 / self->span_ns : 0;
+    return swoop_settings_describe(&self->settings, rate);
+}

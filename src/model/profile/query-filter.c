@@ -1,0 +1,260 @@
+#include "model/profile/query-filter.h"
+
+#include "model/profile/find-function.h"
+#include "model/session/idle-marks.h"
+#include "model/session/session-private.h"
+
+static void event_clear(gpointer event)
+{
+    g_free(((SwoopEventKind *)event)->name);
+}
+
+static int compare_events(gconstpointer left, gconstpointer right)
+{
+    return ((const SwoopEventKind *)left)->id - ((const SwoopEventKind *)right)->id;
+}
+
+/* Both choices rest on the whole session, so that every range of it shows the same. */
+static void choose_event(SwoopSieve *self)
+{
+    SwoopSession *session = self->session;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const GArray *census = swoop_session_census(session);
+    for (guint i = 0; i < census->len; i++) {
+        guint16 event =
+            swoop_keys_get(session->keys, g_array_index(census, SwoopKeyCount, i).key)->event;
+        if (!g_hash_table_add(seen, GUINT_TO_POINTER(event)))
+            continue;
+        const char *name = g_hash_table_lookup(session->events, GUINT_TO_POINTER(event));
+        SwoopEventKind kind = {event, name != NULL ? g_strdup(name)
+                                      : event == 0 ? g_strdup("time")
+                                                   : g_strdup_printf("event %u", event)};
+        g_array_append_val(self->events, kind);
+    }
+    g_array_sort(self->events, compare_events);
+
+    self->event = self->query.event != NULL ? -1 : 0;
+    for (guint i = self->events->len; i-- > 0;) {
+        const SwoopEventKind *kind = &g_array_index(self->events, SwoopEventKind, i);
+        if (self->query.event == NULL || g_str_equal(self->query.event, kind->name))
+            self->event = kind->id;
+    }
+}
+
+static void choose_core(SwoopSieve *self)
+{
+    gboolean sampled[SWOOP_MAX_CORES] = {0};
+    swoop_session_sampled_cores(self->session, sampled);
+    for (guint8 core = 0; core < SWOOP_MAX_CORES; core++)
+        if (sampled[core])
+            g_array_append_val(self->cores, core);
+
+    self->core = self->query.core;
+    if (!swoop_settings_has_streams(&self->session->settings))
+        return;
+    if (self->core == SWOOP_ANY_CORE)
+        self->core = self->cores->len > 0 ? g_array_index(self->cores, guint8, 0) : 0;
+    else if (self->cores->len == 1 && sampled[0])
+        self->core = 0; /* an unframed stream carries no id, and is the only one */
+}
+
+static void choose_threads(SwoopSieve *self)
+{
+    for (char **text = self->query.threads; text != NULL && *text != NULL; text++)
+        for (guint i = 0; i < self->threads->len; i++) {
+            const SwoopThreadInfo *thread = &g_array_index(self->threads, SwoopThreadInfo, i);
+            if (swoop_thread_matches(thread, *text))
+                g_hash_table_add(self->chosen_threads, GUINT_TO_POINTER(thread->id));
+        }
+}
+
+static void choose_idle_functions(SwoopSieve *self)
+{
+    SwoopProgram *program = self->session->program;
+    for (char **text = self->query.idle; text != NULL && *text != NULL; text++)
+        for (guint i = 0; i < swoop_program_function_count(program); i++) {
+            const SwoopFunction *function = swoop_program_function(program, i);
+            if (swoop_function_matches(program, function, *text))
+                g_hash_table_add(self->idle_functions, (gpointer)function);
+        }
+}
+
+static gboolean is_idle_thread(const SwoopSieve *self, guint32 id)
+{
+    const SwoopThreadInfo *thread = swoop_threads_find(self->threads, id);
+    return thread != NULL && thread->idle;
+}
+
+/* A handler's samples carry the thread that it interrupted. Where a sample does not say whether it
+ * was taken in a handler, its function has to. */
+static gboolean is_of_idle_thread(const SwoopSieve *self, const SwoopKey *key,
+                                  const SwoopFunction *function)
+{
+    if (key->exception > 1 || !is_idle_thread(self, key->thread) ||
+        (function != NULL && function->isr))
+        return FALSE;
+    return key->exception == 1 ||
+           swoop_idle_code_fits_thread(swoop_resolver_idle_code(self->session->resolver), function);
+}
+
+/* A sample whose thread is unknown is judged like most of its function's other samples. */
+static void choose_idle_thread_functions(SwoopSieve *self)
+{
+    SwoopSession *session = self->session;
+    if (swoop_threads_find(self->threads, 0) == NULL)
+        return;
+    guint count = swoop_program_function_count(session->program);
+    g_autofree double *idle_lead = g_new0(double, count + 1);
+    const GArray *census = swoop_session_census(session);
+    for (guint i = 0; i < census->len; i++) {
+        const SwoopKeyCount *own = &g_array_index(census, SwoopKeyCount, i);
+        const SwoopKey *key = swoop_keys_get(session->keys, own->key);
+        if (key->thread == 0 || key->activity != SWOOP_ACTIVITY_CODE)
+            continue;
+        const SwoopFunction *function =
+            swoop_resolver_get(session->resolver, own->key, key->address, SWOOP_DETAIL_NAMES)
+                .function;
+        if (function != NULL)
+            idle_lead[function->index] +=
+                (double)own->samples * (is_of_idle_thread(self, key, function) ? 1 : -1);
+    }
+    for (guint i = 0; i < count; i++)
+        if (idle_lead[i] > 0)
+            g_hash_table_add(self->idle_thread_functions,
+                             (gpointer)swoop_program_function(session->program, i));
+}
+
+SwoopSieve *swoop_sieve_new(SwoopSession *session, const SwoopQuery *query)
+{
+    SwoopSieve *self = g_new(SwoopSieve, 1);
+    *self = (SwoopSieve){
+        .session = session,
+        .query = swoop_query_copy(query),
+        .threads = swoop_session_threads(session),
+        .events = g_array_new(FALSE, FALSE, sizeof(SwoopEventKind)),
+        .cores = g_array_new(FALSE, FALSE, sizeof(guint8)),
+        .chosen_threads = g_hash_table_new(NULL, NULL),
+        .idle_functions = g_hash_table_new(NULL, NULL),
+        .idle_thread_functions = g_hash_table_new(NULL, NULL),
+    };
+    g_array_set_clear_func(self->events, event_clear);
+    g_strfreev(self->query.idle);
+    self->query.idle = swoop_session_idle_marks_for(session, query);
+    choose_core(self);
+    choose_event(self);
+    choose_threads(self);
+    choose_idle_functions(self);
+    choose_idle_thread_functions(self);
+    return self;
+}
+
+void swoop_sieve_free(SwoopSieve *self)
+{
+    swoop_query_clear(&self->query);
+    g_array_unref(self->threads);
+    g_array_unref(self->events);
+    g_array_unref(self->cores);
+    g_hash_table_unref(self->chosen_threads);
+    g_hash_table_unref(self->idle_functions);
+    g_hash_table_unref(self->idle_thread_functions);
+    g_free(self);
+}
+
+gboolean swoop_sieve_passes(const SwoopSieve *self, const SwoopKey *key)
+{
+    return (self->core == SWOOP_ANY_CORE || key->core == self->core) && key->event == self->event &&
+           (!self->query.running_only || key->thread_state <= SWOOP_THREAD_STATE_RUNNING);
+}
+
+gboolean swoop_sieve_passes_thread(const SwoopSieve *self, guint32 thread)
+{
+    return self->query.threads == NULL ||
+           g_hash_table_contains(self->chosen_threads, GUINT_TO_POINTER(thread));
+}
+
+gboolean swoop_sieve_passes_mark(const SwoopSieve *self, const SwoopMark *mark)
+{
+    return mark->core == 0 || self->core <= 0 || (int)mark->core == self->core;
+}
+
+gboolean swoop_sieve_passes_span(const SwoopSieve *self, guint32 thread)
+{
+    return thread == 0 || swoop_sieve_passes_thread(self, thread);
+}
+
+static gboolean is_called_by_idle_code(const SwoopSieve *self, const SwoopKey *key)
+{
+    SwoopResolver *resolver = self->session->resolver;
+    SwoopIdleCode *idle_code = swoop_resolver_idle_code(resolver);
+    if (key->exception != 1 || !swoop_idle_code_exists(idle_code))
+        return FALSE;
+    for (const SwoopCaller *caller =
+             swoop_resolver_callers(resolver, self->session->keys, key, SWOOP_DETAIL_NAMES);
+         caller != NULL; caller = caller->caller)
+        if (swoop_idle_code_has(idle_code, caller->resolved.function))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean is_kernel_idle(const SwoopSieve *self, const SwoopKey *key,
+                               const SwoopFunction *function)
+{
+    return swoop_idle_code_has(swoop_resolver_idle_code(self->session->resolver), function) ||
+           is_called_by_idle_code(self, key) || is_of_idle_thread(self, key, function) ||
+           (key->thread == 0 && key->exception <= 1 &&
+            g_hash_table_contains(self->idle_thread_functions, function));
+}
+
+gboolean swoop_sieve_is_idle(const SwoopSieve *self, const SwoopKey *key,
+                             const SwoopResolved *resolved)
+{
+    if (is_kernel_idle(self, key, resolved->function))
+        return TRUE;
+    if (self->query.idle == NULL)
+        return FALSE;
+    for (char **mark = self->query.idle; *mark != NULL; mark++)
+        if (swoop_idle_mark_covers(*mark, resolved))
+            return TRUE;
+    for (guint level = 0; level + 1 < resolved->depth; level++)
+        if (swoop_query_list_has(self->query.idle, resolved->frames[level].name) ||
+            swoop_query_list_has(self->query.idle, resolved->frames[level].short_name))
+            return TRUE;
+    return g_hash_table_contains(self->idle_functions, resolved->function);
+}
+
+static gboolean same_set(GHashTable *a, GHashTable *b)
+{
+    GHashTableIter iter;
+    gpointer item;
+    for (g_hash_table_iter_init(&iter, a); g_hash_table_iter_next(&iter, &item, NULL);)
+        if (!g_hash_table_contains(b, item))
+            return FALSE;
+    return g_hash_table_size(a) == g_hash_table_size(b);
+}
+
+static gboolean same_list(char **a, char **b)
+{
+    return a == NULL || b == NULL ? a == b
+                                  : g_strv_equal((const char *const *)a, (const char *const *)b);
+}
+
+static gboolean judges_threads_like(const SwoopSieve *self, const SwoopSieve *other)
+{
+    for (guint i = 0; i < self->threads->len; i++) {
+        guint32 id = g_array_index(self->threads, SwoopThreadInfo, i).id;
+        if (is_idle_thread(self, id) != is_idle_thread(other, id) ||
+            swoop_sieve_passes_thread(self, id) != swoop_sieve_passes_thread(other, id))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean swoop_sieve_equal(const SwoopSieve *a, const SwoopSieve *b)
+{
+    return a->core == b->core && a->event == b->event &&
+           a->query.running_only == b->query.running_only &&
+           same_list(a->query.threads, b->query.threads) &&
+           same_list(a->query.idle, b->query.idle) && judges_threads_like(a, b) &&
+           judges_threads_like(b, a) &&
+           same_set(a->idle_thread_functions, b->idle_thread_functions);
+}

@@ -1,0 +1,38 @@
+/* SwoopQuery: which of a session's records a view is about. It borrows its strings. */
+#pragma once
+
+#include "model/session/resolver.h"
+
+/* Trace streams may be of different firmware, so of those this is the lowest that has samples. The
+ * CPUs of one system are taken together. */
+#define SWOOP_ANY_CORE (-1)
+
+typedef struct {
+    gint64 from_ns;  /* SWOOP_NO_TIME for the start */
+    gint64 until_ns; /* exclusive; SWOOP_NO_TIME for the end */
+    int core;
+    SwoopDetail detail;
+    char **threads;         /* only these, by name or id; NULL for all */
+    char **idle;            /* idle marks (model/session/idle-marks.h), besides the session's own */
+    char *event;            /* what was counted; NULL for the first that has samples */
+    gboolean running_only;  /* leave out the samples of threads that were waiting */
+    gboolean of_busy;       /* shares are of the busy time, and idle code has none */
+    gboolean flat;          /* leave the callers out */
+    gint64 last_ns;         /* only so much, back from the end of the range; 0 for all of it */
+    char **borrowed_idle;   /* marks of a comparison's other side, which may mean nothing here */
+    gboolean no_saved_idle; /* leave the session's own marks aside */
+} SwoopQuery;
+
+#define SWOOP_QUERY_ALL(detail) ((SwoopQuery){SWOOP_NO_TIME, SWOOP_NO_TIME, SWOOP_ANY_CORE, detail})
+
+gboolean swoop_query_has_range(const SwoopQuery *query);
+SwoopRange swoop_query_range(const SwoopQuery *query); /* leaves `last_ns` aside */
+
+/* A copy owns its strings, until it is cleared. */
+SwoopQuery swoop_query_copy(const SwoopQuery *query);
+void swoop_query_clear(SwoopQuery *query);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopQuery, swoop_query_clear)
+
+/* Puts `name` into one of a copy's lists, or takes it out. An empty list becomes NULL. */
+void swoop_query_list_set(char ***list, const char *name, gboolean listed);
+gboolean swoop_query_list_has(char **list, const char *name);

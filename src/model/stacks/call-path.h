@@ -1,0 +1,39 @@
+/* The path from the root to a sample, with inlined functions as steps of their own. */
+#pragma once
+
+#include "model/profile/profile.h"
+
+#define SWOOP_OUTSIDE_NAME "(outside the ELF)"
+#define SWOOP_CUT_NAME "(unfinished stack)"
+
+/* In exports, stands for sleep, so that other tools' totals and percentages are the report's. */
+#define SWOOP_SLEEP_NAME "(sleep)"
+
+typedef enum {
+    SWOOP_STEP_FUNCTION,
+    SWOOP_STEP_INLINED,
+    SWOOP_STEP_OUTSIDE,
+    SWOOP_STEP_CUT,
+    SWOOP_STEP_THREAD, /* these four are no frames: a call tree groups by them */
+    SWOOP_STEP_IMAGE,
+    SWOOP_STEP_FILE,
+    SWOOP_STEP_ALL,
+} SwoopStepKind;
+
+/* It borrows from the profile. */
+typedef struct {
+    SwoopStepKind kind;
+    const char *name;
+    const char *short_name;
+    const SwoopFunction *function; /* the one that owns the code, or NULL */
+    guint64 address;               /* the PC, or the return address */
+    SwoopLocation at;
+    SwoopLocation defined;
+} SwoopStep;
+
+/* Appends the site's frames to an array of SwoopStep, the root first. */
+void swoop_site_steps(const SwoopSite *site, GArray *steps);
+
+/* Whether both are the same function, wherever in it they are. */
+gboolean swoop_step_equal(gconstpointer left, gconstpointer right);
+guint swoop_step_hash(gconstpointer data);

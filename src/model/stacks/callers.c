@@ -1,0 +1,98 @@
+#include "model/stacks/callers.h"
+
+#include <string.h>
+
+typedef struct {
+    SwoopNeighbour neighbour; /* first, so that an entry is its own hash key */
+    const SwoopSite *last_site;
+    double hottest_site;
+} Entry;
+
+static void count(GHashTable *entries, const SwoopStep *step, const SwoopSite *site)
+{
+    Entry *entry = g_hash_table_lookup(entries, step);
+    if (entry == NULL) {
+        entry = g_new(Entry, 1);
+        *entry = (Entry){{*step}};
+        g_hash_table_add(entries, entry);
+    }
+    if (site->weight > entry->hottest_site) {
+        entry->hottest_site = site->weight;
+        entry->neighbour.step = *step;
+    }
+    if (entry->last_site != site) {
+        entry->neighbour.samples += site->samples;
+        entry->neighbour.weight += site->weight;
+    }
+    entry->last_site = site;
+}
+
+static int compare_neighbours(gconstpointer left, gconstpointer right)
+{
+    const SwoopNeighbour *a = left, *b = right;
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    return strcmp(a->step.name, b->step.name);
+}
+
+static GArray *hottest_first(GHashTable *entries)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(SwoopNeighbour));
+    GHashTableIter iter;
+    gpointer entry;
+    for (g_hash_table_iter_init(&iter, entries); g_hash_table_iter_next(&iter, &entry, NULL);)
+        g_array_append_vals(list, entry, 1);
+    g_array_sort(list, compare_neighbours);
+    return list;
+}
+
+static gboolean is_in_stack(const SwoopSite *site, const SwoopFunction *function)
+{
+    const SwoopCaller *caller = site->caller;
+    while (caller != NULL && caller->resolved.function != function)
+        caller = caller->caller;
+    return caller != NULL || site->resolved.function == function;
+}
+
+SwoopNeighbours *swoop_neighbours_new(const SwoopProfile *profile, const SwoopFunction *function)
+{
+    SwoopNeighbours *self = g_new0(SwoopNeighbours, 1);
+    self->function = function;
+    g_autoptr(GHashTable) callers =
+        g_hash_table_new_full(swoop_step_hash, swoop_step_equal, g_free, NULL);
+    g_autoptr(GHashTable) callees =
+        g_hash_table_new_full(swoop_step_hash, swoop_step_equal, g_free, NULL);
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
+
+    for (guint i = 0; i < profile->sites->len; i++) {
+        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+        if (!is_in_stack(site, function))
+            continue;
+        self->total += site->samples;
+        self->self += site->resolved.function == function ? site->samples : 0;
+        self->total_weight += site->weight;
+        self->self_weight += site->resolved.function == function ? site->weight : 0;
+        swoop_site_steps(site, g_array_set_size(steps, 0));
+        const SwoopStep *outer = NULL;
+        for (guint level = 0; level < steps->len; level++) {
+            const SwoopStep *step = &g_array_index(steps, SwoopStep, level);
+            if (step->kind == SWOOP_STEP_INLINED)
+                continue;
+            if (outer != NULL && step->function == function)
+                count(callers, outer, site);
+            if (outer != NULL && outer->function == function)
+                count(callees, step, site);
+            outer = step;
+        }
+    }
+    self->callers = hottest_first(callers);
+    self->callees = hottest_first(callees);
+    return self;
+}
+
+void swoop_neighbours_free(SwoopNeighbours *self)
+{
+    g_array_unref(self->callers);
+    g_array_unref(self->callees);
+    g_free(self);
+}

@@ -1,0 +1,14 @@
+/* How many samples were due and did not arrive. */
+#pragma once
+
+#include "model/records/tally.h"
+#include "model/session/session.h"
+
+typedef struct {
+    double lost; /* at least so many */
+    double received;
+} SwoopLosses;
+
+/* `tally` is of `range`. */
+SwoopLosses swoop_session_losses(const SwoopSession *self, const SwoopTally *tally,
+                                 SwoopRange range, int core);

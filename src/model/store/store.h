@@ -1,0 +1,105 @@
+/* SwoopStore: the file behind a session, and the records on their way into it.
+ *
+ * A new store is a draft under a hidden name until it is published. Freeing a draft deletes it.
+ * Errors stick to its SwoopDb.
+ */
+#pragma once
+
+#include "model/statistics/sampling.h"
+#include "model/store/chunk.h"
+#include "model/store/db.h"
+
+typedef struct {
+    SwoopDb *db;
+    char *path;     /* NULL for a temporary store */
+    char *draft;    /* NULL once published */
+    int file;       /* which it has claimed; or -1 */
+    gint64 version; /* of the format */
+    gboolean read_only;
+    gboolean finished; /* nothing more will be written */
+    gboolean replace;
+    gboolean live;        /* see swoop_store_go_live() */
+    gint64 held_since_us; /* by another program's lock; or 0 */
+    gboolean with_sources;
+
+    /* The newest samples go to disk at once as small chunks. They are also kept here, and in time
+     * one large chunk takes the place of the small ones. */
+    SwoopChunk open;
+    gsize open_written;
+    gint64 open_first_id;
+    gint64 next_id;
+
+    gint64 summary_due_us; /* rewriting thousands of rows costs more than saving the samples */
+    guint32 keys_written;
+    guint32 frames_written;
+    GHashTable *sources_written;
+    GHashTable *handler_renames; /* from the file's names of interrupts to the program's, or NULL */
+} SwoopStore;
+
+SwoopStore *swoop_store_create(const char *path, gboolean replace, GError **error);
+SwoopStore *swoop_store_open(const char *path, GError **error);
+void swoop_store_free(SwoopStore *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopStore, swoop_store_free)
+
+/* For a recording. It keeps other writers out, remembers the records that are not yet on disk, and
+ * fails if a reader holds its commits off for two seconds. */
+void swoop_store_go_live(SwoopStore *self);
+
+/* Unless it `must`, it leaves a commit that is held off for the next call. */
+void swoop_store_commit(SwoopStore *self, gboolean must);
+
+/* Commits, and gives a draft its name. After the `last` one nothing more is written. */
+gboolean swoop_store_publish(SwoopStore *self, gboolean last, GError **error);
+
+/* Gives a published store another name, in place of any file there. */
+gboolean swoop_store_rename(SwoopStore *self, const char *path);
+
+/* Whether its path no longer leads to its file. */
+gboolean swoop_store_has_moved(const SwoopStore *self);
+
+/* Its file's permissions, and taking away those that `mode` lacks. */
+guint swoop_store_mode(const SwoopStore *self);
+void swoop_store_restrict(SwoopStore *self, guint mode);
+
+/* Copies all the records of a live store that has failed, and goes on where that stopped. */
+void swoop_store_take_over(SwoopStore *self, SwoopStore *from);
+
+void swoop_store_add_samples(SwoopStore *self, const SwoopSamples *samples, guint32 key_count);
+void swoop_store_add_mark(SwoopStore *self, const SwoopMark *mark);
+void swoop_store_add_span(SwoopStore *self, const SwoopSpan *span);
+void swoop_store_add_counter(SwoopStore *self, const SwoopCounter *counter);
+void swoop_store_copy_records(SwoopStore *self, SwoopStore *from);
+
+/* Writes the samples that are still only in memory; `seal` when no more will come. */
+void swoop_store_write_samples(SwoopStore *self, guint32 key_count, gboolean seal);
+
+/* Reading, in store-read.c. What a callback is given lasts until it returns. */
+SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, SwoopRange range,
+                              SwoopSampling *sampling);
+
+/* Gives every sample in the range, and some around it. Of a chunk that lasts no longer than
+ * `coarse_ns`, only the counts are read; they go to `summed` with the time that they cover. */
+typedef struct {
+    void (*samples)(const SwoopSamples *samples, gpointer data);
+    void (*summed)(const SwoopTally *tally, SwoopRange covered, gpointer data);
+    gint64 coarse_ns;
+    gpointer data;
+} SwoopSampleReader;
+
+void swoop_store_read_samples(SwoopStore *self, guint32 key_count, SwoopRange range,
+                              const SwoopSampleReader *reader);
+
+/* These go by the time at which a record begins, in rising order. */
+typedef void (*SwoopSpanFunc)(const SwoopSpan *span, gpointer data);
+typedef void (*SwoopMarkFunc)(const SwoopMark *mark, gpointer data);
+typedef void (*SwoopCounterFunc)(const SwoopCounter *counter, gpointer data);
+
+void swoop_store_read_spans(SwoopStore *self, SwoopRange range, SwoopSpanFunc func, gpointer data);
+void swoop_store_read_marks(SwoopStore *self, SwoopRange range, SwoopMarkFunc func, gpointer data);
+void swoop_store_read_counters(SwoopStore *self, SwoopRange range, SwoopCounterFunc func,
+                               gpointer data);
+
+/* The newest `limit` lines of console text that were added after the mark numbered `after`, oldest
+ * first. Returns the number of the last mark there is. */
+gint64 swoop_store_read_text(SwoopStore *self, SwoopRange range, gint64 after, guint limit,
+                             SwoopMarkFunc func, gpointer data);

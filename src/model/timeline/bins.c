@@ -1,0 +1,242 @@
+#include "model/timeline/bins.h"
+
+#include <string.h>
+
+#include "model/session/session-private.h"
+
+#define MAX_SHIFT 51 /* the end of the last bin still fits into a time */
+#define FOLLOW_STEP (SWOOP_BIN_COUNT / 8)
+
+typedef struct {
+    gboolean known;
+    SwoopBinRow *rows[3]; /* ends at the first NULL */
+} Target;
+
+static SwoopBinRow *new_row(SwoopBins *self)
+{
+    SwoopBinRow *row = g_new0(SwoopBinRow, 1);
+    g_ptr_array_add(self->rows, row);
+    return row;
+}
+
+static void pair_free(gpointer data)
+{
+    SwoopBinPair *pair = data;
+    g_free((char *)pair->kind.lane);
+    g_free((char *)pair->kind.name);
+    g_free(pair);
+}
+
+static GHashTable *new_pairs(void)
+{
+    return g_hash_table_new_full(swoop_span_kind_hash, swoop_span_kind_equal, pair_free, NULL);
+}
+
+SwoopBins *swoop_bins_new(SwoopSieve *sieve, SwoopBinsGrowth growth, guint shift, gint64 first)
+{
+    SwoopBins *self = g_new(SwoopBins, 1);
+    *self = (SwoopBins){sieve,
+                        growth,
+                        MIN(shift, MAX_SHIFT),
+                        first,
+                        .functions = g_hash_table_new(NULL, NULL),
+                        .threads = g_hash_table_new(NULL, NULL),
+                        .spans = new_pairs(),
+                        .counters = new_pairs(),
+                        .rows = g_ptr_array_new_with_free_func(g_free),
+                        .targets = g_array_new(FALSE, TRUE, sizeof(Target))};
+    self->sleep = new_row(self);
+    self->idle = new_row(self);
+    self->busy = new_row(self);
+    self->other_threads = new_row(self);
+    for (guint kind = 0; kind < SWOOP_N_MARK_KINDS; kind++)
+        self->marks[kind] = new_row(self);
+    return self;
+}
+
+void swoop_bins_free(SwoopBins *self)
+{
+    swoop_sieve_free(self->sieve);
+    g_hash_table_unref(self->functions);
+    g_hash_table_unref(self->threads);
+    g_hash_table_unref(self->spans);
+    g_hash_table_unref(self->counters);
+    g_ptr_array_unref(self->rows);
+    g_array_unref(self->targets);
+    g_free(self);
+}
+
+SwoopRange swoop_bins_range(const SwoopBins *self)
+{
+    return (SwoopRange){self->first << self->shift, (self->first + SWOOP_BIN_COUNT) << self->shift};
+}
+
+static void widen(SwoopBins *self)
+{
+    for (guint i = 0; i < self->rows->len; i++) {
+        double *at = ((SwoopBinRow *)self->rows->pdata[i])->at;
+        for (gsize bin = 0; bin < SWOOP_BIN_COUNT; bin++)
+            at[bin] = bin < SWOOP_BIN_COUNT / 2 ? at[2 * bin] + at[2 * bin + 1] : 0;
+    }
+    self->shift++;
+}
+
+static void slide(SwoopBins *self, gint64 bins)
+{
+    gsize dropped = MIN(bins, SWOOP_BIN_COUNT), kept = SWOOP_BIN_COUNT - dropped;
+    for (guint i = 0; i < self->rows->len; i++) {
+        double *at = ((SwoopBinRow *)self->rows->pdata[i])->at;
+        memmove(at, at + dropped, kept * sizeof *at);
+        memset(at + kept, 0, dropped * sizeof *at);
+    }
+    self->first += bins;
+}
+
+void swoop_bins_reach(SwoopBins *self, gint64 time_ns)
+{
+    if (time_ns < 0 || time_ns >> MAX_SHIFT >= SWOOP_BIN_COUNT)
+        return;
+    while (self->growth == SWOOP_BINS_WIDEN && time_ns >> self->shift >= SWOOP_BIN_COUNT)
+        widen(self);
+    gint64 past = (time_ns >> self->shift) - self->first - SWOOP_BIN_COUNT;
+    if (self->growth == SWOOP_BINS_FOLLOW && past >= 0)
+        slide(self, past + FOLLOW_STEP);
+}
+
+/* SWOOP_BIN_COUNT or more if the time lies in none. */
+static inline guint64 bin_at(SwoopBins *self, gint64 time_ns)
+{
+    if (time_ns < 0)
+        return SWOOP_BIN_COUNT;
+    if ((time_ns >> self->shift) - self->first >= SWOOP_BIN_COUNT)
+        swoop_bins_reach(self, time_ns);
+    return (guint64)((time_ns >> self->shift) - self->first);
+}
+
+static SwoopBinRow *row_in(SwoopBins *self, GHashTable *table, gconstpointer key)
+{
+    SwoopBinRow *row = g_hash_table_lookup(table, key);
+    if (row == NULL && key != NULL && g_hash_table_size(table) >= SWOOP_MAX_BIN_ROWS)
+        return row_in(self, table, NULL);
+    if (row == NULL)
+        g_hash_table_insert(table, (gpointer)key, row = new_row(self));
+    return row;
+}
+
+static Target find_target(SwoopBins *self, guint32 id)
+{
+    const SwoopSieve *sieve = self->sieve;
+    const SwoopKey *key = swoop_keys_get(sieve->session->keys, id);
+    if (key->activity == SWOOP_ACTIVITY_UNAVAILABLE || !swoop_sieve_passes(sieve, key))
+        return (Target){TRUE};
+    if (!swoop_sieve_passes_thread(sieve, key->thread))
+        return (Target){TRUE, {self->other_threads}};
+
+    SwoopBinRow *thread =
+        key->thread != 0 ? row_in(self, self->threads, GUINT_TO_POINTER(key->thread)) : NULL;
+    if (key->activity == SWOOP_ACTIVITY_SLEEP)
+        return (Target){TRUE, {self->sleep, thread}};
+    if (sieve->query.idle == NULL)
+        id = swoop_bundles_leader(sieve->session->bundles, id);
+    SwoopResolved resolved =
+        swoop_resolver_get(sieve->session->resolver, id, key->address,
+                           sieve->query.idle != NULL ? SWOOP_DETAIL_LINES : SWOOP_DETAIL_NAMES);
+    if (swoop_sieve_is_idle(sieve, key, &resolved))
+        return (Target){TRUE, {self->idle, thread}};
+    return (Target){TRUE, {self->busy, row_in(self, self->functions, resolved.function), thread}};
+}
+
+static inline void add_to_key(SwoopBins *self, guint32 id, guint64 bin, double samples)
+{
+    if (id >= self->targets->len)
+        g_array_set_size(self->targets, id + 1);
+    Target *target = &g_array_index(self->targets, Target, id);
+    if (!target->known)
+        *target = find_target(self, id);
+    for (gsize i = 0; i < G_N_ELEMENTS(target->rows) && target->rows[i] != NULL; i++)
+        target->rows[i]->at[bin] += samples;
+}
+
+void swoop_bins_add_samples(SwoopBins *self, const SwoopSamples *samples)
+{
+    for (gsize i = 0; i < samples->count; i++) {
+        guint64 bin = bin_at(self, samples->times_ns[i]);
+        if (bin < SWOOP_BIN_COUNT)
+            add_to_key(self, samples->keys[i], bin,
+                       samples->weights != NULL ? (double)samples->weights[i] : 1);
+    }
+}
+
+/* Steps through the bins that a range overlaps. Start with `*bin` at -1. */
+static gboolean next_overlap(const SwoopBins *self, SwoopRange range, gint64 *bin, double *ns)
+{
+    *bin = MAX(*bin + 1, (MAX(range.from_ns, 0) >> self->shift) - self->first);
+    if (*bin >= SWOOP_BIN_COUNT)
+        return FALSE;
+    gint64 from_ns = (self->first + *bin) << self->shift;
+    gint64 until_ns = from_ns + (G_GINT64_CONSTANT(1) << self->shift);
+    *ns = (double)(MIN(until_ns, range.until_ns) - MAX(from_ns, range.from_ns));
+    return *ns > 0;
+}
+
+void swoop_bins_spread(SwoopBins *self, const SwoopTally *tally, SwoopRange covered)
+{
+    swoop_bins_reach(self, covered.until_ns - 1);
+    double ns, whole_ns = (double)(covered.until_ns - covered.from_ns);
+    for (gint64 bin = -1; next_overlap(self, covered, &bin, &ns);)
+        for (guint32 id = 0; id < tally->samples->len; id++)
+            if (swoop_tally_get(tally, id) > 0)
+                add_to_key(self, id, bin, (double)swoop_tally_get(tally, id) * ns / whole_ns);
+}
+
+/* NULL if there is no room for another. */
+static SwoopBinPair *pair_in(SwoopBins *self, GHashTable *pairs, SwoopSpanKind kind)
+{
+    SwoopBinPair *pair = g_hash_table_lookup(pairs, &kind);
+    if (pair == NULL && g_hash_table_size(pairs) < SWOOP_MAX_BIN_ROWS) {
+        pair = g_new(SwoopBinPair, 1);
+        pair->kind = (SwoopSpanKind){g_strdup(kind.lane), g_strdup(kind.name), kind.thread};
+        pair->sum = new_row(self);
+        pair->count = new_row(self);
+        g_hash_table_add(pairs, pair);
+    }
+    return pair;
+}
+
+void swoop_bins_add_span(SwoopBins *self, const SwoopSpan *span)
+{
+    if (span->begin_ns == SWOOP_NO_TIME || !swoop_sieve_passes_span(self->sieve, span->thread))
+        return;
+    SwoopBinPair *pair = pair_in(self, self->spans, swoop_span_lane(span));
+    if (pair == NULL)
+        return;
+    swoop_bins_reach(self, span->end_ns);
+    guint64 first = bin_at(self, span->begin_ns);
+    if (first < SWOOP_BIN_COUNT)
+        pair->count->at[first]++;
+    if (swoop_span_elapsed_ns(span) == SWOOP_NO_TIME)
+        return;
+    double ns;
+    SwoopRange range = {span->begin_ns, span->end_ns};
+    for (gint64 bin = -1; next_overlap(self, range, &bin, &ns);)
+        pair->sum->at[bin] += ns;
+}
+
+void swoop_bins_add_mark(SwoopBins *self, const SwoopMark *mark)
+{
+    guint64 bin = bin_at(self, mark->time_ns);
+    if (bin < SWOOP_BIN_COUNT && swoop_sieve_passes_mark(self->sieve, mark))
+        self->marks[mark->kind]->at[bin]++;
+}
+
+void swoop_bins_add_counter(SwoopBins *self, const SwoopCounter *counter)
+{
+    guint64 bin = bin_at(self, counter->time_ns);
+    if (bin >= SWOOP_BIN_COUNT)
+        return;
+    SwoopBinPair *pair = pair_in(self, self->counters, (SwoopSpanKind){"", counter->name});
+    if (pair == NULL)
+        return;
+    pair->sum->at[bin] += counter->value;
+    pair->count->at[bin]++;
+}

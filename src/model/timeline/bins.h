@@ -1,0 +1,69 @@
+/* SwoopBins: a session's records summed over equal slices of time, for the timeline.
+ *
+ * The session adds to it as records arrive, so a live timeline costs the same at any age.
+ * Threading: belongs to its session's thread.
+ */
+#pragma once
+
+#include "model/profile/query-filter.h"
+#include "model/records/span-tally.h"
+#include "model/records/tally.h"
+
+#define SWOOP_BIN_COUNT 1024
+
+/* A row takes 8 KiB, so no table has more entries. Later functions count as other code. */
+#define SWOOP_MAX_BIN_ROWS 8192
+
+/* What happens when a record lies past the last bin. */
+typedef enum {
+    SWOOP_BINS_FIXED,  /* it is left out */
+    SWOOP_BINS_WIDEN,  /* bins are merged in pairs */
+    SWOOP_BINS_FOLLOW, /* the oldest are dropped */
+} SwoopBinsGrowth;
+
+typedef struct {
+    double at[SWOOP_BIN_COUNT];
+} SwoopBinRow;
+
+/* Spans of one kind (nanoseconds and count), or the readings of one counter (sum and count). */
+typedef struct {
+    SwoopSpanKind kind;
+    SwoopBinRow *sum;
+    SwoopBinRow *count;
+} SwoopBinPair;
+
+typedef struct {
+    SwoopSieve *sieve;
+    SwoopBinsGrowth growth;
+    guint shift;  /* a bin lasts 1 << shift nanoseconds */
+    gint64 first; /* the number of the first bin, counted from time 0 */
+
+    SwoopBinRow *sleep;
+    SwoopBinRow *idle;
+    SwoopBinRow *busy;
+    SwoopBinRow *other_threads; /* samples that the choice of threads leaves out */
+    SwoopBinRow *marks[SWOOP_N_MARK_KINDS];
+    GHashTable *functions; /* rows of busy samples, by SwoopFunction */
+    GHashTable *threads;   /* rows of samples, by id */
+    GHashTable *spans;     /* a set of SwoopBinPair */
+    GHashTable *counters;  /* a set of SwoopBinPair */
+
+    GPtrArray *rows; /* owns all of them */
+    GArray *targets; /* by key: the rows that its samples go to */
+} SwoopBins;
+
+/* Takes the sieve. */
+SwoopBins *swoop_bins_new(SwoopSieve *sieve, SwoopBinsGrowth growth, guint shift, gint64 first);
+void swoop_bins_free(SwoopBins *self);
+
+SwoopRange swoop_bins_range(const SwoopBins *self);
+
+/* Grows, if it can, until it holds this time. */
+void swoop_bins_reach(SwoopBins *self, gint64 time_ns);
+
+/* The samples must have times. */
+void swoop_bins_add_samples(SwoopBins *self, const SwoopSamples *samples);
+void swoop_bins_spread(SwoopBins *self, const SwoopTally *tally, SwoopRange covered);
+void swoop_bins_add_span(SwoopBins *self, const SwoopSpan *span);
+void swoop_bins_add_mark(SwoopBins *self, const SwoopMark *mark);
+void swoop_bins_add_counter(SwoopBins *self, const SwoopCounter *counter);

@@ -1,0 +1,94 @@
+/* Keeps a session's bins fit for the window that is asked for, reading records only when it must.
+ */
+#include "model/timeline/session-bins.h"
+
+/* A window is at most this many bins wide, which leaves room to pan. */
+#define WINDOW_BINS (SWOOP_BIN_COUNT * 3 / 4)
+
+/* A chunk that is no wider than this is spread evenly instead of being decoded. That bounds the
+ * work for a window of any length, and costs at most a few pixels of sharpness. */
+#define COARSE_BINS 4
+
+static guint shift_for(gint64 length_ns, gint64 bins)
+{
+    guint shift = 0;
+    while (length_ns >> shift >= bins)
+        shift++;
+    return shift;
+}
+
+static gboolean covers(const SwoopBins *bins, SwoopRange window)
+{
+    SwoopRange range = swoop_bins_range(bins);
+    return range.from_ns <= window.from_ns && range.until_ns >= window.until_ns;
+}
+
+static void add_samples(const SwoopSamples *samples, gpointer bins)
+{
+    swoop_bins_add_samples(bins, samples);
+}
+
+static void spread(const SwoopTally *tally, SwoopRange covered, gpointer bins)
+{
+    swoop_bins_spread(bins, tally, covered);
+}
+
+static void add_span(const SwoopSpan *span, gpointer bins)
+{
+    swoop_bins_add_span(bins, span);
+}
+
+static void add_mark(const SwoopMark *mark, gpointer bins)
+{
+    swoop_bins_add_mark(bins, mark);
+}
+
+static void add_counter(const SwoopCounter *counter, gpointer bins)
+{
+    swoop_bins_add_counter(bins, counter);
+}
+
+static const SwoopListenerOps listener_ops = {add_samples, add_mark, add_span, add_counter,
+                                              (GDestroyNotify)swoop_bins_free};
+
+static gboolean fill(SwoopSession *self, SwoopBins *bins, GError **error)
+{
+    const SwoopSpanTally *spans = swoop_session_span_totals(self, error);
+    if (spans == NULL)
+        return FALSE;
+    SwoopRange range = swoop_bins_range(bins);
+    if (bins->growth != SWOOP_BINS_FIXED)
+        range.until_ns = G_MAXINT64;
+
+    swoop_session_begin_reading(self);
+    swoop_store_read_samples(
+        self->store, swoop_keys_count(self->keys), range,
+        &(SwoopSampleReader){add_samples, spread, (gint64)COARSE_BINS << bins->shift, bins});
+    swoop_store_read_marks(self->store, range, add_mark, bins);
+    swoop_store_read_counters(self->store, range, add_counter, bins);
+    range.from_ns -= spans->longest_ns;
+    swoop_store_read_spans(self->store, range, add_span, bins);
+    return swoop_session_end_reading(self, error);
+}
+
+const SwoopBins *swoop_session_bins(SwoopSession *self, const SwoopQuery *query, SwoopRange window,
+                                    SwoopBinsGrowth growth, GError **error)
+{
+    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(self, query);
+    gint64 length_ns = window.until_ns - window.from_ns;
+    guint shift = shift_for(length_ns, growth == SWOOP_BINS_WIDEN ? SWOOP_BIN_COUNT : WINDOW_BINS);
+    SwoopBins *bins = self->listener_ops == &listener_ops ? self->listener : NULL;
+    if (bins != NULL && bins->growth == growth && swoop_sieve_equal(bins->sieve, sieve)) {
+        swoop_bins_reach(bins, window.until_ns - 1);
+        if ((growth == SWOOP_BINS_WIDEN || bins->shift == shift) && covers(bins, window))
+            return bins;
+    }
+
+    gint64 spare = (SWOOP_BIN_COUNT - (length_ns >> shift)) / 2 - 1;
+    gint64 first = growth == SWOOP_BINS_WIDEN ? 0 : MAX((window.from_ns >> shift) - spare, 0);
+    swoop_session_set_listener(self, &listener_ops,
+                               swoop_bins_new(g_steal_pointer(&sieve), growth, shift, first));
+    if (!fill(self, self->listener, error))
+        swoop_session_set_listener(self, NULL, NULL);
+    return self->listener;
+}

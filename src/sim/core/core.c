@@ -1,0 +1,357 @@
+#include "sim/core/core.h"
+
+#include "sim/core/board.h"
+#include "sim/core/exception.h"
+
+/* Each discards about 2 KB of translations. */
+#define CUTS_PER_ENGINE 2000
+
+/* Unicorn's interrupt numbers. */
+enum {
+    TRAP_NONE = -1,
+    TRAP_SVC = 2,
+    TRAP_BKPT = 7,
+    TRAP_EXCEPTION_RETURN = 8,
+};
+
+static void begin_span(SimBoard *board, const SimBlock *block, guint64 stretch, guint64 cycles)
+{
+    SimCore *core = &board->core;
+
+    core->span_block = block;
+    core->span_cycle = core->cycle;
+    core->span_stretch = stretch;
+    core->cycle += cycles;
+    if (board->dwt.event_cycle < core->cycle || (board->dwt.ctrl & SIM_DWT_COUNTER_ENABLES))
+        sim_dwt_run(board);
+}
+
+static SimBlock *block_at(SimBoard *board, guint32 address, guint32 size)
+{
+    SimBlocks *blocks = board->core.blocks;
+    SimBlock *block = sim_blocks_find(blocks, address, size);
+
+    if (G_LIKELY(block != NULL))
+        return block;
+    return sim_blocks_add(blocks, address, sim_bus_memory(board, address, size, FALSE), size);
+}
+
+static void charge(SimBoard *board, SimBlock *block, guint times)
+{
+    SimCore *core = &board->core;
+    guint64 weight = times * core->stretch;
+
+    sim_tally_add(&block->weight, weight, board->dwt.sampling, board->truth.polls);
+    if (board->watch.word != NULL)
+        sim_watch_charge(board, block->cycles * weight, FALSE);
+    core->own_cycle += block->cycles * times;
+    begin_span(board, block, weight, block->cycles * weight);
+}
+
+void sim_core_stall(SimBoard *board, guint32 address, guint cycles)
+{
+    charge(board, block_at(board, address, 0), cycles);
+}
+
+static gboolean must_stop(SimBoard *board)
+{
+    const SimCore *core = &board->core;
+
+    if (core->stepping)
+        return core->span_block != NULL;
+    return core->cycle > core->limit_cycle || core->own_cycle >= board->systick.due_cycle ||
+           sim_core_peripheral_cycle(core) >= board->timer.due_cycle || core->reset_wanted ||
+           (board->nvic.candidate != 0 && sim_nvic_preempting(board, FALSE) != 0);
+}
+
+static void stop_at(SimCore *core, guint32 address)
+{
+    core->stopped = TRUE;
+    core->pc = address;
+    uc_emu_stop(core->uc);
+}
+
+static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    SimBoard *board = data;
+    SimCore *core = &board->core;
+
+    if (core->stopped)
+        return;
+    if (core->running != NULL && core->running->ending != SIM_ENDS_PLAINLY)
+        sim_calls_follow(board, core->running, address);
+    core->running = NULL;
+    if (!core->prepaid && must_stop(board)) {
+        stop_at(core, address);
+        return;
+    }
+    if (size == 0)
+        return;
+
+    SimBlock *block = block_at(board, address, size);
+    if (!core->prepaid)
+        charge(board, block, 1);
+    core->prepaid = !core->stepping && core->cycle > core->limit_cycle;
+    if (core->prepaid) {
+        stop_at(core, address);
+        return;
+    }
+    core->running = block;
+    if (block->uses_fp && (board->nvic.fpccr & SIM_FPCCR_LSPACT))
+        sim_exception_preserve_fp(board);
+}
+
+static void on_trap(uc_engine *uc, uint32_t number, void *data)
+{
+    SimBoard *board = data;
+
+    board->core.trap = number;
+    uc_emu_stop(uc);
+}
+
+static void open_engine(SimBoard *board)
+{
+    SimCore *core = &board->core;
+    uc_hook hook;
+
+    /* UC_MODE_MCLASS would force a Cortex-M33. */
+    sim_cpu_check(uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &core->uc));
+    sim_cpu_check(uc_ctl_set_cpu_model(core->uc, board->chip->core->unicorn_model));
+    sim_cpu_check(uc_ctl_exits_enable(core->uc));
+    sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_BLOCK, on_block, board, 1, 0));
+    sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_INTR, on_trap, board, 1, 0));
+}
+
+/* Unicorn keeps discarded translations until they fill a gigabyte, and flushing them touches all of
+ * it. Only a new engine gives the memory back. */
+static void renew_engine(SimBoard *board)
+{
+    SimCore *core = &board->core;
+    uc_engine *old = core->uc;
+
+    open_engine(board);
+    sim_bus_map(board);
+    sim_comparators_hook_again(board);
+    sim_cpu_copy(core->uc, old);
+    sim_cpu_check(uc_close(old));
+}
+
+void sim_core_init(SimBoard *board)
+{
+    board->core.blocks = sim_blocks_new();
+    board->core.stretch = 1;
+    open_engine(board);
+}
+
+void sim_core_clear(SimBoard *board)
+{
+    g_clear_pointer(&board->core.uc, uc_close);
+    g_clear_pointer(&board->core.blocks, sim_blocks_free);
+}
+
+void sim_core_set_state(SimBoard *board, SimCoreState state)
+{
+    board->core.state = state;
+    sim_dwt_update(board);
+}
+
+void sim_core_jump(SimBoard *board, guint32 address)
+{
+    board->core.pc = address & ~1U;
+    board->core.prepaid = FALSE;
+    board->core.running = NULL;
+}
+
+void sim_core_reset(SimBoard *board)
+{
+    SimCore *core = &board->core;
+    guint32 stack = 0;
+    guint32 handler = 0;
+
+    sim_bus_read(board, board->boot_vectors, 4, SIM_FIRMWARE, &stack);
+    sim_bus_read(board, board->boot_vectors + 4, 4, SIM_FIRMWARE, &handler);
+    sim_core_jump(board, handler);
+    core->reset_wanted = FALSE;
+    sim_cpu_set_mode(core->uc, 0, 0);
+    sim_cpu_set(core->uc, UC_ARM_REG_MSP, stack & ~3U);
+    sim_cpu_set(core->uc, UC_ARM_REG_LR, G_MAXUINT32);
+    sim_cpu_set(core->uc, UC_ARM_REG_PRIMASK, 0);
+    sim_cpu_set(core->uc, UC_ARM_REG_BASEPRI, 0);
+    sim_cpu_set(core->uc, UC_ARM_REG_FAULTMASK, 0);
+    sim_core_set_state(board, SIM_CORE_RUNNING);
+}
+
+/* Unicorn reports WFE and YIELD as invalid, but has stepped over them. */
+static void on_invalid_instruction(SimBoard *board)
+{
+    const SimBlock *block = board->core.span_block;
+    gboolean at_end = block != NULL && board->core.pc == block->address + block->size;
+    guint32 opcode = at_end ? block->last_opcode : 0;
+
+    if (opcode == 0xBF20 || opcode == 0xF3AF8002)
+        sim_core_set_state(board, SIM_CORE_ASLEEP);
+    else if (opcode != 0xBF10 && opcode != 0xF3AF8001)
+        sim_exception_fault(board);
+}
+
+static void execute(SimBoard *board)
+{
+    SimCore *core = &board->core;
+
+    core->stopped = FALSE;
+    core->retired = TRUE;
+    core->trap = TRAP_NONE;
+    uc_err status = uc_emu_start(core->uc, core->pc | 1, 0, 0, 0);
+    if (core->stopped)
+        return;
+
+    core->pc = sim_cpu_get(core->uc, UC_ARM_REG_PC);
+    if (core->trap == TRAP_EXCEPTION_RETURN)
+        sim_exception_return(board, core->pc | 1);
+    else if (core->trap == TRAP_SVC)
+        sim_exception_call_supervisor(board);
+    else if (core->trap == TRAP_BKPT)
+        sim_debug_breakpoint(board);
+    else if (status == UC_ERR_INSN_INVALID)
+        on_invalid_instruction(board);
+    else if (status != UC_ERR_OK || core->trap != TRAP_NONE)
+        sim_exception_fault(board);
+    else if (!core->stepping) /* nothing else ends a run but WFI */
+        sim_core_set_state(board, SIM_CORE_ASLEEP);
+}
+
+static void sleep_until_event(SimBoard *board)
+{
+    SimCore *core = &board->core;
+    guint64 cycles = core->limit_cycle + 1 - core->cycle;
+    guint64 own_cycles = (cycles + core->stretch - 1) / core->stretch;
+    guint64 until_due = MIN(board->systick.due_cycle - core->own_cycle,
+                            board->timer.due_cycle - sim_core_peripheral_cycle(core));
+
+    if (until_due < own_cycles) {
+        own_cycles = until_due;
+        cycles = own_cycles * core->stretch;
+    }
+    core->own_cycle += own_cycles;
+    sim_tally_add(&board->truth.sleep, cycles, board->dwt.sampling, board->truth.polls);
+    if (board->watch.word != NULL)
+        sim_watch_charge(board, cycles, TRUE);
+    begin_span(board, NULL, 1, cycles);
+}
+
+static gboolean is_guarded(SimBoard *board, guint32 address)
+{
+    static const guint8 isb[] = {0xBF, 0xF3, 0x6F, 0x8F}, nops[] = {0, 0xBF, 0, 0xBF, 0, 0xBF};
+    const guint8 *code = sim_bus_memory(board, address, sizeof nops, FALSE);
+
+    return code == NULL || sim_bus_memory(board, address, 1, TRUE) != NULL ||
+           memcmp(code, isb, sizeof isb) == 0 || memcmp(code, nops, sizeof nops) == 0;
+}
+
+static void wake(SimBoard *board)
+{
+    sim_core_set_state(board, SIM_CORE_RUNNING);
+    if (board->chip->fetches_wrongly != NULL && board->chip->fetches_wrongly(board) &&
+        !is_guarded(board, board->core.pc))
+        sim_exception_fault(board);
+}
+
+static void advance(SimBoard *board)
+{
+    SimCore *core = &board->core;
+
+    if (core->reset_wanted)
+        sim_board_reset(board, SIM_FIRMWARE);
+    sim_systick_poll(board);
+    sim_timer_poll(board);
+
+    if (core->state == SIM_CORE_RUNNING) {
+        guint exception = core->prepaid ? 0 : sim_nvic_preempting(board, FALSE);
+
+        if (exception != 0)
+            sim_exception_enter(board, exception);
+        else
+            execute(board);
+    } else if (core->state != SIM_CORE_ASLEEP) {
+        guint64 cycles = core->limit_cycle + 1 - core->cycle;
+
+        if (core->state == SIM_CORE_HALTED)
+            board->truth.halted_cycles += cycles;
+        core->stopped_cycles += cycles / core->stretch;
+        begin_span(board, NULL, 1, cycles);
+    } else if (sim_nvic_preempting(board, TRUE) != 0) {
+        wake(board);
+    } else {
+        sleep_until_event(board);
+    }
+}
+
+void sim_core_run(SimBoard *board, guint64 cycle, guint64 stretch)
+{
+    board->core.limit_cycle = cycle;
+    board->core.stretch = stretch;
+    while (board->core.cycle <= cycle)
+        advance(board);
+    board->core.stretch = 1;
+}
+
+/* An exit address makes Unicorn end the block there, once the cached translation is gone. A branch
+ * never reaches it, and is stopped by the next block's hook instead. */
+static void execute_until(SimBoard *board, uint64_t end)
+{
+    SimCore *core = &board->core;
+    guint64 start = core->pc;
+
+    core->stepping = TRUE;
+    uc_ctl_set_exits(core->uc, &end, (size_t)1);
+    uc_ctl_remove_cache(core->uc, start, end);
+    execute(board);
+    uc_ctl_set_exits(core->uc, &end, (size_t)0);
+    uc_ctl_remove_cache(core->uc, start, end + 2);
+    core->stepping = FALSE;
+    if (++core->cuts % CUTS_PER_ENGINE == 0)
+        renew_engine(board);
+}
+
+void sim_core_catch_up(SimBoard *board)
+{
+    SimCore *core = &board->core;
+    guint32 address = sim_core_address_at(board, board->now_cycle);
+
+    if (!core->prepaid || address <= core->pc)
+        return;
+    execute_until(board, address);
+    core->prepaid = core->pc == address; /* unless it faulted */
+}
+
+void sim_core_step(SimBoard *board)
+{
+    SimCore *core = &board->core;
+    guint32 halfword = 0;
+
+    sim_bus_read(board, core->pc, 2, SIM_OBSERVER, &halfword);
+    core->prepaid = FALSE;
+    core->span_block = NULL;
+    execute_until(board, (guint64)core->pc + sim_instruction_size(halfword));
+}
+
+guint32 sim_core_address_at(const SimBoard *board, guint64 cycle)
+{
+    const SimCore *core = &board->core;
+
+    if (core->span_block == NULL)
+        return core->pc;
+    cycle = MAX(cycle, core->span_cycle) - core->span_cycle;
+    return sim_block_address_at(core->span_block, cycle / core->span_stretch);
+}
+
+gboolean sim_core_asleep(const SimBoard *board)
+{
+    return board->core.state == SIM_CORE_ASLEEP && board->core.span_block == NULL;
+}
+
+gboolean sim_core_clock_stopped(const SimBoard *board)
+{
+    return board->core.state == SIM_CORE_ASLEEP && board->chip->clocked_in_sleep != NULL &&
+           !board->chip->clocked_in_sleep(board);
+}

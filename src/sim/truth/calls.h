@@ -1,0 +1,38 @@
+/* SimCalls: the true call stack, kept by watching calls, returns and exceptions. It reads neither
+ * debug information nor the firmware's stack, so that it cannot share an unwinder's mistakes.
+ *
+ * Ownership and threading: part of a SimBoard.
+ */
+#pragma once
+
+#include "sim/core/blocks.h"
+#include "sim/core/bus.h"
+
+#include <json-glib/json-glib.h>
+
+typedef struct {
+    guint32 address; /* where execution will go on */
+    guint32 frame;   /* the address of an exception's frame, or 0 for a call */
+    guint8 with_fp, padded, on_psp;
+} SimCall;
+
+typedef struct {
+    GArray *stack;         /* of SimCall, outermost first */
+    GHashTable *suspended; /* the other threads' stacks, by the frame that resumes each */
+    JsonArray *halts;
+} SimCalls;
+
+void sim_calls_init(SimBoard *board);
+void sim_calls_clear(SimBoard *board);
+void sim_calls_reset(SimBoard *board);
+
+/* `block`, which ends in a call or in what may be a return, has run and led to `address`. */
+void sim_calls_follow(SimBoard *board, const SimBlock *block, guint32 address);
+
+void sim_calls_interrupt(SimBoard *board, const SimCall *interrupted);
+
+/* An exception has returned to `address` through `frame`, which may be another thread's. */
+void sim_calls_resume(SimBoard *board, guint32 frame, guint32 address);
+
+/* Adds the present stack to `halts`. */
+void sim_calls_note_halt(SimBoard *board, gboolean asleep);

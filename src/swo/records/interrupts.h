@@ -1,0 +1,25 @@
+/* SwoopInterrupts: turns one core's exception trace into a span for each run of a handler.
+ *
+ * A run counts if its entry or its exit was seen. It has a duration only if both were, each with an
+ * exact timestamp and with nothing lost in between.
+ *
+ * Ownership: borrows the session. Threading: belongs to the session's thread.
+ */
+#pragma once
+
+#include "model/session/session.h"
+#include "swo/records/event.h"
+
+typedef struct SwoopInterrupts SwoopInterrupts;
+
+SwoopInterrupts *swoop_interrupts_new(SwoopSession *session);
+void swoop_interrupts_free(SwoopInterrupts *self);
+
+/* Takes an exception packet. */
+void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event);
+
+/* `damage` may also have left false packets, which an overflow does not. */
+void swoop_interrupts_note_loss(SwoopInterrupts *self, gboolean damage);
+
+/* Counts the runs that are still open. What is added afterwards does not follow on. */
+void swoop_interrupts_finish(SwoopInterrupts *self);

@@ -1,0 +1,35 @@
+/* Reaching a chip that gives a debugger nothing but garbage while its core sleeps, as an STM32F7
+ * does until its DBG_SLEEP bit is set. Only an access that meets the core awake works, and nothing
+ * tells which did. So a value counts only if garbage could not pass for it.
+ *
+ * Threading: belongs to the probe's thread.
+ */
+#pragma once
+
+#include "target/target.h"
+
+#define SWOOP_DOZE_PATIENCE_US (2 * G_TIME_SPAN_SECOND)
+#define SWOOP_DOZE_BURST 64
+
+#define SWOOP_DOZE_ADVICE                                                                          \
+    "The core sleeps with its debug clock off, and wakes too seldom to be reached. Make it busy "  \
+    "for a moment, or set DBG_SLEEP in its firmware."
+
+typedef struct {
+    guint32 words[SWOOP_DOZE_BURST];
+    guint count; /* 0 after a fault */
+} SwoopDozeBurst;
+
+/* Reads one address many times, starting at a random moment. */
+gboolean swoop_doze_read(SwoopTarget *target, guint32 address, SwoopDozeBurst *burst,
+                         GError **error);
+
+/* The same for the core's status. */
+gboolean swoop_doze_read_status(SwoopTarget *target, GError **error);
+
+/* Does that until the target's `dozes` is set or that is unlikely. */
+gboolean swoop_doze_look(SwoopTarget *target, GError **error);
+
+/* On such a chip, sees to it that the debug-in-sleep bits hold if it sleeps. With `logs`, setting
+ * them is a change that will be undone. */
+gboolean swoop_doze_prevent(SwoopTarget *target, gboolean logs, GError **error);

@@ -1,0 +1,376 @@
+#include "target/coresight/trace.h"
+
+#include <math.h>
+
+#include "target/chips/chips.h"
+#include "target/coresight/clock.h"
+#include "target/coresight/interval.h"
+#include "target/coresight/trace-changes.h"
+
+#define USUAL_BAUD 2000000 /* exact on every probe, and kind to loose wires */
+#define FAST_BAUD 16000000
+#define ITM_DRAIN_US G_USEC_PER_SEC
+#define CONSOLE_DRAIN_US 100000
+#define BITS_PER_TIMESTAMP 30
+
+/* The samples' share of the link beside events. A short handler's packets nearly fill the chip's
+ * FIFO, so they overflow it about as often as a sample is in there. */
+#define SHARE_BESIDE_BURSTS 0.125
+#define SHARE_BESIDE_EVENTS 0.4
+
+/* Half of what a UART bears, the rest being left for the clock's error. */
+#define BAUD_TOLERANCE 0.015
+
+static gboolean unlock(SwoopTarget *target, guint32 block, GError **error)
+{
+    return change(target, (SwoopChange){block, .kind = SWOOP_CHANGE_LOCK}, error);
+}
+
+gboolean swoop_trace_check_path(SwoopTarget *target, GError **error)
+{
+    const SwoopChip *chip = target->chip;
+    if (!target->has_itm)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "A %s has no trace unit, so it cannot send samples over SWO.",
+                                target->core_name);
+    if (chip != NULL && chip->no_swo)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "The %s has no SWO pin.",
+                                chip->name);
+    if (chip != NULL && target->core > 0)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "Swoop can route only the first core of the %s to its SWO pin.",
+                                chip->name);
+    return target->probe->max_baud > 0 ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "The %s has no SWO input.",
+                            target->probe->name);
+}
+
+gboolean swoop_trace_start_counter(SwoopTarget *target, GError **error)
+{
+    guint32 ctrl = DWT_CTRL_NOCYCCNT;
+    if (target->has_itm && !swoop_target_read(target, DWT_CTRL, &ctrl, error))
+        return FALSE;
+    if (ctrl & (DWT_CTRL_NOTRCPKT | DWT_CTRL_NOCYCCNT))
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "This %s has no trace unit to count cycles and send samples.",
+                                target->core_name);
+    return unlock(target, DWT_BASE, error) &&
+           set_flags(target, DWT_CTRL, DWT_CTRL_CYCCNTENA, DWT_CTRL_CYCCNTENA, error);
+}
+
+static gboolean holds(SwoopTarget *target, const SwoopChange *conditions, gboolean *result,
+                      GError **error)
+{
+    for (*result = conditions->address != 0; *result && conditions->address != 0; conditions++) {
+        guint32 word;
+        if (!swoop_target_read(target, conditions->address, &word, error))
+            return FALSE;
+        *result = (word & conditions->mask) == conditions->value;
+    }
+    return TRUE;
+}
+
+/* The pin may be a live SPI clock, so it is taken only if the firmware has no use for it. */
+static gboolean claim_if_free(SwoopTarget *target, const SwoopPin *pin, gboolean even_if_used,
+                              GError **error)
+{
+    gboolean free = even_if_used;
+    const SwoopChange *lists[] = {pin->traced, pin->unused, pin->parked};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists) && !free; i++)
+        if (!holds(target, lists[i], &free, error))
+            return FALSE;
+    if (!free)
+        return swoop_probe_fail(
+            error, SWOOP_PROBE_ERROR_NO_SWO,
+            "The firmware may be using %s, the SWO pin, for something else. Set "
+            "it for trace there, or take it anyway with --claim-swo-pin.",
+            pin->name);
+
+    for (const SwoopChange *step = pin->claim; step->address != 0; step++) {
+        SwoopChange gated = *step;
+        gated.gate = pin->clock;
+        if (!swoop_target_change(target, gated, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* A port's clock goes off again at once: later, the firmware may have come to rely on it. */
+static gboolean take_pin(SwoopTarget *target, const SwoopPin *pin, gboolean even_if_used,
+                         GError **error)
+{
+    SwoopBits opened;
+    if (!swoop_target_open_gate(target, pin->clock, &opened, error))
+        return FALSE;
+    gboolean taken = claim_if_free(target, pin, even_if_used, error);
+    return swoop_target_close_gate(target, opened, taken ? error : NULL) && taken;
+}
+
+/* Such a core would look fully loaded, and its clock and its pins would be misread. */
+static gboolean check_sleep(SwoopTarget *target, GError **error)
+{
+    return !swoop_target_bus_stops(target) ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                            "The core sleeps, and its trace stops meanwhile. %s",
+                            target->why_unclocked);
+}
+
+/* Its TPIU may have no clock, and touching it would then hang the way to the core. */
+static gboolean check_recipe(SwoopTarget *target, const SwoopTraceSetup *setup, GError **error)
+{
+    return swoop_trace_has_recipe(target) || setup->tries_any_chip ||
+           swoop_probe_fail(
+               error, SWOOP_PROBE_ERROR_NO_SWO,
+               "Swoop does not know what SWO needs on this chip. If the firmware turns "
+               "on the trace clock and the SWO pin, add --claim-swo-pin.");
+}
+
+gboolean swoop_trace_has_recipe(const SwoopTarget *target)
+{
+    return target->chip != NULL && !target->chip->no_recipe;
+}
+
+static gboolean find_trace_clock(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+{
+    if (setup->trace_clock_hz != 0)
+        return TRUE;
+    setup->trace_clock_hz = setup->clock_hz;
+    return target->chip == NULL || target->chip->trace_clock == NULL ||
+           target->chip->trace_clock(target, setup->clock_hz, &setup->trace_clock_hz, error);
+}
+
+/* 0 if neither an interval nor a rate was asked for. */
+static double wanted_interval(const SwoopTraceSetup *setup)
+{
+    if (setup->events_only)
+        return SWOOP_LONGEST_INTERVAL;
+    if (setup->interval_cycles != 0 || setup->rate_hz == 0)
+        return setup->interval_cycles;
+    return swoop_interval_at_least((double)setup->clock_hz / setup->rate_hz);
+}
+
+static gboolean has_timestamps(const SwoopTraceSetup *setup)
+{
+    return setup->events.exceptions || (setup->events.watch.size != 0 && !setup->untimed);
+}
+
+static double bits_per_sample(const SwoopTraceSetup *setup)
+{
+    return SWOOP_BITS_PER_SAMPLE + (has_timestamps(setup) ? BITS_PER_TIMESTAMP : 0);
+}
+
+double swoop_trace_sample_load(const SwoopTraceSetup *setup)
+{
+    return setup->clock_hz * bits_per_sample(setup) / setup->interval_cycles / setup->baud;
+}
+
+static guint32 choose_interval(const SwoopTraceSetup *setup)
+{
+    const SwoopTraceEvents *events = &setup->events;
+    double cycle_bits = setup->clock_hz * bits_per_sample(setup), wanted = wanted_interval(setup);
+    double densest = cycle_bits / (SWOOP_LINK_HEADROOM * setup->baud);
+    gboolean bursts = events->exceptions || events->counters || setup->sparse;
+    if (wanted == 0 && (bursts || events->console || events->watch.size != 0))
+        densest =
+            cycle_bits / MIN(setup->baud * (bursts ? SHARE_BESIDE_BURSTS : SHARE_BESIDE_EVENTS),
+                             USUAL_BAUD * SHARE_BESIDE_EVENTS);
+    return swoop_interval_choose(MAX(densest, setup->least_interval), wanted,
+                                 setup->events_only ? 0 : setup->tick_cycles);
+}
+
+static gboolean probe_receives(SwoopProbe *probe, double baud)
+{
+    return baud <= probe->max_baud * (1 + BAUD_TOLERANCE) &&
+           fabs(probe->ops->nearest_baud(probe, (guint32)baud) - baud) <= BAUD_TOLERANCE * baud;
+}
+
+/* The usual baud, or the lowest above it that carries the interval. Returns 0 if none works. */
+static guint choose_divider(SwoopProbe *probe, const SwoopTraceSetup *setup, double usual_baud)
+{
+    double clock_hz = setup->trace_clock_hz;
+    if (setup->baud != 0) {
+        guint divider = (guint)CLAMP(round(clock_hz / setup->baud), 1, TPIU_ACPR_MAX + 1);
+        gboolean close = fabs(clock_hz / divider - setup->baud) <= 2 * BAUD_TOLERANCE * setup->baud;
+        return close && probe_receives(probe, clock_hz / divider) ? divider : 0;
+    }
+
+    double interval = wanted_interval(setup) > 0 ? wanted_interval(setup) : SWOOP_LONGEST_INTERVAL;
+    double needed = setup->clock_hz / interval * bits_per_sample(setup) / SWOOP_LINK_HEADROOM;
+    guint best = 0;
+    for (guint divider = TPIU_ACPR_MAX + 1; divider > 0; divider--) {
+        double baud = clock_hz / divider;
+        if (best != 0 && baud > usual_baud * (1 + BAUD_TOLERANCE) && clock_hz / best >= needed)
+            break;
+        if (probe_receives(probe, baud))
+            best = divider;
+    }
+    return best;
+}
+
+static gboolean start_port(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+{
+    SwoopProbe *probe = target->probe;
+    guint divider = choose_divider(probe, setup, setup->fast ? FAST_BAUD : USUAL_BAUD);
+    setup->fast = setup->fast && divider != choose_divider(probe, setup, USUAL_BAUD);
+    if (divider == 0)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "No such baud rate suits both ends: it must be the trace clock, %u "
+                                "Hz, divided by a whole number, and at most %u. Leave --baud out.",
+                                setup->trace_clock_hz, probe->max_baud);
+    setup->baud = setup->trace_clock_hz / divider;
+
+    /* A saturated link drops samples in code, which are longer, more often than those in sleep. */
+    if (setup->interval_cycles == 0 &&
+        (double)setup->clock_hz * SWOOP_BITS_PER_SAMPLE / setup->baud > SWOOP_LONGEST_INTERVAL)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                                "At %u baud SWO cannot carry even the fewest samples that this "
+                                "core sends. Raise --baud, or use a faster probe.",
+                                setup->baud);
+    if (setup->interval_cycles == 0)
+        setup->interval_cycles = choose_interval(setup);
+
+    guint32 block =
+        target->chip != NULL && target->chip->swo_block ? target->chip->swo_block : TPIU_BASE;
+    if (block == TPIU_BASE && (!set_field(target, block + TPIU_CSPSR, G_MAXUINT32, 1, error) ||
+                               !set_flags(target, block + TPIU_FFCR, TPIU_FFCR_ENFCONT, 0, error)))
+        return FALSE;
+    return set_field(target, block + TPIU_ACPR, TPIU_ACPR_MAX, divider - 1, error) &&
+           set_field(target, block + TPIU_SPPR, 3, TPIU_SPPR_NRZ, error) &&
+           probe->ops->trace_start(probe, probe->ops->nearest_baud(probe, setup->baud), error);
+}
+
+static gboolean await_quiet(SwoopTarget *target, gint64 patience_us, GError **error)
+{
+    guint32 tcr = ITM_TCR_BUSY;
+    for (gint64 end = g_get_monotonic_time() + patience_us;
+         tcr & ITM_TCR_BUSY && g_get_monotonic_time() < end;)
+        if (!swoop_target_read(target, ITM_TCR, &tcr, error))
+            return FALSE;
+    return TRUE;
+}
+
+/* The port may be changed only while nothing is on its way through it. */
+static gboolean silence(SwoopTarget *target, GError **error)
+{
+    return unlock(target, ITM_BASE, error) &&
+           set_flags(target, DWT_CTRL, DWT_CTRL_PCSAMPLENA | DWT_CTRL_EVENTS, 0, error) &&
+           set_flags(target, ITM_TCR, ITM_TCR_ITMENA, 0, error) &&
+           await_quiet(target, ITM_DRAIN_US, error);
+}
+
+/* Nothing is sent yet, since the ITM is off. */
+static gboolean prepare_events(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+{
+    SwoopTraceEvents *events = &setup->events;
+    guint32 ctrl = 0;
+    int comparator = 0;
+    if ((events->counters && !swoop_target_read(target, DWT_CTRL, &ctrl, error)) ||
+        (events->watch.size != 0 &&
+         !swoop_data_watch_start(target, events->watch, &comparator, error)))
+        return FALSE;
+    if (ctrl & DWT_CTRL_NOPRFCNT)
+        events->counters = events->sleep_counter = FALSE;
+    if (comparator < 0)
+        events->watch.size = 0;
+    setup->comparator = MAX(comparator, 0);
+    return TRUE;
+}
+
+/* Timestamps count core cycles only without SWOENA and the prescaler. */
+static gboolean start_itm(SwoopTarget *target, const SwoopTraceSetup *setup, GError **error)
+{
+    gboolean stamps = has_timestamps(setup);
+    guint32 flags = ITM_TCR_ITMENA | ITM_TCR_SYNCENA | ITM_TCR_DWTENA;
+    guint32 timing =
+        ITM_TCR_TSENA | ITM_TCR_GTSFREQ | (stamps ? ITM_TCR_SWOENA | ITM_TCR_TSPRESCALE : 0);
+    return set_field(target, ITM_TCR, ITM_TCR_BUS_ID(0x7FU), ITM_TCR_BUS_ID(1U), error) &&
+           set_flags(target, ITM_TCR, timing, stamps ? ITM_TCR_TSENA : 0, error) &&
+           set_flags(target, ITM_TCR, flags, flags, error);
+}
+
+/* Every write after this read is in the stream, so the two together leave nothing out. */
+static gboolean start_events(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+{
+    SwoopVariable watch = setup->events.watch;
+    if (watch.size != 0) {
+        if (!swoop_target_peek(target, watch.address & ~3U, &setup->first_value, error))
+            return FALSE;
+        setup->first_value = swoop_variable_in(watch, setup->first_value);
+    }
+    setup->console_mark = swoop_target_mark(target);
+    return !setup->events.console || set_flags(target, ITM_TER, 1, 1, error);
+}
+
+static gboolean start_sampling(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+{
+    const SwoopTraceEvents *events = &setup->events;
+    gboolean slow_tap = setup->interval_cycles > 1024;
+    guint32 preset = setup->interval_cycles / (slow_tap ? 1024 : 64) - 1;
+    guint32 sources = DWT_CTRL_PCSAMPLENA | (events->exceptions ? DWT_CTRL_EXCTRCENA : 0) |
+                      (events->counters ? DWT_CTRL_COUNTERS : 0) |
+                      (events->sleep_counter ? DWT_CTRL_SLEEPEVTENA : 0);
+
+    /* Sampling goes on in a write of its own, since its pace may be set only while it is off. */
+    if (!set_field(target, DWT_CTRL, DWT_CTRL_POSTINIT(15U), DWT_CTRL_POSTINIT(preset), error) ||
+        !set_field(target, DWT_CTRL, DWT_CTRL_POSTPRESET(15U) | DWT_CTRL_CYCTAP,
+                   DWT_CTRL_POSTPRESET(preset) | (slow_tap ? DWT_CTRL_CYCTAP : 0), error) ||
+        !set_field(target, DWT_CTRL, DWT_CTRL_SYNCTAP(3U), DWT_CTRL_SYNCTAP(1U), error) ||
+        !start_itm(target, setup, error) || !start_events(target, setup, error) ||
+        !set_flags(target, DWT_CTRL, sources, sources, error) ||
+        !swoop_target_read(target, DWT_CTRL, &setup->dwt_ctrl, error))
+        return FALSE;
+    return setup->dwt_ctrl & DWT_CTRL_PCSAMPLENA ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                            "PC sampling does not stay on: the chip forbids trace, or the firmware "
+                            "keeps rewriting DWT_CTRL.");
+}
+
+gboolean swoop_trace_start(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+{
+    const SwoopChip *chip = target->chip;
+    return swoop_trace_check_path(target, error) && check_recipe(target, setup, error) &&
+           swoop_trace_start_counter(target, error) && check_sleep(target, error) &&
+           (setup->clock_hz != 0 || swoop_clock_measure(target, &setup->clock_hz, error)) &&
+           swoop_clock_read_tick(target, &setup->tick_cycles, error) &&
+           (chip == NULL || !chip->clock_first || find_trace_clock(target, setup, error)) &&
+           (!swoop_trace_has_recipe(target) ||
+            (take_pin(target, &chip->pin, setup->claim_pin, error) &&
+             swoop_target_change_all(target, chip->enable, error))) &&
+           find_trace_clock(target, setup, error) && silence(target, error) &&
+           prepare_events(target, setup, error) && start_port(target, setup, error) &&
+           start_sampling(target, setup, error);
+}
+
+gboolean swoop_trace_pause(SwoopTarget *target, GError **error)
+{
+    /* Turning sampling on is the last change that swoop_trace_start() makes. */
+    return swoop_target_undo(target, swoop_target_mark(target) - 1, error);
+}
+
+/* A port that is off never reads as ready, so firmware that was waiting for it would hang. */
+gboolean swoop_trace_close_console(SwoopTarget *target, const SwoopTraceSetup *setup,
+                                   GError **error)
+{
+    return !setup->events.console || (await_quiet(target, CONSOLE_DRAIN_US, error) &&
+                                      swoop_target_undo(target, setup->console_mark, error));
+}
+
+gboolean swoop_trace_watch_counter(SwoopTarget *target, guint32 clock_hz, SwoopCounterWatch *watch,
+                                   GError **error)
+{
+    SwoopCounterWatch last = *watch;
+    watch->time_us = g_get_monotonic_time();
+    if (!swoop_target_read(target, DWT_CYCCNT, &watch->cycles, error))
+        return FALSE;
+
+    /* Halts, sleep and a new clock change its pace, but only a wrap or a write sets it back. */
+    double most = 2 * (g_get_monotonic_time() - last.time_us) * (clock_hz / 1e6);
+    watch->rewritten |=
+        last.time_us != 0 && watch->cycles < last.cycles && last.cycles + most < G_MAXUINT32;
+    return TRUE;
+}
+
+void swoop_trace_leave_counter(SwoopTarget *target)
+{
+    swoop_target_disown(target, (SwoopBits){DWT_CTRL, DWT_CTRL_CYCCNTENA});
+}

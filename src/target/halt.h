@@ -1,0 +1,46 @@
+/* Stops a running core for a moment, to copy its registers and the top of its stacks.
+ *
+ * From swoop_halt_begin() on, the target is owed a resumption. swoop_halt_end() gives it, and if
+ * that fails or is never called, so does swoop_target_restore(). C_DEBUGEN is as it was found
+ * between two halts, so the firmware's BKPT instructions do what they did before.
+ *
+ * Threading: belongs to the probe's thread.
+ */
+#pragma once
+
+#include "target/target.h"
+
+/* As DCRSR numbers them. */
+enum {
+    SWOOP_REGISTER_SP = 13,
+    SWOOP_REGISTER_LR = 14,
+    SWOOP_REGISTER_PC = 15,
+    SWOOP_REGISTER_XPSR = 16,
+    SWOOP_REGISTER_MSP = 17,
+    SWOOP_REGISTER_PSP = 18,
+};
+
+typedef struct {
+    gboolean taken; /* or the core would not stop, was reset, or had been stopped by another */
+    gboolean slept; /* DHCSR said so just before */
+    guint32 registers[SWOOP_PROBE_REGISTERS];
+    guint known;     /* a bit for each */
+    gint64 began_us; /* on the monotonic clock; the middle of the exchange that stopped it */
+    gint64 ended_us;
+} SwoopHalt;
+
+static inline guint swoop_halt_exception(const SwoopHalt *self)
+{
+    return self->registers[SWOOP_REGISTER_XPSR] & 0x1FF;
+}
+
+/* Reads the target's status, and leaves a core alone that is halted, locked up or in reset. */
+gboolean swoop_halt_begin(SwoopHalt *self, SwoopTarget *target, GError **error);
+
+/* Carries out some last reads, and resumes the core in the same exchange. If the target refuses
+ * one, it resumes all the same and fails with SWOOP_PROBE_ERROR_FAULT. */
+gboolean swoop_halt_end(SwoopHalt *self, SwoopTarget *target, SwoopAccess *reads, gsize count,
+                        GError **error);
+
+/* Resumes the core if that is still owed. */
+gboolean swoop_halt_release(SwoopTarget *target, GError **error);

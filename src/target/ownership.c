@@ -1,0 +1,235 @@
+#include "target/ownership.h"
+
+#include "target/chips/chips.h"
+#include "target/registers.h"
+
+#define BLOCK_OF(address) ((address) & ~0xFFFU)
+
+/* POSTINIT is left out of both, since it may read as a running count. */
+#define PACE_BITS (DWT_CTRL_PCSAMPLENA | DWT_CTRL_POSTPRESET(15U) | DWT_CTRL_CYCTAP)
+#define DWT_CTRL_SETTINGS (DWT_CTRL_CYCCNTENA | PACE_BITS | DWT_CTRL_SYNCTAP(3U) | DWT_CTRL_EVENTS)
+
+typedef struct {
+    SwoopParts part;
+    SwoopBits bits;
+    SwoopBits gate;
+    gboolean outlives_reset;
+    guint mark;
+    guint32 first;    /* the word before any change of Swoop's */
+    guint32 expected; /* and after its latest */
+    guint32 doubted;
+} Witness;
+
+static guint count_of(const SwoopTarget *self)
+{
+    return self->witnesses != NULL ? self->witnesses->len : 0;
+}
+
+static Witness *witness_at(const SwoopTarget *self, guint index)
+{
+    return &g_array_index(self->witnesses, Witness, index);
+}
+
+static gboolean is_listed(const SwoopChange *list, const SwoopChange *change)
+{
+    for (; list->address != 0; list++)
+        if (list->address == change->address && (list->mask & change->mask) == change->mask)
+            return TRUE;
+    return FALSE;
+}
+
+SwoopParts swoop_parts_of(const SwoopTarget *self, const SwoopChange *change)
+{
+    const SwoopChip *chip = self->chip;
+    guint32 block = BLOCK_OF(change->address);
+    if (change->address == DEMCR)
+        return change->value & DEMCR_TRCENA ? SWOOP_PART_POWER : 0;
+    if (change->address == DWT_CTRL) {
+        if (change->kind == SWOOP_CHANGE_LOCK || change->mask & DWT_CTRL_CYCCNTENA)
+            return SWOOP_PART_COUNTER;
+        return change->mask & ~DWT_CTRL_EVENTS ? SWOOP_PART_SAMPLING : 0;
+    }
+    if (block == ITM_BASE || block == TPIU_BASE || (chip != NULL && block == chip->swo_block))
+        return SWOOP_PART_PORT;
+    if (chip == NULL)
+        return 0;
+    return (change->address == chip->debug_sleep.address ? SWOOP_PART_SLEEP : 0) |
+           (is_listed(chip->enable, change) ? SWOOP_PART_RECIPE : 0) |
+           (is_listed(chip->pin.claim, change) ? SWOOP_PART_PIN : 0);
+}
+
+/* A part, and all that it cannot work without. */
+static SwoopParts with_needs(SwoopParts parts)
+{
+    if (parts & SWOOP_PART_SAMPLING)
+        parts |= SWOOP_PART_COUNTER | SWOOP_PART_PORT;
+    if (parts & SWOOP_PART_PORT)
+        parts |= SWOOP_PART_RECIPE | SWOOP_PART_PIN | SWOOP_PART_POWER;
+    return parts & SWOOP_PART_COUNTER ? parts | SWOOP_PART_POWER : parts;
+}
+
+static const Witness *find(const SwoopTarget *self, SwoopParts part, SwoopBits bits)
+{
+    for (guint i = 0; i < count_of(self); i++) {
+        const Witness *witness = witness_at(self, i);
+        if (witness->part == part && witness->bits.address == bits.address &&
+            (witness->bits.bits & bits.bits) == bits.bits)
+            return witness;
+    }
+    return NULL;
+}
+
+static void add(SwoopTarget *self, const SwoopChange *change, SwoopParts part, SwoopBits bits,
+                guint32 word)
+{
+    if (self->witnesses == NULL)
+        self->witnesses = g_array_new(FALSE, FALSE, sizeof(Witness));
+    Witness witness = {part, bits, change->gate, change->outlives_reset, swoop_target_mark(self),
+                       word, word};
+    if (find(self, part, bits) == NULL)
+        g_array_append_val(self->witnesses, witness);
+}
+
+/* Firmware that prints over SWO may differ from Swoop in nothing but the ports that it enables. */
+static gboolean add_stimulus_ports(SwoopTarget *self, const SwoopChange *change, GError **error)
+{
+    static const guint32 addresses[] = {ITM_TER, ITM_TPR};
+    for (gsize i = 0; i < G_N_ELEMENTS(addresses); i++) {
+        SwoopBits bits = {addresses[i], G_MAXUINT32};
+        guint32 word;
+        if (find(self, SWOOP_PART_PORT, bits) != NULL)
+            continue;
+        if (!swoop_target_peek(self, bits.address, &word, error))
+            return FALSE;
+        add(self, change, SWOOP_PART_PORT, bits, word);
+    }
+    return TRUE;
+}
+
+gboolean swoop_witness_before(SwoopTarget *self, const SwoopChange *change, guint32 word,
+                              GError **error)
+{
+    guint32 address = change->address;
+    SwoopParts parts = swoop_parts_of(self, change);
+
+    /* Other registers are shared with what has nothing to do with trace, such as other pins. */
+    if (address == DWT_CTRL) {
+        add(self, change, SWOOP_PART_COUNTER, (SwoopBits){address, DWT_CTRL_SETTINGS}, word);
+        add(self, change, SWOOP_PART_SAMPLING, (SwoopBits){address, PACE_BITS}, word);
+    } else if (address == ITM_TCR) {
+        add(self, change, SWOOP_PART_PORT, (SwoopBits){address, ~ITM_TCR_BUSY}, word);
+        return add_stimulus_ports(self, change, error);
+    } else if (address == ITM_TER) {
+        add(self, change, SWOOP_PART_PORT, (SwoopBits){address, G_MAXUINT32}, word);
+    } else if (parts & SWOOP_PART_SLEEP) {
+        add(self, change, SWOOP_PART_SLEEP, (SwoopBits){address, G_MAXUINT32}, word);
+    } else if (parts & (SWOOP_PART_PORT | SWOOP_PART_PIN)) {
+        add(self, change, parts & ~SWOOP_PART_RECIPE, (SwoopBits){address, change->mask}, word);
+    }
+    return TRUE;
+}
+
+void swoop_witness_doubt(SwoopTarget *self, SwoopBits bits)
+{
+    for (guint i = 0; i < count_of(self); i++)
+        if (witness_at(self, i)->bits.address == bits.address)
+            witness_at(self, i)->doubted |= bits.bits;
+}
+
+/* Read back, since a chip may lack some of the bits. */
+gboolean swoop_witness_after(SwoopTarget *self, const SwoopChange *change, GError **error)
+{
+    gboolean read = FALSE;
+    guint32 word = 0;
+    for (guint i = 0; i < count_of(self); i++) {
+        Witness *witness = witness_at(self, i);
+        guint32 mask = change->mask & witness->doubted;
+        if (witness->bits.address != change->address || mask == 0)
+            continue;
+        if (!read && !swoop_target_read(self, change->address, &word, error))
+            return FALSE;
+        read = TRUE;
+        witness->expected = (witness->expected & ~mask) | (word & mask);
+        witness->doubted &= ~mask;
+    }
+    return TRUE;
+}
+
+static gboolean held_at_first(const SwoopTarget *self, SwoopParts part,
+                              const SwoopChange *conditions)
+{
+    gboolean held = conditions->address != 0;
+    for (; held && conditions->address != 0; conditions++) {
+        const Witness *witness = find(self, part, (SwoopBits){conditions->address});
+        held = witness != NULL && (witness->first & conditions->mask) == conditions->value;
+    }
+    return held;
+}
+
+/* What Swoop found in such a part was the firmware's own, so undoing is what gives it back. */
+static SwoopParts in_use_at_first(const SwoopTarget *self, SwoopParts changed)
+{
+    static const SwoopChange sampling[] = {{DWT_CTRL, DWT_CTRL_PCSAMPLENA, DWT_CTRL_PCSAMPLENA},
+                                           {0}};
+    static const SwoopChange itm[] = {{ITM_TCR, ITM_TCR_ITMENA, ITM_TCR_ITMENA}, {0}};
+    SwoopParts parts = 0;
+    if (held_at_first(self, SWOOP_PART_SAMPLING, sampling))
+        parts |= SWOOP_PART_SAMPLING;
+    /* Debuggers enable the ITM as they attach, but it leads nowhere without the rest. */
+    if (held_at_first(self, SWOOP_PART_PORT, itm) &&
+        !(changed & (SWOOP_PART_POWER | SWOOP_PART_RECIPE)))
+        parts |= SWOOP_PART_PORT;
+    if (self->chip != NULL && !held_at_first(self, SWOOP_PART_PIN, self->chip->pin.unused) &&
+        !held_at_first(self, SWOOP_PART_PIN, self->chip->pin.parked) &&
+        !held_at_first(self, SWOOP_PART_PIN, self->chip->pin.traced))
+        parts |= SWOOP_PART_PIN;
+    return parts;
+}
+
+/* Bits that were cleared or are as at first were switched off or reset, and not put to use. */
+static gboolean testifies(SwoopTarget *self, const Witness *witness, gboolean *changed,
+                          GError **error)
+{
+    SwoopBits opened;
+    guint32 word;
+    if (!swoop_target_open_gate(self, witness->gate, &opened, error))
+        return FALSE;
+    gboolean read = swoop_target_peek(self, witness->bits.address, &word, error);
+    guint32 mask = witness->bits.bits & ~witness->doubted;
+    *changed =
+        (word & mask) != 0 && (word ^ witness->expected) & mask && (word ^ witness->first) & mask;
+    return swoop_target_close_gate(self, opened, read ? error : NULL) && read;
+}
+
+gboolean swoop_witness_survey(SwoopTarget *self, SwoopParts asked, SwoopParts changed,
+                              SwoopParts *taken, GError **error)
+{
+    SwoopParts in_use = in_use_at_first(self, changed);
+    *taken = 0;
+    for (guint i = 0; i < count_of(self); i++) {
+        const Witness *witness = witness_at(self, i);
+        SwoopParts parts = with_needs(witness->part) & ~in_use;
+        gboolean testified = FALSE;
+        if (witness->part & in_use || !(parts & asked & ~*taken))
+            continue;
+        if (!testifies(self, witness, &testified, error))
+            return FALSE;
+        *taken |= testified ? parts : 0;
+    }
+    return TRUE;
+}
+
+void swoop_witness_forget(SwoopTarget *self, guint mark)
+{
+    for (guint i = count_of(self); i-- > 0;)
+        if (witness_at(self, i)->mark >= mark)
+            g_array_remove_index(self->witnesses, i);
+}
+
+void swoop_witness_forget_peripherals(SwoopTarget *self)
+{
+    for (guint i = count_of(self); i-- > 0;)
+        if (!witness_at(self, i)->outlives_reset &&
+            witness_at(self, i)->bits.address < PRIVATE_SPACE)
+            g_array_remove_index(self->witnesses, i);
+}

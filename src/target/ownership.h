@@ -1,0 +1,39 @@
+/* Tells which parts of the trace set-up the firmware has taken over while Swoop was using them.
+ *
+ * A bit that the firmware sets after Swoop has looks the same as before. But firmware seldom sets
+ * up a part exactly as Swoop does, so any other bit of the part that changes is a witness.
+ *
+ * Ownership and threading: part of a SwoopTarget, for changes.c.
+ */
+#pragma once
+
+#include "target/target.h"
+
+typedef enum {
+    SWOOP_PART_POWER = 1 << 0,    /* TRCENA */
+    SWOOP_PART_SLEEP = 1 << 1,    /* the register with the vendor's debug-in-sleep bits */
+    SWOOP_PART_COUNTER = 1 << 2,  /* the cycle counter, and the DWT's lock */
+    SWOOP_PART_SAMPLING = 1 << 3, /* PC sampling and its pace */
+    SWOOP_PART_PORT = 1 << 4,     /* the ITM, and the TPIU or SWO block */
+    SWOOP_PART_RECIPE = 1 << 5,   /* the vendor's enables and clocks */
+    SWOOP_PART_PIN = 1 << 6,
+} SwoopParts;
+
+SwoopParts swoop_parts_of(const SwoopTarget *self, const SwoopChange *change);
+
+/* Around each change, with its gate open, whether or not it writes. `word` is what was read. */
+gboolean swoop_witness_before(SwoopTarget *self, const SwoopChange *change, guint32 word,
+                              GError **error);
+gboolean swoop_witness_after(SwoopTarget *self, const SwoopChange *change, GError **error);
+
+/* These bits are about to be written, and say nothing until swoop_witness_after() has read them. */
+void swoop_witness_doubt(SwoopTarget *self, SwoopBits bits);
+
+/* Finds the parts that are now the firmware's, reading only what bears on those in `asked`.
+ * `changed` has every part with a change in the log. */
+gboolean swoop_witness_survey(SwoopTarget *self, SwoopParts asked, SwoopParts changed,
+                              SwoopParts *taken, GError **error);
+
+/* Forgets what was first seen with the log at least `mark` long, or what a reset wipes. */
+void swoop_witness_forget(SwoopTarget *self, guint mark);
+void swoop_witness_forget_peripherals(SwoopTarget *self);

@@ -1,8 +1,0 @@
-/* The band: a profile's totals in a row, as many of them as fit. */
-#pragma once
-
-#include <gtk/gtk.h>
-
-#include "ui/document.h"
-
-GtkWidget *swoop_band_new(SwoopDocument *document);

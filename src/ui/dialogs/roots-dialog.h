@@ -1,0 +1,9 @@
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/document/document.h"
+
+/* A window that edits and remembers where the project has its sources. The document must have a
+ * snapshot. */
+GtkWindow *swoop_roots_dialog_new(GtkWindow *parent, SwoopDocument *document);

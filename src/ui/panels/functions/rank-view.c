@@ -1,0 +1,369 @@
+#include "ui/panels/functions/rank-view-private.h"
+#include "ui/widgets/widgets.h"
+
+G_DEFINE_FINAL_TYPE(SwoopRankView, swoop_rank_view, ADW_TYPE_BIN)
+
+static guint selected_position(SwoopRankView *self)
+{
+    return gtk_single_selection_get_selected(self->selection);
+}
+
+SwoopSnapshot *swoop_rank_view_snapshot(SwoopRankView *self)
+{
+    return self->shown.snapshot;
+}
+
+const SwoopRanking *swoop_rank_view_ranking(SwoopRankView *self)
+{
+    return self->shown.ranking;
+}
+
+const SwoopRank *swoop_rank_view_selected(SwoopRankView *self)
+{
+    return swoop_ranking_at(self->shown.ranking, selected_position(self));
+}
+
+static void show_selection(SwoopRankView *self)
+{
+    guint position = self->has_selection ? swoop_ranking_find(self->shown.ranking, self->selected)
+                                         : GTK_INVALID_LIST_POSITION;
+    self->syncing = TRUE;
+    gtk_single_selection_set_selected(self->selection, position);
+    self->syncing = FALSE;
+    if (self->must_scroll && position != GTK_INVALID_LIST_POSITION &&
+        gtk_widget_get_height(self->list) > 0)
+        gtk_widget_activate_action(self->list, "list.scroll-to-item", "u", position);
+    self->must_scroll &=
+        !gtk_widget_get_mapped(self->list) || gtk_widget_get_height(self->list) == 0;
+}
+
+void swoop_rank_view_select(SwoopRankView *self, SwoopRowId id)
+{
+    self->selected = id;
+    self->has_selection = self->must_scroll = TRUE;
+    show_selection(self);
+}
+
+static void rewrite_cells(SwoopRankView *self)
+{
+    self->edition++;
+    swoop_rank_view_show_cells(self);
+}
+
+static void show_waiting(SwoopRankView *self)
+{
+    g_autoptr(SwoopSnapshot) old = self->shown.snapshot;
+    self->shown = self->waiting;
+    self->waiting = (SwoopShown){0};
+    if (old != NULL && (self->shown.snapshot == NULL ||
+                        self->shown.snapshot->profile->program != old->profile->program))
+        self->has_selection = FALSE;
+
+    self->syncing = TRUE;
+    swoop_positions_set_count(self->positions,
+                              self->shown.ranking != NULL ? self->shown.ranking->ranks->len : 0);
+    self->syncing = FALSE;
+    rewrite_cells(self);
+    show_selection(self);
+    swoop_rank_view_fit_columns(self);
+    g_signal_emit_by_name(self, "shown");
+}
+
+static gboolean holds_still(SwoopRankView *self)
+{
+    return self->pressed || self->hold_source != 0 || gtk_widget_get_visible(self->menu);
+}
+
+void swoop_rank_view_show(SwoopRankView *self, SwoopSnapshot *snapshot, const SwoopRanking *ranking)
+{
+    swoop_snapshot_set(&self->waiting.snapshot, snapshot);
+    self->waiting.ranking = ranking;
+    if (ranking == NULL || self->shown.ranking == NULL || !holds_still(self) ||
+        snapshot->profile->program != self->shown.snapshot->profile->program)
+        show_waiting(self);
+}
+
+static gboolean end_hold(gpointer data)
+{
+    SwoopRankView *self = data;
+    self->hold_source = 0;
+    if (self->waiting.snapshot != NULL && !holds_still(self))
+        show_waiting(self);
+    return G_SOURCE_REMOVE;
+}
+
+static void hold_briefly(SwoopRankView *self)
+{
+    int double_click_ms;
+    g_object_get(gtk_widget_get_settings(GTK_WIDGET(self)), "gtk-double-click-time",
+                 &double_click_ms, NULL);
+    g_clear_handle_id(&self->hold_source, g_source_remove);
+    self->hold_source = g_timeout_add(double_click_ms, end_hold, self);
+}
+
+static void on_press_ended(SwoopRankView *self)
+{
+    if (self->pressed)
+        hold_briefly(self);
+    self->pressed = FALSE;
+}
+
+static void on_selection_changed(SwoopRankView *self)
+{
+    const SwoopRank *rank = swoop_rank_view_selected(self);
+    if (self->syncing || rank == NULL)
+        return;
+    self->selected = rank->id;
+    self->has_selection = TRUE;
+    g_signal_emit_by_name(self, "selected");
+}
+
+static void pop_up_menu(SwoopRankView *self, double x, double y)
+{
+    gtk_popover_set_pointing_to(GTK_POPOVER(self->menu), &(GdkRectangle){(int)x, (int)y, 1, 1});
+    gtk_popover_popup(GTK_POPOVER(self->menu));
+}
+
+static void click(SwoopRankView *self, GtkGesture *gesture, double x, double y)
+{
+    GtkWidget *picked = gtk_widget_pick(GTK_WIDGET(self->view), x, y, GTK_PICK_DEFAULT);
+    guint position = swoop_rank_view_position_of(self, picked);
+    const SwoopRank *rank = swoop_ranking_at(self->shown.ranking, position);
+    if (rank == NULL)
+        return;
+    gtk_single_selection_set_selected(self->selection, position);
+    gboolean for_menu = gdk_event_triggers_context_menu(
+        gtk_event_controller_get_current_event(GTK_EVENT_CONTROLLER(gesture)));
+    if (!for_menu && !swoop_cell_is_expander(picked)) {
+        self->pressed = TRUE;
+        g_signal_emit_by_name(self, "opened");
+        return;
+    }
+    gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+    gtk_widget_grab_focus(swoop_rank_view_row_at(self, position));
+    if (for_menu)
+        pop_up_menu(self, x, y);
+    else
+        g_signal_emit_by_name(self, "expand", !rank->expanded);
+}
+
+static gboolean is_touch(GtkGesture *gesture)
+{
+    return gtk_gesture_single_get_current_sequence(GTK_GESTURE_SINGLE(gesture)) != NULL;
+}
+
+/* A mouse acts at the press, when the row is still the one that the user saw. A finger may have
+ * come down to scroll. */
+static void on_pressed(SwoopRankView *self, int presses, double x, double y, GtkGesture *gesture)
+{
+    if (is_touch(gesture))
+        self->pressed = TRUE;
+    else
+        click(self, gesture, x, y);
+}
+
+static void on_released(SwoopRankView *self, int presses, double x, double y, GtkGesture *gesture)
+{
+    if (is_touch(gesture) && presses > 0)
+        click(self, gesture, x, y);
+}
+
+/* A screen reader's action on a row. */
+static void on_activate(SwoopRankView *self, guint position)
+{
+    if (self->pressed || self->hold_source != 0)
+        return; /* a double click, of which each press has been taken */
+    gtk_single_selection_set_selected(self->selection, position);
+    g_signal_emit_by_name(self, "opened");
+}
+
+/* How many rows a key moves by; 0 if it is no such key. */
+static gint64 step_of(SwoopRankView *self, guint key)
+{
+    GtkWidget *row = gtk_widget_get_first_child(self->list);
+    int row_height = row != NULL ? MAX(gtk_widget_get_allocated_height(row), 1) : 1;
+    int page = MAX(gtk_widget_get_height(self->list) / row_height - 1, 1);
+    const struct {
+        guint key;
+        gint64 step;
+    } steps[] = {{GDK_KEY_Up, -1},          {GDK_KEY_Down, 1},         {GDK_KEY_Page_Up, -page},
+                 {GDK_KEY_Page_Down, page}, {GDK_KEY_Home, -G_MAXINT}, {GDK_KEY_End, G_MAXINT}};
+    for (gsize i = 0; i < G_N_ELEMENTS(steps); i++)
+        if (steps[i].key == key)
+            return steps[i].step;
+    return 0;
+}
+
+/* Returns where the row is. */
+static graphene_rect_t go_to_row(SwoopRankView *self, guint position)
+{
+    gtk_single_selection_set_selected(self->selection, position);
+    gtk_widget_activate_action(self->list, "list.scroll-to-item", "u", position);
+    GtkWidget *row = swoop_rank_view_row_at(self, position);
+    graphene_rect_t bounds = {0};
+    if (row == NULL || !gtk_widget_grab_focus(row) ||
+        !gtk_widget_compute_bounds(row, GTK_WIDGET(self), &bounds))
+        return (graphene_rect_t){0};
+    return bounds;
+}
+
+/* The list's own keys start from its focus, which stays with a position while the selection goes
+ * with its row. */
+static gboolean on_key(SwoopRankView *self, guint key, guint code, GdkModifierType state)
+{
+    state &= gtk_accelerator_get_default_mod_mask();
+    gboolean for_menu = key == GDK_KEY_Menu || (key == GDK_KEY_F10 && state == GDK_SHIFT_MASK);
+    gboolean opens = key == GDK_KEY_Return || key == GDK_KEY_KP_Enter || key == GDK_KEY_space;
+    gboolean expands = key == GDK_KEY_Left || key == GDK_KEY_Right;
+    gint64 step = step_of(self, key);
+    if (swoop_ranking_at(self->shown.ranking, 0) == NULL || gtk_widget_get_visible(self->menu) ||
+        !(for_menu || (state == 0 && (opens || expands || step != 0))))
+        return GDK_EVENT_PROPAGATE;
+
+    gint64 from = swoop_rank_view_selected(self) != NULL ? (gint64)selected_position(self) : -1;
+    graphene_rect_t row =
+        go_to_row(self, CLAMP(from + step, 0, self->shown.ranking->ranks->len - 1));
+    if (for_menu)
+        pop_up_menu(
+            self, row.size.width / 4,
+            CLAMP(row.origin.y + row.size.height, 0, gtk_widget_get_height(GTK_WIDGET(self))));
+    else if (opens)
+        g_signal_emit_by_name(self, "opened");
+    else if (expands)
+        g_signal_emit_by_name(self, "expand", key == GDK_KEY_Right);
+    return GDK_EVENT_STOP;
+}
+
+static gboolean fit_when_idle(gpointer data)
+{
+    SwoopRankView *self = data;
+    self->fit_source = 0;
+    swoop_rank_view_fit_columns(self);
+    swoop_rank_view_show_cells(self);
+    if (self->must_scroll)
+        show_selection(self);
+    return G_SOURCE_REMOVE;
+}
+
+/* Widgets may not be changed while they are being laid out. */
+static void on_resized(SwoopRankView *self)
+{
+    if (self->fit_source == 0)
+        self->fit_source = g_idle_add_full(G_PRIORITY_HIGH_IDLE, fit_when_idle, self, NULL);
+}
+
+static void on_sorted(SwoopRankView *self)
+{
+    if (!self->syncing)
+        g_signal_emit_by_name(self, "sorted");
+}
+
+static gboolean rank_view_grab_focus(GtkWidget *widget)
+{
+    SwoopRankView *self = SWOOP_RANK_VIEW(widget);
+    GtkWidget *row = swoop_rank_view_row_at(self, selected_position(self));
+    if (row != NULL && gtk_widget_grab_focus(row))
+        return TRUE;
+    return GTK_WIDGET_CLASS(swoop_rank_view_parent_class)
+        ->grab_focus(widget); /* rows may come yet */
+}
+
+static void connect_swapped(SwoopRankView *self, gpointer object, const char *signal,
+                            GCallback callback)
+{
+    g_signal_connect_object(object, signal, callback, self, G_CONNECT_SWAPPED);
+}
+
+static void add_controllers(SwoopRankView *self)
+{
+    GtkEventController *keys = gtk_event_controller_key_new();
+    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+    connect_swapped(self, keys, "key-pressed", G_CALLBACK(on_key));
+    gtk_widget_add_controller(GTK_WIDGET(self), keys);
+
+    /* The view's own single-click mode would select whatever the pointer passes over. */
+    GtkEventController *clicks = g_object_new(GTK_TYPE_GESTURE_CLICK, "button", 0,
+                                              "propagation-phase", GTK_PHASE_CAPTURE, NULL);
+    connect_swapped(self, clicks, "pressed", G_CALLBACK(on_pressed));
+    connect_swapped(self, clicks, "released", G_CALLBACK(on_released));
+    g_signal_connect_object(clicks, "end", G_CALLBACK(on_press_ended), self,
+                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+    gtk_widget_add_controller(GTK_WIDGET(self->view), clicks);
+}
+
+SwoopRankView *swoop_rank_view_new(const char *name, GMenuModel *menu, SwoopLineTexts *texts)
+{
+    SwoopRankView *self = g_object_new(SWOOP_TYPE_RANK_VIEW, "focusable", TRUE, NULL);
+    swoop_set_accessible_name(self, "Table of samples");
+    self->texts = g_object_ref(texts);
+    self->selection = gtk_single_selection_new(G_LIST_MODEL(self->positions));
+    g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
+    self->view = GTK_COLUMN_VIEW(gtk_column_view_new(GTK_SELECTION_MODEL(self->selection)));
+    self->list = gtk_widget_get_last_child(GTK_WIDGET(self->view));
+    gtk_column_view_set_reorderable(self->view, FALSE);
+    gtk_widget_add_css_class(GTK_WIDGET(self->view), "function-table");
+    swoop_set_accessible_name(self->view, name);
+    swoop_rank_view_add_columns(self);
+    adw_bin_set_child(ADW_BIN(self), swoop_scrolled_new(GTK_WIDGET(self->view)));
+
+    self->menu = gtk_popover_menu_new_from_model(menu);
+    g_object_set(self->menu, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+    gtk_widget_set_parent(self->menu, GTK_WIDGET(self));
+
+    GtkAdjustment *down = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)),
+                  *across = gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view));
+    connect_swapped(self, down, "value-changed", G_CALLBACK(on_resized));
+    connect_swapped(self, down, "changed", G_CALLBACK(on_resized));
+    connect_swapped(self, across, "changed", G_CALLBACK(on_resized));
+    connect_swapped(self, self, "map", G_CALLBACK(on_resized));
+    connect_swapped(self, self->menu, "closed", G_CALLBACK(hold_briefly));
+    connect_swapped(self, texts, "changed", G_CALLBACK(rewrite_cells));
+    connect_swapped(self, gtk_column_view_get_sorter(self->view), "changed", G_CALLBACK(on_sorted));
+    connect_swapped(self, self->selection, "notify::selected", G_CALLBACK(on_selection_changed));
+    connect_swapped(self, self->view, "activate", G_CALLBACK(on_activate));
+    add_controllers(self);
+    return self;
+}
+
+static void rank_view_dispose(GObject *object)
+{
+    SwoopRankView *self = SWOOP_RANK_VIEW(object);
+    self->syncing = TRUE;
+    if (self->menu != NULL) {
+        g_signal_handlers_disconnect_by_data(gtk_column_view_get_sorter(self->view), self);
+        g_signal_handlers_disconnect_by_data(self->texts, self);
+    }
+    g_clear_pointer(&self->menu, gtk_widget_unparent);
+    G_OBJECT_CLASS(swoop_rank_view_parent_class)->dispose(object);
+    g_clear_handle_id(&self->fit_source, g_source_remove);
+    g_clear_handle_id(&self->hold_source, g_source_remove);
+}
+
+static void rank_view_finalize(GObject *object)
+{
+    SwoopRankView *self = SWOOP_RANK_VIEW(object);
+    for (guint i = 0; i < SWOOP_N_COLUMNS; i++)
+        g_object_unref(self->columns[i]);
+    swoop_snapshot_set(&self->shown.snapshot, NULL);
+    swoop_snapshot_set(&self->waiting.snapshot, NULL);
+    g_hash_table_unref(self->items);
+    g_object_unref(self->texts);
+    G_OBJECT_CLASS(swoop_rank_view_parent_class)->finalize(object);
+}
+
+static void swoop_rank_view_class_init(SwoopRankViewClass *class)
+{
+    G_OBJECT_CLASS(class)->dispose = rank_view_dispose;
+    G_OBJECT_CLASS(class)->finalize = rank_view_finalize;
+    GTK_WIDGET_CLASS(class)->grab_focus = rank_view_grab_focus;
+    static const char *const signals[] = {"expand", "selected", "opened", "sorted", "shown"};
+    for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
+        g_signal_new(signals[i], SWOOP_TYPE_RANK_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                     G_TYPE_NONE, i == 0, G_TYPE_BOOLEAN);
+}
+
+static void swoop_rank_view_init(SwoopRankView *self)
+{
+    self->positions = g_object_new(SWOOP_TYPE_POSITIONS, NULL);
+    self->items = g_hash_table_new(NULL, NULL);
+}

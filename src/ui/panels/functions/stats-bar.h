@@ -1,0 +1,8 @@
+/* The band: a profile's totals in a row, as many of them as fit. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/document/document.h"
+
+GtkWidget *swoop_band_new(SwoopDocument *document);

@@ -1,0 +1,164 @@
+#include "ui/panels/stacks/callers-panel.h"
+
+#include "base/units.h"
+#include "model/stacks/callers.h"
+#include "ui/panels/stacks/frame-actions.h"
+#include "ui/widgets/panel-parts.h"
+#include "ui/widgets/text-table.h"
+#include "ui/widgets/widgets.h"
+
+#define MAX_ROWS 500
+
+typedef struct {
+    SwoopDocument *document;
+    SwoopLens *lens;
+    GtkStack *pages;
+    GtkWidget *empty;
+    GtkWidget *options;
+    SwoopTextTable *callers;
+    SwoopTextTable *callees;
+    GtkLabel *name;
+    GtkLabel *figures;
+    GtkWidget *call;
+} Callers;
+
+/* Until a function is selected, the hottest stands in. */
+static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
+{
+    const SwoopProfile *profile = snapshot->profile;
+    if (!profile->has_stacks || snapshot->functions->len == 0)
+        return NULL;
+    const SwoopFunction *function =
+        request != NULL ? swoop_program_function_at(profile->program, g_variant_get_uint64(request))
+                        : NULL;
+    return swoop_neighbours_new(
+        profile,
+        function != NULL ? function : g_array_index(snapshot->functions, SwoopRow, 0).function);
+}
+
+/* A handler is not called by the code below it in the stack. */
+static const char *relation(const SwoopNeighbours *found, const GArray *list, const SwoopStep *step)
+{
+    if (step->function == NULL || step->function == found->function)
+        return "";
+    if (list == found->callers)
+        return found->function->isr ? " (interrupted)" : "";
+    return step->function->isr ? " (interrupt)" : "";
+}
+
+static void fill(SwoopTextTable *table, const SwoopNeighbours *found, const GArray *list)
+{
+    for (guint i = 0; i < MIN(list->len, MAX_ROWS); i++) {
+        const SwoopNeighbour *row = &g_array_index(list, SwoopNeighbour, i);
+        double part = row->weight / found->total_weight;
+        g_autofree char *name =
+            g_strconcat(row->step.short_name, relation(found, list, &row->step), NULL);
+        g_autofree char *id = swoop_step_describe(&row->step);
+        swoop_text_table_add_row(table, id);
+        swoop_text_table_add_cell(table, name, 0);
+        swoop_text_table_add_cell(table, swoop_format_count(row->samples).text,
+                                  (double)row->samples);
+        swoop_text_table_add_cell(table, swoop_format_share(part, 1).text, part);
+    }
+    swoop_text_table_commit(table);
+}
+
+static void show(gpointer panel)
+{
+    Callers *self = swoop_state_of(panel);
+    const SwoopNeighbours *found = swoop_lens_result(self->lens);
+    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    gtk_widget_set_opacity(self->empty, !swoop_lens_is_waiting(self->lens));
+    gtk_stack_set_visible_child_name(self->pages, found != NULL ? "content" : "empty");
+    if (snapshot == NULL) /* in the next session, that address may be another function's */
+        swoop_lens_ask(self->lens, NULL);
+    if (snapshot == NULL || found == NULL) {
+        gboolean stacks = snapshot != NULL && snapshot->profile->has_stacks;
+        gtk_widget_set_visible(self->options, !stacks);
+        swoop_status_set(self->empty, "swoop-callers-symbolic",
+                         stacks ? "No Samples in Code" : "No Call Stacks",
+                         stacks ? "The core was asleep, or the filters leave nothing"
+                                : "Plain PC samples do not say who called. Record in the mode Call "
+                                  "stacks to find out");
+        return;
+    }
+    g_autofree char *figures = g_strdup_printf(
+        "Total %s · Self %s",
+        swoop_format_share(swoop_profile_fraction(snapshot->profile, found->total_weight), 2).text,
+        swoop_format_share(swoop_profile_fraction(snapshot->profile, found->self_weight), 2).text);
+    gtk_label_set_text(self->name, found->function->short_name);
+    gtk_label_set_text(self->figures, figures);
+    fill(self->callers, found, found->callers);
+    fill(self->callees, found, found->callees);
+    gtk_widget_set_sensitive(self->call, found->callers->len > 0);
+}
+
+static void on_revealed(GtkStack *pages, const SwoopPlace *place)
+{
+    Callers *self = swoop_state_of(pages);
+    if (place->function != NULL)
+        swoop_lens_ask(self->lens, g_variant_new_uint64(place->function->address));
+}
+
+static void on_activated(SwoopTextTable *table, Callers *self)
+{
+    const SwoopNeighbours *found = swoop_lens_result(self->lens);
+    int row = swoop_text_table_selected(table);
+    if (found == NULL || row < 0)
+        return;
+    const GArray *list = table == self->callers ? found->callers : found->callees;
+    swoop_step_reveal(&g_array_index(list, SwoopNeighbour, row).step, self->document,
+                      SWOOP_VIEW_NONE);
+}
+
+static void on_show_call(Callers *self)
+{
+    const SwoopNeighbours *found = swoop_lens_result(self->lens);
+    int row = MAX(swoop_text_table_selected(self->callers), 0);
+    if (found != NULL && found->callers->len > 0)
+        swoop_step_reveal(&g_array_index(found->callers, SwoopNeighbour, row).step, self->document,
+                          SWOOP_VIEW_SOURCE);
+}
+
+static SwoopTextTable *table_new(Callers *self, const char *title)
+{
+    SwoopTextTable *table =
+        swoop_text_table_new(title, (SwoopTextColumn[]){{title, SWOOP_CELL_TEXT, 140},
+                                                        {"Samples", SWOOP_CELL_NUMBER, 90},
+                                                        {"Of its total", SWOOP_CELL_BAR, 160},
+                                                        {NULL}});
+    g_signal_connect(table, "activated", G_CALLBACK(on_activated), self);
+    return table;
+}
+
+GtkWidget *swoop_callers_panel_new(SwoopDocument *document)
+{
+    static const SwoopLensOps ops = {show, look, (GDestroyNotify)swoop_neighbours_free};
+    Callers *self = g_new0(Callers, 1);
+    self->document = document;
+    self->callers = table_new(self, "Called by");
+    self->callees = table_new(self, "Calls");
+    self->name = GTK_LABEL(swoop_label_new("", "heading"));
+    gtk_label_set_ellipsize(self->name, PANGO_ELLIPSIZE_END);
+    self->figures = GTK_LABEL(swoop_label_new("", "dim-label"));
+    g_object_set(self->figures, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    self->call = swoop_button_new("Show Call", NULL, NULL);
+    gtk_widget_set_tooltip_text(self->call, "Open the line from which the caller calls it");
+    g_signal_connect_swapped(self->call, "clicked", G_CALLBACK(on_show_call), self);
+    GtkWidget *middle =
+        swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->name, self->figures, self->call, NULL);
+    gtk_widget_set_css_classes(middle, (const char *[]){"small-tools", "subject", NULL});
+
+    self->empty = swoop_empty_state_new("swoop-callers-symbolic", "", "");
+    self->options = swoop_button_new("Choose the Mode…", "win.options", "pill");
+    gtk_widget_set_halign(self->options, GTK_ALIGN_CENTER);
+    adw_status_page_set_child(ADW_STATUS_PAGE(self->empty), self->options);
+    self->pages = swoop_pages_new(
+        swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->callers, middle, self->callees, NULL),
+        self->empty, self, g_free);
+    self->lens = swoop_lens_new(self->pages, document, &ops);
+    g_signal_connect_object(document, "reveal", G_CALLBACK(on_revealed), self->pages,
+                            G_CONNECT_SWAPPED);
+    on_revealed(self->pages, swoop_document_place(document));
+    return GTK_WIDGET(self->pages);
+}

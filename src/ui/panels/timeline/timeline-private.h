@@ -1,0 +1,76 @@
+/* The inside of the Timeline panel: timeline-panel.c has its state, timeline-input.c changes that,
+ * timeline-paint.c draws it, and timeline-point.c says what lies under the pointer. */
+#pragma once
+
+#include "model/timeline/timeline.h"
+#include "ui/document/panel-query.h"
+#include "ui/widgets/paint.h"
+
+#define SWOOP_TIMELINE_GUTTER 176 /* the names, left of time 0 */
+#define SWOOP_TIMELINE_EDGE 8
+
+typedef struct {
+    SwoopDocument *document;
+    SwoopLens *lens;
+    GtkStack *pages;
+    GtkWidget *ruler;
+    GtkWidget *canvas;
+    GtkToggleButton *follow;
+
+    SwoopTimeWindow window;
+    SwoopRange known_range; /* the document's, when it was last seen */
+    /* A function keeps its colour, and its place in the stack, while it stays among the busiest. */
+    const SwoopFunction *coloured[SWOOP_SERIES_COLOURS];
+
+    double pointer_x; /* negative while it is elsewhere */
+    gboolean selecting;
+    SwoopRange dragged; /* from where the drag is anchored to where it is now, in either order */
+    SwoopRange grabbed; /* what was shown when a pan or a pinch began */
+} SwoopTimelinePanel;
+
+/* timeline-panel.c */
+SwoopRange swoop_timeline_shown(const SwoopTimelinePanel *self);
+SwoopRange swoop_timeline_selection(const SwoopTimelinePanel *self); /* closed, or empty */
+double swoop_timeline_x(const SwoopTimelinePanel *self, gint64 time_ns);
+gint64 swoop_timeline_time(const SwoopTimelinePanel *self, double x);
+void swoop_timeline_set_window(SwoopTimelinePanel *self, SwoopTimeWindow window);
+void swoop_timeline_show_range(SwoopTimelinePanel *self, double from_ns, double length_ns);
+void swoop_timeline_zoom(SwoopTimelinePanel *self, double factor, double x); /* x < 0: no anchor */
+void swoop_timeline_follow(SwoopTimelinePanel *self);
+void swoop_timeline_select(SwoopTimelinePanel *self, SwoopRange range);
+void swoop_timeline_redraw(SwoopTimelinePanel *self);
+
+/* timeline-input.c */
+void swoop_timeline_add_input(SwoopTimelinePanel *self);
+
+/* timeline-paint.c and timeline-ruler.c */
+void swoop_timeline_paint(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data);
+void swoop_timeline_paint_ruler(GtkDrawingArea *area, cairo_t *cr, int width, int height,
+                                gpointer data);
+
+/* timeline-point.c */
+int swoop_track_height(const SwoopTrack *track);
+int swoop_timeline_tracks_height(const SwoopTimeline *timeline);
+int swoop_timeline_least_chart_height(const SwoopTimelinePanel *self); /* 0 for no chart */
+int swoop_timeline_chart_height(const SwoopTimelinePanel *self);
+
+/* The series from the bottom of the stack up, with their colours' numbers; returns how many. */
+typedef struct {
+    const SwoopSeries *series;
+    guint colour; /* SWOOP_SERIES_COLOURS for the rest */
+} SwoopLayer;
+
+guint swoop_timeline_layers(const SwoopTimelinePanel *self,
+                            SwoopLayer layers[SWOOP_SERIES_COLOURS + 1]);
+double swoop_timeline_legend_row(const SwoopTimelinePanel *self, guint count);
+
+/* Each is NULL unless the point is on one. */
+typedef struct {
+    const SwoopSeries *series;
+    const SwoopTrack *track;
+    const SwoopSpan *span;
+} SwoopTimelinePoint;
+
+SwoopTimelinePoint swoop_timeline_point(const SwoopTimelinePanel *self, double x, double y);
+char *swoop_timeline_describe_point(const SwoopTimelinePanel *self, double x, double y);
+char *swoop_timeline_describe_marks(const SwoopTimelinePanel *self, double x);

@@ -1,9 +1,0 @@
-#pragma once
-
-#include <gtk/gtk.h>
-
-#include "ui/document.h"
-
-/* A window that edits and remembers where the project has its sources. The document must have a
- * snapshot. */
-GtkWindow *swoop_roots_dialog_new(GtkWindow *parent, SwoopDocument *document);

@@ -1,0 +1,54 @@
+#include "ui/widgets/panel-parts.h"
+
+#define STATE_KEY "swoop-state"
+#define MAIN_KEY "swoop-main"
+
+GtkStack *swoop_pages_new(GtkWidget *content, GtkWidget *empty, gpointer state,
+                          GDestroyNotify free_state)
+{
+    GtkStack *pages =
+        g_object_new(GTK_TYPE_STACK, "hhomogeneous", FALSE, "vhomogeneous", FALSE, NULL);
+    gtk_stack_add_named(pages, content, "content");
+    if (empty != NULL)
+        gtk_stack_add_named(pages, empty, "empty");
+    g_object_set_data_full(G_OBJECT(pages), STATE_KEY, state, free_state);
+    return pages;
+}
+
+gpointer swoop_state_of(gpointer pages)
+{
+    return g_object_get_data(pages, STATE_KEY);
+}
+
+void swoop_pages_set_main(GtkStack *pages, gpointer widget)
+{
+    g_object_set_data(G_OBJECT(pages), MAIN_KEY, widget);
+    GtkWidget *parent = gtk_widget_get_parent(widget);
+    if (GTK_IS_VIEWPORT(parent)) /* else a tall picture jumps when it is clicked */
+        gtk_viewport_set_scroll_to_focus(GTK_VIEWPORT(parent), FALSE);
+}
+
+gboolean swoop_pages_focus_main(gpointer pages)
+{
+    GtkWidget *widget = g_object_get_data(pages, MAIN_KEY);
+    return widget != NULL && gtk_widget_get_mapped(widget) && gtk_widget_grab_focus(widget);
+}
+
+GtkLabel *swoop_status_line_new(void)
+{
+    GtkLabel *label =
+        g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    gtk_widget_add_css_class(GTK_WIDGET(label), "status-line");
+    return label;
+}
+
+gpointer swoop_control(gpointer widget, gpointer controller, gpointer data, ...)
+{
+    va_list pairs;
+    va_start(pairs, data);
+    for (const char *signal; (signal = va_arg(pairs, const char *)) != NULL;)
+        g_signal_connect_swapped(controller, signal, va_arg(pairs, GCallback), data);
+    va_end(pairs);
+    gtk_widget_add_controller(widget, controller);
+    return controller;
+}

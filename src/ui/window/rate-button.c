@@ -1,0 +1,101 @@
+#include "ui/window/rate-button.h"
+
+#include "base/units.h"
+#include "ui/widgets/widgets.h"
+
+#define SWOOP_TYPE_RATE_BUTTON (swoop_rate_button_get_type())
+G_DECLARE_FINAL_TYPE(SwoopRateButton, swoop_rate_button, SWOOP, RATE_BUTTON, AdwBin)
+
+struct _SwoopRateButton {
+    AdwBin parent_instance;
+    SwoopDocument *document;
+    SwoopChoices *choices;
+    GtkMenuButton *button;
+    GtkWidget *scale;
+    GtkWidget *status;
+    gboolean showing;
+};
+
+G_DEFINE_FINAL_TYPE(SwoopRateButton, swoop_rate_button, ADW_TYPE_BIN)
+
+static SwoopControlState control_state(SwoopRateButton *self)
+{
+    SwoopControl *control = swoop_document_config(self->document)->control;
+    return control != NULL && swoop_document_state(self->document) == SWOOP_DOCUMENT_RECORDING
+               ? swoop_control_state(control)
+               : (SwoopControlState){0};
+}
+
+static void show(SwoopRateButton *self)
+{
+    SwoopControlState state = control_state(self);
+    gtk_widget_set_visible(GTK_WIDGET(self), state.max_rate_hz > 0);
+    if (state.max_rate_hz == 0)
+        return;
+    g_autofree char *label = state.rate_hz >= state.max_rate_hz
+                                 ? g_strdup("Full Rate")
+                                 : g_strconcat(swoop_format_count(state.rate_hz).text, "/s", NULL);
+    g_autofree char *status = g_strdup_printf(
+        "Getting %s; at most %s", swoop_format_count((guint64)(state.achieved_hz + 0.5)).text,
+        swoop_format_count(state.max_rate_hz).text);
+    if (g_strcmp0(gtk_menu_button_get_label(self->button), label) != 0)
+        swoop_menu_button_set_label(self->button, label);
+    gtk_label_set_text(GTK_LABEL(self->status), status);
+
+    self->showing = TRUE;
+    gtk_range_set_range(GTK_RANGE(self->scale), 0,
+                        MAX(swoop_control_step_of(state.max_rate_hz), 1));
+    if (!gtk_widget_get_mapped(self->scale)) /* else the user may be holding it */
+        gtk_range_set_value(GTK_RANGE(self->scale), swoop_control_step_of(state.rate_hz));
+    self->showing = FALSE;
+}
+
+static void on_slid(SwoopRateButton *self, GtkRange *scale)
+{
+    guint64 rate_hz = MIN(swoop_control_rate_at((guint)(gtk_range_get_value(scale) + 0.5)),
+                          control_state(self).max_rate_hz);
+    if (self->showing || rate_hz == 0)
+        return;
+    swoop_control_set_rate(swoop_document_config(self->document)->control, rate_hz);
+
+    /* After a fallback to polling, the next recording may have SWO again, which this would slow. */
+    SwoopModeChoice mode = swoop_choices_mode(self->choices);
+    g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT, rate_hz);
+    if ((mode == SWOOP_MODE_POLLING || mode == SWOOP_MODE_STACKS) &&
+        g_strcmp0(swoop_choices_config(self->choices)->mode,
+                  swoop_document_config(self->document)->mode) == 0)
+        swoop_choices_set(self->choices, "rate", text, NULL);
+}
+
+GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopChoices *choices)
+{
+    SwoopRateButton *self = g_object_new(SWOOP_TYPE_RATE_BUTTON, "visible", FALSE, NULL);
+    self->document = document;
+    self->choices = choices;
+    self->scale = gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, 0, 1, 1);
+    g_object_set(self->scale, "width-request", 260, "round-digits", 0, NULL);
+    gtk_range_set_increments(GTK_RANGE(self->scale), 1, 3);
+    swoop_set_accessible_name(self->scale, "Samples a second");
+    g_signal_connect_swapped(self->scale, "value-changed", G_CALLBACK(on_slid), self);
+    self->status = swoop_label_new("", "numeric");
+
+    GtkWidget *column =
+        swoop_box_new(GTK_ORIENTATION_VERTICAL, 4, swoop_label_new("Samples a Second", "heading"),
+                      self->scale, self->status, NULL);
+    gtk_widget_add_css_class(column, "padded");
+    self->button = g_object_new(GTK_TYPE_MENU_BUTTON, "tooltip-text", "Sampling Rate", "popover",
+                                g_object_new(GTK_TYPE_POPOVER, "child", column, NULL), NULL);
+    gtk_widget_add_css_class(GTK_WIDGET(self->button), "flat");
+    adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->button));
+    g_signal_connect_object(document, "changed", G_CALLBACK(show), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "updated", G_CALLBACK(show), self, G_CONNECT_SWAPPED);
+    return GTK_WIDGET(self);
+}
+
+static void swoop_rate_button_class_init(SwoopRateButtonClass *class)
+{
+}
+
+static void swoop_rate_button_init(SwoopRateButton *self)
+{
+}

@@ -1,0 +1,103 @@
+#include "ui/window/thread-chips.h"
+
+#include "base/units.h"
+#include "ui/widgets/panel-parts.h"
+#include "ui/widgets/widgets.h"
+
+#define MAX_CHIPS 256
+
+typedef struct {
+    SwoopDocument *document;
+    GtkWidget *row;
+    GtkToggleButton *all;
+    GPtrArray *chips;
+    gboolean showing; /* so a chip's change is not the user's */
+} Chips;
+
+static void chips_free(gpointer data)
+{
+    g_ptr_array_unref(((Chips *)data)->chips);
+    g_free(data);
+}
+
+static void on_toggled(GtkToggleButton *chip, Chips *self)
+{
+    if (self->showing)
+        return;
+    g_auto(SwoopQuery) query = swoop_query_copy(swoop_document_query(self->document));
+    if (chip == self->all)
+        g_clear_pointer(&query.threads, g_strfreev);
+    else
+        swoop_query_list_set(&query.threads, g_object_get_data(G_OBJECT(chip), "id"),
+                             gtk_toggle_button_get_active(chip));
+    swoop_document_set_query(self->document, &query);
+}
+
+static GtkToggleButton *add_chip(Chips *self, GtkWidget *first, GtkWidget *second)
+{
+    GtkWidget *chip =
+        g_object_new(GTK_TYPE_TOGGLE_BUTTON, "has-frame", FALSE, "child",
+                     swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 6, first, second, NULL), NULL);
+    g_signal_connect(chip, "toggled", G_CALLBACK(on_toggled), self);
+    gtk_box_append(GTK_BOX(self->row), chip);
+    return GTK_TOGGLE_BUTTON(chip);
+}
+
+static void show_chip(GtkToggleButton *chip, const SwoopThreadInfo *thread,
+                      const SwoopProfile *profile, const SwoopQuery *query)
+{
+    GtkWidget *name = gtk_widget_get_first_child(gtk_button_get_child(GTK_BUTTON(chip)));
+    char *id = swoop_thread_id_text(thread->id);
+    g_object_set_data_full(G_OBJECT(chip), "id", id, g_free);
+    gtk_toggle_button_set_active(chip, swoop_query_list_has(query->threads, id));
+    if (!g_str_equal(gtk_label_get_text(GTK_LABEL(name)), thread->name)) {
+        gtk_label_set_text(GTK_LABEL(name), thread->name);
+        g_autofree char *label = g_strconcat("Thread ", thread->name, NULL);
+        swoop_set_accessible_name(chip, label);
+    }
+    double load = thread->weight > 0 ? thread->weight / profile->weight_of_all_threads : 0;
+    gtk_label_set_text(GTK_LABEL(gtk_widget_get_next_sibling(name)),
+                       swoop_format_share(load, 1).text);
+}
+
+void swoop_thread_chips_show(GtkWidget *chips, const SwoopProfile *profile, const SwoopQuery *query)
+{
+    Chips *self = swoop_state_of(chips);
+    guint count = MIN(profile->threads->len, MAX_CHIPS);
+    while (self->chips->len > count)
+        gtk_box_remove(GTK_BOX(self->row),
+                       g_ptr_array_steal_index(self->chips, self->chips->len - 1));
+    while (self->chips->len < count) {
+        GtkWidget *load = g_object_new(GTK_TYPE_LABEL, "width-chars", 5, "xalign", 0.0, NULL);
+        gtk_widget_set_css_classes(load, (const char *[]){"numeric", "dim-label", NULL});
+        GtkToggleButton *chip = add_chip(self, gtk_label_new(""), load);
+        gtk_widget_set_tooltip_text(GTK_WIDGET(chip),
+                                    "The share of time in this thread's code and in the handlers "
+                                    "that interrupted it. Click one or more to filter by them");
+        g_ptr_array_add(self->chips, chip);
+    }
+
+    /* The samples without a thread come first in the profile, but matter least. */
+    guint skip = count > 0 && g_array_index(profile->threads, SwoopThreadInfo, 0).id == 0;
+    self->showing = TRUE;
+    for (guint i = 0; i < count; i++)
+        show_chip(self->chips->pdata[i],
+                  &g_array_index(profile->threads, SwoopThreadInfo, (i + skip) % count), profile,
+                  query);
+    gtk_toggle_button_set_active(self->all, query->threads == NULL);
+    gtk_widget_set_visible(GTK_WIDGET(self->all), count > 0);
+    self->showing = FALSE;
+}
+
+GtkWidget *swoop_thread_chips_new(SwoopDocument *document)
+{
+    Chips *self = g_new(Chips, 1);
+    *self =
+        (Chips){document, gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 2), .chips = g_ptr_array_new()};
+    self->all = add_chip(self, gtk_image_new_from_icon_name("swoop-threads-symbolic"),
+                         gtk_label_new("All Threads"));
+    swoop_set_accessible_name(self->all, "All threads");
+    GtkWidget *scrolled = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->row, "hexpand",
+                                       TRUE, "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
+    return GTK_WIDGET(swoop_pages_new(scrolled, NULL, self, chips_free));
+}

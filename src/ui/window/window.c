@@ -1,0 +1,268 @@
+#include "ui/window/window-private.h"
+
+#include "ui/document/preferences.h"
+#include "ui/document/wording.h"
+#include "ui/panels/panels.h"
+#include "ui/start/start-page.h"
+#include "ui/widgets/widgets.h"
+#include "ui/window/filter-bar.h"
+#include "ui/window/shortcuts-window.h"
+
+#define PREFERENCE_SIZE "size"
+#define PREFERENCE_MAXIMIZED "maximized"
+#define SMALLEST_SIDE 300
+
+G_DEFINE_FINAL_TYPE(SwoopWindow, swoop_window, ADW_TYPE_APPLICATION_WINDOW)
+
+/* Like those added in the window, roots from the command line are kept for the firmware. */
+static void remember_roots(SwoopWindow *self, const SwoopProfile *profile)
+{
+    g_auto(SwoopSourceRules) rules = swoop_sources_get_rules(profile->sources);
+    swoop_source_rules_remember(&rules, profile->program, NULL);
+    self->has_new_roots = FALSE;
+}
+
+static void on_updated(SwoopWindow *self)
+{
+    const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
+    if (snapshot != NULL && self->has_new_roots && swoop_window_is_recording(self))
+        remember_roots(self, snapshot->profile);
+    swoop_window_update_actions(self);
+    swoop_window_update_header(self);
+    swoop_banners_show(self->banners, self->document);
+}
+
+static void on_reveal(SwoopWindow *self)
+{
+    const SwoopPlace *place = swoop_document_place(self->document);
+    if (place->view == SWOOP_VIEW_SOURCE && place->location.file != NULL) {
+        g_autofree char *id = g_strconcat(SWOOP_FILE_TAB, place->location.file, NULL);
+        swoop_tiles_open(self->tiles, id);
+    } else if (place->view != SWOOP_VIEW_NONE) {
+        swoop_tiles_open(self->tiles, "disassembly");
+    }
+}
+
+static const char *prepare_page(SwoopWindow *self, SwoopDocumentState state)
+{
+    static const char *const doing[] = {[SWOOP_DOCUMENT_OPENING] = "Opening…",
+                                        [SWOOP_DOCUMENT_RECORDING] = "Connecting…",
+                                        [SWOOP_DOCUMENT_SAVING] = "Saving…"};
+    const GError *error = swoop_document_error(self->document);
+    gboolean live = swoop_document_config(self->document)->file == NULL;
+    if (swoop_document_snapshot(self->document) != NULL && state != SWOOP_DOCUMENT_SAVING)
+        return "profiler";
+    if (state != SWOOP_DOCUMENT_IDLE) {
+        double progress = swoop_document_progress(self->document);
+        swoop_status_set(self->busy, NULL, doing[state], NULL);
+        gtk_widget_set_visible(self->progress, progress >= 0);
+        gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->progress), MAX(progress, 0));
+        return "busy";
+    }
+    if (error == NULL)
+        return "start";
+    g_autofree char *message = swoop_word_for_window(error->message, live);
+    swoop_status_set(self->failure, "dialog-warning-symbolic",
+                     live ? "Cannot Record" : "Cannot Open", message);
+    gtk_widget_set_visible(self->retry, live);
+    return "failure";
+}
+
+/* A stack's other pages would still be read out by a screen reader. */
+static void show_page(SwoopWindow *self, const char *name)
+{
+    GtkWidget *wanted = gtk_stack_get_child_by_name(self->pages, name);
+    gboolean is_new = gtk_stack_get_visible_child(self->pages) != wanted;
+    gtk_widget_show(wanted);
+    gtk_stack_set_visible_child(self->pages, wanted);
+    for (GtkWidget *page = gtk_widget_get_first_child(GTK_WIDGET(self->pages)); page != NULL;
+         page = gtk_widget_get_next_sibling(page))
+        gtk_widget_set_visible(page, page == wanted);
+    if (is_new && gtk_widget_get_mapped(wanted))
+        gtk_widget_grab_focus(gtk_widget_is_ancestor(GTK_WIDGET(self->tiles), wanted)
+                                  ? GTK_WIDGET(self->tiles)
+                                  : wanted);
+}
+
+static gboolean holds_only_events(const SwoopProfile *profile)
+{
+    return g_str_equal(profile->settings.mode, "nrf-profiler") && profile->cores->len == 0;
+}
+
+static void on_changed(SwoopWindow *self)
+{
+    SwoopDocumentState state = swoop_document_state(self->document);
+    if (self->closing && state == SWOOP_DOCUMENT_IDLE) {
+        gtk_window_destroy(GTK_WINDOW(self));
+        return;
+    }
+    self->has_unchosen_images |= state == SWOOP_DOCUMENT_OPENING;
+    const char *page = prepare_page(self, state);
+    if (g_str_equal(page, "start") &&
+        !g_str_equal(gtk_stack_get_visible_child_name(self->pages), page))
+        swoop_choices_set_demo(self->choices, FALSE);
+    if (g_str_equal(page, "profiler") &&
+        !g_str_equal(gtk_stack_get_visible_child_name(self->pages), page) &&
+        holds_only_events(swoop_document_snapshot(self->document)->profile))
+        swoop_tiles_open(self->tiles, "events");
+    show_page(self, page);
+    on_updated(self);
+    swoop_window_go_on(self);
+}
+
+static void remember_size(GtkWindow *window)
+{
+    int width, height;
+    gtk_window_get_default_size(window, &width, &height);
+    g_autofree char *size = g_strdup_printf("%dx%d", width, height);
+    swoop_preference_set(PREFERENCE_SIZE, size);
+    swoop_preference_set(PREFERENCE_MAXIMIZED, gtk_window_is_maximized(window) ? "true" : NULL);
+}
+
+/* As last time, or roomy the first time, but within the screen. */
+static void recall_size(GtkWindow *window)
+{
+    g_autofree char *size = swoop_preference_get(PREFERENCE_SIZE);
+    g_autofree char *maximized = swoop_preference_get(PREFERENCE_MAXIMIZED);
+    g_auto(GStrv) sides = g_strsplit(size != NULL ? size : "", "x", 2);
+    gint64 width, height;
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_signed(sides[0], 10, SMALLEST_SIDE, G_MAXINT16, &width, NULL) ||
+        !g_ascii_string_to_signed(sides[1], 10, SMALLEST_SIDE, G_MAXINT16, &height, NULL)) {
+        width = 1440;
+        height = 880;
+    }
+    GdkRectangle screen = {0};
+    GListModel *monitors = gdk_display_get_monitors(gtk_widget_get_display(GTK_WIDGET(window)));
+    for (guint i = 0; i < g_list_model_get_n_items(monitors); i++) {
+        g_autoptr(GdkMonitor) monitor = g_list_model_get_item(monitors, i);
+        GdkRectangle area;
+        gdk_monitor_get_geometry(monitor, &area);
+        if (area.width > screen.width)
+            screen = area;
+    }
+    gtk_window_set_default_size(window, screen.width > 0 ? MIN(width, screen.width) : width,
+                                screen.height > 0 ? MIN(height, screen.height) : height);
+    if (maximized != NULL)
+        gtk_window_maximize(window);
+}
+
+/* The worker has to put the target back as it was, and close the session's file. */
+static gboolean window_close_request(GtkWindow *window)
+{
+    SwoopWindow *self = SWOOP_WINDOW(window);
+    SwoopDocumentState state = swoop_document_state(self->document);
+    self->closing = TRUE;
+    self->when_free = NULL;
+    swoop_tiles_save(self->tiles);
+    if (swoop_choices_have_changed(self->choices))
+        swoop_choices_remember(self->choices);
+    remember_size(window);
+    if (state != SWOOP_DOCUMENT_SAVING)
+        swoop_document_stop(self->document);
+    return state != SWOOP_DOCUMENT_IDLE;
+}
+
+static GtkWidget *centred(GtkWidget *widget)
+{
+    gtk_widget_set_halign(widget, GTK_ALIGN_CENTER);
+    return widget;
+}
+
+static GtkWidget *pages_new(SwoopWindow *self)
+{
+    self->banners = g_object_new(SWOOP_TYPE_BANNERS, NULL);
+    self->tiles = swoop_tiles_new(self->document);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "tiles", swoop_tiles_actions(self->tiles));
+    self->progress = g_object_new(GTK_TYPE_PROGRESS_BAR, "width-request", 280, NULL);
+    GtkWidget *spinner =
+        g_object_new(GTK_TYPE_SPINNER, "spinning", TRUE, "height-request", 32, NULL);
+    g_object_bind_property(self->progress, "visible", spinner, "visible",
+                           G_BINDING_INVERT_BOOLEAN | G_BINDING_SYNC_CREATE);
+    self->busy = g_object_new(
+        ADW_TYPE_STATUS_PAGE, "child",
+        centred(swoop_box_new(GTK_ORIENTATION_VERTICAL, 24, spinner, self->progress,
+                              centred(swoop_button_new("Cancel", "win.cancel", "pill")), NULL)),
+        NULL);
+    self->retry = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,
+                                swoop_button_new("Try Again", "win.record", "pill"),
+                                swoop_button_new("Check Set-up…", "win.doctor", "pill"),
+                                swoop_button_new("Options…", "win.options", "pill"), NULL);
+    GtkWidget *read_again = swoop_button_new("Reading Options…", "win.reading-options", "pill");
+    g_object_bind_property(read_again, "sensitive", read_again, "visible", G_BINDING_SYNC_CREATE);
+    self->failure = g_object_new(ADW_TYPE_STATUS_PAGE, "child",
+                                 centred(swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,
+                                                       swoop_button_new("Back", "win.home", "pill"),
+                                                       self->retry, read_again, NULL)),
+                                 NULL);
+
+    self->pages = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "hhomogeneous", FALSE,
+                               "vhomogeneous", FALSE, NULL);
+    gtk_stack_add_named(
+        self->pages, swoop_start_page_new(self->setup = swoop_setup_new(self->choices)), "start");
+    gtk_stack_add_named(self->pages, self->busy, "busy");
+    gtk_stack_add_named(
+        self->pages,
+        g_object_new(ADW_TYPE_CLAMP, "child", self->failure, "maximum-size", 720, NULL), "failure");
+    gtk_stack_add_named(self->pages,
+                        swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->banners,
+                                      swoop_filter_bar_new(self->document), self->tiles, NULL),
+                        "profiler");
+    self->toasts = g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", self->pages, NULL);
+    return GTK_WIDGET(self->toasts);
+}
+
+SwoopWindow *swoop_window_new(GtkApplication *application, const SwoopConfig *config)
+{
+    SwoopWindow *self = g_object_new(SWOOP_TYPE_WINDOW, "application", application, "icon-name",
+                                     SWOOP_APP_ID, NULL);
+    recall_size(GTK_WINDOW(self));
+    self->document = g_object_new(SWOOP_TYPE_DOCUMENT, NULL);
+    self->choices = swoop_choices_new(config);
+    self->has_new_roots = config->source_rules.roots != NULL || config->source_rules.maps != NULL;
+    swoop_window_add_actions(self);
+    swoop_window_accept_drops(self);
+    swoop_shortcuts_bind(application);
+    GtkWidget *pages = pages_new(self);
+    adw_application_window_set_content(
+        ADW_APPLICATION_WINDOW(self),
+        swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, swoop_window_header_new(self), pages, NULL));
+
+    g_signal_connect_swapped(self->document, "changed", G_CALLBACK(on_changed), self);
+    g_signal_connect_swapped(self->document, "updated", G_CALLBACK(on_updated), self);
+    g_signal_connect_swapped(self->document, "filtered", G_CALLBACK(on_updated), self);
+    g_signal_connect_swapped(self->document, "reveal", G_CALLBACK(on_reveal), self);
+    g_signal_connect_swapped(self->document, "saved", G_CALLBACK(swoop_window_report_saved), self);
+    g_signal_connect_object(self->choices, "changed", G_CALLBACK(swoop_window_update_actions), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(self->setup, "listed", G_CALLBACK(swoop_window_go_on), self);
+    if (config->file != NULL || config->probe != NULL || config->stream != NULL)
+        swoop_window_offer_unsaved(self);
+    if (config->file != NULL)
+        swoop_document_start(self->document, config);
+    else if (config->probe != NULL || config->stream != NULL)
+        swoop_window_record(self, config);
+    on_changed(self);
+    return self;
+}
+
+static void window_dispose(GObject *object)
+{
+    SwoopWindow *self = SWOOP_WINDOW(object);
+    if (self->document != NULL)
+        g_signal_handlers_disconnect_by_data(self->document, self);
+    self->closing = TRUE;
+    G_OBJECT_CLASS(swoop_window_parent_class)->dispose(object);
+    g_clear_object(&self->document);
+    g_clear_object(&self->choices);
+}
+
+static void swoop_window_class_init(SwoopWindowClass *class)
+{
+    G_OBJECT_CLASS(class)->dispose = window_dispose;
+    GTK_WINDOW_CLASS(class)->close_request = window_close_request;
+}
+
+static void swoop_window_init(SwoopWindow *self)
+{
+}
