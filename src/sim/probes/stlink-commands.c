@@ -208,6 +208,7 @@ static const StlinkCommand commands[] = {
     {0xF263, 3, 8, accept_and_ignore, STLINK_ONLY_V3}, /* the probe's own CPU clock */
     {0xF24B, 4, 2, open_ap, SWD, 28},
     {0xF24C, 3, 2, close_ap, SWD, 28},
+    {0xF256, 2, 128, accept_and_ignore, 0, 36}, /* the id of a board, which here has none */
 
     {0xF235, 10, 2, stlink_write_word, WORD},
     {0xF236, 7, 8, stlink_read_word, WORD},

@@ -158,6 +158,10 @@ SimTestbed *sim_testbed_new(const SimProbe *probe, GError **error)
     self->socket_path = g_build_filename(self->root, "usbfs", NULL);
     self->hidraw_socket_path = g_build_filename(self->root, "hid", NULL);
 
+    /* pyOCD looks among the disks for a board's own. */
+    g_autofree char *disks = g_build_filename(self->root, "sys", "class", "block", NULL);
+    g_mkdir_with_parents(disks, 0755);
+
     /* LD_PRELOAD cannot hold a path with a space, which a prefix may have. */
     self->preload_path = g_build_filename(self->root, "preload.so", NULL);
     if (symlink(preload, self->preload_path) != 0) {
