@@ -20,7 +20,7 @@ typedef struct {
     const SwoopConfig *config;
     const SwoopObserver *observer;
     SwoopProgram *program;
-    SwoopFeed *feed;
+    SwoopSourceQueue *queue;
     gboolean live;
 
     SwoopSession *session;
@@ -29,8 +29,8 @@ typedef struct {
     gpointer reader;
     GByteArray *head;
     gsize head_tried;
-    SwoopPolled polled;
-    SwoopStacked stacked;
+    SwoopPollRecords poll_records;
+    SwoopStackRecords stack_records;
     SwoopRttRecords *rtt;
     gboolean started;
     gboolean made_new_file;
@@ -48,8 +48,8 @@ static gpointer run_source(gpointer data)
                              : config->stream != NULL ? swoop_source_stream
                                                       : swoop_source_probe;
     GError *error = NULL;
-    source(config, self->program, self->feed, &error);
-    swoop_feed_end(self->feed, error);
+    source(config, self->program, self->queue, &error);
+    swoop_source_queue_end(self->queue, error);
     return NULL;
 }
 
@@ -144,7 +144,7 @@ static gboolean try_head(Recorder *self, gboolean all, GError **error)
     return push(self, head->data, head->len, SWOOP_NO_TIME, error);
 }
 
-static gboolean take_bytes(Recorder *self, const SwoopFeedItem *item, GError **error)
+static gboolean take_bytes(Recorder *self, const SwoopSourceItem *item, GError **error)
 {
     const SwoopConfig *config = self->config;
     gsize size;
@@ -165,12 +165,12 @@ static gboolean take_bytes(Recorder *self, const SwoopFeedItem *item, GError **e
     return try_head(self, FALSE, error);
 }
 
-static void take_thread_news(Recorder *self, const SwoopThreadNews *news)
+static void take_thread_update(Recorder *self, const SwoopThreadUpdate *update)
 {
-    if (news->kind == SWOOP_THREAD_WATCHED && self->reader == NULL)
+    if (update->kind == SWOOP_THREAD_WATCHED && self->reader == NULL)
         open_reader(self, &swoop_format_swo);
-    swoop_thread_news_apply(
-        news, self->session,
+    swoop_thread_update_apply(
+        update, self->session,
         self->format == &swoop_format_swo ? swoop_swo_reader_decoder(self->reader) : NULL);
 }
 
@@ -181,53 +181,53 @@ static void expect_samples(Recorder *self, guint64 count)
     swoop_session_set_settings(self->session, &settings);
 }
 
-static gboolean take(Recorder *self, SwoopFeedItem *item, GError **error)
+static gboolean take(Recorder *self, SwoopSourceItem *item, GError **error)
 {
     if (self->rtt != NULL)
         swoop_rtt_records_pass_time(self->rtt, item->time_ns);
     switch (item->kind) {
-    case SWOOP_FEED_SETTINGS:
+    case SWOOP_ITEM_SETTINGS:
         take_settings(self, *item->settings, item->time_ns);
         break;
-    case SWOOP_FEED_BYTES:
+    case SWOOP_ITEM_BYTES:
         return take_bytes(self, item, error);
-    case SWOOP_FEED_POLLED:
-        swoop_polled_add(&self->polled, self->session, item);
+    case SWOOP_ITEM_POLLED:
+        swoop_poll_records_add(&self->poll_records, self->session, item);
         break;
-    case SWOOP_FEED_THREAD:
-        take_thread_news(self, item->news);
+    case SWOOP_ITEM_THREAD:
+        take_thread_update(self, item->update);
         break;
-    case SWOOP_FEED_STACK:
-        swoop_stacked_add(&self->stacked, self->session, self->feed, item);
+    case SWOOP_ITEM_STACK:
+        swoop_stack_records_add(&self->stack_records, self->session, self->queue, item);
         break;
-    case SWOOP_FEED_RTT:
+    case SWOOP_ITEM_RTT:
         if (self->rtt == NULL)
             self->rtt = swoop_rtt_records_new(self->session, self->config->event_clock_hz);
         swoop_rtt_records_add(self->rtt, item);
         break;
-    case SWOOP_FEED_EXPECTED:
+    case SWOOP_ITEM_EXPECTED:
         expect_samples(self, item->count);
         break;
-    case SWOOP_FEED_BREAK:
+    case SWOOP_ITEM_BREAK:
         if (self->reader != NULL)
             self->format->gap(self->reader);
         G_GNUC_FALLTHROUGH;
-    case SWOOP_FEED_MARK:
+    case SWOOP_ITEM_MARK:
         swoop_session_add_mark(
             self->session,
             &(SwoopMark){item->mark, item->time_ns, .count = item->count, .text = item->message});
         break;
-    case SWOOP_FEED_FLASH:
+    case SWOOP_ITEM_FLASH:
         swoop_session_add_flash(self->session, g_bytes_get_data(item->bytes, NULL),
                                 g_bytes_get_size(item->bytes) / sizeof(SwoopFlashBlock));
         break;
-    case SWOOP_FEED_SIGNS:
+    case SWOOP_ITEM_SIGNS:
         swoop_session_add_signs(self->session, item->count, item->time_ns);
         break;
-    case SWOOP_FEED_WARNING:
+    case SWOOP_ITEM_WARNING:
         swoop_session_add_warning_during(self->session, item->during, item->code, item->message);
         break;
-    case SWOOP_FEED_END:
+    case SWOOP_ITEM_END:
         if (item->error == NULL)
             break;
         g_propagate_error(error, g_steal_pointer(&item->error));
@@ -258,9 +258,9 @@ static gboolean tick(Recorder *self, GError **error)
     return swoop_session_flush(self->session, error);
 }
 
-static void on_stop(GCancellable *stop, gpointer feed)
+static void on_stop(GCancellable *stop, gpointer queue)
 {
-    g_cancellable_cancel(swoop_feed_stop(feed));
+    g_cancellable_cancel(swoop_source_queue_stop(queue));
 }
 
 static gpointer read_ahead(gpointer data)
@@ -273,14 +273,14 @@ static gpointer read_ahead(gpointer data)
 static void drain(Recorder *self, GCancellable *stop)
 {
     gulong handler =
-        stop != NULL ? g_cancellable_connect(stop, G_CALLBACK(on_stop), self->feed, NULL) : 0;
+        stop != NULL ? g_cancellable_connect(stop, G_CALLBACK(on_stop), self->queue, NULL) : 0;
     GThread *thread = g_thread_new("swoop-source", run_source, self);
     gint64 tick_us = g_get_monotonic_time() + TICK_US;
 
     for (gboolean ended = FALSE; !ended;) {
-        g_autoptr(SwoopFeedItem) item =
-            swoop_feed_take(self->feed, tick_us - g_get_monotonic_time());
-        ended = item != NULL && item->kind == SWOOP_FEED_END;
+        g_autoptr(SwoopSourceItem) item =
+            swoop_source_queue_take(self->queue, tick_us - g_get_monotonic_time());
+        ended = item != NULL && item->kind == SWOOP_ITEM_END;
         if (item != NULL && self->error == NULL)
             take(self, item, &self->error);
 
@@ -293,7 +293,7 @@ static void drain(Recorder *self, GCancellable *stop)
             tick_us = MAX(began_us + TICK_US, now_us + (now_us - began_us));
         }
         if (self->error != NULL)
-            g_cancellable_cancel(swoop_feed_stop(self->feed));
+            g_cancellable_cancel(swoop_source_queue_stop(self->queue));
     }
     g_thread_join(thread);
     g_cancellable_disconnect(stop, handler);
@@ -305,7 +305,7 @@ static void finish_probing(Recorder *self)
     g_clear_pointer(&self->rtt, swoop_rtt_records_close);
     if (self->reader != NULL)
         self->format->finish(self->reader, NULL);
-    swoop_stacked_finish(&self->stacked, self->session);
+    swoop_stack_records_finish(&self->stack_records, self->session);
     swoop_session_review_flash(self->session);
     if (!self->started && self->error == NULL)
         g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
@@ -368,8 +368,8 @@ SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *progra
                                  const SwoopObserver *observer, GCancellable *stop, GError **error)
 {
     gboolean live = config->file == NULL;
-    g_autoptr(SwoopFeed) feed = swoop_feed_new(live, config->duration_ns);
-    Recorder self = {config, observer, program, feed, live, swoop_session_new(program)};
+    g_autoptr(SwoopSourceQueue) queue = swoop_source_queue_new(live, config->duration_ns);
+    Recorder self = {config, observer, program, queue, live, swoop_session_new(program)};
     g_autoptr(GByteArray) head = self.head = g_byte_array_new();
     swoop_sources_add_rules(swoop_session_sources(self.session), &config->source_rules);
     if (live)

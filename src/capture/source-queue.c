@@ -3,7 +3,7 @@
 #define FILE_BACKLOG_BYTES (2 << 20)
 #define LIVE_BACKLOG_BYTES (256 << 20)
 
-struct SwoopFeed {
+struct SwoopSourceQueue {
     GAsyncQueue *queue;
     GCancellable *stop;
     SwoopStackMap *stack_map;
@@ -22,21 +22,21 @@ struct SwoopFeed {
     guint older; /* of those */
 };
 
-void swoop_feed_item_free(SwoopFeedItem *item)
+void swoop_source_item_free(SwoopSourceItem *item)
 {
     g_free(item->settings);
     g_clear_pointer(&item->bytes, g_bytes_unref);
     g_free(item->threads);
-    g_free(item->news);
+    g_free(item->update);
     g_free(item->message);
     g_clear_error(&item->error);
     g_free(item);
 }
 
-SwoopFeed *swoop_feed_new(gboolean live, gint64 duration_ns)
+SwoopSourceQueue *swoop_source_queue_new(gboolean live, gint64 duration_ns)
 {
-    SwoopFeed *self = g_new0(SwoopFeed, 1);
-    self->queue = g_async_queue_new_full((GDestroyNotify)swoop_feed_item_free);
+    SwoopSourceQueue *self = g_new0(SwoopSourceQueue, 1);
+    self->queue = g_async_queue_new_full((GDestroyNotify)swoop_source_item_free);
     self->stop = g_cancellable_new();
     self->stack_map = swoop_stack_map_new();
     self->live = live;
@@ -46,9 +46,9 @@ SwoopFeed *swoop_feed_new(gboolean live, gint64 duration_ns)
     return self;
 }
 
-void swoop_feed_free(SwoopFeed *self)
+void swoop_source_queue_free(SwoopSourceQueue *self)
 {
-    g_queue_clear_full(&self->held, (GDestroyNotify)swoop_feed_item_free);
+    g_queue_clear_full(&self->held, (GDestroyNotify)swoop_source_item_free);
     g_async_queue_unref(self->queue);
     g_object_unref(self->stop);
     swoop_stack_map_free(self->stack_map);
@@ -57,81 +57,81 @@ void swoop_feed_free(SwoopFeed *self)
     g_free(self);
 }
 
-gint64 swoop_feed_time_ns(const SwoopFeed *self)
+gint64 swoop_source_queue_time_ns(const SwoopSourceQueue *self)
 {
     return self->started_us > 0 ? (g_get_monotonic_time() - self->started_us) * 1000 : 0;
 }
 
-gboolean swoop_feed_is_wanted(SwoopFeed *self)
+gboolean swoop_source_queue_is_wanted(SwoopSourceQueue *self)
 {
     return !g_cancellable_is_cancelled(self->stop) &&
-           (self->duration_ns == 0 || swoop_feed_time_ns(self) < self->duration_ns);
+           (self->duration_ns == 0 || swoop_source_queue_time_ns(self) < self->duration_ns);
 }
 
-SwoopStackMap *swoop_feed_stack_map(SwoopFeed *self)
+SwoopStackMap *swoop_source_queue_stack_map(SwoopSourceQueue *self)
 {
     return self->stack_map;
 }
 
-GCancellable *swoop_feed_stop(SwoopFeed *self)
+GCancellable *swoop_source_queue_stop(SwoopSourceQueue *self)
 {
     return self->stop;
 }
 
-gint64 swoop_feed_time_at(const SwoopFeed *self, gint64 monotonic_us)
+gint64 swoop_source_queue_time_at(const SwoopSourceQueue *self, gint64 monotonic_us)
 {
     if (!self->live)
         return SWOOP_NO_TIME;
     return self->started_us > 0 ? MAX(monotonic_us - self->started_us, 0) * 1000 : 0;
 }
 
-static void put_at(SwoopFeed *self, SwoopFeedItem item, gint64 monotonic_us)
+static void put_at(SwoopSourceQueue *self, SwoopSourceItem item, gint64 monotonic_us)
 {
-    item.time_ns = swoop_feed_time_at(self, monotonic_us);
-    if (self->holding && item.kind != SWOOP_FEED_WARNING && item.kind != SWOOP_FEED_END)
+    item.time_ns = swoop_source_queue_time_at(self, monotonic_us);
+    if (self->holding && item.kind != SWOOP_ITEM_WARNING && item.kind != SWOOP_ITEM_END)
         g_queue_push_tail(&self->held, g_memdup2(&item, sizeof item));
     else
         g_async_queue_push(self->queue, g_memdup2(&item, sizeof item));
 }
 
-static void put(SwoopFeed *self, SwoopFeedItem item)
+static void put(SwoopSourceQueue *self, SwoopSourceItem item)
 {
     put_at(self, item, g_get_monotonic_time());
 }
 
-void swoop_feed_hold(SwoopFeed *self)
+void swoop_source_queue_hold(SwoopSourceQueue *self)
 {
     self->holding = TRUE;
 }
 
-void swoop_feed_release_older(SwoopFeed *self)
+void swoop_source_queue_release_older(SwoopSourceQueue *self)
 {
     for (; self->older > 0; self->older--)
         g_async_queue_push(self->queue, g_queue_pop_head(&self->held));
     self->older = self->held.length;
 }
 
-void swoop_feed_release(SwoopFeed *self)
+void swoop_source_queue_release(SwoopSourceQueue *self)
 {
     self->holding = FALSE;
     self->older = self->held.length;
-    swoop_feed_release_older(self);
+    swoop_source_queue_release_older(self);
 }
 
-void swoop_feed_start(SwoopFeed *self, gint64 started_us)
+void swoop_source_queue_start(SwoopSourceQueue *self, gint64 started_us)
 {
     if (self->started_us == 0)
         self->started_us = started_us;
 }
 
-void swoop_feed_settings(SwoopFeed *self, const SwoopSettings *settings)
+void swoop_source_queue_settings(SwoopSourceQueue *self, const SwoopSettings *settings)
 {
-    swoop_feed_start(self, g_get_monotonic_time());
+    swoop_source_queue_start(self, g_get_monotonic_time());
     put(self,
-        (SwoopFeedItem){SWOOP_FEED_SETTINGS, .settings = g_memdup2(settings, sizeof *settings)});
+        (SwoopSourceItem){SWOOP_ITEM_SETTINGS, .settings = g_memdup2(settings, sizeof *settings)});
 }
 
-static gboolean make_room(SwoopFeed *self, gsize size)
+static gboolean make_room(SwoopSourceQueue *self, gsize size)
 {
     g_mutex_lock(&self->lock);
     while (!self->live && self->backlog_bytes > FILE_BACKLOG_BYTES)
@@ -141,12 +141,12 @@ static gboolean make_room(SwoopFeed *self, gsize size)
     g_mutex_unlock(&self->lock);
 
     if (drop && !self->dropping)
-        swoop_feed_break(self, SWOOP_MARK_OVERFLOW);
+        swoop_source_queue_break(self, SWOOP_MARK_OVERFLOW);
     self->dropping = drop;
     return !drop;
 }
 
-static void put_bytes(SwoopFeed *self, SwoopFeedItem item, gint64 monotonic_us)
+static void put_bytes(SwoopSourceQueue *self, SwoopSourceItem item, gint64 monotonic_us)
 {
     if (item.bytes == NULL || make_room(self, g_bytes_get_size(item.bytes)))
         put_at(self, item, monotonic_us);
@@ -154,114 +154,116 @@ static void put_bytes(SwoopFeed *self, SwoopFeedItem item, gint64 monotonic_us)
         g_bytes_unref(item.bytes);
 }
 
-void swoop_feed_bytes(SwoopFeed *self, GBytes *bytes)
+void swoop_source_queue_bytes(SwoopSourceQueue *self, GBytes *bytes)
 {
-    swoop_feed_bytes_at(self, bytes, g_get_monotonic_time());
+    swoop_source_queue_bytes_at(self, bytes, g_get_monotonic_time());
 }
 
-void swoop_feed_bytes_at(SwoopFeed *self, GBytes *bytes, gint64 arrived_us)
+void swoop_source_queue_bytes_at(SwoopSourceQueue *self, GBytes *bytes, gint64 arrived_us)
 {
-    put_bytes(self, (SwoopFeedItem){SWOOP_FEED_BYTES, .bytes = bytes}, arrived_us);
+    put_bytes(self, (SwoopSourceItem){SWOOP_ITEM_BYTES, .bytes = bytes}, arrived_us);
 }
 
-void swoop_feed_rtt(SwoopFeed *self, SwoopRttKind kind, guint channel, GBytes *bytes,
-                    gint64 began_us, gint64 ended_us)
+void swoop_source_queue_rtt(SwoopSourceQueue *self, SwoopRttKind kind, guint channel, GBytes *bytes,
+                            gint64 began_us, gint64 ended_us)
 {
     put_bytes(self,
-              (SwoopFeedItem){SWOOP_FEED_RTT, .bytes = bytes,
-                              .began_ns = swoop_feed_time_at(self, began_us), .count = channel,
-                              .rtt = kind},
+              (SwoopSourceItem){SWOOP_ITEM_RTT, .bytes = bytes,
+                                .began_ns = swoop_source_queue_time_at(self, began_us),
+                                .count = channel, .rtt = kind},
               ended_us);
 }
 
-void swoop_feed_polled(SwoopFeed *self, const guint32 *pcs, const guint32 *threads, guint count,
-                       gint64 began_us, gint64 ended_us, gboolean independent)
+void swoop_source_queue_polled(SwoopSourceQueue *self, const guint32 *pcs, const guint32 *threads,
+                               guint count, gint64 began_us, gint64 ended_us, gboolean independent)
 {
     if (make_room(self, count * sizeof *pcs))
         put_at(self,
-               (SwoopFeedItem){SWOOP_FEED_POLLED, .bytes = g_bytes_new(pcs, count * sizeof *pcs),
-                               .began_ns = swoop_feed_time_at(self, began_us),
-                               .independent = independent,
-                               .threads = g_memdup2(threads, count * sizeof *threads)},
+               (SwoopSourceItem){SWOOP_ITEM_POLLED, .bytes = g_bytes_new(pcs, count * sizeof *pcs),
+                                 .began_ns = swoop_source_queue_time_at(self, began_us),
+                                 .independent = independent,
+                                 .threads = g_memdup2(threads, count * sizeof *threads)},
                ended_us);
 }
 
-void swoop_feed_thread(SwoopFeed *self, const SwoopThreadNews *news)
+void swoop_source_queue_thread(SwoopSourceQueue *self, const SwoopThreadUpdate *update)
 {
-    put(self, (SwoopFeedItem){SWOOP_FEED_THREAD, .news = g_memdup2(news, sizeof *news)});
+    put(self, (SwoopSourceItem){SWOOP_ITEM_THREAD, .update = g_memdup2(update, sizeof *update)});
 }
 
-void swoop_feed_stack(SwoopFeed *self, GBytes *sample, gint64 taken_us)
+void swoop_source_queue_stack(SwoopSourceQueue *self, GBytes *sample, gint64 taken_us)
 {
     if (make_room(self, g_bytes_get_size(sample)))
-        put_at(self, (SwoopFeedItem){SWOOP_FEED_STACK, .bytes = sample}, taken_us);
+        put_at(self, (SwoopSourceItem){SWOOP_ITEM_STACK, .bytes = sample}, taken_us);
     else
         g_bytes_unref(sample);
 }
 
-void swoop_feed_expect(SwoopFeed *self, guint64 samples)
+void swoop_source_queue_expect(SwoopSourceQueue *self, guint64 samples)
 {
-    put(self, (SwoopFeedItem){SWOOP_FEED_EXPECTED, .count = samples});
+    put(self, (SwoopSourceItem){SWOOP_ITEM_EXPECTED, .count = samples});
 }
 
-void swoop_feed_break(SwoopFeed *self, SwoopMarkKind why)
+void swoop_source_queue_break(SwoopSourceQueue *self, SwoopMarkKind why)
 {
-    put(self, (SwoopFeedItem){SWOOP_FEED_BREAK, .count = 1, .mark = why});
+    put(self, (SwoopSourceItem){SWOOP_ITEM_BREAK, .count = 1, .mark = why});
 }
 
-void swoop_feed_gap(SwoopFeed *self, gint64 since_us)
+void swoop_source_queue_gap(SwoopSourceQueue *self, gint64 since_us)
 {
-    put_at(self, (SwoopFeedItem){SWOOP_FEED_BREAK, .count = 1, .mark = SWOOP_MARK_GAP}, since_us);
+    put_at(self, (SwoopSourceItem){SWOOP_ITEM_BREAK, .count = 1, .mark = SWOOP_MARK_GAP}, since_us);
 }
 
-void swoop_feed_mark(SwoopFeed *self, SwoopMarkKind kind, guint64 count, const char *text,
-                     gint64 time_us)
+void swoop_source_queue_mark(SwoopSourceQueue *self, SwoopMarkKind kind, guint64 count,
+                             const char *text, gint64 time_us)
 {
     put_at(
         self,
-        (SwoopFeedItem){SWOOP_FEED_MARK, .count = count, .mark = kind, .message = g_strdup(text)},
+        (SwoopSourceItem){SWOOP_ITEM_MARK, .count = count, .mark = kind, .message = g_strdup(text)},
         time_us);
 }
 
-void swoop_feed_damage(SwoopFeed *self, guint64 bytes)
+void swoop_source_queue_damage(SwoopSourceQueue *self, guint64 bytes)
 {
-    put(self, (SwoopFeedItem){SWOOP_FEED_BREAK, .count = bytes, .mark = SWOOP_MARK_DAMAGE});
+    put(self, (SwoopSourceItem){SWOOP_ITEM_BREAK, .count = bytes, .mark = SWOOP_MARK_DAMAGE});
 }
 
-void swoop_feed_warning(SwoopFeed *self, const char *code, const char *message)
+void swoop_source_queue_warning(SwoopSourceQueue *self, const char *code, const char *message)
 {
-    put(self, (SwoopFeedItem){SWOOP_FEED_WARNING, .code = code, .message = g_strdup(message),
-                              .during = SWOOP_ALL_TIME});
+    put(self, (SwoopSourceItem){SWOOP_ITEM_WARNING, .code = code, .message = g_strdup(message),
+                                .during = SWOOP_ALL_TIME});
 }
 
-void swoop_feed_warning_during(SwoopFeed *self, const char *code, const char *message,
-                               gint64 from_us, gint64 until_us)
+void swoop_source_queue_warning_during(SwoopSourceQueue *self, const char *code,
+                                       const char *message, gint64 from_us, gint64 until_us)
 {
-    SwoopRange during = {swoop_feed_time_at(self, from_us),
-                         until_us != 0 ? swoop_feed_time_at(self, until_us) : SWOOP_NO_TIME};
-    put(self, (SwoopFeedItem){SWOOP_FEED_WARNING, .code = code, .message = g_strdup(message),
-                              .during = during});
+    SwoopRange during = {swoop_source_queue_time_at(self, from_us),
+                         until_us != 0 ? swoop_source_queue_time_at(self, until_us)
+                                       : SWOOP_NO_TIME};
+    put(self, (SwoopSourceItem){SWOOP_ITEM_WARNING, .code = code, .message = g_strdup(message),
+                                .during = during});
 }
 
-void swoop_feed_flash(SwoopFeed *self, GBytes *blocks)
+void swoop_source_queue_flash(SwoopSourceQueue *self, GBytes *blocks)
 {
     if (blocks != NULL)
-        put_bytes(self, (SwoopFeedItem){SWOOP_FEED_FLASH, .bytes = blocks}, g_get_monotonic_time());
+        put_bytes(self, (SwoopSourceItem){SWOOP_ITEM_FLASH, .bytes = blocks},
+                  g_get_monotonic_time());
 }
 
-void swoop_feed_signs(SwoopFeed *self, SwoopSigns signs)
+void swoop_source_queue_signs(SwoopSourceQueue *self, SwoopSigns signs)
 {
-    put(self, (SwoopFeedItem){SWOOP_FEED_SIGNS, .count = signs});
+    put(self, (SwoopSourceItem){SWOOP_ITEM_SIGNS, .count = signs});
 }
 
-void swoop_feed_end(SwoopFeed *self, GError *error)
+void swoop_source_queue_end(SwoopSourceQueue *self, GError *error)
 {
-    put(self, (SwoopFeedItem){SWOOP_FEED_END, .error = error});
+    put(self, (SwoopSourceItem){SWOOP_ITEM_END, .error = error});
 }
 
-SwoopFeedItem *swoop_feed_take(SwoopFeed *self, gint64 timeout_us)
+SwoopSourceItem *swoop_source_queue_take(SwoopSourceQueue *self, gint64 timeout_us)
 {
-    SwoopFeedItem *item = g_async_queue_timeout_pop(self->queue, MAX(timeout_us, 0));
+    SwoopSourceItem *item = g_async_queue_timeout_pop(self->queue, MAX(timeout_us, 0));
     if (item != NULL && item->bytes != NULL) {
         g_mutex_lock(&self->lock);
         self->backlog_bytes -= g_bytes_get_size(item->bytes);

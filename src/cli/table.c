@@ -84,9 +84,9 @@ char *swoop_table_text(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
 {
     GString *out = g_string_new(NULL);
     add_totals(out, profile);
-    if (profile->figures->len > 0 && !profile->live) {
-        g_autofree char *figures = swoop_figures_text(profile->figures);
-        g_string_append_printf(out, "\n%s", figures);
+    if (profile->target_counts->len > 0 && !profile->live) {
+        g_autofree char *target_counts = swoop_target_counts_text(profile->target_counts);
+        g_string_append_printf(out, "\n%s", target_counts);
     }
     guint shown = MIN(rows->len, limit), name_width = strlen("Function");
     if (shown == 0)

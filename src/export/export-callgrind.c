@@ -54,7 +54,7 @@ static void add_cost(Writer *self, Cost cost)
     g_tree_insert(self->costs, known, known);
 }
 
-static Position position_of(Writer *self, const SwoopStep *step, guint64 address, guint line)
+static Position position_of(Writer *self, const SwoopCallStep *step, guint64 address, guint line)
 {
     const char *file = step->defined.file != NULL ? step->defined.file : UNKNOWN_FILE;
     const char *name = step->name + strspn(step->name, " ");
@@ -82,13 +82,13 @@ static void add_call(Writer *self, GArray *calls, Cost call)
 
 static void add_site(Writer *self, const SwoopSite *site)
 {
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopCallStep));
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Cost));
-    swoop_site_steps(site, steps);
+    swoop_site_call_path(site, steps);
     Position at = {NULL};
     for (guint i = 0; i < steps->len; i++) {
-        const SwoopStep *step = &g_array_index(steps, SwoopStep, i);
-        if (step->kind == SWOOP_STEP_INLINED)
+        const SwoopCallStep *step = &g_array_index(steps, SwoopCallStep, i);
+        if (step->kind == SWOOP_CALL_STEP_INLINED)
             continue;
         if (at.name != NULL) {
             at.address = MAX(at.address & ~(guint64)1, 2) - 2; /* within the call instruction */
@@ -144,7 +144,7 @@ gboolean swoop_callgrind_write(const SwoopExport *job, GError **error)
     for (guint i = 0; i < profile->sites->len && swoop_sink_is_open(job->out); i++)
         add_site(&self, &g_array_index(profile->sites, SwoopSite, i));
     if (swoop_export_sleep(profile) > 0)
-        add_cost(&self, (Cost){position_of(&self, &(SwoopStep){.name = SWOOP_SLEEP_NAME}, 0, 0),
+        add_cost(&self, (Cost){position_of(&self, &(SwoopCallStep){.name = SWOOP_SLEEP_NAME}, 0, 0),
                                .samples = swoop_export_sleep(profile)});
 
     g_autofree char *image = swoop_export_image(profile);

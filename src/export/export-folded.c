@@ -23,7 +23,7 @@ gboolean swoop_folded_write(const SwoopExport *job, GError **error)
     g_autoptr(SwoopMergedStacks) merged = swoop_merged_stacks_new(job->profile, TRUE);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < merged->frames->len; i++)
-        g_ptr_array_add(names, fold_name(((SwoopStep *)merged->frames->pdata[i])->name));
+        g_ptr_array_add(names, fold_name(((SwoopCallStep *)merged->frames->pdata[i])->name));
 
     for (guint i = 0; i < merged->stacks->len && swoop_sink_is_open(job->out); i++) {
         const SwoopMergedStack *stack = merged->stacks->pdata[i];

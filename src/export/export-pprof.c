@@ -55,7 +55,7 @@ typedef struct {
     SwoopSink *out;
     double period_ns;
     GHashTable *strings;   /* each table holds a number plus one */
-    GHashTable *functions; /* by SwoopStep */
+    GHashTable *functions; /* by SwoopCallStep */
     GHashTable *locations; /* by address */
 } Writer;
 
@@ -113,11 +113,11 @@ static guint string_index(Writer *self, const char *text)
 }
 
 /* pprof keeps a line's file with its function, so the step is known by the file that it is at. */
-static guint function_id(Writer *self, const SwoopStep *step)
+static guint function_id(Writer *self, const SwoopCallStep *step)
 {
-    SwoopStep key = *step;
+    SwoopCallStep key = *step;
     if (step->at.file != NULL && step->at.file != step->defined.file) {
-        key.kind = SWOOP_STEP_INLINED;
+        key.kind = SWOOP_CALL_STEP_INLINED;
         key.defined = (SwoopLocation){step->at.file};
     }
     guint id = GPOINTER_TO_UINT(g_hash_table_lookup(self->functions, &key));
@@ -127,7 +127,7 @@ static guint function_id(Writer *self, const SwoopStep *step)
     g_autoptr(GString) function = g_string_new(NULL);
     add_number(function, FUNCTION_ID, id);
     add_number(function, FUNCTION_NAME, string_index(self, key.name));
-    if (step->kind == SWOOP_STEP_FUNCTION)
+    if (step->kind == SWOOP_CALL_STEP_FUNCTION)
         add_number(function, FUNCTION_SYSTEM_NAME, string_index(self, step->function->symbol));
     add_number(function, FUNCTION_FILENAME, string_index(self, key.defined.file));
     add_number(function, FUNCTION_START_LINE, key.defined.line);
@@ -136,7 +136,7 @@ static guint function_id(Writer *self, const SwoopStep *step)
 }
 
 /* `steps` are a function and what is inlined into it there. */
-static guint location_id(Writer *self, guint64 address, const SwoopStep *steps, guint count)
+static guint location_id(Writer *self, guint64 address, const SwoopCallStep *steps, guint count)
 {
     guint id = GPOINTER_TO_UINT(g_hash_table_lookup(self->locations, &address));
     if (id != 0)
@@ -174,16 +174,16 @@ static void write_sample(Writer *self, const GString *location_ids, guint64 samp
 
 static void write_site(Writer *self, const SwoopProfile *profile, const SwoopSite *site)
 {
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopCallStep));
     g_autoptr(GString) ids = g_string_new(NULL);
-    swoop_site_steps(site, steps);
+    swoop_site_call_path(site, steps);
     for (guint end = steps->len, first = end; first-- > 0;) {
-        const SwoopStep *step = &g_array_index(steps, SwoopStep, first);
-        if (step->kind == SWOOP_STEP_INLINED)
+        const SwoopCallStep *step = &g_array_index(steps, SwoopCallStep, first);
+        if (step->kind == SWOOP_CALL_STEP_INLINED)
             continue;
-        guint64 address = step->kind == SWOOP_STEP_CUT ? SWOOP_FRAME_CUT
-                          : end == steps->len          ? step->address
-                                                       : MAX(step->address & ~(guint64)1, 2) - 1;
+        guint64 address = step->kind == SWOOP_CALL_STEP_CUT ? SWOOP_FRAME_CUT
+                          : end == steps->len               ? step->address
+                                              : MAX(step->address & ~(guint64)1, 2) - 1;
         add_varint(ids, location_id(self, address, step, end - first));
         end = first;
     }
@@ -234,7 +234,7 @@ gboolean swoop_pprof_write(const SwoopExport *job, GError **error)
     const SwoopProfile *profile = job->profile;
     g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) functions =
-        g_hash_table_new_full(swoop_step_hash, swoop_step_equal, g_free, NULL);
+        g_hash_table_new_full(swoop_call_step_hash, swoop_call_step_equal, g_free, NULL);
     g_autoptr(GHashTable) locations =
         g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, NULL);
     Writer self = {job->out, swoop_export_period_ns(profile), strings, functions, locations};
@@ -245,8 +245,9 @@ gboolean swoop_pprof_write(const SwoopExport *job, GError **error)
 
     if (swoop_export_sleep(profile) > 0) {
         g_autoptr(GString) ids = g_string_new(NULL);
-        add_varint(ids, location_id(&self, SWOOP_FRAME_CUT - 1,
-                                    &(SwoopStep){SWOOP_STEP_OUTSIDE, SWOOP_SLEEP_NAME}, 1));
+        add_varint(ids,
+                   location_id(&self, SWOOP_FRAME_CUT - 1,
+                               &(SwoopCallStep){SWOOP_CALL_STEP_OUTSIDE, SWOOP_SLEEP_NAME}, 1));
         write_sample(&self, ids, swoop_export_sleep(profile), NULL);
     }
     return TRUE;

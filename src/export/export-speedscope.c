@@ -10,7 +10,7 @@ static void write_member(SwoopSink *out, const char *name, const char *text)
     swoop_sink_printf(out, "\"%s\":%s", name, quoted->str);
 }
 
-static void write_frame(SwoopSink *out, const SwoopStep *frame)
+static void write_frame(SwoopSink *out, const SwoopCallStep *frame)
 {
     swoop_sink_print(out, "{");
     write_member(out, "name", frame->name);

@@ -8,9 +8,9 @@ static guint32 colour_of(const SwoopCallNode *node, guint index, gconstpointer p
     static const guint32 warm[] = {0xf8e45c, 0xf6d32d, 0xffbe6f, 0xffa348,
                                    0xf9c440, 0xfcae7a, 0xf7cf8a, 0xf99d6b};
     guint32 colour = warm[g_str_hash(node->step.name) % G_N_ELEMENTS(warm)];
-    if (node->step.kind == SWOOP_STEP_INLINED)
+    if (node->step.kind == SWOOP_CALL_STEP_INLINED)
         return 0x808080 + ((colour >> 1) & 0x7f7f7f); /* half way to white */
-    return node->step.kind == SWOOP_STEP_FUNCTION ? colour : 0xdeddda;
+    return node->step.kind == SWOOP_CALL_STEP_FUNCTION ? colour : 0xdeddda;
 }
 
 static char *figures_of(const SwoopCallNode *node, guint index, gconstpointer profile)

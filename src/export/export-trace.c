@@ -12,7 +12,7 @@
 #define RECENT_STEPS 16
 
 typedef struct {
-    SwoopStep step;
+    SwoopCallStep step;
     gint64 begin_ns;
     guint64 samples; /* its own, without its callees' */
 } OpenFrame;
@@ -104,17 +104,17 @@ static void add_sample(const SwoopKey *key, const SwoopSite *site, gint64 time_n
 
     GArray *steps = g_array_set_size(self->steps, 0), *frames = chart->frames;
     if (site != NULL)
-        swoop_site_steps(site, steps);
+        swoop_site_call_path(site, steps);
     else
-        g_array_append_vals(steps, &(SwoopStep){SWOOP_STEP_OUTSIDE, SWOOP_SLEEP_NAME}, 1);
+        g_array_append_vals(steps, &(SwoopCallStep){SWOOP_CALL_STEP_OUTSIDE, SWOOP_SLEEP_NAME}, 1);
     guint level = 0;
     while (level < MIN(steps->len, frames->len) &&
-           swoop_step_equal(&g_array_index(steps, SwoopStep, level),
-                            &g_array_index(frames, OpenFrame, level).step))
+           swoop_call_step_equal(&g_array_index(steps, SwoopCallStep, level),
+                                 &g_array_index(frames, OpenFrame, level).step))
         level++;
     close_frames(self, chart, level, time_ns);
     for (; level < steps->len; level++) {
-        OpenFrame frame = {g_array_index(steps, SwoopStep, level), time_ns};
+        OpenFrame frame = {g_array_index(steps, SwoopCallStep, level), time_ns};
         g_array_append_val(frames, frame);
     }
     g_array_index(frames, OpenFrame, frames->len - 1).samples += weight;
@@ -226,14 +226,15 @@ gboolean swoop_trace_events_write(const SwoopExport *job, GError **error)
     g_autoptr(SwoopTraceQueue) queue = swoop_trace_queue_new(job->out, job->title);
     g_autoptr(GHashTable) charts =
         g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, chart_free);
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopCallStep));
     double period_ns = swoop_export_period_ns(profile);
     if (period_ns == 0)
         period_ns = (double)profile->span_ns / (double)MAX(profile->samples_of_all_threads, 1);
     Writer self = {job, queue, charts, steps, llround(CLAMP(period_ns, 1, 1e9))};
-    if (!swoop_session_replay(
+    if (!swoop_session_read_records(
             job->session, profile,
-            &(SwoopReplay){add_sample, add_span, add_mark, add_counter, reached, &self}, error))
+            &(SwoopRecordReader){add_sample, add_span, add_mark, add_counter, reached, &self},
+            error))
         return FALSE;
     return swoop_trace_queue_end(queue) > 0 || !swoop_sink_is_open(job->out) ||
            swoop_fail(

@@ -6,12 +6,12 @@
 
 static guint name_hash(gconstpointer step)
 {
-    return g_str_hash(((const SwoopStep *)step)->name);
+    return g_str_hash(((const SwoopCallStep *)step)->name);
 }
 
 static gboolean name_equal(gconstpointer a, gconstpointer b)
 {
-    return g_str_equal(((const SwoopStep *)a)->name, ((const SwoopStep *)b)->name);
+    return g_str_equal(((const SwoopCallStep *)a)->name, ((const SwoopCallStep *)b)->name);
 }
 
 static guint stack_hash(gconstpointer data)
@@ -34,7 +34,7 @@ static int compare_stacks(gconstpointer left, gconstpointer right, gpointer data
 {
     const SwoopMergedStack *a = *(SwoopMergedStack *const *)left;
     const SwoopMergedStack *b = *(SwoopMergedStack *const *)right;
-    SwoopStep **frames = data;
+    SwoopCallStep **frames = data;
     int order = g_strcmp0(a->thread, b->thread);
     for (guint level = 0; order == 0 && level < MIN(a->depth, b->depth); level++)
         if (a->frames[level] != b->frames[level])
@@ -43,14 +43,14 @@ static int compare_stacks(gconstpointer left, gconstpointer right, gpointer data
 }
 
 static SwoopMergedStack *stack_new(SwoopMergedStacks *self, GHashTable *numbers,
-                                   const SwoopStep *steps, guint depth)
+                                   const SwoopCallStep *steps, guint depth)
 {
     SwoopMergedStack *stack = g_malloc0(sizeof *stack + depth * sizeof *stack->frames);
     stack->depth = depth;
     for (guint level = 0; level < depth; level++) {
         guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &steps[level]));
         if (number == 0) {
-            SwoopStep *frame = g_memdup2(&steps[level], sizeof *frame);
+            SwoopCallStep *frame = g_memdup2(&steps[level], sizeof *frame);
             g_ptr_array_add(self->frames, frame);
             g_hash_table_insert(numbers, frame, GUINT_TO_POINTER(number = self->frames->len));
         }
@@ -64,19 +64,20 @@ SwoopMergedStacks *swoop_merged_stacks_new(const SwoopProfile *profile, gboolean
     SwoopMergedStacks *self = g_new(SwoopMergedStacks, 1);
     *self = (SwoopMergedStacks){g_ptr_array_new_with_free_func(g_free),
                                 g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(GHashTable) numbers = by_name ? g_hash_table_new(name_hash, name_equal)
-                                            : g_hash_table_new(swoop_step_hash, swoop_step_equal);
+    g_autoptr(GHashTable) numbers =
+        by_name ? g_hash_table_new(name_hash, name_equal)
+                : g_hash_table_new(swoop_call_step_hash, swoop_call_step_equal);
     g_autoptr(GHashTable) known = g_hash_table_new(stack_hash, stack_equal);
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopCallStep));
     for (guint i = 0; i < profile->sites->len; i++) {
         const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
         if (site->rounded == 0)
             continue;
         const SwoopThreadInfo *thread = swoop_threads_find(profile->threads, site->thread);
         g_array_set_size(steps, 0);
-        swoop_site_steps(site, steps);
+        swoop_site_call_path(site, steps);
         g_autofree SwoopMergedStack *fresh =
-            stack_new(self, numbers, &g_array_index(steps, SwoopStep, 0), steps->len);
+            stack_new(self, numbers, &g_array_index(steps, SwoopCallStep, 0), steps->len);
         fresh->thread = thread != NULL ? thread->name : NULL;
         SwoopMergedStack *stack = g_hash_table_lookup(known, fresh);
         if (stack == NULL) {
@@ -88,8 +89,8 @@ SwoopMergedStacks *swoop_merged_stacks_new(const SwoopProfile *profile, gboolean
     g_ptr_array_sort_with_data(self->stacks, compare_stacks, self->frames->pdata);
 
     if (swoop_export_sleep(profile) > 0) {
-        SwoopMergedStack *sleep =
-            stack_new(self, numbers, &(SwoopStep){SWOOP_STEP_OUTSIDE, SWOOP_SLEEP_NAME}, 1);
+        SwoopMergedStack *sleep = stack_new(
+            self, numbers, &(SwoopCallStep){SWOOP_CALL_STEP_OUTSIDE, SWOOP_SLEEP_NAME}, 1);
         sleep->samples = swoop_export_sleep(profile);
         g_ptr_array_add(self->stacks, sleep);
     }

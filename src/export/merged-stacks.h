@@ -12,7 +12,7 @@ typedef struct {
 } SwoopMergedStack;
 
 typedef struct {
-    GPtrArray *frames; /* SwoopStep */
+    GPtrArray *frames; /* SwoopCallStep */
     GPtrArray *stacks; /* SwoopMergedStack, by thread and then by names; sleep is the last */
 } SwoopMergedStacks;
 

@@ -146,12 +146,12 @@ void swoop_import_end_line(gpointer reader)
     swoop_lines_finish(((SwoopImport *)reader)->lines);
 }
 
-static void print_figures(SwoopImport *self)
+static void print_target_counts(SwoopImport *self)
 {
-    const GArray *figures = swoop_session_figures(self->session);
-    g_autofree char *table = swoop_figures_text(figures);
+    const GArray *target_counts = swoop_session_target_counts(self->session);
+    g_autofree char *table = swoop_target_counts_text(target_counts);
     g_auto(GStrv) rows = g_strsplit(table, "\n", -1);
-    for (guint i = 0; figures->len > 0 && i <= figures->len; i++)
+    for (guint i = 0; target_counts->len > 0 && i <= target_counts->len; i++)
         swoop_import_print(self, rows[i]);
 }
 
@@ -159,7 +159,7 @@ gboolean swoop_import_finish(SwoopImport *self, gboolean found, const char *lack
 {
     swoop_import_flush(self);
     hand_on_symbols(self);
-    print_figures(self);
+    print_target_counts(self);
     if (!swoop_import_check(self, error))
         return FALSE;
     if (found)
@@ -242,7 +242,7 @@ void swoop_import_print(SwoopImport *self, const char *text)
 
 void swoop_import_count(SwoopImport *self, const char *scope, const char *name, guint64 value)
 {
-    if (!swoop_session_add_figure(self->session, scope, name, value))
+    if (!swoop_session_add_target_count(self->session, scope, name, value))
         swoop_import_fail(self, "It holds more than the limit of 10,000 counts. Split it.");
 }
 

@@ -18,8 +18,7 @@ model_lib = static_library('swoop-model',
   'store/blob.c', 'store/chunk.c', 'store/db.c', 'store/schema.c', 'store/store-read.c',
   'store/store.c',
   'timeline/bins.c', 'timeline/console.c', 'timeline/events.c', 'timeline/occurrences.c',
-  'timeline/record-reader.c', 'timeline/session-bins.c', 'timeline/timeline-tracks.c',
-  'timeline/timeline.c',
+  'timeline/record-reader.c', 'timeline/session-bins.c', 'timeline/timeline.c',
   dependencies: [elf_dep, dependency('sqlite3'), dependency('libzstd')],
 )
 model_dep = declare_dependency(link_with: model_lib, dependencies: elf_dep)

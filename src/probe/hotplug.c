@@ -7,7 +7,7 @@
 /* The event comes before a new device has its HID node, and before an old one has quite gone. */
 #define SETTLE_US 200000
 
-struct SwoopProbeWatch {
+struct SwoopHotplug {
     libusb_context *context; /* NULL on a machine without USB */
     GSource *source;
     void (*changed)(gpointer data);
@@ -17,14 +17,14 @@ struct SwoopProbeWatch {
 static int on_hotplug(libusb_context *context, libusb_device *device, libusb_hotplug_event event,
                       void *data)
 {
-    g_source_set_ready_time(((SwoopProbeWatch *)data)->source, g_get_monotonic_time() + SETTLE_US);
+    g_source_set_ready_time(((SwoopHotplug *)data)->source, g_get_monotonic_time() + SETTLE_US);
     return 0;
 }
 
 /* The caller hears only once libusb has returned, so that it may list probes or free the watch. */
 static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer data)
 {
-    SwoopProbeWatch *self = data;
+    SwoopHotplug *self = data;
     libusb_handle_events_timeout(self->context, &(struct timeval){0});
     gint64 due_us = g_source_get_ready_time(source);
     if (due_us >= 0 && due_us <= g_source_get_time(source)) {
@@ -34,10 +34,10 @@ static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer data)
     return G_SOURCE_CONTINUE;
 }
 
-SwoopProbeWatch *swoop_probe_watch_new(void (*changed)(gpointer data), gpointer data)
+SwoopHotplug *swoop_hotplug_new(void (*changed)(gpointer data), gpointer data)
 {
     static GSourceFuncs functions = {.dispatch = dispatch};
-    SwoopProbeWatch *self = g_new0(SwoopProbeWatch, 1);
+    SwoopHotplug *self = g_new0(SwoopHotplug, 1);
     self->changed = changed;
     self->data = data;
     if (libusb_init(&self->context) != LIBUSB_SUCCESS) {
@@ -60,7 +60,7 @@ SwoopProbeWatch *swoop_probe_watch_new(void (*changed)(gpointer data), gpointer 
     return self;
 }
 
-void swoop_probe_watch_free(SwoopProbeWatch *self)
+void swoop_hotplug_free(SwoopHotplug *self)
 {
     if (self->context != NULL) {
         g_source_destroy(self->source);

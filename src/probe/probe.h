@@ -161,7 +161,7 @@ void swoop_probe_set_log(FILE *log, SwoopIsPrivateFunc is_private);
 
 /* Calls `changed` on the calling thread's main context whenever a USB device comes or goes. Never
  * NULL: on a machine without USB it stays silent. */
-typedef struct SwoopProbeWatch SwoopProbeWatch;
-SwoopProbeWatch *swoop_probe_watch_new(void (*changed)(gpointer data), gpointer data);
-void swoop_probe_watch_free(SwoopProbeWatch *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopProbeWatch, swoop_probe_watch_free)
+typedef struct SwoopHotplug SwoopHotplug;
+SwoopHotplug *swoop_hotplug_new(void (*changed)(gpointer data), gpointer data);
+void swoop_hotplug_free(SwoopHotplug *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopHotplug, swoop_hotplug_free)

@@ -68,15 +68,15 @@ static gint64 arrival_of(SwoopSwoDecoder *self, guint64 lag)
     return g_array_index(self->arrivals, Arrival, 0).host_ns;
 }
 
-void swoop_swo_decoder_watch(SwoopSwoDecoder *self, guint comparator, guint size,
-                             const guint32 *pointer)
+void swoop_swo_decoder_thread_tracker(SwoopSwoDecoder *self, guint comparator, guint size,
+                                      const guint32 *pointer)
 {
-    SwoopWatch *watch = swoop_collector_watch(self->collector);
-    swoop_watch_forget(watch);
+    SwoopThreadTracker *watch = swoop_collector_thread_tracker(self->collector);
+    swoop_thread_tracker_forget(watch);
     watch->comparator = comparator;
     watch->size = size;
     if (pointer != NULL)
-        swoop_watch_set_pointer(watch, *pointer);
+        swoop_thread_tracker_set_pointer(watch, *pointer);
 }
 
 void swoop_swo_decoder_suggest_thread(SwoopSwoDecoder *self, guint32 pointer, gsize from,
@@ -88,13 +88,13 @@ void swoop_swo_decoder_suggest_thread(SwoopSwoDecoder *self, guint32 pointer, gs
 
 void swoop_swo_decoder_set_thread_id(SwoopSwoDecoder *self, guint32 pointer, guint32 id)
 {
-    swoop_watch_set_id(swoop_collector_watch(self->collector), pointer, id);
+    swoop_thread_tracker_set_id(swoop_collector_thread_tracker(self->collector), pointer, id);
 }
 
 /* Returns how many bytes may be pushed before a suggestion needs another look. */
 static gsize weigh_suggestions(SwoopSwoDecoder *self)
 {
-    const SwoopWatch *watch = swoop_collector_watch(self->collector);
+    const SwoopThreadTracker *watch = swoop_collector_thread_tracker(self->collector);
     SwoopStreamHealth health = swoop_stream_health(self->stream);
     for (Suggestion *next; (next = g_queue_peek_head(&self->suggestions)) != NULL;) {
         guint64 due = (next->begun ? next->until : next->from) + SWOOP_ITM_LOOKAHEAD - 1;

@@ -28,8 +28,8 @@ void swoop_swo_decoder_skip(SwoopSwoDecoder *self, guint32 count);
 
 /* Says that a DWT comparator reports each write to the current-thread pointer, which has `size`
  * bytes. `pointer`, if not NULL, is its value as the next bytes begin. */
-void swoop_swo_decoder_watch(SwoopSwoDecoder *self, guint comparator, guint size,
-                             const guint32 *pointer);
+void swoop_swo_decoder_thread_tracker(SwoopSwoDecoder *self, guint comparator, guint size,
+                                      const guint32 *pointer);
 
 /* Gives a value that the pointer had at some moment between two offsets in the bytes that are
  * pushed next. If the thread is unknown there, and the stream shows no write or loss between them,

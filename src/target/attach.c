@@ -39,16 +39,16 @@ static gboolean take_core(SwoopTarget *self, guint32 cpuid)
 /* Reads the id again and again, in case the core sleeps and most reads are garbage. */
 static gboolean await_core(SwoopTarget *self, gboolean *is_core, GError **error)
 {
-    for (gint64 end_us = g_get_monotonic_time() + SWOOP_DOZE_PATIENCE_US;
+    for (gint64 end_us = g_get_monotonic_time() + SWOOP_GARBLED_SLEEP_PATIENCE_US;
          !*is_core && g_get_monotonic_time() < end_us;) {
-        SwoopDozeBurst burst;
-        if (!swoop_doze_read(self, CPUID, &burst, error))
+        SwoopReadBurst burst;
+        if (!swoop_garbled_sleep_read(self, CPUID, &burst, error))
             return FALSE;
         if (burst.count == 0)
             break;
         for (guint i = 0; i < burst.count; i++) {
             *is_core = *is_core || take_core(self, burst.words[i]);
-            self->dozes |= burst.words[i] != 0 && burst.words[i] >> 24 != IMPLEMENTER_ARM;
+            self->sleep_garbles |= burst.words[i] != 0 && burst.words[i] >> 24 != IMPLEMENTER_ARM;
         }
     }
     return TRUE;
@@ -79,8 +79,8 @@ static gboolean count_cores(SwoopTarget *self, guint wanted, gboolean is_patient
             g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;
         }
-        if (self->dozes && *found == 0 && !is_core)
-            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_DOZE_ADVICE);
+        if (self->sleep_garbles && *found == 0 && !is_core)
+            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_GARBLED_SLEEP_ADVICE);
         if (is_core && (*found)++ == wanted)
             break;
     }
@@ -111,13 +111,13 @@ static gboolean find_core(SwoopTarget *self, gboolean is_patient, GError **error
  * repeat that word until there has been another. */
 static gboolean read_first_status(SwoopTarget *self, GError **error)
 {
-    gboolean may_doze = self->chip != NULL && self->chip->doze_bits != 0;
-    gint64 end_us = g_get_monotonic_time() + SWOOP_DOZE_PATIENCE_US;
+    gboolean may_garble = self->chip != NULL && self->chip->dbgmcu_bits != 0;
+    gint64 end_us = g_get_monotonic_time() + SWOOP_GARBLED_SLEEP_PATIENCE_US;
     if (!swoop_target_read_status(self, 1, error))
         return FALSE;
-    while (may_doze && (!self->status.is_real || self->status.resetting) &&
+    while (may_garble && (!self->status.is_real || self->status.resetting) &&
            g_get_monotonic_time() < end_us)
-        if (!swoop_doze_read_status(self, error))
+        if (!swoop_garbled_sleep_read_status(self, error))
             return FALSE;
     return TRUE;
 }
@@ -130,7 +130,7 @@ gboolean swoop_target_reattach(SwoopTarget *self, SwoopProbe *probe, GError **er
     for (guint speed_khz = self->speed_limit_khz;;
          speed_khz = MIN(speed_khz, probe->speed_khz) / 2) {
         g_autoptr(GError) failure = NULL;
-        self->dozes = self->kept_awake = FALSE;
+        self->sleep_garbles = self->kept_awake = FALSE;
         if (probe->ops->connect(probe, speed_khz, &failure) &&
             find_core(self, speed_khz == self->speed_limit_khz, &failure) &&
             swoop_chip_identify(self, &failure) && read_first_status(self, &failure))
@@ -175,7 +175,8 @@ static gboolean read_trace_users(SwoopTarget *self, guint *users, GError **error
 gboolean swoop_target_prepare(SwoopTarget *self, GError **error)
 {
     if (!swoop_debug_sleep_prepare(self, error) ||
-        !swoop_target_change(self, (SwoopChange){DEMCR, DEMCR_TRCENA, DEMCR_TRCENA}, error) ||
+        !swoop_target_change(self, (SwoopRegisterChange){DEMCR, DEMCR_TRCENA, DEMCR_TRCENA},
+                             error) ||
         !read_trace_users(self, &self->trace_users, error))
         return FALSE;
     self->trcena_mark = swoop_target_mark(self);
@@ -186,8 +187,8 @@ gboolean swoop_target_prepare(SwoopTarget *self, GError **error)
 static gboolean reach_for_undoing(SwoopTarget *self, GError **error)
 {
     self->kept_awake = FALSE;
-    return self->chip == NULL || self->chip->doze_bits == 0 || self->why_unclocked != NULL ||
-           swoop_target_mark(self) == 0 || swoop_doze_prevent(self, FALSE, error);
+    return self->chip == NULL || self->chip->dbgmcu_bits == 0 || self->why_unclocked != NULL ||
+           swoop_target_mark(self) == 0 || swoop_garbled_sleep_prevent(self, FALSE, error);
 }
 
 gboolean swoop_target_restore(SwoopTarget *self, GError **error)

@@ -18,19 +18,19 @@ typedef struct {
     guint32 first;    /* the word before any change of Swoop's */
     guint32 expected; /* and after its latest */
     guint32 doubted;
-} Witness;
+} SeenBits;
 
 static guint count_of(const SwoopTarget *self)
 {
-    return self->witnesses != NULL ? self->witnesses->len : 0;
+    return self->seen_bits != NULL ? self->seen_bits->len : 0;
 }
 
-static Witness *witness_at(const SwoopTarget *self, guint index)
+static SeenBits *seen_at(const SwoopTarget *self, guint index)
 {
-    return &g_array_index(self->witnesses, Witness, index);
+    return &g_array_index(self->seen_bits, SeenBits, index);
 }
 
-static gboolean is_listed(const SwoopChange *list, const SwoopChange *change)
+static gboolean is_listed(const SwoopRegisterChange *list, const SwoopRegisterChange *change)
 {
     for (; list->address != 0; list++)
         if (list->address == change->address && (list->mask & change->mask) == change->mask)
@@ -38,7 +38,7 @@ static gboolean is_listed(const SwoopChange *list, const SwoopChange *change)
     return FALSE;
 }
 
-SwoopParts swoop_parts_of(const SwoopTarget *self, const SwoopChange *change)
+SwoopParts swoop_parts_of(const SwoopTarget *self, const SwoopRegisterChange *change)
 {
     const SwoopChip *chip = self->chip;
     guint32 block = BLOCK_OF(change->address);
@@ -68,30 +68,31 @@ static SwoopParts with_needs(SwoopParts parts)
     return parts & SWOOP_PART_COUNTER ? parts | SWOOP_PART_POWER : parts;
 }
 
-static const Witness *find(const SwoopTarget *self, SwoopParts part, SwoopBits bits)
+static const SeenBits *find(const SwoopTarget *self, SwoopParts part, SwoopBits bits)
 {
     for (guint i = 0; i < count_of(self); i++) {
-        const Witness *witness = witness_at(self, i);
-        if (witness->part == part && witness->bits.address == bits.address &&
-            (witness->bits.bits & bits.bits) == bits.bits)
-            return witness;
+        const SeenBits *seen = seen_at(self, i);
+        if (seen->part == part && seen->bits.address == bits.address &&
+            (seen->bits.bits & bits.bits) == bits.bits)
+            return seen;
     }
     return NULL;
 }
 
-static void add(SwoopTarget *self, const SwoopChange *change, SwoopParts part, SwoopBits bits,
-                guint32 word)
+static void add(SwoopTarget *self, const SwoopRegisterChange *change, SwoopParts part,
+                SwoopBits bits, guint32 word)
 {
-    if (self->witnesses == NULL)
-        self->witnesses = g_array_new(FALSE, FALSE, sizeof(Witness));
-    Witness witness = {part, bits, change->gate, change->outlives_reset, swoop_target_mark(self),
-                       word, word};
+    if (self->seen_bits == NULL)
+        self->seen_bits = g_array_new(FALSE, FALSE, sizeof(SeenBits));
+    SeenBits seen = {part, bits, change->gate, change->outlives_reset, swoop_target_mark(self),
+                     word, word};
     if (find(self, part, bits) == NULL)
-        g_array_append_val(self->witnesses, witness);
+        g_array_append_val(self->seen_bits, seen);
 }
 
 /* Firmware that prints over SWO may differ from Swoop in nothing but the ports that it enables. */
-static gboolean add_stimulus_ports(SwoopTarget *self, const SwoopChange *change, GError **error)
+static gboolean add_stimulus_ports(SwoopTarget *self, const SwoopRegisterChange *change,
+                                   GError **error)
 {
     static const guint32 addresses[] = {ITM_TER, ITM_TPR};
     for (gsize i = 0; i < G_N_ELEMENTS(addresses); i++) {
@@ -106,8 +107,8 @@ static gboolean add_stimulus_ports(SwoopTarget *self, const SwoopChange *change,
     return TRUE;
 }
 
-gboolean swoop_witness_before(SwoopTarget *self, const SwoopChange *change, guint32 word,
-                              GError **error)
+gboolean swoop_ownership_note_before(SwoopTarget *self, const SwoopRegisterChange *change,
+                                     guint32 word, GError **error)
 {
     guint32 address = change->address;
     SwoopParts parts = swoop_parts_of(self, change);
@@ -129,39 +130,40 @@ gboolean swoop_witness_before(SwoopTarget *self, const SwoopChange *change, guin
     return TRUE;
 }
 
-void swoop_witness_doubt(SwoopTarget *self, SwoopBits bits)
+void swoop_ownership_ignore(SwoopTarget *self, SwoopBits bits)
 {
     for (guint i = 0; i < count_of(self); i++)
-        if (witness_at(self, i)->bits.address == bits.address)
-            witness_at(self, i)->doubted |= bits.bits;
+        if (seen_at(self, i)->bits.address == bits.address)
+            seen_at(self, i)->doubted |= bits.bits;
 }
 
 /* Read back, since a chip may lack some of the bits. */
-gboolean swoop_witness_after(SwoopTarget *self, const SwoopChange *change, GError **error)
+gboolean swoop_ownership_note_after(SwoopTarget *self, const SwoopRegisterChange *change,
+                                    GError **error)
 {
     gboolean read = FALSE;
     guint32 word = 0;
     for (guint i = 0; i < count_of(self); i++) {
-        Witness *witness = witness_at(self, i);
-        guint32 mask = change->mask & witness->doubted;
-        if (witness->bits.address != change->address || mask == 0)
+        SeenBits *seen = seen_at(self, i);
+        guint32 mask = change->mask & seen->doubted;
+        if (seen->bits.address != change->address || mask == 0)
             continue;
         if (!read && !swoop_target_read(self, change->address, &word, error))
             return FALSE;
         read = TRUE;
-        witness->expected = (witness->expected & ~mask) | (word & mask);
-        witness->doubted &= ~mask;
+        seen->expected = (seen->expected & ~mask) | (word & mask);
+        seen->doubted &= ~mask;
     }
     return TRUE;
 }
 
 static gboolean held_at_first(const SwoopTarget *self, SwoopParts part,
-                              const SwoopChange *conditions)
+                              const SwoopRegisterChange *conditions)
 {
     gboolean held = conditions->address != 0;
     for (; held && conditions->address != 0; conditions++) {
-        const Witness *witness = find(self, part, (SwoopBits){conditions->address});
-        held = witness != NULL && (witness->first & conditions->mask) == conditions->value;
+        const SeenBits *seen = find(self, part, (SwoopBits){conditions->address});
+        held = seen != NULL && (seen->first & conditions->mask) == conditions->value;
     }
     return held;
 }
@@ -169,9 +171,9 @@ static gboolean held_at_first(const SwoopTarget *self, SwoopParts part,
 /* What Swoop found in such a part was the firmware's own, so undoing is what gives it back. */
 static SwoopParts in_use_at_first(const SwoopTarget *self, SwoopParts changed)
 {
-    static const SwoopChange sampling[] = {{DWT_CTRL, DWT_CTRL_PCSAMPLENA, DWT_CTRL_PCSAMPLENA},
-                                           {0}};
-    static const SwoopChange itm[] = {{ITM_TCR, ITM_TCR_ITMENA, ITM_TCR_ITMENA}, {0}};
+    static const SwoopRegisterChange sampling[] = {
+        {DWT_CTRL, DWT_CTRL_PCSAMPLENA, DWT_CTRL_PCSAMPLENA}, {0}};
+    static const SwoopRegisterChange itm[] = {{ITM_TCR, ITM_TCR_ITMENA, ITM_TCR_ITMENA}, {0}};
     SwoopParts parts = 0;
     if (held_at_first(self, SWOOP_PART_SAMPLING, sampling))
         parts |= SWOOP_PART_SAMPLING;
@@ -187,49 +189,47 @@ static SwoopParts in_use_at_first(const SwoopTarget *self, SwoopParts changed)
 }
 
 /* Bits that were cleared or are as at first were switched off or reset, and not put to use. */
-static gboolean testifies(SwoopTarget *self, const Witness *witness, gboolean *changed,
+static gboolean testifies(SwoopTarget *self, const SeenBits *seen, gboolean *changed,
                           GError **error)
 {
     SwoopBits opened;
     guint32 word;
-    if (!swoop_target_open_gate(self, witness->gate, &opened, error))
+    if (!swoop_target_open_gate(self, seen->gate, &opened, error))
         return FALSE;
-    gboolean read = swoop_target_peek(self, witness->bits.address, &word, error);
-    guint32 mask = witness->bits.bits & ~witness->doubted;
-    *changed =
-        (word & mask) != 0 && (word ^ witness->expected) & mask && (word ^ witness->first) & mask;
+    gboolean read = swoop_target_peek(self, seen->bits.address, &word, error);
+    guint32 mask = seen->bits.bits & ~seen->doubted;
+    *changed = (word & mask) != 0 && (word ^ seen->expected) & mask && (word ^ seen->first) & mask;
     return swoop_target_close_gate(self, opened, read ? error : NULL) && read;
 }
 
-gboolean swoop_witness_survey(SwoopTarget *self, SwoopParts asked, SwoopParts changed,
-                              SwoopParts *taken, GError **error)
+gboolean swoop_ownership_find_taken(SwoopTarget *self, SwoopParts asked, SwoopParts changed,
+                                    SwoopParts *taken, GError **error)
 {
     SwoopParts in_use = in_use_at_first(self, changed);
     *taken = 0;
     for (guint i = 0; i < count_of(self); i++) {
-        const Witness *witness = witness_at(self, i);
-        SwoopParts parts = with_needs(witness->part) & ~in_use;
+        const SeenBits *seen = seen_at(self, i);
+        SwoopParts parts = with_needs(seen->part) & ~in_use;
         gboolean testified = FALSE;
-        if (witness->part & in_use || !(parts & asked & ~*taken))
+        if (seen->part & in_use || !(parts & asked & ~*taken))
             continue;
-        if (!testifies(self, witness, &testified, error))
+        if (!testifies(self, seen, &testified, error))
             return FALSE;
         *taken |= testified ? parts : 0;
     }
     return TRUE;
 }
 
-void swoop_witness_forget(SwoopTarget *self, guint mark)
+void swoop_ownership_forget(SwoopTarget *self, guint mark)
 {
     for (guint i = count_of(self); i-- > 0;)
-        if (witness_at(self, i)->mark >= mark)
-            g_array_remove_index(self->witnesses, i);
+        if (seen_at(self, i)->mark >= mark)
+            g_array_remove_index(self->seen_bits, i);
 }
 
-void swoop_witness_forget_peripherals(SwoopTarget *self)
+void swoop_ownership_forget_peripherals(SwoopTarget *self)
 {
     for (guint i = count_of(self); i-- > 0;)
-        if (!witness_at(self, i)->outlives_reset &&
-            witness_at(self, i)->bits.address < PRIVATE_SPACE)
-            g_array_remove_index(self->witnesses, i);
+        if (!seen_at(self, i)->outlives_reset && seen_at(self, i)->bits.address < PRIVATE_SPACE)
+            g_array_remove_index(self->seen_bits, i);
 }

@@ -1,7 +1,7 @@
 /* Tells which parts of the trace set-up the firmware has taken over while Swoop was using them.
  *
  * A bit that the firmware sets after Swoop has looks the same as before. But firmware seldom sets
- * up a part exactly as Swoop does, so any other bit of the part that changes is a witness.
+ * up a part exactly as Swoop does, so any other bit of the part that changes shows that it has.
  *
  * Ownership and threading: part of a SwoopTarget, for changes.c.
  */
@@ -19,21 +19,23 @@ typedef enum {
     SWOOP_PART_PIN = 1 << 6,
 } SwoopParts;
 
-SwoopParts swoop_parts_of(const SwoopTarget *self, const SwoopChange *change);
+SwoopParts swoop_parts_of(const SwoopTarget *self, const SwoopRegisterChange *change);
 
 /* Around each change, with its gate open, whether or not it writes. `word` is what was read. */
-gboolean swoop_witness_before(SwoopTarget *self, const SwoopChange *change, guint32 word,
-                              GError **error);
-gboolean swoop_witness_after(SwoopTarget *self, const SwoopChange *change, GError **error);
+gboolean swoop_ownership_note_before(SwoopTarget *self, const SwoopRegisterChange *change,
+                                     guint32 word, GError **error);
+gboolean swoop_ownership_note_after(SwoopTarget *self, const SwoopRegisterChange *change,
+                                    GError **error);
 
-/* These bits are about to be written, and say nothing until swoop_witness_after() has read them. */
-void swoop_witness_doubt(SwoopTarget *self, SwoopBits bits);
+/* These bits are about to be written, and say nothing until swoop_ownership_note_after() has read
+ * them. */
+void swoop_ownership_ignore(SwoopTarget *self, SwoopBits bits);
 
 /* Finds the parts that are now the firmware's, reading only what bears on those in `asked`.
  * `changed` has every part with a change in the log. */
-gboolean swoop_witness_survey(SwoopTarget *self, SwoopParts asked, SwoopParts changed,
-                              SwoopParts *taken, GError **error);
+gboolean swoop_ownership_find_taken(SwoopTarget *self, SwoopParts asked, SwoopParts changed,
+                                    SwoopParts *taken, GError **error);
 
 /* Forgets what was first seen with the log at least `mark` long, or what a reset wipes. */
-void swoop_witness_forget(SwoopTarget *self, guint mark);
-void swoop_witness_forget_peripherals(SwoopTarget *self);
+void swoop_ownership_forget(SwoopTarget *self, guint mark);
+void swoop_ownership_forget_peripherals(SwoopTarget *self);

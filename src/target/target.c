@@ -55,7 +55,8 @@ gboolean swoop_target_plant_canary(SwoopTarget *self, GError **error)
         return TRUE;
     return swoop_target_read(self, DEMCR, &demcr, error) &&
            (demcr & DEMCR_MON_EN ||
-            (swoop_target_change(self, (SwoopChange){DEMCR, canary.bits, canary.bits}, error) &&
+            (swoop_target_change(self, (SwoopRegisterChange){DEMCR, canary.bits, canary.bits},
+                                 error) &&
              check_canary(self, &ignored, error)));
 }
 
@@ -76,7 +77,7 @@ gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error
     gboolean is_real = FALSE;
     for (guint i = 0; i < reads; i++) {
         is_real |= !(words[i] & DHCSR_RESERVED) && words[i] >> 16 != 0;
-        self->dozes |= words[i] & DHCSR_RESERVED && self->core_part == PART_M7;
+        self->sleep_garbles |= words[i] & DHCSR_RESERVED && self->core_part == PART_M7;
         if (words[i] & DHCSR_RESERVED)
             words[i] = self->core_part == PART_M7 ? DHCSR_S_SLEEP : 0;
         any |= words[i];
@@ -91,7 +92,7 @@ gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error
     self->resets += self->status.resetting;
     self->has_slept |= asleep > 0;
     self->has_retired |= (any & DHCSR_S_RETIRE_ST) != 0;
-    if (!self->dozes || !self->kept_awake)
+    if (!self->sleep_garbles || !self->kept_awake)
         return TRUE;
     self->kept_awake = FALSE;
     return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT,
@@ -125,7 +126,7 @@ gboolean swoop_target_spares(const SwoopTarget *self, guint32 address)
 void swoop_target_free(SwoopTarget *self)
 {
     g_clear_pointer(&self->changes, g_array_unref);
-    g_clear_pointer(&self->witnesses, g_array_unref);
+    g_clear_pointer(&self->seen_bits, g_array_unref);
     g_free(self);
 }
 

@@ -46,8 +46,9 @@ typedef struct {
     gboolean has_retired;        /* an instruction, since whoever asks last cleared this */
     gboolean clocked_in_sleep;   /* the vendor's debug-in-sleep bits are set */
     gboolean unclocked_in_sleep; /* the chip needs them, and they are not */
-    gboolean dozes; /* its sleep has been seen to garble reads; see target/chips/garbled-sleep.h */
-    gboolean kept_awake; /* that has been prevented */
+    gboolean sleep_garbles;      /* its sleep has been seen to garble reads; see
+                                    target/chips/garbled-sleep.h */
+    gboolean kept_awake;         /* that has been prevented */
 
     /* The caller's to set. Both say why, and what the user can do; or are NULL. */
     const char *why_unclocked;     /* the debug-in-sleep bits are to be left alone */
@@ -58,7 +59,7 @@ typedef struct {
     gpointer while_waiting_data;
 
     GArray *changes;
-    GArray *witnesses;
+    GArray *seen_bits;
     guint trcena_mark;
     guint trace_users;
 } SwoopTarget;
@@ -128,27 +129,28 @@ typedef enum {
     SWOOP_CHANGE_FIELD, /* one value: left alone on undo if the firmware has rewritten any of it */
     SWOOP_CHANGE_LOCK,  /* a CoreSight block's lock, which `address` is the base of */
     SWOOP_CHANGE_COMMAND, /* a write that starts something, unless `running`; `stop` undoes it */
-} SwoopChangeKind;
+} SwoopRegisterChangeKind;
 
 typedef struct {
     guint32 address; /* 0 ends a list */
     guint32 mask;
     guint32 value;
-    SwoopChangeKind kind;
+    SwoopRegisterChangeKind kind;
     gboolean outlives_reset; /* as everything in the core's private space does anyway */
     gboolean optional;       /* some chips of the family lack the register */
     guint32 key;             /* must be part of every write */
     SwoopBits gate;          /* the register's clock, which is turned on only for the access */
     SwoopBits running;
     SwoopBits stop;
-} SwoopChange;
+} SwoopRegisterChange;
 
 /* Sets the bits under the mask, and logs it. Writes nothing if they are already so. */
-gboolean swoop_target_change(SwoopTarget *self, SwoopChange change, GError **error);
-gboolean swoop_target_change_all(SwoopTarget *self, const SwoopChange *list, GError **error);
+gboolean swoop_target_change(SwoopTarget *self, SwoopRegisterChange change, GError **error);
+gboolean swoop_target_change_all(SwoopTarget *self, const SwoopRegisterChange *list,
+                                 GError **error);
 
 /* For flags that the caller is about to set by other means, in a register that holds `was`. */
-void swoop_target_log_change(SwoopTarget *self, SwoopChange change, guint32 was);
+void swoop_target_log_change(SwoopTarget *self, SwoopRegisterChange change, guint32 was);
 
 /* Turns a clock on, outside the log. Pass what it leaves in `opened` to the second function. */
 gboolean swoop_target_open_gate(SwoopTarget *self, SwoopBits gate, SwoopBits *opened,

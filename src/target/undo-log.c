@@ -6,7 +6,7 @@
 #define GATE_JITTER_US 500
 
 typedef struct {
-    SwoopChange change;
+    SwoopRegisterChange change;
     guint32 was;
     guint resets; /* the target's count at the time */
     gboolean wiped;
@@ -24,14 +24,14 @@ static Entry *entry_at(const SwoopTarget *self, guint index)
 }
 
 /* Logged before it is written, since a write that seems to fail may still have happened. */
-static void log_change(SwoopTarget *self, SwoopChange change, guint32 was)
+static void log_change(SwoopTarget *self, SwoopRegisterChange change, guint32 was)
 {
     if (self->changes == NULL)
         self->changes = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_array_append_val(self->changes, ((Entry){change, was, self->resets}));
 }
 
-void swoop_target_log_change(SwoopTarget *self, SwoopChange change, guint32 was)
+void swoop_target_log_change(SwoopTarget *self, SwoopRegisterChange change, guint32 was)
 {
     change.mask &= was ^ change.value;
     change.value &= change.mask;
@@ -75,7 +75,7 @@ gboolean swoop_target_close_gate(SwoopTarget *self, SwoopBits opened, GError **e
             write_word(self, opened.address, word & ~opened.bits, error));
 }
 
-static gboolean unlock(SwoopTarget *self, SwoopChange change, GError **error)
+static gboolean unlock(SwoopTarget *self, SwoopRegisterChange change, GError **error)
 {
     guint32 status;
     if (!swoop_target_peek(self, change.address + CORESIGHT_LSR, &status, error))
@@ -87,7 +87,7 @@ static gboolean unlock(SwoopTarget *self, SwoopChange change, GError **error)
     return write_word(self, change.address + CORESIGHT_LAR, CORESIGHT_KEY, error);
 }
 
-static gboolean command(SwoopTarget *self, SwoopChange change, GError **error)
+static gboolean command(SwoopTarget *self, SwoopRegisterChange change, GError **error)
 {
     guint32 status = 0;
     if (change.running.address != 0 &&
@@ -99,11 +99,11 @@ static gboolean command(SwoopTarget *self, SwoopChange change, GError **error)
     return write_word(self, change.address, change.value, error);
 }
 
-static gboolean modify(SwoopTarget *self, SwoopChange change, GError **error)
+static gboolean modify(SwoopTarget *self, SwoopRegisterChange change, GError **error)
 {
     guint32 was;
     if (!swoop_target_read(self, change.address, &was, error) ||
-        !swoop_witness_before(self, &change, was, error))
+        !swoop_ownership_note_before(self, &change, was, error))
         return FALSE;
     if ((was & change.mask) == change.value)
         return TRUE;
@@ -111,13 +111,13 @@ static gboolean modify(SwoopTarget *self, SwoopChange change, GError **error)
         change.mask &= was ^ change.value;
     change.value &= change.mask;
     log_change(self, change, was);
-    swoop_witness_doubt(self, (SwoopBits){change.address, change.mask});
+    swoop_ownership_ignore(self, (SwoopBits){change.address, change.mask});
     return write_word(self, change.address, (was & ~change.mask) | change.value | change.key,
                       error) &&
-           swoop_witness_after(self, &change, error);
+           swoop_ownership_note_after(self, &change, error);
 }
 
-gboolean swoop_target_change(SwoopTarget *self, SwoopChange change, GError **error)
+gboolean swoop_target_change(SwoopTarget *self, SwoopRegisterChange change, GError **error)
 {
     SwoopBits opened;
     if (!swoop_target_open_gate(self, change.gate, &opened, error))
@@ -135,7 +135,7 @@ gboolean swoop_target_change(SwoopTarget *self, SwoopChange change, GError **err
     return FALSE;
 }
 
-gboolean swoop_target_change_all(SwoopTarget *self, const SwoopChange *list, GError **error)
+gboolean swoop_target_change_all(SwoopTarget *self, const SwoopRegisterChange *list, GError **error)
 {
     for (; list != NULL && list->address != 0; list++)
         if (!swoop_target_change(self, *list, error))
@@ -175,10 +175,10 @@ void swoop_target_disown(SwoopTarget *self, SwoopBits bits)
  * says which it was, except whether any of the bits that were set there is still set. */
 static gboolean forget_wiped(SwoopTarget *self, GError **error)
 {
-    gboolean witnessed = FALSE, powered = FALSE;
+    gboolean taken_over = FALSE, powered = FALSE;
     for (guint i = 0; i < swoop_target_mark(self); i++) {
         Entry *entry = entry_at(self, i);
-        const SwoopChange *change = &entry->change;
+        const SwoopRegisterChange *change = &entry->change;
         if (entry->resets == self->resets || entry->wiped)
             continue;
         entry->wiped = !change->outlives_reset && change->address < PRIVATE_SPACE;
@@ -188,19 +188,19 @@ static gboolean forget_wiped(SwoopTarget *self, GError **error)
         guint32 now;
         if (!swoop_target_peek(self, change->address, &now, error))
             return FALSE;
-        witnessed = TRUE;
+        taken_over = TRUE;
         powered = (now & change->value & change->mask) != 0;
     }
     for (guint i = 0; i < swoop_target_mark(self); i++) {
         Entry *entry = entry_at(self, i);
         if (entry->resets == self->resets)
             continue;
-        entry->wiped |= witnessed && !powered;
+        entry->wiped |= taken_over && !powered;
         entry->resets = self->resets;
-        swoop_witness_forget_peripherals(self);
+        swoop_ownership_forget_peripherals(self);
     }
-    if (witnessed && !powered)
-        swoop_witness_forget(self, 0);
+    if (taken_over && !powered)
+        swoop_ownership_forget(self, 0);
     return TRUE;
 }
 
@@ -213,7 +213,7 @@ static gboolean yield_to_firmware(SwoopTarget *self, guint mark, GError **error)
         changed |= parts;
         asked |= i >= mark && !entry->wiped && !entry->taken ? parts : 0;
     }
-    if (!swoop_witness_survey(self, asked, changed, &taken, error))
+    if (!swoop_ownership_find_taken(self, asked, changed, &taken, error))
         return FALSE;
     for (guint i = 0; i < swoop_target_mark(self); i++)
         entry_at(self, i)->taken |= (swoop_parts_of(self, &entry_at(self, i)->change) & taken) != 0;
@@ -222,7 +222,7 @@ static gboolean yield_to_firmware(SwoopTarget *self, guint mark, GError **error)
 
 static gboolean put_back(SwoopTarget *self, const Entry *entry, GError **error)
 {
-    const SwoopChange *change = &entry->change;
+    const SwoopRegisterChange *change = &entry->change;
     if (change->kind == SWOOP_CHANGE_LOCK)
         return write_word(self, change->address + CORESIGHT_LAR, 0, error);
     if (change->kind == SWOOP_CHANGE_COMMAND)
@@ -234,7 +234,7 @@ static gboolean put_back(SwoopTarget *self, const Entry *entry, GError **error)
     if (restored == now ||
         (change->kind == SWOOP_CHANGE_FIELD && (now & change->mask) != change->value))
         return TRUE;
-    swoop_witness_doubt(self, (SwoopBits){change->address, change->mask});
+    swoop_ownership_ignore(self, (SwoopBits){change->address, change->mask});
     return write_word(self, change->address, restored | change->key, error);
 }
 
@@ -253,7 +253,7 @@ gboolean swoop_target_undo(SwoopTarget *self, guint mark, GError **error)
         (!swoop_target_read_status(self, 1, error) || !forget_wiped(self, error) ||
          !yield_to_firmware(self, mark, error)))
         return FALSE;
-    swoop_witness_forget(self, mark);
+    swoop_ownership_forget(self, mark);
 
     g_autoptr(GError) first = NULL;
     for (guint i = swoop_target_mark(self); i > mark; i--) {

@@ -130,7 +130,7 @@ static void sample(SwoopTarget *target, guint choice)
     if (choice % 4 == 1) {
         SwoopTraceSetup setup = {.events = {TRUE, TRUE, TRUE, TRUE, {RAM, 4}}};
         if (swoop_trace_start(target, &setup, NULL) &&
-            swoop_trace_watch_counter(target, setup.clock_hz, &(SwoopCounterWatch){0}, NULL) &&
+            swoop_trace_read_counter(target, setup.clock_hz, &(SwoopCounterReading){0}, NULL) &&
             swoop_trace_pause(target, NULL))
             swoop_trace_close_console(target, &setup, NULL);
     } else if (choice % 4 == 2) {
@@ -145,40 +145,40 @@ static void sample(SwoopTarget *target, guint choice)
     }
 }
 
-static void record(SwoopTarget *target, SwoopFeed *feed, guint choice)
+static void record(SwoopTarget *target, SwoopSourceQueue *queue, guint choice)
 {
     SwoopConfig config = {.rtt = TRUE, .rtt_address = choice & 4 ? 0 : RAM, .threads = choice & 8};
-    SwoopThreads *threads;
-    g_assert_true(swoop_threads_open(&config, fuzz_program(), feed, &threads, NULL));
-    SwoopRttLink *rtt = swoop_rtt_link_new(&config, fuzz_program(), target, feed);
-    swoop_feed_start(feed, g_get_monotonic_time());
+    SwoopThreadRegistry *threads;
+    g_assert_true(swoop_thread_registry_open(&config, fuzz_program(), queue, &threads, NULL));
+    SwoopRttLink *rtt = swoop_rtt_link_new(&config, fuzz_program(), target, queue);
+    swoop_source_queue_start(queue, g_get_monotonic_time());
     gboolean sound = TRUE;
     for (guint turn = 0; turn < TURNS && sound; turn++) {
         g_usleep(30000);
         run_firmware();
-        swoop_threads_note(threads, board.ram[G_N_ELEMENTS(board.ram) - 1 - turn % 4]);
+        swoop_thread_registry_note(threads, board.ram[G_N_ELEMENTS(board.ram) - 1 - turn % 4]);
         sound = swoop_rtt_link_serve(rtt, NULL, NULL) &&
-                swoop_threads_read(threads, target, &(guint32){0}, NULL, NULL) &&
-                swoop_threads_finish(threads, target, NULL);
+                swoop_thread_registry_read(threads, target, &(guint32){0}, NULL, NULL) &&
+                swoop_thread_registry_finish(threads, target, NULL);
     }
     if (sound && choice >> 4 == 15) /* this waits for the firmware, which is slow */
         swoop_rtt_link_finish(rtt, NULL);
     swoop_rtt_link_close(rtt);
-    swoop_threads_free(threads);
+    swoop_thread_registry_free(threads);
 }
 
-static void drain(SwoopFeed *feed)
+static void drain(SwoopSourceQueue *queue)
 {
     g_autoptr(SwoopSession) session = swoop_session_new(fuzz_program());
     SwoopRttRecords *records = swoop_rtt_records_new(session, 0);
-    swoop_feed_end(feed, NULL);
+    swoop_source_queue_end(queue, NULL);
     for (gboolean ended = FALSE; !ended;) {
-        g_autoptr(SwoopFeedItem) item = swoop_feed_take(feed, 0);
-        if (item->kind == SWOOP_FEED_RTT)
+        g_autoptr(SwoopSourceItem) item = swoop_source_queue_take(queue, 0);
+        if (item->kind == SWOOP_ITEM_RTT)
             swoop_rtt_records_add(records, item);
-        else if (item->kind == SWOOP_FEED_THREAD)
-            swoop_thread_news_apply(item->news, session, NULL);
-        ended = item->kind == SWOOP_FEED_END;
+        else if (item->kind == SWOOP_ITEM_THREAD)
+            swoop_thread_update_apply(item->update, session, NULL);
+        ended = item->kind == SWOOP_ITEM_END;
     }
     swoop_rtt_records_close(records);
 }
@@ -190,18 +190,18 @@ static void run_board(const FuzzTarget *self, FuzzInput input)
     faults_start(input);
     SwoopProbe probe = {&board_ops, "Fake", .max_baud = 2000000, .max_burst = 16,
                         .speed_khz = 4000};
-    g_autoptr(SwoopFeed) feed = swoop_feed_new(TRUE, 0);
+    g_autoptr(SwoopSourceQueue) queue = swoop_source_queue_new(TRUE, 0);
     g_autoptr(SwoopTarget) target = swoop_target_attach(&probe, 0, NULL);
     g_assert_true(target != NULL || input.size > 0);
     for (guint i = 0; target != NULL && swoop_chips[i].name != NULL; i++)
         target->chip = i + 1 == chip ? &swoop_chips[i] : target->chip;
     if (target != NULL && swoop_target_prepare(target, NULL)) {
         sample(target, choice);
-        record(target, feed, choice);
+        record(target, queue, choice);
     }
     if (target != NULL)
         swoop_target_restore(target, NULL);
-    drain(feed);
+    drain(queue);
     g_hash_table_unref(board.registers);
 }
 
@@ -258,8 +258,8 @@ static void run_rtt_records(const FuzzTarget *self, FuzzInput input)
     for (gint64 time_ns = 0; input.size > 0;) {
         guint kind = fuzz_number(&input, 1);
         FuzzInput part = fuzz_part(&input, fuzz_number(&input, 1));
-        SwoopFeedItem item = {SWOOP_FEED_RTT, time_ns + (SWOOP_NS_PER_MS << (kind >> 4)),
-                              .began_ns = time_ns, .rtt = kind % 16 % (SWOOP_RTT_END + 1)};
+        SwoopSourceItem item = {SWOOP_ITEM_RTT, time_ns + (SWOOP_NS_PER_MS << (kind >> 4)),
+                                .began_ns = time_ns, .rtt = kind % 16 % (SWOOP_RTT_END + 1)};
         g_autofree char *text = fuzz_text(part);
         g_autoptr(GBytes) bytes = item.bytes = item.rtt == SWOOP_RTT_TYPES
                                                    ? g_bytes_new(text, strlen(text) + 1)

@@ -42,10 +42,10 @@ static guint32 take_index(FuzzInput *input, guint length)
     return choice == 0xFF ? (guint32)fuzz_edge(input) : choice % (length + 1) - 1;
 }
 
-static SwoopPlace take_place(FuzzInput *input, const SwoopUnitData *data)
+static SwoopFileLine take_place(FuzzInput *input, const SwoopUnitData *data)
 {
     guint32 file = take_index(input, data->files->len);
-    return (SwoopPlace){file, (guint32)fuzz_edge(input)};
+    return (SwoopFileLine){file, (guint32)fuzz_edge(input)};
 }
 
 static void add_item(SwoopUnitData *data, FuzzInput *input)
@@ -63,10 +63,10 @@ static void add_item(SwoopUnitData *data, FuzzInput *input)
     } else if (kind == 1) {
         SwoopScope scope = {take_index(input, data->scopes->len), text};
         scope.defined = scope.called = take_place(input, data);
-        g_array_append_vals(data->ranges, &(SwoopRange){start, end, data->scopes->len}, 1);
+        g_array_append_vals(data->ranges, &(SwoopAddressRange){start, end, data->scopes->len}, 1);
         g_array_append_val(data->scopes, scope);
     } else if (kind <= 3) {
-        g_array_append_vals(data->rows, &(SwoopRow){start, take_place(input, data)}, 1);
+        g_array_append_vals(data->rows, &(SwoopLineRow){start, take_place(input, data)}, 1);
     } else {
         guint32 first = take_index(input, data->rows->len) + 1;
         g_array_append_vals(data->sequences,
@@ -81,8 +81,8 @@ static void run_unit(const FuzzTarget *self, FuzzInput input)
         add_item(sent, &input);
     int ends[2];
     g_assert_no_errno(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends));
-    g_assert_true(swoop_wire_send_unit(ends[0], sent));
-    SwoopUnitData *data = swoop_wire_receive_unit(ends[1]);
+    g_assert_true(swoop_helper_send_unit(ends[0], sent));
+    SwoopUnitData *data = swoop_helper_receive_unit(ends[1]);
     close(ends[0]);
     close(ends[1]);
     if (data == NULL)
@@ -90,7 +90,7 @@ static void run_unit(const FuzzTarget *self, FuzzInput input)
 
     gint64 offset;
     const SwoopImage *image = swoop_program_image(fuzz_program(), 0, &offset);
-    SwoopUnit *unit = swoop_unit_new(data, image->object, image->layout);
+    SwoopUnit *unit = swoop_unit_new(data, image->object, image->function_map);
     for (guint64 address = 0x08000100; address < 0x08000300; address += 14) {
         SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
         guint count = 0;

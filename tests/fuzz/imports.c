@@ -44,7 +44,7 @@ static char *import(const SwoopFormat *format, guint flags, FuzzInput input, gsi
     if (flags & WITH_OPTIONS && format->configure != NULL)
         format->configure(reader, &(SwoopFormatOptions){NULL, 2, "64", "7"});
     if (flags & WITH_OPTIONS && format == &swoop_format_swo)
-        swoop_swo_decoder_watch(swoop_swo_reader_decoder(reader), 0, 4, NULL);
+        swoop_swo_decoder_thread_tracker(swoop_swo_reader_decoder(reader), 0, 4, NULL);
 
     gboolean sound = TRUE;
     for (gint64 piece = 1; input.size > 0 && sound; piece++) {

@@ -13,7 +13,7 @@ fuzz_dep = declare_dependency(
     '-Wl,--wrap=fsync,--wrap=g_usleep,--wrap=g_get_monotonic_time',
     '-Wl,--wrap=g_socket_client_connect,--wrap=g_output_stream_write_all',
     '-Wl,--wrap=json_from_string,--wrap=json_parser_load_from_data,--wrap=g_intern_string',
-    '-Wl,--wrap=swoop_link_open,--wrap=swoop_link_write,--wrap=swoop_read_briefly',
+    '-Wl,--wrap=swoop_connection_open,--wrap=swoop_connection_write,--wrap=swoop_read_briefly',
   ],
   dependencies: [
     capture_dep, export_dep, dependency('sqlite3'), dependency('libusb-1.0'),

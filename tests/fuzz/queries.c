@@ -33,7 +33,7 @@ static void check_json(char *text)
 
 static void ask_function(const SwoopProfile *profile, const SwoopFunction *function)
 {
-    swoop_neighbours_free(swoop_neighbours_new(profile, function));
+    swoop_callers_free(swoop_callers_new(profile, function));
     G_GNUC_UNUSED g_autoptr(SwoopAnnotation) source =
         swoop_annotate_source(profile, function, NULL);
     SwoopLocation hottest = swoop_heat_hottest_line(profile, function);

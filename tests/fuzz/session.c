@@ -46,7 +46,7 @@ static void make_session(const char *path)
     swoop_session_set_thread(session, &(SwoopThread){1, "idle", .idle = TRUE});
     swoop_session_set_thread(session, &(SwoopThread){2, .entry = some_address(1)});
     swoop_session_set_event(session, 1, "misses");
-    swoop_session_add_figure(session, "CPU 0", "attempts", 3);
+    swoop_session_add_target_count(session, "CPU 0", "attempts", 3);
     swoop_session_add_warning(session, "rate", "A warning.");
     add_samples(session, 0, FALSE);
     add_samples(session, 8 * MS, TRUE);

@@ -43,14 +43,14 @@ static struct {
     gint64 began_us;
 } shell;
 
-__typeof__(swoop_link_open) __wrap_swoop_link_open;
-__typeof__(swoop_link_write) __wrap_swoop_link_write;
+__typeof__(swoop_connection_open) __wrap_swoop_connection_open;
+__typeof__(swoop_connection_write) __wrap_swoop_connection_write;
 __typeof__(swoop_read_briefly) __wrap_swoop_read_briefly;
 
-SwoopLink *__wrap_swoop_link_open(const char *spec, guint64 baud, gboolean writable,
-                                  GCancellable *stop, GError **error)
+SwoopConnection *__wrap_swoop_connection_open(const char *spec, guint64 baud, gboolean writable,
+                                              GCancellable *stop, GError **error)
 {
-    return g_memdup2(&(SwoopLink){-1, spec}, sizeof(SwoopLink));
+    return g_memdup2(&(SwoopConnection){-1, spec}, sizeof(SwoopConnection));
 }
 
 static void say(const char *text)
@@ -61,7 +61,7 @@ static void say(const char *text)
     g_string_append_len(shell.unread, (char *)bytes, (gssize)size);
 }
 
-gboolean __wrap_swoop_link_write(SwoopLink *self, const char *text)
+gboolean __wrap_swoop_connection_write(SwoopConnection *self, const char *text)
 {
     if (!(shell.choice & ENDLESS))
         shell.choice = fuzz_number(&shell.script, 1);
@@ -100,9 +100,9 @@ static void run_shell(const FuzzTarget *self, FuzzInput input)
                           .rate_hz = (guint64[]){0, 1, 5000, G_MAXUINT64}[variant >> 6],
                           .target_thread = variant & 32 ? "0x20000000" : NULL,
                           .control = control};
-    g_autoptr(SwoopFeed) feed = swoop_feed_new(TRUE, config.duration_ns);
+    g_autoptr(SwoopSourceQueue) queue = swoop_source_queue_new(TRUE, config.duration_ns);
     g_autoptr(GError) error = NULL;
-    gboolean done = swoop_source_zephyr(&config, fuzz_program(), feed, &error);
+    gboolean done = swoop_source_zephyr(&config, fuzz_program(), queue, &error);
     g_assert_true(done ? error == NULL : error != NULL);
     g_assert_true(spoilt || (done && shell.dumps > 1));
     g_string_free(shell.unread, TRUE);

@@ -91,13 +91,12 @@ static void test_call_tree(void)
     g_assert_cmpuint(swoop_call_tree_find(grown, tree, tree->count - 1), ==, grown->count - 1);
 }
 
-static GString *list_of(const GArray *neighbours)
+static GString *list_of(const GArray *callers)
 {
     GString *text = g_string_new(NULL);
-    for (guint i = 0; i < neighbours->len; i++)
-        g_string_append_printf(text, "%s=%d ",
-                               g_array_index(neighbours, SwoopNeighbour, i).step.name,
-                               (int)g_array_index(neighbours, SwoopNeighbour, i).samples);
+    for (guint i = 0; i < callers->len; i++)
+        g_string_append_printf(text, "%s=%d ", g_array_index(callers, SwoopCallEdge, i).step.name,
+                               (int)g_array_index(callers, SwoopCallEdge, i).samples);
     return text;
 }
 
@@ -105,8 +104,8 @@ static void test_callers_and_callees(void)
 {
     g_autoptr(SwoopSession) session = session_with_stacks();
     g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &ALL, NULL);
-    g_autoptr(SwoopNeighbours) b =
-        swoop_neighbours_new(profile, swoop_profile_find_function(profile, "b", NULL));
+    g_autoptr(SwoopCallers) b =
+        swoop_callers_new(profile, swoop_profile_find_function(profile, "b", NULL));
     g_assert_cmpuint(b->total, ==, 5);
     g_assert_cmpuint(b->self, ==, 2);
     assert_text(list_of(b->callers), "m=5 b=2");

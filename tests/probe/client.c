@@ -86,7 +86,7 @@ static gboolean give_up(gpointer data)
 static gboolean watch(void)
 {
     guint first, now;
-    g_autoptr(SwoopProbeWatch) watcher = swoop_probe_watch_new(print_address, &now);
+    g_autoptr(SwoopHotplug) watcher = swoop_hotplug_new(print_address, &now);
     guint timeout = g_timeout_add(PATIENCE_US / 1000, give_up, NULL);
     print_address(&first);
     for (now = first; now == first || now == 0; g_usleep(1000)) /* which lets the board run */

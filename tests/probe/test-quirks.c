@@ -70,7 +70,7 @@ static guint32 watch_function(guint part, guint revision, guint size)
     *target = (SwoopTarget){.probe = &dwt.probe, .core_part = part, .core_revision = revision};
     int comparator = -1;
     g_assert_true(
-        swoop_data_watch_start(target, (SwoopVariable){0x20000000, size}, &comparator, NULL));
+        swoop_dwt_comparator_start(target, (SwoopVariable){0x20000000, size}, &comparator, NULL));
     g_assert_cmpint(comparator, ==, 0);
     return dwt.words[(DWT_FUNCTION(0) - DWT_BASE) / 4];
 }

@@ -90,7 +90,7 @@ static void assert_decodes(GByteArray *wire, guint64 clock_hz, const char *expec
     for (gsize i = 0; i < G_N_ELEMENTS(pieces); i++) {
         g_autoptr(SwoopSession) session = new_session(clock_hz);
         g_autoptr(SwoopSwoDecoder) decoder = swoop_swo_decoder_new(session);
-        swoop_swo_decoder_watch(decoder, 3, 4, NULL);
+        swoop_swo_decoder_thread_tracker(decoder, 3, 4, NULL);
         for (gsize at = 0; at < wire->len; at += pieces[i])
             swoop_swo_decoder_push(decoder, wire->data + at, MIN(pieces[i], wire->len - at),
                                    SWOOP_NO_TIME);
@@ -287,7 +287,7 @@ static void test_a_thread_is_learnt_again_only_between_losses(void)
     for (gsize reads = 1; reads <= 2; reads++) {
         g_autoptr(SwoopSession) session = new_session(1000000000);
         g_autoptr(SwoopSwoDecoder) decoder = swoop_swo_decoder_new(session);
-        swoop_swo_decoder_watch(decoder, 3, 4, &(guint32){FIRST});
+        swoop_swo_decoder_thread_tracker(decoder, 3, 4, &(guint32){FIRST});
         for (gsize i = 0; i < reads; i++)
             swoop_swo_decoder_suggest_thread(decoder, SECOND, places[2 * i], places[2 * i + 1]);
         swoop_swo_decoder_push(decoder, wire->data, wire->len, 0);

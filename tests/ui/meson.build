@@ -13,12 +13,14 @@ py_tests += [
 
 c_tests += {
   'name': 'ui/tiling',
-  'sources': files('test-tiling.c', '../../src/ui/tiles/tiling.c', '../../src/ui/tiles/tiling-file.c'),
+  'sources': files('test-tiling.c', '../../src/ui/tiles/tiling.c',
+    '../../src/ui/tiles/tiling-file.c'),
   'dependencies': capture_dep,
 }
 c_tests += {
-  'name': 'ui/choices',
-  'sources': files('test-choices.c', '../../src/ui/document/options-model.c', '../../src/ui/document/preferences.c'),
+  'name': 'ui/options-model',
+  'sources': files('test-options-model.c', '../../src/ui/document/options-model.c',
+    '../../src/ui/document/preferences.c'),
   'dependencies': capture_dep,
 }
 c_tests += {

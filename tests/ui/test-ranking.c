@@ -104,7 +104,7 @@ static void test_hotspots(Fixture *self, gconstpointer unused)
 static void assert_names(Fixture *self, GVariant *floating, const char *expected)
 {
     g_autoptr(GVariant) request = g_variant_ref_sink(floating);
-    SwoopRanking *ranking = swoop_ranking_look(NULL, &self->snapshot, request);
+    SwoopRanking *ranking = swoop_ranking_compute(NULL, &self->snapshot, request);
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; swoop_ranking_at(ranking, i) != NULL; i++) {
         g_autofree char *name = swoop_ranking_name(ranking, swoop_ranking_at(ranking, i));

@@ -48,9 +48,9 @@ static void test_split_move_collapse(void)
     swoop_tiling_put(&root, first, "c", G_MAXUINT);
     swoop_tiling_put(&root, first, "a", 2);
     assert_shape(root, "ba*c");
-    swoop_tiling_put(&root, swoop_tiling_split(&root, first, SWOOP_SIDE_RIGHT, 0.5), "a", 0);
+    swoop_tiling_put(&root, swoop_tiling_split(&root, first, SWOOP_EDGE_RIGHT, 0.5), "a", 0);
     assert_shape(root, "(b*c |0.50 a*)");
-    swoop_tiling_put(&root, swoop_tiling_split(&root, root, SWOOP_SIDE_BOTTOM, 0.3), "c", 0);
+    swoop_tiling_put(&root, swoop_tiling_split(&root, root, SWOOP_EDGE_BOTTOM, 0.3), "c", 0);
     assert_shape(root, "((b* |0.50 a*) /0.70 c*)");
     swoop_tiling_put(&root, first, "a", 0);
     assert_shape(root, "(a*b /0.70 c*)");

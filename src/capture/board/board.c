@@ -27,8 +27,8 @@ gboolean swoop_board_attach(SwoopBoard *self, GError **error)
 
 void swoop_board_clear(SwoopBoard *self)
 {
-    g_clear_pointer(&self->threads, swoop_threads_free);
-    g_clear_pointer(&self->watch, swoop_core_watch_free);
+    g_clear_pointer(&self->threads, swoop_thread_registry_free);
+    g_clear_pointer(&self->watch, swoop_fault_monitor_free);
     g_clear_pointer(&self->flash, swoop_flash_check_free);
     g_clear_pointer(&self->target, swoop_target_free);
     g_clear_pointer(&self->probe, swoop_probe_close);
@@ -89,7 +89,7 @@ void swoop_board_note_pc(SwoopBoard *self, guint32 pc)
     if (pc & 1 || self->watch == NULL)
         return;
     swoop_flash_check_note_pc(self->flash, pc);
-    swoop_core_watch_note_pc(self->watch, pc);
+    swoop_fault_monitor_note_pc(self->watch, pc);
 }
 
 static guint16 read_elf_code(gpointer program, guint32 address)

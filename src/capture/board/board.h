@@ -22,10 +22,10 @@ typedef struct {
     SwoopProbe *probe; /* NULL while it is unplugged */
     char *probe_spec;
     SwoopTarget *target;
-    SwoopThreads *threads;  /* or NULL */
-    SwoopRttLink *rtt;      /* or NULL */
-    SwoopFlashCheck *flash; /* from swoop_board_prepare() on */
-    SwoopCoreWatch *watch;  /* or NULL */
+    SwoopThreadRegistry *threads; /* or NULL */
+    SwoopRttLink *rtt;            /* or NULL */
+    SwoopFlashCheck *flash;       /* from swoop_board_prepare() on */
+    SwoopFaultMonitor *watch;     /* or NULL */
     SwoopCautions cautions;
 } SwoopBoard;
 

@@ -28,9 +28,9 @@ static const struct {
     {"UsageFault", 1U << 3}, {"SecureFault", 1U << 4},
 };
 
-struct SwoopCoreWatch {
+struct SwoopFaultMonitor {
     SwoopProgram *program;
-    SwoopFeed *feed;
+    SwoopSourceQueue *queue;
     const SwoopFunction *handlers[N_FAULTS];
     gint64 looked_us;
     gint64 stepped_us;
@@ -52,21 +52,21 @@ struct SwoopCoreWatch {
     gboolean tick_ignored; /* it has wrapped, and the core slept on */
 };
 
-SwoopCoreWatch *swoop_core_watch_new(SwoopProgram *program, SwoopFeed *feed)
+SwoopFaultMonitor *swoop_fault_monitor_new(SwoopProgram *program, SwoopSourceQueue *queue)
 {
-    SwoopCoreWatch *self = g_new0(SwoopCoreWatch, 1);
-    *self = (SwoopCoreWatch){program, feed, .low = G_MAXUINT32};
+    SwoopFaultMonitor *self = g_new0(SwoopFaultMonitor, 1);
+    *self = (SwoopFaultMonitor){program, queue, .low = G_MAXUINT32};
     return self;
 }
 
-void swoop_core_watch_free(SwoopCoreWatch *self)
+void swoop_fault_monitor_free(SwoopFaultMonitor *self)
 {
     g_free(self->message);
     g_free(self);
 }
 
 /* Some kernels send every exception through one function, whose samples then prove nothing. */
-void swoop_core_watch_find_handlers(SwoopCoreWatch *self)
+void swoop_fault_monitor_find_handlers(SwoopFaultMonitor *self)
 {
     for (guint i = 0; i < N_FAULTS; i++) {
         guint32 vector = swoop_program_vector(self->program, FIRST_FAULT + i);
@@ -77,7 +77,7 @@ void swoop_core_watch_find_handlers(SwoopCoreWatch *self)
     }
 }
 
-void swoop_core_watch_note_pc(SwoopCoreWatch *self, guint32 pc)
+void swoop_fault_monitor_note_pc(SwoopFaultMonitor *self, guint32 pc)
 {
     self->low = MIN(self->low, pc);
     self->high = MAX(self->high, pc);
@@ -86,9 +86,9 @@ void swoop_core_watch_note_pc(SwoopCoreWatch *self, guint32 pc)
             self->sampled_fault = FIRST_FAULT + i;
 }
 
-static void raise_fault(SwoopCoreWatch *self, const char *what, const char *sequel)
+static void raise_fault(SwoopFaultMonitor *self, const char *what, const char *sequel)
 {
-    gint64 time_ns = swoop_feed_time_at(self->feed, self->fault_us);
+    gint64 time_ns = swoop_source_queue_time_at(self->queue, self->fault_us);
     g_autofree char *message =
         g_strdup_printf("The core %s at about %s%s Find the cause with a debugger.%s", what,
                         swoop_format_instant(time_ns, 10 * SWOOP_NS_PER_MS).text, sequel,
@@ -96,29 +96,30 @@ static void raise_fault(SwoopCoreWatch *self, const char *what, const char *sequ
                             ? " If it faults only while Swoop records, the chip's "
                               "debug-in-sleep bits may be the cause: add --no-debug-sleep."
                             : "");
-    swoop_feed_mark(self->feed, SWOOP_MARK_FAULT, 1, message, self->fault_us);
+    swoop_source_queue_mark(self->queue, SWOOP_MARK_FAULT, 1, message, self->fault_us);
     if (self->message == NULL)
         self->message = g_steal_pointer(&message);
-    swoop_feed_warning_during(self->feed, SWOOP_WARNING_FAULT, self->message, self->sound_us, 0);
+    swoop_source_queue_warning_during(self->queue, SWOOP_WARNING_FAULT, self->message,
+                                      self->sound_us, 0);
     self->raised = TRUE;
 }
 
-static void raise_taken(SwoopCoreWatch *self, const char *sequel)
+static void raise_taken(SwoopFaultMonitor *self, const char *sequel)
 {
     g_autofree char *what = g_strconcat("took a ", faults[self->fault - FIRST_FAULT].name, NULL);
     raise_fault(self, what, sequel);
 }
 
-static void end_fault(SwoopCoreWatch *self)
+static void end_fault(SwoopFaultMonitor *self)
 {
     if (self->raised)
-        swoop_feed_warning_during(self->feed, SWOOP_WARNING_FAULT, self->message, self->sound_us,
-                                  g_get_monotonic_time());
+        swoop_source_queue_warning_during(self->queue, SWOOP_WARNING_FAULT, self->message,
+                                          self->sound_us, g_get_monotonic_time());
     self->fault = self->sampled_fault = self->reads = 0;
     self->raised = FALSE;
 }
 
-static void suspect(SwoopCoreWatch *self, guint fault)
+static void suspect(SwoopFaultMonitor *self, guint fault)
 {
     self->fault = fault;
     self->fault_us = g_get_monotonic_time();
@@ -131,7 +132,7 @@ static guint fault_in(guint32 icsr)
     return active >= FIRST_FAULT && active < FIRST_FAULT + N_FAULTS ? active : 0;
 }
 
-static gboolean follow_fault(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
+static gboolean follow_fault(SwoopFaultMonitor *self, SwoopTarget *target, GError **error)
 {
     SwoopProbe *probe = target->probe;
     guint32 active = faults[self->fault - FIRST_FAULT].active, words[READS_PER_LOOK];
@@ -157,7 +158,7 @@ static gboolean follow_fault(SwoopCoreWatch *self, SwoopTarget *target, GError *
 }
 
 /* SysTick's control register is left alone, since reading it may clear the firmware's COUNTFLAG. */
-static gboolean read_wake_sources(SwoopCoreWatch *self, SwoopTarget *target, SwoopSigns *signs,
+static gboolean read_wake_sources(SwoopFaultMonitor *self, SwoopTarget *target, SwoopSigns *signs,
                                   GError **error)
 {
     guint32 enabled[MOST_ENABLE_WORDS] = {0};
@@ -187,7 +188,7 @@ static gboolean read_wake_sources(SwoopCoreWatch *self, SwoopTarget *target, Swo
     return TRUE;
 }
 
-static gboolean look(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
+static gboolean look(SwoopFaultMonitor *self, SwoopTarget *target, GError **error)
 {
     guint32 icsr;
     if (!swoop_target_peek(target, ICSR, &icsr, error))
@@ -207,14 +208,14 @@ static gboolean look(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
     } else {
         self->has_tick = self->tick_ignored = FALSE;
     }
-    swoop_feed_signs(self->feed, signs);
+    swoop_source_queue_signs(self->queue, signs);
     self->low = G_MAXUINT32;
     self->high = 0;
     self->looked_us = g_get_monotonic_time();
     return TRUE;
 }
 
-gboolean swoop_core_watch_step(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
+gboolean swoop_fault_monitor_step(SwoopFaultMonitor *self, SwoopTarget *target, GError **error)
 {
     const SwoopChip *chip = target->chip;
     self->has_risky_bits = chip != NULL && chip->wait_states.address != 0 &&
@@ -226,7 +227,7 @@ gboolean swoop_core_watch_step(SwoopCoreWatch *self, SwoopTarget *target, GError
     return look(self, target, error) && (self->fault == 0 || follow_fault(self, target, error));
 }
 
-gboolean swoop_core_watch_finish(SwoopCoreWatch *self, SwoopTarget *target, GError **error)
+gboolean swoop_fault_monitor_finish(SwoopFaultMonitor *self, SwoopTarget *target, GError **error)
 {
     if (target->status.halted || target->status.locked_up)
         return TRUE;
@@ -246,7 +247,7 @@ gboolean swoop_core_watch_finish(SwoopCoreWatch *self, SwoopTarget *target, GErr
 }
 
 /* A handler that seemed to return just now was ended by this reset. */
-void swoop_core_watch_note_reset(SwoopCoreWatch *self)
+void swoop_fault_monitor_note_reset(SwoopFaultMonitor *self)
 {
     if (self->fault == 0 && self->returned_us == 0 && self->sampled_fault != 0)
         suspect(self, self->sampled_fault);
@@ -260,7 +261,7 @@ void swoop_core_watch_note_reset(SwoopCoreWatch *self)
     self->returned_us = 0;
 }
 
-void swoop_core_watch_note_lock_up(SwoopCoreWatch *self)
+void swoop_fault_monitor_note_lock_up(SwoopFaultMonitor *self)
 {
     if (self->raised)
         return;

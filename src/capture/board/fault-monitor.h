@@ -1,7 +1,7 @@
-/* SwoopCoreWatch: looks now and then whether the core is in a fault handler, and for the signs of
- * firmware that has stopped working. It halts nothing, and writes nothing.
+/* SwoopFaultMonitor: looks now and then whether the core is in a fault handler, and for the signs
+ * of firmware that has stopped working. It halts nothing, and writes nothing.
  *
- * Ownership: borrows the program and the feed. Threading: belongs to the probe's thread.
+ * Ownership: borrows the program and the queue. Threading: belongs to the probe's thread.
  */
 #pragma once
 
@@ -9,21 +9,21 @@
 #include "elf/image/program.h"
 #include "target/target.h"
 
-typedef struct SwoopCoreWatch SwoopCoreWatch;
+typedef struct SwoopFaultMonitor SwoopFaultMonitor;
 
-SwoopCoreWatch *swoop_core_watch_new(SwoopProgram *program, SwoopFeed *feed);
-void swoop_core_watch_free(SwoopCoreWatch *self);
+SwoopFaultMonitor *swoop_fault_monitor_new(SwoopProgram *program, SwoopSourceQueue *queue);
+void swoop_fault_monitor_free(SwoopFaultMonitor *self);
 
 /* Call it once the program has the vector table that is in use. */
-void swoop_core_watch_find_handlers(SwoopCoreWatch *self);
+void swoop_fault_monitor_find_handlers(SwoopFaultMonitor *self);
 
-void swoop_core_watch_note_pc(SwoopCoreWatch *self, guint32 pc);
+void swoop_fault_monitor_note_pc(SwoopFaultMonitor *self, guint32 pc);
 
 /* Call it after passing samples on. If a look is due, it takes one short exchange or a few. */
-gboolean swoop_core_watch_step(SwoopCoreWatch *self, SwoopTarget *target, GError **error);
+gboolean swoop_fault_monitor_step(SwoopFaultMonitor *self, SwoopTarget *target, GError **error);
 
 /* A last look, which waits for a fault handler that is running to return. */
-gboolean swoop_core_watch_finish(SwoopCoreWatch *self, SwoopTarget *target, GError **error);
+gboolean swoop_fault_monitor_finish(SwoopFaultMonitor *self, SwoopTarget *target, GError **error);
 
-void swoop_core_watch_note_reset(SwoopCoreWatch *self);
-void swoop_core_watch_note_lock_up(SwoopCoreWatch *self);
+void swoop_fault_monitor_note_reset(SwoopFaultMonitor *self);
+void swoop_fault_monitor_note_lock_up(SwoopFaultMonitor *self);

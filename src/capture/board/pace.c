@@ -10,12 +10,12 @@ static guint64 asked_rate(const SwoopPace *self)
     return hz >= self->max_hz && self->default_hz == 0 ? 0 : MIN(hz, self->max_hz);
 }
 
-SwoopPace swoop_pace_start(const SwoopConfig *config, SwoopFeed *feed, guint64 default_hz,
+SwoopPace swoop_pace_start(const SwoopConfig *config, SwoopSourceQueue *queue, guint64 default_hz,
                            guint64 max_hz)
 {
     gint64 now_us = g_get_monotonic_time();
     SwoopPace self = {
-        config, feed, default_hz, max_hz, .due = 1, .counted_us = now_us, .window_us = now_us};
+        config, queue, default_hz, max_hz, .due = 1, .counted_us = now_us, .window_us = now_us};
     self.rate_hz = asked_rate(&self);
     swoop_pace_count(&self, 0);
     return self;
@@ -57,7 +57,7 @@ void swoop_pace_count(SwoopPace *self, guint samples)
     }
     guint64 rate_hz = asked_rate(self);
     if (rate_hz != self->rate_hz) {
-        swoop_feed_mark(self->feed, SWOOP_MARK_RATE, 1, NULL, now_us);
+        swoop_source_queue_mark(self->queue, SWOOP_MARK_RATE, 1, NULL, now_us);
         self->rate_hz = rate_hz;
         self->due = 0;
         self->counted_us = now_us;

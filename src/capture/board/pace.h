@@ -9,7 +9,7 @@
 
 typedef struct {
     const SwoopConfig *config;
-    SwoopFeed *feed;
+    SwoopSourceQueue *queue;
     guint64 default_hz; /* 0 for as many as the link carries */
     guint64 max_hz;
 
@@ -21,7 +21,7 @@ typedef struct {
     double achieved_hz;
 } SwoopPace;
 
-SwoopPace swoop_pace_start(const SwoopConfig *config, SwoopFeed *feed, guint64 default_hz,
+SwoopPace swoop_pace_start(const SwoopConfig *config, SwoopSourceQueue *queue, guint64 default_hz,
                            guint64 max_hz);
 
 /* Tells the control that the rate can no longer be changed. */

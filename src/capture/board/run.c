@@ -11,7 +11,7 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
 {
     SwoopBoard *board = &self->board;
     if (!self->started) {
-        swoop_feed_start(self->feed, since_us);
+        swoop_source_queue_start(self->queue, since_us);
         if (board->config->duration_ns > 0)
             board->deadline_us = since_us + board->config->duration_ns / 1000;
     }
@@ -37,7 +37,7 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
               sizeof settings.mode);
     swoop_copy_text(settings.source, sizeof settings.source, board->probe->name);
     swoop_copy_text(settings.target, sizeof settings.target, description);
-    swoop_feed_settings(self->feed, &settings);
+    swoop_source_queue_settings(self->queue, &settings);
 }
 
 static gboolean end_at_reflash(SwoopRun *self, GError **error)
@@ -48,16 +48,17 @@ static gboolean end_at_reflash(SwoopRun *self, GError **error)
     g_autofree char *message = g_strdup_printf(
         "The board was reflashed after %s, so the recording ended%s Start a new one with the new "
         "ELF.",
-        swoop_format_instant(swoop_feed_time_at(self->feed, from_us), 10 * SWOOP_NS_PER_MS).text,
+        swoop_format_instant(swoop_source_queue_time_at(self->queue, from_us), 10 * SWOOP_NS_PER_MS)
+            .text,
         clean ? " there and holds only the earlier build's samples."
               : ". The hottest code stayed the same, so later samples may be of either build.");
-    swoop_feed_warning_during(self->feed, SWOOP_WARNING_REFLASHED, message, from_us, 0);
+    swoop_source_queue_warning_during(self->queue, SWOOP_WARNING_REFLASHED, message, from_us, 0);
     g_set_error_literal(error, SWOOP_CAPTURE_ERROR, SWOOP_CAPTURE_ERROR_REFLASHED, message);
     self->unproven = TRUE;
     return FALSE;
 }
 
-gboolean swoop_run_heed_flash(SwoopRun *self, GError **error)
+gboolean swoop_run_check_flash(SwoopRun *self, GError **error)
 {
     const SwoopFlashResult *result = swoop_flash_check_result(self->board.flash);
     if (result->changed)
@@ -70,10 +71,11 @@ gboolean swoop_run_heed_flash(SwoopRun *self, GError **error)
                              "Swoop never undoes, or the ELF is for another chip.",
             NULL);
         /* The session knows whether any sample lies there. */
-        swoop_feed_warning_during(self->feed, SWOOP_WARNING_FLASH_UNCHECKED, message, 1, 1);
+        swoop_source_queue_warning_during(self->queue, SWOOP_WARNING_FLASH_UNCHECKED, message, 1,
+                                          1);
         self->refusal_told = TRUE;
     }
-    swoop_feed_flash(self->feed, swoop_flash_check_take_news(self->board.flash));
+    swoop_source_queue_flash(self->queue, swoop_flash_check_take_news(self->board.flash));
     self->unproven &= result->in_round;
     return TRUE;
 }
@@ -82,11 +84,11 @@ gboolean swoop_run_heed_flash(SwoopRun *self, GError **error)
 static void begin_next_round(SwoopRun *self)
 {
     SwoopBoard *board = &self->board;
-    swoop_feed_hold(self->feed);
+    swoop_source_queue_hold(self->queue);
     if (swoop_flash_check_result(board->flash)->in_round ||
         self->sampled_us - self->round_us < ROUND_US)
         return;
-    swoop_feed_release_older(self->feed);
+    swoop_source_queue_release_older(self->queue);
     self->proven_us = MAX(self->proven_us, self->round_us);
     self->round_us = self->sampled_us;
     swoop_flash_check_begin_round(board->flash, board->target, SWOOP_ROUND_SPOT);
@@ -98,8 +100,8 @@ void swoop_run_end_interruptions(SwoopRun *self)
         return;
     for (guint i = 0; i < self->interruptions->len; i++) {
         const SwoopWarning *warning = self->interruptions->pdata[i];
-        swoop_feed_warning_during(self->feed, g_intern_string(warning->code), warning->message,
-                                  self->resumed_us, self->resumed_us);
+        swoop_source_queue_warning_during(self->queue, g_intern_string(warning->code),
+                                          warning->message, self->resumed_us, self->resumed_us);
     }
     g_ptr_array_set_size(self->interruptions, 0);
 }
@@ -112,17 +114,17 @@ gboolean swoop_run_sampled(SwoopRun *self, GError **error)
         self->resumed_us = self->sampled_us;
     self->in_gap = FALSE;
     self->reconnections = 0;
-    if (!swoop_run_heed_flash(self, error))
+    if (!swoop_run_check_flash(self, error))
         return FALSE;
     swoop_run_end_interruptions(self);
     begin_next_round(self);
-    return swoop_core_watch_step(board->watch, board->target, error);
+    return swoop_fault_monitor_step(board->watch, board->target, error);
 }
 
 void swoop_run_interrupted(SwoopRun *self, const char *code, const char *message)
 {
     swoop_run_gap(self);
-    swoop_feed_warning_during(self->feed, code, message, self->sampled_us, 0);
+    swoop_source_queue_warning_during(self->queue, code, message, self->sampled_us, 0);
     swoop_warnings_add(self->interruptions, code, "%s", message);
     self->resumed_us = 0;
 }
@@ -132,19 +134,19 @@ void swoop_run_release(SwoopRun *self)
     if (self->unproven)
         return;
     if (self->board.flash != NULL && self->sampled_us != 0)
-        swoop_feed_flash(self->feed, swoop_flash_check_take_news(self->board.flash));
-    swoop_feed_release(self->feed);
+        swoop_source_queue_flash(self->queue, swoop_flash_check_take_news(self->board.flash));
+    swoop_source_queue_release(self->queue);
     self->proven_us = self->sampled_us;
 }
 
 void swoop_run_gap(SwoopRun *self)
 {
     if (self->sampled_us != 0 && !self->in_gap)
-        swoop_feed_gap(self->feed, self->sampled_us);
+        swoop_source_queue_gap(self->queue, self->sampled_us);
     self->in_gap = TRUE;
 }
 
-void swoop_run_doubt_firmware(SwoopRun *self)
+void swoop_run_recheck_firmware(SwoopRun *self)
 {
     SwoopBoard *board = &self->board;
     if (board->flash == NULL)
@@ -155,11 +157,11 @@ void swoop_run_doubt_firmware(SwoopRun *self)
     }
     swoop_run_release(self);
     swoop_flash_check_begin_round(board->flash, board->target, SWOOP_ROUND_WHOLE);
-    swoop_feed_hold(self->feed);
+    swoop_source_queue_hold(self->queue);
     self->unproven = TRUE;
 }
 
-gboolean swoop_run_heed_control(SwoopRun *self, GError **error)
+gboolean swoop_run_apply_control(SwoopRun *self, GError **error)
 {
     SwoopTarget *target = self->board.target;
     while (swoop_control_report_halted(self->board.config->control, target->status.halted))
@@ -181,7 +183,7 @@ gboolean swoop_run_note_stall(SwoopRun *self)
                               "recording goes on whenever the core is resumed. Swoop resumes it "
                               "only if you ask: press Resume, or record with --resume.");
     } else {
-        swoop_core_watch_note_lock_up(self->board.watch);
+        swoop_fault_monitor_note_lock_up(self->board.watch);
         swoop_run_interrupted(self, SWOOP_WARNING_STUCK,
                               "The core locked up, and runs nothing until it is reset.");
     }

@@ -1,6 +1,6 @@
 /* SwoopRun: one recording through a probe, shared by the files that carry it out.
  *
- * It goes in stretches. Each sets the target up, samples until something interrupts it, and is
+ * It goes in segments. Each sets the target up, samples until something interrupts it, and is
  * undone before the next. Threading: belongs to the probe's thread.
  */
 #pragma once
@@ -11,7 +11,7 @@
 
 typedef struct {
     SwoopBoard board;
-    SwoopFeed *feed;
+    SwoopSourceQueue *queue;
     gboolean polling;
     gboolean halting;  /* for stacks */
     gboolean started;  /* the recording's clock runs */
@@ -20,9 +20,9 @@ typedef struct {
     gboolean in_gap;
     guint resets;             /* as many of the target's as have been dealt with */
     GPtrArray *interruptions; /* SwoopWarning: those that the next samples will end */
-    gboolean unproven; /* the firmware may be another, so the feed is holding all its samples */
+    gboolean unproven; /* the firmware may be another, so the queue is holding all its samples */
     gint64 round_us;   /* when the flash check's last round began */
-    gint64 proven_us;  /* the feed has passed on the samples up to then */
+    gint64 proven_us;  /* the queue has passed on the samples up to then */
     gboolean refusal_told;
     gboolean threads_refusal_told;
 
@@ -39,7 +39,7 @@ typedef struct {
  * not known. The first call starts the recording's clock, as of `since_us`. */
 void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 since_us);
 
-/* Call it after passing samples on. The feed holds them until some of the flash has been read
+/* Call it after passing samples on. The queue holds them until some of the flash has been read
  * again, since a reflash need leave no other sign. It fails if they are another build's. */
 gboolean swoop_run_sampled(SwoopRun *self, GError **error);
 
@@ -47,7 +47,7 @@ gboolean swoop_run_sampled(SwoopRun *self, GError **error);
 void swoop_run_pass_burst_on(SwoopRun *self, const SwoopBurst *burst);
 
 /* Acts on what the flash check has found so far. */
-gboolean swoop_run_heed_flash(SwoopRun *self, GError **error);
+gboolean swoop_run_check_flash(SwoopRun *self, GError **error);
 
 /* Marks a gap from the last samples on, unless one is open. */
 void swoop_run_gap(SwoopRun *self);
@@ -58,15 +58,16 @@ void swoop_run_interrupted(SwoopRun *self, const char *code, const char *message
 /* Gives those warnings their end, if samples have come since that are not in doubt. */
 void swoop_run_end_interruptions(SwoopRun *self);
 
-/* Passes on what the feed holds, unless the firmware is in doubt. The core's status vouches for it.
+/* Passes on what the queue holds, unless the firmware is in doubt. The core's status vouches for
+ * it.
  */
 void swoop_run_release(SwoopRun *self);
 
 /* Holds further samples back until the flash is known to be as it was. */
-void swoop_run_doubt_firmware(SwoopRun *self);
+void swoop_run_recheck_firmware(SwoopRun *self);
 
 /* Tells the user's control whether the core is halted, and resumes it if they have asked. */
-gboolean swoop_run_heed_control(SwoopRun *self, GError **error);
+gboolean swoop_run_apply_control(SwoopRun *self, GError **error);
 
 /* Whether the core is halted or locked up. If so, the recording gets a warning and a gap. */
 gboolean swoop_run_note_stall(SwoopRun *self);
@@ -76,7 +77,7 @@ static inline gboolean swoop_run_was_reset(const SwoopRun *self)
     return self->board.target->resets != self->resets;
 }
 
-/* A stretch, on a prepared board. An interruption is no failure. */
+/* A segment, on a prepared board. An interruption is no failure. */
 gboolean swoop_run_swo(SwoopRun *self, GError **error);
 gboolean swoop_run_poll(SwoopRun *self, GError **error);
 gboolean swoop_run_stacks(SwoopRun *self, GError **error);

@@ -22,11 +22,11 @@ static void note_reset(SwoopRun *self)
     self->resets = self->board.target->resets;
     if (!self->started)
         swoop_run_announce(self, NULL, g_get_monotonic_time());
-    swoop_core_watch_note_reset(self->board.watch);
+    swoop_fault_monitor_note_reset(self->board.watch);
     swoop_run_interrupted(self, SWOOP_WARNING_TARGET_RESET,
                           "The target was reset or lost its power, which left a gap.");
-    swoop_feed_break(self->feed, SWOOP_MARK_RESET);
-    swoop_run_doubt_firmware(self);
+    swoop_source_queue_break(self->queue, SWOOP_MARK_RESET);
+    swoop_run_recheck_firmware(self);
 }
 
 /* Polling counts a halted core's time as unavailable, so it waits only for a reset to end. */
@@ -35,7 +35,7 @@ static gboolean await_core(SwoopRun *self, GError **error)
     SwoopTarget *target = self->board.target;
     gboolean in_reset = FALSE, stalled = FALSE;
     for (gint64 settled_us = 0;;) {
-        if (!swoop_target_read_status(target, 1, error) || !swoop_run_heed_control(self, error))
+        if (!swoop_target_read_status(target, 1, error) || !swoop_run_apply_control(self, error))
             return FALSE;
         /* Start-up code sets pins and clocks, and a change of ours could undo one of its. */
         if (swoop_run_was_reset(self) && settled_us == 0)
@@ -48,7 +48,7 @@ static gboolean await_core(SwoopRun *self, GError **error)
         gboolean stalls = !self->polling && (target->status.halted || target->status.locked_up);
         if (stalls && !stalled) {
             swoop_run_note_stall(self);
-            swoop_run_doubt_firmware(self);
+            swoop_run_recheck_firmware(self);
         }
         stalled = stalls;
         if ((!in_reset && !stalled && g_get_monotonic_time() >= settled_us) ||
@@ -59,7 +59,7 @@ static gboolean await_core(SwoopRun *self, GError **error)
     }
 }
 
-static gboolean run_stretch(SwoopRun *self, GError **error)
+static gboolean run_segment(SwoopRun *self, GError **error)
 {
     SwoopBoard *board = &self->board;
     if (!await_core(self, error))
@@ -68,9 +68,9 @@ static gboolean run_stretch(SwoopRun *self, GError **error)
         return TRUE;
     if (!swoop_board_prepare(board, error) || !swoop_board_read_vectors(board, error))
         return FALSE;
-    swoop_core_watch_find_handlers(board->watch);
+    swoop_fault_monitor_find_handlers(board->watch);
     board->target->reset_pc = swoop_program_vector(board->program, 1) & ~1U;
-    if (!swoop_threads_check(board->threads, board->target, error) ||
+    if (!swoop_thread_registry_check(board->threads, board->target, error) ||
         !swoop_rtt_link_begin(board->rtt, error) ||
         !(self->halting   ? swoop_run_stacks
           : self->polling ? swoop_run_poll
@@ -80,10 +80,10 @@ static gboolean run_stretch(SwoopRun *self, GError **error)
     /* Firmware may have moved its vectors since. */
     if (!swoop_board_is_wanted(board))
         return swoop_rtt_link_finish(board->rtt, error) && swoop_board_read_vectors(board, error) &&
-               swoop_threads_finish(board->threads, board->target, error);
+               swoop_thread_registry_finish(board->threads, board->target, error);
     swoop_run_gap(self);
     if (board->target->status.halted) /* it may be running again by the next look */
-        swoop_run_doubt_firmware(self);
+        swoop_run_recheck_firmware(self);
     return TRUE;
 }
 
@@ -105,12 +105,12 @@ static gboolean finish_flash_check(SwoopRun *self, GError **error)
             return FALSE;
     }
     if (self->unproven && result->in_round)
-        swoop_feed_warning_during(
-            self->feed, SWOOP_WARNING_FLASH_UNCHECKED,
+        swoop_source_queue_warning_during(
+            self->queue, SWOOP_WARNING_FLASH_UNCHECKED,
             "The recording was stopped before the flash had been read again. The samples since the "
             "gap might be another build's, so they are left out.",
             self->proven_us, 0);
-    return swoop_run_heed_flash(self, error);
+    return swoop_run_check_flash(self, error);
 }
 
 static gboolean finish_checks(SwoopRun *self, GError **error)
@@ -121,7 +121,7 @@ static gboolean finish_checks(SwoopRun *self, GError **error)
     if (self->sampled_us == 0)
         return TRUE;
     if (!swoop_board_prepare(board, error) ||
-        (!self->in_gap && !swoop_core_watch_finish(board->watch, board->target, error)) ||
+        (!self->in_gap && !swoop_fault_monitor_finish(board->watch, board->target, error)) ||
         !finish_flash_check(self, error))
         return FALSE;
     swoop_run_end_interruptions(self);
@@ -152,7 +152,7 @@ static gboolean reconnect(SwoopRun *self, const GError *cause)
     SwoopBoard *board = &self->board;
     gint64 lost_us = g_get_monotonic_time();
     swoop_run_gap(self);
-    swoop_run_doubt_firmware(self);
+    swoop_run_recheck_firmware(self);
 
     gboolean warned = FALSE;
     for (g_autoptr(GError) last = g_error_copy(cause);; g_usleep(RECONNECT_US)) {
@@ -188,7 +188,7 @@ static gboolean record(SwoopRun *self, GError **error)
         if (swoop_target_restore(board->target, &failure) &&
             (last ? swoop_rtt_link_finish(board->rtt, &failure) && finish_checks(self, &failure) &&
                         swoop_target_restore(board->target, &failure)
-                  : run_stretch(self, &failure))) {
+                  : run_segment(self, &failure))) {
             if (last)
                 return TRUE;
             continue;
@@ -210,25 +210,25 @@ static gboolean record(SwoopRun *self, GError **error)
     }
 }
 
-gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
-                            GError **error)
+gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program,
+                            SwoopSourceQueue *queue, GError **error)
 {
     g_autoptr(GPtrArray) interruptions = swoop_warnings_new();
-    SwoopRun self = {{config, program, swoop_feed_stop(feed)},
-                     feed,
+    SwoopRun self = {{config, program, swoop_source_queue_stop(queue)},
+                     queue,
                      .interruptions = interruptions,
                      .polling = g_strcmp0(config->mode, "poll") == 0,
                      .halting = g_strcmp0(config->mode, "stacks") == 0};
-    gboolean done = swoop_threads_open(config, program, feed, &self.board.threads, error) &&
-                    swoop_board_open_probe(&self.board, error) &&
-                    swoop_board_attach(&self.board, error) &&
-                    (!config->resume || swoop_target_resume(self.board.target, error));
+    gboolean done =
+        swoop_thread_registry_open(config, program, queue, &self.board.threads, error) &&
+        swoop_board_open_probe(&self.board, error) && swoop_board_attach(&self.board, error) &&
+        (!config->resume || swoop_target_resume(self.board.target, error));
     if (done) {
         /* A late poll loses trace. Most users may not raise a priority, and that is no error. */
         setpriority(PRIO_PROCESS, gettid(), -10);
         self.resets = self.board.target->resets;
-        self.board.rtt = swoop_rtt_link_new(config, program, self.board.target, feed);
-        self.board.watch = swoop_core_watch_new(program, feed);
+        self.board.rtt = swoop_rtt_link_new(config, program, self.board.target, queue);
+        self.board.watch = swoop_fault_monitor_new(program, queue);
         done = record(&self, error);
         swoop_run_release(&self);
         swoop_rtt_link_close(g_steal_pointer(&self.board.rtt));

@@ -13,7 +13,8 @@ static SwoopKey key_of(guint32 pc)
     return (SwoopKey){.address = pc};
 }
 
-void swoop_polled_add(SwoopPolled *self, SwoopSession *session, const SwoopFeedItem *item)
+void swoop_poll_records_add(SwoopPollRecords *self, SwoopSession *session,
+                            const SwoopSourceItem *item)
 {
     gsize size;
     const guint32 *pcs = g_bytes_get_data(item->bytes, &size);

@@ -1,4 +1,4 @@
-/* Polled samples, from the feed into a session.
+/* Polled samples, from the queue into a session.
  *
  * Threading: belongs to the session's thread.
  */
@@ -11,7 +11,8 @@
 typedef struct {
     double samples;
     double squared_bursts;
-} SwoopPolled;
+} SwoopPollRecords;
 
 /* Spreads the item's samples over their exchange, and keeps the session's `burst_samples` true. */
-void swoop_polled_add(SwoopPolled *self, SwoopSession *session, const SwoopFeedItem *item);
+void swoop_poll_records_add(SwoopPollRecords *self, SwoopSession *session,
+                            const SwoopSourceItem *item);

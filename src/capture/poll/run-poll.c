@@ -1,4 +1,4 @@
-/* A stretch of sampling by polling over SWD. */
+/* A segment of sampling by polling over SWD. */
 #include "capture/board/pace.h"
 #include "capture/board/run.h"
 #include "model/records/warning.h"
@@ -11,14 +11,14 @@
 /* The word that holds the current-thread pointer, or 0 if that cannot be followed. */
 static guint32 thread_word(SwoopRun *self)
 {
-    SwoopVariable pointer = swoop_threads_pointer(self->board.threads);
+    SwoopVariable pointer = swoop_thread_registry_pointer(self->board.threads);
     if (pointer.size == 0 || !swoop_target_bus_stops(self->board.target))
         return pointer.address & ~3U;
     if (!self->threads_refusal_told) {
         g_autofree char *message =
             g_strconcat("Threads are not told apart: memory cannot be read while the core sleeps. ",
                         self->board.target->why_unclocked, NULL);
-        swoop_feed_warning(self->feed, SWOOP_WARNING_NO_THREADS, message);
+        swoop_source_queue_warning(self->queue, SWOOP_WARNING_NO_THREADS, message);
     }
     self->threads_refusal_told = TRUE;
     return 0;
@@ -26,17 +26,17 @@ static guint32 thread_word(SwoopRun *self)
 
 void swoop_run_pass_burst_on(SwoopRun *self, const SwoopBurst *burst)
 {
-    SwoopThreads *threads = self->board.threads;
+    SwoopThreadRegistry *threads = self->board.threads;
     guint32 ids[SWOOP_LONGEST_BURST];
     for (guint i = 0; i < burst->count; i++)
-        ids[i] =
-            burst->watched && burst->pcs[i] != SWOOP_PC_UNAVAILABLE
-                ? swoop_threads_of_sample(threads, burst->pcs[i], burst->before[i], burst->after[i])
-                : 0;
+        ids[i] = burst->watched && burst->pcs[i] != SWOOP_PC_UNAVAILABLE
+                     ? swoop_thread_registry_of_sample(threads, burst->pcs[i], burst->before[i],
+                                                       burst->after[i])
+                     : 0;
     for (guint i = 0; i < burst->count; i++)
         swoop_board_note_pc(&self->board, burst->pcs[i]);
-    swoop_feed_polled(self->feed, burst->pcs, threads != NULL ? ids : NULL, burst->count,
-                      burst->began_us, burst->ended_us, burst->independent);
+    swoop_source_queue_polled(self->queue, burst->pcs, threads != NULL ? ids : NULL, burst->count,
+                              burst->began_us, burst->ended_us, burst->independent);
 }
 
 static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, SwoopBurst *burst,
@@ -65,11 +65,11 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
     guint64 max_hz = board->probe->max_burst == 1
                          ? MOST_SINGLE_READS_HZ
                          : swoop_target_speed_khz(board->target) / CLOCKS_PER_READ * 1000;
-    g_auto(SwoopPace) pace = swoop_pace_start(board->config, self->feed, 0, max_hz);
+    g_auto(SwoopPace) pace = swoop_pace_start(board->config, self->queue, 0, max_hz);
     gboolean stalled = FALSE;
     for (guint unpowered = 0; swoop_board_is_wanted(board) && unpowered < UNPOWERED_BURSTS;) {
         SwoopBurst burst;
-        if (!swoop_run_heed_control(self, error) ||
+        if (!swoop_run_apply_control(self, error) ||
             !swoop_rtt_link_serve(board->rtt, NULL, error) ||
             !take_turn(self, poller, &pace, &burst, error))
             return FALSE;
@@ -86,9 +86,9 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
             continue;
         }
         if (stalled) /* a debugger may have written the flash meanwhile */
-            swoop_run_doubt_firmware(self);
+            swoop_run_recheck_firmware(self);
         stalled = FALSE;
-        if (!swoop_threads_step(board->threads, board->target, error) ||
+        if (!swoop_thread_registry_step(board->threads, board->target, error) ||
             !swoop_flash_check_step(board->flash, board->target, FLASH_PIECE_WORDS, error) ||
             !swoop_run_sampled(self, error))
             return FALSE;

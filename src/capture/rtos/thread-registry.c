@@ -14,7 +14,7 @@
 #define REGION_BYTES 1024          /* memories end at multiples of this */
 
 typedef struct {
-    SwoopThreadNews told;
+    SwoopThreadUpdate told;
     gint64 looked_us;
     gboolean waiting;
 } Block;
@@ -27,9 +27,9 @@ typedef enum {
     CONCLUDE,
 } Stage;
 
-struct SwoopThreads {
+struct SwoopThreadRegistry {
     SwoopProgram *program;
-    SwoopFeed *feed;
+    SwoopSourceQueue *queue;
     SwoopKernel kernel;
     GHashTable *blocks; /* by pointer */
     GHashTable *ids;    /* by pointer, entry and name */
@@ -41,13 +41,14 @@ struct SwoopThreads {
 
     GQueue waiting; /* the first is being looked at */
     Stage stage;
-    SwoopThreadNews found;
+    SwoopThreadUpdate found;
     guint32 name_address;
     gboolean garbled;
 };
 
-gboolean swoop_threads_open(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
-                            SwoopThreads **threads, GError **error)
+gboolean swoop_thread_registry_open(const SwoopConfig *config, SwoopProgram *program,
+                                    SwoopSourceQueue *queue, SwoopThreadRegistry **threads,
+                                    GError **error)
 {
     SwoopKernel kernel;
     *threads = NULL;
@@ -55,17 +56,17 @@ gboolean swoop_threads_open(const SwoopConfig *config, SwoopProgram *program, Sw
         return TRUE;
     if (!swoop_kernel_find(program, config->thread_pointer, config->core, &kernel, error))
         return FALSE;
-    *threads = g_new(SwoopThreads, 1);
-    **threads = (SwoopThreads){program,
-                               feed,
-                               kernel,
-                               g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                               swoop_thread_guess_new(program)};
+    *threads = g_new(SwoopThreadRegistry, 1);
+    **threads = (SwoopThreadRegistry){program,
+                                      queue,
+                                      kernel,
+                                      g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                                      swoop_thread_guess_new(program)};
     return TRUE;
 }
 
-void swoop_threads_free(SwoopThreads *self)
+void swoop_thread_registry_free(SwoopThreadRegistry *self)
 {
     if (self == NULL)
         return;
@@ -76,7 +77,7 @@ void swoop_threads_free(SwoopThreads *self)
     g_free(self);
 }
 
-SwoopVariable swoop_threads_pointer(const SwoopThreads *self)
+SwoopVariable swoop_thread_registry_pointer(const SwoopThreadRegistry *self)
 {
     return self != NULL && !self->overflowed ? self->kernel.current : (SwoopVariable){0};
 }
@@ -88,32 +89,32 @@ static gboolean is_memory(guint32 address)
            (address < 0x40000000 - REGION_BYTES || (address >= 0x60000000 && address < 0x9FFF0000));
 }
 
-static Block *add_block(SwoopThreads *self, guint32 pointer)
+static Block *add_block(SwoopThreadRegistry *self, guint32 pointer)
 {
     Block *block = g_new0(Block, 1);
     block->told =
-        (SwoopThreadNews){SWOOP_THREAD_DESCRIBED, pointer, swoop_first_thread_id(pointer)};
+        (SwoopThreadUpdate){SWOOP_THREAD_DESCRIBED, pointer, swoop_first_thread_id(pointer)};
     g_hash_table_insert(self->blocks, GUINT_TO_POINTER(pointer), block);
     if (pointer == 0 && self->kernel.name != NULL) {
         block->told.idle = self->kernel.idles_on_null;
         g_strlcpy(block->told.name, block->told.idle ? "(idle)" : "(no thread)",
                   sizeof block->told.name);
-        swoop_feed_thread(self->feed, &block->told);
+        swoop_source_queue_thread(self->queue, &block->told);
     }
     return block;
 }
 
-static void give_up(SwoopThreads *self)
+static void give_up(SwoopThreadRegistry *self)
 {
     self->overflowed = TRUE;
-    swoop_feed_warning(
-        self->feed, SWOOP_WARNING_NO_THREADS,
+    swoop_source_queue_warning(
+        self->queue, SWOOP_WARNING_NO_THREADS,
         "The current-thread pointer has had over " G_STRINGIFY(
             MOST_THREADS) " values, so threads are no longer told apart. If you gave "
                           "--thread-pointer, check that it names the right variable.");
 }
 
-guint32 swoop_threads_note(SwoopThreads *self, guint32 pointer)
+guint32 swoop_thread_registry_note(SwoopThreadRegistry *self, guint32 pointer)
 {
     if (self == NULL || self->overflowed)
         return 0;
@@ -132,26 +133,27 @@ guint32 swoop_threads_note(SwoopThreads *self, guint32 pointer)
     return block->told.id;
 }
 
-static void warn_if_blurred(SwoopThreads *self)
+static void warn_if_blurred(SwoopThreadRegistry *self)
 {
     if (self->blur_told || self->polled < SAMPLES_TO_JUDGE_BLUR ||
         self->unsteady <= SWOOP_MOST_UNSTEADY_SHARE * self->polled)
         return;
     self->blur_told = TRUE;
-    swoop_feed_warning(
-        self->feed, SWOOP_WARNING_THREADS_BLURRED,
+    swoop_source_queue_warning(
+        self->queue, SWOOP_WARNING_THREADS_BLURRED,
         "Threads switch about as fast as this probe can poll. Each thread's share is "
         "right, but its functions include some that ran just before or after it. A "
         "J-Link or CMSIS-DAP v2 probe polls faster, and call stacks are exact.");
 }
 
-guint32 swoop_threads_of_sample(SwoopThreads *self, guint32 pc, guint32 before, guint32 after)
+guint32 swoop_thread_registry_of_sample(SwoopThreadRegistry *self, guint32 pc, guint32 before,
+                                        guint32 after)
 {
-    SwoopVariable pointer = swoop_threads_pointer(self);
+    SwoopVariable pointer = swoop_thread_registry_pointer(self);
     if (pointer.size == 0)
         return 0;
-    guint32 first = swoop_threads_note(self, swoop_variable_in(pointer, before));
-    guint32 second = swoop_threads_note(self, swoop_variable_in(pointer, after));
+    guint32 first = swoop_thread_registry_note(self, swoop_variable_in(pointer, before));
+    guint32 second = swoop_thread_registry_note(self, swoop_variable_in(pointer, after));
     self->polled++;
     self->unsteady += first != second;
     warn_if_blurred(self);
@@ -169,10 +171,10 @@ static gboolean read_words(SwoopTarget *target, guint32 address, guint32 *words,
     return FALSE;
 }
 
-gboolean swoop_threads_read(SwoopThreads *self, SwoopTarget *target, guint32 *id, guint32 *pointer,
-                            GError **error)
+gboolean swoop_thread_registry_read(SwoopThreadRegistry *self, SwoopTarget *target, guint32 *id,
+                                    guint32 *pointer, GError **error)
 {
-    SwoopVariable current = swoop_threads_pointer(self);
+    SwoopVariable current = swoop_thread_registry_pointer(self);
     gboolean readable = FALSE;
     guint32 word = 0;
     *id = 0;
@@ -180,15 +182,15 @@ gboolean swoop_threads_read(SwoopThreads *self, SwoopTarget *target, guint32 *id
         return FALSE;
     word = readable ? swoop_variable_in(current, word) : 0;
     if (readable)
-        *id = swoop_threads_note(self, word);
+        *id = swoop_thread_registry_note(self, word);
     if (pointer != NULL)
         *pointer = word;
     return TRUE;
 }
 
-gboolean swoop_threads_check(SwoopThreads *self, SwoopTarget *target, GError **error)
+gboolean swoop_thread_registry_check(SwoopThreadRegistry *self, SwoopTarget *target, GError **error)
 {
-    SwoopVariable current = swoop_threads_pointer(self);
+    SwoopVariable current = swoop_thread_registry_pointer(self);
     gboolean readable = TRUE;
     guint32 word;
     if (current.size != 0 && !target->unclocked_in_sleep &&
@@ -201,12 +203,12 @@ gboolean swoop_threads_check(SwoopThreads *self, SwoopTarget *target, GError **e
                             current.address);
 }
 
-gboolean swoop_threads_has_work(const SwoopThreads *self)
+gboolean swoop_thread_registry_has_work(const SwoopThreadRegistry *self)
 {
     return self != NULL && self->waiting.length > 0;
 }
 
-static void take_name(SwoopThreads *self, const char *bytes, gsize size)
+static void take_name(SwoopThreadRegistry *self, const char *bytes, gsize size)
 {
     const char *end;
     gsize length = strnlen(bytes, size);
@@ -220,7 +222,7 @@ static void take_name(SwoopThreads *self, const char *bytes, gsize size)
 }
 
 /* From the ELF, in place of flash that must be spared. */
-static gboolean read_constant(const SwoopThreads *self, guint32 address, guint32 *words,
+static gboolean read_constant(const SwoopThreadRegistry *self, guint32 address, guint32 *words,
                               guint count)
 {
     memset(words, 0, count * sizeof *words);
@@ -231,7 +233,7 @@ static gboolean read_constant(const SwoopThreads *self, guint32 address, guint32
     return known > 0;
 }
 
-static gboolean read_name(SwoopThreads *self, SwoopTarget *target, GError **error)
+static gboolean read_name(SwoopThreadRegistry *self, SwoopTarget *target, GError **error)
 {
     guint32 words[SWOOP_THREAD_NAME_BYTES / 4 + 2], lead = self->name_address % 4;
     guint32 start = self->name_address - lead, room = REGION_BYTES - start % REGION_BYTES - lead;
@@ -257,7 +259,7 @@ static gboolean read_name(SwoopThreads *self, SwoopTarget *target, GError **erro
 }
 
 /* Kernels for several cores number their idle threads. */
-static gboolean is_idle_name(const SwoopThreads *self, const char *name)
+static gboolean is_idle_name(const SwoopThreadRegistry *self, const char *name)
 {
     const char *idle = self->kernel.idle_name;
     gsize length = idle != NULL ? strlen(idle) : 0;
@@ -265,16 +267,16 @@ static gboolean is_idle_name(const SwoopThreads *self, const char *name)
            name[length + strspn(name + length, " 0123456789")] == '\0';
 }
 
-static gboolean is_news(const SwoopThreadNews *found, const SwoopThreadNews *told)
+static gboolean is_news(const SwoopThreadUpdate *found, const SwoopThreadUpdate *told)
 {
     return found->entry != told->entry || !g_str_equal(found->name, told->name);
 }
 
 /* A control block that was freed and used again holds another thread, with an id of its own. One
  * that only gains a name, as many do just after they start, holds the same. */
-static guint32 choose_id(SwoopThreads *self, const SwoopThreadNews *told)
+static guint32 choose_id(SwoopThreadRegistry *self, const SwoopThreadUpdate *told)
 {
-    const SwoopThreadNews *found = &self->found;
+    const SwoopThreadUpdate *found = &self->found;
     g_autofree char *key = g_strdup_printf("%x %x %s", found->pointer, found->entry, found->name);
     guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(self->ids, key));
     guint count = g_hash_table_size(self->ids);
@@ -286,10 +288,10 @@ static guint32 choose_id(SwoopThreads *self, const SwoopThreadNews *told)
     return id;
 }
 
-static void conclude(SwoopThreads *self)
+static void conclude(SwoopThreadRegistry *self)
 {
     Block *block = g_queue_pop_head(&self->waiting);
-    SwoopThreadNews *found = &self->found;
+    SwoopThreadUpdate *found = &self->found;
     const SwoopFunction *entry = swoop_program_function_at(self->program, found->entry);
     gboolean first = block->looked_us == 0;
     block->looked_us = g_get_monotonic_time();
@@ -304,10 +306,10 @@ static void conclude(SwoopThreads *self)
     if ((found->id = choose_id(self, &block->told)) == 0)
         return;
     block->told = *found;
-    swoop_feed_thread(self->feed, found);
+    swoop_source_queue_thread(self->queue, found);
 }
 
-static gboolean is_needed(const SwoopThreads *self, const Block *block)
+static gboolean is_needed(const SwoopThreadRegistry *self, const Block *block)
 {
     const SwoopKernel *kernel = &self->kernel;
     switch (self->stage) {
@@ -325,10 +327,10 @@ static gboolean is_needed(const SwoopThreads *self, const Block *block)
     }
 }
 
-static gboolean read_for_stage(SwoopThreads *self, SwoopTarget *target, GError **error)
+static gboolean read_for_stage(SwoopThreadRegistry *self, SwoopTarget *target, GError **error)
 {
     const SwoopKernel *kernel = &self->kernel;
-    SwoopThreadNews *found = &self->found;
+    SwoopThreadUpdate *found = &self->found;
     guint32 word;
     if (self->stage == READ_NAME)
         return read_name(self, target, error);
@@ -347,13 +349,13 @@ static gboolean read_for_stage(SwoopThreads *self, SwoopTarget *target, GError *
     return TRUE;
 }
 
-gboolean swoop_threads_step(SwoopThreads *self, SwoopTarget *target, GError **error)
+gboolean swoop_thread_registry_step(SwoopThreadRegistry *self, SwoopTarget *target, GError **error)
 {
-    if (!swoop_threads_has_work(self) || swoop_target_bus_stops(target))
+    if (!swoop_thread_registry_has_work(self) || swoop_target_bus_stops(target))
         return TRUE;
     const Block *block = g_queue_peek_head(&self->waiting);
     if (self->stage == READ_ENTRY) {
-        self->found = (SwoopThreadNews){SWOOP_THREAD_DESCRIBED, block->told.pointer};
+        self->found = (SwoopThreadUpdate){SWOOP_THREAD_DESCRIBED, block->told.pointer};
         self->name_address = block->told.pointer + self->kernel.thread_name.offset;
         self->garbled = FALSE;
     }
@@ -371,10 +373,11 @@ gboolean swoop_threads_step(SwoopThreads *self, SwoopTarget *target, GError **er
     return TRUE;
 }
 
-gboolean swoop_threads_finish(SwoopThreads *self, SwoopTarget *target, GError **error)
+gboolean swoop_thread_registry_finish(SwoopThreadRegistry *self, SwoopTarget *target,
+                                      GError **error)
 {
-    while (swoop_threads_has_work(self) && !swoop_target_bus_stops(target))
-        if (!swoop_threads_step(self, target, error))
+    while (swoop_thread_registry_has_work(self) && !swoop_target_bus_stops(target))
+        if (!swoop_thread_registry_step(self, target, error))
             return FALSE;
     return TRUE;
 }

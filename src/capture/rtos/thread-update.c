@@ -1,23 +1,23 @@
 #include "capture/rtos/thread-update.h"
 
-void swoop_thread_news_apply(const SwoopThreadNews *news, SwoopSession *session,
-                             SwoopSwoDecoder *decoder)
+void swoop_thread_update_apply(const SwoopThreadUpdate *update, SwoopSession *session,
+                               SwoopSwoDecoder *decoder)
 {
-    if (news->kind == SWOOP_THREAD_DESCRIBED)
-        swoop_session_set_thread(session,
-                                 &(SwoopThread){news->id, news->name, news->entry, news->idle});
+    if (update->kind == SWOOP_THREAD_DESCRIBED)
+        swoop_session_set_thread(
+            session, &(SwoopThread){update->id, update->name, update->entry, update->idle});
     if (decoder == NULL)
         return;
-    switch (news->kind) {
+    switch (update->kind) {
     case SWOOP_THREAD_DESCRIBED:
-        swoop_swo_decoder_set_thread_id(decoder, news->pointer, news->id);
+        swoop_swo_decoder_set_thread_id(decoder, update->pointer, update->id);
         break;
     case SWOOP_THREAD_WATCHED:
-        swoop_swo_decoder_watch(decoder, news->comparator, news->size,
-                                news->known ? &news->pointer : NULL);
+        swoop_swo_decoder_thread_tracker(decoder, update->comparator, update->size,
+                                         update->known ? &update->pointer : NULL);
         break;
     case SWOOP_THREAD_SEEN:
-        swoop_swo_decoder_suggest_thread(decoder, news->pointer, news->from, news->until);
+        swoop_swo_decoder_suggest_thread(decoder, update->pointer, update->from, update->until);
         break;
     }
 }

@@ -10,10 +10,10 @@ typedef enum {
     SWOOP_THREAD_DESCRIBED, /* `pointer` stands for this thread from now on */
     SWOOP_THREAD_WATCHED,   /* SWO reports the pointer, which starts as `pointer` if `known` */
     SWOOP_THREAD_SEEN,      /* it was `pointer` between two offsets in the next bytes */
-} SwoopThreadNewsKind;
+} SwoopThreadUpdateKind;
 
 typedef struct {
-    SwoopThreadNewsKind kind;
+    SwoopThreadUpdateKind kind;
     guint32 pointer;
 
     guint32 id;
@@ -27,8 +27,8 @@ typedef struct {
 
     guint from;
     guint until;
-} SwoopThreadNews;
+} SwoopThreadUpdate;
 
 /* On the session's thread. `decoder` may be NULL until there has been a watch. */
-void swoop_thread_news_apply(const SwoopThreadNews *news, SwoopSession *session,
-                             SwoopSwoDecoder *decoder);
+void swoop_thread_update_apply(const SwoopThreadUpdate *update, SwoopSession *session,
+                               SwoopSwoDecoder *decoder);

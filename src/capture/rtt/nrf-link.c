@@ -25,7 +25,7 @@ typedef struct {
 
 struct SwoopNrfLink {
     SwoopRtt *rtt;
-    SwoopFeed *feed;
+    SwoopSourceQueue *queue;
     guint first_resets;
     SwoopNrfState state;
     gboolean was_seen;
@@ -50,10 +50,10 @@ struct SwoopNrfLink {
     gsize held_bytes;
 };
 
-SwoopNrfLink *swoop_nrf_link_new(SwoopRtt *rtt, SwoopFeed *feed)
+SwoopNrfLink *swoop_nrf_link_new(SwoopRtt *rtt, SwoopSourceQueue *queue)
 {
     SwoopNrfLink *self = g_new(SwoopNrfLink, 1);
-    *self = (SwoopNrfLink){rtt, feed, rtt->target->resets, .info = g_byte_array_new(),
+    *self = (SwoopNrfLink){rtt, queue, rtt->target->resets, .info = g_byte_array_new(),
                            .events = g_byte_array_new()};
     return self;
 }
@@ -84,13 +84,14 @@ static SwoopRttRing *find_ring(SwoopRttRing *rings, const char *purpose)
 static void release(SwoopNrfLink *self)
 {
     if (self->types == NULL && self->held_bytes > 0)
-        swoop_feed_warning(self->feed, SWOOP_WARNING_EVENTS_LOST,
-                           "Some events are left out, since the firmware had not described their "
-                           "types.");
+        swoop_source_queue_warning(
+            self->queue, SWOOP_WARNING_EVENTS_LOST,
+            "Some events are left out, since the firmware had not described their "
+            "types.");
     for (Batch *batch; (batch = g_queue_pop_head(&self->held)) != NULL; g_free(batch)) {
         if (self->types != NULL)
-            swoop_feed_rtt(self->feed, SWOOP_RTT_EVENTS, 0, batch->bytes, batch->after_us,
-                           batch->by_us);
+            swoop_source_queue_rtt(self->queue, SWOOP_RTT_EVENTS, 0, batch->bytes, batch->after_us,
+                                   batch->by_us);
         else
             g_bytes_unref(batch->bytes);
     }
@@ -103,7 +104,7 @@ static void break_off(SwoopNrfLink *self)
     g_byte_array_set_size(self->events, 0);
     self->drained_us = 0;
     gint64 now_us = g_get_monotonic_time();
-    swoop_feed_rtt(self->feed, SWOOP_RTT_BREAK, 0, NULL, now_us, now_us);
+    swoop_source_queue_rtt(self->queue, SWOOP_RTT_BREAK, 0, NULL, now_us, now_us);
 }
 
 /* The firmware has started anew, and may be another. If an overflow made it do so, the event that
@@ -111,8 +112,8 @@ static void break_off(SwoopNrfLink *self)
 static void restart(SwoopNrfLink *self)
 {
     if (self->may_be_sending && self->may_be_full)
-        swoop_feed_warning(
-            self->feed, SWOOP_WARNING_EVENTS_LOST,
+        swoop_source_queue_warning(
+            self->queue, SWOOP_WARNING_EVENTS_LOST,
             "The firmware restarted while its events were piling up unread. Probably "
             "the nRF Profiler's buffer overflowed, which it takes as fatal. Raise "
             "CONFIG_NRF_PROFILER_NORDIC_DATA_BUFFER_SIZE, or profile fewer types of event.");
@@ -138,7 +139,7 @@ static gboolean read_events(SwoopNrfLink *self, SwoopRttRing *ring, const SwoopR
     if (!self->rtt->present || swoop_rtt_backlog(ring) > 0)
         return TRUE;
     self->may_be_sending |= self->events->len > 0;
-    if (self->events->len > 0 && swoop_feed_time_ns(self->feed) > 0) {
+    if (self->events->len > 0 && swoop_source_queue_time_ns(self->queue) > 0) {
         Batch batch = {g_bytes_new(self->events->data, self->events->len), self->drained_us,
                        self->rtt->look_ended_us};
         gboolean is_next = g_queue_is_empty(&self->held);
@@ -160,15 +161,15 @@ static void take_description(SwoopNrfLink *self, const char *text)
     gint64 now_us = g_get_monotonic_time();
     if (types == NULL) {
         g_prefix_error(&failure, "The nRF Profiler's answer cannot be used. ");
-        swoop_feed_warning(self->feed, SWOOP_WARNING_DAMAGED, failure->message);
+        swoop_source_queue_warning(self->queue, SWOOP_WARNING_DAMAGED, failure->message);
         return;
     }
     g_clear_pointer(&self->types, swoop_nrf_types_free);
     self->types = types;
     self->was_described = TRUE;
     self->asked_us = 0;
-    swoop_feed_rtt(self->feed, SWOOP_RTT_TYPES, 0, g_bytes_new(text, strlen(text) + 1), now_us,
-                   now_us);
+    swoop_source_queue_rtt(self->queue, SWOOP_RTT_TYPES, 0, g_bytes_new(text, strlen(text) + 1),
+                           now_us, now_us);
     release(self);
 }
 
@@ -214,7 +215,7 @@ static gboolean send_command(SwoopNrfLink *self, SwoopRttRing *ring, const Swoop
         return self->stop_sent ||
                swoop_rtt_write(self->rtt, ring, COMMAND_STOP, &self->stop_sent, share, error);
     }
-    if (!self->started && self->types != NULL && swoop_feed_time_ns(self->feed) > 0) {
+    if (!self->started && self->types != NULL && swoop_source_queue_time_ns(self->queue) > 0) {
         self->may_be_sending = TRUE; /* even if the write seems to fail */
         return swoop_rtt_write(self->rtt, ring, COMMAND_START, &self->started, share, error);
     }
@@ -227,8 +228,8 @@ static gboolean send_command(SwoopNrfLink *self, SwoopRttRing *ring, const Swoop
 }
 
 /* What a ring holds when it is first seen is stale, unless the firmware has only just started. */
-static gboolean heed_changes(SwoopNrfLink *self, SwoopRttRing *data, SwoopRttRing *info,
-                             SwoopRttRing *command, const SwoopRttShare *share, GError **error)
+static gboolean apply_changes(SwoopNrfLink *self, SwoopRttRing *data, SwoopRttRing *info,
+                              SwoopRttRing *command, const SwoopRttShare *share, GError **error)
 {
     if (data->fresh || info->fresh || command->fresh) {
         gboolean booted = self->rtt->resets != self->first_resets && data->read_offset == 0;
@@ -267,7 +268,7 @@ gboolean swoop_nrf_link_serve(SwoopNrfLink *self, const SwoopRttShare *share, GE
     }
     self->was_seen = TRUE;
     gboolean filling = swoop_rtt_backlog(data) > data->size / 4;
-    if (!heed_changes(self, data, info, command, share, error))
+    if (!apply_changes(self, data, info, command, share, error))
         return FALSE;
     self->may_be_full = swoop_rtt_backlog(data) > data->size / 2;
     if (!read_events(self, data, share, error) || !read_info(self, info, share, error) ||
@@ -295,17 +296,19 @@ SwoopNrfState swoop_nrf_link_state(const SwoopNrfLink *self)
 static void warn_at_end(const SwoopNrfLink *self)
 {
     if (self->may_be_sending && !self->stop_sent)
-        swoop_feed_warning(self->feed, SWOOP_WARNING_STILL_PROFILING,
-                           "The nRF Profiler could not be told to stop, so the firmware stops "
-                           "itself when its buffer is full. Reset the board.");
+        swoop_source_queue_warning(
+            self->queue, SWOOP_WARNING_STILL_PROFILING,
+            "The nRF Profiler could not be told to stop, so the firmware stops "
+            "itself when its buffer is full. Reset the board.");
     else if (self->may_be_sending && self->stop_taken_us == 0)
-        swoop_feed_warning(self->feed, SWOOP_WARNING_STILL_PROFILING,
-                           "The firmware has not yet taken the nRF Profiler's stop command: the "
-                           "core is halted, or the profiler's thread does not get to run. If the "
-                           "buffer fills first, the firmware stops itself.");
+        swoop_source_queue_warning(
+            self->queue, SWOOP_WARNING_STILL_PROFILING,
+            "The firmware has not yet taken the nRF Profiler's stop command: the "
+            "core is halted, or the profiler's thread does not get to run. If the "
+            "buffer fills first, the firmware stops itself.");
     if (self->was_seen && !self->had_events)
-        swoop_feed_warning(
-            self->feed, SWOOP_WARNING_NO_EVENTS,
+        swoop_source_queue_warning(
+            self->queue, SWOOP_WARNING_NO_EVENTS,
             self->was_described
                 ? "The nRF Profiler sent no events. They begin up to a second into a recording. In "
                   "firmware with a shell they start disabled: type “nrf_profiler enable” there."

@@ -1,10 +1,10 @@
 /* SwoopNrfLink: the host's side of the nRF Profiler's dialogue over RTT.
  *
  * It asks for the event types, starts the events once the recording's clock runs, and passes both
- * to the feed, so that events follow the types that explain them. Firmware whose buffer overflows
+ * to the queue, so that events follow the types that explain them. Firmware whose buffer overflows
  * stops itself, so once started it must be served often, and stopped before leaving.
  *
- * Ownership: borrows the RTT and the feed. Threading: belongs to the probe's thread.
+ * Ownership: borrows the RTT and the queue. Threading: belongs to the probe's thread.
  */
 #pragma once
 
@@ -13,7 +13,7 @@
 
 typedef struct SwoopNrfLink SwoopNrfLink;
 
-SwoopNrfLink *swoop_nrf_link_new(SwoopRtt *rtt, SwoopFeed *feed);
+SwoopNrfLink *swoop_nrf_link_new(SwoopRtt *rtt, SwoopSourceQueue *queue);
 
 /* Warns of whatever is left unfinished. */
 void swoop_nrf_link_close(SwoopNrfLink *self);

@@ -20,7 +20,7 @@ static const SwoopRttShare alone = {256};
 
 struct SwoopRttLink {
     const SwoopConfig *config;
-    SwoopFeed *feed;
+    SwoopSourceQueue *queue;
     SwoopRtt *rtt;
     SwoopNrfLink *nrf;
     gint64 due_us;
@@ -61,8 +61,9 @@ static gboolean read_text(SwoopRttLink *self, guint channel, const SwoopRttShare
         self->due_us = 0;
     gboolean done = swoop_rtt_read(rtt, ring, TEXT_PIECE_BYTES, text, share, error);
     if (text->len > 0)
-        swoop_feed_rtt(self->feed, SWOOP_RTT_TEXT, channel, g_bytes_new(text->data, text->len),
-                       rtt->look_began_us, rtt->look_began_us);
+        swoop_source_queue_rtt(self->queue, SWOOP_RTT_TEXT, channel,
+                               g_bytes_new(text->data, text->len), rtt->look_began_us,
+                               rtt->look_began_us);
     return done;
 }
 
@@ -78,7 +79,7 @@ static void tell_absence(SwoopRttLink *self)
                               self->rtt->address)
             : g_strdup("No RTT control block was found in RAM. Check that the firmware uses RTT, "
                        "and give its ELF, or --rtt-address.");
-    swoop_feed_warning(self->feed, SWOOP_WARNING_NO_RTT, message);
+    swoop_source_queue_warning(self->queue, SWOOP_WARNING_NO_RTT, message);
 }
 
 /* Scanning slows the sampling, so it is given up until the next reset. */
@@ -119,9 +120,10 @@ static gboolean take_turn(SwoopRttLink *self, const SwoopRttShare *share, GError
 
     for (guint i = 0; i < rtt->up_count; i++) {
         if (rtt->up[i].taken && (is_text(&rtt->up[i]) || swoop_nrf_link_owns(&rtt->up[i])))
-            swoop_feed_warning(self->feed, SWOOP_WARNING_RTT_SHARED,
-                               "Another program is reading RTT too, and each gets only a part. "
-                               "Close its RTT viewer or server.");
+            swoop_source_queue_warning(
+                self->queue, SWOOP_WARNING_RTT_SHARED,
+                "Another program is reading RTT too, and each gets only a part. "
+                "Close its RTT viewer or server.");
         rtt->up[i].taken &= swoop_nrf_link_owns(&rtt->up[i]);
     }
     if (!swoop_nrf_link_serve(self->nrf, share, error))
@@ -192,7 +194,7 @@ static gboolean serve_until(gpointer data, gint64 until_us, GError **error)
 }
 
 SwoopRttLink *swoop_rtt_link_new(const SwoopConfig *config, SwoopProgram *program,
-                                 SwoopTarget *target, SwoopFeed *feed)
+                                 SwoopTarget *target, SwoopSourceQueue *queue)
 {
     if (!swoop_config_uses_rtt(config))
         return NULL;
@@ -200,8 +202,8 @@ SwoopRttLink *swoop_rtt_link_new(const SwoopConfig *config, SwoopProgram *progra
     if (address == 0 && !swoop_program_find_symbol(program, SWOOP_RTT_SYMBOL, &address, NULL))
         address = 0;
     SwoopRttLink *self = g_new(SwoopRttLink, 1);
-    *self = (SwoopRttLink){config, feed, swoop_rtt_new(target, address)};
-    self->nrf = swoop_nrf_link_new(self->rtt, feed);
+    *self = (SwoopRttLink){config, queue, swoop_rtt_new(target, address)};
+    self->nrf = swoop_nrf_link_new(self->rtt, queue);
     target->while_waiting = serve_until;
     target->while_waiting_data = self;
     return self;
@@ -214,7 +216,8 @@ gboolean swoop_rtt_link_begin(SwoopRttLink *self, GError **error)
     self->begun = TRUE;
     const SwoopRtt *rtt = self->rtt;
     for (gint64 end_us = g_get_monotonic_time() + BEGIN_US;
-         g_get_monotonic_time() < end_us && swoop_feed_is_wanted(self->feed); nap(self, end_us)) {
+         g_get_monotonic_time() < end_us && swoop_source_queue_is_wanted(self->queue);
+         nap(self, end_us)) {
         if (!take_turn(self, &alone, error))
             return FALSE;
         gboolean searching = !rtt->present && !rtt->address_is_given && rtt->scans == 0;
@@ -237,7 +240,7 @@ gboolean swoop_rtt_link_finish(SwoopRttLink *self, GError **error)
     SwoopTarget *target = self->rtt->target;
     gint64 now_us = g_get_monotonic_time(), end_us = now_us + STOP_US;
     if (!self->ending)
-        swoop_feed_rtt(self->feed, SWOOP_RTT_END, 0, NULL, now_us, now_us);
+        swoop_source_queue_rtt(self->queue, SWOOP_RTT_END, 0, NULL, now_us, now_us);
     self->ending = TRUE;
     swoop_nrf_link_stop(self->nrf);
     if (self->begun && !is_reachable(target) && !swoop_target_prepare(target, error))
@@ -258,9 +261,10 @@ void swoop_rtt_link_close(SwoopRttLink *self)
     if (self->begun)
         tell_absence(self);
     if (self->was_found && !self->had_profiler && swoop_config_wants_nrf_profiler(self->config))
-        swoop_feed_warning(self->feed, SWOOP_WARNING_NO_EVENTS,
-                           "The firmware has RTT, but not the nRF Profiler's channels. Build it "
-                           "with CONFIG_NRF_PROFILER=y, and call nrf_profiler_init().");
+        swoop_source_queue_warning(
+            self->queue, SWOOP_WARNING_NO_EVENTS,
+            "The firmware has RTT, but not the nRF Profiler's channels. Build it "
+            "with CONFIG_NRF_PROFILER=y, and call nrf_profiler_init().");
     self->rtt->target->while_waiting = NULL;
     swoop_nrf_link_close(self->nrf);
     g_free(self->rtt);

@@ -2,7 +2,8 @@
  *
  * Every function does nothing if `self` is NULL, as it is in a recording without RTT.
  *
- * Ownership: borrows the config, the target and the feed. Threading: belongs to the probe's thread.
+ * Ownership: borrows the config, the target and the queue. Threading: belongs to the probe's
+ * thread.
  */
 #pragma once
 
@@ -14,7 +15,7 @@ typedef struct SwoopRttLink SwoopRttLink;
 
 /* NULL unless the config asks for RTT. From now on it is served during swoop_target_wait(). */
 SwoopRttLink *swoop_rtt_link_new(const SwoopConfig *config, SwoopProgram *program,
-                                 SwoopTarget *target, SwoopFeed *feed);
+                                 SwoopTarget *target, SwoopSourceQueue *queue);
 
 /* Warns of whatever was not found or not finished. */
 void swoop_rtt_link_close(SwoopRttLink *self);

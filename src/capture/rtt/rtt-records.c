@@ -37,7 +37,7 @@ SwoopRttRecords *swoop_rtt_records_new(SwoopSession *session, guint64 event_cloc
     return self;
 }
 
-static void take_text(SwoopRttRecords *self, const SwoopFeedItem *item, const guint8 *bytes,
+static void take_text(SwoopRttRecords *self, const SwoopSourceItem *item, const guint8 *bytes,
                       gsize size)
 {
     SwoopEvent event = {.packet.id = item->count, .time_ns = item->time_ns};
@@ -69,7 +69,7 @@ static void check_clock(SwoopRttRecords *self)
     swoop_session_add_warning(self->session, SWOOP_WARNING_EVENT_CLOCK, message);
 }
 
-static void observe(SwoopRttRecords *self, const SwoopFeedItem *item, const guint8 *bytes,
+static void observe(SwoopRttRecords *self, const SwoopSourceItem *item, const guint8 *bytes,
                     gsize size)
 {
     SwoopNrfEvent event;
@@ -115,7 +115,7 @@ static void add_batches(SwoopRttRecords *self)
     }
 }
 
-static void take_events(SwoopRttRecords *self, const SwoopFeedItem *item, const guint8 *bytes,
+static void take_events(SwoopRttRecords *self, const SwoopSourceItem *item, const guint8 *bytes,
                         gsize size)
 {
     if (self->types == NULL)
@@ -145,7 +145,7 @@ static void take_types(SwoopRttRecords *self, const char *text)
     self->types = types;
 }
 
-void swoop_rtt_records_add(SwoopRttRecords *self, const SwoopFeedItem *item)
+void swoop_rtt_records_add(SwoopRttRecords *self, const SwoopSourceItem *item)
 {
     gsize size = 0;
     const guint8 *bytes = item->bytes != NULL ? g_bytes_get_data(item->bytes, &size) : NULL;

@@ -1,4 +1,4 @@
-/* A stretch of sampling by halting the core. */
+/* A segment of sampling by halting the core. */
 #include <string.h>
 
 #include "capture/board/pace.h"
@@ -107,8 +107,8 @@ static gboolean looks_for_interrupt(const Sampler *self)
 static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **error)
 {
     SwoopHaltedCore *core = &sample->core;
-    SwoopThreads *threads = self->halt.taken ? self->run->board.threads : NULL;
-    SwoopVariable pointer = swoop_threads_pointer(threads);
+    SwoopThreadRegistry *threads = self->halt.taken ? self->run->board.threads : NULL;
+    SwoopVariable pointer = swoop_thread_registry_pointer(threads);
     SwoopAccess reads[4];
     gsize count = 0;
     if (core->stack.count > 0)
@@ -129,8 +129,8 @@ static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **er
         self->paced_by_peripherals |=
             icsr != NULL && ICSR_PENDING_EXCEPTION(icsr->value) > EXCEPTION_SYSTICK;
         if (pointer.size != 0)
-            sample->thread =
-                swoop_threads_note(threads, swoop_variable_in(pointer, reads[count - 1].value));
+            sample->thread = swoop_thread_registry_note(
+                threads, swoop_variable_in(pointer, reads[count - 1].value));
         return TRUE;
     }
     core->stack.count = core->process_stack.count = 0;
@@ -184,8 +184,8 @@ static void pass_on(Sampler *self, SwoopStackSample sample, gint64 since_us)
     SwoopStackSample *whole = g_malloc(sizeof sample + size);
     *whole = sample;
     memcpy(whole->words, self->words, size);
-    swoop_feed_stack(self->run->feed, g_bytes_new_take(whole, sizeof sample + size),
-                     self->halt.began_us);
+    swoop_source_queue_stack(self->run->queue, g_bytes_new_take(whole, sizeof sample + size),
+                             self->halt.began_us);
 }
 
 static void adjust_pace(Sampler *self, SwoopPace *pace, const SwoopStackSample *sample,
@@ -195,7 +195,7 @@ static void adjust_pace(Sampler *self, SwoopPace *pace, const SwoopStackSample *
     if (swoop_halt_gaps_add(&self->gaps,
                             sample->core.stack.count + sample->core.process_stack.count,
                             halt->ended_us - halt->began_us, halt->ended_us - turn_us))
-        swoop_feed_mark(self->run->feed, SWOOP_MARK_RATE, 1, NULL, halt->ended_us);
+        swoop_source_queue_mark(self->run->queue, SWOOP_MARK_RATE, 1, NULL, halt->ended_us);
 
     /* The work of a peripheral's timer is crowded into the time between halts, and inflates its
      * share by as much as they take. */
@@ -229,7 +229,7 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
     gint64 now_us = g_get_monotonic_time();
     Sampler sampler = {self,
                        board->target,
-                       swoop_feed_stack_map(self->feed),
+                       swoop_source_queue_stack_map(self->queue),
                        (fpccr & FPCCR_TS) != 0,
                        words,
                        {.began_us = now_us, .ended_us = now_us}};
@@ -239,7 +239,7 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
     swoop_run_announce(self, NULL, now_us);
 
     g_auto(SwoopPace) pace =
-        swoop_pace_start(board->config, self->feed, SWOOP_STACKS_DEFAULT_HZ, SWOOP_STACKS_MAX_HZ);
+        swoop_pace_start(board->config, self->queue, SWOOP_STACKS_DEFAULT_HZ, SWOOP_STACKS_MAX_HZ);
     for (;;) {
         SwoopStackSample sample;
         gint64 since_us = sampler.halt.ended_us;
@@ -254,7 +254,7 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
             return TRUE;
         pass_on(&sampler, sample, since_us);
         adjust_pace(&sampler, &pace, &sample, turn_us);
-        if (!swoop_threads_step(board->threads, board->target, error) ||
+        if (!swoop_thread_registry_step(board->threads, board->target, error) ||
             !swoop_run_sampled(self, error))
             return FALSE;
     }

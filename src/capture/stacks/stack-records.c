@@ -19,7 +19,8 @@ static const char *const causes[] = {
     [SWOOP_UNWIND_TOO_DEEP] = "They are deeper than the limit of 1,024 frames.",
 };
 
-static void count_ending(SwoopStacked *self, SwoopProgram *program, const SwoopUnwound *unwound)
+static void count_ending(SwoopStackRecords *self, SwoopProgram *program,
+                         const SwoopUnwound *unwound)
 {
     SwoopUnwindEnd end = unwound->end;
     for (guint i = 1; i < unwound->count; i++)
@@ -48,7 +49,7 @@ static guint32 intern_callers(SwoopKeys *keys, const SwoopUnwound *unwound)
     return callers;
 }
 
-static void unwind(SwoopStacked *self, SwoopSession *session, SwoopStackMap *map,
+static void unwind(SwoopStackRecords *self, SwoopSession *session, SwoopStackMap *map,
                    const SwoopStackSample *sample, SwoopKey *key)
 {
     SwoopProgram *program = swoop_session_program(session);
@@ -71,13 +72,13 @@ static void unwind(SwoopStacked *self, SwoopSession *session, SwoopStackMap *map
     key->exception = core.exception + 1;
 }
 
-void swoop_stacked_add(SwoopStacked *self, SwoopSession *session, SwoopFeed *feed,
-                       const SwoopFeedItem *item)
+void swoop_stack_records_add(SwoopStackRecords *self, SwoopSession *session,
+                             SwoopSourceQueue *queue, const SwoopSourceItem *item)
 {
     const SwoopStackSample *sample = g_bytes_get_data(item->bytes, NULL);
     SwoopKey key = {.activity = sample->activity, .thread = sample->thread};
     if (sample->activity == SWOOP_ACTIVITY_CODE)
-        unwind(self, session, swoop_feed_stack_map(feed), sample, &key);
+        unwind(self, session, swoop_source_queue_stack_map(queue), sample, &key);
     guint32 id = swoop_keys_intern(swoop_session_keys(session), &key);
     swoop_session_add_samples(session, &(SwoopSamples){1, &id, &item->time_ns});
     swoop_session_extend(session, item->time_ns + MAX(sample->halted_ns, 1));
@@ -89,7 +90,7 @@ void swoop_stacked_add(SwoopStacked *self, SwoopSession *session, SwoopFeed *fee
     swoop_session_set_settings(session, &settings);
 }
 
-static const char *commonest_last_frame(const SwoopStacked *self)
+static const char *commonest_last_frame(const SwoopStackRecords *self)
 {
     GHashTableIter iterator;
     const SwoopFunction *best = NULL;
@@ -103,7 +104,7 @@ static const char *commonest_last_frame(const SwoopStacked *self)
     return best != NULL ? best->short_name : "code outside the ELF";
 }
 
-void swoop_stacked_finish(SwoopStacked *self, SwoopSession *session)
+void swoop_stack_records_finish(SwoopStackRecords *self, SwoopSession *session)
 {
     guint64 cut = 0;
     guint cause = SWOOP_UNWIND_SHORT;

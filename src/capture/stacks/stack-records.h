@@ -1,4 +1,4 @@
-/* Stack samples, from the feed through the unwinder into a session.
+/* Stack samples, from the queue through the unwinder into a session.
  *
  * Threading: belongs to the session's thread.
  */
@@ -7,7 +7,7 @@
 #include "capture/source-queue.h"
 #include "model/session/session.h"
 
-/* What a SWOOP_FEED_STACK item's bytes hold. */
+/* What a SWOOP_ITEM_STACK item's bytes hold. */
 typedef struct {
     SwoopActivity activity;
     guint32 thread;
@@ -22,10 +22,10 @@ typedef struct {
     SwoopUnwinder *unwinder;
     guint64 endings[SWOOP_UNWIND_TOO_DEEP + 1];
     GHashTable *last_frames; /* how often a stack was cut in each SwoopFunction */
-} SwoopStacked;
+} SwoopStackRecords;
 
-void swoop_stacked_add(SwoopStacked *self, SwoopSession *session, SwoopFeed *feed,
-                       const SwoopFeedItem *item);
+void swoop_stack_records_add(SwoopStackRecords *self, SwoopSession *session,
+                             SwoopSourceQueue *queue, const SwoopSourceItem *item);
 
 /* Warns if many stacks could not be finished, and frees what it holds. */
-void swoop_stacked_finish(SwoopStacked *self, SwoopSession *session);
+void swoop_stack_records_finish(SwoopStackRecords *self, SwoopSession *session);

@@ -27,7 +27,7 @@ static gboolean is_serial(const char *spec)
     return g_str_has_prefix(spec, SERIAL_PREFIX) && strlen(spec) > strlen(SERIAL_PREFIX);
 }
 
-gboolean swoop_link_is_spec(const char *spec)
+gboolean swoop_connection_is_spec(const char *spec)
 {
     g_autoptr(GSocketConnectable) address = parse_tcp(spec);
     return address != NULL || is_serial(spec);
@@ -49,20 +49,21 @@ static GSocketConnection *connect_to(const char *spec, GCancellable *stop, GErro
     return connection;
 }
 
-SwoopLink *swoop_link_open(const char *spec, guint64 baud, gboolean writable, GCancellable *stop,
-                           GError **error)
+SwoopConnection *swoop_connection_open(const char *spec, guint64 baud, gboolean writable,
+                                       GCancellable *stop, GError **error)
 {
-    SwoopLink link = {-1, spec};
+    SwoopConnection connection = {-1, spec};
     if (is_serial(spec)) {
-        link.name += strlen(SERIAL_PREFIX);
-        link.fd = swoop_serial_open(link.name, MIN(baud, G_MAXUINT32), writable, &link.baud, error);
-    } else if ((link.connection = connect_to(spec, stop, error)) != NULL) {
-        link.fd = g_socket_get_fd(g_socket_connection_get_socket(link.connection));
+        connection.name += strlen(SERIAL_PREFIX);
+        connection.fd = swoop_serial_open(connection.name, MIN(baud, G_MAXUINT32), writable,
+                                          &connection.baud, error);
+    } else if ((connection.connection = connect_to(spec, stop, error)) != NULL) {
+        connection.fd = g_socket_get_fd(g_socket_connection_get_socket(connection.connection));
     }
-    return link.fd >= 0 ? g_memdup2(&link, sizeof link) : NULL;
+    return connection.fd >= 0 ? g_memdup2(&connection, sizeof connection) : NULL;
 }
 
-void swoop_link_free(SwoopLink *self)
+void swoop_connection_free(SwoopConnection *self)
 {
     if (self->connection != NULL)
         g_object_unref(self->connection);
@@ -80,7 +81,7 @@ gssize swoop_read_briefly(int fd, guint8 *buffer, gsize size)
     return count;
 }
 
-gboolean swoop_link_write(SwoopLink *self, const char *text)
+gboolean swoop_connection_write(SwoopConnection *self, const char *text)
 {
     while (*text != '\0') {
         if (g_poll(&(GPollFD){self->fd, G_IO_OUT, 0}, 1, WRITE_TIMEOUT_MS) == 0)

@@ -17,7 +17,7 @@
 
 typedef struct {
     const SwoopConfig *config;
-    SwoopFeed *feed;
+    SwoopSourceQueue *queue;
     const char *name;
     guint32 baud;
     gboolean past_head;
@@ -32,7 +32,8 @@ typedef struct {
 static void send_payloads(Pump *self)
 {
     if (self->payloads->len > 0)
-        swoop_feed_bytes(self->feed, g_bytes_new(self->payloads->data, self->payloads->len));
+        swoop_source_queue_bytes(self->queue,
+                                 g_bytes_new(self->payloads->data, self->payloads->len));
     g_byte_array_set_size(self->payloads, 0);
 }
 
@@ -44,9 +45,9 @@ static void on_frame(const guint8 *bytes, gsize size, gpointer data)
         return;
     }
     send_payloads(self);
-    swoop_feed_break(self->feed, SWOOP_MARK_GAP);
+    swoop_source_queue_break(self->queue, SWOOP_MARK_GAP);
     if (!self->warned_of_damage)
-        swoop_feed_warning(self->feed, SWOOP_WARNING_DAMAGED, SWOOP_OFLOW_DAMAGE_ADVICE);
+        swoop_source_queue_warning(self->queue, SWOOP_WARNING_DAMAGED, SWOOP_OFLOW_DAMAGE_ADVICE);
     self->warned_of_damage = TRUE;
 }
 
@@ -59,14 +60,14 @@ static void pass_on(Pump *self, const guint8 *bytes, gsize size)
     }
     self->past_head = TRUE;
     if (self->oflow == NULL) {
-        swoop_feed_bytes(self->feed, g_bytes_new(bytes, size));
+        swoop_source_queue_bytes(self->queue, g_bytes_new(bytes, size));
         return;
     }
     swoop_oflow_push(self->oflow, bytes, size);
     send_payloads(self);
     if (!self->warned_of_tags && (self->warned_of_tags = swoop_oflow_saw_other_tags(self->oflow)))
-        swoop_feed_warning(self->feed, SWOOP_WARNING_SEVERAL_STREAMS,
-                           SWOOP_OFLOW_OTHER_TAGS_ADVICE);
+        swoop_source_queue_warning(self->queue, SWOOP_WARNING_SEVERAL_STREAMS,
+                                   SWOOP_OFLOW_OTHER_TAGS_ADVICE);
 }
 
 /* A stream's first block is held until there is enough of it to be recognised. */
@@ -83,13 +84,14 @@ static gboolean pump(int fd, Pump self, GError **error)
                               .clock_hz = self.config->clock_hz,
                               .baud = self.baud};
     swoop_copy_text(settings.source, sizeof settings.source, self.name);
-    swoop_feed_settings(self.feed, &settings);
+    swoop_source_queue_settings(self.queue, &settings);
 
     g_autofree guint8 *block = g_malloc(BLOCK_BYTES);
     gsize filled = 0;
     gint64 first_us = 0;
     int failure = 0;
-    for (gssize count = -1; count != 0 && failure == 0 && swoop_feed_is_wanted(self.feed);) {
+    for (gssize count = -1;
+         count != 0 && failure == 0 && swoop_source_queue_is_wanted(self.queue);) {
         count = swoop_read_briefly(fd, block + filled, BLOCK_BYTES - filled);
         failure = count < 0 && errno != EAGAIN ? errno : 0;
         first_us = filled == 0 ? g_get_monotonic_time() : first_us;
@@ -109,11 +111,11 @@ static gboolean pump(int fd, Pump self, GError **error)
     return failure == 0;
 }
 
-gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
-                           GError **error)
+gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program,
+                           SwoopSourceQueue *queue, GError **error)
 {
     if (g_str_equal(config->file, "-"))
-        return pump(STDIN_FILENO, (Pump){config, feed, "standard input"}, error);
+        return pump(STDIN_FILENO, (Pump){config, queue, "standard input"}, error);
 
     int fd = open(config->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0) {
@@ -123,14 +125,14 @@ gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program, Swo
         return FALSE;
     }
     g_autofree char *name = g_path_get_basename(config->file);
-    gboolean done = pump(fd, (Pump){config, feed, name}, error);
+    gboolean done = pump(fd, (Pump){config, queue, name}, error);
     close(fd);
     return done;
 }
 
 gboolean swoop_stream_check_spec(const char *spec, GError **error)
 {
-    if (swoop_link_is_spec(spec) || swoop_overtos_is_spec(spec) || g_str_equal(spec, "-"))
+    if (swoop_connection_is_spec(spec) || swoop_overtos_is_spec(spec) || g_str_equal(spec, "-"))
         return TRUE;
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                 "“%s” is not a stream. Give tcp:HOST:PORT, serial:DEVICE, ws://HOST:PORT/PATH, or "
@@ -139,29 +141,31 @@ gboolean swoop_stream_check_spec(const char *spec, GError **error)
     return FALSE;
 }
 
-gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
-                             GError **error)
+gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program,
+                             SwoopSourceQueue *queue, GError **error)
 {
     if (swoop_overtos_is_spec(config->stream))
-        return swoop_source_overtos(config, program, feed, error);
+        return swoop_source_overtos(config, program, queue, error);
     if (swoop_config_drives_zephyr(config))
-        return swoop_source_zephyr(config, program, feed, error);
+        return swoop_source_zephyr(config, program, queue, error);
     if (config->threads || config->thread_pointer != NULL)
-        swoop_feed_warning(feed, SWOOP_WARNING_NO_THREADS,
-                           "Threads are not told apart in a stream: Swoop needs the probe to watch "
-                           "the kernel and to read their names. Record with --probe.");
+        swoop_source_queue_warning(
+            queue, SWOOP_WARNING_NO_THREADS,
+            "Threads are not told apart in a stream: Swoop needs the probe to watch "
+            "the kernel and to read their names. Record with --probe.");
     if (g_str_equal(config->stream, "-"))
-        return pump(STDIN_FILENO, (Pump){config, feed, "standard input"}, error);
+        return pump(STDIN_FILENO, (Pump){config, queue, "standard input"}, error);
 
-    g_autoptr(SwoopLink) link =
-        swoop_link_open(config->stream, config->baud, FALSE, swoop_feed_stop(feed), error);
-    if (link == NULL)
+    g_autoptr(SwoopConnection) connection = swoop_connection_open(
+        config->stream, config->baud, FALSE, swoop_source_queue_stop(queue), error);
+    if (connection == NULL)
         return FALSE;
-    gboolean done = pump(link->fd, (Pump){config, feed, link->name, link->baud}, error);
+    gboolean done =
+        pump(connection->fd, (Pump){config, queue, connection->name, connection->baud}, error);
 
     /* A serial port has no end of its own. */
-    if (link->connection == NULL && swoop_feed_is_wanted(feed))
-        swoop_feed_warning(feed, SWOOP_WARNING_PROBE_LOST,
-                           "The recording ended early: the serial adapter was unplugged.");
+    if (connection->connection == NULL && swoop_source_queue_is_wanted(queue))
+        swoop_source_queue_warning(queue, SWOOP_WARNING_PROBE_LOST,
+                                   "The recording ended early: the serial adapter was unplugged.");
     return done;
 }

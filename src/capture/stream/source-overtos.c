@@ -1,5 +1,5 @@
 /* One more client of the WebSocket bridge that serves oveRTOS's dashboard. Its messages go to the
- * feed in the form of a saved stream. */
+ * queue in the form of a saved stream. */
 #include <libsoup/soup.h>
 
 #include "base/text.h"
@@ -16,7 +16,7 @@
 
 typedef struct {
     const SwoopConfig *config;
-    SwoopFeed *feed;
+    SwoopSourceQueue *queue;
     SoupWebsocketConnection *socket;
     gboolean connecting;
     GError *failure;
@@ -60,8 +60,8 @@ static void on_message(SoupWebsocketConnection *socket, int type, GBytes *messag
 
     GByteArray *frame = g_byte_array_sized_new(size + 4);
     g_byte_array_append(frame, (guint8 *)&(guint32){GUINT32_TO_LE(size)}, 4);
-    swoop_feed_bytes(self->feed,
-                     g_byte_array_free_to_bytes(g_byte_array_append(frame, bytes, size)));
+    swoop_source_queue_bytes(self->queue,
+                             g_byte_array_free_to_bytes(g_byte_array_append(frame, bytes, size)));
 }
 
 static void on_error(SoupWebsocketConnection *socket, GError *error, gpointer data)
@@ -86,9 +86,9 @@ static void on_connected(GObject *session, GAsyncResult *result, gpointer data)
     SwoopSettings settings = {0};
     g_strlcpy(settings.mode, swoop_format_overtos.id, sizeof settings.mode);
     swoop_copy_text(settings.source, sizeof settings.source, self->config->stream);
-    swoop_feed_settings(self->feed, &settings);
-    swoop_feed_bytes(self->feed,
-                     g_bytes_new_static(SWOOP_OVERTOS_MAGIC, sizeof SWOOP_OVERTOS_MAGIC - 1));
+    swoop_source_queue_settings(self->queue, &settings);
+    swoop_source_queue_bytes(
+        self->queue, g_bytes_new_static(SWOOP_OVERTOS_MAGIC, sizeof SWOOP_OVERTOS_MAGIC - 1));
     self->counted_us = self->connected_us = g_get_monotonic_time();
 }
 
@@ -119,8 +119,8 @@ static void steer(Bridge *self)
         if (self->tries++ == 0)
             send_rate(self, self->asked_hz);
         else
-            swoop_feed_warning(self->feed, SWOOP_WARNING_FELL_BACK,
-                               "The target did not answer the request for another rate.");
+            swoop_source_queue_warning(self->queue, SWOOP_WARNING_FELL_BACK,
+                                       "The target did not answer the request for another rate.");
     } else if (self->asked_us == 0 && rate_hz != 0 && rate_hz != self->asked_hz &&
                (self->caps.max_hz > 0 || now_us - self->connected_us > CAPS_WAIT_US)) {
         self->tries = 0;
@@ -154,7 +154,7 @@ static void leave(Bridge *self, GMainContext *context)
 
 static gboolean listen_to(Bridge *self, GMainContext *context, GError **error)
 {
-    while (is_open(self) && swoop_feed_is_wanted(self->feed)) {
+    while (is_open(self) && swoop_source_queue_is_wanted(self->queue)) {
         steer(self);
         g_main_context_iteration(context, TRUE);
     }
@@ -163,9 +163,10 @@ static gboolean listen_to(Bridge *self, GMainContext *context, GError **error)
     if (too_big)
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
                     "%s sent a message past the limit of 64 MiB.", self->config->stream);
-    else if (swoop_feed_is_wanted(self->feed))
-        swoop_feed_warning(self->feed, SWOOP_WARNING_PROBE_LOST,
-                           "The recording ended early: the connection to the bridge was closed.");
+    else if (swoop_source_queue_is_wanted(self->queue))
+        swoop_source_queue_warning(
+            self->queue, SWOOP_WARNING_PROBE_LOST,
+            "The recording ended early: the connection to the bridge was closed.");
     leave(self, context);
     return !too_big;
 }
@@ -192,7 +193,7 @@ static gboolean attend(Bridge *self, GMainContext *context, GError **error)
     g_autoptr(SoupMessage) request = new_request(self->config->stream);
     self->connecting = TRUE;
     soup_session_websocket_connect_async(session, request, NULL, NULL, G_PRIORITY_DEFAULT,
-                                         swoop_feed_stop(self->feed), on_connected, self);
+                                         swoop_source_queue_stop(self->queue), on_connected, self);
     while (self->connecting)
         g_main_context_iteration(context, TRUE);
     if (self->socket != NULL)
@@ -209,8 +210,8 @@ static gboolean wake(gpointer data)
     return G_SOURCE_CONTINUE;
 }
 
-gboolean swoop_source_overtos(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
-                              GError **error)
+gboolean swoop_source_overtos(const SwoopConfig *config, SwoopProgram *program,
+                              SwoopSourceQueue *queue, GError **error)
 {
     g_autoptr(GMainContext) context = g_main_context_new();
     g_autoptr(GSource) timer = g_timeout_source_new(WAKE_MS);
@@ -218,7 +219,7 @@ gboolean swoop_source_overtos(const SwoopConfig *config, SwoopProgram *program, 
     g_source_attach(timer, context);
     g_main_context_push_thread_default(context);
 
-    Bridge self = {config, feed};
+    Bridge self = {config, queue};
     gboolean done = attend(&self, context, error);
     g_clear_object(&self.socket);
     g_clear_error(&self.failure);

@@ -1,5 +1,5 @@
 /* Drives Zephyr's `perf` shell command: record, print, and again. All that the shell says goes to
- * the feed, where it is read like a terminal's log. */
+ * the queue, where it is read like a terminal's log. */
 #include <errno.h>
 #include <string.h>
 
@@ -36,8 +36,8 @@
 
 typedef struct {
     const SwoopConfig *config;
-    SwoopFeed *feed;
-    SwoopLink *link;
+    SwoopSourceQueue *queue;
+    SwoopConnection *connection;
     SwoopLines *lines;
     guint64 thread;
     guint64 default_hz;
@@ -81,7 +81,7 @@ static gboolean is_over(Shell *self)
 {
     gint64 now_us = g_get_monotonic_time();
     gint64 patience_us = self->batches > 0 ? PATIENCE_AFTER_STOP_MS * 1000 : 0;
-    if (g_cancellable_is_cancelled(swoop_feed_stop(self->feed)))
+    if (g_cancellable_is_cancelled(swoop_source_queue_stop(self->queue)))
         self->give_up_us = MIN(self->give_up_us, now_us + patience_us);
     return self->lost || now_us >= self->give_up_us;
 }
@@ -92,10 +92,10 @@ static guint await(Shell *self, guint wanted, gint64 timeout_ms)
     gint64 until_us = g_get_monotonic_time() + timeout_ms * 1000;
     while ((self->seen & wanted) == 0 && !is_over(self) && g_get_monotonic_time() < until_us) {
         guint8 bytes[4096];
-        gssize count = swoop_read_briefly(self->link->fd, bytes, sizeof bytes);
+        gssize count = swoop_read_briefly(self->connection->fd, bytes, sizeof bytes);
         self->lost = count == 0 || (count < 0 && errno != EAGAIN);
         if (count > 0) {
-            swoop_feed_bytes(self->feed, g_bytes_new(bytes, count));
+            swoop_source_queue_bytes(self->queue, g_bytes_new(bytes, count));
             swoop_lines_push(self->lines, bytes, count, NULL); /* the reader reports it */
         }
     }
@@ -106,14 +106,14 @@ static guint ask(Shell *self, const char *command, guint wanted)
 {
     g_autofree char *line = g_strconcat(command, "\r\n", NULL);
     self->seen = 0;
-    if (!is_over(self) && !swoop_link_write(self->link, line))
+    if (!is_over(self) && !swoop_connection_write(self->connection, line))
         self->lost = TRUE;
     return await(self, wanted, REPLY_MS);
 }
 
 static gboolean fail(const Shell *self, GError **error, const char *problem)
 {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s: %s", self->link->name, problem);
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s: %s", self->connection->name, problem);
     return FALSE;
 }
 
@@ -134,7 +134,7 @@ static gboolean greet(Shell *self, GError **error)
 
     /* What an earlier recording left is of another time, and perhaps of another thread. */
     gboolean stale = self->used > 0 || (self->seen & BIT(RUNNING));
-    while (stale && swoop_feed_is_wanted(self->feed) &&
+    while (stale && swoop_source_queue_is_wanted(self->queue) &&
            ask(self, "perf clear", BIT(CLEARED) | BIT(RUNNING)) == BIT(RUNNING))
         await(self, 0, RETRY_MS);
     return TRUE;
@@ -156,7 +156,9 @@ static gint64 batch_ms(const Shell *self, guint64 rate_hz)
     gint64 ms = config->batch_ns > 0 ? config->batch_ns / SWOOP_NS_PER_MS
                                      : (gint64)MIN(fitting_ms, (double)longest_ms);
     if (config->duration_ns > 0)
-        ms = MIN(ms, (config->duration_ns - swoop_feed_time_ns(self->feed)) / SWOOP_NS_PER_MS + 1);
+        ms = MIN(ms,
+                 (config->duration_ns - swoop_source_queue_time_ns(self->queue)) / SWOOP_NS_PER_MS +
+                     1);
     return CLAMP(ms, 1, G_MAXINT32);
 }
 
@@ -191,8 +193,8 @@ static gboolean give_up(Shell *self, GError **error)
                                 : "The recording ended early: the shell stopped answering.";
     if (!self->has_dump)
         return fail(self, error, why);
-    swoop_feed_warning(self->feed, stopped ? SWOOP_WARNING_TRUNCATED : SWOOP_WARNING_PROBE_LOST,
-                       why);
+    swoop_source_queue_warning(self->queue,
+                               stopped ? SWOOP_WARNING_TRUNCATED : SWOOP_WARNING_PROBE_LOST, why);
     return FALSE;
 }
 
@@ -222,9 +224,10 @@ static gboolean run_batch(Shell *self, GError **error)
 
     guint end = reply != 0 ? await_end(self, ms) : 0;
     if (end & BOOTED) {
-        swoop_feed_break(self->feed, SWOOP_MARK_RESET);
-        swoop_feed_warning(self->feed, SWOOP_WARNING_TARGET_RESET,
-                           "The target restarted, and the batch that it was recording is lost.");
+        swoop_source_queue_break(self->queue, SWOOP_MARK_RESET);
+        swoop_source_queue_warning(
+            self->queue, SWOOP_WARNING_TARGET_RESET,
+            "The target restarted, and the batch that it was recording is lost.");
         return await(self, 0, RETRY_MS) == 0;
     }
     if (end == 0 || !print(self))
@@ -263,25 +266,25 @@ static gboolean find_thread(const char *text, SwoopProgram *program, guint64 *ad
     return FALSE;
 }
 
-gboolean swoop_source_zephyr(const SwoopConfig *config, SwoopProgram *program, SwoopFeed *feed,
-                             GError **error)
+gboolean swoop_source_zephyr(const SwoopConfig *config, SwoopProgram *program,
+                             SwoopSourceQueue *queue, GError **error)
 {
-    Shell self = {config, feed, .default_hz = default_rate(program), .capacity = DEFAULT_CAPACITY,
+    Shell self = {config, queue, .default_hz = default_rate(program), .capacity = DEFAULT_CAPACITY,
                   .words_per_tick = USUAL_SAMPLE_WORDS};
     if (!find_thread(config->target_thread, program, &self.thread, error))
         return FALSE;
-    g_autoptr(SwoopLink) link = self.link =
-        swoop_link_open(config->stream, config->baud > 0 ? config->baud : DEFAULT_BAUD, TRUE,
-                        swoop_feed_stop(feed), error);
-    if (link == NULL)
+    g_autoptr(SwoopConnection) connection = self.connection =
+        swoop_connection_open(config->stream, config->baud > 0 ? config->baud : DEFAULT_BAUD, TRUE,
+                              swoop_source_queue_stop(queue), error);
+    if (connection == NULL)
         return FALSE;
     g_autoptr(SwoopZephyrParser) parser = swoop_zephyr_parser_new(on_said, &self);
     g_autoptr(SwoopLines) lines = self.lines = swoop_lines_new(swoop_zephyr_parser_push, parser);
 
-    SwoopSettings settings = {.baud = link->baud};
+    SwoopSettings settings = {.baud = connection->baud};
     g_strlcpy(settings.mode, swoop_format_zephyr.id, sizeof settings.mode);
-    swoop_copy_text(settings.source, sizeof settings.source, link->name);
-    swoop_feed_settings(feed, &settings);
+    swoop_copy_text(settings.source, sizeof settings.source, connection->name);
+    swoop_source_queue_settings(queue, &settings);
     self.give_up_us = config->duration_ns > 0
                           ? g_get_monotonic_time() + config->duration_ns / 1000 +
                                 PATIENCE_AFTER_DURATION_S * G_TIME_SPAN_SECOND
@@ -292,7 +295,7 @@ gboolean swoop_source_zephyr(const SwoopConfig *config, SwoopProgram *program, S
     guint64 rate_hz = rate_of(&self);
     swoop_control_report_rates(config->control, rate_hz, MAX(rate_hz, USUAL_TICK_HZ), 0);
     g_autoptr(GError) failure = NULL;
-    while (run_batch(&self, &failure) && swoop_feed_is_wanted(feed))
+    while (run_batch(&self, &failure) && swoop_source_queue_is_wanted(queue))
         continue;
     if (failure == NULL)
         return TRUE;

@@ -1,4 +1,4 @@
-/* A stretch of sampling over SWO, and what follows when that does not work. */
+/* A segment of sampling over SWO, and what follows when that does not work. */
 #include "base/units.h"
 #include "capture/board/run.h"
 #include "capture/swo/swo-link.h"
@@ -13,12 +13,12 @@ typedef struct {
     SwoopTraceSetup setup;
     gboolean confirmed;
     SwoopPoller *poller; /* NULL while the samples come over SWO */
-    double expected;     /* samples that are due, and have not been accounted for to the feed */
+    double expected;     /* samples that are due, and have not been accounted for to the queue */
     guint64 missing;     /* and those of them that are lost */
     SwoopSwoVerdict trouble;
     gboolean dropped_bytes; /* before it was confirmed */
     gboolean rebudgeted;
-} Stretch;
+} Segment;
 
 static gboolean may_poll(const SwoopRun *run)
 {
@@ -31,36 +31,36 @@ static gboolean may_try_again(const SwoopRun *run)
            g_get_monotonic_time() - run->first_attempt_us < ATTEMPTS_US;
 }
 
-static void confirm(Stretch *self, gint64 since_us)
+static void confirm(Segment *self, gint64 since_us)
 {
     SwoopRun *run = self->run;
     self->confirmed = run->swo_worked = TRUE;
     run->swo_attempts = 0;
     swoop_run_announce(run, &self->setup, since_us);
     if (run->board.threads != NULL)
-        swoop_feed_thread(run->feed,
-                          &(SwoopThreadNews){SWOOP_THREAD_WATCHED, self->setup.first_value,
+        swoop_source_queue_thread(
+            run->queue, &(SwoopThreadUpdate){SWOOP_THREAD_WATCHED, self->setup.first_value,
                                              .comparator = self->setup.comparator,
                                              .size = self->setup.events.watch.size,
                                              .known = !self->dropped_bytes &&
                                                       self->setup.events.watch.size != 0});
     if (self->setup.events.watch.size != 0)
-        swoop_threads_note(run->board.threads, self->setup.first_value);
+        swoop_thread_registry_note(run->board.threads, self->setup.first_value);
     if (self->poller != NULL) {
         g_autofree char *message =
             g_strconcat("Swoop polls the samples over SWD, and SWO carries only the events. ",
                         run->budget.why_polled, NULL);
-        swoop_feed_warning(run->feed, SWOOP_WARNING_FELL_BACK, message);
+        swoop_source_queue_warning(run->queue, SWOOP_WARNING_FELL_BACK, message);
     }
     g_autofree char *aliasing = swoop_swo_explain_aliasing(&run->board, &self->setup);
     if (aliasing != NULL)
-        swoop_feed_warning(run->feed, SWOOP_WARNING_ALIASING, aliasing);
+        swoop_source_queue_warning(run->queue, SWOOP_WARNING_ALIASING, aliasing);
 }
 
-static void pass_bytes_on(SwoopFeed *feed, const SwoopSlice *slice)
+static void pass_bytes_on(SwoopSourceQueue *queue, const SwoopSlice *slice)
 {
     if (slice->verdict == SWOOP_SWO_GARBLED) {
-        swoop_feed_damage(feed, slice->bytes->len);
+        swoop_source_queue_damage(queue, slice->bytes->len);
         return;
     }
     guint sighted = 0;
@@ -68,23 +68,23 @@ static void pass_bytes_on(SwoopFeed *feed, const SwoopSlice *slice)
         gboolean overran = piece < slice->overruns->len;
         until = overran ? g_array_index(slice->overruns, guint, piece) : slice->bytes->len;
         for (; sighted < slice->sightings->len; sighted++) {
-            SwoopThreadNews news = g_array_index(slice->sightings, SwoopThreadNews, sighted);
-            if (news.until > until)
+            SwoopThreadUpdate update = g_array_index(slice->sightings, SwoopThreadUpdate, sighted);
+            if (update.until > until)
                 break;
-            news.from -= from;
-            news.until -= from;
-            swoop_feed_thread(feed, &news);
+            update.from -= from;
+            update.until -= from;
+            swoop_source_queue_thread(queue, &update);
         }
         gint64 length_us = slice->polled_us - slice->began_us;
         if (until > from)
-            swoop_feed_bytes_at(feed, g_bytes_new(slice->bytes->data + from, until - from),
-                                slice->began_us + length_us * until / slice->bytes->len);
+            swoop_source_queue_bytes_at(queue, g_bytes_new(slice->bytes->data + from, until - from),
+                                        slice->began_us + length_us * until / slice->bytes->len);
         if (overran)
-            swoop_feed_break(feed, SWOOP_MARK_OVERFLOW);
+            swoop_source_queue_break(queue, SWOOP_MARK_OVERFLOW);
     }
 }
 
-static void account_for_samples(Stretch *self, const SwoopSlice *slice)
+static void account_for_samples(Segment *self, const SwoopSlice *slice)
 {
     SwoopRun *run = self->run;
     gboolean halted = run->board.target->status.halted;
@@ -95,14 +95,15 @@ static void account_for_samples(Stretch *self, const SwoopSlice *slice)
 
     guint64 whole = (guint64)self->expected;
     self->expected -= (double)whole;
-    swoop_feed_expect(run->feed, whole);
+    swoop_source_queue_expect(run->queue, whole);
     if (self->missing > 0)
-        swoop_feed_mark(run->feed, SWOOP_MARK_MISSING, self->missing, NULL, slice->polled_us - 1);
+        swoop_source_queue_mark(run->queue, SWOOP_MARK_MISSING, self->missing, NULL,
+                                slice->polled_us - 1);
     self->missing = 0;
 }
 
 /* Time without samples counts as their loss if the stream then goes on, and else as a gap. */
-static gboolean pass_on(Stretch *self, const SwoopSlice *slice, GError **error)
+static gboolean pass_on(Segment *self, const SwoopSlice *slice, GError **error)
 {
     SwoopRun *run = self->run;
     if (slice->verdict == SWOOP_SWO_GOOD && !self->confirmed)
@@ -111,7 +112,7 @@ static gboolean pass_on(Stretch *self, const SwoopSlice *slice, GError **error)
     if (!self->confirmed)
         return TRUE;
 
-    pass_bytes_on(run->feed, slice);
+    pass_bytes_on(run->queue, slice);
     for (guint i = 0; i < slice->bursts->len; i++)
         swoop_run_pass_burst_on(run, &g_array_index(slice->bursts, SwoopBurst, i));
     if (self->poller == NULL)
@@ -120,10 +121,11 @@ static gboolean pass_on(Stretch *self, const SwoopSlice *slice, GError **error)
 }
 
 /* Returns whether SWO must be set up again. */
-static gboolean review_budget(Stretch *self, const SwoopSlice *slice)
+static gboolean review_budget(Segment *self, const SwoopSlice *slice)
 {
     SwoopRun *run = self->run;
-    if (self->setup.events.watch.size != 0 && swoop_threads_pointer(run->board.threads).size == 0)
+    if (self->setup.events.watch.size != 0 &&
+        swoop_thread_registry_pointer(run->board.threads).size == 0)
         run->budget.events.watch.size = 0; /* the threads have been given up */
     else if (slice->watch_missed)
         swoop_swo_budget_drop_watch(&run->budget,
@@ -136,7 +138,7 @@ static gboolean review_budget(Stretch *self, const SwoopSlice *slice)
     return TRUE;
 }
 
-static gboolean pump(Stretch *self, SwoopSwoLink *link, GError **error)
+static gboolean pump(Segment *self, SwoopSwoLink *link, GError **error)
 {
     SwoopRun *run = self->run;
     while (!swoop_swo_link_has_ended(link)) {
@@ -161,7 +163,7 @@ static gboolean pump(Stretch *self, SwoopSwoLink *link, GError **error)
     return TRUE;
 }
 
-static void take_new_clock(Stretch *self, guint32 clock_hz)
+static void take_new_clock(Segment *self, guint32 clock_hz)
 {
     SwoopRun *run = self->run;
     run->clock_hz = clock_hz;
@@ -174,7 +176,7 @@ static void take_new_clock(Stretch *self, guint32 clock_hz)
 }
 
 /* Events ask for the highest baud rate, which the wires may not bear. */
-static gboolean slow_down(Stretch *self)
+static gboolean slow_down(Segment *self)
 {
     if (!self->setup.fast ||
         (self->trouble != SWOOP_SWO_GARBLED && self->trouble != SWOOP_SWO_SILENT))
@@ -185,7 +187,7 @@ static gboolean slow_down(Stretch *self)
 }
 
 /* Succeeds if setting up again may help. */
-static gboolean handle_trouble(Stretch *self, GError **error)
+static gboolean handle_trouble(Segment *self, GError **error)
 {
     SwoopRun *run = self->run;
     gboolean clock_is_given = run->board.config->clock_hz != 0 && !run->swo_worked;
@@ -213,13 +215,13 @@ static gboolean handle_trouble(Stretch *self, GError **error)
 }
 
 /* Returns whether the core has all that the budget asked of it, or enough to go on with. */
-static gboolean check_events(Stretch *self)
+static gboolean check_events(Segment *self)
 {
     SwoopRun *run = self->run;
     const SwoopTraceEvents *events = &self->setup.events;
     if (run->budget.events.counters && !events->counters)
-        swoop_feed_warning(run->feed, SWOOP_WARNING_NO_EVENTS,
-                           "This core was built without profiling counters.");
+        swoop_source_queue_warning(run->queue, SWOOP_WARNING_NO_EVENTS,
+                                   "This core was built without profiling counters.");
     if (run->budget.events.watch.size == 0 || events->watch.size != 0)
         return TRUE;
     swoop_swo_budget_drop_watch(&run->budget,
@@ -230,7 +232,7 @@ static gboolean check_events(Stretch *self)
 
 /* Decides whether the samples come over SWO, or are polled beside it. Where they are polled and SWO
  * would carry nothing else, this fails as if there were no SWO. */
-static gboolean choose_sampling(Stretch *self, GError **error)
+static gboolean choose_sampling(Segment *self, GError **error)
 {
     SwoopRun *run = self->run;
     SwoopSwoBudget *budget = &run->budget;
@@ -256,27 +258,28 @@ static gboolean choose_sampling(Stretch *self, GError **error)
     self->setup.shifts_grid = may_shift && self->poller == NULL;
     if (self->poller == NULL)
         return TRUE;
-    swoop_poller_watch(self->poller, swoop_threads_pointer(run->board.threads).address & ~3U);
+    swoop_poller_watch(self->poller,
+                       swoop_thread_registry_pointer(run->board.threads).address & ~3U);
     return swoop_swo_budget_has_events(budget) ||
            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "%s", budget->why_polled);
 }
 
-static void stretch_clear(Stretch *self)
+static void segment_clear(Segment *self)
 {
     g_clear_pointer(&self->poller, swoop_poller_free);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stretch, stretch_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Segment, segment_clear)
 
 static gboolean sample(SwoopRun *run, GError **error)
 {
     /* The clock that was last found is tried first: measuring would lengthen every gap. */
-    g_auto(Stretch) self = {run, swoop_board_trace_setup(&run->board)};
+    g_auto(Segment) self = {run, swoop_board_trace_setup(&run->board)};
     if (run->clock_hz != 0)
         self.setup.clock_hz = run->clock_hz;
     if (run->budget.config == NULL)
-        run->budget = swoop_swo_budget_start(run->board.config, run->feed,
-                                             swoop_threads_pointer(run->board.threads));
+        run->budget = swoop_swo_budget_start(run->board.config, run->queue,
+                                             swoop_thread_registry_pointer(run->board.threads));
     if (run->swo_attempts++ == 0)
         run->first_attempt_us = g_get_monotonic_time();
     if (!choose_sampling(&self, error))
@@ -303,7 +306,7 @@ static gboolean sample(SwoopRun *run, GError **error)
     return FALSE;
 }
 
-/* Succeeds if the stretch ended for a reason that another one can get past. */
+/* Succeeds if the segment ended for a reason that another one can get past. */
 static gboolean attempt(SwoopRun *self, GError **error)
 {
     SwoopTarget *target = self->board.target;
@@ -338,12 +341,13 @@ gboolean swoop_run_swo(SwoopRun *self, GError **error)
     }
     g_autofree char *message =
         g_strconcat("Swoop polls over SWD instead of using SWO. ", failure->message, NULL);
-    swoop_feed_warning(self->feed, SWOOP_WARNING_FELL_BACK, message);
+    swoop_source_queue_warning(self->queue, SWOOP_WARNING_FELL_BACK, message);
     const SwoopTraceEvents *events = &self->budget.events;
     if (events->exceptions || events->counters || events->console)
-        swoop_feed_warning(self->feed, SWOOP_WARNING_NO_EVENTS,
-                           "Interrupts, counters and ITM text come only over SWO, so they are not "
-                           "recorded while Swoop polls.");
+        swoop_source_queue_warning(
+            self->queue, SWOOP_WARNING_NO_EVENTS,
+            "Interrupts, counters and ITM text come only over SWO, so they are not "
+            "recorded while Swoop polls.");
     swoop_run_gap(self);
     self->polling = TRUE;
     return TRUE;

@@ -71,12 +71,12 @@ void swoop_traffic_count_polled(SwoopTraffic *self, const SwoopBurst *burst)
             burst->pcs[i] != SWOOP_PC_UNAVAILABLE && burst->before[i] != burst->after[i];
 }
 
-SwoopSwoBudget swoop_swo_budget_start(const SwoopConfig *config, SwoopFeed *feed,
+SwoopSwoBudget swoop_swo_budget_start(const SwoopConfig *config, SwoopSourceQueue *queue,
                                       SwoopVariable thread_pointer)
 {
     return (SwoopSwoBudget){
         config,
-        feed,
+        queue,
         {.exceptions = config->exceptions,
          .counters = config->counters,
          .sleep_counter = config->counters,
@@ -102,8 +102,8 @@ void swoop_swo_budget_drop_watch(SwoopSwoBudget *self, const char *why)
                                      "each sample has its thread. "
                                    : "Threads are not told apart; --mode poll would do so. ",
                     why, NULL);
-    swoop_feed_warning(
-        self->feed, self->may_poll ? SWOOP_WARNING_NO_EVENTS : SWOOP_WARNING_NO_THREADS, message);
+    swoop_source_queue_warning(
+        self->queue, self->may_poll ? SWOOP_WARNING_NO_EVENTS : SWOOP_WARNING_NO_THREADS, message);
 }
 
 void swoop_swo_budget_apply(SwoopSwoBudget *self, SwoopTraceSetup *setup)
@@ -146,7 +146,7 @@ static void warn(SwoopSwoBudget *self, const SwoopTraceSetup *setup, const char 
 {
     g_autofree char *message = g_strdup_printf("SWO at %s cannot carry %s",
                                                swoop_format_rate(setup->baud, "baud").text, what);
-    swoop_feed_warning(self->feed, SWOOP_WARNING_LINK_FULL, message);
+    swoop_source_queue_warning(self->queue, SWOOP_WARNING_LINK_FULL, message);
 }
 
 static void shed(SwoopSwoBudget *self, const SwoopTraceSetup *setup, SwoopTrafficKind kind,

@@ -6,7 +6,7 @@
  * that fall in or after them, which biases the shares. The samples are then polled over SWD,
  * unless threads switch too fast for that: then the interrupts have to go.
  *
- * Ownership: borrows the config and the feed. Threading: belongs to the probe's thread.
+ * Ownership: borrows the config and the queue. Threading: belongs to the probe's thread.
  */
 #pragma once
 
@@ -46,7 +46,7 @@ void swoop_traffic_count_polled(SwoopTraffic *self, const SwoopBurst *burst);
 
 typedef struct {
     const SwoopConfig *config;
-    SwoopFeed *feed;
+    SwoopSourceQueue *queue;
     SwoopTraceEvents events; /* those that are still on */
     guint32 least_interval;
     gboolean usual_baud;    /* a faster one has failed */
@@ -56,10 +56,10 @@ typedef struct {
     gboolean may_poll;      /* the options and the core allow it */
     const char *why_polled; /* NULL while the samples come over SWO; static */
     SwoopTraffic window;
-    double excess_overflows; /* beyond the rate that is borne, in this stretch */
+    double excess_overflows; /* beyond the rate that is borne, in this segment */
 } SwoopSwoBudget;
 
-SwoopSwoBudget swoop_swo_budget_start(const SwoopConfig *config, SwoopFeed *feed,
+SwoopSwoBudget swoop_swo_budget_start(const SwoopConfig *config, SwoopSourceQueue *queue,
                                       SwoopVariable thread_pointer);
 
 /* Whether SWO has anything to carry but samples. */
@@ -68,10 +68,10 @@ gboolean swoop_swo_budget_has_events(const SwoopSwoBudget *self);
 /* Gives up the thread pointer's watch. Polling then follows the threads, if it may. */
 void swoop_swo_budget_drop_watch(SwoopSwoBudget *self, const char *why);
 
-/* Puts it into the set-up of a new stretch. */
+/* Puts it into the set-up of a new segment. */
 void swoop_swo_budget_apply(SwoopSwoBudget *self, SwoopTraceSetup *setup);
 
 /* Takes a slice's traffic. Returns whether SWO must be set up again, because the budget changed.
- * Once the stretch is `running`, that leaves a gap, so an average gets a second to settle. */
+ * Once the segment is `running`, that leaves a gap, so an average gets a second to settle. */
 gboolean swoop_swo_budget_review(SwoopSwoBudget *self, const SwoopTraceSetup *setup,
                                  const SwoopTraffic *traffic, gboolean running);

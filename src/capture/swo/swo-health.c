@@ -17,7 +17,7 @@
 #define TOLERATED_US 2000
 
 SwoopSwoHealth swoop_swo_health_start(const SwoopBoard *board, const SwoopTraceSetup *setup,
-                                      SwoopCounterWatch counter)
+                                      SwoopCounterReading counter)
 {
     return (SwoopSwoHealth){board, setup, counter, .good_us = g_get_monotonic_time()};
 }
@@ -79,7 +79,7 @@ static SwoopSwoVerdict find_trouble(SwoopSwoHealth *self, const SwoopSlice *slic
 
 /* The counter says exactly how many samples were due, unless the firmware sets it or sleep stops
  * it. Then the host's clock has to do. */
-static double samples_due(const SwoopSwoHealth *self, const SwoopCounterWatch *earlier,
+static double samples_due(const SwoopSwoHealth *self, const SwoopCounterReading *earlier,
                           gint64 stopped_us)
 {
     double cycles = self->counter.cycles - earlier->cycles;
@@ -111,7 +111,7 @@ static void count_losses(SwoopSwoHealth *self, SwoopSlice *slice, guint64 damage
 void swoop_swo_health_judge(SwoopSwoHealth *self, SwoopSlice *slice,
                             const SwoopSwoEvidence *evidence)
 {
-    SwoopCounterWatch earlier = self->counter;
+    SwoopCounterReading earlier = self->counter;
     gint64 stopped_us = evidence->stopped_us - self->stopped_us;
     self->counter = evidence->counter;
     self->stopped_us = evidence->stopped_us;

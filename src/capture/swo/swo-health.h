@@ -11,7 +11,7 @@
 typedef struct {
     const SwoopBoard *board;
     const SwoopTraceSetup *setup;
-    SwoopCounterWatch counter; /* after the last slice */
+    SwoopCounterReading counter; /* after the last slice */
     gint64 stopped_us;
 
     gboolean has_sleep_sample;
@@ -21,7 +21,7 @@ typedef struct {
     guint garbled_slices;
     SwoopShortfall shortfall;
 
-    SwoopCounterWatch window; /* over which the core's clock is measured */
+    SwoopCounterReading window; /* over which the core's clock is measured */
     gint64 window_stopped_us;
     guint windows_off_pace;
 } SwoopSwoHealth;
@@ -29,13 +29,13 @@ typedef struct {
 /* What is known at the end of a slice. */
 typedef struct {
     SwoopSwoCounts counts;
-    SwoopCounterWatch counter;
+    SwoopCounterReading counter;
     gint64 stopped_us; /* how long the counter has stood still in all, to shift the grid */
     gboolean drained;  /* the last poll emptied the probe */
 } SwoopSwoEvidence;
 
 SwoopSwoHealth swoop_swo_health_start(const SwoopBoard *board, const SwoopTraceSetup *setup,
-                                      SwoopCounterWatch counter);
+                                      SwoopCounterReading counter);
 
 /* Sets the slice's `expected`, `verdict`, `trouble` and missing samples, and drops overruns that
  * lost nothing. */

@@ -56,14 +56,14 @@ struct SwoopSwoLink {
     GArray *overruns;
     GArray *sightings;
     GArray *bursts;
-    SwoopThreadNews sighting; /* waiting for the bytes that were sent before it was read */
+    SwoopThreadUpdate sighting; /* waiting for the bytes that were sent before it was read */
     guint polls_awaited;
 
     SwoopPoller *poller; /* or NULL */
     double polls_due;    /* samples, under --rate */
     gint64 polls_counted_us;
 
-    SwoopCounterWatch counter;
+    SwoopCounterReading counter;
     gboolean counter_taken; /* by the firmware */
     gint64 stopped_us;      /* how long the counter has stood still to shift the grid */
     SwoopSwoHealth health;
@@ -83,9 +83,9 @@ SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, Swo
                                   GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    SwoopCounterWatch counter = {0};
+    SwoopCounterReading counter = {0};
     if (!swoop_trace_start(board->target, setup, &failure) ||
-        !swoop_trace_watch_counter(board->target, setup->clock_hz, &counter, &failure)) {
+        !swoop_trace_read_counter(board->target, setup->clock_hz, &counter, &failure)) {
         if (failure->code == SWOOP_PROBE_ERROR_FAULT)
             swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                              "The chip refused a register that SWO needs. Its security settings "
@@ -103,7 +103,7 @@ SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, Swo
                            .sliced_us = now_us,
                            .bytes = g_byte_array_new(),
                            .overruns = g_array_new(FALSE, FALSE, sizeof(guint)),
-                           .sightings = g_array_new(FALSE, FALSE, sizeof(SwoopThreadNews)),
+                           .sightings = g_array_new(FALSE, FALSE, sizeof(SwoopThreadUpdate)),
                            .bursts = g_array_new(FALSE, FALSE, sizeof(SwoopBurst)),
                            .poller = poller,
                            .polls_counted_us = now_us,
@@ -239,9 +239,9 @@ static gboolean sight_thread(SwoopSwoLink *self, gint64 *wait_us, GError **error
     if (self->setup.events.watch.size == 0 || self->polls_awaited > 0)
         return TRUE;
     guint32 id;
-    self->sighting = (SwoopThreadNews){SWOOP_THREAD_SEEN, .from = self->bytes->len};
-    if (!swoop_threads_read(self->board->threads, self->board->target, &id, &self->sighting.pointer,
-                            error))
+    self->sighting = (SwoopThreadUpdate){SWOOP_THREAD_SEEN, .from = self->bytes->len};
+    if (!swoop_thread_registry_read(self->board->threads, self->board->target, &id,
+                                    &self->sighting.pointer, error))
         return FALSE;
     self->polls_awaited = id != 0 ? POLLS_AFTER_SIGHTING : 0;
     return TRUE;
@@ -249,8 +249,8 @@ static gboolean sight_thread(SwoopSwoLink *self, gint64 *wait_us, GError **error
 
 static gboolean name_threads(SwoopSwoLink *self, gint64 *wait_us, GError **error)
 {
-    *wait_us = swoop_threads_has_work(self->board->threads) ? 0 : NOTHING_TO_DO_US;
-    return swoop_threads_step(self->board->threads, self->board->target, error);
+    *wait_us = swoop_thread_registry_has_work(self->board->threads) ? 0 : NOTHING_TO_DO_US;
+    return swoop_thread_registry_step(self->board->threads, self->board->target, error);
 }
 
 static gboolean check_flash(SwoopSwoLink *self, gint64 *wait_us, GError **error)
@@ -349,7 +349,7 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
 
     /* Every sample that was due when the counter is read has arrived by the end of the slice. */
     if (!collect(self, error) ||
-        !swoop_trace_watch_counter(target, self->setup.clock_hz, &self->counter, error) ||
+        !swoop_trace_read_counter(target, self->setup.clock_hz, &self->counter, error) ||
         !drain(self, 1, read_trace, error) || !await_held(self, work_and_listen, error))
         return FALSE;
     self->sliced_us = g_get_monotonic_time();
@@ -360,7 +360,7 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
         swoop_trace_leave_counter(target);
 
     while (self->sightings->len > 0 &&
-           g_array_index(self->sightings, SwoopThreadNews, self->sightings->len - 1).until >
+           g_array_index(self->sightings, SwoopThreadUpdate, self->sightings->len - 1).until >
                self->bytes->len)
         g_array_set_size(self->sightings, self->sightings->len - 1);
     SwoopSwoCounts counts =

@@ -25,7 +25,7 @@ typedef enum {
 typedef struct {
     GByteArray *bytes;
     GArray *overruns;  /* guint: the offsets in `bytes` at which the probe lost some */
-    GArray *sightings; /* SwoopThreadNews: reads of the current-thread pointer */
+    GArray *sightings; /* SwoopThreadUpdate: reads of the current-thread pointer */
     GArray *bursts;    /* SwoopBurst: the samples that were polled meanwhile */
     gint64 began_us;   /* on the monotonic clock */
     gint64 polled_us;  /* when the last of the bytes had reached the probe */

@@ -37,7 +37,7 @@ static void note_write(SwoopSwoTally *self, const SwoopPacket *packet)
         return;
     self->pointer = packet->value;
     g_array_append_val(self->writes, ((Write){self->offset, packet->value}));
-    swoop_threads_note(self->board->threads, packet->value);
+    swoop_thread_registry_note(self->board->threads, packet->value);
 }
 
 static void count_packets(guint trace_id, const SwoopPacket *packets, gsize count, gpointer data)
@@ -108,7 +108,7 @@ static void decode(SwoopSwoTally *self, const GByteArray *bytes)
 
 /* Whether the pointer had the value that was read, by the writes before and around the read. Before
  * the first write that is known, it may have had any. */
-static gboolean is_explained(const SwoopSwoTally *self, const SwoopThreadNews *sighting)
+static gboolean is_explained(const SwoopSwoTally *self, const SwoopThreadUpdate *sighting)
 {
     gboolean explained = TRUE;
     for (guint i = 0; i < self->writes->len; i++) {
@@ -125,7 +125,7 @@ static gboolean is_explained(const SwoopSwoTally *self, const SwoopThreadNews *s
 static gboolean has_missed_write(SwoopSwoTally *self, const GArray *sightings)
 {
     for (guint i = 0; i < sightings->len; i++) {
-        const SwoopThreadNews *sighting = &g_array_index(sightings, SwoopThreadNews, i);
+        const SwoopThreadUpdate *sighting = &g_array_index(sightings, SwoopThreadUpdate, i);
         if (!is_explained(self, sighting))
             return TRUE;
         if (self->writes->len == 0) {

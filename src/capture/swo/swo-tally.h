@@ -20,7 +20,7 @@ typedef struct {
 SwoopSwoTally *swoop_swo_tally_new(SwoopBoard *board, const SwoopTraceSetup *setup);
 void swoop_swo_tally_free(SwoopSwoTally *self);
 
-/* `sightings` holds a SwoopThreadNews for each read of the thread pointer that these bytes cover.
+/* `sightings` holds a SwoopThreadUpdate for each read of the thread pointer that these bytes cover.
  */
 SwoopSwoCounts swoop_swo_tally_slice(SwoopSwoTally *self, const GByteArray *bytes,
                                      const GArray *sightings, gboolean overrun);

@@ -65,10 +65,10 @@ static void add_instruction(gpointer self, const SwoopFunction *caller, guint64 
 static void add_pointers(SwoopCallGraph *self, const SwoopObject *object, gint64 offset)
 {
     for (guint i = 0; i < object->memory->len; i++) {
-        const SwoopSpan *span = &g_array_index(object->memory, SwoopSpan, i);
+        const SwoopMappedRange *range = &g_array_index(object->memory, SwoopMappedRange, i);
         guint32 word;
-        for (guint64 at = (span->start + 3) / 4 * 4;
-             at < span->end && swoop_object_read_word(object, at, &word); at += 4) {
+        for (guint64 at = (range->start + 3) / 4 * 4;
+             at < range->end && swoop_object_read_word(object, at, &word); at += 4) {
             const SwoopFunction *function =
                 word % 2 == 1 ? entry_at(self, (guint64)word - 1 + offset) : NULL;
             if (function != NULL)

@@ -195,11 +195,12 @@ static void add_function(Decoder *decoder, const SwoopFunction *function)
         add_stretch(decoder, image->named, offset, start, end, TRUE);
         return;
     }
-    for (guint i = 0; i < image->layout->map->len; i++) {
-        const SwoopSpan *span = &g_array_index(image->layout->map, SwoopSpan, i);
-        if (span->start >= start && span->end <= end &&
-            swoop_program_function_at(decoder->program, span->start + offset) == function)
-            add_stretch(decoder, image->named, offset, span->start, span->end, FALSE);
+    for (guint i = 0; i < image->function_map->map->len; i++) {
+        const SwoopMappedRange *range =
+            &g_array_index(image->function_map->map, SwoopMappedRange, i);
+        if (range->start >= start && range->end <= end &&
+            swoop_program_function_at(decoder->program, range->start + offset) == function)
+            add_stretch(decoder, image->named, offset, range->start, range->end, FALSE);
     }
 }
 
@@ -226,7 +227,7 @@ SwoopListing *swoop_disassemble(const SwoopProgram *program, const SwoopFunction
     const SwoopImage *image = swoop_program_image_of(program, function, &offset);
     Decoder decoder = {.program = program, .big_endian = image->object->big_endian};
     const SwoopCode *code =
-        swoop_layout_code_at(image->layout, function->address - offset, function->size);
+        swoop_function_map_code_at(image->function_map, function->address - offset, function->size);
     if (!image->object->arm)
         return refuse(image, function,
                       "is not for 32-bit Arm, and only Thumb code can be shown. Use the source "

@@ -68,7 +68,8 @@ static gboolean is_static_namesake(const SwoopProgram *program, const SwoopFunct
         return FALSE;
     gint64 offset;
     const SwoopImage *image = swoop_program_image_of(program, function, &offset);
-    const SwoopOwner *owner = swoop_layout_entry_at(image->layout, function->address - offset);
+    const SwoopOwner *owner =
+        swoop_function_map_entry_at(image->function_map, function->address - offset);
     return owner != NULL && owner->file != NULL;
 }
 

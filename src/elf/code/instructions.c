@@ -17,22 +17,22 @@ static gboolean follow_marks(const GArray *symbols, guint *next, guint64 address
     return is_data;
 }
 
-static void walk_span(const SwoopImage *image, const SwoopSpan *span, gint64 offset,
-                      const SwoopFunction *function, SwoopInstructionFunc *visit, gpointer data)
+static void walk_range(const SwoopImage *image, const SwoopMappedRange *range, gint64 offset,
+                       const SwoopFunction *function, SwoopInstructionFunc *visit, gpointer data)
 {
-    guint64 size = span->end - span->start;
-    const SwoopCode *code = swoop_layout_code_at(image->layout, span->start, size);
+    guint64 size = range->end - range->start;
+    const SwoopCode *code = swoop_function_map_code_at(image->function_map, range->start, size);
     if (code == NULL || code->bytes == NULL || function == NULL)
         return;
-    const guint8 *bytes = code->bytes + (span->start - code->address);
-    guint next = swoop_object_first_symbol(image->named, span->start);
+    const guint8 *bytes = code->bytes + (range->start - code->address);
+    guint next = swoop_object_first_symbol(image->named, range->start);
     gboolean is_data = FALSE;
     for (guint64 at = 0; at + 2 <= size;) {
         guint16 first = swoop_read_number(bytes + at, 2, FALSE);
         guint16 second = at + 4 <= size ? swoop_read_number(bytes + at + 2, 2, FALSE) : 0;
-        is_data = follow_marks(image->named->symbols, &next, span->start + at, is_data);
+        is_data = follow_marks(image->named->symbols, &next, range->start + at, is_data);
         if (!is_data)
-            visit(data, function, span->start + offset + at, first, second);
+            visit(data, function, range->start + offset + at, first, second);
         at += is_data ? 2 : swoop_thumb_size(first);
     }
 }
@@ -42,11 +42,11 @@ void swoop_program_walk(const SwoopProgram *self, SwoopInstructionFunc *visit, g
     for (guint i = 0; i < swoop_program_image_count(self); i++) {
         gint64 offset;
         const SwoopImage *image = swoop_program_image(self, i, &offset);
-        const GArray *map = image->layout->map;
+        const GArray *map = image->function_map->map;
         for (guint j = 0; image->object->arm && j < map->len; j++) {
-            const SwoopSpan *span = &g_array_index(map, SwoopSpan, j);
-            walk_span(image, span, offset, swoop_program_function_at(self, span->start + offset),
-                      visit, data);
+            const SwoopMappedRange *range = &g_array_index(map, SwoopMappedRange, j);
+            walk_range(image, range, offset, swoop_program_function_at(self, range->start + offset),
+                       visit, data);
         }
     }
 }

@@ -13,8 +13,8 @@ typedef struct {
 struct SwoopDebugInfo {
     const SwoopObject *named;
     GMutex lock;
-    SwoopReader *reader;
-    GArray *outline; /* spans of units by start, which may overlap; NULL until first use */
+    SwoopDwarfClient *reader;
+    GArray *outline; /* ranges of units by start, which may overlap; NULL until first use */
     guint64 *reach;  /* for each of those, the greatest end so far */
     Slot *slots;
     guint slot_count;
@@ -28,7 +28,7 @@ SwoopDebugInfo *swoop_debug_info_new(const SwoopObject *object, const SwoopObjec
 {
     SwoopDebugInfo *self = g_new0(SwoopDebugInfo, 1);
     self->named = named;
-    self->reader = swoop_reader_new(object);
+    self->reader = swoop_dwarf_client_new(object);
     self->candidates = g_array_new(FALSE, FALSE, sizeof(guint));
     g_mutex_init(&self->lock);
     g_mutex_init(&self->problem_lock);
@@ -46,7 +46,7 @@ void swoop_debug_info_free(SwoopDebugInfo *self)
     g_free(self->reach);
     g_clear_pointer(&self->outline, g_array_unref);
     g_array_unref(self->candidates);
-    swoop_reader_free(self->reader);
+    swoop_dwarf_client_free(self->reader);
     g_free(self->problem);
     g_mutex_clear(&self->lock);
     g_mutex_clear(&self->problem_lock);
@@ -57,7 +57,7 @@ static void publish_problem(SwoopDebugInfo *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->problem_lock);
     g_free(self->problem);
-    self->problem = swoop_reader_problem(self->reader);
+    self->problem = swoop_dwarf_client_problem(self->reader);
 }
 
 char *swoop_debug_info_problem(SwoopDebugInfo *self)
@@ -68,43 +68,45 @@ char *swoop_debug_info_problem(SwoopDebugInfo *self)
 
 static void read_outline(SwoopDebugInfo *self)
 {
-    self->outline = swoop_reader_outline(self->reader, &self->slot_count);
+    self->outline = swoop_dwarf_client_outline(self->reader, &self->slot_count);
     self->slots = g_new0(Slot, self->slot_count);
-    swoop_spans_sort(self->outline);
+    swoop_range_map_sort(self->outline);
     self->reach = g_new(guint64, self->outline->len);
     guint64 reach = 0;
     for (guint i = 0; i < self->outline->len; i++)
-        self->reach[i] = reach = MAX(reach, g_array_index(self->outline, SwoopSpan, i).end);
+        self->reach[i] = reach = MAX(reach, g_array_index(self->outline, SwoopMappedRange, i).end);
     publish_problem(self);
 }
 
 static SwoopUnitData *data_of(SwoopDebugInfo *self, guint index)
 {
     if (self->slots[index].data == NULL) {
-        self->slots[index].data = swoop_reader_read(self->reader, SWOOP_WIRE_READ, index);
+        self->slots[index].data = swoop_dwarf_client_read(self->reader, SWOOP_HELPER_READ, index);
         publish_problem(self);
     }
     return self->slots[index].data;
 }
 
-static SwoopUnit *unit_of(SwoopDebugInfo *self, const SwoopLayout *layout, guint index)
+static SwoopUnit *unit_of(SwoopDebugInfo *self, const SwoopFunctionMap *function_map, guint index)
 {
     Slot *slot = &self->slots[index];
     if (slot->unit == NULL) {
-        slot->unit = swoop_unit_new(data_of(self, index), self->named, layout);
+        slot->unit = swoop_unit_new(data_of(self, index), self->named, function_map);
         slot->data = NULL;
     }
     return slot->unit;
 }
 
-static SwoopUnit *functions_of(SwoopDebugInfo *self, const SwoopLayout *layout, guint index)
+static SwoopUnit *functions_of(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
+                               guint index)
 {
     Slot *slot = &self->slots[index];
     if (slot->unit != NULL || slot->data != NULL)
-        return unit_of(self, layout, index);
+        return unit_of(self, function_map, index);
     if (slot->skimmed == NULL) {
-        slot->skimmed = swoop_unit_new(swoop_reader_read(self->reader, SWOOP_WIRE_SKIM, index),
-                                       self->named, layout);
+        slot->skimmed =
+            swoop_unit_new(swoop_dwarf_client_read(self->reader, SWOOP_HELPER_SKIM, index),
+                           self->named, function_map);
         publish_problem(self);
     }
     return slot->skimmed;
@@ -120,18 +122,21 @@ static int by_number(gconstpointer a, gconstpointer b)
 static void find_candidates(SwoopDebugInfo *self, guint64 address)
 {
     g_array_set_size(self->candidates, 0);
-    for (guint i = swoop_spans_rank(self->outline, address); i-- > 0 && self->reach[i] > address;) {
-        const SwoopSpan *span = &g_array_index(self->outline, SwoopSpan, i);
-        if (address < span->end)
-            g_array_append_val(self->candidates, span->value);
+    for (guint i = swoop_range_map_rank(self->outline, address);
+         i-- > 0 && self->reach[i] > address;) {
+        const SwoopMappedRange *range = &g_array_index(self->outline, SwoopMappedRange, i);
+        if (address < range->end)
+            g_array_append_val(self->candidates, range->value);
     }
     g_array_sort(self->candidates, by_number);
 }
 
-typedef SwoopUnit *(*UnitFunc)(SwoopDebugInfo *self, const SwoopLayout *layout, guint index);
+typedef SwoopUnit *(*UnitFunc)(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
+                               guint index);
 
-static guint find_frames(SwoopDebugInfo *self, const SwoopLayout *layout, UnitFunc get_unit,
-                         guint64 address, SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
+static guint find_frames(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
+                         UnitFunc get_unit, guint64 address,
+                         SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (self->outline == NULL)
@@ -141,7 +146,7 @@ static guint find_frames(SwoopDebugInfo *self, const SwoopLayout *layout, UnitFu
     guint count = 0;
     SwoopFrame line_only = {0};
     for (guint i = 0; i < self->candidates->len; i++) {
-        SwoopUnit *unit = get_unit(self, layout, g_array_index(self->candidates, guint, i));
+        SwoopUnit *unit = get_unit(self, function_map, g_array_index(self->candidates, guint, i));
         SwoopCoverage coverage = swoop_unit_frames(unit, address, frames, &count);
         if (coverage == SWOOP_COVERS_FUNCTION)
             return count;
@@ -152,29 +157,29 @@ static guint find_frames(SwoopDebugInfo *self, const SwoopLayout *layout, UnitFu
     return count;
 }
 
-guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
-                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
+guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
+                              guint64 address, SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
 {
-    return find_frames(self, layout, unit_of, address, frames);
+    return find_frames(self, function_map, unit_of, address, frames);
 }
 
-SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self, const SwoopLayout *layout,
-                                           guint64 address)
+SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self,
+                                           const SwoopFunctionMap *function_map, guint64 address)
 {
     SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
-    guint count = find_frames(self, layout, functions_of, address, frames);
+    guint count = find_frames(self, function_map, functions_of, address, frames);
     return count > 0 ? frames[count - 1].defined : (SwoopLocation){0};
 }
 
-const char *swoop_debug_info_plain_name(SwoopDebugInfo *self, const SwoopLayout *layout,
+const char *swoop_debug_info_plain_name(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
                                         guint64 address)
 {
     SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
-    guint count = find_frames(self, layout, functions_of, address, frames);
+    guint count = find_frames(self, function_map, functions_of, address, frames);
     return count > 0 ? frames[count - 1].short_name : NULL;
 }
 
-void swoop_debug_info_describe_source(SwoopDebugInfo *self, const SwoopLayout *layout,
+void swoop_debug_info_describe_source(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
                                       const char *path, SwoopSourceFacts *facts)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
@@ -182,11 +187,11 @@ void swoop_debug_info_describe_source(SwoopDebugInfo *self, const SwoopLayout *l
         SwoopUnit *known =
             self->slots[i].unit != NULL ? self->slots[i].unit : self->slots[i].skimmed;
         if (known != NULL && swoop_unit_has_file(known, path))
-            swoop_unit_describe_source(unit_of(self, layout, i), path, facts);
+            swoop_unit_describe_source(unit_of(self, function_map, i), path, facts);
     }
 }
 
-void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout,
+void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
                                  GCancellable *stop)
 {
     for (guint i = 0; !g_cancellable_is_cancelled(stop); i++) {
@@ -195,12 +200,12 @@ void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout
             read_outline(self);
         guint count = self->outline->len;
         if (i == 2 * count) {
-            swoop_reader_rest(self->reader);
+            swoop_dwarf_client_rest(self->reader);
             return;
         }
         /* First what every table needs, then the lines. */
-        guint index = g_array_index(self->outline, SwoopSpan, i % count).value;
-        (i < count ? functions_of : unit_of)(self, layout, index);
+        guint index = g_array_index(self->outline, SwoopMappedRange, i % count).value;
+        (i < count ? functions_of : unit_of)(self, function_map, index);
     }
 }
 
@@ -209,16 +214,16 @@ gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, Sw
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (self->outline == NULL) /* which hides the units that would stop libdwarf */
         read_outline(self);
-    gboolean found = swoop_reader_find_member(self->reader, path, member);
+    gboolean found = swoop_dwarf_client_find_member(self->reader, path, member);
     publish_problem(self);
     return found;
 }
 
-gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopWirePlace place,
+gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopHelperPlace place,
                                     SwoopUnwindRule *rule)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    gboolean found = swoop_reader_find_rule(self->reader, place, rule);
+    gboolean found = swoop_dwarf_client_find_rule(self->reader, place, rule);
     publish_problem(self);
     return found;
 }
@@ -242,8 +247,8 @@ static void drop_dead_functions(const SwoopObject *object, GArray *symbols)
     const SwoopSymbol *next = at_zero < symbols->len ? &all[at_zero] : NULL;
 
     guint64 room = next != NULL ? next->address : G_MAXUINT64;
-    guint section = swoop_spans_find(object->memory, 0);
-    if (section != SWOOP_SPAN_NONE)
+    guint section = swoop_range_map_find(object->memory, 0);
+    if (section != SWOOP_RANGE_MAP_NONE)
         room = MIN(room, g_array_index(object->sections, SwoopSection, section).size);
     guint32 reset = 0;
     swoop_object_read_word(object, 4, &reset);
@@ -270,7 +275,7 @@ GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self)
     for (guint index = 0; index < self->slot_count; index++) {
         const SwoopUnitData *data = data_of(self, index);
         for (guint i = 0; i < data->ranges->len; i++) {
-            const SwoopRange *range = &g_array_index(data->ranges, SwoopRange, i);
+            const SwoopAddressRange *range = &g_array_index(data->ranges, SwoopAddressRange, i);
             if (range->scope == SWOOP_NO_INDEX ||
                 g_array_index(data->scopes, SwoopScope, range->scope).caller != SWOOP_NO_INDEX)
                 continue;
@@ -285,7 +290,7 @@ GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self)
                 g_array_append_val(symbols, symbol);
         }
     }
-    swoop_reader_rest(self->reader);
+    swoop_dwarf_client_rest(self->reader);
     g_array_sort(symbols, by_address_then_size);
     drop_dead_functions(self->named, symbols);
     return symbols;

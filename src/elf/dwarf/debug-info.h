@@ -21,30 +21,30 @@ GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self);
 
 /* Fills `frames` innermost first, the last with DWARF's raw name or none. Returns their number,
  * which is 0 if DWARF does not know the address. `layout` must be the same in every call. */
-guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopLayout *layout, guint64 address,
-                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
+guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
+                              guint64 address, SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
 
 /* Where the function at `address` is declared, if that is quick to find; else the frames say. */
-SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self, const SwoopLayout *layout,
-                                           guint64 address);
+SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self,
+                                           const SwoopFunctionMap *function_map, guint64 address);
 
 /* The unmangled name of a function in Rust's legacy mangling, or NULL. */
-const char *swoop_debug_info_plain_name(SwoopDebugInfo *self, const SwoopLayout *layout,
+const char *swoop_debug_info_plain_name(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
                                         guint64 address);
 
 /* Adds what the units that have been asked about say of a source file. */
-void swoop_debug_info_describe_source(SwoopDebugInfo *self, const SwoopLayout *layout,
+void swoop_debug_info_describe_source(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
                                       const char *path, SwoopSourceFacts *facts);
 
 /* See swoop_program_read_ahead(). */
-void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopLayout *layout,
+void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
                                  GCancellable *stop);
 
 /* See swoop_program_find_member(). It leaves the member's address at 0. */
 gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, SwoopMember *member);
 
 /* From .debug_frame. FALSE leaves `rule` alone. */
-gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopWirePlace place,
+gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopHelperPlace place,
                                     SwoopUnwindRule *rule);
 
 /* What has been lost so far, continuing a sentence that starts with the file's name; or NULL. It

@@ -18,11 +18,11 @@
  */
 #define MAX_WASTED_US (20 * G_USEC_PER_SEC)
 
-struct SwoopReader {
+struct SwoopDwarfClient {
     const SwoopObject *object;
     pid_t child;
     int fd; /* -1 without a child */
-    SwoopWireReady ready;
+    SwoopHelperReady ready;
     GArray *skipped; /* guint32: units that libdwarf must not see */
     gboolean damaged;
     gboolean frames_damaged;
@@ -40,16 +40,16 @@ __attribute__((constructor)) static void serve_if_child(void)
         _exit(swoop_dwarf_serve(STDIN_FILENO));
 }
 
-SwoopReader *swoop_reader_new(const SwoopObject *object)
+SwoopDwarfClient *swoop_dwarf_client_new(const SwoopObject *object)
 {
-    SwoopReader *self = g_new0(SwoopReader, 1);
+    SwoopDwarfClient *self = g_new0(SwoopDwarfClient, 1);
     self->object = object;
     self->fd = -1;
     self->skipped = g_array_new(FALSE, FALSE, sizeof(guint32));
     return self;
 }
 
-void swoop_reader_rest(SwoopReader *self)
+void swoop_dwarf_client_rest(SwoopDwarfClient *self)
 {
     if (self->fd < 0)
         return;
@@ -60,15 +60,15 @@ void swoop_reader_rest(SwoopReader *self)
     TEMP_FAILURE_RETRY(waitpid(self->child, NULL, 0));
 }
 
-void swoop_reader_free(SwoopReader *self)
+void swoop_dwarf_client_free(SwoopDwarfClient *self)
 {
-    swoop_reader_rest(self);
+    swoop_dwarf_client_rest(self);
     g_array_unref(self->skipped);
     g_free(self);
 }
 
 /* Returns 0 or an errno value. */
-static int spawn(SwoopReader *self)
+static int spawn(SwoopDwarfClient *self)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -102,15 +102,15 @@ static int spawn(SwoopReader *self)
     return result;
 }
 
-static gboolean send_request(SwoopReader *self, SwoopWireVerb verb, guint unit)
+static gboolean send_request(SwoopDwarfClient *self, SwoopHelperVerb verb, guint unit)
 {
-    SwoopWireRequest request = {verb, unit};
-    return swoop_wire_send(self->fd, &request, sizeof request);
+    SwoopHelperRequest request = {verb, unit};
+    return swoop_helper_send(self->fd, &request, sizeof request);
 }
 
-static gboolean set_up(SwoopReader *self)
+static gboolean set_up(SwoopDwarfClient *self)
 {
-    SwoopWireSetup setup = {.big_endian = self->object->big_endian, .wide = self->object->wide};
+    SwoopHelperSetup setup = {.big_endian = self->object->big_endian, .wide = self->object->wide};
     const guint8 *bytes[SWOOP_DEBUG_SECTIONS] = {0};
     for (int i = 0; i < SWOOP_DEBUG_SECTIONS; i++) {
         const SwoopSection *section =
@@ -123,41 +123,41 @@ static gboolean set_up(SwoopReader *self)
         setup.sections[i].packing = section->packing;
     }
 
-    gboolean good = swoop_wire_send(self->fd, &setup, sizeof setup);
+    gboolean good = swoop_helper_send(self->fd, &setup, sizeof setup);
     for (int i = 0; good && i < SWOOP_DEBUG_SECTIONS; i++)
-        good = swoop_wire_send(self->fd, bytes[i], setup.sections[i].size);
-    good = good && swoop_wire_receive(self->fd, &self->ready, sizeof self->ready);
+        good = swoop_helper_send(self->fd, bytes[i], setup.sections[i].size);
+    good = good && swoop_helper_receive(self->fd, &self->ready, sizeof self->ready);
     for (guint i = 0; good && i < self->skipped->len; i++)
-        good = send_request(self, SWOOP_WIRE_SKIP, g_array_index(self->skipped, guint32, i));
+        good = send_request(self, SWOOP_HELPER_SKIP, g_array_index(self->skipped, guint32, i));
     return good;
 }
 
-static gboolean ask(SwoopReader *self, SwoopWireVerb verb, guint unit)
+static gboolean ask(SwoopDwarfClient *self, SwoopHelperVerb verb, guint unit)
 {
     /* A child that was killed while idle is no fault of this unit's. */
     if (self->fd >= 0 && send_request(self, verb, unit))
         return TRUE;
-    swoop_reader_rest(self);
+    swoop_dwarf_client_rest(self);
     if (self->given_up)
         return FALSE;
     self->spawn_error = spawn(self);
     if (self->spawn_error == 0 && set_up(self) && send_request(self, verb, unit))
         return TRUE;
-    swoop_reader_rest(self);
+    swoop_dwarf_client_rest(self);
     self->given_up = TRUE;
     return FALSE;
 }
 
-static void abandon_child(SwoopReader *self, gint64 asked_us)
+static void abandon_child(SwoopDwarfClient *self, gint64 asked_us)
 {
-    swoop_reader_rest(self);
+    swoop_dwarf_client_rest(self);
     self->wasted_us += g_get_monotonic_time() - asked_us;
     self->given_up = self->wasted_us > MAX_WASTED_US;
 }
 
-static SwoopUnitData *receive(SwoopReader *self, gint64 asked_us)
+static SwoopUnitData *receive(SwoopDwarfClient *self, gint64 asked_us)
 {
-    SwoopUnitData *data = swoop_wire_receive_unit(self->fd);
+    SwoopUnitData *data = swoop_helper_receive_unit(self->fd);
     self->damaged |= data == NULL || data->damaged;
     self->split |= data != NULL && data->split;
     if (data == NULL)
@@ -165,11 +165,11 @@ static SwoopUnitData *receive(SwoopReader *self, gint64 asked_us)
     return data;
 }
 
-GArray *swoop_reader_outline(SwoopReader *self, guint *unit_count)
+GArray *swoop_dwarf_client_outline(SwoopDwarfClient *self, guint *unit_count)
 {
-    GArray *spans = swoop_spans_new();
+    GArray *ranges = swoop_range_map_new();
     guint32 unit = 0;
-    for (gint64 asked_us = g_get_monotonic_time(); ask(self, SWOOP_WIRE_OUTLINE, unit);
+    for (gint64 asked_us = g_get_monotonic_time(); ask(self, SWOOP_HELPER_OUTLINE, unit);
          asked_us = g_get_monotonic_time()) {
         for (; self->fd >= 0 && unit < self->ready.units; unit++) {
             g_autoptr(SwoopUnitData) data = receive(self, asked_us);
@@ -178,18 +178,18 @@ GArray *swoop_reader_outline(SwoopReader *self, guint *unit_count)
                 continue;
             }
             for (guint i = 0; i < data->ranges->len; i++) {
-                const SwoopRange *range = &g_array_index(data->ranges, SwoopRange, i);
-                swoop_spans_add(spans, range->start, range->end, unit);
+                const SwoopAddressRange *range = &g_array_index(data->ranges, SwoopAddressRange, i);
+                swoop_range_map_add(ranges, range->start, range->end, unit);
             }
         }
         if (unit >= self->ready.units)
             break;
     }
     *unit_count = unit;
-    return spans;
+    return ranges;
 }
 
-SwoopUnitData *swoop_reader_read(SwoopReader *self, SwoopWireVerb verb, guint unit)
+SwoopUnitData *swoop_dwarf_client_read(SwoopDwarfClient *self, SwoopHelperVerb verb, guint unit)
 {
     gint64 asked_us = g_get_monotonic_time();
     SwoopUnitData *data = ask(self, verb, unit) ? receive(self, asked_us) : NULL;
@@ -197,24 +197,25 @@ SwoopUnitData *swoop_reader_read(SwoopReader *self, SwoopWireVerb verb, guint un
 }
 
 /* For the requests that carry a question and get an answer of a fixed size. */
-static gboolean consult(SwoopReader *self, SwoopWireVerb verb, const void *question, gsize size,
-                        void *answer, gsize answer_size)
+static gboolean consult(SwoopDwarfClient *self, SwoopHelperVerb verb, const void *question,
+                        gsize size, void *answer, gsize answer_size)
 {
     gint64 asked_us = g_get_monotonic_time();
     if (!ask(self, verb, size))
         return FALSE;
-    if (swoop_wire_send(self->fd, question, size) &&
-        swoop_wire_receive(self->fd, answer, answer_size))
+    if (swoop_helper_send(self->fd, question, size) &&
+        swoop_helper_receive(self->fd, answer, answer_size))
         return TRUE;
     self->damaged = TRUE;
     abandon_child(self, asked_us);
     return FALSE;
 }
 
-gboolean swoop_reader_find_member(SwoopReader *self, const char *path, SwoopMember *member)
+gboolean swoop_dwarf_client_find_member(SwoopDwarfClient *self, const char *path,
+                                        SwoopMember *member)
 {
-    SwoopWireFound answer;
-    if (!consult(self, SWOOP_WIRE_FIND, path, strlen(path), &answer, sizeof answer) ||
+    SwoopHelperFound answer;
+    if (!consult(self, SWOOP_HELPER_FIND, path, strlen(path), &answer, sizeof answer) ||
         !answer.found || answer.member.hops > SWOOP_MAX_HOPS ||
         answer.member.kind > SWOOP_DATA_STRUCT)
         return FALSE;
@@ -222,13 +223,14 @@ gboolean swoop_reader_find_member(SwoopReader *self, const char *path, SwoopMemb
     return TRUE;
 }
 
-gboolean swoop_reader_find_rule(SwoopReader *self, SwoopWirePlace place, SwoopUnwindRule *rule)
+gboolean swoop_dwarf_client_find_rule(SwoopDwarfClient *self, SwoopHelperPlace place,
+                                      SwoopUnwindRule *rule)
 {
-    SwoopWireRule answer;
+    SwoopHelperRule answer;
     if (self->frames_damaged || swoop_object_section(self->object, ".debug_frame") == NULL)
         return FALSE;
     self->frames_damaged =
-        !consult(self, SWOOP_WIRE_UNWIND, &place, sizeof place, &answer, sizeof answer);
+        !consult(self, SWOOP_HELPER_UNWIND, &place, sizeof place, &answer, sizeof answer);
     gboolean good = !self->frames_damaged && answer.found && answer.rule.cfa_register < SWOOP_PC;
     for (guint i = 0; good && i < SWOOP_PC; i++)
         good = answer.rule.kept[i].how != SWOOP_KEPT_IN_REGISTER ||
@@ -238,7 +240,7 @@ gboolean swoop_reader_find_rule(SwoopReader *self, SwoopWirePlace place, SwoopUn
     return good;
 }
 
-char *swoop_reader_problem(const SwoopReader *self)
+char *swoop_dwarf_client_problem(const SwoopDwarfClient *self)
 {
     if (self->spawn_error != 0)
         return g_strdup_printf("is shown without source lines, because the process that reads "

@@ -1,4 +1,4 @@
-/* SwoopReader: reads an object's DWARF in a child process.
+/* SwoopDwarfClient: reads an object's DWARF in a child process.
  *
  * The libdwarf that distributions ship can crash, loop or exhaust memory on damaged input, and no
  * check short of a second DWARF parser would rule that out. So it never runs in Swoop's own
@@ -12,27 +12,29 @@
 
 #include "elf/dwarf/dwarf-protocol.h"
 
-typedef struct SwoopReader SwoopReader;
+typedef struct SwoopDwarfClient SwoopDwarfClient;
 
 /* Starts nothing yet. */
-SwoopReader *swoop_reader_new(const SwoopObject *object);
-void swoop_reader_free(SwoopReader *self);
+SwoopDwarfClient *swoop_dwarf_client_new(const SwoopObject *object);
+void swoop_dwarf_client_free(SwoopDwarfClient *self);
 
-/* Returns the address ranges of all units, as spans of unit numbers. Call it once, and first. */
-GArray *swoop_reader_outline(SwoopReader *self, guint *unit_count);
+/* Returns the address ranges of all units, as ranges of unit numbers. Call it once, and first. */
+GArray *swoop_dwarf_client_outline(SwoopDwarfClient *self, guint *unit_count);
 
-/* `verb` is SWOOP_WIRE_SKIM or SWOOP_WIRE_READ. Never NULL: a unit that cannot be read is empty.
- * Free the result. */
-SwoopUnitData *swoop_reader_read(SwoopReader *self, SwoopWireVerb verb, guint unit);
+/* `verb` is SWOOP_HELPER_SKIM or SWOOP_HELPER_READ. Never NULL: a unit that cannot be read is
+ * empty. Free the result. */
+SwoopUnitData *swoop_dwarf_client_read(SwoopDwarfClient *self, SwoopHelperVerb verb, guint unit);
 
 /* See swoop_program_find_member(). It leaves the member's address at 0. */
-gboolean swoop_reader_find_member(SwoopReader *self, const char *path, SwoopMember *member);
+gboolean swoop_dwarf_client_find_member(SwoopDwarfClient *self, const char *path,
+                                        SwoopMember *member);
 
 /* From .debug_frame. Once that has cost a child its life, it is not read again. */
-gboolean swoop_reader_find_rule(SwoopReader *self, SwoopWirePlace place, SwoopUnwindRule *rule);
+gboolean swoop_dwarf_client_find_rule(SwoopDwarfClient *self, SwoopHelperPlace place,
+                                      SwoopUnwindRule *rule);
 
 /* Ends the child to release its memory. A later read starts another. */
-void swoop_reader_rest(SwoopReader *self);
+void swoop_dwarf_client_rest(SwoopDwarfClient *self);
 
 /* What has been lost so far, continuing a sentence that starts with the file's name; or NULL. */
-char *swoop_reader_problem(const SwoopReader *self);
+char *swoop_dwarf_client_problem(const SwoopDwarfClient *self);

@@ -26,10 +26,10 @@ SwoopUnitData *swoop_unit_data_new(void)
     self->text = g_array_new(TRUE, FALSE, 1);
     self->files = g_array_new(FALSE, FALSE, sizeof(guint32));
     self->checksums = g_array_new(FALSE, FALSE, sizeof(SwoopMd5));
-    self->rows = g_array_new(FALSE, FALSE, sizeof(SwoopRow));
+    self->rows = g_array_new(FALSE, FALSE, sizeof(SwoopLineRow));
     self->sequences = g_array_new(FALSE, FALSE, sizeof(SwoopSequence));
     self->scopes = g_array_new(FALSE, FALSE, sizeof(SwoopScope));
-    self->ranges = g_array_new(FALSE, FALSE, sizeof(SwoopRange));
+    self->ranges = g_array_new(FALSE, FALSE, sizeof(SwoopAddressRange));
     return self;
 }
 
@@ -41,7 +41,7 @@ void swoop_unit_data_free(SwoopUnitData *self)
     g_free(self);
 }
 
-gboolean swoop_wire_send(int fd, const void *data, gsize size)
+gboolean swoop_helper_send(int fd, const void *data, gsize size)
 {
     for (gsize done = 0; done < size;) {
         gssize count =
@@ -53,7 +53,7 @@ gboolean swoop_wire_send(int fd, const void *data, gsize size)
     return TRUE;
 }
 
-gboolean swoop_wire_receive(int fd, void *data, gsize size)
+gboolean swoop_helper_receive(int fd, void *data, gsize size)
 {
     for (gsize done = 0; done < size;) {
         gssize count = TEMP_FAILURE_RETRY(recv(fd, (char *)data + done, size - done, MSG_WAITALL));
@@ -69,7 +69,7 @@ static gsize size_of(GArray *array, guint length)
     return (gsize)length * g_array_get_element_size(array);
 }
 
-gboolean swoop_wire_send_unit(int fd, SwoopUnitData *unit)
+gboolean swoop_helper_send_unit(int fd, SwoopUnitData *unit)
 {
     GArray *arrays[] = ARRAYS_OF(unit);
     Header header = {.damaged = unit->damaged, .split = unit->split};
@@ -80,10 +80,10 @@ gboolean swoop_wire_send_unit(int fd, SwoopUnitData *unit)
     g_autoptr(GString) message = g_string_new_len((const char *)&header, sizeof header);
     for (int i = 0; i < ARRAY_COUNT; i++)
         g_string_append_len(message, arrays[i]->data, size_of(arrays[i], arrays[i]->len));
-    return swoop_wire_send(fd, message->str, message->len);
+    return swoop_helper_send(fd, message->str, message->len);
 }
 
-static gboolean is_place(const SwoopUnitData *unit, SwoopPlace place)
+static gboolean is_place(const SwoopUnitData *unit, SwoopFileLine place)
 {
     return place.file == SWOOP_NO_INDEX || place.file < unit->files->len;
 }
@@ -94,7 +94,7 @@ static gboolean is_consistent(const SwoopUnitData *unit)
     for (guint i = 0; i < unit->files->len; i++)
         good &= g_array_index(unit->files, guint32, i) < unit->text->len;
     for (guint i = 0; i < unit->rows->len; i++)
-        good &= is_place(unit, g_array_index(unit->rows, SwoopRow, i).place);
+        good &= is_place(unit, g_array_index(unit->rows, SwoopLineRow, i).place);
     for (guint i = 0; i < unit->sequences->len; i++) {
         const SwoopSequence *sequence = &g_array_index(unit->sequences, SwoopSequence, i);
         good &=
@@ -107,16 +107,16 @@ static gboolean is_consistent(const SwoopUnitData *unit)
                 is_place(unit, scope->defined) && is_place(unit, scope->called);
     }
     for (guint i = 0; i < unit->ranges->len; i++) {
-        guint64 scope = g_array_index(unit->ranges, SwoopRange, i).scope;
+        guint64 scope = g_array_index(unit->ranges, SwoopAddressRange, i).scope;
         good &= scope == SWOOP_NO_INDEX || scope < unit->scopes->len;
     }
     return good;
 }
 
-SwoopUnitData *swoop_wire_receive_unit(int fd)
+SwoopUnitData *swoop_helper_receive_unit(int fd)
 {
     Header header;
-    if (!swoop_wire_receive(fd, &header, sizeof header))
+    if (!swoop_helper_receive(fd, &header, sizeof header))
         return NULL;
     g_autoptr(SwoopUnitData) unit = swoop_unit_data_new();
     unit->damaged = header.damaged != 0;
@@ -125,7 +125,7 @@ SwoopUnitData *swoop_wire_receive_unit(int fd)
     for (int i = 0; i < ARRAY_COUNT; i++) {
         gsize size = size_of(arrays[i], header.lengths[i]);
         if (size > SWOOP_IMAGE_MAX_BYTES ||
-            !swoop_wire_receive(fd, g_array_set_size(arrays[i], header.lengths[i])->data, size))
+            !swoop_helper_receive(fd, g_array_set_size(arrays[i], header.lengths[i])->data, size))
             return NULL;
     }
     return is_consistent(unit) ? g_steal_pointer(&unit) : NULL;

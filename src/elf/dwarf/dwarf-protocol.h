@@ -1,7 +1,7 @@
 /* What passes between Swoop and its DWARF reader, a second process of the same executable.
  *
- * Swoop sends a SwoopWireSetup and the sections' bytes, and the reader answers with a
- * SwoopWireReady. Requests follow, answered with SwoopUnitData. All calls block.
+ * Swoop sends a SwoopHelperSetup and the sections' bytes, and the reader answers with a
+ * SwoopHelperReady. Requests follow, answered with SwoopUnitData. All calls block.
  */
 #pragma once
 
@@ -31,40 +31,40 @@ typedef struct {
         guint64 size, unpacked_size, packing;
     } sections[SWOOP_DEBUG_SECTIONS];
     guint32 big_endian, wide;
-} SwoopWireSetup;
+} SwoopHelperSetup;
 
 typedef struct {
     guint32 units;
     guint32 lost; /* damaged headers */
-} SwoopWireReady;
+} SwoopHelperReady;
 
 typedef enum {
-    SWOOP_WIRE_SKIP,    /* hide this unit from libdwarf; no answer */
-    SWOOP_WIRE_OUTLINE, /* an answer with only the ranges, for this unit and each one after it */
-    SWOOP_WIRE_SKIM,
-    SWOOP_WIRE_READ,
-    SWOOP_WIRE_FIND,   /* `unit` bytes of a path follow; the answer is a SwoopWireFound */
-    SWOOP_WIRE_UNWIND, /* a SwoopWirePlace follows; the answer is a SwoopWireRule */
-} SwoopWireVerb;
+    SWOOP_HELPER_SKIP,    /* hide this unit from libdwarf; no answer */
+    SWOOP_HELPER_OUTLINE, /* an answer with only the ranges, for this unit and each one after it */
+    SWOOP_HELPER_SKIM,
+    SWOOP_HELPER_READ,
+    SWOOP_HELPER_FIND,   /* `unit` bytes of a path follow; the answer is a SwoopHelperFound */
+    SWOOP_HELPER_UNWIND, /* a SwoopHelperPlace follows; the answer is a SwoopHelperRule */
+} SwoopHelperVerb;
 
 typedef struct {
     guint32 verb, unit;
-} SwoopWireRequest;
+} SwoopHelperRequest;
 
 typedef struct {
     guint64 found;
     SwoopMember member;
-} SwoopWireFound;
+} SwoopHelperFound;
 
 typedef struct {
     guint64 address;
     guint64 function_start, function_size; /* by the symbol table */
-} SwoopWirePlace;
+} SwoopHelperPlace;
 
 typedef struct {
     guint32 found;
     SwoopUnwindRule rule;
-} SwoopWireRule;
+} SwoopHelperRule;
 
 /* In a path: what a type's name follows, and what ends a name. */
 #define SWOOP_TYPE_PREFIX "struct "
@@ -75,12 +75,12 @@ typedef struct {
 typedef struct {
     guint32 file; /* in `files`, or SWOOP_NO_INDEX */
     guint32 line;
-} SwoopPlace;
+} SwoopFileLine;
 
 typedef struct {
     guint64 address;
-    SwoopPlace place;
-} SwoopRow;
+    SwoopFileLine place;
+} SwoopLineRow;
 
 /* A run of rows that describes contiguous code. */
 typedef struct {
@@ -93,13 +93,13 @@ typedef struct {
     guint32 caller; /* SWOOP_NO_INDEX for a function */
     guint32 symbol; /* offset in `text`; the plain name if DWARF has no mangled one */
     guint32 plain;  /* likewise: the plain name beside a mangled one, or 0 */
-    SwoopPlace defined, called;
+    SwoopFileLine defined, called;
 } SwoopScope;
 
 typedef struct {
     guint64 start, end;
     guint64 scope; /* ascending; SWOOP_NO_INDEX for the unit as a whole */
-} SwoopRange;
+} SwoopAddressRange;
 
 typedef struct {
     GArray *text;      /* char: strings, each with its terminator */
@@ -120,10 +120,10 @@ static inline const char *swoop_unit_data_symbol(const SwoopUnitData *self, guin
 }
 
 /* FALSE once the other side has gone. */
-gboolean swoop_wire_send(int fd, const void *data, gsize size);
-gboolean swoop_wire_receive(int fd, void *data, gsize size);
-gboolean swoop_wire_send_unit(int fd, SwoopUnitData *unit);
+gboolean swoop_helper_send(int fd, const void *data, gsize size);
+gboolean swoop_helper_receive(int fd, void *data, gsize size);
+gboolean swoop_helper_send_unit(int fd, SwoopUnitData *unit);
 
 /* Checks every index and offset, since the reader's memory may have been corrupted. NULL if they
  * are wrong or the reader has gone. */
-SwoopUnitData *swoop_wire_receive_unit(int fd);
+SwoopUnitData *swoop_helper_receive_unit(int fd);

@@ -10,9 +10,9 @@
 
 struct SwoopUnit {
     SwoopUnitData *data;
-    const SwoopLayout *layout;
+    const SwoopFunctionMap *function_map;
     const char **paths;
-    GArray *scope_map, *sequence_map; /* flattened spans */
+    GArray *scope_map, *sequence_map; /* flattened ranges */
     GHashTable *names;                /* from a symbol's offset to its SwoopName */
     GStringChunk *strings;
 };
@@ -23,11 +23,11 @@ struct SwoopUnit {
 typedef struct {
     const SwoopUnitData *data;
     const SwoopObject *object;
-    const SwoopLayout *layout;
+    const SwoopFunctionMap *function_map;
     gboolean *live;          /* by scope */
     gboolean claims_zero;    /* some function of this unit, live or not, starts at 0 */
     const SwoopScope *first; /* the live one that does */
-} Sieve;
+} Liveness;
 
 static gboolean is_symbol_of(const char *symbol, const char *name)
 {
@@ -41,69 +41,70 @@ static gboolean is_symbol_of(const char *symbol, const char *name)
     return g_str_has_prefix(symbol, "_Z") && strstr(symbol, mangled) != NULL;
 }
 
-static gboolean is_function_at_zero(const Sieve *sieve, const SwoopRange *range)
+static gboolean is_function_at_zero(const Liveness *liveness, const SwoopAddressRange *range)
 {
-    const SwoopOwner *owner = swoop_layout_entry_at(sieve->layout, 0);
+    const SwoopOwner *owner = swoop_function_map_entry_at(liveness->function_map, 0);
     if (owner == NULL || range->end > owner->function.size + MAX_PADDING)
         return FALSE;
-    const char *name = swoop_unit_data_symbol(sieve->data, range->scope);
+    const char *name = swoop_unit_data_symbol(liveness->data, range->scope);
     gboolean named = is_symbol_of(owner->function.symbol, name);
-    const GArray *symbols = sieve->object->symbols;
+    const GArray *symbols = liveness->object->symbols;
     for (guint i = 0; i < symbols->len && g_array_index(symbols, SwoopSymbol, i).address == 0; i++)
         named |= is_symbol_of(g_array_index(symbols, SwoopSymbol, i).name, name);
     return named;
 }
 
-static gboolean is_live_function(Sieve *sieve, const SwoopRange *range)
+static gboolean is_live_function(Liveness *liveness, const SwoopAddressRange *range)
 {
     if (range->start == 0) {
-        sieve->claims_zero = TRUE;
-        if (!is_function_at_zero(sieve, range))
+        liveness->claims_zero = TRUE;
+        if (!is_function_at_zero(liveness, range))
             return FALSE;
-        sieve->first = &g_array_index(sieve->data->scopes, SwoopScope, range->scope);
+        liveness->first = &g_array_index(liveness->data->scopes, SwoopScope, range->scope);
         return TRUE;
     }
-    const SwoopOwner *owner = swoop_layout_owner_at(sieve->layout, range->start);
+    const SwoopOwner *owner = swoop_function_map_owner_at(liveness->function_map, range->start);
     return owner != NULL && (!owner->sized || owner->function.address == range->start);
 }
 
-static GArray *map_scopes(Sieve *sieve)
+static GArray *map_scopes(Liveness *liveness)
 {
-    const SwoopUnitData *data = sieve->data;
+    const SwoopUnitData *data = liveness->data;
     for (guint i = 0; i < data->ranges->len; i++) {
-        SwoopRange *range = &g_array_index(data->ranges, SwoopRange, i);
+        SwoopAddressRange *range = &g_array_index(data->ranges, SwoopAddressRange, i);
         if (range->scope == SWOOP_NO_INDEX ||
             g_array_index(data->scopes, SwoopScope, range->scope).caller != SWOOP_NO_INDEX)
             continue;
         /* Assemblers leave the Thumb bit in. */
-        if (sieve->object->arm && range->start % 2 == 1) {
+        if (liveness->object->arm && range->start % 2 == 1) {
             range->start--;
             range->end &= ~(guint64)1;
         }
-        if (is_live_function(sieve, range))
-            sieve->live[range->scope] = TRUE;
+        if (is_live_function(liveness, range))
+            liveness->live[range->scope] = TRUE;
         else if (range->start == 0)
             range->end = 0;
     }
     for (guint i = 0; i < data->scopes->len; i++) {
         guint32 caller = g_array_index(data->scopes, SwoopScope, i).caller;
         if (caller != SWOOP_NO_INDEX)
-            sieve->live[i] = sieve->live[caller];
+            liveness->live[i] = liveness->live[caller];
     }
 
-    g_autoptr(GArray) spans = swoop_spans_new();
+    g_autoptr(GArray) ranges = swoop_range_map_new();
     for (guint i = 0; i < data->ranges->len; i++) {
-        const SwoopRange *range = &g_array_index(data->ranges, SwoopRange, i);
-        if (range->scope != SWOOP_NO_INDEX && sieve->live[range->scope])
-            swoop_spans_add(spans, range->start, range->end, range->scope);
+        const SwoopAddressRange *range = &g_array_index(data->ranges, SwoopAddressRange, i);
+        if (range->scope != SWOOP_NO_INDEX && liveness->live[range->scope])
+            swoop_range_map_add(ranges, range->start, range->end, range->scope);
     }
-    return swoop_spans_flatten(spans);
+    return swoop_range_map_flatten(ranges);
 }
 
-static gboolean ends_with_a_function(const Sieve *sieve, const SwoopSequence *sequence)
+static gboolean ends_with_a_function(const Liveness *liveness, const SwoopSequence *sequence)
 {
     for (guint padding = 0; padding <= MAX_PADDING && padding < sequence->end; padding++) {
-        const SwoopOwner *owner = swoop_layout_owner_at(sieve->layout, sequence->end - 1 - padding);
+        const SwoopOwner *owner =
+            swoop_function_map_owner_at(liveness->function_map, sequence->end - 1 - padding);
         if (owner != NULL && !owner->function.is_section)
             return owner->function.address + owner->function.size <= sequence->end + MAX_PADDING;
     }
@@ -112,22 +113,24 @@ static gboolean ends_with_a_function(const Sieve *sieve, const SwoopSequence *se
 
 /* At most one sequence at 0 is real. A dropped function may be just as long as the live one, so
  * the one that starts nearest to the live one's declaration wins. */
-static const SwoopSequence *choose_sequence_at_zero(const Sieve *sieve)
+static const SwoopSequence *choose_sequence_at_zero(const Liveness *liveness)
 {
-    if (sieve->first == NULL && (sieve->claims_zero || !swoop_layout_entry_at(sieve->layout, 0)))
+    if (liveness->first == NULL &&
+        (liveness->claims_zero || !swoop_function_map_entry_at(liveness->function_map, 0)))
         return NULL;
     const SwoopSequence *best = NULL;
     guint64 best_distance = G_MAXUINT64;
-    for (guint i = 0; i < sieve->data->sequences->len; i++) {
-        const SwoopSequence *sequence = &g_array_index(sieve->data->sequences, SwoopSequence, i);
-        if (sequence->start != 0 || !ends_with_a_function(sieve, sequence))
+    for (guint i = 0; i < liveness->data->sequences->len; i++) {
+        const SwoopSequence *sequence = &g_array_index(liveness->data->sequences, SwoopSequence, i);
+        if (sequence->start != 0 || !ends_with_a_function(liveness, sequence))
             continue;
-        SwoopPlace place = g_array_index(sieve->data->rows, SwoopRow, sequence->first_row).place;
+        SwoopFileLine place =
+            g_array_index(liveness->data->rows, SwoopLineRow, sequence->first_row).place;
         guint64 distance = 0;
-        if (sieve->first != NULL)
-            distance = place.file != sieve->first->defined.file
+        if (liveness->first != NULL)
+            distance = place.file != liveness->first->defined.file
                            ? G_MAXUINT32
-                           : (guint32)(place.line - sieve->first->defined.line);
+                           : (guint32)(place.line - liveness->first->defined.line);
         if (distance < best_distance) {
             best = sequence;
             best_distance = distance;
@@ -136,32 +139,33 @@ static const SwoopSequence *choose_sequence_at_zero(const Sieve *sieve)
     return best;
 }
 
-static GArray *map_sequences(const Sieve *sieve)
+static GArray *map_sequences(const Liveness *liveness)
 {
-    const SwoopSequence *at_zero = choose_sequence_at_zero(sieve);
-    g_autoptr(GArray) spans = swoop_spans_new();
-    for (guint i = 0; i < sieve->data->sequences->len; i++) {
-        const SwoopSequence *sequence = &g_array_index(sieve->data->sequences, SwoopSequence, i);
+    const SwoopSequence *at_zero = choose_sequence_at_zero(liveness);
+    g_autoptr(GArray) ranges = swoop_range_map_new();
+    for (guint i = 0; i < liveness->data->sequences->len; i++) {
+        const SwoopSequence *sequence = &g_array_index(liveness->data->sequences, SwoopSequence, i);
         if (sequence->start != 0 || sequence == at_zero)
-            swoop_spans_add(spans, sequence->start, sequence->end, i);
+            swoop_range_map_add(ranges, sequence->start, sequence->end, i);
     }
-    swoop_spans_sort(spans); /* armclang's may run on over the start of the next */
-    return swoop_spans_flatten(spans);
+    swoop_range_map_sort(ranges); /* armclang's may run on over the start of the next */
+    return swoop_range_map_flatten(ranges);
 }
 
-SwoopUnit *swoop_unit_new(SwoopUnitData *data, const SwoopObject *object, const SwoopLayout *layout)
+SwoopUnit *swoop_unit_new(SwoopUnitData *data, const SwoopObject *object,
+                          const SwoopFunctionMap *function_map)
 {
     SwoopUnit *self = g_new(SwoopUnit, 1);
     self->data = data;
-    self->layout = layout;
+    self->function_map = function_map;
     self->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->strings = g_string_chunk_new(1024);
     self->paths = g_new0(const char *, data->files->len);
 
     g_autofree gboolean *live = g_new0(gboolean, data->scopes->len + 1);
-    Sieve sieve = {data, object, layout, live};
-    self->scope_map = map_scopes(&sieve);
-    self->sequence_map = map_sequences(&sieve);
+    Liveness liveness = {data, object, function_map, live};
+    self->scope_map = map_scopes(&liveness);
+    self->sequence_map = map_sequences(&liveness);
     return self;
 }
 
@@ -176,7 +180,7 @@ void swoop_unit_free(SwoopUnit *self)
     g_free(self);
 }
 
-static SwoopLocation locate(SwoopUnit *self, SwoopPlace place)
+static SwoopLocation locate(SwoopUnit *self, SwoopFileLine place)
 {
     if (place.file == SWOOP_NO_INDEX)
         return (SwoopLocation){0};
@@ -200,18 +204,18 @@ static SwoopName name_of(SwoopUnit *self, const SwoopScope *scope)
     return *name;
 }
 
-static const SwoopRow *find_row(const SwoopUnit *self, guint64 address)
+static const SwoopLineRow *find_row(const SwoopUnit *self, guint64 address)
 {
-    guint index = swoop_spans_find(self->sequence_map, address);
-    if (index == SWOOP_SPAN_NONE)
+    guint index = swoop_range_map_find(self->sequence_map, address);
+    if (index == SWOOP_RANGE_MAP_NONE)
         return NULL;
     const SwoopSequence *sequence = &g_array_index(self->data->sequences, SwoopSequence, index);
-    const SwoopRow *row = &g_array_index(self->data->rows, SwoopRow, sequence->first_row);
+    const SwoopLineRow *row = &g_array_index(self->data->rows, SwoopLineRow, sequence->first_row);
     for (guint count = sequence->rows; count > 1; count -= count / 2) {
         if (row[count / 2].address <= address)
             row += count / 2;
     }
-    const SwoopOwner *owner = swoop_layout_owner_at(self->layout, address);
+    const SwoopOwner *owner = swoop_function_map_owner_at(self->function_map, address);
     gboolean is_earlier_functions = owner != NULL && !owner->function.is_section &&
                                     row->address < owner->function.address &&
                                     sequence->end < owner->function.address + owner->function.size;
@@ -221,15 +225,15 @@ static const SwoopRow *find_row(const SwoopUnit *self, guint64 address)
 SwoopCoverage swoop_unit_frames(SwoopUnit *self, guint64 address,
                                 SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH], guint *count)
 {
-    const SwoopRow *row = find_row(self, address);
-    guint index = swoop_spans_find(self->scope_map, address);
-    if (row == NULL && index == SWOOP_SPAN_NONE)
+    const SwoopLineRow *row = find_row(self, address);
+    guint index = swoop_range_map_find(self->scope_map, address);
+    if (row == NULL && index == SWOOP_RANGE_MAP_NONE)
         return SWOOP_COVERS_NOTHING;
 
     SwoopFrame *frame = frames;
     *frame = (SwoopFrame){.at = row != NULL ? locate(self, row->place) : (SwoopLocation){0}};
     *count = 1;
-    if (index == SWOOP_SPAN_NONE)
+    if (index == SWOOP_RANGE_MAP_NONE)
         return SWOOP_COVERS_LINE;
 
     for (;;) {
@@ -251,7 +255,7 @@ SwoopCoverage swoop_unit_frames(SwoopUnit *self, guint64 address,
     }
 }
 
-static gboolean is_in_file(SwoopUnit *self, SwoopPlace place, const char *path)
+static gboolean is_in_file(SwoopUnit *self, SwoopFileLine place, const char *path)
 {
     return g_strcmp0(locate(self, place).file, path) == 0;
 }
@@ -259,7 +263,7 @@ static gboolean is_in_file(SwoopUnit *self, SwoopPlace place, const char *path)
 gboolean swoop_unit_has_file(SwoopUnit *self, const char *path)
 {
     for (guint32 file = 0; file < self->data->files->len; file++)
-        if (is_in_file(self, (SwoopPlace){file}, path))
+        if (is_in_file(self, (SwoopFileLine){file}, path))
             return TRUE;
     return FALSE;
 }
@@ -270,12 +274,12 @@ void swoop_unit_describe_source(SwoopUnit *self, const char *path, SwoopSourceFa
     g_autofree gboolean *is_it = g_new(gboolean, data->files->len + 1);
     for (guint32 file = 0; file < data->files->len; file++) {
         const SwoopMd5 *md5 = &g_array_index(data->checksums, SwoopMd5, file);
-        is_it[file] = is_in_file(self, (SwoopPlace){file}, path);
+        is_it[file] = is_in_file(self, (SwoopFileLine){file}, path);
         if (is_it[file] && memcmp(md5, &(SwoopMd5){0}, sizeof *md5) != 0)
             g_array_append_val(facts->checksums, *md5);
     }
     for (guint i = 0; i < data->rows->len; i++) {
-        SwoopPlace place = g_array_index(data->rows, SwoopRow, i).place;
+        SwoopFileLine place = g_array_index(data->rows, SwoopLineRow, i).place;
         if (place.file != SWOOP_NO_INDEX && is_it[place.file] && place.line != 0)
             g_hash_table_add(facts->code_lines, GUINT_TO_POINTER(place.line));
     }

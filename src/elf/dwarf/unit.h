@@ -19,7 +19,7 @@ typedef enum {
 
 /* `object` has the image's symbols. */
 SwoopUnit *swoop_unit_new(SwoopUnitData *data, const SwoopObject *object,
-                          const SwoopLayout *layout);
+                          const SwoopFunctionMap *function_map);
 void swoop_unit_free(SwoopUnit *self);
 
 /* Fills in `*count` frames, innermost first, unless it covers nothing. The last one's names

@@ -99,22 +99,23 @@ static GArray *merge_aliases(const SwoopObject *object, const GArray *symbols)
     return functions;
 }
 
-static const char *keep_printable(SwoopLayout *self, const char *text)
+static const char *keep_printable(SwoopFunctionMap *self, const char *text)
 {
     g_autofree char *printable = swoop_text_printable(text);
     return g_string_chunk_insert(self->strings, printable);
 }
 
-static void add_owner(SwoopLayout *self, GArray *spans, SwoopOwner owner)
+static void add_owner(SwoopFunctionMap *self, GArray *ranges, SwoopOwner owner)
 {
     SwoopFunction *function = &owner.function;
     function->index = self->owners->len;
-    swoop_spans_add(spans, function->address, function->address + function->size, function->index);
+    swoop_range_map_add(ranges, function->address, function->address + function->size,
+                        function->index);
     g_array_append_val(self->owners, owner);
 }
 
-static void add_code(SwoopLayout *self, const SwoopSection *section, guint64 address, guint64 size,
-                     gboolean packed)
+static void add_code(SwoopFunctionMap *self, const SwoopSection *section, guint64 address,
+                     guint64 size, gboolean packed)
 {
     guint64 offset = address - section->address;
     SwoopCode code = {address, section->load_address + offset, size, NULL};
@@ -143,7 +144,7 @@ static guint64 *measure_sections(const SwoopObject *object, const GArray *symbol
     return sizes;
 }
 
-static void add_sections(SwoopLayout *self, GArray *spans, const SwoopObject *object,
+static void add_sections(SwoopFunctionMap *self, GArray *ranges, const SwoopObject *object,
                          const guint64 *sizes)
 {
     for (guint i = 0; i < object->sections->len; i++) {
@@ -152,7 +153,7 @@ static void add_sections(SwoopLayout *self, GArray *spans, const SwoopObject *ob
             continue;
         const char *name = keep_printable(self, *section->name ? section->name : "(unnamed)");
         SwoopFunction row = {section->address, sizes[i], name, name, name, .is_section = TRUE};
-        add_owner(self, spans, (SwoopOwner){row});
+        add_owner(self, ranges, (SwoopOwner){row});
         add_code(self, section, section->address, sizes[i], sizes[i] > section->size);
     }
 }
@@ -170,7 +171,7 @@ static GHashTable *find_secure_entries(const GArray *functions)
 }
 
 /* Functions are added by address, so of two that overlap the later entry point wins. */
-static void add_functions(SwoopLayout *self, GArray *spans, const SwoopObject *object,
+static void add_functions(SwoopFunctionMap *self, GArray *ranges, const SwoopObject *object,
                           const GArray *functions, const guint64 *sizes)
 {
     g_autoptr(GHashTable) secure_entries = find_secure_entries(functions);
@@ -194,7 +195,7 @@ static void add_functions(SwoopLayout *self, GArray *spans, const SwoopObject *o
         const char *printable = keep_printable(self, gateway != NULL ? gateway : symbol->name);
         SwoopName name = swoop_name_in_table(printable, self->strings, &spent);
         SwoopFunction function = {symbol->address, size, name.whole, name.brief, printable};
-        add_owner(self, spans,
+        add_owner(self, ranges,
                   (SwoopOwner){function, symbol->size > 0, merged->rivals >= 2, symbol->file});
         if (!section->executable)
             add_code(self, section, symbol->address, size, sizes[symbol->section] > section->size);
@@ -211,19 +212,19 @@ static const SwoopSymbol *find_label(const GArray *symbols, const char *name)
     return NULL;
 }
 
-static void add_threadx_wait(SwoopLayout *self, GArray *spans, const GArray *symbols)
+static void add_threadx_wait(SwoopFunctionMap *self, GArray *ranges, const GArray *symbols)
 {
     const char *name = SWOOP_THREADX_WAIT;
     const SwoopSymbol *start = find_label(symbols, name);
     const SwoopSymbol *end = start != NULL ? find_label(symbols, "__tx_ts_ready") : NULL;
     if (end == NULL || end->address <= start->address ||
-        swoop_layout_code_at(self, start->address, end->address - start->address) == NULL)
+        swoop_function_map_code_at(self, start->address, end->address - start->address) == NULL)
         return;
     SwoopFunction loop = {start->address, end->address - start->address, name, name, name};
-    add_owner(self, spans, (SwoopOwner){loop, .sized = TRUE});
+    add_owner(self, ranges, (SwoopOwner){loop, .sized = TRUE});
 }
 
-static void keep_files_of_namesakes(SwoopLayout *self)
+static void keep_files_of_namesakes(SwoopFunctionMap *self)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
@@ -241,25 +242,25 @@ static void keep_files_of_namesakes(SwoopLayout *self)
     }
 }
 
-SwoopLayout *swoop_layout_new(const SwoopObject *object, const GArray *symbols)
+SwoopFunctionMap *swoop_function_map_new(const SwoopObject *object, const GArray *symbols)
 {
-    SwoopLayout *self = g_new(SwoopLayout, 1);
+    SwoopFunctionMap *self = g_new(SwoopFunctionMap, 1);
     self->owners = g_array_new(FALSE, FALSE, sizeof(SwoopOwner));
     self->code = g_array_new(FALSE, FALSE, sizeof(SwoopCode));
     self->strings = g_string_chunk_new(16384);
 
-    g_autoptr(GArray) spans = swoop_spans_new();
+    g_autoptr(GArray) ranges = swoop_range_map_new();
     g_autoptr(GArray) functions = merge_aliases(object, symbols);
     g_autofree guint64 *sizes = measure_sections(object, symbols);
-    add_sections(self, spans, object, sizes);
-    add_functions(self, spans, object, functions, sizes);
-    add_threadx_wait(self, spans, symbols);
+    add_sections(self, ranges, object, sizes);
+    add_functions(self, ranges, object, functions, sizes);
+    add_threadx_wait(self, ranges, symbols);
     keep_files_of_namesakes(self);
-    self->map = swoop_spans_flatten(spans);
+    self->map = swoop_range_map_flatten(ranges);
     return self;
 }
 
-void swoop_layout_free(SwoopLayout *self)
+void swoop_function_map_free(SwoopFunctionMap *self)
 {
     g_array_unref(self->owners);
     g_array_unref(self->map);
@@ -268,20 +269,21 @@ void swoop_layout_free(SwoopLayout *self)
     g_free(self);
 }
 
-void swoop_layout_rename(SwoopLayout *self, guint index, SwoopName name)
+void swoop_function_map_rename(SwoopFunctionMap *self, guint index, SwoopName name)
 {
     SwoopFunction *function = &g_array_index(self->owners, SwoopOwner, index).function;
     function->name = name.whole;
     function->short_name = name.brief;
 }
 
-const SwoopOwner *swoop_layout_owner_at(const SwoopLayout *self, guint64 address)
+const SwoopOwner *swoop_function_map_owner_at(const SwoopFunctionMap *self, guint64 address)
 {
-    guint index = swoop_spans_find(self->map, address);
-    return index == SWOOP_SPAN_NONE ? NULL : &g_array_index(self->owners, SwoopOwner, index);
+    guint index = swoop_range_map_find(self->map, address);
+    return index == SWOOP_RANGE_MAP_NONE ? NULL : &g_array_index(self->owners, SwoopOwner, index);
 }
 
-const SwoopCode *swoop_layout_code_at(const SwoopLayout *self, guint64 address, guint64 size)
+const SwoopCode *swoop_function_map_code_at(const SwoopFunctionMap *self, guint64 address,
+                                            guint64 size)
 {
     for (guint i = 0; i < self->code->len; i++) {
         const SwoopCode *code = &g_array_index(self->code, SwoopCode, i);
@@ -291,9 +293,9 @@ const SwoopCode *swoop_layout_code_at(const SwoopLayout *self, guint64 address, 
     return NULL;
 }
 
-const SwoopOwner *swoop_layout_entry_at(const SwoopLayout *self, guint64 address)
+const SwoopOwner *swoop_function_map_entry_at(const SwoopFunctionMap *self, guint64 address)
 {
-    const SwoopOwner *owner = swoop_layout_owner_at(self, address);
+    const SwoopOwner *owner = swoop_function_map_owner_at(self, address);
     if (owner == NULL || owner->function.is_section || owner->function.address != address)
         return NULL;
     return owner;

@@ -1,4 +1,5 @@
-/* SwoopLayout: which function owns each address of one image, at the addresses it was linked for.
+/* SwoopFunctionMap: which function owns each address of one image, at the addresses it was linked
+ * for.
  *
  * Ownership: its code points into the object's bytes, so the object must outlive it.
  * Threading: immutable once made.
@@ -22,23 +23,24 @@ typedef struct {
 
 typedef struct {
     GArray *owners; /* SwoopOwner; a function's index is its place here */
-    GArray *map;    /* flattened spans of owners */
+    GArray *map;    /* flattened ranges of owners */
     GArray *code;   /* SwoopCode */
     GStringChunk *strings;
-} SwoopLayout;
+} SwoopFunctionMap;
 
 /* `symbols` is sorted by address. Their section numbers are those of `object`. */
-SwoopLayout *swoop_layout_new(const SwoopObject *object, const GArray *symbols);
-void swoop_layout_free(SwoopLayout *self);
+SwoopFunctionMap *swoop_function_map_new(const SwoopObject *object, const GArray *symbols);
+void swoop_function_map_free(SwoopFunctionMap *self);
 
 /* Only while the image is being made. The name's strings are among the layout's. */
-void swoop_layout_rename(SwoopLayout *self, guint index, SwoopName name);
+void swoop_function_map_rename(SwoopFunctionMap *self, guint index, SwoopName name);
 
 /* NULL outside the image's code. */
-const SwoopOwner *swoop_layout_owner_at(const SwoopLayout *self, guint64 address);
+const SwoopOwner *swoop_function_map_owner_at(const SwoopFunctionMap *self, guint64 address);
 
 /* The code that contains the whole of a range, or NULL. */
-const SwoopCode *swoop_layout_code_at(const SwoopLayout *self, guint64 address, guint64 size);
+const SwoopCode *swoop_function_map_code_at(const SwoopFunctionMap *self, guint64 address,
+                                            guint64 size);
 
 /* The function that starts exactly here, or NULL. */
-const SwoopOwner *swoop_layout_entry_at(const SwoopLayout *self, guint64 address);
+const SwoopOwner *swoop_function_map_entry_at(const SwoopFunctionMap *self, guint64 address);

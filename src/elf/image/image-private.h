@@ -12,7 +12,7 @@ struct SwoopImage {
     SwoopObject *companion; /* or NULL */
     char *companion_path;
     const SwoopObject *named; /* whichever of the two has the symbols */
-    SwoopLayout *layout;
+    SwoopFunctionMap *function_map;
     GHashTable *handlers;       /* indexes of the functions that its vector table leads to */
     GArray *vectors;            /* guint32: the words of that table */
     SwoopDebugInfo *debug_info; /* NULL without DWARF */

@@ -75,18 +75,18 @@ static char *remedy_for_no_dwarf(const SwoopObject *object)
 /* For symbols from DWARF, or from a companion, which numbers its sections in its own way. */
 static void assign_sections(const SwoopObject *object, GArray *symbols)
 {
-    g_autoptr(GArray) spans = swoop_spans_new();
+    g_autoptr(GArray) ranges = swoop_range_map_new();
     for (int executable = 0; executable <= 1; executable++) {
         for (guint i = 0; i < object->sections->len; i++) {
             const SwoopSection *section = &g_array_index(object->sections, SwoopSection, i);
             if (section->allocated && section->executable == executable)
-                swoop_spans_add(spans, section->address, section->address + section->size, i);
+                swoop_range_map_add(ranges, section->address, section->address + section->size, i);
         }
     }
-    g_autoptr(GArray) sections = swoop_spans_flatten(spans);
+    g_autoptr(GArray) sections = swoop_range_map_flatten(ranges);
     for (guint i = 0; i < symbols->len; i++) {
         SwoopSymbol *symbol = &g_array_index(symbols, SwoopSymbol, i);
-        symbol->section = swoop_spans_find(sections, symbol->address);
+        symbol->section = swoop_range_map_find(sections, symbol->address);
     }
 }
 
@@ -94,35 +94,35 @@ static void assign_sections(const SwoopObject *object, GArray *symbols)
  * interrupts. Any one of those would mislead, so this is worth reading a unit for. */
 static void name_shared_handlers(SwoopImage *self)
 {
-    for (guint i = 0; i < self->layout->owners->len; i++) {
-        const SwoopOwner *owner = &g_array_index(self->layout->owners, SwoopOwner, i);
+    for (guint i = 0; i < self->function_map->owners->len; i++) {
+        const SwoopOwner *owner = &g_array_index(self->function_map->owners, SwoopOwner, i);
         if (!owner->contested || !g_hash_table_contains(self->handlers, GUINT_TO_POINTER(i)))
             continue;
         SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
         guint count = 0;
         if (self->debug_info != NULL)
-            count = swoop_debug_info_frames(self->debug_info, self->layout, owner->function.address,
-                                            frames);
+            count = swoop_debug_info_frames(self->debug_info, self->function_map,
+                                            owner->function.address, frames);
         const char *name = count > 0 ? frames[count - 1].name : NULL;
-        swoop_layout_rename(self->layout, i,
-                            swoop_name_from_symbol(name && *name ? name : "(shared handler)",
-                                                   self->layout->strings));
+        swoop_function_map_rename(self->function_map, i,
+                                  swoop_name_from_symbol(name && *name ? name : "(shared handler)",
+                                                         self->function_map->strings));
     }
 }
 
 static void name_rust_generics(SwoopImage *self)
 {
-    for (guint i = 0; self->debug_info != NULL && i < self->layout->owners->len; i++) {
+    for (guint i = 0; self->debug_info != NULL && i < self->function_map->owners->len; i++) {
         const SwoopFunction *function =
-            &g_array_index(self->layout->owners, SwoopOwner, i).function;
-        const char *name =
-            swoop_name_is_legacy_rust(function->symbol)
-                ? swoop_debug_info_plain_name(self->debug_info, self->layout, function->address)
-                : NULL;
+            &g_array_index(self->function_map->owners, SwoopOwner, i).function;
+        const char *name = swoop_name_is_legacy_rust(function->symbol)
+                               ? swoop_debug_info_plain_name(self->debug_info, self->function_map,
+                                                             function->address)
+                               : NULL;
         if (name != NULL && strpbrk(name, "<{") != NULL)
-            swoop_layout_rename(
-                self->layout, i,
-                swoop_name_with_arguments(function->name, name, self->layout->strings));
+            swoop_function_map_rename(
+                self->function_map, i,
+                swoop_name_with_arguments(function->name, name, self->function_map->strings));
     }
 }
 
@@ -153,7 +153,7 @@ static gboolean build(SwoopImage *self, GError **error)
                                     : swoop_debug_info_list_functions(self->debug_info);
     if (self->named != self->object || !has_functions(self->named))
         assign_sections(self->object, symbols);
-    self->layout = swoop_layout_new(self->object, symbols);
+    self->function_map = swoop_function_map_new(self->object, symbols);
     self->handlers = g_hash_table_new(NULL, NULL);
     self->vectors = swoop_vectors_find(self);
     swoop_vectors_apply(self, 0, (guint32 *)self->vectors->data, self->vectors->len,
@@ -169,7 +169,7 @@ static void clear(gpointer data)
     g_clear_pointer(&self->debug_info, swoop_debug_info_free);
     g_clear_pointer(&self->handlers, g_hash_table_unref);
     g_clear_pointer(&self->vectors, g_array_unref);
-    g_clear_pointer(&self->layout, swoop_layout_free);
+    g_clear_pointer(&self->function_map, swoop_function_map_free);
     g_clear_pointer(&self->companion, swoop_object_free);
     g_clear_pointer(&self->object, swoop_object_free);
     g_free(self->lack);

@@ -15,7 +15,7 @@ typedef struct {
 struct SwoopProgram {
     GArray *placements;
     GPtrArray *functions;
-    GArray *map; /* flattened spans of function indexes */
+    GArray *map; /* flattened ranges of function indexes */
     GArray *code;
     SwoopSymbolTable *plain;          /* or NULL */
     guint vectors[SWOOP_MAX_VECTORS]; /* each is stored atomically */
@@ -37,7 +37,7 @@ SwoopProgram *swoop_program_new(void)
     self->placements = g_array_new(FALSE, FALSE, sizeof(Placement));
     g_array_set_clear_func(self->placements, clear_placement);
     self->functions = g_ptr_array_new();
-    self->map = swoop_spans_new();
+    self->map = swoop_range_map_new();
     self->code = g_array_new(FALSE, FALSE, sizeof(SwoopCode));
     g_mutex_init(&self->lock);
     self->target_vectors = g_array_new(FALSE, FALSE, sizeof(guint32));
@@ -82,7 +82,7 @@ const char *swoop_program_image_path_of(const SwoopProgram *self, const SwoopFun
 /* Where the byte that runs at `address` is stored. */
 static guint64 load_address_of(const SwoopImage *image, gint64 offset, guint64 address)
 {
-    const SwoopCode *code = swoop_layout_code_at(image->layout, address - offset, 1);
+    const SwoopCode *code = swoop_function_map_code_at(image->function_map, address - offset, 1);
     return code != NULL ? address + (code->load_address - code->address) : address;
 }
 
@@ -91,12 +91,12 @@ static guint64 load_address_of(const SwoopImage *image, gint64 offset, guint64 a
 static gboolean check_overlap(const SwoopProgram *self, Placement *placement, guint64 start,
                               guint64 end, GError **error)
 {
-    for (guint i = swoop_spans_rank(self->map, end - 1); i-- > 0;) {
-        const SwoopSpan *span = &g_array_index(self->map, SwoopSpan, i);
-        if (span->end <= start)
+    for (guint i = swoop_range_map_rank(self->map, end - 1); i-- > 0;) {
+        const SwoopMappedRange *range = &g_array_index(self->map, SwoopMappedRange, i);
+        if (range->end <= start)
             break;
-        const Placement *other = placement_of(self, span->value);
-        guint64 address = MAX(start, span->start);
+        const Placement *other = placement_of(self, range->value);
+        guint64 address = MAX(start, range->start);
         guint64 ours = load_address_of(placement->image, placement->offset, address);
         guint64 theirs = load_address_of(other->image, other->offset, address);
         if (ours == address || theirs == address || ours == theirs) {
@@ -113,11 +113,11 @@ static gboolean check_overlap(const SwoopProgram *self, Placement *placement, gu
 
 static gboolean check_room(const SwoopProgram *self, Placement *placement, GError **error)
 {
-    const GArray *map = placement->image->layout->map;
+    const GArray *map = placement->image->function_map->map;
     for (guint i = 0; i < map->len; i++) {
-        const SwoopSpan *span = &g_array_index(map, SwoopSpan, i);
-        guint64 start = span->start + placement->offset, end = span->end + placement->offset;
-        if (placement->offset < 0 ? start > span->start : end < span->end) {
+        const SwoopMappedRange *range = &g_array_index(map, SwoopMappedRange, i);
+        guint64 start = range->start + placement->offset, end = range->end + placement->offset;
+        if (placement->offset < 0 ? start > range->start : end < range->end) {
             g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_MISPLACED,
                         "The offset moves %s out of the address space. Give the distance from "
                         "where it was linked to where it runs.",
@@ -132,7 +132,7 @@ static gboolean check_room(const SwoopProgram *self, Placement *placement, GErro
 
 static void set_badges(const Placement *placement, GHashTable *handlers)
 {
-    for (guint i = 0; i < placement->image->layout->owners->len; i++)
+    for (guint i = 0; i < placement->image->function_map->owners->len; i++)
         placement->functions[i].isr = g_hash_table_contains(handlers, GUINT_TO_POINTER(i));
 }
 
@@ -149,30 +149,30 @@ gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset,
     if (!check_room(self, &placement, error))
         return FALSE;
 
-    const SwoopLayout *layout = swoop_image_ref(image)->layout;
-    placement.functions = g_new(SwoopFunction, layout->owners->len);
+    const SwoopFunctionMap *function_map = swoop_image_ref(image)->function_map;
+    placement.functions = g_new(SwoopFunction, function_map->owners->len);
     g_array_append_val(self->placements, placement);
-    for (guint i = 0; i < layout->owners->len; i++) {
+    for (guint i = 0; i < function_map->owners->len; i++) {
         SwoopFunction *function = &placement.functions[i];
-        *function = g_array_index(layout->owners, SwoopOwner, i).function;
+        *function = g_array_index(function_map->owners, SwoopOwner, i).function;
         function->address += offset;
         function->index += placement.first_index;
         g_ptr_array_add(self->functions, function);
     }
-    for (guint i = 0; i < layout->code->len; i++) {
-        SwoopCode code = g_array_index(layout->code, SwoopCode, i);
+    for (guint i = 0; i < function_map->code->len; i++) {
+        SwoopCode code = g_array_index(function_map->code, SwoopCode, i);
         code.address += offset;
         code.load_address += offset;
         g_array_append_val(self->code, code);
     }
 
-    g_autoptr(GArray) spans = self->map;
-    for (guint i = 0; i < layout->map->len; i++) {
-        const SwoopSpan *span = &g_array_index(layout->map, SwoopSpan, i);
-        swoop_spans_add(spans, span->start + offset, span->end + offset,
-                        span->value + placement.first_index);
+    g_autoptr(GArray) ranges = self->map;
+    for (guint i = 0; i < function_map->map->len; i++) {
+        const SwoopMappedRange *range = &g_array_index(function_map->map, SwoopMappedRange, i);
+        swoop_range_map_add(ranges, range->start + offset, range->end + offset,
+                            range->value + placement.first_index);
     }
-    self->map = swoop_spans_flatten(spans);
+    self->map = swoop_range_map_flatten(ranges);
     set_badges(&placement, image->handlers);
     keep_vectors(self, (guint32 *)image->vectors->data, image->vectors->len, offset);
     return TRUE;
@@ -188,14 +188,14 @@ SwoopProgram *swoop_program_new_with_symbols(const SwoopProgram *base,
     }
     self->plain =
         swoop_symbol_table_new(symbols, count, self->placements->len > 0, self->functions->len);
-    g_autoptr(GArray) spans = self->map;
+    g_autoptr(GArray) ranges = self->map;
     for (guint i = 0; i < self->plain->functions->len; i++) {
         SwoopFunction *function = &g_array_index(self->plain->functions, SwoopFunction, i);
         g_ptr_array_add(self->functions, function);
-        swoop_spans_add(spans, function->address, function->address + function->size,
-                        function->index);
+        swoop_range_map_add(ranges, function->address, function->address + function->size,
+                            function->index);
     }
-    self->map = swoop_spans_flatten(spans);
+    self->map = swoop_range_map_flatten(ranges);
     return self;
 }
 
@@ -248,7 +248,7 @@ const SwoopFunction *swoop_program_handler(const SwoopProgram *self, guint excep
     if (function == NULL || function->is_section)
         return NULL;
     const Placement *placement = placement_of(self, function->index);
-    const SwoopOwner *vectored = &g_array_index(placement->image->layout->owners, SwoopOwner,
+    const SwoopOwner *vectored = &g_array_index(placement->image->function_map->owners, SwoopOwner,
                                                 function->index - placement->first_index);
     const SwoopOwner *owner = swoop_vectors_unwrap(placement->image, vectored, exception);
     return &placement->functions[owner->function.index];
@@ -306,8 +306,8 @@ const SwoopFunction *swoop_program_function(const SwoopProgram *self, guint inde
 
 const SwoopFunction *swoop_program_function_at(const SwoopProgram *self, guint64 address)
 {
-    guint index = swoop_spans_find(self->map, address);
-    return index == SWOOP_SPAN_NONE ? NULL : g_ptr_array_index(self->functions, index);
+    guint index = swoop_range_map_find(self->map, address);
+    return index == SWOOP_RANGE_MAP_NONE ? NULL : g_ptr_array_index(self->functions, index);
 }
 
 gboolean swoop_program_is_alias(const SwoopProgram *self, const SwoopFunction *function,
@@ -369,7 +369,7 @@ static guint read_frames(const Placement *placement, guint64 address, SwoopFrame
     frames[0] = (SwoopFrame){0};
     if (image->debug_info == NULL)
         return 1;
-    guint count = swoop_debug_info_frames(image->debug_info, image->layout,
+    guint count = swoop_debug_info_frames(image->debug_info, image->function_map,
                                           address - placement->offset, frames);
     return MAX(count, 1);
 }
@@ -379,7 +379,7 @@ void swoop_program_read_ahead(SwoopProgram *self, GCancellable *stop)
     for (guint i = 0; i < self->placements->len; i++) {
         const SwoopImage *image = g_array_index(self->placements, Placement, i).image;
         if (image->debug_info != NULL)
-            swoop_debug_info_read_ahead(image->debug_info, image->layout, stop);
+            swoop_debug_info_read_ahead(image->debug_info, image->function_map, stop);
     }
 }
 
@@ -391,7 +391,7 @@ SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *
     const SwoopImage *image = placement->image;
     if (image->debug_info != NULL) {
         SwoopLocation declared = swoop_debug_info_declaration(
-            image->debug_info, image->layout, function->address - placement->offset);
+            image->debug_info, image->function_map, function->address - placement->offset);
         if (declared.file != NULL && declared.line != 0)
             return declared;
     }
@@ -402,7 +402,7 @@ SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *
     /* Assembly declares nothing, so its first instruction stands in. */
     if (own->at.file != NULL)
         return own->at;
-    const GArray *owners = image->layout->owners;
+    const GArray *owners = image->function_map->owners;
     return (SwoopLocation){
         g_array_index(owners, SwoopOwner, function->index - placement->first_index).file};
 }

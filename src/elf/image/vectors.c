@@ -20,7 +20,7 @@ static const char *const table_names[] = {
 
 static const SwoopOwner *handler_for(const SwoopImage *image, guint64 word)
 {
-    return word == 0 ? NULL : swoop_layout_entry_at(image->layout, word & ~(guint64)1);
+    return word == 0 ? NULL : swoop_function_map_entry_at(image->function_map, word & ~(guint64)1);
 }
 
 static const SwoopSymbol *symbol_at(const SwoopImage *image, guint index)
@@ -45,16 +45,17 @@ static guint64 variable_size(const SwoopImage *image, guint64 address)
 static guint read_table(const SwoopImage *image, guint64 start, guint32 words[SWOOP_MAX_VECTORS])
 {
     guint64 vouched_to = start;
-    guint section = SWOOP_SPAN_NONE, count = 0;
+    guint section = SWOOP_RANGE_MAP_NONE, count = 0;
     for (; count < SWOOP_MAX_VECTORS; count++) {
         guint64 address = start + 4 * count;
-        const SwoopOwner *owner = swoop_layout_owner_at(image->layout, address);
+        const SwoopOwner *owner = swoop_function_map_owner_at(image->function_map, address);
         if (!swoop_object_read_word(image->object, address, &words[count]) ||
-            swoop_layout_entry_at(image->layout, address) != NULL || (owner && owner->sized))
+            swoop_function_map_entry_at(image->function_map, address) != NULL ||
+            (owner && owner->sized))
             break;
 
         guint64 size = variable_size(image, address);
-        guint here = swoop_spans_find(image->object->memory, address);
+        guint here = swoop_range_map_find(image->object->memory, address);
         gboolean fits = words[count] == 0 || handler_for(image, words[count]) != NULL;
         if (count <= SWOOP_SYSTEM_VECTORS) {
             vouched_to = MAX(vouched_to, address + size);
@@ -76,7 +77,7 @@ static gboolean is_reserved(guint vector)
 /* Start-up code in assembly may have no function's symbol. */
 static gboolean is_reset_entry(const SwoopImage *image, guint32 word)
 {
-    const SwoopOwner *owner = swoop_layout_owner_at(image->layout, word & ~1U);
+    const SwoopOwner *owner = swoop_function_map_owner_at(image->function_map, word & ~1U);
     return handler_for(image, word) != NULL || (word % 2 == 1 && owner != NULL && !owner->sized);
 }
 
@@ -106,8 +107,8 @@ static gboolean find_by_shape(const SwoopImage *image, guint64 *found)
     const GArray *memory = image->object->memory;
     gboolean any = FALSE;
     for (guint i = 0; i < memory->len; i++) {
-        const SwoopSpan *span = &g_array_index(memory, SwoopSpan, i);
-        for (guint64 at = span->start; at < MIN(span->end, G_MAXUINT32);
+        const SwoopMappedRange *range = &g_array_index(memory, SwoopMappedRange, i);
+        for (guint64 at = range->start; at < MIN(range->end, G_MAXUINT32);
              at = (at / TABLE_ALIGNMENT + 1) * TABLE_ALIGNMENT) {
             guint32 reset = 0;
             if (!has_table_shape(image, at))
@@ -132,7 +133,7 @@ static void add(GHashTable *handlers, const SwoopOwner *owner)
 
 static gboolean is_handler(const SwoopImage *image, GHashTable *handlers, guint64 address)
 {
-    const SwoopOwner *owner = swoop_layout_entry_at(image->layout, address);
+    const SwoopOwner *owner = swoop_function_map_entry_at(image->function_map, address);
     return owner && g_hash_table_contains(handlers, GUINT_TO_POINTER(owner->function.index));
 }
 
@@ -187,8 +188,8 @@ static void add_wrapped(const SwoopImage *image, GHashTable *handlers)
 
     if (software_table != NULL && g_hash_table_contains(vectored, "_isr_wrapper"))
         add_software_table(image, software_table, handlers);
-    for (guint i = 0; i < image->layout->owners->len; i++) {
-        const SwoopOwner *owner = &g_array_index(image->layout->owners, SwoopOwner, i);
+    for (guint i = 0; i < image->function_map->owners->len; i++) {
+        const SwoopOwner *owner = &g_array_index(image->function_map->owners, SwoopOwner, i);
         const char *rust = strstr(owner->function.name, rust_prefix);
         if (g_hash_table_contains(wrapped, owner->function.symbol) ||
             (rust != NULL && g_hash_table_contains(vectored, rust + strlen(rust_prefix))))
@@ -250,8 +251,8 @@ const SwoopOwner *swoop_vectors_unwrap(const SwoopImage *image, const SwoopOwner
         return owner != NULL ? owner : vectored;
     }
     g_autofree char *target = swoop_name_veneer_target(symbol);
-    for (guint i = 0; i < image->layout->owners->len; i++) {
-        const SwoopOwner *owner = &g_array_index(image->layout->owners, SwoopOwner, i);
+    for (guint i = 0; i < image->function_map->owners->len; i++) {
+        const SwoopOwner *owner = &g_array_index(image->function_map->owners, SwoopOwner, i);
         const char *rust = strstr(owner->function.name, rust_prefix);
         if (g_strcmp0(target, owner->function.symbol) == 0 ||
             (rust != NULL && strcmp(rust + strlen(rust_prefix), symbol) == 0))

@@ -97,16 +97,16 @@ static void read_sections(SwoopObject *self, Elf *elf)
 
     gsize names = 0;
     elf_getshdrstrndx(elf, &names);
-    g_autoptr(GArray) memory = swoop_spans_new();
+    g_autoptr(GArray) memory = swoop_range_map_new();
     for (guint i = 0; i < self->sections->len; i++) {
         SwoopSection *section = &g_array_index(self->sections, SwoopSection, i);
         gelf_getshdr(elf_getscn(elf, i), &header);
         section->name = string_at(self, names, header.sh_name);
         read_packing(self, elf_getscn(elf, i), &header, section);
         if (section->allocated && section->bytes != NULL)
-            swoop_spans_add(memory, section->address, section->address + section->size, i);
+            swoop_range_map_add(memory, section->address, section->address + section->size, i);
     }
-    self->memory = swoop_spans_flatten(memory);
+    self->memory = swoop_range_map_flatten(memory);
 }
 
 static SwoopSymbolKind classify(const GElf_Sym *raw, const char *name)
@@ -279,8 +279,8 @@ guint swoop_object_first_symbol(const SwoopObject *self, guint64 address)
 
 gboolean swoop_object_read_word(const SwoopObject *self, guint64 address, guint32 *word)
 {
-    guint index = swoop_spans_find(self->memory, address);
-    if (index == SWOOP_SPAN_NONE)
+    guint index = swoop_range_map_find(self->memory, address);
+    if (index == SWOOP_RANGE_MAP_NONE)
         return FALSE;
     const SwoopSection *section = &g_array_index(self->sections, SwoopSection, index);
     guint64 offset = address - section->address;

@@ -49,7 +49,7 @@ typedef struct {
     GArray *sections;  /* SwoopSection, numbered as in the file */
     GArray *symbols;   /* SwoopSymbol, by address; no absolute or undefined ones */
     GArray *constants; /* SwoopSymbol: the absolute ones, with their values as addresses */
-    GArray *memory;    /* flattened spans: the section whose bytes lie at each address */
+    GArray *memory;    /* flattened ranges: the section whose bytes lie at each address */
     guint64 entry;
     gboolean arm; /* 32-bit Arm */
     gboolean big_endian;

@@ -3,29 +3,29 @@
 
 #include <glib.h>
 
-#define SWOOP_SPAN_NONE G_MAXUINT
+#define SWOOP_RANGE_MAP_NONE G_MAXUINT
 
 typedef struct {
     guint64 start;
     guint64 end; /* exclusive */
     guint value;
-} SwoopSpan;
+} SwoopMappedRange;
 
-GArray *swoop_spans_new(void);
+GArray *swoop_range_map_new(void);
 
 /* Ignores an empty or reversed range. */
-void swoop_spans_add(GArray *spans, guint64 start, guint64 end, guint value);
+void swoop_range_map_add(GArray *ranges, guint64 start, guint64 end, guint value);
 
-void swoop_spans_sort(GArray *spans); /* by start */
+void swoop_range_map_sort(GArray *ranges); /* by start */
 
-/* Returns new spans, sorted and disjoint. Where the given ones overlap, the later one wins. */
-GArray *swoop_spans_flatten(const GArray *spans);
+/* Returns new ranges, sorted and disjoint. Where the given ones overlap, the later one wins. */
+GArray *swoop_range_map_flatten(const GArray *ranges);
 
-/* How many of the sorted `spans` start at or before `address`. */
-guint swoop_spans_rank(const GArray *spans, guint64 address);
+/* How many of the sorted `ranges` start at or before `address`. */
+guint swoop_range_map_rank(const GArray *ranges, guint64 address);
 
-/* The value at `address` in flattened spans, or SWOOP_SPAN_NONE. */
-guint swoop_spans_find(const GArray *spans, guint64 address);
+/* The value at `address` in flattened ranges, or SWOOP_RANGE_MAP_NONE. */
+guint swoop_range_map_find(const GArray *ranges, guint64 address);
 
 static inline int swoop_compare(guint64 a, guint64 b)
 {

@@ -92,7 +92,7 @@ static void note_switch(Flow *self, const SwoopFlowState *state)
 static void follow_call(Flow *self, guint at, guint next, gint32 distance, SwoopFlowState *state)
 {
     guint64 address = self->start + 2 * (guint64)at + distance;
-    const SwoopOwner *callee = swoop_layout_entry_at(self->image->layout, address);
+    const SwoopOwner *callee = swoop_function_map_entry_at(self->image->function_map, address);
     if (callee != NULL && g_str_has_prefix(callee->function.symbol, "__gnu_thumb1_case_")) {
         note_switch(self, state);
         return;
@@ -247,7 +247,8 @@ static void mark_data(Flow *self)
 SwoopFlowResult swoop_flow_find_rule(const SwoopImage *image, const SwoopFunction *function,
                                      guint64 address, SwoopUnwindRule *rule)
 {
-    const SwoopCode *code = swoop_layout_code_at(image->layout, function->address, function->size);
+    const SwoopCode *code =
+        swoop_function_map_code_at(image->function_map, function->address, function->size);
     guint64 at = (address - function->address) / 2;
     if (function->is_section || function->size > LARGEST_FUNCTION || at >= function->size / 2 ||
         code == NULL || code->bytes == NULL)

@@ -33,7 +33,8 @@ static gboolean place_of(SwoopProgram *program, guint32 address, Place *place)
     gint64 offset;
     place->image = swoop_program_image_of(program, function, &offset);
     place->address = address - offset;
-    place->function = &swoop_layout_owner_at(place->image->layout, place->address)->function;
+    place->function =
+        &swoop_function_map_owner_at(place->image->function_map, place->address)->function;
     return place->image->object->arm;
 }
 
@@ -44,7 +45,8 @@ static guint find_call(SwoopProgram *program, guint32 address, guint32 *callee)
         Place place;
         if (!place_of(program, address - size, &place))
             continue;
-        const SwoopCode *code = swoop_layout_code_at(place.image->layout, place.address, size);
+        const SwoopCode *code =
+            swoop_function_map_code_at(place.image->function_map, place.address, size);
         if (code == NULL || code->bytes == NULL)
             continue;
         guint32 encoding =
@@ -64,15 +66,16 @@ SwoopCallKind swoop_call_before(SwoopProgram *program, guint32 address)
     if (find_call(program, address, &callee) > 0)
         return callee != 0 ? SWOOP_CALL_DIRECT : SWOOP_CALL_POSSIBLE;
     Place place;
-    const SwoopCode *code = place_of(program, address - 2, &place)
-                                ? swoop_layout_code_at(place.image->layout, place.address, 2)
-                                : NULL;
+    const SwoopCode *code =
+        place_of(program, address - 2, &place)
+            ? swoop_function_map_code_at(place.image->function_map, place.address, 2)
+            : NULL;
     return code != NULL && code->bytes != NULL ? SWOOP_CALL_NONE : SWOOP_CALL_POSSIBLE;
 }
 
 static gboolean find_dwarf_rule(const Place *place, guint64 address, SwoopUnwindRule *rule)
 {
-    SwoopWirePlace asked = {address, place->function->address, place->function->size};
+    SwoopHelperPlace asked = {address, place->function->address, place->function->size};
     return place->image->debug_info != NULL &&
            swoop_debug_info_find_rule(place->image->debug_info, asked, rule);
 }
@@ -126,7 +129,7 @@ static SwoopFlowResult find_rule_anywhere(const Place *place, SwoopUnwindRule *r
 
 static gboolean is_called(const Place *place)
 {
-    const GArray *all = place->image->layout->code;
+    const GArray *all = place->image->function_map->code;
     for (guint i = 0; i < all->len; i++) {
         const SwoopCode *code = &g_array_index(all, SwoopCode, i);
         for (guint64 at = 0; code->bytes != NULL && at + 4 <= code->size; at += 2) {

@@ -80,29 +80,29 @@ static void add_settings(JsonBuilder *builder, const SwoopSettings *settings)
     json_builder_end_object(builder);
 }
 
-static void add_figures(JsonBuilder *builder, const GArray *figures)
+static void add_target_counts(JsonBuilder *builder, const GArray *target_counts)
 {
     json_builder_set_member_name(builder, "target_counts");
     json_builder_begin_array(builder);
-    for (guint i = 0; i < figures->len; i++) {
-        const SwoopFigure *figure = &g_array_index(figures, SwoopFigure, i);
+    for (guint i = 0; i < target_counts->len; i++) {
+        const SwoopTargetCount *target_count = &g_array_index(target_counts, SwoopTargetCount, i);
         json_builder_begin_object(builder);
-        swoop_json_text(builder, "scope", figure->scope);
-        swoop_json_text(builder, "name", figure->name);
-        swoop_json_count(builder, "count", figure->value);
+        swoop_json_text(builder, "scope", target_count->scope);
+        swoop_json_text(builder, "name", target_count->name);
+        swoop_json_count(builder, "count", target_count->value);
         json_builder_end_object(builder);
     }
     json_builder_end_array(builder);
 }
 
-static char *figures_csv(const GArray *figures)
+static char *figures_csv(const GArray *target_counts)
 {
     GString *out = g_string_new("scope,name,count\n");
-    for (guint i = 0; i < figures->len; i++) {
-        const SwoopFigure *figure = &g_array_index(figures, SwoopFigure, i);
-        swoop_csv_text(out, figure->scope);
-        swoop_csv_text(out, figure->name);
-        g_string_append_printf(out, "%" G_GUINT64_FORMAT "\n", figure->value);
+    for (guint i = 0; i < target_counts->len; i++) {
+        const SwoopTargetCount *target_count = &g_array_index(target_counts, SwoopTargetCount, i);
+        swoop_csv_text(out, target_count->scope);
+        swoop_csv_text(out, target_count->name);
+        g_string_append_printf(out, "%" G_GUINT64_FORMAT "\n", target_count->value);
     }
     return g_string_free(out, FALSE);
 }
@@ -130,7 +130,7 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
     swoop_json_text(builder, "mode", profile->settings.mode);
     swoop_json_text(builder, "event", profile->event);
     add_settings(builder, &profile->settings);
-    add_figures(builder, profile->figures);
+    add_target_counts(builder, profile->target_counts);
     swoop_json_warnings(builder, profile->warnings);
 
     return swoop_json_end_with_rows(builder, MIN(rows->len, limit), add_row,
@@ -139,8 +139,9 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
 
 char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping by, guint limit)
 {
-    if (profile->events->len == 0 && profile->figures->len > 0) /* it counted, and did not sample */
-        return figures_csv(profile->figures);
+    if (profile->events->len == 0 &&
+        profile->target_counts->len > 0) /* it counted, and did not sample */
+        return figures_csv(profile->target_counts);
     GString *out =
         g_string_new("function,address,file,line,samples,share,share_low,share_high,isr");
     gboolean totals = swoop_rows_have_totals(profile, by);

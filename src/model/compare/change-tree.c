@@ -6,7 +6,7 @@
 typedef struct Path Path;
 struct Path {
     const Path *parent;
-    SwoopStepKind kind;
+    SwoopCallStepKind kind;
     const SwoopMatch *match; /* NULL if the step is no function */
     const char *name;
     SwoopPart totals[2];
@@ -42,7 +42,7 @@ static Path **add_paths(GHashTable *known, SwoopMatching *matching, SwoopSide si
         const SwoopCallNode *node = &tree->nodes[i];
         Path *parent = paths[node->parent];
         Path key = {parent, node->step.kind, .name = node->step.name};
-        if (key.kind == SWOOP_STEP_FUNCTION)
+        if (key.kind == SWOOP_CALL_STEP_FUNCTION)
             key.match = swoop_matching_find(matching, side, node->step.function);
 
         /* A function that calls a part split off from it is still one step. */

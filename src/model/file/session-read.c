@@ -145,10 +145,10 @@ static void read_figures(SwoopSession *self, SwoopDb *db)
 {
     SwoopCursor *row =
         swoop_db_query(db, "SELECT scope, name, value FROM figures ORDER BY rowid LIMIT ?", "i",
-                       (gint64)SWOOP_MAX_FIGURES);
+                       (gint64)SWOOP_MAX_TARGET_COUNTS);
     while (swoop_db_next(db, row))
-        swoop_session_add_figure(self, swoop_cursor_text(row, 0), swoop_cursor_text(row, 1),
-                                 swoop_cursor_int(row, 2));
+        swoop_session_add_target_count(self, swoop_cursor_text(row, 0), swoop_cursor_text(row, 1),
+                                       swoop_cursor_int(row, 2));
 }
 
 static void read_definitions(SwoopSession *self, SwoopDb *db)
@@ -182,7 +182,7 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     if (store == NULL)
         return NULL;
     SwoopDb *db = store->db;
-    swoop_db_watch(db, cancellable);
+    swoop_db_set_cancellable(db, cancellable);
     swoop_db_begin(db); /* one consistent view, even of a file that is being recorded */
 
     g_autoptr(SwoopProgram) stored = program == NULL ? read_images(db) : NULL;
@@ -214,6 +214,6 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     g_clear_pointer(&self->span_totals, swoop_span_tally_free);
 
     swoop_db_commit(db, TRUE);
-    swoop_db_watch(db, NULL);
+    swoop_db_set_cancellable(db, NULL);
     return swoop_db_check(db, error) ? g_steal_pointer(&self) : NULL;
 }

@@ -36,7 +36,7 @@ static SwoopStore *copy_into(SwoopSession *self, const char *folder)
         return NULL;
     swoop_store_take_over(copy, old);
     swoop_store_go_live(copy);
-    self->names_changed = self->symbols_changed = self->figures_changed = TRUE;
+    self->names_changed = self->symbols_changed = self->target_counts_changed = TRUE;
     return swoop_session_publish_store(self, copy, FALSE, NULL) ? g_steal_pointer(&copy) : NULL;
 }
 

@@ -160,15 +160,16 @@ static void write_symbols(SwoopSession *self, SwoopDb *db)
     self->symbols_changed = FALSE;
 }
 
-static void write_figures(SwoopSession *self, SwoopDb *db)
+static void write_target_counts(SwoopSession *self, SwoopDb *db)
 {
     swoop_db_run(db, "DELETE FROM figures", "");
-    for (guint i = 0; i < self->figures->len; i++) {
-        const SwoopFigure *figure = &g_array_index(self->figures, SwoopFigure, i);
-        swoop_db_run(db, "INSERT INTO figures VALUES (?, ?, ?)", "ssi", figure->scope, figure->name,
-                     (gint64)figure->value);
+    for (guint i = 0; i < self->target_counts->len; i++) {
+        const SwoopTargetCount *target_count =
+            &g_array_index(self->target_counts, SwoopTargetCount, i);
+        swoop_db_run(db, "INSERT INTO figures VALUES (?, ?, ?)", "ssi", target_count->scope,
+                     target_count->name, (gint64)target_count->value);
     }
-    self->figures_changed = FALSE;
+    self->target_counts_changed = FALSE;
 }
 
 static int compare_addresses(gconstpointer left, gconstpointer right)
@@ -279,8 +280,8 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
         write_names(self, store->db);
     if (self->symbols_changed || last)
         write_symbols(self, store->db);
-    if (self->figures_changed || last)
-        write_figures(self, store->db);
+    if (self->target_counts_changed || last)
+        write_target_counts(self, store->db);
     if (last)
         swoop_flash_copy_save(self->flash, store->db);
     write_meta(self, store->db, last && !self->interrupted);
@@ -383,7 +384,7 @@ gboolean swoop_session_save_as(SwoopSession *self, const char *path, SwoopSaveFl
         return FALSE;
 
     /* Row by row rather than byte by byte: nothing else that a stranger put there comes along. */
-    swoop_db_watch(copy->db, cancellable);
+    swoop_db_set_cancellable(copy->db, cancellable);
     swoop_store_copy_records(copy, self->store);
     /* Files that were missing may have been located since. */
     self->keys_with_sources = self->frames_with_sources = 0;

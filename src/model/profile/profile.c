@@ -58,7 +58,7 @@ static void count_for_thread(SwoopProfile *self, const SwoopKey *key, const Swoo
     }
 }
 
-/* The samples of a range, by key or by bundle. */
+/* The samples of a range, by key or by group. */
 typedef struct {
     GArray *counts; /* SwoopKeyCount */
     double *excess; /* by key, or NULL at a steady rate */
@@ -79,12 +79,12 @@ static Sums sum_up(const SwoopProfile *self, const SwoopSampling *sampling, cons
                    const SwoopTally *earlier, gboolean by_key)
 {
     const SwoopSession *session = sampling->session;
-    SwoopBundles *bundles = by_key ? NULL : session->bundles;
+    SwoopKeyGroups *groups = by_key ? NULL : session->groups;
     Sums sums = {by_key ? swoop_tally_count_keys(tally, earlier)
-                        : swoop_bundles_count(bundles, tally, earlier),
-                 .scatters = swoop_sampling_scatters(sampling, bundles)};
+                        : swoop_key_groups_count(groups, tally, earlier),
+                 .scatters = swoop_sampling_scatters(sampling, groups)};
     if (self->estimator.uneven) {
-        sums.excess = swoop_sampling_excess(sampling, bundles);
+        sums.excess = swoop_sampling_excess(sampling, groups);
         sums.scale = sampling->weights.samples / sampling->weights.weight;
     }
     return sums;
@@ -99,38 +99,38 @@ static SwoopPart part_of(const Sums *sums, const SwoopKeyCount *count)
                        g_hash_table_lookup(sums->scatters, GUINT_TO_POINTER(count->key))};
 }
 
-/* By bundle whatever the detail, so that every view has the same intervals. */
-static void calibrate(SwoopProfile *self, const SwoopSieve *sieve, const Sums *bundled)
+/* By group whatever the detail, so that every view has the same intervals. */
+static void calibrate(SwoopProfile *self, const SwoopQueryFilter *filter, const Sums *grouped)
 {
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(SwoopPart));
-    for (guint i = 0; i < bundled->counts->len; i++) {
-        const SwoopKeyCount *own = &g_array_index(bundled->counts, SwoopKeyCount, i);
-        const SwoopKey *key = swoop_keys_get(sieve->session->keys, own->key);
-        SwoopPart part = part_of(bundled, own);
-        if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE && swoop_sieve_passes(sieve, key) &&
-            swoop_sieve_passes_thread(sieve, key->thread))
+    for (guint i = 0; i < grouped->counts->len; i++) {
+        const SwoopKeyCount *own = &g_array_index(grouped->counts, SwoopKeyCount, i);
+        const SwoopKey *key = swoop_keys_get(filter->session->keys, own->key);
+        SwoopPart part = part_of(grouped, own);
+        if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE && swoop_query_filter_passes(filter, key) &&
+            swoop_query_filter_passes_thread(filter, key->thread))
             g_array_append_val(parts, part);
     }
     swoop_estimator_calibrate(&self->estimator, parts, &self->parts.all);
 }
 
-static void add_sites(SwoopProfile *self, const SwoopSieve *sieve, const Sums *sums,
+static void add_sites(SwoopProfile *self, const SwoopQueryFilter *filter, const Sums *sums,
                       SwoopDetail detail)
 {
-    const SwoopKeys *keys = sieve->session->keys;
+    const SwoopKeys *keys = filter->session->keys;
     double carried = 0; /* so that rounding errors do not add up */
     self->scatters = g_hash_table_ref(sums->scatters);
     self->sites = g_array_sized_new(FALSE, FALSE, sizeof(SwoopSite), sums->counts->len);
     for (guint i = 0; i < sums->counts->len; i++) {
         const SwoopKeyCount *own = &g_array_index(sums->counts, SwoopKeyCount, i);
         const SwoopKey *key = swoop_keys_get(keys, own->key);
-        if (!swoop_sieve_passes(sieve, key))
+        if (!swoop_query_filter_passes(filter, key))
             continue;
         SwoopPart part = part_of(sums, own);
         SwoopSite site = {key->address,          own->samples,          own->recent,
                           .thread = key->thread, .weight = part.weight, .scatter = part.scatter};
         count_for_thread(self, key, &site);
-        if (!swoop_sieve_passes_thread(sieve, key->thread)) {
+        if (!swoop_query_filter_passes_thread(filter, key->thread)) {
             if (key->thread == 0 &&
                 key->activity == SWOOP_ACTIVITY_CODE) /* it may be a chosen one's */
                 self->estimator.lost += site.samples;
@@ -140,7 +140,7 @@ static void add_sites(SwoopProfile *self, const SwoopSieve *sieve, const Sums *s
         if (key->activity == SWOOP_ACTIVITY_CODE) {
             site.resolved = swoop_resolver_get(self->resolver, own->key, key->address, detail);
             site.address = site.resolved.address;
-            site.idle = swoop_sieve_is_idle(sieve, key, &site.resolved);
+            site.idle = swoop_query_filter_is_idle(filter, key, &site.resolved);
             if (!self->query.flat)
                 site.caller = swoop_resolver_callers(self->resolver, keys, key, detail);
             site.rounded = (guint64)MAX(round(site.weight + carried), 0);
@@ -154,37 +154,38 @@ static void add_sites(SwoopProfile *self, const SwoopSieve *sieve, const Sums *s
     }
 }
 
-static void add_samples(SwoopProfile *self, const SwoopSieve *sieve, SwoopSampling *unsettled,
-                        const SwoopTally *tally, const SwoopTally *earlier)
+static void add_samples(SwoopProfile *self, const SwoopQueryFilter *filter,
+                        SwoopSampling *unsettled, const SwoopTally *tally,
+                        const SwoopTally *earlier)
 {
     g_autoptr(SwoopSampling) sampling = swoop_sampling_settle(unsettled);
     self->estimator = swoop_estimator_make(sampling, tally, self->range, self->core);
-    SwoopDetail detail = sieve->query.idle != NULL ? SWOOP_DETAIL_LINES : self->query.detail;
-    g_auto(Sums) bundled = sum_up(self, sampling, tally, earlier, FALSE);
+    SwoopDetail detail = filter->query.idle != NULL ? SWOOP_DETAIL_LINES : self->query.detail;
+    g_auto(Sums) grouped = sum_up(self, sampling, tally, earlier, FALSE);
     if (detail == SWOOP_DETAIL_LINES) {
         g_auto(Sums) by_key = sum_up(self, sampling, tally, earlier, TRUE);
-        add_sites(self, sieve, &by_key, detail);
+        add_sites(self, filter, &by_key, detail);
     } else {
-        add_sites(self, sieve, &bundled, detail);
+        add_sites(self, filter, &grouped, detail);
     }
-    calibrate(self, sieve, &bundled);
+    calibrate(self, filter, &grouped);
 }
 
-static void take_choices(SwoopProfile *self, const SwoopSieve *sieve)
+static void take_choices(SwoopProfile *self, const SwoopQueryFilter *filter)
 {
-    self->threads = g_array_ref(sieve->threads);
-    self->events = g_array_ref(sieve->events);
-    self->cores = g_array_ref(sieve->cores);
-    self->core = sieve->core;
-    const GArray *census = swoop_session_census(sieve->session);
-    for (guint i = 0; i < census->len; i++) {
-        const SwoopKey *key =
-            swoop_keys_get(sieve->session->keys, g_array_index(census, SwoopKeyCount, i).key);
+    self->threads = g_array_ref(filter->threads);
+    self->events = g_array_ref(filter->events);
+    self->cores = g_array_ref(filter->cores);
+    self->core = filter->core;
+    const GArray *group_totals = swoop_session_group_totals(filter->session);
+    for (guint i = 0; i < group_totals->len; i++) {
+        const SwoopKey *key = swoop_keys_get(filter->session->keys,
+                                             g_array_index(group_totals, SwoopKeyCount, i).key);
         self->has_stacks |= key->callers != 0 && !self->query.flat;
         self->has_thread_states |= key->thread_state > SWOOP_THREAD_STATE_RUNNING;
     }
     for (guint i = 0; i < self->events->len; i++)
-        if (g_array_index(self->events, SwoopEventKind, i).id == sieve->event)
+        if (g_array_index(self->events, SwoopEventKind, i).id == filter->event)
             self->event = g_array_index(self->events, SwoopEventKind, i).name;
 }
 
@@ -208,14 +209,14 @@ SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, 
     self->expected = ranged || query->threads != NULL ? 0 : session->settings.expected_samples;
     self->span_ns = swoop_session_length_ns(session, times);
     self->warnings = swoop_warnings_new();
-    self->figures = swoop_figures_copy(session->figures);
+    self->target_counts = swoop_target_counts_copy(session->target_counts);
     self->program = swoop_program_ref(session->program);
     self->sources = swoop_sources_ref(session->sources);
     self->resolver = swoop_resolver_ref(session->resolver);
 
-    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
-    take_choices(self, sieve);
-    add_samples(self, sieve, ranged ? session->last_range.sampling : session->sampling, tally,
+    g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
+    take_choices(self, filter);
+    add_samples(self, filter, ranged ? session->last_range.sampling : session->sampling, tally,
                 earlier);
     self->overflows = swoop_tally_marks(tally, self->core, SWOOP_MARK_OVERFLOW);
     swoop_profile_add_warnings(self, session, tally);
@@ -235,7 +236,7 @@ static void profile_clear(gpointer data)
     g_array_unref(self->events);
     g_array_unref(self->cores);
     g_ptr_array_unref(self->warnings);
-    g_array_unref(self->figures);
+    g_array_unref(self->target_counts);
     g_array_unref(self->sites);
     g_hash_table_unref(self->scatters);
     swoop_part_clear(&self->parts.all);

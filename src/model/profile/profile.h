@@ -69,10 +69,10 @@ typedef struct {
     GArray *threads;            /* SwoopThreadInfo: those of the session */
     guint64 samples_of_all_threads;
     double weight_of_all_threads;
-    GHashTable *scatters; /* owns the sites' */
-    GPtrArray *warnings;  /* SwoopWarning */
-    GArray *figures;      /* SwoopFigure: those of the session */
-    GArray *sites;        /* SwoopSite, in no order */
+    GHashTable *scatters;  /* owns the sites' */
+    GPtrArray *warnings;   /* SwoopWarning */
+    GArray *target_counts; /* SwoopTargetCount: those of the session */
+    GArray *sites;         /* SwoopSite, in no order */
     SwoopProgram *program;
     SwoopSources *sources;
     SwoopResolver *resolver; /* owns the sites' frames */

@@ -15,14 +15,14 @@ static int compare_events(gconstpointer left, gconstpointer right)
 }
 
 /* Both choices rest on the whole session, so that every range of it shows the same. */
-static void choose_event(SwoopSieve *self)
+static void choose_event(SwoopQueryFilter *self)
 {
     SwoopSession *session = self->session;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    const GArray *census = swoop_session_census(session);
-    for (guint i = 0; i < census->len; i++) {
+    const GArray *group_totals = swoop_session_group_totals(session);
+    for (guint i = 0; i < group_totals->len; i++) {
         guint16 event =
-            swoop_keys_get(session->keys, g_array_index(census, SwoopKeyCount, i).key)->event;
+            swoop_keys_get(session->keys, g_array_index(group_totals, SwoopKeyCount, i).key)->event;
         if (!g_hash_table_add(seen, GUINT_TO_POINTER(event)))
             continue;
         const char *name = g_hash_table_lookup(session->events, GUINT_TO_POINTER(event));
@@ -41,7 +41,7 @@ static void choose_event(SwoopSieve *self)
     }
 }
 
-static void choose_core(SwoopSieve *self)
+static void choose_core(SwoopQueryFilter *self)
 {
     gboolean sampled[SWOOP_MAX_CORES] = {0};
     swoop_session_sampled_cores(self->session, sampled);
@@ -58,7 +58,7 @@ static void choose_core(SwoopSieve *self)
         self->core = 0; /* an unframed stream carries no id, and is the only one */
 }
 
-static void choose_threads(SwoopSieve *self)
+static void choose_threads(SwoopQueryFilter *self)
 {
     for (char **text = self->query.threads; text != NULL && *text != NULL; text++)
         for (guint i = 0; i < self->threads->len; i++) {
@@ -68,7 +68,7 @@ static void choose_threads(SwoopSieve *self)
         }
 }
 
-static void choose_idle_functions(SwoopSieve *self)
+static void choose_idle_functions(SwoopQueryFilter *self)
 {
     SwoopProgram *program = self->session->program;
     for (char **text = self->query.idle; text != NULL && *text != NULL; text++)
@@ -79,7 +79,7 @@ static void choose_idle_functions(SwoopSieve *self)
         }
 }
 
-static gboolean is_idle_thread(const SwoopSieve *self, guint32 id)
+static gboolean is_idle_thread(const SwoopQueryFilter *self, guint32 id)
 {
     const SwoopThreadInfo *thread = swoop_threads_find(self->threads, id);
     return thread != NULL && thread->idle;
@@ -87,7 +87,7 @@ static gboolean is_idle_thread(const SwoopSieve *self, guint32 id)
 
 /* A handler's samples carry the thread that it interrupted. Where a sample does not say whether it
  * was taken in a handler, its function has to. */
-static gboolean is_of_idle_thread(const SwoopSieve *self, const SwoopKey *key,
+static gboolean is_of_idle_thread(const SwoopQueryFilter *self, const SwoopKey *key,
                                   const SwoopFunction *function)
 {
     if (key->exception > 1 || !is_idle_thread(self, key->thread) ||
@@ -98,16 +98,16 @@ static gboolean is_of_idle_thread(const SwoopSieve *self, const SwoopKey *key,
 }
 
 /* A sample whose thread is unknown is judged like most of its function's other samples. */
-static void choose_idle_thread_functions(SwoopSieve *self)
+static void choose_idle_thread_functions(SwoopQueryFilter *self)
 {
     SwoopSession *session = self->session;
     if (swoop_threads_find(self->threads, 0) == NULL)
         return;
     guint count = swoop_program_function_count(session->program);
     g_autofree double *idle_lead = g_new0(double, count + 1);
-    const GArray *census = swoop_session_census(session);
-    for (guint i = 0; i < census->len; i++) {
-        const SwoopKeyCount *own = &g_array_index(census, SwoopKeyCount, i);
+    const GArray *group_totals = swoop_session_group_totals(session);
+    for (guint i = 0; i < group_totals->len; i++) {
+        const SwoopKeyCount *own = &g_array_index(group_totals, SwoopKeyCount, i);
         const SwoopKey *key = swoop_keys_get(session->keys, own->key);
         if (key->thread == 0 || key->activity != SWOOP_ACTIVITY_CODE)
             continue;
@@ -124,10 +124,10 @@ static void choose_idle_thread_functions(SwoopSieve *self)
                              (gpointer)swoop_program_function(session->program, i));
 }
 
-SwoopSieve *swoop_sieve_new(SwoopSession *session, const SwoopQuery *query)
+SwoopQueryFilter *swoop_query_filter_new(SwoopSession *session, const SwoopQuery *query)
 {
-    SwoopSieve *self = g_new(SwoopSieve, 1);
-    *self = (SwoopSieve){
+    SwoopQueryFilter *self = g_new(SwoopQueryFilter, 1);
+    *self = (SwoopQueryFilter){
         .session = session,
         .query = swoop_query_copy(query),
         .threads = swoop_session_threads(session),
@@ -148,7 +148,7 @@ SwoopSieve *swoop_sieve_new(SwoopSession *session, const SwoopQuery *query)
     return self;
 }
 
-void swoop_sieve_free(SwoopSieve *self)
+void swoop_query_filter_free(SwoopQueryFilter *self)
 {
     swoop_query_clear(&self->query);
     g_array_unref(self->threads);
@@ -160,29 +160,29 @@ void swoop_sieve_free(SwoopSieve *self)
     g_free(self);
 }
 
-gboolean swoop_sieve_passes(const SwoopSieve *self, const SwoopKey *key)
+gboolean swoop_query_filter_passes(const SwoopQueryFilter *self, const SwoopKey *key)
 {
     return (self->core == SWOOP_ANY_CORE || key->core == self->core) && key->event == self->event &&
            (!self->query.running_only || key->thread_state <= SWOOP_THREAD_STATE_RUNNING);
 }
 
-gboolean swoop_sieve_passes_thread(const SwoopSieve *self, guint32 thread)
+gboolean swoop_query_filter_passes_thread(const SwoopQueryFilter *self, guint32 thread)
 {
     return self->query.threads == NULL ||
            g_hash_table_contains(self->chosen_threads, GUINT_TO_POINTER(thread));
 }
 
-gboolean swoop_sieve_passes_mark(const SwoopSieve *self, const SwoopMark *mark)
+gboolean swoop_query_filter_passes_mark(const SwoopQueryFilter *self, const SwoopMark *mark)
 {
     return mark->core == 0 || self->core <= 0 || (int)mark->core == self->core;
 }
 
-gboolean swoop_sieve_passes_span(const SwoopSieve *self, guint32 thread)
+gboolean swoop_query_filter_passes_span(const SwoopQueryFilter *self, guint32 thread)
 {
-    return thread == 0 || swoop_sieve_passes_thread(self, thread);
+    return thread == 0 || swoop_query_filter_passes_thread(self, thread);
 }
 
-static gboolean is_called_by_idle_code(const SwoopSieve *self, const SwoopKey *key)
+static gboolean is_called_by_idle_code(const SwoopQueryFilter *self, const SwoopKey *key)
 {
     SwoopResolver *resolver = self->session->resolver;
     SwoopIdleCode *idle_code = swoop_resolver_idle_code(resolver);
@@ -196,7 +196,7 @@ static gboolean is_called_by_idle_code(const SwoopSieve *self, const SwoopKey *k
     return FALSE;
 }
 
-static gboolean is_kernel_idle(const SwoopSieve *self, const SwoopKey *key,
+static gboolean is_kernel_idle(const SwoopQueryFilter *self, const SwoopKey *key,
                                const SwoopFunction *function)
 {
     return swoop_idle_code_has(swoop_resolver_idle_code(self->session->resolver), function) ||
@@ -205,8 +205,8 @@ static gboolean is_kernel_idle(const SwoopSieve *self, const SwoopKey *key,
             g_hash_table_contains(self->idle_thread_functions, function));
 }
 
-gboolean swoop_sieve_is_idle(const SwoopSieve *self, const SwoopKey *key,
-                             const SwoopResolved *resolved)
+gboolean swoop_query_filter_is_idle(const SwoopQueryFilter *self, const SwoopKey *key,
+                                    const SwoopResolved *resolved)
 {
     if (is_kernel_idle(self, key, resolved->function))
         return TRUE;
@@ -238,18 +238,19 @@ static gboolean same_list(char **a, char **b)
                                   : g_strv_equal((const char *const *)a, (const char *const *)b);
 }
 
-static gboolean judges_threads_like(const SwoopSieve *self, const SwoopSieve *other)
+static gboolean judges_threads_like(const SwoopQueryFilter *self, const SwoopQueryFilter *other)
 {
     for (guint i = 0; i < self->threads->len; i++) {
         guint32 id = g_array_index(self->threads, SwoopThreadInfo, i).id;
         if (is_idle_thread(self, id) != is_idle_thread(other, id) ||
-            swoop_sieve_passes_thread(self, id) != swoop_sieve_passes_thread(other, id))
+            swoop_query_filter_passes_thread(self, id) !=
+                swoop_query_filter_passes_thread(other, id))
             return FALSE;
     }
     return TRUE;
 }
 
-gboolean swoop_sieve_equal(const SwoopSieve *a, const SwoopSieve *b)
+gboolean swoop_query_filter_equal(const SwoopQueryFilter *a, const SwoopQueryFilter *b)
 {
     return a->core == b->core && a->event == b->event &&
            a->query.running_only == b->query.running_only &&

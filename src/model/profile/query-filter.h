@@ -1,4 +1,4 @@
-/* SwoopSieve: a query applied to one session, which says of each key whether it counts, and
+/* SwoopQueryFilter: a query applied to one session, which says of each key whether it counts, and
  * whether as idle time. Time is not its business.
  *
  * Threading: belongs to its session's thread, and must not outlive the session.
@@ -24,24 +24,24 @@ typedef struct {
     GHashTable *chosen_threads;
     GHashTable *idle_functions;
     GHashTable *idle_thread_functions; /* those that are idle in a sample whose thread is unknown */
-} SwoopSieve;
+} SwoopQueryFilter;
 
-SwoopSieve *swoop_sieve_new(SwoopSession *session, const SwoopQuery *query);
-void swoop_sieve_free(SwoopSieve *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopSieve, swoop_sieve_free)
+SwoopQueryFilter *swoop_query_filter_new(SwoopSession *session, const SwoopQuery *query);
+void swoop_query_filter_free(SwoopQueryFilter *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopQueryFilter, swoop_query_filter_free)
 
 /* Whether the key is of the chosen core, event and thread state; its thread is judged apart. */
-gboolean swoop_sieve_passes(const SwoopSieve *self, const SwoopKey *key);
-gboolean swoop_sieve_passes_thread(const SwoopSieve *self, guint32 thread);
+gboolean swoop_query_filter_passes(const SwoopQueryFilter *self, const SwoopKey *key);
+gboolean swoop_query_filter_passes_thread(const SwoopQueryFilter *self, guint32 thread);
 
-gboolean swoop_sieve_passes_mark(const SwoopSieve *self, const SwoopMark *mark);
+gboolean swoop_query_filter_passes_mark(const SwoopQueryFilter *self, const SwoopMark *mark);
 
 /* A span that names no thread belongs to all. */
-gboolean swoop_sieve_passes_span(const SwoopSieve *self, guint32 thread);
+gboolean swoop_query_filter_passes_span(const SwoopQueryFilter *self, guint32 thread);
 
 /* For a key of code. Marked lines and inlined functions are found only with SWOOP_DETAIL_LINES. */
-gboolean swoop_sieve_is_idle(const SwoopSieve *self, const SwoopKey *key,
-                             const SwoopResolved *resolved);
+gboolean swoop_query_filter_is_idle(const SwoopQueryFilter *self, const SwoopKey *key,
+                                    const SwoopResolved *resolved);
 
 /* Whether the two judge every key alike. */
-gboolean swoop_sieve_equal(const SwoopSieve *a, const SwoopSieve *b);
+gboolean swoop_query_filter_equal(const SwoopQueryFilter *a, const SwoopQueryFilter *b);

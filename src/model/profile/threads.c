@@ -30,10 +30,10 @@ static GArray *list_threads(SwoopSession *session)
 {
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
     gboolean has_unknown = FALSE;
-    const GArray *census = swoop_session_census(session);
-    for (guint i = 0; i < census->len; i++) {
+    const GArray *group_totals = swoop_session_group_totals(session);
+    for (guint i = 0; i < group_totals->len; i++) {
         const SwoopKey *key =
-            swoop_keys_get(session->keys, g_array_index(census, SwoopKeyCount, i).key);
+            swoop_keys_get(session->keys, g_array_index(group_totals, SwoopKeyCount, i).key);
         if (key->thread != 0)
             g_hash_table_add(ids, GUINT_TO_POINTER(key->thread));
         else if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE)
@@ -71,9 +71,9 @@ static void name_after_hottest(SwoopSession *session, GArray *threads)
 {
     g_autoptr(GHashTable) heats = g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, NULL);
     g_autofree const Heat **hottest = g_new0(const Heat *, threads->len);
-    const GArray *census = swoop_session_census(session);
-    for (guint i = 0; i < census->len; i++) {
-        guint32 id = g_array_index(census, SwoopKeyCount, i).key;
+    const GArray *group_totals = swoop_session_group_totals(session);
+    for (guint i = 0; i < group_totals->len; i++) {
+        guint32 id = g_array_index(group_totals, SwoopKeyCount, i).key;
         const SwoopKey *key = swoop_keys_get(session->keys, id);
         const SwoopThreadInfo *thread = swoop_threads_find(threads, key->thread);
         if (thread == NULL || thread->given_name != NULL || key->exception > 1 ||
@@ -88,7 +88,7 @@ static void name_after_hottest(SwoopSession *session, GArray *threads)
         Heat *heat = g_hash_table_lookup(heats, &first);
         if (heat == NULL)
             g_hash_table_add(heats, heat = g_memdup2(&first, sizeof first));
-        heat->samples += g_array_index(census, SwoopKeyCount, i).samples;
+        heat->samples += g_array_index(group_totals, SwoopKeyCount, i).samples;
         const Heat **best = &hottest[thread - (SwoopThreadInfo *)(void *)threads->data];
         if (is_hotter(heat, *best))
             *best = heat;

@@ -5,48 +5,51 @@
 
 #define WIDEST_SCOPE 40
 
-static void figure_clear(gpointer data)
+static void target_count_clear(gpointer data)
 {
-    SwoopFigure *figure = data;
-    g_free(figure->scope);
-    g_free(figure->name);
+    SwoopTargetCount *target_count = data;
+    g_free(target_count->scope);
+    g_free(target_count->name);
 }
 
-GArray *swoop_figures_new(void)
+GArray *swoop_target_counts_new(void)
 {
-    GArray *figures = g_array_new(FALSE, FALSE, sizeof(SwoopFigure));
-    g_array_set_clear_func(figures, figure_clear);
-    return figures;
+    GArray *target_counts = g_array_new(FALSE, FALSE, sizeof(SwoopTargetCount));
+    g_array_set_clear_func(target_counts, target_count_clear);
+    return target_counts;
 }
 
-GArray *swoop_figures_copy(const GArray *figures)
+GArray *swoop_target_counts_copy(const GArray *target_counts)
 {
-    GArray *copy = swoop_figures_new();
-    for (guint i = 0; i < figures->len; i++) {
-        const SwoopFigure *figure = &g_array_index(figures, SwoopFigure, i);
-        SwoopFigure twin = {g_strdup(figure->scope), g_strdup(figure->name), figure->value};
+    GArray *copy = swoop_target_counts_new();
+    for (guint i = 0; i < target_counts->len; i++) {
+        const SwoopTargetCount *target_count = &g_array_index(target_counts, SwoopTargetCount, i);
+        SwoopTargetCount twin = {g_strdup(target_count->scope), g_strdup(target_count->name),
+                                 target_count->value};
         g_array_append_val(copy, twin);
     }
     return copy;
 }
 
-gboolean swoop_figures_add(GArray *figures, const char *scope, const char *name, guint64 value)
+gboolean swoop_target_counts_add(GArray *target_counts, const char *scope, const char *name,
+                                 guint64 value)
 {
-    SwoopFigure new = {swoop_clean_text(scope, -1, FALSE), swoop_clean_text(name, -1, FALSE),
-                       MIN(value, G_MAXINT64)};
-    for (guint i = figures->len; i-- > 0;) {
-        SwoopFigure *figure = &g_array_index(figures, SwoopFigure, i);
-        if (g_str_equal(figure->scope, new.scope) && g_str_equal(figure->name, new.name)) {
-            figure->value = MIN(figure->value + new.value, G_MAXINT64);
-            figure_clear(&new);
+    SwoopTargetCount new = {swoop_clean_text(scope, -1, FALSE), swoop_clean_text(name, -1, FALSE),
+                            MIN(value, G_MAXINT64)};
+    for (guint i = target_counts->len; i-- > 0;) {
+        SwoopTargetCount *target_count = &g_array_index(target_counts, SwoopTargetCount, i);
+        if (g_str_equal(target_count->scope, new.scope) &&
+            g_str_equal(target_count->name, new.name)) {
+            target_count->value = MIN(target_count->value + new.value, G_MAXINT64);
+            target_count_clear(&new);
             return TRUE;
         }
     }
-    if (figures->len == SWOOP_MAX_FIGURES) {
-        figure_clear(&new);
+    if (target_counts->len == SWOOP_MAX_TARGET_COUNTS) {
+        target_count_clear(&new);
         return FALSE;
     }
-    g_array_append_val(figures, new);
+    g_array_append_val(target_counts, new);
     return TRUE;
 }
 
@@ -57,17 +60,18 @@ static void add_row(GString *out, const char *count, const char *scope, glong wi
                            (int)MAX(width - g_utf8_strlen(scope, -1), 0), "", name);
 }
 
-char *swoop_figures_text(const GArray *figures)
+char *swoop_target_counts_text(const GArray *target_counts)
 {
     glong width = g_utf8_strlen("Where", -1);
-    for (guint i = 0; i < figures->len; i++)
-        width = CLAMP(g_utf8_strlen(g_array_index(figures, SwoopFigure, i).scope, -1), width,
-                      WIDEST_SCOPE);
+    for (guint i = 0; i < target_counts->len; i++)
+        width = CLAMP(g_utf8_strlen(g_array_index(target_counts, SwoopTargetCount, i).scope, -1),
+                      width, WIDEST_SCOPE);
     GString *out = g_string_new(NULL);
     add_row(out, "Count", "Where", width, "Counted by the target");
-    for (guint i = 0; i < figures->len; i++) {
-        const SwoopFigure *figure = &g_array_index(figures, SwoopFigure, i);
-        add_row(out, swoop_format_count(figure->value).text, figure->scope, width, figure->name);
+    for (guint i = 0; i < target_counts->len; i++) {
+        const SwoopTargetCount *target_count = &g_array_index(target_counts, SwoopTargetCount, i);
+        add_row(out, swoop_format_count(target_count->value).text, target_count->scope, width,
+                target_count->name);
     }
     return g_string_free(out, FALSE);
 }

@@ -4,20 +4,21 @@
 
 #include <glib.h>
 
-#define SWOOP_MAX_FIGURES 10000
+#define SWOOP_MAX_TARGET_COUNTS 10000
 
 typedef struct {
     char *scope; /* such as "CPU 0" */
     char *name;
     guint64 value;
-} SwoopFigure;
+} SwoopTargetCount;
 
-/* An array of SwoopFigure that owns their strings, in the order in which they first came. */
-GArray *swoop_figures_new(void);
-GArray *swoop_figures_copy(const GArray *figures);
+/* An array of SwoopTargetCount that owns their strings, in the order in which they first came. */
+GArray *swoop_target_counts_new(void);
+GArray *swoop_target_counts_copy(const GArray *target_counts);
 
 /* Adds to a figure, which starts at 0. FALSE if it would be one too many. */
-gboolean swoop_figures_add(GArray *figures, const char *scope, const char *name, guint64 value);
+gboolean swoop_target_counts_add(GArray *target_counts, const char *scope, const char *name,
+                                 guint64 value);
 
 /* A table with a heading, each line ended. */
-char *swoop_figures_text(const GArray *figures);
+char *swoop_target_counts_text(const GArray *target_counts);

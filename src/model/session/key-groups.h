@@ -1,5 +1,5 @@
-/* SwoopBundles: a session's keys, with those taken together that differ only in where within one
- * function they lie. Most queries need no more, and there are far fewer bundles than keys.
+/* SwoopKeyGroups: a session's keys, with those taken together that differ only in where within one
+ * function they lie. Most queries need no more, and there are far fewer groups than keys.
  *
  * Threading: belongs to its session's thread.
  */
@@ -9,16 +9,16 @@
 #include "model/records/keys.h"
 #include "model/records/tally.h"
 
-typedef struct SwoopBundles SwoopBundles;
+typedef struct SwoopKeyGroups SwoopKeyGroups;
 
 /* It borrows both. */
-SwoopBundles *swoop_bundles_new(const SwoopKeys *keys, const SwoopProgram *program);
-void swoop_bundles_free(SwoopBundles *self);
+SwoopKeyGroups *swoop_key_groups_new(const SwoopKeys *keys, const SwoopProgram *program);
+void swoop_key_groups_free(SwoopKeyGroups *self);
 
-/* The first key of this key's bundle, which stands for them all. */
-guint32 swoop_bundles_leader(SwoopBundles *self, guint32 key);
+/* The first key of this key's group, which stands for them all. */
+guint32 swoop_key_groups_leader(SwoopKeyGroups *self, guint32 key);
 
-/* The samples of one key, or of the bundle that it leads. */
+/* The samples of one key, or of the group that it leads. */
 typedef struct {
     guint32 key;
     guint64 samples;
@@ -27,5 +27,6 @@ typedef struct {
 
 /* These give an array of SwoopKeyCount, without those that have no samples. `recent` counts what
  * came after `earlier`, and is 0 if that is NULL. */
-GArray *swoop_bundles_count(SwoopBundles *self, const SwoopTally *tally, const SwoopTally *earlier);
+GArray *swoop_key_groups_count(SwoopKeyGroups *self, const SwoopTally *tally,
+                               const SwoopTally *earlier);
 GArray *swoop_tally_count_keys(const SwoopTally *tally, const SwoopTally *earlier);

@@ -34,8 +34,8 @@ struct SwoopSession {
     SwoopResolver *resolver;
     SwoopSources *sources;
     SwoopKeys *keys;
-    SwoopBundles *bundles;
-    GArray *census; /* see swoop_session_census(); NULL once more samples have come */
+    SwoopKeyGroups *groups;
+    GArray *group_totals; /* see swoop_session_group_totals(); NULL once more samples have come */
     SwoopSettings settings;
     GPtrArray *warnings;
     SwoopFlashCopy *flash;
@@ -47,9 +47,9 @@ struct SwoopSession {
     GHashTable *handler_names; /* of the spans of exceptions, by their numbers */
     GArray *outside;           /* guint32: the sampled addresses that no image holds */
     guint32 keys_with_outside; /* how many keys have been searched for those */
-    GArray *figures;
+    GArray *target_counts;
     GArray *symbols; /* SwoopPlainSymbol, with those that an image overrules */
-    gboolean figures_changed, symbols_changed;
+    gboolean target_counts_changed, symbols_changed;
     SwoopTally *totals;
     SwoopSampling *sampling;     /* of the same samples */
     SwoopSpanTally *span_totals; /* NULL until an opened session's spans are first read */
@@ -110,8 +110,8 @@ void swoop_session_read_keys(SwoopSession *self, SwoopDb *db);
 void swoop_session_begin_reading(SwoopSession *self);
 gboolean swoop_session_end_reading(SwoopSession *self, GError **error);
 
-/* The totals by bundle, as SwoopKeyCount: each kind of sample that the session has. */
-const GArray *swoop_session_census(SwoopSession *self);
+/* The totals by group, as SwoopKeyCount: each kind of sample that the session has. */
+const GArray *swoop_session_group_totals(SwoopSession *self);
 
 /* Sets the entry of each core that has records. */
 void swoop_session_sampled_cores(SwoopSession *self, gboolean sampled[SWOOP_MAX_CORES]);

@@ -58,7 +58,7 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->events = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->handler_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->outside = g_array_new(FALSE, FALSE, sizeof(guint32));
-    self->figures = swoop_figures_new();
+    self->target_counts = swoop_target_counts_new();
     self->symbols = g_array_new(FALSE, FALSE, sizeof(SwoopPlainSymbol));
     g_array_set_clear_func(self->symbols, symbol_clear);
     self->totals = swoop_tally_new();
@@ -68,7 +68,7 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->trusts_images = TRUE;
     self->program = swoop_program_ref(program);
     self->resolver = swoop_resolver_new(program);
-    self->bundles = swoop_bundles_new(self->keys, program);
+    self->groups = swoop_key_groups_new(self->keys, program);
     self->sources = swoop_sources_new(program);
     return self;
 }
@@ -98,13 +98,13 @@ static void session_clear(gpointer data)
     g_clear_pointer(&self->last_range.tally, swoop_tally_free);
     g_hash_table_unref(self->threads);
     g_hash_table_unref(self->events);
-    g_array_unref(self->figures);
+    g_array_unref(self->target_counts);
     g_array_unref(self->symbols);
     g_ptr_array_unref(self->warnings);
     swoop_flash_copy_free(self->flash);
     g_free(self->stuck);
-    swoop_bundles_free(self->bundles);
-    g_clear_pointer(&self->census, g_array_unref);
+    swoop_key_groups_free(self->groups);
+    g_clear_pointer(&self->group_totals, g_array_unref);
     swoop_keys_free(self->keys);
 }
 
@@ -150,7 +150,7 @@ void swoop_session_add_samples(SwoopSession *self, const SwoopSamples *samples)
     swoop_tally_add(self->totals, samples, key_count);
     swoop_stuck_add_samples(self->stuck, samples);
     swoop_sampling_add_samples(self->sampling, samples);
-    g_clear_pointer(&self->census, g_array_unref);
+    g_clear_pointer(&self->group_totals, g_array_unref);
     if (self->store != NULL)
         swoop_store_add_samples(self->store, samples, key_count);
     if (samples->times_ns == NULL)
@@ -248,16 +248,16 @@ void swoop_session_set_warning(SwoopSession *self, const char *code, const char 
     warning->message = swoop_clean_text(message, -1, FALSE);
 }
 
-const GArray *swoop_session_figures(const SwoopSession *self)
+const GArray *swoop_session_target_counts(const SwoopSession *self)
 {
-    return self->figures;
+    return self->target_counts;
 }
 
-gboolean swoop_session_add_figure(SwoopSession *self, const char *scope, const char *name,
-                                  guint64 value)
+gboolean swoop_session_add_target_count(SwoopSession *self, const char *scope, const char *name,
+                                        guint64 value)
 {
-    self->figures_changed = TRUE;
-    return swoop_figures_add(self->figures, scope, name, value);
+    self->target_counts_changed = TRUE;
+    return swoop_target_counts_add(self->target_counts, scope, name, value);
 }
 
 void swoop_session_set_symbols(SwoopSession *self, const SwoopPlainSymbol *symbols, guint count)
@@ -278,9 +278,9 @@ void swoop_session_resolve_anew(SwoopSession *self)
 {
     swoop_resolver_unref(self->resolver);
     self->resolver = swoop_resolver_new(self->program);
-    swoop_bundles_free(self->bundles);
-    self->bundles = swoop_bundles_new(self->keys, self->program);
-    g_clear_pointer(&self->census, g_array_unref);
+    swoop_key_groups_free(self->groups);
+    self->groups = swoop_key_groups_new(self->keys, self->program);
+    g_clear_pointer(&self->group_totals, g_array_unref);
     swoop_session_set_listener(self, NULL, NULL);
 }
 
@@ -358,17 +358,17 @@ const SwoopTally *swoop_session_totals_before_recent(SwoopSession *self)
     return oldest != NULL ? oldest->totals : NULL;
 }
 
-const GArray *swoop_session_census(SwoopSession *self)
+const GArray *swoop_session_group_totals(SwoopSession *self)
 {
-    if (self->census == NULL)
-        self->census = swoop_bundles_count(self->bundles, self->totals, NULL);
-    return self->census;
+    if (self->group_totals == NULL)
+        self->group_totals = swoop_key_groups_count(self->groups, self->totals, NULL);
+    return self->group_totals;
 }
 
 void swoop_session_sampled_cores(SwoopSession *self, gboolean sampled[SWOOP_MAX_CORES])
 {
-    const GArray *census = swoop_session_census(self);
-    for (guint i = 0; i < census->len; i++)
-        sampled[swoop_keys_get(self->keys, g_array_index(census, SwoopKeyCount, i).key)->core] =
-            TRUE;
+    const GArray *group_totals = swoop_session_group_totals(self);
+    for (guint i = 0; i < group_totals->len; i++)
+        sampled[swoop_keys_get(self->keys, g_array_index(group_totals, SwoopKeyCount, i).key)
+                    ->core] = TRUE;
 }

@@ -61,9 +61,9 @@ gboolean swoop_session_check_build(const SwoopSession *self, const SwoopProgram 
                                    GError **error);
 
 /* See model/records/target-counts.h. */
-const GArray *swoop_session_figures(const SwoopSession *self);
-gboolean swoop_session_add_figure(SwoopSession *self, const char *scope, const char *name,
-                                  guint64 value);
+const GArray *swoop_session_target_counts(const SwoopSession *self);
+gboolean swoop_session_add_target_count(SwoopSession *self, const char *scope, const char *name,
+                                        guint64 value);
 
 /* For a source that brings names: they are copied, and replace any earlier ones. The session gets a
  * new program, by swoop_program_new_with_symbols(); profiles keep the one that they were made with.

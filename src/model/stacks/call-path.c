@@ -3,25 +3,27 @@
 static void add_innermost_first(GArray *steps, guint64 address, const SwoopResolved *resolved)
 {
     const SwoopFunction *owner = resolved->function;
-    SwoopStep step = {SWOOP_STEP_OUTSIDE, SWOOP_OUTSIDE_NAME, SWOOP_OUTSIDE_NAME, owner, address};
+    SwoopCallStep step = {SWOOP_CALL_STEP_OUTSIDE, SWOOP_OUTSIDE_NAME, SWOOP_OUTSIDE_NAME, owner,
+                          address};
     for (guint level = 0; level + 1 < resolved->depth; level++) {
         const SwoopFrame *frame = &resolved->frames[level];
-        SwoopStep inlined = {SWOOP_STEP_INLINED, frame->name,   frame->short_name, owner, address,
-                             frame->at,          frame->defined};
+        SwoopCallStep inlined = {
+            SWOOP_CALL_STEP_INLINED, frame->name, frame->short_name, owner, address, frame->at,
+            frame->defined};
         g_array_append_val(steps, inlined);
     }
     if (owner != NULL)
-        step =
-            (SwoopStep){SWOOP_STEP_FUNCTION,         owner->name, owner->short_name, owner, address,
-                        .defined = resolved->defined};
+        step = (SwoopCallStep){
+            SWOOP_CALL_STEP_FUNCTION,    owner->name, owner->short_name, owner, address,
+            .defined = resolved->defined};
     if (resolved->depth > 0)
         step.at = resolved->frames[resolved->depth - 1].at;
     g_array_append_val(steps, step);
 }
 
-void swoop_site_steps(const SwoopSite *site, GArray *steps)
+void swoop_site_call_path(const SwoopSite *site, GArray *steps)
 {
-    static const SwoopStep cut = {SWOOP_STEP_CUT, SWOOP_CUT_NAME, SWOOP_CUT_NAME};
+    static const SwoopCallStep cut = {SWOOP_CALL_STEP_CUT, SWOOP_CUT_NAME, SWOOP_CUT_NAME};
     guint first = steps->len;
     add_innermost_first(steps, site->address, &site->resolved);
     for (const SwoopCaller *caller = site->caller; caller != NULL; caller = caller->caller) {
@@ -30,26 +32,26 @@ void swoop_site_steps(const SwoopSite *site, GArray *steps)
         else
             add_innermost_first(steps, caller->address, &caller->resolved);
     }
-    SwoopStep *all = (SwoopStep *)(void *)steps->data;
+    SwoopCallStep *all = (SwoopCallStep *)(void *)steps->data;
     for (guint a = first, b = steps->len - 1; a < b; a++, b--) {
-        SwoopStep swapped = all[a];
+        SwoopCallStep swapped = all[a];
         all[a] = all[b];
         all[b] = swapped;
     }
 }
 
-gboolean swoop_step_equal(gconstpointer left, gconstpointer right)
+gboolean swoop_call_step_equal(gconstpointer left, gconstpointer right)
 {
-    const SwoopStep *a = left, *b = right;
+    const SwoopCallStep *a = left, *b = right;
     if (a->kind != b->kind)
         return FALSE;
-    return a->kind == SWOOP_STEP_FUNCTION
+    return a->kind == SWOOP_CALL_STEP_FUNCTION
                ? a->function == b->function
                : a->defined.file == b->defined.file && g_str_equal(a->name, b->name);
 }
 
-guint swoop_step_hash(gconstpointer data)
+guint swoop_call_step_hash(gconstpointer data)
 {
-    const SwoopStep *step = data;
-    return step->kind == SWOOP_STEP_FUNCTION ? step->function->index : g_str_hash(step->name);
+    const SwoopCallStep *step = data;
+    return step->kind == SWOOP_CALL_STEP_FUNCTION ? step->function->index : g_str_hash(step->name);
 }

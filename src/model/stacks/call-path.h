@@ -10,30 +10,30 @@
 #define SWOOP_SLEEP_NAME "(sleep)"
 
 typedef enum {
-    SWOOP_STEP_FUNCTION,
-    SWOOP_STEP_INLINED,
-    SWOOP_STEP_OUTSIDE,
-    SWOOP_STEP_CUT,
-    SWOOP_STEP_THREAD, /* these four are no frames: a call tree groups by them */
-    SWOOP_STEP_IMAGE,
-    SWOOP_STEP_FILE,
-    SWOOP_STEP_ALL,
-} SwoopStepKind;
+    SWOOP_CALL_STEP_FUNCTION,
+    SWOOP_CALL_STEP_INLINED,
+    SWOOP_CALL_STEP_OUTSIDE,
+    SWOOP_CALL_STEP_CUT,
+    SWOOP_CALL_STEP_THREAD, /* these four are no frames: a call tree groups by them */
+    SWOOP_CALL_STEP_IMAGE,
+    SWOOP_CALL_STEP_FILE,
+    SWOOP_CALL_STEP_ALL,
+} SwoopCallStepKind;
 
 /* It borrows from the profile. */
 typedef struct {
-    SwoopStepKind kind;
+    SwoopCallStepKind kind;
     const char *name;
     const char *short_name;
     const SwoopFunction *function; /* the one that owns the code, or NULL */
     guint64 address;               /* the PC, or the return address */
     SwoopLocation at;
     SwoopLocation defined;
-} SwoopStep;
+} SwoopCallStep;
 
-/* Appends the site's frames to an array of SwoopStep, the root first. */
-void swoop_site_steps(const SwoopSite *site, GArray *steps);
+/* Appends the site's frames to an array of SwoopCallStep, the root first. */
+void swoop_site_call_path(const SwoopSite *site, GArray *steps);
 
 /* Whether both are the same function, wherever in it they are. */
-gboolean swoop_step_equal(gconstpointer left, gconstpointer right);
-guint swoop_step_hash(gconstpointer data);
+gboolean swoop_call_step_equal(gconstpointer left, gconstpointer right);
+guint swoop_call_step_hash(gconstpointer data);

@@ -9,13 +9,13 @@
 /* Stacks that share their frames in a session need not do so here: inverted, each may have 1,024
  * nodes of its own. Past this many, the coldest stacks end early in this step. */
 #define MAX_NODES 250000
-static const SwoopStep more = {SWOOP_STEP_OUTSIDE, "(too many frames to show)",
-                               "(too many frames to show)"};
+static const SwoopCallStep more = {SWOOP_CALL_STEP_OUTSIDE, "(too many frames to show)",
+                                   "(too many frames to show)"};
 
 typedef struct Branch Branch;
 struct Branch {
     Branch *parent;
-    SwoopStep step;
+    SwoopCallStep step;
     SwoopPart total;
     SwoopPart self;
     double hottest_site;
@@ -25,13 +25,13 @@ struct Branch {
 static guint branch_hash(gconstpointer data)
 {
     const Branch *branch = data;
-    return g_direct_hash(branch->parent) * 31 + swoop_step_hash(&branch->step);
+    return g_direct_hash(branch->parent) * 31 + swoop_call_step_hash(&branch->step);
 }
 
 static gboolean branch_equal(gconstpointer left, gconstpointer right)
 {
     const Branch *a = left, *b = right;
-    return a->parent == b->parent && swoop_step_equal(&a->step, &b->step);
+    return a->parent == b->parent && swoop_call_step_equal(&a->step, &b->step);
 }
 
 static void branch_free(gpointer data)
@@ -40,7 +40,7 @@ static void branch_free(gpointer data)
     g_free(data);
 }
 
-static Branch *descend(GHashTable *branches, Branch *parent, const SwoopStep *step,
+static Branch *descend(GHashTable *branches, Branch *parent, const SwoopCallStep *step,
                        const SwoopPart *part)
 {
     Branch fresh = {parent, *step};
@@ -81,17 +81,17 @@ static void add_image_and_file(SwoopCallTree *self, const SwoopProfile *profile,
         file = resolved->frames[resolved->depth - 1].at.file;
     g_autofree char *clean = swoop_clean_text(image, -1, FALSE);
     const char *path = g_string_chunk_insert_const(self->names, clean);
-    SwoopStep groups[] = {
-        {SWOOP_STEP_IMAGE, path, base_name(path)},
-        {SWOOP_STEP_FILE, file != NULL ? file : NO_FILE, base_name(file != NULL ? file : NO_FILE),
-         .at.file = file},
+    SwoopCallStep groups[] = {
+        {SWOOP_CALL_STEP_IMAGE, path, base_name(path)},
+        {SWOOP_CALL_STEP_FILE, file != NULL ? file : NO_FILE,
+         base_name(file != NULL ? file : NO_FILE), .at.file = file},
     };
     g_array_append_vals(steps, groups, G_N_ELEMENTS(groups));
 }
 
 static int compare_branches(gconstpointer left, gconstpointer right)
 {
-    const SwoopStep *a = &(*(Branch *const *)left)->step, *b = &(*(Branch *const *)right)->step;
+    const SwoopCallStep *a = &(*(Branch *const *)left)->step, *b = &(*(Branch *const *)right)->step;
     int order = strcmp(a->short_name, b->short_name);
     if (order == 0)
         order = strcmp(a->name, b->name);
@@ -164,8 +164,8 @@ SwoopCallTree *swoop_call_tree_new(const SwoopProfile *profile, SwoopTreeFlags f
     self->names = g_string_chunk_new(256);
     g_autoptr(GHashTable) branches =
         g_hash_table_new_full(branch_hash, branch_equal, branch_free, NULL);
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
-    Branch root = {.step = {SWOOP_STEP_ALL, "All code", "All code"}};
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopCallStep));
+    Branch root = {.step = {SWOOP_CALL_STEP_ALL, "All code", "All code"}};
     g_autoptr(GPtrArray) sites = order_sites(profile);
 
     for (guint i = 0; i < sites->len; i++) {
@@ -173,7 +173,7 @@ SwoopCallTree *swoop_call_tree_new(const SwoopProfile *profile, SwoopTreeFlags f
         g_array_set_size(steps, 0);
         if (!profile->has_stacks)
             add_image_and_file(self, profile, site, steps);
-        swoop_site_steps(site, steps);
+        swoop_site_call_path(site, steps);
 
         Branch *branch = &root;
         SwoopPart part = {site->samples, site->weight,
@@ -182,10 +182,11 @@ SwoopCallTree *swoop_call_tree_new(const SwoopProfile *profile, SwoopTreeFlags f
         const SwoopThreadInfo *thread = swoop_threads_find(profile->threads, site->thread);
         if ((flags & SWOOP_TREE_THREADS) && thread != NULL)
             branch = descend(branches, branch,
-                             &(SwoopStep){SWOOP_STEP_THREAD, thread->name, thread->name}, &part);
+                             &(SwoopCallStep){SWOOP_CALL_STEP_THREAD, thread->name, thread->name},
+                             &part);
         for (guint level = 0; level < steps->len && branch->step.name != more.name; level++) {
             guint at = flags & SWOOP_TREE_INVERTED ? steps->len - 1 - level : level;
-            branch = descend(branches, branch, &g_array_index(steps, SwoopStep, at), &part);
+            branch = descend(branches, branch, &g_array_index(steps, SwoopCallStep, at), &part);
         }
         swoop_part_add(&branch->self, &(SwoopPart){part.samples, part.weight});
     }
@@ -215,7 +216,7 @@ guint swoop_call_tree_find(const SwoopCallTree *self, const SwoopCallTree *other
     for (guint level = 1; level <= depth; level++) {
         guint child = found + 1;
         while (child < self->nodes[found].end &&
-               !swoop_step_equal(&self->nodes[child].step, &other->nodes[path[level]].step))
+               !swoop_call_step_equal(&self->nodes[child].step, &other->nodes[path[level]].step))
             child = self->nodes[child].end;
         if (child >= self->nodes[found].end)
             break;
@@ -231,7 +232,7 @@ double swoop_call_tree_search(const SwoopCallTree *self, const char *text, gbool
     for (guint i = 0; i < self->count; i++) {
         const SwoopCallNode *node = &self->nodes[i];
         gboolean is_path =
-            node->step.kind == SWOOP_STEP_IMAGE || node->step.kind == SWOOP_STEP_FILE;
+            node->step.kind == SWOOP_CALL_STEP_IMAGE || node->step.kind == SWOOP_CALL_STEP_FILE;
         matches[i] =
             i > 0 && strcasestr(is_path ? node->step.short_name : node->step.name, text) != NULL;
         if (matches[i] && i >= counted_until) {

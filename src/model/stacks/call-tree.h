@@ -14,7 +14,7 @@ typedef enum {
 } SwoopTreeFlags;
 
 typedef struct {
-    SwoopStep step; /* its address and `at` are those of its hottest site */
+    SwoopCallStep step; /* its address and `at` are those of its hottest site */
     guint64 total;
     guint64 self;
     double start; /* the weight to its left */

@@ -3,12 +3,12 @@
 #include <string.h>
 
 typedef struct {
-    SwoopNeighbour neighbour; /* first, so that an entry is its own hash key */
+    SwoopCallEdge edge; /* first, so that an entry is its own hash key */
     const SwoopSite *last_site;
     double hottest_site;
 } Entry;
 
-static void count(GHashTable *entries, const SwoopStep *step, const SwoopSite *site)
+static void count(GHashTable *entries, const SwoopCallStep *step, const SwoopSite *site)
 {
     Entry *entry = g_hash_table_lookup(entries, step);
     if (entry == NULL) {
@@ -18,18 +18,18 @@ static void count(GHashTable *entries, const SwoopStep *step, const SwoopSite *s
     }
     if (site->weight > entry->hottest_site) {
         entry->hottest_site = site->weight;
-        entry->neighbour.step = *step;
+        entry->edge.step = *step;
     }
     if (entry->last_site != site) {
-        entry->neighbour.samples += site->samples;
-        entry->neighbour.weight += site->weight;
+        entry->edge.samples += site->samples;
+        entry->edge.weight += site->weight;
     }
     entry->last_site = site;
 }
 
-static int compare_neighbours(gconstpointer left, gconstpointer right)
+static int compare_edges(gconstpointer left, gconstpointer right)
 {
-    const SwoopNeighbour *a = left, *b = right;
+    const SwoopCallEdge *a = left, *b = right;
     if (a->weight != b->weight)
         return a->weight > b->weight ? -1 : 1;
     return strcmp(a->step.name, b->step.name);
@@ -37,12 +37,12 @@ static int compare_neighbours(gconstpointer left, gconstpointer right)
 
 static GArray *hottest_first(GHashTable *entries)
 {
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(SwoopNeighbour));
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(SwoopCallEdge));
     GHashTableIter iter;
     gpointer entry;
     for (g_hash_table_iter_init(&iter, entries); g_hash_table_iter_next(&iter, &entry, NULL);)
         g_array_append_vals(list, entry, 1);
-    g_array_sort(list, compare_neighbours);
+    g_array_sort(list, compare_edges);
     return list;
 }
 
@@ -54,15 +54,15 @@ static gboolean is_in_stack(const SwoopSite *site, const SwoopFunction *function
     return caller != NULL || site->resolved.function == function;
 }
 
-SwoopNeighbours *swoop_neighbours_new(const SwoopProfile *profile, const SwoopFunction *function)
+SwoopCallers *swoop_callers_new(const SwoopProfile *profile, const SwoopFunction *function)
 {
-    SwoopNeighbours *self = g_new0(SwoopNeighbours, 1);
+    SwoopCallers *self = g_new0(SwoopCallers, 1);
     self->function = function;
     g_autoptr(GHashTable) callers =
-        g_hash_table_new_full(swoop_step_hash, swoop_step_equal, g_free, NULL);
+        g_hash_table_new_full(swoop_call_step_hash, swoop_call_step_equal, g_free, NULL);
     g_autoptr(GHashTable) callees =
-        g_hash_table_new_full(swoop_step_hash, swoop_step_equal, g_free, NULL);
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopStep));
+        g_hash_table_new_full(swoop_call_step_hash, swoop_call_step_equal, g_free, NULL);
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopCallStep));
 
     for (guint i = 0; i < profile->sites->len; i++) {
         const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
@@ -72,11 +72,11 @@ SwoopNeighbours *swoop_neighbours_new(const SwoopProfile *profile, const SwoopFu
         self->self += site->resolved.function == function ? site->samples : 0;
         self->total_weight += site->weight;
         self->self_weight += site->resolved.function == function ? site->weight : 0;
-        swoop_site_steps(site, g_array_set_size(steps, 0));
-        const SwoopStep *outer = NULL;
+        swoop_site_call_path(site, g_array_set_size(steps, 0));
+        const SwoopCallStep *outer = NULL;
         for (guint level = 0; level < steps->len; level++) {
-            const SwoopStep *step = &g_array_index(steps, SwoopStep, level);
-            if (step->kind == SWOOP_STEP_INLINED)
+            const SwoopCallStep *step = &g_array_index(steps, SwoopCallStep, level);
+            if (step->kind == SWOOP_CALL_STEP_INLINED)
                 continue;
             if (outer != NULL && step->function == function)
                 count(callers, outer, site);
@@ -90,7 +90,7 @@ SwoopNeighbours *swoop_neighbours_new(const SwoopProfile *profile, const SwoopFu
     return self;
 }
 
-void swoop_neighbours_free(SwoopNeighbours *self)
+void swoop_callers_free(SwoopCallers *self)
 {
     g_array_unref(self->callers);
     g_array_unref(self->callees);

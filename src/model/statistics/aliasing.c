@@ -51,13 +51,13 @@ static guint phases_of(const guint32 *keys, const guint32 *functions, guint coun
 }
 
 /* A long sleep that ends is a phase of the firmware. One that never does may hide its work. */
-static void examine(const SwoopAliasing *self, const SwoopKeys *keys, SwoopBundles *bundles,
+static void examine(const SwoopAliasing *self, const SwoopKeys *keys, SwoopKeyGroups *groups,
                     double times, SwoopExcerptTotals *totals)
 {
     guint count = self->count, start = 0, phases = 0;
     g_autofree guint32 *functions = g_new(guint32, count);
     for (guint i = 0; i < count; i++)
-        functions[i] = swoop_bundles_leader(bundles, self->keys[i]);
+        functions[i] = swoop_key_groups_leader(groups, self->keys[i]);
     for (guint i = 0; i <= STARTS && phases == 0; i++) {
         start = count * i / STARTS / 2;
         phases = phases_of(self->keys + start, functions + start, count - start);
@@ -83,7 +83,7 @@ static guint64 stride_of(guint64 excerpt)
 }
 
 void swoop_aliasing_add(SwoopAliasing *self, const SwoopSamples *samples, const SwoopKeys *keys,
-                        SwoopBundles *bundles)
+                        SwoopKeyGroups *groups)
 {
     for (gsize i = 0; i < samples->count;) {
         guint64 stride = stride_of(self->excerpts);
@@ -98,7 +98,7 @@ void swoop_aliasing_add(SwoopAliasing *self, const SwoopSamples *samples, const 
             if (key->core == self->core && key->activity != SWOOP_ACTIVITY_UNAVAILABLE)
                 self->keys[self->count++] = samples->keys[i];
             if (self->count == SWOOP_EXCERPT_SAMPLES)
-                examine(self, keys, bundles, (double)stride, &self->totals);
+                examine(self, keys, groups, (double)stride, &self->totals);
             i++;
         }
         if (self->count == SWOOP_EXCERPT_SAMPLES) {
@@ -109,11 +109,11 @@ void swoop_aliasing_add(SwoopAliasing *self, const SwoopSamples *samples, const 
 }
 
 SwoopLock swoop_aliasing_lock(const SwoopAliasing *self, const SwoopKeys *keys,
-                              SwoopBundles *bundles)
+                              SwoopKeyGroups *groups)
 {
     SwoopExcerptTotals totals = self->totals;
     if (self->count >= FEWEST_SAMPLES && self->excerpts % stride_of(self->excerpts) == 0)
-        examine(self, keys, bundles, 1, &totals);
+        examine(self, keys, groups, 1, &totals);
     double locked = totals.locked + totals.asleep;
     if (locked == 0 || locked < totals.examined * LEAST_LOCKED_SHARE)
         return (SwoopLock){0};

@@ -35,7 +35,7 @@ typedef struct {
 } SwoopLock;
 
 void swoop_aliasing_add(SwoopAliasing *self, const SwoopSamples *samples, const SwoopKeys *keys,
-                        SwoopBundles *bundles);
+                        SwoopKeyGroups *groups);
 
 SwoopLock swoop_aliasing_lock(const SwoopAliasing *self, const SwoopKeys *keys,
-                              SwoopBundles *bundles);
+                              SwoopKeyGroups *groups);

@@ -36,7 +36,7 @@ static SwoopLock find_lock(const SwoopSampling *sampling, int core)
         return (SwoopLock){0};
     SwoopLock lock = {0};
     if (core == sampling->aliasing.core)
-        lock = swoop_aliasing_lock(&sampling->aliasing, session->keys, session->bundles);
+        lock = swoop_aliasing_lock(&sampling->aliasing, session->keys, session->groups);
     if (lock.share > 0 || settings->tick_cycles == 0 || settings->interval_cycles == 0)
         return lock;
     guint64 phases =

@@ -42,7 +42,7 @@ static void study(SwoopSampling *self, const SwoopSamples *samples, double weigh
     swoop_scatter_table_add(&self->scatter, samples->keys, samples->times_ns, samples->count,
                             weight);
     if (swoop_settings_may_lock(&session->settings))
-        swoop_aliasing_add(&self->aliasing, samples, session->keys, session->bundles);
+        swoop_aliasing_add(&self->aliasing, samples, session->keys, session->groups);
 }
 
 static void take_weighed(const SwoopSamples *samples, double weight, gpointer data)
@@ -95,17 +95,17 @@ SwoopSampling *swoop_sampling_settle(SwoopSampling *self)
     return copy;
 }
 
-static guint32 leader_of(SwoopBundles *bundles, guint32 key)
+static guint32 leader_of(SwoopKeyGroups *groups, guint32 key)
 {
-    return bundles != NULL ? swoop_bundles_leader(bundles, key) : key;
+    return groups != NULL ? swoop_key_groups_leader(groups, key) : key;
 }
 
-GHashTable *swoop_sampling_scatters(const SwoopSampling *self, SwoopBundles *bundles)
+GHashTable *swoop_sampling_scatters(const SwoopSampling *self, SwoopKeyGroups *groups)
 {
     GHashTable *sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < self->scatter.keys->len; i++) {
         gpointer key =
-            GUINT_TO_POINTER(leader_of(bundles, g_array_index(self->scatter.keys, guint32, i)));
+            GUINT_TO_POINTER(leader_of(groups, g_array_index(self->scatter.keys, guint32, i)));
         SwoopScatter *known = g_hash_table_lookup(sums, key), *sum = known;
         swoop_scatter_add(&sum, &g_array_index(self->scatter.scatters, SwoopScatter, i));
         if (known == NULL)
@@ -114,10 +114,10 @@ GHashTable *swoop_sampling_scatters(const SwoopSampling *self, SwoopBundles *bun
     return sums;
 }
 
-double *swoop_sampling_excess(const SwoopSampling *self, SwoopBundles *bundles)
+double *swoop_sampling_excess(const SwoopSampling *self, SwoopKeyGroups *groups)
 {
     double *sums = g_new0(double, swoop_keys_count(self->session->keys));
     for (guint32 key = 0; key < self->weights.excess->len; key++)
-        sums[leader_of(bundles, key)] += g_array_index(self->weights.excess, double, key);
+        sums[leader_of(groups, key)] += g_array_index(self->weights.excess, double, key);
     return sums;
 }

@@ -34,7 +34,7 @@ gboolean swoop_sampling_skip(SwoopSampling *self, guint64 count, SwoopRange cove
 /* A reference to read from, in which every sample has its weight, until more are added. */
 SwoopSampling *swoop_sampling_settle(SwoopSampling *self);
 
-/* These are by key, or with `bundles` by the key that leads each bundle: a table of SwoopScatter,
+/* These are by key, or with `groups` by the key that leads each group: a table of SwoopScatter,
  * and an array of each one's weight less its count. */
-GHashTable *swoop_sampling_scatters(const SwoopSampling *self, SwoopBundles *bundles);
-double *swoop_sampling_excess(const SwoopSampling *self, SwoopBundles *bundles);
+GHashTable *swoop_sampling_scatters(const SwoopSampling *self, SwoopKeyGroups *groups);
+double *swoop_sampling_excess(const SwoopSampling *self, SwoopKeyGroups *groups);

@@ -161,7 +161,7 @@ gboolean swoop_db_check(const SwoopDb *self, GError **error)
     return self->error == NULL;
 }
 
-void swoop_db_watch(SwoopDb *self, GCancellable *cancellable)
+void swoop_db_set_cancellable(SwoopDb *self, GCancellable *cancellable)
 {
     g_set_object(&self->cancellable, cancellable);
 }

@@ -23,7 +23,7 @@ gboolean swoop_db_check(const SwoopDb *self, GError **error);
 
 /* Records that the file's content makes no sense; `what` names the part. */
 void swoop_db_damaged(SwoopDb *self, const char *what);
-void swoop_db_watch(SwoopDb *self, GCancellable *cancellable);
+void swoop_db_set_cancellable(SwoopDb *self, GCancellable *cancellable);
 
 void swoop_db_exec(SwoopDb *self, const char *sql);
 void swoop_db_begin(SwoopDb *self); /* unless a transaction is open */

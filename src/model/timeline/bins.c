@@ -32,10 +32,11 @@ static GHashTable *new_pairs(void)
     return g_hash_table_new_full(swoop_span_kind_hash, swoop_span_kind_equal, pair_free, NULL);
 }
 
-SwoopBins *swoop_bins_new(SwoopSieve *sieve, SwoopBinsGrowth growth, guint shift, gint64 first)
+SwoopBins *swoop_bins_new(SwoopQueryFilter *filter, SwoopBinsGrowth growth, guint shift,
+                          gint64 first)
 {
     SwoopBins *self = g_new(SwoopBins, 1);
-    *self = (SwoopBins){sieve,
+    *self = (SwoopBins){filter,
                         growth,
                         MIN(shift, MAX_SHIFT),
                         first,
@@ -56,7 +57,7 @@ SwoopBins *swoop_bins_new(SwoopSieve *sieve, SwoopBinsGrowth growth, guint shift
 
 void swoop_bins_free(SwoopBins *self)
 {
-    swoop_sieve_free(self->sieve);
+    swoop_query_filter_free(self->filter);
     g_hash_table_unref(self->functions);
     g_hash_table_unref(self->threads);
     g_hash_table_unref(self->spans);
@@ -125,23 +126,23 @@ static SwoopBinRow *row_in(SwoopBins *self, GHashTable *table, gconstpointer key
 
 static Target find_target(SwoopBins *self, guint32 id)
 {
-    const SwoopSieve *sieve = self->sieve;
-    const SwoopKey *key = swoop_keys_get(sieve->session->keys, id);
-    if (key->activity == SWOOP_ACTIVITY_UNAVAILABLE || !swoop_sieve_passes(sieve, key))
+    const SwoopQueryFilter *filter = self->filter;
+    const SwoopKey *key = swoop_keys_get(filter->session->keys, id);
+    if (key->activity == SWOOP_ACTIVITY_UNAVAILABLE || !swoop_query_filter_passes(filter, key))
         return (Target){TRUE};
-    if (!swoop_sieve_passes_thread(sieve, key->thread))
+    if (!swoop_query_filter_passes_thread(filter, key->thread))
         return (Target){TRUE, {self->other_threads}};
 
     SwoopBinRow *thread =
         key->thread != 0 ? row_in(self, self->threads, GUINT_TO_POINTER(key->thread)) : NULL;
     if (key->activity == SWOOP_ACTIVITY_SLEEP)
         return (Target){TRUE, {self->sleep, thread}};
-    if (sieve->query.idle == NULL)
-        id = swoop_bundles_leader(sieve->session->bundles, id);
+    if (filter->query.idle == NULL)
+        id = swoop_key_groups_leader(filter->session->groups, id);
     SwoopResolved resolved =
-        swoop_resolver_get(sieve->session->resolver, id, key->address,
-                           sieve->query.idle != NULL ? SWOOP_DETAIL_LINES : SWOOP_DETAIL_NAMES);
-    if (swoop_sieve_is_idle(sieve, key, &resolved))
+        swoop_resolver_get(filter->session->resolver, id, key->address,
+                           filter->query.idle != NULL ? SWOOP_DETAIL_LINES : SWOOP_DETAIL_NAMES);
+    if (swoop_query_filter_is_idle(filter, key, &resolved))
         return (Target){TRUE, {self->idle, thread}};
     return (Target){TRUE, {self->busy, row_in(self, self->functions, resolved.function), thread}};
 }
@@ -205,7 +206,8 @@ static SwoopBinPair *pair_in(SwoopBins *self, GHashTable *pairs, SwoopSpanKind k
 
 void swoop_bins_add_span(SwoopBins *self, const SwoopSpan *span)
 {
-    if (span->begin_ns == SWOOP_NO_TIME || !swoop_sieve_passes_span(self->sieve, span->thread))
+    if (span->begin_ns == SWOOP_NO_TIME ||
+        !swoop_query_filter_passes_span(self->filter, span->thread))
         return;
     SwoopBinPair *pair = pair_in(self, self->spans, swoop_span_lane(span));
     if (pair == NULL)
@@ -225,7 +227,7 @@ void swoop_bins_add_span(SwoopBins *self, const SwoopSpan *span)
 void swoop_bins_add_mark(SwoopBins *self, const SwoopMark *mark)
 {
     guint64 bin = bin_at(self, mark->time_ns);
-    if (bin < SWOOP_BIN_COUNT && swoop_sieve_passes_mark(self->sieve, mark))
+    if (bin < SWOOP_BIN_COUNT && swoop_query_filter_passes_mark(self->filter, mark))
         self->marks[mark->kind]->at[bin]++;
 }
 

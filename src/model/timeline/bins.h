@@ -33,7 +33,7 @@ typedef struct {
 } SwoopBinPair;
 
 typedef struct {
-    SwoopSieve *sieve;
+    SwoopQueryFilter *filter;
     SwoopBinsGrowth growth;
     guint shift;  /* a bin lasts 1 << shift nanoseconds */
     gint64 first; /* the number of the first bin, counted from time 0 */
@@ -52,8 +52,9 @@ typedef struct {
     GArray *targets; /* by key: the rows that its samples go to */
 } SwoopBins;
 
-/* Takes the sieve. */
-SwoopBins *swoop_bins_new(SwoopSieve *sieve, SwoopBinsGrowth growth, guint shift, gint64 first);
+/* Takes the filter. */
+SwoopBins *swoop_bins_new(SwoopQueryFilter *filter, SwoopBinsGrowth growth, guint shift,
+                          gint64 first);
 void swoop_bins_free(SwoopBins *self);
 
 SwoopRange swoop_bins_range(const SwoopBins *self);

@@ -65,7 +65,7 @@ static int compare_rows(gconstpointer left, gconstpointer right)
     return compare_names(a, b);
 }
 
-static GArray *merge_threads(const SwoopSpanTally *tally, const SwoopSieve *sieve)
+static GArray *merge_threads(const SwoopSpanTally *tally, const SwoopQueryFilter *filter)
 {
     GArray *rows = g_array_new(FALSE, TRUE, sizeof(SwoopSpanTotal));
     g_array_set_clear_func(rows, row_clear);
@@ -73,7 +73,7 @@ static GArray *merge_threads(const SwoopSpanTally *tally, const SwoopSieve *siev
     for (guint i = 0; i < tally->totals->len; i++) {
         SwoopSpanTotal *total = tally->totals->pdata[i];
         if (g_str_equal(total->lane, SWOOP_LANE_THREADS) ||
-            !swoop_sieve_passes_span(sieve, total->thread))
+            !swoop_query_filter_passes_span(filter, total->thread))
             continue;
         guint number = GPOINTER_TO_UINT(g_tree_lookup(places, total));
         if (number == 0) {
@@ -147,9 +147,9 @@ SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GE
     if (tally == NULL || !find_trace_loss(session, query, &lost_trace, error))
         return NULL;
 
-    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
+    g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
     SwoopEvents *self = g_new(SwoopEvents, 1);
-    *self = (SwoopEvents){merge_threads(tally, sieve),
+    *self = (SwoopEvents){merge_threads(tally, filter),
                           swoop_session_length_ns(session, swoop_session_range(session, query))};
     mark_lower_bounds(self->rows, lost_trace,
                       swoop_warnings_find(session->warnings, SWOOP_WARNING_EVENTS_LOST, NULL));
@@ -194,7 +194,7 @@ SwoopDurationFigures swoop_durations_figures(const SwoopDurations *self)
 }
 
 typedef struct {
-    const SwoopSieve *sieve;
+    const SwoopQueryFilter *filter;
     SwoopEventFunc func;
     gpointer data;
 } Visit;
@@ -202,7 +202,7 @@ typedef struct {
 static void visit_span(const SwoopSpan *span, gpointer data)
 {
     const Visit *visit = data;
-    if (swoop_sieve_passes_span(visit->sieve, span->thread))
+    if (swoop_query_filter_passes_span(visit->filter, span->thread))
         visit->func(span, visit->data);
 }
 
@@ -210,12 +210,12 @@ gboolean swoop_session_foreach_span(SwoopSession *session, const SwoopQuery *que
                                     SwoopEventFunc func, gpointer data, GError **error)
 {
     g_return_val_if_fail(session->store != NULL, FALSE);
-    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, query);
+    g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
     SwoopRange range = swoop_session_range(session, query);
     if (range.until_ns == SWOOP_NO_TIME && session->end_ns != SWOOP_NO_TIME)
         range.until_ns = G_MAXINT64; /* only a range comes in order */
     swoop_session_begin_reading(session);
-    swoop_store_read_spans(session->store, range, visit_span, &(Visit){sieve, func, data});
+    swoop_store_read_spans(session->store, range, visit_span, &(Visit){filter, func, data});
     return swoop_session_end_reading(session, error);
 }
 

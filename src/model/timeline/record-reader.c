@@ -7,18 +7,18 @@
 #define MAX_STRETCHES 1e6
 
 typedef struct {
-    const SwoopReplay *replay;
-    const SwoopSieve *sieve;
+    const SwoopRecordReader *replay;
+    const SwoopQueryFilter *filter;
     SwoopRange stretch;
 } Run;
 
 static void give_sample(const Run *run, guint32 id, gint64 time_ns, guint64 weight)
 {
-    const SwoopSieve *sieve = run->sieve;
-    SwoopSession *session = sieve->session;
+    const SwoopQueryFilter *filter = run->filter;
+    SwoopSession *session = filter->session;
     const SwoopKey *key = swoop_keys_get(session->keys, id);
-    if (key->activity == SWOOP_ACTIVITY_UNAVAILABLE || !swoop_sieve_passes(sieve, key) ||
-        !swoop_sieve_passes_thread(sieve, key->thread))
+    if (key->activity == SWOOP_ACTIVITY_UNAVAILABLE || !swoop_query_filter_passes(filter, key) ||
+        !swoop_query_filter_passes_thread(filter, key->thread))
         return;
 
     gboolean asleep = key->activity == SWOOP_ACTIVITY_SLEEP;
@@ -26,12 +26,12 @@ static void give_sample(const Run *run, guint32 id, gint64 time_ns, guint64 weig
     if (!asleep) {
         site.resolved = swoop_resolver_get(session->resolver, id, key->address, SWOOP_DETAIL_LINES);
         site.address = site.resolved.address;
-        site.idle = swoop_sieve_is_idle(sieve, key, &site.resolved);
-        if (!sieve->query.flat)
+        site.idle = swoop_query_filter_is_idle(filter, key, &site.resolved);
+        if (!filter->query.flat)
             site.caller =
                 swoop_resolver_callers(session->resolver, session->keys, key, SWOOP_DETAIL_LINES);
     }
-    if (!(sieve->query.of_busy && (asleep || site.idle)))
+    if (!(filter->query.of_busy && (asleep || site.idle)))
         run->replay->sample(key, asleep ? NULL : &site, time_ns, weight, run->replay->data);
 }
 
@@ -48,14 +48,15 @@ static void give_samples(const SwoopSamples *samples, gpointer data)
 static void give_span(const SwoopSpan *span, gpointer data)
 {
     const Run *run = data;
-    if (span->begin_ns != SWOOP_NO_TIME && swoop_sieve_passes_span(run->sieve, span->thread))
+    if (span->begin_ns != SWOOP_NO_TIME &&
+        swoop_query_filter_passes_span(run->filter, span->thread))
         run->replay->span(span, run->replay->data);
 }
 
 static void give_mark(const SwoopMark *mark, gpointer data)
 {
     const Run *run = data;
-    if (mark->time_ns != SWOOP_NO_TIME && swoop_sieve_passes_mark(run->sieve, mark))
+    if (mark->time_ns != SWOOP_NO_TIME && swoop_query_filter_passes_mark(run->filter, mark))
         run->replay->mark(mark, run->replay->data);
 }
 
@@ -68,7 +69,7 @@ static void give_counter(const SwoopCounter *counter, gpointer data)
 
 static gboolean read_stretch(Run *run, GError **error)
 {
-    SwoopSession *session = run->sieve->session;
+    SwoopSession *session = run->filter->session;
     swoop_session_begin_reading(session);
     swoop_store_read_spans(session->store, run->stretch, give_span, run);
     swoop_store_read_marks(session->store, run->stretch, give_mark, run);
@@ -92,21 +93,21 @@ static gint64 stretch_ns(const SwoopSession *session, const SwoopSpanTally *span
     return (gint64)((double)MAX(session->end_ns, 0) / stretches) + 1;
 }
 
-gboolean swoop_session_replay(SwoopSession *session, const SwoopProfile *profile,
-                              const SwoopReplay *replay, GError **error)
+gboolean swoop_session_read_records(SwoopSession *session, const SwoopProfile *profile,
+                                    const SwoopRecordReader *replay, GError **error)
 {
     g_return_val_if_fail(session->store != NULL && session->end_ns != SWOOP_NO_TIME, FALSE);
     const SwoopSpanTally *spans = swoop_session_span_totals(session, error);
     if (spans == NULL)
         return FALSE;
     SwoopRange range = profile->range;
-    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(session, &profile->query);
+    g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, &profile->query);
     gint64 step_ns = stretch_ns(session, spans);
     gint64 until_ns = range.until_ns != SWOOP_NO_TIME ? range.until_ns : SWOOP_MAX_TIME_NS;
     if (session->interrupted) /* another program may have recorded more since it was opened */
         until_ns = MIN(until_ns, session->end_ns);
 
-    Run run = {replay, sieve, {.until_ns = range.from_ns}};
+    Run run = {replay, filter, {.until_ns = range.from_ns}};
     while (run.stretch.until_ns < until_ns) {
         gint64 next_ns = MAX(run.stretch.until_ns, 0) + step_ns;
         run.stretch = (SwoopRange){run.stretch.until_ns,

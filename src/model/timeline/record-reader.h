@@ -19,8 +19,8 @@ typedef struct {
      * than `longest_wait_ns`. FALSE stops the replay. */
     gboolean (*reached)(gint64 time_ns, gint64 longest_wait_ns, gpointer data);
     gpointer data;
-} SwoopReplay;
+} SwoopRecordReader;
 
 /* Goes by the query of `profile`, which is the session's. The session needs time and a store. */
-gboolean swoop_session_replay(SwoopSession *session, const SwoopProfile *profile,
-                              const SwoopReplay *replay, GError **error);
+gboolean swoop_session_read_records(SwoopSession *session, const SwoopProfile *profile,
+                                    const SwoopRecordReader *replay, GError **error);

@@ -74,11 +74,11 @@ static gboolean fill(SwoopSession *self, SwoopBins *bins, GError **error)
 const SwoopBins *swoop_session_bins(SwoopSession *self, const SwoopQuery *query, SwoopRange window,
                                     SwoopBinsGrowth growth, GError **error)
 {
-    g_autoptr(SwoopSieve) sieve = swoop_sieve_new(self, query);
+    g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(self, query);
     gint64 length_ns = window.until_ns - window.from_ns;
     guint shift = shift_for(length_ns, growth == SWOOP_BINS_WIDEN ? SWOOP_BIN_COUNT : WINDOW_BINS);
     SwoopBins *bins = self->listener_ops == &listener_ops ? self->listener : NULL;
-    if (bins != NULL && bins->growth == growth && swoop_sieve_equal(bins->sieve, sieve)) {
+    if (bins != NULL && bins->growth == growth && swoop_query_filter_equal(bins->filter, filter)) {
         swoop_bins_reach(bins, window.until_ns - 1);
         if ((growth == SWOOP_BINS_WIDEN || bins->shift == shift) && covers(bins, window))
             return bins;
@@ -87,7 +87,7 @@ const SwoopBins *swoop_session_bins(SwoopSession *self, const SwoopQuery *query,
     gint64 spare = (SWOOP_BIN_COUNT - (length_ns >> shift)) / 2 - 1;
     gint64 first = growth == SWOOP_BINS_WIDEN ? 0 : MAX((window.from_ns >> shift) - spare, 0);
     swoop_session_set_listener(self, &listener_ops,
-                               swoop_bins_new(g_steal_pointer(&sieve), growth, shift, first));
+                               swoop_bins_new(g_steal_pointer(&filter), growth, shift, first));
     if (!fill(self, self->listener, error))
         swoop_session_set_listener(self, NULL, NULL);
     return self->listener;

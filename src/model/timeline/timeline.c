@@ -1,67 +1,250 @@
 #include "model/timeline/timeline.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "base/text.h"
+#include "model/timeline/events.h"
 #include "model/timeline/session-bins.h"
-#include "model/timeline/timeline-private.h"
 
 #define SAMPLES_PER_COLUMN 48 /* fewer make the chart more noise than picture */
 #define MIN_COLUMNS 8
 #define MAX_COLUMNS 200
 #define MAX_EXACT_MARKS 400
+#define MAX_EXACT_SPANS 6000
+#define MAX_LOOK_BACK 4096
 
-double swoop_cut_sum(const SwoopCut *cut, const SwoopBinRow *row, guint first, guint count)
+/* The bins that a timeline shows, which it calls slices. */
+typedef struct {
+    const SwoopBins *bins;
+    guint first;
+    guint count;
+    guint slices_per_column;
+    SwoopRange range;
+} Slices;
+
+/* So many spans are read one by one, so that each can be drawn and pointed at. */
+
+/* A span that began before the window is looked for only this many windows back. */
+
+typedef struct {
+    const Slices *slices;
+    GArray *tracks;
+    GHashTable *by_kind; /* each track's index plus one, by its SwoopSpanKind */
+} Builder;
+
+static double slice_sum(const Slices *slices, const SwoopBinRow *row, guint first, guint count);
+static float *slice_shares(const Slices *slices, const SwoopBinRow *row);
+
+static void track_clear(gpointer data)
+{
+    SwoopTrack *track = data;
+    g_free(track->group);
+    g_free(track->name);
+    g_free(track->values);
+    g_clear_pointer(&track->spans, g_array_unref);
+}
+
+static void add_track(Builder *self, SwoopTrack track, const SwoopSpanKind *kind)
+{
+    g_array_append_val(self->tracks, track);
+    if (kind != NULL)
+        g_hash_table_insert(self->by_kind, g_memdup2(kind, sizeof *kind),
+                            GUINT_TO_POINTER(self->tracks->len));
+}
+
+static float *time_taken(const Slices *slices, const SwoopBinPair *pair)
+{
+    float *values = g_new(float, slices->count);
+    for (guint slice = 0; slice < slices->count; slice++) {
+        double part = ldexp(slice_sum(slices, pair->sum, slice, 1), -(int)slices->bins->shift);
+        gboolean any = part > 0 || slice_sum(slices, pair->count, slice, 1) > 0;
+        values[slice] = any ? (float)MIN(part, 1) : NAN;
+    }
+    return values;
+}
+
+static float *share_of_samples(const Slices *slices, const SwoopBinRow *row)
+{
+    g_autofree float *shares = row != NULL ? slice_shares(slices, row) : NULL;
+    float *values = g_new(float, slices->count);
+    for (guint slice = 0; slice < slices->count; slice++) {
+        float share = shares != NULL ? shares[slice / slices->slices_per_column] : 0;
+        values[slice] = share > 0 ? share : NAN;
+    }
+    return values;
+}
+
+/* Switches say more than samples do, where they were traced. */
+static void add_threads(Builder *self, SwoopSession *session)
+{
+    const SwoopBins *bins = self->slices->bins;
+    g_autoptr(GArray) threads = swoop_session_threads(session);
+    for (guint i = 0; i < threads->len; i++) {
+        const SwoopThreadInfo *thread = &g_array_index(threads, SwoopThreadInfo, i);
+        if (thread->id == 0 || !swoop_query_filter_passes_thread(bins->filter, thread->id))
+            continue;
+        SwoopSpanKind kind = {SWOOP_LANE_THREADS, "", thread->id};
+        const SwoopBinPair *slices = g_hash_table_lookup(bins->spans, &kind);
+        const SwoopBinRow *samples =
+            g_hash_table_lookup(bins->threads, GUINT_TO_POINTER(thread->id));
+        add_track(self,
+                  (SwoopTrack){SWOOP_TRACK_THREAD, g_strdup(SWOOP_LANE_THREADS),
+                               g_strdup(thread->name), thread->id, thread->idle,
+                               slices != NULL ? time_taken(self->slices, slices)
+                                              : share_of_samples(self->slices, samples)},
+                  &kind);
+    }
+}
+
+static int compare_kinds(gconstpointer left, gconstpointer right)
+{
+    const SwoopSpanKind *a = left, *b = right;
+    int order = strcmp(a->lane, b->lane);
+    return order != 0 ? order : strcmp(a->name, b->name);
+}
+
+/* Every kind of the session has a lane, so that lanes stay in place while the window moves. */
+static void add_spans(Builder *self, const SwoopSpanTally *totals)
+{
+    g_autoptr(GList) kinds = g_list_sort(g_hash_table_get_keys(totals->index), compare_kinds);
+    for (const GList *link = kinds; link != NULL; link = link->next) {
+        SwoopSpanKind kind = *(const SwoopSpanKind *)link->data;
+        gboolean chosen = swoop_query_filter_passes_span(self->slices->bins->filter, kind.thread);
+        kind.thread = 0;
+        if (!chosen || g_str_equal(kind.lane, SWOOP_LANE_THREADS) ||
+            g_hash_table_contains(self->by_kind, &kind))
+            continue;
+        const SwoopBinPair *pair = g_hash_table_lookup(self->slices->bins->spans, &kind);
+        add_track(self,
+                  (SwoopTrack){SWOOP_TRACK_SPANS, swoop_clean_text(kind.lane, -1, FALSE),
+                               swoop_clean_text(kind.name, -1, FALSE),
+                               .values = pair != NULL ? time_taken(self->slices, pair)
+                                                      : share_of_samples(self->slices, NULL)},
+                  &kind);
+    }
+}
+
+static void add_counters(Builder *self)
+{
+    const Slices *slices = self->slices;
+    g_autoptr(GList) pairs =
+        g_list_sort(g_hash_table_get_keys(slices->bins->counters), compare_kinds);
+    for (const GList *link = pairs; link != NULL; link = link->next) {
+        const SwoopBinPair *pair = link->data;
+        SwoopTrack track = {SWOOP_TRACK_COUNTER, g_strdup("Counters"),
+                            swoop_clean_text(pair->kind.name, -1, FALSE),
+                            .values = g_new(float, slices->count)};
+        for (guint slice = 0; slice < slices->count; slice++) {
+            double readings = slice_sum(slices, pair->count, slice, 1);
+            track.values[slice] =
+                readings > 0 ? (float)(slice_sum(slices, pair->sum, slice, 1) / readings) : NAN;
+        }
+        add_track(self, track, NULL);
+    }
+}
+
+static void add_exact_span(const SwoopSpan *span, gpointer data)
+{
+    Builder *self = data;
+    SwoopSpanKind kind = swoop_span_lane(span);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(self->by_kind, &kind));
+    if (number == 0 || MAX(span->begin_ns, span->end_ns) < self->slices->range.from_ns ||
+        span->begin_ns - span->waited_ns >= self->slices->range.until_ns ||
+        !swoop_query_filter_passes_span(self->slices->bins->filter, span->thread))
+        return;
+    SwoopTrack *track = &g_array_index(self->tracks, SwoopTrack, number - 1);
+    if (track->spans == NULL)
+        track->spans = swoop_span_list_new();
+    swoop_span_list_add(track->spans, span);
+}
+
+static void add_exact_spans(Builder *self, SwoopSession *session, const SwoopSpanTally *totals)
+{
+    const Slices *slices = self->slices;
+    double count = 0;
+    GHashTableIter iter;
+    gpointer pair;
+    for (g_hash_table_iter_init(&iter, slices->bins->spans);
+         g_hash_table_iter_next(&iter, &pair, NULL);)
+        count += slice_sum(slices, ((SwoopBinPair *)pair)->count, 0, slices->count);
+    if (count > MAX_EXACT_SPANS || totals->totals->len == 0)
+        return;
+    gint64 length_ns = slices->range.until_ns - slices->range.from_ns;
+    gint64 back_ns = totals->longest_ns / MAX_LOOK_BACK < length_ns ? totals->longest_ns
+                                                                    : length_ns * MAX_LOOK_BACK;
+    SwoopRange range = {slices->range.from_ns - back_ns,
+                        slices->range.until_ns + totals->longest_wait_ns};
+    swoop_store_read_spans(session->store, range, add_exact_span, self);
+}
+
+/* An array of SwoopTrack. It reads from the store. */
+static GArray *slice_tracks(const Slices *slices, SwoopSession *session)
+{
+    g_autoptr(GHashTable) by_kind =
+        g_hash_table_new_full(swoop_span_kind_hash, swoop_span_kind_equal, g_free, NULL);
+    Builder self = {slices, g_array_new(FALSE, FALSE, sizeof(SwoopTrack)), by_kind};
+    g_array_set_clear_func(self.tracks, track_clear);
+    const SwoopSpanTally *totals = session->span_totals; /* the bins have had them read */
+    add_threads(&self, session);
+    add_spans(&self, totals);
+    add_counters(&self);
+    add_exact_spans(&self, session, totals);
+    return self.tracks;
+}
+
+static double slice_sum(const Slices *slices, const SwoopBinRow *row, guint first, guint count)
 {
     double sum = 0;
-    for (guint i = first; i < MIN(first + count, cut->count); i++)
-        sum += row->at[cut->first + i];
+    for (guint i = first; i < MIN(first + count, slices->count); i++)
+        sum += row->at[slices->first + i];
     return sum;
 }
 
-static double samples_in(const SwoopCut *cut, guint first, guint count)
+static double samples_in(const Slices *slices, guint first, guint count)
 {
-    const SwoopBins *bins = cut->bins;
-    return swoop_cut_sum(cut, bins->busy, first, count) +
-           swoop_cut_sum(cut, bins->idle, first, count) +
-           swoop_cut_sum(cut, bins->sleep, first, count) +
-           swoop_cut_sum(cut, bins->other_threads, first, count);
+    const SwoopBins *bins = slices->bins;
+    return slice_sum(slices, bins->busy, first, count) +
+           slice_sum(slices, bins->idle, first, count) +
+           slice_sum(slices, bins->sleep, first, count) +
+           slice_sum(slices, bins->other_threads, first, count);
 }
 
 /* A power of two, so that columns stay where they are while the window moves. */
-static guint slices_per_column(const SwoopCut *cut)
+static guint slices_per_column(const Slices *slices)
 {
-    double samples = samples_in(cut, 0, cut->count);
-    guint slices = 1;
-    while (cut->count / slices > MAX_COLUMNS ||
-           (samples * slices < (double)SAMPLES_PER_COLUMN * cut->count &&
-            cut->count / slices >= 2 * MIN_COLUMNS))
-        slices *= 2;
-    return slices;
+    double samples = samples_in(slices, 0, slices->count);
+    guint each = 1;
+    while (slices->count / each > MAX_COLUMNS ||
+           (samples * each < (double)SAMPLES_PER_COLUMN * slices->count &&
+            slices->count / each >= 2 * MIN_COLUMNS))
+        each *= 2;
+    return each;
 }
 
-static SwoopCut cut_out(const SwoopBins *bins, SwoopRange window)
+static Slices cut_out(const SwoopBins *bins, SwoopRange window)
 {
     gint64 first = CLAMP((window.from_ns >> bins->shift) - bins->first, 0, SWOOP_BIN_COUNT - 1);
     gint64 last =
         CLAMP(((window.until_ns - 1) >> bins->shift) - bins->first, first, SWOOP_BIN_COUNT - 1);
-    SwoopCut cut = {bins, (guint)first, (guint)(last - first + 1)};
-    cut.slices_per_column = slices_per_column(&cut);
-    guint before = MIN((bins->first + first) % cut.slices_per_column, first);
-    cut.first -= before;
-    cut.count += before;
-    cut.range.from_ns = (bins->first + cut.first) << bins->shift;
-    cut.range.until_ns = (bins->first + last + 1) << bins->shift;
-    return cut;
+    Slices slices = {bins, (guint)first, (guint)(last - first + 1)};
+    slices.slices_per_column = slices_per_column(&slices);
+    guint before = MIN((bins->first + first) % slices.slices_per_column, first);
+    slices.first -= before;
+    slices.count += before;
+    slices.range.from_ns = (bins->first + slices.first) << bins->shift;
+    slices.range.until_ns = (bins->first + last + 1) << bins->shift;
+    return slices;
 }
 
-float *swoop_cut_shares(const SwoopCut *cut, const SwoopBinRow *row)
+/* For each column, a row's part of all samples. */
+static float *slice_shares(const Slices *slices, const SwoopBinRow *row)
 {
-    guint step = cut->slices_per_column, count = (cut->count + step - 1) / step;
+    guint step = slices->slices_per_column, count = (slices->count + step - 1) / step;
     float *shares = g_new(float, count);
     for (guint column = 0; column < count; column++) {
-        double all = samples_in(cut, column * step, step);
-        shares[column] =
-            all > 0 ? (float)(swoop_cut_sum(cut, row, column * step, step) / all) : NAN;
+        double all = samples_in(slices, column * step, step);
+        shares[column] = all > 0 ? (float)(slice_sum(slices, row, column * step, step) / all) : NAN;
     }
     return shares;
 }
@@ -80,14 +263,14 @@ static int compare_candidates(gconstpointer left, gconstpointer right)
     return a->function->index < b->function->index ? -1 : 1;
 }
 
-static void add_series(SwoopTimeline *self, const SwoopCut *cut, guint top)
+static void add_series(SwoopTimeline *self, const Slices *slices, guint top)
 {
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     GHashTableIter iter;
     gpointer function, row;
-    g_hash_table_iter_init(&iter, cut->bins->functions);
+    g_hash_table_iter_init(&iter, slices->bins->functions);
     while (g_hash_table_iter_next(&iter, &function, &row)) {
-        Candidate candidate = {function, row, swoop_cut_sum(cut, row, 0, cut->count)};
+        Candidate candidate = {function, row, slice_sum(slices, row, 0, slices->count)};
         if (function != NULL && candidate.samples > 0)
             g_array_append_val(candidates, candidate);
     }
@@ -96,7 +279,7 @@ static void add_series(SwoopTimeline *self, const SwoopCut *cut, guint top)
     SwoopSeries rest = {NULL, g_memdup2(self->load, self->column_count * sizeof(float))};
     for (guint i = 0; i < MIN(candidates->len, top); i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        SwoopSeries series = {candidate->function, swoop_cut_shares(cut, candidate->row)};
+        SwoopSeries series = {candidate->function, slice_shares(slices, candidate->row)};
         for (guint column = 0; column < self->column_count; column++)
             if (!isnan(series.shares[column]))
                 rest.shares[column] = MAX(rest.shares[column] - series.shares[column], 0);
@@ -106,14 +289,14 @@ static void add_series(SwoopTimeline *self, const SwoopCut *cut, guint top)
 }
 
 typedef struct {
-    const SwoopSieve *sieve;
+    const SwoopQueryFilter *filter;
     GArray *marks;
 } MarkList;
 
 static void add_exact_mark(const SwoopMark *mark, gpointer data)
 {
     MarkList *list = data;
-    if (!swoop_sieve_passes_mark(list->sieve, mark))
+    if (!swoop_query_filter_passes_mark(list->filter, mark))
         return;
     SwoopTimelineMark copy = {mark->kind, mark->time_ns, 1,
                               mark->text[0] != '\0' ? swoop_clean_text(mark->text, -1, FALSE)
@@ -121,21 +304,21 @@ static void add_exact_mark(const SwoopMark *mark, gpointer data)
     g_array_append_val(list->marks, copy);
 }
 
-static void add_marks(SwoopTimeline *self, const SwoopCut *cut, SwoopSession *session)
+static void add_marks(SwoopTimeline *self, const Slices *slices, SwoopSession *session)
 {
     double count = 0;
     for (guint kind = 0; kind < SWOOP_N_MARK_KINDS; kind++)
-        count += swoop_cut_sum(cut, cut->bins->marks[kind], 0, cut->count);
+        count += slice_sum(slices, slices->bins->marks[kind], 0, slices->count);
     if (count <= MAX_EXACT_MARKS) {
-        swoop_store_read_marks(session->store, cut->range, add_exact_mark,
-                               &(MarkList){cut->bins->sieve, self->marks});
+        swoop_store_read_marks(session->store, slices->range, add_exact_mark,
+                               &(MarkList){slices->bins->filter, self->marks});
         return;
     }
-    for (guint slice = 0; slice < cut->count; slice++)
+    for (guint slice = 0; slice < slices->count; slice++)
         for (guint kind = 0; kind < SWOOP_N_MARK_KINDS; kind++) {
             SwoopTimelineMark mark = {
                 kind, self->from_ns + slice * self->slice_ns,
-                (guint64)swoop_cut_sum(cut, cut->bins->marks[kind], slice, 1)};
+                (guint64)slice_sum(slices, slices->bins->marks[kind], slice, 1)};
             if (mark.marks > 0)
                 g_array_append_val(self->marks, mark);
         }
@@ -154,9 +337,9 @@ static void mark_clear(gpointer mark)
 static gboolean check_lanes(const SwoopBins *bins, GError **error)
 {
     guint lanes = g_hash_table_size(bins->counters) + g_hash_table_size(bins->spans);
-    for (guint i = 0; i < bins->sieve->threads->len; i++)
-        lanes += swoop_sieve_passes_thread(
-            bins->sieve, g_array_index(bins->sieve->threads, SwoopThreadInfo, i).id);
+    for (guint i = 0; i < bins->filter->threads->len; i++)
+        lanes += swoop_query_filter_passes_thread(
+            bins->filter, g_array_index(bins->filter->threads, SwoopThreadInfo, i).id);
     return MAX(lanes, g_hash_table_size(bins->threads)) < SWOOP_MAX_BIN_ROWS ||
            swoop_fail(error, SWOOP_ERROR_TOO_LARGE,
                       "The timeline is past the limit of 8,192 threads, events and counters. "
@@ -182,23 +365,23 @@ SwoopTimeline *swoop_timeline_new(SwoopSession *session, const SwoopQuery *query
     if (bins == NULL || !check_lanes(bins, error))
         return NULL;
 
-    SwoopCut cut = cut_out(bins, range);
+    Slices slices = cut_out(bins, range);
     g_autoptr(SwoopTimeline) self = g_new0(SwoopTimeline, 1);
-    self->from_ns = cut.range.from_ns;
+    self->from_ns = slices.range.from_ns;
     self->slice_ns = G_GINT64_CONSTANT(1) << bins->shift;
-    self->slice_count = cut.count;
-    self->column_ns = self->slice_ns * cut.slices_per_column;
-    self->column_count = (cut.count + cut.slices_per_column - 1) / cut.slices_per_column;
-    self->load = swoop_cut_shares(&cut, bins->busy);
+    self->slice_count = slices.count;
+    self->column_ns = self->slice_ns * slices.slices_per_column;
+    self->column_count = (slices.count + slices.slices_per_column - 1) / slices.slices_per_column;
+    self->load = slice_shares(&slices, bins->busy);
     self->series = g_array_new(FALSE, FALSE, sizeof(SwoopSeries));
     g_array_set_clear_func(self->series, series_clear);
     self->marks = g_array_new(FALSE, FALSE, sizeof(SwoopTimelineMark));
     g_array_set_clear_func(self->marks, mark_clear);
-    add_series(self, &cut, top);
+    add_series(self, &slices, top);
 
     swoop_session_begin_reading(session);
-    add_marks(self, &cut, session);
-    self->tracks = swoop_cut_tracks(&cut, session);
+    add_marks(self, &slices, session);
+    self->tracks = slice_tracks(&slices, session);
     return swoop_session_end_reading(session, error) ? g_steal_pointer(&self) : NULL;
 }
 

@@ -4,7 +4,7 @@
 #define RECENT_REGIONS 4
 
 typedef struct {
-    const SwoopLore *lore;
+    const SwoopItmPriors *priors;
     guint32 headers[256 / 32];
     guint32 regions[RECENT_REGIONS]; /* plus one, so that zero is an empty place */
     guint next_region;
@@ -21,7 +21,7 @@ static gboolean recall_region(Memory *memory, guint32 region)
 
 static int score_pc(Memory *memory, guint32 pc)
 {
-    if (memory->lore->regions[SWOOP_REGION(pc)] >= SWOOP_FAMILIAR && pc != 0)
+    if (memory->priors->regions[SWOOP_REGION(pc)] >= SWOOP_FAMILIAR && pc != 0)
         return 26;
     if (pc & 1 && pc != G_MAXUINT32)
         return SCORE_ERROR;
@@ -33,7 +33,7 @@ static int score_pc(Memory *memory, guint32 pc)
 
 static int score_packet(Memory *memory, guint8 header, const SwoopPacket *packet)
 {
-    gboolean seen = memory->lore->headers[header] >= SWOOP_FAMILIAR ||
+    gboolean seen = memory->priors->headers[header] >= SWOOP_FAMILIAR ||
                     memory->headers[header / 32] >> (header % 32) & 1;
     memory->headers[header / 32] |= 1U << (header % 32);
 
@@ -59,10 +59,11 @@ static int score_packet(Memory *memory, guint8 header, const SwoopPacket *packet
     }
 }
 
-SwoopTrial swoop_trial(const SwoopLore *lore, const guint8 *bytes, gsize length, gboolean give_up)
+SwoopItmScore swoop_itm_score(const SwoopItmPriors *priors, const guint8 *bytes, gsize length,
+                              gboolean give_up)
 {
-    Memory memory = {.lore = lore};
-    SwoopTrial trial = {.clean = G_MAXSIZE};
+    Memory memory = {.priors = priors};
+    SwoopItmScore trial = {.clean = G_MAXSIZE};
     SwoopPacket first = {0}, packet;
     gboolean refuted = FALSE;
 

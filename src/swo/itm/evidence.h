@@ -22,7 +22,7 @@
 typedef struct {
     guint8 regions[SWOOP_N_REGIONS];
     guint8 headers[256];
-} SwoopLore;
+} SwoopItmPriors;
 
 typedef struct {
     int score;    /* at the end */
@@ -31,10 +31,11 @@ typedef struct {
     gsize clean;  /* bytes before the first error; G_MAXSIZE without one */
     guint32 last_pc;
     gboolean echoed; /* the first packet's header, or a PC's region, occurs again */
-} SwoopTrial;
+} SwoopItmScore;
 
 /* Parses all of `bytes`; or, if `give_up`, only until the score falls below zero. */
-SwoopTrial swoop_trial(const SwoopLore *lore, const guint8 *bytes, gsize length, gboolean give_up);
+SwoopItmScore swoop_itm_score(const SwoopItmPriors *priors, const guint8 *bytes, gsize length,
+                              gboolean give_up);
 
 /* Whether this is where nearly all chips have their flash. */
 static inline gboolean swoop_is_usual_flash(guint32 pc)

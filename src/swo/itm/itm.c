@@ -7,11 +7,11 @@
 #define DISTRUST_HIGH 256
 #define DISTRUST_MOST 1024
 
-SwoopItm *swoop_itm_new(const SwoopLore *lore, guint trace_id, SwoopPacketsFunc on_packets,
+SwoopItm *swoop_itm_new(const SwoopItmPriors *priors, guint trace_id, SwoopPacketsFunc on_packets,
                         gpointer user_data)
 {
     SwoopItm *self = g_new0(SwoopItm, 1);
-    self->lore = *lore;
+    self->priors = *priors;
     self->trace_id = trace_id;
     self->on_packets = on_packets;
     self->user_data = user_data;
@@ -78,11 +78,12 @@ static gboolean is_familiar(const SwoopItm *self, guint8 header, const SwoopPack
 {
     if (packet->kind == SWOOP_PACKET_PC)
         return packet->value != 0 &&
-               self->lore.regions[SWOOP_REGION(packet->value)] >= SWOOP_FAMILIAR;
+               self->priors.regions[SWOOP_REGION(packet->value)] >= SWOOP_FAMILIAR;
     if (packet->kind == SWOOP_PACKET_PROHIBITED && packet->value != 0xFF)
         return FALSE;
     return packet->kind == SWOOP_PACKET_SLEEP || packet->kind == SWOOP_PACKET_SYNC ||
-           (packet->kind != SWOOP_PACKET_RESERVED && self->lore.headers[header] >= SWOOP_FAMILIAR);
+           (packet->kind != SWOOP_PACKET_RESERVED &&
+            self->priors.headers[header] >= SWOOP_FAMILIAR);
 }
 
 static void accept(SwoopItm *self, guint8 header, SwoopPacket packet, gsize size)
@@ -96,13 +97,13 @@ static void accept(SwoopItm *self, guint8 header, SwoopPacket packet, gsize size
     self->locked = TRUE;
     self->pc_remains = 0;
     self->settled = is_familiar(self, header, &packet);
-    learn(&self->lore.headers[header]);
+    learn(&self->priors.headers[header]);
     if (packet.kind == SWOOP_PACKET_PADDING)
         return;
     credit(self, size);
 
     if (packet.kind == SWOOP_PACKET_PC)
-        learn(&self->lore.regions[SWOOP_REGION(packet.value)]);
+        learn(&self->priors.regions[SWOOP_REGION(packet.value)]);
     else if (packet.kind == SWOOP_PACKET_STIMULUS)
         packet.id += 32 * self->page;
     else if (packet.kind == SWOOP_PACKET_SYNC)
@@ -130,7 +131,7 @@ static gboolean hides_a_sample(const SwoopItm *self, const guint8 *bytes, gsize 
         if (bytes[at] != SWOOP_HEADER_PC ||
             swoop_packet_parse(bytes + at, length - at, &packet) == 0)
             continue;
-        SwoopTrial trial = swoop_trial(&self->lore, bytes + at, length - at, TRUE);
+        SwoopItmScore trial = swoop_itm_score(&self->priors, bytes + at, length - at, TRUE);
         if (trial.peak > peak && (trial.echoed || is_familiar(self, SWOOP_HEADER_PC, &packet)))
             return TRUE;
     }
@@ -138,7 +139,7 @@ static gboolean hides_a_sample(const SwoopItm *self, const guint8 *bytes, gsize 
 }
 
 /* A PC from where no code is known to be is what damage most often makes. */
-static gboolean is_believable_pc(const SwoopItm *self, guint32 pc, const SwoopTrial *trial)
+static gboolean is_believable_pc(const SwoopItm *self, guint32 pc, const SwoopItmScore *trial)
 {
     if (trial->clean == 0)
         return FALSE;
@@ -147,12 +148,12 @@ static gboolean is_believable_pc(const SwoopItm *self, guint32 pc, const SwoopTr
         return FALSE;                   /* the end of a sample at 0x....17.., its start lost */
     if (self->distrust > DISTRUST_HIGH) /* noise, or ETM with its repeating patterns */
         return trial->echoed && (trial->errors == 0 || swoop_is_usual_flash(pc));
-    return trial->echoed || self->lore.regions[SWOOP_REGION(pc)] > 0 ||
+    return trial->echoed || self->priors.regions[SWOOP_REGION(pc)] > 0 ||
            (trial->clean >= 64 && (!self->interrupted || self->since_skip >= 32));
 }
 
 static gboolean may_lock_on(const SwoopItm *self, const SwoopPacket *packet, gboolean familiar,
-                            const SwoopTrial *trial, gsize length)
+                            const SwoopItmScore *trial, gsize length)
 {
     if (packet->kind == SWOOP_PACKET_RESERVED)
         return FALSE;
@@ -176,7 +177,7 @@ static gboolean is_credible(const SwoopItm *self, const guint8 *bytes, gsize len
 
     /* A reserved packet in a sound stream is stepped over whole, so judge what follows it. */
     gsize from = self->locked && packet->kind == SWOOP_PACKET_RESERVED ? size : 0;
-    SwoopTrial trial = swoop_trial(&self->lore, bytes + from, length - from, TRUE);
+    SwoopItmScore trial = swoop_itm_score(&self->priors, bytes + from, length - from, TRUE);
     if (self->locked ? trial.clean < 24 && trial.peak < SWOOP_SCORE_SAMPLE
                      : !may_lock_on(self, packet, familiar, &trial, length))
         return FALSE;
@@ -190,7 +191,7 @@ static gboolean is_credible(const SwoopItm *self, const guint8 *bytes, gsize len
 static inline gsize take_plain_stamp(const SwoopItm *self, const guint8 *bytes, SwoopPacket *out)
 {
     if ((bytes[0] & 0xCF) != HEADER_EXACT_STAMP || (bytes[1] & bytes[2]) >= 0x80 ||
-        self->lore.headers[bytes[0]] < SWOOP_FAMILIAR)
+        self->priors.headers[bytes[0]] < SWOOP_FAMILIAR)
         return 0;
     *out = (SwoopPacket){bytes[1], bytes[0] >> 4 & 3, 1, SWOOP_PACKET_LOCAL_TIME};
     if (bytes[1] < 0x80)
@@ -205,7 +206,7 @@ G_ALWAYS_INLINE static inline gsize take_plain(SwoopItm *self, const guint8 *byt
                                                gsize limit, gboolean stamps)
 {
     static const SwoopPacket plain[] = {{0, 2, 4, SWOOP_PACKET_PC}, {0, 2, 1, SWOOP_PACKET_SLEEP}};
-    const guint8 *regions = self->lore.regions;
+    const guint8 *regions = self->priors.regions;
     SwoopPacket *out = self->batch + self->batch_count;
     const SwoopPacket *full = self->batch + SWOOP_ITM_BATCH - 2;
     const gsize start = at;
@@ -235,7 +236,7 @@ G_ALWAYS_INLINE static inline gsize take_plain(SwoopItm *self, const guint8 *byt
 /* A stream without timestamps gets a loop that does not look for them. */
 static gsize take_plain_samples(SwoopItm *self, const guint8 *bytes, gsize at, gsize limit)
 {
-    if (self->lore.headers[HEADER_EXACT_STAMP] >= SWOOP_FAMILIAR)
+    if (self->priors.headers[HEADER_EXACT_STAMP] >= SWOOP_FAMILIAR)
         return take_plain(self, bytes, at, limit, TRUE);
     return take_plain(self, bytes, at, limit, FALSE);
 }

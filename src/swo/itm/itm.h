@@ -17,7 +17,7 @@ typedef void (*SwoopPacketsFunc)(guint trace_id, const SwoopPacket *packets, gsi
                                  gpointer user_data);
 
 typedef struct {
-    SwoopLore lore;
+    SwoopItmPriors priors;
     guint trace_id;
     SwoopPacketsFunc on_packets;
     gpointer user_data;
@@ -39,7 +39,7 @@ typedef struct {
 } SwoopItm;
 
 /* Free with g_free(). */
-SwoopItm *swoop_itm_new(const SwoopLore *lore, guint trace_id, SwoopPacketsFunc on_packets,
+SwoopItm *swoop_itm_new(const SwoopItmPriors *priors, guint trace_id, SwoopPacketsFunc on_packets,
                         gpointer user_data);
 
 /* Returns how many bytes it used; offer the rest again with what follows them. It stops early,

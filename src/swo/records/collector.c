@@ -40,7 +40,7 @@ typedef struct {
 
 struct SwoopCollector {
     SwoopSession *session;
-    SwoopWatch watch;
+    SwoopThreadTracker tracker;
     SwoopKeyCache *cache;
     Core *latest; /* to have had packets */
     Core *cores[SWOOP_MAX_CORES];
@@ -67,13 +67,13 @@ void swoop_collector_free(SwoopCollector *self)
         g_free(core);
     }
     swoop_key_cache_free(self->cache);
-    swoop_watch_clear(&self->watch);
+    swoop_thread_tracker_clear(&self->tracker);
     g_free(self);
 }
 
-SwoopWatch *swoop_collector_watch(SwoopCollector *self)
+SwoopThreadTracker *swoop_collector_thread_tracker(SwoopCollector *self)
 {
-    return &self->watch;
+    return &self->tracker;
 }
 
 static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
@@ -161,9 +161,9 @@ static void add_timestamp(Core *core, const SwoopPacket *packet)
 
 static void follow_watch(SwoopCollector *self, Core *core)
 {
-    if (core->thread != self->watch.thread)
-        add_event(core, (SwoopPacket){.value = self->watch.thread, .kind = SWOOP_PACKET_SWITCH});
-    core->thread = self->watch.thread;
+    if (core->thread != self->tracker.thread)
+        add_event(core, (SwoopPacket){.value = self->tracker.thread, .kind = SWOOP_PACKET_SWITCH});
+    core->thread = self->tracker.thread;
 }
 
 static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packet)
@@ -177,11 +177,11 @@ static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packe
     } else if (packet->kind == SWOOP_PACKET_STIMULUS || packet->kind == SWOOP_PACKET_COUNTER) {
         add_event(core, *packet);
     } else if (packet->kind == SWOOP_PACKET_DATA_WRITE) {
-        swoop_watch_add(&self->watch, packet);
+        swoop_thread_tracker_add(&self->tracker, packet);
     } else if (swoop_packet_is_loss(packet)) {
         core->exception = 0;
         core->lost_ticks |= packet->kind != SWOOP_PACKET_OVERFLOW;
-        swoop_watch_forget(&self->watch);
+        swoop_thread_tracker_forget(&self->tracker);
         add_event(core, *packet);
     }
     if (packet->kind != SWOOP_PACKET_SYNC)
@@ -214,7 +214,7 @@ void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count
 {
     SwoopCollector *self = collector;
     Core *core = self->latest = core_with_room(self, trace_id, count);
-    core->ends_in_exception &= core->thread == self->watch.thread;
+    core->ends_in_exception &= core->thread == self->tracker.thread;
     follow_watch(self, core);
     const SwoopPacket *end = packets + count;
     while ((packets += add_samples(self, core, packets, end - packets, 1)) < end) {
@@ -227,10 +227,10 @@ void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count
 void swoop_collector_learn_thread(SwoopCollector *self, guint32 pointer)
 {
     Core *core = self->latest;
-    swoop_watch_set_pointer(&self->watch, pointer);
+    swoop_thread_tracker_set_pointer(&self->tracker, pointer);
     if (core == NULL || core->thread != 0)
         return;
-    core->thread = self->watch.thread;
+    core->thread = self->tracker.thread;
 
     guint index = core->events->len;
     while (index > 0 && !swoop_packet_is_loss(&event_at(core, index - 1)->packet) &&
@@ -369,5 +369,5 @@ void swoop_collector_commit(SwoopCollector *self, gint64 host_ns, gboolean at_en
             end_stretch(self->cores[id]);
     }
     if (at_end)
-        swoop_watch_forget(&self->watch);
+        swoop_thread_tracker_forget(&self->tracker);
 }

@@ -13,7 +13,7 @@ SwoopCollector *swoop_collector_new(SwoopSession *session);
 void swoop_collector_free(SwoopCollector *self);
 
 /* What it says of the thread holds for the packets that are added next. */
-SwoopWatch *swoop_collector_watch(SwoopCollector *self);
+SwoopThreadTracker *swoop_collector_thread_tracker(SwoopCollector *self);
 
 /* Says, while the thread is unknown, what the pointer has been since the last loss. */
 void swoop_collector_learn_thread(SwoopCollector *self, guint32 pointer);

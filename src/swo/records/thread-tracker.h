@@ -1,4 +1,5 @@
-/* SwoopWatch: follows the running thread by a DWT comparator's reports of writes to its pointer.
+/* SwoopThreadTracker: follows the running thread by a DWT comparator's reports of writes to its
+ * pointer.
  *
  * Threading: belongs to the session's thread.
  */
@@ -12,7 +13,7 @@ typedef struct {
     guint32 thread;  /* 0 while it is unknown */
     guint64 upsets;  /* how many writes and losses there have been */
     GHashTable *ids; /* by pointer, for control blocks that have held more than one thread */
-} SwoopWatch;
+} SwoopThreadTracker;
 
 /* The id of the first thread that a pointer stood for. */
 static inline guint32 swoop_first_thread_id(guint32 pointer)
@@ -20,13 +21,13 @@ static inline guint32 swoop_first_thread_id(guint32 pointer)
     return pointer != 0 ? pointer : G_MAXUINT32;
 }
 
-void swoop_watch_clear(SwoopWatch *self);
+void swoop_thread_tracker_clear(SwoopThreadTracker *self);
 
 /* Says which thread a pointer stands for from now on. */
-void swoop_watch_set_id(SwoopWatch *self, guint32 pointer, guint32 id);
+void swoop_thread_tracker_set_id(SwoopThreadTracker *self, guint32 pointer, guint32 id);
 
-void swoop_watch_set_pointer(SwoopWatch *self, guint32 pointer);
-void swoop_watch_forget(SwoopWatch *self);
+void swoop_thread_tracker_set_pointer(SwoopThreadTracker *self, guint32 pointer);
+void swoop_thread_tracker_forget(SwoopThreadTracker *self);
 
 /* Takes a data write packet, which may be another comparator's. */
-void swoop_watch_add(SwoopWatch *self, const SwoopPacket *packet);
+void swoop_thread_tracker_add(SwoopThreadTracker *self, const SwoopPacket *packet);

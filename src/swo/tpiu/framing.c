@@ -8,14 +8,14 @@
 #define MOST_SOURCES 6
 
 typedef struct {
-    SwoopSurvey survey;
+    SwoopFraming framing;
     int score;
 } Reading;
 
 /* The frames' data in order, and what the frames themselves say for or against the phase. */
 typedef struct {
-    guint8 data[SWOOP_SURVEY_BYTES];
-    guint8 ids[SWOOP_SURVEY_BYTES];
+    guint8 data[SWOOP_FRAMING_BYTES];
+    guint8 ids[SWOOP_FRAMING_BYTES];
     gsize count;
     guint16 bytes_of[SWOOP_TPIU_IDS];
 } Unframed;
@@ -24,7 +24,7 @@ static void unframe(Reading *reading, const guint8 *bytes, gsize length, Unframe
 {
     guint named[SWOOP_TPIU_IDS] = {0};
     guint distinct = 0;
-    SwoopTpiu tpiu = reading->survey.tpiu;
+    SwoopTpiu tpiu = reading->framing.tpiu;
     SwoopTpiuFrame frame;
     for (gsize at = 0, used; (used = swoop_tpiu_next(&tpiu, bytes + at, length - at, &frame)) > 0;
          at += used) {
@@ -37,76 +37,77 @@ static void unframe(Reading *reading, const guint8 *bytes, gsize length, Unframe
             reading->score += named[id] ? SCORE_KNOWN_ID : id <= 2 ? 0 : SCORE_NEW_ID;
             distinct += named[id]++ == 0;
         }
-        for (guint i = 0; i < frame.count && out->count < SWOOP_SURVEY_BYTES; i++) {
+        for (guint i = 0; i < frame.count && out->count < SWOOP_FRAMING_BYTES; i++) {
             out->bytes_of[frame.ids[i]]++;
             out->ids[out->count] = frame.ids[i];
             out->data[out->count++] = frame.data[i];
         }
     }
-    reading->survey.names_ids = distinct > 0;
+    reading->framing.names_ids = distinct > 0;
     for (guint id = 0; id < SWOOP_TPIU_IDS; id++)
-        reading->survey.recurs[id] = named[id] >= 2 && distinct <= MOST_SOURCES;
+        reading->framing.recurs[id] = named[id] >= 2 && distinct <= MOST_SOURCES;
 }
 
 /* A source may start in the middle of a packet. */
-static SwoopTrial best_trial(const SwoopLore *lore, const guint8 *bytes, gsize length)
+static SwoopItmScore best_trial(const SwoopItmPriors *priors, const guint8 *bytes, gsize length)
 {
-    SwoopTrial best = swoop_trial(lore, bytes, length, FALSE);
+    SwoopItmScore best = swoop_itm_score(priors, bytes, length, FALSE);
     for (gsize skip = 1; skip < MIN(length, 5) && best.errors > 0 && best.errors <= 2; skip++) {
-        SwoopTrial trial = swoop_trial(lore, bytes + skip, length - skip, FALSE);
+        SwoopItmScore trial = swoop_itm_score(priors, bytes + skip, length - skip, FALSE);
         if (trial.score > best.score)
             best = trial;
     }
     return best;
 }
 
-static Reading read_framed(const SwoopLore *lore, SwoopTpiu tpiu, const guint8 *bytes, gsize length)
+static Reading read_framed(const SwoopItmPriors *priors, SwoopTpiu tpiu, const guint8 *bytes,
+                           gsize length)
 {
-    Reading reading = {.survey = {.framed = TRUE, .tpiu = tpiu}};
+    Reading reading = {.framing = {.framed = TRUE, .tpiu = tpiu}};
     Unframed unframed = {.count = 0};
     unframe(&reading, bytes, length, &unframed);
 
     for (guint id = 1; id < SWOOP_TPIU_IDS; id++) {
         if (unframed.bytes_of[id] < 2)
             continue;
-        guint8 lane[SWOOP_SURVEY_BYTES];
+        guint8 lane[SWOOP_FRAMING_BYTES];
         gsize count = 0;
         for (gsize i = 0; i < unframed.count; i++)
             if (unframed.ids[i] == id)
                 lane[count++] = unframed.data[i];
 
         /* A source that is not ITM, such as ETM, says nothing about the phase. */
-        SwoopTrial trial = best_trial(lore, lane, count);
+        SwoopItmScore trial = best_trial(priors, lane, count);
         if (trial.score > 0) {
             reading.score += trial.score;
-            reading.survey.is_itm[id] = trial.score >= SWOOP_SCORE_CERTAIN;
+            reading.framing.is_itm[id] = trial.score >= SWOOP_SCORE_CERTAIN;
         }
     }
     return reading;
 }
 
-SwoopSurvey swoop_survey(const SwoopLore *lore, const SwoopTpiu *present, const guint8 *bytes,
-                         gsize length)
+SwoopFraming swoop_framing_detect(const SwoopItmPriors *priors, const SwoopTpiu *present,
+                                  const guint8 *bytes, gsize length)
 {
-    length = MIN(length, SWOOP_SURVEY_BYTES);
-    SwoopTrial trial = best_trial(lore, bytes, length);
+    length = MIN(length, SWOOP_FRAMING_BYTES);
+    SwoopItmScore trial = best_trial(priors, bytes, length);
     Reading bare = {.score = MAX(trial.score, 0)};
-    Reading kept = present != NULL ? read_framed(lore, *present, bytes, length) : bare;
-    kept.survey.unchanged = TRUE;
+    Reading kept = present != NULL ? read_framed(priors, *present, bytes, length) : bare;
+    kept.framing.unchanged = TRUE;
     if (present == NULL && trial.errors == 0)
-        return kept.survey;
+        return kept.framing;
 
     /* Noise scores below zero as frames, and is best left to the bare decoder to skip. */
     Reading best = bare;
     best.score += SWOOP_SCORE_SAMPLE;
     for (guint skip = 0; skip < SWOOP_TPIU_FRAME_BYTES; skip++) {
         Reading reading =
-            read_framed(lore, swoop_tpiu_start(skip, SWOOP_TPIU_ID_UNKNOWN), bytes, length);
+            read_framed(priors, swoop_tpiu_start(skip, SWOOP_TPIU_ID_UNKNOWN), bytes, length);
         if (reading.score > best.score)
             best = reading;
     }
-    best.survey.lead = best.score - bare.score;
+    best.framing.lead = best.score - bare.score;
     if (present == NULL)
-        return best.survey.framed ? best.survey : kept.survey;
-    return best.score > kept.score + MARGIN_TO_CHANGE ? best.survey : kept.survey;
+        return best.framing.framed ? best.framing : kept.framing;
+    return best.score > kept.score + MARGIN_TO_CHANGE ? best.framing : kept.framing;
 }

@@ -7,7 +7,7 @@
 #include "swo/itm/evidence.h"
 #include "swo/tpiu/tpiu.h"
 
-#define SWOOP_SURVEY_BYTES 512
+#define SWOOP_FRAMING_BYTES 512
 
 typedef struct {
     gboolean framed;
@@ -17,9 +17,9 @@ typedef struct {
     gboolean recurs[SWOOP_TPIU_IDS]; /* named again and again, as noise would not */
     gboolean is_itm[SWOOP_TPIU_IDS];
     int lead; /* of a new, framed reading over the bare one */
-} SwoopSurvey;
+} SwoopFraming;
 
 /* `present` is the reader in use, or NULL if the stream is being read as bare. Only the first
- * SWOOP_SURVEY_BYTES count. */
-SwoopSurvey swoop_survey(const SwoopLore *lore, const SwoopTpiu *present, const guint8 *bytes,
-                         gsize length);
+ * SWOOP_FRAMING_BYTES count. */
+SwoopFraming swoop_framing_detect(const SwoopItmPriors *priors, const SwoopTpiu *present,
+                                  const guint8 *bytes, gsize length);

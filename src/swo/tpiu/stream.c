@@ -7,10 +7,10 @@
 #define SUSPECT_FRAMES 2
 #define SUSPECT_BYTES (SUSPECT_FRAMES * (SWOOP_TPIU_FRAME_BYTES - 1))
 
-#define BARE_SURVEY_SPACING (SWOOP_SURVEY_BYTES / 4)
-/* After this many surveys in a row, the bytes are noise, as at a wrong baud rate. */
-#define SURVEYS_OF_NOISE 128
-#define NOISE_SURVEY_SPACING (4 * SWOOP_SURVEY_BYTES)
+#define BARE_DETECTION_SPACING (SWOOP_FRAMING_BYTES / 4)
+/* After this many detections in a row, the bytes are noise, as at a wrong baud rate. */
+#define DETECTIONS_IN_NOISE 128
+#define NOISE_DETECTION_SPACING (4 * SWOOP_FRAMING_BYTES)
 #define BYTES_TO_PROVE_BARE 2048
 #define LEAD_OVER_PROVEN_BARE (6 * SWOOP_SCORE_CERTAIN)
 #define PACKETS_TO_PROVE_ITM 64
@@ -29,16 +29,16 @@ typedef struct {
 } Lane;
 
 struct SwoopStream {
-    SwoopLore lore;
+    SwoopItmPriors priors;
     SwoopPacketsFunc on_packets;
     gpointer user_data;
     GByteArray *held;
     guint64 position; /* of the first held byte */
 
     gboolean is_bare; /* for certain */
-    gboolean wants_survey;
-    guint64 surveyed_at;
-    guint64 surveys_in_a_row;
+    gboolean wants_detection;
+    guint64 detected_at;
+    guint64 detections_in_a_row;
     SwoopItm *bare;
 
     gboolean framed;
@@ -58,8 +58,8 @@ SwoopStream *swoop_stream_new(SwoopPacketsFunc on_packets, gpointer user_data)
     self->on_packets = on_packets;
     self->user_data = user_data;
     self->held = g_byte_array_new();
-    self->wants_survey = TRUE;
-    self->bare = swoop_itm_new(&self->lore, 0, on_packets, user_data);
+    self->wants_detection = TRUE;
+    self->bare = swoop_itm_new(&self->priors, 0, on_packets, user_data);
     self->known[SWOOP_TPIU_ID_NULL] = TRUE;
     return self;
 }
@@ -84,7 +84,7 @@ void swoop_stream_expect_code(SwoopStream *self, guint64 address, guint64 size)
         return;
     guint64 last = address + MIN(size - 1, G_MAXUINT32 - address);
     for (guint64 region = SWOOP_REGION(address); region <= SWOOP_REGION(last); region++)
-        self->lore.regions[region] = self->bare->lore.regions[region] = SWOOP_FAMILIAR;
+        self->priors.regions[region] = self->bare->priors.regions[region] = SWOOP_FAMILIAR;
 }
 
 void swoop_stream_expect_bare(SwoopStream *self)
@@ -136,7 +136,7 @@ static void end_lanes(SwoopStream *self, gboolean slipped)
 
 /* Data before the first id byte belong to the only ITM source if there has been just one. With no
  * id in sight, the usual id is the best guess. */
-static guint8 guess_id(const SwoopStream *self, const SwoopSurvey *survey)
+static guint8 guess_id(const SwoopStream *self, const SwoopFraming *framing)
 {
     guint sources = 0, last = 1;
     for (guint id = 1; id < SWOOP_TPIU_ID_UNKNOWN; id++) {
@@ -145,38 +145,38 @@ static guint8 guess_id(const SwoopStream *self, const SwoopSurvey *survey)
             last = id;
         }
     }
-    return sources == 1 || (sources == 0 && !survey->names_ids) ? last : SWOOP_TPIU_ID_UNKNOWN;
+    return sources == 1 || (sources == 0 && !framing->names_ids) ? last : SWOOP_TPIU_ID_UNKNOWN;
 }
 
-static void run_survey(SwoopStream *self, const guint8 *bytes, gsize length)
+static void detect_framing(SwoopStream *self, const guint8 *bytes, gsize length)
 {
-    SwoopSurvey survey = swoop_survey(self->framed ? &self->lore : &self->bare->lore,
-                                      self->framed ? &self->tpiu : NULL, bytes, length);
-    self->wants_survey = FALSE;
+    SwoopFraming framing = swoop_framing_detect(self->framed ? &self->priors : &self->bare->priors,
+                                                self->framed ? &self->tpiu : NULL, bytes, length);
+    self->wants_detection = FALSE;
 
     /* Damage now and then reads better as frames, but seldom by much. */
     if (!self->framed && self->bare->good_bytes >= BYTES_TO_PROVE_BARE &&
-        survey.lead < LEAD_OVER_PROVEN_BARE)
+        framing.lead < LEAD_OVER_PROVEN_BARE)
         return;
     /* So does a scrap between two breaks, which is too short to outweigh what came before. */
-    if (self->frames == 0 && self->bare->good_bytes > 0 && length < SWOOP_SURVEY_BYTES)
+    if (self->frames == 0 && self->bare->good_bytes > 0 && length < SWOOP_FRAMING_BYTES)
         return;
-    if (!survey.unchanged) {
+    if (!framing.unchanged) {
         if (self->framed) {
             report_damage(self, SUSPECT_BYTES);
             end_lanes(self, TRUE);
         }
         swoop_itm_break(self->bare);
         swoop_itm_flush(self->bare);
-        self->framed = survey.framed;
-        self->surveys_in_a_row = 0;
-        self->tpiu = survey.tpiu;
-        self->tpiu.id = guess_id(self, &survey);
-        survey.is_itm[self->tpiu.id] |= survey.is_itm[SWOOP_TPIU_ID_UNKNOWN];
+        self->framed = framing.framed;
+        self->detections_in_a_row = 0;
+        self->tpiu = framing.tpiu;
+        self->tpiu.id = guess_id(self, &framing);
+        framing.is_itm[self->tpiu.id] |= framing.is_itm[SWOOP_TPIU_ID_UNKNOWN];
     }
     for (guint id = 1; id < SWOOP_TPIU_ID_UNKNOWN; id++) {
-        self->is_itm[id] |= survey.is_itm[id];
-        self->known[id] |= survey.is_itm[id] || survey.recurs[id];
+        self->is_itm[id] |= framing.is_itm[id];
+        self->known[id] |= framing.is_itm[id] || framing.recurs[id];
     }
 }
 
@@ -206,7 +206,7 @@ static gboolean add_to_lane(SwoopStream *self, guint id, const guint8 *data, gui
     Lane *lane = self->lanes[id];
     if (lane == NULL) {
         lane = self->lanes[id] = g_new0(Lane, 1);
-        lane->itm = swoop_itm_new(&self->lore, id, self->on_packets, self->user_data);
+        lane->itm = swoop_itm_new(&self->priors, id, self->on_packets, self->user_data);
         lane->bytes = g_byte_array_new();
     }
     g_byte_array_append(lane->bytes, data, count);
@@ -233,7 +233,7 @@ static gsize check_run(const guint8 *bytes, gsize at, gsize length)
 }
 
 /* Does what read_frame() would for a run of frames of one proven source. It takes none if one of
- * them breaks the grammar, since a survey must then start just after that frame. */
+ * them breaks the grammar, since a detection must then start just after that frame. */
 static gsize read_plain_frames(SwoopStream *self, const guint8 *bytes, gsize length)
 {
     Lane *lane = self->lanes[self->tpiu.id];
@@ -283,8 +283,8 @@ static gsize read_frame(SwoopStream *self, const guint8 *bytes, gsize length)
     if (frame.slipped)
         report_damage(self, 1);
     self->troubled |= broken;
-    self->wants_survey = broken || strange;
-    self->sound_frame_bytes += self->wants_survey ? 0 : used;
+    self->wants_detection = broken || strange;
+    self->sound_frame_bytes += self->wants_detection ? 0 : used;
     return used;
 }
 
@@ -293,13 +293,13 @@ static gsize read_bare(SwoopStream *self, const guint8 *bytes, gsize length, gui
 {
     gboolean stumbled;
     gsize used = swoop_itm_decode(self->bare, bytes, length, at_end, &stumbled);
-    guint64 since = position + used - self->surveyed_at;
-    guint64 spacing =
-        self->surveys_in_a_row < SURVEYS_OF_NOISE ? BARE_SURVEY_SPACING : NOISE_SURVEY_SPACING;
-    self->wants_survey = stumbled && since >= spacing;
-    if (self->wants_survey)
-        self->surveys_in_a_row =
-            since < spacing + SWOOP_SURVEY_BYTES ? self->surveys_in_a_row + 1 : 0;
+    guint64 since = position + used - self->detected_at;
+    guint64 spacing = self->detections_in_a_row < DETECTIONS_IN_NOISE ? BARE_DETECTION_SPACING
+                                                                      : NOISE_DETECTION_SPACING;
+    self->wants_detection = stumbled && since >= spacing;
+    if (self->wants_detection)
+        self->detections_in_a_row =
+            since < spacing + SWOOP_FRAMING_BYTES ? self->detections_in_a_row + 1 : 0;
     return used;
 }
 
@@ -308,11 +308,11 @@ static gsize advance(SwoopStream *self, const guint8 *bytes, gsize length, gbool
 {
     gsize at = 0;
     for (gsize used = 1; at < length && used > 0; at += used) {
-        if (self->wants_survey && !self->is_bare) {
-            if (length - at < SWOOP_SURVEY_BYTES && !at_end)
+        if (self->wants_detection && !self->is_bare) {
+            if (length - at < SWOOP_FRAMING_BYTES && !at_end)
                 break;
-            run_survey(self, bytes + at, length - at);
-            self->surveyed_at = self->position + at;
+            detect_framing(self, bytes + at, length - at);
+            self->detected_at = self->position + at;
         }
         used = self->framed ? read_frame(self, bytes + at, length - at)
                             : read_bare(self, bytes + at, length - at, self->position + at, at_end);
@@ -342,7 +342,7 @@ void swoop_stream_finish(SwoopStream *self)
     swoop_itm_break(self->bare);
     swoop_itm_flush(self->bare);
     self->framed = FALSE;
-    self->wants_survey = TRUE;
+    self->wants_detection = TRUE;
 }
 
 void swoop_stream_skip(SwoopStream *self, guint32 count)
@@ -354,7 +354,7 @@ void swoop_stream_skip(SwoopStream *self, guint32 count)
 
 SwoopStreamHealth swoop_stream_health(const SwoopStream *self)
 {
-    guint64 in_lanes = self->framed ? MIN(self->position, 2 * SWOOP_SURVEY_BYTES) : 0;
+    guint64 in_lanes = self->framed ? MIN(self->position, 2 * SWOOP_FRAMING_BYTES) : 0;
     return (SwoopStreamHealth){.settled_bytes = self->position - in_lanes,
                                .bytes = self->position + self->held->len,
                                .good_bytes = self->bare->good_bytes + self->sound_frame_bytes,

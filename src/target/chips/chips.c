@@ -58,7 +58,7 @@
 
 #define STM32_H7(family, ...) \
     STM32(family, 0x5C001000, __VA_ARGS__), .debug_sleep = SET(0x5C001004, 7, KEPT), \
-    .doze_bits = 0x107001BF, .swo_block = 0x5C003000, .trace_clock = swoop_stm32h7_trace_clock, \
+    .dbgmcu_bits = 0x107001BF, .swo_block = 0x5C003000, .trace_clock = swoop_stm32h7_trace_clock, \
     .clock_first = TRUE, .core_part = PART_M7
 #define H7_TRACE_CLOCKS SET(0x5C001004, 0x00700000, KEPT), UNLOCK(0x5C003000)
 
@@ -102,7 +102,7 @@ const SwoopChip swoop_chips[] = {
     {STM32_CLASSIC("F2", 0x411), ERRATUM(0x40023C00, 15), STM32_PB3(0x40020400, 0x40023830, 1)},
     {STM32_CLASSIC("F3", 0x422, 0x432, 0x438, 0x439, 0x446), ERRATUM(0x40022000, 7),
      STM32_PB3(0x48000400, 0x40021014, 18)},
-    {STM32_CLASSIC("F7", 0x449, 0x451, 0x452), .doze_bits = 0xE7,
+    {STM32_CLASSIC("F7", 0x449, 0x451, 0x452), .dbgmcu_bits = 0xE7,
      STM32_PB3(0x40020400, 0x40023830, 1)},
     {STM32_CLASSIC("G4", 0x468, 0x469, 0x479), ERRATUM(0x40022000, 15),
      STM32_PB3(0x48000400, 0x4002104C, 1)},
@@ -132,7 +132,7 @@ const SwoopChip swoop_chips[] = {
     {STM32_H7("H7Ax/Bx", 0x480), STM32_PB3(0x58020400, 0x58024540, 1),
      .enable = {H7_TRACE_CLOCKS}},
     {STM32("H7Rx/Sx", 0x5C001000, 0x485), .core_part = PART_M7, .no_recipe = TRUE,
-     .debug_sleep = SET(0x5C001004, 7, KEPT), .doze_bits = 0x10310007},
+     .debug_sleep = SET(0x5C001004, 7, KEPT), .dbgmcu_bits = 0x10310007},
     {.name = "STM32N6", .maker = MAKER_ST, .core_part = PART_M55, .no_recipe = TRUE,
      .debug_sleep = SET(0x44001004, 7, KEPT)},
     {STM32_M0("F0", 6, 0x40021018, 22, 0x440, 0x442, 0x444, 0x445, 0x448), .core_part = PART_M0},

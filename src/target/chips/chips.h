@@ -9,11 +9,11 @@
  * and they all do. */
 typedef struct {
     const char *name;
-    SwoopBits clock;       /* of the port's registers, if they need one */
-    SwoopChange traced[3]; /* it is set for trace */
-    SwoopChange unused[3]; /* it is as reset left it, and nothing may be reading it */
-    SwoopChange parked[2];
-    SwoopChange claim[6];
+    SwoopBits clock;               /* of the port's registers, if they need one */
+    SwoopRegisterChange traced[3]; /* it is set for trace */
+    SwoopRegisterChange unused[3]; /* it is as reset left it, and nothing may be reading it */
+    SwoopRegisterChange parked[2];
+    SwoopRegisterChange claim[6];
 } SwoopPin;
 
 typedef gboolean SwoopTraceClockFunc(SwoopTarget *target, guint32 clock_hz, guint32 *trace_hz,
@@ -42,13 +42,14 @@ struct SwoopChip {
 
     /* If its sleep garbles reads (target/chips/garbled-sleep.h): all the bits of the debug-in-sleep
      * register. */
-    guint32 doze_bits;
+    guint32 dbgmcu_bits;
 
     gboolean no_swo;
-    gboolean no_recipe;      /* it may have SWO, but Swoop does not know what that needs */
-    guint32 swo_block;       /* if one drives the pin in the TPIU's place */
-    SwoopChange debug_sleep; /* keeps the debug logic and the cycle counter running in WFI */
-    SwoopChange enable[6];   /* before the TPIU is touched, since it may have no clock yet */
+    gboolean no_recipe; /* it may have SWO, but Swoop does not know what that needs */
+    guint32 swo_block;  /* if one drives the pin in the TPIU's place */
+    SwoopRegisterChange
+        debug_sleep;               /* keeps the debug logic and the cycle counter running in WFI */
+    SwoopRegisterChange enable[6]; /* before the TPIU is touched, since it may have no clock yet */
     SwoopPin pin;
 
     /* Called after `enable`. NULL if the trace clock is the core's. */

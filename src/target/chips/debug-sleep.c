@@ -8,11 +8,11 @@
 
 static gboolean look_for_sleep(SwoopTarget *target, GError **error)
 {
-    const SwoopChange *bits = &target->chip->debug_sleep;
+    const SwoopRegisterChange *bits = &target->chip->debug_sleep;
     guint32 word = SWOOP_DBG_SLEEP;
-    if (target->chip->doze_bits != 0 && !swoop_doze_look(target, error))
+    if (target->chip->dbgmcu_bits != 0 && !swoop_garbled_sleep_look(target, error))
         return FALSE;
-    if (target->dozes)
+    if (target->sleep_garbles)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
                                 "An %s cannot be read at all while its core sleeps. %s",
                                 target->chip->name, target->why_unclocked);
@@ -21,16 +21,16 @@ static gboolean look_for_sleep(SwoopTarget *target, GError **error)
     target->clocked_in_sleep = (word & SWOOP_DBG_SLEEP) != 0;
     target->unclocked_in_sleep = !target->clocked_in_sleep;
     for (guint i = 0; i < SLEEP_LOOKS && target->unclocked_in_sleep && !target->has_slept; i++)
-        if (!swoop_doze_read_status(target, error))
+        if (!swoop_garbled_sleep_read_status(target, error))
             return FALSE;
     return TRUE;
 }
 
 /* Turning a clock on means reading its register and writing it back, which would undo whatever the
  * firmware turns on meanwhile. So the bits are first tried without theirs. */
-static gboolean set_bits(SwoopTarget *target, SwoopChange change, GError **error)
+static gboolean set_bits(SwoopTarget *target, SwoopRegisterChange change, GError **error)
 {
-    SwoopChange ungated = change;
+    SwoopRegisterChange ungated = change;
     guint mark = swoop_target_mark(target);
     guint32 word = change.value;
     ungated.gate = (SwoopBits){0};
@@ -48,14 +48,14 @@ gboolean swoop_debug_sleep_prepare(SwoopTarget *target, GError **error)
         return TRUE;
     if (target->why_unclocked != NULL)
         return look_for_sleep(target, error);
-    SwoopChange change = chip->debug_sleep;
+    SwoopRegisterChange change = chip->debug_sleep;
     change.optional = TRUE; /* sampling is still worth trying where secure firmware reserves it */
     target->clocked_in_sleep = TRUE;
     target->unclocked_in_sleep = FALSE;
-    if ((chip->doze_bits != 0 && !swoop_doze_prevent(target, TRUE, error)) ||
+    if ((chip->dbgmcu_bits != 0 && !swoop_garbled_sleep_prevent(target, TRUE, error)) ||
         !set_bits(target, change, error))
         return FALSE;
-    target->kept_awake = chip->doze_bits != 0;
+    target->kept_awake = chip->dbgmcu_bits != 0;
     return TRUE;
 }
 
@@ -65,8 +65,8 @@ gboolean swoop_debug_sleep_read_wait_states(SwoopTarget *target, gboolean *has, 
     SwoopBits latency = target->chip->wait_states;
     *has = FALSE;
     for (guint look = 0; look < WAIT_STATE_LOOKS && !*has; look++) {
-        SwoopDozeBurst burst;
-        if (!swoop_doze_read(target, latency.address, &burst, error))
+        SwoopReadBurst burst;
+        if (!swoop_garbled_sleep_read(target, latency.address, &burst, error))
             return FALSE;
         for (guint i = 0; i < burst.count; i++)
             *has |= (burst.words[i] & latency.bits) != 0;

@@ -7,14 +7,14 @@
 #define WAKINGS 8 /* of the core, by which a register must have been read in one of them */
 #define WRITES 24
 
-gboolean swoop_doze_read(SwoopTarget *target, guint32 address, SwoopDozeBurst *burst,
-                         GError **error)
+gboolean swoop_garbled_sleep_read(SwoopTarget *target, guint32 address, SwoopReadBurst *burst,
+                                  GError **error)
 {
     SwoopProbe *probe = target->probe;
     g_autoptr(GError) failure = NULL;
     g_usleep(g_random_int_range(0, JITTER_US));
     swoop_probe_scatter(probe);
-    burst->count = MIN(probe->max_burst, SWOOP_DOZE_BURST);
+    burst->count = MIN(probe->max_burst, SWOOP_READ_BURST);
     if (probe->ops->read_repeatedly(probe, address, burst->words, burst->count, &failure))
         return TRUE;
     burst->count = 0;
@@ -24,17 +24,17 @@ gboolean swoop_doze_read(SwoopTarget *target, guint32 address, SwoopDozeBurst *b
     return FALSE;
 }
 
-gboolean swoop_doze_read_status(SwoopTarget *target, GError **error)
+gboolean swoop_garbled_sleep_read_status(SwoopTarget *target, GError **error)
 {
     g_usleep(g_random_int_range(0, JITTER_US));
     swoop_probe_scatter(target->probe);
-    return swoop_target_read_status(target, SWOOP_DOZE_BURST, error);
+    return swoop_target_read_status(target, SWOOP_READ_BURST, error);
 }
 
-gboolean swoop_doze_look(SwoopTarget *target, GError **error)
+gboolean swoop_garbled_sleep_look(SwoopTarget *target, GError **error)
 {
-    for (guint i = 0; i < LOOKS && !target->dozes; i++)
-        if (!swoop_doze_read_status(target, error))
+    for (guint i = 0; i < LOOKS && !target->sleep_garbles; i++)
+        if (!swoop_garbled_sleep_read_status(target, error))
             return FALSE;
     return TRUE;
 }
@@ -46,13 +46,13 @@ static gboolean read_control(SwoopTarget *target, gint64 end_us, guint32 *contro
     const SwoopChip *chip = target->chip;
     *control = 0;
     for (guint wakings = 0; wakings < WAKINGS && g_get_monotonic_time() < end_us;) {
-        SwoopDozeBurst ids, values;
-        if (!swoop_doze_read(target, chip->id_address, &ids, error) ||
-            !swoop_doze_read(target, chip->debug_sleep.address, &values, error))
+        SwoopReadBurst ids, values;
+        if (!swoop_garbled_sleep_read(target, chip->id_address, &ids, error) ||
+            !swoop_garbled_sleep_read(target, chip->debug_sleep.address, &values, error))
             return FALSE;
         wakings += swoop_chip_has_id(chip, ids.words, ids.count);
         for (guint i = 0; i < values.count; i++)
-            if (values.words[i] != 0 && !(values.words[i] & (~chip->doze_bits | SWOOP_DBG_SLEEP)))
+            if (values.words[i] != 0 && !(values.words[i] & (~chip->dbgmcu_bits | SWOOP_DBG_SLEEP)))
                 *control = values.words[i];
     }
     return TRUE;
@@ -67,36 +67,37 @@ static gboolean write_control(SwoopTarget *target, guint32 control, gboolean *ho
         list[i] = (SwoopAccess){SWOOP_ACCESS_WRITE, address, control};
     g_usleep(g_random_int_range(0, JITTER_US));
     swoop_probe_scatter(target->probe);
-    target->dozes = FALSE;
+    target->sleep_garbles = FALSE;
     if (!target->probe->ops->access(target->probe, list, WRITES, error) ||
-        !swoop_target_read_status(target, SWOOP_DOZE_BURST, error) ||
+        !swoop_target_read_status(target, SWOOP_READ_BURST, error) ||
         !swoop_target_peek(target, address, &word, error))
         return FALSE;
-    *holds = !target->dozes && word == control;
+    *holds = !target->sleep_garbles && word == control;
     return TRUE;
 }
 
-gboolean swoop_doze_prevent(SwoopTarget *target, gboolean logs, GError **error)
+gboolean swoop_garbled_sleep_prevent(SwoopTarget *target, gboolean logs, GError **error)
 {
-    SwoopChange change = target->chip->debug_sleep;
+    SwoopRegisterChange change = target->chip->debug_sleep;
     guint32 control;
-    target->dozes = target->kept_awake = FALSE;
-    if (!swoop_doze_look(target, error))
+    target->sleep_garbles = target->kept_awake = FALSE;
+    if (!swoop_garbled_sleep_look(target, error))
         return FALSE;
-    if (!target->dozes)
+    if (!target->sleep_garbles)
         return TRUE;
-    if (!read_control(target, g_get_monotonic_time() + SWOOP_DOZE_PATIENCE_US, &control, error))
+    if (!read_control(target, g_get_monotonic_time() + SWOOP_GARBLED_SLEEP_PATIENCE_US, &control,
+                      error))
         return FALSE;
     if (logs)
         swoop_target_log_change(target, change, control);
 
     gboolean holds = FALSE;
-    for (gint64 end_us = g_get_monotonic_time() + 2 * SWOOP_DOZE_PATIENCE_US;
+    for (gint64 end_us = g_get_monotonic_time() + 2 * SWOOP_GARBLED_SLEEP_PATIENCE_US;
          !holds && g_get_monotonic_time() < end_us;)
         if (!write_control(target, control | change.value, &holds, error))
             return FALSE;
 
     /* A driver may have chosen its way to the memory by a core id that was garbage. */
     return holds ? target->probe->ops->select_port(target->probe, target->port, error)
-                 : swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_DOZE_ADVICE);
+                 : swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_GARBLED_SLEEP_ADVICE);
 }

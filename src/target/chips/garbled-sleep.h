@@ -8,28 +8,28 @@
 
 #include "target/target.h"
 
-#define SWOOP_DOZE_PATIENCE_US (2 * G_TIME_SPAN_SECOND)
-#define SWOOP_DOZE_BURST 64
+#define SWOOP_GARBLED_SLEEP_PATIENCE_US (2 * G_TIME_SPAN_SECOND)
+#define SWOOP_READ_BURST 64
 
-#define SWOOP_DOZE_ADVICE                                                                          \
+#define SWOOP_GARBLED_SLEEP_ADVICE                                                                 \
     "The core sleeps with its debug clock off, and wakes too seldom to be reached. Make it busy "  \
     "for a moment, or set DBG_SLEEP in its firmware."
 
 typedef struct {
-    guint32 words[SWOOP_DOZE_BURST];
+    guint32 words[SWOOP_READ_BURST];
     guint count; /* 0 after a fault */
-} SwoopDozeBurst;
+} SwoopReadBurst;
 
 /* Reads one address many times, starting at a random moment. */
-gboolean swoop_doze_read(SwoopTarget *target, guint32 address, SwoopDozeBurst *burst,
-                         GError **error);
+gboolean swoop_garbled_sleep_read(SwoopTarget *target, guint32 address, SwoopReadBurst *burst,
+                                  GError **error);
 
 /* The same for the core's status. */
-gboolean swoop_doze_read_status(SwoopTarget *target, GError **error);
+gboolean swoop_garbled_sleep_read_status(SwoopTarget *target, GError **error);
 
-/* Does that until the target's `dozes` is set or that is unlikely. */
-gboolean swoop_doze_look(SwoopTarget *target, GError **error);
+/* Does that until the target's `sleep_garbles` is set or that is unlikely. */
+gboolean swoop_garbled_sleep_look(SwoopTarget *target, GError **error);
 
 /* On such a chip, sees to it that the debug-in-sleep bits hold if it sleeps. With `logs`, setting
  * them is a change that will be undone. */
-gboolean swoop_doze_prevent(SwoopTarget *target, gboolean logs, GError **error);
+gboolean swoop_garbled_sleep_prevent(SwoopTarget *target, gboolean logs, GError **error);

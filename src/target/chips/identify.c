@@ -53,8 +53,8 @@ static gboolean read_design(SwoopTarget *target, Design *design, GError **error)
  * may be a block without a clock, which hangs the bus. */
 static gboolean may_be(const SwoopChip *chip, const SwoopTarget *target, Design design)
 {
-    if (target->dozes)
-        return chip->doze_bits != 0;
+    if (target->sleep_garbles)
+        return chip->dbgmcu_bits != 0;
     if ((chip->core_part != 0 && chip->core_part != target->core_part &&
          chip->second_core_part != target->core_part) ||
         (chip->part != 0 && chip->part != design.part))
@@ -84,20 +84,20 @@ gboolean swoop_chip_has_id(const SwoopChip *chip, const guint32 *words, guint co
     return FALSE;
 }
 
-static gboolean read_id(SwoopTarget *target, guint32 address, SwoopDozeBurst *id, GError **error)
+static gboolean read_id(SwoopTarget *target, guint32 address, SwoopReadBurst *id, GError **error)
 {
     id->count = 1;
-    return target->dozes ? swoop_doze_read(target, address, id, error)
-                         : swoop_target_peek(target, address, id->words, error);
+    return target->sleep_garbles ? swoop_garbled_sleep_read(target, address, id, error)
+                                 : swoop_target_peek(target, address, id->words, error);
 }
 
 static gboolean find_row(SwoopTarget *target, GError **error)
 {
     Design design = {0};
-    if (!target->dozes && !read_design(target, &design, error))
+    if (!target->sleep_garbles && !read_design(target, &design, error))
         return FALSE;
 
-    SwoopDozeBurst id = {0};
+    SwoopReadBurst id = {0};
     guint32 id_address = 0;
     const SwoopChip *chip = swoop_chips;
     for (; chip->name != NULL; chip++) {
@@ -117,13 +117,13 @@ static gboolean find_row(SwoopTarget *target, GError **error)
 
 gboolean swoop_chip_identify(SwoopTarget *target, GError **error)
 {
-    if (!find_row(target, error) ||
-        (target->chip == NULL && target->core_part == PART_M7 && !swoop_doze_look(target, error)))
+    if (!find_row(target, error) || (target->chip == NULL && target->core_part == PART_M7 &&
+                                     !swoop_garbled_sleep_look(target, error)))
         return FALSE;
-    for (gint64 end_us = g_get_monotonic_time() + SWOOP_DOZE_PATIENCE_US;
-         target->chip == NULL && target->dozes;) {
+    for (gint64 end_us = g_get_monotonic_time() + SWOOP_GARBLED_SLEEP_PATIENCE_US;
+         target->chip == NULL && target->sleep_garbles;) {
         if (g_get_monotonic_time() > end_us)
-            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_DOZE_ADVICE);
+            return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_GARBLED_SLEEP_ADVICE);
         if (!find_row(target, error))
             return FALSE;
     }

@@ -16,16 +16,17 @@
 #define V8_DATAVSIZE(n) ((n) << 10)
 
 /* The bits of DWT_FUNCTION that matter, and what they are for this watch. */
-static SwoopChange function_for(const SwoopTarget *target, SwoopVariable variable)
+static SwoopRegisterChange function_for(const SwoopTarget *target, SwoopVariable variable)
 {
     /* Before r2, as in the STM32F1, a Cortex-M3 cannot trace writes without reads. */
     gboolean reads_too = target->core_part == PART_M3 && target->core_revision < 2;
     if (!PART_IS_V8(target->core_part))
-        return (SwoopChange){.mask = FUNCTION_MODE | V7_EMITRANGE | V7_CYCMATCH | V7_DATAVMATCH,
-                             .value = reads_too ? V7_VALUE_ON_ACCESS : MODE_VALUE_ON_WRITE};
-    return (SwoopChange){.mask = FUNCTION_MODE | V8_ACTION(3U) | V8_DATAVSIZE(3U),
-                         .value = MODE_VALUE_ON_WRITE | V8_ACTION(V8_ACTION_TRACE) |
-                                  V8_DATAVSIZE(variable.size / 2)};
+        return (SwoopRegisterChange){.mask =
+                                         FUNCTION_MODE | V7_EMITRANGE | V7_CYCMATCH | V7_DATAVMATCH,
+                                     .value = reads_too ? V7_VALUE_ON_ACCESS : MODE_VALUE_ON_WRITE};
+    return (SwoopRegisterChange){.mask = FUNCTION_MODE | V8_ACTION(3U) | V8_DATAVSIZE(3U),
+                                 .value = MODE_VALUE_ON_WRITE | V8_ACTION(V8_ACTION_TRACE) |
+                                          V8_DATAVSIZE(variable.size / 2)};
 }
 
 /* On Armv7-M, one that matches a value takes the address from others, which look as if off. */
@@ -41,7 +42,7 @@ static gboolean is_linked(const SwoopTarget *target, const guint32 *functions, g
 static gboolean take(SwoopTarget *target, guint n, SwoopVariable variable, gboolean *works,
                      GError **error)
 {
-    SwoopChange function = function_for(target, variable);
+    SwoopRegisterChange function = function_for(target, variable);
     guint32 now;
     if (!set_field(target, DWT_COMP(n), G_MAXUINT32, variable.address, error) ||
         (!PART_IS_V8(target->core_part) &&
@@ -53,14 +54,14 @@ static gboolean take(SwoopTarget *target, guint n, SwoopVariable variable, gbool
     return TRUE;
 }
 
-gboolean swoop_data_watch_start(SwoopTarget *target, SwoopVariable variable, int *comparator,
-                                GError **error)
+gboolean swoop_dwt_comparator_start(SwoopTarget *target, SwoopVariable variable, int *comparator,
+                                    GError **error)
 {
     guint32 ctrl, functions[TRACING_COMPARATORS];
     if (!swoop_target_read(target, DWT_CTRL, &ctrl, error))
         return FALSE;
     guint count = MIN(DWT_CTRL_NUMCOMP(ctrl), TRACING_COMPARATORS);
-    SwoopChange function = function_for(target, variable);
+    SwoopRegisterChange function = function_for(target, variable);
     for (guint n = 0; n < count; n++) {
         guint32 address;
         if (!swoop_target_read(target, DWT_FUNCTION(n), &functions[n], error) ||

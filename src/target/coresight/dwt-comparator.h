@@ -17,5 +17,5 @@ static inline guint32 swoop_variable_in(SwoopVariable variable, guint32 word)
 
 /* Takes a comparator that nothing else uses; `*comparator` is -1 if there is none. The DWT must be
  * unlocked. swoop_target_undo() gives it back. */
-gboolean swoop_data_watch_start(SwoopTarget *target, SwoopVariable variable, int *comparator,
-                                GError **error);
+gboolean swoop_dwt_comparator_start(SwoopTarget *target, SwoopVariable variable, int *comparator,
+                                    GError **error);

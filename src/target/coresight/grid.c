@@ -35,7 +35,7 @@ gboolean swoop_grid_shift(SwoopTarget *target, const SwoopTraceSetup *setup, gin
         return TRUE;
 
     /* Should the link fail in between, the stopped counter is no sign of the firmware. */
-    swoop_witness_doubt(target, counter);
+    swoop_ownership_ignore(target, counter);
     gint64 stopped_us, started_us;
     if (!write_control(target->probe, setup->dwt_ctrl & ~DWT_CTRL_CYCCNTENA, &stopped_us, error))
         return FALSE;

@@ -5,7 +5,7 @@
 #include "target/target.h"
 
 /* Another debugger may clear TRCENA as it leaves, and these blocks need it to be put back. */
-static inline gboolean change(SwoopTarget *target, SwoopChange wanted, GError **error)
+static inline gboolean change(SwoopTarget *target, SwoopRegisterChange wanted, GError **error)
 {
     wanted.gate = (SwoopBits){DEMCR, DEMCR_TRCENA};
     wanted.outlives_reset = TRUE;
@@ -15,11 +15,11 @@ static inline gboolean change(SwoopTarget *target, SwoopChange wanted, GError **
 static inline gboolean set_flags(SwoopTarget *target, guint32 address, guint32 mask, guint32 value,
                                  GError **error)
 {
-    return change(target, (SwoopChange){address, mask, value, SWOOP_CHANGE_FLAGS}, error);
+    return change(target, (SwoopRegisterChange){address, mask, value, SWOOP_CHANGE_FLAGS}, error);
 }
 
 static inline gboolean set_field(SwoopTarget *target, guint32 address, guint32 mask, guint32 value,
                                  GError **error)
 {
-    return change(target, (SwoopChange){address, mask, value, SWOOP_CHANGE_FIELD}, error);
+    return change(target, (SwoopRegisterChange){address, mask, value, SWOOP_CHANGE_FIELD}, error);
 }

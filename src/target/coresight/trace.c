@@ -23,7 +23,7 @@
 
 static gboolean unlock(SwoopTarget *target, guint32 block, GError **error)
 {
-    return change(target, (SwoopChange){block, .kind = SWOOP_CHANGE_LOCK}, error);
+    return change(target, (SwoopRegisterChange){block, .kind = SWOOP_CHANGE_LOCK}, error);
 }
 
 gboolean swoop_trace_check_path(SwoopTarget *target, GError **error)
@@ -58,7 +58,7 @@ gboolean swoop_trace_start_counter(SwoopTarget *target, GError **error)
            set_flags(target, DWT_CTRL, DWT_CTRL_CYCCNTENA, DWT_CTRL_CYCCNTENA, error);
 }
 
-static gboolean holds(SwoopTarget *target, const SwoopChange *conditions, gboolean *result,
+static gboolean holds(SwoopTarget *target, const SwoopRegisterChange *conditions, gboolean *result,
                       GError **error)
 {
     for (*result = conditions->address != 0; *result && conditions->address != 0; conditions++) {
@@ -75,7 +75,7 @@ static gboolean claim_if_free(SwoopTarget *target, const SwoopPin *pin, gboolean
                               GError **error)
 {
     gboolean free = even_if_used;
-    const SwoopChange *lists[] = {pin->traced, pin->unused, pin->parked};
+    const SwoopRegisterChange *lists[] = {pin->traced, pin->unused, pin->parked};
     for (gsize i = 0; i < G_N_ELEMENTS(lists) && !free; i++)
         if (!holds(target, lists[i], &free, error))
             return FALSE;
@@ -86,8 +86,8 @@ static gboolean claim_if_free(SwoopTarget *target, const SwoopPin *pin, gboolean
             "it for trace there, or take it anyway with --claim-swo-pin.",
             pin->name);
 
-    for (const SwoopChange *step = pin->claim; step->address != 0; step++) {
-        SwoopChange gated = *step;
+    for (const SwoopRegisterChange *step = pin->claim; step->address != 0; step++) {
+        SwoopRegisterChange gated = *step;
         gated.gate = pin->clock;
         if (!swoop_target_change(target, gated, error))
             return FALSE;
@@ -266,7 +266,7 @@ static gboolean prepare_events(SwoopTarget *target, SwoopTraceSetup *setup, GErr
     int comparator = 0;
     if ((events->counters && !swoop_target_read(target, DWT_CTRL, &ctrl, error)) ||
         (events->watch.size != 0 &&
-         !swoop_data_watch_start(target, events->watch, &comparator, error)))
+         !swoop_dwt_comparator_start(target, events->watch, &comparator, error)))
         return FALSE;
     if (ctrl & DWT_CTRL_NOPRFCNT)
         events->counters = events->sleep_counter = FALSE;
@@ -355,10 +355,10 @@ gboolean swoop_trace_close_console(SwoopTarget *target, const SwoopTraceSetup *s
                                       swoop_target_undo(target, setup->console_mark, error));
 }
 
-gboolean swoop_trace_watch_counter(SwoopTarget *target, guint32 clock_hz, SwoopCounterWatch *watch,
-                                   GError **error)
+gboolean swoop_trace_read_counter(SwoopTarget *target, guint32 clock_hz, SwoopCounterReading *watch,
+                                  GError **error)
 {
-    SwoopCounterWatch last = *watch;
+    SwoopCounterReading last = *watch;
     watch->time_us = g_get_monotonic_time();
     if (!swoop_target_read(target, DWT_CYCCNT, &watch->cycles, error))
         return FALSE;

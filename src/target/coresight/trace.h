@@ -68,11 +68,11 @@ typedef struct {
     gint64 time_us;
     guint32 cycles;
     gboolean rewritten; /* the counter has been set back at some time */
-} SwoopCounterWatch;
+} SwoopCounterReading;
 
 /* Reads the cycle counter. Call it often, with a zeroed `watch` at first. */
-gboolean swoop_trace_watch_counter(SwoopTarget *target, guint32 clock_hz, SwoopCounterWatch *watch,
-                                   GError **error);
+gboolean swoop_trace_read_counter(SwoopTarget *target, guint32 clock_hz, SwoopCounterReading *watch,
+                                  GError **error);
 
 /* Firmware that starts the counter finds it running and so leaves no mark, except that it usually
  * zeroes it. After this, undoing leaves the counter on. */

@@ -95,7 +95,7 @@ static void on_path_chosen(gpointer pages, char **paths, gboolean option)
     g_autoptr(GTask) task = g_task_new(pages, self->closed, on_exported, NULL);
     g_task_set_task_data(task, g_memdup2(&job, sizeof job), job_free);
     gtk_stack_set_visible_child_name(self->pages, "empty");
-    swoop_document_run_errand(self->document, task, export_from_session);
+    swoop_document_run_task(self->document, task, export_from_session);
 }
 
 static void on_format_chosen(Dialog *self, GtkListBoxRow *row)

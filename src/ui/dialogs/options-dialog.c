@@ -7,13 +7,13 @@
 
 static void add_images(gpointer list, char **paths, gboolean option)
 {
-    SwoopChoices *choices = g_object_get_data(list, "choices");
+    SwoopOptionsModel *options = g_object_get_data(list, "choices");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    if (swoop_choices_config(choices)->elves != NULL)
-        g_strv_builder_addv(builder, (const char **)swoop_choices_config(choices)->elves);
+    if (swoop_options_model_config(options)->elves != NULL)
+        g_strv_builder_addv(builder, (const char **)swoop_options_model_config(options)->elves);
     g_strv_builder_addv(builder, (const char **)paths);
     g_auto(GStrv) elves = g_strv_builder_end(builder);
-    swoop_choices_set_elves(choices, elves);
+    swoop_options_model_set_elves(options, elves);
 }
 
 static void on_add_image(GtkWidget *list)
@@ -39,13 +39,13 @@ static GtkWidget *leaving_button_new(const char *label, const char *action, cons
     return button;
 }
 
-static void add_images_group(GtkWidget *page, SwoopChoices *choices, gboolean in_session)
+static void add_images_group(GtkWidget *page, SwoopOptionsModel *options, gboolean in_session)
 {
     AdwPreferencesGroup *group = swoop_group_add(
         page, "Images",
         "Every ELF that runs on the board, and how far each was moved from where it was linked");
-    GtkWidget *list = swoop_image_list_new(choices), *add = swoop_button_new("Add…", NULL, NULL);
-    g_object_set_data(G_OBJECT(list), "choices", choices);
+    GtkWidget *list = swoop_image_list_new(options), *add = swoop_button_new("Add…", NULL, NULL);
+    g_object_set_data(G_OBJECT(list), "choices", options);
     g_signal_connect_swapped(add, "clicked", G_CALLBACK(on_add_image), list);
     adw_preferences_group_set_header_suffix(group, add);
     adw_preferences_group_add(group, list);
@@ -57,7 +57,7 @@ static void add_images_group(GtkWidget *page, SwoopChoices *choices, gboolean in
     adw_preferences_group_add(group, apply);
 }
 
-void swoop_options_dialog_show(GtkWindow *parent, SwoopChoices *choices, gboolean in_session)
+void swoop_options_dialog_show(GtkWindow *parent, SwoopOptionsModel *options, gboolean in_session)
 {
     static const char *const overrides[] = {
         "core",           "clock",       "trace-clock",         "baud",          "claim-swo-pin",
@@ -65,12 +65,12 @@ void swoop_options_dialog_show(GtkWindow *parent, SwoopChoices *choices, gboolea
     GtkWidget *page = adw_preferences_page_new();
     if (in_session)
         adw_preferences_group_add(swoop_group_add(page, "Samples", NULL),
-                                  swoop_mode_list_new(choices));
+                                  swoop_mode_list_new(options));
     AdwPreferencesGroup *board = swoop_group_add(
         page, "Board", "Swoop finds these out by itself. What you set is kept for this firmware.");
     for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++)
-        adw_preferences_group_add(board, swoop_choice_row_new(choices, overrides[i]));
-    add_images_group(page, choices, in_session);
+        adw_preferences_group_add(board, swoop_choice_row_new(options, overrides[i]));
+    add_images_group(page, options, in_session);
 
     GtkWindow *dialog = swoop_dialog_new(parent, "Recording Options",
                                          leaving_button_new(in_session ? "Record Anew" : "Record",

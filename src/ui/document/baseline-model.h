@@ -25,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopBaseline, swoop_baseline_unref)
 
 const char *swoop_baseline_name(const SwoopBaseline *self);
 
-/* Carries a reference to the session's thread, in a lens's request. */
+/* Carries a reference to the session's thread, in a panel's request. */
 GVariant *swoop_baseline_to_variant(SwoopBaseline *self);
 SwoopBaseline *swoop_baseline_from_variant(GVariant *variant);
 

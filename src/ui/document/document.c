@@ -20,7 +20,7 @@ struct _SwoopDocument {
     SwoopQuery query;
     gboolean frozen;
     SwoopPlace place;
-    SwoopOrders *orders;
+    SwoopQueryQueue *queue;
 
     /* While there is a worker, these are its own. */
     SwoopConfig config;
@@ -102,8 +102,8 @@ static void serve(SwoopDocument *self, SwoopSession *session, SwoopSessionChange
     if (!self->has_shown_names && (file == NULL || !swoop_capture_is_session(file)))
         swoop_recall_idle_marks(session);
     for (int pass = self->has_shown_names ? 1 : 0; pass < 2; pass++) {
-        g_autoptr(SwoopSnapshot) snapshot = swoop_orders_serve(
-            self->orders, session, change, pass == 0 ? SWOOP_DETAIL_NAMES : SWOOP_DETAIL_LINES);
+        g_autoptr(SwoopSnapshot) snapshot = swoop_query_queue_serve(
+            self->queue, session, change, pass == 0 ? SWOOP_DETAIL_NAMES : SWOOP_DETAIL_LINES);
         if (snapshot != NULL)
             post(self, snapshot, -1);
     }
@@ -166,10 +166,11 @@ static void on_served(GObject *object, GAsyncResult *result, gpointer data);
 /* While a recording runs, its own worker serves the orders. */
 static void serve_if_idle(SwoopDocument *self)
 {
-    if (self->state != SWOOP_DOCUMENT_IDLE || self->serving || !swoop_orders_are_open(self->orders))
+    if (self->state != SWOOP_DOCUMENT_IDLE || self->serving ||
+        !swoop_query_queue_has_work(self->queue))
         return;
     if (self->session == NULL) {
-        swoop_orders_forget_session(self->orders);
+        swoop_query_queue_forget_session(self->queue);
         return;
     }
     self->serving = TRUE;
@@ -179,7 +180,7 @@ static void serve_if_idle(SwoopDocument *self)
 
 static void forget_view(SwoopDocument *self)
 {
-    swoop_orders_forget_session(self->orders);
+    swoop_query_queue_forget_session(self->queue);
     show(self, NULL);
     SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES);
     query.of_busy = self->query.of_busy;
@@ -338,7 +339,7 @@ void swoop_document_set_query(SwoopDocument *self, const SwoopQuery *query)
 {
     g_auto(SwoopQuery) old = self->query;
     self->query = swoop_query_copy(query);
-    swoop_orders_set_query(self->orders, &self->query);
+    swoop_query_queue_set_query(self->queue, &self->query);
     serve_if_idle(self);
     g_signal_emit_by_name(self, "filtered");
 }
@@ -358,7 +359,7 @@ void swoop_document_set_frozen(SwoopDocument *self, gboolean frozen)
     if (frozen == self->frozen)
         return;
     self->frozen = frozen;
-    swoop_orders_set_frozen(self->orders, frozen);
+    swoop_query_queue_set_frozen(self->queue, frozen);
     g_signal_emit_by_name(self, "filtered");
 }
 
@@ -389,15 +390,15 @@ void swoop_document_reveal_function(SwoopDocument *self, const SwoopFunction *fu
     swoop_document_reveal(self, &place);
 }
 
-void swoop_document_ask(SwoopDocument *self, const SwoopQuestion *question)
+void swoop_document_ask(SwoopDocument *self, const SwoopPanelRequest *panel_request)
 {
-    swoop_orders_ask(self->orders, question);
+    swoop_query_queue_ask(self->queue, panel_request);
     serve_if_idle(self);
 }
 
-void swoop_document_run_errand(SwoopDocument *self, GTask *task, SwoopErrandFunc func)
+void swoop_document_run_task(SwoopDocument *self, GTask *task, SwoopSessionTaskFunc func)
 {
-    swoop_orders_add_errand(self->orders, task, func);
+    swoop_query_queue_add_task(self->queue, task, func);
     serve_if_idle(self);
 }
 
@@ -439,7 +440,7 @@ static void document_finalize(GObject *object)
     SwoopDocument *self = SWOOP_DOCUMENT(object);
     g_clear_pointer(&self->session, swoop_session_free);
     swoop_snapshot_set(&self->snapshot, NULL);
-    swoop_orders_free(self->orders);
+    swoop_query_queue_free(self->queue);
     swoop_query_clear(&self->query);
     swoop_config_clear(&self->config);
     swoop_config_clear(&self->next);
@@ -468,6 +469,6 @@ static void swoop_document_init(SwoopDocument *self)
 {
     self->stop = g_cancellable_new();
     self->query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES);
-    self->orders = swoop_orders_new();
+    self->queue = swoop_query_queue_new();
     g_mutex_init(&self->lock);
 }

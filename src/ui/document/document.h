@@ -74,11 +74,11 @@ void swoop_document_reveal(SwoopDocument *self, const SwoopPlace *place);
 void swoop_document_reveal_function(SwoopDocument *self, const SwoopFunction *function,
                                     SwoopView view);
 
-/* Panels ask through a SwoopLens. */
-void swoop_document_ask(SwoopDocument *self, const SwoopQuestion *question);
+/* Panels ask through a SwoopPanelQuery. */
+void swoop_document_ask(SwoopDocument *self, const SwoopPanelRequest *panel_request);
 
 /* Has `func` called once with the session. The task fails if there is none. */
-void swoop_document_run_errand(SwoopDocument *self, GTask *task, SwoopErrandFunc func);
+void swoop_document_run_task(SwoopDocument *self, GTask *task, SwoopSessionTaskFunc func);
 
 /* While "saved" is emitted: "3 source files". */
 char *swoop_document_describe_saved_sources(SwoopDocument *self);

@@ -98,5 +98,5 @@ void swoop_mark_idle(gpointer widget, SwoopDocument *document, char **marks, gbo
     Change change = {g_strdupv(marks), idle};
     g_autoptr(GTask) task = g_task_new(widget, NULL, on_changed, g_object_ref(document));
     g_task_set_task_data(task, g_memdup2(&change, sizeof change), change_free);
-    swoop_document_run_errand(document, task, change_marks);
+    swoop_document_run_task(document, task, change_marks);
 }

@@ -56,7 +56,7 @@ static const SwoopChoice file_table[] = {
     {NULL},
 };
 
-struct _SwoopChoices {
+struct _SwoopOptionsModel {
     GObject parent_instance;
     SwoopConfig config;
     SwoopConfig board; /* put aside during the demo */
@@ -64,7 +64,7 @@ struct _SwoopChoices {
     gboolean changed;
 };
 
-G_DEFINE_FINAL_TYPE(SwoopChoices, swoop_choices, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE(SwoopOptionsModel, swoop_options_model, G_TYPE_OBJECT)
 
 static const SwoopChoice *find_in(const SwoopChoice *choice, const char *key)
 {
@@ -140,30 +140,31 @@ static gboolean set(SwoopConfig *config, const SwoopChoice *choice, const char *
     return read;
 }
 
-static void changed(SwoopChoices *self)
+static void changed(SwoopOptionsModel *self)
 {
     self->changed = TRUE;
     g_signal_emit_by_name(self, "changed");
 }
 
-gboolean swoop_choices_have_changed(SwoopChoices *self)
+gboolean swoop_options_model_has_changed(SwoopOptionsModel *self)
 {
     return self->changed;
 }
 
-char *swoop_choices_get(SwoopChoices *self, const char *key)
+char *swoop_options_model_get(SwoopOptionsModel *self, const char *key)
 {
     return get(&self->config, swoop_choice_find(key));
 }
 
-gboolean swoop_choices_set(SwoopChoices *self, const char *key, const char *text, GError **error)
+gboolean swoop_options_model_set(SwoopOptionsModel *self, const char *key, const char *text,
+                                 GError **error)
 {
     gboolean read = set(&self->config, swoop_choice_find(key), text, error);
     changed(self);
     return read;
 }
 
-char *swoop_choices_describe(SwoopChoices *self)
+char *swoop_options_model_describe(SwoopOptionsModel *self)
 {
     GString *line = g_string_new(NULL);
     for (const SwoopChoice *choice = table; choice->key != NULL; choice++) {
@@ -217,7 +218,7 @@ static SwoopConfig recall(char **elves)
     return config;
 }
 
-void swoop_choices_remember(SwoopChoices *self)
+void swoop_options_model_remember(SwoopOptionsModel *self)
 {
     const SwoopConfig *config = &self->config;
     if (self->demo)
@@ -244,9 +245,9 @@ void swoop_choices_remember(SwoopChoices *self)
     self->changed = FALSE;
 }
 
-SwoopChoices *swoop_choices_new(const SwoopConfig *command_line)
+SwoopOptionsModel *swoop_options_model_new(const SwoopConfig *command_line)
 {
-    SwoopChoices *self = g_object_new(SWOOP_TYPE_CHOICES, NULL);
+    SwoopOptionsModel *self = g_object_new(SWOOP_TYPE_OPTIONS_MODEL, NULL);
     SwoopConfig *config = &self->config;
     *config = swoop_config_copy(command_line);
     if (config->file != NULL) { /* these tell of that file */
@@ -279,15 +280,15 @@ SwoopChoices *swoop_choices_new(const SwoopConfig *command_line)
     return self;
 }
 
-SwoopChoices *swoop_choices_new_for_file(const SwoopConfig *config)
+SwoopOptionsModel *swoop_options_model_new_for_file(const SwoopConfig *config)
 {
-    SwoopChoices *self = g_object_new(SWOOP_TYPE_CHOICES, NULL);
+    SwoopOptionsModel *self = g_object_new(SWOOP_TYPE_OPTIONS_MODEL, NULL);
     self->config = swoop_config_copy(config);
     g_clear_pointer(&self->config.save_raw, g_free); /* the first reading wrote it */
     return self;
 }
 
-const SwoopConfig *swoop_choices_config(SwoopChoices *self)
+const SwoopConfig *swoop_options_model_config(SwoopOptionsModel *self)
 {
     return &self->config;
 }
@@ -297,13 +298,13 @@ static gboolean is_web_socket(const char *stream)
     return stream != NULL && (g_str_has_prefix(stream, "ws:") || g_str_has_prefix(stream, "wss:"));
 }
 
-gboolean swoop_choices_is_on_target(SwoopChoices *self)
+gboolean swoop_options_model_is_on_target(SwoopOptionsModel *self)
 {
     return is_web_socket(self->config.stream) ||
            (self->config.stream != NULL && g_strcmp0(self->config.input_format, ZEPHYR) == 0);
 }
 
-SwoopConfig swoop_choices_for_recording(SwoopChoices *self)
+SwoopConfig swoop_options_model_for_recording(SwoopOptionsModel *self)
 {
     SwoopConfig config = swoop_config_copy(&self->config);
     if (config.stream != NULL) {
@@ -315,15 +316,15 @@ SwoopConfig swoop_choices_for_recording(SwoopChoices *self)
         g_clear_pointer(&config.mode, g_free);
     if (!config.rtt) /* an address would turn it on */
         config.rtt_address = 0;
-    if (swoop_choices_is_on_target(self))
+    if (swoop_options_model_is_on_target(self))
         config.interval_cycles = 0;
     if (g_strcmp0(config.input_format, ZEPHYR) != 0)
         g_clear_pointer(&config.target_thread, g_free);
     return config;
 }
 
-void swoop_choices_set_source(SwoopChoices *self, const char *probe, const char *stream,
-                              gboolean on_target)
+void swoop_options_model_set_source(SwoopOptionsModel *self, const char *probe, const char *stream,
+                                    gboolean on_target)
 {
     SwoopConfig *config = &self->config;
     g_autofree char *old_probe = config->probe, *old_stream = config->stream,
@@ -350,11 +351,11 @@ static gboolean shares_an_image(char **these, char **those)
     return FALSE;
 }
 
-void swoop_choices_set_elves(SwoopChoices *self, char **elves)
+void swoop_options_model_set_elves(SwoopOptionsModel *self, char **elves)
 {
     g_auto(GStrv) old = g_strdupv(self->config.elves);
     if (old != NULL && !shares_an_image(old, elves))
-        swoop_choices_remember(self);
+        swoop_options_model_remember(self);
     set_elves(&self->config, elves);
 
     g_autoptr(GKeyFile) file = swoop_preferences_load(FILE_NAME);
@@ -364,7 +365,7 @@ void swoop_choices_set_elves(SwoopChoices *self, char **elves)
     changed(self);
 }
 
-SwoopModeChoice swoop_choices_mode(SwoopChoices *self)
+SwoopModeChoice swoop_options_model_mode(SwoopOptionsModel *self)
 {
     const SwoopConfig *config = &self->config;
     gboolean traces = config->exceptions || config->counters || config->console;
@@ -379,14 +380,14 @@ SwoopModeChoice swoop_choices_mode(SwoopChoices *self)
                : SWOOP_MODE_AUTOMATIC;
 }
 
-void swoop_choices_set_mode(SwoopChoices *self, SwoopModeChoice mode)
+void swoop_options_model_set_mode(SwoopOptionsModel *self, SwoopModeChoice mode)
 {
     static const char *const names[] = {[SWOOP_MODE_SAMPLING] = "swo",
                                         [SWOOP_MODE_TRACE] = "swo",
                                         [SWOOP_MODE_POLLING] = "poll",
                                         [SWOOP_MODE_STACKS] = "stacks"};
     SwoopConfig *config = &self->config;
-    if (mode == swoop_choices_mode(self))
+    if (mode == swoop_options_model_mode(self))
         return;
     set(config, swoop_choice_find("mode"), names[mode], NULL);
     config->interval_cycles = mode == SWOOP_MODE_SAMPLING ? SWOOP_LONGEST_INTERVAL : 0;
@@ -396,12 +397,12 @@ void swoop_choices_set_mode(SwoopChoices *self, SwoopModeChoice mode)
     changed(self);
 }
 
-void swoop_choices_set_demo(SwoopChoices *self, gboolean demo)
+void swoop_options_model_set_demo(SwoopOptionsModel *self, gboolean demo)
 {
     if (demo == self->demo)
         return;
     if (self->changed)
-        swoop_choices_remember(self);
+        swoop_options_model_remember(self);
     SwoopConfig old = self->config;
     self->demo = demo;
     if (demo) {
@@ -420,20 +421,20 @@ void swoop_choices_set_demo(SwoopChoices *self, gboolean demo)
     changed(self);
 }
 
-static void choices_finalize(GObject *object)
+static void options_model_finalize(GObject *object)
 {
-    swoop_config_clear(&SWOOP_CHOICES(object)->config);
-    swoop_config_clear(&SWOOP_CHOICES(object)->board);
-    G_OBJECT_CLASS(swoop_choices_parent_class)->finalize(object);
+    swoop_config_clear(&SWOOP_OPTIONS_MODEL(object)->config);
+    swoop_config_clear(&SWOOP_OPTIONS_MODEL(object)->board);
+    G_OBJECT_CLASS(swoop_options_model_parent_class)->finalize(object);
 }
 
-static void swoop_choices_class_init(SwoopChoicesClass *class)
+static void swoop_options_model_class_init(SwoopOptionsModelClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = choices_finalize;
-    g_signal_new("changed", SWOOP_TYPE_CHOICES, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 0);
+    G_OBJECT_CLASS(class)->finalize = options_model_finalize;
+    g_signal_new("changed", SWOOP_TYPE_OPTIONS_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
 }
 
-static void swoop_choices_init(SwoopChoices *self)
+static void swoop_options_model_init(SwoopOptionsModel *self)
 {
 }

@@ -1,4 +1,4 @@
-/* SwoopChoices: what the next recording will use. It emits "changed".
+/* SwoopOptionsModel: what the next recording will use. It emits "changed".
  *
  * The source and the images are remembered from run to run. The rest is remembered for each
  * firmware, so that one board's clock, or leave to take its SWO pin, never reaches another.
@@ -39,41 +39,42 @@ typedef enum {
     SWOOP_MODE_STACKS,
 } SwoopModeChoice;
 
-#define SWOOP_TYPE_CHOICES (swoop_choices_get_type())
-G_DECLARE_FINAL_TYPE(SwoopChoices, swoop_choices, SWOOP, CHOICES, GObject)
+#define SWOOP_TYPE_OPTIONS_MODEL (swoop_options_model_get_type())
+G_DECLARE_FINAL_TYPE(SwoopOptionsModel, swoop_options_model, SWOOP, OPTIONS_MODEL, GObject)
 
 /* A command line that names a probe or a stream is taken as it is. Any other is laid over what is
  * remembered. */
-SwoopChoices *swoop_choices_new(const SwoopConfig *command_line);
-void swoop_choices_remember(SwoopChoices *self);
+SwoopOptionsModel *swoop_options_model_new(const SwoopConfig *command_line);
+void swoop_options_model_remember(SwoopOptionsModel *self);
 
 /* For changing how the config's file is read. These are not to be remembered. */
-SwoopChoices *swoop_choices_new_for_file(const SwoopConfig *config);
+SwoopOptionsModel *swoop_options_model_new_for_file(const SwoopConfig *config);
 
 /* Since they were last remembered. A window that only shows a file leaves the memory alone. */
-gboolean swoop_choices_have_changed(SwoopChoices *self);
+gboolean swoop_options_model_has_changed(SwoopOptionsModel *self);
 
-const SwoopConfig *swoop_choices_config(SwoopChoices *self);
+const SwoopConfig *swoop_options_model_config(SwoopOptionsModel *self);
 
 /* A copy without what its source cannot do. */
-SwoopConfig swoop_choices_for_recording(SwoopChoices *self);
+SwoopConfig swoop_options_model_for_recording(SwoopOptionsModel *self);
 
 /* A value as it would be typed, "true" for a flag; NULL, or "" when setting, is the default. Text
  * that cannot be read sets the default too. */
-char *swoop_choices_get(SwoopChoices *self, const char *key);
-gboolean swoop_choices_set(SwoopChoices *self, const char *key, const char *text, GError **error);
+char *swoop_options_model_get(SwoopOptionsModel *self, const char *key);
+gboolean swoop_options_model_set(SwoopOptionsModel *self, const char *key, const char *text,
+                                 GError **error);
 
 /* The overrides in force, in one line; empty if there are none. */
-char *swoop_choices_describe(SwoopChoices *self);
+char *swoop_options_model_describe(SwoopOptionsModel *self);
 
 /* `on_target` says that the stream is of a profiler in the firmware, and not SWO. */
-void swoop_choices_set_source(SwoopChoices *self, const char *probe, const char *stream,
-                              gboolean on_target);
-gboolean swoop_choices_is_on_target(SwoopChoices *self);
+void swoop_options_model_set_source(SwoopOptionsModel *self, const char *probe, const char *stream,
+                                    gboolean on_target);
+gboolean swoop_options_model_is_on_target(SwoopOptionsModel *self);
 
-void swoop_choices_set_elves(SwoopChoices *self, char **elves);
-SwoopModeChoice swoop_choices_mode(SwoopChoices *self);
-void swoop_choices_set_mode(SwoopChoices *self, SwoopModeChoice mode);
+void swoop_options_model_set_elves(SwoopOptionsModel *self, char **elves);
+SwoopModeChoice swoop_options_model_mode(SwoopOptionsModel *self);
+void swoop_options_model_set_mode(SwoopOptionsModel *self, SwoopModeChoice mode);
 
 /* The demo borrows the mode. The real board's choices are put aside meanwhile. */
-void swoop_choices_set_demo(SwoopChoices *self, gboolean demo);
+void swoop_options_model_set_demo(SwoopOptionsModel *self, gboolean demo);

@@ -1,10 +1,10 @@
 #include "ui/document/panel-query.h"
 
-struct SwoopLens {
+struct SwoopPanelQuery {
     GtkWidget *panel;
     SwoopDocument *document;
-    const SwoopLensOps *ops;
-    SwoopQuestion question;
+    const SwoopPanelQueryOps *ops;
+    SwoopPanelRequest panel_request;
     SwoopSnapshot *snapshot;
     const SwoopAnswer *answer;
     gboolean has_shown;
@@ -15,13 +15,13 @@ static gboolean same_program(const SwoopSnapshot *a, const SwoopSnapshot *b)
     return a != NULL && b != NULL && a->profile->program == b->profile->program;
 }
 
-static void update(SwoopLens *self)
+static void update(SwoopPanelQuery *self)
 {
     SwoopSnapshot *next = swoop_document_snapshot(self->document);
     if (next != NULL && !gtk_widget_get_mapped(self->panel))
         return;
     const SwoopAnswer *answer =
-        next != NULL ? swoop_snapshot_find_answer(next, self->question.asker) : NULL;
+        next != NULL ? swoop_snapshot_find_answer(next, self->panel_request.asker) : NULL;
     gboolean kept = same_program(next, self->snapshot);
     if (kept && answer == NULL && self->answer != NULL)
         return; /* the old result is better than none, until the new one comes */
@@ -36,44 +36,45 @@ static void update(SwoopLens *self)
     self->ops->show(self->panel);
 }
 
-static void tell_document(SwoopLens *self)
+static void tell_document(SwoopPanelQuery *self)
 {
-    if (self->ops->look == NULL)
+    if (self->ops->compute == NULL)
         return;
-    self->question.look = gtk_widget_get_mapped(self->panel) ? self->ops->look : NULL;
-    swoop_document_ask(self->document, &self->question);
+    self->panel_request.compute = gtk_widget_get_mapped(self->panel) ? self->ops->compute : NULL;
+    swoop_document_ask(self->document, &self->panel_request);
 }
 
-static void on_mapping_changed(SwoopLens *self)
+static void on_mapping_changed(SwoopPanelQuery *self)
 {
     tell_document(self);
     if (gtk_widget_get_mapped(self->panel))
         update(self);
 }
 
-static void on_destroyed(SwoopLens *self)
+static void on_destroyed(SwoopPanelQuery *self)
 {
     g_signal_handlers_disconnect_by_data(self->document, self);
 }
 
-static void lens_free(gpointer data)
+static void panel_query_free(gpointer data)
 {
-    SwoopLens *self = data;
+    SwoopPanelQuery *self = data;
     on_destroyed(self);
     swoop_snapshot_set(&self->snapshot, NULL);
-    g_clear_pointer(&self->question.request, g_variant_unref);
+    g_clear_pointer(&self->panel_request.request, g_variant_unref);
     g_object_unref(self->document);
     g_free(self);
 }
 
-SwoopLens *swoop_lens_new(gpointer panel, SwoopDocument *document, const SwoopLensOps *ops)
+SwoopPanelQuery *swoop_panel_query_new(gpointer panel, SwoopDocument *document,
+                                       const SwoopPanelQueryOps *ops)
 {
     static guint askers;
-    SwoopLens *self = g_new(SwoopLens, 1);
-    *self = (SwoopLens){panel, g_object_ref(document), ops,
-                        .question = {++askers, .free_result = ops->free_result}};
-    g_autofree char *key = g_strdup_printf("swoop-lens-%u", askers);
-    g_object_set_data_full(panel, key, self, lens_free);
+    SwoopPanelQuery *self = g_new(SwoopPanelQuery, 1);
+    *self = (SwoopPanelQuery){panel, g_object_ref(document), ops,
+                              .panel_request = {++askers, .free_result = ops->free_result}};
+    g_autofree char *key = g_strdup_printf("swoop-panel-query-%u", askers);
+    g_object_set_data_full(panel, key, self, panel_query_free);
     g_signal_connect_swapped(document, "updated", G_CALLBACK(update), self);
     g_signal_connect_swapped(panel, "map", G_CALLBACK(on_mapping_changed), self);
     g_signal_connect_swapped(panel, "unmap", G_CALLBACK(on_mapping_changed), self);
@@ -81,31 +82,31 @@ SwoopLens *swoop_lens_new(gpointer panel, SwoopDocument *document, const SwoopLe
     return self;
 }
 
-void swoop_lens_ask(SwoopLens *self, GVariant *request)
+void swoop_panel_query_ask(SwoopPanelQuery *self, GVariant *request)
 {
-    g_autoptr(GVariant) old = self->question.request;
-    self->question.request = request != NULL ? g_variant_ref_sink(request) : NULL;
+    g_autoptr(GVariant) old = self->panel_request.request;
+    self->panel_request.request = request != NULL ? g_variant_ref_sink(request) : NULL;
     if (!swoop_requests_equal(old, request))
         tell_document(self);
 }
 
-SwoopSnapshot *swoop_lens_snapshot(const SwoopLens *self)
+SwoopSnapshot *swoop_panel_query_snapshot(const SwoopPanelQuery *self)
 {
     return self->snapshot;
 }
 
-gconstpointer swoop_lens_result(const SwoopLens *self)
+gconstpointer swoop_panel_query_result(const SwoopPanelQuery *self)
 {
     return self->answer != NULL ? self->answer->result : NULL;
 }
 
-gboolean swoop_lens_is_waiting(const SwoopLens *self)
+gboolean swoop_panel_query_is_waiting(const SwoopPanelQuery *self)
 {
     return self->snapshot != NULL && self->answer == NULL;
 }
 
-gboolean swoop_lens_is_current(const SwoopLens *self)
+gboolean swoop_panel_query_is_current(const SwoopPanelQuery *self)
 {
     return self->answer != NULL &&
-           swoop_requests_equal(self->answer->question.request, self->question.request);
+           swoop_requests_equal(self->answer->panel_request.request, self->panel_request.request);
 }

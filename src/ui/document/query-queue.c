@@ -2,77 +2,77 @@
 
 typedef struct {
     GTask *task;
-    SwoopErrandFunc func;
-} Errand;
+    SwoopSessionTaskFunc func;
+} SessionTask;
 
 typedef struct {
     SwoopQuery query;
     gboolean frozen;
     gboolean query_changed;
     gboolean open;
-    GArray *questions;
-    GArray *errands;
+    GArray *requests;
+    GArray *session_tasks;
 } Wishes;
 
-struct SwoopOrders {
+struct SwoopQueryQueue {
     GMutex lock;
     Wishes wishes;
     SwoopSnapshot *last; /* the server's own */
 };
 
-static void question_clear(gpointer question)
+static void request_clear(gpointer panel_request)
 {
-    g_clear_pointer(&((SwoopQuestion *)question)->request, g_variant_unref);
+    g_clear_pointer(&((SwoopPanelRequest *)panel_request)->request, g_variant_unref);
 }
 
-static void add_question(GArray *questions, const SwoopQuestion *question)
+static void add_request(GArray *requests, const SwoopPanelRequest *panel_request)
 {
-    if (question->request != NULL)
-        g_variant_ref(question->request);
-    g_array_append_vals(questions, question, 1);
+    if (panel_request->request != NULL)
+        g_variant_ref(panel_request->request);
+    g_array_append_vals(requests, panel_request, 1);
 }
 
-static void errand_clear(gpointer errand)
+static void session_task_clear(gpointer session_task)
 {
-    g_object_unref(((Errand *)errand)->task);
+    g_object_unref(((SessionTask *)session_task)->task);
 }
 
 static Wishes wishes_new(const SwoopQuery *query)
 {
     Wishes wishes = {swoop_query_copy(query),
-                     .questions = g_array_new(FALSE, FALSE, sizeof(SwoopQuestion)),
-                     .errands = g_array_new(FALSE, FALSE, sizeof(Errand))};
-    g_array_set_clear_func(wishes.questions, question_clear);
-    g_array_set_clear_func(wishes.errands, errand_clear);
+                     .requests = g_array_new(FALSE, FALSE, sizeof(SwoopPanelRequest)),
+                     .session_tasks = g_array_new(FALSE, FALSE, sizeof(SessionTask))};
+    g_array_set_clear_func(wishes.requests, request_clear);
+    g_array_set_clear_func(wishes.session_tasks, session_task_clear);
     return wishes;
 }
 
 static void wishes_clear(Wishes *wishes)
 {
     swoop_query_clear(&wishes->query);
-    g_array_unref(wishes->questions);
-    g_array_unref(wishes->errands);
+    g_array_unref(wishes->requests);
+    g_array_unref(wishes->session_tasks);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wishes, wishes_clear)
 
-SwoopOrders *swoop_orders_new(void)
+SwoopQueryQueue *swoop_query_queue_new(void)
 {
-    SwoopOrders *self = g_new0(SwoopOrders, 1);
+    SwoopQueryQueue *self = g_new0(SwoopQueryQueue, 1);
     g_mutex_init(&self->lock);
     self->wishes = wishes_new(&SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES));
     return self;
 }
 
-void swoop_orders_free(SwoopOrders *self)
+void swoop_query_queue_free(SwoopQueryQueue *self)
 {
-    swoop_orders_forget_session(self);
+    swoop_query_queue_forget_session(self);
     wishes_clear(&self->wishes);
     g_mutex_clear(&self->lock);
     g_free(self);
 }
 
-void swoop_orders_set_query(SwoopOrders *self, const SwoopQuery *query)
+void swoop_query_queue_set_query(SwoopQueryQueue *self, const SwoopQuery *query)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     swoop_query_clear(&self->wishes.query);
@@ -80,59 +80,59 @@ void swoop_orders_set_query(SwoopOrders *self, const SwoopQuery *query)
     self->wishes.open = self->wishes.query_changed = TRUE;
 }
 
-void swoop_orders_set_frozen(SwoopOrders *self, gboolean frozen)
+void swoop_query_queue_set_frozen(SwoopQueryQueue *self, gboolean frozen)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     self->wishes.frozen = frozen;
 }
 
-void swoop_orders_ask(SwoopOrders *self, const SwoopQuestion *question)
+void swoop_query_queue_ask(SwoopQueryQueue *self, const SwoopPanelRequest *panel_request)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    GArray *questions = self->wishes.questions;
-    for (guint i = questions->len; i-- > 0;)
-        if (g_array_index(questions, SwoopQuestion, i).asker == question->asker)
-            g_array_remove_index(questions, i);
-    if (question->look == NULL)
+    GArray *requests = self->wishes.requests;
+    for (guint i = requests->len; i-- > 0;)
+        if (g_array_index(requests, SwoopPanelRequest, i).asker == panel_request->asker)
+            g_array_remove_index(requests, i);
+    if (panel_request->compute == NULL)
         return;
-    add_question(questions, question);
+    add_request(requests, panel_request);
     self->wishes.open = TRUE;
 }
 
-void swoop_orders_add_errand(SwoopOrders *self, GTask *task, SwoopErrandFunc func)
+void swoop_query_queue_add_task(SwoopQueryQueue *self, GTask *task, SwoopSessionTaskFunc func)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    g_array_append_vals(self->wishes.errands, &(Errand){g_object_ref(task), func}, 1);
+    g_array_append_vals(self->wishes.session_tasks, &(SessionTask){g_object_ref(task), func}, 1);
     self->wishes.open = TRUE;
 }
 
-gboolean swoop_orders_are_open(SwoopOrders *self)
+gboolean swoop_query_queue_has_work(SwoopQueryQueue *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     return self->wishes.open;
 }
 
-static Wishes take_wishes(SwoopOrders *self)
+static Wishes take_wishes(SwoopQueryQueue *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     Wishes taken = self->wishes;
     self->wishes = wishes_new(&taken.query);
     self->wishes.frozen = taken.frozen;
-    for (guint i = 0; i < taken.questions->len; i++)
-        add_question(self->wishes.questions, &g_array_index(taken.questions, SwoopQuestion, i));
+    for (guint i = 0; i < taken.requests->len; i++)
+        add_request(self->wishes.requests, &g_array_index(taken.requests, SwoopPanelRequest, i));
     return taken;
 }
 
-void swoop_orders_forget_session(SwoopOrders *self)
+void swoop_query_queue_forget_session(SwoopQueryQueue *self)
 {
     swoop_snapshot_set(&self->last, NULL);
     g_auto(Wishes) wishes = take_wishes(self);
-    for (guint i = 0; i < wishes.errands->len; i++)
-        g_task_return_new_error(g_array_index(wishes.errands, Errand, i).task, G_IO_ERROR,
-                                G_IO_ERROR_CLOSED, "No session is open.");
+    for (guint i = 0; i < wishes.session_tasks->len; i++)
+        g_task_return_new_error(g_array_index(wishes.session_tasks, SessionTask, i).task,
+                                G_IO_ERROR, G_IO_ERROR_CLOSED, "No session is open.");
 }
 
-static SwoopSnapshot *serve_names(SwoopOrders *self, SwoopSession *session, SwoopDetail detail)
+static SwoopSnapshot *serve_names(SwoopQueryQueue *self, SwoopSession *session, SwoopDetail detail)
 {
     g_mutex_lock(&self->lock);
     g_auto(SwoopQuery) query = swoop_query_copy(&self->wishes.query);
@@ -146,8 +146,8 @@ static void pin(SwoopQuery *query, gint64 end_ns)
     query->until_ns = query->until_ns == SWOOP_NO_TIME ? end_ns : MIN(query->until_ns, end_ns);
 }
 
-SwoopSnapshot *swoop_orders_serve(SwoopOrders *self, SwoopSession *session,
-                                  SwoopSessionChange change, SwoopDetail detail)
+SwoopSnapshot *swoop_query_queue_serve(SwoopQueryQueue *self, SwoopSession *session,
+                                       SwoopSessionChange change, SwoopDetail detail)
 {
     if (detail != SWOOP_DETAIL_LINES)
         return serve_names(self, session, detail);
@@ -168,12 +168,12 @@ SwoopSnapshot *swoop_orders_serve(SwoopOrders *self, SwoopSession *session,
         snapshot->end_ns = self->last->end_ns;
         pin(&snapshot->query, snapshot->end_ns);
     }
-    for (guint i = 0; i < wishes.questions->len; i++)
-        swoop_snapshot_answer(snapshot, session, &g_array_index(wishes.questions, SwoopQuestion, i),
-                              earlier);
-    for (guint i = 0; i < wishes.errands->len; i++) {
-        const Errand *errand = &g_array_index(wishes.errands, Errand, i);
-        errand->func(errand->task, session, snapshot);
+    for (guint i = 0; i < wishes.requests->len; i++)
+        swoop_snapshot_answer(snapshot, session,
+                              &g_array_index(wishes.requests, SwoopPanelRequest, i), earlier);
+    for (guint i = 0; i < wishes.session_tasks->len; i++) {
+        const SessionTask *session_task = &g_array_index(wishes.session_tasks, SessionTask, i);
+        session_task->func(session_task->task, session, snapshot);
     }
     swoop_snapshot_set(&self->last, snapshot);
     return snapshot;

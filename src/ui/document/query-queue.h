@@ -1,4 +1,4 @@
-/* SwoopOrders: what the window wants to know of a session, on its way to the session's thread.
+/* SwoopQueryQueue: what the window wants to know of a session, on its way to the session's thread.
  *
  * Threading: one thread at a time serves; the rest is for the main thread.
  */
@@ -8,26 +8,27 @@
 
 #include "ui/document/snapshot.h"
 
-typedef struct SwoopOrders SwoopOrders;
+typedef struct SwoopQueryQueue SwoopQueryQueue;
 
 /* Runs on the session's thread, and must make the task return. */
-typedef void (*SwoopErrandFunc)(GTask *task, SwoopSession *session, const SwoopSnapshot *snapshot);
+typedef void (*SwoopSessionTaskFunc)(GTask *task, SwoopSession *session,
+                                     const SwoopSnapshot *snapshot);
 
-SwoopOrders *swoop_orders_new(void);
-void swoop_orders_free(SwoopOrders *self);
+SwoopQueryQueue *swoop_query_queue_new(void);
+void swoop_query_queue_free(SwoopQueryQueue *self);
 
-void swoop_orders_set_query(SwoopOrders *self, const SwoopQuery *query);
-void swoop_orders_set_frozen(SwoopOrders *self, gboolean frozen);
+void swoop_query_queue_set_query(SwoopQueryQueue *self, const SwoopQuery *query);
+void swoop_query_queue_set_frozen(SwoopQueryQueue *self, gboolean frozen);
 
-/* Takes the place of the asker's last. A question without `look` only withdraws that one. */
-void swoop_orders_ask(SwoopOrders *self, const SwoopQuestion *question);
-void swoop_orders_add_errand(SwoopOrders *self, GTask *task, SwoopErrandFunc func);
+/* Takes the place of the asker's last. A question without `compute` only withdraws that one. */
+void swoop_query_queue_ask(SwoopQueryQueue *self, const SwoopPanelRequest *panel_request);
+void swoop_query_queue_add_task(SwoopQueryQueue *self, GTask *task, SwoopSessionTaskFunc func);
 
 /* Whether there are any that have not been served. */
-gboolean swoop_orders_are_open(SwoopOrders *self);
+gboolean swoop_query_queue_has_work(SwoopQueryQueue *self);
 
-/* While nobody serves: lets go of the last snapshot, and fails the errands. */
-void swoop_orders_forget_session(SwoopOrders *self);
+/* While nobody serves: lets go of the last snapshot, and fails the tasks. */
+void swoop_query_queue_forget_session(SwoopQueryQueue *self);
 
 typedef enum {
     SWOOP_SESSION_UNCHANGED,
@@ -36,5 +37,5 @@ typedef enum {
 } SwoopSessionChange;
 
 /* NULL if there is nothing new to show. */
-SwoopSnapshot *swoop_orders_serve(SwoopOrders *self, SwoopSession *session,
-                                  SwoopSessionChange change, SwoopDetail detail);
+SwoopSnapshot *swoop_query_queue_serve(SwoopQueryQueue *self, SwoopSession *session,
+                                       SwoopSessionChange change, SwoopDetail detail);

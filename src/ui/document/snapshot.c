@@ -6,8 +6,8 @@ static void answer_clear(gpointer data)
 {
     SwoopAnswer *answer = data;
     if (answer->result != NULL)
-        answer->question.free_result(answer->result);
-    g_clear_pointer(&answer->question.request, g_variant_unref);
+        answer->panel_request.free_result(answer->result);
+    g_clear_pointer(&answer->panel_request.request, g_variant_unref);
 }
 
 static void answer_unref(gpointer answer)
@@ -69,20 +69,22 @@ const SwoopAnswer *swoop_snapshot_find_answer(const SwoopSnapshot *self, guint a
 }
 
 void swoop_snapshot_answer(SwoopSnapshot *self, SwoopSession *session,
-                           const SwoopQuestion *question, const SwoopSnapshot *earlier)
+                           const SwoopPanelRequest *panel_request, const SwoopSnapshot *earlier)
 {
     const SwoopAnswer *known =
-        earlier != NULL ? swoop_snapshot_find_answer(earlier, question->asker) : NULL;
+        earlier != NULL ? swoop_snapshot_find_answer(earlier, panel_request->asker) : NULL;
     SwoopAnswer *answer;
-    if (known != NULL && swoop_requests_equal(known->question.request, question->request)) {
+    if (known != NULL &&
+        swoop_requests_equal(known->panel_request.request, panel_request->request)) {
         answer = g_atomic_rc_box_acquire((gpointer)known);
     } else {
         answer = g_atomic_rc_box_new(SwoopAnswer);
-        *answer = (SwoopAnswer){*question, question->look(session, self, question->request)};
-        if (question->request != NULL)
-            g_variant_ref(question->request);
+        *answer = (SwoopAnswer){*panel_request,
+                                panel_request->compute(session, self, panel_request->request)};
+        if (panel_request->request != NULL)
+            g_variant_ref(panel_request->request);
     }
-    g_hash_table_insert(self->answers, GUINT_TO_POINTER(question->asker), answer);
+    g_hash_table_insert(self->answers, GUINT_TO_POINTER(panel_request->asker), answer);
 }
 
 SwoopSnapshot *swoop_snapshot_ref(SwoopSnapshot *self)

@@ -23,18 +23,18 @@ typedef struct {
 
 /* Works out what one panel needs beyond the profile. It runs on the session's thread, so it may
  * read DWARF, files and records, but no widget. The result may borrow from the profile and rows. */
-typedef gpointer (*SwoopLookFunc)(SwoopSession *session, const SwoopSnapshot *snapshot,
-                                  GVariant *request);
+typedef gpointer (*SwoopComputeFunc)(SwoopSession *session, const SwoopSnapshot *snapshot,
+                                     GVariant *request);
 
 typedef struct {
     guint asker;
-    SwoopLookFunc look;
+    SwoopComputeFunc compute;
     GDestroyNotify free_result;
     GVariant *request; /* or NULL */
-} SwoopQuestion;
+} SwoopPanelRequest;
 
 typedef struct {
-    SwoopQuestion question;
+    SwoopPanelRequest panel_request;
     gpointer result; /* or NULL */
 } SwoopAnswer;
 
@@ -46,7 +46,7 @@ SwoopSnapshot *swoop_snapshot_new_like(const SwoopSnapshot *other);
 
 /* Before it is shared. An answer that `earlier` has, which may be NULL, is not worked out again. */
 void swoop_snapshot_answer(SwoopSnapshot *self, SwoopSession *session,
-                           const SwoopQuestion *question, const SwoopSnapshot *earlier);
+                           const SwoopPanelRequest *panel_request, const SwoopSnapshot *earlier);
 
 const SwoopAnswer *swoop_snapshot_find_answer(const SwoopSnapshot *self, guint asker);
 

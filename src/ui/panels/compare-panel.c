@@ -11,7 +11,7 @@
 
 typedef struct {
     SwoopDocument *document;
-    SwoopLens *lens;
+    SwoopPanelQuery *panel_query;
     SwoopBaseline *baseline; /* or NULL */
     GCancellable *opening;   /* while a file is being read */
     GError *failure;         /* of that reading */
@@ -40,7 +40,7 @@ static void result_free(gpointer data)
     g_free(result);
 }
 
-static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
+static gpointer compute(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
 {
     if (request == NULL)
         return NULL;
@@ -60,7 +60,7 @@ static void show(gpointer panel)
 {
     static const Result none = {NULL};
     Compare *self = swoop_state_of(panel);
-    const Result *result = swoop_lens_result(self->lens);
+    const Result *result = swoop_panel_query_result(self->panel_query);
     if (result == NULL || self->baseline == NULL)
         result = &none;
     swoop_compare_view_show(self->view, result->comparison, result->changes, result->drawn);
@@ -83,12 +83,12 @@ static void show(gpointer panel)
 
 static void ask(Compare *self)
 {
-    swoop_lens_ask(self->lens,
-                   self->baseline == NULL
-                       ? NULL
-                       : g_variant_new("(@aybb)", swoop_baseline_to_variant(self->baseline),
-                                       gtk_toggle_button_get_active(self->flame),
-                                       gtk_toggle_button_get_active(self->old_shape)));
+    swoop_panel_query_ask(self->panel_query,
+                          self->baseline == NULL
+                              ? NULL
+                              : g_variant_new("(@aybb)", swoop_baseline_to_variant(self->baseline),
+                                              gtk_toggle_button_get_active(self->flame),
+                                              gtk_toggle_button_get_active(self->old_shape)));
 }
 
 static void stop_opening(Compare *self)
@@ -220,7 +220,7 @@ static void compare_free(gpointer data)
 
 GtkWidget *swoop_compare_panel_new(SwoopDocument *document)
 {
-    static const SwoopLensOps ops = {show, look, result_free};
+    static const SwoopPanelQueryOps ops = {show, compute, result_free};
     Compare *self = g_new0(Compare, 1);
     self->document = document;
     self->view = swoop_compare_view_new(document);
@@ -232,8 +232,8 @@ GtkWidget *swoop_compare_panel_new(SwoopDocument *document)
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, tools_new(self), self->body, NULL),
         invitation_new(self), self, compare_free);
-    self->lens =
-        swoop_lens_new(connected(self->pages, "destroy", stop_opening, self), document, &ops);
+    self->panel_query = swoop_panel_query_new(connected(self->pages, "destroy", stop_opening, self),
+                                              document, &ops);
     show(self->pages);
     return GTK_WIDGET(self->pages);
 }

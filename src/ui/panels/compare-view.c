@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "ui/panels/stacks/call-step.h"
 #include "ui/panels/stacks/flame-view.h"
-#include "ui/panels/stacks/frame-actions.h"
 #include "ui/widgets/paint.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/text-table.h"
@@ -27,7 +27,7 @@ typedef struct {
 static char *describe_node(gpointer data, guint node)
 {
     const View *self = data;
-    g_autofree char *title = swoop_step_describe(&self->changes->tree->nodes[node].step);
+    g_autofree char *title = swoop_call_step_describe(&self->changes->tree->nodes[node].step);
     g_autofree char *change = swoop_change_describe(&self->changes->changes[node]);
     return g_strdup_printf("%s\n%s", title, change);
 }
@@ -130,8 +130,9 @@ static void reveal(View *self, gpointer from, SwoopView view)
 {
     int row = swoop_text_table_selected(self->table);
     if (from == self->flame && self->changes != NULL && self->drawn == SWOOP_AFTER) {
-        swoop_step_reveal(&self->changes->tree->nodes[swoop_flame_view_current(self->flame)].step,
-                          self->document, view);
+        swoop_call_step_reveal(
+            &self->changes->tree->nodes[swoop_flame_view_current(self->flame)].step, self->document,
+            view);
     } else if (from == self->table && row >= 0) {
         const SwoopMatch *match =
             g_array_index(self->comparison->rows, SwoopComparisonRow, row).match;

@@ -9,7 +9,7 @@
 #define REQUEST "(xxx)" /* the range that is shown, and the position reached in it */
 
 typedef struct {
-    SwoopLens *lens;
+    SwoopPanelQuery *panel_query;
     GtkStack *pages;
     GtkWidget *empty;
     GtkScrolledWindow *scrolled;
@@ -29,7 +29,7 @@ static void lines_free(gpointer data)
     g_free(data);
 }
 
-static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
+static gpointer compute(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
 {
     SwoopRange shown = SWOOP_ALL_TIME, range = swoop_query_range(&snapshot->query);
     gint64 position = 0;
@@ -107,22 +107,25 @@ static gboolean is_near_end(Console *self)
 static void show(gpointer panel)
 {
     Console *self = swoop_state_of(panel);
-    const Lines *lines = swoop_lens_result(self->lens);
+    const Lines *lines = swoop_panel_query_result(self->panel_query);
     if (lines == NULL || lines->console == NULL) {
         start_anew(self);
-        swoop_lens_ask(self->lens, NULL);
-    } else if (swoop_lens_is_current(self->lens)) { /* else some of its lines are here already */
+        swoop_panel_query_ask(self->panel_query, NULL);
+    } else if (swoop_panel_query_is_current(
+                   self->panel_query)) { /* else some of its lines are here already */
         if (lines->anew)
             start_anew(self);
         add_lines(self, lines->console->lines,
-                  swoop_lens_snapshot(self->lens)->growing && (lines->anew || is_near_end(self)));
-        swoop_lens_ask(self->lens, g_variant_new(REQUEST, lines->range.from_ns,
-                                                 lines->range.until_ns, lines->console->position));
+                  swoop_panel_query_snapshot(self->panel_query)->growing &&
+                      (lines->anew || is_near_end(self)));
+        swoop_panel_query_ask(self->panel_query,
+                              g_variant_new(REQUEST, lines->range.from_ns, lines->range.until_ns,
+                                            lines->console->position));
     }
 
     gboolean any = gtk_text_buffer_get_char_count(gtk_text_view_get_buffer(self->view)) > 0;
     gboolean ranged = lines != NULL && lines->range.from_ns != SWOOP_NO_TIME;
-    gtk_widget_set_opacity(self->empty, !swoop_lens_is_waiting(self->lens));
+    gtk_widget_set_opacity(self->empty, !swoop_panel_query_is_waiting(self->panel_query));
     gtk_stack_set_visible_child_name(self->pages, any ? "content" : "empty");
     if (!any)
         swoop_status_set(self->empty, "swoop-console-symbolic", "No Text",
@@ -132,7 +135,7 @@ static void show(gpointer panel)
 
 GtkWidget *swoop_console_panel_new(SwoopDocument *document)
 {
-    static const SwoopLensOps ops = {show, look, lines_free};
+    static const SwoopPanelQueryOps ops = {show, compute, lines_free};
     Console *self = g_new0(Console, 1);
     self->scrolled = GTK_SCROLLED_WINDOW(swoop_scrolled_new(NULL));
     self->note = swoop_status_line_new();
@@ -144,6 +147,6 @@ GtkWidget *swoop_console_panel_new(SwoopDocument *document)
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->scrolled, self->note, NULL), self->empty,
         self, g_free);
-    self->lens = swoop_lens_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
     return GTK_WIDGET(self->pages);
 }

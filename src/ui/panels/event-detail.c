@@ -25,7 +25,7 @@ enum {
 
 typedef struct {
     SwoopDocument *document;
-    SwoopLens *lens;
+    SwoopPanelQuery *panel_query;
     void (*chosen)(gpointer data, SwoopRange range);
     gpointer data;
     char *name;
@@ -51,7 +51,7 @@ static gboolean reads_only_newest(const SwoopSnapshot *snapshot, SwoopRange rang
     return snapshot->growing && !snapshot->frozen && range.from_ns == SWOOP_NO_TIME;
 }
 
-static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
+static gpointer compute(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
 {
     if (request == NULL)
         return NULL;
@@ -85,7 +85,7 @@ static void add_occurrence(SwoopTextTable *table, const SwoopSpan *span)
 static void show(gpointer panel)
 {
     Detail *self = swoop_state_of(panel);
-    const SwoopOccurrences *found = swoop_lens_result(self->lens);
+    const SwoopOccurrences *found = swoop_panel_query_result(self->panel_query);
     gboolean any_arguments = FALSE;
     for (guint i = 0; found != NULL && i < found->longest->len; i++) {
         const SwoopSpan *span = &g_array_index(found->longest, SwoopSpan, i);
@@ -97,9 +97,10 @@ static void show(gpointer panel)
         return;
     swoop_text_table_show_column(self->occurrences, COLUMN_ARGUMENTS, any_arguments);
     swoop_histogram_set(self->until_other, "Follows after", &found->until_other);
-    gtk_label_set_text(self->note, reads_only_newest(swoop_lens_snapshot(self->lens), self->range)
-                                       ? "The longest of the last 2 s"
-                                       : "The longest; select one to see what ran");
+    gtk_label_set_text(self->note,
+                       reads_only_newest(swoop_panel_query_snapshot(self->panel_query), self->range)
+                           ? "The longest of the last 2 s"
+                           : "The longest; select one to see what ran");
 }
 
 static const char *other_name(Detail *self)
@@ -110,9 +111,10 @@ static const char *other_name(Detail *self)
 static void ask(Detail *self)
 {
     if (!self->listing && other_name(self) != NULL)
-        swoop_lens_ask(self->lens, g_variant_new("(ssxxb)", self->name, other_name(self),
-                                                 self->range.from_ns, self->range.until_ns,
-                                                 swoop_document_is_frozen(self->document)));
+        swoop_panel_query_ask(self->panel_query,
+                              g_variant_new("(ssxxb)", self->name, other_name(self),
+                                            self->range.from_ns, self->range.until_ns,
+                                            swoop_document_is_frozen(self->document)));
 }
 
 /* Freezing changes no query, but widens the answer. */
@@ -166,7 +168,7 @@ void swoop_event_detail_show(GtkWidget *detail, const SwoopEvents *events, guint
 
 static void on_occurrence_selected(Detail *self)
 {
-    const SwoopOccurrences *found = swoop_lens_result(self->lens);
+    const SwoopOccurrences *found = swoop_panel_query_result(self->panel_query);
     const SwoopSpan *span =
         &g_array_index(found->longest, SwoopSpan, swoop_text_table_selected(self->occurrences));
     if (span->begin_ns == SWOOP_NO_TIME)
@@ -209,7 +211,7 @@ static GtkWidget *until_other_new(Detail *self)
 GtkWidget *swoop_event_detail_new(SwoopDocument *document,
                                   void (*chosen)(gpointer data, SwoopRange range), gpointer data)
 {
-    static const SwoopLensOps ops = {show, look, (GDestroyNotify)swoop_occurrences_free};
+    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_occurrences_free};
     Detail *self = g_new(Detail, 1);
     *self = (Detail){.document = document,
                      .chosen = chosen,
@@ -238,7 +240,7 @@ GtkWidget *swoop_event_detail_new(SwoopDocument *document,
         swoop_pages_new(swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 0, scrolled,
                                       gtk_separator_new(GTK_ORIENTATION_VERTICAL), list, NULL),
                         NULL, self, detail_free);
-    self->lens = swoop_lens_new(pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(pages, document, &ops);
     g_signal_connect_object(document, "filtered", G_CALLBACK(on_filtered), pages,
                             G_CONNECT_SWAPPED);
     return GTK_WIDGET(pages);

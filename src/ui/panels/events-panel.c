@@ -13,7 +13,7 @@
 
 typedef struct {
     SwoopDocument *document;
-    SwoopLens *lens;
+    SwoopPanelQuery *panel_query;
     GtkStack *pages;
     GtkWidget *empty;
     SwoopTextTable *table;
@@ -24,7 +24,7 @@ typedef struct {
     SwoopRange picked;
 } Events;
 
-static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
+static gpointer compute(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
 {
     SwoopQuery query = snapshot->query;
     g_variant_get(request, "(xx)", &query.from_ns, &query.until_ns);
@@ -49,7 +49,7 @@ static void add_row(SwoopTextTable *table, const SwoopEvents *events, const Swoo
 
 static void show_detail(Events *self)
 {
-    const SwoopEvents *events = swoop_lens_result(self->lens);
+    const SwoopEvents *events = swoop_panel_query_result(self->panel_query);
     int row = swoop_text_table_selected(self->table);
     if (events != NULL && row >= 0)
         swoop_event_detail_show(self->detail, events, row, self->range);
@@ -65,9 +65,9 @@ static void fill(Events *self, const SwoopEvents *events)
 static void show(gpointer panel)
 {
     Events *self = swoop_state_of(panel);
-    const SwoopEvents *events = swoop_lens_result(self->lens);
+    const SwoopEvents *events = swoop_panel_query_result(self->panel_query);
     gboolean any = events != NULL && events->rows->len > 0;
-    gtk_widget_set_opacity(self->empty, !swoop_lens_is_waiting(self->lens));
+    gtk_widget_set_opacity(self->empty, !swoop_panel_query_is_waiting(self->panel_query));
     gtk_stack_set_visible_child_name(self->pages, any ? "content" : "empty");
     fill(self, events);
     if (any && swoop_text_table_selected(self->table) < 0) {
@@ -88,7 +88,8 @@ static void on_filtered(GtkStack *pages)
     SwoopRange range = swoop_query_range(swoop_document_query(self->document));
     if (range.from_ns != self->picked.from_ns || range.until_ns != self->picked.until_ns)
         self->range = range;
-    swoop_lens_ask(self->lens, g_variant_new("(xx)", self->range.from_ns, self->range.until_ns));
+    swoop_panel_query_ask(self->panel_query,
+                          g_variant_new("(xx)", self->range.from_ns, self->range.until_ns));
 }
 
 static void on_occurrence_picked(gpointer data, SwoopRange range)
@@ -100,7 +101,7 @@ static void on_occurrence_picked(gpointer data, SwoopRange range)
 
 GtkWidget *swoop_events_panel_new(SwoopDocument *document)
 {
-    static const SwoopLensOps ops = {show, look, (GDestroyNotify)swoop_events_free};
+    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_events_free};
     Events *self = g_new0(Events, 1);
     self->document = document;
     self->table =
@@ -119,7 +120,7 @@ GtkWidget *swoop_events_panel_new(SwoopDocument *document)
                                                "end-child", self->detail, "position", TABLE_WIDTH,
                                                "resize-start-child", FALSE, NULL),
                                   self->empty, self, g_free);
-    self->lens = swoop_lens_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
     g_signal_connect_object(document, "filtered", G_CALLBACK(on_filtered), self->pages,
                             G_CONNECT_SWAPPED);
     on_filtered(self->pages);

@@ -12,10 +12,10 @@ static guint index_of(GtkWidget *widget)
         GTK_LIST_BOX_ROW(gtk_widget_get_ancestor(widget, GTK_TYPE_LIST_BOX_ROW)));
 }
 
-static void on_offset_edited(GtkWidget *entry, SwoopChoices *choices)
+static void on_offset_edited(GtkWidget *entry, SwoopOptionsModel *options)
 {
     GtkWidget *row = gtk_widget_get_ancestor(entry, ADW_TYPE_ACTION_ROW);
-    g_auto(GStrv) elves = g_strdupv(swoop_choices_config(choices)->elves);
+    g_auto(GStrv) elves = g_strdupv(swoop_options_model_config(options)->elves);
     g_autofree char *offset = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(entry))));
     g_autofree char *path = swoop_config_image_path(elves[index_of(entry)]);
     g_autofree char *spec = g_strconcat(path, offset[0] != '\0' ? "@" : "", offset, NULL);
@@ -29,20 +29,20 @@ static void on_offset_edited(GtkWidget *entry, SwoopChoices *choices)
     g_free(elves[index_of(entry)]);
     elves[index_of(entry)] = g_strdup(valid ? spec : path);
     g_object_set_data(G_OBJECT(gtk_widget_get_parent(row)), "editing", entry);
-    swoop_choices_set_elves(choices, elves);
+    swoop_options_model_set_elves(options, elves);
     g_object_set_data(G_OBJECT(gtk_widget_get_parent(row)), "editing", NULL);
 }
 
-static void on_remove_image(GtkWidget *button, SwoopChoices *choices)
+static void on_remove_image(GtkWidget *button, SwoopOptionsModel *options)
 {
-    g_auto(GStrv) elves = g_strdupv(swoop_choices_config(choices)->elves);
+    g_auto(GStrv) elves = g_strdupv(swoop_options_model_config(options)->elves);
     char **elf = elves + index_of(button);
     for (g_free(*elf); *elf != NULL; elf++)
         elf[0] = elf[1];
-    swoop_choices_set_elves(choices, elves);
+    swoop_options_model_set_elves(options, elves);
 }
 
-static GtkWidget *image_row_new(SwoopChoices *choices, const char *spec)
+static GtkWidget *image_row_new(SwoopOptionsModel *options, const char *spec)
 {
     g_autofree char *path = swoop_config_image_path(spec);
     g_autofree char *name = g_path_get_basename(path), *folder = g_path_get_dirname(path);
@@ -51,16 +51,16 @@ static GtkWidget *image_row_new(SwoopChoices *choices, const char *spec)
     GtkWidget *remove = swoop_icon_button_new("user-trash-symbolic", "Remove Image");
     if (spec[strlen(path)] == '@')
         gtk_editable_set_text(GTK_EDITABLE(offset), spec + strlen(path) + 1);
-    g_signal_connect(offset, "changed", G_CALLBACK(on_offset_edited), choices);
-    g_signal_connect(remove, "clicked", G_CALLBACK(on_remove_image), choices);
+    g_signal_connect(offset, "changed", G_CALLBACK(on_offset_edited), options);
+    g_signal_connect(remove, "clicked", G_CALLBACK(on_remove_image), options);
     adw_action_row_add_suffix(ADW_ACTION_ROW(row), offset);
     adw_action_row_add_suffix(ADW_ACTION_ROW(row), remove);
     return row;
 }
 
-static void show_images(GtkWidget *list, SwoopChoices *choices)
+static void show_images(GtkWidget *list, SwoopOptionsModel *options)
 {
-    char **elves = swoop_choices_config(choices)->elves;
+    char **elves = swoop_options_model_config(options)->elves;
     char **shown = g_object_get_data(G_OBJECT(list), "shown");
     gboolean same = shown != NULL && elves != NULL &&
                     g_strv_equal((const char *const *)shown, (const char *const *)elves);
@@ -70,13 +70,13 @@ static void show_images(GtkWidget *list, SwoopChoices *choices)
     swoop_list_clear(list);
     gtk_widget_set_visible(list, elves != NULL);
     for (; elves != NULL && *elves != NULL; elves++)
-        gtk_list_box_append(GTK_LIST_BOX(list), image_row_new(choices, *elves));
+        gtk_list_box_append(GTK_LIST_BOX(list), image_row_new(options, *elves));
 }
 
-GtkWidget *swoop_image_list_new(SwoopChoices *choices)
+GtkWidget *swoop_image_list_new(SwoopOptionsModel *options)
 {
     GtkWidget *list = swoop_list_new();
-    show_images(list, choices);
-    g_signal_connect_object(choices, "changed", G_CALLBACK(show_images), list, G_CONNECT_SWAPPED);
+    show_images(list, options);
+    g_signal_connect_object(options, "changed", G_CALLBACK(show_images), list, G_CONNECT_SWAPPED);
     return list;
 }

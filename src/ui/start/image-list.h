@@ -5,4 +5,4 @@
 #include "ui/document/options-model.h"
 
 /* A list of the chosen images, in which each can be given an offset or removed. */
-GtkWidget *swoop_image_list_new(SwoopChoices *choices);
+GtkWidget *swoop_image_list_new(SwoopOptionsModel *options);

@@ -20,7 +20,7 @@ static const struct {
 /* What a row's handlers need. The row owns it. */
 typedef struct Binding Binding;
 struct Binding {
-    SwoopChoices *choices;
+    SwoopOptionsModel *options;
     const SwoopChoice *choice;
     GtkWidget *row;
     GtkWidget *control;
@@ -38,7 +38,7 @@ static void run(Binding *self, void (*func)(Binding *self))
     self->busy = FALSE;
 }
 
-static void on_choices_changed(GObject *row)
+static void on_options_changed(GObject *row)
 {
     Binding *self = g_object_get_data(row, "binding");
     run(self, self->show);
@@ -55,8 +55,8 @@ static GtkWidget *bind(Binding binding, const char *signal)
 {
     g_object_set_data_full(G_OBJECT(binding.row), "binding", g_memdup2(&binding, sizeof binding),
                            g_free);
-    on_choices_changed(G_OBJECT(binding.row));
-    g_signal_connect_object(binding.choices, "changed", G_CALLBACK(on_choices_changed), binding.row,
+    on_options_changed(G_OBJECT(binding.row));
+    g_signal_connect_object(binding.options, "changed", G_CALLBACK(on_options_changed), binding.row,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(binding.control, signal, G_CALLBACK(on_edited), binding.row,
                             G_CONNECT_SWAPPED);
@@ -65,19 +65,19 @@ static GtkWidget *bind(Binding binding, const char *signal)
 
 static void show_switch(Binding *self)
 {
-    g_autofree char *value = swoop_choices_get(self->choices, self->choice->key);
+    g_autofree char *value = swoop_options_model_get(self->options, self->choice->key);
     gtk_switch_set_active(GTK_SWITCH(self->control), value != NULL);
 }
 
 static void switch_edited(Binding *self)
 {
-    swoop_choices_set(self->choices, self->choice->key,
-                      gtk_switch_get_active(GTK_SWITCH(self->control)) ? "true" : NULL, NULL);
+    swoop_options_model_set(self->options, self->choice->key,
+                            gtk_switch_get_active(GTK_SWITCH(self->control)) ? "true" : NULL, NULL);
 }
 
 static void show_entry(Binding *self)
 {
-    g_autofree char *value = swoop_choices_get(self->choices, self->choice->key);
+    g_autofree char *value = swoop_options_model_get(self->options, self->choice->key);
     gtk_editable_set_text(GTK_EDITABLE(self->control), value != NULL ? value : "");
     swoop_row_show_problem(self->row, self->control, NULL, self->choice->detail);
 }
@@ -85,12 +85,12 @@ static void show_entry(Binding *self)
 static void entry_edited(Binding *self)
 {
     g_autoptr(GError) error = NULL;
-    swoop_choices_set(self->choices, self->choice->key,
-                      gtk_editable_get_text(GTK_EDITABLE(self->control)), &error);
+    swoop_options_model_set(self->options, self->choice->key,
+                            gtk_editable_get_text(GTK_EDITABLE(self->control)), &error);
     swoop_row_show_problem(self->row, self->control, error, self->choice->detail);
 }
 
-GtkWidget *swoop_choice_row_new(SwoopChoices *choices, const char *key)
+GtkWidget *swoop_choice_row_new(SwoopOptionsModel *options, const char *key)
 {
     const SwoopChoice *choice = swoop_choice_find(key);
     gboolean is_flag = choice->kind == SWOOP_CHOICE_FLAG;
@@ -101,9 +101,9 @@ GtkWidget *swoop_choice_row_new(SwoopChoices *choices, const char *key)
                                   choice->unset != NULL ? choice->unset : "Automatic", ENTRY_CHARS);
     adw_action_row_add_suffix(ADW_ACTION_ROW(row), control);
     adw_action_row_set_activatable_widget(ADW_ACTION_ROW(row), control);
-    return is_flag ? bind((Binding){choices, choice, row, control, show_switch, switch_edited},
+    return is_flag ? bind((Binding){options, choice, row, control, show_switch, switch_edited},
                           "notify::active")
-                   : bind((Binding){choices, choice, row, control, show_entry, entry_edited},
+                   : bind((Binding){options, choice, row, control, show_entry, entry_edited},
                           "changed");
 }
 
@@ -114,7 +114,7 @@ static GtkStringList *items_of(GtkWidget *row)
 
 static void show_listed(Binding *self)
 {
-    g_autofree char *value = swoop_choices_get(self->choices, self->choice->key);
+    g_autofree char *value = swoop_options_model_get(self->options, self->choice->key);
     guint index = g_list_model_get_n_items(G_LIST_MODEL(items_of(self->row))) - 1;
     while (index > 0 &&
            g_strcmp0(gtk_string_list_get_string(items_of(self->row), index), value) != 0)
@@ -125,12 +125,12 @@ static void show_listed(Binding *self)
 static void listed_edited(Binding *self)
 {
     guint index = adw_combo_row_get_selected(ADW_COMBO_ROW(self->row));
-    swoop_choices_set(self->choices, self->choice->key,
-                      index > 0 ? gtk_string_list_get_string(items_of(self->row), index) : NULL,
-                      NULL);
+    swoop_options_model_set(
+        self->options, self->choice->key,
+        index > 0 ? gtk_string_list_get_string(items_of(self->row), index) : NULL, NULL);
 }
 
-GtkWidget *swoop_choice_list_row_new(SwoopChoices *choices, const char *key,
+GtkWidget *swoop_choice_list_row_new(SwoopOptionsModel *options, const char *key,
                                      const char *const *values)
 {
     const SwoopChoice *choice = swoop_choice_find(key);
@@ -138,31 +138,31 @@ GtkWidget *swoop_choice_list_row_new(SwoopChoices *choices, const char *key,
     gtk_string_list_splice(items, 1, 0, values);
     GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", choice->title, "subtitle",
                                   choice->detail, "model", items, NULL);
-    return bind((Binding){choices, choice, row, row, show_listed, listed_edited},
+    return bind((Binding){options, choice, row, row, show_listed, listed_edited},
                 "notify::selected");
 }
 
 static void show_mode(Binding *self)
 {
-    adw_combo_row_set_selected(ADW_COMBO_ROW(self->row), swoop_choices_mode(self->choices));
-    swoop_row_set_subtitle(self->row, modes[swoop_choices_mode(self->choices)].detail);
+    adw_combo_row_set_selected(ADW_COMBO_ROW(self->row), swoop_options_model_mode(self->options));
+    swoop_row_set_subtitle(self->row, modes[swoop_options_model_mode(self->options)].detail);
 }
 
 static void mode_edited(Binding *self)
 {
     guint mode = adw_combo_row_get_selected(ADW_COMBO_ROW(self->row));
     if (mode < G_N_ELEMENTS(modes))
-        swoop_choices_set_mode(self->choices, mode);
+        swoop_options_model_set_mode(self->options, mode);
     show_mode(self);
 }
 
-static GtkWidget *mode_row_new(SwoopChoices *choices)
+static GtkWidget *mode_row_new(SwoopOptionsModel *options)
 {
     g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(modes); i++)
         gtk_string_list_append(titles, modes[i].title);
     GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", "Mode", "model", titles, NULL);
-    return bind((Binding){choices, NULL, row, row, show_mode, mode_edited}, "notify::selected");
+    return bind((Binding){options, NULL, row, row, show_mode, mode_edited}, "notify::selected");
 }
 
 /* Each of the row's strings begins with its number of cycles, but the first, which stands for 0. */
@@ -175,7 +175,8 @@ static guint64 interval_at(GtkWidget *row, guint index)
 static void show_interval(Binding *self)
 {
     guint index = g_list_model_get_n_items(adw_combo_row_get_model(ADW_COMBO_ROW(self->row))) - 1;
-    while (interval_at(self->row, index) > swoop_choices_config(self->choices)->interval_cycles)
+    while (interval_at(self->row, index) >
+           swoop_options_model_config(self->options)->interval_cycles)
         index--;
     adw_combo_row_set_selected(ADW_COMBO_ROW(self->row), index);
 }
@@ -184,26 +185,26 @@ static void interval_edited(Binding *self)
 {
     guint64 cycles = interval_at(self->row, adw_combo_row_get_selected(ADW_COMBO_ROW(self->row)));
     g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT, cycles);
-    swoop_choices_set(self->choices, "interval", cycles > 0 ? text : NULL, NULL);
+    swoop_options_model_set(self->options, "interval", cycles > 0 ? text : NULL, NULL);
 }
 
-static GtkWidget *interval_row_new(SwoopChoices *choices)
+static GtkWidget *interval_row_new(SwoopOptionsModel *options)
 {
     g_autoptr(GtkStringList) titles = gtk_string_list_new((const char *[]){"Automatic", NULL});
     for (guint cycles = INTERVAL_STEP; cycles <= SWOOP_LONGEST_INTERVAL; cycles += INTERVAL_STEP)
         if (swoop_interval_check(cycles, NULL))
             gtk_string_list_take(titles, g_strdup_printf("%u cycles", cycles));
     GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", "Interval", "model", titles, NULL);
-    return bind((Binding){choices, NULL, row, row, show_interval, interval_edited},
+    return bind((Binding){options, NULL, row, row, show_interval, interval_edited},
                 "notify::selected");
 }
 
 /* Whatever sends a stream has set the board up; its interval only tells the time. */
-static gboolean applies(SwoopChoices *choices, const char *key)
+static gboolean applies(SwoopOptionsModel *options, const char *key)
 {
-    const SwoopConfig *config = swoop_choices_config(choices);
-    SwoopModeChoice mode = swoop_choices_mode(choices);
-    gboolean probe = config->stream == NULL, on_target = swoop_choices_is_on_target(choices);
+    const SwoopConfig *config = swoop_options_model_config(options);
+    SwoopModeChoice mode = swoop_options_model_mode(options);
+    gboolean probe = config->stream == NULL, on_target = swoop_options_model_is_on_target(options);
     gboolean trace = probe && mode == SWOOP_MODE_TRACE;
     gboolean paced = mode == SWOOP_MODE_POLLING || mode == SWOOP_MODE_STACKS;
     if (g_str_equal(key, "interval"))
@@ -225,24 +226,24 @@ static const char *const mode_keys[] = {
     "mode",    "interval", "rate",        "exceptions",  "counters",      "console",
     "threads", "rtt",      "rtt-address", "event-clock", "target-thread", "stack-limit"};
 
-static void show_rows_of_mode(GtkListBox *list, SwoopChoices *choices)
+static void show_rows_of_mode(GtkListBox *list, SwoopOptionsModel *options)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(mode_keys); i++) {
         GtkWidget *row = GTK_WIDGET(gtk_list_box_get_row_at_index(list, i));
         gboolean in_use = (gtk_widget_get_state_flags(row) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
-        gtk_widget_set_visible(row, in_use || applies(choices, mode_keys[i]));
+        gtk_widget_set_visible(row, in_use || applies(options, mode_keys[i]));
     }
 }
 
-GtkWidget *swoop_mode_list_new(SwoopChoices *choices)
+GtkWidget *swoop_mode_list_new(SwoopOptionsModel *options)
 {
     GtkListBox *list = GTK_LIST_BOX(swoop_list_new());
-    gtk_list_box_append(list, mode_row_new(choices));
-    gtk_list_box_append(list, interval_row_new(choices));
+    gtk_list_box_append(list, mode_row_new(options));
+    gtk_list_box_append(list, interval_row_new(options));
     for (gsize i = 2; i < G_N_ELEMENTS(mode_keys); i++)
-        gtk_list_box_append(list, swoop_choice_row_new(choices, mode_keys[i]));
-    show_rows_of_mode(list, choices);
-    g_signal_connect_object(choices, "changed", G_CALLBACK(show_rows_of_mode), list,
+        gtk_list_box_append(list, swoop_choice_row_new(options, mode_keys[i]));
+    show_rows_of_mode(list, options);
+    g_signal_connect_object(options, "changed", G_CALLBACK(show_rows_of_mode), list,
                             G_CONNECT_SWAPPED);
     return GTK_WIDGET(list);
 }

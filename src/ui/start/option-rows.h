@@ -1,4 +1,4 @@
-/* List rows that show and change SwoopChoices. Several may show the same choice. */
+/* List rows that show and change SwoopOptionsModel. Several may show the same choice. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -6,11 +6,11 @@
 #include "ui/document/options-model.h"
 
 /* A switch or an entry, as the choice's kind asks. */
-GtkWidget *swoop_choice_row_new(SwoopChoices *choices, const char *key);
+GtkWidget *swoop_choice_row_new(SwoopOptionsModel *options, const char *key);
 
 /* A list of “Automatic” and the `values`, which end with NULL. */
-GtkWidget *swoop_choice_list_row_new(SwoopChoices *choices, const char *key,
+GtkWidget *swoop_choice_list_row_new(SwoopOptionsModel *options, const char *key,
                                      const char *const *values);
 
 /* The mode, and under it whatever that mode lets one choose. */
-GtkWidget *swoop_mode_list_new(SwoopChoices *choices);
+GtkWidget *swoop_mode_list_new(SwoopOptionsModel *options);

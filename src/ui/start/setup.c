@@ -17,8 +17,8 @@ typedef struct {
 
 struct _SwoopSetup {
     GtkBox parent_instance;
-    SwoopChoices *choices;
-    SwoopProbeWatch *watch;
+    SwoopOptionsModel *options;
+    SwoopHotplug *hotplug;
     gboolean listing;
     gboolean stale;   /* a device came or went meanwhile */
     gboolean showing; /* so a change of the widgets is not the user's */
@@ -28,7 +28,7 @@ struct _SwoopSetup {
     Remote stream;
     Remote on_target;
     GtkWidget *elf;
-    GtkWidget *options;
+    GtkWidget *board_row;
 };
 
 G_DEFINE_FINAL_TYPE(SwoopSetup, swoop_setup, GTK_TYPE_BOX)
@@ -41,8 +41,8 @@ static gboolean is_openocd(const char *probe)
 static void on_probe_toggled(SwoopSetup *self, GtkCheckButton *check)
 {
     if (gtk_check_button_get_active(check))
-        swoop_choices_set_source(self->choices, g_object_get_data(G_OBJECT(check), "spec"), NULL,
-                                 FALSE);
+        swoop_options_model_set_source(self->options, g_object_get_data(G_OBJECT(check), "spec"),
+                                       NULL, FALSE);
 }
 
 static void on_remote_changed(SwoopSetup *self)
@@ -52,13 +52,13 @@ static void on_remote_changed(SwoopSetup *self)
     const char *address = gtk_editable_get_text(self->openocd.address);
     g_autofree char *probe = g_strconcat(OPENOCD, address[0] != '\0' ? ":" : "", address, NULL);
     if (gtk_check_button_get_active(self->openocd.check))
-        swoop_choices_set_source(self->choices, probe, NULL, FALSE);
+        swoop_options_model_set_source(self->options, probe, NULL, FALSE);
     if (gtk_check_button_get_active(self->stream.check))
-        swoop_choices_set_source(self->choices, NULL, gtk_editable_get_text(self->stream.address),
-                                 FALSE);
+        swoop_options_model_set_source(self->options, NULL,
+                                       gtk_editable_get_text(self->stream.address), FALSE);
     if (gtk_check_button_get_active(self->on_target.check))
-        swoop_choices_set_source(self->choices, NULL,
-                                 gtk_editable_get_text(self->on_target.address), TRUE);
+        swoop_options_model_set_source(self->options, NULL,
+                                       gtk_editable_get_text(self->on_target.address), TRUE);
 }
 
 static GtkCheckButton *add_check(SwoopSetup *self, GtkWidget *row)
@@ -87,7 +87,7 @@ static void show_probes(SwoopSetup *self, GPtrArray *infos)
         gtk_list_box_remove(self->sources,
                             GTK_WIDGET(gtk_list_box_get_row_at_index(self->sources, 0)));
 
-    const SwoopConfig *config = swoop_choices_config(self->choices);
+    const SwoopConfig *config = swoop_options_model_config(self->options);
     GtkCheckButton *chosen = NULL;
     gboolean is_plugged_in = FALSE;
     for (guint i = 0; i < infos->len; i++) {
@@ -119,7 +119,7 @@ static void show_probes(SwoopSetup *self, GPtrArray *infos)
     if (chosen != NULL)
         gtk_check_button_set_active(chosen, TRUE);
     else if (!is_plugged_in)
-        swoop_choices_set_source(self->choices, NULL, NULL, FALSE);
+        swoop_options_model_set_source(self->options, NULL, NULL, FALSE);
 }
 
 static void list_in_thread(GTask *task, gpointer self, gpointer data, GCancellable *unused)
@@ -134,7 +134,7 @@ static void on_listed(GObject *object, GAsyncResult *result, gpointer unused)
     SwoopSetup *self = SWOOP_SETUP(object);
     g_autoptr(GPtrArray) infos = g_task_propagate_pointer(G_TASK(result), NULL);
     self->listing = FALSE;
-    if (self->watch == NULL)
+    if (self->hotplug == NULL)
         return;
     if (gtk_widget_get_mapped(GTK_WIDGET(self)))
         show_probes(self, infos);
@@ -170,23 +170,24 @@ static void show_remote(const Remote *remote, const char *address)
         gtk_editable_set_text(remote->address, valid);
 }
 
-static void show_choices(SwoopSetup *self)
+static void show_options(SwoopSetup *self)
 {
-    const SwoopConfig *config = swoop_choices_config(self->choices);
+    const SwoopConfig *config = swoop_options_model_config(self->options);
     const char *address = is_openocd(config->probe) ? config->probe + strlen(OPENOCD) : NULL;
     self->showing = TRUE;
     show_remote(&self->openocd, address != NULL && address[0] == ':' ? address + 1 : address);
-    gboolean on_target = swoop_choices_is_on_target(self->choices);
+    gboolean on_target = swoop_options_model_is_on_target(self->options);
     show_remote(&self->stream, on_target ? NULL : config->stream);
     show_remote(&self->on_target, on_target ? config->stream : NULL);
     self->showing = FALSE;
 
     g_autofree char *elves = config->elves != NULL ? g_strjoinv("\n", config->elves) : NULL;
-    g_autofree char *overrides = swoop_choices_describe(self->choices);
+    g_autofree char *overrides = swoop_options_model_describe(self->options);
     swoop_row_set_subtitle(self->elf,
                            elves != NULL ? elves : "The ELF file that runs on the board");
-    swoop_row_set_subtitle(
-        self->options, overrides[0] != '\0' ? overrides : "Core, clocks, SWO pin and more images");
+    swoop_row_set_subtitle(self->board_row, overrides[0] != '\0'
+                                                ? overrides
+                                                : "Core, clocks, SWO pin and more images");
 }
 
 static Remote add_remote(SwoopSetup *self, const char *title, const char *detail,
@@ -203,11 +204,11 @@ static Remote add_remote(SwoopSetup *self, const char *title, const char *detail
     return remote;
 }
 
-SwoopSetup *swoop_setup_new(SwoopChoices *choices)
+SwoopSetup *swoop_setup_new(SwoopOptionsModel *options)
 {
     SwoopSetup *self = g_object_new(SWOOP_TYPE_SETUP, "orientation", GTK_ORIENTATION_VERTICAL,
                                     "spacing", 12, NULL);
-    self->choices = g_object_ref(choices);
+    self->options = g_object_ref(options);
     self->sources = GTK_LIST_BOX(swoop_list_new());
     add_probe_row(self, swoop_row_new("Looking for Probes…", " "), "content-loading-symbolic");
     self->openocd =
@@ -221,18 +222,18 @@ SwoopSetup *swoop_setup_new(SwoopChoices *choices)
     self->elf = swoop_row_new("Firmware", NULL);
     adw_action_row_add_suffix(ADW_ACTION_ROW(self->elf),
                               swoop_button_new("Choose…", "win.choose-elf", NULL));
-    self->options = swoop_row_new("Board", NULL);
-    adw_action_row_add_suffix(ADW_ACTION_ROW(self->options),
+    self->board_row = swoop_row_new("Board", NULL);
+    adw_action_row_add_suffix(ADW_ACTION_ROW(self->board_row),
                               swoop_button_new("Options…", "win.options", NULL));
     gtk_list_box_append(GTK_LIST_BOX(firmware), self->elf);
-    gtk_list_box_append(GTK_LIST_BOX(firmware), self->options);
+    gtk_list_box_append(GTK_LIST_BOX(firmware), self->board_row);
 
     gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->sources));
     gtk_box_append(GTK_BOX(self), firmware);
-    gtk_box_append(GTK_BOX(self), swoop_mode_list_new(choices));
-    show_choices(self);
-    g_signal_connect_object(choices, "changed", G_CALLBACK(show_choices), self, G_CONNECT_SWAPPED);
-    self->watch = swoop_probe_watch_new(list_probes, self);
+    gtk_box_append(GTK_BOX(self), swoop_mode_list_new(options));
+    show_options(self);
+    g_signal_connect_object(options, "changed", G_CALLBACK(show_options), self, G_CONNECT_SWAPPED);
+    self->hotplug = swoop_hotplug_new(list_probes, self);
     g_signal_connect_after(self, "map", G_CALLBACK(list_probes), NULL);
     return self;
 }
@@ -241,9 +242,9 @@ static void setup_dispose(GObject *object)
 {
     SwoopSetup *self = SWOOP_SETUP(object);
     self->showing = TRUE;
-    g_clear_pointer(&self->watch, swoop_probe_watch_free);
+    g_clear_pointer(&self->hotplug, swoop_hotplug_free);
     G_OBJECT_CLASS(swoop_setup_parent_class)->dispose(object);
-    g_clear_object(&self->choices);
+    g_clear_object(&self->options);
 }
 
 static void swoop_setup_class_init(SwoopSetupClass *class)

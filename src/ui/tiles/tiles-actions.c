@@ -45,12 +45,12 @@ static void move_current_tab(SwoopTiles *self, SwoopTiling *tile)
 /* A tab that is alone has nothing to split from, so it goes to that edge of the window. */
 static void on_split(SwoopTiles *self, GVariant *direction)
 {
-    static const char *const names[] = {[SWOOP_SIDE_LEFT] = "left",
-                                        [SWOOP_SIDE_RIGHT] = "right",
-                                        [SWOOP_SIDE_TOP] = "up",
-                                        [SWOOP_SIDE_BOTTOM] = "down"};
+    static const char *const names[] = {[SWOOP_EDGE_LEFT] = "left",
+                                        [SWOOP_EDGE_RIGHT] = "right",
+                                        [SWOOP_EDGE_TOP] = "up",
+                                        [SWOOP_EDGE_BOTTOM] = "down"};
     gboolean alone = self->active->tabs->len == 1;
-    for (SwoopSide side = 0; side < G_N_ELEMENTS(names); side++)
+    for (SwoopEdge side = 0; side < G_N_ELEMENTS(names); side++)
         if (g_str_equal(names[side], g_variant_get_string(direction, NULL)) &&
             self->active->tabs->len > 0)
             move_current_tab(self,

@@ -12,21 +12,21 @@
 #define RIM_SHARE 0.3
 
 /* The side that is nearest, given the distance to each. */
-static SwoopSide nearest(const double distances[4])
+static SwoopEdge nearest(const double distances[4])
 {
-    SwoopSide best = SWOOP_SIDE_LEFT;
-    for (SwoopSide side = SWOOP_SIDE_RIGHT; side <= SWOOP_SIDE_BOTTOM; side++)
+    SwoopEdge best = SWOOP_EDGE_LEFT;
+    for (SwoopEdge side = SWOOP_EDGE_RIGHT; side <= SWOOP_EDGE_BOTTOM; side++)
         if (distances[side] < distances[best])
             best = side;
     return best;
 }
 
-static SwoopDrop split_drop(SwoopTiling *node, graphene_rect_t area, SwoopSide side, double share)
+static SwoopDrop split_drop(SwoopTiling *node, graphene_rect_t area, SwoopEdge side, double share)
 {
-    gboolean vertical = side == SWOOP_SIDE_TOP || side == SWOOP_SIDE_BOTTOM;
+    gboolean vertical = side == SWOOP_EDGE_TOP || side == SWOOP_EDGE_BOTTOM;
     float *start = vertical ? &area.origin.y : &area.origin.x;
     float *length = vertical ? &area.size.height : &area.size.width;
-    if (side == SWOOP_SIDE_RIGHT || side == SWOOP_SIDE_BOTTOM)
+    if (side == SWOOP_EDGE_RIGHT || side == SWOOP_EDGE_BOTTOM)
         *start += *length * (1 - share);
     *length *= share;
     return (SwoopDrop){node, TRUE, side, share, .area = area};

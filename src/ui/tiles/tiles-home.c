@@ -4,12 +4,12 @@
 
 /* Each is split off the ones before it, so the last spans them. */
 static const struct {
-    SwoopSide side;
+    SwoopEdge side;
     double share;
 } homes[] = {
-    [SWOOP_HOME_LEFT] = {SWOOP_SIDE_LEFT, 0.5},
-    [SWOOP_HOME_RIGHT] = {SWOOP_SIDE_RIGHT, 0.5},
-    [SWOOP_HOME_BOTTOM] = {SWOOP_SIDE_BOTTOM, 0.34},
+    [SWOOP_HOME_LEFT] = {SWOOP_EDGE_LEFT, 0.5},
+    [SWOOP_HOME_RIGHT] = {SWOOP_EDGE_RIGHT, 0.5},
+    [SWOOP_HOME_BOTTOM] = {SWOOP_EDGE_BOTTOM, 0.34},
 };
 
 static SwoopTiling *new_home(SwoopTiling **root, SwoopHome home)

@@ -7,7 +7,7 @@
 typedef struct {
     SwoopTiling *node; /* NULL for nowhere */
     gboolean splits;
-    SwoopSide side;
+    SwoopEdge side;
     double share;
     guint index; /* in the node's strip, unless it splits */
     graphene_rect_t area;

@@ -69,12 +69,12 @@ static SwoopTiling **slot_of(SwoopTiling **slot, const SwoopTiling *node)
     return found != NULL ? found : slot_of(&(*slot)->second, node);
 }
 
-SwoopTiling *swoop_tiling_split(SwoopTiling **root, SwoopTiling *node, SwoopSide side, double share)
+SwoopTiling *swoop_tiling_split(SwoopTiling **root, SwoopTiling *node, SwoopEdge side, double share)
 {
     SwoopTiling **slot = slot_of(root, node), *tile = swoop_tiling_new_tile();
-    gboolean vertical = side == SWOOP_SIDE_TOP || side == SWOOP_SIDE_BOTTOM;
+    gboolean vertical = side == SWOOP_EDGE_TOP || side == SWOOP_EDGE_BOTTOM;
     g_assert(slot != NULL);
-    *slot = side == SWOOP_SIDE_LEFT || side == SWOOP_SIDE_TOP
+    *slot = side == SWOOP_EDGE_LEFT || side == SWOOP_EDGE_TOP
                 ? swoop_tiling_new_split(vertical, share, tile, node)
                 : swoop_tiling_new_split(vertical, 1 - share, node, tile);
     return tile;

@@ -4,11 +4,11 @@
 #include <glib.h>
 
 typedef enum {
-    SWOOP_SIDE_LEFT,
-    SWOOP_SIDE_RIGHT,
-    SWOOP_SIDE_TOP,
-    SWOOP_SIDE_BOTTOM,
-} SwoopSide;
+    SWOOP_EDGE_LEFT,
+    SWOOP_EDGE_RIGHT,
+    SWOOP_EDGE_TOP,
+    SWOOP_EDGE_BOTTOM,
+} SwoopEdge;
 
 typedef struct SwoopTiling SwoopTiling;
 
@@ -43,7 +43,7 @@ SwoopTiling *swoop_tiling_find(SwoopTiling *self, const char *id, guint *index);
 const char *swoop_tiling_current(const SwoopTiling *tile);
 
 /* Puts a new, empty tile on one side of `node`, with `share` of its room, and returns it. */
-SwoopTiling *swoop_tiling_split(SwoopTiling **root, SwoopTiling *node, SwoopSide side,
+SwoopTiling *swoop_tiling_split(SwoopTiling **root, SwoopTiling *node, SwoopEdge side,
                                 double share);
 
 /* Adds or moves a tab to `tile`, before the tab that is now at `index`, and makes it current.

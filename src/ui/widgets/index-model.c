@@ -1,6 +1,6 @@
 #include "ui/widgets/index-model.h"
 
-struct _SwoopPositions {
+struct _SwoopIndexModel {
     GObject parent_instance;
     guint count;
 };
@@ -12,7 +12,7 @@ static GType get_item_type(GListModel *model)
 
 static guint get_n_items(GListModel *model)
 {
-    return SWOOP_POSITIONS(model)->count;
+    return SWOOP_INDEX_MODEL(model)->count;
 }
 
 static gpointer get_item(GListModel *model, guint position)
@@ -31,15 +31,15 @@ static void list_model_init(GListModelInterface *interface)
     interface->get_item = get_item;
 }
 
-G_DEFINE_FINAL_TYPE_WITH_CODE(SwoopPositions, swoop_positions, G_TYPE_OBJECT,
+G_DEFINE_FINAL_TYPE_WITH_CODE(SwoopIndexModel, swoop_index_model, G_TYPE_OBJECT,
                               G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, list_model_init))
 
-guint swoop_position_of(gpointer item)
+guint swoop_index_of(gpointer item)
 {
     return GPOINTER_TO_UINT(g_object_get_data(item, "position"));
 }
 
-void swoop_positions_set_count(SwoopPositions *self, guint count)
+void swoop_index_model_set_count(SwoopIndexModel *self, guint count)
 {
     guint had = self->count, kept = MIN(had, count);
     self->count = count;
@@ -47,10 +47,10 @@ void swoop_positions_set_count(SwoopPositions *self, guint count)
         g_list_model_items_changed(G_LIST_MODEL(self), kept, had - kept, count - kept);
 }
 
-static void swoop_positions_class_init(SwoopPositionsClass *class)
+static void swoop_index_model_class_init(SwoopIndexModelClass *class)
 {
 }
 
-static void swoop_positions_init(SwoopPositions *self)
+static void swoop_index_model_init(SwoopIndexModel *self)
 {
 }

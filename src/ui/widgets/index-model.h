@@ -1,13 +1,13 @@
-/* SwoopPositions: a list model that has only a length, for a view whose cells look their contents
+/* SwoopIndexModel: a list model that has only a length, for a view whose cells look their contents
  * up by position. It costs the same however long it is. */
 #pragma once
 
 #include <gio/gio.h>
 
-#define SWOOP_TYPE_POSITIONS (swoop_positions_get_type())
-G_DECLARE_FINAL_TYPE(SwoopPositions, swoop_positions, SWOOP, POSITIONS, GObject)
+#define SWOOP_TYPE_INDEX_MODEL (swoop_index_model_get_type())
+G_DECLARE_FINAL_TYPE(SwoopIndexModel, swoop_index_model, SWOOP, INDEX_MODEL, GObject)
 
 /* Adds or removes items at the end. */
-void swoop_positions_set_count(SwoopPositions *self, guint count);
+void swoop_index_model_set_count(SwoopIndexModel *self, guint count);
 
-guint swoop_position_of(gpointer item);
+guint swoop_index_of(gpointer item);

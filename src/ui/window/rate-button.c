@@ -9,7 +9,7 @@ G_DECLARE_FINAL_TYPE(SwoopRateButton, swoop_rate_button, SWOOP, RATE_BUTTON, Adw
 struct _SwoopRateButton {
     AdwBin parent_instance;
     SwoopDocument *document;
-    SwoopChoices *choices;
+    SwoopOptionsModel *options;
     GtkMenuButton *button;
     GtkWidget *scale;
     GtkWidget *status;
@@ -59,19 +59,19 @@ static void on_slid(SwoopRateButton *self, GtkRange *scale)
     swoop_control_set_rate(swoop_document_config(self->document)->control, rate_hz);
 
     /* After a fallback to polling, the next recording may have SWO again, which this would slow. */
-    SwoopModeChoice mode = swoop_choices_mode(self->choices);
+    SwoopModeChoice mode = swoop_options_model_mode(self->options);
     g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT, rate_hz);
     if ((mode == SWOOP_MODE_POLLING || mode == SWOOP_MODE_STACKS) &&
-        g_strcmp0(swoop_choices_config(self->choices)->mode,
+        g_strcmp0(swoop_options_model_config(self->options)->mode,
                   swoop_document_config(self->document)->mode) == 0)
-        swoop_choices_set(self->choices, "rate", text, NULL);
+        swoop_options_model_set(self->options, "rate", text, NULL);
 }
 
-GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopChoices *choices)
+GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopOptionsModel *options)
 {
     SwoopRateButton *self = g_object_new(SWOOP_TYPE_RATE_BUTTON, "visible", FALSE, NULL);
     self->document = document;
-    self->choices = choices;
+    self->options = options;
     self->scale = gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, 0, 1, 1);
     g_object_set(self->scale, "width-request", 260, "round-digits", 0, NULL);
     gtk_range_set_increments(GTK_RANGE(self->scale), 1, 3);

@@ -7,4 +7,4 @@
 
 /* Shows and changes the rate of a recording while it runs. It hides when there is none whose rate
  * can be changed. */
-GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopChoices *choices);
+GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopOptionsModel *options);

@@ -24,7 +24,7 @@ static void on_home(SwoopWindow *self, GVariant *parameter)
 static void on_options(SwoopWindow *self, GVariant *parameter)
 {
     swoop_window_choose_shown_images(self);
-    swoop_options_dialog_show(GTK_WINDOW(self), self->choices,
+    swoop_options_dialog_show(GTK_WINDOW(self), self->options,
                               swoop_document_path(self->document) != NULL);
 }
 

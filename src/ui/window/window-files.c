@@ -19,7 +19,7 @@ static void on_apply_images(SwoopWindow *self, GVariant *parameter)
     /* How the samples were taken or read does not apply to the session that now holds them. */
     if (swoop_document_snapshot(self->document) != NULL && g_strcmp0(config.file, path) != 0)
         config = (SwoopConfig){.file = (char *)path, .source_rules = config.source_rules};
-    config.elves = swoop_choices_config(self->choices)->elves;
+    config.elves = swoop_options_model_config(self->options)->elves;
     config.save_raw = NULL;
     config.resume = FALSE;
     swoop_document_start(self->document, &config);
@@ -28,8 +28,8 @@ static void on_apply_images(SwoopWindow *self, GVariant *parameter)
 static void use_elves(gpointer window, char **elves, gboolean option)
 {
     SwoopWindow *self = window;
-    swoop_choices_set_demo(self->choices, FALSE);
-    swoop_choices_set_elves(self->choices, elves);
+    swoop_options_model_set_demo(self->options, FALSE);
+    swoop_options_model_set_elves(self->options, elves);
     on_apply_images(self, NULL);
 }
 
@@ -70,8 +70,8 @@ static void on_sorted(GObject *window, GAsyncResult *result, gpointer unused)
     }
 
     /* A session brings its own images. A raw capture is taken to be of the chosen firmware. */
-    swoop_choices_set_demo(self->choices, FALSE);
-    const SwoopConfig *chosen = swoop_choices_config(self->choices);
+    swoop_options_model_set_demo(self->options, FALSE);
+    const SwoopConfig *chosen = swoop_options_model_config(self->options);
     gboolean as_chosen = opening->elves[0] == NULL && !opening->is_session;
     swoop_document_start(
         self->document, &(SwoopConfig){.file = (char *)opening->file,

@@ -10,7 +10,7 @@
 static char *elf_name(SwoopWindow *self, const SwoopProfile *profile)
 {
     gint64 offset;
-    char **chosen = swoop_choices_config(self->choices)->elves;
+    char **chosen = swoop_options_model_config(self->options)->elves;
     guint count = profile != NULL  ? swoop_program_image_count(profile->program)
                   : chosen != NULL ? g_strv_length(chosen)
                                    : 0;
@@ -65,7 +65,7 @@ void swoop_window_update_header(SwoopWindow *self)
     gboolean past_start = !g_str_equal(gtk_stack_get_visible_child_name(self->pages), "start");
     gtk_widget_set_visible(self->record_tools, past_start);
     gtk_widget_set_visible(self->live_tools, profile != NULL && swoop_history_is_unsaved(path));
-    gtk_widget_set_visible(self->choice_tools, past_start);
+    gtk_widget_set_visible(self->option_tools, past_start);
     gtk_widget_set_visible(self->profile_tools, profile != NULL);
 }
 
@@ -131,8 +131,8 @@ GtkWidget *swoop_window_header_new(SwoopWindow *self)
     self->live_tools = ROW(tool_new(GTK_TYPE_TOGGLE_BUTTON, "media-playback-pause-symbolic",
                                     "Freeze the View", "win.freeze"),
                            tool_new(GTK_TYPE_BUTTON, "user-trash-symbolic", "Clear", "win.clear"),
-                           swoop_rate_button_new(self->document, self->choices));
-    self->choice_tools = ROW(self->elf, tool_new(GTK_TYPE_BUTTON, "emblem-system-symbolic",
+                           swoop_rate_button_new(self->document, self->options));
+    self->option_tools = ROW(self->elf, tool_new(GTK_TYPE_BUTTON, "emblem-system-symbolic",
                                                  "Recording Options", "win.options"));
     self->profile_tools =
         ROW(tool_new(GTK_TYPE_BUTTON, "document-save-symbolic", "Save As…", "win.save-as"),
@@ -141,7 +141,7 @@ GtkWidget *swoop_window_header_new(SwoopWindow *self)
     AdwHeaderBar *header = g_object_new(ADW_TYPE_HEADER_BAR, "title-widget", self->title, NULL);
     adw_header_bar_pack_start(header, self->record_tools);
     adw_header_bar_pack_start(header, self->live_tools);
-    adw_header_bar_pack_start(header, self->choice_tools);
+    adw_header_bar_pack_start(header, self->option_tools);
     adw_header_bar_pack_end(header, main_menu_new());
     adw_header_bar_pack_end(header, self->profile_tools);
     return GTK_WIDGET(header);

@@ -10,7 +10,7 @@
 struct _SwoopWindow {
     AdwApplicationWindow parent_instance;
     SwoopDocument *document;
-    SwoopChoices *choices;
+    SwoopOptionsModel *options;
     gboolean closing;                     /* as soon as the document is idle */
     void (*when_free)(SwoopWindow *self); /* waits for the probe to be let go */
     gboolean has_new_roots;               /* from the command line, and not yet remembered */
@@ -32,7 +32,7 @@ struct _SwoopWindow {
     GtkWidget *elf;
     GtkWidget *record_tools;
     GtkWidget *live_tools;
-    GtkWidget *choice_tools;
+    GtkWidget *option_tools;
     GtkWidget *profile_tools;
 };
 

@@ -16,8 +16,8 @@ static void start(SwoopWindow *self, const SwoopConfig *config)
     steered.control = control;
     self->open_job++;
     self->has_unchosen_images = FALSE;
-    swoop_choices_set_demo(self->choices, g_strcmp0(config->probe, "demo") == 0);
-    swoop_choices_remember(self->choices);
+    swoop_options_model_set_demo(self->options, g_strcmp0(config->probe, "demo") == 0);
+    swoop_options_model_remember(self->options);
     swoop_document_start(self->document, &steered);
 }
 
@@ -30,8 +30,8 @@ static void on_halts_answered(SwoopWindow *self, const char *response, GObject *
         halts_accepted = TRUE;
         start(self, g_object_get_data(dialog, "config"));
     } else if (!self->closing) { /* the choices go back to those of what is shown */
-        swoop_choices_set_demo(
-            self->choices,
+        swoop_options_model_set_demo(
+            self->options,
             swoop_document_path(self->document) != NULL &&
                 g_strcmp0(swoop_document_config(self->document)->probe, "demo") == 0);
     }
@@ -85,7 +85,7 @@ void swoop_window_choose_shown_images(SwoopWindow *self)
 {
     const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
     if (snapshot == NULL || !self->has_unchosen_images ||
-        g_strcmp0(swoop_choices_config(self->choices)->probe, "demo") == 0)
+        g_strcmp0(swoop_options_model_config(self->options)->probe, "demo") == 0)
         return;
     self->has_unchosen_images = FALSE;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -101,13 +101,13 @@ void swoop_window_choose_shown_images(SwoopWindow *self)
     }
     g_auto(GStrv) elves = g_strv_builder_end(builder);
     if (elves[0] != NULL)
-        swoop_choices_set_elves(self->choices, elves);
+        swoop_options_model_set_elves(self->options, elves);
 }
 
 static void record_as_chosen(SwoopWindow *self)
 {
     swoop_window_choose_shown_images(self);
-    g_auto(SwoopConfig) config = swoop_choices_for_recording(self->choices);
+    g_auto(SwoopConfig) config = swoop_options_model_for_recording(self->options);
     swoop_window_record(self, &config);
 }
 
@@ -134,7 +134,7 @@ static void on_record(SwoopWindow *self, GVariant *parameter)
 
 static void on_demo(SwoopWindow *self, GVariant *parameter)
 {
-    swoop_choices_set_demo(self->choices, TRUE);
+    swoop_options_model_set_demo(self->options, TRUE);
     record_as_chosen(self);
 }
 
@@ -240,24 +240,24 @@ static void on_sample_less(SwoopWindow *self, GVariant *parameter)
     while (!swoop_interval_check(cycles, NULL))
         cycles++;
     g_autofree char *text = g_strdup_printf("%u", cycles);
-    swoop_choices_set(self->choices, "interval", text, NULL);
+    swoop_options_model_set(self->options, "interval", text, NULL);
     record_as_chosen(self);
 }
 
 static void on_poll(SwoopWindow *self, GVariant *parameter)
 {
-    swoop_choices_set_mode(self->choices, SWOOP_MODE_POLLING);
+    swoop_options_model_set_mode(self->options, SWOOP_MODE_POLLING);
     record_as_chosen(self);
 }
 
 static void check_set_up(SwoopWindow *self)
 {
-    swoop_doctor_dialog_show(GTK_WINDOW(self), swoop_choices_config(self->choices));
+    swoop_doctor_dialog_show(GTK_WINDOW(self), swoop_options_model_config(self->options));
 }
 
 static gboolean can_check(SwoopWindow *self)
 {
-    return swoop_choices_config(self->choices)->stream == NULL;
+    return swoop_options_model_config(self->options)->stream == NULL;
 }
 
 /* The check needs the probe to itself. */

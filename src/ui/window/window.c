@@ -100,7 +100,7 @@ static void on_changed(SwoopWindow *self)
     const char *page = prepare_page(self, state);
     if (g_str_equal(page, "start") &&
         !g_str_equal(gtk_stack_get_visible_child_name(self->pages), page))
-        swoop_choices_set_demo(self->choices, FALSE);
+        swoop_options_model_set_demo(self->options, FALSE);
     if (g_str_equal(page, "profiler") &&
         !g_str_equal(gtk_stack_get_visible_child_name(self->pages), page) &&
         holds_only_events(swoop_document_snapshot(self->document)->profile))
@@ -155,8 +155,8 @@ static gboolean window_close_request(GtkWindow *window)
     self->closing = TRUE;
     self->when_free = NULL;
     swoop_tiles_save(self->tiles);
-    if (swoop_choices_have_changed(self->choices))
-        swoop_choices_remember(self->choices);
+    if (swoop_options_model_has_changed(self->options))
+        swoop_options_model_remember(self->options);
     remember_size(window);
     if (state != SWOOP_DOCUMENT_SAVING)
         swoop_document_stop(self->document);
@@ -199,7 +199,7 @@ static GtkWidget *pages_new(SwoopWindow *self)
     self->pages = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "hhomogeneous", FALSE,
                                "vhomogeneous", FALSE, NULL);
     gtk_stack_add_named(
-        self->pages, swoop_start_page_new(self->setup = swoop_setup_new(self->choices)), "start");
+        self->pages, swoop_start_page_new(self->setup = swoop_setup_new(self->options)), "start");
     gtk_stack_add_named(self->pages, self->busy, "busy");
     gtk_stack_add_named(
         self->pages,
@@ -218,7 +218,7 @@ SwoopWindow *swoop_window_new(GtkApplication *application, const SwoopConfig *co
                                      SWOOP_APP_ID, NULL);
     recall_size(GTK_WINDOW(self));
     self->document = g_object_new(SWOOP_TYPE_DOCUMENT, NULL);
-    self->choices = swoop_choices_new(config);
+    self->options = swoop_options_model_new(config);
     self->has_new_roots = config->source_rules.roots != NULL || config->source_rules.maps != NULL;
     swoop_window_add_actions(self);
     swoop_window_accept_drops(self);
@@ -233,7 +233,7 @@ SwoopWindow *swoop_window_new(GtkApplication *application, const SwoopConfig *co
     g_signal_connect_swapped(self->document, "filtered", G_CALLBACK(on_updated), self);
     g_signal_connect_swapped(self->document, "reveal", G_CALLBACK(on_reveal), self);
     g_signal_connect_swapped(self->document, "saved", G_CALLBACK(swoop_window_report_saved), self);
-    g_signal_connect_object(self->choices, "changed", G_CALLBACK(swoop_window_update_actions), self,
+    g_signal_connect_object(self->options, "changed", G_CALLBACK(swoop_window_update_actions), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_swapped(self->setup, "listed", G_CALLBACK(swoop_window_go_on), self);
     if (config->file != NULL || config->probe != NULL || config->stream != NULL)
@@ -254,7 +254,7 @@ static void window_dispose(GObject *object)
     self->closing = TRUE;
     G_OBJECT_CLASS(swoop_window_parent_class)->dispose(object);
     g_clear_object(&self->document);
-    g_clear_object(&self->choices);
+    g_clear_object(&self->options);
 }
 
 static void swoop_window_class_init(SwoopWindowClass *class)

@@ -98,7 +98,7 @@ void swoop_dwarf_file_hide_unit(SwoopDwarfFile *self, guint index)
     SwoopDwarfUnit *unit = &g_array_index(self->units, SwoopDwarfUnit, index);
     unit->has_code = FALSE;
     swoop_dwarf_blank_unit(self, unit->start, unit->end);
-    g_clear_pointer(&self->frame_spans, g_array_unref);
+    g_clear_pointer(&self->frame_ranges, g_array_unref);
     if (self->debug != NULL)
         swoop_dwarf_finish(g_steal_pointer(&self->debug));
 }

@@ -24,7 +24,7 @@ typedef struct {
     GArray *units;     /* SwoopDwarfUnit */
     GHashTable *names; /* offsets of variables and types; NULL until one is looked for */
     Dwarf_Fde *frames;
-    GArray *frame_spans; /* of those, by start; NULL until one is looked for */
+    GArray *frame_ranges; /* of those, by start; NULL until one is looked for */
     SwoopDwarfAccess access;
     Dwarf_Debug debug;
     guint errors; /* how many libdwarf has reported; calls pass it no Dwarf_Error */

@@ -8,7 +8,7 @@ static void list_entries(SwoopDwarfFile *file)
 {
     Dwarf_Cie *common;
     Dwarf_Signed common_count, count = 0;
-    file->frame_spans = swoop_spans_new();
+    file->frame_ranges = swoop_range_map_new();
     dwarf_set_frame_rule_table_size(file->debug, COLUMNS);
     dwarf_set_frame_rule_initial_value(file->debug, DW_FRAME_SAME_VAL);
     if (dwarf_get_fde_list(file->debug, &common, &common_count, &file->frames, &count, NULL) !=
@@ -19,24 +19,24 @@ static void list_entries(SwoopDwarfFile *file)
         Dwarf_Unsigned size;
         if (dwarf_get_fde_range(file->frames[i], &start, &size, NULL, NULL, NULL, NULL, NULL,
                                 NULL) == DW_DLV_OK)
-            swoop_spans_add(file->frame_spans, start, start + size, i);
+            swoop_range_map_add(file->frame_ranges, start, start + size, i);
     }
-    swoop_spans_sort(file->frame_spans);
+    swoop_range_map_sort(file->frame_ranges);
 }
 
 /* The entries of functions that the linker dropped start at 0, over whatever is really there. */
-static const SwoopSpan *find_entry(const SwoopDwarfFile *file, SwoopWirePlace place)
+static const SwoopMappedRange *find_entry(const SwoopDwarfFile *file, SwoopHelperPlace place)
 {
-    const SwoopSpan *found = NULL;
-    for (guint i = swoop_spans_rank(file->frame_spans, place.address | 1); i-- > 0;) {
-        const SwoopSpan *span = &g_array_index(file->frame_spans, SwoopSpan, i);
-        if (span->start > 1)
-            return (place.address | (span->start & 1)) < span->end ? span : NULL;
-        if (place.function_start != 0 || span->end - span->start != place.function_size)
+    const SwoopMappedRange *found = NULL;
+    for (guint i = swoop_range_map_rank(file->frame_ranges, place.address | 1); i-- > 0;) {
+        const SwoopMappedRange *range = &g_array_index(file->frame_ranges, SwoopMappedRange, i);
+        if (range->start > 1)
+            return (place.address | (range->start & 1)) < range->end ? range : NULL;
+        if (place.function_start != 0 || range->end - range->start != place.function_size)
             continue;
         if (found != NULL)
             return NULL;
-        found = span;
+        found = range;
     }
     return found;
 }
@@ -54,18 +54,18 @@ static SwoopKept keeping_of(const SwoopDwarfColumn *column)
                                                                   : SWOOP_KEPT_UNKNOWN};
 }
 
-gboolean swoop_dwarf_find_rule(SwoopDwarfFile *file, SwoopWirePlace place, SwoopUnwindRule *rule)
+gboolean swoop_dwarf_find_rule(SwoopDwarfFile *file, SwoopHelperPlace place, SwoopUnwindRule *rule)
 {
     if (!swoop_dwarf_file_open(file))
         return FALSE;
-    if (file->frame_spans == NULL)
+    if (file->frame_ranges == NULL)
         list_entries(file);
-    const SwoopSpan *span = find_entry(file, place);
-    if (span == NULL)
+    const SwoopMappedRange *range = find_entry(file, place);
+    if (range == NULL)
         return FALSE;
 
-    Dwarf_Fde entry = file->frames[span->value];
-    Dwarf_Addr address = place.address | (span->start & 1); /* some tools keep the Thumb bit */
+    Dwarf_Fde entry = file->frames[range->value];
+    Dwarf_Addr address = place.address | (range->start & 1); /* some tools keep the Thumb bit */
     SwoopDwarfColumn column = {0};
     if (swoop_dwarf_cfa_column(entry, address, &column) != DW_DLV_OK ||
         column.type != DW_EXPR_OFFSET || (guint64)column.number >= SWOOP_PC)

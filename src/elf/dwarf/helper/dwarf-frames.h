@@ -4,4 +4,4 @@
 #include "elf/dwarf/helper/dwarf-file.h"
 
 /* FALSE if no entry covers the place, or its CFA is an expression. */
-gboolean swoop_dwarf_find_rule(SwoopDwarfFile *file, SwoopWirePlace place, SwoopUnwindRule *rule);
+gboolean swoop_dwarf_find_rule(SwoopDwarfFile *file, SwoopHelperPlace place, SwoopUnwindRule *rule);

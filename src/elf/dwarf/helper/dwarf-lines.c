@@ -100,7 +100,7 @@ guint32 swoop_dwarf_add_file(SwoopDwarfJob *job, SwoopDwarfUnit *unit, guint64 n
 
 static int by_address(gconstpointer a, gconstpointer b, gpointer unused)
 {
-    return swoop_compare(((const SwoopRow *)a)->address, ((const SwoopRow *)b)->address);
+    return swoop_compare(((const SwoopLineRow *)a)->address, ((const SwoopLineRow *)b)->address);
 }
 
 static void end_sequence(SwoopUnitData *data, guint first_row, guint64 end)
@@ -108,7 +108,7 @@ static void end_sequence(SwoopUnitData *data, guint first_row, guint64 end)
     guint count = data->rows->len - first_row;
     if (count == 0)
         return;
-    SwoopRow *rows = &g_array_index(data->rows, SwoopRow, first_row);
+    SwoopLineRow *rows = &g_array_index(data->rows, SwoopLineRow, first_row);
     for (guint i = 1; i < count; i++) {
         if (rows[i].address < rows[i - 1].address) {
             g_qsort_with_data(rows, count, sizeof *rows, by_address, NULL);
@@ -155,10 +155,10 @@ void swoop_dwarf_read_lines(SwoopDwarfJob *job)
         dwarf_line_srcfileno(lines[i], &file, NULL);
         dwarf_lineno(lines[i], &line, NULL);
         /* Of several rows at one address, the last describes the instruction. */
-        SwoopRow row = {address, {swoop_dwarf_add_file(job, job->unit, file), line}};
+        SwoopLineRow row = {address, {swoop_dwarf_add_file(job, job->unit, file), line}};
         if (rows->len > first_row &&
-            g_array_index(rows, SwoopRow, rows->len - 1).address == address)
-            g_array_index(rows, SwoopRow, rows->len - 1) = row;
+            g_array_index(rows, SwoopLineRow, rows->len - 1).address == address)
+            g_array_index(rows, SwoopLineRow, rows->len - 1) = row;
         else
             g_array_append_val(rows, row);
     }
@@ -177,17 +177,18 @@ void swoop_dwarf_mend_lines(SwoopDwarfJob *job)
     guint32 initial = swoop_dwarf_add_file(job, job->unit, 1);
     g_autoptr(GHashTable) starts = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (guint i = 0; initial != SWOOP_NO_INDEX && i < data->ranges->len; i++) {
-        SwoopRange *range = &g_array_index(data->ranges, SwoopRange, i);
+        SwoopAddressRange *range = &g_array_index(data->ranges, SwoopAddressRange, i);
         const SwoopScope *scope = &g_array_index(data->scopes, SwoopScope, range->scope);
         if (scope->caller == SWOOP_NO_INDEX && scope->defined.file == initial)
             g_hash_table_insert(starts, &range->start, range);
     }
     for (guint i = 0; i < data->sequences->len; i++) {
         const SwoopSequence *sequence = &g_array_index(data->sequences, SwoopSequence, i);
-        SwoopRow *rows = &g_array_index(data->rows, SwoopRow, sequence->first_row);
+        SwoopLineRow *rows = &g_array_index(data->rows, SwoopLineRow, sequence->first_row);
         guint64 end = 0;
-        for (SwoopRow *row = rows; row < rows + sequence->rows && row->place.file == own; row++) {
-            const SwoopRange *function = g_hash_table_lookup(starts, &row->address);
+        for (SwoopLineRow *row = rows; row < rows + sequence->rows && row->place.file == own;
+             row++) {
+            const SwoopAddressRange *function = g_hash_table_lookup(starts, &row->address);
             end = function != NULL ? function->end : end;
             if (row->address >= end)
                 break;

@@ -81,8 +81,8 @@ static void unpack(SwoopDwarfSection *section, SwoopPacking packing, guint64 unp
 
 static gboolean receive_sections(int fd, SwoopDwarfFile *file)
 {
-    SwoopWireSetup setup;
-    if (!swoop_wire_receive(fd, &setup, sizeof setup))
+    SwoopHelperSetup setup;
+    if (!swoop_helper_receive(fd, &setup, sizeof setup))
         return FALSE;
     file->big_endian = setup.big_endian;
     file->wide = setup.wide;
@@ -90,7 +90,7 @@ static gboolean receive_sections(int fd, SwoopDwarfFile *file)
         SwoopDwarfSection *section = &file->sections[i];
         section->size = setup.sections[i].size;
         section->bytes = g_malloc0(section->size + 1);
-        if (!swoop_wire_receive(fd, section->bytes, section->size))
+        if (!swoop_helper_receive(fd, section->bytes, section->size))
             return FALSE;
         if (setup.sections[i].packing != SWOOP_PACKING_NONE)
             unpack(section, setup.sections[i].packing, setup.sections[i].unpacked_size);
@@ -101,46 +101,46 @@ static gboolean receive_sections(int fd, SwoopDwarfFile *file)
 static gboolean find_member(int fd, SwoopDwarfFile *file, gsize length)
 {
     g_autofree char *path = g_malloc0(length + 1);
-    SwoopWireFound answer = {0};
-    if (!swoop_wire_receive(fd, path, length))
+    SwoopHelperFound answer = {0};
+    if (!swoop_helper_receive(fd, path, length))
         return FALSE;
     answer.found = swoop_dwarf_find_member(file, path, &answer.member);
-    return swoop_wire_send(fd, &answer, sizeof answer);
+    return swoop_helper_send(fd, &answer, sizeof answer);
 }
 
 static gboolean find_rule(int fd, SwoopDwarfFile *file)
 {
-    SwoopWirePlace place;
-    SwoopWireRule answer = {0};
-    if (!swoop_wire_receive(fd, &place, sizeof place))
+    SwoopHelperPlace place;
+    SwoopHelperRule answer = {0};
+    if (!swoop_helper_receive(fd, &place, sizeof place))
         return FALSE;
     answer.found = swoop_dwarf_find_rule(file, place, &answer.rule);
-    return swoop_wire_send(fd, &answer, sizeof answer);
+    return swoop_helper_send(fd, &answer, sizeof answer);
 }
 
-static gboolean answer(int fd, SwoopDwarfFile *file, SwoopWireRequest request)
+static gboolean answer(int fd, SwoopDwarfFile *file, SwoopHelperRequest request)
 {
     /* A unit's line table, and the units it refers to, can be far larger than it is. */
     grant_budget(file->sections[SWOOP_DEBUG_INFO].size + file->sections[SWOOP_DEBUG_LINE].size);
-    if (request.verb == SWOOP_WIRE_SKIP) {
+    if (request.verb == SWOOP_HELPER_SKIP) {
         swoop_dwarf_file_hide_unit(file, request.unit);
         return TRUE;
     }
-    if (request.verb == SWOOP_WIRE_FIND)
+    if (request.verb == SWOOP_HELPER_FIND)
         return find_member(fd, file, request.unit);
-    if (request.verb == SWOOP_WIRE_UNWIND)
+    if (request.verb == SWOOP_HELPER_UNWIND)
         return find_rule(fd, file);
-    if (request.verb != SWOOP_WIRE_OUTLINE) {
-        g_autoptr(SwoopUnitData) data = request.verb == SWOOP_WIRE_SKIM
+    if (request.verb != SWOOP_HELPER_OUTLINE) {
+        g_autoptr(SwoopUnitData) data = request.verb == SWOOP_HELPER_SKIM
                                             ? swoop_dwarf_skim_unit(file, request.unit)
                                             : swoop_dwarf_read_unit(file, request.unit);
-        return swoop_wire_send_unit(fd, data);
+        return swoop_helper_send_unit(fd, data);
     }
     for (guint unit = request.unit; unit < file->units->len; unit++) {
         g_autoptr(SwoopUnitData) data = swoop_dwarf_outline_unit(file, unit);
         if (data->damaged)
             swoop_dwarf_file_hide_unit(file, unit);
-        if (!swoop_wire_send_unit(fd, data))
+        if (!swoop_helper_send_unit(fd, data))
             return FALSE;
     }
     return TRUE;
@@ -153,12 +153,12 @@ int swoop_dwarf_serve(int fd)
     if (!receive_sections(fd, &file))
         return EXIT_FAILURE;
 
-    SwoopWireReady ready;
+    SwoopHelperReady ready;
     ready.lost = swoop_dwarf_repair(&file);
     ready.units = file.units->len;
-    gboolean open = swoop_wire_send(fd, &ready, sizeof ready);
-    SwoopWireRequest request;
-    while (open && swoop_wire_receive(fd, &request, sizeof request))
+    gboolean open = swoop_helper_send(fd, &ready, sizeof ready);
+    SwoopHelperRequest request;
+    while (open && swoop_helper_receive(fd, &request, sizeof request))
         open = answer(fd, &file, request);
     return EXIT_SUCCESS;
 }

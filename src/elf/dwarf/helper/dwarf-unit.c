@@ -11,7 +11,7 @@ typedef struct {
     guint32 symbol; /* 0, the empty string, if unknown */
     guint32 plain;
     gboolean mangled;
-    SwoopPlace defined;
+    SwoopFileLine defined;
 } Identity;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 
 static void add_range(Walk *walk, guint64 start, guint64 end, guint32 scope)
 {
-    SwoopRange range = {start, end, scope};
+    SwoopAddressRange range = {start, end, scope};
     if (start < end)
         g_array_append_val(walk->job.data->ranges, range);
 }
@@ -107,10 +107,10 @@ static gboolean read_ranges(Walk *walk, Dwarf_Die die, guint32 scope)
     return walk->job.data->ranges->len > before;
 }
 
-static SwoopPlace read_place(Walk *walk, SwoopDwarfUnit *unit, Dwarf_Die die, Dwarf_Half file_name,
-                             Dwarf_Half line_name)
+static SwoopFileLine read_place(Walk *walk, SwoopDwarfUnit *unit, Dwarf_Die die,
+                                Dwarf_Half file_name, Dwarf_Half line_name)
 {
-    SwoopPlace place = {SWOOP_NO_INDEX, 0};
+    SwoopFileLine place = {SWOOP_NO_INDEX, 0};
     Dwarf_Unsigned number;
     if (swoop_dwarf_number(die, file_name, &number))
         place.file = swoop_dwarf_add_file(&walk->job, unit, number);
@@ -142,7 +142,7 @@ static Identity identify(Walk *walk, SwoopDwarfUnit *unit, Dwarf_Die die, guint 
     }
 
     /* A definition repeats only what differs from its declaration. */
-    SwoopPlace place = read_place(walk, unit, die, DW_AT_decl_file, DW_AT_decl_line);
+    SwoopFileLine place = read_place(walk, unit, die, DW_AT_decl_file, DW_AT_decl_line);
     if (place.file != SWOOP_NO_INDEX)
         identity.defined.file = place.file;
     if (place.line != 0)

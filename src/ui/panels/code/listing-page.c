@@ -15,7 +15,7 @@ G_DECLARE_FINAL_TYPE(SwoopListingPage, swoop_listing_page, SWOOP, LISTING_PAGE, 
 struct _SwoopListingPage {
     GtkBox parent_instance;
     SwoopDocument *document;
-    SwoopLens *lens;
+    SwoopPanelQuery *panel_query;
     SwoopCodeView *view;
     GtkWidget *empty;
     SwoopProgram *program;         /* that the next two point into */
@@ -73,11 +73,13 @@ static void show_empty(SwoopListingPage *self, const char *title, const char *te
 
 static void show_counts(SwoopListingPage *self)
 {
-    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    const SwoopSnapshot *snapshot = swoop_panel_query_snapshot(self->panel_query);
     if (self->annotation == NULL || self->annotation->function != self->function)
         return;
-    if (swoop_lens_is_current(self->lens) && swoop_lens_result(self->lens) != NULL)
-        swoop_annotation_recount(self->annotation, (GArray *)swoop_lens_result(self->lens));
+    if (swoop_panel_query_is_current(self->panel_query) &&
+        swoop_panel_query_result(self->panel_query) != NULL)
+        swoop_annotation_recount(self->annotation,
+                                 (GArray *)swoop_panel_query_result(self->panel_query));
     g_autoptr(GArray) heat = g_array_new(FALSE, FALSE, sizeof(SwoopLineHeat));
     for (guint line = 1; line_at(self, line) != NULL; line++)
         if (line_at(self, line)->samples > 0)
@@ -171,10 +173,10 @@ static void on_listed(GObject *object, GAsyncResult *result, gpointer data)
 static void list(SwoopListingPage *self, const SwoopFunction *function)
 {
     self->function = function;
-    swoop_lens_ask(self->lens, g_variant_new_uint32(function->index));
+    swoop_panel_query_ask(self->panel_query, g_variant_new_uint32(function->index));
     Job *job = g_new(Job, 1);
-    *job = (Job){swoop_profile_ref(swoop_lens_snapshot(self->lens)->profile), function, ++self->job,
-                 .text = g_string_new(NULL)};
+    *job = (Job){swoop_profile_ref(swoop_panel_query_snapshot(self->panel_query)->profile),
+                 function, ++self->job, .text = g_string_new(NULL)};
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_listed, g_object_ref(self));
     g_task_set_task_data(task, job, job_free);
     g_task_run_in_thread(task, list_in_thread);
@@ -183,7 +185,7 @@ static void list(SwoopListingPage *self, const SwoopFunction *function)
 /* Until a function is selected, it shows the one that was hottest when it opened. */
 static void catch_up(SwoopListingPage *self)
 {
-    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    const SwoopSnapshot *snapshot = swoop_panel_query_snapshot(self->panel_query);
     if (snapshot == NULL || !snapshot->has_lines || !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
     const SwoopFunction *function = swoop_document_place(self->document)->function;
@@ -196,7 +198,7 @@ static void catch_up(SwoopListingPage *self)
     self->must_follow = FALSE;
 }
 
-static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *index)
+static gpointer compute(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *index)
 {
     const SwoopProgram *program = snapshot->profile->program;
     if (index == NULL || g_variant_get_uint32(index) >= swoop_program_function_count(program))
@@ -216,7 +218,7 @@ static void forget(SwoopListingPage *self)
 static void show(gpointer panel)
 {
     SwoopListingPage *self = panel;
-    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    const SwoopSnapshot *snapshot = swoop_panel_query_snapshot(self->panel_query);
     if (snapshot == NULL || snapshot->profile->program != self->program) {
         forget(self);
         self->program = snapshot != NULL ? swoop_program_ref(snapshot->profile->program) : NULL;
@@ -277,7 +279,8 @@ static void on_edit(SwoopListingPage *self)
 {
     const SwoopAnnotatedLine *line = instruction_at_cursor(self);
     if (line != NULL && line->location.file != NULL)
-        swoop_editor_open(self, swoop_lens_snapshot(self->lens)->profile->sources, line->location);
+        swoop_editor_open(self, swoop_panel_query_snapshot(self->panel_query)->profile->sources,
+                          line->location);
 }
 
 static char *name_line(SwoopListingPage *self, guint number)
@@ -290,10 +293,10 @@ static char *name_line(SwoopListingPage *self, guint number)
 
 GtkWidget *swoop_disassembly_panel_new(SwoopDocument *document)
 {
-    static const SwoopLensOps ops = {show, look, (GDestroyNotify)g_array_unref};
+    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)g_array_unref};
     SwoopListingPage *self = g_object_new(SWOOP_TYPE_LISTING_PAGE, NULL);
     self->document = document;
-    self->lens = swoop_lens_new(self, document, &ops);
+    self->panel_query = swoop_panel_query_new(self, document, &ops);
     g_signal_connect_after(self, "map", G_CALLBACK(catch_up), NULL);
     g_signal_connect_object(document, "reveal", G_CALLBACK(follow_place), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "sources-changed", G_CALLBACK(on_sources_changed), self,

@@ -17,7 +17,7 @@ G_DECLARE_FINAL_TYPE(SwoopSourcePage, swoop_source_page, SWOOP, SOURCE_PAGE, Adw
 struct _SwoopSourcePage {
     AdwBin parent_instance;
     SwoopDocument *document;
-    SwoopLens *lens;
+    SwoopPanelQuery *panel_query;
     SwoopCodeView *view;
     const char *file;      /* interned, so that a place can outlast the tab */
     SwoopSources *sources; /* that the text is from; NULL if it must be read again */
@@ -61,7 +61,7 @@ static void job_free(gpointer data)
 static void start_job(SwoopSourcePage *self, Job job, GTaskThreadFunc work,
                       GAsyncReadyCallback done)
 {
-    job.profile = swoop_profile_ref(swoop_lens_snapshot(self->lens)->profile);
+    job.profile = swoop_profile_ref(swoop_panel_query_snapshot(self->panel_query)->profile);
     job.location = (SwoopLocation){self->file, swoop_code_view_line(self->view)};
     g_autoptr(GTask) task = g_task_new(NULL, NULL, done, g_object_ref(self));
     g_task_set_task_data(task, g_memdup2(&job, sizeof job), job_free);
@@ -86,7 +86,7 @@ static void show_line(SwoopSourcePage *self)
 
 static void show_heat(SwoopSourcePage *self)
 {
-    GArray *heat = (GArray *)swoop_lens_result(self->lens);
+    GArray *heat = (GArray *)swoop_panel_query_result(self->panel_query);
     if (heat == NULL || !self->has_text)
         return;
     guint last = heat->len > 0 ? g_array_index(heat, SwoopLineHeat, heat->len - 1).line : 0;
@@ -97,7 +97,7 @@ static void show_heat(SwoopSourcePage *self)
         g_autofree char *blank = g_strnfill(self->blank_lines = last + 20, '\n');
         swoop_code_view_set_text(self->view, blank, self->file);
     }
-    const SwoopProfile *profile = swoop_lens_snapshot(self->lens)->profile;
+    const SwoopProfile *profile = swoop_panel_query_snapshot(self->panel_query)->profile;
     swoop_code_view_set_heat(self->view, heat, swoop_profile_whole_part(profile)->weight);
     if (self->line == 0 && heat->len > 0)
         self->line = swoop_heat_peak(heat)->line;
@@ -166,7 +166,7 @@ static void on_read(GObject *object, GAsyncResult *result, gpointer data)
 
 static void read_file(SwoopSourcePage *self, const char *located)
 {
-    if (swoop_lens_snapshot(self->lens) != NULL)
+    if (swoop_panel_query_snapshot(self->panel_query) != NULL)
         start_job(self, (Job){.number = ++self->reading, .located = g_strdup(located)},
                   read_in_thread, on_read);
 }
@@ -176,7 +176,7 @@ static void on_sources_changed(SwoopSourcePage *self)
     read_file(self, NULL);
 }
 
-static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *file)
+static gpointer compute(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *file)
 {
     return swoop_heat_with_calls(snapshot->profile, g_variant_get_bytestring(file));
 }
@@ -184,7 +184,7 @@ static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVari
 static void show(gpointer panel)
 {
     SwoopSourcePage *self = panel;
-    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    const SwoopSnapshot *snapshot = swoop_panel_query_snapshot(self->panel_query);
     SwoopSources *sources = snapshot != NULL ? snapshot->profile->sources : NULL;
     if (sources != self->sources) {
         g_clear_pointer(&self->sources, swoop_sources_unref);
@@ -237,7 +237,7 @@ static void on_looked_up(GObject *object, GAsyncResult *result, gpointer data)
 
 static void reveal_line(SwoopSourcePage *self, SwoopView view)
 {
-    if (!self->has_text || swoop_lens_snapshot(self->lens) == NULL)
+    if (!self->has_text || swoop_panel_query_snapshot(self->panel_query) == NULL)
         return;
     self->line = swoop_code_view_line(self->view);
     swoop_code_view_set_marks(self->view, &self->line, 1, NULL);
@@ -283,12 +283,12 @@ static void on_locate(GtkWidget *widget, const char *action, GVariant *path)
 
 GtkWidget *swoop_source_panel_new(SwoopDocument *document, const char *file)
 {
-    static const SwoopLensOps ops = {show, look, (GDestroyNotify)g_array_unref};
+    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)g_array_unref};
     SwoopSourcePage *self = g_object_new(SWOOP_TYPE_SOURCE_PAGE, NULL);
     self->document = document;
     self->file = g_intern_string(file);
-    self->lens = swoop_lens_new(self, document, &ops);
-    swoop_lens_ask(self->lens, g_variant_new_bytestring(file));
+    self->panel_query = swoop_panel_query_new(self, document, &ops);
+    swoop_panel_query_ask(self->panel_query, g_variant_new_bytestring(file));
     g_signal_connect_object(document, "reveal", G_CALLBACK(follow_place), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "sources-changed", G_CALLBACK(on_sources_changed), self,
                             G_CONNECT_SWAPPED);

@@ -41,10 +41,10 @@ GtkWidget *swoop_profiler_panel_new(SwoopDocument *document)
     swoop_function_table_lend_actions(self->table, GTK_WIDGET(self));
     GtkWidget *source = swoop_button_new("Source", "table.source", NULL);
     gtk_widget_set_tooltip_text(source, "Show the selected function's source");
-    GtkWidget *band =
-        swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 8, swoop_band_new(document), source, NULL);
-    gtk_widget_add_css_class(band, "band");
-    gtk_box_append(GTK_BOX(self), band);
+    GtkWidget *bar =
+        swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 8, swoop_stats_bar_new(document), source, NULL);
+    gtk_widget_add_css_class(bar, "band");
+    gtk_box_append(GTK_BOX(self), bar);
     gtk_box_append(GTK_BOX(self), self->table);
     add_shortcuts(self);
     return GTK_WIDGET(self);

@@ -1,5 +1,247 @@
-#include "ui/panels/functions/rank-view-private.h"
+#include "ui/panels/functions/rank-view.h"
+
+#include "ui/panels/functions/table-cells.h"
+#include "ui/widgets/index-model.h"
 #include "ui/widgets/widgets.h"
+
+#define LEAST_ROW_HEIGHT 16
+#define USUAL_WIDTH 630 /* until it has one */
+
+typedef struct {
+    SwoopSnapshot *snapshot;
+    const SwoopRanking *ranking;
+} Shown;
+
+struct _SwoopRankView {
+    AdwBin parent_instance;
+    GtkColumnView *view;
+    GtkWidget *list;
+    GtkWidget *menu;
+    SwoopIndexModel *positions;
+    GtkSingleSelection *selection;
+    SwoopLineTexts *texts;
+
+    GtkColumnViewColumn *columns[SWOOP_N_COLUMNS];
+    GHashTable *items; /* the GtkListItems that have a position */
+    guint edition;     /* counts rankings, so that a cell knows if it is out of date */
+    guint fit_source;
+    guint compared; /* the column whose sorter was asked last */
+
+    Shown shown;
+    Shown waiting; /* while the rows hold still */
+    gboolean pressed;
+    guint hold_source;
+
+    gboolean has_selection;
+    SwoopRowId selected;
+    gboolean must_scroll;
+    gboolean syncing;
+};
+
+typedef struct {
+    SwoopRankView *view;
+    const SwoopColumn *column;
+    guint position;
+    guint edition;
+} Slot;
+
+static Slot *slot_of(gpointer object)
+{
+    return g_object_get_data(object, "slot");
+}
+
+static SwoopCell cell_of(const Slot *slot)
+{
+    const SwoopRanking *ranking = slot->view->shown.ranking;
+    gboolean applies = ranking != NULL && slot->column->title(ranking) != NULL;
+    return (SwoopCell){ranking, applies ? swoop_ranking_at(ranking, slot->position) : NULL,
+                       slot->view->texts};
+}
+
+static void show_cell(GtkListItem *item, Slot *slot)
+{
+    SwoopCell cell = cell_of(slot);
+    slot->edition = slot->view->edition;
+    if (cell.rank != NULL)
+        slot->column->show(gtk_list_item_get_child(item), &cell);
+}
+
+/* GTK keeps 200 rows ready. Those out of sight are rewritten only when they come into it. */
+static void show_cells(SwoopRankView *self)
+{
+    GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
+    guint count = g_list_model_get_n_items(G_LIST_MODEL(self->positions));
+    GtkWidget *row = gtk_widget_get_first_child(self->list);
+    double height = MAX(row != NULL ? gtk_widget_get_allocated_height(row) : 0, LEAST_ROW_HEIGHT);
+    double top = gtk_adjustment_get_value(scroll), page = gtk_adjustment_get_page_size(scroll);
+    double first = top / height - 2, last = page > 0 ? (top + page) / height + 1 : count;
+
+    GHashTableIter items;
+    g_hash_table_iter_init(&items, self->items);
+    for (gpointer item, data; g_hash_table_iter_next(&items, &item, &data);) {
+        Slot *slot = data;
+        if (slot->edition != self->edition && slot->position >= first && slot->position <= last)
+            show_cell(item, slot);
+    }
+}
+
+/* Of the row that holds `widget`, else GTK_INVALID_LIST_POSITION. */
+static guint position_of(SwoopRankView *self, GtkWidget *widget)
+{
+    while (widget != NULL && gtk_widget_get_parent(widget) != self->list)
+        widget = gtk_widget_get_parent(widget);
+    for (; widget != NULL; widget = gtk_widget_get_first_child(widget))
+        if (slot_of(widget) != NULL)
+            return slot_of(widget)->position;
+    return GTK_INVALID_LIST_POSITION;
+}
+
+/* NULL unless the row is in or near the view. */
+static GtkWidget *row_at(SwoopRankView *self, guint position)
+{
+    GtkWidget *row =
+        position != GTK_INVALID_LIST_POSITION ? gtk_widget_get_first_child(self->list) : NULL;
+    while (row != NULL && position_of(self, row) != position)
+        row = gtk_widget_get_next_sibling(row);
+    return row;
+}
+
+static gboolean on_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
+                                 GtkTooltip *tooltip)
+{
+    SwoopCell cell = cell_of(slot_of(widget));
+    g_autofree char *text = cell.rank != NULL ? slot_of(widget)->column->tip(&cell) : NULL;
+    gtk_tooltip_set_text(tooltip, text);
+    return text != NULL;
+}
+
+static void on_setup(GtkListItemFactory *factory, GtkListItem *item, const Slot *model)
+{
+    GtkWidget *widget = model->column->make();
+    g_object_set_data_full(G_OBJECT(widget), "slot", g_memdup2(model, sizeof *model), g_free);
+    gtk_widget_set_has_tooltip(widget, TRUE);
+    g_signal_connect(widget, "query-tooltip", G_CALLBACK(on_query_tooltip), NULL);
+    gtk_list_item_set_child(item, widget);
+}
+
+static void on_bind(GtkListItemFactory *factory, GtkListItem *item)
+{
+    Slot *slot = slot_of(gtk_list_item_get_child(item));
+    slot->position = swoop_index_of(gtk_list_item_get_item(item));
+    g_hash_table_insert(slot->view->items, item, slot);
+    show_cell(item, slot);
+}
+
+static void on_unbind(GtkListItemFactory *factory, GtkListItem *item, GHashTable *items)
+{
+    g_hash_table_remove(items, item);
+}
+
+/* GTK 4.8 does not say which column sorts, or which way. Its sorter tells, if asked to compare. */
+static int tell_sort(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const Slot *model = data;
+    model->view->compared = model->column - swoop_columns;
+    return -1;
+}
+
+static guint sorting_column(SwoopRankView *self, gboolean *reversed)
+{
+    self->compared = SWOOP_COLUMN_SHARE;
+    *reversed = gtk_sorter_compare(gtk_column_view_get_sorter(self->view), self, self->view) ==
+                GTK_ORDERING_LARGER;
+    return self->compared;
+}
+
+SwoopSort swoop_rank_view_sort(SwoopRankView *self, gboolean *reversed)
+{
+    return swoop_columns[sorting_column(self, reversed)].sort;
+}
+
+static void add_columns(SwoopRankView *self)
+{
+    for (guint i = 0; i < SWOOP_N_COLUMNS; i++) {
+        const SwoopColumn *column = &swoop_columns[i];
+        GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+        Slot *model = g_memdup2(&(Slot){self, column, GTK_INVALID_LIST_POSITION}, sizeof(Slot));
+        g_object_set_data_full(G_OBJECT(factory), "slot", model, g_free);
+        g_signal_connect(factory, "setup", G_CALLBACK(on_setup), model);
+        g_signal_connect(factory, "bind", G_CALLBACK(on_bind), NULL);
+        g_signal_connect(factory, "unbind", G_CALLBACK(on_unbind), self->items);
+        g_autoptr(GtkCustomSorter) sorter =
+            column->sort >= 0 ? gtk_custom_sorter_new(tell_sort, model, NULL) : NULL;
+        self->columns[i] = gtk_column_view_column_new(NULL, factory);
+        g_object_set(self->columns[i], "fixed-width", column->width, "resizable", TRUE, "expand",
+                     column->expands, "sorter", sorter, NULL);
+    }
+}
+
+static void align_last_title(SwoopRankView *self)
+{
+    GtkWidget *header = gtk_widget_get_first_child(GTK_WIDGET(self->view));
+    GtkWidget *title = gtk_widget_get_last_child(header);
+    if (title != NULL && gtk_widget_get_first_child(title) != NULL)
+        gtk_widget_set_halign(gtk_widget_get_first_child(title), GTK_ALIGN_END);
+}
+
+static void choose_columns(const SwoopRanking *ranking, int room, gboolean chosen[SWOOP_N_COLUMNS])
+{
+    for (guint importance = 10; importance-- > 0;)
+        for (guint i = 0; i < SWOOP_N_COLUMNS; i++) {
+            const SwoopColumn *column = &swoop_columns[i];
+            if (column->importance != importance || column->title(ranking) == NULL)
+                continue;
+            chosen[i] = importance == 9 || column->width <= room;
+            room -= chosen[i] ? column->width : 0;
+        }
+}
+
+static gboolean is_present(SwoopRankView *self, guint column)
+{
+    return gtk_column_view_column_get_column_view(self->columns[column]) != NULL;
+}
+
+/* A column that is only hidden would keep its width, and one that is inserted would come last for a
+ * screen reader. So all from `first` on are taken out, and the chosen ones appended. */
+static void replace_columns(SwoopRankView *self, guint first, const gboolean *chosen)
+{
+    gboolean reversed;
+    guint sorting = sorting_column(self, &reversed);
+    self->syncing = TRUE;
+    for (guint i = first; i < SWOOP_N_COLUMNS; i++) {
+        if (is_present(self, i))
+            gtk_column_view_remove_column(self->view, self->columns[i]);
+        if (chosen[i])
+            gtk_column_view_append_column(self->view, self->columns[i]);
+        if (chosen[i] && swoop_columns[i].at_right)
+            align_last_title(self);
+    }
+    gtk_column_view_column_set_expand(self->columns[SWOOP_COLUMN_LINE], !chosen[SWOOP_COLUMN_CODE]);
+    gtk_column_view_sort_by_column(
+        self->view, self->columns[chosen[sorting] ? sorting : SWOOP_COLUMN_SHARE],
+        chosen[sorting] && reversed ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+    self->syncing = FALSE;
+    g_signal_emit_by_name(self, "sorted");
+}
+
+static void fit_columns(SwoopRankView *self)
+{
+    int width = gtk_widget_get_width(GTK_WIDGET(self));
+    if (self->shown.ranking == NULL)
+        return;
+    gboolean chosen[SWOOP_N_COLUMNS] = {0};
+    choose_columns(self->shown.ranking, width > 0 ? width : USUAL_WIDTH, chosen);
+    guint first_change = SWOOP_N_COLUMNS;
+    for (guint i = SWOOP_N_COLUMNS; i-- > 0;) {
+        const char *title = swoop_columns[i].title(self->shown.ranking);
+        if (chosen[i] && g_strcmp0(gtk_column_view_column_get_title(self->columns[i]), title) != 0)
+            gtk_column_view_column_set_title(self->columns[i], title);
+        if (chosen[i] != is_present(self, i))
+            first_change = i;
+    }
+    if (first_change < SWOOP_N_COLUMNS)
+        replace_columns(self, first_change, chosen);
+}
 
 G_DEFINE_FINAL_TYPE(SwoopRankView, swoop_rank_view, ADW_TYPE_BIN)
 
@@ -47,25 +289,25 @@ void swoop_rank_view_select(SwoopRankView *self, SwoopRowId id)
 static void rewrite_cells(SwoopRankView *self)
 {
     self->edition++;
-    swoop_rank_view_show_cells(self);
+    show_cells(self);
 }
 
 static void show_waiting(SwoopRankView *self)
 {
     g_autoptr(SwoopSnapshot) old = self->shown.snapshot;
     self->shown = self->waiting;
-    self->waiting = (SwoopShown){0};
+    self->waiting = (Shown){0};
     if (old != NULL && (self->shown.snapshot == NULL ||
                         self->shown.snapshot->profile->program != old->profile->program))
         self->has_selection = FALSE;
 
     self->syncing = TRUE;
-    swoop_positions_set_count(self->positions,
-                              self->shown.ranking != NULL ? self->shown.ranking->ranks->len : 0);
+    swoop_index_model_set_count(self->positions,
+                                self->shown.ranking != NULL ? self->shown.ranking->ranks->len : 0);
     self->syncing = FALSE;
     rewrite_cells(self);
     show_selection(self);
-    swoop_rank_view_fit_columns(self);
+    fit_columns(self);
     g_signal_emit_by_name(self, "shown");
 }
 
@@ -127,7 +369,7 @@ static void pop_up_menu(SwoopRankView *self, double x, double y)
 static void click(SwoopRankView *self, GtkGesture *gesture, double x, double y)
 {
     GtkWidget *picked = gtk_widget_pick(GTK_WIDGET(self->view), x, y, GTK_PICK_DEFAULT);
-    guint position = swoop_rank_view_position_of(self, picked);
+    guint position = position_of(self, picked);
     const SwoopRank *rank = swoop_ranking_at(self->shown.ranking, position);
     if (rank == NULL)
         return;
@@ -140,7 +382,7 @@ static void click(SwoopRankView *self, GtkGesture *gesture, double x, double y)
         return;
     }
     gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-    gtk_widget_grab_focus(swoop_rank_view_row_at(self, position));
+    gtk_widget_grab_focus(row_at(self, position));
     if (for_menu)
         pop_up_menu(self, x, y);
     else
@@ -199,7 +441,7 @@ static graphene_rect_t go_to_row(SwoopRankView *self, guint position)
 {
     gtk_single_selection_set_selected(self->selection, position);
     gtk_widget_activate_action(self->list, "list.scroll-to-item", "u", position);
-    GtkWidget *row = swoop_rank_view_row_at(self, position);
+    GtkWidget *row = row_at(self, position);
     graphene_rect_t bounds = {0};
     if (row == NULL || !gtk_widget_grab_focus(row) ||
         !gtk_widget_compute_bounds(row, GTK_WIDGET(self), &bounds))
@@ -238,8 +480,8 @@ static gboolean fit_when_idle(gpointer data)
 {
     SwoopRankView *self = data;
     self->fit_source = 0;
-    swoop_rank_view_fit_columns(self);
-    swoop_rank_view_show_cells(self);
+    fit_columns(self);
+    show_cells(self);
     if (self->must_scroll)
         show_selection(self);
     return G_SOURCE_REMOVE;
@@ -261,7 +503,7 @@ static void on_sorted(SwoopRankView *self)
 static gboolean rank_view_grab_focus(GtkWidget *widget)
 {
     SwoopRankView *self = SWOOP_RANK_VIEW(widget);
-    GtkWidget *row = swoop_rank_view_row_at(self, selected_position(self));
+    GtkWidget *row = row_at(self, selected_position(self));
     if (row != NULL && gtk_widget_grab_focus(row))
         return TRUE;
     return GTK_WIDGET_CLASS(swoop_rank_view_parent_class)
@@ -303,7 +545,7 @@ SwoopRankView *swoop_rank_view_new(const char *name, GMenuModel *menu, SwoopLine
     gtk_column_view_set_reorderable(self->view, FALSE);
     gtk_widget_add_css_class(GTK_WIDGET(self->view), "function-table");
     swoop_set_accessible_name(self->view, name);
-    swoop_rank_view_add_columns(self);
+    add_columns(self);
     adw_bin_set_child(ADW_BIN(self), swoop_scrolled_new(GTK_WIDGET(self->view)));
 
     self->menu = gtk_popover_menu_new_from_model(menu);
@@ -364,6 +606,6 @@ static void swoop_rank_view_class_init(SwoopRankViewClass *class)
 
 static void swoop_rank_view_init(SwoopRankView *self)
 {
-    self->positions = g_object_new(SWOOP_TYPE_POSITIONS, NULL);
+    self->positions = g_object_new(SWOOP_TYPE_INDEX_MODEL, NULL);
     self->items = g_hash_table_new(NULL, NULL);
 }

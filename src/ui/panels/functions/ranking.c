@@ -126,7 +126,8 @@ static void add_parts(SwoopRanking *self, SwoopRank whole)
     }
 }
 
-gpointer swoop_ranking_look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
+gpointer swoop_ranking_compute(SwoopSession *session, const SwoopSnapshot *snapshot,
+                               GVariant *request)
 {
     guint by;
     Order order;

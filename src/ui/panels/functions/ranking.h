@@ -45,9 +45,9 @@ typedef struct {
 GVariant *swoop_ranking_request(SwoopGrouping by, SwoopSort sort, gboolean reversed,
                                 const char *search, GHashTable *expanded);
 
-/* A SwoopLookFunc, which needs no session. */
-gpointer swoop_ranking_look(SwoopSession *session, const SwoopSnapshot *snapshot,
-                            GVariant *request);
+/* A SwoopComputeFunc, which needs no session. */
+gpointer swoop_ranking_compute(SwoopSession *session, const SwoopSnapshot *snapshot,
+                               GVariant *request);
 void swoop_ranking_free(gpointer ranking);
 
 /* NULL past the end. */

@@ -35,24 +35,24 @@ static const struct {
               "The share of all samples in an idle thread, or in functions that count as idle"},
 };
 
-#define SWOOP_TYPE_BAND (swoop_band_get_type())
-G_DECLARE_FINAL_TYPE(SwoopBand, swoop_band, SWOOP, BAND, GtkWidget)
+#define SWOOP_TYPE_STATS_BAR (swoop_stats_bar_get_type())
+G_DECLARE_FINAL_TYPE(SwoopStatsBar, swoop_stats_bar, SWOOP, STATS_BAR, GtkWidget)
 
-struct _SwoopBand {
+struct _SwoopStatsBar {
     GtkWidget parent_instance;
-    SwoopLens *lens;
+    SwoopPanelQuery *panel_query;
     GtkWidget *values[N_FIGURES];
     int widths[N_FIGURES]; /* they only grow, so that live figures do not shift to and fro */
 };
 
-G_DEFINE_FINAL_TYPE(SwoopBand, swoop_band, GTK_TYPE_WIDGET)
+G_DEFINE_FINAL_TYPE(SwoopStatsBar, swoop_stats_bar, GTK_TYPE_WIDGET)
 
-static GtkWidget *figure_at(SwoopBand *self, int figure)
+static GtkWidget *figure_at(SwoopStatsBar *self, int figure)
 {
     return gtk_widget_get_parent(self->values[figure]);
 }
 
-static void set(SwoopBand *self, int figure, gboolean known, SwoopQuantity value)
+static void set(SwoopStatsBar *self, int figure, gboolean known, SwoopQuantity value)
 {
     GtkLabel *label = GTK_LABEL(self->values[figure]);
     const char *text = known ? value.text : "—";
@@ -60,15 +60,15 @@ static void set(SwoopBand *self, int figure, gboolean known, SwoopQuantity value
         gtk_label_set_text(label, text);
 }
 
-static void set_share(SwoopBand *self, int figure, double share)
+static void set_share(SwoopStatsBar *self, int figure, double share)
 {
     set(self, figure, !isnan(share), swoop_format_share(isnan(share) ? 0 : share, 1));
 }
 
 static void show(gpointer panel)
 {
-    SwoopBand *self = panel;
-    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    SwoopStatsBar *self = panel;
+    const SwoopSnapshot *snapshot = swoop_panel_query_snapshot(self->panel_query);
     if (snapshot == NULL) {
         memset(self->widths, 0, sizeof self->widths);
         return;
@@ -88,16 +88,17 @@ static void show(gpointer panel)
     gtk_widget_set_visible(figure_at(self, IDLE), all->idle > 0);
 }
 
-static void band_measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
-                         int *natural, int *minimum_baseline, int *natural_baseline)
+static void stats_bar_measure(GtkWidget *widget, GtkOrientation orientation, int for_size,
+                              int *minimum, int *natural, int *minimum_baseline,
+                              int *natural_baseline)
 {
-    gtk_widget_measure(figure_at(SWOOP_BAND(widget), LOAD), orientation, -1, minimum, natural, NULL,
-                       NULL);
+    gtk_widget_measure(figure_at(SWOOP_STATS_BAR(widget), LOAD), orientation, -1, minimum, natural,
+                       NULL, NULL);
 }
 
-static void band_size_allocate(GtkWidget *widget, int width, int height, int baseline)
+static void stats_bar_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
-    SwoopBand *self = SWOOP_BAND(widget);
+    SwoopStatsBar *self = SWOOP_STATS_BAR(widget);
     for (int i = 0, x = 0; i < N_FIGURES; i++) {
         GtkWidget *figure = figure_at(self, i);
         if (!gtk_widget_get_visible(figure))
@@ -111,21 +112,21 @@ static void band_size_allocate(GtkWidget *widget, int width, int height, int bas
     }
 }
 
-static void band_dispose(GObject *object)
+static void stats_bar_dispose(GObject *object)
 {
-    G_OBJECT_CLASS(swoop_band_parent_class)->dispose(object);
+    G_OBJECT_CLASS(swoop_stats_bar_parent_class)->dispose(object);
     for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(object))) != NULL;)
         gtk_widget_unparent(child);
 }
 
-static void swoop_band_class_init(SwoopBandClass *class)
+static void swoop_stats_bar_class_init(SwoopStatsBarClass *class)
 {
-    G_OBJECT_CLASS(class)->dispose = band_dispose;
-    GTK_WIDGET_CLASS(class)->measure = band_measure;
-    GTK_WIDGET_CLASS(class)->size_allocate = band_size_allocate;
+    G_OBJECT_CLASS(class)->dispose = stats_bar_dispose;
+    GTK_WIDGET_CLASS(class)->measure = stats_bar_measure;
+    GTK_WIDGET_CLASS(class)->size_allocate = stats_bar_size_allocate;
 }
 
-static void swoop_band_init(SwoopBand *self)
+static void swoop_stats_bar_init(SwoopStatsBar *self)
 {
     for (int i = 0; i < N_FIGURES; i++) {
         GtkWidget *title = swoop_label_new(figures[i].title, "caption");
@@ -139,10 +140,10 @@ static void swoop_band_init(SwoopBand *self)
     }
 }
 
-GtkWidget *swoop_band_new(SwoopDocument *document)
+GtkWidget *swoop_stats_bar_new(SwoopDocument *document)
 {
-    static const SwoopLensOps ops = {show};
-    SwoopBand *self = g_object_new(SWOOP_TYPE_BAND, "hexpand", TRUE, NULL);
-    self->lens = swoop_lens_new(self, document, &ops);
+    static const SwoopPanelQueryOps ops = {show};
+    SwoopStatsBar *self = g_object_new(SWOOP_TYPE_STATS_BAR, "hexpand", TRUE, NULL);
+    self->panel_query = swoop_panel_query_new(self, document, &ops);
     return GTK_WIDGET(self);
 }

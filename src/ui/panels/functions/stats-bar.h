@@ -5,4 +5,4 @@
 
 #include "ui/document/document.h"
 
-GtkWidget *swoop_band_new(SwoopDocument *document);
+GtkWidget *swoop_stats_bar_new(SwoopDocument *document);

@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "model/stacks/callers.h"
-#include "ui/panels/stacks/frame-actions.h"
+#include "ui/panels/stacks/call-step.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/text-table.h"
 #include "ui/widgets/widgets.h"
@@ -11,19 +11,19 @@
 
 typedef struct {
     SwoopDocument *document;
-    SwoopLens *lens;
+    SwoopPanelQuery *panel_query;
     GtkStack *pages;
     GtkWidget *empty;
     GtkWidget *options;
     SwoopTextTable *callers;
     SwoopTextTable *callees;
     GtkLabel *name;
-    GtkLabel *figures;
+    GtkLabel *target_counts;
     GtkWidget *call;
 } Callers;
 
 /* Until a function is selected, the hottest stands in. */
-static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
+static gpointer compute(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
 {
     const SwoopProfile *profile = snapshot->profile;
     if (!profile->has_stacks || snapshot->functions->len == 0)
@@ -31,13 +31,14 @@ static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVari
     const SwoopFunction *function =
         request != NULL ? swoop_program_function_at(profile->program, g_variant_get_uint64(request))
                         : NULL;
-    return swoop_neighbours_new(
+    return swoop_callers_new(
         profile,
         function != NULL ? function : g_array_index(snapshot->functions, SwoopRow, 0).function);
 }
 
 /* A handler is not called by the code below it in the stack. */
-static const char *relation(const SwoopNeighbours *found, const GArray *list, const SwoopStep *step)
+static const char *relation(const SwoopCallers *found, const GArray *list,
+                            const SwoopCallStep *step)
 {
     if (step->function == NULL || step->function == found->function)
         return "";
@@ -46,14 +47,14 @@ static const char *relation(const SwoopNeighbours *found, const GArray *list, co
     return step->function->isr ? " (interrupt)" : "";
 }
 
-static void fill(SwoopTextTable *table, const SwoopNeighbours *found, const GArray *list)
+static void fill(SwoopTextTable *table, const SwoopCallers *found, const GArray *list)
 {
     for (guint i = 0; i < MIN(list->len, MAX_ROWS); i++) {
-        const SwoopNeighbour *row = &g_array_index(list, SwoopNeighbour, i);
+        const SwoopCallEdge *row = &g_array_index(list, SwoopCallEdge, i);
         double part = row->weight / found->total_weight;
         g_autofree char *name =
             g_strconcat(row->step.short_name, relation(found, list, &row->step), NULL);
-        g_autofree char *id = swoop_step_describe(&row->step);
+        g_autofree char *id = swoop_call_step_describe(&row->step);
         swoop_text_table_add_row(table, id);
         swoop_text_table_add_cell(table, name, 0);
         swoop_text_table_add_cell(table, swoop_format_count(row->samples).text,
@@ -66,12 +67,12 @@ static void fill(SwoopTextTable *table, const SwoopNeighbours *found, const GArr
 static void show(gpointer panel)
 {
     Callers *self = swoop_state_of(panel);
-    const SwoopNeighbours *found = swoop_lens_result(self->lens);
-    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
-    gtk_widget_set_opacity(self->empty, !swoop_lens_is_waiting(self->lens));
+    const SwoopCallers *found = swoop_panel_query_result(self->panel_query);
+    const SwoopSnapshot *snapshot = swoop_panel_query_snapshot(self->panel_query);
+    gtk_widget_set_opacity(self->empty, !swoop_panel_query_is_waiting(self->panel_query));
     gtk_stack_set_visible_child_name(self->pages, found != NULL ? "content" : "empty");
     if (snapshot == NULL) /* in the next session, that address may be another function's */
-        swoop_lens_ask(self->lens, NULL);
+        swoop_panel_query_ask(self->panel_query, NULL);
     if (snapshot == NULL || found == NULL) {
         gboolean stacks = snapshot != NULL && snapshot->profile->has_stacks;
         gtk_widget_set_visible(self->options, !stacks);
@@ -82,12 +83,12 @@ static void show(gpointer panel)
                                   "stacks to find out");
         return;
     }
-    g_autofree char *figures = g_strdup_printf(
+    g_autofree char *target_counts = g_strdup_printf(
         "Total %s · Self %s",
         swoop_format_share(swoop_profile_fraction(snapshot->profile, found->total_weight), 2).text,
         swoop_format_share(swoop_profile_fraction(snapshot->profile, found->self_weight), 2).text);
     gtk_label_set_text(self->name, found->function->short_name);
-    gtk_label_set_text(self->figures, figures);
+    gtk_label_set_text(self->target_counts, target_counts);
     fill(self->callers, found, found->callers);
     fill(self->callees, found, found->callees);
     gtk_widget_set_sensitive(self->call, found->callers->len > 0);
@@ -97,27 +98,27 @@ static void on_revealed(GtkStack *pages, const SwoopPlace *place)
 {
     Callers *self = swoop_state_of(pages);
     if (place->function != NULL)
-        swoop_lens_ask(self->lens, g_variant_new_uint64(place->function->address));
+        swoop_panel_query_ask(self->panel_query, g_variant_new_uint64(place->function->address));
 }
 
 static void on_activated(SwoopTextTable *table, Callers *self)
 {
-    const SwoopNeighbours *found = swoop_lens_result(self->lens);
+    const SwoopCallers *found = swoop_panel_query_result(self->panel_query);
     int row = swoop_text_table_selected(table);
     if (found == NULL || row < 0)
         return;
     const GArray *list = table == self->callers ? found->callers : found->callees;
-    swoop_step_reveal(&g_array_index(list, SwoopNeighbour, row).step, self->document,
-                      SWOOP_VIEW_NONE);
+    swoop_call_step_reveal(&g_array_index(list, SwoopCallEdge, row).step, self->document,
+                           SWOOP_VIEW_NONE);
 }
 
 static void on_show_call(Callers *self)
 {
-    const SwoopNeighbours *found = swoop_lens_result(self->lens);
+    const SwoopCallers *found = swoop_panel_query_result(self->panel_query);
     int row = MAX(swoop_text_table_selected(self->callers), 0);
     if (found != NULL && found->callers->len > 0)
-        swoop_step_reveal(&g_array_index(found->callers, SwoopNeighbour, row).step, self->document,
-                          SWOOP_VIEW_SOURCE);
+        swoop_call_step_reveal(&g_array_index(found->callers, SwoopCallEdge, row).step,
+                               self->document, SWOOP_VIEW_SOURCE);
 }
 
 static SwoopTextTable *table_new(Callers *self, const char *title)
@@ -133,20 +134,20 @@ static SwoopTextTable *table_new(Callers *self, const char *title)
 
 GtkWidget *swoop_callers_panel_new(SwoopDocument *document)
 {
-    static const SwoopLensOps ops = {show, look, (GDestroyNotify)swoop_neighbours_free};
+    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_callers_free};
     Callers *self = g_new0(Callers, 1);
     self->document = document;
     self->callers = table_new(self, "Called by");
     self->callees = table_new(self, "Calls");
     self->name = GTK_LABEL(swoop_label_new("", "heading"));
     gtk_label_set_ellipsize(self->name, PANGO_ELLIPSIZE_END);
-    self->figures = GTK_LABEL(swoop_label_new("", "dim-label"));
-    g_object_set(self->figures, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    self->target_counts = GTK_LABEL(swoop_label_new("", "dim-label"));
+    g_object_set(self->target_counts, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     self->call = swoop_button_new("Show Call", NULL, NULL);
     gtk_widget_set_tooltip_text(self->call, "Open the line from which the caller calls it");
     g_signal_connect_swapped(self->call, "clicked", G_CALLBACK(on_show_call), self);
-    GtkWidget *middle =
-        swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->name, self->figures, self->call, NULL);
+    GtkWidget *middle = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->name,
+                                      self->target_counts, self->call, NULL);
     gtk_widget_set_css_classes(middle, (const char *[]){"small-tools", "subject", NULL});
 
     self->empty = swoop_empty_state_new("swoop-callers-symbolic", "", "");
@@ -156,7 +157,7 @@ GtkWidget *swoop_callers_panel_new(SwoopDocument *document)
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->callers, middle, self->callees, NULL),
         self->empty, self, g_free);
-    self->lens = swoop_lens_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
     g_signal_connect_object(document, "reveal", G_CALLBACK(on_revealed), self->pages,
                             G_CONNECT_SWAPPED);
     on_revealed(self->pages, swoop_document_place(document));

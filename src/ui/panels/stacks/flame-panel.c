@@ -1,14 +1,14 @@
 #include "ui/panels/stacks/flame-panel.h"
 
 #include "base/units.h"
+#include "ui/panels/stacks/call-step.h"
 #include "ui/panels/stacks/flame-view.h"
-#include "ui/panels/stacks/frame-actions.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
 
 typedef struct {
     SwoopDocument *document;
-    SwoopLens *lens;
+    SwoopPanelQuery *panel_query;
     GtkStack *pages;
     SwoopFlameView *view;
     GtkEditable *search;
@@ -19,23 +19,23 @@ typedef struct {
     GtkLabel *status;
 } Flame;
 
-static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
+static gpointer compute(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
 {
     return swoop_call_tree_new(snapshot->profile, g_variant_get_uint32(request));
 }
 
 static const SwoopCallNode *node_of(const Flame *self, guint index)
 {
-    const SwoopCallTree *tree = swoop_lens_result(self->lens);
+    const SwoopCallTree *tree = swoop_panel_query_result(self->panel_query);
     return tree != NULL ? &tree->nodes[index] : NULL;
 }
 
 static char *describe(gpointer data, guint index)
 {
     const Flame *self = data;
-    const SwoopProfile *profile = swoop_lens_snapshot(self->lens)->profile;
+    const SwoopProfile *profile = swoop_panel_query_snapshot(self->panel_query)->profile;
     const SwoopCallNode *node = node_of(self, index);
-    g_autofree char *title = swoop_step_describe(&node->step);
+    g_autofree char *title = swoop_call_step_describe(&node->step);
     GString *text = g_string_new(title);
     g_string_append_printf(
         text, "\n%s samples, %s", swoop_format_count(node->total).text,
@@ -67,22 +67,25 @@ static void show_status(Flame *self)
 {
     const SwoopCallNode *current = node_of(self, swoop_flame_view_current(self->view));
     gtk_widget_set_sensitive(self->whole, swoop_flame_view_zoomed(self->view) > 0);
-    gtk_widget_set_sensitive(self->source, current != NULL && swoop_step_has_place(&current->step));
+    gtk_widget_set_sensitive(self->source,
+                             current != NULL && swoop_call_step_has_place(&current->step));
     g_autofree char *text =
-        current != NULL ? status_text(self, swoop_lens_snapshot(self->lens)->profile) : NULL;
+        current != NULL ? status_text(self, swoop_panel_query_snapshot(self->panel_query)->profile)
+                        : NULL;
     gtk_label_set_text(self->status, text);
 }
 
 static void show(gpointer panel)
 {
     Flame *self = swoop_state_of(panel);
-    const SwoopCallTree *tree = swoop_lens_result(self->lens);
+    const SwoopCallTree *tree = swoop_panel_query_result(self->panel_query);
     swoop_flame_view_set_tree(self->view, tree);
     swoop_flame_view_mark(self->view, swoop_document_place(self->document)->function);
     if (tree != NULL) {
         gtk_stack_set_visible_child_name(self->pages, tree->count > 1 ? "content" : "empty");
-        gtk_widget_set_visible(GTK_WIDGET(self->by_thread),
-                               swoop_lens_snapshot(self->lens)->profile->threads->len > 0);
+        gtk_widget_set_visible(
+            GTK_WIDGET(self->by_thread),
+            swoop_panel_query_snapshot(self->panel_query)->profile->threads->len > 0);
     }
     show_status(self);
 }
@@ -92,14 +95,14 @@ static void ask(Flame *self)
     SwoopTreeFlags flags =
         (gtk_toggle_button_get_active(self->inverted) ? SWOOP_TREE_INVERTED : 0) |
         (gtk_toggle_button_get_active(self->by_thread) ? SWOOP_TREE_THREADS : 0);
-    swoop_lens_ask(self->lens, g_variant_new_uint32(flags));
+    swoop_panel_query_ask(self->panel_query, g_variant_new_uint32(flags));
 }
 
 static void reveal(Flame *self, SwoopView view)
 {
     const SwoopCallNode *node = node_of(self, swoop_flame_view_current(self->view));
     if (node != NULL)
-        swoop_step_reveal(&node->step, self->document, view);
+        swoop_call_step_reveal(&node->step, self->document, view);
 }
 
 static void on_selected(Flame *self)
@@ -158,7 +161,7 @@ static GtkWidget *tools_new(Flame *self)
 
 GtkWidget *swoop_flame_panel_new(SwoopDocument *document)
 {
-    static const SwoopLensOps ops = {show, look, (GDestroyNotify)swoop_call_tree_free};
+    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_call_tree_free};
     Flame *self = g_new0(Flame, 1);
     self->document = document;
     self->view = swoop_flame_view_new(&(SwoopFlameStyle){describe, .data = self});
@@ -175,7 +178,7 @@ GtkWidget *swoop_flame_panel_new(SwoopDocument *document)
                               "The core was asleep, or the filters leave nothing to draw"),
         self, g_free);
     swoop_pages_set_main(self->pages, self->view);
-    self->lens = swoop_lens_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
     ask(self);
     return GTK_WIDGET(self->pages);
 }

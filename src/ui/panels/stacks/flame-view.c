@@ -61,7 +61,7 @@ static guint node_at(SwoopFlameView *self, double x, double y)
     return NO_NODE;
 }
 
-static GdkRGBA usual_colour(SwoopFlameView *self, const SwoopStep *step)
+static GdkRGBA usual_colour(SwoopFlameView *self, const SwoopCallStep *step)
 {
     gboolean dark = swoop_theme_is_dark();
     float grey = dark ? 0.27F : 0.88F;
@@ -74,7 +74,7 @@ static GdkRGBA usual_colour(SwoopFlameView *self, const SwoopStep *step)
     float hue = step->function->isr ? 0.73F + 0.04F * shade : 0.035F + 0.095F * warmth;
     float saturation = (step->function->isr ? 0.26F : 0.44F) + 0.14F * shade + (dark ? 0.2F : 0);
     GdkRGBA colour = {.alpha = 1};
-    gtk_hsv_to_rgb(hue, saturation * (step->kind == SWOOP_STEP_INLINED ? 0.55F : 1),
+    gtk_hsv_to_rgb(hue, saturation * (step->kind == SWOOP_CALL_STEP_INLINED ? 0.55F : 1),
                    dark ? 0.56F : 0.99F, &colour.red, &colour.green, &colour.blue);
     return colour;
 }
@@ -106,7 +106,7 @@ static void paint_label(GtkSnapshot *snapshot, PangoLayout *layout, const graphe
 static void paint_node(SwoopFlameView *self, GtkSnapshot *snapshot, PangoLayout *layout,
                        guint index, graphene_rect_t box)
 {
-    const SwoopStep *step = &self->tree->nodes[index].step;
+    const SwoopCallStep *step = &self->tree->nodes[index].step;
     float right = roundf(box.origin.x + box.size.width);
     box.origin.x = roundf(box.origin.x);
     box.size.width = MAX(right - box.origin.x - 1, 1);
@@ -126,7 +126,7 @@ static void paint_node(SwoopFlameView *self, GtkSnapshot *snapshot, PangoLayout 
 
     if (index == self->current && gtk_widget_has_visible_focus(GTK_WIDGET(self)))
         paint_outline(snapshot, &box, 2, swoop_theme_colour(self, "accent_color", 1));
-    else if (step->kind == SWOOP_STEP_FUNCTION && step->function == self->marked)
+    else if (step->kind == SWOOP_CALL_STEP_FUNCTION && step->function == self->marked)
         paint_outline(snapshot, &box, 1, swoop_text_colour(self, 0.9F));
 }
 

@@ -78,7 +78,7 @@ static void on_select_ended(SwoopTimelinePanel *self, double dx, double dy, GtkG
     SwoopRange selection = swoop_timeline_selection(self);
     gboolean dragged = self->selecting;
     self->selecting = FALSE;
-    if (swoop_lens_result(self->lens) == NULL)
+    if (swoop_panel_query_result(self->panel_query) == NULL)
         return; /* the session went during the drag */
     if (dragged)
         swoop_timeline_select(self, selection);
@@ -169,7 +169,7 @@ static gboolean on_key(SwoopTimelinePanel *self, guint key, guint code, GdkModif
 static gboolean on_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
                                  GtkTooltip *tooltip, SwoopTimelinePanel *self)
 {
-    if (swoop_lens_result(self->lens) == NULL || self->selecting)
+    if (swoop_panel_query_result(self->panel_query) == NULL || self->selecting)
         return FALSE;
     return swoop_tooltip_take(tooltip, widget == self->ruler
                                            ? swoop_timeline_describe_marks(self, x)

@@ -249,11 +249,12 @@ static void paint_overlays(const Painter *self, int width, int height)
 void swoop_timeline_paint(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     const SwoopTimelinePanel *panel = data;
-    const SwoopTimeline *timeline = swoop_lens_result(panel->lens);
+    const SwoopTimeline *timeline = swoop_panel_query_result(panel->panel_query);
     if (timeline == NULL)
         return;
     g_autoptr(PangoLayout) layout = swoop_small_layout_new(area);
-    double end = ceil(swoop_timeline_x(panel, swoop_lens_snapshot(panel->lens)->end_ns));
+    double end =
+        ceil(swoop_timeline_x(panel, swoop_panel_query_snapshot(panel->panel_query)->end_ns));
     Painter self = {panel, timeline, GTK_WIDGET(area),
                     cr,    layout,   MIN(end, width - SWOOP_TIMELINE_EDGE)};
     SwoopLayer layers[SWOOP_SERIES_COLOURS + 1];

@@ -13,7 +13,7 @@
 #define LEAST_LIVE_NS (4 * SWOOP_NS_PER_S) /* so that a young recording does not jump about */
 #define ZOOM_STEP 2.0
 
-static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
+static gpointer compute(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
 {
     SwoopTimeWindow window;
     g_variant_get(request, "(xx)", &window.length_ns, &window.until_ns);
@@ -24,13 +24,13 @@ static gpointer look(SwoopSession *session, const SwoopSnapshot *snapshot, GVari
 
 static gboolean is_growing(const SwoopTimelinePanel *self)
 {
-    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    const SwoopSnapshot *snapshot = swoop_panel_query_snapshot(self->panel_query);
     return snapshot != NULL && snapshot->growing;
 }
 
 static gint64 end_of(const SwoopTimelinePanel *self)
 {
-    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
+    const SwoopSnapshot *snapshot = swoop_panel_query_snapshot(self->panel_query);
     return MAX(snapshot != NULL ? snapshot->end_ns : 0, SHORTEST_NS);
 }
 
@@ -110,7 +110,8 @@ static void show_window(SwoopTimelinePanel *self)
 void swoop_timeline_set_window(SwoopTimelinePanel *self, SwoopTimeWindow window)
 {
     self->window = window;
-    swoop_lens_ask(self->lens, g_variant_new("(xx)", window.length_ns, window.until_ns));
+    swoop_panel_query_ask(self->panel_query,
+                          g_variant_new("(xx)", window.length_ns, window.until_ns));
     show_window(self);
 }
 
@@ -201,8 +202,8 @@ static void give_colours(SwoopTimelinePanel *self, const SwoopTimeline *timeline
 static void show(gpointer panel)
 {
     SwoopTimelinePanel *self = swoop_state_of(panel);
-    const SwoopSnapshot *snapshot = swoop_lens_snapshot(self->lens);
-    const SwoopTimeline *timeline = swoop_lens_result(self->lens);
+    const SwoopSnapshot *snapshot = swoop_panel_query_snapshot(self->panel_query);
+    const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
     gboolean timeless = snapshot != NULL && snapshot->end_ns == SWOOP_NO_TIME;
     gtk_stack_set_visible_child_name(self->pages, timeless ? "empty" : "content");
     if (snapshot == NULL)
@@ -276,7 +277,7 @@ static GtkWidget *header_new(SwoopTimelinePanel *self)
 
 GtkWidget *swoop_timeline_panel_new(SwoopDocument *document)
 {
-    static const SwoopLensOps ops = {show, look, (GDestroyNotify)swoop_timeline_free};
+    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_timeline_free};
     SwoopTimelinePanel *self = g_new0(SwoopTimelinePanel, 1);
     self->document = document;
     self->pointer_x = -1;
@@ -297,7 +298,7 @@ GtkWidget *swoop_timeline_panel_new(SwoopDocument *document)
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, header_new(self), scrolled, NULL), empty, self,
         g_free);
     swoop_pages_set_main(self->pages, self->canvas);
-    self->lens = swoop_lens_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
     swoop_timeline_add_input(self);
     g_signal_connect_object(document, "filtered", G_CALLBACK(on_filtered), self->pages,
                             G_CONNECT_SWAPPED);

@@ -28,8 +28,8 @@ int swoop_timeline_tracks_height(const SwoopTimeline *timeline)
 /* A session of events alone has no load to chart. */
 int swoop_timeline_least_chart_height(const SwoopTimelinePanel *self)
 {
-    const SwoopTimeline *timeline = swoop_lens_result(self->lens);
-    gboolean sampled = swoop_lens_snapshot(self->lens)->profile->cores->len > 0;
+    const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
+    gboolean sampled = swoop_panel_query_snapshot(self->panel_query)->profile->cores->len > 0;
     return sampled || timeline->tracks->len == 0 ? LEAST_CHART : 0;
 }
 
@@ -37,14 +37,15 @@ int swoop_timeline_chart_height(const SwoopTimelinePanel *self)
 {
     int least = swoop_timeline_least_chart_height(self);
     int room = gtk_widget_get_height(self->canvas) -
-               swoop_timeline_tracks_height(swoop_lens_result(self->lens));
+               swoop_timeline_tracks_height(swoop_panel_query_result(self->panel_query));
     return least > 0 ? MAX(room, least) : 0;
 }
 
 guint swoop_timeline_layers(const SwoopTimelinePanel *self,
                             SwoopLayer layers[SWOOP_SERIES_COLOURS + 1])
 {
-    const GArray *all = ((const SwoopTimeline *)swoop_lens_result(self->lens))->series;
+    const GArray *all =
+        ((const SwoopTimeline *)swoop_panel_query_result(self->panel_query))->series;
     guint count = 0;
     for (guint colour = 0; colour < SWOOP_SERIES_COLOURS; colour++)
         for (guint i = 0; i + 1 < all->len; i++)
@@ -78,7 +79,7 @@ static const SwoopSpan *span_at(const SwoopTimelinePanel *self, const SwoopTrack
 
 SwoopTimelinePoint swoop_timeline_point(const SwoopTimelinePanel *self, double x, double y)
 {
-    const SwoopTimeline *timeline = swoop_lens_result(self->lens);
+    const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
     SwoopTimelinePoint point = {0};
     double top = swoop_timeline_chart_height(self);
     if (y < top && x < SWOOP_TIMELINE_GUTTER) {
@@ -102,14 +103,14 @@ SwoopTimelinePoint swoop_timeline_point(const SwoopTimelinePanel *self, double x
 static float value_at(const SwoopTimelinePanel *self, const float *values, guint count,
                       gint64 step_ns, double x)
 {
-    const SwoopTimeline *timeline = swoop_lens_result(self->lens);
+    const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
     gint64 offset_ns = swoop_timeline_time(self, x) - timeline->from_ns;
     return offset_ns >= 0 && offset_ns / step_ns < count ? values[offset_ns / step_ns] : NAN;
 }
 
 static char *describe_chart(const SwoopTimelinePanel *self, double x)
 {
-    const SwoopTimeline *timeline = swoop_lens_result(self->lens);
+    const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
     float load = value_at(self, timeline->load, timeline->column_count, timeline->column_ns, x);
     if (isnan(load))
         return g_strdup("No samples");
@@ -152,7 +153,7 @@ static char *describe_span(const SwoopTrack *track, const SwoopSpan *span)
 
 static char *describe_track(const SwoopTimelinePanel *self, const SwoopTrack *track, double x)
 {
-    const SwoopTimeline *timeline = swoop_lens_result(self->lens);
+    const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
     if (x < SWOOP_TIMELINE_GUTTER)
         return track->kind == SWOOP_TRACK_THREAD
                    ? g_strdup_printf("Thread %s\nClick to show only this thread, or all again",
@@ -196,7 +197,8 @@ char *swoop_timeline_describe_marks(const SwoopTimelinePanel *self, double x)
         [SWOOP_MARK_FAULT] = "Fault",
         [SWOOP_MARK_MISSING] = "Samples are missing",
     };
-    const GArray *marks = ((const SwoopTimeline *)swoop_lens_result(self->lens))->marks;
+    const GArray *marks =
+        ((const SwoopTimeline *)swoop_panel_query_result(self->panel_query))->marks;
     GString *text = g_string_new(NULL);
     for (guint i = 0, listed = 0; i < marks->len && listed < MAX_LISTED_MARKS; i++) {
         const SwoopTimelineMark *mark = &g_array_index(marks, SwoopTimelineMark, i);

@@ -11,7 +11,7 @@
 
 typedef struct {
     SwoopDocument *document;
-    SwoopLens *lens;
+    SwoopPanelQuery *panel_query;
     GtkStack *pages;
     GtkWidget *ruler;
     GtkWidget *canvas;

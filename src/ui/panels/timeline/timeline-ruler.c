@@ -63,7 +63,7 @@ void swoop_timeline_paint_ruler(GtkDrawingArea *area, cairo_t *cr, int width, in
                                 gpointer data)
 {
     const SwoopTimelinePanel *panel = data;
-    const SwoopTimeline *timeline = swoop_lens_result(panel->lens);
+    const SwoopTimeline *timeline = swoop_panel_query_result(panel->panel_query);
     GtkWidget *widget = GTK_WIDGET(area);
     g_autoptr(PangoLayout) layout = swoop_small_layout_new(area);
     swoop_paint_box(cr, swoop_text_colour(area, 0.14F), 0, height - 1, width, 1);

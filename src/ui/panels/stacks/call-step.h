@@ -5,9 +5,9 @@
 #include "ui/document/document.h"
 
 /* Its name, and what and where it is. */
-char *swoop_step_describe(const SwoopStep *step);
+char *swoop_call_step_describe(const SwoopCallStep *step);
 
-gboolean swoop_step_has_place(const SwoopStep *step);
+gboolean swoop_call_step_has_place(const SwoopCallStep *step);
 
 /* Does nothing for a step without a place. */
-void swoop_step_reveal(const SwoopStep *step, SwoopDocument *document, SwoopView view);
+void swoop_call_step_reveal(const SwoopCallStep *step, SwoopDocument *document, SwoopView view);
