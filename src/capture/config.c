@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/output.h"
+#include "capture/options.h"
 #include "capture/source.h"
 #include "import/detect.h"
 #include "import/format.h"
@@ -10,29 +11,18 @@
 #include "probe/demo.h"
 #include "target/coresight/interval.h"
 
-static const gsize texts[] = {
-    offsetof(SwoopConfig, file),
-    offsetof(SwoopConfig, input_format),
-    offsetof(SwoopConfig, stream),
-    offsetof(SwoopConfig, probe),
-    offsetof(SwoopConfig, mode),
-    offsetof(SwoopConfig, save_raw),
-    offsetof(SwoopConfig, output),
-    offsetof(SwoopConfig, thread_pointer),
-    offsetof(SwoopConfig, address_variant),
-    offsetof(SwoopConfig, section),
-    offsetof(SwoopConfig, target_thread),
-};
-
 SwoopConfig swoop_config_copy(const SwoopConfig *self)
 {
     SwoopConfig copy = *self;
-    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-        G_STRUCT_MEMBER(char *, &copy, texts[i]) =
-            g_strdup(G_STRUCT_MEMBER(char *, self, texts[i]));
-    copy.elves = g_strdupv(self->elves);
-    copy.source_rules =
-        (SwoopSourceRules){g_strdupv(self->source_rules.maps), g_strdupv(self->source_rules.roots)};
+    for (const SwoopOption *option = swoop_options; option->key != NULL; option++) {
+        gpointer field = G_STRUCT_MEMBER_P(&copy, option->offset);
+        if (option->kind == SWOOP_OPTION_TEXT || option->kind == SWOOP_OPTION_PATH)
+            *(char **)field = g_strdup(*(char **)field);
+        else if (option->kind == SWOOP_OPTION_PATHS)
+            *(char ***)field = g_strdupv(*(char ***)field);
+    }
+    copy.file = g_strdup(self->file);
+    copy.output = g_strdup(self->output);
     if (self->control != NULL)
         swoop_control_ref(self->control);
     return copy;
@@ -40,11 +30,14 @@ SwoopConfig swoop_config_copy(const SwoopConfig *self)
 
 void swoop_config_clear(SwoopConfig *self)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(G_STRUCT_MEMBER(char *, self, texts[i]));
-    g_strfreev(self->elves);
+    for (const SwoopOption *option = swoop_options; option->key != NULL; option++)
+        if (option->kind == SWOOP_OPTION_PATHS)
+            g_strfreev(G_STRUCT_MEMBER(char **, self, option->offset));
+        else
+            swoop_option_set(option, self, NULL, NULL);
+    g_free(self->file);
+    g_free(self->output);
     g_clear_pointer(&self->control, swoop_control_unref);
-    swoop_source_rules_clear(&self->source_rules);
     *self = (SwoopConfig){0};
 }
 
@@ -78,9 +71,6 @@ static gboolean is_input(const SwoopConfig *self, const char *path)
 
 static gboolean check_target_profiler(const SwoopConfig *self, GError **error)
 {
-    if ((self->target_thread != NULL || self->batch_ns > 0) && !swoop_config_drives_zephyr(self))
-        return refuse(error, "--target-thread and --batch are for Zephyr's shell. Add --stream and "
-                             "--input-format zephyr-perf.");
     if (self->stream != NULL && swoop_overtos_is_spec(self->stream) && self->input_format != NULL &&
         !g_str_equal(self->input_format, swoop_format_overtos.id))
         return refuse(error, "A ws:// stream is oveRTOS's. Leave --input-format out.");
@@ -89,28 +79,33 @@ static gboolean check_target_profiler(const SwoopConfig *self, GError **error)
                                          "pcsr-log", "swo-text", "folded", "gmon", NULL},
                         self->input_format))
         return refuse(error, "That --input-format does not come through a probe. Add --stream.");
-    if (self->address_variant != NULL &&
-        !g_strv_contains((const char *[]){"32", "64", "module", NULL}, self->address_variant))
-        return refuse(error, "--address-variant takes 32, 64 or module.");
-    if (self->section != NULL &&
-        !g_ascii_string_to_unsigned(self->section, 10, 0, G_MAXUINT32, NULL, NULL))
-        return refuse(error, "--section takes the id that was given to LOS_PerfStart().");
     return TRUE;
+}
+
+static gboolean check_needs(const SwoopConfig *self, const SwoopOption *option, GError **error)
+{
+    const char *need =
+        option->flags & SWOOP_OPTION_NEEDS_SWO && rules_swo_out(self)
+            ? "needs SWO. Leave it out, or choose --mode auto or swo."
+        : option->flags & SWOOP_OPTION_NEEDS_ZEPHYR && !swoop_config_drives_zephyr(self)
+            ? "is for Zephyr's shell. Add --stream and --input-format zephyr-perf."
+            : NULL;
+    g_autofree char *value = need != NULL ? swoop_option_get(option, self) : NULL;
+    if (value != NULL)
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--%s %s", option->key, need);
+    return value == NULL;
 }
 
 gboolean swoop_config_check(const SwoopConfig *self, GError **error)
 {
     if ((self->file != NULL) + (self->stream != NULL) + (self->probe != NULL) > 1)
         return refuse(error, "Give only one of a file, --probe and --stream.");
-    if (self->mode != NULL &&
-        !g_strv_contains((const char *[]){"auto", "swo", "poll", "stacks", NULL}, self->mode))
-        return refuse(error, "--mode takes auto, swo, poll or stacks.");
+    for (const SwoopOption *option = swoop_options; option->key != NULL; option++)
+        if (!swoop_option_check(option, self, error) || !check_needs(self, option, error))
+            return FALSE;
     if (rules_swo_out(self) && (self->stream != NULL || self->save_raw != NULL))
         return refuse(error, "--mode poll and --mode stacks read samples through a probe, so there "
                              "is no SWO for --stream or --save-raw.");
-    if ((self->exceptions || self->counters || self->console) && rules_swo_out(self))
-        return refuse(error, "--exceptions, --counters and --console need SWO. Leave them out, or "
-                             "choose --mode auto or swo.");
     if (swoop_config_uses_rtt(self) && self->stream != NULL)
         return refuse(error,
                       "RTT and the nRF Profiler are read through a probe, not from a stream. "

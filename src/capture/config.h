@@ -105,8 +105,3 @@ char *swoop_config_image_path(const char *spec);
 
 /* Loads the ELF files; for the demo board, given none, its own firmware. */
 SwoopProgram *swoop_config_load_program(const SwoopConfig *self, GError **error);
-
-/* The command-line options that both programs take. They fill in `self`. */
-GOptionGroup *swoop_config_image_options(SwoopConfig *self);
-GOptionGroup *swoop_config_pace_options(SwoopConfig *self);
-GOptionGroup *swoop_config_live_options(SwoopConfig *self);

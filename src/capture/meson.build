@@ -1,6 +1,6 @@
 capture_lib = static_library('swoop-capture',
-  'baseline.c', 'capture.c', 'config.c', 'control.c', 'doctor.c', 'error.c', 'options.c',
-  'raw-file.c', 'recorder.c', 'source-queue.c',
+  'baseline.c', 'capture.c', 'config.c', 'control.c', 'doctor.c', 'error.c', 'option-table.c',
+  'options.c', 'raw-file.c', 'recorder.c', 'source-queue.c',
   'board/board.c', 'board/cautions.c', 'board/fault-monitor.c', 'board/flash-check.c',
   'board/pace.c', 'board/run.c', 'board/source-probe.c',
   'poll/poll-records.c', 'poll/run-poll.c', 'poll/thread-guess.c',

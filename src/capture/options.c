@@ -1,189 +1,158 @@
-/* The command-line options that fill in a SwoopConfig. */
+#include "capture/options.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/fields.h"
 #include "base/units.h"
-#include "capture/config.h"
-#include "model/records/record.h"
 
-static gboolean parse_rate(const char *option, const char *value, gpointer data, GError **error)
+#define MEGA 1000000
+
+const SwoopOption *swoop_option_find(const char *key)
 {
-    SwoopConfig *config = data;
-    guint64 *hz = g_str_has_suffix(option, "baud")          ? &config->baud
-                  : g_str_has_suffix(option, "trace-clock") ? &config->trace_clock_hz
-                  : g_str_has_suffix(option, "event-clock") ? &config->event_clock_hz
-                  : g_str_has_suffix(option, "rate")        ? &config->rate_hz
-                                                            : &config->clock_hz;
-    if (swoop_parse_rate(value, hz, error))
-        return TRUE;
-    g_prefix_error(error, "%s: ", option);
-    return FALSE;
+    for (const SwoopOption *option = swoop_options; option->key != NULL; option++)
+        if (g_str_equal(option->key, key))
+            return option;
+    return NULL;
 }
 
-static gboolean parse_interval(const char *option, const char *value, gpointer data, GError **error)
+static gboolean is_text(const SwoopOption *self)
 {
-    if (g_ascii_string_to_unsigned(value, 10, 1, G_MAXUINT32,
-                                   &((SwoopConfig *)data)->interval_cycles, NULL))
-        return TRUE;
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "%s: “%s” is not a number of cycles, such as 16384.", option, value);
-    return FALSE;
+    return self->kind == SWOOP_OPTION_TEXT || self->kind == SWOOP_OPTION_PATH;
 }
 
-static gboolean parse_core(const char *option, const char *value, gpointer data, GError **error)
+char *swoop_option_get(const SwoopOption *self, const SwoopConfig *config)
 {
-    guint64 core;
-    if (g_ascii_string_to_unsigned(value, 10, 0, 15, &core, NULL)) {
-        ((SwoopConfig *)data)->core = core;
+    if (is_text(self))
+        return g_strdup(G_STRUCT_MEMBER(char *, config, self->offset));
+    guint64 number = self->size == sizeof(guint) ? G_STRUCT_MEMBER(guint, config, self->offset)
+                                                 : G_STRUCT_MEMBER(guint64, config, self->offset);
+    if (number == 0)
+        return NULL;
+    if (self->kind == SWOOP_OPTION_FLAG)
+        return g_strdup("true");
+    if (self->kind == SWOOP_OPTION_ADDRESS)
+        return swoop_address_text(number);
+    if (self->kind == SWOOP_OPTION_TIME)
+        return g_strdup_printf("%" G_GUINT64_FORMAT "ns", number);
+    return number % MEGA == 0 ? g_strdup_printf("%" G_GUINT64_FORMAT "M", number / MEGA)
+                              : g_strdup_printf("%" G_GUINT64_FORMAT, number);
+}
+
+static gboolean parse_count(const SwoopOption *self, const char *text, guint64 *count,
+                            GError **error)
+{
+    const char *zeros = g_str_has_suffix(text, "M")   ? "000000"
+                        : g_str_has_suffix(text, "k") ? "000"
+                                                      : "";
+    g_autofree char *digits =
+        g_strdup_printf("%.*s%s", (int)strlen(text) - (*zeros != '\0'), text, zeros);
+    return (g_ascii_isdigit(text[0]) &&
+            g_ascii_string_to_unsigned(digits, 10, self->least, self->most, count, NULL)) ||
+           swoop_fail(error, SWOOP_ERROR_BAD_VALUE, "“%s” is not %s.", text, self->expects);
+}
+
+static gboolean parse_number(const SwoopOption *self, const char *text, guint64 *number,
+                             GError **error)
+{
+    switch (self->kind) {
+    case SWOOP_OPTION_COUNT:
+        return parse_count(self, text, number, error);
+    case SWOOP_OPTION_RATE:
+        return swoop_parse_rate(text, number, error);
+    case SWOOP_OPTION_ADDRESS:
+        return swoop_parse_word_address(text, number, error);
+    case SWOOP_OPTION_TIME:
+        return swoop_parse_time(text, (gint64 *)number, error) &&
+               (*number > 0 ||
+                swoop_fail(error, SWOOP_ERROR_BAD_VALUE, "It must be above zero, or be left out."));
+    default:
+        *number = g_str_equal(text, "true");
         return TRUE;
     }
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "%s: “%s” is not a core's number, from 0 to 15.", option, value);
-    return FALSE;
 }
 
-static gboolean parse_rtt_address(const char *option, const char *value, gpointer data,
-                                  GError **error)
+gboolean swoop_option_set(const SwoopOption *self, SwoopConfig *config, const char *text,
+                          GError **error)
 {
-    if (swoop_parse_word_address(value, &((SwoopConfig *)data)->rtt_address, error))
-        return TRUE;
-    g_prefix_error(error, "%s: ", option);
-    return FALSE;
-}
-
-static gboolean parse_stack_limit(const char *option, const char *value, gpointer data,
-                                  GError **error)
-{
-    guint64 limit;
-    if (g_ascii_string_to_unsigned(value, 10, 1, SWOOP_MAX_STACK_DEPTH, &limit, NULL)) {
-        ((SwoopConfig *)data)->stack_limit = limit;
+    gpointer field = G_STRUCT_MEMBER_P(config, self->offset);
+    if (is_text(self)) {
+        g_autofree char *old = *(char **)field;
+        *(char **)field = g_strdup(text);
         return TRUE;
     }
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "%s: “%s” is not a number of frames, from 1 to 1024.", option, value);
-    return FALSE;
+    guint64 number = 0;
+    gboolean parsed = text == NULL || parse_number(self, text, &number, error);
+    if (self->size == sizeof(guint))
+        *(guint *)field = parsed ? number : 0;
+    else
+        *(guint64 *)field = parsed ? number : 0;
+    return parsed;
 }
 
-static gboolean parse_duration(const char *option, const char *value, gpointer data, GError **error)
+gboolean swoop_option_check(const SwoopOption *self, const SwoopConfig *config, GError **error)
 {
-    SwoopConfig *config = data;
-    gint64 *duration_ns =
-        g_str_has_suffix(option, "batch") ? &config->batch_ns : &config->duration_ns;
-    gboolean parsed = swoop_parse_time(value, duration_ns, error);
-    if (parsed && *duration_ns > 0)
+    const char *text = is_text(self) ? G_STRUCT_MEMBER(char *, config, self->offset) : NULL;
+    if (text == NULL || ((self->values == NULL || g_strv_contains(self->values, text)) &&
+                         (self->most == 0 || g_ascii_string_to_unsigned(text, 10, self->least,
+                                                                        self->most, NULL, NULL))))
         return TRUE;
-    if (parsed)
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "It must be above zero.%s",
-                    duration_ns == &config->batch_ns ? ""
-                                                     : " Leave it out to record until you stop.");
-    g_prefix_error(error, "%s: ", option);
+    g_autoptr(GString) takes = g_string_new(self->expects);
+    for (const char *const *value = self->values; value != NULL && *value != NULL; value++)
+        g_string_append_printf(takes, "%s%s",
+                               takes->len == 0    ? ""
+                               : value[1] != NULL ? ", "
+                                                  : " or ",
+                               *value);
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--%s takes %s.", self->key,
+                takes->str);
     return FALSE;
 }
 
-static GOptionGroup *group_of(const char *name, const char *title, const GOptionEntry *entries,
-                              SwoopConfig *config)
+static gboolean on_number(const char *name, const char *text, gpointer config, GError **error)
 {
-    g_autofree char *help = g_strdup_printf("Show the %s options", name);
-    GOptionGroup *group = g_option_group_new(name, title, help, config, NULL);
-    g_option_group_add_entries(group, entries);
-    return group;
+    if (swoop_option_set(swoop_option_find(name + strlen("--")), config, text, error))
+        return TRUE;
+    g_prefix_error(error, "%s: ", name);
+    return FALSE;
 }
 
-GOptionGroup *swoop_config_image_options(SwoopConfig *self)
+static GOptionEntry entry_of(const SwoopOption *self, SwoopConfig *config)
 {
-    const GOptionEntry entries[] = {
-        {"elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->elves,
-         "The firmware; repeat it for several images", "FILE[@OFFSET]"},
-        {"source-root", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->source_rules.roots,
-         "A folder to search for sources", "DIR"},
-        {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->source_rules.maps,
-         "Sources built under OLD are now under NEW", "OLD=NEW"},
-        G_OPTION_ENTRY_NULL,
-    };
-    return group_of("image", "Image:", entries, self);
+    static const GOptionArg direct[] = {[SWOOP_OPTION_FLAG] = G_OPTION_ARG_NONE,
+                                        [SWOOP_OPTION_TEXT] = G_OPTION_ARG_STRING,
+                                        [SWOOP_OPTION_PATH] = G_OPTION_ARG_FILENAME,
+                                        [SWOOP_OPTION_PATHS] = G_OPTION_ARG_FILENAME_ARRAY};
+    GOptionEntry entry = {self->key,        0, 0, G_OPTION_ARG_CALLBACK, on_number, self->help,
+                          self->placeholder};
+    if (self->kind < G_N_ELEMENTS(direct)) {
+        entry.arg = direct[self->kind];
+        entry.arg_data = G_STRUCT_MEMBER_P(config, self->offset);
+    }
+    return entry;
 }
 
-GOptionGroup *swoop_config_pace_options(SwoopConfig *self)
+void swoop_options_add_groups(GOptionContext *context, SwoopOptionFlags groups, SwoopConfig *config)
 {
-    const GOptionEntry entries[] = {
-        {"interval", 0, 0, G_OPTION_ARG_CALLBACK, parse_interval,
-         "Core cycles between samples (with a probe: the fewest that the link carries)", "CYCLES"},
-        {"clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
-         "The core's clock, such as 72M (with a probe: measured)", "HZ"},
-        {"input-format", 0, 0, G_OPTION_ARG_STRING, &self->input_format,
-         "If the content does not tell: swo, swo-text, oflow, zephyr-perf, overtos, "
-         "liteos-perf, nrf-profiler, pc-list, pcsr-log, folded or gmon",
-         "FORMAT"},
-        {"stack-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_stack_limit,
-         "The most frames that an on-target profiler keeps", "N"},
-        {"address-variant", 0, 0, G_OPTION_ARG_STRING, &self->address_variant,
-         "How LiteOS wrote addresses (default: what fits)", "32|64|module"},
-        {"section", 0, 0, G_OPTION_ARG_STRING, &self->section, "Read only this section of LiteOS's",
-         "ID"},
-        {"save-raw", 0, 0, G_OPTION_ARG_FILENAME, &self->save_raw, "Keep the bytes as they came",
-         "FILE"},
-        {"force", 0, 0, G_OPTION_ARG_NONE, &self->force, "Replace files that exist", NULL},
-        G_OPTION_ENTRY_NULL,
-    };
-    return group_of("capture", "Capture:", entries, self);
+    static const char *const names[][2] = {
+        {"image", "Image:"}, {"capture", "Capture:"}, {"recording", "Recording:"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        SwoopOptionFlags flag = SWOOP_OPTION_OF_IMAGE << i;
+        if (!(groups & flag))
+            continue;
+        g_autofree char *help = g_strdup_printf("Show the %s options", names[i][0]);
+        GOptionGroup *group = g_option_group_new(names[i][0], names[i][1], help, config, NULL);
+        SWOOP_FOR_OPTIONS (option, flag)
+            g_option_group_add_entries(
+                group, (GOptionEntry[]){entry_of(option, config), G_OPTION_ENTRY_NULL});
+        g_option_context_add_group(context, group);
+    }
 }
 
-GOptionGroup *swoop_config_live_options(SwoopConfig *self)
+const SwoopOption *swoop_options_next(const SwoopOption *option, SwoopOptionFlags flags)
 {
-    const GOptionEntry entries[] = {
-        {"probe", 0, 0, G_OPTION_ARG_STRING, &self->probe,
-         "auto, demo, stlink[:SERIAL], jlink[:SERIAL], cmsis-dap[:SERIAL] or openocd[:HOST:PORT]",
-         "PROBE"},
-        {"stream", 0, 0, G_OPTION_ARG_FILENAME, &self->stream,
-         "Read SWO that something else set up, or an on-target profiler: tcp:HOST:PORT, "
-         "serial:DEVICE, ws://URL (oveRTOS), or - for standard input",
-         "STREAM"},
-        {"target-thread", 0, 0, G_OPTION_ARG_STRING, &self->target_thread,
-         "Have Zephyr's perf sample only this k_thread", "ADDRESS|SYMBOL"},
-        {"batch", 0, 0, G_OPTION_ARG_CALLBACK, parse_duration,
-         "The length of each of Zephyr's recordings (default: what its buffer holds)", "TIME"},
-        {"mode", 0, 0, G_OPTION_ARG_STRING, &self->mode,
-         "swo, poll (over SWD), stacks (halts the core), or auto: SWO if it works, else poll",
-         "MODE"},
-        {"rate", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
-         "About this many samples a second (default: as many as the link carries; for "
-         "stacks " G_STRINGIFY(SWOOP_STACKS_DEFAULT_HZ) ", or fewer if that keeps peripherals "
-                                                        "waiting, and at most " G_STRINGIFY(
-                                                            SWOOP_STACKS_MAX_HZ) ")",
-         "HZ"},
-        {"threads", 0, 0, G_OPTION_ARG_NONE, &self->threads,
-         "Tell the threads of FreeRTOS, Zephyr, ThreadX, RTX5 or LiteOS apart", NULL},
-        {"thread-pointer", 0, 0, G_OPTION_ARG_STRING, &self->thread_pointer,
-         "For any other kernel: the variable that points to the running thread", "SYMBOL"},
-        {"exceptions", 0, 0, G_OPTION_ARG_NONE, &self->exceptions,
-         "Time every interrupt (needs SWO)", NULL},
-        {"counters", 0, 0, G_OPTION_ARG_NONE, &self->counters,
-         "Record the DWT's cycle counters (needs SWO)", NULL},
-        {"console", 0, 0, G_OPTION_ARG_NONE, &self->console,
-         "Turn on ITM port 0 for the firmware's text, as --exceptions does (needs SWO)", NULL},
-        {"no-console", 0, 0, G_OPTION_ARG_NONE, &self->no_console,
-         "Leave ITM port 0 alone, since printing slows the firmware", NULL},
-        {"rtt", 0, 0, G_OPTION_ARG_NONE, &self->rtt,
-         "Read RTT too: its text, and the nRF Profiler's events", NULL},
-        {"rtt-address", 0, 0, G_OPTION_ARG_CALLBACK, parse_rtt_address,
-         "Where its control block is (default: by symbol, else by scanning RAM)", "ADDRESS"},
-        {"event-clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
-         "What the nRF Profiler's timestamps count (default: as it says, else 32768)", "HZ"},
-        {"core", 0, 0, G_OPTION_ARG_CALLBACK, parse_core, "Which of the chip's cores, from 0", "N"},
-        {"duration", 0, 0, G_OPTION_ARG_CALLBACK, parse_duration,
-         "Stop after this long, such as 10s", "TIME"},
-        {"trace-clock", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
-         "The clock that SWO is divided from", "HZ"},
-        {"baud", 0, 0, G_OPTION_ARG_CALLBACK, parse_rate,
-         "The baud rate of SWO or of a serial port", "HZ"},
-        {"claim-swo-pin", 0, 0, G_OPTION_ARG_NONE, &self->claim_swo_pin,
-         "Take the SWO pin even if the firmware uses it", NULL},
-        {"no-debug-sleep", 0, 0, G_OPTION_ARG_NONE, &self->no_debug_sleep,
-         "Leave the chip's debug-in-sleep bits alone", NULL},
-        {"debug-sleep", 0, 0, G_OPTION_ARG_NONE, &self->debug_sleep,
-         "Set them even if by an erratum they can crash this firmware", NULL},
-        {"read-external-flash", 0, 0, G_OPTION_ARG_NONE, &self->read_external_flash,
-         "Compare external flash with the ELF even if the firmware can write it", NULL},
-        {"resume", 0, 0, G_OPTION_ARG_NONE, &self->resume,
-         "Resume the core if it is found halted at the start", NULL},
-        G_OPTION_ENTRY_NULL,
-    };
-    return group_of("recording", "Recording:", entries, self);
+    for (option = option != NULL ? option + 1 : swoop_options; option->key != NULL; option++)
+        if (option->flags & flags)
+            return option;
+    return NULL;
 }

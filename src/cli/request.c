@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/units.h"
+#include "capture/options.h"
 #include "cli/cli.h"
 
 static gboolean G_GNUC_PRINTF(2, 3) refuse(GError **error, const char *format, ...)
@@ -259,12 +260,11 @@ gboolean swoop_request_parse(SwoopRequest *self, const SwoopCommand *command, ch
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_help_enabled(context, FALSE); /* its --help hides the groups */
     g_option_context_set_main_group(context, own_options(self, command->takes));
-    if (command->takes & SWOOP_TAKES_IMAGE) {
-        g_option_context_add_group(context, swoop_config_image_options(&self->config));
-        g_option_context_add_group(context, swoop_config_pace_options(&self->config));
-    }
+    if (command->takes & SWOOP_TAKES_IMAGE)
+        swoop_options_add_groups(context, SWOOP_OPTION_OF_IMAGE | SWOOP_OPTION_OF_CAPTURE,
+                                 &self->config);
     if (command->takes & SWOOP_TAKES_LIVE)
-        g_option_context_add_group(context, swoop_config_live_options(&self->config));
+        swoop_options_add_groups(context, SWOOP_OPTION_OF_RECORDING, &self->config);
 
     g_auto(GStrv) words = g_strdupv(argv);
     if (!g_option_context_parse_strv(context, &words, error))

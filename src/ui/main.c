@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "capture/options.h"
 #include "capture/stacks/signal-hold.h"
 #include "ui/dialogs/preferences-dialog.h"
 #include "ui/renderer.h"
@@ -56,9 +57,9 @@ static gboolean parse(char **argv, SwoopConfig *config, gboolean *done, GError *
         context, "Shows where a Cortex-M spends its cycles. FILE is a session or a capture.");
     g_option_context_set_help_enabled(context, FALSE); /* its --help hides the groups */
     g_option_context_add_main_entries(context, entries, NULL);
-    g_option_context_add_group(context, swoop_config_image_options(config));
-    g_option_context_add_group(context, swoop_config_pace_options(config));
-    g_option_context_add_group(context, swoop_config_live_options(config));
+    swoop_options_add_groups(
+        context, SWOOP_OPTION_OF_IMAGE | SWOOP_OPTION_OF_CAPTURE | SWOOP_OPTION_OF_RECORDING,
+        config);
 
     g_auto(GStrv) words = g_strdupv(argv);
     if (!g_option_context_parse_strv(context, &words, error))

@@ -110,7 +110,7 @@ def test_without_swo_there_are_no_interrupts():
                                      duration="200ms").warning("no-events")
     assert "no trace unit" in record("--chip stm32g0", "--exceptions --mode swo",
                                      status=None).stderr
-    assert "need SWO" in record("", "--exceptions --mode poll", status=2).stderr
+    assert "--exceptions needs SWO" in record("", "--exceptions --mode poll", status=2).stderr
 
 
 @pytest.mark.parametrize("options, prints", [("", False), ("--console", True),

@@ -218,7 +218,7 @@ def test_a_mismatched_elf_never_passes(old, new, session, tmp_path):
             ([flashed], "Not in flash"), ([elsewhere], "does not match"),
             ([old.path, "--elf", new.elf], "does not match the one"),
             ([old.path, "--baseline", flashed, "--max-growth", "50%"], "The baseline cannot"),
-            ([capture(old, tmp_path), "--max", "fir=50%"], "Add --elf")]:
+            ([capture(old, tmp_path), "--max", "fir=50%"], "Give one with --elf")]:
         assert said in cli("check", *options, "--max-load", "100%", status=1).stderr
     cli("check", old.path, "--elf", old.elf, "--max-load", "100%")
     cli("check", capture(old, tmp_path), "--max-load", "60%")

@@ -187,13 +187,13 @@ int main(int argc, char **argv)
         const char *name;
         GTestFunc func;
     } tests[] = {
-        {"/choices/second-run", test_second_run},
-        {"/choices/overrides-stay-with-their-firmware", test_overrides_stay_with_their_firmware},
-        {"/choices/every-mode-can-be-recorded", test_every_mode_can_be_recorded},
-        {"/choices/a-profiler-in-the-firmware", test_a_profiler_in_the_firmware},
-        {"/choices/how-a-file-was-read-stays-with-it", test_how_a_file_was_read_stays_with_it},
-        {"/choices/rtt-address-counts-only-with-rtt", test_rtt_address_counts_only_with_rtt},
-        {"/choices/bad-values", test_bad_values},
+        {"/options/second-run", test_second_run},
+        {"/options/overrides-stay-with-their-firmware", test_overrides_stay_with_their_firmware},
+        {"/options/every-mode-can-be-recorded", test_every_mode_can_be_recorded},
+        {"/options/a-profiler-in-the-firmware", test_a_profiler_in_the_firmware},
+        {"/options/how-a-file-was-read-stays-with-it", test_how_a_file_was_read_stays_with_it},
+        {"/options/rtt-address-counts-only-with-rtt", test_rtt_address_counts_only_with_rtt},
+        {"/options/bad-values", test_bad_values},
         {"/preferences/editor-command", test_editor_command},
     };
     g_autofree char *home = g_dir_make_tmp("swoop-test-XXXXXX", NULL);

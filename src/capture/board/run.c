@@ -181,7 +181,7 @@ gboolean swoop_run_note_stall(SwoopRun *self)
         swoop_run_interrupted(self, SWOOP_WARNING_HALTED,
                               "A debugger or a breakpoint halted the core. That time is left out; "
                               "recording goes on whenever the core is resumed. Swoop resumes it "
-                              "only if you ask: press Resume, or record with --resume.");
+                              "only if you ask, as with --resume.");
     } else {
         swoop_fault_monitor_note_lock_up(self->board.watch);
         swoop_run_interrupted(self, SWOOP_WARNING_STUCK,

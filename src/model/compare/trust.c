@@ -71,7 +71,7 @@ gboolean swoop_profile_check_trust(const SwoopProfile *profile, gboolean needs_n
     gboolean has_names = swoop_program_function_count(profile->program) > 0;
     if (needs_names && !has_names)
         return swoop_fail(error, SWOOP_ERROR_FAILED,
-                          "%s cannot be checked without its ELF. Add --elf.", what);
+                          "%s cannot be checked without its ELF. Give one with --elf.", what);
     for (gsize i = 0; i < G_N_ELEMENTS(refusals); i++) {
         const SwoopWarning *warning = find(profile, refusals[i]);
         if (warning != NULL && (has_names || !g_str_equal(refusals[i], SWOOP_WARNING_OUTSIDE_ELF)))

@@ -94,7 +94,7 @@ const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, co
                    host->short_name);
     else if (swoop_program_function_count(profile->program) == 0)
         swoop_fail(error, SWOOP_ERROR_BAD_VALUE,
-                   "There are no functions without an ELF. Add --elf.");
+                   "There are no functions without an ELF. Give one with --elf.");
     else
         swoop_fail(error, SWOOP_ERROR_BAD_VALUE,
                    "The %s has no function “%s”. The report lists those that were sampled.",

@@ -48,7 +48,7 @@ static void add_row(const Step *step)
         [SWOOP_STEP_WARNED] = {"dialog-warning-symbolic", "warning", "Warning"},
         [SWOOP_STEP_FAILED] = {"dialog-error-symbolic", "error", "Failed"},
     };
-    g_autofree char *detail = swoop_word_for_window(step->detail != NULL ? step->detail : "", TRUE);
+    g_autofree char *detail = swoop_word_for_window(step->detail != NULL ? step->detail : "");
     GtkWidget *row = swoop_row_new(step->title, detail);
     GtkWidget *icon = gtk_image_new_from_icon_name(looks[step->result].icon);
     gtk_widget_add_css_class(icon, looks[step->result].css_class);

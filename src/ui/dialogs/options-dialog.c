@@ -7,7 +7,7 @@
 
 static void add_images(gpointer list, char **paths, gboolean option)
 {
-    SwoopOptionsModel *options = g_object_get_data(list, "choices");
+    SwoopOptionsModel *options = g_object_get_data(list, "options");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (swoop_options_model_config(options)->elves != NULL)
         g_strv_builder_addv(builder, (const char **)swoop_options_model_config(options)->elves);
@@ -45,7 +45,7 @@ static void add_images_group(GtkWidget *page, SwoopOptionsModel *options, gboole
         page, "Images",
         "Every ELF that runs on the board, and how far each was moved from where it was linked");
     GtkWidget *list = swoop_image_list_new(options), *add = swoop_button_new("Add…", NULL, NULL);
-    g_object_set_data(G_OBJECT(list), "choices", options);
+    g_object_set_data(G_OBJECT(list), "options", options);
     g_signal_connect_swapped(add, "clicked", G_CALLBACK(on_add_image), list);
     adw_preferences_group_set_header_suffix(group, add);
     adw_preferences_group_add(group, list);
@@ -59,17 +59,15 @@ static void add_images_group(GtkWidget *page, SwoopOptionsModel *options, gboole
 
 void swoop_options_dialog_show(GtkWindow *parent, SwoopOptionsModel *options, gboolean in_session)
 {
-    static const char *const overrides[] = {
-        "core",           "clock",       "trace-clock",         "baud",          "claim-swo-pin",
-        "no-debug-sleep", "debug-sleep", "read-external-flash", "thread-pointer"};
     GtkWidget *page = adw_preferences_page_new();
     if (in_session)
         adw_preferences_group_add(swoop_group_add(page, "Samples", NULL),
                                   swoop_mode_list_new(options));
     AdwPreferencesGroup *board = swoop_group_add(
         page, "Board", "Swoop finds these out by itself. What you set is kept for this firmware.");
-    for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++)
-        adw_preferences_group_add(board, swoop_choice_row_new(options, overrides[i]));
+    SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_OVERRIDES)
+        if (!(option->flags & SWOOP_OPTION_UNDER_MODE))
+            adw_preferences_group_add(board, swoop_option_row_new(options, option));
     add_images_group(page, options, in_session);
 
     GtkWindow *dialog = swoop_dialog_new(parent, "Recording Options",

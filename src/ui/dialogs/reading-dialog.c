@@ -1,7 +1,5 @@
 #include "ui/dialogs/reading-dialog.h"
 
-#include "import/detect.h"
-#include "import/format.h"
 #include "model/file/session-file.h"
 #include "ui/document/wording.h"
 #include "ui/start/option-rows.h"
@@ -31,24 +29,15 @@ static void on_read_again(GtkWidget *button, SwoopDocument *document)
         return;
     }
     const SwoopConfig *config =
-        swoop_options_model_config(g_object_get_data(G_OBJECT(dialog), "choices"));
+        swoop_options_model_config(g_object_get_data(G_OBJECT(dialog), "options"));
     g_autoptr(GError) error = NULL;
     if (!swoop_config_check(config, &error)) {
-        g_autofree char *message = swoop_word_for_window(error->message, FALSE);
+        g_autofree char *message = swoop_word_for_window(error->message);
         swoop_toast(button, message);
         return;
     }
     swoop_document_start(document, config);
     gtk_window_close(GTK_WINDOW(dialog));
-}
-
-static GtkWidget *format_row_new(SwoopOptionsModel *options)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (gsize i = 0; swoop_formats[i] != NULL; i++)
-        g_strv_builder_add(builder, swoop_formats[i]->id);
-    g_auto(GStrv) ids = g_strv_builder_end(builder);
-    return swoop_choice_list_row_new(options, "input-format", (const char *const *)ids);
 }
 
 void swoop_reading_dialog_show(GtkWindow *parent, SwoopDocument *document)
@@ -57,19 +46,14 @@ void swoop_reading_dialog_show(GtkWindow *parent, SwoopDocument *document)
     GtkWidget *page = adw_preferences_page_new();
     AdwPreferencesGroup *any = swoop_group_add(
         page, "Capture", "For a timeline, give the clock. SWO also needs the interval.");
-    adw_preferences_group_add(any, format_row_new(options));
-    adw_preferences_group_add(any, swoop_choice_row_new(options, "clock"));
-    adw_preferences_group_add(any, swoop_choice_row_new(options, "interval"));
-    adw_preferences_group_add(any, swoop_choice_row_new(options, "stack-limit"));
     AdwPreferencesGroup *liteos = swoop_group_add(page, "LiteOS", NULL);
-    adw_preferences_group_add(liteos, swoop_choice_row_new(options, "section"));
-    adw_preferences_group_add(
-        liteos, swoop_choice_list_row_new(options, "address-variant",
-                                          (const char *[]){"32", "64", "module", NULL}));
+    SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_READS_ANY | SWOOP_OPTION_READS_LITEOS)
+        adw_preferences_group_add(option->flags & SWOOP_OPTION_READS_ANY ? any : liteos,
+                                  swoop_option_row_new(options, option));
 
     GtkWidget *again = swoop_button_new("Read Again", NULL, "suggested-action");
     g_signal_connect(again, "clicked", G_CALLBACK(on_read_again), document);
     GtkWindow *dialog = swoop_dialog_new(parent, "Reading Options", again, page);
-    g_object_set_data_full(G_OBJECT(dialog), "choices", options, g_object_unref);
+    g_object_set_data_full(G_OBJECT(dialog), "options", options, g_object_unref);
     gtk_window_present(dialog);
 }

@@ -1,60 +1,12 @@
 #include "ui/document/options-model.h"
 
-#include "base/units.h"
+#include "capture/source.h"
 #include "target/coresight/interval.h"
 #include "ui/document/preferences.h"
 
 #define FILE_NAME "recording.ini"
 #define LAST "last"
 #define ZEPHYR "zephyr-perf"
-
-#define FIELD(kind, member) SWOOP_CHOICE_##kind, offsetof(SwoopConfig, member)
-
-static const SwoopChoice table[] = {
-    {"mode", FIELD(TEXT, mode)},
-    {"interval", FIELD(RATE, interval_cycles), "Interval", "Core cycles between samples",
-     .unset = "Unknown"},
-    {"rate", FIELD(RATE, rate_hz), "Rate", "Samples a second"},
-    {"exceptions", FIELD(FLAG, exceptions), "Interrupts", "Time every entry and exit"},
-    {"counters", FIELD(FLAG, counters), "Counters", "Chart stalls, loads and stores"},
-    {"console", FIELD(FLAG, console), "Console", "Turn ITM port 0 on, for the firmware’s text"},
-    {"threads", FIELD(FLAG, threads), "Threads", "Tell the threads of an RTOS apart"},
-    {"rtt", FIELD(FLAG, rtt), "Read RTT",
-     "Text and nRF Profiler events; other RTT viewers then get nothing"},
-    {"rtt-address", FIELD(ADDRESS, rtt_address), "RTT Address",
-     "Of its control block, such as 0x20000400", TRUE},
-    {"event-clock", FIELD(RATE, event_clock_hz), "Event Clock",
-     "What the nRF Profiler’s timestamps count", TRUE},
-    {"target-thread", FIELD(TEXT, target_thread), "Thread", "The symbol or address of a k_thread",
-     .unset = "All"},
-    {"stack-limit", FIELD(COUNT, stack_limit), "Stack Limit",
-     "The most frames that the firmware records", .most = 1024, .unset = "Unknown"},
-    {"thread-pointer", FIELD(TEXT, thread_pointer), "Thread Pointer",
-     "For a kernel that Swoop does not know: the variable that holds the running thread", TRUE},
-    {"core", FIELD(COUNT, core), "Core", "Which of the chip’s cores, from 0", TRUE, 15, "0"},
-    {"clock", FIELD(RATE, clock_hz), "Core Clock", "In hertz, such as 72M", TRUE},
-    {"trace-clock", FIELD(RATE, trace_clock_hz), "Trace Clock", "What SWO is divided from", TRUE},
-    {"baud", FIELD(RATE, baud), "Baud Rate", "Of SWO or a serial port, such as 2M", TRUE},
-    {"claim-swo-pin", FIELD(FLAG, claim_swo_pin), "Claim the SWO Pin",
-     "Take it even if the firmware uses it for something else", TRUE},
-    {"no-debug-sleep", FIELD(FLAG, no_debug_sleep), "Leave Sleep Alone",
-     "Do not set the chip’s debug-in-sleep bits", TRUE},
-    {"debug-sleep", FIELD(FLAG, debug_sleep), "Debug Sleep Anyway",
-     "Set them even if by an erratum they can crash this firmware", TRUE},
-    {"read-external-flash", FIELD(FLAG, read_external_flash), "Read External Flash",
-     "Compare it with the ELF even if the firmware can write it", TRUE},
-    {NULL},
-};
-
-/* These tell of one file, and are never remembered. */
-static const SwoopChoice file_table[] = {
-    {"input-format", FIELD(TEXT, input_format), "Format", "If the content does not tell"},
-    {"section", FIELD(TEXT, section), "Section", "The id that was given to LOS_PerfStart()",
-     .unset = "All"},
-    {"address-variant", FIELD(TEXT, address_variant), "Addresses",
-     "Their bits, or offsets in modules"},
-    {NULL},
-};
 
 struct _SwoopOptionsModel {
     GObject parent_instance;
@@ -66,78 +18,12 @@ struct _SwoopOptionsModel {
 
 G_DEFINE_FINAL_TYPE(SwoopOptionsModel, swoop_options_model, G_TYPE_OBJECT)
 
-static const SwoopChoice *find_in(const SwoopChoice *choice, const char *key)
-{
-    while (choice->key != NULL && !g_str_equal(choice->key, key))
-        choice++;
-    return choice->key != NULL ? choice : NULL;
-}
-
-const SwoopChoice *swoop_choice_find(const char *key)
-{
-    const SwoopChoice *choice = find_in(table, key);
-    if (choice == NULL)
-        choice = find_in(file_table, key);
-    g_assert(choice != NULL);
-    return choice;
-}
-
-static char *number_text(guint64 number)
-{
-    if (number == 0)
-        return NULL;
-    gboolean mega = number % 1000000 == 0;
-    return g_strdup_printf("%" G_GUINT64_FORMAT "%s", mega ? number / 1000000 : number,
-                           mega ? "M" : "");
-}
-
-static char *get(const SwoopConfig *config, const SwoopChoice *choice)
-{
-    gconstpointer field = G_STRUCT_MEMBER_P(config, choice->offset);
-    switch (choice->kind) {
-    case SWOOP_CHOICE_TEXT:
-        return g_strdup(*(char *const *)field);
-    case SWOOP_CHOICE_COUNT:
-        return number_text(*(const guint *)field);
-    case SWOOP_CHOICE_RATE:
-        return number_text(*(const guint64 *)field);
-    case SWOOP_CHOICE_ADDRESS:
-        return *(const guint64 *)field != 0
-                   ? g_strdup_printf("0x%08" G_GINT64_MODIFIER "x", *(const guint64 *)field)
-                   : NULL;
-    default:
-        return g_strdup(*(const gboolean *)field ? "true" : NULL);
-    }
-}
-
-static gboolean set(SwoopConfig *config, const SwoopChoice *choice, const char *text,
+/* An empty entry asks for the default. */
+static gboolean set(SwoopConfig *config, const SwoopOption *option, const char *text,
                     GError **error)
 {
-    gpointer field = G_STRUCT_MEMBER_P(config, choice->offset);
     g_autofree char *value = g_strstrip(g_strdup(text != NULL ? text : ""));
-    gboolean given = value[0] != '\0', read = TRUE;
-    guint64 number = 0;
-    switch (choice->kind) {
-    case SWOOP_CHOICE_TEXT:
-        g_free(*(char **)field);
-        *(char **)field = given ? g_strdup(value) : NULL;
-        break;
-    case SWOOP_CHOICE_COUNT:
-        read = !given || g_ascii_string_to_unsigned(value, 10, 0, choice->most, &number, error);
-        *(guint *)field = read ? number : 0;
-        break;
-    case SWOOP_CHOICE_RATE:
-        read = !given || swoop_parse_rate(value, &number, error);
-        *(guint64 *)field = read ? number : 0;
-        break;
-    case SWOOP_CHOICE_ADDRESS:
-        read = !given || swoop_parse_word_address(value, &number, error);
-        *(guint64 *)field = read ? number : 0;
-        break;
-    default:
-        *(gboolean *)field = g_str_equal(value, "true");
-    }
-    return read;
+    return swoop_option_set(option, config, value[0] != '\0' ? value : NULL, error);
 }
 
 static void changed(SwoopOptionsModel *self)
@@ -153,13 +39,13 @@ gboolean swoop_options_model_has_changed(SwoopOptionsModel *self)
 
 char *swoop_options_model_get(SwoopOptionsModel *self, const char *key)
 {
-    return get(&self->config, swoop_choice_find(key));
+    return swoop_option_get(swoop_option_find(key), &self->config);
 }
 
 gboolean swoop_options_model_set(SwoopOptionsModel *self, const char *key, const char *text,
                                  GError **error)
 {
-    gboolean read = set(&self->config, swoop_choice_find(key), text, error);
+    gboolean read = set(&self->config, swoop_option_find(key), text, error);
     changed(self);
     return read;
 }
@@ -167,11 +53,11 @@ gboolean swoop_options_model_set(SwoopOptionsModel *self, const char *key, const
 char *swoop_options_model_describe(SwoopOptionsModel *self)
 {
     GString *line = g_string_new(NULL);
-    for (const SwoopChoice *choice = table; choice->key != NULL; choice++) {
-        g_autofree char *value = choice->is_override ? get(&self->config, choice) : NULL;
+    SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_OVERRIDES) {
+        g_autofree char *value = swoop_option_get(option, &self->config);
         if (value != NULL)
-            g_string_append_printf(line, "%s%s", line->len > 0 ? " · " : "", choice->title);
-        if (value != NULL && choice->kind != SWOOP_CHOICE_FLAG)
+            g_string_append_printf(line, "%s%s", line->len > 0 ? " · " : "", option->title);
+        if (value != NULL && option->kind != SWOOP_OPTION_FLAG)
             g_string_append_printf(line, " %s", value);
     }
     return g_string_free(line, FALSE);
@@ -186,9 +72,9 @@ static char *firmware_group(char **elves)
 
 static void recall_firmware(SwoopConfig *config, GKeyFile *file, const char *group)
 {
-    for (const SwoopChoice *choice = table; choice->key != NULL; choice++) {
-        g_autofree char *text = g_key_file_get_string(file, group, choice->key, NULL);
-        set(config, choice, text, NULL);
+    SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_REMEMBERED) {
+        g_autofree char *text = g_key_file_get_string(file, group, option->key, NULL);
+        set(config, option, text, NULL);
     }
 }
 
@@ -236,10 +122,10 @@ void swoop_options_model_remember(SwoopOptionsModel *self)
     if (config->elves != NULL)
         g_key_file_set_string_list(file, LAST, "images", (const char *const *)config->elves,
                                    g_strv_length(config->elves));
-    for (const SwoopChoice *choice = table; choice->key != NULL; choice++) {
-        g_autofree char *text = get(config, choice);
+    SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_REMEMBERED) {
+        g_autofree char *text = swoop_option_get(option, config);
         if (text != NULL)
-            g_key_file_set_string(file, group, choice->key, text);
+            g_key_file_set_string(file, group, option->key, text);
     }
     swoop_preferences_store(FILE_NAME, file);
     self->changed = FALSE;
@@ -251,9 +137,8 @@ SwoopOptionsModel *swoop_options_model_new(const SwoopConfig *command_line)
     SwoopConfig *config = &self->config;
     *config = swoop_config_copy(command_line);
     if (config->file != NULL) { /* these tell of that file */
-        config->clock_hz = config->interval_cycles = 0;
-        for (const SwoopChoice *choice = file_table; choice->key != NULL; choice++)
-            set(config, choice, NULL, NULL);
+        SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_READS_ANY | SWOOP_OPTION_READS_LITEOS)
+            set(config, option, NULL, NULL);
     }
     g_clear_pointer(&config->file, g_free);
     g_clear_pointer(&config->save_raw, g_free); /* it was meant for one recording */
@@ -272,10 +157,11 @@ SwoopOptionsModel *swoop_options_model_new(const SwoopConfig *command_line)
     if (config->input_format == NULL)
         config->input_format = g_strdup(self->board.input_format);
     set_elves(config, self->board.elves);
-    for (const SwoopChoice *choice = table; choice->key != NULL; choice++) {
-        g_autofree char *given = get(config, choice), *remembered = get(&self->board, choice);
-        if (given == NULL && (choice->is_override || !has_mode))
-            set(config, choice, remembered, NULL);
+    SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_REMEMBERED) {
+        g_autofree char *given = swoop_option_get(option, config),
+                        *remembered = swoop_option_get(option, &self->board);
+        if (given == NULL && (option->flags & SWOOP_OPTION_OVERRIDES || !has_mode))
+            set(config, option, remembered, NULL);
     }
     return self;
 }
@@ -293,33 +179,47 @@ const SwoopConfig *swoop_options_model_config(SwoopOptionsModel *self)
     return &self->config;
 }
 
-static gboolean is_web_socket(const char *stream)
-{
-    return stream != NULL && (g_str_has_prefix(stream, "ws:") || g_str_has_prefix(stream, "wss:"));
-}
-
 gboolean swoop_options_model_is_on_target(SwoopOptionsModel *self)
 {
-    return is_web_socket(self->config.stream) ||
-           (self->config.stream != NULL && g_strcmp0(self->config.input_format, ZEPHYR) == 0);
+    return self->config.stream != NULL && (swoop_overtos_is_spec(self->config.stream) ||
+                                           g_strcmp0(self->config.input_format, ZEPHYR) == 0);
+}
+
+static SwoopOptionFlags unmet_needs(const SwoopConfig *config)
+{
+    return (config->stream != NULL ? SWOOP_OPTION_NEEDS_PROBE : 0) |
+           (config->rtt || swoop_config_wants_nrf_profiler(config) ? 0 : SWOOP_OPTION_NEEDS_RTT) |
+           (g_strcmp0(config->input_format, ZEPHYR) == 0 ? 0 : SWOOP_OPTION_NEEDS_ZEPHYR);
+}
+
+/* Whatever sends a stream has set the board up; its interval only tells the time. */
+gboolean swoop_options_model_offers(SwoopOptionsModel *self, const SwoopOption *option)
+{
+    const SwoopConfig *config = &self->config;
+    SwoopModeChoice mode = swoop_options_model_mode(self);
+    gboolean probe = config->stream == NULL, on_target = swoop_options_model_is_on_target(self);
+    gboolean trace = probe && mode == SWOOP_MODE_TRACE;
+    gboolean paced = mode == SWOOP_MODE_POLLING || mode == SWOOP_MODE_STACKS;
+    if (g_str_equal(option->key, "interval"))
+        return trace || (!probe && !on_target);
+    if (g_str_equal(option->key, "rate"))
+        return on_target || (probe && (paced || config->rate_hz > 0));
+    if (g_str_equal(option->key, "console")) /* interrupts bring it with them */
+        return trace && !config->exceptions;
+    if (g_str_equal(option->key, "stack-limit"))
+        return on_target && config->input_format != NULL;
+    return !(option->flags & (unmet_needs(config) | (trace ? 0 : SWOOP_OPTION_NEEDS_SWO)));
 }
 
 SwoopConfig swoop_options_model_for_recording(SwoopOptionsModel *self)
 {
     SwoopConfig config = swoop_config_copy(&self->config);
-    if (config.stream != NULL) {
-        g_clear_pointer(&config.mode, g_free);
-        g_clear_pointer(&config.thread_pointer, g_free);
-        config.threads = config.rtt = config.exceptions = config.counters = config.console = FALSE;
-    }
+    SWOOP_FOR_OPTIONS (option, unmet_needs(&self->config))
+        swoop_option_set(option, &config, NULL, NULL);
     if (config.exceptions) /* their bursts may bias SWO's samples, which must then be polled */
         g_clear_pointer(&config.mode, g_free);
-    if (!config.rtt) /* an address would turn it on */
-        config.rtt_address = 0;
     if (swoop_options_model_is_on_target(self))
         config.interval_cycles = 0;
-    if (g_strcmp0(config.input_format, ZEPHYR) != 0)
-        g_clear_pointer(&config.target_thread, g_free);
     return config;
 }
 
@@ -331,7 +231,7 @@ void swoop_options_model_set_source(SwoopOptionsModel *self, const char *probe, 
                     *old_format = config->input_format;
     config->probe = g_strdup(probe);
     config->stream = g_strdup(stream);
-    config->input_format = g_strdup(on_target && !is_web_socket(stream) ? ZEPHYR : NULL);
+    config->input_format = g_strdup(on_target && !swoop_overtos_is_spec(stream) ? ZEPHYR : NULL);
     if (g_strcmp0(old_probe, probe) != 0 || g_strcmp0(old_stream, stream) != 0 ||
         g_strcmp0(old_format, config->input_format) != 0)
         changed(self);
@@ -389,7 +289,7 @@ void swoop_options_model_set_mode(SwoopOptionsModel *self, SwoopModeChoice mode)
     SwoopConfig *config = &self->config;
     if (mode == swoop_options_model_mode(self))
         return;
-    set(config, swoop_choice_find("mode"), names[mode], NULL);
+    set(config, swoop_option_find("mode"), names[mode], NULL);
     config->interval_cycles = mode == SWOOP_MODE_SAMPLING ? SWOOP_LONGEST_INTERVAL : 0;
     config->exceptions = mode == SWOOP_MODE_TRACE;
     config->counters = config->console = FALSE;
@@ -409,9 +309,10 @@ void swoop_options_model_set_demo(SwoopOptionsModel *self, gboolean demo)
         swoop_config_clear(&self->board);
         self->board = old;
         self->config = (SwoopConfig){.probe = g_strdup("demo")};
-        for (const SwoopChoice *choice = table; choice->key != NULL; choice++) {
-            g_autofree char *text = choice->is_override ? NULL : get(&old, choice);
-            set(&self->config, choice, text, NULL);
+        SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_REMEMBERED) {
+            g_autofree char *text =
+                option->flags & SWOOP_OPTION_OVERRIDES ? NULL : swoop_option_get(option, &old);
+            set(&self->config, option, text, NULL);
         }
         swoop_config_preset_demo(&self->config);
     } else {

@@ -7,28 +7,7 @@
 
 #include <glib-object.h>
 
-#include "capture/config.h"
-
-typedef enum {
-    SWOOP_CHOICE_TEXT,
-    SWOOP_CHOICE_COUNT,
-    SWOOP_CHOICE_RATE,
-    SWOOP_CHOICE_ADDRESS,
-    SWOOP_CHOICE_FLAG,
-} SwoopChoiceKind;
-
-typedef struct {
-    const char *key; /* the command-line option */
-    SwoopChoiceKind kind;
-    gsize offset; /* in SwoopConfig */
-    const char *title;
-    const char *detail;
-    gboolean is_override; /* of what Swoop finds out about the board */
-    guint most;           /* of a count */
-    const char *unset;    /* what an empty entry says, unless "Automatic" */
-} SwoopChoice;
-
-const SwoopChoice *swoop_choice_find(const char *key);
+#include "capture/options.h"
 
 /* As the window offers them. */
 typedef enum {
@@ -54,6 +33,9 @@ SwoopOptionsModel *swoop_options_model_new_for_file(const SwoopConfig *config);
 gboolean swoop_options_model_has_changed(SwoopOptionsModel *self);
 
 const SwoopConfig *swoop_options_model_config(SwoopOptionsModel *self);
+
+/* Whether the option's row under the mode is of use, with this source and mode. */
+gboolean swoop_options_model_offers(SwoopOptionsModel *self, const SwoopOption *option);
 
 /* A copy without what its source cannot do. */
 SwoopConfig swoop_options_model_for_recording(SwoopOptionsModel *self);

@@ -2,70 +2,60 @@
 
 #include <string.h>
 
-/* The first that fits is taken. Each begins with the character before it, if there is one. */
+#include "capture/options.h"
+
+/* What the window has in place of an option, where that is no row of its own. */
 static const struct {
-    const char *option;
-    const char *control;
-    gboolean of_recording;
-} names[] = {
-    {" (--elf)", ""},
-    {" (--interval)", ""},
-    {" (--running)", ", in the filter bar"},
-    {" with --event", " in the filter bar"},
-    {" with --trace-id", " in the filter bar"},
-    {", or record with --resume", ""},
-    {" --mode poll", " the mode Polling"},
-    {" --mode stacks", " the mode Call stacks"},
-    {" --probe openocd", " the source OpenOCD"},
-    {" with --probe:", " on the start page:"},
-    {" with --elf", " under “Images” in Recording Options", TRUE},
-    {" --interval", " “Interval”"},
-    {" --rate", " “Rate”", TRUE},
-    {"(--rate", "(“Rate”", TRUE},
-    {" --exceptions", " “Interrupts”", TRUE},
-    {" --counters", " “Counters”", TRUE},
-    {" --console", " “Console”", TRUE},
-    {" --threads", " “Threads”", TRUE},
-    {" --rtt", " “Read RTT”"},
-    {" --rtt-address", " “RTT Address”", TRUE},
-    {" --event-clock", " “Event Clock”", TRUE},
-    {" --section", " “Section”"},
-    {"--section takes", "“Section” takes"},
-    {" --address-variant", " “Addresses” in Reading Options"},
-    {" --stack-limit", " “Stack Limit”"},
-    {" --thread-pointer", " “Thread Pointer”", TRUE},
-    {" --core", " “Core”", TRUE},
-    {" --clock", " “Core Clock”"},
-    {" --trace-clock", " “Trace Clock”", TRUE},
-    {" --baud", " “Baud Rate”", TRUE},
-    {" --claim-swo-pin", " “Claim the SWO Pin”", TRUE},
-    {" --no-debug-sleep", " “Leave Sleep Alone”", TRUE},
-    {" --debug-sleep", " “Debug Sleep Anyway”", TRUE},
-    {" --read-external-flash", " “Read External Flash”", TRUE},
+    const char *key; /* with its value, if that decides */
+    const char *words;
+} stand_ins[] = {
+    {"mode poll", "the mode Polling"},
+    {"mode stacks", "the mode Call stacks"},
+    {"mode swo", "the choice of “Mode”"},
+    {"probe openocd", "the source OpenOCD"},
+    {"probe demo", "on the start page"},
+    {"probe:", "the list on the start page:"},
+    {"probe", "a probe from the start page"},
+    {"input-format zephyr-perf", "it as an on-target profiler on the start page"},
+    {"by line", "the Hotspots panel"},
+    {"asm", "the Disassembly panel"},
+    {"event", "the filter bar"},
+    {"running", "the filter bar"},
+    {"trace-id", "the filter bar"},
 };
 
-static gboolean begins_with_words(const char *text, const char *words)
+static gsize key_length(const char *text)
 {
-    if (!g_str_has_prefix(text, words))
-        return FALSE;
-    char next = text[strlen(words)];
-    return next != '-' && !g_ascii_isalnum(next);
+    return strspn(text, "abcdefghijklmnopqrstuvwxyz-");
 }
 
-char *swoop_word_for_window(const char *message, gboolean recorded)
+/* Returns how much of `key`, and of what follows it, has been spelt. */
+static gsize spell(GString *out, const char *key)
 {
-    GString *text = g_string_new(NULL);
-    while (*message != '\0') {
-        gsize i = 0;
-        while (i < G_N_ELEMENTS(names) && !((recorded || !names[i].of_recording) &&
-                                            begins_with_words(message, names[i].option)))
-            i++;
-        if (i < G_N_ELEMENTS(names)) {
-            g_string_append(text, names[i].control);
-            message += strlen(names[i].option);
-        } else {
-            g_string_append_c(text, *message++);
+    for (gsize i = 0; i < G_N_ELEMENTS(stand_ins); i++) {
+        gsize length = strlen(stand_ins[i].key);
+        if (g_str_has_prefix(key, stand_ins[i].key) && key_length(key + length) == 0) {
+            g_string_append(out, stand_ins[i].words);
+            return length;
         }
     }
-    return g_string_free(text, FALSE);
+    g_autofree char *name = g_strndup(key, key_length(key));
+    const SwoopOption *option = swoop_option_find(name);
+    if (option != NULL && option->title != NULL)
+        g_string_append_printf(out, "“%s”", option->title);
+    else
+        g_string_append_printf(out, "--%s", name);
+    return strlen(name);
+}
+
+char *swoop_word_for_window(const char *message)
+{
+    GString *out = g_string_new(NULL);
+    for (const char *at = message; *at != '\0';) {
+        if (g_str_has_prefix(at, "--") && (at == message || strchr(" (", at[-1]) != NULL))
+            at += strlen("--") + spell(out, at + strlen("--"));
+        else
+            g_string_append_c(out, *at++);
+    }
+    return g_string_free(out, FALSE);
 }

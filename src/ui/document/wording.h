@@ -1,7 +1,7 @@
-/* The core's messages name command-line options. In the window they name its controls. */
+/* The core's messages name options by their keys. The window spells those as its controls. */
 #pragma once
 
 #include <glib.h>
 
-/* Options that do not apply to a file are renamed only if `recorded`. */
-char *swoop_word_for_window(const char *message, gboolean recorded);
+/* An option that the window has no control for stays as it is typed on the command line. */
+char *swoop_word_for_window(const char *message);

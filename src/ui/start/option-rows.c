@@ -1,5 +1,6 @@
 #include "ui/start/option-rows.h"
 
+#include "import/detect.h"
 #include "target/coresight/interval.h"
 #include "ui/widgets/widgets.h"
 
@@ -21,7 +22,7 @@ static const struct {
 typedef struct Binding Binding;
 struct Binding {
     SwoopOptionsModel *options;
-    const SwoopChoice *choice;
+    const SwoopOption *option;
     GtkWidget *row;
     GtkWidget *control;
     void (*show)(Binding *self);
@@ -65,45 +66,44 @@ static GtkWidget *bind(Binding binding, const char *signal)
 
 static void show_switch(Binding *self)
 {
-    g_autofree char *value = swoop_options_model_get(self->options, self->choice->key);
+    g_autofree char *value = swoop_options_model_get(self->options, self->option->key);
     gtk_switch_set_active(GTK_SWITCH(self->control), value != NULL);
 }
 
 static void switch_edited(Binding *self)
 {
-    swoop_options_model_set(self->options, self->choice->key,
+    swoop_options_model_set(self->options, self->option->key,
                             gtk_switch_get_active(GTK_SWITCH(self->control)) ? "true" : NULL, NULL);
 }
 
 static void show_entry(Binding *self)
 {
-    g_autofree char *value = swoop_options_model_get(self->options, self->choice->key);
+    g_autofree char *value = swoop_options_model_get(self->options, self->option->key);
     gtk_editable_set_text(GTK_EDITABLE(self->control), value != NULL ? value : "");
-    swoop_row_show_problem(self->row, self->control, NULL, self->choice->detail);
+    swoop_row_show_problem(self->row, self->control, NULL, self->option->detail);
 }
 
 static void entry_edited(Binding *self)
 {
     g_autoptr(GError) error = NULL;
-    swoop_options_model_set(self->options, self->choice->key,
+    swoop_options_model_set(self->options, self->option->key,
                             gtk_editable_get_text(GTK_EDITABLE(self->control)), &error);
-    swoop_row_show_problem(self->row, self->control, error, self->choice->detail);
+    swoop_row_show_problem(self->row, self->control, error, self->option->detail);
 }
 
-GtkWidget *swoop_choice_row_new(SwoopOptionsModel *options, const char *key)
+static GtkWidget *plain_row_new(SwoopOptionsModel *options, const SwoopOption *option)
 {
-    const SwoopChoice *choice = swoop_choice_find(key);
-    gboolean is_flag = choice->kind == SWOOP_CHOICE_FLAG;
-    GtkWidget *row = swoop_row_new(choice->title, choice->detail);
+    gboolean is_flag = option->kind == SWOOP_OPTION_FLAG;
+    GtkWidget *row = swoop_row_new(option->title, option->detail);
     GtkWidget *control =
         is_flag ? g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, NULL)
-                : swoop_entry_new(choice->title,
-                                  choice->unset != NULL ? choice->unset : "Automatic", ENTRY_CHARS);
+                : swoop_entry_new(option->title,
+                                  option->unset != NULL ? option->unset : "Automatic", ENTRY_CHARS);
     adw_action_row_add_suffix(ADW_ACTION_ROW(row), control);
     adw_action_row_set_activatable_widget(ADW_ACTION_ROW(row), control);
-    return is_flag ? bind((Binding){options, choice, row, control, show_switch, switch_edited},
+    return is_flag ? bind((Binding){options, option, row, control, show_switch, switch_edited},
                           "notify::active")
-                   : bind((Binding){options, choice, row, control, show_entry, entry_edited},
+                   : bind((Binding){options, option, row, control, show_entry, entry_edited},
                           "changed");
 }
 
@@ -114,7 +114,7 @@ static GtkStringList *items_of(GtkWidget *row)
 
 static void show_listed(Binding *self)
 {
-    g_autofree char *value = swoop_options_model_get(self->options, self->choice->key);
+    g_autofree char *value = swoop_options_model_get(self->options, self->option->key);
     guint index = g_list_model_get_n_items(G_LIST_MODEL(items_of(self->row))) - 1;
     while (index > 0 &&
            g_strcmp0(gtk_string_list_get_string(items_of(self->row), index), value) != 0)
@@ -126,19 +126,22 @@ static void listed_edited(Binding *self)
 {
     guint index = adw_combo_row_get_selected(ADW_COMBO_ROW(self->row));
     swoop_options_model_set(
-        self->options, self->choice->key,
+        self->options, self->option->key,
         index > 0 ? gtk_string_list_get_string(items_of(self->row), index) : NULL, NULL);
 }
 
-GtkWidget *swoop_choice_list_row_new(SwoopOptionsModel *options, const char *key,
-                                     const char *const *values)
+GtkWidget *swoop_option_row_new(SwoopOptionsModel *options, const SwoopOption *option)
 {
-    const SwoopChoice *choice = swoop_choice_find(key);
+    gboolean is_format = g_str_equal(option->key, "input-format");
+    if (option->values == NULL && !is_format)
+        return plain_row_new(options, option);
     g_autoptr(GtkStringList) items = gtk_string_list_new((const char *[]){"Automatic", NULL});
-    gtk_string_list_splice(items, 1, 0, values);
-    GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", choice->title, "subtitle",
-                                  choice->detail, "model", items, NULL);
-    return bind((Binding){options, choice, row, row, show_listed, listed_edited},
+    gtk_string_list_splice(items, 1, 0, option->values);
+    for (gsize i = 0; is_format && swoop_formats[i] != NULL; i++)
+        gtk_string_list_append(items, swoop_formats[i]->id);
+    GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", option->title, "subtitle",
+                                  option->detail, "model", items, NULL);
+    return bind((Binding){options, option, row, row, show_listed, listed_edited},
                 "notify::selected");
 }
 
@@ -199,49 +202,24 @@ static GtkWidget *interval_row_new(SwoopOptionsModel *options)
                 "notify::selected");
 }
 
-/* Whatever sends a stream has set the board up; its interval only tells the time. */
-static gboolean applies(SwoopOptionsModel *options, const char *key)
-{
-    const SwoopConfig *config = swoop_options_model_config(options);
-    SwoopModeChoice mode = swoop_options_model_mode(options);
-    gboolean probe = config->stream == NULL, on_target = swoop_options_model_is_on_target(options);
-    gboolean trace = probe && mode == SWOOP_MODE_TRACE;
-    gboolean paced = mode == SWOOP_MODE_POLLING || mode == SWOOP_MODE_STACKS;
-    if (g_str_equal(key, "interval"))
-        return trace || (!probe && !on_target);
-    if (g_str_equal(key, "rate"))
-        return on_target || (probe && (paced || config->rate_hz > 0));
-    if (g_str_equal(key, "exceptions") || g_str_equal(key, "counters"))
-        return trace;
-    if (g_str_equal(key, "console")) /* interrupts bring it with them */
-        return trace && !config->exceptions;
-    if (g_str_equal(key, "rtt-address") || g_str_equal(key, "event-clock"))
-        return probe && config->rtt;
-    if (g_str_equal(key, "target-thread") || g_str_equal(key, "stack-limit"))
-        return on_target && config->input_format != NULL;
-    return probe;
-}
-
-static const char *const mode_keys[] = {
-    "mode",    "interval", "rate",        "exceptions",  "counters",      "console",
-    "threads", "rtt",      "rtt-address", "event-clock", "target-thread", "stack-limit"};
-
 static void show_rows_of_mode(GtkListBox *list, SwoopOptionsModel *options)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(mode_keys); i++) {
-        GtkWidget *row = GTK_WIDGET(gtk_list_box_get_row_at_index(list, i));
+    int index = 0;
+    SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_UNDER_MODE) {
+        GtkWidget *row = GTK_WIDGET(gtk_list_box_get_row_at_index(list, index++));
         gboolean in_use = (gtk_widget_get_state_flags(row) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
-        gtk_widget_set_visible(row, in_use || applies(options, mode_keys[i]));
+        gtk_widget_set_visible(row, in_use || swoop_options_model_offers(options, option));
     }
 }
 
 GtkWidget *swoop_mode_list_new(SwoopOptionsModel *options)
 {
     GtkListBox *list = GTK_LIST_BOX(swoop_list_new());
-    gtk_list_box_append(list, mode_row_new(options));
-    gtk_list_box_append(list, interval_row_new(options));
-    for (gsize i = 2; i < G_N_ELEMENTS(mode_keys); i++)
-        gtk_list_box_append(list, swoop_choice_row_new(options, mode_keys[i]));
+    SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_UNDER_MODE)
+        gtk_list_box_append(list, g_str_equal(option->key, "mode") ? mode_row_new(options)
+                                  : g_str_equal(option->key, "interval")
+                                      ? interval_row_new(options)
+                                      : swoop_option_row_new(options, option));
     show_rows_of_mode(list, options);
     g_signal_connect_object(options, "changed", G_CALLBACK(show_rows_of_mode), list,
                             G_CONNECT_SWAPPED);

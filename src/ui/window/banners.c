@@ -56,7 +56,6 @@ struct _SwoopBanners {
     GtkWidget *list;
     GtkWidget *more;
     gboolean expanded;
-    gboolean recorded; /* in this window */
 };
 
 G_DEFINE_FINAL_TYPE(SwoopBanners, swoop_banners, GTK_TYPE_BOX)
@@ -150,7 +149,7 @@ static void show_one(SwoopBanners *self, GHashTable *current, const char *code, 
     g_hash_table_add(current, banner);
 
     GtkWidget *label = gtk_widget_get_next_sibling(gtk_widget_get_first_child(banner));
-    g_autofree char *worded = swoop_word_for_window(message, self->recorded);
+    g_autofree char *worded = swoop_word_for_window(message);
     g_autofree char *text = swoop_clean_text(worded, -1, FALSE);
     if (!g_str_equal(gtk_label_get_text(GTK_LABEL(label)), text))
         g_object_set(label, "label", text, "tooltip-text", text, NULL);
@@ -188,7 +187,6 @@ void swoop_banners_show(SwoopBanners *self, SwoopDocument *document)
 {
     const SwoopSnapshot *snapshot = swoop_document_snapshot(document);
     const GError *error = swoop_document_error(document);
-    self->recorded = swoop_document_config(document)->file == NULL;
     g_autoptr(GHashTable) current = g_hash_table_new(NULL, NULL);
     if (snapshot != NULL && error != NULL)
         show_one(self, current, CODE_FAILURE, error->message);

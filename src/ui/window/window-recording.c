@@ -63,7 +63,7 @@ void swoop_window_record(SwoopWindow *self, const SwoopConfig *config)
 {
     g_autoptr(GError) error = NULL;
     if (!swoop_config_check(config, &error)) {
-        g_autofree char *message = swoop_word_for_window(error->message, TRUE);
+        g_autofree char *message = swoop_word_for_window(error->message);
         swoop_alert(self, "Cannot Record", message);
     } else if (g_strcmp0(config->mode, "stacks") == 0 && !halts_accepted) {
         warn_of_halts(self, config);

@@ -61,7 +61,7 @@ static const char *prepare_page(SwoopWindow *self, SwoopDocumentState state)
     }
     if (error == NULL)
         return "start";
-    g_autofree char *message = swoop_word_for_window(error->message, live);
+    g_autofree char *message = swoop_word_for_window(error->message);
     swoop_status_set(self->failure, "dialog-warning-symbolic",
                      live ? "Cannot Record" : "Cannot Open", message);
     gtk_widget_set_visible(self->retry, live);

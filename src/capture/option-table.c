@@ -1,0 +1,117 @@
+#include "capture/options.h"
+#include "model/records/record.h"
+
+#define FIELD(kind, member)                                                                        \
+    SWOOP_OPTION_##kind, offsetof(SwoopConfig, member), G_SIZEOF_MEMBER(SwoopConfig, member)
+#define IMAGE SWOOP_OPTION_OF_IMAGE
+#define CAPTURE SWOOP_OPTION_OF_CAPTURE
+#define RECORDING SWOOP_OPTION_OF_RECORDING
+#define UNDER_MODE SWOOP_OPTION_UNDER_MODE
+#define OVERRIDES SWOOP_OPTION_OVERRIDES
+#define READS_ANY SWOOP_OPTION_READS_ANY
+#define PROBED (RECORDING | SWOOP_OPTION_NEEDS_PROBE)
+#define TRACED (PROBED | SWOOP_OPTION_NEEDS_SWO)
+#define STACKS_HZ G_STRINGIFY(SWOOP_STACKS_DEFAULT_HZ)
+#define MOST_STACKS_HZ G_STRINGIFY(SWOOP_STACKS_MAX_HZ)
+
+/* In the order of the window's rows. */
+const SwoopOption swoop_options[] = {
+    {"elf", FIELD(PATHS, elves), IMAGE, "FILE[@OFFSET]",
+     "The firmware; repeat it for several images", "Choose ELF…"},
+    {"source-root", FIELD(PATHS, source_rules.roots), IMAGE, "DIR",
+     "A folder to search for sources"},
+    {"source-map", FIELD(PATHS, source_rules.maps), IMAGE, "OLD=NEW",
+     "Sources built under OLD are now under NEW"},
+    {"probe", FIELD(TEXT, probe), RECORDING, "PROBE",
+     "auto, demo, stlink[:SERIAL], jlink[:SERIAL], cmsis-dap[:SERIAL] or openocd[:HOST:PORT]"},
+    {"stream", FIELD(PATH, stream), RECORDING, "STREAM",
+     "Read SWO that something else set up, or an on-target profiler: tcp:HOST:PORT, "
+     "serial:DEVICE, ws://URL (oveRTOS), or - for standard input"},
+    {"input-format", FIELD(TEXT, input_format), CAPTURE | READS_ANY, "FORMAT",
+     "If the content does not tell: swo, swo-text, oflow, zephyr-perf, overtos, liteos-perf, "
+     "nrf-profiler, pc-list, pcsr-log, folded or gmon",
+     "Format", "If the content does not tell"},
+    {"core", FIELD(COUNT, core), PROBED | OVERRIDES, "N", "Which of the chip's cores, from 0",
+     "Core", "Which of the chip’s cores, from 0", "0", .most = 15,
+     .expects = "a core's number, from 0 to 15"},
+    {"clock", FIELD(RATE, clock_hz), CAPTURE | OVERRIDES | READS_ANY, "HZ",
+     "The core's clock, such as 72M (with a probe: measured)", "Core Clock",
+     "In hertz, such as 72M"},
+    {"mode", FIELD(TEXT, mode), PROBED | UNDER_MODE, "MODE",
+     "swo, poll (over SWD), stacks (halts the core), or auto: SWO if it works, else poll", "Mode",
+     .values = (const char *const[]){"auto", "swo", "poll", "stacks", NULL}},
+    {"interval", FIELD(COUNT, interval_cycles), CAPTURE | UNDER_MODE | READS_ANY, "CYCLES",
+     "Core cycles between samples (with a probe: the fewest that the link carries)", "Interval",
+     "Core cycles between samples", "Unknown", .least = 1, .most = G_MAXUINT32,
+     .expects = "a number of cycles, such as 16384"},
+    {"rate", FIELD(RATE, rate_hz), RECORDING | UNDER_MODE, "HZ",
+     "About this many samples a second (default: as many as the link carries; for stacks " STACKS_HZ
+     ", or fewer if that keeps peripherals waiting, and at most " MOST_STACKS_HZ ")",
+     "Rate", "Samples a second"},
+    {"exceptions", FIELD(FLAG, exceptions), TRACED | UNDER_MODE, NULL,
+     "Time every interrupt (needs SWO)", "Interrupts", "Time every entry and exit"},
+    {"counters", FIELD(FLAG, counters), TRACED | UNDER_MODE, NULL,
+     "Record the DWT's cycle counters (needs SWO)", "Counters", "Chart stalls, loads and stores"},
+    {"console", FIELD(FLAG, console), TRACED | UNDER_MODE, NULL,
+     "Turn on ITM port 0 for the firmware's text, as --exceptions does (needs SWO)", "Console",
+     "Turn ITM port 0 on, for the firmware’s text"},
+    {"no-console", FIELD(FLAG, no_console), RECORDING, NULL,
+     "Leave ITM port 0 alone, since printing slows the firmware"},
+    {"threads", FIELD(FLAG, threads), PROBED | UNDER_MODE, NULL,
+     "Tell the threads of FreeRTOS, Zephyr, ThreadX, RTX5 or LiteOS apart", "Threads",
+     "Tell the threads of an RTOS apart"},
+    {"rtt", FIELD(FLAG, rtt), PROBED | UNDER_MODE, NULL,
+     "Read RTT too: its text, and the nRF Profiler's events", "Read RTT",
+     "Text and nRF Profiler events; other RTT viewers then get nothing"},
+    {"rtt-address", FIELD(ADDRESS, rtt_address),
+     PROBED | SWOOP_OPTION_NEEDS_RTT | UNDER_MODE | OVERRIDES, "ADDRESS",
+     "Where its control block is (default: by symbol, else by scanning RAM)", "RTT Address",
+     "Of its control block, such as 0x20000400"},
+    {"event-clock", FIELD(RATE, event_clock_hz),
+     PROBED | SWOOP_OPTION_NEEDS_RTT | UNDER_MODE | OVERRIDES, "HZ",
+     "What the nRF Profiler's timestamps count (default: as it says, else 32768)", "Event Clock",
+     "What the nRF Profiler’s timestamps count"},
+    {"target-thread", FIELD(TEXT, target_thread),
+     RECORDING | SWOOP_OPTION_NEEDS_ZEPHYR | UNDER_MODE, "ADDRESS|SYMBOL",
+     "Have Zephyr's perf sample only this k_thread", "Thread",
+     "The symbol or address of a k_thread", "All"},
+    {"batch", FIELD(TIME, batch_ns), RECORDING | SWOOP_OPTION_NEEDS_ZEPHYR, "TIME",
+     "The length of each of Zephyr's recordings (default: what its buffer holds)"},
+    {"stack-limit", FIELD(COUNT, stack_limit), CAPTURE | UNDER_MODE | READS_ANY, "N",
+     "The most frames that an on-target profiler keeps", "Stack Limit",
+     "The most frames that the firmware records", "Unknown", .least = 1,
+     .most = SWOOP_MAX_STACK_DEPTH, .expects = "a number of frames, from 1 to 1024"},
+    {"section", FIELD(TEXT, section), CAPTURE | SWOOP_OPTION_READS_LITEOS, "ID",
+     "Read only this section of LiteOS's", "Section", "The id that was given to LOS_PerfStart()",
+     "All", .most = G_MAXUINT32, .expects = "the id that was given to LOS_PerfStart()"},
+    {"address-variant", FIELD(TEXT, address_variant), CAPTURE | SWOOP_OPTION_READS_LITEOS,
+     "32|64|module", "How LiteOS wrote addresses (default: what fits)", "Addresses",
+     "Their bits, or offsets in modules",
+     .values = (const char *const[]){"32", "64", "module", NULL}},
+    {"duration", FIELD(TIME, duration_ns), RECORDING, "TIME", "Stop after this long, such as 10s"},
+    {"trace-clock", FIELD(RATE, trace_clock_hz), RECORDING | OVERRIDES, "HZ",
+     "The clock that SWO is divided from", "Trace Clock", "What SWO is divided from"},
+    {"baud", FIELD(RATE, baud), RECORDING | OVERRIDES, "HZ",
+     "The baud rate of SWO or of a serial port", "Baud Rate",
+     "Of SWO or a serial port, such as 2M"},
+    {"claim-swo-pin", FIELD(FLAG, claim_swo_pin), PROBED | OVERRIDES, NULL,
+     "Take the SWO pin even if the firmware uses it", "Claim the SWO Pin",
+     "Take it even if the firmware uses it for something else"},
+    {"no-debug-sleep", FIELD(FLAG, no_debug_sleep), PROBED | OVERRIDES, NULL,
+     "Leave the chip's debug-in-sleep bits alone", "Leave Sleep Alone",
+     "Do not set the chip’s debug-in-sleep bits"},
+    {"debug-sleep", FIELD(FLAG, debug_sleep), PROBED | OVERRIDES, NULL,
+     "Set them even if by an erratum they can crash this firmware", "Debug Sleep Anyway",
+     "Set them even if by an erratum they can crash this firmware"},
+    {"read-external-flash", FIELD(FLAG, read_external_flash), PROBED | OVERRIDES, NULL,
+     "Compare external flash with the ELF even if the firmware can write it", "Read External Flash",
+     "Compare it with the ELF even if the firmware can write it"},
+    {"thread-pointer", FIELD(TEXT, thread_pointer), PROBED | OVERRIDES, "SYMBOL",
+     "For any other kernel: the variable that points to the running thread", "Thread Pointer",
+     "For a kernel that Swoop does not know: the variable that holds the running thread"},
+    {"resume", FIELD(FLAG, resume), RECORDING, NULL,
+     "Resume the core if it is found halted at the start", "Resume"},
+    {"save-raw", FIELD(PATH, save_raw), CAPTURE, "FILE", "Keep the bytes as they came"},
+    {"force", FIELD(FLAG, force), CAPTURE, NULL, "Replace files that exist"},
+    {NULL},
+};
