@@ -46,6 +46,8 @@ def check_includes(path: Path, text: str) -> Iterator[str]:
     for other in re.findall(r'^#include "([^"/]+)/', text, re.MULTILINE):
         if other != layer and other not in MAY_INCLUDE[layer]:
             yield f"{path}: {layer} may not include {other}"
+    if layer not in HARDWARE and re.search(r"probe->ops->", text):
+        yield f"{path}: only target may call a probe's driver"
     for header in re.findall(r"^#include <(.+)>", text, re.MULTILINE):
         for library, users in LIBRARY_USERS.items():
             if re.match(library, header) and layer not in users:

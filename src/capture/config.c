@@ -43,7 +43,7 @@ void swoop_config_clear(SwoopConfig *self)
 
 static gboolean rules_swo_out(const SwoopConfig *self)
 {
-    return g_strcmp0(self->mode, "poll") == 0 || g_strcmp0(self->mode, "stacks") == 0;
+    return swoop_mode_has(self->mode, SWOOP_TRAIT_HOST_PACED);
 }
 
 void swoop_config_preset_demo(SwoopConfig *self)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/control.h"
+#include "model/records/mode.h"
 #include "model/sources/source-rules.h"
 
 #define SWOOP_STACKS_DEFAULT_HZ 50
@@ -77,7 +78,7 @@ void swoop_config_preset_demo(SwoopConfig *self);
 /* Whether the samples may be polled although SWO works. */
 static inline gboolean swoop_config_lets_swo_yield(const SwoopConfig *self)
 {
-    return g_strcmp0(self->mode, "swo") != 0 && self->interval_cycles == 0;
+    return !swoop_mode_has(self->mode, SWOOP_TRAIT_SWO) && self->interval_cycles == 0;
 }
 
 static inline gboolean swoop_config_wants_nrf_profiler(const SwoopConfig *self)

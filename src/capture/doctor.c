@@ -73,9 +73,9 @@ static gboolean bear(Doctor *self, SwoopProbeError code, SwoopStepResult result,
     return FALSE;
 }
 
-static gboolean mode_is(const Doctor *self, const char *mode)
+static gboolean mode_has(const Doctor *self, SwoopTraits traits)
 {
-    return g_strcmp0(self->board.config->mode, mode) == 0;
+    return swoop_mode_has(self->board.config->mode, traits);
 }
 
 static gboolean check_probe(Doctor *self, GError **error)
@@ -211,7 +211,7 @@ static SwoopStepResult swo_failure(const Doctor *self)
         swoop_trace_check_path(self->board.target, NULL) &&
         !swoop_target_bus_stops(self->board.target) &&
         (swoop_trace_has_recipe(self->board.target) || self->board.config->claim_swo_pin);
-    return mode_is(self, "swo") || (possible && !mode_is(self, "poll") && !mode_is(self, "stacks"))
+    return mode_has(self, SWOOP_TRAIT_SWO) || (possible && !mode_has(self, SWOOP_TRAIT_HOST_PACED))
                ? SWOOP_STEP_FAILED
                : SWOOP_STEP_WARNED;
 }
@@ -252,9 +252,10 @@ static gboolean check_swo(Doctor *self, GError **error)
 
 static gboolean check_polling(Doctor *self, GError **error)
 {
-    SwoopStepResult lack = mode_is(self, "stacks") || (self->swo_works && !mode_is(self, "poll"))
-                               ? SWOOP_STEP_WARNED
-                               : SWOOP_STEP_FAILED;
+    SwoopStepResult lack =
+        mode_has(self, SWOOP_TRAIT_HALTS) || (self->swo_works && !mode_has(self, SWOOP_TRAIT_POLLS))
+            ? SWOOP_STEP_WARNED
+            : SWOOP_STEP_FAILED;
     g_autoptr(GError) failure = NULL;
     g_autoptr(SwoopPoller) poller = swoop_board_new_poller(&self->board, &failure);
     if (poller == NULL)
@@ -290,7 +291,7 @@ static gboolean check_polling(Doctor *self, GError **error)
 /* One halt, and only for a user who has asked for halts. */
 static gboolean check_halting(Doctor *self, GError **error)
 {
-    if (!mode_is(self, "stacks"))
+    if (!mode_has(self, SWOOP_TRAIT_HALTS))
         return TRUE;
     SwoopTarget *target = self->board.target;
     SwoopHalt halt;

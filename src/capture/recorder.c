@@ -43,12 +43,8 @@ typedef struct {
 static gpointer run_source(gpointer data)
 {
     const Recorder *self = data;
-    const SwoopConfig *config = self->config;
-    SwoopSourceFunc source = config->file != NULL     ? swoop_source_file
-                             : config->stream != NULL ? swoop_source_stream
-                                                      : swoop_source_probe;
     GError *error = NULL;
-    source(config, self->program, self->queue, &error);
+    swoop_source_for(self->config)(self->config, self->program, self->queue, &error);
     swoop_source_queue_end(self->queue, error);
     return NULL;
 }

@@ -108,7 +108,7 @@ gint64 swoop_source_queue_time_ns(const SwoopSourceQueue *self);
 gint64 swoop_source_queue_time_at(const SwoopSourceQueue *self, gint64 monotonic_us);
 gboolean swoop_source_queue_is_wanted(SwoopSourceQueue *self);
 
-/* The one thing that goes the other way. */
+/* The session's thread fills this map in, and the source's reads it. */
 SwoopStackMap *swoop_source_queue_stack_map(SwoopSourceQueue *self);
 
 /* Cancel it, from any thread, to make the source stop. */

@@ -13,12 +13,14 @@ gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program,
                              SwoopSourceQueue *queue, GError **error);
 gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program,
                            SwoopSourceQueue *queue, GError **error);
-
-/* The streams that Swoop talks to. swoop_source_stream() hands over to them. */
 gboolean swoop_source_zephyr(const SwoopConfig *config, SwoopProgram *program,
                              SwoopSourceQueue *queue, GError **error);
 gboolean swoop_source_overtos(const SwoopConfig *config, SwoopProgram *program,
                               SwoopSourceQueue *queue, GError **error);
+
+/* The source that the config names. A new one is a file, and a row in source.c. */
+SwoopSourceFunc swoop_source_for(const SwoopConfig *config);
+
 gboolean swoop_overtos_is_spec(const char *spec);
 
 gboolean swoop_stream_check_spec(const char *spec, GError **error);

@@ -98,7 +98,7 @@ static void caution(const SwoopConfig *config)
 SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
 {
     View view = {request};
-    if (g_strcmp0(request->config.mode, "stacks") == 0)
+    if (swoop_mode_has(request->config.mode, SWOOP_TRAIT_HALTS))
         caution(&request->config);
     request->config.control = swoop_control_new();
     g_autoptr(GError) failure = NULL;

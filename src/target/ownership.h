@@ -3,7 +3,7 @@
  * A bit that the firmware sets after Swoop has looks the same as before. But firmware seldom sets
  * up a part exactly as Swoop does, so any other bit of the part that changes shows that it has.
  *
- * Ownership and threading: part of a SwoopTarget, for changes.c.
+ * Ownership and threading: part of a SwoopTarget, for undo-log.c.
  */
 #pragma once
 

@@ -11,6 +11,34 @@ gboolean swoop_target_read(SwoopTarget *self, guint32 address, guint32 *word, GE
     return self->probe->ops->read(self->probe, address, word, 1, error);
 }
 
+gboolean swoop_target_read_block(SwoopTarget *self, guint32 address, guint32 *words, gsize count,
+                                 GError **error)
+{
+    return self->probe->ops->read(self->probe, address, words, count, error);
+}
+
+gboolean swoop_target_read_repeatedly(SwoopTarget *self, guint32 address, guint32 *words,
+                                      gsize count, GError **error)
+{
+    return self->probe->ops->read_repeatedly(self->probe, address, words, count, error);
+}
+
+gboolean swoop_target_access(SwoopTarget *self, SwoopAccess *list, gsize count, GError **error)
+{
+    return self->probe->ops->access(self->probe, list, count, error);
+}
+
+gboolean swoop_target_read_trace(SwoopTarget *self, GByteArray *bytes, gboolean *overrun,
+                                 GError **error)
+{
+    return self->probe->ops->trace_read(self->probe, bytes, overrun, error);
+}
+
+gboolean swoop_target_stop_capture(SwoopTarget *self, GError **error)
+{
+    return self->probe->ops->trace_stop(self->probe, error);
+}
+
 gboolean swoop_target_wait(SwoopTarget *self, gint64 wait_us, GError **error)
 {
     if (self->while_waiting != NULL)

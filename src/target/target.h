@@ -46,8 +46,7 @@ typedef struct {
     gboolean has_retired;        /* an instruction, since whoever asks last cleared this */
     gboolean clocked_in_sleep;   /* the vendor's debug-in-sleep bits are set */
     gboolean unclocked_in_sleep; /* the chip needs them, and they are not */
-    gboolean sleep_garbles;      /* its sleep has been seen to garble reads; see
-                                    target/chips/garbled-sleep.h */
+    gboolean sleep_garbles;      /* reads; see target/chips/garbled-sleep.h */
     gboolean kept_awake;         /* that has been prevented */
 
     /* The caller's to set. Both say why, and what the user can do; or are NULL. */
@@ -85,6 +84,16 @@ char *swoop_target_describe(const SwoopTarget *self);
 
 gboolean swoop_target_read(SwoopTarget *self, guint32 address, guint32 *word, GError **error);
 
+/* As SwoopProbeOps describes them. The last two concern the probe's capture of SWO. */
+gboolean swoop_target_read_block(SwoopTarget *self, guint32 address, guint32 *words, gsize count,
+                                 GError **error);
+gboolean swoop_target_read_repeatedly(SwoopTarget *self, guint32 address, guint32 *words,
+                                      gsize count, GError **error);
+gboolean swoop_target_access(SwoopTarget *self, SwoopAccess *list, gsize count, GError **error);
+gboolean swoop_target_read_trace(SwoopTarget *self, GByteArray *bytes, gboolean *overrun,
+                                 GError **error);
+gboolean swoop_target_stop_capture(SwoopTarget *self, GError **error);
+
 /* Lets time pass while the probe is not capturing trace. The status may be read meanwhile. */
 gboolean swoop_target_wait(SwoopTarget *self, gint64 wait_us, GError **error);
 
@@ -116,7 +125,7 @@ static inline gboolean swoop_target_bus_stops(const SwoopTarget *self)
     return self->unclocked_in_sleep && self->has_slept;
 }
 
-/* Undoes every change, that one and a sample's halt included. */
+/* Undoes every change, those of swoop_target_prepare() and a sample's halt included. */
 gboolean swoop_target_restore(SwoopTarget *self, GError **error);
 
 typedef struct {

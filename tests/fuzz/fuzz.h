@@ -1,4 +1,4 @@
-/* Fuzz targets: plain functions that must survive any bytes. See "Fuzzing" in docs/architecture.md.
+/* Fuzz targets: plain functions that must survive any bytes. See "Fuzzing" in docs/testing.md.
  *
  * A target reports a fault by crashing, by a failed assertion or by a GLib warning.
  */

@@ -28,7 +28,7 @@ gboolean swoop_board_attach(SwoopBoard *self, GError **error)
 void swoop_board_clear(SwoopBoard *self)
 {
     g_clear_pointer(&self->threads, swoop_thread_registry_free);
-    g_clear_pointer(&self->watch, swoop_fault_monitor_free);
+    g_clear_pointer(&self->faults, swoop_fault_monitor_free);
     g_clear_pointer(&self->flash, swoop_flash_check_free);
     g_clear_pointer(&self->target, swoop_target_free);
     g_clear_pointer(&self->probe, swoop_probe_close);
@@ -75,7 +75,7 @@ gboolean swoop_board_read_vectors(SwoopBoard *self, GError **error)
 
     guint count = MIN(SYSTEM_VECTORS + 32 * ((ictr & 0xF) + 1), MOST_VECTORS);
     g_autoptr(GError) failure = NULL;
-    if (self->probe->ops->read(self->probe, vtor & ~0x7FU, words, count, &failure))
+    if (swoop_target_read_block(self->target, vtor & ~0x7FU, words, count, &failure))
         swoop_program_set_vectors(self->program, words, count);
     else if (failure->code != SWOOP_PROBE_ERROR_FAULT) {
         g_propagate_error(error, g_steal_pointer(&failure));
@@ -86,10 +86,10 @@ gboolean swoop_board_read_vectors(SwoopBoard *self, GError **error)
 
 void swoop_board_note_pc(SwoopBoard *self, guint32 pc)
 {
-    if (pc & 1 || self->watch == NULL)
+    if (pc & 1 || self->faults == NULL)
         return;
     swoop_flash_check_note_pc(self->flash, pc);
-    swoop_fault_monitor_note_pc(self->watch, pc);
+    swoop_fault_monitor_note_pc(self->faults, pc);
 }
 
 static guint16 read_elf_code(gpointer program, guint32 address)
@@ -128,8 +128,8 @@ SwoopTraceSetup swoop_board_trace_setup(const SwoopBoard *self)
                              .trace_clock_hz = narrow(config->trace_clock_hz),
                              .baud = narrow(config->baud),
                              .claim_pin = config->claim_swo_pin,
-                             .tries_any_chip =
-                                 config->claim_swo_pin || g_strcmp0(config->mode, "swo") == 0};
+                             .tries_any_chip = config->claim_swo_pin ||
+                                               swoop_mode_has(config->mode, SWOOP_TRAIT_SWO)};
 }
 
 gboolean swoop_is_probe_error(const GError *error)

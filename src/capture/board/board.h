@@ -25,7 +25,7 @@ typedef struct {
     SwoopThreadRegistry *threads; /* or NULL */
     SwoopRttLink *rtt;            /* or NULL */
     SwoopFlashCheck *flash;       /* from swoop_board_prepare() on */
-    SwoopFaultMonitor *watch;     /* or NULL */
+    SwoopFaultMonitor *faults;    /* or NULL */
     SwoopCautions cautions;
 } SwoopBoard;
 

@@ -134,10 +134,9 @@ static guint fault_in(guint32 icsr)
 
 static gboolean follow_fault(SwoopFaultMonitor *self, SwoopTarget *target, GError **error)
 {
-    SwoopProbe *probe = target->probe;
     guint32 active = faults[self->fault - FIRST_FAULT].active, words[READS_PER_LOOK];
-    guint count = MIN(probe->max_burst, READS_PER_LOOK);
-    if (!probe->ops->read_repeatedly(probe, active != 0 ? SHCSR : ICSR, words, count, error))
+    guint count = MIN(target->probe->max_burst, READS_PER_LOOK);
+    if (!swoop_target_read_repeatedly(target, active != 0 ? SHCSR : ICSR, words, count, error))
         return FALSE;
     for (guint i = 0; i < count; i++) {
         if (words[i] & active ||
@@ -169,7 +168,7 @@ static gboolean read_wake_sources(SwoopFaultMonitor *self, SwoopTarget *target, 
         {SWOOP_ACCESS_READ_BLOCK, NVIC_ISER, .count = baseline ? 1 : MOST_ENABLE_WORDS,
          .words = enabled},
     };
-    if (!target->probe->ops->access(target->probe, list, G_N_ELEMENTS(list), error))
+    if (!swoop_target_access(target, list, G_N_ELEMENTS(list), error))
         return FALSE;
     gboolean still = (*signs & 1U << SWOOP_SIGN_STILL) != 0;
     gboolean counts = !self->has_tick || list[0].value != self->tick;

@@ -386,8 +386,8 @@ static gboolean read_piece(SwoopFlashCheck *self, SwoopTarget *target, guint mos
         give_up_piece(self, &self->result.spared);
         return TRUE;
     }
-    if (!target->probe->ops->read(target->probe, piece->address + 4 * piece->next, words, count,
-                                  &failure)) {
+    if (!swoop_target_read_block(target, piece->address + 4 * piece->next, words, count,
+                                 &failure)) {
         if (failure->code != SWOOP_PROBE_ERROR_FAULT) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;

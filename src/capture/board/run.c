@@ -30,11 +30,7 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
         settings.follows_host |= setup->events_only;
     }
     g_autofree char *description = swoop_target_describe(board->target);
-    g_strlcpy(settings.mode,
-              self->halting                               ? "stacks"
-              : self->polling || settings.swo_events_only ? "poll"
-                                                          : "swo",
-              sizeof settings.mode);
+    g_strlcpy(settings.mode, settings.swo_events_only ? "poll" : self->mode, sizeof settings.mode);
     swoop_copy_text(settings.source, sizeof settings.source, board->probe->name);
     swoop_copy_text(settings.target, sizeof settings.target, description);
     swoop_source_queue_settings(self->queue, &settings);
@@ -118,7 +114,7 @@ gboolean swoop_run_sampled(SwoopRun *self, GError **error)
         return FALSE;
     swoop_run_end_interruptions(self);
     begin_next_round(self);
-    return swoop_fault_monitor_step(board->watch, board->target, error);
+    return swoop_fault_monitor_step(board->faults, board->target, error);
 }
 
 void swoop_run_interrupted(SwoopRun *self, const char *code, const char *message)
@@ -183,7 +179,7 @@ gboolean swoop_run_note_stall(SwoopRun *self)
                               "recording goes on whenever the core is resumed. Swoop resumes it "
                               "only if you ask, as with --resume.");
     } else {
-        swoop_fault_monitor_note_lock_up(self->board.watch);
+        swoop_fault_monitor_note_lock_up(self->board.faults);
         swoop_run_interrupted(self, SWOOP_WARNING_STUCK,
                               "The core locked up, and runs nothing until it is reset.");
     }

@@ -12,8 +12,7 @@
 typedef struct {
     SwoopBoard board;
     SwoopSourceQueue *queue;
-    gboolean polling;
-    gboolean halting;  /* for stacks */
+    const char *mode;  /* of the next segment: "auto" starts as "swo", and may fall back */
     gboolean started;  /* the recording's clock runs */
     gint64 sampled_us; /* when the last samples were passed on; 0 before the first */
     gint64 resumed_us; /* and the first since an interruption */
@@ -58,9 +57,8 @@ void swoop_run_interrupted(SwoopRun *self, const char *code, const char *message
 /* Gives those warnings their end, if samples have come since that are not in doubt. */
 void swoop_run_end_interruptions(SwoopRun *self);
 
-/* Passes on what the queue holds, unless the firmware is in doubt. The core's status vouches for
- * it.
- */
+/* Passes on what the queue holds, unless the firmware is in doubt. Call it when the core's status
+ * shows that there has been no reset since those samples. */
 void swoop_run_release(SwoopRun *self);
 
 /* Holds further samples back until the flash is known to be as it was. */
@@ -77,7 +75,8 @@ static inline gboolean swoop_run_was_reset(const SwoopRun *self)
     return self->board.target->resets != self->resets;
 }
 
-/* A segment, on a prepared board. An interruption is no failure. */
+/* Each mode's way to record one segment, on a prepared board. A segment that a reset or a halt ends
+ * has not failed. */
 gboolean swoop_run_swo(SwoopRun *self, GError **error);
 gboolean swoop_run_poll(SwoopRun *self, GError **error);
 gboolean swoop_run_stacks(SwoopRun *self, GError **error);

@@ -1,8 +1,8 @@
-/* Samples from a board, through a probe, across whatever happens to either. This thread does
- * nothing but talk to the probe. */
+/* Samples from a board, through a probe, across whatever happens to either. */
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "capture/board/jobs.h"
 #include "capture/board/run.h"
 #include "capture/source.h"
 #include "model/records/warning.h"
@@ -17,12 +17,17 @@
 /* A target that is back within this was probably only power-cycled. */
 #define OUTAGE_US (2 * G_USEC_PER_SEC)
 
+static const struct {
+    const char *id;
+    gboolean (*run)(SwoopRun *self, GError **error);
+} modes[] = {{"swo", swoop_run_swo}, {"poll", swoop_run_poll}, {"stacks", swoop_run_stacks}};
+
 static void note_reset(SwoopRun *self)
 {
     self->resets = self->board.target->resets;
     if (!self->started)
         swoop_run_announce(self, NULL, g_get_monotonic_time());
-    swoop_fault_monitor_note_reset(self->board.watch);
+    swoop_fault_monitor_note_reset(self->board.faults);
     swoop_run_interrupted(self, SWOOP_WARNING_TARGET_RESET,
                           "The target was reset or lost its power, which left a gap.");
     swoop_source_queue_break(self->queue, SWOOP_MARK_RESET);
@@ -45,7 +50,8 @@ static gboolean await_core(SwoopRun *self, GError **error)
         self->resets = target->resets;
         in_reset = target->status.resetting;
 
-        gboolean stalls = !self->polling && (target->status.halted || target->status.locked_up);
+        gboolean stalls = !swoop_mode_has(self->mode, SWOOP_TRAIT_POLLS) &&
+                          (target->status.halted || target->status.locked_up);
         if (stalls && !stalled) {
             swoop_run_note_stall(self);
             swoop_run_recheck_firmware(self);
@@ -68,19 +74,17 @@ static gboolean run_segment(SwoopRun *self, GError **error)
         return TRUE;
     if (!swoop_board_prepare(board, error) || !swoop_board_read_vectors(board, error))
         return FALSE;
-    swoop_fault_monitor_find_handlers(board->watch);
+    swoop_fault_monitor_find_handlers(board->faults);
     board->target->reset_pc = swoop_program_vector(board->program, 1) & ~1U;
-    if (!swoop_thread_registry_check(board->threads, board->target, error) ||
-        !swoop_rtt_link_begin(board->rtt, error) ||
-        !(self->halting   ? swoop_run_stacks
-          : self->polling ? swoop_run_poll
-                          : swoop_run_swo)(self, error))
+    gsize mode = 0;
+    while (!g_str_equal(modes[mode].id, self->mode))
+        mode++;
+    if (!swoop_jobs_begin(board, error) || !modes[mode].run(self, error))
         return FALSE;
 
     /* Firmware may have moved its vectors since. */
     if (!swoop_board_is_wanted(board))
-        return swoop_rtt_link_finish(board->rtt, error) && swoop_board_read_vectors(board, error) &&
-               swoop_thread_registry_finish(board->threads, board->target, error);
+        return swoop_jobs_finish(board, error) && swoop_board_read_vectors(board, error);
     swoop_run_gap(self);
     if (board->target->status.halted) /* it may be running again by the next look */
         swoop_run_recheck_firmware(self);
@@ -121,7 +125,7 @@ static gboolean finish_checks(SwoopRun *self, GError **error)
     if (self->sampled_us == 0)
         return TRUE;
     if (!swoop_board_prepare(board, error) ||
-        (!self->in_gap && !swoop_fault_monitor_finish(board->watch, board->target, error)) ||
+        (!self->in_gap && !swoop_fault_monitor_finish(board->faults, board->target, error)) ||
         !finish_flash_check(self, error))
         return FALSE;
     swoop_run_end_interruptions(self);
@@ -216,9 +220,8 @@ gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program,
     g_autoptr(GPtrArray) interruptions = swoop_warnings_new();
     SwoopRun self = {{config, program, swoop_source_queue_stop(queue)},
                      queue,
-                     .interruptions = interruptions,
-                     .polling = g_strcmp0(config->mode, "poll") == 0,
-                     .halting = g_strcmp0(config->mode, "stacks") == 0};
+                     swoop_mode_has(config->mode, SWOOP_TRAIT_HOST_PACED) ? config->mode : "swo",
+                     .interruptions = interruptions};
     gboolean done =
         swoop_thread_registry_open(config, program, queue, &self.board.threads, error) &&
         swoop_board_open_probe(&self.board, error) && swoop_board_attach(&self.board, error) &&
@@ -228,7 +231,7 @@ gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program,
         setpriority(PRIO_PROCESS, gettid(), -10);
         self.resets = self.board.target->resets;
         self.board.rtt = swoop_rtt_link_new(config, program, self.board.target, queue);
-        self.board.watch = swoop_fault_monitor_new(program, queue);
+        self.board.faults = swoop_fault_monitor_new(program, queue);
         done = record(&self, error);
         swoop_run_release(&self);
         swoop_rtt_link_close(g_steal_pointer(&self.board.rtt));

@@ -1,9 +1,9 @@
 /* A segment of sampling by polling over SWD. */
+#include "capture/board/jobs.h"
 #include "capture/board/pace.h"
 #include "capture/board/run.h"
 #include "model/records/warning.h"
 
-#define FLASH_PIECE_WORDS 128
 #define CLOCKS_PER_READ 46
 #define MOST_SINGLE_READS_HZ 4000
 #define UNPOWERED_BURSTS 3
@@ -66,11 +66,12 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
                          ? MOST_SINGLE_READS_HZ
                          : swoop_target_speed_khz(board->target) / CLOCKS_PER_READ * 1000;
     g_auto(SwoopPace) pace = swoop_pace_start(board->config, self->queue, 0, max_hz);
+    SwoopJobs jobs = {board, SWOOP_JOB_PIECE_WORDS};
+    swoop_jobs_start(&jobs, NULL, 0);
     gboolean stalled = FALSE;
     for (guint unpowered = 0; swoop_board_is_wanted(board) && unpowered < UNPOWERED_BURSTS;) {
         SwoopBurst burst;
-        if (!swoop_run_apply_control(self, error) ||
-            !swoop_rtt_link_serve(board->rtt, NULL, error) ||
+        if (!swoop_run_apply_control(self, error) || !swoop_jobs_run_urgent(&jobs, error) ||
             !take_turn(self, poller, &pace, &burst, error))
             return FALSE;
         if (swoop_run_was_reset(self))
@@ -88,9 +89,7 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
         if (stalled) /* a debugger may have written the flash meanwhile */
             swoop_run_recheck_firmware(self);
         stalled = FALSE;
-        if (!swoop_thread_registry_step(board->threads, board->target, error) ||
-            !swoop_flash_check_step(board->flash, board->target, FLASH_PIECE_WORDS, error) ||
-            !swoop_run_sampled(self, error))
+        if (!swoop_jobs_run_due(&jobs, error) || !swoop_run_sampled(self, error))
             return FALSE;
     }
     return TRUE;

@@ -164,7 +164,7 @@ static gboolean read_words(SwoopTarget *target, guint32 address, guint32 *words,
                            gboolean *readable, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    *readable = target->probe->ops->read(target->probe, address, words, count, &failure);
+    *readable = swoop_target_read_block(target, address, words, count, &failure);
     if (*readable || failure->code == SWOOP_PROBE_ERROR_FAULT)
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&failure));

@@ -15,7 +15,7 @@ SwoopRttRecords *swoop_rtt_records_new(SwoopSession *session, guint64 event_cloc
 /* Takes a SWOOP_ITEM_RTT. */
 void swoop_rtt_records_add(SwoopRttRecords *self, const SwoopSourceItem *item);
 
-/* Adds what has waited long enough: a prompt without its line queue, or the first events. */
+/* Adds what has waited long enough: a prompt without its line feed, or the first events. */
 void swoop_rtt_records_pass_time(SwoopRttRecords *self, gint64 time_ns);
 
 /* Adds what is unfinished, and frees it. */

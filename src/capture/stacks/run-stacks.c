@@ -1,6 +1,7 @@
 /* A segment of sampling by halting the core. */
 #include <string.h>
 
+#include "capture/board/jobs.h"
 #include "capture/board/pace.h"
 #include "capture/board/run.h"
 #include "capture/stacks/halt-gaps.h"
@@ -11,7 +12,6 @@
 #include "target/halt.h"
 #include "target/registers.h"
 
-#define FLASH_PIECE_WORDS 128
 #define LONGEST_NAP_US 20000
 #define MOST_FAILURES 4
 #define FIRST_PERIPHERAL 0x40000000U
@@ -27,6 +27,7 @@ typedef struct {
     SwoopHalt halt; /* the last one */
     guint failures; /* in a row */
     SwoopHaltGaps gaps;
+    SwoopJobs jobs;
     gboolean paced_by_peripherals; /* which run on during a halt, unlike SysTick */
 } Sampler;
 
@@ -36,8 +37,7 @@ static gboolean await_turn(Sampler *self, SwoopPace *pace, GError **error)
 {
     SwoopBoard *board = &self->run->board;
     const double chance[] = {g_random_double(), g_random_double()};
-    if (!swoop_rtt_link_serve(board->rtt, NULL, error) ||
-        !swoop_flash_check_step(board->flash, self->target, FLASH_PIECE_WORDS, error))
+    if (!swoop_jobs_run_urgent(&self->jobs, error) || !swoop_jobs_run_due(&self->jobs, error))
         return FALSE;
     for (gint64 free_us = g_get_monotonic_time(); swoop_board_is_wanted(board);) {
         swoop_pace_count(pace, 0);
@@ -48,10 +48,10 @@ static gboolean await_turn(Sampler *self, SwoopPace *pace, GError **error)
             g_usleep(MAX(left_us, 0));
             break;
         }
-        if (!swoop_flash_check_step(board->flash, self->target, FLASH_PIECE_WORDS, error))
+        if (!swoop_jobs_run_due(&self->jobs, error))
             return FALSE;
         g_usleep(MIN(left_us / 2, LONGEST_NAP_US));
-        if (!swoop_rtt_link_serve(board->rtt, NULL, error))
+        if (!swoop_jobs_run_urgent(&self->jobs, error))
             return FALSE;
     }
     return TRUE;
@@ -232,7 +232,9 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
                        swoop_source_queue_stack_map(self->queue),
                        (fpccr & FPCCR_TS) != 0,
                        words,
-                       {.began_us = now_us, .ended_us = now_us}};
+                       {.began_us = now_us, .ended_us = now_us},
+                       .jobs = {board, SWOOP_JOB_PIECE_WORDS}};
+    swoop_jobs_start(&sampler.jobs, NULL, 0);
     if (!look_for_tick(&sampler, error))
         return FALSE;
     swoop_stack_map_reset(sampler.map, board->program);
@@ -254,8 +256,7 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
             return TRUE;
         pass_on(&sampler, sample, since_us);
         adjust_pace(&sampler, &pace, &sample, turn_us);
-        if (!swoop_thread_registry_step(board->threads, board->target, error) ||
-            !swoop_run_sampled(self, error))
+        if (!swoop_run_sampled(self, error))
             return FALSE;
     }
 }

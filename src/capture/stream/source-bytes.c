@@ -144,10 +144,6 @@ gboolean swoop_stream_check_spec(const char *spec, GError **error)
 gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program,
                              SwoopSourceQueue *queue, GError **error)
 {
-    if (swoop_overtos_is_spec(config->stream))
-        return swoop_source_overtos(config, program, queue, error);
-    if (swoop_config_drives_zephyr(config))
-        return swoop_source_zephyr(config, program, queue, error);
     if (config->threads || config->thread_pointer != NULL)
         swoop_source_queue_warning(
             queue, SWOOP_WARNING_NO_THREADS,

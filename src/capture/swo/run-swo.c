@@ -22,7 +22,7 @@ typedef struct {
 
 static gboolean may_poll(const SwoopRun *run)
 {
-    return g_strcmp0(run->board.config->mode, "swo") != 0;
+    return !swoop_mode_has(run->board.config->mode, SWOOP_TRAIT_SWO);
 }
 
 static gboolean may_try_again(const SwoopRun *run)
@@ -301,7 +301,7 @@ static gboolean sample(SwoopRun *run, GError **error)
     if (!swoop_is_link_error(failure))
         swoop_swo_link_stop(link, NULL);
     else if (!swoop_is_probe_error(failure))
-        run->board.probe->ops->trace_stop(run->board.probe, NULL);
+        swoop_target_stop_capture(run->board.target, NULL);
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
 }
@@ -349,6 +349,6 @@ gboolean swoop_run_swo(SwoopRun *self, GError **error)
             "Interrupts, counters and ITM text come only over SWO, so they are not "
             "recorded while Swoop polls.");
     swoop_run_gap(self);
-    self->polling = TRUE;
+    self->mode = "poll";
     return TRUE;
 }

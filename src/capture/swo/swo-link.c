@@ -1,5 +1,6 @@
 #include "capture/swo/swo-link.h"
 
+#include "capture/board/jobs.h"
 #include "capture/swo/swo-health.h"
 #include "capture/swo/swo-tally.h"
 #include "elf/code/mentions.h"
@@ -20,7 +21,6 @@
 #define SHIFT_US 10000
 #define PAUSES_PER_SHIFT 8 /* the time from one shift to the next is at least this many pauses */
 #define SIGHTING_US 2000
-#define NOTHING_TO_DO_US 10000
 #define OVERDUE_US 40000 /* a job this late gets its turn even on a link that is never quiet */
 
 /* A piece of flash takes about a quarter of the time in which a probe's buffer fills. */
@@ -32,19 +32,12 @@
 #define RTT_PIECE_GROWTH 2
 #define RTT_POLL_BITS 4000
 
-enum {
-    JOB_SHIFT_GRID,
-    JOB_SIGHT_THREAD,
-    JOB_NAME_THREADS,
-    JOB_CHECK_FLASH,
-    N_JOBS,
-};
-
 struct SwoopSwoLink {
     SwoopBoard *board;
     SwoopTraceSetup setup;
     SwoopSwoTally *tally;
-    gint64 jobs_due_us[N_JOBS];
+    SwoopJobs jobs;
+    SwoopRttShare rtt_share;
     gint64 sliced_us;
     gint64 polled_us;
     gboolean quiet; /* the last poll emptied the probe */
@@ -79,58 +72,13 @@ gboolean swoop_swo_may_shift_grid(const SwoopBoard *board, gboolean *may, GError
     return TRUE;
 }
 
-SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, SwoopPoller *poller,
-                                  GError **error)
-{
-    g_autoptr(GError) failure = NULL;
-    SwoopCounterReading counter = {0};
-    if (!swoop_trace_start(board->target, setup, &failure) ||
-        !swoop_trace_read_counter(board->target, setup->clock_hz, &counter, &failure)) {
-        if (failure->code == SWOOP_PROBE_ERROR_FAULT)
-            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
-                             "The chip refused a register that SWO needs. Its security settings "
-                             "may reserve it: allow trace in the secure firmware.");
-        else
-            g_propagate_error(error, g_steal_pointer(&failure));
-        return NULL;
-    }
-
-    SwoopSwoLink *self = g_new(SwoopSwoLink, 1);
-    gint64 now_us = g_get_monotonic_time();
-    *self = (SwoopSwoLink){board,
-                           *setup,
-                           swoop_swo_tally_new(board, setup),
-                           .sliced_us = now_us,
-                           .bytes = g_byte_array_new(),
-                           .overruns = g_array_new(FALSE, FALSE, sizeof(guint)),
-                           .sightings = g_array_new(FALSE, FALSE, sizeof(SwoopThreadUpdate)),
-                           .bursts = g_array_new(FALSE, FALSE, sizeof(SwoopBurst)),
-                           .poller = poller,
-                           .polls_counted_us = now_us,
-                           .counter = counter};
-    self->health = swoop_swo_health_start(board, &self->setup, counter);
-    for (guint job = 0; job < N_JOBS; job++)
-        self->jobs_due_us[job] = now_us;
-    return self;
-}
-
-void swoop_swo_link_free(SwoopSwoLink *self)
-{
-    swoop_swo_tally_free(self->tally);
-    g_byte_array_unref(self->bytes);
-    g_array_unref(self->overruns);
-    g_array_unref(self->sightings);
-    g_array_unref(self->bursts);
-    g_free(self);
-}
-
 static gboolean read_trace(SwoopSwoLink *self, GError **error)
 {
     SwoopProbe *probe = self->board->probe;
     gint64 began_us = g_get_monotonic_time();
     guint before = self->bytes->len;
     gboolean overrun = FALSE;
-    if (!probe->ops->trace_read(probe, self->bytes, &overrun, error))
+    if (!swoop_target_read_trace(self->board->target, self->bytes, &overrun, error))
         return FALSE;
     gint64 ended_us = g_get_monotonic_time();
     self->polled_us = ended_us - MIN((ended_us - began_us) / 2, POLL_US);
@@ -202,6 +150,7 @@ static guint piece_words(const SwoopSwoLink *self, guint growth)
     return MAX((guint)words, 2);
 }
 
+/* RTT takes as many exchanges as it needs, with polls in between. */
 static gboolean poll_between(gpointer data, GError **error)
 {
     SwoopSwoLink *self = data;
@@ -210,18 +159,9 @@ static gboolean poll_between(gpointer data, GError **error)
     return !due || read_trace(self, error);
 }
 
-/* RTT takes as many exchanges as it needs, with polls in between. */
-static gboolean serve_rtt(SwoopSwoLink *self, GError **error)
+static gboolean shift_grid(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
-    return swoop_rtt_link_serve(
-        self->board->rtt, &(SwoopRttShare){piece_words(self, RTT_PIECE_GROWTH), poll_between, self},
-        error);
-}
-
-/* The jobs. Each makes a few short exchanges at most, and says how long until its next turn. */
-
-static gboolean shift_grid(SwoopSwoLink *self, gint64 *wait_us, GError **error)
-{
+    SwoopSwoLink *self = jobs->mode;
     gint64 paused_us = 0;
     if (self->setup.shifts_grid && !self->counter_taken &&
         !swoop_grid_shift(self->board->target, &self->setup, &paused_us, error))
@@ -233,9 +173,10 @@ static gboolean shift_grid(SwoopSwoLink *self, gint64 *wait_us, GError **error)
     return TRUE;
 }
 
-static gboolean sight_thread(SwoopSwoLink *self, gint64 *wait_us, GError **error)
+static gboolean sight_thread(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
-    *wait_us = self->setup.events.watch.size != 0 ? SIGHTING_US : NOTHING_TO_DO_US;
+    SwoopSwoLink *self = jobs->mode;
+    *wait_us = self->setup.events.watch.size != 0 ? SIGHTING_US : SWOOP_JOB_IDLE_US;
     if (self->setup.events.watch.size == 0 || self->polls_awaited > 0)
         return TRUE;
     guint32 id;
@@ -247,39 +188,52 @@ static gboolean sight_thread(SwoopSwoLink *self, gint64 *wait_us, GError **error
     return TRUE;
 }
 
-static gboolean name_threads(SwoopSwoLink *self, gint64 *wait_us, GError **error)
+static const SwoopJob own_jobs[] = {{shift_grid}, {sight_thread}};
+
+SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, SwoopPoller *poller,
+                                  GError **error)
 {
-    *wait_us = swoop_thread_registry_has_work(self->board->threads) ? 0 : NOTHING_TO_DO_US;
-    return swoop_thread_registry_step(self->board->threads, self->board->target, error);
+    g_autoptr(GError) failure = NULL;
+    SwoopCounterReading counter = {0};
+    if (!swoop_trace_start(board->target, setup, &failure) ||
+        !swoop_trace_read_counter(board->target, setup->clock_hz, &counter, &failure)) {
+        if (failure->code == SWOOP_PROBE_ERROR_FAULT)
+            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                             "The chip refused a register that SWO needs. Its security settings "
+                             "may reserve it: allow trace in the secure firmware.");
+        else
+            g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+
+    SwoopSwoLink *self = g_new(SwoopSwoLink, 1);
+    gint64 now_us = g_get_monotonic_time();
+    *self = (SwoopSwoLink){board,
+                           *setup,
+                           swoop_swo_tally_new(board, setup),
+                           .sliced_us = now_us,
+                           .bytes = g_byte_array_new(),
+                           .overruns = g_array_new(FALSE, FALSE, sizeof(guint)),
+                           .sightings = g_array_new(FALSE, FALSE, sizeof(SwoopThreadUpdate)),
+                           .bursts = g_array_new(FALSE, FALSE, sizeof(SwoopBurst)),
+                           .poller = poller,
+                           .polls_counted_us = now_us,
+                           .counter = counter};
+    self->health = swoop_swo_health_start(board, &self->setup, counter);
+    self->rtt_share = (SwoopRttShare){piece_words(self, RTT_PIECE_GROWTH), poll_between, self};
+    self->jobs = (SwoopJobs){board, piece_words(self, 1), &self->rtt_share, self};
+    swoop_jobs_start(&self->jobs, own_jobs, G_N_ELEMENTS(own_jobs));
+    return self;
 }
 
-static gboolean check_flash(SwoopSwoLink *self, gint64 *wait_us, GError **error)
+void swoop_swo_link_free(SwoopSwoLink *self)
 {
-    *wait_us = 0;
-    return swoop_flash_check_step(self->board->flash, self->board->target, piece_words(self, 1),
-                                  error);
-}
-
-static gboolean (*const jobs[N_JOBS])(SwoopSwoLink *self, gint64 *wait_us, GError **error) = {
-    [JOB_SHIFT_GRID] = shift_grid,
-    [JOB_SIGHT_THREAD] = sight_thread,
-    [JOB_NAME_THREADS] = name_threads,
-    [JOB_CHECK_FLASH] = check_flash,
-};
-
-/* Between two polls, the job that has waited longest gets its turn. */
-static gboolean run_job(SwoopSwoLink *self, GError **error)
-{
-    guint job = 0;
-    for (guint other = 1; other < N_JOBS; other++)
-        job = self->jobs_due_us[other] < self->jobs_due_us[job] ? other : job;
-    if (g_get_monotonic_time() < self->jobs_due_us[job] + (self->quiet ? 0 : OVERDUE_US))
-        return TRUE;
-    gint64 wait_us;
-    if (!jobs[job](self, &wait_us, error))
-        return FALSE;
-    self->jobs_due_us[job] = g_get_monotonic_time() + wait_us;
-    return TRUE;
+    swoop_swo_tally_free(self->tally);
+    g_byte_array_unref(self->bytes);
+    g_array_unref(self->overruns);
+    g_array_unref(self->sightings);
+    g_array_unref(self->bursts);
+    g_free(self);
 }
 
 /* The poller pauses at random before it reads, which takes the place of the pause after a poll. */
@@ -306,13 +260,14 @@ static gboolean poll_samples(SwoopSwoLink *self, GError **error)
 
 static gboolean listen_to_target(SwoopSwoLink *self, GError **error)
 {
-    return (self->poller != NULL ? read_trace : poll_trace)(self, error) && serve_rtt(self, error);
+    return (self->poller != NULL ? read_trace : poll_trace)(self, error) &&
+           swoop_jobs_run_urgent(&self->jobs, error);
 }
 
 static gboolean work(SwoopSwoLink *self, GError **error)
 {
     return (self->poller == NULL || (poll_samples(self, error) && read_trace(self, error))) &&
-           run_job(self, error);
+           swoop_jobs_run_one(&self->jobs, self->quiet ? 0 : OVERDUE_US, error);
 }
 
 static gboolean work_and_listen(SwoopSwoLink *self, GError **error)
@@ -386,8 +341,7 @@ gboolean swoop_swo_link_has_ended(const SwoopSwoLink *self)
 
 gboolean swoop_swo_link_stop(SwoopSwoLink *self, GError **error)
 {
-    SwoopProbe *probe = self->board->probe;
     return pause_and_drain(self, error) &&
            swoop_trace_close_console(self->board->target, &self->setup, error) &&
-           probe->ops->trace_stop(probe, error);
+           swoop_target_stop_capture(self->board->target, error);
 }

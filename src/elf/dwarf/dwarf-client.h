@@ -18,7 +18,7 @@ typedef struct SwoopDwarfClient SwoopDwarfClient;
 SwoopDwarfClient *swoop_dwarf_client_new(const SwoopObject *object);
 void swoop_dwarf_client_free(SwoopDwarfClient *self);
 
-/* Returns the address ranges of all units, as ranges of unit numbers. Call it once, and first. */
+/* Returns the address ranges of all units, each with its unit's number. Call it once, and first. */
 GArray *swoop_dwarf_client_outline(SwoopDwarfClient *self, guint *unit_count);
 
 /* `verb` is SWOOP_HELPER_SKIM or SWOOP_HELPER_READ. Never NULL: a unit that cannot be read is

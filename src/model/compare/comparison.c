@@ -88,17 +88,16 @@ static int compare_rows(gconstpointer left, gconstpointer right)
     return order != 0 ? order : g_strcmp0(a->match->defined.file, b->match->defined.file);
 }
 
-static gboolean is_folded(const SwoopProfile *profile)
+static gboolean has_only_names(const SwoopProfile *profile)
 {
-    return g_str_equal(profile->settings.mode, "folded");
+    return swoop_mode_has(profile->settings.mode, SWOOP_TRAIT_ONLY_NAMES);
 }
 
 /* Only a probe tells sleep from code. Other sources count it as code, or leave it out. */
 static gboolean hides_sleep(const SwoopProfile *profile, const SwoopProfile *other)
 {
-    static const char *const probed[] = {"", "swo", "poll", "stacks", NULL};
     return other->counts.sleep > 0 && profile->counts.sleep + profile->counts.idle == 0 &&
-           !g_strv_contains(probed, profile->settings.mode) &&
+           !swoop_mode_has(profile->settings.mode, SWOOP_TRAIT_TELLS_SLEEP) &&
            !g_str_equal(profile->settings.mode, other->settings.mode);
 }
 
@@ -110,7 +109,7 @@ static void warn_of_sources(SwoopComparison *self)
                            "The %s's source does not tell sleep from work, so the load and the "
                            "shares can differ for that alone. Record both in the same way.",
                            hides_sleep(before, after) ? "baseline" : "new profile");
-    if (is_folded(before) != is_folded(after))
+    if (has_only_names(before) != has_only_names(after))
         swoop_warnings_add(self->warnings, SWOOP_WARNING_OTHER_SOURCE,
                            "Folded stacks may give inlined code as functions of its own, where the "
                            "other side counts it for its caller. Export that side as folded too.");

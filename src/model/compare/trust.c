@@ -55,7 +55,7 @@ static gboolean check_losses(const SwoopProfile *profile, const char *what, GErr
 {
     /* A bucket of gmon.out that is full has lost any number of samples. */
     const SwoopWarning *overflow = find(profile, SWOOP_WARNING_OVERFLOW);
-    if (overflow != NULL && g_str_equal(profile->settings.mode, "gmon"))
+    if (overflow != NULL && swoop_mode_has(profile->settings.mode, SWOOP_TRAIT_SATURATES))
         return refuse(overflow, what, error);
     return profile->lost_share <= MOST_LOST_SHARE ||
            swoop_fail(error, SWOOP_ERROR_FAILED,

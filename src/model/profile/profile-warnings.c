@@ -84,7 +84,7 @@ static void warn_of_no_samples(SwoopProfile *self)
         : swoop_query_has_range(&self->query) ? "No samples lie in this time range."
         : self->counts.unavailable > 0
             ? "The core was halted, or ran code that may not be traced, the whole time."
-        : g_str_equal(self->settings.mode, "nrf-profiler")
+        : swoop_mode_has(self->settings.mode, SWOOP_TRAIT_ONLY_EVENTS)
             ? "An nRF Profiler dataset holds only events: see the Events panel, or swoop-cli "
               "events. To get PC samples with them, record through a probe with --rtt."
         : self->settings.target[0] != '\0'
@@ -108,7 +108,8 @@ static void warn_of_missing(SwoopProfile *self)
  * that cost, the intervals allow for it, and events and text are marked where they stand. */
 static gboolean has_rare_counted_overflows(const SwoopProfile *self)
 {
-    gboolean counted = self->settings.grid_shifted != 0 || g_str_equal(self->settings.mode, "poll");
+    gboolean counted =
+        self->settings.grid_shifted != 0 || swoop_mode_has(self->settings.mode, SWOOP_TRAIT_POLLS);
     return counted && self->lost_share <= SLIGHT_LOST_SHARE &&
            self->overflows <= RARE_OVERFLOWS_HZ * (1 + (double)self->span_ns / SWOOP_NS_PER_S);
 }
@@ -120,7 +121,7 @@ static void warn_of_overflows(SwoopProfile *self)
         swoop_warnings_add(
             self->warnings, SWOOP_WARNING_OVERFLOW, "The trace overflowed %s time%s, so %s",
             swoop_format_count(self->overflows).text, self->overflows == 1 ? "" : "s",
-            g_str_equal(self->settings.mode, "poll")
+            swoop_mode_has(self->settings.mode, SWOOP_TRAIT_POLLS)
                 ? "some interrupts, thread switches or text are missing. The "
                   "samples are polled, and not affected."
                 : "samples are missing and shares may be biased. Sample less often "

@@ -1,5 +1,5 @@
 /* SwoopQueryFilter: a query applied to one session, which says of each key whether it counts, and
- * whether as idle time. Time is not its business.
+ * whether as idle time. The caller applies the query's range of time.
  *
  * Threading: belongs to its session's thread, and must not outlive the session.
  */

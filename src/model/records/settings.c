@@ -16,30 +16,9 @@ double swoop_settings_halted_share(const SwoopSettings *self)
     return self->halting_ns > 0 ? MIN((double)self->halted_ns / self->halting_ns, 1) : NAN;
 }
 
-static const char *title_of(const char *mode)
-{
-    static const char *const titles[][2] = {
-        {"swo", "SWO"},
-        {"poll", "Polling over SWD"},
-        {"stacks", "Call stacks"},
-        {"zephyr-perf", "Zephyr perf"},
-        {"overtos", "oveRTOS"},
-        {"liteos-perf", "LiteOS perf"},
-        {"nrf-profiler", "nRF Profiler"},
-        {"pc-list", "List of addresses"},
-        {"pcsr-log", "Reads of DWT_PCSR"},
-        {"folded", "Folded stacks"},
-        {"gmon", "gmon.out"},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(titles); i++)
-        if (g_str_equal(mode, titles[i][0]))
-            return titles[i][1];
-    return mode;
-}
-
 char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s)
 {
-    GString *line = g_string_new(title_of(self->mode));
+    GString *line = g_string_new(swoop_mode_title(self->mode));
     if (self->interval_cycles > 0)
         g_string_append_printf(line, ", every %" G_GUINT64_FORMAT " cycles", self->interval_cycles);
     if (samples_per_s > 0)
@@ -50,12 +29,12 @@ char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s)
                                swoop_format_share(swoop_settings_halted_share(self), 0).text);
 
     g_autoptr(GString) rates = g_string_new(self->notes);
-    add_rate(rates, g_str_equal(self->mode, "liteos-perf") ? "clock " : "core ", self->clock_hz,
-             "Hz");
+    add_rate(rates, swoop_mode_has(self->mode, SWOOP_TRAIT_OWN_CLOCK) ? "clock " : "core ",
+             self->clock_hz, "Hz");
     add_rate(rates, "trace clock ",
              self->trace_clock_hz != self->clock_hz ? self->trace_clock_hz : 0, "Hz");
     add_rate(rates, "", self->baud, "baud");
-    add_rate(rates, "SWD ", g_str_equal(self->mode, "swo") ? 0 : self->swd_hz, "Hz");
+    add_rate(rates, "SWD ", swoop_mode_has(self->mode, SWOOP_TRAIT_SWO) ? 0 : self->swd_hz, "Hz");
     if (rates->len > 0)
         g_string_append_printf(line, " (%s)", rates->str);
     return g_string_free(line, FALSE);
@@ -66,22 +45,17 @@ char *swoop_settings_details(const SwoopSettings *self)
     return g_strjoin("; ", self->source, self->target[0] != '\0' ? self->target : NULL, NULL);
 }
 
-gboolean swoop_settings_host_paced(const SwoopSettings *self)
-{
-    return g_str_equal(self->mode, "poll") || g_str_equal(self->mode, "stacks");
-}
-
 gboolean swoop_settings_randomised(const SwoopSettings *self)
 {
-    return self->grid_shifted != 0 || swoop_settings_host_paced(self);
+    return self->grid_shifted != 0 || swoop_mode_has(self->mode, SWOOP_TRAIT_HOST_PACED);
 }
 
 gboolean swoop_settings_may_lock(const SwoopSettings *self)
 {
-    return self->grid_shifted == 0 && g_str_equal(self->mode, "swo");
+    return self->grid_shifted == 0 && swoop_mode_has(self->mode, SWOOP_TRAIT_SWO);
 }
 
 gboolean swoop_settings_has_streams(const SwoopSettings *self)
 {
-    return self->mode[0] == '\0' || g_str_equal(self->mode, "swo");
+    return self->mode[0] == '\0' || swoop_mode_has(self->mode, SWOOP_TRAIT_SWO);
 }

@@ -1,10 +1,10 @@
 /* SwoopSettings: how a recording was made. Plain data; zero or empty means unknown. */
 #pragma once
 
-#include <glib.h>
+#include "model/records/mode.h"
 
 typedef struct {
-    char mode[16];    /* "swo", "poll", "stacks", or the id of an input format */
+    char mode[16];    /* an id of model/records/mode.h */
     char source[160]; /* the probe, stream or file */
     char target[96];  /* the chip and its core */
     char notes[256];  /* what an on-target profiler says of its sampling */
@@ -19,7 +19,7 @@ typedef struct {
     guint64 expected_samples; /* how many should have arrived, gaps left out */
     guint64 burst_samples;    /* at worst, so many polled samples say no more than one */
     guint64 halted_ns;        /* how long the core stood still for stack samples */
-    guint64 halting_ns;       /* out of how long that they were being taken */
+    guint64 halting_ns;       /* for how long stack samples were taken */
     guint64 grid_shifted;  /* 1 if SWO's sampling grid was shifted at random, and so cannot lock */
     gboolean follows_host; /* keep samples close to the host's clock, for what is timed by it */
     gboolean swo_events_only; /* the samples are polled, and those on SWO are to be left out */
@@ -34,9 +34,6 @@ char *swoop_settings_describe(const SwoopSettings *self, double samples_per_s);
 
 /* The source and the target, in one line. */
 char *swoop_settings_details(const SwoopSettings *self);
-
-/* Whether the host chose when to sample, so that the rate depends on how busy it was. */
-gboolean swoop_settings_host_paced(const SwoopSettings *self);
 
 /* Whether Swoop took the samples at random points of the firmware's period. */
 gboolean swoop_settings_randomised(const SwoopSettings *self);

@@ -88,7 +88,8 @@ static gboolean is_unusual(gint64 length_ns, gint64 longest_before_ns)
 
 static guint fewest_samples(const SwoopStuck *self)
 {
-    return g_str_equal(self->session->settings.mode, "stacks") ? FEWEST_HALTS : FEWEST_SAMPLES;
+    return swoop_mode_has(self->session->settings.mode, SWOOP_TRAIT_HALTS) ? FEWEST_HALTS
+                                                                           : FEWEST_SAMPLES;
 }
 
 /* Whether the firmware had been at work elsewhere, where an idle loop would have had its share. */

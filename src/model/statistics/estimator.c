@@ -50,10 +50,10 @@ SwoopEstimator swoop_estimator_make(const SwoopSampling *sampling, const SwoopTa
     const SwoopSettings *settings = &sampling->session->settings;
     SwoopLosses losses = swoop_session_losses(sampling->session, tally, range, core);
     SwoopEstimator self = {
-        .finest = swoop_settings_host_paced(settings) ? 0 : 1,
+        .finest = swoop_mode_has(settings->mode, SWOOP_TRAIT_HOST_PACED) ? 0 : 1,
         .randomised = swoop_settings_randomised(settings),
-        .uneven =
-            swoop_weights_are_uneven(&sampling->weights, g_str_equal(settings->mode, "stacks")),
+        .uneven = swoop_weights_are_uneven(&sampling->weights,
+                                           swoop_mode_has(settings->mode, SWOOP_TRAIT_HALTS)),
         .efficiency = 1 / (double)MAX(settings->burst_samples, 1),
         .lost = (guint64)MIN(ceil(losses.lost), (double)G_MAXINT64 / 2),
         .lock = find_lock(sampling, core),

@@ -269,13 +269,13 @@ SwoopModeChoice swoop_options_model_mode(SwoopOptionsModel *self)
 {
     const SwoopConfig *config = &self->config;
     gboolean traces = config->exceptions || config->counters || config->console;
-    if (g_strcmp0(config->mode, "poll") == 0)
+    if (swoop_mode_has(config->mode, SWOOP_TRAIT_POLLS))
         return SWOOP_MODE_POLLING;
-    if (g_strcmp0(config->mode, "stacks") == 0)
+    if (swoop_mode_has(config->mode, SWOOP_TRAIT_HALTS))
         return SWOOP_MODE_STACKS;
     if (config->interval_cycles == SWOOP_LONGEST_INTERVAL && !traces)
         return SWOOP_MODE_SAMPLING;
-    return traces || config->interval_cycles > 0 || g_strcmp0(config->mode, "swo") == 0
+    return traces || config->interval_cycles > 0 || swoop_mode_has(config->mode, SWOOP_TRAIT_SWO)
                ? SWOOP_MODE_TRACE
                : SWOOP_MODE_AUTOMATIC;
 }

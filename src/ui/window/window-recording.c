@@ -65,7 +65,7 @@ void swoop_window_record(SwoopWindow *self, const SwoopConfig *config)
     if (!swoop_config_check(config, &error)) {
         g_autofree char *message = swoop_word_for_window(error->message);
         swoop_alert(self, "Cannot Record", message);
-    } else if (g_strcmp0(config->mode, "stacks") == 0 && !halts_accepted) {
+    } else if (swoop_mode_has(config->mode, SWOOP_TRAIT_HALTS) && !halts_accepted) {
         warn_of_halts(self, config);
     } else {
         start(self, config);
@@ -226,7 +226,7 @@ static const SwoopSettings *probe_settings(SwoopWindow *self)
 static gboolean used_swo(SwoopWindow *self)
 {
     const SwoopSettings *settings = probe_settings(self);
-    return settings != NULL && g_str_equal(settings->mode, "swo");
+    return settings != NULL && swoop_mode_has(settings->mode, SWOOP_TRAIT_SWO);
 }
 
 static gboolean can_sample_less(SwoopWindow *self)

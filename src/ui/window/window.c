@@ -86,7 +86,8 @@ static void show_page(SwoopWindow *self, const char *name)
 
 static gboolean holds_only_events(const SwoopProfile *profile)
 {
-    return g_str_equal(profile->settings.mode, "nrf-profiler") && profile->cores->len == 0;
+    return swoop_mode_has(profile->settings.mode, SWOOP_TRAIT_ONLY_EVENTS) &&
+           profile->cores->len == 0;
 }
 
 static void on_changed(SwoopWindow *self)
