@@ -81,9 +81,16 @@ static void begin_next_round(SwoopRun *self)
 {
     SwoopBoard *board = &self->board;
     swoop_source_queue_hold(self->queue);
-    if (swoop_flash_check_result(board->flash)->in_round ||
-        self->sampled_us - self->round_us < ROUND_US)
+    const SwoopFlashResult *result = swoop_flash_check_result(board->flash);
+    if (result->in_round)
         return;
+
+    /* Polling reads one piece after each burst. On a slow link, rounds would take every turn. */
+    gboolean gives_way = self->owes_turn && !result->done;
+    self->owes_turn = FALSE;
+    if (gives_way || self->sampled_us - self->round_us < ROUND_US)
+        return;
+    self->owes_turn = swoop_mode_has(self->mode, SWOOP_TRAIT_POLLS);
     swoop_source_queue_release_older(self->queue);
     self->proven_us = MAX(self->proven_us, self->round_us);
     self->round_us = self->sampled_us;

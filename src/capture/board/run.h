@@ -19,9 +19,10 @@ typedef struct {
     gboolean in_gap;
     guint resets;             /* as many of the target's as have been dealt with */
     GPtrArray *interruptions; /* SwoopWarning: those that the next samples will end */
-    gboolean unproven; /* the firmware may be another, so the queue is holding all its samples */
-    gint64 round_us;   /* when the flash check's last round began */
-    gint64 proven_us;  /* the queue has passed on the samples up to then */
+    gboolean unproven;  /* the firmware may be another, so the queue is holding all its samples */
+    gint64 round_us;    /* when the flash check's last round began */
+    gboolean owes_turn; /* to the code that has never been read, once that round has ended */
+    gint64 proven_us;   /* the queue has passed on the samples up to then */
     gboolean refusal_told;
     gboolean threads_refusal_told;
 
