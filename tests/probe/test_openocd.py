@@ -108,9 +108,7 @@ def test_code_that_it_loads_ends_the_recording(tmp_path, sequel):
     """The simulator's flash cannot be programmed, so this code is stored in RAM."""
     in_ram = ("STORED_IN_RAM", "-Wl,--section-start=.stored=0x20010000")
     old, new = (build(tmp_path, "failing", *in_ram, f"STEP={step}") for step in (3, 5))
-    with recording(tmp_path, "openocd-stlink", old, "poll") as (tcl, process, session):
-        # By then all code has been read once. Code that differs at its first read is no reflash.
-        wait_until(lambda: query(session, "SELECT 1 FROM totals WHERE samples >= 500"))
+    with recording(tmp_path, "openocd-stlink", old, "poll") as (tcl, process, _):
         tcl(f"load_image {new} 0 elf 0x20010000 0x100{sequel}")
         report = json.loads(process.communicate(timeout=60)[0])
     assert process.returncode == 1 and "reflashed" in codes(report)
