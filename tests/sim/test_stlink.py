@@ -88,6 +88,8 @@ def test_the_access_port_must_be_opened():
         probe.attach(open_ap=False)
         assert probe.read_block(FLASH, 4)[1] == BAD_AP
         assert probe.command("F245", 8, "HH", 0, 0xFC) == struct.pack("<2I", OK, 0x24770011)
+        assert probe.command("F245", 8, "HH", 0, 0xF8)[0] == BAD_AP
+        assert probe.command("F246", 2, "HHI", 0, 0x04, SCRATCH)[0] == BAD_AP
         assert probe.command("F24B01", 2)[0] == BAD_AP
         probe.command("F24B", 2)
         assert probe.read_block(FLASH, 4)[1] == OK

@@ -2,6 +2,7 @@
 #include "sim/probes/stlink.h"
 
 #define DP_PORT 0xFFFF
+#define AP_IDR 0xFC
 #define DEFAULT_CSW 0x23000000U
 #define MAX_BYTE_BLOCK_V2 64
 #define MAX_BYTE_BLOCK_V3 512
@@ -223,8 +224,10 @@ static guint8 access_port(Stlink *self, const guint8 *request, gboolean write, g
     guint reg = sim_get_le(request + 4, 2);
     SimPort port = sim_get_le(request + 2, 2) == DP_PORT ? SIM_DP : SIM_AP;
 
-    /* pyOCD reads a port's registers before it opens the port, on every firmware. */
-    if (port == SIM_AP && !has_ap(self, sim_get_le(request + 2, 2)))
+    /* OpenOCD and pyOCD both read IDR, and nothing else, before they open a port. */
+    guint ap = sim_get_le(request + 2, 2);
+    if (port == SIM_AP &&
+        !(has_ap(self, ap) && ((!write && reg == AP_IDR) || check_open(self, ap))))
         return STLINK_BAD_AP;
     if (port == SIM_DP && reg > 0xC && !stlink_has(self, 32)) {
         stlink_violation(self, "A banked DP register was used, which needs firmware J32");
@@ -236,7 +239,7 @@ static guint8 access_port(Stlink *self, const guint8 *request, gboolean write, g
     /* SELECT cannot be written after a fault, so it is left alone where it does not matter. */
     guint32 select = sim_dp_selected(self->probe.board)->select;
     if (port == SIM_AP)
-        select = sim_get_le(request + 2, 2) << 24 | (reg & 0xF0);
+        select = ap << 24 | (reg & 0xF0);
     else if ((reg & 0xC) == SIM_DP_CTRL_STAT)
         select = (select & ~SIM_DP_BANK) | ((reg >> 4) & SIM_DP_BANK);
 
