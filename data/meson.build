@@ -6,6 +6,10 @@ install_data('60-swoop.rules', install_dir: get_option('udev_rules_dir'))
 if get_option('gui')
   gnome = import('gnome')
   ui_resources = gnome.compile_resources('swoop-resources', 'swoop.gresource.xml')
+  ui_schema = custom_target(input: app_id + '.gschema.xml', output: 'gschemas.compiled',
+    command: [find_program('glib-compile-schemas'), '--strict', '--targetdir', '@OUTDIR@',
+      meson.current_source_dir()],
+    install: true, install_dir: pkgdatadir)
 
   # The desktop entry has the whole path, since a prefix need not be on the desktop's PATH. It is
   # escaped once as an argument, if it must be, and once more as the value of a key.

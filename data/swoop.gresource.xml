@@ -2,6 +2,16 @@
 <gresources>
   <gresource prefix="/app/swoop/Swoop">
     <file>style.css</file>
+    <file>ui/dialog.ui</file>
+    <file>ui/doctor-dialog.ui</file>
+    <file>ui/export-dialog.ui</file>
+    <file>ui/options-dialog.ui</file>
+    <file>ui/preferences-dialog.ui</file>
+    <file>ui/reading-dialog.ui</file>
+    <file>ui/roots-dialog.ui</file>
+    <file>ui/setup.ui</file>
+    <file>ui/start-page.ui</file>
+    <file>ui/window.ui</file>
     <file alias="icons/scalable/apps/app.swoop.Swoop.svg">app.swoop.Swoop.svg</file>
   </gresource>
   <gresource prefix="/app/swoop/Swoop/icons/scalable/actions">

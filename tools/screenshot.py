@@ -34,8 +34,8 @@ def fresh_window(theme: str, *arguments: str, **keywords: Any) -> Iterator[Any]:
         for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
             os.environ[f"XDG_{kind}_HOME"] = home
         Path(home, "swoop").mkdir()
-        Path(home, "swoop", "preferences.ini").write_text(
-            f"[window]\ntheme={theme}\nmaximized=true\nhalts-accepted=true\n")
+        Path(home, "swoop", "settings.ini").write_text(
+            f"[window]\ncolor-scheme='force-{theme}'\nmaximized=true\n")
         with driver.Window(*arguments, **keywords) as window:
             yield window
 
@@ -98,7 +98,7 @@ def review(folder: Path, theme: str) -> None:
         window.find("Reset Layout")
         titles = [name for name, node in window.nodes() if node.getRoleName() == "menu item"]
         window.key("Escape")
-        for title in titles[:titles.index("Maximize Tile")]:
+        for title in titles[:titles.index("Reset Layout")]:
             open_panel(window, title)
             shoot(window, folder / f"{theme}-{title.lower().replace(' ', '-')}.png")
 

@@ -4,7 +4,7 @@
 #include "capture/capture.h"
 #include "export/export.h"
 #include "model/compare/gate.h"
-#include "model/profile/rows.h"
+#include "model/profile/row-order.h"
 
 #define SWOOP_EXPORT_IDS "folded, speedscope, pprof, callgrind, gmon, trace or svg"
 
@@ -25,6 +25,8 @@ typedef struct {
     SwoopConfig config;
     SwoopQuery query;
     SwoopGrouping by;
+    SwoopSort sort;
+    char *search;
     SwoopOutput output;
     guint limit; /* 0 if none was given */
     gboolean assembly;
@@ -99,6 +101,9 @@ gboolean swoop_cli_save_idle_marks(const SwoopRequest *request, SwoopSession *se
 
 /* Says where the session is, and how many source files it took. `what` may be "". */
 void swoop_cli_print_saved(const SwoopRequest *request, SwoopSession *session, const char *what);
+
+/* The rows that it asks for, searched and sorted. */
+GArray *swoop_cli_rows(const SwoopRequest *request, const SwoopProfile *profile);
 
 /* How many rows to print. */
 guint swoop_cli_limit(const SwoopRequest *request);

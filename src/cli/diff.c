@@ -6,7 +6,7 @@
 #include "export/report/comparison-report.h"
 #include "import/inputs.h"
 #include "model/compare/change-tree.h"
-#include "model/session/idle-anchors.h"
+#include "model/compare/compare-sessions.h"
 
 #define WIDEST_NAME 48
 #define COLUMNS "%8s %8s %8s  %-16s %1s  "
@@ -20,8 +20,7 @@ static gboolean has_old_range(const SwoopRequest *request)
 SwoopComparison *swoop_cli_compare(const SwoopRequest *request, SwoopSession *session,
                                    GError **error)
 {
-    g_auto(SwoopQuery) query = swoop_query_copy(&request->query);
-    g_auto(SwoopQuery) new_query = swoop_query_copy(&request->query);
+    SwoopQuery query = request->query;
     if (has_old_range(request)) {
         query.from_ns = request->old_range.from_ns;
         query.until_ns = request->old_range.until_ns;
@@ -32,23 +31,12 @@ SwoopComparison *swoop_cli_compare(const SwoopRequest *request, SwoopSession *se
         (request->old_elves == NULL && swoop_same_file(request->baseline, request->config.file));
     g_autoptr(SwoopSession) other =
         is_same ? NULL : swoop_cli_load_baseline(request, swoop_session_program(session), error);
-    if (other != NULL)
-        swoop_share_idle_marks(other, &query, session, &new_query);
-    g_autoptr(SwoopProfile) before =
-        is_same || other != NULL ? swoop_profile_new(is_same ? session : other, &query, error)
-                                 : NULL;
-    if (before == NULL) {
+    if (!is_same && other == NULL) {
         g_prefix_error(error, "In the baseline: ");
         return NULL;
     }
-    g_autoptr(SwoopProfile) after = swoop_profile_new(session, &new_query, error);
-    SwoopComparison *comparison =
-        after != NULL && swoop_comparison_check_names(before, after, error)
-            ? swoop_comparison_new(before, after, error)
-            : NULL;
-    if (comparison != NULL && is_same)
-        swoop_comparison_check_overlap(comparison);
-    return comparison;
+    return swoop_compare_sessions((SwoopComparisonSide){is_same ? session : other, query},
+                                  (SwoopComparisonSide){session, request->query}, TRUE, error);
 }
 
 static void add_side(GString *out, const char *title, const SwoopProfile *profile)

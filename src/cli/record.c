@@ -72,7 +72,7 @@ static void show_live(SwoopSession *session, gpointer data)
     g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &query, NULL);
     if (profile == NULL)
         return; /* the disk failed, which the recording reports */
-    g_autoptr(GArray) rows = swoop_profile_rows(profile, view->request->by);
+    g_autoptr(GArray) rows = swoop_cli_rows(view->request, profile);
 
     guint height = swoop_terminal_height(), reserved = LINES_AROUND_ROWS + profile->warnings->len;
     guint limit = height > reserved ? height - reserved : 1;

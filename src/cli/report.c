@@ -24,6 +24,13 @@ SwoopProfile *swoop_cli_profile(const SwoopRequest *request, SwoopSession *sessi
     return g_steal_pointer(&profile);
 }
 
+GArray *swoop_cli_rows(const SwoopRequest *request, const SwoopProfile *profile)
+{
+    g_autoptr(GArray) all = swoop_profile_rows(profile, request->by);
+    return swoop_rows_arrange(all, request->by,
+                              (SwoopRowOrder){request->sort, FALSE, request->search});
+}
+
 guint swoop_cli_limit(const SwoopRequest *request)
 {
     return request->limit > 0                      ? request->limit
@@ -33,7 +40,7 @@ guint swoop_cli_limit(const SwoopRequest *request)
 
 static gboolean print_profile(const SwoopRequest *request, SwoopProfile *profile, GError **error)
 {
-    g_autoptr(GArray) rows = swoop_profile_rows(profile, request->by);
+    g_autoptr(GArray) rows = swoop_cli_rows(request, profile);
     g_autofree char *text = (request->output == SWOOP_OUTPUT_JSON  ? swoop_report_json
                              : request->output == SWOOP_OUTPUT_CSV ? swoop_report_csv
                                                                    : swoop_table_text)(

@@ -27,12 +27,20 @@ static int choose(const char *option, const char *value, const char *choices, GE
 }
 
 #define GROUPINGS "function|inline|line|address|file|thread" /* in the order of SwoopGrouping */
+#define SORTS "samples|total|recent|name|file"               /* in the order of SwoopSort */
 #define OUTPUTS "table|json|csv"                             /* in the order of SwoopOutput */
 
 static gboolean parse_by(const char *option, const char *value, gpointer data, GError **error)
 {
     int index = choose(option, value, GROUPINGS, error);
     ((SwoopRequest *)data)->by = MAX(index, 0);
+    return index >= 0;
+}
+
+static gboolean parse_sort(const char *option, const char *value, gpointer data, GError **error)
+{
+    int index = choose(option, value, SORTS, error);
+    ((SwoopRequest *)data)->sort = MAX(index, 0);
     return index >= 0;
 }
 
@@ -159,6 +167,10 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
           "Show instructions, with the source between them", NULL}},
         {SWOOP_TAKES_ROWS,
          {"by", 0, 0, G_OPTION_ARG_CALLBACK, parse_by, "What a row is", GROUPINGS}},
+        {SWOOP_TAKES_ROWS, {"sort", 0, 0, G_OPTION_ARG_CALLBACK, parse_sort, "Their order", SORTS}},
+        {SWOOP_TAKES_ROWS,
+         {"search", 0, 0, G_OPTION_ARG_STRING, &self->search,
+          "Only rows with this in their name or path", "TEXT"}},
         {SWOOP_TAKES_LIMIT,
          {"limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_limit, "At most this many rows", "N"}},
         {SWOOP_TAKES_RANGE,
@@ -281,6 +293,7 @@ void swoop_request_clear(SwoopRequest *self)
 {
     swoop_config_clear(&self->config);
     swoop_query_clear(&self->query);
+    g_free(self->search);
     g_free(self->log);
     g_free(self->replay);
     g_free(self->export_path);

@@ -6,7 +6,7 @@
 
 #include "capture/options.h"
 #include "capture/stacks/signal-hold.h"
-#include "ui/dialogs/preferences-dialog.h"
+#include "ui/document/preferences.h"
 #include "ui/renderer.h"
 #include "ui/widgets/menu-names.h"
 #include "ui/widgets/widgets.h"
@@ -31,7 +31,8 @@ static void on_activate(GtkApplication *application, const SwoopConfig *config)
     swoop_choose_renderer(gdk_display_get_default());
     gtk_source_init();
     swoop_name_menu_items();
-    swoop_apply_theme();
+    g_settings_bind(swoop_preferences(), "color-scheme", adw_style_manager_get_default(),
+                    "color-scheme", G_SETTINGS_BIND_GET);
     gtk_window_present(GTK_WINDOW(swoop_window_new(application, config)));
     g_unix_signal_add(SIGINT, on_signal, application);
     g_unix_signal_add(SIGTERM, on_signal, application);
@@ -102,6 +103,10 @@ int main(int argc, char **argv)
     if (!gtk_init_check()) {
         fputs("swoop: There is no display to open a window on. swoop-cli works in a terminal.\n",
               stderr);
+        return EXIT_FAILURE;
+    }
+    if (!swoop_preferences_open(&error)) {
+        fprintf(stderr, "swoop: %s\n", error->message);
         return EXIT_FAILURE;
     }
 

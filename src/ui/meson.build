@@ -1,7 +1,8 @@
 ui_sources = files(
   'main.c', 'renderer.c',
-  'dialogs/doctor-dialog.c', 'dialogs/export-dialog.c', 'dialogs/options-dialog.c',
-  'dialogs/preferences-dialog.c', 'dialogs/reading-dialog.c', 'dialogs/roots-dialog.c',
+  'dialogs/dialog.c', 'dialogs/doctor-dialog.c', 'dialogs/export-dialog.c',
+  'dialogs/options-dialog.c', 'dialogs/preferences-dialog.c', 'dialogs/reading-dialog.c',
+  'dialogs/roots-dialog.c',
   'document/baseline-model.c', 'document/document.c', 'document/hand-over.c', 'document/history.c',
   'document/idle-actions.c', 'document/options-model.c', 'document/panel-query.c',
   'document/preferences.c', 'document/query-queue.c', 'document/snapshot.c', 'document/wording.c',
@@ -28,13 +29,16 @@ ui_sources = files(
   'window/banners.c', 'window/filter-bar.c', 'window/rate-button.c', 'window/shortcuts-window.c',
   'window/thread-chips.c', 'window/window-actions.c', 'window/window-files.c',
   'window/window-header.c', 'window/window-recording.c', 'window/window.c',
-) + ui_resources
+) + [ui_resources, ui_schema]
+
+pkgdatadir_arg = '-DSWOOP_PKGDATADIR="@0@"'.format(get_option('prefix') / pkgdatadir)
 
 # Newer libraries must not warn of what they have deprecated since the oldest supported ones.
 ui_dep = declare_dependency(
   compile_args: [
     '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+    pkgdatadir_arg,
   ],
   dependencies: [
     capture_dep,

@@ -25,6 +25,19 @@ def test_callers_are_rows_with_a_total(project):
     assert "total" not in cli_json("report", project.capture, "--elf", project.elf)["rows"][0]
 
 
+def test_rows_are_searched_and_sorted(project):
+    def names(*options, key="function"):
+        return [row[key] for row in cli_json("report", project.session, *options)["rows"]]
+    assert names("--sort", "name") == ["filter", "NMI_Handler", "Reset_Handler"]
+    assert names("--sort", "total") == ["filter", "Reset_Handler", "NMI_Handler"]
+    assert names("--search", "_HANDLER", "--sort", "total", "--limit", "1") == ["Reset_Handler"]
+    assert names("--by", "thread", "--sort", "name", key="thread") == ["other", "worker"]
+    assert names("--by", "thread", "--search", "oth", key="thread") == ["other"]
+    assert cli_json("report", project.session, "--search", "NMI")["rows"] == \
+        cli_json("report", project.session)["rows"][1:2]
+    assert "samples|total" in cli("report", project.session, "--sort", "size", status=2).stderr
+
+
 def test_by_thread_and_filtered_by_thread(project):
     report = cli_json("report", project.session, "--by", "thread")
     assert counts(report, "thread") == {"worker": project.in_filter, "other": 4}

@@ -122,7 +122,6 @@ static void ask_comparison(SwoopProfile *before, SwoopProfile *after)
     g_autoptr(SwoopComparison) comparison = swoop_comparison_new(before, after, NULL);
     if (comparison == NULL)
         return;
-    swoop_comparison_check_overlap(comparison);
     check_json(swoop_comparison_json(comparison, 3));
     check_text(swoop_comparison_csv(comparison, ROWS));
     g_autoptr(SwoopSink) out = swoop_sink_open(fuzz_path("export"), TRUE, NULL, NULL);

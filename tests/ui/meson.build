@@ -21,7 +21,7 @@ c_tests += {
   'name': 'ui/options-model',
   'sources': files('test-options-model.c', '../../src/ui/document/options-model.c',
     '../../src/ui/document/preferences.c'),
-  'dependencies': capture_dep,
+  'dependencies': [capture_dep, declare_dependency(compile_args: pkgdatadir_arg)],
 }
 c_tests += {
   'name': 'ui/hand-over',

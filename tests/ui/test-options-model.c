@@ -80,8 +80,7 @@ static void test_every_mode_can_be_recorded(void)
         SwoopModeChoice from = i % 5, to = i / 5 % 5;
         swoop_options_model_set_source(options, NULL, i < 25 ? NULL : "serial:/dev/ttyUSB0", FALSE);
         swoop_options_model_set_mode(options, from);
-        swoop_options_model_set(options, "counters", from == SWOOP_MODE_TRACE ? "true" : NULL,
-                                NULL);
+        swoop_options_model_set(options, "counters", from == SWOOP_MODE_TRACE ? "true" : NULL);
         swoop_options_model_set_mode(options, to);
         g_assert_cmpint(swoop_options_model_mode(options), ==, to);
 
@@ -100,8 +99,9 @@ static void test_bad_values(void)
                             "\xef\xbb\xbf[no firmware]\r\nclock=fast\r\ncore=99\r\nbaud=2M\r\n");
     g_autoptr(SwoopOptionsModel) options = swoop_options_model_new(&(SwoopConfig){0});
     assert_overrides(options, "Baud Rate 2M");
-    g_autoptr(GError) error = NULL;
-    g_assert_false(swoop_options_model_set(options, "baud", "2X", &error));
+    const GError *error;
+    g_assert_false(swoop_options_model_set(options, "baud", "2X"));
+    g_assert_cmpstr(swoop_options_model_unreadable(options, &error)->key, ==, "baud");
     g_assert_nonnull(error);
     assert_overrides(options, "");
 
@@ -112,9 +112,9 @@ static void test_bad_values(void)
 
 static void test_editor_command(void)
 {
-    g_assert_null(swoop_preferences_editor_argv("/a.c", 1, NULL));
-    swoop_preference_set(SWOOP_PREFERENCE_EDITOR, "'my editor' -g {file}:{line}");
-    g_auto(GStrv) argv = swoop_preferences_editor_argv("/src/a b;$(c){line}.c", 42, NULL);
+    g_assert_null(swoop_editor_argv(" ", "/a.c", 1, NULL));
+    g_auto(GStrv) argv =
+        swoop_editor_argv("'my editor' -g {file}:{line}", "/src/a b;$(c){line}.c", 42, NULL);
     g_assert_cmpstrv(argv, LIST("my editor", "-g", "/src/a b;$(c){line}.c:42"));
 }
 
@@ -158,17 +158,17 @@ static void test_rtt_address_counts_only_with_rtt(void)
     g_auto(SwoopConfig) with = swoop_options_model_for_recording(options);
     g_assert_cmphex(with.rtt_address, ==, 0x20000400);
 
-    swoop_options_model_set(options, "rtt", NULL, NULL);
+    swoop_options_model_set(options, "rtt", NULL);
     g_auto(SwoopConfig) without = swoop_options_model_for_recording(options);
     g_assert_false(swoop_config_uses_rtt(&without));
-    g_assert_false(swoop_options_model_set(options, "rtt-address", "0x20000402", NULL));
+    g_assert_false(swoop_options_model_set(options, "rtt-address", "0x20000402"));
     assert_overrides(options, "Event Clock 1M");
 }
 
 static void remove_files(void)
 {
-    for (const char *const *name = (const char *[]){"recording.ini", "preferences.ini", "", NULL};
-         *name != NULL; name++) {
+    for (const char *const *name = (const char *[]){"recording.ini", "", NULL}; *name != NULL;
+         name++) {
         g_autofree char *path = g_build_filename(g_get_user_config_dir(), "swoop", *name, NULL);
         g_remove(path);
     }

@@ -3,6 +3,7 @@
 import json
 import shutil
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -217,6 +218,13 @@ def test_a_reflash_offers_a_new_recording(tmp_path):
     assert len(unsaved()) == 2
 
 
+def holds_code(log):
+    image = Path(demo_elf()).read_bytes()
+    replies = [bytes.fromhex(line.split("<")[1])[:16] for line in log.read_text().splitlines()
+               if "ep81 <" in line]
+    return any(len(set(reply)) > 8 and reply in image for reply in replies)
+
+
 def test_a_fallback_leads_to_the_check_and_its_log(tmp_path):
     with Window("--elf", demo_elf(), prefix=on_board("--no-swo-wire", "--unplug-at", "0s",
                                                      "--replug-at", "2s")) as window:
@@ -228,4 +236,13 @@ def test_a_fallback_leads_to_the_check_and_its_log(tmp_path):
         assert window.matching("Warning", "image") and "Stop" not in window.names()
         window.choose_file("Save the Log", tmp_path / "log")
         window.find("Log saved")
+        window.press("Replay…")
+        window.choose_file("Replay a Log", tmp_path / "log")
+        window.find("The driver did as the log says")
+        window.press("Include the Firmware", "check box")
+        window.find("SWO pin")
+        window.press("Save Log…")
+        window.choose_file("Save the Log", tmp_path / "whole")
+        window.wait((tmp_path / "whole").exists, "the second log")
+    assert holds_code(tmp_path / "whole") and not holds_code(tmp_path / "log")
     assert "SWO pin" in (tmp_path / "log").read_text() and "ep01" in (tmp_path / "log").read_text()

@@ -158,8 +158,24 @@ def test_a_file_that_never_comes_can_be_cancelled(tmp_path):
         window.find("Try the Demo Board")
 
 
+def test_the_preferences_of_release_0_1_carry_over():
+    folder = Path(os.environ["XDG_CONFIG_HOME"], "swoop")
+    folder.mkdir(parents=True)
+    old = ("\ufeff[window]\r\ntheme=dark\r\nsize=1100x700\r\neditor='my editor' my\\\\ {file}\r\n"
+           "layout-project=/a/b.elf\r\n").encode()
+    (folder / "preferences.ini").write_bytes(old)
+    with Window() as window:
+        window.key("ctrl+comma")
+        assert window.find("Editor", "text").queryText().getText(0, 22) == "'my editor' my\\ {file}"
+        window.find("Dark")
+        window.key("Escape")
+    kept = (folder / "settings.ini").read_text()
+    assert "size=(1100, 700)" in kept and "layout-project='/a/b.elf'" in kept
+    assert (folder / "preferences.ini").read_bytes() == old
+
+
 def test_preferences_shortcuts_and_about():
-    settings = Path(os.environ["XDG_CONFIG_HOME"], "swoop", "preferences.ini")
+    settings = Path(os.environ["XDG_CONFIG_HOME"], "swoop", "settings.ini")
     with Window() as window:
         window.key("ctrl+comma")
         window.fill("Editor", "vi '+{line}")
@@ -167,8 +183,8 @@ def test_preferences_shortcuts_and_about():
         window.fill("Editor", "vi +{line}")
         window.focus_window("Preferences")
         window.choose("Colours", 2)
-        window.wait(lambda: "theme=dark" in settings.read_text(), "the theme to be kept")
-        assert "editor=vi +{line}" in settings.read_text()
+        window.wait(lambda: "color-scheme='force-dark'" in settings.read_text(), "the theme to be kept")
+        assert "editor='vi +{line}'" in settings.read_text()
         window.key("Escape")
         window.focus_window("Swoop")
         window.key("ctrl+question")

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "model/compare/spare-time.h"
-#include "model/profile/find-function.h"
 
 #define SAME_CLOCK 0.03 /* a measured one differs a little from run to run */
 
@@ -170,49 +169,6 @@ void swoop_comparison_free(SwoopComparison *self)
     swoop_profile_unref(self->profiles[SWOOP_BEFORE]);
     swoop_profile_unref(self->profiles[SWOOP_AFTER]);
     g_free(self);
-}
-
-static gboolean ends_before(const SwoopRange *first, const SwoopRange *second)
-{
-    return first->until_ns != SWOOP_NO_TIME && first->until_ns <= second->from_ns;
-}
-
-void swoop_comparison_check_overlap(SwoopComparison *self)
-{
-    const SwoopRange *a = &self->profiles[SWOOP_BEFORE]->range;
-    const SwoopRange *b = &self->profiles[SWOOP_AFTER]->range;
-    if (!ends_before(a, b) && !ends_before(b, a))
-        swoop_warnings_add(self->warnings, SWOOP_WARNING_OVERLAP,
-                           "The two ranges have samples in common, which hides differences. Choose "
-                           "ranges that lie apart.");
-}
-
-static gboolean check_with_idle(const SwoopProfile *profile, char **idle, GError **error)
-{
-    SwoopProfile view = *profile;
-    view.query.idle = idle;
-    return swoop_profile_check_names(&view, error);
-}
-
-gboolean swoop_comparison_check_threads(const SwoopProfile *before, GError **error)
-{
-    if (check_with_idle(before, NULL, error))
-        return TRUE;
-    g_prefix_error(error, BASELINE);
-    return FALSE;
-}
-
-gboolean swoop_comparison_check_names(const SwoopProfile *before, const SwoopProfile *after,
-                                      GError **error)
-{
-    if (!check_with_idle(after, NULL, error) || !swoop_comparison_check_threads(before, error))
-        return FALSE;
-    for (char **name = after->query.idle; name != NULL && *name != NULL; name++) {
-        char *one[] = {*name, NULL};
-        if (!check_with_idle(before, one, NULL) && !check_with_idle(after, one, error))
-            return FALSE;
-    }
-    return TRUE;
 }
 
 const char *swoop_comparison_row_status(const SwoopComparisonRow *row)

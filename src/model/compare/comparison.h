@@ -34,17 +34,6 @@ SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after,
 void swoop_comparison_free(SwoopComparison *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopComparison, swoop_comparison_free)
 
-/* For two profiles of one session: warns if their ranges have samples in common. */
-void swoop_comparison_check_overlap(SwoopComparison *self);
-
-/* Fails if the baseline lacks a thread or an event that its query names. */
-gboolean swoop_comparison_check_threads(const SwoopProfile *before, GError **error);
-
-/* Fails if either query names a thread or an event that its session lacks, or an idle function that
- * is in neither build. */
-gboolean swoop_comparison_check_names(const SwoopProfile *before, const SwoopProfile *after,
-                                      GError **error);
-
 /* "new", "vanished", or NULL for a function that both builds have. */
 const char *swoop_comparison_row_status(const SwoopComparisonRow *row);
 

@@ -3,41 +3,31 @@
 #include <glib/gstdio.h>
 
 #include "capture/doctor.h"
+#include "ui/dialogs/dialog.h"
 #include "ui/document/wording.h"
 #include "ui/widgets/choosers.h"
-#include "ui/widgets/widgets.h"
 
-/* Shared by the worker and the steps on their way to the main thread. */
-typedef struct {
+G_DECLARE_FINAL_TYPE(SwoopDoctorDialog, swoop_doctor_dialog, SWOOP, DOCTOR_DIALOG, SwoopDialog)
+
+struct _SwoopDoctorDialog {
+    SwoopDialog parent_instance;
+    GtkWidget *steps, *save, *logs_all;
+
+    /* These are the worker's for as long as `save` is insensitive. */
     SwoopConfig config;
-    GCancellable *closed;
-    GtkWidget *list; /* valid until `closed` is cancelled */
-    GtkWidget *spinner;
-    GtkWidget *save;
-    char *log; /* a temporary file, or NULL */
-} Check;
+    gboolean with_firmware;
+    char *replay; /* the log to replay in place of a check, or NULL */
+    char *log;    /* the text of the last check's; NULL if it could not be written */
+};
+
+G_DEFINE_FINAL_TYPE(SwoopDoctorDialog, swoop_doctor_dialog, SWOOP_TYPE_DIALOG)
 
 typedef struct {
-    Check *check;
+    SwoopDoctorDialog *dialog;
     char *title; /* NULL after the last step */
     char *detail;
     SwoopStepResult result;
 } Step;
-
-static void check_clear(gpointer data)
-{
-    Check *check = data;
-    swoop_config_clear(&check->config);
-    g_object_unref(check->closed);
-    if (check->log != NULL)
-        g_unlink(check->log);
-    g_free(check->log);
-}
-
-static void check_unref(gpointer check)
-{
-    g_atomic_rc_box_release_full(check, check_clear);
-}
 
 static void add_row(const Step *step)
 {
@@ -54,110 +44,133 @@ static void add_row(const Step *step)
     gtk_widget_add_css_class(icon, looks[step->result].css_class);
     swoop_set_accessible_name(icon, looks[step->result].name);
     adw_action_row_add_prefix(ADW_ACTION_ROW(row), icon);
-    gtk_list_box_append(GTK_LIST_BOX(step->check->list), row);
+    gtk_list_box_append(GTK_LIST_BOX(step->dialog->steps), row);
 }
 
 static gboolean show_step(gpointer data)
 {
-    Step *step = data;
-    gboolean open = !g_cancellable_is_cancelled(step->check->closed);
-    if (open && step->title != NULL)
+    g_autofree Step *step = data;
+    if (step->title != NULL) {
         add_row(step);
-    if (open && step->title == NULL) {
-        gtk_widget_hide(step->check->spinner);
-        gtk_widget_set_sensitive(step->check->save, step->check->log != NULL);
-    }
-    if (step->title == NULL)
+    } else {
+        gtk_widget_set_sensitive(step->dialog->save, TRUE);
+        g_object_unref(step->dialog);
         g_application_release(g_application_get_default());
-
-    check_unref(step->check);
+    }
     g_free(step->title);
     g_free(step->detail);
-    g_free(step);
     return G_SOURCE_REMOVE;
 }
 
-static void post_step(const char *title, SwoopStepResult result, const char *detail, gpointer check)
+static void post_step(const char *title, SwoopStepResult result, const char *detail, gpointer self)
 {
-    Step step = {g_atomic_rc_box_acquire(check), g_strdup(title), g_strdup(detail), result};
+    Step step = {self, g_strdup(title), g_strdup(detail), result};
     /* At idle priority it would wait for ever behind a spinner whose frames are slow. */
     g_idle_add_full(G_PRIORITY_DEFAULT, show_step, g_memdup2(&step, sizeof step), NULL);
 }
 
-static gpointer run_check(gpointer data)
+static void check(SwoopDoctorDialog *self)
 {
-    Check *check = data;
-    swoop_doctor_run(&check->config, check->log, FALSE, post_step, check, check->closed);
-    post_step(NULL, SWOOP_STEP_PASSED, NULL, check);
-    check_unref(check);
+    g_autofree char *path = NULL;
+    int descriptor = g_file_open_tmp("swoop-doctor-XXXXXX.log", &path, NULL);
+    g_clear_pointer(&self->log, g_free);
+    swoop_doctor_run(&self->config, path, self->with_firmware, post_step, self,
+                     swoop_dialog_closed(self));
+    if (descriptor < 0)
+        return;
+    g_close(descriptor, NULL);
+    g_file_get_contents(path, &self->log, NULL, NULL);
+    g_unlink(path);
+}
+
+static gpointer work(gpointer data)
+{
+    SwoopDoctorDialog *self = data;
+    g_autofree char *replay = g_steal_pointer(&self->replay);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *summary = replay != NULL ? swoop_doctor_replay(replay, &error) : NULL;
+    if (replay == NULL)
+        check(self);
+    else
+        post_step("Replay", summary != NULL ? SWOOP_STEP_PASSED : SWOOP_STEP_FAILED,
+                  summary != NULL ? g_strchomp(summary) : error->message, self);
+    post_step(NULL, SWOOP_STEP_PASSED, NULL, self);
     return NULL;
 }
 
-static void on_log_copied(GObject *file, GAsyncResult *result, gpointer data)
+/* The program must not end while the check has the target set up. */
+static void start_check(SwoopDoctorDialog *self)
 {
-    Check *check = data;
-    g_autoptr(GError) error = NULL;
-    gboolean copied = g_file_copy_finish(G_FILE(file), result, &error);
-    if (copied && !g_cancellable_is_cancelled(check->closed))
-        swoop_toast(check->list, "Log saved");
-    else if (!g_cancellable_is_cancelled(check->closed))
-        swoop_alert(check->list, "The Log Was Not Saved", error->message);
-    check_unref(check);
-    g_application_release(g_application_get_default());
-}
-
-static void save_log(gpointer button, char **paths, gboolean option)
-{
-    Check *check = g_object_get_data(button, "check");
-    g_autoptr(GFile) from = g_file_new_for_path(check->log);
-    g_autoptr(GFile) to = g_file_new_for_path(paths[0]);
+    swoop_list_clear(self->steps);
+    gtk_widget_set_sensitive(self->save, FALSE);
+    self->with_firmware = gtk_switch_get_active(GTK_SWITCH(self->logs_all));
     g_application_hold(g_application_get_default());
-    g_file_copy_async(from, to, G_FILE_COPY_OVERWRITE | G_FILE_COPY_TARGET_DEFAULT_PERMS,
-                      G_PRIORITY_DEFAULT, NULL, NULL, NULL, on_log_copied,
-                      g_atomic_rc_box_acquire(check));
+    g_thread_unref(g_thread_new("swoop-doctor", work, g_object_ref(self)));
 }
 
-static void on_save_clicked(GtkWidget *button)
+static void replay(gpointer self, char **paths, gboolean option)
+{
+    SWOOP_DOCTOR_DIALOG(self)->replay = g_strdup(paths[0]);
+    start_check(self);
+}
+
+static void on_replay(SwoopDoctorDialog *self)
+{
+    swoop_choose(self, &(SwoopChooser){"Replay a Log", GTK_FILE_CHOOSER_ACTION_OPEN}, replay);
+}
+
+static void save_log(gpointer dialog, char **paths, gboolean option)
+{
+    SwoopDoctorDialog *self = dialog;
+    g_autoptr(GError) error = NULL;
+    SwoopConfig with_log = self->config; /* so that the log cannot replace an ELF */
+    with_log.output = paths[0];
+    if (self->log != NULL && swoop_config_check(&with_log, &error) &&
+        g_file_set_contents(paths[0], self->log, -1, &error))
+        swoop_toast(self->steps, "Log saved");
+    else
+        swoop_alert(self, "The Log Was Not Saved",
+                    error != NULL ? error->message : "The temporary folder cannot be written.");
+}
+
+static void on_save(SwoopDoctorDialog *self)
 {
     swoop_choose(
-        button,
+        self,
         &(SwoopChooser){"Save the Log", GTK_FILE_CHOOSER_ACTION_SAVE, .name = "swoop-doctor.log"},
         save_log);
 }
 
-/* The temporary file goes with the last reference, and widgets may outlive the program's end. */
-static void on_closed(GObject *save)
-{
-    Check *check = g_object_get_data(save, "check");
-    g_cancellable_cancel(check->closed);
-    g_object_set_data(save, "check", NULL);
-}
-
 void swoop_doctor_dialog_show(GtkWindow *parent, const SwoopConfig *config)
 {
-    Check *check = g_atomic_rc_box_new(Check);
-    *check = (Check){swoop_config_copy(config), g_cancellable_new(), swoop_list_new(),
-                     g_object_new(GTK_TYPE_SPINNER, "spinning", TRUE, NULL),
-                     swoop_button_new("Save Log…", NULL, NULL)};
-    int descriptor = g_file_open_tmp("swoop-doctor-XXXXXX.log", &check->log, NULL);
-    if (descriptor >= 0)
-        g_close(descriptor, NULL);
-    check->config.force = TRUE;
-    g_object_set(check->save, "sensitive", FALSE, "tooltip-text",
-                 "The steps and the exchange with the probe, to attach to a bug report", NULL);
-    g_object_set_data_full(G_OBJECT(check->save), "check", g_atomic_rc_box_acquire(check),
-                           check_unref);
-    g_signal_connect(check->save, "clicked", G_CALLBACK(on_save_clicked), NULL);
-    g_signal_connect(check->save, "unrealize", G_CALLBACK(on_closed), NULL);
+    SwoopDoctorDialog *self =
+        g_object_new(swoop_doctor_dialog_get_type(), "transient-for", parent, NULL);
+    self->config = swoop_config_copy(config);
+    self->config.force = TRUE;
+    start_check(self);
+    gtk_window_present(GTK_WINDOW(self));
+}
 
-    GtkWidget *column =
-        swoop_box_new(GTK_ORIENTATION_VERTICAL, 18, check->list, check->spinner, NULL);
-    g_object_set(column, "margin-top", 18, "margin-bottom", 18, "margin-start", 18, "margin-end",
-                 18, NULL);
-    gtk_window_present(
-        swoop_dialog_new(parent, "Check Set-up", check->save, swoop_scrolled_new(column)));
+static void finalize(GObject *object)
+{
+    swoop_config_clear(&SWOOP_DOCTOR_DIALOG(object)->config);
+    g_free(SWOOP_DOCTOR_DIALOG(object)->log);
+    G_OBJECT_CLASS(swoop_doctor_dialog_parent_class)->finalize(object);
+}
 
-    /* The program must not end while the check has the target set up. */
-    g_application_hold(g_application_get_default());
-    g_thread_unref(g_thread_new("swoop-doctor", run_check, check));
+static void swoop_doctor_dialog_class_init(SwoopDoctorDialogClass *class)
+{
+    GtkWidgetClass *widget = swoop_class_set_template(class, "doctor-dialog");
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    gtk_widget_class_bind_template_child(widget, SwoopDoctorDialog, steps);
+    gtk_widget_class_bind_template_child(widget, SwoopDoctorDialog, save);
+    gtk_widget_class_bind_template_child(widget, SwoopDoctorDialog, logs_all);
+    gtk_widget_class_bind_template_callback(widget, start_check);
+    gtk_widget_class_bind_template_callback(widget, on_replay);
+    gtk_widget_class_bind_template_callback(widget, on_save);
+}
+
+static void swoop_doctor_dialog_init(SwoopDoctorDialog *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -5,18 +5,23 @@
 #include "base/units.h"
 #include "export/export.h"
 #include "import/inputs.h"
+#include "ui/dialogs/dialog.h"
 #include "ui/document/history.h"
 #include "ui/widgets/choosers.h"
-#include "ui/widgets/panel-parts.h"
-#include "ui/widgets/widgets.h"
 
-typedef struct {
+G_DECLARE_FINAL_TYPE(SwoopExportDialog, swoop_export_dialog, SWOOP, EXPORT_DIALOG, SwoopDialog)
+
+struct _SwoopExportDialog {
+    SwoopDialog parent_instance;
+    GtkStack *pages;
+    GtkWidget *choice, *busy;
+    AdwPreferencesGroup *formats;
     SwoopDocument *document;
     GtkWidget *owner;
-    GtkStack *pages;
-    GCancellable *closed;
     const SwoopExporter *exporter;
-} Dialog;
+};
+
+G_DEFINE_FINAL_TYPE(SwoopExportDialog, swoop_export_dialog, SWOOP_TYPE_DIALOG)
 
 typedef struct {
     const SwoopExporter *exporter;
@@ -55,17 +60,17 @@ static void export_from_session(GTask *task, SwoopSession *session, const SwoopS
         g_task_return_error(task, error);
 }
 
-static void on_exported(GObject *pages, GAsyncResult *task, gpointer unused)
+static void on_exported(GObject *dialog, GAsyncResult *task, gpointer unused)
 {
-    Dialog *self = swoop_state_of(pages);
+    SwoopExportDialog *self = SWOOP_EXPORT_DIALOG(dialog);
     const Job *job = g_task_get_task_data(G_TASK(task));
     g_autoptr(GError) error = NULL;
     g_task_propagate_boolean(G_TASK(task), &error);
-    if (g_cancellable_is_cancelled(self->closed))
+    if (g_cancellable_is_cancelled(swoop_dialog_closed(self)))
         return;
     if (error != NULL) {
-        gtk_stack_set_visible_child_name(self->pages, "content");
-        swoop_alert(pages, "Nothing Was Exported", error->message);
+        gtk_stack_set_visible_child(self->pages, self->choice);
+        swoop_alert(self, "Nothing Was Exported", error->message);
         return;
     }
     g_autofree char *name = g_filename_display_basename(job->path);
@@ -73,7 +78,7 @@ static void on_exported(GObject *pages, GAsyncResult *task, gpointer unused)
     swoop_toast(self->owner, text);
     for (guint i = 0; i < job->notes->len; i++)
         swoop_toast(self->owner, job->notes->pdata[i]);
-    gtk_window_close(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(pages))));
+    gtk_window_close(GTK_WINDOW(self));
 }
 
 static char *session_name(SwoopDocument *document)
@@ -87,24 +92,23 @@ static char *session_name(SwoopDocument *document)
     return name;
 }
 
-static void on_path_chosen(gpointer pages, char **paths, gboolean option)
+static void on_path_chosen(gpointer dialog, char **paths, gboolean option)
 {
-    Dialog *self = swoop_state_of(pages);
+    SwoopExportDialog *self = dialog;
     Job job = {self->exporter, g_strdup(paths[0]), g_strdup(swoop_document_path(self->document)),
                session_name(self->document), g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(GTask) task = g_task_new(pages, self->closed, on_exported, NULL);
+    g_autoptr(GTask) task = g_task_new(self, swoop_dialog_closed(self), on_exported, NULL);
     g_task_set_task_data(task, g_memdup2(&job, sizeof job), job_free);
-    gtk_stack_set_visible_child_name(self->pages, "empty");
+    gtk_stack_set_visible_child(self->pages, self->busy);
     swoop_document_run_task(self->document, task, export_from_session);
 }
 
-static void on_format_chosen(Dialog *self, GtkListBoxRow *row)
+static void on_format_chosen(SwoopExportDialog *self, GtkListBoxRow *row)
 {
     self->exporter = &swoop_exporters[gtk_list_box_row_get_index(row)];
     g_autofree char *stem = session_name(self->document);
     g_autofree char *name = g_strconcat(self->exporter->prefix, stem, self->exporter->suffix, NULL);
-    swoop_choose(self->pages,
-                 &(SwoopChooser){"Export As", GTK_FILE_CHOOSER_ACTION_SAVE, .name = name},
+    swoop_choose(self, &(SwoopChooser){"Export As", GTK_FILE_CHOOSER_ACTION_SAVE, .name = name},
                  on_path_chosen);
 }
 
@@ -126,51 +130,49 @@ static GtkWidget *format_row_new(const SwoopExporter *exporter, SwoopDocument *d
     return row;
 }
 
-static GtkWidget *scope_label_new(const SwoopProfile *profile)
+static char *describe_scope(const SwoopProfile *profile)
 {
     const SwoopQuery *query = &profile->query;
-    g_autofree char *text = g_strdup_printf(
+    return g_strdup_printf(
         "%s %ssamples of %s%s",
         swoop_format_count(swoop_profile_whole(profile, &profile->counts)).text,
         query->of_busy ? "busy " : "", query->threads != NULL ? "the chosen threads in " : "",
         swoop_query_has_range(query) ? "the selected time range" : "the whole session");
-    GtkWidget *label = swoop_label_new(text, "dim-label");
-    g_object_set(label, "wrap", TRUE, "xalign", 0.0, NULL);
-    return label;
 }
 
-static void dialog_free(gpointer data)
+void swoop_export_dialog_show(GtkWidget *owner, SwoopDocument *document)
 {
-    Dialog *self = data;
-    g_object_unref(self->document);
-    g_object_unref(self->closed);
-    g_free(self);
+    SwoopExportDialog *self = g_object_new(swoop_export_dialog_get_type(), "transient-for",
+                                           gtk_widget_get_root(owner), NULL);
+    self->document = g_object_ref(document);
+    self->owner = owner;
+    g_autofree char *scope = describe_scope(swoop_document_snapshot(document)->profile);
+    adw_preferences_group_set_description(self->formats, scope);
+    for (const SwoopExporter *exporter = swoop_exporters; exporter->id != NULL; exporter++) {
+        GtkWidget *row = format_row_new(exporter, document);
+        g_signal_connect_swapped(row, "activated", G_CALLBACK(on_format_chosen), self);
+        adw_preferences_group_add(self->formats, row);
+    }
+    gtk_window_present(GTK_WINDOW(self));
 }
 
-void swoop_export_dialog_show(GtkWidget *pages, SwoopDocument *document)
+static void finalize(GObject *object)
 {
-    Dialog *self = g_new(Dialog, 1);
-    *self = (Dialog){g_object_ref(document), pages, .closed = g_cancellable_new()};
-    GtkWidget *list = swoop_list_new();
-    for (const SwoopExporter *exporter = swoop_exporters; exporter->id != NULL; exporter++)
-        gtk_list_box_append(GTK_LIST_BOX(list), format_row_new(exporter, document));
-    g_signal_connect_swapped(list, "row-activated", G_CALLBACK(on_format_chosen), self);
-    GtkWidget *formats =
-        swoop_box_new(GTK_ORIENTATION_VERTICAL, 12,
-                      scope_label_new(swoop_document_snapshot(document)->profile), list, NULL);
-    g_object_set(formats, "margin-start", 18, "margin-end", 18, "margin-top", 12, "margin-bottom",
-                 18, NULL);
+    g_object_unref(SWOOP_EXPORT_DIALOG(object)->document);
+    G_OBJECT_CLASS(swoop_export_dialog_parent_class)->finalize(object);
+}
 
-    GtkWidget *busy = swoop_empty_state_new("document-save-symbolic", "Exporting…", "");
-    GtkWidget *cancel = swoop_button_new("Cancel", "window.close", NULL);
-    gtk_widget_set_halign(cancel, GTK_ALIGN_CENTER);
-    adw_status_page_set_child(ADW_STATUS_PAGE(busy), cancel);
-    self->pages = swoop_pages_new(swoop_scrolled_new(formats), busy, self, dialog_free);
+static void swoop_export_dialog_class_init(SwoopExportDialogClass *class)
+{
+    GtkWidgetClass *widget = swoop_class_set_template(class, "export-dialog");
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    gtk_widget_class_bind_template_child(widget, SwoopExportDialog, pages);
+    gtk_widget_class_bind_template_child(widget, SwoopExportDialog, choice);
+    gtk_widget_class_bind_template_child(widget, SwoopExportDialog, busy);
+    gtk_widget_class_bind_template_child(widget, SwoopExportDialog, formats);
+}
 
-    GtkWindow *dialog = swoop_dialog_new(GTK_WINDOW(gtk_widget_get_root(pages)), "Export", NULL,
-                                         GTK_WIDGET(self->pages));
-    gtk_window_set_default_size(dialog, 440, 520);
-    g_signal_connect_object(dialog, "unrealize", G_CALLBACK(g_cancellable_cancel), self->closed,
-                            G_CONNECT_SWAPPED);
-    gtk_window_present(dialog);
+static void swoop_export_dialog_init(SwoopExportDialog *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
 }

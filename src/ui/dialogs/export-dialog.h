@@ -5,5 +5,5 @@
 
 #include "ui/document/document.h"
 
-/* The document must have a snapshot. The outcome is a toast over `pages`. */
-void swoop_export_dialog_show(GtkWidget *pages, SwoopDocument *document);
+/* The document must have a snapshot. The outcome is a toast over `owner`. */
+void swoop_export_dialog_show(GtkWidget *owner, SwoopDocument *document);

@@ -1,36 +1,27 @@
 #include "ui/dialogs/roots-dialog.h"
 
+#include "ui/dialogs/dialog.h"
 #include "ui/widgets/choosers.h"
-#include "ui/widgets/widgets.h"
 
-#define SWOOP_TYPE_ROOTS_DIALOG (swoop_roots_dialog_get_type())
-G_DECLARE_FINAL_TYPE(SwoopRootsDialog, swoop_roots_dialog, SWOOP, ROOTS_DIALOG,
-                     AdwPreferencesWindow)
+G_DECLARE_FINAL_TYPE(SwoopRootsDialog, swoop_roots_dialog, SWOOP, ROOTS_DIALOG, SwoopDialog)
 
 struct _SwoopRootsDialog {
-    AdwPreferencesWindow parent_instance;
+    SwoopDialog parent_instance;
+    GtkWidget *roots, *maps, *kept;
     SwoopDocument *document;
     SwoopProfile *profile;
-    GtkWidget *roots;
-    GtkWidget *maps;
-    GtkWidget *kept;
 };
 
-G_DEFINE_FINAL_TYPE(SwoopRootsDialog, swoop_roots_dialog, ADW_TYPE_PREFERENCES_WINDOW)
+G_DEFINE_FINAL_TYPE(SwoopRootsDialog, swoop_roots_dialog, SWOOP_TYPE_DIALOG)
 
 static void fill(SwoopRootsDialog *self);
-
-static void complain(SwoopRootsDialog *self, const GError *error)
-{
-    swoop_toast(self->roots, error->message);
-}
 
 static void remember(SwoopRootsDialog *self)
 {
     g_auto(SwoopSourceRules) rules = swoop_sources_get_rules(self->profile->sources);
     g_autoptr(GError) error = NULL;
     if (!swoop_source_rules_remember(&rules, self->profile->program, &error))
-        complain(self, error);
+        swoop_toast(self->roots, error->message);
     fill(self);
     g_signal_emit_by_name(self->document, "sources-changed");
 }
@@ -39,7 +30,7 @@ static gboolean add(SwoopRootsDialog *self, const SwoopSourceRules *rules)
 {
     g_autoptr(GError) error = NULL;
     if (!swoop_source_rules_check(rules, &error)) {
-        complain(self, error);
+        swoop_toast(self->roots, error->message);
         return FALSE;
     }
     swoop_sources_add_rules(self->profile->sources, rules);
@@ -97,25 +88,25 @@ static void fill(SwoopRootsDialog *self)
     fill_list(self, self->maps, rules.maps);
 }
 
-static void add_kept(const char *recorded, GBytes *packed, gboolean changed, gpointer list)
+static void add_kept(const char *recorded, GBytes *packed, gboolean changed, gpointer group)
 {
-    gtk_list_box_append(list, swoop_row_new(recorded, changed ? "Changed since the build" : NULL));
-    gtk_widget_set_visible(gtk_widget_get_ancestor(list, ADW_TYPE_PREFERENCES_GROUP), TRUE);
+    adw_preferences_group_add(group,
+                              swoop_row_new(recorded, changed ? "Changed since the build" : NULL));
+    gtk_widget_show(group);
 }
 
-GtkWindow *swoop_roots_dialog_new(GtkWindow *parent, SwoopDocument *document)
+void swoop_roots_dialog_show(GtkWindow *parent, SwoopDocument *document)
 {
     SwoopRootsDialog *self =
-        g_object_new(SWOOP_TYPE_ROOTS_DIALOG, "transient-for", parent, "destroy-with-parent", TRUE,
-                     "title", "Source Roots", "search-enabled", FALSE, "default-height", 480, NULL);
+        g_object_new(swoop_roots_dialog_get_type(), "transient-for", parent, NULL);
     self->document = g_object_ref(document);
     self->profile = swoop_profile_ref(swoop_document_snapshot(document)->profile);
     fill(self);
     swoop_sources_foreach_kept(self->profile->sources, add_kept, self->kept);
-    return GTK_WINDOW(self);
+    gtk_window_present(GTK_WINDOW(self));
 }
 
-static void roots_dialog_finalize(GObject *object)
+static void finalize(GObject *object)
 {
     g_object_unref(SWOOP_ROOTS_DIALOG(object)->document);
     swoop_profile_unref(SWOOP_ROOTS_DIALOG(object)->profile);
@@ -124,37 +115,16 @@ static void roots_dialog_finalize(GObject *object)
 
 static void swoop_roots_dialog_class_init(SwoopRootsDialogClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = roots_dialog_finalize;
+    GtkWidgetClass *widget = swoop_class_set_template(class, "roots-dialog");
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    gtk_widget_class_bind_template_child(widget, SwoopRootsDialog, roots);
+    gtk_widget_class_bind_template_child(widget, SwoopRootsDialog, maps);
+    gtk_widget_class_bind_template_child(widget, SwoopRootsDialog, kept);
+    gtk_widget_class_bind_template_callback(widget, on_add_folder);
+    gtk_widget_class_bind_template_callback(widget, on_add_map);
 }
 
 static void swoop_roots_dialog_init(SwoopRootsDialog *self)
 {
-    GtkWidget *add_folder = swoop_button_new("Add Folder…", NULL, NULL);
-    g_signal_connect_swapped(add_folder, "clicked", G_CALLBACK(on_add_folder), self);
-    AdwPreferencesGroup *roots = g_object_new(
-        ADW_TYPE_PREFERENCES_GROUP, "title", "Roots", "header-suffix", add_folder, "description",
-        "Folders to search. The file whose path ends most like the recorded one is taken.", NULL);
-    adw_preferences_group_add(roots, self->roots = swoop_list_new());
-
-    GtkWidget *entry = g_object_new(ADW_TYPE_ENTRY_ROW, "title", "Add a map, as OLD=NEW",
-                                    "show-apply-button", TRUE, NULL);
-    swoop_set_accessible_name(entry, "New map");
-    g_signal_connect_swapped(entry, "apply", G_CALLBACK(on_add_map), self);
-    AdwPreferencesGroup *maps = g_object_new(
-        ADW_TYPE_PREFERENCES_GROUP, "title", "Maps", "description",
-        "Sources built under OLD are now under NEW. Maps are tried before roots.", NULL);
-    adw_preferences_group_add(maps, entry);
-    adw_preferences_group_add(maps, self->maps = swoop_list_new());
-    gtk_widget_set_margin_top(self->maps, 12);
-
-    AdwPreferencesGroup *kept = g_object_new(
-        ADW_TYPE_PREFERENCES_GROUP, "title", "In the Session", "visible", FALSE, "description",
-        "Whoever gets the session gets these files, whole. Save As can leave them out.", NULL);
-    adw_preferences_group_add(kept, self->kept = swoop_list_new());
-
-    AdwPreferencesPage *page = ADW_PREFERENCES_PAGE(adw_preferences_page_new());
-    adw_preferences_page_add(page, roots);
-    adw_preferences_page_add(page, maps);
-    adw_preferences_page_add(page, kept);
-    adw_preferences_window_add(ADW_PREFERENCES_WINDOW(self), page);
+    gtk_widget_init_template(GTK_WIDGET(self));
 }

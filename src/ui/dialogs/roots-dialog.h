@@ -6,4 +6,4 @@
 
 /* A window that edits and remembers where the project has its sources. The document must have a
  * snapshot. */
-GtkWindow *swoop_roots_dialog_new(GtkWindow *parent, SwoopDocument *document);
+void swoop_roots_dialog_show(GtkWindow *parent, SwoopDocument *document);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/baseline.h"
-#include "model/session/idle-anchors.h"
+#include "model/compare/compare-sessions.h"
 
 struct SwoopBaseline {
     SwoopBaseline *itself; /* the bytes of its variant */
@@ -149,29 +149,15 @@ SwoopComparison *swoop_baseline_compare(SwoopBaseline *self, SwoopSession *sessi
                    "session as the baseline.");
         return NULL;
     }
-    gboolean is_same = self->session == session;
-    g_auto(SwoopQuery) new_query = swoop_query_copy(&snapshot->profile->query);
-    g_auto(SwoopQuery) query = swoop_query_copy(&new_query);
+    g_auto(GStrv) threads = thread_names(snapshot->profile);
+    SwoopQuery query = snapshot->profile->query;
     query.from_ns = self->range.from_ns;
     query.until_ns = self->range.until_ns;
     query.last_ns = 0;
-    g_strfreev(query.threads);
-    query.threads = thread_names(snapshot->profile);
+    query.threads = threads;
     /* A kept session's marks have passed to the open one, and may have been taken away there. */
-    query.no_saved_idle = self->kept != NULL && !is_same;
-    if (!is_same)
-        swoop_share_idle_marks(self->session, &query, session, &new_query);
-
-    g_autoptr(SwoopProfile) before = swoop_profile_new(self->session, &query, error);
-    if (before == NULL || !swoop_comparison_check_threads(before, error))
-        return NULL;
-    g_autoptr(SwoopProfile) after = new_query.borrowed_idle != NULL
-                                        ? swoop_profile_new(session, &new_query, error)
-                                        : swoop_profile_ref(snapshot->profile);
-    if (after == NULL)
-        return NULL;
-    SwoopComparison *comparison = swoop_comparison_new(before, after, error);
-    if (comparison != NULL && is_same)
-        swoop_comparison_check_overlap(comparison);
-    return comparison;
+    query.no_saved_idle = self->kept != NULL && self->session != session;
+    return swoop_compare_sessions((SwoopComparisonSide){self->session, query},
+                                  (SwoopComparisonSide){session, snapshot->profile->query}, FALSE,
+                                  error);
 }

@@ -14,7 +14,19 @@ struct _SwoopOptionsModel {
     SwoopConfig board; /* put aside during the demo */
     gboolean demo;
     gboolean changed;
+    const SwoopOption *unreadable; /* if the last change was to text that cannot be read */
+    GError *problem;               /* with that text */
 };
+
+enum {
+    PROP_MODE_CHOICE = 1,
+    PROP_UNREADABLE,
+    PROP_FIRST_OPTION
+};
+
+#define IN_WINDOW                                                                                  \
+    (SWOOP_OPTION_UNDER_MODE | SWOOP_OPTION_OVERRIDES | SWOOP_OPTION_READS_ANY |                   \
+     SWOOP_OPTION_READS_LITEOS)
 
 G_DEFINE_FINAL_TYPE(SwoopOptionsModel, swoop_options_model, G_TYPE_OBJECT)
 
@@ -26,28 +38,37 @@ static gboolean set(SwoopConfig *config, const SwoopOption *option, const char *
     return swoop_option_set(option, config, value[0] != '\0' ? value : NULL, error);
 }
 
-static void changed(SwoopOptionsModel *self)
+/* One option may change others, so all are announced. */
+static void announce(SwoopOptionsModel *self, const SwoopOption *unreadable)
 {
     self->changed = TRUE;
+    self->unreadable = unreadable;
+    SWOOP_FOR_OPTIONS (option, IN_WINDOW)
+        if (option != unreadable)
+            g_object_notify(G_OBJECT(self), option->key);
+    g_object_notify(G_OBJECT(self), "mode-choice");
+    g_object_notify(G_OBJECT(self), "unreadable");
     g_signal_emit_by_name(self, "changed");
+}
+
+gboolean swoop_options_model_set(SwoopOptionsModel *self, const char *key, const char *text)
+{
+    g_clear_error(&self->problem);
+    gboolean read = set(&self->config, swoop_option_find(key), text, &self->problem);
+    announce(self, read ? NULL : swoop_option_find(key));
+    return read;
+}
+
+const SwoopOption *swoop_options_model_unreadable(SwoopOptionsModel *self, const GError **problem)
+{
+    if (problem != NULL)
+        *problem = self->problem;
+    return self->unreadable;
 }
 
 gboolean swoop_options_model_has_changed(SwoopOptionsModel *self)
 {
     return self->changed;
-}
-
-char *swoop_options_model_get(SwoopOptionsModel *self, const char *key)
-{
-    return swoop_option_get(swoop_option_find(key), &self->config);
-}
-
-gboolean swoop_options_model_set(SwoopOptionsModel *self, const char *key, const char *text,
-                                 GError **error)
-{
-    gboolean read = set(&self->config, swoop_option_find(key), text, error);
-    changed(self);
-    return read;
 }
 
 char *swoop_options_model_describe(SwoopOptionsModel *self)
@@ -234,7 +255,7 @@ void swoop_options_model_set_source(SwoopOptionsModel *self, const char *probe, 
     config->input_format = g_strdup(on_target && !swoop_overtos_is_spec(stream) ? ZEPHYR : NULL);
     if (g_strcmp0(old_probe, probe) != 0 || g_strcmp0(old_stream, stream) != 0 ||
         g_strcmp0(old_format, config->input_format) != 0)
-        changed(self);
+        announce(self, NULL);
 }
 
 /* A new offset, or a second image, is still the same board. */
@@ -262,7 +283,7 @@ void swoop_options_model_set_elves(SwoopOptionsModel *self, char **elves)
     g_autofree char *group = firmware_group(self->config.elves);
     if (old == NULL ? g_key_file_has_group(file, group) : !shares_an_image(old, self->config.elves))
         recall_firmware(&self->config, file, group);
-    changed(self);
+    announce(self, NULL);
 }
 
 SwoopModeChoice swoop_options_model_mode(SwoopOptionsModel *self)
@@ -294,7 +315,7 @@ void swoop_options_model_set_mode(SwoopOptionsModel *self, SwoopModeChoice mode)
     config->exceptions = mode == SWOOP_MODE_TRACE;
     config->counters = config->console = FALSE;
     config->rate_hz = 0;
-    changed(self);
+    announce(self, NULL);
 }
 
 void swoop_options_model_set_demo(SwoopOptionsModel *self, gboolean demo)
@@ -319,19 +340,62 @@ void swoop_options_model_set_demo(SwoopOptionsModel *self, gboolean demo)
         self->config = swoop_config_copy(&self->board);
         swoop_config_clear(&old);
     }
-    changed(self);
+    announce(self, NULL);
+}
+
+static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+    SwoopOptionsModel *self = SWOOP_OPTIONS_MODEL(object);
+    g_autofree char *text = id >= PROP_FIRST_OPTION
+                                ? swoop_option_get(swoop_option_find(spec->name), &self->config)
+                                : NULL;
+    if (id == PROP_MODE_CHOICE)
+        g_value_set_uint(value, swoop_options_model_mode(self));
+    else if (G_VALUE_HOLDS_BOOLEAN(value))
+        g_value_set_boolean(value, id == PROP_UNREADABLE ? self->unreadable != NULL : text != NULL);
+    else
+        g_value_set_string(value, text != NULL ? text : "");
+}
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec)
+{
+    SwoopOptionsModel *self = SWOOP_OPTIONS_MODEL(object);
+    if (id == PROP_MODE_CHOICE)
+        swoop_options_model_set_mode(self, g_value_get_uint(value));
+    else if (G_VALUE_HOLDS_BOOLEAN(value))
+        swoop_options_model_set(self, spec->name, g_value_get_boolean(value) ? "true" : NULL);
+    else
+        swoop_options_model_set(self, spec->name, g_value_get_string(value));
 }
 
 static void options_model_finalize(GObject *object)
 {
     swoop_config_clear(&SWOOP_OPTIONS_MODEL(object)->config);
     swoop_config_clear(&SWOOP_OPTIONS_MODEL(object)->board);
+    g_clear_error(&SWOOP_OPTIONS_MODEL(object)->problem);
     G_OBJECT_CLASS(swoop_options_model_parent_class)->finalize(object);
 }
 
 static void swoop_options_model_class_init(SwoopOptionsModelClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = options_model_finalize;
+    GObjectClass *object = G_OBJECT_CLASS(class);
+    GParamFlags flags = G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY;
+    object->get_property = get_property;
+    object->set_property = set_property;
+    object->finalize = options_model_finalize;
+    g_object_class_install_property(
+        object, PROP_MODE_CHOICE,
+        g_param_spec_uint("mode-choice", "", "", 0, SWOOP_MODE_STACKS, 0, flags));
+    g_object_class_install_property(
+        object, PROP_UNREADABLE,
+        g_param_spec_boolean("unreadable", "", "", FALSE, G_PARAM_READABLE));
+    guint id = PROP_FIRST_OPTION;
+    SWOOP_FOR_OPTIONS (option, IN_WINDOW)
+        g_object_class_install_property(
+            object, id++,
+            option->kind == SWOOP_OPTION_FLAG
+                ? g_param_spec_boolean(option->key, "", "", FALSE, flags)
+                : g_param_spec_string(option->key, "", "", "", flags));
     g_signal_new("changed", SWOOP_TYPE_OPTIONS_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_NONE, 0);
 }

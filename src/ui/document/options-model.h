@@ -1,4 +1,5 @@
-/* SwoopOptionsModel: what the next recording will use. It emits "changed".
+/* SwoopOptionsModel: what the next recording will use. It emits "changed". Each option that the
+ * window shows is a property, named by its key; "mode-choice" is a SwoopModeChoice.
  *
  * The source and the images are remembered from run to run. The rest is remembered for each
  * firmware, so that one board's clock, or leave to take its SWO pin, never reaches another.
@@ -40,11 +41,12 @@ gboolean swoop_options_model_offers(SwoopOptionsModel *self, const SwoopOption *
 /* A copy without what its source cannot do. */
 SwoopConfig swoop_options_model_for_recording(SwoopOptionsModel *self);
 
-/* A value as it would be typed, "true" for a flag; NULL, or "" when setting, is the default. Text
- * that cannot be read sets the default too. */
-char *swoop_options_model_get(SwoopOptionsModel *self, const char *key);
-gboolean swoop_options_model_set(SwoopOptionsModel *self, const char *key, const char *text,
-                                 GError **error);
+/* Takes a value as it would be typed, "true" for a flag; NULL or "" is the default. Text that
+ * cannot be read sets the default too, and returns FALSE. */
+gboolean swoop_options_model_set(SwoopOptionsModel *self, const char *key, const char *text);
+
+/* The option that the last change gave such text, or NULL. `problem`, unless NULL, says why. */
+const SwoopOption *swoop_options_model_unreadable(SwoopOptionsModel *self, const GError **problem);
 
 /* The overrides in force, in one line; empty if there are none. */
 char *swoop_options_model_describe(SwoopOptionsModel *self);

@@ -1,14 +1,17 @@
 #include "ui/document/preferences.h"
 
+#define G_SETTINGS_ENABLE_BACKEND
 #include <errno.h>
+#include <gio/gsettingsbackend.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
 
-#define FILE_NAME "preferences.ini"
-#define GROUP "window"
+#define SCHEMA "app.swoop.Swoop"
+
+static GSettings *preferences;
 
 static char *path_of(const char *name)
 {
@@ -73,27 +76,78 @@ GKeyFile *swoop_preferences_load(const char *name)
     return file;
 }
 
-char *swoop_preference_get(const char *key)
+/* Release 0.1.0 kept them in preferences.ini, which stays as it is. */
+static void migrate(void)
 {
-    g_autoptr(GKeyFile) file = swoop_preferences_load(FILE_NAME);
-    return g_key_file_get_string(file, GROUP, key, NULL);
+    g_autoptr(GKeyFile) old = swoop_preferences_load("preferences.ini");
+    g_auto(GStrv) keys = g_key_file_get_keys(old, "window", NULL, NULL);
+    for (char **key = keys; key != NULL && *key != NULL; key++) {
+        g_autofree char *text = g_key_file_get_string(old, "window", *key, NULL);
+        char *times = text != NULL ? strchr(text, 'x') : NULL;
+        if (text == NULL)
+            continue;
+        if (g_str_equal(*key, "editor") || g_str_equal(*key, "layout-project"))
+            g_settings_set_string(preferences, *key, text);
+        else if (g_str_equal(*key, "maximized"))
+            g_settings_set_boolean(preferences, *key, TRUE);
+        else if (g_str_equal(*key, "size") && times != NULL)
+            g_settings_set(preferences, *key, "(ii)", (int)g_ascii_strtoll(text, NULL, 10),
+                           (int)g_ascii_strtoll(times + 1, NULL, 10));
+        else if (g_str_equal(*key, "theme"))
+            g_settings_set_enum(preferences, "color-scheme",
+                                g_str_equal(text, "light") + 2 * g_str_equal(text, "dark"));
+    }
 }
 
-void swoop_preference_set(const char *key, const char *value)
+/* The schema lies in the build folder, or in Swoop's own data folder, wherever the prefix has been
+ * moved to. So it needs no place on the desktop's search path. */
+static GSettingsSchema *find_schema(GError **error)
 {
-    g_autoptr(GKeyFile) file = swoop_preferences_load(FILE_NAME);
-    if (value != NULL && value[0] != '\0')
-        g_key_file_set_string(file, GROUP, key, value);
-    else
-        g_key_file_remove_key(file, GROUP, key, NULL);
-    swoop_preferences_store(FILE_NAME, file);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *home = g_path_get_dirname(program != NULL ? program : ".");
+    const char *const folders[] = {"data", "../share/swoop", SWOOP_PKGDATADIR};
+    for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *folder = g_canonicalize_filename(folders[i], home);
+        g_autoptr(GSettingsSchemaSource) source =
+            g_settings_schema_source_new_from_directory(folder, NULL, FALSE, NULL);
+        GSettingsSchema *schema =
+            source != NULL ? g_settings_schema_source_lookup(source, SCHEMA, FALSE) : NULL;
+        if (schema != NULL)
+            return schema;
+    }
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                "%s/gschemas.compiled is missing; install Swoop again.", SWOOP_PKGDATADIR);
+    return NULL;
 }
 
-char **swoop_preferences_editor_argv(const char *path, guint line, GError **error)
+/* They are kept in a key file, since dconf cannot write without a session bus, as over SSH. */
+gboolean swoop_preferences_open(GError **error)
 {
-    g_autofree char *command = swoop_preference_get(SWOOP_PREFERENCE_EDITOR);
+    g_autoptr(GSettingsSchema) schema = find_schema(error);
+    if (schema == NULL)
+        return FALSE;
+    g_autofree char *path = path_of("settings.ini"), *folder = g_path_get_dirname(path);
+    gboolean is_first = !g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autoptr(GSettingsBackend) backend =
+        g_mkdir_with_parents(folder, 0700) == 0 && (!is_first || g_access(folder, W_OK) == 0)
+            ? g_keyfile_settings_backend_new(path, "/app/swoop/Swoop/", "window")
+            : g_memory_settings_backend_new();
+    preferences = g_settings_new_full(schema, backend, NULL);
+    if (is_first)
+        migrate();
+    return TRUE;
+}
+
+GSettings *swoop_preferences(void)
+{
+    return preferences;
+}
+
+char **swoop_editor_argv(const char *setting, const char *path, guint line, GError **error)
+{
+    g_autofree char *command = g_strdup(setting);
     g_auto(GStrv) words = NULL;
-    if (command == NULL || g_strstrip(command)[0] == '\0')
+    if (g_strstrip(command)[0] == '\0')
         return NULL;
     if (!g_shell_parse_argv(command, NULL, &words, error)) {
         g_prefix_error(error, "The editor command in Preferences cannot be read. ");

@@ -1,19 +1,16 @@
 /* What the window remembers between runs, in swoop/ under the user's configuration folder.
- * Every window is a process, so each call reads the file afresh and changes only its own keys. */
+ * Every window is a process, so a file there is read afresh before it is changed. */
 #pragma once
 
-#include <glib.h>
+#include <gio/gio.h>
 
-#define SWOOP_PREFERENCE_THEME "theme"   /* "light" or "dark"; unset follows the system */
-#define SWOOP_PREFERENCE_EDITOR "editor" /* a command line, with {file} and {line} in it */
+/* The keys are in data/app.swoop.Swoop.gschema.xml. Open them once, before they are first used. */
+gboolean swoop_preferences_open(GError **error);
+GSettings *swoop_preferences(void);
 
-/* NULL if it is not set. Setting NULL or "" unsets it. */
-char *swoop_preference_get(const char *key);
-void swoop_preference_set(const char *key, const char *value);
-
-/* The user's command that opens `path` at `line`; the path is never split or given to a shell.
- * NULL without an error if there is none, and the desktop's default should open the file. */
-char **swoop_preferences_editor_argv(const char *path, guint line, GError **error);
+/* The "editor" setting's command that opens `path` at `line`; the path is never split or given to a
+ * shell. NULL without an error if the setting is empty. */
+char **swoop_editor_argv(const char *setting, const char *path, guint line, GError **error);
 
 /* A key file of that folder; it is empty if the file is missing or damaged. */
 GKeyFile *swoop_preferences_load(const char *name);

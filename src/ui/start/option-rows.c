@@ -1,5 +1,7 @@
 #include "ui/start/option-rows.h"
 
+#include <string.h>
+
 #include "import/detect.h"
 #include "target/coresight/interval.h"
 #include "ui/widgets/widgets.h"
@@ -18,77 +20,15 @@ static const struct {
     [SWOOP_MODE_STACKS] = {"Call stacks", "Halts the core briefly for each sample"},
 };
 
-/* What a row's handlers need. The row owns it. */
-typedef struct Binding Binding;
-struct Binding {
-    SwoopOptionsModel *options;
-    const SwoopOption *option;
-    GtkWidget *row;
-    GtkWidget *control;
-    void (*show)(Binding *self);
-    void (*edited)(Binding *self);
-    gboolean busy; /* so that neither of the two sets off the other */
-};
+#define BOTH_WAYS (G_BINDING_SYNC_CREATE | G_BINDING_BIDIRECTIONAL)
 
-static void run(Binding *self, void (*func)(Binding *self))
+static void show_problem(GtkWidget *row, GParamSpec *spec, SwoopOptionsModel *options)
 {
-    if (self->busy)
-        return;
-    self->busy = TRUE;
-    func(self);
-    self->busy = FALSE;
-}
-
-static void on_options_changed(GObject *row)
-{
-    Binding *self = g_object_get_data(row, "binding");
-    run(self, self->show);
-}
-
-static void on_edited(GObject *row)
-{
-    Binding *self = g_object_get_data(row, "binding");
-    if (gtk_widget_get_root(self->control) != NULL)
-        run(self, self->edited);
-}
-
-static GtkWidget *bind(Binding binding, const char *signal)
-{
-    g_object_set_data_full(G_OBJECT(binding.row), "binding", g_memdup2(&binding, sizeof binding),
-                           g_free);
-    on_options_changed(G_OBJECT(binding.row));
-    g_signal_connect_object(binding.options, "changed", G_CALLBACK(on_options_changed), binding.row,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(binding.control, signal, G_CALLBACK(on_edited), binding.row,
-                            G_CONNECT_SWAPPED);
-    return binding.row;
-}
-
-static void show_switch(Binding *self)
-{
-    g_autofree char *value = swoop_options_model_get(self->options, self->option->key);
-    gtk_switch_set_active(GTK_SWITCH(self->control), value != NULL);
-}
-
-static void switch_edited(Binding *self)
-{
-    swoop_options_model_set(self->options, self->option->key,
-                            gtk_switch_get_active(GTK_SWITCH(self->control)) ? "true" : NULL, NULL);
-}
-
-static void show_entry(Binding *self)
-{
-    g_autofree char *value = swoop_options_model_get(self->options, self->option->key);
-    gtk_editable_set_text(GTK_EDITABLE(self->control), value != NULL ? value : "");
-    swoop_row_show_problem(self->row, self->control, NULL, self->option->detail);
-}
-
-static void entry_edited(Binding *self)
-{
-    g_autoptr(GError) error = NULL;
-    swoop_options_model_set(self->options, self->option->key,
-                            gtk_editable_get_text(GTK_EDITABLE(self->control)), &error);
-    swoop_row_show_problem(self->row, self->control, error, self->option->detail);
+    const GError *problem;
+    const SwoopOption *option = swoop_option_find(gtk_widget_get_name(row));
+    gboolean is_mine = swoop_options_model_unreadable(options, &problem) == option;
+    swoop_row_show_problem(row, adw_action_row_get_activatable_widget(ADW_ACTION_ROW(row)),
+                           is_mine ? problem : NULL, option->detail);
 }
 
 static GtkWidget *plain_row_new(SwoopOptionsModel *options, const SwoopOption *option)
@@ -99,35 +39,45 @@ static GtkWidget *plain_row_new(SwoopOptionsModel *options, const SwoopOption *o
         is_flag ? g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, NULL)
                 : swoop_entry_new(option->title,
                                   option->unset != NULL ? option->unset : "Automatic", ENTRY_CHARS);
+    gtk_widget_set_name(row, option->key);
     adw_action_row_add_suffix(ADW_ACTION_ROW(row), control);
     adw_action_row_set_activatable_widget(ADW_ACTION_ROW(row), control);
-    return is_flag ? bind((Binding){options, option, row, control, show_switch, switch_edited},
-                          "notify::active")
-                   : bind((Binding){options, option, row, control, show_entry, entry_edited},
-                          "changed");
+    g_object_bind_property(options, option->key, control, is_flag ? "active" : "text", BOTH_WAYS);
+    g_signal_connect_object(options, "notify::unreadable", G_CALLBACK(show_problem), row,
+                            G_CONNECT_SWAPPED);
+    return row;
 }
 
-static GtkStringList *items_of(GtkWidget *row)
+/* The value that an item of a list stands for: its first word. The first item is the default. */
+static char *value_at(GtkStringList *items, guint index)
 {
-    return GTK_STRING_LIST(adw_combo_row_get_model(ADW_COMBO_ROW(row)));
+    const char *text = index > 0 ? gtk_string_list_get_string(items, index) : "";
+    return g_strndup(text, strcspn(text, " "));
 }
 
-static void show_listed(Binding *self)
+static gboolean value_to_index(GBinding *binding, const GValue *from, GValue *to, gpointer items)
 {
-    g_autofree char *value = swoop_options_model_get(self->options, self->option->key);
-    guint index = g_list_model_get_n_items(G_LIST_MODEL(items_of(self->row))) - 1;
-    while (index > 0 &&
-           g_strcmp0(gtk_string_list_get_string(items_of(self->row), index), value) != 0)
-        index--;
-    adw_combo_row_set_selected(ADW_COMBO_ROW(self->row), index);
+    guint index = g_list_model_get_n_items(items) - 1;
+    for (; index > 0; index--) {
+        g_autofree char *value = value_at(items, index);
+        if (g_str_equal(value, g_value_get_string(from)))
+            break;
+    }
+    g_value_set_uint(to, index);
+    return TRUE;
 }
 
-static void listed_edited(Binding *self)
+/* A row loses its selection when it is destroyed, which is no choice of the user's. */
+static gboolean index_to_value(GBinding *binding, const GValue *from, GValue *to, gpointer items)
 {
-    guint index = adw_combo_row_get_selected(ADW_COMBO_ROW(self->row));
-    swoop_options_model_set(
-        self->options, self->option->key,
-        index > 0 ? gtk_string_list_get_string(items_of(self->row), index) : NULL, NULL);
+    guint index = g_value_get_uint(from);
+    if (index >= g_list_model_get_n_items(items))
+        return FALSE;
+    if (G_VALUE_HOLDS_UINT(to))
+        g_value_set_uint(to, index);
+    else
+        g_value_take_string(to, value_at(items, index));
+    return TRUE;
 }
 
 GtkWidget *swoop_option_row_new(SwoopOptionsModel *options, const SwoopOption *option)
@@ -135,71 +85,58 @@ GtkWidget *swoop_option_row_new(SwoopOptionsModel *options, const SwoopOption *o
     gboolean is_format = g_str_equal(option->key, "input-format");
     if (option->values == NULL && !is_format)
         return plain_row_new(options, option);
-    g_autoptr(GtkStringList) items = gtk_string_list_new((const char *[]){"Automatic", NULL});
+    GtkStringList *items = gtk_string_list_new((const char *[]){"Automatic", NULL});
     gtk_string_list_splice(items, 1, 0, option->values);
     for (gsize i = 0; is_format && swoop_formats[i] != NULL; i++)
         gtk_string_list_append(items, swoop_formats[i]->id);
     GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", option->title, "subtitle",
                                   option->detail, "model", items, NULL);
-    return bind((Binding){options, option, row, row, show_listed, listed_edited},
-                "notify::selected");
+    g_object_bind_property_full(options, option->key, row, "selected", BOTH_WAYS, value_to_index,
+                                index_to_value, items, g_object_unref);
+    return row;
 }
 
-static void show_mode(Binding *self)
+static gboolean mode_to_detail(GBinding *binding, const GValue *from, GValue *to, gpointer unused)
 {
-    adw_combo_row_set_selected(ADW_COMBO_ROW(self->row), swoop_options_model_mode(self->options));
-    swoop_row_set_subtitle(self->row, modes[swoop_options_model_mode(self->options)].detail);
-}
-
-static void mode_edited(Binding *self)
-{
-    guint mode = adw_combo_row_get_selected(ADW_COMBO_ROW(self->row));
-    if (mode < G_N_ELEMENTS(modes))
-        swoop_options_model_set_mode(self->options, mode);
-    show_mode(self);
+    g_value_set_string(to, modes[g_value_get_uint(from)].detail);
+    return TRUE;
 }
 
 static GtkWidget *mode_row_new(SwoopOptionsModel *options)
 {
-    g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
+    GtkStringList *items = gtk_string_list_new(NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(modes); i++)
-        gtk_string_list_append(titles, modes[i].title);
-    GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", "Mode", "model", titles, NULL);
-    return bind((Binding){options, NULL, row, row, show_mode, mode_edited}, "notify::selected");
+        gtk_string_list_append(items, modes[i].title);
+    GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", "Mode", "model", items, NULL);
+    g_object_bind_property_full(options, "mode-choice", row, "selected", BOTH_WAYS, NULL,
+                                index_to_value, items, g_object_unref);
+    g_object_bind_property_full(options, "mode-choice", row, "subtitle", G_BINDING_SYNC_CREATE,
+                                mode_to_detail, NULL, NULL, NULL);
+    return row;
 }
 
-/* Each of the row's strings begins with its number of cycles, but the first, which stands for 0. */
-static guint64 interval_at(GtkWidget *row, guint index)
+/* A stream may have an interval that is not listed, which shows as the next shorter one. */
+static gboolean interval_to_index(GBinding *binding, const GValue *from, GValue *to, gpointer items)
 {
-    const char *text = gtk_string_list_get_string(items_of(row), index);
-    return text != NULL ? g_ascii_strtoull(text, NULL, 10) : 0;
-}
-
-static void show_interval(Binding *self)
-{
-    guint index = g_list_model_get_n_items(adw_combo_row_get_model(ADW_COMBO_ROW(self->row))) - 1;
-    while (interval_at(self->row, index) >
-           swoop_options_model_config(self->options)->interval_cycles)
+    g_autoptr(GObject) options = g_binding_dup_source(binding);
+    guint index = g_list_model_get_n_items(items) - 1;
+    while (g_ascii_strtoull(gtk_string_list_get_string(items, index), NULL, 10) >
+           swoop_options_model_config(SWOOP_OPTIONS_MODEL(options))->interval_cycles)
         index--;
-    adw_combo_row_set_selected(ADW_COMBO_ROW(self->row), index);
-}
-
-static void interval_edited(Binding *self)
-{
-    guint64 cycles = interval_at(self->row, adw_combo_row_get_selected(ADW_COMBO_ROW(self->row)));
-    g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT, cycles);
-    swoop_options_model_set(self->options, "interval", cycles > 0 ? text : NULL, NULL);
+    g_value_set_uint(to, index);
+    return TRUE;
 }
 
 static GtkWidget *interval_row_new(SwoopOptionsModel *options)
 {
-    g_autoptr(GtkStringList) titles = gtk_string_list_new((const char *[]){"Automatic", NULL});
+    GtkStringList *items = gtk_string_list_new((const char *[]){"Automatic", NULL});
     for (guint cycles = INTERVAL_STEP; cycles <= SWOOP_LONGEST_INTERVAL; cycles += INTERVAL_STEP)
         if (swoop_interval_check(cycles, NULL))
-            gtk_string_list_take(titles, g_strdup_printf("%u cycles", cycles));
-    GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", "Interval", "model", titles, NULL);
-    return bind((Binding){options, NULL, row, row, show_interval, interval_edited},
-                "notify::selected");
+            gtk_string_list_take(items, g_strdup_printf("%u cycles", cycles));
+    GtkWidget *row = g_object_new(ADW_TYPE_COMBO_ROW, "title", "Interval", "model", items, NULL);
+    g_object_bind_property_full(options, "interval", row, "selected", BOTH_WAYS, interval_to_index,
+                                index_to_value, items, g_object_unref);
+    return row;
 }
 
 static void show_rows_of_mode(GtkListBox *list, SwoopOptionsModel *options)

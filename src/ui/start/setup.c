@@ -206,10 +206,8 @@ static Remote add_remote(SwoopSetup *self, const char *title, const char *detail
 
 SwoopSetup *swoop_setup_new(SwoopOptionsModel *options)
 {
-    SwoopSetup *self = g_object_new(SWOOP_TYPE_SETUP, "orientation", GTK_ORIENTATION_VERTICAL,
-                                    "spacing", 12, NULL);
+    SwoopSetup *self = g_object_new(SWOOP_TYPE_SETUP, NULL);
     self->options = g_object_ref(options);
-    self->sources = GTK_LIST_BOX(swoop_list_new());
     add_probe_row(self, swoop_row_new("Looking for Probes…", " "), "content-loading-symbolic");
     self->openocd =
         add_remote(self, "OpenOCD", "Share the probe with a debugger", "localhost:6666");
@@ -218,18 +216,6 @@ SwoopSetup *swoop_setup_new(SwoopOptionsModel *options)
     self->on_target = add_remote(self, "Profiler in the Firmware",
                                  "Zephyr’s perf shell, or oveRTOS at ws://", "serial:/dev/ttyACM0");
 
-    GtkWidget *firmware = swoop_list_new();
-    self->elf = swoop_row_new("Firmware", NULL);
-    adw_action_row_add_suffix(ADW_ACTION_ROW(self->elf),
-                              swoop_button_new("Choose…", "win.choose-elf", NULL));
-    self->board_row = swoop_row_new("Board", NULL);
-    adw_action_row_add_suffix(ADW_ACTION_ROW(self->board_row),
-                              swoop_button_new("Options…", "win.options", NULL));
-    gtk_list_box_append(GTK_LIST_BOX(firmware), self->elf);
-    gtk_list_box_append(GTK_LIST_BOX(firmware), self->board_row);
-
-    gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->sources));
-    gtk_box_append(GTK_BOX(self), firmware);
     gtk_box_append(GTK_BOX(self), swoop_mode_list_new(options));
     show_options(self);
     g_signal_connect_object(options, "changed", G_CALLBACK(show_options), self, G_CONNECT_SWAPPED);
@@ -249,11 +235,16 @@ static void setup_dispose(GObject *object)
 
 static void swoop_setup_class_init(SwoopSetupClass *class)
 {
+    GtkWidgetClass *widget = swoop_class_set_template(class, "setup");
     G_OBJECT_CLASS(class)->dispose = setup_dispose;
+    gtk_widget_class_bind_template_child(widget, SwoopSetup, sources);
+    gtk_widget_class_bind_template_child(widget, SwoopSetup, elf);
+    gtk_widget_class_bind_template_child(widget, SwoopSetup, board_row);
     g_signal_new("listed", SWOOP_TYPE_SETUP, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                  0);
 }
 
 static void swoop_setup_init(SwoopSetup *self)
 {
+    gtk_widget_init_template(GTK_WIDGET(self));
 }

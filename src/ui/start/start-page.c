@@ -7,9 +7,7 @@
 
 struct _SwoopStartPage {
     AdwBin parent_instance;
-    GtkWidget *record;
-    GtkWidget *unsaved;
-    GtkWidget *recent;
+    GtkWidget *columns, *record, *unsaved, *recent;
 };
 
 G_DEFINE_FINAL_TYPE(SwoopStartPage, swoop_start_page, ADW_TYPE_BIN)
@@ -79,7 +77,7 @@ static void fill_list(SwoopStartPage *self, GtkWidget *list, char **paths,
                       GtkWidget *(*row_new)(SwoopStartPage *, const char *))
 {
     swoop_list_clear(list);
-    gtk_widget_set_visible(gtk_widget_get_parent(list), paths[0] != NULL);
+    gtk_widget_set_visible(list, paths[0] != NULL);
     for (char **path = paths; *path != NULL; path++)
         gtk_list_box_append(GTK_LIST_BOX(list), row_new(self, *path));
     g_strfreev(paths);
@@ -91,48 +89,10 @@ static void fill(SwoopStartPage *self)
     fill_list(self, self->recent, swoop_history_recent(), recent_row_new);
 }
 
-static GtkWidget *section_new(const char *title, GtkWidget *list)
-{
-    return swoop_box_new(GTK_ORIENTATION_VERTICAL, 8, swoop_label_new(title, "heading"), list,
-                         NULL);
-}
-
 GtkWidget *swoop_start_page_new(SwoopSetup *setup)
 {
     SwoopStartPage *self = g_object_new(SWOOP_TYPE_START_PAGE, NULL);
-    GtkWidget *icon =
-        g_object_new(GTK_TYPE_IMAGE, "icon-name", SWOOP_APP_ID, "pixel-size", 72, NULL);
-    GtkWidget *words =
-        swoop_box_new(GTK_ORIENTATION_VERTICAL, 2, swoop_label_new("Swoop", "title-1"),
-                      swoop_label_new("See where a Cortex-M spends its cycles", "dim-label"), NULL);
-    gtk_widget_set_valign(words, GTK_ALIGN_CENTER);
-    GtkWidget *heading = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 16, icon, words, NULL);
-
-    self->record = swoop_button_new("Record", "win.record", "pill");
-    gtk_widget_add_css_class(self->record, "suggested-action");
-    GtkWidget *others = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,
-                                      swoop_button_new("Try the Demo Board", "win.demo", "pill"),
-                                      swoop_button_new("Open…", "win.open", "pill"), NULL);
-    gtk_widget_set_hexpand(gtk_widget_get_last_child(others), TRUE);
-    GtkWidget *hint = swoop_label_new("Or drop a session, a capture or an ELF here", "dim-label");
-    gtk_widget_set_halign(hint, GTK_ALIGN_CENTER);
-
-    self->unsaved = swoop_list_new();
-    self->recent = swoop_list_new();
-    GtkWidget *actions =
-        swoop_box_new(GTK_ORIENTATION_VERTICAL, 24, heading,
-                      swoop_box_new(GTK_ORIENTATION_VERTICAL, 12, self->record, others, hint, NULL),
-                      section_new("Not Saved Yet", self->unsaved),
-                      section_new("Recent Sessions", self->recent), NULL);
-    GtkWidget *narrow =
-        g_object_new(ADW_TYPE_CLAMP, "child", actions, "maximum-size", 360, "hexpand", FALSE, NULL);
-    GtkWidget *columns = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 48, narrow, setup, NULL);
-    gtk_widget_set_hexpand(GTK_WIDGET(setup), TRUE);
-    g_object_set(columns, "valign", GTK_ALIGN_CENTER, "margin-top", 24, "margin-bottom", 24,
-                 "margin-start", 24, "margin-end", 24, NULL);
-    adw_bin_set_child(ADW_BIN(self), swoop_scrolled_new(g_object_new(
-                                         ADW_TYPE_CLAMP, "child", columns, "maximum-size", 1000,
-                                         "tightening-threshold", 1000, NULL)));
+    gtk_box_append(GTK_BOX(self->columns), GTK_WIDGET(setup));
     g_signal_connect(self, "map", G_CALLBACK(fill), NULL);
     return GTK_WIDGET(self);
 }
@@ -144,9 +104,15 @@ static gboolean start_page_grab_focus(GtkWidget *widget)
 
 static void swoop_start_page_class_init(SwoopStartPageClass *class)
 {
-    GTK_WIDGET_CLASS(class)->grab_focus = start_page_grab_focus;
+    GtkWidgetClass *widget = swoop_class_set_template(class, "start-page");
+    widget->grab_focus = start_page_grab_focus;
+    gtk_widget_class_bind_template_child(widget, SwoopStartPage, columns);
+    gtk_widget_class_bind_template_child(widget, SwoopStartPage, record);
+    gtk_widget_class_bind_template_child(widget, SwoopStartPage, unsaved);
+    gtk_widget_class_bind_template_child(widget, SwoopStartPage, recent);
 }
 
 static void swoop_start_page_init(SwoopStartPage *self)
 {
+    gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -4,7 +4,6 @@
 #include "ui/widgets/widgets.h"
 
 #define LAYOUT_FILE "layout.json"
-#define PREFERENCE_PROJECT "layout-project"
 #define SAVE_DELAY_MS 500
 #define LEAST_WIDTH 360
 #define LEAST_HEIGHT 200
@@ -31,7 +30,8 @@ void swoop_tiles_save(SwoopTiles *self)
     g_clear_handle_id(&self->save_source, g_source_remove);
     g_autofree char *text = swoop_tiling_to_json(self->layout);
     swoop_preferences_write(LAYOUT_FILE, text);
-    swoop_preference_set(PREFERENCE_PROJECT, self->project);
+    if (self->project != NULL)
+        g_settings_set_string(swoop_preferences(), "layout-project", self->project);
 }
 
 static gboolean on_save_due(gpointer self)
@@ -171,8 +171,9 @@ static void on_updated(SwoopTiles *self)
                                     : "");
     if (g_strcmp0(project, self->project) == 0)
         return;
-    g_autofree char *last =
-        self->project != NULL ? self->project : swoop_preference_get(PREFERENCE_PROJECT);
+    g_autofree char *last = self->project != NULL
+                                ? self->project
+                                : g_settings_get_string(swoop_preferences(), "layout-project");
     self->project = g_steal_pointer(&project);
     if (g_strcmp0(last, self->project) != 0)
         swoop_tiles_close_files(self);

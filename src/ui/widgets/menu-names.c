@@ -10,19 +10,23 @@ static gboolean is_menu_item(GtkAccessible *accessible)
            role == GTK_ACCESSIBLE_ROLE_MENU_ITEM_RADIO;
 }
 
-/* GTK 4.18 refers a screen reader to the item's label, which it hides, so the item has no name. */
+/* GTK 4.18 refers a screen reader to a menu item's label, which it hides, so the item has no name.
+ * And a drop-down's focus goes to a button within it, which does not get the drop-down's name. */
 static gboolean on_map(GSignalInvocationHint *hint, guint count, const GValue *values,
                        gpointer data)
 {
-    GtkWidget *item = g_value_get_object(&values[0]);
-    if (!is_menu_item(GTK_ACCESSIBLE(item)))
-        return TRUE;
-    GtkWidget *label = gtk_widget_get_first_child(item);
-    while (label != NULL && !GTK_IS_LABEL(label))
-        label = gtk_widget_get_next_sibling(label);
-    if (label != NULL) {
-        gtk_accessible_reset_relation(GTK_ACCESSIBLE(item), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
-        swoop_set_accessible_name(item, gtk_label_get_text(GTK_LABEL(label)));
+    GtkWidget *widget = g_value_get_object(&values[0]), *parent = gtk_widget_get_parent(widget);
+    g_autofree char *text = NULL;
+    if (GTK_IS_BUTTON(widget) && GTK_IS_DROP_DOWN(parent))
+        gtk_accessible_update_relation(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_RELATION_LABELLED_BY,
+                                       parent, NULL, -1);
+    if (is_menu_item(GTK_ACCESSIBLE(widget)) &&
+        g_object_class_find_property(G_OBJECT_GET_CLASS(widget), "text") != NULL)
+        g_object_get(widget, "text", &text, NULL);
+    g_autofree char *markup = text != NULL ? g_markup_escape_text(text, -1) : NULL, *name = NULL;
+    if (markup != NULL && pango_parse_markup(markup, -1, '_', NULL, &name, NULL, NULL)) {
+        gtk_accessible_reset_relation(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+        swoop_set_accessible_name(widget, name);
     }
     return TRUE;
 }

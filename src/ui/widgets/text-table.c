@@ -238,21 +238,6 @@ static void add_column(SwoopTextTable *self, Column *column, const SwoopTextColu
     gtk_column_view_append_column(self->view, item);
 }
 
-/* A column has no way to say that its title belongs over the right end of its numbers. */
-static void align_titles(SwoopTextTable *self)
-{
-    GtkWidget *title =
-        gtk_widget_get_first_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
-    for (const Column *column = self->columns; title != NULL; column++) {
-        GtkWidget *box = gtk_widget_get_first_child(title);
-        if (column->kind == SWOOP_CELL_NUMBER && GTK_IS_BOX(box)) {
-            gtk_widget_set_halign(box, GTK_ALIGN_END);
-            gtk_box_reorder_child_after(GTK_BOX(box), gtk_widget_get_last_child(box), NULL);
-        }
-        title = gtk_widget_get_next_sibling(title);
-    }
-}
-
 SwoopTextTable *swoop_text_table_new(const char *name, const SwoopTextColumn *columns)
 {
     SwoopTextTable *self = g_object_new(SWOOP_TYPE_TEXT_TABLE, NULL);
@@ -261,7 +246,6 @@ SwoopTextTable *swoop_text_table_new(const char *name, const SwoopTextColumn *co
         self->columns[i] = (Column){i, columns[i].kind};
         add_column(self, &self->columns[i], &columns[i]);
     }
-    align_titles(self);
     return self;
 }
 

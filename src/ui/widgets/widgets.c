@@ -2,14 +2,19 @@
 
 #include "base/text.h"
 
+GtkWidgetClass *swoop_class_set_template(gpointer widget_class, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/app/swoop/Swoop/ui/%s.ui", name);
+    gtk_widget_class_set_template_from_resource(widget_class, path);
+    return widget_class;
+}
+
 void swoop_set_accessible_name(gpointer widget, const char *name)
 {
     /* Newer GTK gives containers this role, which may not have a name. */
     if (gtk_accessible_get_accessible_role(widget) == GTK_ACCESSIBLE_ROLE_GENERIC)
         g_object_set(widget, "accessible-role", GTK_ACCESSIBLE_ROLE_GROUP, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
-    if (GTK_IS_DROP_DOWN(widget)) /* the focus goes to the button within */
-        swoop_set_accessible_name(gtk_widget_get_first_child(widget), name);
 }
 
 void swoop_menu_button_set_label(GtkMenuButton *button, const char *label)
@@ -164,35 +169,6 @@ void swoop_status_set(GtkWidget *status_page, const char *icon, const char *titl
 {
     g_autofree char *markup = as_markup(text);
     g_object_set(status_page, "icon-name", icon, "title", title, "description", markup, NULL);
-}
-
-AdwPreferencesGroup *swoop_group_add(GtkWidget *page, const char *title, const char *description)
-{
-    AdwPreferencesGroup *group =
-        g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, "description", description, NULL);
-    adw_preferences_page_add(ADW_PREFERENCES_PAGE(page), group);
-    return group;
-}
-
-GtkWindow *swoop_dialog_new(GtkWindow *parent, const char *title, GtkWidget *button,
-                            GtkWidget *content)
-{
-    GtkWidget *header = adw_header_bar_new();
-    if (button != NULL)
-        adw_header_bar_pack_start(ADW_HEADER_BAR(header), button);
-    gtk_widget_set_vexpand(content, TRUE);
-    GtkWidget *dialog = g_object_new(
-        ADW_TYPE_WINDOW, "title", title, "transient-for", parent, "modal", TRUE,
-        "destroy-with-parent", TRUE, "default-width", 620, "default-height", 640, "content",
-        g_object_new(ADW_TYPE_TOAST_OVERLAY, "child",
-                     swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, header, content, NULL), NULL),
-        NULL);
-    GtkEventController *keys = gtk_shortcut_controller_new();
-    gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys),
-                                         gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
-                                                          gtk_named_action_new("window.close")));
-    gtk_widget_add_controller(dialog, keys);
-    return GTK_WINDOW(dialog);
 }
 
 /* The heading is part of the body, since libadwaita 1.7 measures a heading of its own at widths

@@ -5,6 +5,9 @@
 
 #define SWOOP_APP_ID "app.swoop.Swoop"
 
+/* Gives a widget's class the template data/ui/NAME.ui. Returns the class. */
+GtkWidgetClass *swoop_class_set_template(gpointer widget_class, const char *name);
+
 void swoop_set_accessible_name(gpointer widget, const char *name);
 void swoop_set_css_class(gpointer widget, const char *css_class, gboolean on);
 
@@ -50,13 +53,6 @@ GtkWidget *swoop_box_new(GtkOrientation orientation, int spacing, ...) G_GNUC_NU
 void swoop_list_clear(GtkWidget *list);
 void swoop_status_set(GtkWidget *status_page, const char *icon, const char *title,
                       const char *text);
-
-/* Adds it to an AdwPreferencesPage. `description` may be NULL. */
-AdwPreferencesGroup *swoop_group_add(GtkWidget *page, const char *title, const char *description);
-
-/* A modal window that Escape closes. `button`, unless NULL, goes in its header. */
-GtkWindow *swoop_dialog_new(GtkWindow *parent, const char *title, GtkWidget *button,
-                            GtkWidget *content);
 
 /* A dialog over the window that holds `widget`, to which the caller adds responses. */
 AdwMessageDialog *swoop_message_dialog_new(gpointer widget, const char *heading, const char *text);

@@ -64,7 +64,7 @@ static void on_slid(SwoopRateButton *self, GtkRange *scale)
     if ((mode == SWOOP_MODE_POLLING || mode == SWOOP_MODE_STACKS) &&
         g_strcmp0(swoop_options_model_config(self->options)->mode,
                   swoop_document_config(self->document)->mode) == 0)
-        swoop_options_model_set(self->options, "rate", text, NULL);
+        swoop_options_model_set(self->options, "rate", text);
 }
 
 GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopOptionsModel *options)

@@ -1,9 +1,9 @@
 /* Binds the window's own keys, and lists all keys in the shortcuts window. */
 #include "ui/window/shortcuts-window.h"
 
+#include "ui/dialogs/dialog.h"
 #include "ui/panels/panels.h"
 #include "ui/widgets/shortcuts.h"
-#include "ui/widgets/widgets.h"
 
 #define COLUMNS 2
 
@@ -69,8 +69,7 @@ void swoop_shortcuts_show(GtkWindow *parent)
         if (panel->key != NULL)
             add_row(group, panel->title, panel->key);
 
-    GtkWindow *dialog =
-        swoop_dialog_new(parent, "Keyboard Shortcuts", NULL, swoop_scrolled_new(columns));
-    gtk_window_set_default_size(dialog, 900, 640);
-    gtk_window_present(dialog);
+    gtk_window_present(g_object_new(SWOOP_TYPE_DIALOG, "transient-for", parent, "title",
+                                    "Keyboard Shortcuts", "default-width", 900, "body",
+                                    swoop_scrolled_new(columns), NULL));
 }

@@ -40,7 +40,7 @@ static void on_shortcuts(SwoopWindow *self, GVariant *parameter)
 
 static void on_source_roots(SwoopWindow *self, GVariant *parameter)
 {
-    gtk_window_present(swoop_roots_dialog_new(GTK_WINDOW(self), self->document));
+    swoop_roots_dialog_show(GTK_WINDOW(self), self->document);
 }
 
 /* Those of the busy wait that the banner points out, or NULL. */

@@ -16,24 +16,18 @@ struct _SwoopWindow {
     gboolean has_new_roots;               /* from the command line, and not yet remembered */
     gboolean has_unchosen_images; /* a file was opened, whose images may not be the chosen ones */
     guint open_job;               /* files that are not the last asked for stay shut */
+    SwoopSetup *setup;
+    SwoopTiles *tiles;
 
+    /* From data/ui/window.ui. */
     AdwToastOverlay *toasts;
     GtkStack *pages;
-    SwoopSetup *setup;
+    GtkWidget *start_page, *busy_page, *failure_page, *profile_page;
+    GtkWidget *progress, *failure, *retry;
     SwoopBanners *banners;
-    SwoopTiles *tiles;
-    GtkWidget *failure;
-    GtkWidget *retry;
-    GtkWidget *busy;
-    GtkWidget *progress;
-
     AdwWindowTitle *title;
-    GtkWidget *record;
-    GtkWidget *elf;
-    GtkWidget *record_tools;
-    GtkWidget *live_tools;
-    GtkWidget *option_tools;
-    GtkWidget *profile_tools;
+    GtkWidget *record, *record_content, *elf, *live_tools, *profile_tools;
+    GMenu *panels_menu;
 };
 
 typedef struct {
@@ -69,5 +63,4 @@ void swoop_window_go_on(SwoopWindow *self);
 void swoop_window_choose_shown_images(SwoopWindow *self);
 
 /* window-header.c */
-GtkWidget *swoop_window_header_new(SwoopWindow *self);
 void swoop_window_update_header(SwoopWindow *self);

@@ -240,7 +240,7 @@ static void on_sample_less(SwoopWindow *self, GVariant *parameter)
     while (!swoop_interval_check(cycles, NULL))
         cycles++;
     g_autofree char *text = g_strdup_printf("%u", cycles);
-    swoop_options_model_set(self->options, "interval", text, NULL);
+    swoop_options_model_set(self->options, "interval", text);
     record_as_chosen(self);
 }
 

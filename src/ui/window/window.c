@@ -4,12 +4,12 @@
 #include "ui/document/wording.h"
 #include "ui/panels/panels.h"
 #include "ui/start/start-page.h"
+#include "ui/tiles/tile.h"
 #include "ui/widgets/widgets.h"
 #include "ui/window/filter-bar.h"
+#include "ui/window/rate-button.h"
 #include "ui/window/shortcuts-window.h"
 
-#define PREFERENCE_SIZE "size"
-#define PREFERENCE_MAXIMIZED "maximized"
 #define SMALLEST_SIDE 300
 
 G_DEFINE_FINAL_TYPE(SwoopWindow, swoop_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -43,7 +43,7 @@ static void on_reveal(SwoopWindow *self)
     }
 }
 
-static const char *prepare_page(SwoopWindow *self, SwoopDocumentState state)
+static GtkWidget *prepare_page(SwoopWindow *self, SwoopDocumentState state)
 {
     static const char *const doing[] = {[SWOOP_DOCUMENT_OPENING] = "Opening…",
                                         [SWOOP_DOCUMENT_RECORDING] = "Connecting…",
@@ -51,27 +51,26 @@ static const char *prepare_page(SwoopWindow *self, SwoopDocumentState state)
     const GError *error = swoop_document_error(self->document);
     gboolean live = swoop_document_config(self->document)->file == NULL;
     if (swoop_document_snapshot(self->document) != NULL && state != SWOOP_DOCUMENT_SAVING)
-        return "profiler";
+        return self->profile_page;
     if (state != SWOOP_DOCUMENT_IDLE) {
         double progress = swoop_document_progress(self->document);
-        swoop_status_set(self->busy, NULL, doing[state], NULL);
+        swoop_status_set(self->busy_page, NULL, doing[state], NULL);
         gtk_widget_set_visible(self->progress, progress >= 0);
         gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->progress), MAX(progress, 0));
-        return "busy";
+        return self->busy_page;
     }
     if (error == NULL)
-        return "start";
+        return self->start_page;
     g_autofree char *message = swoop_word_for_window(error->message);
     swoop_status_set(self->failure, "dialog-warning-symbolic",
                      live ? "Cannot Record" : "Cannot Open", message);
     gtk_widget_set_visible(self->retry, live);
-    return "failure";
+    return self->failure_page;
 }
 
 /* A stack's other pages would still be read out by a screen reader. */
-static void show_page(SwoopWindow *self, const char *name)
+static void show_page(SwoopWindow *self, GtkWidget *wanted)
 {
-    GtkWidget *wanted = gtk_stack_get_child_by_name(self->pages, name);
     gboolean is_new = gtk_stack_get_visible_child(self->pages) != wanted;
     gtk_widget_show(wanted);
     gtk_stack_set_visible_child(self->pages, wanted);
@@ -79,9 +78,7 @@ static void show_page(SwoopWindow *self, const char *name)
          page = gtk_widget_get_next_sibling(page))
         gtk_widget_set_visible(page, page == wanted);
     if (is_new && gtk_widget_get_mapped(wanted))
-        gtk_widget_grab_focus(gtk_widget_is_ancestor(GTK_WIDGET(self->tiles), wanted)
-                                  ? GTK_WIDGET(self->tiles)
-                                  : wanted);
+        gtk_widget_grab_focus(wanted == self->profile_page ? GTK_WIDGET(self->tiles) : wanted);
 }
 
 static gboolean holds_only_events(const SwoopProfile *profile)
@@ -98,12 +95,11 @@ static void on_changed(SwoopWindow *self)
         return;
     }
     self->has_unchosen_images |= state == SWOOP_DOCUMENT_OPENING;
-    const char *page = prepare_page(self, state);
-    if (g_str_equal(page, "start") &&
-        !g_str_equal(gtk_stack_get_visible_child_name(self->pages), page))
+    GtkWidget *page = prepare_page(self, state);
+    gboolean is_new = gtk_stack_get_visible_child(self->pages) != page;
+    if (is_new && page == self->start_page)
         swoop_options_model_set_demo(self->options, FALSE);
-    if (g_str_equal(page, "profiler") &&
-        !g_str_equal(gtk_stack_get_visible_child_name(self->pages), page) &&
+    if (is_new && page == self->profile_page &&
         holds_only_events(swoop_document_snapshot(self->document)->profile))
         swoop_tiles_open(self->tiles, "events");
     show_page(self, page);
@@ -115,24 +111,17 @@ static void remember_size(GtkWindow *window)
 {
     int width, height;
     gtk_window_get_default_size(window, &width, &height);
-    g_autofree char *size = g_strdup_printf("%dx%d", width, height);
-    swoop_preference_set(PREFERENCE_SIZE, size);
-    swoop_preference_set(PREFERENCE_MAXIMIZED, gtk_window_is_maximized(window) ? "true" : NULL);
+    g_settings_set(swoop_preferences(), "size", "(ii)", width, height);
+    g_settings_set_boolean(swoop_preferences(), "maximized", gtk_window_is_maximized(window));
 }
 
 /* As last time, or roomy the first time, but within the screen. */
 static void recall_size(GtkWindow *window)
 {
-    g_autofree char *size = swoop_preference_get(PREFERENCE_SIZE);
-    g_autofree char *maximized = swoop_preference_get(PREFERENCE_MAXIMIZED);
-    g_auto(GStrv) sides = g_strsplit(size != NULL ? size : "", "x", 2);
-    gint64 width, height;
-    if (g_strv_length(sides) != 2 ||
-        !g_ascii_string_to_signed(sides[0], 10, SMALLEST_SIDE, G_MAXINT16, &width, NULL) ||
-        !g_ascii_string_to_signed(sides[1], 10, SMALLEST_SIDE, G_MAXINT16, &height, NULL)) {
-        width = 1440;
-        height = 880;
-    }
+    int width, height;
+    g_settings_get(swoop_preferences(), "size", "(ii)", &width, &height);
+    width = CLAMP(width, SMALLEST_SIDE, G_MAXINT16);
+    height = CLAMP(height, SMALLEST_SIDE, G_MAXINT16);
     GdkRectangle screen = {0};
     GListModel *monitors = gdk_display_get_monitors(gtk_widget_get_display(GTK_WIDGET(window)));
     for (guint i = 0; i < g_list_model_get_n_items(monitors); i++) {
@@ -144,7 +133,7 @@ static void recall_size(GtkWindow *window)
     }
     gtk_window_set_default_size(window, screen.width > 0 ? MIN(width, screen.width) : width,
                                 screen.height > 0 ? MIN(height, screen.height) : height);
-    if (maximized != NULL)
+    if (g_settings_get_boolean(swoop_preferences(), "maximized"))
         gtk_window_maximize(window);
 }
 
@@ -164,59 +153,23 @@ static gboolean window_close_request(GtkWindow *window)
     return state != SWOOP_DOCUMENT_IDLE;
 }
 
-static GtkWidget *centred(GtkWidget *widget)
+/* Adds to the template the parts that need the document or the options. */
+static void add_parts(SwoopWindow *self)
 {
-    gtk_widget_set_halign(widget, GTK_ALIGN_CENTER);
-    return widget;
-}
-
-static GtkWidget *pages_new(SwoopWindow *self)
-{
-    self->banners = g_object_new(SWOOP_TYPE_BANNERS, NULL);
+    self->setup = swoop_setup_new(self->options);
+    adw_bin_set_child(ADW_BIN(self->start_page), swoop_start_page_new(self->setup));
     self->tiles = swoop_tiles_new(self->document);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "tiles", swoop_tiles_actions(self->tiles));
-    self->progress = g_object_new(GTK_TYPE_PROGRESS_BAR, "width-request", 280, NULL);
-    GtkWidget *spinner =
-        g_object_new(GTK_TYPE_SPINNER, "spinning", TRUE, "height-request", 32, NULL);
-    g_object_bind_property(self->progress, "visible", spinner, "visible",
-                           G_BINDING_INVERT_BOOLEAN | G_BINDING_SYNC_CREATE);
-    self->busy = g_object_new(
-        ADW_TYPE_STATUS_PAGE, "child",
-        centred(swoop_box_new(GTK_ORIENTATION_VERTICAL, 24, spinner, self->progress,
-                              centred(swoop_button_new("Cancel", "win.cancel", "pill")), NULL)),
-        NULL);
-    self->retry = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,
-                                swoop_button_new("Try Again", "win.record", "pill"),
-                                swoop_button_new("Check Set-up…", "win.doctor", "pill"),
-                                swoop_button_new("Options…", "win.options", "pill"), NULL);
-    GtkWidget *read_again = swoop_button_new("Reading Options…", "win.reading-options", "pill");
-    g_object_bind_property(read_again, "sensitive", read_again, "visible", G_BINDING_SYNC_CREATE);
-    self->failure = g_object_new(ADW_TYPE_STATUS_PAGE, "child",
-                                 centred(swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12,
-                                                       swoop_button_new("Back", "win.home", "pill"),
-                                                       self->retry, read_again, NULL)),
-                                 NULL);
-
-    self->pages = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "hhomogeneous", FALSE,
-                               "vhomogeneous", FALSE, NULL);
-    gtk_stack_add_named(
-        self->pages, swoop_start_page_new(self->setup = swoop_setup_new(self->options)), "start");
-    gtk_stack_add_named(self->pages, self->busy, "busy");
-    gtk_stack_add_named(
-        self->pages,
-        g_object_new(ADW_TYPE_CLAMP, "child", self->failure, "maximum-size", 720, NULL), "failure");
-    gtk_stack_add_named(self->pages,
-                        swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->banners,
-                                      swoop_filter_bar_new(self->document), self->tiles, NULL),
-                        "profiler");
-    self->toasts = g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", self->pages, NULL);
-    return GTK_WIDGET(self->toasts);
+    gtk_box_append(GTK_BOX(self->profile_page), swoop_filter_bar_new(self->document));
+    gtk_box_append(GTK_BOX(self->profile_page), GTK_WIDGET(self->tiles));
+    gtk_box_append(GTK_BOX(self->live_tools), swoop_rate_button_new(self->document, self->options));
+    g_autoptr(GMenu) panels = swoop_panels_menu_new("tiles.open");
+    g_menu_prepend_section(self->panels_menu, NULL, G_MENU_MODEL(panels));
 }
 
 SwoopWindow *swoop_window_new(GtkApplication *application, const SwoopConfig *config)
 {
-    SwoopWindow *self = g_object_new(SWOOP_TYPE_WINDOW, "application", application, "icon-name",
-                                     SWOOP_APP_ID, NULL);
+    SwoopWindow *self = g_object_new(SWOOP_TYPE_WINDOW, "application", application, NULL);
     recall_size(GTK_WINDOW(self));
     self->document = g_object_new(SWOOP_TYPE_DOCUMENT, NULL);
     self->options = swoop_options_model_new(config);
@@ -224,10 +177,7 @@ SwoopWindow *swoop_window_new(GtkApplication *application, const SwoopConfig *co
     swoop_window_add_actions(self);
     swoop_window_accept_drops(self);
     swoop_shortcuts_bind(application);
-    GtkWidget *pages = pages_new(self);
-    adw_application_window_set_content(
-        ADW_APPLICATION_WINDOW(self),
-        swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, swoop_window_header_new(self), pages, NULL));
+    add_parts(self);
 
     g_signal_connect_swapped(self->document, "changed", G_CALLBACK(on_changed), self);
     g_signal_connect_swapped(self->document, "updated", G_CALLBACK(on_updated), self);
@@ -260,10 +210,30 @@ static void window_dispose(GObject *object)
 
 static void swoop_window_class_init(SwoopWindowClass *class)
 {
+    GtkWidgetClass *widget = swoop_class_set_template(class, "window");
     G_OBJECT_CLASS(class)->dispose = window_dispose;
     GTK_WINDOW_CLASS(class)->close_request = window_close_request;
+    g_type_ensure(SWOOP_TYPE_BANNERS);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, toasts);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, pages);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, start_page);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, busy_page);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, failure_page);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, profile_page);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, progress);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, failure);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, retry);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, banners);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, title);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, record);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, record_content);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, elf);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, live_tools);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, profile_tools);
+    gtk_widget_class_bind_template_child(widget, SwoopWindow, panels_menu);
 }
 
 static void swoop_window_init(SwoopWindow *self)
 {
+    gtk_widget_init_template(GTK_WIDGET(self));
 }

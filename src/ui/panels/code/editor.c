@@ -73,7 +73,8 @@ static gboolean run_default(const char *path, GError **error)
 
 static gboolean launch(const char *path, guint line, GError **error)
 {
-    g_auto(GStrv) argv = swoop_preferences_editor_argv(path, line, error);
+    g_autofree char *setting = g_settings_get_string(swoop_preferences(), "editor");
+    g_auto(GStrv) argv = swoop_editor_argv(setting, path, line, error);
     if (argv == NULL && *error == NULL)
         argv = visual_argv(path, line, error);
     if (argv == NULL)

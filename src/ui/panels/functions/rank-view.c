@@ -15,7 +15,6 @@ typedef struct {
 struct _SwoopRankView {
     AdwBin parent_instance;
     GtkColumnView *view;
-    GtkWidget *list;
     GtkWidget *menu;
     SwoopIndexModel *positions;
     GtkSingleSelection *selection;
@@ -66,13 +65,61 @@ static void show_cell(GtkListItem *item, Slot *slot)
         slot->column->show(gtk_list_item_get_child(item), &cell);
 }
 
+#define ANY_ROW (GTK_INVALID_LIST_POSITION - 1)
+
+static GtkWidget *row_around(GtkWidget *widget)
+{
+    while (widget != NULL &&
+           gtk_accessible_get_accessible_role(GTK_ACCESSIBLE(widget)) != GTK_ACCESSIBLE_ROLE_ROW)
+        widget = gtk_widget_get_parent(widget);
+    return widget;
+}
+
+/* NULL unless the row is in or near the view. ANY_ROW gives one that is laid out. */
+static GtkWidget *row_at(SwoopRankView *self, guint position)
+{
+    GHashTableIter items;
+    g_hash_table_iter_init(&items, self->items);
+    for (gpointer item, slot; g_hash_table_iter_next(&items, &item, &slot);) {
+        GtkWidget *cell = gtk_list_item_get_child(item);
+        if (position == ANY_ROW ? gtk_widget_get_mapped(cell) && gtk_widget_get_height(cell) > 0
+                                : ((Slot *)slot)->position == position)
+            return row_around(cell);
+    }
+    return NULL;
+}
+
+/* Of the row that holds `widget`, else GTK_INVALID_LIST_POSITION. */
+static guint position_of(SwoopRankView *self, GtkWidget *widget)
+{
+    GtkWidget *row = row_around(widget);
+    GHashTableIter items;
+    g_hash_table_iter_init(&items, self->items);
+    for (gpointer item, slot; row != NULL && g_hash_table_iter_next(&items, &item, &slot);)
+        if (gtk_widget_is_ancestor(gtk_list_item_get_child(item), row))
+            return ((Slot *)slot)->position;
+    return GTK_INVALID_LIST_POSITION;
+}
+
+static int row_height(SwoopRankView *self)
+{
+    GtkWidget *row = row_at(self, ANY_ROW);
+    return MAX(row != NULL ? gtk_widget_get_allocated_height(row) : 0, LEAST_ROW_HEIGHT);
+}
+
+/* Fails while no row has been laid out. The list's action is reached from any row. */
+static gboolean scroll_to(SwoopRankView *self, guint position)
+{
+    GtkWidget *row = row_at(self, ANY_ROW);
+    return row != NULL && gtk_widget_activate_action(row, "list.scroll-to-item", "u", position);
+}
+
 /* GTK keeps 200 rows ready. Those out of sight are rewritten only when they come into it. */
 static void show_cells(SwoopRankView *self)
 {
     GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
     guint count = g_list_model_get_n_items(G_LIST_MODEL(self->positions));
-    GtkWidget *row = gtk_widget_get_first_child(self->list);
-    double height = MAX(row != NULL ? gtk_widget_get_allocated_height(row) : 0, LEAST_ROW_HEIGHT);
+    double height = row_height(self);
     double top = gtk_adjustment_get_value(scroll), page = gtk_adjustment_get_page_size(scroll);
     double first = top / height - 2, last = page > 0 ? (top + page) / height + 1 : count;
 
@@ -83,27 +130,6 @@ static void show_cells(SwoopRankView *self)
         if (slot->edition != self->edition && slot->position >= first && slot->position <= last)
             show_cell(item, slot);
     }
-}
-
-/* Of the row that holds `widget`, else GTK_INVALID_LIST_POSITION. */
-static guint position_of(SwoopRankView *self, GtkWidget *widget)
-{
-    while (widget != NULL && gtk_widget_get_parent(widget) != self->list)
-        widget = gtk_widget_get_parent(widget);
-    for (; widget != NULL; widget = gtk_widget_get_first_child(widget))
-        if (slot_of(widget) != NULL)
-            return slot_of(widget)->position;
-    return GTK_INVALID_LIST_POSITION;
-}
-
-/* NULL unless the row is in or near the view. */
-static GtkWidget *row_at(SwoopRankView *self, guint position)
-{
-    GtkWidget *row =
-        position != GTK_INVALID_LIST_POSITION ? gtk_widget_get_first_child(self->list) : NULL;
-    while (row != NULL && position_of(self, row) != position)
-        row = gtk_widget_get_next_sibling(row);
-    return row;
 }
 
 static gboolean on_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
@@ -176,14 +202,6 @@ static void add_columns(SwoopRankView *self)
     }
 }
 
-static void align_last_title(SwoopRankView *self)
-{
-    GtkWidget *header = gtk_widget_get_first_child(GTK_WIDGET(self->view));
-    GtkWidget *title = gtk_widget_get_last_child(header);
-    if (title != NULL && gtk_widget_get_first_child(title) != NULL)
-        gtk_widget_set_halign(gtk_widget_get_first_child(title), GTK_ALIGN_END);
-}
-
 static void choose_columns(const SwoopRanking *ranking, int room, gboolean chosen[SWOOP_N_COLUMNS])
 {
     for (guint importance = 10; importance-- > 0;)
@@ -213,8 +231,6 @@ static void replace_columns(SwoopRankView *self, guint first, const gboolean *ch
             gtk_column_view_remove_column(self->view, self->columns[i]);
         if (chosen[i])
             gtk_column_view_append_column(self->view, self->columns[i]);
-        if (chosen[i] && swoop_columns[i].at_right)
-            align_last_title(self);
     }
     gtk_column_view_column_set_expand(self->columns[SWOOP_COLUMN_LINE], !chosen[SWOOP_COLUMN_CODE]);
     gtk_column_view_sort_by_column(
@@ -272,11 +288,9 @@ static void show_selection(SwoopRankView *self)
     self->syncing = TRUE;
     gtk_single_selection_set_selected(self->selection, position);
     self->syncing = FALSE;
-    if (self->must_scroll && position != GTK_INVALID_LIST_POSITION &&
-        gtk_widget_get_height(self->list) > 0)
-        gtk_widget_activate_action(self->list, "list.scroll-to-item", "u", position);
-    self->must_scroll &=
-        !gtk_widget_get_mapped(self->list) || gtk_widget_get_height(self->list) == 0;
+    if (self->must_scroll)
+        self->must_scroll = position != GTK_INVALID_LIST_POSITION ? !scroll_to(self, position)
+                                                                  : row_at(self, ANY_ROW) == NULL;
 }
 
 void swoop_rank_view_select(SwoopRankView *self, SwoopRowId id)
@@ -422,9 +436,8 @@ static void on_activate(SwoopRankView *self, guint position)
 /* How many rows a key moves by; 0 if it is no such key. */
 static gint64 step_of(SwoopRankView *self, guint key)
 {
-    GtkWidget *row = gtk_widget_get_first_child(self->list);
-    int row_height = row != NULL ? MAX(gtk_widget_get_allocated_height(row), 1) : 1;
-    int page = MAX(gtk_widget_get_height(self->list) / row_height - 1, 1);
+    GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
+    int page = MAX((int)gtk_adjustment_get_page_size(scroll) / row_height(self) - 1, 1);
     const struct {
         guint key;
         gint64 step;
@@ -440,7 +453,7 @@ static gint64 step_of(SwoopRankView *self, guint key)
 static graphene_rect_t go_to_row(SwoopRankView *self, guint position)
 {
     gtk_single_selection_set_selected(self->selection, position);
-    gtk_widget_activate_action(self->list, "list.scroll-to-item", "u", position);
+    scroll_to(self, position);
     GtkWidget *row = row_at(self, position);
     graphene_rect_t bounds = {0};
     if (row == NULL || !gtk_widget_grab_focus(row) ||
@@ -541,7 +554,6 @@ SwoopRankView *swoop_rank_view_new(const char *name, GMenuModel *menu, SwoopLine
     self->selection = gtk_single_selection_new(G_LIST_MODEL(self->positions));
     g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
     self->view = GTK_COLUMN_VIEW(gtk_column_view_new(GTK_SELECTION_MODEL(self->selection)));
-    self->list = gtk_widget_get_last_child(GTK_WIDGET(self->view));
     gtk_column_view_set_reorderable(self->view, FALSE);
     gtk_widget_add_css_class(GTK_WIDGET(self->view), "function-table");
     swoop_set_accessible_name(self->view, name);

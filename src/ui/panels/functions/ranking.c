@@ -1,14 +1,8 @@
 #include "ui/panels/functions/ranking.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/units.h"
-
-typedef struct {
-    guint sort; /* SwoopSort */
-    gboolean reversed;
-} Order;
 
 static gboolean row_id_equal(SwoopRowId a, SwoopRowId b)
 {
@@ -23,72 +17,8 @@ GVariant *swoop_ranking_request(SwoopGrouping by, SwoopSort sort, gboolean rever
     g_autoptr(GList) keys = expanded != NULL ? g_hash_table_get_keys(expanded) : NULL;
     for (GList *key = keys; key != NULL; key = key->next)
         g_variant_builder_add(&subjects, "t", (guint64)GPOINTER_TO_SIZE(key->data));
-    g_autofree char *words = g_strstrip(g_utf8_strdown(search, -1));
+    g_autofree char *words = g_strstrip(g_strdup(search));
     return g_variant_new("(uubsat)", by, sort, reversed, words, &subjects);
-}
-
-static gboolean contains(const char *text, const char *lower_case)
-{
-    if (text == NULL)
-        return FALSE;
-    if (g_str_is_ascii(lower_case))
-        return strcasestr(text, lower_case) != NULL;
-    g_autofree char *folded = g_utf8_strdown(text, -1);
-    return strstr(folded, lower_case) != NULL;
-}
-
-const char *swoop_row_file_name(const SwoopRow *row)
-{
-    const char *file = row->location.file != NULL ? row->location.file : "",
-               *slash = strrchr(file, '/');
-    return slash != NULL ? slash + 1 : file;
-}
-
-static int compare_counts(double a, double b)
-{
-    return (a < b) - (a > b);
-}
-
-static int compare_by(SwoopSort sort, const SwoopRow *a, const SwoopRow *b)
-{
-    if (sort == SWOOP_SORT_NAME && a->short_name != NULL && b->short_name != NULL)
-        return g_ascii_strcasecmp(a->short_name, b->short_name);
-    if (sort == SWOOP_SORT_NAME || sort == SWOOP_SORT_FILE) {
-        int order = g_ascii_strcasecmp(swoop_row_file_name(a), swoop_row_file_name(b));
-        return order != 0 ? order : compare_counts(b->location.line, a->location.line);
-    }
-    return sort == SWOOP_SORT_TOTAL    ? compare_counts(a->total_share.value, b->total_share.value)
-           : sort == SWOOP_SORT_RECENT ? compare_counts((double)a->recent, (double)b->recent)
-                                       : compare_counts(a->weight, b->weight);
-}
-
-static int compare_rows(gconstpointer a, gconstpointer b, gpointer data)
-{
-    const Order *order = data;
-    return order->reversed ? compare_by(order->sort, b, a) : compare_by(order->sort, a, b);
-}
-
-static gboolean matches(SwoopGrouping by, const SwoopRow *row, const char *search)
-{
-    g_autofree char *line =
-        by == SWOOP_BY_LINE && row->location.file != NULL && strchr(search, ':') != NULL
-            ? g_strdup_printf("%s:%u", row->location.file, row->location.line)
-            : NULL;
-    return contains(row->name, search) ||
-           contains(line != NULL ? line : row->location.file, search);
-}
-
-static void choose_rows(SwoopRanking *self, GArray *all, const char *search, Order order)
-{
-    self->rows = g_array_sized_new(FALSE, FALSE, sizeof(SwoopRow), all->len);
-    for (guint i = 0; i < all->len; i++) {
-        const SwoopRow *row = &g_array_index(all, SwoopRow, i);
-        self->highest_share = MAX(self->highest_share, row->share.high);
-        if (!self->searched || matches(self->by, row, search))
-            g_array_append_vals(self->rows, row, 1);
-    }
-    if (order.sort != SWOOP_SORT_SAMPLES || order.reversed)
-        g_array_sort_with_data(self->rows, compare_rows, &order); /* ties stay hottest first */
 }
 
 static SwoopRowId id_of(SwoopGrouping by, const SwoopRow *row)
@@ -130,18 +60,20 @@ gpointer swoop_ranking_compute(SwoopSession *session, const SwoopSnapshot *snaps
                                GVariant *request)
 {
     guint by;
-    Order order;
-    const char *search;
+    SwoopRowOrder order;
     g_autoptr(GVariant) expanded = NULL;
-    g_variant_get(request, "(uub&s@at)", &by, &order.sort, &order.reversed, &search, &expanded);
+    g_variant_get(request, "(uub&s@at)", &by, &order.sort, &order.reversed, &order.search,
+                  &expanded);
 
     SwoopRanking *self = g_new(SwoopRanking, 1);
     *self = (SwoopRanking){snapshot->profile, by, swoop_rows_have_totals(snapshot->profile, by),
-                           .searched = search[0] != '\0',
+                           .searched = order.search[0] != '\0',
                            .parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     g_autoptr(GArray) all = by == SWOOP_BY_FUNCTION ? g_array_ref(snapshot->functions)
                                                     : swoop_profile_rows(self->profile, by);
-    choose_rows(self, all, search, order);
+    self->rows = swoop_rows_arrange(all, by, order);
+    for (guint i = 0; i < all->len; i++)
+        self->highest_share = MAX(self->highest_share, g_array_index(all, SwoopRow, i).share.high);
 
     self->ranks = g_array_sized_new(FALSE, FALSE, sizeof(SwoopRank), self->rows->len);
     for (guint i = 0; i < self->rows->len; i++) {

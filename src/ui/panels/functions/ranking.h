@@ -4,15 +4,8 @@
  */
 #pragma once
 
+#include "model/profile/row-order.h"
 #include "ui/document/snapshot.h"
-
-typedef enum {
-    SWOOP_SORT_SAMPLES,
-    SWOOP_SORT_TOTAL,
-    SWOOP_SORT_RECENT,
-    SWOOP_SORT_NAME,
-    SWOOP_SORT_FILE,
-} SwoopSort;
 
 /* What makes a row the same one in the next ranking. It points into the program. */
 typedef struct {
@@ -40,8 +33,7 @@ typedef struct {
     GPtrArray *parts;
 } SwoopRanking;
 
-/* A floating request. `expanded` is a set of the subjects of rows. Numbers sort from the largest
- * down and names from A, unless `reversed`. */
+/* A floating request. `expanded` is a set of the subjects of rows. */
 GVariant *swoop_ranking_request(SwoopGrouping by, SwoopSort sort, gboolean reversed,
                                 const char *search, GHashTable *expanded);
 
@@ -58,9 +50,6 @@ guint swoop_ranking_find(const SwoopRanking *self, SwoopRowId id);
 
 /* What the first column says of a row. */
 char *swoop_ranking_name(const SwoopRanking *self, const SwoopRank *rank);
-
-/* The last name of a row's path; "" if it has none. */
-const char *swoop_row_file_name(const SwoopRow *row);
 
 /* Whether there are too few samples to know the share within a factor of two. */
 gboolean swoop_share_is_uncertain(SwoopShare share);

@@ -308,14 +308,14 @@ static void function_show(GtkWidget *text, const SwoopCell *cell)
 }
 
 const SwoopColumn swoop_columns[SWOOP_N_COLUMNS] = {
-    {name_title, 180, TRUE, FALSE, 9, SWOOP_SORT_NAME, name_new, name_show, name_tip},
-    {line_title, 116, FALSE, FALSE, 9, SWOOP_SORT_FILE, line_new, label_show, place_tip},
-    {code_title, 190, TRUE, FALSE, 7, -1, code_new, code_show, code_tip},
-    {samples_title, 78, FALSE, TRUE, 3, SWOOP_SORT_SAMPLES, number_new, samples_show, share_tip},
-    {share_title, 118, FALSE, FALSE, 9, SWOOP_SORT_SAMPLES, share_new, share_show, share_tip},
-    {interval_title, 96, FALSE, TRUE, 5, -1, interval_new, interval_show, share_tip},
-    {total_title, 118, FALSE, FALSE, 8, SWOOP_SORT_TOTAL, share_new, total_show, total_tip},
-    {recent_title, 62, FALSE, TRUE, 4, SWOOP_SORT_RECENT, number_new, recent_show, recent_tip},
-    {file_title, 88, TRUE, FALSE, 2, SWOOP_SORT_FILE, secondary_new, file_show, place_tip},
-    {function_title, 120, TRUE, FALSE, 3, SWOOP_SORT_NAME, secondary_new, function_show, name_tip},
+    {name_title, 180, TRUE, 9, SWOOP_SORT_NAME, name_new, name_show, name_tip},
+    {line_title, 116, FALSE, 9, SWOOP_SORT_FILE, line_new, label_show, place_tip},
+    {code_title, 190, TRUE, 7, -1, code_new, code_show, code_tip},
+    {samples_title, 78, FALSE, 3, SWOOP_SORT_SAMPLES, number_new, samples_show, share_tip},
+    {share_title, 118, FALSE, 9, SWOOP_SORT_SAMPLES, share_new, share_show, share_tip},
+    {interval_title, 96, FALSE, 5, -1, interval_new, interval_show, share_tip},
+    {total_title, 118, FALSE, 8, SWOOP_SORT_TOTAL, share_new, total_show, total_tip},
+    {recent_title, 62, FALSE, 4, SWOOP_SORT_RECENT, number_new, recent_show, recent_tip},
+    {file_title, 88, TRUE, 2, SWOOP_SORT_FILE, secondary_new, file_show, place_tip},
+    {function_title, 120, TRUE, 3, SWOOP_SORT_NAME, secondary_new, function_show, name_tip},
 };

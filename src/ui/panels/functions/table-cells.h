@@ -16,7 +16,6 @@ typedef struct {
     const char *(*title)(const SwoopRanking *ranking); /* NULL where the column has no use */
     int width;
     gboolean expands;
-    gboolean at_right;
     guint importance; /* in a narrow table, those of least are left out */
     int sort;         /* SwoopSort, or -1 */
     GtkWidget *(*make)(void);

@@ -1,0 +1,48 @@
+#include "model/compare/compare-sessions.h"
+
+#include "model/profile/find-function.h"
+#include "model/records/warning.h"
+#include "model/session/idle-anchors.h"
+
+static gboolean ends_before(const SwoopRange *first, const SwoopRange *second)
+{
+    return first->until_ns != SWOOP_NO_TIME && first->until_ns <= second->from_ns;
+}
+
+static gboolean check_names(const SwoopProfile *profile, char **idle, GError **error)
+{
+    SwoopProfile view = *profile;
+    view.query.idle = idle;
+    return swoop_profile_check_names(&view, error);
+}
+
+SwoopComparison *swoop_compare_sessions(SwoopComparisonSide before, SwoopComparisonSide after,
+                                        gboolean checks_idle, GError **error)
+{
+    g_auto(SwoopQuery) old_query = swoop_query_copy(&before.query);
+    g_auto(SwoopQuery) new_query = swoop_query_copy(&after.query);
+    if (before.session != after.session)
+        swoop_share_idle_marks(before.session, &old_query, after.session, &new_query);
+    g_autoptr(SwoopProfile) old = swoop_profile_new(before.session, &old_query, error);
+    g_autoptr(SwoopProfile) new =
+        old != NULL ? swoop_profile_new(after.session, &new_query, error) : NULL;
+    if (old != NULL && (new == NULL || !check_names(new, NULL, error)))
+        return NULL;
+    if (old == NULL || !check_names(old, NULL, error)) {
+        g_prefix_error(error, "In the baseline: ");
+        return NULL;
+    }
+    for (char **name = new_query.idle; checks_idle && name != NULL && *name != NULL; name++) {
+        char *one[] = {*name, NULL};
+        if (!check_names(old, one, NULL) && !check_names(new, one, error))
+            return NULL;
+    }
+
+    SwoopComparison *self = swoop_comparison_new(old, new, error);
+    if (self != NULL && before.session == after.session && !ends_before(&old->range, &new->range) &&
+        !ends_before(&new->range, &old->range))
+        swoop_warnings_add(self->warnings, SWOOP_WARNING_OVERLAP,
+                           "The two ranges have samples in common, which hides differences. Choose "
+                           "ranges that lie apart.");
+    return self;
+}
