@@ -21,6 +21,7 @@ from support.tree import OPAQUE, Tree
 
 PATIENCE_S = 90
 FRAMES_S = 0.05  # longer than GTK waits between two frames
+BUTTON_HELD_S = 0.26
 BORDER = 5  # of a window without a compositor
 
 # GTK 4.18 and its AT-SPI tell these apart from the roles that GTK 4.8 gives.
@@ -297,12 +298,16 @@ class Window:
         self.wait(lambda: are_asleep(pids, FRAMES_S) or is_recording(), "the window to settle")
 
     def press(self, name, role="push button"):
-        """Waits until it can be pressed. Of a menu button's two nodes, the inner one acts."""
+        """Waits until it can be pressed. Of a menu button's two nodes, the inner one acts.
+
+        GTK shows a button as held down for a moment before it acts. Once that time is over, the
+        window runs its timer before it answers the next question, however busy the host is."""
         def sensitive():
             nodes = self.matching(name, role)
             return [node for node in [node for node in nodes if node.name == name] or nodes[:1]
                     if node.getState().contains(self.atspi.STATE_SENSITIVE)]
         assert self.wait(sensitive, f"“{name}” to be sensitive")[-1].queryAction().doAction(0)
+        time.sleep(BUTTON_HELD_S)
 
     def fill(self, name, text):
         """Replaces the text of an entry."""
