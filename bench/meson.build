@@ -21,3 +21,6 @@ foreach name : ['core', 'endurance']
 endforeach
 benchmark('speed', python,
   args: [files('speed.py'), swoop_cli, speed_programs, meson.current_build_dir()], timeout: 1800)
+benchmark('interrupts', executable('bench-interrupts', 'interrupts.c',
+  dependencies: [import_dep, export_dep], build_by_default: false),
+  args: meson.current_build_dir() / 'interrupts.swoop', timeout: 600)

@@ -51,11 +51,13 @@ def handler_times(database: sqlite3.Connection) -> list[int]:
     return sorted(found)
 
 
-def errors_ms(session: Path) -> list[float]:
+def errors_ms(cli: str, session: Path) -> list[float]:
     """For each event, how far outside it the farthest sample of its handler lies."""
     with closing(sqlite3.connect(session)) as database:
         times = handler_times(database)
-        events = database.execute("SELECT begin_ns, end_ns FROM spans WHERE end_ns").fetchall()
+    trace = json.loads(output(cli, "export", session, "--to", "trace", "-o", "-"))
+    events = [(event["ts"] * 1000, (event["ts"] + event["dur"]) * 1000)
+              for event in trace["traceEvents"] if event["ph"] == "X" and event["cat"] == "Events"]
     errors = []
     for begin, end in events:
         near = times[bisect.bisect(times, begin - HALF_IDLE_NS):
@@ -76,7 +78,7 @@ def main(sim: str, cli: str, source: Path, folder: Path) -> None:
             sim, "--elf", elf, "--probe", probe, "--usb-latency", USB_LATENCY, "--", cli, "record",
             "--elf", elf, "--mode", mode, "--duration", f"{SECONDS}s", "--format", "json", "-o",
             session, "--force", *options.split()))["samples"] for options in ("", "--rtt"))
-        errors = errors_ms(session)
+        errors = errors_ms(cli, session)
         print(f"{probe:12} {mode:5} {len(errors):6} {statistics.median(errors):20.2f} "
               f"{errors[len(errors) * 95 // 100]:6.2f} {errors[-1]:6.2f} {with_rtt / plain:13.0%}",
               flush=True)

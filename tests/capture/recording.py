@@ -3,11 +3,10 @@
 import json
 import os
 import signal
-import sqlite3
 import subprocess
 import time
 from collections import Counter
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from support import SOURCE
 from support.cli import SWOOP_CLI, codes
 from support.firmware import CORTEX_M4, run
 from support.sim import demo_elf, function_cycles, run_sim, sim_argv
+from support.tracks import query
 
 GAP, RESET, MISSING = 0, 3, 8
 
@@ -36,11 +36,6 @@ def ticker(folder, *macros, **keywords):
     return build(folder, "ticker", *macros, **keywords)
 
 
-def query(session, sql):
-    with closing(sqlite3.connect(session)) as database:
-        return database.execute(sql).fetchall()
-
-
 def assert_untouched(truth):
     assert truth["changed_registers"] == {}
     assert (truth["halts"], truth["resets"]) == (0, 0)
@@ -49,9 +44,8 @@ def assert_untouched(truth):
 
 def marks(session, kind):
     """The times of a session's marks of one kind, in seconds."""
-    with closing(sqlite3.connect(session)) as database:
-        return [row[0] / 1e9 for row in
-                database.execute("SELECT time_ns FROM marks WHERE kind = ?", (kind,))]
+    return [row[0] / 1e9
+            for row in query(session, f"SELECT time_ns FROM marks WHERE kind = {kind}")]
 
 
 def missing(session):

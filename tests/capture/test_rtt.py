@@ -3,15 +3,14 @@
 import json
 import signal
 import socket
-import sqlite3
 import struct
 import subprocess
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 from probe.rig import OPENOCDS, free_port, openocd
-from recording import GAP, RESET, marks, record
+from recording import GAP, RESET, marks, query, record
 from support import SOURCE
 from support.cli import SWOOP_CLI, cli, cli_json
 from support.firmware import CORTEX_M4, run
@@ -37,20 +36,15 @@ def build(tmp_path_factory):
     return build
 
 
-def select(session, query):
-    with closing(sqlite3.connect(session)) as database:
-        return database.execute(query).fetchall()
-
-
 def buttons(session):
     """The begin, end and wait of each that was processed, and its arguments."""
-    return [(*row[:3], json.loads(row[3])) for row in select(
+    return [(*row[:3], json.loads(row[3])) for row in query(
         session, "SELECT begin_ns, end_ns, waited_ns, arguments FROM spans "
                  "WHERE name = 'button' AND end_ns IS NOT NULL ORDER BY rowid")]
 
 
 def lines(session):
-    return [row[0] for row in select(session, f"SELECT text FROM marks WHERE kind = {TEXT}")]
+    return [row[0] for row in query(session, f"SELECT text FROM marks WHERE kind = {TEXT}")]
 
 
 def record_session(tmp_path, board, options, duration="700ms", **keywords):
@@ -97,7 +91,7 @@ def test_events_text_and_samples_share_a_time_axis(build, tmp_path, board, mode)
     assert (result.codes, switches(result.truth)) == (codes, [1, 1, 0])
     assert_true_buttons(session)
     assert_samples_match_events(session)
-    assert select(session, "SELECT arguments, end_ns FROM spans WHERE name = 'late'") == [
+    assert query(session, "SELECT arguments, end_ns FROM spans WHERE name = 'late'") == [
         ('{"value":-100000}', None)]
     text = lines(session)
     assert text[:2] == ["boot 00000", "period 00000"]

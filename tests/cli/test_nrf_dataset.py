@@ -4,11 +4,10 @@ import csv
 import hashlib
 import io
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 from support.cli import cli, cli_json, codes
+from support.tracks import query
 
 ADDRESS = 0x20001000
 TYPES = {
@@ -52,11 +51,10 @@ def read(path):
     """The spans, and the warnings by their codes."""
     session = path.with_suffix(".swoop")
     cli("import", path, "-o", session, "--force")
-    with closing(sqlite3.connect(session)) as database:
-        spans = database.execute("SELECT name, begin_ns, end_ns, waited_ns, arguments FROM spans "
-                                 "ORDER BY begin_ns").fetchall()
-        return ([(*span[:4], json.loads(span[4] or "null")) for span in spans],
-                dict(database.execute("SELECT code, message FROM warnings")))
+    spans = query(session, "SELECT name, begin_ns, end_ns, waited_ns, arguments FROM spans "
+                           "ORDER BY begin_ns")
+    return ([(*span[:4], json.loads(span[4] or "null")) for span in spans],
+            dict(query(session, "SELECT code, message FROM warnings")))
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".json"])

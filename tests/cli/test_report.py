@@ -136,6 +136,19 @@ def test_two_cores_stay_apart():
     assert "2, 3" in cli("report", "-", "--trace-id", 9, input=data).stderr
 
 
+@pytest.mark.parametrize("samples", [[itm([0x08000100])] * 50, []])
+def test_the_interrupts_of_two_cores_stay_apart(tmp_path, samples):
+    def runs(number, count):
+        return [bytes([0x0E, *event, 0xC0, 9])
+                for event in [(number, 0x10), (number, 0x20), (0, 0x30)]] * count
+    data = frames({3: samples + runs(15, 70) + runs(20, 30), 2: samples + runs(15, 100)})
+    cli("import", "-", "--clock", "1M", "-o", tmp_path / "a.swoop", input=data)
+    for options, expected in [([], {"SysTick": 100}),
+                              (["--trace-id", 3], {"SysTick": 70, "IRQ 4": 30})]:
+        rows = cli_json("events", tmp_path / "a.swoop", *options)["rows"]
+        assert {row["name"]: row["count"] for row in rows} == expected
+
+
 def test_time_from_the_interval(project):
     pace = ("--clock", "1024k", "--interval", 1024)
     assert report(project, *pace)["span_s"] == len(project.addresses) / 1000

@@ -17,6 +17,7 @@ import pytest
 from support.cli import SWOOP_CLI, cli, cli_json, codes, counts
 from support.project import Project
 from support.sim import demo_elf, run_sim
+from support.tracks import query
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -73,11 +74,29 @@ def test_version_1_opens_whole():
     assert "sum += scale(input[1]);" in text and "return value * value" in text
 
 
-def test_version_1_becomes_a_copy_of_today(tmp_path):
-    cli("import", FIXTURES / "version-1.swoop", "-o", tmp_path / "copy.swoop")
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_old_version_is_only_read_and_its_copy_is_of_today(tmp_path, version):
+    old, copy = shutil.copy(FIXTURES / f"version-{version}.swoop", tmp_path), tmp_path / "new.swoop"
+    before = Path(old).read_bytes()
+    cli("import", old, "-o", copy)
     for command in ("report", "events"):
-        assert cli_json(command, tmp_path / "copy.swoop") == cli_json(
-            command, FIXTURES / "version-1.swoop")
+        assert cli_json(command, copy) == cli_json(command, old)
+    assert sql(copy, "PRAGMA user_version") == [(3,)]
+    columns = "lane, name, begin_ns, end_ns, arguments" + (
+        ", thread, paused_ns, waited_ns" if version == 2 else "")
+    for select in f"SELECT {columns} FROM spans", "SELECT name, time_ns, value FROM counters":
+        assert query(copy, select) == sql(old, select)
+    assert Path(old).read_bytes() == before and len(names_in(tmp_path)) == 2
+
+
+def test_version_3_opens_whole():
+    old, new = FIXTURES / "version-2.swoop", FIXTURES / "version-3.swoop"
+    assert sql(new, "PRAGMA user_version") == [(3,)]
+    for command in ("report", "events"):
+        assert cli_json(command, new) == cli_json(command, old)
+    traces = [json.loads(cli("export", session, "--to", "trace", "-o", "-").stdout)["traceEvents"]
+              for session in (old, new)]
+    assert traces[0][1:] == traces[1][1:]  # the first names the file
 
 
 def test_version_2_opens_whole():
@@ -211,6 +230,19 @@ def zstd_bomb(size):
 def test_bad_sessions_are_refused_by_cause(saved, script, cause):
     sql(saved.session, script, *[zstd_bomb(4 << 30)] * script.count("?"))
     assert cause in cli("report", saved.session, status=1).stderr
+
+
+@pytest.mark.parametrize("script, cause", [
+    ("UPDATE track_summaries SET count = 1 << 40", "out of range"),
+    ("UPDATE track_summaries SET max = -1", "summary of events"),
+    ("UPDATE track_summaries SET details = x'ff'", "summary of events"),
+    ("DELETE FROM track_summaries WHERE number = 0", "summary of events"),
+    ("UPDATE track_chunks SET records = x'00'", "does not decode"),
+])
+def test_damaged_events_are_refused(tmp_path, script, cause):
+    session = shutil.copy(FIXTURES / "version-3.swoop", tmp_path)
+    sql(session, script)
+    assert cause in cli("export", session, "--to", "trace", "-o", "-", status=1).stderr
 
 
 def test_a_view_in_a_session_never_runs(saved):

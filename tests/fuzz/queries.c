@@ -94,7 +94,7 @@ static void ask_events(SwoopSession *session, const SwoopQuery *query)
     const SwoopSpanTotal *rows = (void *)events->rows->data;
     G_GNUC_UNUSED g_autoptr(SwoopOccurrences) occurrences = swoop_occurrences_new(
         session, query, rows[0].name, rows[events->rows->len - 1].name, ROWS, NULL);
-    swoop_session_foreach_span(session, query, ask_span, NULL, NULL);
+    swoop_session_foreach_span(session, query, &(SwoopSpanVisitor){ask_span}, NULL);
 }
 
 static void ask_timeline(SwoopSession *session, const SwoopQuery *query, SwoopTimeWindow window)

@@ -9,6 +9,13 @@
 
 #define MOST_EDITS 24
 #define MS SWOOP_NS_PER_MS
+#define TO_FORMAT_2                                                                                \
+    "PRAGMA user_version = 2; CREATE TABLE spans AS SELECT lane, name, first_ns AS begin_ns, "     \
+    "end_ns,"                                                                                      \
+    " '{}' AS arguments, thread, 0 AS paused_ns, 5 AS waited_ns FROM track_summaries;"             \
+    "CREATE TABLE counters AS SELECT name, first_ns AS time_ns, max AS value FROM "                \
+    "track_summaries;"                                                                             \
+    "DROP TABLE track_chunks; DROP TABLE track_summaries; DROP TABLE flash"
 
 static guint64 some_address(guint number)
 {
@@ -150,7 +157,9 @@ static void edit(sqlite3 *db, FuzzInput *input)
         pick_name(db, g_strdup("SELECT name FROM sqlite_schema WHERE type = 'table'"), input);
     g_autofree char *column =
         pick_name(db, g_strdup_printf("SELECT name FROM pragma_table_info('%s')", table), input);
-    const char *key = g_str_equal(table, "meta") ? "name" : "rowid";
+    const char *key = g_str_equal(table, "meta")              ? "name"
+                      : g_str_equal(table, "track_summaries") ? "number"
+                                                              : "rowid";
     g_autofree char *where = g_strdup_printf(
         "WHERE %s = (SELECT %s FROM %s LIMIT 1 OFFSET %u %% (SELECT max(count(*), 1) FROM %s))",
         key, key, table, (guint)fuzz_number(input, 1), table);
@@ -198,8 +207,10 @@ static void write_edited(const char *path, guint version, FuzzInput input)
     g_assert_cmpint(sqlite3_open(path, &db), ==, SQLITE_OK);
     sqlite3_exec(db, "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN", NULL, NULL,
                  NULL);
-    if (version == 1)
-        sqlite3_exec(db, "PRAGMA user_version = 1", NULL, NULL, NULL);
+    if (version < 3)
+        sqlite3_exec(db, TO_FORMAT_2, NULL, NULL, NULL);
+    if (version < 2)
+        sqlite3_exec(db, "PRAGMA user_version = 1; DROP TABLE threads", NULL, NULL, NULL);
     for (guint i = 0; i < MOST_EDITS && input.size > 0; i++)
         edit(db, &input);
     g_assert_cmpint(sqlite3_exec(db, "COMMIT", NULL, NULL, NULL), ==, SQLITE_OK);
@@ -211,7 +222,7 @@ static void run_session(const FuzzTarget *self, FuzzInput input)
     /* The stored image starts a DWARF reader, which is slow, so few inputs use it. */
     guint choice = fuzz_number(&input, 1) % 32;
     const char *path = fuzz_path("edited.swoop");
-    write_edited(path, choice == 1 ? 1 : 2, input);
+    write_edited(path, choice == 1 ? 1 : choice >= 28 ? 2 : 3, input);
     g_autoptr(GError) error = NULL;
     g_autoptr(SwoopSession) session =
         swoop_session_open(path, choice == 2 ? NULL : fuzz_program(), NULL, &error);

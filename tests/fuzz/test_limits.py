@@ -14,6 +14,7 @@ import pytest
 from support.cli import SWOOP_CLI, cli
 from support.profilers import ove_samples, ove_stream, ove_symbols
 from support.project import Project
+from support.tracks import TO_FORMAT_2
 
 MIB = 1 << 20
 CPU_SECONDS = 20
@@ -159,13 +160,15 @@ def test_symbols_that_share_one_long_name(project, file):
 
 
 def test_many_kinds_of_event(session):
-    path = session("INSERT INTO spans SELECT i, '', i, i + 1, NULL, 0, 0, NULL FROM n", 250_000)
+    path = session(TO_FORMAT_2 + "INSERT INTO spans SELECT i, '', i, i + 1, NULL, 0, 0, NULL FROM n",
+                   250_000)
     assert "limit of 32,768" in capped("events", path, status=1)
     assert "filter" in capped("report", path)
 
 
 def test_deeply_nested_arguments(session, tmp_path):
-    path = session("UPDATE spans SET arguments = replace(hex(zeroblob(200000)), '0', '[')")
+    path = session(TO_FORMAT_2 + """INSERT INTO spans VALUES
+        ('Events', 'deep', 1, 2, replace(hex(zeroblob(200000)), '0', '['), 0, 0, NULL)""")
     capped("export", path, "-o", tmp_path / "a.trace.json")
 
 

@@ -109,9 +109,11 @@ static void test_every_record_survives_saving(void)
     g_assert_cmpstr(((SwoopWarning *)profile->warnings->pdata[0])->message, ==, "It went.");
 
     g_autoptr(SwoopDb) db = swoop_schema_open(second, NULL);
-    g_assert_cmpint(swoop_db_number(db, "SELECT count(*) FROM spans, counters WHERE lane = 'irq' "
-                                        "AND end_ns ISNULL AND value = 1.5"),
-                    ==, 1);
+    g_assert_cmpint(
+        swoop_db_number(
+            db, "SELECT sum(count) FROM track_summaries WHERE (lane = 'irq' AND max ISNULL) "
+                "OR (name = 'cpi' AND max = 1.5)"),
+        ==, 2);
 }
 
 static void test_a_cancelled_save_keeps_the_old_file(void)

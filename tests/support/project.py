@@ -10,6 +10,7 @@ import pytest
 
 from support.cli import SLEEP, cli, itm
 from support.firmware import CORTEX_M4
+from support.tracks import TO_FORMAT_2
 
 SOURCES = {
     "src/util.h": """\
@@ -86,12 +87,12 @@ class Project:
         """A sample each millisecond. Reset_Handler calls filter() in the thread "worker", and the
         rest is the thread "other". NMI_Handler runs at 120 ms for 3 ms, 1 of them nested, and at
         130 ms without an end. The firmware writes a line at 10 ms and one at 121 ms."""
-        session = self.folder / "everything.swoop"
+        old, session = self.folder / "format-2.swoop", self.folder / "everything.swoop"
         cli("import", self.capture, "--elf", self.elf, "--clock", "1024k", "--interval", 1024,
-            "-o", session)
+            "-o", old)
         code = self.halfwords("filter")
-        with contextlib.closing(sqlite3.connect(session)) as db:
-            db.executescript(f"""
+        with contextlib.closing(sqlite3.connect(old)) as db:
+            db.executescript(f"""{TO_FORMAT_2}
                 INSERT INTO frames VALUES (1, {self.halfwords("Reset_Handler")[-1] + 1}, 0);
                 UPDATE keys SET thread = 2;
                 UPDATE keys SET thread = 1, callers = 1
@@ -102,4 +103,6 @@ class Project:
                     ('Interrupts', 'NMI_Handler', 130000000, NULL, NULL, 0, 0, NULL);
                 INSERT INTO marks VALUES (10000000, 5, 0, 0, '<b>first</b> line'),
                                          (121000000, 5, 0, 0, 'second line');""")
+        cli("import", old, "-o", session)
+        old.unlink()
         return session

@@ -69,13 +69,28 @@ static void describe_span(const SwoopSpan *span, gpointer text)
     g_string_append(text, ";");
 }
 
+static void keep_span(const SwoopSpan *span, gpointer spans)
+{
+    swoop_span_list_add(spans, span);
+}
+
+static int compare_beginnings(gconstpointer left, gconstpointer right)
+{
+    const SwoopSpan *a = left, *b = right;
+    return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
+}
+
 /* Spans as "NAME@BEGIN+ELAPSED-PAUSED;", then lines as "PORT:TEXT;". */
 static char *describe(SwoopSession *session)
 {
     GString *text = g_string_new(NULL);
     g_assert_true(swoop_session_flush(session, NULL));
+    g_autoptr(GArray) spans = swoop_span_list_new();
     g_assert_true(swoop_session_foreach_span(session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES),
-                                             describe_span, text, NULL));
+                                             &(SwoopSpanVisitor){keep_span, spans}, NULL));
+    g_array_sort(spans, compare_beginnings);
+    for (guint i = 0; i < spans->len; i++)
+        describe_span(&g_array_index(spans, SwoopSpan, i), text);
     g_autoptr(SwoopConsole) console = swoop_console_new(session, SWOOP_ALL_TIME, 0, 1000, NULL);
     for (guint i = 0; i < console->lines->len; i++) {
         const SwoopConsoleLine *line = &g_array_index(console->lines, SwoopConsoleLine, i);

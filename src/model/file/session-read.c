@@ -91,24 +91,17 @@ static void read_meta(SwoopSession *self, SwoopDb *db)
     }
 }
 
-/* Both tables came after release 0.1.0. */
-static void read_warnings_and_flash(SwoopSession *self, SwoopDb *db)
+static void read_warnings(SwoopSession *self, SwoopDb *db)
 {
-    gboolean has_tables =
-        swoop_db_number(db, "SELECT count(*) FROM sqlite_schema WHERE type = "
-                            "'table' AND name IN ('warning_times', 'flash')") == 2;
     SwoopCursor *row = swoop_db_query(
         db,
-        has_tables ? "SELECT code, message, from_ns, until_ns FROM warnings LEFT JOIN warning_times"
-                     " ON warning = warnings.rowid LIMIT ?"
-                   : "SELECT code, message, NULL, NULL FROM warnings LIMIT ?",
+        "SELECT code, message, from_ns, until_ns FROM warnings LEFT JOIN warning_times"
+        " ON warning = warnings.rowid LIMIT ?",
         "i", (gint64)MAX_WARNINGS);
     while (swoop_db_next(db, row))
         swoop_session_add_warning_during(
             self, (SwoopRange){swoop_cursor_time(row, 2), swoop_cursor_time(row, 3)},
             swoop_cursor_text(row, 0), swoop_cursor_text(row, 1));
-    if (has_tables)
-        swoop_flash_copy_load(self->flash, db);
 }
 
 static void read_names(SwoopSession *self, SwoopDb *db)
@@ -178,11 +171,10 @@ static void read_sources(SwoopSession *self, SwoopDb *db)
 SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCancellable *cancellable,
                                  GError **error)
 {
-    SwoopStore *store = swoop_store_open(path, error);
+    SwoopStore *store = swoop_store_open(path, cancellable, error);
     if (store == NULL)
         return NULL;
     SwoopDb *db = store->db;
-    swoop_db_set_cancellable(db, cancellable);
     swoop_db_begin(db); /* one consistent view, even of a file that is being recorded */
 
     g_autoptr(SwoopProgram) stored = program == NULL ? read_images(db) : NULL;
@@ -190,17 +182,16 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     self->store = store;
     self->trusts_images = program != NULL;
     read_meta(self, db);
-    read_warnings_and_flash(self, db);
+    read_warnings(self, db);
+    swoop_flash_copy_load(self->flash, db);
     swoop_session_read_keys(self, db);
     if (program != NULL && swoop_session_is_from_board(self)) {
         stored = read_images(db);
         swoop_session_review_other_elf(self, stored);
     }
-    if (store->version > 1) {
-        read_names(self, db);
-        read_symbols(self, db);
-        read_figures(self, db);
-    }
+    read_names(self, db);
+    read_symbols(self, db);
+    read_figures(self, db);
     swoop_session_find_aliases(self); /* before the resolver is told anything */
     if (program != NULL)
         swoop_session_rename_handlers(self);
@@ -211,7 +202,8 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     swoop_tally_free(self->totals);
     self->totals =
         swoop_store_tally(store, swoop_keys_count(self->keys), SWOOP_ALL_TIME, self->sampling);
-    g_clear_pointer(&self->span_totals, swoop_span_tally_free);
+    swoop_span_tally_free(self->span_totals);
+    self->span_totals = swoop_store_tally_spans(store, SWOOP_ALL_TIME);
 
     swoop_db_commit(db, TRUE);
     swoop_db_set_cancellable(db, NULL);

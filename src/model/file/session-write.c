@@ -272,7 +272,7 @@ static void write_summary(SwoopSession *self, SwoopStore *store)
 
 static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
 {
-    swoop_store_write_samples(store, swoop_keys_count(self->keys), last);
+    swoop_store_write_records(store, swoop_keys_count(self->keys), last);
     if (store->path == NULL)
         return; /* only time ranges are asked of a temporary store */
     write_new_keys(self, store);

@@ -14,6 +14,15 @@ static int compare_events(gconstpointer left, gconstpointer right)
     return ((const SwoopEventKind *)left)->id - ((const SwoopEventKind *)right)->id;
 }
 
+static int lowest_with_spans(const SwoopSession *session)
+{
+    const GPtrArray *totals = session->span_totals->totals;
+    guint core = totals->len > 0 ? SWOOP_MAX_CORES : 0;
+    for (guint i = 0; i < totals->len; i++)
+        core = MIN(core, ((const SwoopSpanTotal *)totals->pdata[i])->core);
+    return (int)core;
+}
+
 /* Both choices rest on the whole session, so that every range of it shows the same. */
 static void choose_event(SwoopQueryFilter *self)
 {
@@ -53,7 +62,8 @@ static void choose_core(SwoopQueryFilter *self)
     if (!swoop_settings_has_streams(&self->session->settings))
         return;
     if (self->core == SWOOP_ANY_CORE)
-        self->core = self->cores->len > 0 ? g_array_index(self->cores, guint8, 0) : 0;
+        self->core = self->cores->len > 0 ? g_array_index(self->cores, guint8, 0)
+                                          : lowest_with_spans(self->session);
     else if (self->cores->len == 1 && sampled[0])
         self->core = 0; /* an unframed stream carries no id, and is the only one */
 }
@@ -174,12 +184,13 @@ gboolean swoop_query_filter_passes_thread(const SwoopQueryFilter *self, guint32 
 
 gboolean swoop_query_filter_passes_mark(const SwoopQueryFilter *self, const SwoopMark *mark)
 {
-    return mark->core == 0 || self->core <= 0 || (int)mark->core == self->core;
+    return swoop_query_filter_passes_span(self, 0, mark->core);
 }
 
-gboolean swoop_query_filter_passes_span(const SwoopQueryFilter *self, guint32 thread)
+gboolean swoop_query_filter_passes_span(const SwoopQueryFilter *self, guint32 thread, guint core)
 {
-    return thread == 0 || swoop_query_filter_passes_thread(self, thread);
+    return (core == 0 || self->core <= 0 || (int)core == self->core) &&
+           (thread == 0 || swoop_query_filter_passes_thread(self, thread));
 }
 
 static gboolean is_called_by_idle_code(const SwoopQueryFilter *self, const SwoopKey *key)

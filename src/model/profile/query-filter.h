@@ -36,8 +36,8 @@ gboolean swoop_query_filter_passes_thread(const SwoopQueryFilter *self, guint32 
 
 gboolean swoop_query_filter_passes_mark(const SwoopQueryFilter *self, const SwoopMark *mark);
 
-/* A span that names no thread belongs to all. */
-gboolean swoop_query_filter_passes_span(const SwoopQueryFilter *self, guint32 thread);
+/* A span or a counter that names no thread, or no core, belongs to all. */
+gboolean swoop_query_filter_passes_span(const SwoopQueryFilter *self, guint32 thread, guint core);
 
 /* For a key of code. Marked lines and inlined functions are found only with SWOOP_DETAIL_LINES. */
 gboolean swoop_query_filter_is_idle(const SwoopQueryFilter *self, const SwoopKey *key,

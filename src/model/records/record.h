@@ -70,6 +70,7 @@ typedef struct {
 #define SWOOP_LANE_INTERRUPTS "Interrupts"
 #define SWOOP_LANE_EVENTS "Events"
 #define SWOOP_LANE_THREADS "Threads" /* a span for each time slice, known by its `thread` */
+#define SWOOP_LANE_SERIES "Series"   /* no span has it: the store keeps counters there */
 
 typedef struct {
     const char *lane;
@@ -81,12 +82,14 @@ typedef struct {
     gint64 paused_ns; /* how much of it went to others, such as nested handlers */
     gboolean was_submitted;
     gint64 waited_ns; /* from its submission to its beginning */
+    guint core;       /* as in SwoopKey; 0 concerns every core */
 } SwoopSpan;
 
 typedef struct {
     const char *name;
     gint64 time_ns;
     double value;
+    guint core;
 } SwoopCounter;
 
 typedef enum {

@@ -43,22 +43,24 @@ gint64 swoop_span_elapsed_ns(const SwoopSpan *span)
                : SWOOP_NO_TIME;
 }
 
-static SwoopSpanKind kind_of(const SwoopSpan *span)
+SwoopSpanKind swoop_span_kind(const SwoopSpan *span)
 {
     return (SwoopSpanKind){span->lane != NULL ? span->lane : "",
-                           span->name != NULL ? span->name : "", span->thread};
+                           span->name != NULL ? span->name : "", span->thread, span->core};
 }
 
 guint swoop_span_kind_hash(gconstpointer data)
 {
     const SwoopSpanKind *kind = data;
-    return (g_str_hash(kind->lane) * 1000003 + g_str_hash(kind->name)) * 1000003 + kind->thread;
+    return (g_str_hash(kind->lane) * 1000003 + g_str_hash(kind->name)) * 1000003 + kind->thread +
+           kind->core;
 }
 
 gboolean swoop_span_kind_equal(gconstpointer left, gconstpointer right)
 {
     const SwoopSpanKind *a = left, *b = right;
-    return a->thread == b->thread && g_str_equal(a->name, b->name) && g_str_equal(a->lane, b->lane);
+    return a->thread == b->thread && a->core == b->core && g_str_equal(a->name, b->name) &&
+           g_str_equal(a->lane, b->lane);
 }
 
 static void entry_free(gpointer data)
@@ -91,14 +93,18 @@ void swoop_span_tally_free(SwoopSpanTally *self)
 static SwoopSpanTotal *total_of(SwoopSpanTally *self, SwoopSpanKind kind)
 {
     Entry *entry = g_hash_table_lookup(self->index, &kind);
-    if (entry == NULL && self->totals->len == SWOOP_MAX_SPAN_KINDS)
+    if (entry == NULL && self->totals->len == SWOOP_MAX_SPAN_KINDS) {
+        self->overfull = TRUE;
         return NULL;
+    }
     if (entry == NULL) {
         entry = g_new0(Entry, 1);
-        entry->kind = (SwoopSpanKind){g_strdup(kind.lane), g_strdup(kind.name), kind.thread};
+        entry->kind =
+            (SwoopSpanKind){g_strdup(kind.lane), g_strdup(kind.name), kind.thread, kind.core};
         entry->total.lane = swoop_clean_text(kind.lane, -1, FALSE);
         entry->total.name = swoop_clean_text(kind.name, -1, FALSE);
         entry->total.thread = kind.thread;
+        entry->total.core = kind.core;
         g_hash_table_add(self->index, entry);
         g_ptr_array_add(self->totals, &entry->total);
     }
@@ -107,11 +113,9 @@ static SwoopSpanTotal *total_of(SwoopSpanTally *self, SwoopSpanKind kind)
 
 void swoop_span_tally_add(SwoopSpanTally *self, const SwoopSpan *span)
 {
-    SwoopSpanTotal *total = total_of(self, kind_of(span));
-    if (total == NULL) {
-        self->overfull = TRUE;
+    SwoopSpanTotal *total = total_of(self, swoop_span_kind(span));
+    if (total == NULL)
         return;
-    }
     total->count++;
     self->longest_wait_ns = MAX(self->longest_wait_ns, span->waited_ns);
     if (span->was_submitted)
@@ -121,12 +125,44 @@ void swoop_span_tally_add(SwoopSpanTally *self, const SwoopSpan *span)
         return;
     swoop_durations_add(&total->own, MAX(elapsed_ns - span->paused_ns, 0));
     total->longest_elapsed_ns = MAX(total->longest_elapsed_ns, elapsed_ns);
+}
+
+void swoop_span_tally_add_summary(SwoopSpanTally *self, const SwoopTrackSummary *summary)
+{
+    SwoopSpanTotal *total = total_of(self, summary->kind);
+    if (total == NULL)
+        return;
+    total->count += summary->count;
+    total->longest_elapsed_ns = MAX(total->longest_elapsed_ns, summary->longest_ns);
+    self->longest_wait_ns = MAX(self->longest_wait_ns, summary->waited.max_ns);
+    swoop_durations_merge(&total->own, &summary->own);
+    swoop_durations_merge(&total->waited, &summary->waited);
+}
+
+void swoop_track_summary_add(SwoopTrackSummary *self, const SwoopSpan *span, double value)
+{
+    if (self->count++ == 0) {
+        self->first_ns = self->last_ns = self->end_ns = span->begin_ns;
+        self->min = self->max = value;
+    }
+    self->first_ns = MIN(self->first_ns, span->begin_ns);
+    self->last_ns = MAX(self->last_ns, span->begin_ns);
+    self->end_ns = MAX(self->end_ns, MAX(span->begin_ns, span->end_ns));
+    self->sum += value;
+    self->min = MIN(self->min, value);
+    self->max = MAX(self->max, value);
+    if (span->was_submitted)
+        swoop_durations_add(&self->waited, span->waited_ns);
+    gint64 elapsed_ns = swoop_span_elapsed_ns(span);
+    if (elapsed_ns == SWOOP_NO_TIME)
+        return;
+    swoop_durations_add(&self->own, MAX(elapsed_ns - span->paused_ns, 0));
+    self->elapsed_ns += (double)elapsed_ns;
     self->longest_ns = MAX(self->longest_ns, elapsed_ns);
 }
 
-SwoopSpanKind swoop_span_lane(const SwoopSpan *span)
+SwoopSpanKind swoop_span_lane(SwoopSpanKind kind)
 {
-    SwoopSpanKind kind = kind_of(span);
     return g_str_equal(kind.lane, SWOOP_LANE_THREADS) ? (SwoopSpanKind){kind.lane, "", kind.thread}
                                                       : (SwoopSpanKind){kind.lane, kind.name};
 }

@@ -21,10 +21,46 @@ void swoop_durations_merge(SwoopDurations *self, const SwoopDurations *more);
 /* The shortest duration that falls into a bucket. */
 double swoop_duration_bucket_ns(guint bucket);
 
+/* For tables whose keys begin with a SwoopSpanKind. It borrows its strings. */
+typedef struct {
+    const char *lane;
+    const char *name;
+    guint32 thread;
+    guint core;
+} SwoopSpanKind;
+
+guint swoop_span_kind_hash(gconstpointer data);
+gboolean swoop_span_kind_equal(gconstpointer left, gconstpointer right);
+
+SwoopSpanKind swoop_span_kind(const SwoopSpan *span);
+
+static inline gboolean swoop_is_series(const char *lane)
+{
+    return lane[0] == SWOOP_LANE_SERIES[0] && g_str_equal(lane, SWOOP_LANE_SERIES);
+}
+
+/* The spans of one kind in one chunk, or the readings of one counter there. */
+typedef struct {
+    SwoopSpanKind kind;
+    guint64 count;
+    gint64 first_ns; /* the earliest beginning; SWOOP_NO_TIME if one of them has no time */
+    gint64 last_ns;  /* the latest beginning */
+    gint64 end_ns;   /* the latest beginning or end */
+
+    SwoopDurations own, waited; /* as in SwoopSpanTotal */
+    double elapsed_ns;          /* from beginnings to ends, in all */
+    gint64 longest_ns;          /* and at most */
+
+    double sum, min, max; /* of a counter's values */
+} SwoopTrackSummary;
+
+void swoop_track_summary_add(SwoopTrackSummary *self, const SwoopSpan *span, double value);
+
 typedef struct {
     char *lane; /* both are fit to show */
     char *name;
     guint32 thread;
+    guint core;
     guint64 count;             /* with those whose duration is not known */
     SwoopDurations own;        /* less what went to others, such as nested handlers */
     SwoopDurations waited;     /* from submission to beginning */
@@ -36,9 +72,8 @@ typedef struct {
 } SwoopSpanTotal;
 
 typedef struct {
-    GPtrArray *totals; /* SwoopSpanTotal, one for each lane, name and thread */
+    GPtrArray *totals; /* SwoopSpanTotal, one for each kind */
     GHashTable *index; /* its keys are their SwoopSpanKind */
-    gint64 longest_ns; /* of any span */
     gint64 longest_wait_ns;
     gboolean overfull; /* it lacks some kinds */
 } SwoopSpanTally;
@@ -48,20 +83,11 @@ void swoop_span_tally_free(SwoopSpanTally *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopSpanTally, swoop_span_tally_free)
 
 void swoop_span_tally_add(SwoopSpanTally *self, const SwoopSpan *span);
+void swoop_span_tally_add_summary(SwoopSpanTally *self, const SwoopTrackSummary *summary);
 
 /* From its beginning to its end, or SWOOP_NO_TIME. */
 gint64 swoop_span_elapsed_ns(const SwoopSpan *span);
 
-/* For tables whose keys begin with a SwoopSpanKind. It borrows its strings. */
-typedef struct {
-    const char *lane;
-    const char *name;
-    guint32 thread;
-} SwoopSpanKind;
-
-guint swoop_span_kind_hash(gconstpointer data);
-gboolean swoop_span_kind_equal(gconstpointer left, gconstpointer right);
-
 /* Its lane on the timeline: a thread's time slices go by thread alone, other spans by name alone.
  */
-SwoopSpanKind swoop_span_lane(const SwoopSpan *span);
+SwoopSpanKind swoop_span_lane(SwoopSpanKind kind);

@@ -51,8 +51,8 @@ struct SwoopSession {
     GArray *symbols; /* SwoopPlainSymbol, with those that an image overrules */
     gboolean target_counts_changed, symbols_changed;
     SwoopTally *totals;
-    SwoopSampling *sampling;     /* of the same samples */
-    SwoopSpanTally *span_totals; /* NULL until an opened session's spans are first read */
+    SwoopSampling *sampling; /* of the same samples */
+    SwoopSpanTally *span_totals;
     const SwoopListenerOps *listener_ops;
     gpointer listener; /* or NULL */
     struct {

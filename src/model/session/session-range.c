@@ -40,7 +40,7 @@ void swoop_session_read_keys(SwoopSession *self, SwoopDb *db)
 void swoop_session_begin_reading(SwoopSession *self)
 {
     swoop_db_begin(self->store->db);
-    swoop_store_write_samples(self->store, swoop_keys_count(self->keys), FALSE);
+    swoop_store_write_records(self->store, swoop_keys_count(self->keys), FALSE);
     if (self->interrupted) /* another program may have recorded more since it was opened */
         swoop_session_read_keys(self, self->store->db);
 }

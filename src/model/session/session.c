@@ -93,7 +93,7 @@ static void session_clear(gpointer data)
     swoop_tally_free(self->totals);
     swoop_sampling_unref(self->sampling);
     g_clear_pointer(&self->last_range.sampling, swoop_sampling_unref);
-    g_clear_pointer(&self->span_totals, swoop_span_tally_free);
+    swoop_span_tally_free(self->span_totals);
     swoop_session_set_listener(self, NULL, NULL);
     g_clear_pointer(&self->last_range.tally, swoop_tally_free);
     g_hash_table_unref(self->threads);
@@ -183,8 +183,7 @@ void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
 void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span)
 {
     self->has_events = TRUE;
-    if (self->span_totals != NULL)
-        swoop_span_tally_add(self->span_totals, span);
+    swoop_span_tally_add(self->span_totals, span);
     if (self->store != NULL)
         swoop_store_add_span(self->store, span);
     if (self->listener != NULL)

@@ -1,8 +1,7 @@
 #include "model/store/chunk.h"
 
 #include "model/store/blob.h"
-
-#define MAX_VARINT_BYTES 10
+#include "model/store/varint.h"
 
 /* Sums of counts stay far from wrapping when no key's total passes this. */
 #define MAX_KEY_TOTAL (G_GUINT64_CONSTANT(1) << 53)
@@ -67,41 +66,18 @@ SwoopSamples swoop_chunk_samples(const SwoopChunk *self, gsize first)
     return swoop_samples_skip(&all, first);
 }
 
-static inline guint8 *put_varint(guint8 *out, guint64 value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *out++ = (guint8)(value | 0x80);
-    *out++ = (guint8)value;
-    return out;
-}
-
-static inline gboolean take_varint(const guint8 **at, const guint8 *end, guint64 *value)
-{
-    if (G_LIKELY(*at < end && **at < 0x80)) {
-        *value = *(*at)++;
-        return TRUE;
-    }
-    *value = 0;
-    for (guint shift = 0; shift < 64 && *at < end; shift += 7) {
-        guint8 byte = *(*at)++;
-        *value |= (guint64)(byte & 0x7F) << shift;
-        if (byte < 0x80)
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static GBytes *encode_counts(const SwoopSamples *samples, guint32 key_count)
 {
     g_autoptr(SwoopTally) tally = swoop_tally_new();
     swoop_tally_add(tally, samples, key_count);
 
-    g_autofree guint8 *bytes = g_malloc(MIN(samples->count, key_count) * 2 * MAX_VARINT_BYTES);
+    g_autofree guint8 *bytes =
+        g_malloc(MIN(samples->count, key_count) * 2 * SWOOP_MAX_VARINT_BYTES);
     guint8 *out = bytes;
     for (guint32 key = 0, previous = 0; key < key_count; key++) {
         guint64 count = swoop_tally_get(tally, key);
         if (count > 0) {
-            out = put_varint(put_varint(out, key - previous), count);
+            out = swoop_put_varint(swoop_put_varint(out, key - previous), count);
             previous = key;
         }
     }
@@ -126,12 +102,12 @@ static GBytes *encode_keys(const SwoopSamples *samples)
 /* Samples come at a steady pace, so the change in the step between them is nearly always 0 or 1. */
 static GBytes *encode_times(const SwoopSamples *samples)
 {
-    g_autofree guint8 *bytes = g_malloc(samples->count * MAX_VARINT_BYTES);
+    g_autofree guint8 *bytes = g_malloc(samples->count * SWOOP_MAX_VARINT_BYTES);
     guint8 *out = bytes;
     guint64 time = 0, step = 0;
     for (gsize i = 0; i < samples->count; i++) {
         guint64 change = (guint64)samples->times_ns[i] - time - step;
-        out = put_varint(out, (change << 1) ^ (0 - (change >> 63)));
+        out = swoop_put_varint(out, swoop_zigzag(change));
         step += change;
         time += step;
     }
@@ -140,10 +116,10 @@ static GBytes *encode_times(const SwoopSamples *samples)
 
 static GBytes *encode_weights(const SwoopSamples *samples)
 {
-    g_autofree guint8 *bytes = g_malloc(samples->count * MAX_VARINT_BYTES);
+    g_autofree guint8 *bytes = g_malloc(samples->count * SWOOP_MAX_VARINT_BYTES);
     guint8 *out = bytes;
     for (gsize i = 0; i < samples->count; i++)
-        out = put_varint(out, samples->weights[i]);
+        out = swoop_put_varint(out, samples->weights[i]);
     return swoop_blob_pack(bytes, out - bytes);
 }
 
@@ -181,13 +157,13 @@ static gboolean decode_keys(GArray *keys, GBytes *blob, guint32 key_count)
 
 static gboolean decode_varints(GArray *values, GBytes *blob, gsize count)
 {
-    g_autoptr(GBytes) bytes = unpack(blob, count * MAX_VARINT_BYTES);
+    g_autoptr(GBytes) bytes = unpack(blob, count * SWOOP_MAX_VARINT_BYTES);
     if (bytes == NULL)
         return FALSE;
     const guint8 *at = g_bytes_get_data(bytes, NULL), *end = at + g_bytes_get_size(bytes);
     g_array_set_size(values, count);
     for (gsize i = 0; i < count; i++)
-        if (!take_varint(&at, end, &g_array_index(values, guint64, i)))
+        if (!swoop_take_varint(&at, end, &g_array_index(values, guint64, i)))
             return FALSE;
     return at == end;
 }
@@ -203,7 +179,7 @@ gboolean swoop_chunk_decode(SwoopChunk *self, const SwoopChunkBlobs *blobs, guin
     guint64 time = 0, step = 0;
     for (guint i = 0; i < self->times_ns->len; i++) {
         guint64 *value = &g_array_index(self->times_ns, guint64, i);
-        step += (*value >> 1) ^ (0 - (*value & 1));
+        step += swoop_unzigzag(*value);
         time += step;
         *value = time;
     }
@@ -213,13 +189,13 @@ gboolean swoop_chunk_decode(SwoopChunk *self, const SwoopChunkBlobs *blobs, guin
 gboolean swoop_chunk_add_counts(GBytes *counts, guint32 key_count, SwoopTally *tally)
 {
     g_autoptr(GBytes) bytes =
-        unpack(counts, (gsize)MIN(key_count, SWOOP_CHUNK_MAX_SAMPLES) * 2 * MAX_VARINT_BYTES);
+        unpack(counts, (gsize)MIN(key_count, SWOOP_CHUNK_MAX_SAMPLES) * 2 * SWOOP_MAX_VARINT_BYTES);
     if (bytes == NULL)
         return FALSE;
     guint64 *totals = swoop_tally_reserve(tally, key_count);
     const guint8 *at = g_bytes_get_data(bytes, NULL), *end = at + g_bytes_get_size(bytes);
     for (guint64 key = 0, step, count; at < end;) {
-        if (!take_varint(&at, end, &step) || !take_varint(&at, end, &count) ||
+        if (!swoop_take_varint(&at, end, &step) || !swoop_take_varint(&at, end, &count) ||
             step >= key_count - key)
             return FALSE;
         key += step;

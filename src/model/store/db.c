@@ -10,7 +10,7 @@
 #define BUSY_TIMEOUT_MS 10000
 #define BRIEF_BUSY_TIMEOUT_MS 100
 
-#define MOST_PARAMETERS 9
+#define MOST_PARAMETERS 14
 
 /* A statement with its parameters. One that is kept owns them. */
 typedef struct {
@@ -418,4 +418,13 @@ guint64 swoop_cursor_up_to(SwoopDb *db, SwoopCursor *row, int column, guint64 mo
         return value;
     swoop_db_damaged(db, "a key is out of range");
     return 0;
+}
+
+gint64 swoop_cursor_instant(SwoopDb *db, SwoopCursor *row, int column)
+{
+    gint64 time_ns = swoop_cursor_time(row, column);
+    if (time_ns == SWOOP_NO_TIME || (time_ns > -SWOOP_MAX_TIME_NS && time_ns < SWOOP_MAX_TIME_NS))
+        return time_ns;
+    swoop_db_damaged(db, "a time is out of range");
+    return SWOOP_NO_TIME;
 }

@@ -44,8 +44,9 @@ void swoop_db_fail_locked(SwoopDb *self);
 void swoop_db_guard(SwoopDb *self);
 void swoop_db_unguard(SwoopDb *self);
 
-/* `types` has a letter for each parameter: i gint64; t gint64, NULL if SWOOP_NO_TIME; d double;
- * s a string or NULL; b a GBytes or NULL. Statements are kept by the address of `sql`. */
+/* `types` has a letter for each parameter: i gint64; t gint64, NULL if SWOOP_NO_TIME; d double,
+ * NULL if NAN; s a string or NULL; b a GBytes or NULL. Statements are kept by the address of `sql`.
+ */
 void swoop_db_run(SwoopDb *self, const char *sql, const char *types, ...);
 SwoopCursor *swoop_db_query(SwoopDb *self, const char *sql, const char *types, ...);
 gint64 swoop_db_number(SwoopDb *self, const char *sql);
@@ -72,3 +73,6 @@ void swoop_db_copy(SwoopDb *self, SwoopDb *from, const char *select, const char 
 
 /* A column of a key. A value past `most` marks the file as damaged, and gives 0. */
 guint64 swoop_cursor_up_to(SwoopDb *db, SwoopCursor *row, int column, guint64 most);
+
+/* A time, or SWOOP_NO_TIME. One past SWOOP_MAX_TIME_NS marks the file as damaged. */
+gint64 swoop_cursor_instant(SwoopDb *db, SwoopCursor *row, int column);

@@ -12,42 +12,77 @@
 
 static const char magic[] = "SQLite format 3";
 
-static const char tables[] =
-    "CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;"
-    "CREATE TABLE functions (core INTEGER, function TEXT, address INTEGER, file TEXT,"
-    " line INTEGER, isr INTEGER, samples INTEGER);"
-    "CREATE TABLE totals (core INTEGER PRIMARY KEY, samples INTEGER, sleep INTEGER,"
-    " outside_elf INTEGER, unavailable INTEGER);"
-    "CREATE TABLE warnings (code TEXT, message TEXT);"
-    "CREATE TABLE warning_times (warning INTEGER PRIMARY KEY, from_ns INTEGER, until_ns INTEGER);"
-    "CREATE TABLE flash (address INTEGER PRIMARY KEY, content BLOB);"
-    "CREATE TABLE keys (id INTEGER PRIMARY KEY, activity INTEGER, address INTEGER,"
-    " callers INTEGER, thread INTEGER, thread_state INTEGER, exception INTEGER, core INTEGER,"
-    " event INTEGER);"
-    "CREATE TABLE frames (id INTEGER PRIMARY KEY, address INTEGER, caller INTEGER);"
-    "CREATE TABLE chunks (id INTEGER PRIMARY KEY, first_ns INTEGER, last_ns INTEGER,"
-    " samples INTEGER, counts BLOB, keys BLOB, times BLOB, weights BLOB);"
-    "CREATE TABLE marks (time_ns INTEGER, kind INTEGER, core INTEGER, count INTEGER, text TEXT);"
-    "CREATE INDEX marks_by_time ON marks (time_ns);"
-    "CREATE TABLE spans (lane TEXT, name TEXT, begin_ns INTEGER, end_ns INTEGER, arguments TEXT,"
-    " thread INTEGER, paused_ns INTEGER, waited_ns INTEGER);"
-    "CREATE INDEX spans_by_time ON spans (begin_ns);"
-    "CREATE TABLE counters (name TEXT, time_ns INTEGER, value REAL);"
-    "CREATE INDEX counters_by_time ON counters (time_ns);"
-    "CREATE TABLE threads (id INTEGER PRIMARY KEY, name TEXT, entry INTEGER, idle INTEGER);"
-    "CREATE TABLE events (id INTEGER PRIMARY KEY, name TEXT);"
-    "CREATE TABLE symbols (address INTEGER, size INTEGER, name TEXT);"
-    "CREATE TABLE figures (scope TEXT, name TEXT, value INTEGER);"
-    "CREATE TABLE images (id INTEGER PRIMARY KEY, path TEXT, offset INTEGER, mtime_us INTEGER,"
-    " content BLOB, debug_content BLOB);"
-    "CREATE TABLE sources (path TEXT PRIMARY KEY, changed INTEGER, content BLOB);";
+static const struct {
+    int since; /* the first version of the format that has it */
+    const char *name;
+    const char *rest;
+} tables[] = {
+    {1, "meta", "(name TEXT PRIMARY KEY, value) WITHOUT ROWID"},
+    {1, "functions",
+     "(core INTEGER, function TEXT, address INTEGER, file TEXT, line INTEGER,"
+     " isr INTEGER, samples INTEGER)"},
+    {1, "totals",
+     "(core INTEGER PRIMARY KEY, samples INTEGER, sleep INTEGER, outside_elf INTEGER,"
+     " unavailable INTEGER)"},
+    {1, "warnings", "(code TEXT, message TEXT)"},
+    {1, "keys",
+     "(id INTEGER PRIMARY KEY, activity INTEGER, address INTEGER, callers INTEGER,"
+     " thread INTEGER, thread_state INTEGER, exception INTEGER, core INTEGER,"
+     " event INTEGER)"},
+    {1, "frames", "(id INTEGER PRIMARY KEY, address INTEGER, caller INTEGER)"},
+    {1, "chunks",
+     "(id INTEGER PRIMARY KEY, first_ns INTEGER, last_ns INTEGER, samples INTEGER,"
+     " counts BLOB, keys BLOB, times BLOB, weights BLOB)"},
+    {1, "marks",
+     "(time_ns INTEGER, kind INTEGER, core INTEGER, count INTEGER, text TEXT);"
+     "CREATE INDEX marks_by_time ON marks (time_ns)"},
+    {1, "images",
+     "(id INTEGER PRIMARY KEY, path TEXT, offset INTEGER, mtime_us INTEGER,"
+     " content BLOB, debug_content BLOB)"},
+    {1, "sources", "(path TEXT PRIMARY KEY, changed INTEGER, content BLOB)"},
+    {2, "threads", "(id INTEGER PRIMARY KEY, name TEXT, entry INTEGER, idle INTEGER)"},
+    {2, "events", "(id INTEGER PRIMARY KEY, name TEXT)"},
+    {2, "symbols", "(address INTEGER, size INTEGER, name TEXT)"},
+    {2, "figures", "(scope TEXT, name TEXT, value INTEGER)"},
+    {3, "warning_times", "(warning INTEGER PRIMARY KEY, from_ns INTEGER, until_ns INTEGER)"},
+    {3, "flash", "(address INTEGER PRIMARY KEY, content BLOB)"},
+    {3, "track_chunks",
+     "(id INTEGER PRIMARY KEY, first_ns INTEGER, end_ns INTEGER, records BLOB);"
+     "CREATE INDEX track_chunks_by_time ON track_chunks (first_ns, end_ns)"},
+    {3, "track_summaries",
+     "(chunk INTEGER, number INTEGER, core INTEGER, lane TEXT, name TEXT,"
+     " thread INTEGER, count INTEGER, first_ns INTEGER, last_ns INTEGER,"
+     " end_ns INTEGER, total REAL, min REAL, max REAL, details BLOB,"
+     " PRIMARY KEY (chunk, number)) WITHOUT ROWID"},
+};
+
+static void create_table(SwoopDb *db, const char *schema, gsize index)
+{
+    g_autofree char *sql =
+        g_strdup_printf("CREATE TABLE %s.%s %s", schema, tables[index].name, tables[index].rest);
+    swoop_db_exec(db, sql);
+}
 
 void swoop_schema_create(SwoopDb *db)
 {
     swoop_db_begin(db);
     swoop_db_exec(db, "PRAGMA application_id = " G_STRINGIFY(SWOOP_APPLICATION_ID));
     swoop_db_exec(db, "PRAGMA user_version = " G_STRINGIFY(SWOOP_FORMAT_VERSION));
-    swoop_db_exec(db, tables);
+    for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
+        create_table(db, "main", i);
+}
+
+void swoop_schema_add_temporary(SwoopDb *db, gint64 version)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(tables); i++) {
+        gboolean needed = tables[i].since > MAX(version, 1);
+        SwoopCursor *row =
+            swoop_db_query(db, "SELECT 1 FROM sqlite_schema WHERE name = ?", "s", tables[i].name);
+        while (swoop_db_next(db, row))
+            needed = FALSE;
+        if (needed)
+            create_table(db, "temp", i);
+    }
 }
 
 gboolean swoop_schema_sniff(const guint8 *head, gsize size)

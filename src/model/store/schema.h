@@ -4,15 +4,13 @@
 #include "model/store/db.h"
 
 #define SWOOP_APPLICATION_ID 0x53574F50 /* "SWOP" */
-#define SWOOP_FORMAT_VERSION 2
-
-/* Version 1 lacks the last three columns, and the tables threads and events. */
-#define SWOOP_SELECT_SPANS                                                                         \
-    "SELECT lane, name, begin_ns, end_ns, arguments, thread, paused_ns, waited_ns FROM spans"
-#define SWOOP_SELECT_SPANS_V1                                                                      \
-    "SELECT lane, name, begin_ns, end_ns, arguments, 0, 0, NULL FROM spans"
+#define SWOOP_FORMAT_VERSION 3
 
 void swoop_schema_create(SwoopDb *db);
+
+/* Adds, as empty temporary ones, the tables that came after this version and that the file lacks.
+ */
+void swoop_schema_add_temporary(SwoopDb *db, gint64 version);
 
 /* Opens a session file for reading, first recovering it if a crash left a journal. A foreign,
  * newer, truncated or damaged file is refused with its cause. */

@@ -1,11 +1,8 @@
-/* Reading records back from a store. The file may be a stranger's, so every value is checked. */
-#include <math.h>
-
-#include "model/store/schema.h"
+/* Reading samples and marks back from a store. The file may be a stranger's, so every value is
+ * checked. */
 #include "model/store/store.h"
 
 #define SELECT_MARKS "SELECT time_ns, kind, core, count, text FROM marks"
-#define SPANS_IN_RANGE " WHERE begin_ns >= ? AND begin_ns < ? ORDER BY begin_ns"
 
 static gboolean is_whole(SwoopRange range)
 {
@@ -23,15 +20,6 @@ static SwoopCursor *select_range(SwoopStore *self, const char *all, const char *
 {
     return is_whole(range) ? swoop_db_query(self->db, all, "")
                            : swoop_db_query(self->db, some, "ii", range.from_ns, end_of(range));
-}
-
-static gint64 time_at(SwoopStore *self, SwoopCursor *row, int column)
-{
-    gint64 time_ns = swoop_cursor_time(row, column);
-    if (time_ns == SWOOP_NO_TIME || (time_ns > -SWOOP_MAX_TIME_NS && time_ns < SWOOP_MAX_TIME_NS))
-        return time_ns;
-    swoop_db_damaged(self->db, "a time is out of range");
-    return SWOOP_NO_TIME;
 }
 
 static SwoopCursor *select_chunks(SwoopStore *self, SwoopRange range)
@@ -126,7 +114,8 @@ SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, SwoopRange ra
     g_auto(SwoopChunk) chunk;
     swoop_chunk_init(&chunk);
     for (SwoopCursor *row = select_chunks(self, range); swoop_db_next(self->db, row);) {
-        SwoopRange covered = {time_at(self, row, 1), time_at(self, row, 2) + 1};
+        SwoopRange covered = {swoop_cursor_instant(self->db, row, 1),
+                              swoop_cursor_instant(self->db, row, 2) + 1};
         if (covered.from_ns < range.from_ns || covered.until_ns > end_of(range)) {
             sum_those_in_range(&sums, decode(self, row, key_count, &chunk), key_count, range);
             continue;
@@ -147,7 +136,8 @@ void swoop_store_read_samples(SwoopStore *self, guint32 key_count, SwoopRange ra
     g_auto(SwoopChunk) chunk;
     swoop_chunk_init(&chunk);
     for (SwoopCursor *row = select_chunks(self, range); swoop_db_next(self->db, row);) {
-        gint64 first_ns = time_at(self, row, 1), last_ns = time_at(self, row, 2);
+        gint64 first_ns = swoop_cursor_instant(self->db, row, 1),
+               last_ns = swoop_cursor_instant(self->db, row, 2);
         if (first_ns == SWOOP_NO_TIME || last_ns < first_ns)
             continue;
         if (last_ns - first_ns < reader->coarse_ns) {
@@ -161,35 +151,6 @@ void swoop_store_read_samples(SwoopStore *self, guint32 key_count, SwoopRange ra
     }
 }
 
-void swoop_store_read_spans(SwoopStore *self, SwoopRange range, SwoopSpanFunc func, gpointer data)
-{
-    SwoopCursor *row =
-        self->version == 1
-            ? select_range(self, SWOOP_SELECT_SPANS_V1, SWOOP_SELECT_SPANS_V1 SPANS_IN_RANGE, range)
-            : select_range(self, SWOOP_SELECT_SPANS, SWOOP_SELECT_SPANS SPANS_IN_RANGE, range);
-    while (swoop_db_next(self->db, row)) {
-        const char *arguments = swoop_cursor_text(row, 4);
-        gint64 paused_ns = time_at(self, row, 6), waited_ns = time_at(self, row, 7);
-        SwoopSpan span = {
-            .lane = swoop_cursor_text(row, 0),
-            .name = swoop_cursor_text(row, 1),
-            .begin_ns = time_at(self, row, 2),
-            .end_ns = time_at(self, row, 3),
-            .arguments = arguments[0] != '\0' ? arguments : NULL,
-            .thread = (guint32)swoop_cursor_int(row, 5),
-            .paused_ns = MAX(paused_ns, 0),
-            .was_submitted = waited_ns >= 0,
-            .waited_ns = MAX(waited_ns, 0),
-        };
-        const char *renamed =
-            self->handler_renames != NULL && g_str_equal(span.lane, SWOOP_LANE_INTERRUPTS)
-                ? g_hash_table_lookup(self->handler_renames, span.name)
-                : NULL;
-        span.name = renamed != NULL ? renamed : span.name;
-        func(&span, data);
-    }
-}
-
 static void give_marks(SwoopStore *self, SwoopCursor *row, SwoopMarkFunc func, gpointer data)
 {
     while (swoop_db_next(self->db, row)) {
@@ -197,8 +158,8 @@ static void give_marks(SwoopStore *self, SwoopCursor *row, SwoopMarkFunc func, g
         if (core >= SWOOP_MAX_CORES || swoop_cursor_int(row, 3) < 0)
             swoop_db_damaged(self->db, "a mark is out of range");
         else if (kind < SWOOP_N_MARK_KINDS)
-            func(&(SwoopMark){kind, time_at(self, row, 0), core, swoop_cursor_int(row, 3),
-                              swoop_cursor_text(row, 4)},
+            func(&(SwoopMark){kind, swoop_cursor_instant(self->db, row, 0), core,
+                              swoop_cursor_int(row, 3), swoop_cursor_text(row, 4)},
                  data);
     }
 }
@@ -226,18 +187,4 @@ gint64 swoop_store_read_text(SwoopStore *self, SwoopRange range, gint64 after, g
                               range.until_ns, (gint64)limit),
                func, data);
     return swoop_db_number(self->db, "SELECT max(rowid) FROM marks");
-}
-
-void swoop_store_read_counters(SwoopStore *self, SwoopRange range, SwoopCounterFunc func,
-                               gpointer data)
-{
-    SwoopCursor *row = select_range(self, "SELECT name, time_ns, value FROM counters",
-                                    "SELECT name, time_ns, value FROM counters"
-                                    " WHERE time_ns >= ? AND time_ns < ? ORDER BY time_ns",
-                                    range);
-    while (swoop_db_next(self->db, row))
-        if (isfinite(swoop_cursor_double(row, 2)))
-            func(&(SwoopCounter){swoop_cursor_text(row, 0), time_at(self, row, 1),
-                                 swoop_cursor_double(row, 2)},
-                 data);
 }

@@ -7,23 +7,18 @@
 #include "base/output.h"
 #include "model/store/schema.h"
 
-/* Small chunks are merged once there are this many, even if the large one would not be full. */
-#define MAX_SMALL_CHUNKS 240
-
 #define LONGEST_HOLD_US (2 * G_USEC_PER_SEC)
 
 #define CHUNK_COLUMNS "first_ns, last_ns, samples, counts, keys, times, weights"
 #define INSERT_CHUNK "INSERT INTO chunks (id, " CHUNK_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 #define INSERT_MARK "INSERT INTO marks VALUES (?, ?, ?, ?, ?)"
-#define INSERT_SPAN "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-#define INSERT_COUNTER "INSERT INTO counters VALUES (?, ?, ?)"
 
 static SwoopStore *store_new(const char *path, SwoopDb *db)
 {
     SwoopStore *self = g_new0(SwoopStore, 1);
     self->db = db;
     self->file = -1;
-    self->version = SWOOP_FORMAT_VERSION;
+    self->open_tracks = swoop_track_chunk_new();
     self->path = g_strdup(path);
     self->sources_written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     swoop_chunk_init(&self->open);
@@ -48,14 +43,15 @@ SwoopStore *swoop_store_create(const char *path, gboolean replace, GError **erro
     return swoop_db_check(self->db, error) ? g_steal_pointer(&self) : NULL;
 }
 
-SwoopStore *swoop_store_open(const char *path, GError **error)
+SwoopStore *swoop_store_open(const char *path, GCancellable *cancellable, GError **error)
 {
     SwoopDb *db = swoop_schema_open(path, error);
     if (db == NULL)
         return NULL;
     SwoopStore *self = store_new(path, db);
-    self->version = swoop_db_number(db, "PRAGMA user_version");
     self->read_only = TRUE;
+    swoop_db_set_cancellable(db, cancellable);
+    swoop_store_migrate(self);
     return self;
 }
 
@@ -67,6 +63,7 @@ void swoop_store_free(SwoopStore *self)
     if (self->draft != NULL)
         g_unlink(self->draft);
     swoop_chunk_clear(&self->open);
+    swoop_track_chunk_unref(self->open_tracks);
     g_hash_table_unref(self->sources_written);
     g_clear_pointer(&self->handler_renames, g_hash_table_unref);
     g_free(self->draft);
@@ -173,27 +170,33 @@ static void insert_chunk(SwoopStore *self, const SwoopSamples *samples, guint32 
         last_ns = MAX(last_ns, samples->times_ns[i]);
     }
     g_auto(SwoopChunkBlobs) blobs = swoop_chunk_encode(samples, key_count);
-    swoop_db_record(self->db, INSERT_CHUNK, "ittibbbb", self->next_id++, first_ns, last_ns,
+    swoop_db_record(self->db, INSERT_CHUNK, "ittibbbb", self->samples.next_id++, first_ns, last_ns,
                     (gint64)samples->count, blobs.counts, blobs.keys, blobs.times, blobs.weights);
 }
 
-void swoop_store_write_samples(SwoopStore *self, guint32 key_count, gboolean seal)
+static void write_samples(SwoopStore *self, guint32 key_count, gboolean seal)
 {
     if (self->open.keys->len == 0)
         return;
-    seal = seal || self->next_id - self->open_first_id >= MAX_SMALL_CHUNKS;
+    seal = seal || self->samples.next_id - self->samples.first_id >= SWOOP_MAX_SMALL_CHUNKS;
     if (seal) {
-        swoop_db_record(self->db, "DELETE FROM chunks WHERE id >= ?", "i", self->open_first_id);
-        self->next_id = self->open_first_id;
-        self->open_written = 0;
+        swoop_db_record(self->db, "DELETE FROM chunks WHERE id >= ?", "i", self->samples.first_id);
+        self->samples.next_id = self->samples.first_id;
+        self->samples.written = 0;
     }
-    SwoopSamples samples = swoop_chunk_samples(&self->open, self->open_written);
+    SwoopSamples samples = swoop_chunk_samples(&self->open, self->samples.written);
     insert_chunk(self, &samples, key_count);
     if (seal) {
         swoop_chunk_reset(&self->open);
-        self->open_first_id = self->next_id;
+        self->samples.first_id = self->samples.next_id;
     }
-    self->open_written = self->open.keys->len;
+    self->samples.written = self->open.keys->len;
+}
+
+void swoop_store_write_records(SwoopStore *self, guint32 key_count, gboolean seal)
+{
+    write_samples(self, key_count, seal);
+    swoop_store_write_tracks(self, seal);
 }
 
 void swoop_store_add_samples(SwoopStore *self, const SwoopSamples *samples, guint32 key_count)
@@ -201,7 +204,7 @@ void swoop_store_add_samples(SwoopStore *self, const SwoopSamples *samples, guin
     for (SwoopSamples rest = *samples; rest.count > 0;) {
         rest = swoop_samples_skip(&rest, swoop_chunk_append(&self->open, &rest));
         if (rest.count > 0)
-            swoop_store_write_samples(self, key_count, TRUE);
+            write_samples(self, key_count, TRUE);
     }
 }
 
@@ -211,31 +214,12 @@ void swoop_store_add_mark(SwoopStore *self, const SwoopMark *mark)
                     (gint64)mark->core, (gint64)mark->count, mark->text);
 }
 
-void swoop_store_add_span(SwoopStore *self, const SwoopSpan *span)
-{
-    swoop_db_record(self->db, INSERT_SPAN, "ssttsiit", span->lane, span->name, span->begin_ns,
-                    span->end_ns, span->arguments, (gint64)span->thread, span->paused_ns,
-                    span->was_submitted ? span->waited_ns : SWOOP_NO_TIME);
-}
-
-void swoop_store_add_counter(SwoopStore *self, const SwoopCounter *counter)
-{
-    swoop_db_record(self->db, INSERT_COUNTER, "std", counter->name, counter->time_ns,
-                    counter->value);
-}
-
-static void copy_span(const SwoopSpan *span, gpointer store)
-{
-    swoop_store_add_span(store, span);
-}
-
 void swoop_store_copy_records(SwoopStore *self, SwoopStore *from)
 {
     swoop_db_copy(self->db, from->db, "SELECT id, " CHUNK_COLUMNS " FROM chunks", INSERT_CHUNK);
     swoop_db_copy(self->db, from->db, "SELECT time_ns, kind, core, count, text FROM marks",
                   INSERT_MARK);
-    swoop_store_read_spans(from, SWOOP_ALL_TIME, copy_span, self);
-    swoop_db_copy(self->db, from->db, "SELECT name, time_ns, value FROM counters", INSERT_COUNTER);
+    swoop_store_copy_tracks(self, from);
 }
 
 void swoop_store_take_over(SwoopStore *self, SwoopStore *from)
@@ -248,7 +232,8 @@ void swoop_store_take_over(SwoopStore *self, SwoopStore *from)
     SwoopSamples open = swoop_chunk_samples(&from->open, 0);
     if (open.count > 0)
         swoop_chunk_append(&self->open, &open);
-    self->open_written = from->open_written;
-    self->open_first_id = from->open_first_id;
-    self->next_id = from->next_id;
+    swoop_track_chunk_unref(self->open_tracks);
+    self->open_tracks = swoop_track_chunk_ref(from->open_tracks);
+    self->samples = from->samples;
+    self->tracks = from->tracks;
 }

@@ -8,13 +8,24 @@
 #include "model/statistics/sampling.h"
 #include "model/store/chunk.h"
 #include "model/store/db.h"
+#include "model/store/track-chunk.h"
+
+/* Small chunks are merged once there are this many, even if the large one would not be full. */
+#define SWOOP_MAX_SMALL_CHUNKS 240
+
+/* The newest records go to disk at once as small chunks. They are also kept in an open chunk in
+ * memory, and in time that one takes the place of the small ones. */
+typedef struct {
+    gint64 first_id; /* of the small ones */
+    gint64 next_id;
+    guint written; /* how many of the open chunk's records they hold */
+} SwoopChunkLog;
 
 typedef struct {
     SwoopDb *db;
-    char *path;     /* NULL for a temporary store */
-    char *draft;    /* NULL once published */
-    int file;       /* which it has claimed; or -1 */
-    gint64 version; /* of the format */
+    char *path;  /* NULL for a temporary store */
+    char *draft; /* NULL once published */
+    int file;    /* which it has claimed; or -1 */
     gboolean read_only;
     gboolean finished; /* nothing more will be written */
     gboolean replace;
@@ -22,12 +33,9 @@ typedef struct {
     gint64 held_since_us; /* by another program's lock; or 0 */
     gboolean with_sources;
 
-    /* The newest samples go to disk at once as small chunks. They are also kept here, and in time
-     * one large chunk takes the place of the small ones. */
     SwoopChunk open;
-    gsize open_written;
-    gint64 open_first_id;
-    gint64 next_id;
+    SwoopTrackChunk *open_tracks;
+    SwoopChunkLog samples, tracks;
 
     gint64 summary_due_us; /* rewriting thousands of rows costs more than saving the samples */
     guint32 keys_written;
@@ -37,7 +45,7 @@ typedef struct {
 } SwoopStore;
 
 SwoopStore *swoop_store_create(const char *path, gboolean replace, GError **error);
-SwoopStore *swoop_store_open(const char *path, GError **error);
+SwoopStore *swoop_store_open(const char *path, GCancellable *cancellable, GError **error);
 void swoop_store_free(SwoopStore *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopStore, swoop_store_free)
 
@@ -70,10 +78,15 @@ void swoop_store_add_span(SwoopStore *self, const SwoopSpan *span);
 void swoop_store_add_counter(SwoopStore *self, const SwoopCounter *counter);
 void swoop_store_copy_records(SwoopStore *self, SwoopStore *from);
 
-/* Writes the samples that are still only in memory; `seal` when no more will come. */
-void swoop_store_write_samples(SwoopStore *self, guint32 key_count, gboolean seal);
+/* Writes the records that are still only in memory; `seal` when no more will come. */
+void swoop_store_write_records(SwoopStore *self, guint32 key_count, gboolean seal);
 
-/* Reading, in store-read.c. What a callback is given lasts until it returns. */
+/* Parts of the above, in store-tracks.c and migrate.c. */
+void swoop_store_write_tracks(SwoopStore *self, gboolean seal);
+void swoop_store_copy_tracks(SwoopStore *self, SwoopStore *from);
+void swoop_store_migrate(SwoopStore *self);
+
+/* Reading. What a callback is given lasts until it returns. */
 SwoopTally *swoop_store_tally(SwoopStore *self, guint32 key_count, SwoopRange range,
                               SwoopSampling *sampling);
 
@@ -89,15 +102,32 @@ typedef struct {
 void swoop_store_read_samples(SwoopStore *self, guint32 key_count, SwoopRange range,
                               const SwoopSampleReader *reader);
 
-/* These go by the time at which a record begins, in rising order. */
-typedef void (*SwoopSpanFunc)(const SwoopSpan *span, gpointer data);
-typedef void (*SwoopMarkFunc)(const SwoopMark *mark, gpointer data);
-typedef void (*SwoopCounterFunc)(const SwoopCounter *counter, gpointer data);
+/* Gives the spans and the counters' readings that begin in the range, chunk by chunk and not in
+ * order. Only `span` must be set. */
+typedef struct {
+    void (*span)(const SwoopSpan *span, gpointer data);
+    void (*counter)(const SwoopCounter *counter, gpointer data);
+    gpointer data;
+    gboolean overlapping; /* also the spans that began before the range and reach into it */
 
-void swoop_store_read_spans(SwoopStore *self, SwoopRange range, SwoopSpanFunc func, gpointer data);
+    /* A chunk is not decoded if each kind in it lies within the range and lasts less than
+     * `coarse_ns`. Its summaries are given instead. */
+    void (*summary)(const SwoopTrackSummary *summary, gpointer data);
+    gint64 coarse_ns;
+
+    /* A chunk is skipped unless this is TRUE for one of its kinds. */
+    gboolean (*wants)(const SwoopTrackSummary *summary, gpointer data);
+
+    /* No record that is still to come begins before `time_ns`. */
+    void (*reached)(gint64 time_ns, gpointer data);
+} SwoopTrackReader;
+
+void swoop_store_read_tracks(SwoopStore *self, SwoopRange range, const SwoopTrackReader *reader);
+SwoopSpanTally *swoop_store_tally_spans(SwoopStore *self, SwoopRange range);
+
+/* By rising time. */
+typedef void (*SwoopMarkFunc)(const SwoopMark *mark, gpointer data);
 void swoop_store_read_marks(SwoopStore *self, SwoopRange range, SwoopMarkFunc func, gpointer data);
-void swoop_store_read_counters(SwoopStore *self, SwoopRange range, SwoopCounterFunc func,
-                               gpointer data);
 
 /* The newest `limit` lines of console text that were added after the mark numbered `after`, oldest
  * first. Returns the number of the last mark there is. */

@@ -207,9 +207,9 @@ static SwoopBinPair *pair_in(SwoopBins *self, GHashTable *pairs, SwoopSpanKind k
 void swoop_bins_add_span(SwoopBins *self, const SwoopSpan *span)
 {
     if (span->begin_ns == SWOOP_NO_TIME ||
-        !swoop_query_filter_passes_span(self->filter, span->thread))
+        !swoop_query_filter_passes_span(self->filter, span->thread, span->core))
         return;
-    SwoopBinPair *pair = pair_in(self, self->spans, swoop_span_lane(span));
+    SwoopBinPair *pair = pair_in(self, self->spans, swoop_span_lane(swoop_span_kind(span)));
     if (pair == NULL)
         return;
     swoop_bins_reach(self, span->end_ns);
@@ -234,11 +234,36 @@ void swoop_bins_add_mark(SwoopBins *self, const SwoopMark *mark)
 void swoop_bins_add_counter(SwoopBins *self, const SwoopCounter *counter)
 {
     guint64 bin = bin_at(self, counter->time_ns);
-    if (bin >= SWOOP_BIN_COUNT)
+    if (bin >= SWOOP_BIN_COUNT || !swoop_query_filter_passes_span(self->filter, 0, counter->core))
         return;
     SwoopBinPair *pair = pair_in(self, self->counters, (SwoopSpanKind){"", counter->name});
     if (pair == NULL)
         return;
     pair->sum->at[bin] += counter->value;
     pair->count->at[bin]++;
+}
+
+static void spread_over(const SwoopBins *self, SwoopBinRow *row, SwoopRange range, double amount)
+{
+    double ns, whole_ns = (double)(range.until_ns - range.from_ns);
+    for (gint64 bin = -1; next_overlap(self, range, &bin, &ns);)
+        row->at[bin] += amount * ns / whole_ns;
+}
+
+void swoop_bins_spread_track(SwoopBins *self, const SwoopTrackSummary *summary)
+{
+    SwoopSpanKind kind = summary->kind;
+    gboolean is_series = swoop_is_series(kind.lane);
+    SwoopBinPair *pair = is_series ? pair_in(self, self->counters, (SwoopSpanKind){"", kind.name})
+                                   : pair_in(self, self->spans, swoop_span_lane(kind));
+    if (pair == NULL)
+        return;
+    swoop_bins_reach(self, summary->end_ns);
+    SwoopRange beginnings = {summary->first_ns, summary->last_ns + 1};
+    spread_over(self, pair->count, beginnings, (double)summary->count);
+    if (is_series)
+        spread_over(self, pair->sum, beginnings, summary->sum);
+    else
+        spread_over(self, pair->sum, (SwoopRange){summary->first_ns, summary->end_ns},
+                    summary->elapsed_ns);
 }

@@ -68,3 +68,6 @@ void swoop_bins_spread(SwoopBins *self, const SwoopTally *tally, SwoopRange cove
 void swoop_bins_add_span(SwoopBins *self, const SwoopSpan *span);
 void swoop_bins_add_mark(SwoopBins *self, const SwoopMark *mark);
 void swoop_bins_add_counter(SwoopBins *self, const SwoopCounter *counter);
+
+/* The summary must have times, and pass the filter. */
+void swoop_bins_spread_track(SwoopBins *self, const SwoopTrackSummary *summary);

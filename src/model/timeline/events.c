@@ -11,16 +11,10 @@
 /* A loss is marked up to a slice of SWO after it happened, or with the first of a run of them. */
 #define LOSS_SLACK_NS (400 * SWOOP_NS_PER_MS)
 
-static void tally_span(const SwoopSpan *span, gpointer tally)
-{
-    swoop_span_tally_add(tally, span);
-}
-
 static SwoopSpanTally *read_tally(SwoopSession *session, SwoopRange range, GError **error)
 {
-    g_autoptr(SwoopSpanTally) tally = swoop_span_tally_new();
     swoop_session_begin_reading(session);
-    swoop_store_read_spans(session->store, range, tally_span, tally);
+    g_autoptr(SwoopSpanTally) tally = swoop_store_tally_spans(session->store, range);
     return swoop_session_end_reading(session, error) ? g_steal_pointer(&tally) : NULL;
 }
 
@@ -36,8 +30,6 @@ static const SwoopSpanTally *if_whole(const SwoopSpanTally *tally, GError **erro
 
 const SwoopSpanTally *swoop_session_span_totals(SwoopSession *self, GError **error)
 {
-    if (self->span_totals == NULL)
-        self->span_totals = read_tally(self, SWOOP_ALL_TIME, error);
     return if_whole(self->span_totals, error);
 }
 
@@ -73,7 +65,7 @@ static GArray *merge_threads(const SwoopSpanTally *tally, const SwoopQueryFilter
     for (guint i = 0; i < tally->totals->len; i++) {
         SwoopSpanTotal *total = tally->totals->pdata[i];
         if (g_str_equal(total->lane, SWOOP_LANE_THREADS) ||
-            !swoop_query_filter_passes_span(filter, total->thread))
+            !swoop_query_filter_passes_span(filter, total->thread, total->core))
             continue;
         guint number = GPOINTER_TO_UINT(g_tree_lookup(places, total));
         if (number == 0) {
@@ -142,7 +134,8 @@ SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GE
         return NULL;
     g_autoptr(SwoopSpanTally) part =
         ranged ? read_tally(session, swoop_session_range(session, query), error) : NULL;
-    const SwoopSpanTally *tally = ranged ? part : swoop_session_span_totals(session, error);
+    const SwoopSpanTally *tally =
+        ranged ? if_whole(part, error) : swoop_session_span_totals(session, error);
     gboolean lost_trace;
     if (tally == NULL || !find_trace_loss(session, query, &lost_trace, error))
         return NULL;
@@ -195,27 +188,41 @@ SwoopDurationFigures swoop_durations_figures(const SwoopDurations *self)
 
 typedef struct {
     const SwoopQueryFilter *filter;
-    SwoopEventFunc func;
-    gpointer data;
+    const SwoopSpanVisitor *visitor;
 } Visit;
 
 static void visit_span(const SwoopSpan *span, gpointer data)
 {
     const Visit *visit = data;
-    if (swoop_query_filter_passes_span(visit->filter, span->thread))
-        visit->func(span, visit->data);
+    if (swoop_query_filter_passes_span(visit->filter, span->thread, span->core))
+        visit->visitor->span(span, visit->visitor->data);
+}
+
+static gboolean wants_kind(const SwoopTrackSummary *summary, gpointer data)
+{
+    const Visit *visit = data;
+    const char *const *names = visit->visitor->names;
+    return names == NULL || g_strv_contains(names, summary->kind.name);
+}
+
+static void pass_time(gint64 time_ns, gpointer data)
+{
+    const Visit *visit = data;
+    if (visit->visitor->reached != NULL && time_ns != SWOOP_NO_TIME)
+        visit->visitor->reached(time_ns - visit->filter->session->span_totals->longest_wait_ns,
+                                visit->visitor->data);
 }
 
 gboolean swoop_session_foreach_span(SwoopSession *session, const SwoopQuery *query,
-                                    SwoopEventFunc func, gpointer data, GError **error)
+                                    const SwoopSpanVisitor *visitor, GError **error)
 {
     g_return_val_if_fail(session->store != NULL, FALSE);
     g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
     SwoopRange range = swoop_session_range(session, query);
-    if (range.until_ns == SWOOP_NO_TIME && session->end_ns != SWOOP_NO_TIME)
-        range.until_ns = G_MAXINT64; /* only a range comes in order */
     swoop_session_begin_reading(session);
-    swoop_store_read_spans(session->store, range, visit_span, &(Visit){filter, func, data});
+    swoop_store_read_tracks(session->store, range,
+                            &(SwoopTrackReader){visit_span, NULL, &(Visit){filter, visitor},
+                                                .wants = wants_kind, .reached = pass_time});
     return swoop_session_end_reading(session, error);
 }
 

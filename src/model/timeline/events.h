@@ -36,11 +36,19 @@ typedef struct {
 
 SwoopDurationFigures swoop_durations_figures(const SwoopDurations *self);
 
-/* Gives every span that the query chooses, time slices too, by rising beginning. The session needs
- * a store. */
-typedef void (*SwoopEventFunc)(const SwoopSpan *span, gpointer data);
+typedef struct {
+    void (*span)(const SwoopSpan *span, gpointer data);
+    gpointer data;
+    const char *const *names; /* unless NULL, spans of other names may be left out */
+
+    /* No span that is still to come was submitted or begins before `time_ns`. It may be NULL. */
+    void (*reached)(gint64 time_ns, gpointer data);
+} SwoopSpanVisitor;
+
+/* Gives every span that the query chooses, time slices too, in no order. The session needs a store.
+ */
 gboolean swoop_session_foreach_span(SwoopSession *session, const SwoopQuery *query,
-                                    SwoopEventFunc func, gpointer data, GError **error);
+                                    const SwoopSpanVisitor *visitor, GError **error);
 
 /* An array of SwoopSpan that owns its strings, and a way to add to it. */
 GArray *swoop_span_list_new(void);

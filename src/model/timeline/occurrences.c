@@ -6,8 +6,10 @@ typedef struct {
     guint limit;
     GArray *longest;
     gint64 least_ns; /* shorter ones cannot be among the longest */
-    GArray *starts;
-    GArray *other_starts;
+    GArray *starts;  /* gint64, not yet paired: twice the time, plus 1 for the other name */
+    gboolean in_order;
+    gint64 unanswered_ns; /* the last start that has not been paired; or SWOOP_NO_TIME */
+    SwoopDurations *until_other;
 } Search;
 
 static gint64 own_ns(const SwoopSpan *span)
@@ -39,12 +41,13 @@ static void visit(const SwoopSpan *span, gpointer data)
     if (g_str_equal(span->lane, SWOOP_LANE_THREADS))
         return;
     gboolean wanted = g_str_equal(span->name, search->name);
-    if (search->other != NULL && span->begin_ns != SWOOP_NO_TIME) {
-        gint64 start_ns = span->begin_ns - span->waited_ns;
-        if (wanted)
-            g_array_append_val(search->starts, start_ns);
-        if (g_str_equal(span->name, search->other))
-            g_array_append_val(search->other_starts, start_ns);
+    if (search->other != NULL && span->begin_ns != SWOOP_NO_TIME &&
+        (wanted || g_str_equal(span->name, search->other))) {
+        gint64 start = 2 * (span->begin_ns - span->waited_ns) + !wanted;
+        GArray *starts = search->starts;
+        search->in_order &=
+            starts->len == 0 || g_array_index(starts, gint64, starts->len - 1) <= start;
+        g_array_append_val(starts, start);
     }
     if (!wanted || own_ns(span) < search->least_ns)
         return;
@@ -59,21 +62,26 @@ static int compare_times(gconstpointer left, gconstpointer right)
     return (a > b) - (a < b);
 }
 
-static void pair_up(GArray *starts, GArray *others, gboolean same, SwoopDurations *durations)
+/* Pairs the starts before `time_ns`, and forgets them, so that memory does not grow with time. */
+static void pair_up(gint64 time_ns, gpointer data)
 {
-    g_array_sort(starts, compare_times);
-    g_array_sort(others, compare_times);
-    for (guint i = 0, next = 0; i < starts->len; i++) {
-        gint64 start_ns = g_array_index(starts, gint64, i);
-        while (next < others->len &&
-               (same ? next <= i : g_array_index(others, gint64, next) < start_ns))
-            next++;
-        if (next == others->len)
-            return;
-        gint64 other_ns = g_array_index(others, gint64, next);
-        if (same || i + 1 == starts->len || g_array_index(starts, gint64, i + 1) > other_ns)
-            swoop_durations_add(durations, other_ns - start_ns);
+    Search *search = data;
+    gboolean same = g_strcmp0(search->name, search->other) == 0;
+    if (!search->in_order)
+        g_array_sort(search->starts, compare_times);
+    search->in_order = TRUE;
+    guint done = 0;
+    for (; done < search->starts->len; done++) {
+        gint64 start = g_array_index(search->starts, gint64, done);
+        gboolean is_other = start % 2 != 0;
+        gint64 start_ns = (start - is_other) / 2;
+        if (start_ns >= time_ns)
+            break;
+        if ((same || is_other) && search->unanswered_ns != SWOOP_NO_TIME)
+            swoop_durations_add(search->until_other, MAX(start_ns - search->unanswered_ns, 0));
+        search->unanswered_ns = is_other ? SWOOP_NO_TIME : start_ns;
     }
+    g_array_remove_range(search->starts, 0, done);
 }
 
 SwoopOccurrences *swoop_occurrences_new(SwoopSession *session, const SwoopQuery *query,
@@ -83,12 +91,15 @@ SwoopOccurrences *swoop_occurrences_new(SwoopSession *session, const SwoopQuery 
     g_autoptr(SwoopOccurrences) self = g_new0(SwoopOccurrences, 1);
     self->longest = swoop_span_list_new();
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(gint64));
-    g_autoptr(GArray) other_starts = g_array_new(FALSE, FALSE, sizeof(gint64));
-    Search search = {name, other, limit, self->longest, SWOOP_NO_TIME, starts, other_starts};
-    if (!swoop_session_foreach_span(session, query, visit, &search, error))
+    Search search = {name,   other, limit,         self->longest,     SWOOP_NO_TIME,
+                     starts, TRUE,  SWOOP_NO_TIME, &self->until_other};
+    if (!swoop_session_foreach_span(
+            session, query,
+            &(SwoopSpanVisitor){visit, &search, (const char *[]){name, other, NULL}, pair_up},
+            error))
         return NULL;
     trim(&search);
-    pair_up(starts, other_starts, g_strcmp0(name, other) == 0, &self->until_other);
+    pair_up(G_MAXINT64, &search);
     return g_steal_pointer(&self);
 }
 

@@ -49,7 +49,7 @@ static void give_span(const SwoopSpan *span, gpointer data)
 {
     const Run *run = data;
     if (span->begin_ns != SWOOP_NO_TIME &&
-        swoop_query_filter_passes_span(run->filter, span->thread))
+        swoop_query_filter_passes_span(run->filter, span->thread, span->core))
         run->replay->span(span, run->replay->data);
 }
 
@@ -63,7 +63,8 @@ static void give_mark(const SwoopMark *mark, gpointer data)
 static void give_counter(const SwoopCounter *counter, gpointer data)
 {
     const Run *run = data;
-    if (counter->time_ns != SWOOP_NO_TIME)
+    if (counter->time_ns != SWOOP_NO_TIME &&
+        swoop_query_filter_passes_span(run->filter, 0, counter->core))
         run->replay->counter(counter, run->replay->data);
 }
 
@@ -71,9 +72,9 @@ static gboolean read_stretch(Run *run, GError **error)
 {
     SwoopSession *session = run->filter->session;
     swoop_session_begin_reading(session);
-    swoop_store_read_spans(session->store, run->stretch, give_span, run);
+    swoop_store_read_tracks(session->store, run->stretch,
+                            &(SwoopTrackReader){give_span, give_counter, run});
     swoop_store_read_marks(session->store, run->stretch, give_mark, run);
-    swoop_store_read_counters(session->store, run->stretch, give_counter, run);
     swoop_store_read_samples(session->store, swoop_keys_count(session->keys), run->stretch,
                              &(SwoopSampleReader){give_samples, .data = run});
     return swoop_session_end_reading(session, error);

@@ -48,26 +48,36 @@ static void add_counter(const SwoopCounter *counter, gpointer bins)
     swoop_bins_add_counter(bins, counter);
 }
 
+static void spread_track(const SwoopTrackSummary *summary, gpointer bins)
+{
+    swoop_bins_spread_track(bins, summary);
+}
+
+static gboolean is_chosen(const SwoopTrackSummary *summary, gpointer bins)
+{
+    return swoop_query_filter_passes_span(((SwoopBins *)bins)->filter, summary->kind.thread,
+                                          summary->kind.core);
+}
+
 static const SwoopListenerOps listener_ops = {add_samples, add_mark, add_span, add_counter,
                                               (GDestroyNotify)swoop_bins_free};
 
 static gboolean fill(SwoopSession *self, SwoopBins *bins, GError **error)
 {
-    const SwoopSpanTally *spans = swoop_session_span_totals(self, error);
-    if (spans == NULL)
+    if (swoop_session_span_totals(self, error) == NULL)
         return FALSE;
+    gint64 coarse_ns = (gint64)COARSE_BINS << bins->shift;
     SwoopRange range = swoop_bins_range(bins);
     if (bins->growth != SWOOP_BINS_FIXED)
         range.until_ns = G_MAXINT64;
 
     swoop_session_begin_reading(self);
-    swoop_store_read_samples(
-        self->store, swoop_keys_count(self->keys), range,
-        &(SwoopSampleReader){add_samples, spread, (gint64)COARSE_BINS << bins->shift, bins});
+    swoop_store_read_samples(self->store, swoop_keys_count(self->keys), range,
+                             &(SwoopSampleReader){add_samples, spread, coarse_ns, bins});
     swoop_store_read_marks(self->store, range, add_mark, bins);
-    swoop_store_read_counters(self->store, range, add_counter, bins);
-    range.from_ns -= spans->longest_ns;
-    swoop_store_read_spans(self->store, range, add_span, bins);
+    swoop_store_read_tracks(
+        self->store, range,
+        &(SwoopTrackReader){add_span, add_counter, bins, TRUE, spread_track, coarse_ns, is_chosen});
     return swoop_session_end_reading(self, error);
 }
 

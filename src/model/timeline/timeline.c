@@ -11,8 +11,7 @@
 #define MIN_COLUMNS 8
 #define MAX_COLUMNS 200
 #define MAX_EXACT_MARKS 400
-#define MAX_EXACT_SPANS 6000
-#define MAX_LOOK_BACK 4096
+#define MAX_EXACT_SPANS 6000 /* so many are read one by one, to be drawn and pointed at */
 
 /* The bins that a timeline shows, which it calls slices. */
 typedef struct {
@@ -22,10 +21,6 @@ typedef struct {
     guint slices_per_column;
     SwoopRange range;
 } Slices;
-
-/* So many spans are read one by one, so that each can be drawn and pointed at. */
-
-/* A span that began before the window is looked for only this many windows back. */
 
 typedef struct {
     const Slices *slices;
@@ -110,8 +105,9 @@ static void add_spans(Builder *self, const SwoopSpanTally *totals)
     g_autoptr(GList) kinds = g_list_sort(g_hash_table_get_keys(totals->index), compare_kinds);
     for (const GList *link = kinds; link != NULL; link = link->next) {
         SwoopSpanKind kind = *(const SwoopSpanKind *)link->data;
-        gboolean chosen = swoop_query_filter_passes_span(self->slices->bins->filter, kind.thread);
-        kind.thread = 0;
+        gboolean chosen =
+            swoop_query_filter_passes_span(self->slices->bins->filter, kind.thread, kind.core);
+        kind.thread = kind.core = 0;
         if (!chosen || g_str_equal(kind.lane, SWOOP_LANE_THREADS) ||
             g_hash_table_contains(self->by_kind, &kind))
             continue;
@@ -147,16 +143,21 @@ static void add_counters(Builder *self)
 static void add_exact_span(const SwoopSpan *span, gpointer data)
 {
     Builder *self = data;
-    SwoopSpanKind kind = swoop_span_lane(span);
+    SwoopSpanKind kind = swoop_span_lane(swoop_span_kind(span));
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(self->by_kind, &kind));
-    if (number == 0 || MAX(span->begin_ns, span->end_ns) < self->slices->range.from_ns ||
-        span->begin_ns - span->waited_ns >= self->slices->range.until_ns ||
-        !swoop_query_filter_passes_span(self->slices->bins->filter, span->thread))
+    if (number == 0 || span->begin_ns - span->waited_ns >= self->slices->range.until_ns ||
+        !swoop_query_filter_passes_span(self->slices->bins->filter, span->thread, span->core))
         return;
     SwoopTrack *track = &g_array_index(self->tracks, SwoopTrack, number - 1);
     if (track->spans == NULL)
         track->spans = swoop_span_list_new();
     swoop_span_list_add(track->spans, span);
+}
+
+static gboolean is_chosen(const SwoopTrackSummary *summary, gpointer self)
+{
+    return swoop_query_filter_passes_span(((Builder *)self)->slices->bins->filter,
+                                          summary->kind.thread, summary->kind.core);
 }
 
 static void add_exact_spans(Builder *self, SwoopSession *session, const SwoopSpanTally *totals)
@@ -170,12 +171,10 @@ static void add_exact_spans(Builder *self, SwoopSession *session, const SwoopSpa
         count += slice_sum(slices, ((SwoopBinPair *)pair)->count, 0, slices->count);
     if (count > MAX_EXACT_SPANS || totals->totals->len == 0)
         return;
-    gint64 length_ns = slices->range.until_ns - slices->range.from_ns;
-    gint64 back_ns = totals->longest_ns / MAX_LOOK_BACK < length_ns ? totals->longest_ns
-                                                                    : length_ns * MAX_LOOK_BACK;
-    SwoopRange range = {slices->range.from_ns - back_ns,
-                        slices->range.until_ns + totals->longest_wait_ns};
-    swoop_store_read_spans(session->store, range, add_exact_span, self);
+    SwoopRange range = {slices->range.from_ns, slices->range.until_ns + totals->longest_wait_ns};
+    swoop_store_read_tracks(
+        session->store, range,
+        &(SwoopTrackReader){add_exact_span, NULL, self, TRUE, .wants = is_chosen});
 }
 
 /* An array of SwoopTrack. It reads from the store. */
@@ -185,7 +184,7 @@ static GArray *slice_tracks(const Slices *slices, SwoopSession *session)
         g_hash_table_new_full(swoop_span_kind_hash, swoop_span_kind_equal, g_free, NULL);
     Builder self = {slices, g_array_new(FALSE, FALSE, sizeof(SwoopTrack)), by_kind};
     g_array_set_clear_func(self.tracks, track_clear);
-    const SwoopSpanTally *totals = session->span_totals; /* the bins have had them read */
+    const SwoopSpanTally *totals = session->span_totals;
     add_threads(&self, session);
     add_spans(&self, totals);
     add_counters(&self);

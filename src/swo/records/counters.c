@@ -18,10 +18,11 @@ void swoop_dwt_counters_pass_time(SwoopDwtCounters *self, SwoopSession *session,
         for (guint i = 0; i < SWOOP_DWT_COUNTERS; i++)
             if (self->seen >> i & 1 && self->losses * (guint64)PACKETS_PER_LOSS <= self->packets)
                 swoop_session_add_counter(
-                    session, &(SwoopCounter){names[i], self->began_ns,
-                                             MIN(self->wraps[i] / cycles * EVENTS_PER_WRAP, 1)});
+                    session,
+                    &(SwoopCounter){names[i], self->began_ns,
+                                    MIN(self->wraps[i] / cycles * EVENTS_PER_WRAP, 1), self->core});
         *self = (SwoopDwtCounters){self->seen, periods < MOST_EMPTY_PERIODS,
-                                   self->began_ns + PERIOD_NS};
+                                   self->began_ns + PERIOD_NS, .core = self->core};
     }
 }
 
@@ -37,7 +38,7 @@ void swoop_dwt_counters_add(SwoopDwtCounters *self, SwoopSession *session, const
         swoop_session_settings(session)->clock_hz == 0)
         return;
     if (!self->counting)
-        *self = (SwoopDwtCounters){self->seen, TRUE, event->time_ns};
+        *self = (SwoopDwtCounters){self->seen, TRUE, event->time_ns, .core = self->core};
     self->seen |= wrapped;
     self->packets++;
     for (guint i = 0; i < SWOOP_DWT_COUNTERS; i++)
@@ -46,5 +47,5 @@ void swoop_dwt_counters_add(SwoopDwtCounters *self, SwoopSession *session, const
 
 void swoop_dwt_counters_finish(SwoopDwtCounters *self)
 {
-    *self = (SwoopDwtCounters){0};
+    *self = (SwoopDwtCounters){.core = self->core};
 }

@@ -17,6 +17,7 @@ typedef struct {
     guint wraps[SWOOP_DWT_COUNTERS];
     guint packets;
     guint losses;
+    guint core;
 } SwoopDwtCounters;
 
 /* Takes a counter packet or a loss. */

@@ -20,9 +20,10 @@ SwoopEventSink *swoop_event_sink_new(SwoopSession *session, guint core)
 {
     SwoopEventSink *self = g_new(SwoopEventSink, 1);
     *self = (SwoopEventSink){session,
-                             swoop_interrupts_new(session),
+                             swoop_interrupts_new(session, core),
                              swoop_itm_text_new(session, core),
-                             .slice = {SWOOP_LANE_THREADS, ""},
+                             .counters = {.core = core},
+                             .slice = {SWOOP_LANE_THREADS, "", .core = core},
                              .overflow = {SWOOP_MARK_OVERFLOW, .core = core},
                              .damage = {SWOOP_MARK_DAMAGE, .core = core}};
     return self;

@@ -15,6 +15,7 @@ typedef struct {
 
 struct SwoopInterrupts {
     SwoopSession *session;
+    guint core;
     const char *names[EXCEPTIONS]; /* the session's */
     Run open[EXCEPTIONS];          /* outermost first; no exception nests within itself */
     guint depth;
@@ -22,10 +23,11 @@ struct SwoopInterrupts {
     gboolean joined;       /* a handler that ends from now on also began within the trace */
 };
 
-SwoopInterrupts *swoop_interrupts_new(SwoopSession *session)
+SwoopInterrupts *swoop_interrupts_new(SwoopSession *session, guint core)
 {
     SwoopInterrupts *self = g_new0(SwoopInterrupts, 1);
     self->session = session;
+    self->core = core;
     return self;
 }
 
@@ -45,8 +47,8 @@ static void close_innermost(SwoopInterrupts *self, const SwoopEvent *exit)
     }
     if (self->names[run->number] == NULL)
         self->names[run->number] = swoop_session_name_exception(self->session, run->number);
-    SwoopSpan span = {SWOOP_LANE_INTERRUPTS, self->names[run->number], run->begin_ns,
-                      SWOOP_NO_TIME};
+    SwoopSpan span = {SWOOP_LANE_INTERRUPTS, self->names[run->number], run->begin_ns, SWOOP_NO_TIME,
+                      .core = self->core};
 
     gboolean certain = run->certain && exit != NULL && exit->exact;
     guint64 ticks = certain ? exit->ticks - run->begin_ticks : 0;

@@ -12,7 +12,7 @@
 
 typedef struct SwoopInterrupts SwoopInterrupts;
 
-SwoopInterrupts *swoop_interrupts_new(SwoopSession *session);
+SwoopInterrupts *swoop_interrupts_new(SwoopSession *session, guint core);
 void swoop_interrupts_free(SwoopInterrupts *self);
 
 /* Takes an exception packet. */

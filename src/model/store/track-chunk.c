@@ -1,0 +1,308 @@
+#include "model/store/track-chunk.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/store/blob.h"
+#include "model/store/varint.h"
+
+#define FULL_TEXT_BYTES (1 << 20)
+#define MOST_BYTES (SWOOP_MAX_ARGUMENTS_BYTES + 4 * FULL_TEXT_BYTES)
+
+/* Like values lie side by side, where they compress best. */
+enum {
+    KINDS,
+    BEGINNINGS,
+    LENGTHS,
+    PAUSES,
+    WAITS,
+    ARGUMENTS,
+    VALUES,
+    N_COLUMNS
+};
+
+typedef struct {
+    SwoopSpanKind kind;
+    guint index;
+} Kind;
+
+typedef struct {
+    SwoopSpan span;
+    double value;
+    const Kind *kind;
+} Record;
+
+struct SwoopTrackChunk {
+    GArray *records;
+    GHashTable *kinds; /* a set of Kind */
+    GStringChunk *texts;
+    gsize argument_bytes;
+};
+
+SwoopTrackChunk *swoop_track_chunk_new(void)
+{
+    SwoopTrackChunk *self = g_rc_box_new(SwoopTrackChunk);
+    *self = (SwoopTrackChunk){
+        g_array_new(FALSE, FALSE, sizeof(Record)),
+        g_hash_table_new_full(swoop_span_kind_hash, swoop_span_kind_equal, g_free, NULL),
+        g_string_chunk_new(1024)};
+    return self;
+}
+
+SwoopTrackChunk *swoop_track_chunk_ref(SwoopTrackChunk *self)
+{
+    return g_rc_box_acquire(self);
+}
+
+static void chunk_clear(gpointer data)
+{
+    SwoopTrackChunk *self = data;
+    g_array_unref(self->records);
+    g_hash_table_unref(self->kinds);
+    g_string_chunk_free(self->texts);
+}
+
+void swoop_track_chunk_unref(SwoopTrackChunk *self)
+{
+    g_rc_box_release_full(self, chunk_clear);
+}
+
+gboolean swoop_track_chunk_add(SwoopTrackChunk *self, const SwoopSpan *span, double value)
+{
+    Kind wanted = {swoop_span_kind(span), g_hash_table_size(self->kinds)};
+    Record record = {*span, value, g_hash_table_lookup(self->kinds, &wanted)};
+    if (record.kind == NULL) {
+        wanted.kind.lane = g_string_chunk_insert(self->texts, wanted.kind.lane);
+        wanted.kind.name = g_string_chunk_insert(self->texts, wanted.kind.name);
+        Kind *kind = g_memdup2(&wanted, sizeof wanted);
+        g_hash_table_add(self->kinds, kind);
+        record.kind = kind;
+    }
+    record.span.lane = record.kind->kind.lane;
+    record.span.name = record.kind->kind.name;
+    if (span->arguments != NULL) {
+        record.span.arguments = g_string_chunk_insert(self->texts, span->arguments);
+        self->argument_bytes += strlen(span->arguments);
+    }
+    g_array_append_val(self->records, record);
+    return self->records->len < SWOOP_TRACK_CHUNK_RECORDS &&
+           g_hash_table_size(self->kinds) < SWOOP_TRACK_CHUNK_KINDS &&
+           self->argument_bytes < FULL_TEXT_BYTES;
+}
+
+guint swoop_track_chunk_length(const SwoopTrackChunk *self)
+{
+    return self->records->len;
+}
+
+static inline void put(GString *out, guint64 value)
+{
+    guint8 bytes[SWOOP_MAX_VARINT_BYTES];
+    for (const guint8 *at = bytes, *end = swoop_put_varint(bytes, value); at < end; at++)
+        g_string_append_c(out, (char)*at);
+}
+
+/* With its bytes reversed, a round number is a small one. */
+static void put_real(GString *out, double value)
+{
+    guint64 bits;
+    memcpy(&bits, &value, sizeof bits);
+    put(out, GUINT64_SWAP_LE_BE(bits));
+}
+
+/* `last_ns` is the last beginning of the record's kind. */
+static void put_record(GString **columns, const Record *record, guint number, guint64 *last_ns)
+{
+    const SwoopSpan *span = &record->span;
+    gboolean timed = span->begin_ns != SWOOP_NO_TIME;
+    put(columns[KINDS], 2 * number + !timed);
+    if (timed) {
+        put(columns[BEGINNINGS], swoop_zigzag(span->begin_ns - *last_ns));
+        *last_ns = span->begin_ns;
+    }
+    if (swoop_is_series(span->lane)) {
+        put_real(columns[VALUES], record->value);
+        return;
+    }
+    put(columns[LENGTHS],
+        span->end_ns != SWOOP_NO_TIME ? swoop_zigzag(span->end_ns - *last_ns) + 1 : 0);
+    put(columns[PAUSES], MAX(span->paused_ns, 0));
+    put(columns[WAITS], span->was_submitted ? MAX(span->waited_ns, 0) + 1 : 0);
+    if (span->arguments != NULL)
+        g_string_append(columns[ARGUMENTS], span->arguments);
+    g_string_append_c(columns[ARGUMENTS], '\0');
+}
+
+GBytes *swoop_track_chunk_encode(const SwoopTrackChunk *self, guint first, GArray *summaries)
+{
+    GString *columns[N_COLUMNS];
+    for (guint i = 0; i < N_COLUMNS; i++)
+        columns[i] = g_string_new(NULL);
+    guint numbers[SWOOP_TRACK_CHUNK_KINDS] = {0}; /* plus 1 */
+    guint64 last_ns[SWOOP_TRACK_CHUNK_KINDS] = {0};
+    for (guint i = first; i < self->records->len; i++) {
+        const Record *record = &g_array_index(self->records, Record, i);
+        guint *number = &numbers[record->kind->index];
+        if (*number == 0)
+            *number =
+                g_array_append_vals(summaries, &(SwoopTrackSummary){record->kind->kind}, 1)->len;
+        swoop_track_summary_add(&g_array_index(summaries, SwoopTrackSummary, *number - 1),
+                                &record->span, record->value);
+        put_record(columns, record, *number - 1, &last_ns[*number - 1]);
+    }
+
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (guint i = 0; i < N_COLUMNS; i++) {
+        put(all, columns[i]->len);
+        g_string_append_len(all, columns[i]->str, (gssize)columns[i]->len);
+        g_string_free(columns[i], TRUE);
+    }
+    return swoop_blob_pack(all->str, all->len);
+}
+
+/* The rest of a column. Damage clears `*sound`, and reads as 0. */
+typedef struct {
+    const guint8 *at, *end;
+    gboolean *sound;
+} Cursor;
+
+static inline guint64 take(Cursor *self, guint64 most)
+{
+    guint64 value;
+    if (G_LIKELY(swoop_take_varint(&self->at, self->end, &value) && value <= most))
+        return value;
+    *self->sound = FALSE;
+    return 0;
+}
+
+static double take_real(Cursor *self)
+{
+    guint64 bits = take(self, G_MAXUINT64);
+    double value;
+    bits = GUINT64_SWAP_LE_BE(bits);
+    memcpy(&value, &bits, sizeof value);
+    *self->sound &= isfinite(value) != 0;
+    return value;
+}
+
+static inline gint64 time_after(Cursor *self, gint64 time_ns, guint64 coded)
+{
+    gint64 sum_ns = (gint64)(time_ns + swoop_unzigzag(coded));
+    *self->sound &= sum_ns > -SWOOP_MAX_TIME_NS && sum_ns < SWOOP_MAX_TIME_NS;
+    return sum_ns;
+}
+
+static void take_span(Cursor *columns, gint64 last_ns, SwoopSpan *span)
+{
+    guint64 length = take(&columns[LENGTHS], G_MAXUINT64);
+    guint64 wait = take(&columns[WAITS], SWOOP_MAX_TIME_NS);
+    if (length > 0)
+        span->end_ns = time_after(&columns[LENGTHS], last_ns, length - 1);
+    span->paused_ns = (gint64)take(&columns[PAUSES], SWOOP_MAX_TIME_NS);
+    span->was_submitted = wait > 0;
+    span->waited_ns = (gint64)wait - span->was_submitted;
+
+    Cursor *text = &columns[ARGUMENTS];
+    const guint8 *end = text->at < text->end && text->at[0] == '\0'
+                            ? text->at
+                            : memchr(text->at, '\0', text->end - text->at);
+    *text->sound &= end != NULL;
+    if (end == NULL)
+        return;
+    span->arguments = end > text->at ? (const char *)text->at : NULL;
+    text->at = end + 1;
+}
+
+gboolean swoop_track_chunk_decode(GBytes *blob, const GArray *summaries, SwoopTrackFunc func,
+                                  gpointer data)
+{
+    g_autoptr(GBytes) bytes =
+        blob != NULL && summaries->len > 0
+            ? swoop_blob_unpack(g_bytes_get_data(blob, NULL), g_bytes_get_size(blob), MOST_BYTES)
+            : NULL;
+    if (bytes == NULL || g_bytes_get_size(bytes) == 0)
+        return FALSE;
+    gboolean sound = TRUE;
+    const guint8 *start = g_bytes_get_data(bytes, NULL);
+    Cursor all = {start, start + g_bytes_get_size(bytes), &sound}, columns[N_COLUMNS];
+    for (guint i = 0; i < N_COLUMNS; i++) {
+        guint64 size = take(&all, MOST_BYTES);
+        if (size > (guint64)(all.end - all.at))
+            return FALSE;
+        columns[i] = (Cursor){all.at, all.at + size, &sound};
+        all.at += size;
+    }
+
+    gint64 last_ns[SWOOP_TRACK_CHUNK_KINDS] = {0};
+    gboolean is_series[SWOOP_TRACK_CHUNK_KINDS] = {0};
+    for (guint i = 0; i < summaries->len; i++)
+        is_series[i] = swoop_is_series(g_array_index(summaries, SwoopTrackSummary, i).kind.lane);
+    for (guint count = 0; sound && columns[KINDS].at < columns[KINDS].end; count++) {
+        guint64 code = take(&columns[KINDS], 2 * summaries->len - 1), number = code / 2;
+        const SwoopSpanKind *kind = &g_array_index(summaries, SwoopTrackSummary, number).kind;
+        SwoopSpan span = {
+            kind->lane,        kind->name, SWOOP_NO_TIME, SWOOP_NO_TIME, .thread = kind->thread,
+            .core = kind->core};
+        if (code % 2 == 0)
+            span.begin_ns = last_ns[number] = time_after(&columns[BEGINNINGS], last_ns[number],
+                                                         take(&columns[BEGINNINGS], G_MAXUINT64));
+        double value = is_series[number] ? take_real(&columns[VALUES]) : 0;
+        if (!is_series[number])
+            take_span(columns, last_ns[number], &span);
+        sound &= count < SWOOP_TRACK_CHUNK_RECORDS;
+        if (sound)
+            func(&span, value, data);
+    }
+    return sound;
+}
+
+static void put_histogram(GString *out, const SwoopDurations *durations)
+{
+    for (guint i = 0; i < SWOOP_DURATION_BUCKETS; i++)
+        if (durations->buckets[i] > 0) {
+            put(out, durations->buckets[i]);
+            put(out, i);
+        }
+    put(out, 0);
+}
+
+static void take_histogram(Cursor *in, SwoopDurations *durations)
+{
+    for (guint64 count; (count = take(in, SWOOP_TRACK_CHUNK_RECORDS)) > 0;) {
+        durations->buckets[take(in, SWOOP_DURATION_BUCKETS - 1)] += count;
+        durations->count += count;
+    }
+}
+
+GBytes *swoop_track_details_encode(const SwoopTrackSummary *summary)
+{
+    GString *out = g_string_new(NULL);
+    put_real(out, summary->elapsed_ns);
+    put(out, summary->longest_ns);
+    put_histogram(out, &summary->own);
+    put_real(out, summary->waited.total_ns);
+    put(out, summary->waited.min_ns);
+    put(out, summary->waited.max_ns);
+    put_histogram(out, &summary->waited);
+    return g_string_free_to_bytes(out);
+}
+
+gboolean swoop_track_details_decode(SwoopTrackSummary *summary, GBytes *details)
+{
+    if (details == NULL)
+        return FALSE;
+    gboolean sound = TRUE;
+    const guint8 *start = g_bytes_get_data(details, NULL);
+    Cursor in = {start, start + g_bytes_get_size(details), &sound};
+    summary->elapsed_ns = take_real(&in);
+    summary->longest_ns = (gint64)take(&in, 2 * SWOOP_MAX_TIME_NS);
+    take_histogram(&in, &summary->own);
+    summary->waited.total_ns = take_real(&in);
+    summary->waited.min_ns = (gint64)take(&in, SWOOP_MAX_TIME_NS);
+    summary->waited.max_ns = (gint64)take(&in, SWOOP_MAX_TIME_NS);
+    take_histogram(&in, &summary->waited);
+    double most_ns = 2.0 * SWOOP_TRACK_CHUNK_RECORDS * SWOOP_MAX_TIME_NS;
+    return sound && summary->elapsed_ns >= 0 && summary->elapsed_ns <= most_ns &&
+           summary->waited.total_ns >= 0 && summary->waited.total_ns <= most_ns &&
+           MAX(summary->own.count, summary->waited.count) <= summary->count;
+}

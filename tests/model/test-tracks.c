@@ -1,0 +1,151 @@
+/* Spans and counters through the store's chunks, against plain sums over the same records. */
+#include <math.h>
+
+#include "model/file/session-file.h"
+#include "model/store/track-chunk.h"
+#include "model/timeline/occurrences.h"
+#include "model/timeline/timeline.h"
+#include "scratch.h"
+
+#define SPANS (5 * SWOOP_TRACK_CHUNK_RECORDS)
+#define STEP_NS 50000
+#define END_NS ((gint64)SPANS * STEP_NS)
+
+static const char *const names[] = {"adc", "uart"};
+
+/* They begin out of order, as nested handlers do, and the last has been running all along. */
+static SwoopSpan span_at(guint index)
+{
+    guint32 noise = index * 2654435761U;
+    SwoopSpan span = {SWOOP_LANE_INTERRUPTS,
+                      names[index % 2],
+                      (gint64)(index ^ 2) * STEP_NS + noise % 999,
+                      .paused_ns = noise % 7,
+                      .was_submitted = index % 5 == 0,
+                      .waited_ns = index % 5 == 0 ? noise % 50 : 0,
+                      .core = 1 + index % 3 / 2};
+    span.end_ns = index % 11 == 0 ? SWOOP_NO_TIME : span.begin_ns + 10000 + noise % 5000;
+    return index + 1 < SPANS ? span
+                             : (SwoopSpan){SWOOP_LANE_EVENTS, "long", 7, END_NS, "{\"a\":1}"};
+}
+
+static SwoopSession *record(const char *path)
+{
+    g_autoptr(SwoopProgram) program = swoop_program_new();
+    SwoopSession *session = swoop_session_new(program);
+    g_assert_true(swoop_session_create_file(session, path, SWOOP_SAVE_REPLACE, NULL));
+    for (guint i = 0; i < SPANS; i++) {
+        SwoopSpan span = span_at(i);
+        swoop_session_add_span(session, &span);
+        if (i % 100 == 0)
+            swoop_session_add_counter(session,
+                                      &(SwoopCounter){"level", (gint64)i * STEP_NS, -2.5, 1});
+        if (i < 260 || i % 5000 == 0) /* enough for small chunks to be merged */
+            g_assert_true(swoop_session_flush(session, NULL));
+    }
+    swoop_session_extend(session, END_NS);
+    return session;
+}
+
+static void assert_range(SwoopSession *session, gint64 from_ns, gint64 until_ns, int core)
+{
+    g_autoptr(SwoopSpanTally) plain = swoop_span_tally_new();
+    for (guint i = 0; i + 1 < SPANS; i++) {
+        SwoopSpan span = span_at(i);
+        if (span.begin_ns >= from_ns && span.begin_ns < until_ns && (int)span.core == core &&
+            i % 2 == 0)
+            swoop_span_tally_add(plain, &span);
+    }
+    g_autoptr(SwoopEvents) events =
+        swoop_events_new(session, &(SwoopQuery){from_ns, until_ns, core}, NULL);
+    const SwoopSpanTotal *expected = plain->totals->pdata[0], *row = (void *)events->rows->data;
+    while (!g_str_equal(row->name, "adc"))
+        row++;
+    g_assert_cmpuint(row->count, ==, expected->count);
+    g_assert_cmpint(row->longest_elapsed_ns, ==, expected->longest_elapsed_ns);
+    g_assert_cmpmem(&row->own, sizeof row->own, &expected->own, sizeof row->own);
+    g_assert_cmpmem(&row->waited, sizeof row->own, &expected->waited, sizeof row->own);
+}
+
+static void assert_ranges(SwoopSession *session)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(1);
+    assert_range(session, 0, END_NS, 1);
+    for (int round = 0; round < 6; round++) {
+        gint64 from_ns = (gint64)g_rand_double_range(rand, 0, END_NS / 2.0);
+        assert_range(session, from_ns,
+                     (gint64)g_rand_double_range(rand, (double)from_ns + 1e6, END_NS),
+                     1 + round % 2);
+    }
+}
+
+static void test_ranges_live_stored_and_copied(void)
+{
+    g_autofree char *path = g_build_filename(scratch_folder(), "a.swoop", NULL);
+    g_autofree char *copy = g_build_filename(scratch_folder(), "b.swoop", NULL);
+    g_autoptr(SwoopSession) session = record(path);
+    assert_ranges(session);
+    g_assert_true(swoop_session_finish(session, NULL));
+    g_autoptr(SwoopSession) opened = swoop_session_open(path, NULL, NULL, NULL);
+    assert_ranges(opened);
+    g_assert_true(swoop_session_save_as(opened, copy, 0, NULL, NULL));
+    assert_ranges(opened);
+}
+
+static const SwoopTrack *track_named(const SwoopTimeline *timeline, const char *name)
+{
+    const SwoopTrack *track = (void *)timeline->tracks->data;
+    while (!g_str_equal(track->name, name))
+        track++;
+    return track;
+}
+
+/* A window of a hundred times the recording takes it from the summaries alone. */
+static void test_the_timeline_is_the_same_from_summaries(void)
+{
+    g_autoptr(SwoopSession) session = record(NULL);
+    double expected_ns = 0;
+    for (guint i = 0; i < SPANS; i += 2) {
+        SwoopSpan span = span_at(i);
+        expected_ns +=
+            span.core == 1 && span.end_ns > 0 ? (double)(span.end_ns - span.begin_ns) : 0;
+    }
+    const SwoopQuery query = {SWOOP_NO_TIME, SWOOP_NO_TIME, 1};
+    for (gint64 length_ns = END_NS; length_ns <= 1000 * END_NS; length_ns *= 10) {
+        g_autoptr(SwoopTimeline) timeline =
+            swoop_timeline_new(session, &query, (SwoopTimeWindow){length_ns, length_ns}, 0, NULL);
+        const float *busy = track_named(timeline, "adc")->values;
+        double taken_ns = 0;
+        for (guint i = 0; i < timeline->slice_count; i++)
+            taken_ns += isnan(busy[i]) ? 0 : busy[i] * (double)timeline->slice_ns;
+        g_assert_cmpfloat_with_epsilon(taken_ns / expected_ns, 1, 1e-6);
+        g_assert_cmpfloat(track_named(timeline, "level")->values[0], ==, -2.5);
+    }
+    g_autoptr(SwoopTimeline) close =
+        swoop_timeline_new(session, &query, (SwoopTimeWindow){1000, END_NS / 2}, 0, NULL);
+    const GArray *spans = track_named(close, "long")->spans;
+    g_assert_cmpuint(spans->len, ==, 1);
+    g_assert_cmpstr(g_array_index(spans, SwoopSpan, 0).arguments, ==, "{\"a\":1}");
+}
+
+static void test_periods_run_across_chunks(void)
+{
+    g_autoptr(SwoopSession) session = record(NULL);
+    swoop_session_set_settings(session, &(SwoopSettings){"poll"}); /* whose cores go together */
+    g_autoptr(SwoopOccurrences) period =
+        swoop_occurrences_new(session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), "adc", "adc", 3, NULL);
+    g_assert_cmpuint(period->until_other.count, ==, SPANS / 2 - 1);
+    g_assert_cmpint(period->until_other.min_ns, >, 2 * STEP_NS - 1050);
+    g_assert_cmpint(period->until_other.max_ns, <, 2 * STEP_NS + 1050);
+}
+
+int main(int argc, char **argv)
+{
+    scratch_init();
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/tracks/ranges-live-stored-and-copied", test_ranges_live_stored_and_copied);
+    g_test_add_func("/tracks/timeline-from-summaries",
+                    test_the_timeline_is_the_same_from_summaries);
+    g_test_add_func("/tracks/periods-across-chunks", test_periods_run_across_chunks);
+    return g_test_run();
+}
