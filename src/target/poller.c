@@ -126,7 +126,8 @@ gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GEr
     burst->ended_us = g_get_monotonic_time();
     burst->began_us = MIN(burst->began_us, burst->ended_us);
     swoop_probe_scatter(target->probe); /* DHCSR's share of sleep must be as fair as PCSR's */
-    gboolean closely = self->in_trial || !swoop_sleep_is_explained(self->sleep);
+    gboolean closely = self->in_trial || !swoop_sleep_is_explained(self->sleep) ||
+                       !swoop_sleep_is_confirmed(self->sleep);
     if (!swoop_target_read_status(target, closely ? CLOSE_STATUS_READS : 1, error))
         return FALSE;
 

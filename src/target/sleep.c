@@ -211,7 +211,11 @@ static double weigh(SwoopSleep *self, double suspected)
     self->rounds = self->rounds * fade + 1;
     self->suspected = self->suspected * fade + suspected;
     self->asleep = self->asleep * fade + asleep;
-    self->scatter = self->scatter * fade + (suspected - asleep) * (suspected - asleep);
+    /* Single reads that all happen to miss the sleep would look like a sure measurement. */
+    double mean = self->suspected / self->rounds;
+    self->scatter = self->scatter * fade + (self->target->status.reads == 1
+                                                ? MAX(mean * (1 - mean), pow(suspected - asleep, 2))
+                                                : pow(suspected - asleep, 2));
     if (self->rounds < ROUNDS_TO_JUDGE)
         return 1;
 
@@ -253,4 +257,9 @@ gboolean swoop_sleep_classify(SwoopSleep *self, guint32 *pcs, gsize count, GErro
 gboolean swoop_sleep_is_explained(const SwoopSleep *self)
 {
     return self->suspected >= self->asleep / 2;
+}
+
+gboolean swoop_sleep_is_confirmed(const SwoopSleep *self)
+{
+    return self->asleep >= self->suspected / 2;
 }

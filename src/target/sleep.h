@@ -34,3 +34,6 @@ gboolean swoop_sleep_classify(SwoopSleep *self, guint32 *pcs, gsize count, GErro
 
 /* Whether the sleep that DHCSR has shown so far is accounted for. */
 gboolean swoop_sleep_is_explained(const SwoopSleep *self);
+
+/* The reverse: whether DHCSR bears out most of the samples that look like sleep. */
+gboolean swoop_sleep_is_confirmed(const SwoopSleep *self);

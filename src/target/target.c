@@ -116,7 +116,8 @@ gboolean swoop_target_read_status(SwoopTarget *self, guint reads, GError **error
                                      any & DHCSR_S_RESET_ST || canary_cleared,
                                      (double)asleep / reads,
                                      words[reads - 1] & 0xFFFF,
-                                     is_real};
+                                     is_real,
+                                     reads};
     self->resets += self->status.resetting;
     self->has_slept |= asleep > 0;
     self->has_retired |= (any & DHCSR_S_RETIRE_ST) != 0;

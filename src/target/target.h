@@ -16,6 +16,7 @@ typedef struct {
     double asleep_share; /* of those reads */
     guint32 control;     /* its C_ bits */
     gboolean is_real;    /* some of the reads were no garbage */
+    guint reads;
 } SwoopCoreStatus;
 
 /* A halt for a sample; see target/halt.h. */

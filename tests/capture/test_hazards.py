@@ -64,6 +64,14 @@ def test_a_sleeping_stm32f7_is_recorded(tmp_path, probe, loops, seed):
     run.assert_true_shares()
 
 
+def test_garbage_that_repeats_a_write_is_not_taken_for_its_success(tmp_path):
+    """A probe without bursts gets few looks at a core that is seldom awake."""
+    firmware = ticker(tmp_path, "LOOPS=20")
+    for seed in range(3, 15):
+        assert record("--chip stm32f7 --probe stlink-old", firmware=firmware, duration="100ms",
+                      seed=seed).codes == set()
+
+
 def test_a_sleeping_stm32f7_keeps_the_debug_bits_that_its_firmware_set(tmp_path):
     firmware = ticker(tmp_path, "LOOPS=20", "BEFORE=REGISTER(0xE0042004) = 0x24")
     assert record("--chip stm32f7", firmware=firmware, duration="200ms").codes == set()

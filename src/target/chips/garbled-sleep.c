@@ -33,9 +33,12 @@ gboolean swoop_garbled_sleep_read_status(SwoopTarget *target, GError **error)
 
 gboolean swoop_garbled_sleep_look(SwoopTarget *target, GError **error)
 {
-    for (guint i = 0; i < LOOKS && !target->sleep_garbles; i++)
+    /* A status of zeros may be garbage too, and so is no evidence that there is none. */
+    for (guint i = 0, real = 0; real < LOOKS && i < 4 * LOOKS && !target->sleep_garbles; i++) {
         if (!swoop_garbled_sleep_read_status(target, error))
             return FALSE;
+        real += target->status.is_real;
+    }
     return TRUE;
 }
 
@@ -58,7 +61,7 @@ static gboolean read_control(SwoopTarget *target, gint64 end_us, guint32 *contro
     return TRUE;
 }
 
-/* The status comes between, since garbage may be the last word that was written. */
+/* Garbage may be the last word on the bus, so a real status must come between the two. */
 static gboolean write_control(SwoopTarget *target, guint32 control, gboolean *holds, GError **error)
 {
     guint32 address = target->chip->debug_sleep.address, word;
@@ -72,7 +75,7 @@ static gboolean write_control(SwoopTarget *target, guint32 control, gboolean *ho
         !swoop_target_read_status(target, SWOOP_READ_BURST, error) ||
         !swoop_target_peek(target, address, &word, error))
         return FALSE;
-    *holds = !target->sleep_garbles && word == control;
+    *holds = !target->sleep_garbles && target->status.is_real && word == control;
     return TRUE;
 }
 
