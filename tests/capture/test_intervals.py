@@ -48,6 +48,17 @@ def test_intervals_hold_for_brief_handlers_in_step_with_the_samples(tmp_path):
     assert len(covered) > 150 and statistics.fmean(covered) >= 0.92
 
 
+def test_a_change_of_phase_does_not_hide_the_errors_between_two_shifts_of_the_grid(tmp_path):
+    firmware = build(tmp_path, "shapes", "TIMER=4608", "ISR_WORK", "IDLE=1", "LATE=3200000")
+    errors, reaches = [], []
+    for seed in range(1, 25):
+        run = record(firmware=firmware, duration="2s", seed=seed)
+        [row] = [row for row in run.report["rows"] if row["function"] == "control"]
+        errors.append(row["share"] - run.true_shares()["control"])
+        reaches.append(row["share_high"] - row["share"])
+    assert 0.7 <= statistics.fmean(reaches) / (1.96 * statistics.pstdev(errors, 0)) <= 1.5
+
+
 def test_a_fall_back_to_polling_is_weighed_by_time(tmp_path):
     session = tmp_path / "run.swoop"
     run = record("--probe stlink-old --clock 4M --steal-swo-at 1s", f"-o {session}",

@@ -10,6 +10,9 @@
  * Poisson's. */
 #define RARE_SAMPLES 10.0
 
+/* The pause between two polled bursts lasts up to about this much of a burst. */
+#define PAUSE_PER_BURST 0.25
+
 void swoop_part_add(SwoopPart *sum, const SwoopPart *more)
 {
     sum->samples += more->samples;
@@ -56,6 +59,8 @@ SwoopEstimator swoop_estimator_make(const SwoopSampling *sampling, const SwoopTa
                                            swoop_mode_has(settings->mode, SWOOP_TRAIT_HALTS)),
         .efficiency = 1 / (double)MAX(settings->burst_samples, 1),
         .lost = (guint64)MIN(ceil(losses.lost), (double)G_MAXINT64 / 2),
+        .pause_samples =
+            settings->burst_samples > 1 ? PAUSE_PER_BURST * (double)settings->burst_samples : 0,
         .lock = find_lock(sampling, core),
     };
     memcpy(self.windows, sampling->scatter.windows, sizeof self.windows);
@@ -118,7 +123,11 @@ SwoopEstimate swoop_estimator_apply(const SwoopEstimator *self, const SwoopPart 
     SwoopEstimate estimate = swoop_estimate_binomial(part->samples, whole->samples);
     estimate.value = share;
     estimate.most = swoop_estimator_effective(self, whole->samples);
-    estimate.lost = (double)self->lost / ((double)self->lost + (double)whole->samples);
+
+    /* A few samples may be just the end of one long run, most of which fell between two bursts. */
+    double lost = (double)self->lost +
+                  (part->samples > 0 && part->samples < RARE_SAMPLES ? self->pause_samples : 0);
+    estimate.lost = lost / (lost + (double)whole->samples);
     if (share == 0 || share == 1 || !measure(self, part, whole, estimate.measured))
         return estimate;
 

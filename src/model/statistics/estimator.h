@@ -22,11 +22,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopPart, swoop_part_clear)
 
 typedef struct {
     guint64 windows[SWOOP_SCATTER_SCALES];
-    guint finest;        /* the first scale whose windows outlast the sampler's errors */
-    gboolean randomised; /* so that the samples may be better than independent ones */
-    gboolean uneven;     /* whether weights differ from counts */
-    double efficiency;   /* independent samples for each sample, in a typical share */
-    guint64 lost;        /* samples */
+    guint finest;         /* the first scale whose windows outlast the sampler's errors */
+    gboolean randomised;  /* so that the samples may be better than independent ones */
+    gboolean uneven;      /* whether weights differ from counts */
+    double efficiency;    /* independent samples for each sample, in a typical share */
+    guint64 lost;         /* samples */
+    double pause_samples; /* how many would fit between two polled bursts */
     SwoopLock lock;
 } SwoopEstimator;
 

@@ -1,6 +1,7 @@
 #include "model/statistics/scatter.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "model/records/record.h"
 
@@ -22,7 +23,10 @@
 #define BRIEF_WINDOWS 3
 #define LONGER_ERRORS_RATIO 3.0
 #define LONGER_ERRORS_WEIGHT 2.0
-#define OUTLIER_RATIO 9.0 /* of a square to the mean of the others */
+#define OUTLIER_RATIO 9.0   /* of a square to the mean of the others */
+#define MEDIAN_SQUARE 0.455 /* of a normal deviate */
+#define MEDIAN_EFFICIENCY 0.37
+#define FEW_PHASES 12.0
 #define MOST_TRIMMED 0.6
 #define RHYTHM_RATIO 8.0
 #define RHYTHM_Z 1.0
@@ -48,25 +52,37 @@ typedef struct {
     double value;
     double freedom;
     double trimmed; /* the value, had the largest replicate been no outlier */
+    double robust;  /* the value by their median, which a few changes of phase do not move */
 } Variance;
+
+static int compare_doubles(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
 
 /* A variance that rests on a few of the replicates has fewer degrees of freedom (Satterthwaite). */
 static Variance variance_at(const SwoopScatter *part, const SwoopScatter *whole, guint scale,
                             guint64 windows)
 {
     double share = part->weight / whole->weight, squares = 0, fourths = 0, largest = 0;
+    double sorted[SWOOP_SCATTER_REPLICATES];
     for (guint i = 0; i < SWOOP_SCATTER_REPLICATES; i++) {
         double residual = part->replicates[scale][i] - share * whole->replicates[scale][i];
-        squares += residual * residual;
+        squares += sorted[i] = residual * residual;
         largest = MAX(largest, residual * residual);
         fourths += residual * residual * residual * residual;
     }
     double freedom = (double)MIN(windows, SWOOP_SCATTER_REPLICATES);
+    if (scale == 1)
+        qsort(sorted, SWOOP_SCATTER_REPLICATES, sizeof *sorted, compare_doubles);
+    double median = sorted[SWOOP_SCATTER_REPLICATES - 1 - (guint)freedom / 2];
     double usual = (squares - largest) / MAX(freedom - 1, 1);
     double outlying = largest > usual * OUTLIER_RATIO ? largest - usual : 0;
     return (Variance){squares,
                       fourths > 0 ? MIN(freedom, 4 * squares * squares / fourths) : freedom,
-                      squares - MIN(outlying, squares * MOST_TRIMMED)};
+                      squares - MIN(outlying, squares * MOST_TRIMMED),
+                      scale == 1 ? median * freedom / MEDIAN_SQUARE : 0};
 }
 
 static gboolean is_clearly_less(Variance a, Variance b, double z)
@@ -104,8 +120,13 @@ static Variance finest_variance(const Scales *scales)
         has_phases |= scales->at[i].value > own.value * ratio;
         phases = MAX(phases, (scales->at[i].value - own.value) / SLOWEST_GROWTH / pow(16, i - 1));
     }
+    double least = MIN(own.trimmed, MAX(own.value - phases, scales->floor));
+
+    /* The floor misses errors that last from one shift of SWO's grid to the next. */
+    if (has_phases && scales->at[1].freedom < FEW_PHASES && own.robust > least)
+        return (Variance){MIN(own.robust, own.value), own.freedom * MEDIAN_EFFICIENCY};
     if (has_phases)
-        return (Variance){MIN(own.trimmed, MAX(own.value - phases, scales->floor)), own.freedom};
+        return (Variance){least, own.freedom};
     return scales->usable > 1 ? pool(own, scales->at[1], own.value * LONGER_ERRORS_RATIO) : own;
 }
 
