@@ -39,7 +39,7 @@ const SwoopOption swoop_options[] = {
      "In hertz, such as 72M"},
     {"mode", FIELD(TEXT, mode), PROBED | UNDER_MODE, "MODE",
      "swo, poll (over SWD), stacks (halts the core), or auto: SWO if it works, else poll", "Mode",
-     .values = (const char *const[]){"auto", "swo", "poll", "stacks", NULL}},
+     .values = (const char *const[]){"auto", SWOOP_BOARD_MODES(SWOOP_MODE_ID) NULL}},
     {"interval", FIELD(COUNT, interval_cycles), CAPTURE | UNDER_MODE | READS_ANY, "CYCLES",
      "Core cycles between samples (with a probe: the fewest that the link carries)", "Interval",
      "Core cycles between samples", "Unknown", .least = 1, .most = G_MAXUINT32,

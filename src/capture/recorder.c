@@ -11,7 +11,7 @@
 #include "import/detect.h"
 #include "import/format.h"
 #include "import/inputs.h"
-#include "import/swo/swo.h"
+#include "swo/records/collector.h"
 
 #define TICK_US 250000
 #define LONG_FILE_BYTES (8 << 20)
@@ -29,6 +29,8 @@ typedef struct {
     gpointer reader;
     GByteArray *head;
     gsize head_tried;
+    SwoopCollector *collector; /* of a board's SWO */
+    gint64 packets_ns;         /* when the last of that arrived */
     SwoopPollRecords poll_records;
     SwoopStackRecords stack_records;
     SwoopRttRecords *rtt;
@@ -98,8 +100,6 @@ static void open_reader(Recorder *self, const SwoopFormat *format)
     const SwoopConfig *config = self->config;
     self->format = format;
     self->reader = format->open(self->session);
-    if (format == &swoop_format_swo && self->live && config->stream == NULL) /* Swoop set it up */
-        swoop_swo_decoder_expect_bare(swoop_swo_reader_decoder(self->reader));
     if (format->configure != NULL)
         format->configure(self->reader,
                           &(SwoopFormatOptions){self->file_bytes > 0 ? config->file : NULL,
@@ -148,26 +148,17 @@ static gboolean take_bytes(Recorder *self, const SwoopSourceItem *item, GError *
     self->bytes += size;
     if (self->raw != NULL && !swoop_raw_file_write(self->raw, item->bytes, error))
         return FALSE;
+    if (self->live && config->stream == NULL) /* a board's come decoded too */
+        return TRUE;
 
-    if (self->reader == NULL && config->input_format != NULL &&
-        !swoop_config_wants_nrf_profiler(config))
+    if (self->reader == NULL && config->input_format != NULL)
         open_reader(self, swoop_format_find(config->input_format, NULL));
     else if (self->reader == NULL && self->live)
-        open_reader(self, config->stream != NULL ? swoop_format_of_stream(bytes, size)
-                                                 : &swoop_format_swo);
+        open_reader(self, swoop_format_of_stream(bytes, size));
     if (self->reader != NULL)
         return push(self, bytes, size, item->time_ns, error);
     g_byte_array_append(self->head, bytes, size);
     return try_head(self, FALSE, error);
-}
-
-static void take_thread_update(Recorder *self, const SwoopThreadUpdate *update)
-{
-    if (update->kind == SWOOP_THREAD_WATCHED && self->reader == NULL)
-        open_reader(self, &swoop_format_swo);
-    swoop_thread_update_apply(
-        update, self->session,
-        self->format == &swoop_format_swo ? swoop_swo_reader_decoder(self->reader) : NULL);
 }
 
 static void expect_samples(Recorder *self, guint64 count)
@@ -187,11 +178,17 @@ static gboolean take(Recorder *self, SwoopSourceItem *item, GError **error)
         break;
     case SWOOP_ITEM_BYTES:
         return take_bytes(self, item, error);
+    case SWOOP_ITEM_PACKETS:
+        swoop_collector_add(0, g_bytes_get_data(item->bytes, NULL),
+                            g_bytes_get_size(item->bytes) / sizeof(SwoopPacket), self->collector);
+        swoop_collector_commit(self->collector, self->packets_ns = item->time_ns, FALSE);
+        return swoop_session_check_file(self->session, error);
     case SWOOP_ITEM_POLLED:
         swoop_poll_records_add(&self->poll_records, self->session, item);
         break;
     case SWOOP_ITEM_THREAD:
-        take_thread_update(self, item->update);
+        swoop_thread_update_apply(item->update, self->session,
+                                  swoop_collector_thread_tracker(self->collector));
         break;
     case SWOOP_ITEM_STACK:
         swoop_stack_records_add(&self->stack_records, self->session, self->queue, item);
@@ -207,6 +204,7 @@ static gboolean take(Recorder *self, SwoopSourceItem *item, GError **error)
     case SWOOP_ITEM_BREAK:
         if (self->reader != NULL)
             self->format->gap(self->reader);
+        swoop_collector_commit(self->collector, self->packets_ns, TRUE);
         G_GNUC_FALLTHROUGH;
     case SWOOP_ITEM_MARK:
         swoop_session_add_mark(
@@ -299,8 +297,7 @@ static void drain(Recorder *self, GCancellable *stop)
 static void finish_probing(Recorder *self)
 {
     g_clear_pointer(&self->rtt, swoop_rtt_records_close);
-    if (self->reader != NULL)
-        self->format->finish(self->reader, NULL);
+    swoop_collector_commit(self->collector, self->packets_ns, TRUE);
     swoop_stack_records_finish(&self->stack_records, self->session);
     swoop_session_review_flash(self->session);
     if (!self->started && self->error == NULL)
@@ -367,6 +364,7 @@ SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *progra
     g_autoptr(SwoopSourceQueue) queue = swoop_source_queue_new(live, config->duration_ns);
     Recorder self = {config, observer, program, queue, live, swoop_session_new(program)};
     g_autoptr(GByteArray) head = self.head = g_byte_array_new();
+    self.collector = swoop_collector_new(self.session);
     swoop_sources_add_rules(swoop_session_sources(self.session), &config->source_rules);
     if (live)
         swoop_session_extend(self.session, 0); /* it has time even before it has samples */
@@ -389,6 +387,7 @@ SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *progra
     g_clear_pointer(&ahead, g_thread_join);
     if (self.reader != NULL)
         self.format->close(self.reader);
+    swoop_collector_free(self.collector);
     g_clear_pointer(&self.raw, swoop_raw_file_free);
 
     SwoopSession *session = finish_session(&self);

@@ -156,12 +156,16 @@ static void put_bytes(SwoopSourceQueue *self, SwoopSourceItem item, gint64 monot
 
 void swoop_source_queue_bytes(SwoopSourceQueue *self, GBytes *bytes)
 {
-    swoop_source_queue_bytes_at(self, bytes, g_get_monotonic_time());
+    put_bytes(self, (SwoopSourceItem){SWOOP_ITEM_BYTES, .bytes = bytes}, g_get_monotonic_time());
 }
 
-void swoop_source_queue_bytes_at(SwoopSourceQueue *self, GBytes *bytes, gint64 arrived_us)
+void swoop_source_queue_packets(SwoopSourceQueue *self, const SwoopPacket *packets, gsize count,
+                                gint64 arrived_us)
 {
-    put_bytes(self, (SwoopSourceItem){SWOOP_ITEM_BYTES, .bytes = bytes}, arrived_us);
+    put_bytes(self,
+              (SwoopSourceItem){SWOOP_ITEM_PACKETS,
+                                .bytes = g_bytes_new(packets, count * sizeof *packets)},
+              arrived_us);
 }
 
 void swoop_source_queue_rtt(SwoopSourceQueue *self, SwoopRttKind kind, guint channel, GBytes *bytes,

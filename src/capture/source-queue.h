@@ -18,6 +18,7 @@ typedef struct SwoopSourceQueue SwoopSourceQueue;
 typedef enum {
     SWOOP_ITEM_SETTINGS,
     SWOOP_ITEM_BYTES,
+    SWOOP_ITEM_PACKETS,  /* `bytes` holds SwoopPacket, from a board's SWO */
     SWOOP_ITEM_POLLED,   /* `bytes` holds samples as target/poller.h gives them */
     SWOOP_ITEM_STACK,    /* `bytes` holds a SwoopStackSample */
     SWOOP_ITEM_EXPECTED, /* `count` more samples should have come by now */
@@ -71,7 +72,8 @@ void swoop_source_queue_start(SwoopSourceQueue *self, gint64 started_us);
 
 void swoop_source_queue_settings(SwoopSourceQueue *self, const SwoopSettings *settings);
 void swoop_source_queue_bytes(SwoopSourceQueue *self, GBytes *bytes); /* takes them */
-void swoop_source_queue_bytes_at(SwoopSourceQueue *self, GBytes *bytes, gint64 arrived_us);
+void swoop_source_queue_packets(SwoopSourceQueue *self, const SwoopPacket *packets, gsize count,
+                                gint64 arrived_us);
 void swoop_source_queue_rtt(SwoopSourceQueue *self, SwoopRttKind kind, guint channel, GBytes *bytes,
                             gint64 began_us,
                             gint64 ended_us); /* takes `bytes`, which may be NULL */

@@ -1,5 +1,5 @@
 swo_lib = static_library('swoop-swo',
-  'decoder.c', 'noise-gate.c',
+  'decoder.c', 'noise-gate.c', 'slice-decoder.c',
   'itm/evidence.c', 'itm/itm.c', 'itm/packet.c',
   'records/collector.c', 'records/counters.c', 'records/event-sink.c', 'records/interrupts.c',
   'records/itm-text.c', 'records/key-cache.c', 'records/stamp-bias.c', 'records/thread-tracker.c',

@@ -171,16 +171,18 @@ static void drain(SwoopSourceQueue *queue)
 {
     g_autoptr(SwoopSession) session = swoop_session_new(fuzz_program());
     SwoopRttRecords *records = swoop_rtt_records_new(session, 0);
+    SwoopThreadTracker tracker = {0};
     swoop_source_queue_end(queue, NULL);
     for (gboolean ended = FALSE; !ended;) {
         g_autoptr(SwoopSourceItem) item = swoop_source_queue_take(queue, 0);
         if (item->kind == SWOOP_ITEM_RTT)
             swoop_rtt_records_add(records, item);
         else if (item->kind == SWOOP_ITEM_THREAD)
-            swoop_thread_update_apply(item->update, session, NULL);
+            swoop_thread_update_apply(item->update, session, &tracker);
         ended = item->kind == SWOOP_ITEM_END;
     }
     swoop_rtt_records_close(records);
+    swoop_thread_tracker_clear(&tracker);
 }
 
 static void run_board(const FuzzTarget *self, FuzzInput input)

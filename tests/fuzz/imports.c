@@ -5,7 +5,6 @@
 #include "import/detect.h"
 #include "import/format.h"
 #include "import/swo/oflow.h"
-#include "import/swo/swo.h"
 #include "model/file/session-file.h"
 #include "model/timeline/timeline.h"
 
@@ -43,8 +42,6 @@ static char *import(const SwoopFormat *format, guint flags, FuzzInput input, gsi
     gpointer reader = format->open(session);
     if (flags & WITH_OPTIONS && format->configure != NULL)
         format->configure(reader, &(SwoopFormatOptions){NULL, 2, "64", "7"});
-    if (flags & WITH_OPTIONS && format == &swoop_format_swo)
-        swoop_swo_decoder_thread_tracker(swoop_swo_reader_decoder(reader), 0, 4, NULL);
 
     gboolean sound = TRUE;
     for (gint64 piece = 1; input.size > 0 && sound; piece++) {

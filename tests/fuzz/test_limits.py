@@ -160,8 +160,8 @@ def test_symbols_that_share_one_long_name(project, file):
 
 
 def test_many_kinds_of_event(session):
-    path = session(TO_FORMAT_2 + "INSERT INTO spans SELECT i, '', i, i + 1, NULL, 0, 0, NULL FROM n",
-                   250_000)
+    path = session(TO_FORMAT_2 + """INSERT INTO spans
+        SELECT i, '', i, i + 1, NULL, 0, 0, NULL FROM n""", 250_000)
     assert "limit of 32,768" in capped("events", path, status=1)
     assert "filter" in capped("report", path)
 

@@ -1,5 +1,7 @@
 /* ITM and TPIU: each core's packets are the same wherever the stream is cut. */
 #include "fuzz/fuzz.h"
+#include "swo/records/collector.h"
+#include "swo/slice-decoder.h"
 #include "swo/tpiu/stream.h"
 #include "swo/tpiu/tpiu.h"
 
@@ -30,6 +32,39 @@ static void decode(FuzzInput input, gboolean knows_code, gsize step, guint64 sum
     g_assert_cmpuint(swoop_stream_health(stream).bytes, ==, size);
 }
 
+/* As a board's, with a read of the thread pointer in each slice. */
+static guint64 decode_in_slices(FuzzInput input, gsize step, gboolean overruns)
+{
+    guint64 hash = 0;
+    g_autoptr(SwoopSession) session = swoop_session_new(fuzz_program());
+    swoop_session_set_settings(session,
+                               &(SwoopSettings){"swo", .clock_hz = 1000000, .follows_host = TRUE});
+    SwoopCollector *collector = swoop_collector_new(session);
+    swoop_collector_thread_tracker(collector)->size = 4;
+    SwoopSliceDecoder *decoder = swoop_slice_decoder_new(fuzz_program(), 0);
+    for (gint64 time_ns = 0; input.size > 0; time_ns += SWOOP_NS_PER_MS) {
+        FuzzInput part = fuzz_part(&input, step);
+        GByteArray bytes = {(guint8 *)part.bytes, part.size};
+        g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(SwoopSighting));
+        g_array_append_val(sightings, ((SwoopSighting){0x20000000, part.size / 4, part.size / 2}));
+        GArray cuts = {(char *)&(guint){part.size / 3}, overruns};
+        SwoopDecodedSlice slice =
+            swoop_slice_decoder_read(decoder, &bytes, sightings, &cuts, input.size == 0);
+        if (overruns)
+            slice = swoop_slice_decoder_cut(decoder, &bytes, &cuts, input.size == 0);
+        const SwoopPacket *packets = (const SwoopPacket *)slice.packets->data;
+        for (guint i = 0; i < slice.packets->len; i++)
+            if (packets[i].kind != SWOOP_PACKET_SEEN)
+                note_packets(0, &packets[i], 1, &hash);
+        if (slice.packets->len > 0)
+            swoop_collector_add(0, packets, slice.packets->len, collector);
+        swoop_collector_commit(collector, time_ns, input.size == 0);
+    }
+    swoop_slice_decoder_free(decoder);
+    swoop_collector_free(collector);
+    return hash;
+}
+
 static void run_stream(const FuzzTarget *self, FuzzInput input)
 {
     guint choice = fuzz_number(&input, 1);
@@ -38,6 +73,9 @@ static void run_stream(const FuzzTarget *self, FuzzInput input)
     decode(input, choice & 1, 1 + (choice >> 1) * (choice >> 1) / 16, cut);
     for (guint id = 0; id < SWOOP_TPIU_IDS; id++)
         g_assert_cmphex(cut[id], ==, whole[id]);
+    g_assert_cmphex(decode_in_slices(input, 1 + choice, FALSE), ==,
+                    decode_in_slices(input, input.size, FALSE));
+    decode_in_slices(input, 1 + choice, TRUE);
 }
 
 /* Every frame names source 1, and holds 14 bytes. */

@@ -5,7 +5,9 @@
 #include "model/timeline/console.h"
 #include "model/timeline/events.h"
 #include "swo/decoder.h"
+#include "swo/records/collector.h"
 #include "swo/records/itm-text.h"
+#include "swo/slice-decoder.h"
 #include "wire.h"
 
 #define WATCH_HEADER 0xBF /* a write of four bytes, seen by comparator 3 */
@@ -105,7 +107,6 @@ static void assert_decodes(GByteArray *wire, guint64 clock_hz, const char *expec
     for (gsize i = 0; i < G_N_ELEMENTS(pieces); i++) {
         g_autoptr(SwoopSession) session = new_session(clock_hz);
         g_autoptr(SwoopSwoDecoder) decoder = swoop_swo_decoder_new(session);
-        swoop_swo_decoder_thread_tracker(decoder, 3, 4, NULL);
         for (gsize at = 0; at < wire->len; at += pieces[i])
             swoop_swo_decoder_push(decoder, wire->data + at, MIN(pieces[i], wire->len - at),
                                    SWOOP_NO_TIME);
@@ -113,6 +114,26 @@ static void assert_decodes(GByteArray *wire, guint64 clock_hz, const char *expec
         g_autofree char *found = describe(session);
         g_assert_cmpstr(found, ==, expected);
     }
+}
+
+/* As a board's SWO, in one slice, with comparator 3 on the thread pointer. */
+static void assert_slice_decodes(GByteArray *wire, guint32 thread, const SwoopSighting *reads,
+                                 guint count, const char *expected)
+{
+    g_autoptr(SwoopSession) session = new_session(1000000000);
+    g_autoptr(GArray) sightings =
+        g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *reads), reads, count);
+    SwoopCollector *collector = swoop_collector_new(session);
+    SwoopSliceDecoder *decoder = swoop_slice_decoder_new(swoop_session_program(session), 3);
+    *swoop_collector_thread_tracker(collector) = (SwoopThreadTracker){3, 4, thread};
+    const GArray *packets =
+        swoop_slice_decoder_read(decoder, wire, sightings, &(GArray){0}, TRUE).packets;
+    swoop_collector_add(0, (const SwoopPacket *)packets->data, packets->len, collector);
+    swoop_collector_commit(collector, SWOOP_NO_TIME, TRUE);
+    swoop_slice_decoder_free(decoder);
+    swoop_collector_free(collector);
+    g_autofree char *found = describe(session);
+    g_assert_cmpstr(found, ==, expected);
 }
 
 /* It has run for 1000 ticks. */
@@ -283,7 +304,8 @@ static void test_time_slices(void)
     put_samples(wire, 10, TRUE);
     put_switch(wire, 0);
     put_samples(wire, 100, TRUE);
-    assert_decodes(wire, 1000000000, "20000100@1100+200;20000200@1300+100;ffffffff@1600+1000;");
+    assert_slice_decodes(wire, 0, NULL, 0,
+                         "20000100@1100+200;20000200@1300+100;ffffffff@1600+1000;");
 }
 
 /* The pointer is read as SECOND in two places; only the later has no loss around it. */
@@ -299,18 +321,34 @@ static void test_a_thread_is_learnt_again_only_between_losses(void)
     }
     put_samples(wire, 100, TRUE);
 
-    for (gsize reads = 1; reads <= 2; reads++) {
-        g_autoptr(SwoopSession) session = new_session(1000000000);
-        g_autoptr(SwoopSwoDecoder) decoder = swoop_swo_decoder_new(session);
-        swoop_swo_decoder_thread_tracker(decoder, 3, 4, &(guint32){FIRST});
-        for (gsize i = 0; i < reads; i++)
-            swoop_swo_decoder_suggest_thread(decoder, SECOND, places[2 * i], places[2 * i + 1]);
-        swoop_swo_decoder_push(decoder, wire->data, wire->len, 0);
-        swoop_swo_decoder_finish(decoder);
-        g_autofree char *found = describe(session);
-        g_assert_cmpstr(found, ==,
-                        reads == 1 ? "20000100@10+990;" : "20000100@10+990;20000200@1110+1290;");
-    }
+    const SwoopSighting reads[] = {{SECOND, places[0], places[1]}, {SECOND, places[2], places[3]}};
+    assert_slice_decodes(wire, FIRST, reads, 1, "20000100@10+990;");
+    assert_slice_decodes(wire, FIRST, reads, 2, "20000100@10+990;20000200@1110+1290;");
+}
+
+/* The loss falls within a sample, and what follows it would complete that as another address. */
+static void test_a_slice_is_cut_where_an_overrun_was_real(void)
+{
+    g_autoptr(SwoopProgram) program = swoop_program_new();
+    g_autoptr(GByteArray) wire = new_wire(FALSE);
+    wire_put(wire, SWOOP_HEADER_PC, 0x44);
+    GArray overruns = {(char *)&(guint){wire->len}, 1};
+    wire_put(wire, 0x22, 0, WIRE_FLASH >> 24);
+    put_samples(wire, 100, FALSE);
+    wire_put(wire, SWOOP_HEADER_PC, 0);
+
+    SwoopSliceDecoder *decoder = swoop_slice_decoder_new(program, 0);
+    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(SwoopSighting));
+    SwoopDecodedSlice slice = swoop_slice_decoder_read(decoder, wire, sightings, &overruns, FALSE);
+    g_assert_cmpuint(slice.packets->len, ==, 201);
+    g_assert_cmpuint(slice.held_bytes, ==, 2);
+    slice = swoop_slice_decoder_cut(decoder, wire, &overruns, FALSE);
+    const SwoopPacket *packets = (const SwoopPacket *)slice.packets->data;
+    g_assert_cmpuint(slice.packets->len, ==, 201);
+    for (guint i = 0; i < slice.packets->len; i++)
+        g_assert_true(i == 100 ? packets[i].kind == SWOOP_PACKET_BREAK
+                               : packets[i].value - WIRE_FLASH - 0x100 < 16);
+    swoop_slice_decoder_free(decoder);
 }
 
 int main(int argc, char **argv)
@@ -326,5 +364,6 @@ int main(int argc, char **argv)
     g_test_add_func("/events/binary-data-is-no-text", test_binary_data_is_no_text);
     g_test_add_func("/events/time-slices", test_time_slices);
     g_test_add_func("/events/learnt-again", test_a_thread_is_learnt_again_only_between_losses);
+    g_test_add_func("/events/cut-slice", test_a_slice_is_cut_where_an_overrun_was_real);
     return g_test_run();
 }

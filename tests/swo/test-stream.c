@@ -150,19 +150,6 @@ static void test_breaks_make_no_second_core(void)
     }
 }
 
-static void test_a_stream_that_is_known_to_be_bare_has_no_frames(void)
-{
-    g_auto(Bench) bench = bench_new(6);
-    put_samples(&bench, 1000, FALSE);
-    g_autoptr(GByteArray) wire = wire_frame(&bench.wire, 1, bench.rand, 9);
-    gsize framed = 0;
-    g_autoptr(SwoopStream) stream = swoop_stream_new(count_framed, &framed);
-    swoop_stream_expect_bare(stream);
-    swoop_stream_push(stream, wire->data, wire->len);
-    swoop_stream_finish(stream);
-    g_assert_cmpuint(framed, ==, 0);
-}
-
 static void test_joining_anywhere(void)
 {
     g_auto(Bench) bench = bench_new(3);
@@ -318,8 +305,6 @@ int main(int argc, char **argv)
     g_test_add_func("/stream/joining-a-tight-loop", test_joining_a_tight_loop);
     g_test_add_func("/stream/a-known-gap-is-not-damage", test_a_known_gap_is_not_damage);
     g_test_add_func("/stream/breaks-make-no-second-core", test_breaks_make_no_second_core);
-    g_test_add_func("/stream/known-to-be-bare",
-                    test_a_stream_that_is_known_to_be_bare_has_no_frames);
     g_test_add_func("/stream/joining-anywhere", test_joining_anywhere);
     g_test_add_func("/stream/noise-gives-nothing", test_noise_gives_nothing);
     g_test_add_func("/stream/recovery-after-noise", test_recovery_after_noise);

@@ -166,7 +166,8 @@ def test_the_preferences_of_release_0_1_carry_over():
     (folder / "preferences.ini").write_bytes(old)
     with Window() as window:
         window.key("ctrl+comma")
-        assert window.find("Editor", "text").queryText().getText(0, 22) == "'my editor' my\\ {file}"
+        editor = window.find("Editor", "text").queryText()
+        assert editor.getText(0, editor.characterCount) == "'my editor' my\\ {file}"
         window.find("Dark")
         window.key("Escape")
     kept = (folder / "settings.ini").read_text()

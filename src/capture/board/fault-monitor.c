@@ -33,7 +33,7 @@ struct SwoopFaultMonitor {
     SwoopSourceQueue *queue;
     const SwoopFunction *handlers[N_FAULTS];
     gint64 looked_us;
-    gint64 stepped_us;
+    gint64 sampled_us;
     guint32 low, high; /* of the PCs since the last look */
 
     guint sampled_fault; /* whose handler they were in, or 0 */
@@ -214,15 +214,19 @@ static gboolean look(SwoopFaultMonitor *self, SwoopTarget *target, GError **erro
     return TRUE;
 }
 
+void swoop_fault_monitor_note_sampled(SwoopFaultMonitor *self)
+{
+    self->sampled_us = g_get_monotonic_time();
+}
+
 gboolean swoop_fault_monitor_step(SwoopFaultMonitor *self, SwoopTarget *target, GError **error)
 {
+    if (self == NULL || self->sampled_us - self->looked_us < LOOK_US)
+        return TRUE;
     const SwoopChip *chip = target->chip;
     self->has_risky_bits = chip != NULL && chip->wait_states.address != 0 &&
                            swoop_target_has_changed(target, (SwoopBits){chip->debug_sleep.address,
                                                                         chip->debug_sleep.mask});
-    self->stepped_us = g_get_monotonic_time();
-    if (self->stepped_us - self->looked_us < LOOK_US)
-        return TRUE;
     return look(self, target, error) && (self->fault == 0 || follow_fault(self, target, error));
 }
 
@@ -250,7 +254,7 @@ void swoop_fault_monitor_note_reset(SwoopFaultMonitor *self)
 {
     if (self->fault == 0 && self->returned_us == 0 && self->sampled_fault != 0)
         suspect(self, self->sampled_fault);
-    if (self->fault == 0 && self->returned_us != 0 && self->returned_us >= self->stepped_us)
+    if (self->fault == 0 && self->returned_us != 0 && self->returned_us >= self->sampled_us)
         self->fault = self->returned_fault;
     else if (self->returned_us != 0 && !self->raised)
         self->fault = 0;

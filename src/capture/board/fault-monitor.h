@@ -19,7 +19,9 @@ void swoop_fault_monitor_find_handlers(SwoopFaultMonitor *self);
 
 void swoop_fault_monitor_note_pc(SwoopFaultMonitor *self, guint32 pc);
 
-/* Call it after passing samples on. If a look is due, it takes one short exchange or a few. */
+/* A look is about the samples before it, so one is due only after more have been passed on. It
+ * takes one short exchange or a few. Stepping takes a NULL monitor too. */
+void swoop_fault_monitor_note_sampled(SwoopFaultMonitor *self);
 gboolean swoop_fault_monitor_step(SwoopFaultMonitor *self, SwoopTarget *target, GError **error);
 
 /* A last look, which waits for a fault handler that is running to return. */

@@ -22,6 +22,11 @@ static gboolean check_flash(SwoopJobs *jobs, gint64 *wait_us, GError **error)
                                   error);
 }
 
+static gboolean look_for_faults(SwoopJobs *jobs, gint64 *wait_us, GError **error)
+{
+    return swoop_fault_monitor_step(jobs->board->faults, jobs->board->target, error);
+}
+
 static gboolean serve_rtt(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
     return swoop_rtt_link_serve(jobs->board->rtt, jobs->share, error);
@@ -41,18 +46,20 @@ static gboolean finish_rtt(SwoopBoard *board, GError **error)
 static const SwoopJob shared[] = {
     {name_threads, FALSE, begin_threads, finish_threads},
     {check_flash},
+    {look_for_faults},
     {serve_rtt, TRUE, begin_rtt, finish_rtt},
 };
 
-void swoop_jobs_start(SwoopJobs *self, const SwoopJob *own, guint count)
+SwoopJobs swoop_jobs_start(SwoopBoard *board, const SwoopJob *own, guint count)
 {
-    self->count = count + G_N_ELEMENTS(shared);
-    g_assert(self->count <= SWOOP_MOST_JOBS);
+    SwoopJobs self = {board, SWOOP_JOB_PIECE_WORDS, .count = count + G_N_ELEMENTS(shared)};
+    g_assert(self.count <= SWOOP_MOST_JOBS);
     gint64 now_us = g_get_monotonic_time();
-    for (guint i = 0; i < self->count; i++) {
-        self->list[i] = i < count ? &own[i] : &shared[i - count];
-        self->due_us[i] = self->list[i]->urgent ? G_MAXINT64 : now_us;
+    for (guint i = 0; i < self.count; i++) {
+        self.list[i] = i < count ? &own[i] : &shared[i - count];
+        self.due_us[i] = self.list[i]->urgent ? G_MAXINT64 : now_us;
     }
+    return self;
 }
 
 gboolean swoop_jobs_run_urgent(SwoopJobs *self, GError **error)

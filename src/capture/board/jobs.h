@@ -34,8 +34,8 @@ struct SwoopJobs {
     guint count;
 };
 
-/* The caller fills in the first fields. `own` lists `count` jobs of the mode's, and may be NULL. */
-void swoop_jobs_start(SwoopJobs *self, const SwoopJob *own, guint count);
+/* `own` lists `count` jobs of the mode's, and may be NULL. */
+SwoopJobs swoop_jobs_start(SwoopBoard *board, const SwoopJob *own, guint count);
 
 /* Call it every few milliseconds. */
 gboolean swoop_jobs_run_urgent(SwoopJobs *self, GError **error);

@@ -121,7 +121,8 @@ gboolean swoop_run_sampled(SwoopRun *self, GError **error)
         return FALSE;
     swoop_run_end_interruptions(self);
     begin_next_round(self);
-    return swoop_fault_monitor_step(board->faults, board->target, error);
+    swoop_fault_monitor_note_sampled(board->faults);
+    return TRUE;
 }
 
 void swoop_run_interrupted(SwoopRun *self, const char *code, const char *message)

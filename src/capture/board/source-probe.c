@@ -17,10 +17,12 @@
 /* A target that is back within this was probably only power-cycled. */
 #define OUTAGE_US (2 * G_USEC_PER_SEC)
 
+#define MODE(id, ...) {#id, swoop_run_##id},
+
 static const struct {
     const char *id;
     gboolean (*run)(SwoopRun *self, GError **error);
-} modes[] = {{"swo", swoop_run_swo}, {"poll", swoop_run_poll}, {"stacks", swoop_run_stacks}};
+} modes[] = {SWOOP_BOARD_MODES(MODE)};
 
 static void note_reset(SwoopRun *self)
 {

@@ -66,8 +66,7 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
                          ? MOST_SINGLE_READS_HZ
                          : swoop_target_speed_khz(board->target) / CLOCKS_PER_READ * 1000;
     g_auto(SwoopPace) pace = swoop_pace_start(board->config, self->queue, 0, max_hz);
-    SwoopJobs jobs = {board, SWOOP_JOB_PIECE_WORDS};
-    swoop_jobs_start(&jobs, NULL, 0);
+    SwoopJobs jobs = swoop_jobs_start(board, NULL, 0);
     gboolean stalled = FALSE;
     for (guint unpowered = 0; swoop_board_is_wanted(board) && unpowered < UNPOWERED_BURSTS;) {
         SwoopBurst burst;
@@ -89,7 +88,7 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
         if (stalled) /* a debugger may have written the flash meanwhile */
             swoop_run_recheck_firmware(self);
         stalled = FALSE;
-        if (!swoop_jobs_run_due(&jobs, error) || !swoop_run_sampled(self, error))
+        if (!swoop_run_sampled(self, error) || !swoop_jobs_run_due(&jobs, error))
             return FALSE;
     }
     return TRUE;

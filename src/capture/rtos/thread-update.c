@@ -1,23 +1,15 @@
 #include "capture/rtos/thread-update.h"
 
 void swoop_thread_update_apply(const SwoopThreadUpdate *update, SwoopSession *session,
-                               SwoopSwoDecoder *decoder)
+                               SwoopThreadTracker *tracker)
 {
-    if (update->kind == SWOOP_THREAD_DESCRIBED)
+    if (update->kind == SWOOP_THREAD_DESCRIBED) {
         swoop_session_set_thread(
             session, &(SwoopThread){update->id, update->name, update->entry, update->idle});
-    if (decoder == NULL)
+        swoop_thread_tracker_set_id(tracker, update->pointer, update->id);
         return;
-    switch (update->kind) {
-    case SWOOP_THREAD_DESCRIBED:
-        swoop_swo_decoder_set_thread_id(decoder, update->pointer, update->id);
-        break;
-    case SWOOP_THREAD_WATCHED:
-        swoop_swo_decoder_thread_tracker(decoder, update->comparator, update->size,
-                                         update->known ? &update->pointer : NULL);
-        break;
-    case SWOOP_THREAD_SEEN:
-        swoop_swo_decoder_suggest_thread(decoder, update->pointer, update->from, update->until);
-        break;
     }
+    *tracker = (SwoopThreadTracker){update->comparator, update->size, .ids = tracker->ids};
+    if (update->known)
+        swoop_thread_tracker_set_pointer(tracker, update->pointer);
 }

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "model/session/session.h"
-#include "swo/decoder.h"
+#include "swo/records/thread-tracker.h"
 
 #define SWOOP_THREAD_NAME_BYTES 48
 
 typedef enum {
     SWOOP_THREAD_DESCRIBED, /* `pointer` stands for this thread from now on */
     SWOOP_THREAD_WATCHED,   /* SWO reports the pointer, which starts as `pointer` if `known` */
-    SWOOP_THREAD_SEEN,      /* it was `pointer` between two offsets in the next bytes */
 } SwoopThreadUpdateKind;
 
 typedef struct {
@@ -24,11 +23,8 @@ typedef struct {
     guint comparator;
     guint size; /* of the pointer; 0 when the watch has ended */
     gboolean known;
-
-    guint from;
-    guint until;
 } SwoopThreadUpdate;
 
-/* On the session's thread. `decoder` may be NULL until there has been a watch. */
+/* On the session's thread. */
 void swoop_thread_update_apply(const SwoopThreadUpdate *update, SwoopSession *session,
-                               SwoopSwoDecoder *decoder);
+                               SwoopThreadTracker *tracker);

@@ -233,8 +233,7 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
                        (fpccr & FPCCR_TS) != 0,
                        words,
                        {.began_us = now_us, .ended_us = now_us},
-                       .jobs = {board, SWOOP_JOB_PIECE_WORDS}};
-    swoop_jobs_start(&sampler.jobs, NULL, 0);
+                       .jobs = swoop_jobs_start(board, NULL, 0)};
     if (!look_for_tick(&sampler, error))
         return FALSE;
     swoop_stack_map_reset(sampler.map, board->program);

@@ -1,6 +1,7 @@
 #include "capture/stream/serial.h"
 
-/* The kernel's termios2 takes any rate. It cannot be included beside the C library's termios. */
+/* libserialport cannot open a pseudo-terminal, such as an emulator's console or one from socat.
+ * The kernel's termios2 takes any rate. It cannot be included beside the C library's termios. */
 #include <asm/termbits.h>
 #include <errno.h>
 #include <fcntl.h>

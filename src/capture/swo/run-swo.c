@@ -57,30 +57,29 @@ static void confirm(Segment *self, gint64 since_us)
         swoop_source_queue_warning(run->queue, SWOOP_WARNING_ALIASING, aliasing);
 }
 
-static void pass_bytes_on(SwoopSourceQueue *queue, const SwoopSlice *slice)
+/* A piece between two overruns is timed by where it ends in the slice. */
+static void pass_packets_on(SwoopRun *run, const SwoopSlice *slice)
 {
+    const GByteArray *bytes = slice->bytes;
     if (slice->verdict == SWOOP_SWO_GARBLED) {
-        swoop_source_queue_damage(queue, slice->bytes->len);
+        swoop_source_queue_damage(run->queue, bytes->len);
         return;
     }
-    guint sighted = 0;
-    for (guint piece = 0, from = 0, until; piece <= slice->overruns->len; piece++, from = until) {
-        gboolean overran = piece < slice->overruns->len;
-        until = overran ? g_array_index(slice->overruns, guint, piece) : slice->bytes->len;
-        for (; sighted < slice->sightings->len; sighted++) {
-            SwoopThreadUpdate update = g_array_index(slice->sightings, SwoopThreadUpdate, sighted);
-            if (update.until > until)
-                break;
-            update.from -= from;
-            update.until -= from;
-            swoop_source_queue_thread(queue, &update);
-        }
-        gint64 length_us = slice->polled_us - slice->began_us;
+    if (run->board.config->save_raw != NULL)
+        swoop_source_queue_bytes(run->queue, g_bytes_new(bytes->data, bytes->len));
+    const GArray *all = slice->decoded.packets;
+    const SwoopPacket *packets = (const SwoopPacket *)all->data;
+    for (guint piece = 0, from = 0, until = 0; until < all->len; from = ++until) {
+        while (until < all->len && packets[until].kind != SWOOP_PACKET_BREAK)
+            until++;
+        gint64 offset = until < all->len ? g_array_index(slice->overruns, guint, piece++)
+                                         : (gint64)bytes->len - slice->decoded.held_bytes;
         if (until > from)
-            swoop_source_queue_bytes_at(queue, g_bytes_new(slice->bytes->data + from, until - from),
-                                        slice->began_us + length_us * until / slice->bytes->len);
-        if (overran)
-            swoop_source_queue_break(queue, SWOOP_MARK_OVERFLOW);
+            swoop_source_queue_packets(run->queue, packets + from, until - from,
+                                       slice->began_us + (slice->polled_us - slice->began_us) *
+                                                             MAX(offset, 0) / MAX(bytes->len, 1));
+        if (until < all->len)
+            swoop_source_queue_break(run->queue, SWOOP_MARK_OVERFLOW);
     }
 }
 
@@ -112,7 +111,7 @@ static gboolean pass_on(Segment *self, const SwoopSlice *slice, GError **error)
     if (!self->confirmed)
         return TRUE;
 
-    pass_bytes_on(run->queue, slice);
+    pass_packets_on(run, slice);
     for (guint i = 0; i < slice->bursts->len; i++)
         swoop_run_pass_burst_on(run, &g_array_index(slice->bursts, SwoopBurst, i));
     if (self->poller == NULL)

@@ -2,7 +2,6 @@
 
 #include "capture/board/jobs.h"
 #include "capture/swo/swo-health.h"
-#include "capture/swo/swo-tally.h"
 #include "elf/code/mentions.h"
 #include "target/coresight/grid.h"
 #include "target/registers.h"
@@ -35,7 +34,8 @@
 struct SwoopSwoLink {
     SwoopBoard *board;
     SwoopTraceSetup setup;
-    SwoopSwoTally *tally;
+    SwoopSliceDecoder *decoder;
+    SwoopSwoTally tally;
     SwoopJobs jobs;
     SwoopRttShare rtt_share;
     gint64 sliced_us;
@@ -49,7 +49,7 @@ struct SwoopSwoLink {
     GArray *overruns;
     GArray *sightings;
     GArray *bursts;
-    SwoopThreadUpdate sighting; /* waiting for the bytes that were sent before it was read */
+    SwoopSighting sighting; /* waiting for the bytes that were sent before it was read */
     guint polls_awaited;
 
     SwoopPoller *poller; /* or NULL */
@@ -180,7 +180,7 @@ static gboolean sight_thread(SwoopJobs *jobs, gint64 *wait_us, GError **error)
     if (self->setup.events.watch.size == 0 || self->polls_awaited > 0)
         return TRUE;
     guint32 id;
-    self->sighting = (SwoopThreadUpdate){SWOOP_THREAD_SEEN, .from = self->bytes->len};
+    self->sighting = (SwoopSighting){.from = self->bytes->len};
     if (!swoop_thread_registry_read(self->board->threads, self->board->target, &id,
                                     &self->sighting.pointer, error))
         return FALSE;
@@ -210,25 +210,28 @@ SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, Swo
     gint64 now_us = g_get_monotonic_time();
     *self = (SwoopSwoLink){board,
                            *setup,
-                           swoop_swo_tally_new(board, setup),
+                           swoop_slice_decoder_new(board->program, setup->comparator),
+                           {board, &self->setup, setup->first_value, TRUE},
                            .sliced_us = now_us,
                            .bytes = g_byte_array_new(),
                            .overruns = g_array_new(FALSE, FALSE, sizeof(guint)),
-                           .sightings = g_array_new(FALSE, FALSE, sizeof(SwoopThreadUpdate)),
+                           .sightings = g_array_new(FALSE, FALSE, sizeof(SwoopSighting)),
                            .bursts = g_array_new(FALSE, FALSE, sizeof(SwoopBurst)),
                            .poller = poller,
                            .polls_counted_us = now_us,
                            .counter = counter};
     self->health = swoop_swo_health_start(board, &self->setup, counter);
     self->rtt_share = (SwoopRttShare){piece_words(self, RTT_PIECE_GROWTH), poll_between, self};
-    self->jobs = (SwoopJobs){board, piece_words(self, 1), &self->rtt_share, self};
-    swoop_jobs_start(&self->jobs, own_jobs, G_N_ELEMENTS(own_jobs));
+    self->jobs = swoop_jobs_start(board, own_jobs, G_N_ELEMENTS(own_jobs));
+    self->jobs.piece_words = piece_words(self, 1);
+    self->jobs.share = &self->rtt_share;
+    self->jobs.mode = self;
     return self;
 }
 
 void swoop_swo_link_free(SwoopSwoLink *self)
 {
-    swoop_swo_tally_free(self->tally);
+    swoop_slice_decoder_free(self->decoder);
     g_byte_array_unref(self->bytes);
     g_array_unref(self->overruns);
     g_array_unref(self->sightings);
@@ -294,8 +297,7 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
 {
     SwoopTarget *target = self->board->target;
     guint resets = target->resets;
-    *slice =
-        (SwoopSlice){self->bytes, self->overruns, self->sightings, self->bursts, self->sliced_us};
+    *slice = (SwoopSlice){self->bytes, self->overruns, self->bursts, self->sliced_us};
     g_byte_array_set_size(self->bytes, 0);
     g_array_set_size(self->overruns, 0);
     g_array_set_size(self->sightings, 0);
@@ -314,12 +316,11 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     if (self->counter.rewritten && target->resets == resets)
         swoop_trace_leave_counter(target);
 
-    while (self->sightings->len > 0 &&
-           g_array_index(self->sightings, SwoopThreadUpdate, self->sightings->len - 1).until >
-               self->bytes->len)
-        g_array_set_size(self->sightings, self->sightings->len - 1);
-    SwoopSwoCounts counts =
-        swoop_swo_tally_slice(self->tally, self->bytes, self->sightings, self->overruns->len > 0);
+    gboolean last = self->paused || target->status.halted || target->status.locked_up;
+    slice->decoded =
+        swoop_slice_decoder_read(self->decoder, self->bytes, self->sightings, self->overruns, last);
+    SwoopSwoCounts counts = swoop_swo_tally_slice(&self->tally, &slice->decoded, self->sightings,
+                                                  self->overruns->len > 0);
     slice->polled_us = self->polled_us;
     slice->traffic = counts.traffic;
     slice->traffic.time_us = self->sliced_us - slice->began_us;
@@ -328,6 +329,12 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     swoop_swo_health_judge(
         &self->health, slice,
         &(SwoopSwoEvidence){counts, self->counter, self->stopped_us, self->quiet});
+    if (slice->verdict == SWOOP_SWO_GARBLED) {
+        swoop_slice_decoder_restart(self->decoder);
+        self->tally = (SwoopSwoTally){self->board, &self->setup};
+    } else if (self->overruns->len > 0) {
+        slice->decoded = swoop_slice_decoder_cut(self->decoder, self->bytes, self->overruns, last);
+    }
     slice->watch_missed =
         counts.watch_missed && slice->verdict == SWOOP_SWO_GOOD && slice->traffic.missing == 0;
     slice->counter_taken = self->counter_taken || self->counter.rewritten;

@@ -1,4 +1,4 @@
-/* SwoopSwoLink: a board's SWO while it is set up, read in slices that are each judged by decoding.
+/* SwoopSwoLink: a board's SWO while it is set up, read in slices that are each decoded and judged.
  *
  * The target's status is read after each slice, so the caller learns of a reset before it passes
  * on any byte that came after. Between two polls of the trace there is time for one short
@@ -9,7 +9,7 @@
 #pragma once
 
 #include "capture/board/board.h"
-#include "capture/swo/swo-budget.h"
+#include "capture/swo/swo-tally.h"
 
 typedef struct SwoopSwoLink SwoopSwoLink;
 
@@ -24,11 +24,11 @@ typedef enum {
 /* Its arrays are valid until the next read. */
 typedef struct {
     GByteArray *bytes;
-    GArray *overruns;  /* guint: the offsets in `bytes` at which the probe lost some */
-    GArray *sightings; /* SwoopThreadUpdate: reads of the current-thread pointer */
-    GArray *bursts;    /* SwoopBurst: the samples that were polled meanwhile */
-    gint64 began_us;   /* on the monotonic clock */
-    gint64 polled_us;  /* when the last of the bytes had reached the probe */
+    GArray *overruns;          /* guint: the offsets in `bytes` at which the probe lost some */
+    GArray *bursts;            /* SwoopBurst: the samples that were polled meanwhile */
+    gint64 began_us;           /* on the monotonic clock */
+    gint64 polled_us;          /* when the last of the bytes had reached the probe */
+    SwoopDecodedSlice decoded; /* with a SWOOP_PACKET_BREAK for each overrun */
     SwoopTraffic traffic;
     double expected;         /* how many samples the core should have sent meanwhile */
     gboolean watch_missed;   /* the thread pointer changed, and its comparator did not say so */

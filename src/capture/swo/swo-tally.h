@@ -1,4 +1,4 @@
-/* SwoopSwoTally: decodes SWO on the probe's thread, a slice at a time, only to count what it holds.
+/* SwoopSwoTally: counts what each slice of SWO holds, for judging it.
  *
  * Ownership: borrows the board, which it tells of each sampled PC and each thread that runs.
  * Threading: belongs to the probe's thread.
@@ -7,8 +7,15 @@
 
 #include "capture/board/board.h"
 #include "capture/swo/swo-budget.h"
+#include "swo/slice-decoder.h"
 
-typedef struct SwoopSwoTally SwoopSwoTally;
+typedef struct {
+    SwoopBoard *board;
+    const SwoopTraceSetup *setup;
+    guint32 pointer; /* the current-thread pointer, as last reported */
+    gboolean knows_pointer;
+    guint held_samples; /* that have been counted, though they still wait to be decoded */
+} SwoopSwoTally;
 
 typedef struct {
     SwoopTraffic traffic;
@@ -17,10 +24,6 @@ typedef struct {
     gboolean watch_missed; /* the thread pointer was read with a value that SWO never reported */
 } SwoopSwoCounts;
 
-SwoopSwoTally *swoop_swo_tally_new(SwoopBoard *board, const SwoopTraceSetup *setup);
-void swoop_swo_tally_free(SwoopSwoTally *self);
-
-/* `sightings` holds a SwoopThreadUpdate for each read of the thread pointer that these bytes cover.
- */
-SwoopSwoCounts swoop_swo_tally_slice(SwoopSwoTally *self, const GByteArray *bytes,
+/* `sightings` are as the decoder has left them. */
+SwoopSwoCounts swoop_swo_tally_slice(SwoopSwoTally *self, const SwoopDecodedSlice *slice,
                                      const GArray *sightings, gboolean overrun);

@@ -1,6 +1,4 @@
 /* Raw SWO bytes, bare or in TPIU frames. */
-#include "import/swo/swo.h"
-
 #include "import/format.h"
 #include "import/lines.h"
 #include "swo/noise-gate.h"
@@ -28,11 +26,6 @@ static gpointer swo_open(SwoopSession *session)
     *self = (Reader){session, swoop_swo_decoder_new(session)};
     self->gate = swoop_noise_gate_new(self->decoder);
     return self;
-}
-
-SwoopSwoDecoder *swoop_swo_reader_decoder(gpointer reader)
-{
-    return ((Reader *)reader)->decoder;
 }
 
 static void swo_push(gpointer reader, const guint8 *bytes, gsize size, gint64 host_ns)

@@ -6,10 +6,9 @@ typedef struct {
     SwoopTraits traits;
 } Mode;
 
+#define BOARD_MODE(id, traits, title, ...) {#id, title, SWOOP_TRAIT_TELLS_SLEEP | (traits)},
+
 static const Mode modes[] = {
-    {"swo", "SWO", SWOOP_TRAIT_TELLS_SLEEP | SWOOP_TRAIT_SWO},
-    {"poll", "Polling over SWD", SWOOP_TRAIT_TELLS_SLEEP | SWOOP_TRAIT_POLLS},
-    {"stacks", "Call stacks", SWOOP_TRAIT_TELLS_SLEEP | SWOOP_TRAIT_HALTS},
     {"", "", SWOOP_TRAIT_TELLS_SLEEP}, /* a session that has not been told yet */
     {"zephyr-perf", "Zephyr perf"},
     {"overtos", "oveRTOS"},
@@ -19,7 +18,7 @@ static const Mode modes[] = {
     {"pcsr-log", "Reads of DWT_PCSR"},
     {"folded", "Folded stacks", SWOOP_TRAIT_ONLY_NAMES},
     {"gmon", "gmon.out", SWOOP_TRAIT_SATURATES},
-};
+    SWOOP_BOARD_MODES(BOARD_MODE)};
 
 static Mode find(const char *id)
 {

@@ -18,6 +18,16 @@ typedef enum {
 /* The host chooses when to sample, so the rate depends on how busy it is. */
 #define SWOOP_TRAIT_HOST_PACED (SWOOP_TRAIT_POLLS | SWOOP_TRAIT_HALTS)
 
+/* The modes that record from a board: each one's id, its traits, its title, and its name and detail
+ * in the window's list. swoop_run_ID() records a segment in it (capture/board/run.h). */
+#define SWOOP_BOARD_MODES(ROW)                                                                     \
+    ROW(swo, SWOOP_TRAIT_SWO, "SWO", "On-chip trace",                                              \
+        "SWO, at the interval below, with interrupts")                                             \
+    ROW(poll, SWOOP_TRAIT_POLLS, "Polling over SWD", "Polling", "Over SWD; needs no SWO pin")      \
+    ROW(stacks, SWOOP_TRAIT_HALTS, "Call stacks", "Call stacks",                                   \
+        "Halts the core briefly for each sample")
+#define SWOOP_MODE_ID(id, ...) #id,
+
 /* Whether the mode has any of these traits. NULL, "auto" and an unknown id have none. */
 gboolean swoop_mode_has(const char *id, SwoopTraits traits);
 

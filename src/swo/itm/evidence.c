@@ -89,3 +89,12 @@ SwoopItmScore swoop_itm_score(const SwoopItmPriors *priors, const guint8 *bytes,
     }
     return trial;
 }
+
+void swoop_itm_priors_expect_code(SwoopItmPriors *self, guint64 address, guint64 size)
+{
+    if (size == 0 || address > G_MAXUINT32)
+        return;
+    guint64 last = address + MIN(size - 1, G_MAXUINT32 - address);
+    for (guint64 region = SWOOP_REGION(address); region <= SWOOP_REGION(last); region++)
+        self->regions[region] = SWOOP_FAMILIAR;
+}

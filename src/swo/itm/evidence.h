@@ -42,3 +42,6 @@ static inline gboolean swoop_is_usual_flash(guint32 pc)
 {
     return pc != 0 && (pc & 0xF7F00000) == 0;
 }
+
+/* Says where code is known to lie, which helps to tell samples from noise. */
+void swoop_itm_priors_expect_code(SwoopItmPriors *self, guint64 address, guint64 size);

@@ -1,6 +1,5 @@
 #include "swo/itm/itm.h"
 
-#define LONGEST_PACKET 7
 #define HEADER_EXACT_STAMP 0xC0 /* two more bits say how late it is */
 #define DAMAGE_REPORT_BYTES 4096
 #define DISTRUST_PER_SKIP 8
@@ -35,7 +34,8 @@ static void emit(SwoopItm *self, SwoopPacket packet)
 static void report_damage(SwoopItm *self)
 {
     /* A stream that was joined in the middle of a packet is not damaged. */
-    if (self->skipped > 0 && self->good_bytes + self->bad_bytes - self->joined_at >= LONGEST_PACKET)
+    if (self->skipped > 0 &&
+        self->good_bytes + self->bad_bytes - self->joined_at >= SWOOP_LONGEST_PACKET)
         emit(self, (SwoopPacket){.value = self->skipped, .kind = SWOOP_PACKET_DAMAGE});
     self->skipped = 0;
 }
@@ -269,5 +269,23 @@ gsize swoop_itm_decode(SwoopItm *self, const guint8 *bytes, gsize length, gboole
         accept(self, bytes[at], packet, size);
         at += size;
     }
+    return at;
+}
+
+gsize swoop_itm_decode_early(SwoopItm *self, const guint8 *bytes, gsize length, gsize limit)
+{
+    gsize at = 0, sighted = MIN(length, limit + SWOOP_ITM_LOOKAHEAD - 1);
+    for (gboolean stumbled = TRUE; stumbled;)
+        at += swoop_itm_decode(self, bytes + at, sighted - at, FALSE, &stumbled);
+    while (at < MIN(limit, length) && self->locked && (self->settled || length - at > 2)) {
+        SwoopPacket packet;
+        gsize size = swoop_packet_parse(bytes + at, length - at, &packet);
+        if (size == 0 || !is_familiar(self, bytes[at], &packet) ||
+            is_false_sleep(self, bytes + at, length - at))
+            break;
+        accept(self, bytes[at], packet, size);
+        at += size;
+    }
+    swoop_itm_flush(self);
     return at;
 }

@@ -48,6 +48,10 @@ SwoopItm *swoop_itm_new(const SwoopItmPriors *priors, guint trace_id, SwoopPacke
 gsize swoop_itm_decode(SwoopItm *self, const guint8 *bytes, gsize length, gboolean at_end,
                        gboolean *stumbled);
 
+/* Decodes and hands on the packets that start before `limit`. Within the last bytes it goes on for
+ * as long as no later byte could change its decision. Returns how many bytes it used. */
+gsize swoop_itm_decode_early(SwoopItm *self, const guint8 *bytes, gsize length, gsize limit);
+
 /* Hands on the packets decoded so far. */
 void swoop_itm_flush(SwoopItm *self);
 

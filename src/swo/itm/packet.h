@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#define SWOOP_LONGEST_PACKET 7
 #define SWOOP_HEADER_PC 0x17
 #define SWOOP_HEADER_SLEEP 0x15
 
@@ -28,6 +29,7 @@ typedef enum {
     SWOOP_PACKET_RESERVED, /* against the grammar */
     SWOOP_PACKET_DAMAGE,   /* from the decoder, not the wire. value: bytes skipped here */
     SWOOP_PACKET_BREAK,    /* likewise: the frames slipped, so the next packet does not follow on */
+    SWOOP_PACKET_SEEN,     /* likewise. value: the current-thread pointer, as read over SWD */
     SWOOP_PACKET_SWITCH,   /* from the collector. value: the thread that runs from here, or 0 */
     SWOOP_N_PACKET_KINDS,
 } SwoopPacketKind;

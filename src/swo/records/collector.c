@@ -42,7 +42,6 @@ struct SwoopCollector {
     SwoopSession *session;
     SwoopThreadTracker tracker;
     SwoopKeyCache *cache;
-    Core *latest; /* to have had packets */
     Core *cores[SWOOP_MAX_CORES];
 };
 
@@ -166,6 +165,34 @@ static void follow_watch(SwoopCollector *self, Core *core)
     core->thread = self->tracker.thread;
 }
 
+/* An unknown thread has been this one since the last loss. What has been committed stays. */
+static void learn_thread(SwoopCollector *self, Core *core, guint32 pointer)
+{
+    if (self->tracker.size == 0 || self->tracker.thread != 0)
+        return;
+    swoop_thread_tracker_set_pointer(&self->tracker, pointer);
+    core->thread = self->tracker.thread;
+
+    guint index = core->events->len;
+    while (index > 0 && !swoop_packet_is_loss(&event_at(core, index - 1)->packet) &&
+           event_at(core, index - 1)->packet.kind != SWOOP_PACKET_SWITCH)
+        index--;
+    gsize first = index > 0 ? event_at(core, index - 1)->before : 0;
+    SwoopKeys *keys = swoop_session_keys(self->session);
+    for (gsize i = first; i < core->count; i++) {
+        SwoopKey key = *swoop_keys_get(keys, core->keys[i]);
+        key.thread = core->thread;
+        core->keys[i] = swoop_keys_intern(keys, &key);
+    }
+
+    gboolean stamped = first < core->stamped_samples;
+    SwoopEvent event = {{.value = core->thread, .kind = SWOOP_PACKET_SWITCH},
+                        .ticks = stamped ? (guint64)core->times[first] : core->ticks,
+                        .before = first};
+    g_array_insert_val(core->events, index, event);
+    core->stamped_events += stamped || index < core->stamped_events;
+}
+
 static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packet)
 {
     if (packet->kind == SWOOP_PACKET_LOCAL_TIME) {
@@ -178,13 +205,15 @@ static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packe
         add_event(core, *packet);
     } else if (packet->kind == SWOOP_PACKET_DATA_WRITE) {
         swoop_thread_tracker_add(&self->tracker, packet);
+    } else if (packet->kind == SWOOP_PACKET_SEEN) {
+        learn_thread(self, core, packet->value);
     } else if (swoop_packet_is_loss(packet)) {
         core->exception = 0;
         core->lost_ticks |= packet->kind != SWOOP_PACKET_OVERFLOW;
-        swoop_thread_tracker_forget(&self->tracker);
+        self->tracker.thread = 0;
         add_event(core, *packet);
     }
-    if (packet->kind != SWOOP_PACKET_SYNC)
+    if (packet->kind != SWOOP_PACKET_SYNC && packet->kind != SWOOP_PACKET_SEEN)
         core->ends_in_exception = packet->kind == SWOOP_PACKET_EXCEPTION;
     follow_watch(self, core);
 }
@@ -213,7 +242,7 @@ void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count
                          gpointer collector)
 {
     SwoopCollector *self = collector;
-    Core *core = self->latest = core_with_room(self, trace_id, count);
+    Core *core = core_with_room(self, trace_id, count);
     core->ends_in_exception &= core->thread == self->tracker.thread;
     follow_watch(self, core);
     const SwoopPacket *end = packets + count;
@@ -221,35 +250,6 @@ void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count
         add_other(self, core, packets);
         packets = add_stamped_samples(self, core, packets + 1, end);
     }
-}
-
-/* What has been committed stays as it is. */
-void swoop_collector_learn_thread(SwoopCollector *self, guint32 pointer)
-{
-    Core *core = self->latest;
-    swoop_thread_tracker_set_pointer(&self->tracker, pointer);
-    if (core == NULL || core->thread != 0)
-        return;
-    core->thread = self->tracker.thread;
-
-    guint index = core->events->len;
-    while (index > 0 && !swoop_packet_is_loss(&event_at(core, index - 1)->packet) &&
-           event_at(core, index - 1)->packet.kind != SWOOP_PACKET_SWITCH)
-        index--;
-    gsize first = index > 0 ? event_at(core, index - 1)->before : 0;
-    SwoopKeys *keys = swoop_session_keys(self->session);
-    for (gsize i = first; i < core->count; i++) {
-        SwoopKey key = *swoop_keys_get(keys, core->keys[i]);
-        key.thread = core->thread;
-        core->keys[i] = swoop_keys_intern(keys, &key);
-    }
-
-    gboolean stamped = first < core->stamped_samples;
-    SwoopEvent event = {{.value = core->thread, .kind = SWOOP_PACKET_SWITCH},
-                        .ticks = stamped ? (guint64)core->times[first] : core->ticks,
-                        .before = first};
-    g_array_insert_val(core->events, index, event);
-    core->stamped_events += stamped || index < core->stamped_events;
 }
 
 /* These two time what has been stamped, and return when the stream has got to. */
@@ -369,5 +369,5 @@ void swoop_collector_commit(SwoopCollector *self, gint64 host_ns, gboolean at_en
             end_stretch(self->cores[id]);
     }
     if (at_end)
-        swoop_thread_tracker_forget(&self->tracker);
+        self->tracker.thread = 0;
 }

@@ -15,9 +15,6 @@ void swoop_collector_free(SwoopCollector *self);
 /* What it says of the thread holds for the packets that are added next. */
 SwoopThreadTracker *swoop_collector_thread_tracker(SwoopCollector *self);
 
-/* Says, while the thread is unknown, what the pointer has been since the last loss. */
-void swoop_collector_learn_thread(SwoopCollector *self, guint32 pointer);
-
 /* A SwoopPacketsFunc. */
 void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count,
                          gpointer collector);

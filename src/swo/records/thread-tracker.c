@@ -26,17 +26,11 @@ void swoop_thread_tracker_set_pointer(SwoopThreadTracker *self, guint32 pointer)
     self->thread = id_of(self, pointer);
 }
 
-void swoop_thread_tracker_forget(SwoopThreadTracker *self)
-{
-    self->thread = 0;
-    self->upsets++;
-}
-
 void swoop_thread_tracker_add(SwoopThreadTracker *self, const SwoopPacket *packet)
 {
     if (self->size == 0 || packet->id != self->comparator)
         return;
-    swoop_thread_tracker_forget(self);
+    self->thread = 0;
     if (packet->size == self->size) /* not so when memset() clears it */
         swoop_thread_tracker_set_pointer(self, packet->value);
 }

@@ -11,7 +11,6 @@ typedef struct {
     guint comparator;
     guint size;      /* of the pointer; 0 while none is watched */
     guint32 thread;  /* 0 while it is unknown */
-    guint64 upsets;  /* how many writes and losses there have been */
     GHashTable *ids; /* by pointer, for control blocks that have held more than one thread */
 } SwoopThreadTracker;
 
@@ -27,7 +26,6 @@ void swoop_thread_tracker_clear(SwoopThreadTracker *self);
 void swoop_thread_tracker_set_id(SwoopThreadTracker *self, guint32 pointer, guint32 id);
 
 void swoop_thread_tracker_set_pointer(SwoopThreadTracker *self, guint32 pointer);
-void swoop_thread_tracker_forget(SwoopThreadTracker *self);
 
 /* Takes a data write packet, which may be another comparator's. */
 void swoop_thread_tracker_add(SwoopThreadTracker *self, const SwoopPacket *packet);

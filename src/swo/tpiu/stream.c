@@ -35,7 +35,6 @@ struct SwoopStream {
     GByteArray *held;
     guint64 position; /* of the first held byte */
 
-    gboolean is_bare; /* for certain */
     gboolean wants_detection;
     guint64 detected_at;
     guint64 detections_in_a_row;
@@ -80,16 +79,8 @@ void swoop_stream_free(SwoopStream *self)
 
 void swoop_stream_expect_code(SwoopStream *self, guint64 address, guint64 size)
 {
-    if (size == 0 || address > G_MAXUINT32)
-        return;
-    guint64 last = address + MIN(size - 1, G_MAXUINT32 - address);
-    for (guint64 region = SWOOP_REGION(address); region <= SWOOP_REGION(last); region++)
-        self->priors.regions[region] = self->bare->priors.regions[region] = SWOOP_FAMILIAR;
-}
-
-void swoop_stream_expect_bare(SwoopStream *self)
-{
-    self->is_bare = TRUE;
+    swoop_itm_priors_expect_code(&self->priors, address, size);
+    swoop_itm_priors_expect_code(&self->bare->priors, address, size);
 }
 
 static void report_damage(SwoopStream *self, guint bytes)
@@ -308,7 +299,7 @@ static gsize advance(SwoopStream *self, const guint8 *bytes, gsize length, gbool
 {
     gsize at = 0;
     for (gsize used = 1; at < length && used > 0; at += used) {
-        if (self->wants_detection && !self->is_bare) {
+        if (self->wants_detection) {
             if (length - at < SWOOP_FRAMING_BYTES && !at_end)
                 break;
             detect_framing(self, bytes + at, length - at);
@@ -354,9 +345,7 @@ void swoop_stream_skip(SwoopStream *self, guint32 count)
 
 SwoopStreamHealth swoop_stream_health(const SwoopStream *self)
 {
-    guint64 in_lanes = self->framed ? MIN(self->position, 2 * SWOOP_FRAMING_BYTES) : 0;
-    return (SwoopStreamHealth){.settled_bytes = self->position - in_lanes,
-                               .bytes = self->position + self->held->len,
+    return (SwoopStreamHealth){.bytes = self->position + self->held->len,
                                .good_bytes = self->bare->good_bytes + self->sound_frame_bytes,
                                .bare_bytes = self->bare->good_bytes,
                                .framed = self->frames > 0};

@@ -14,9 +14,8 @@ typedef struct SwoopStream SwoopStream;
 
 typedef struct {
     guint64 bytes;
-    guint64 good_bytes;    /* in packets, or in the sound frames around them */
-    guint64 bare_bytes;    /* those of them that were in no frame */
-    guint64 settled_bytes; /* every packet that starts within these has been handed on */
+    guint64 good_bytes; /* in packets, or in the sound frames around them */
+    guint64 bare_bytes; /* those of them that were in no frame */
     gboolean framed;
 } SwoopStreamHealth;
 
@@ -26,9 +25,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopStream, swoop_stream_free)
 
 /* Says where code is known to lie, which helps to tell samples from noise. Call it first. */
 void swoop_stream_expect_code(SwoopStream *self, guint64 address, guint64 size);
-
-/* Says that the TPIU's formatter is off, so that nothing is ever read as frames. Call it first. */
-void swoop_stream_expect_bare(SwoopStream *self);
 
 void swoop_stream_push(SwoopStream *self, const guint8 *bytes, gsize length);
 

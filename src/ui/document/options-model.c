@@ -28,6 +28,8 @@ enum {
     (SWOOP_OPTION_UNDER_MODE | SWOOP_OPTION_OVERRIDES | SWOOP_OPTION_READS_ANY |                   \
      SWOOP_OPTION_READS_LITEOS)
 
+static const char *const mode_ids[] = {NULL, "swo", SWOOP_BOARD_MODES(SWOOP_MODE_ID)};
+
 G_DEFINE_FINAL_TYPE(SwoopOptionsModel, swoop_options_model, G_TYPE_OBJECT)
 
 /* An empty entry asks for the default. */
@@ -220,7 +222,7 @@ gboolean swoop_options_model_offers(SwoopOptionsModel *self, const SwoopOption *
     SwoopModeChoice mode = swoop_options_model_mode(self);
     gboolean probe = config->stream == NULL, on_target = swoop_options_model_is_on_target(self);
     gboolean trace = probe && mode == SWOOP_MODE_TRACE;
-    gboolean paced = mode == SWOOP_MODE_POLLING || mode == SWOOP_MODE_STACKS;
+    gboolean paced = swoop_mode_has(config->mode, SWOOP_TRAIT_HOST_PACED);
     if (g_str_equal(option->key, "interval"))
         return trace || (!probe && !on_target);
     if (g_str_equal(option->key, "rate"))
@@ -290,10 +292,9 @@ SwoopModeChoice swoop_options_model_mode(SwoopOptionsModel *self)
 {
     const SwoopConfig *config = &self->config;
     gboolean traces = config->exceptions || config->counters || config->console;
-    if (swoop_mode_has(config->mode, SWOOP_TRAIT_POLLS))
-        return SWOOP_MODE_POLLING;
-    if (swoop_mode_has(config->mode, SWOOP_TRAIT_HALTS))
-        return SWOOP_MODE_STACKS;
+    for (guint mode = SWOOP_MODE_POLLING; mode < G_N_ELEMENTS(mode_ids); mode++)
+        if (g_strcmp0(config->mode, mode_ids[mode]) == 0)
+            return mode;
     if (config->interval_cycles == SWOOP_LONGEST_INTERVAL && !traces)
         return SWOOP_MODE_SAMPLING;
     return traces || config->interval_cycles > 0 || swoop_mode_has(config->mode, SWOOP_TRAIT_SWO)
@@ -303,14 +304,10 @@ SwoopModeChoice swoop_options_model_mode(SwoopOptionsModel *self)
 
 void swoop_options_model_set_mode(SwoopOptionsModel *self, SwoopModeChoice mode)
 {
-    static const char *const names[] = {[SWOOP_MODE_SAMPLING] = "swo",
-                                        [SWOOP_MODE_TRACE] = "swo",
-                                        [SWOOP_MODE_POLLING] = "poll",
-                                        [SWOOP_MODE_STACKS] = "stacks"};
     SwoopConfig *config = &self->config;
     if (mode == swoop_options_model_mode(self))
         return;
-    set(config, swoop_option_find("mode"), names[mode], NULL);
+    set(config, swoop_option_find("mode"), mode_ids[mode], NULL);
     config->interval_cycles = mode == SWOOP_MODE_SAMPLING ? SWOOP_LONGEST_INTERVAL : 0;
     config->exceptions = mode == SWOOP_MODE_TRACE;
     config->counters = config->console = FALSE;
@@ -385,7 +382,7 @@ static void swoop_options_model_class_init(SwoopOptionsModelClass *class)
     object->finalize = options_model_finalize;
     g_object_class_install_property(
         object, PROP_MODE_CHOICE,
-        g_param_spec_uint("mode-choice", "", "", 0, SWOOP_MODE_STACKS, 0, flags));
+        g_param_spec_uint("mode-choice", "", "", 0, G_N_ELEMENTS(mode_ids) - 1, 0, flags));
     g_object_class_install_property(
         object, PROP_UNREADABLE,
         g_param_spec_boolean("unreadable", "", "", FALSE, G_PARAM_READABLE));

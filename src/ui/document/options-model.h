@@ -10,13 +10,12 @@
 
 #include "capture/options.h"
 
-/* As the window offers them. */
+/* As the window offers them: two presets, and then SWOOP_BOARD_MODES. */
 typedef enum {
     SWOOP_MODE_AUTOMATIC,
     SWOOP_MODE_SAMPLING,
     SWOOP_MODE_TRACE,
     SWOOP_MODE_POLLING,
-    SWOOP_MODE_STACKS,
 } SwoopModeChoice;
 
 #define SWOOP_TYPE_OPTIONS_MODEL (swoop_options_model_get_type())

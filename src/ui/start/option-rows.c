@@ -8,6 +8,7 @@
 
 #define INTERVAL_STEP 64
 #define ENTRY_CHARS 12
+#define MODE(id, traits, title, name, detail) {name, detail},
 
 static const struct {
     const char *title;
@@ -15,10 +16,7 @@ static const struct {
 } modes[] = {
     [SWOOP_MODE_AUTOMATIC] = {"Automatic", "SWO as densely as the link allows, or else polling"},
     [SWOOP_MODE_SAMPLING] = {"Sampling", "SWO, every 16384 cycles"},
-    [SWOOP_MODE_TRACE] = {"On-chip trace", "SWO, at the interval below, with interrupts"},
-    [SWOOP_MODE_POLLING] = {"Polling", "Over SWD; needs no SWO pin"},
-    [SWOOP_MODE_STACKS] = {"Call stacks", "Halts the core briefly for each sample"},
-};
+    SWOOP_BOARD_MODES(MODE)};
 
 #define BOTH_WAYS (G_BINDING_SYNC_CREATE | G_BINDING_BIDIRECTIONAL)
 

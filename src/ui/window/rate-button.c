@@ -59,9 +59,9 @@ static void on_slid(SwoopRateButton *self, GtkRange *scale)
     swoop_control_set_rate(swoop_document_config(self->document)->control, rate_hz);
 
     /* After a fallback to polling, the next recording may have SWO again, which this would slow. */
-    SwoopModeChoice mode = swoop_options_model_mode(self->options);
+    const char *mode = swoop_options_model_config(self->options)->mode;
     g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT, rate_hz);
-    if ((mode == SWOOP_MODE_POLLING || mode == SWOOP_MODE_STACKS) &&
+    if (swoop_mode_has(mode, SWOOP_TRAIT_HOST_PACED) &&
         g_strcmp0(swoop_options_model_config(self->options)->mode,
                   swoop_document_config(self->document)->mode) == 0)
         swoop_options_model_set(self->options, "rate", text);
