@@ -81,7 +81,7 @@ static gboolean mode_has(const Doctor *self, SwoopTraits traits)
 static gboolean check_probe(Doctor *self, GError **error)
 {
     if (swoop_board_open_probe(&self->board, error))
-        return say(self, SWOOP_STEP_PASSED, "%s", self->board.probe->name);
+        return say(self, SWOOP_STEP_PASSED, "%s", self->board.device.probe->name);
     self->is_private = (*error)->code == SWOOP_PROBE_ERROR_NOT_FOUND ||
                        (*error)->code == SWOOP_PROBE_ERROR_SEVERAL;
     return FALSE;
@@ -90,26 +90,27 @@ static gboolean check_probe(Doctor *self, GError **error)
 static gboolean check_target(Doctor *self, GError **error)
 {
     if (!swoop_board_attach(&self->board, error) ||
-        (self->board.config->resume && !swoop_target_resume(self->board.target, error)) ||
+        (self->board.config->resume && !swoop_core_resume(self->board.core, error)) ||
         !swoop_board_prepare(&self->board, error))
         return FALSE;
-    const SwoopTarget *target = self->board.target;
-    if (target->status.halted || target->status.locked_up) {
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "The %s is %s", target->core_name,
-                    target->status.halted
+    const SwoopCore *core = self->board.core;
+    if (core->status.halted || core->status.locked_up) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "The %s is %s", core->name,
+                    core->status.halted
                         ? "halted. Resume it in the debugger or with --resume, or reset the board."
                         : "locked up by a fault in a fault handler. Reset it.");
         return FALSE;
     }
-    if (target->probe->speed_khz == 0)
-        return say(self, SWOOP_STEP_PASSED, "%s, running", target->core_name);
-    return say(self, SWOOP_STEP_PASSED, "%s, running; SWD at %s", target->core_name,
-               swoop_format_rate(target->probe->speed_khz * G_GUINT64_CONSTANT(1000), "Hz").text);
+    if (core->device->probe->speed_khz == 0)
+        return say(self, SWOOP_STEP_PASSED, "%s, running", core->name);
+    return say(
+        self, SWOOP_STEP_PASSED, "%s, running; SWD at %s", core->name,
+        swoop_format_rate(core->device->probe->speed_khz * G_GUINT64_CONSTANT(1000), "Hz").text);
 }
 
 static gboolean check_chip(Doctor *self, GError **error)
 {
-    const SwoopChip *chip = self->board.target->chip;
+    const SwoopChip *chip = self->board.device.chip;
     if (chip == NULL)
         return say(self, SWOOP_STEP_WARNED, "Swoop does not know this chip, and polls it.");
     if (chip->experimental)
@@ -126,16 +127,16 @@ static gboolean check_elf(Doctor *self, GError **error)
     if (swoop_program_image_count(board->program) == 0)
         return say(self, SWOOP_STEP_WARNED,
                    "None was given, so addresses will have no names. Add it with --elf.");
-    if (swoop_target_bus_stops(board->target))
+    if (swoop_core_bus_stops(board->core))
         return say(
             self, SWOOP_STEP_WARNED,
             "It was not compared with the flash, which cannot be read while the core sleeps. %s",
-            board->target->why_unclocked);
+            board->device.why_unclocked);
     const SwoopFlashResult *result = swoop_flash_check_result(board->flash);
     for (gint64 end_us = g_get_monotonic_time() + MOST_FLASH_US;
          !result->done && result->mismatch == NULL && swoop_board_is_wanted(board) &&
          g_get_monotonic_time() < end_us;)
-        if (!swoop_flash_check_step(board->flash, board->target, SWOOP_FLASH_PIECE_WORDS, error))
+        if (!swoop_flash_check_step(board->flash, board->core, SWOOP_FLASH_PIECE_WORDS, error))
             return FALSE;
 
     if (result->mismatch != NULL) {
@@ -144,7 +145,7 @@ static gboolean check_elf(Doctor *self, GError **error)
         return say(self, SWOOP_STEP_FAILED, "%s", message);
     }
     if (result->spared)
-        return say(self, SWOOP_STEP_WARNED, "%s", board->target->why_flash_is_busy);
+        return say(self, SWOOP_STEP_WARNED, "%s", board->device.why_flash_is_busy);
     if (result->done && result->compared_bytes < result->total_bytes)
         return say(self, SWOOP_STEP_WARNED,
                    "Only %s of its %s bytes of code could be read from the board. It may be built "
@@ -157,14 +158,14 @@ static gboolean check_elf(Doctor *self, GError **error)
 
 static gboolean check_clock(Doctor *self, GError **error)
 {
-    SwoopTarget *target = self->board.target;
+    SwoopCore *core = self->board.core;
     guint64 given_hz = self->board.config->clock_hz;
     g_autoptr(GError) failure = NULL;
-    if (swoop_target_bus_stops(target))
+    if (swoop_core_bus_stops(core))
         return say(self, SWOOP_STEP_WARNED,
                    "It cannot be measured, since it stops while the core sleeps.");
-    if (!swoop_trace_start_counter(target, &failure) ||
-        !swoop_clock_measure(target, &self->clock_hz, &failure))
+    if (!swoop_trace_start_counter(core, &failure) ||
+        !swoop_clock_measure(core, &self->clock_hz, &failure))
         return bear(self, SWOOP_PROBE_ERROR_NO_SWO, SWOOP_STEP_WARNED, failure, error);
     if (given_hz != 0 && fabs((double)self->clock_hz / given_hz - 1) > CLOCK_TOLERANCE)
         return say(
@@ -208,9 +209,8 @@ static gboolean try_swo(Doctor *self, SwoopTraceSetup *setup, double *received, 
 static SwoopStepResult swo_failure(const Doctor *self)
 {
     gboolean possible =
-        swoop_trace_check_path(self->board.target, NULL) &&
-        !swoop_target_bus_stops(self->board.target) &&
-        (swoop_trace_has_recipe(self->board.target) || self->board.config->claim_swo_pin);
+        swoop_trace_check_path(self->board.core, NULL) && !swoop_core_bus_stops(self->board.core) &&
+        (swoop_trace_has_recipe(self->board.core) || self->board.config->claim_swo_pin);
     return mode_has(self, SWOOP_TRAIT_SWO) || (possible && !mode_has(self, SWOOP_TRAIT_HOST_PACED))
                ? SWOOP_STEP_FAILED
                : SWOOP_STEP_WARNED;
@@ -218,18 +218,18 @@ static SwoopStepResult swo_failure(const Doctor *self)
 
 static gboolean check_swo(Doctor *self, GError **error)
 {
-    SwoopTarget *target = self->board.target;
+    SwoopCore *core = self->board.core;
     SwoopTraceSetup setup = swoop_board_trace_setup(&self->board);
     if (setup.clock_hz == 0)
         setup.clock_hz = self->clock_hz;
-    guint mark = swoop_target_mark(target);
+    guint mark = swoop_core_mark(core);
     double received = 0;
     g_autoptr(GError) failure = NULL;
     self->swo_works = try_swo(self, &setup, &received, &failure);
     if (!self->swo_works)
         return bear(self, SWOOP_PROBE_ERROR_NO_SWO, swo_failure(self), failure, error) &&
-               swoop_target_undo(target, mark, error);
-    if (!swoop_target_undo(target, mark, error))
+               swoop_core_undo(core, mark, error);
+    if (!swoop_core_undo(core, mark, error))
         return FALSE;
     if (!swoop_board_is_wanted(&self->board))
         return TRUE;
@@ -293,12 +293,12 @@ static gboolean check_halting(Doctor *self, GError **error)
 {
     if (!mode_has(self, SWOOP_TRAIT_HALTS))
         return TRUE;
-    SwoopTarget *target = self->board.target;
+    SwoopCore *core = self->board.core;
     SwoopHalt halt;
     swoop_signals_hold();
     gboolean done =
-        swoop_halt_begin(&halt, target, error) && swoop_halt_end(&halt, target, NULL, 0, error);
-    swoop_halt_release(target, NULL);
+        swoop_halt_begin(&halt, core, error) && swoop_halt_end(&halt, core, NULL, 0, error);
+    swoop_halt_release(core, NULL);
     swoop_signals_release();
     if (done && !halt.taken)
         return say(self, SWOOP_STEP_FAILED,
@@ -331,7 +331,7 @@ static void run_steps(Doctor *self)
     }
     self->title = "Clean-up";
     g_clear_error(&error);
-    if (self->board.target != NULL && !swoop_target_restore(self->board.target, &error))
+    if (self->board.core != NULL && !swoop_device_restore(&self->board.device, &error))
         say(self, SWOOP_STEP_FAILED, "The set-up could not be undone; a power cycle clears it. %s",
             error->message);
 }

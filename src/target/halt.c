@@ -22,84 +22,79 @@ static const guint8 wanted[] = {SWOOP_REGISTER_PC,
                                 11,
                                 3};
 
-static gboolean run(SwoopTarget *target, SwoopAccess *list, gsize count, GError **error)
-{
-    return target->probe->ops->access(target->probe, list, count, error);
-}
-
 /* Reading DHCSR clears the news of a reset, so every read must pass it on. */
-static guint32 heed(SwoopTarget *target, guint32 dhcsr)
+static guint32 heed(SwoopCore *core, guint32 dhcsr)
 {
-    target->resets += (dhcsr & DHCSR_S_RESET_ST) != 0;
-    target->has_retired |= (dhcsr & DHCSR_S_RETIRE_ST) != 0;
+    core->resets += (dhcsr & DHCSR_S_RESET_ST) != 0;
+    core->has_retired |= (dhcsr & DHCSR_S_RETIRE_ST) != 0;
     return dhcsr;
 }
 
-static gboolean await_status(SwoopTarget *target, guint32 bit, guint32 *dhcsr, GError **error)
+static gboolean await_status(SwoopCore *core, guint32 bit, guint32 *dhcsr, GError **error)
 {
     for (gint64 end_us = g_get_monotonic_time() + PATIENCE_US;
-         !(heed(target, *dhcsr) & (bit | DHCSR_S_RESET_ST)) && g_get_monotonic_time() < end_us;)
-        if (!swoop_target_read(target, DHCSR, dhcsr, error))
+         !(heed(core, *dhcsr) & (bit | DHCSR_S_RESET_ST)) && g_get_monotonic_time() < end_us;)
+        if (!swoop_core_read(core, DHCSR, dhcsr, error))
             return FALSE;
     return TRUE;
 }
 
 /* Without C_DEBUGEN nothing but a debugger can stop the core, and there is none but Swoop. */
-static gboolean is_debugged(const SwoopTarget *target)
+static gboolean is_debugged(const SwoopCore *core)
 {
-    return (target->pause.control & DHCSR_C_DEBUGEN) != 0;
+    return (core->pause.control & DHCSR_C_DEBUGEN) != 0;
 }
 
 /* A breakpoint or a watchpoint may have stopped the core just before Swoop did. */
-static gboolean check_reason(SwoopTarget *target, GError **error)
+static gboolean check_reason(SwoopCore *core, GError **error)
 {
     guint32 reasons = 0;
-    if (is_debugged(target) && !swoop_target_read(target, DFSR, &reasons, error))
+    if (is_debugged(core) && !swoop_core_read(core, DFSR, &reasons, error))
         return FALSE;
-    target->pause.foreign |= (reasons & ~target->pause.reasons & DFSR_EVENTS) != 0;
+    core->pause.foreign |= (reasons & ~core->pause.reasons & DFSR_EVENTS) != 0;
     return TRUE;
 }
 
 /* The first read shows whether the core slept, and that nobody has stopped it since the last. */
-static gboolean request_halt(SwoopHalt *self, SwoopTarget *target, guint32 *dhcsr, GError **error)
+static gboolean request_halt(SwoopHalt *self, SwoopCore *core, guint32 *dhcsr, GError **error)
 {
     SwoopAccess list[] = {
         {SWOOP_ACCESS_READ, DHCSR},
         {SWOOP_ACCESS_HALT, DHCSR,
-         DHCSR_KEY | target->pause.control | DHCSR_C_DEBUGEN | DHCSR_C_HALT},
+         DHCSR_KEY | core->pause.control | DHCSR_C_DEBUGEN | DHCSR_C_HALT},
         {SWOOP_ACCESS_READ, DHCSR},
     };
-    gint64 sent_us = g_get_monotonic_time() + swoop_probe_scatter(target->probe);
-    target->pause.owed = TRUE;
-    gboolean done = run(target, list, G_N_ELEMENTS(list), error);
+    gint64 sent_us = g_get_monotonic_time() + swoop_probe_scatter(core->device->probe);
+    core->pause.owed = TRUE;
+    gboolean done = swoop_core_access(core, list, G_N_ELEMENTS(list), error);
     gint64 answered_us = g_get_monotonic_time();
     self->began_us = (MIN(sent_us, answered_us) + answered_us) / 2;
     if (!done)
         return FALSE;
-    self->slept = (heed(target, list[0].value) & DHCSR_S_SLEEP) != 0;
-    target->pause.foreign = (list[0].value & DHCSR_S_HALT) != 0;
+    self->slept = (heed(core, list[0].value) & DHCSR_S_SLEEP) != 0;
+    core->pause.foreign = (list[0].value & DHCSR_S_HALT) != 0;
     *dhcsr = list[2].value;
-    return await_status(target, DHCSR_S_HALT, dhcsr, error);
+    return await_status(core, DHCSR_S_HALT, dhcsr, error);
 }
 
 /* Reads the first `count` of the wanted registers in one list. `*ready` says if all were in time.
  */
-static gboolean try_registers(SwoopHalt *self, SwoopTarget *target, gsize count, gboolean *ready,
+static gboolean try_registers(SwoopHalt *self, SwoopCore *core, gsize count, gboolean *ready,
                               GError **error)
 {
-    gsize stride = target->register_waits + 2;
+    gsize stride = core->register_waits + 2;
     g_autofree SwoopAccess *list = g_new(SwoopAccess, count * stride);
     for (gsize i = 0; i < count * stride; i++)
         list[i] = i % stride == 0
                       ? (SwoopAccess){SWOOP_ACCESS_WRITE, DCRSR, wanted[i / stride]}
                       : (SwoopAccess){SWOOP_ACCESS_READ, (i + 1) % stride == 0 ? DCRDR : DHCSR};
-    if (!run(target, list, count * stride, error))
+    if (!swoop_core_access(core, list, count * stride, error))
         return FALSE;
 
     *ready = TRUE;
     for (gsize i = 0; i < count * stride; i++)
         if (list[i].address == DHCSR)
-            heed(target, list[i].value);
+            heed(core, list[i].value);
     for (gsize i = 0; i < count; i++) {
         const SwoopAccess *value = &list[(i + 1) * stride - 1];
         *ready &= (value[-1].value & DHCSR_S_REGRDY) != 0;
@@ -111,24 +106,24 @@ static gboolean try_registers(SwoopHalt *self, SwoopTarget *target, gsize count,
 
 /* A register is ready within some of the core's cycles, which on a slow core is later than the
  * next transfer. Reads of DHCSR fill that time, and one register tries their number out first. */
-static gboolean read_wanted(SwoopHalt *self, SwoopTarget *target, GError **error)
+static gboolean read_wanted(SwoopHalt *self, SwoopCore *core, GError **error)
 {
-    gboolean proven = target->register_waits > 0, ready;
+    gboolean proven = core->register_waits > 0, ready;
     if (!proven)
-        target->register_waits = target->probe->batches ? 2 : 1;
-    while (try_registers(self, target, proven ? G_N_ELEMENTS(wanted) : 1, &ready, error)) {
+        core->register_waits = core->device->probe->batches ? 2 : 1;
+    while (try_registers(self, core, proven ? G_N_ELEMENTS(wanted) : 1, &ready, error)) {
         if (ready && proven)
             return TRUE;
         proven = ready;
         if (ready)
             continue;
-        if (target->register_waits >= MOST_REGISTER_WAITS) {
+        if (core->register_waits >= MOST_REGISTER_WAITS) {
             self->taken = FALSE;
-            target->register_waits = 0;
+            core->register_waits = 0;
             return TRUE;
         }
-        target->register_waits *= 2;
-        if (!await_status(target, DHCSR_S_REGRDY, &(guint32){0}, error))
+        core->register_waits *= 2;
+        if (!await_status(core, DHCSR_S_REGRDY, &(guint32){0}, error))
             break;
     }
     return FALSE;
@@ -142,49 +137,49 @@ static gboolean are_credible(const guint32 *registers)
            (sp == registers[SWOOP_REGISTER_MSP] || sp == registers[SWOOP_REGISTER_PSP]);
 }
 
-static gboolean read_registers(SwoopHalt *self, SwoopTarget *target, GError **error)
+static gboolean read_registers(SwoopHalt *self, SwoopCore *core, GError **error)
 {
-    if (!target->probe->reads_registers)
-        return read_wanted(self, target, error);
+    if (!core->device->probe->reads_registers)
+        return read_wanted(self, core, error);
     self->known = (1U << SWOOP_PROBE_REGISTERS) - 1;
     guint32 dhcsr;
-    if (!target->probe->ops->read_registers(target->probe, self->registers, error) ||
-        !swoop_target_read(target, DHCSR, &dhcsr, error))
+    if (!swoop_core_read_registers(core, self->registers, error) ||
+        !swoop_core_read(core, DHCSR, &dhcsr, error))
         return FALSE;
 
     /* The probe has read DHCSR too, and so may have swallowed the news of a reset. After one, the
      * core either runs, or stands at its start with the LR that a reset gives it. */
     gboolean at_start = self->registers[SWOOP_REGISTER_LR] == G_MAXUINT32 &&
-                        self->registers[SWOOP_REGISTER_PC] == target->reset_pc;
+                        self->registers[SWOOP_REGISTER_PC] == core->reset_pc;
     if (!(dhcsr & DHCSR_S_HALT) || at_start)
         dhcsr |= DHCSR_S_RESET_ST;
-    if (heed(target, dhcsr) & DHCSR_S_RESET_ST || are_credible(self->registers))
+    if (heed(core, dhcsr) & DHCSR_S_RESET_ST || are_credible(self->registers))
         return TRUE;
     self->known = 0;
-    return read_wanted(self, target, error);
+    return read_wanted(self, core, error);
 }
 
-gboolean swoop_halt_begin(SwoopHalt *self, SwoopTarget *target, GError **error)
+gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error)
 {
     *self = (SwoopHalt){.began_us = g_get_monotonic_time()};
     self->ended_us = self->began_us;
-    if (!swoop_halt_release(target, error) || !swoop_target_read_status(target, 1, error))
+    if (!swoop_halt_release(core, error) || !swoop_core_read_status(core, 1, error))
         return FALSE;
-    const SwoopCoreStatus *status = &target->status;
+    const SwoopCoreStatus *status = &core->status;
     guint32 control = status->control & DHCSR_C_DEBUGEN ? status->control : 0, dhcsr;
     if (status->halted || status->locked_up || status->resetting ||
         control & (DHCSR_C_HALT | DHCSR_C_STEP))
         return TRUE;
 
-    guint resets = target->resets;
-    target->pause = (SwoopPause){.control = control & KEPT_CONTROL};
-    if ((is_debugged(target) && !swoop_target_read(target, DFSR, &target->pause.reasons, error)) ||
-        !request_halt(self, target, &dhcsr, error) || !check_reason(target, error))
+    guint resets = core->resets;
+    core->pause = (SwoopPause){.control = control & KEPT_CONTROL};
+    if ((is_debugged(core) && !swoop_core_read(core, DFSR, &core->pause.reasons, error)) ||
+        !request_halt(self, core, &dhcsr, error) || !check_reason(core, error))
         return FALSE;
-    self->taken = dhcsr & DHCSR_S_HALT && !target->pause.foreign && target->resets == resets;
-    if (self->taken && !read_registers(self, target, error))
+    self->taken = dhcsr & DHCSR_S_HALT && !core->pause.foreign && core->resets == resets;
+    if (self->taken && !read_registers(self, core, error))
         return FALSE;
-    self->taken &= target->resets == resets;
+    self->taken &= core->resets == resets;
     return TRUE;
 }
 
@@ -204,32 +199,32 @@ static gsize add_resumption(const SwoopPause *pause, SwoopAccess *list)
     return count;
 }
 
-static gboolean resume(SwoopTarget *target, SwoopAccess *reads, gsize count, GError **error)
+static gboolean resume(SwoopCore *core, SwoopAccess *reads, gsize count, GError **error)
 {
     g_autofree SwoopAccess *list = g_new(SwoopAccess, count + RESUME_ITEMS);
     if (count > 0)
         memcpy(list, reads, count * sizeof *list);
-    if (!run(target, list, count + add_resumption(&target->pause, list + count), error))
+    if (!swoop_core_access(core, list, count + add_resumption(&core->pause, list + count), error))
         return FALSE;
     if (count > 0)
         memcpy(reads, list, count * sizeof *list);
-    target->pause.owed = FALSE;
-    target->status.halted = target->pause.foreign;
+    core->pause.owed = FALSE;
+    core->status.halted = core->pause.foreign;
     return TRUE;
 }
 
-gboolean swoop_halt_release(SwoopTarget *target, GError **error)
+gboolean swoop_halt_release(SwoopCore *core, GError **error)
 {
-    return !target->pause.owed || (check_reason(target, error) && resume(target, NULL, 0, error));
+    return !core->pause.owed || (check_reason(core, error) && resume(core, NULL, 0, error));
 }
 
-gboolean swoop_halt_end(SwoopHalt *self, SwoopTarget *target, SwoopAccess *reads, gsize count,
+gboolean swoop_halt_end(SwoopHalt *self, SwoopCore *core, SwoopAccess *reads, gsize count,
                         GError **error)
 {
-    if (!target->pause.owed)
+    if (!core->pause.owed)
         return TRUE;
-    gboolean done = resume(target, reads, count, error);
-    swoop_halt_release(target, NULL);
+    gboolean done = resume(core, reads, count, error);
+    swoop_halt_release(core, NULL);
     self->ended_us = g_get_monotonic_time();
     return done;
 }

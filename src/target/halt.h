@@ -1,14 +1,14 @@
 /* Stops a running core for a moment, to copy its registers and the top of its stacks.
  *
  * From swoop_halt_begin() on, the target is owed a resumption. swoop_halt_end() gives it, and if
- * that fails or is never called, so does swoop_target_restore(). C_DEBUGEN is as it was found
+ * that fails or is never called, so does swoop_device_restore(). C_DEBUGEN is as it was found
  * between two halts, so the firmware's BKPT instructions do what they did before.
  *
  * Threading: belongs to the probe's thread.
  */
 #pragma once
 
-#include "target/target.h"
+#include "target/core.h"
 
 /* As DCRSR numbers them. */
 enum {
@@ -35,12 +35,12 @@ static inline guint swoop_halt_exception(const SwoopHalt *self)
 }
 
 /* Reads the target's status, and leaves a core alone that is halted, locked up or in reset. */
-gboolean swoop_halt_begin(SwoopHalt *self, SwoopTarget *target, GError **error);
+gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error);
 
 /* Carries out some last reads, and resumes the core in the same exchange. If the target refuses
  * one, it resumes all the same and fails with SWOOP_PROBE_ERROR_FAULT. */
-gboolean swoop_halt_end(SwoopHalt *self, SwoopTarget *target, SwoopAccess *reads, gsize count,
+gboolean swoop_halt_end(SwoopHalt *self, SwoopCore *core, SwoopAccess *reads, gsize count,
                         GError **error);
 
 /* Resumes the core if that is still owed. */
-gboolean swoop_halt_release(SwoopTarget *target, GError **error);
+gboolean swoop_halt_release(SwoopCore *core, GError **error);

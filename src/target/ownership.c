@@ -20,12 +20,12 @@ typedef struct {
     guint32 doubted;
 } SeenBits;
 
-static guint count_of(const SwoopTarget *self)
+static guint count_of(const SwoopCore *self)
 {
     return self->seen_bits != NULL ? self->seen_bits->len : 0;
 }
 
-static SeenBits *seen_at(const SwoopTarget *self, guint index)
+static SeenBits *seen_at(const SwoopCore *self, guint index)
 {
     return &g_array_index(self->seen_bits, SeenBits, index);
 }
@@ -38,9 +38,9 @@ static gboolean is_listed(const SwoopRegisterChange *list, const SwoopRegisterCh
     return FALSE;
 }
 
-SwoopParts swoop_parts_of(const SwoopTarget *self, const SwoopRegisterChange *change)
+SwoopParts swoop_parts_of(const SwoopCore *self, const SwoopRegisterChange *change)
 {
-    const SwoopChip *chip = self->chip;
+    const SwoopChip *chip = self->device->chip;
     guint32 block = BLOCK_OF(change->address);
     if (change->address == DEMCR)
         return change->value & DEMCR_TRCENA ? SWOOP_PART_POWER : 0;
@@ -49,7 +49,7 @@ SwoopParts swoop_parts_of(const SwoopTarget *self, const SwoopRegisterChange *ch
             return SWOOP_PART_COUNTER;
         return change->mask & ~DWT_CTRL_EVENTS ? SWOOP_PART_SAMPLING : 0;
     }
-    if (block == ITM_BASE || block == TPIU_BASE || (chip != NULL && block == chip->swo_block))
+    if (block == ITM_BASE || block == self->device->swo_block)
         return SWOOP_PART_PORT;
     if (chip == NULL)
         return 0;
@@ -68,7 +68,7 @@ static SwoopParts with_needs(SwoopParts parts)
     return parts & SWOOP_PART_COUNTER ? parts | SWOOP_PART_POWER : parts;
 }
 
-static const SeenBits *find(const SwoopTarget *self, SwoopParts part, SwoopBits bits)
+static const SeenBits *find(const SwoopCore *self, SwoopParts part, SwoopBits bits)
 {
     for (guint i = 0; i < count_of(self); i++) {
         const SeenBits *seen = seen_at(self, i);
@@ -79,19 +79,19 @@ static const SeenBits *find(const SwoopTarget *self, SwoopParts part, SwoopBits 
     return NULL;
 }
 
-static void add(SwoopTarget *self, const SwoopRegisterChange *change, SwoopParts part,
-                SwoopBits bits, guint32 word)
+static void add(SwoopCore *self, const SwoopRegisterChange *change, SwoopParts part, SwoopBits bits,
+                guint32 word)
 {
     if (self->seen_bits == NULL)
         self->seen_bits = g_array_new(FALSE, FALSE, sizeof(SeenBits));
-    SeenBits seen = {part, bits, change->gate, change->outlives_reset, swoop_target_mark(self),
+    SeenBits seen = {part, bits, change->gate, change->outlives_reset, swoop_core_mark(self),
                      word, word};
     if (find(self, part, bits) == NULL)
         g_array_append_val(self->seen_bits, seen);
 }
 
 /* Firmware that prints over SWO may differ from Swoop in nothing but the ports that it enables. */
-static gboolean add_stimulus_ports(SwoopTarget *self, const SwoopRegisterChange *change,
+static gboolean add_stimulus_ports(SwoopCore *self, const SwoopRegisterChange *change,
                                    GError **error)
 {
     static const guint32 addresses[] = {ITM_TER, ITM_TPR};
@@ -100,14 +100,14 @@ static gboolean add_stimulus_ports(SwoopTarget *self, const SwoopRegisterChange 
         guint32 word;
         if (find(self, SWOOP_PART_PORT, bits) != NULL)
             continue;
-        if (!swoop_target_peek(self, bits.address, &word, error))
+        if (!swoop_core_peek(self, bits.address, &word, error))
             return FALSE;
         add(self, change, SWOOP_PART_PORT, bits, word);
     }
     return TRUE;
 }
 
-gboolean swoop_ownership_note_before(SwoopTarget *self, const SwoopRegisterChange *change,
+gboolean swoop_ownership_note_before(SwoopCore *self, const SwoopRegisterChange *change,
                                      guint32 word, GError **error)
 {
     guint32 address = change->address;
@@ -130,7 +130,7 @@ gboolean swoop_ownership_note_before(SwoopTarget *self, const SwoopRegisterChang
     return TRUE;
 }
 
-void swoop_ownership_ignore(SwoopTarget *self, SwoopBits bits)
+void swoop_ownership_ignore(SwoopCore *self, SwoopBits bits)
 {
     for (guint i = 0; i < count_of(self); i++)
         if (seen_at(self, i)->bits.address == bits.address)
@@ -138,7 +138,7 @@ void swoop_ownership_ignore(SwoopTarget *self, SwoopBits bits)
 }
 
 /* Read back, since a chip may lack some of the bits. */
-gboolean swoop_ownership_note_after(SwoopTarget *self, const SwoopRegisterChange *change,
+gboolean swoop_ownership_note_after(SwoopCore *self, const SwoopRegisterChange *change,
                                     GError **error)
 {
     gboolean read = FALSE;
@@ -148,7 +148,7 @@ gboolean swoop_ownership_note_after(SwoopTarget *self, const SwoopRegisterChange
         guint32 mask = change->mask & seen->doubted;
         if (seen->bits.address != change->address || mask == 0)
             continue;
-        if (!read && !swoop_target_read(self, change->address, &word, error))
+        if (!read && !swoop_core_read(self, change->address, &word, error))
             return FALSE;
         read = TRUE;
         seen->expected = (seen->expected & ~mask) | (word & mask);
@@ -157,7 +157,7 @@ gboolean swoop_ownership_note_after(SwoopTarget *self, const SwoopRegisterChange
     return TRUE;
 }
 
-static gboolean held_at_first(const SwoopTarget *self, SwoopParts part,
+static gboolean held_at_first(const SwoopCore *self, SwoopParts part,
                               const SwoopRegisterChange *conditions)
 {
     gboolean held = conditions->address != 0;
@@ -169,7 +169,7 @@ static gboolean held_at_first(const SwoopTarget *self, SwoopParts part,
 }
 
 /* What Swoop found in such a part was the firmware's own, so undoing is what gives it back. */
-static SwoopParts in_use_at_first(const SwoopTarget *self, SwoopParts changed)
+static SwoopParts in_use_at_first(const SwoopCore *self, SwoopParts changed)
 {
     static const SwoopRegisterChange sampling[] = {
         {DWT_CTRL, DWT_CTRL_PCSAMPLENA, DWT_CTRL_PCSAMPLENA}, {0}};
@@ -181,28 +181,28 @@ static SwoopParts in_use_at_first(const SwoopTarget *self, SwoopParts changed)
     if (held_at_first(self, SWOOP_PART_PORT, itm) &&
         !(changed & (SWOOP_PART_POWER | SWOOP_PART_RECIPE)))
         parts |= SWOOP_PART_PORT;
-    if (self->chip != NULL && !held_at_first(self, SWOOP_PART_PIN, self->chip->pin.unused) &&
-        !held_at_first(self, SWOOP_PART_PIN, self->chip->pin.parked) &&
-        !held_at_first(self, SWOOP_PART_PIN, self->chip->pin.traced))
+    if (self->device->chip != NULL &&
+        !held_at_first(self, SWOOP_PART_PIN, self->device->chip->pin.unused) &&
+        !held_at_first(self, SWOOP_PART_PIN, self->device->chip->pin.parked) &&
+        !held_at_first(self, SWOOP_PART_PIN, self->device->chip->pin.traced))
         parts |= SWOOP_PART_PIN;
     return parts;
 }
 
 /* Bits that were cleared or are as at first were switched off or reset, and not put to use. */
-static gboolean testifies(SwoopTarget *self, const SeenBits *seen, gboolean *changed,
-                          GError **error)
+static gboolean testifies(SwoopCore *self, const SeenBits *seen, gboolean *changed, GError **error)
 {
     SwoopBits opened;
     guint32 word;
-    if (!swoop_target_open_gate(self, seen->gate, &opened, error))
+    if (!swoop_core_open_gate(self, seen->gate, &opened, error))
         return FALSE;
-    gboolean read = swoop_target_peek(self, seen->bits.address, &word, error);
+    gboolean read = swoop_core_peek(self, seen->bits.address, &word, error);
     guint32 mask = seen->bits.bits & ~seen->doubted;
     *changed = (word & mask) != 0 && (word ^ seen->expected) & mask && (word ^ seen->first) & mask;
-    return swoop_target_close_gate(self, opened, read ? error : NULL) && read;
+    return swoop_core_close_gate(self, opened, read ? error : NULL) && read;
 }
 
-gboolean swoop_ownership_find_taken(SwoopTarget *self, SwoopParts asked, SwoopParts changed,
+gboolean swoop_ownership_find_taken(SwoopCore *self, SwoopParts asked, SwoopParts changed,
                                     SwoopParts *taken, GError **error)
 {
     SwoopParts in_use = in_use_at_first(self, changed);
@@ -220,14 +220,14 @@ gboolean swoop_ownership_find_taken(SwoopTarget *self, SwoopParts asked, SwoopPa
     return TRUE;
 }
 
-void swoop_ownership_forget(SwoopTarget *self, guint mark)
+void swoop_ownership_forget(SwoopCore *self, guint mark)
 {
     for (guint i = count_of(self); i-- > 0;)
         if (seen_at(self, i)->mark >= mark)
             g_array_remove_index(self->seen_bits, i);
 }
 
-void swoop_ownership_forget_peripherals(SwoopTarget *self)
+void swoop_ownership_forget_peripherals(SwoopCore *self)
 {
     for (guint i = count_of(self); i-- > 0;)
         if (!seen_at(self, i)->outlives_reset && seen_at(self, i)->bits.address < PRIVATE_SPACE)

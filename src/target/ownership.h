@@ -3,11 +3,11 @@
  * A bit that the firmware sets after Swoop has looks the same as before. But firmware seldom sets
  * up a part exactly as Swoop does, so any other bit of the part that changes shows that it has.
  *
- * Ownership and threading: part of a SwoopTarget, for undo-log.c.
+ * Ownership and threading: part of a SwoopCore, for undo-log.c.
  */
 #pragma once
 
-#include "target/target.h"
+#include "target/core.h"
 
 typedef enum {
     SWOOP_PART_POWER = 1 << 0,    /* TRCENA */
@@ -19,23 +19,23 @@ typedef enum {
     SWOOP_PART_PIN = 1 << 6,
 } SwoopParts;
 
-SwoopParts swoop_parts_of(const SwoopTarget *self, const SwoopRegisterChange *change);
+SwoopParts swoop_parts_of(const SwoopCore *self, const SwoopRegisterChange *change);
 
 /* Around each change, with its gate open, whether or not it writes. `word` is what was read. */
-gboolean swoop_ownership_note_before(SwoopTarget *self, const SwoopRegisterChange *change,
+gboolean swoop_ownership_note_before(SwoopCore *self, const SwoopRegisterChange *change,
                                      guint32 word, GError **error);
-gboolean swoop_ownership_note_after(SwoopTarget *self, const SwoopRegisterChange *change,
+gboolean swoop_ownership_note_after(SwoopCore *self, const SwoopRegisterChange *change,
                                     GError **error);
 
 /* These bits are about to be written, and say nothing until swoop_ownership_note_after() has read
  * them. */
-void swoop_ownership_ignore(SwoopTarget *self, SwoopBits bits);
+void swoop_ownership_ignore(SwoopCore *self, SwoopBits bits);
 
 /* Finds the parts that are now the firmware's, reading only what bears on those in `asked`.
  * `changed` has every part with a change in the log. */
-gboolean swoop_ownership_find_taken(SwoopTarget *self, SwoopParts asked, SwoopParts changed,
+gboolean swoop_ownership_find_taken(SwoopCore *self, SwoopParts asked, SwoopParts changed,
                                     SwoopParts *taken, GError **error);
 
 /* Forgets what was first seen with the log at least `mark` long, or what a reset wipes. */
-void swoop_ownership_forget(SwoopTarget *self, guint mark);
-void swoop_ownership_forget_peripherals(SwoopTarget *self);
+void swoop_ownership_forget(SwoopCore *self, guint mark);
+void swoop_ownership_forget_peripherals(SwoopCore *self);

@@ -19,7 +19,7 @@
 #define CLOSE_STATUS_READS 64
 
 struct SwoopPoller {
-    SwoopTarget *target;
+    SwoopCore *core;
     SwoopSleep *sleep;
     guint32 watch;
     guint fitting_reads; /* in BURST_US, at the pace of the last burst */
@@ -31,11 +31,10 @@ struct SwoopPoller {
 static gboolean read_with_watch(SwoopPoller *self, SwoopBurst *burst, guint first, guint count,
                                 GError **error)
 {
-    SwoopProbe *probe = self->target->probe;
     SwoopAccess list[2 * WATCHED_READS + 1];
     for (guint i = 0; i <= 2 * count; i++)
         list[i] = (SwoopAccess){SWOOP_ACCESS_READ, i % 2 == 0 ? self->watch : DWT_PCSR};
-    if (!probe->ops->access(probe, list, 2 * count + 1, error))
+    if (!swoop_core_access(self->core, list, 2 * count + 1, error))
         return FALSE;
     for (gsize i = 0; i < count; i++) {
         burst->pcs[first + i] = list[2 * i + 1].value;
@@ -49,11 +48,10 @@ static gboolean read_with_watch(SwoopPoller *self, SwoopBurst *burst, guint firs
 static gboolean read_pcsr(SwoopPoller *self, SwoopBurst *burst, guint first, guint count,
                           gboolean *failed, GError **error)
 {
-    SwoopProbe *probe = self->target->probe;
     guint32 *pcs = burst->pcs + first;
     g_autoptr(GError) failure = NULL;
     if (self->watch != 0 ? read_with_watch(self, burst, first, count, &failure)
-                         : probe->ops->read_repeatedly(probe, DWT_PCSR, pcs, count, &failure)) {
+                         : swoop_core_read_repeatedly(self->core, DWT_PCSR, pcs, count, &failure)) {
         self->link_errors = 0;
         return TRUE;
     }
@@ -71,9 +69,9 @@ static gboolean read_pcsr(SwoopPoller *self, SwoopBurst *burst, guint first, gui
 static gboolean read_burst(SwoopPoller *self, guint most, SwoopBurst *burst, gboolean *failed,
                            GError **error)
 {
-    SwoopProbe *probe = self->target->probe;
+    SwoopProbe *probe = self->core->device->probe;
     guint delay_us = swoop_probe_scatter(probe);
-    guint least = (delay_us > 0 ? 2 : 1) * swoop_target_speed_khz(self->target) / KHZ_PER_READ;
+    guint least = (delay_us > 0 ? 2 : 1) * swoop_core_speed_khz(self->core) / KHZ_PER_READ;
     int longest =
         (int)CLAMP(self->in_trial ? least : MAX(least, self->fitting_reads), 2,
                    self->watch != 0 ? WATCHED_READS : MIN(probe->max_burst, SWOOP_LONGEST_BURST));
@@ -117,18 +115,19 @@ void swoop_poller_watch(SwoopPoller *self, guint32 address)
 
 gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GError **error)
 {
-    SwoopTarget *target = self->target;
-    gboolean ran = runs(&target->status), failed = FALSE;
+    SwoopCore *core = self->core;
+    gboolean ran = runs(&core->status), failed = FALSE;
     burst->watched = self->watch != 0;
-    burst->independent = self->watch != 0 ? !target->probe->batches : target->probe->max_burst == 1;
+    burst->independent =
+        self->watch != 0 ? !core->device->probe->batches : core->device->probe->max_burst == 1;
     if (!(burst->independent ? read_singly : read_burst)(self, MAX(most, 1), burst, &failed, error))
         return FALSE;
     burst->ended_us = g_get_monotonic_time();
     burst->began_us = MIN(burst->began_us, burst->ended_us);
-    swoop_probe_scatter(target->probe); /* DHCSR's share of sleep must be as fair as PCSR's */
+    swoop_probe_scatter(core->device->probe); /* DHCSR's share of sleep must be as fair as PCSR's */
     gboolean closely = self->in_trial || !swoop_sleep_is_explained(self->sleep) ||
                        !swoop_sleep_is_confirmed(self->sleep);
-    if (!swoop_target_read_status(target, closely ? CLOSE_STATUS_READS : 1, error))
+    if (!swoop_core_read_status(core, closely ? CLOSE_STATUS_READS : 1, error))
         return FALSE;
 
     guint32 any = 0;
@@ -136,20 +135,20 @@ gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GEr
         any |= burst->pcs[i];
     self->answered |= any != 0;
     burst->unpowered = any == 0 && !failed;
-    if (any != 0 && ran && runs(&target->status))
+    if (any != 0 && ran && runs(&core->status))
         return swoop_sleep_classify(self->sleep, burst->pcs, burst->count, error);
     for (guint i = 0; i < burst->count; i++)
         burst->pcs[i] = SWOOP_PC_UNAVAILABLE;
     return TRUE;
 }
 
-SwoopPoller *swoop_poller_new(SwoopTarget *target, SwoopCodeCopy code, GError **error)
+SwoopPoller *swoop_poller_new(SwoopCore *core, SwoopCodeCopy code, GError **error)
 {
     g_autoptr(SwoopPoller) self = g_new0(SwoopPoller, 1);
-    self->target = target;
-    self->sleep = swoop_sleep_new(target, code);
+    self->core = core;
+    self->sleep = swoop_sleep_new(core, code);
 
-    guint resets = target->resets;
+    guint resets = core->resets;
     self->in_trial = TRUE;
     for (guint round = 0; round < MOST_TRIAL_ROUNDS; round++) {
         SwoopBurst burst;
@@ -159,12 +158,12 @@ SwoopPoller *swoop_poller_new(SwoopTarget *target, SwoopCodeCopy code, GError **
             break;
     }
     self->in_trial = FALSE;
-    if (self->answered || target->resets != resets) /* a reset may have turned the DWT off */
+    if (self->answered || core->resets != resets) /* a reset may have turned the DWT off */
         return g_steal_pointer(&self);
     swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
                      "This %s has no PC sample register (DWT_PCSR), so it cannot be polled. Use "
                      "--mode stacks, which samples by halting it briefly.",
-                     target->core_name);
+                     core->name);
     return NULL;
 }
 

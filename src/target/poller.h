@@ -22,9 +22,9 @@ typedef struct {
     gint64 ended_us;
 } SwoopBurst;
 
-/* Needs swoop_target_prepare(). Takes some tens of milliseconds to learn how the core sleeps, and
+/* Needs swoop_core_prepare(). Takes some tens of milliseconds to learn how the core sleeps, and
  * fails with SWOOP_PROBE_ERROR_UNSUPPORTED if it has no PCSR. */
-SwoopPoller *swoop_poller_new(SwoopTarget *target, SwoopCodeCopy code, GError **error);
+SwoopPoller *swoop_poller_new(SwoopCore *core, SwoopCodeCopy code, GError **error);
 void swoop_poller_free(SwoopPoller *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopPoller, swoop_poller_free)
 

@@ -8,13 +8,13 @@
 #define LARGEST_RING (16U << 20)
 #define BLOCK_WORDS 256 /* after each such block, its room is given back to the firmware */
 
-SwoopRtt *swoop_rtt_new(SwoopTarget *target, guint32 address)
+SwoopRtt *swoop_rtt_new(SwoopCore *core, guint32 address)
 {
     SwoopRtt *self = g_new0(SwoopRtt, 1);
-    self->target = target;
+    self->core = core;
     self->address = address;
     self->address_is_given = address != 0;
-    self->resets = target->resets;
+    self->resets = core->resets;
     return self;
 }
 
@@ -26,12 +26,11 @@ static gboolean give_way(const SwoopRttShare *share, GError **error)
 gboolean swoop_rtt_read_words(SwoopRtt *self, guint32 address, guint32 *words, gsize count,
                               gboolean *readable, const SwoopRttShare *share, GError **error)
 {
-    SwoopProbe *probe = self->target->probe;
     *readable = TRUE;
     for (gsize at = 0, part; at < count && *readable; at += part) {
         g_autoptr(GError) failure = NULL;
         part = MIN(count - at, MAX(share->words, 1));
-        *readable = probe->ops->read(probe, address + 4 * at, words + at, part, &failure);
+        *readable = swoop_core_read_block(self->core, address + 4 * at, words + at, part, &failure);
         if (!*readable && failure->code != SWOOP_PROBE_ERROR_FAULT) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;
@@ -123,9 +122,9 @@ static gboolean take_rings(SwoopRtt *self, const guint32 *words, const SwoopRttS
 
 gboolean swoop_rtt_look(SwoopRtt *self, const SwoopRttShare *share, GError **error)
 {
-    if (self->resets != self->target->resets)
+    if (self->resets != self->core->resets)
         forget(self);
-    self->resets = self->target->resets;
+    self->resets = self->core->resets;
 
     guint32 words[SWOOP_RTT_HEADER_WORDS + 2 * SWOOP_RTT_MAX_RINGS * RING_WORDS] = {0};
     gboolean known = self->present, readable = FALSE;
@@ -162,9 +161,9 @@ guint32 swoop_rtt_backlog(const SwoopRttRing *ring)
 /* After a reset, the RAM that was read may be anything's, and must not be written. */
 static gboolean check_for_reset(SwoopRtt *self, const SwoopRttShare *share, GError **error)
 {
-    if (!swoop_target_read_status(self->target, 1, error))
+    if (!swoop_core_read_status(self->core, 1, error))
         return FALSE;
-    if (self->resets != self->target->resets)
+    if (self->resets != self->core->resets)
         forget(self);
     return give_way(share, error);
 }
@@ -172,8 +171,7 @@ static gboolean check_for_reset(SwoopRtt *self, const SwoopRttShare *share, GErr
 static gboolean store_offset(SwoopRtt *self, SwoopRttRing *ring, guint field, guint32 offset,
                              const SwoopRttShare *share, GError **error)
 {
-    SwoopProbe *probe = self->target->probe;
-    if (!probe->ops->write(probe, ring->descriptor + field, offset, error))
+    if (!swoop_core_write(self->core, ring->descriptor + field, offset, error))
         return FALSE;
     ring->stored_offset = offset;
     return give_way(share, error);
@@ -209,13 +207,12 @@ gboolean swoop_rtt_read(SwoopRtt *self, SwoopRttRing *ring, guint32 most, GByteA
 gboolean swoop_rtt_write(SwoopRtt *self, SwoopRttRing *ring, guint8 byte, gboolean *written,
                          const SwoopRttShare *share, GError **error)
 {
-    SwoopProbe *probe = self->target->probe;
     *written = FALSE;
     if (!check_for_reset(self, share, error))
         return FALSE;
     if (swoop_rtt_backlog(ring) + 1 >= ring->size)
         return TRUE;
-    if (!probe->ops->write_byte(probe, ring->buffer + ring->write_offset, byte, error) ||
+    if (!swoop_core_write_byte(self->core, ring->buffer + ring->write_offset, byte, error) ||
         !give_way(share, error))
         return FALSE;
     ring->write_offset = (ring->write_offset + 1) % ring->size;

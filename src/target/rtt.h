@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "target/target.h"
+#include "target/core.h"
 
 #define SWOOP_RTT_SYMBOL "_SEGGER_RTT"
 #define SWOOP_RTT_MAX_RINGS 32 /* in each direction */
@@ -36,7 +36,7 @@ typedef struct {
 } SwoopRttRing;
 
 typedef struct {
-    SwoopTarget *target;
+    SwoopCore *core;
     guint32 address; /* of the control block; 0 until a scan finds it */
     gboolean address_is_given;
     gboolean present; /* at the last look */
@@ -57,7 +57,7 @@ typedef struct {
 } SwoopRtt;
 
 /* `address` is 0 if the control block has to be scanned for. */
-SwoopRtt *swoop_rtt_new(SwoopTarget *target, guint32 address);
+SwoopRtt *swoop_rtt_new(SwoopCore *core, guint32 address);
 
 /* Scans the next piece of RAM. Sets `address` if the control block is in it. */
 gboolean swoop_rtt_scan(SwoopRtt *self, const SwoopRttShare *share, GError **error);

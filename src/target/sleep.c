@@ -33,7 +33,7 @@ typedef struct {
 } Still;
 
 struct SwoopSleep {
-    SwoopTarget *target;
+    SwoopCore *core;
     SwoopCodeCopy code;
     GHashTable *stills;
     guint32 previous;
@@ -45,10 +45,10 @@ struct SwoopSleep {
     double credit; /* carries fractions of a sleep sample from one suspect to the next */
 };
 
-SwoopSleep *swoop_sleep_new(SwoopTarget *target, SwoopCodeCopy code)
+SwoopSleep *swoop_sleep_new(SwoopCore *core, SwoopCodeCopy code)
 {
     SwoopSleep *self = g_new0(SwoopSleep, 1);
-    self->target = target;
+    self->core = core;
     self->code = code;
     self->stills = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     return self;
@@ -112,12 +112,12 @@ gboolean swoop_sleep_follows_wait(SwoopCodeCopy code, guint32 pc)
 
 static gboolean read_instruction(SwoopSleep *self, Still *still, GError **error)
 {
-    SwoopProbe *probe = self->target->probe;
     guint32 words[3] = {0}, start = (still->pc - 4) & ~3U;
     g_autoptr(GError) failure = NULL;
     gboolean from_copy =
-        swoop_target_bus_stops(self->target) || swoop_target_spares(self->target, still->pc);
-    if (!from_copy && !probe->ops->read(probe, start, words, G_N_ELEMENTS(words), &failure) &&
+        swoop_core_bus_stops(self->core) || swoop_core_spares(self->core, still->pc);
+    if (!from_copy &&
+        !swoop_core_read_block(self->core, start, words, G_N_ELEMENTS(words), &failure) &&
         failure->code != SWOOP_PROBE_ERROR_FAULT && failure->code != SWOOP_PROBE_ERROR_LINK) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return FALSE;
@@ -154,9 +154,9 @@ static gboolean is_suspect(const SwoopSleep *self, guint32 pc)
  * so the address that it shows there is where it sleeps. */
 static gboolean look_for_sleep_on_exit(SwoopSleep *self, GError **error)
 {
-    SwoopProbe *probe = self->target->probe;
+    SwoopProbe *probe = self->core->device->probe;
     guint32 scr;
-    if (!swoop_target_peek(self->target, SCR, &scr, error))
+    if (!swoop_core_peek(self->core, SCR, &scr, error))
         return FALSE;
     self->sleeps_on_exit = (scr & SCR_SLEEPONEXIT) != 0;
     if (!self->sleeps_on_exit || !probe->batches)
@@ -166,7 +166,7 @@ static gboolean look_for_sleep_on_exit(SwoopSleep *self, GError **error)
     for (gsize i = 0; i < G_N_ELEMENTS(list); i++)
         list[i] = (SwoopAccess){SWOOP_ACCESS_READ, i % 2 == 0 ? DWT_PCSR : ICSR};
     swoop_probe_scatter(probe);
-    if (!probe->ops->access(probe, list, G_N_ELEMENTS(list), error))
+    if (!swoop_core_access(self->core, list, G_N_ELEMENTS(list), error))
         return FALSE;
     for (gsize i = 1; i < G_N_ELEMENTS(list); i += 2) {
         Still *before = find_still(self, list[i - 1].value & ~1U);
@@ -207,13 +207,13 @@ static void adopt_address(SwoopSleep *self, double missing)
 /* Returns how many of the suspects are really sleep, as a share. */
 static double weigh(SwoopSleep *self, double suspected)
 {
-    const double fade = 1 - 1.0 / MEMORY_ROUNDS, asleep = self->target->status.asleep_share;
+    const double fade = 1 - 1.0 / MEMORY_ROUNDS, asleep = self->core->status.asleep_share;
     self->rounds = self->rounds * fade + 1;
     self->suspected = self->suspected * fade + suspected;
     self->asleep = self->asleep * fade + asleep;
     /* Single reads that all happen to miss the sleep would look like a sure measurement. */
     double mean = self->suspected / self->rounds;
-    self->scatter = self->scatter * fade + (self->target->status.reads == 1
+    self->scatter = self->scatter * fade + (self->core->status.reads == 1
                                                 ? MAX(mean * (1 - mean), pow(suspected - asleep, 2))
                                                 : pow(suspected - asleep, 2));
     if (self->rounds < ROUNDS_TO_JUDGE)
@@ -240,7 +240,7 @@ gboolean swoop_sleep_classify(SwoopSleep *self, guint32 *pcs, gsize count, GErro
     for (gsize i = 0; i < count; i++)
         suspects += is_suspect(self, pcs[i]);
     double real = weigh(self, (double)suspects / MAX(count, 1));
-    gboolean ones_are_secure = PART_IS_V8(self->target->core_part) && !self->target->has_slept;
+    gboolean ones_are_secure = PART_IS_V8(self->core->part) && !self->core->has_slept;
 
     for (gsize i = 0; i < count; i++) {
         if (pcs[i] == 0) /* the DWT has lost its power */

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "target/target.h"
+#include "target/core.h"
 
 /* Samples without an address get odd ones, which no instruction has. */
 #define SWOOP_PC_UNAVAILABLE 0xFFFFFFFFU
@@ -25,7 +25,7 @@ typedef struct {
 /* Whether the instruction before `pc` is a WFI or a WFE. */
 gboolean swoop_sleep_follows_wait(SwoopCodeCopy code, guint32 pc);
 
-SwoopSleep *swoop_sleep_new(SwoopTarget *target, SwoopCodeCopy code);
+SwoopSleep *swoop_sleep_new(SwoopCore *core, SwoopCodeCopy code);
 void swoop_sleep_free(SwoopSleep *self);
 
 /* Turns what a running core's PCSR read into samples, in place. The target's status must have been

@@ -13,25 +13,20 @@ typedef struct {
     gboolean taken; /* over by the firmware */
 } Entry;
 
-static gboolean write_word(SwoopTarget *self, guint32 address, guint32 word, GError **error)
-{
-    return self->probe->ops->write(self->probe, address, word, error);
-}
-
-static Entry *entry_at(const SwoopTarget *self, guint index)
+static Entry *entry_at(const SwoopCore *self, guint index)
 {
     return &g_array_index(self->changes, Entry, index);
 }
 
 /* Logged before it is written, since a write that seems to fail may still have happened. */
-static void log_change(SwoopTarget *self, SwoopRegisterChange change, guint32 was)
+static void log_change(SwoopCore *self, SwoopRegisterChange change, guint32 was)
 {
     if (self->changes == NULL)
         self->changes = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_array_append_val(self->changes, ((Entry){change, was, self->resets}));
 }
 
-void swoop_target_log_change(SwoopTarget *self, SwoopRegisterChange change, guint32 was)
+void swoop_core_log_change(SwoopCore *self, SwoopRegisterChange change, guint32 was)
 {
     change.mask &= was ^ change.value;
     change.value &= change.mask;
@@ -40,10 +35,10 @@ void swoop_target_log_change(SwoopTarget *self, SwoopRegisterChange change, guin
 
 /* Without its debug-in-sleep bits, a sleeping chip's registers can read as 0. Writing that back
  * would stop every other peripheral on the bus, so a 0 is read again at odd moments. */
-static gboolean read_gate(SwoopTarget *self, guint32 address, guint reads, guint32 *word,
+static gboolean read_gate(SwoopCore *self, guint32 address, guint reads, guint32 *word,
                           GError **error)
 {
-    for (guint i = 1; swoop_target_read(self, address, word, error); i++) {
+    for (guint i = 1; swoop_core_read(self, address, word, error); i++) {
         if (*word != 0 || i == reads)
             return TRUE;
         g_usleep(g_random_int_range(0, GATE_JITTER_US));
@@ -51,58 +46,58 @@ static gboolean read_gate(SwoopTarget *self, guint32 address, guint reads, guint
     return FALSE;
 }
 
-gboolean swoop_target_open_gate(SwoopTarget *self, SwoopBits gate, SwoopBits *opened,
-                                GError **error)
+gboolean swoop_core_open_gate(SwoopCore *self, SwoopBits gate, SwoopBits *opened, GError **error)
 {
     guint32 word = 0;
     *opened = (SwoopBits){0};
     if (gate.address != 0 &&
-        !read_gate(self, gate.address, self->clocked_in_sleep ? 1 : GATE_READS, &word, error))
+        !read_gate(self, gate.address, self->device->clocked_in_sleep ? 1 : GATE_READS, &word,
+                   error))
         return FALSE;
     if ((word & gate.bits) == gate.bits)
         return TRUE;
     *opened = (SwoopBits){gate.address, gate.bits & ~word};
-    return write_word(self, gate.address, word | gate.bits, error);
+    return swoop_core_write(self, gate.address, word | gate.bits, error);
 }
 
-gboolean swoop_target_close_gate(SwoopTarget *self, SwoopBits opened, GError **error)
+gboolean swoop_core_close_gate(SwoopCore *self, SwoopBits opened, GError **error)
 {
     guint32 word;
     if (opened.address == 0)
         return TRUE;
     return read_gate(self, opened.address, GATE_READS, &word, error) &&
            ((word & opened.bits) == 0 ||
-            write_word(self, opened.address, word & ~opened.bits, error));
+            swoop_core_write(self, opened.address, word & ~opened.bits, error));
 }
 
-static gboolean unlock(SwoopTarget *self, SwoopRegisterChange change, GError **error)
+static gboolean unlock(SwoopCore *self, SwoopRegisterChange change, GError **error)
 {
     guint32 status;
-    if (!swoop_target_peek(self, change.address + CORESIGHT_LSR, &status, error))
+    if (!swoop_core_peek(self, change.address + CORESIGHT_LSR, &status, error))
         return FALSE;
     if ((status & CORESIGHT_LSR_LOCKED) == CORESIGHT_LSR_LOCKED)
         log_change(self, change, status);
 
     /* Some blocks tell a debugger that they have no lock, and are locked all the same. */
-    return write_word(self, change.address + CORESIGHT_LAR, CORESIGHT_KEY, error);
+    return swoop_core_write(self, change.address + CORESIGHT_LAR, CORESIGHT_KEY, error);
 }
 
-static gboolean command(SwoopTarget *self, SwoopRegisterChange change, GError **error)
+static gboolean command(SwoopCore *self, SwoopRegisterChange change, GError **error)
 {
     guint32 status = 0;
     if (change.running.address != 0 &&
-        !swoop_target_read(self, change.running.address, &status, error))
+        !swoop_core_read(self, change.running.address, &status, error))
         return FALSE;
     if (status & change.running.bits)
         return TRUE;
     log_change(self, change, status);
-    return write_word(self, change.address, change.value, error);
+    return swoop_core_write(self, change.address, change.value, error);
 }
 
-static gboolean modify(SwoopTarget *self, SwoopRegisterChange change, GError **error)
+static gboolean modify(SwoopCore *self, SwoopRegisterChange change, GError **error)
 {
     guint32 was;
-    if (!swoop_target_read(self, change.address, &was, error) ||
+    if (!swoop_core_read(self, change.address, &was, error) ||
         !swoop_ownership_note_before(self, &change, was, error))
         return FALSE;
     if ((was & change.mask) == change.value)
@@ -112,15 +107,15 @@ static gboolean modify(SwoopTarget *self, SwoopRegisterChange change, GError **e
     change.value &= change.mask;
     log_change(self, change, was);
     swoop_ownership_ignore(self, (SwoopBits){change.address, change.mask});
-    return write_word(self, change.address, (was & ~change.mask) | change.value | change.key,
-                      error) &&
+    return swoop_core_write(self, change.address, (was & ~change.mask) | change.value | change.key,
+                            error) &&
            swoop_ownership_note_after(self, &change, error);
 }
 
-gboolean swoop_target_change(SwoopTarget *self, SwoopRegisterChange change, GError **error)
+gboolean swoop_core_change(SwoopCore *self, SwoopRegisterChange change, GError **error)
 {
     SwoopBits opened;
-    if (!swoop_target_open_gate(self, change.gate, &opened, error))
+    if (!swoop_core_open_gate(self, change.gate, &opened, error))
         return FALSE;
 
     g_autoptr(GError) failure = NULL;
@@ -129,28 +124,28 @@ gboolean swoop_target_change(SwoopTarget *self, SwoopRegisterChange change, GErr
                                                           : modify(self, change, &failure);
     if (done || (failure->code == SWOOP_PROBE_ERROR_FAULT &&
                  (change.optional || change.kind == SWOOP_CHANGE_LOCK)))
-        return swoop_target_close_gate(self, opened, error);
-    swoop_target_close_gate(self, opened, NULL);
+        return swoop_core_close_gate(self, opened, error);
+    swoop_core_close_gate(self, opened, NULL);
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
 }
 
-gboolean swoop_target_change_all(SwoopTarget *self, const SwoopRegisterChange *list, GError **error)
+gboolean swoop_core_change_all(SwoopCore *self, const SwoopRegisterChange *list, GError **error)
 {
     for (; list != NULL && list->address != 0; list++)
-        if (!swoop_target_change(self, *list, error))
+        if (!swoop_core_change(self, *list, error))
             return FALSE;
     return TRUE;
 }
 
-guint swoop_target_mark(const SwoopTarget *self)
+guint swoop_core_mark(const SwoopCore *self)
 {
     return self->changes != NULL ? self->changes->len : 0;
 }
 
-gboolean swoop_target_has_changed(const SwoopTarget *self, SwoopBits bits)
+gboolean swoop_core_has_changed(const SwoopCore *self, SwoopBits bits)
 {
-    for (guint i = 0; i < swoop_target_mark(self); i++) {
+    for (guint i = 0; i < swoop_core_mark(self); i++) {
         const Entry *entry = entry_at(self, i);
         if (entry->change.address == bits.address && entry->change.mask & bits.bits &&
             !entry->taken && !entry->wiped)
@@ -159,9 +154,9 @@ gboolean swoop_target_has_changed(const SwoopTarget *self, SwoopBits bits)
     return FALSE;
 }
 
-void swoop_target_disown(SwoopTarget *self, SwoopBits bits)
+void swoop_core_disown(SwoopCore *self, SwoopBits bits)
 {
-    for (guint i = 0; i < swoop_target_mark(self); i++) {
+    for (guint i = 0; i < swoop_core_mark(self); i++) {
         Entry *entry = entry_at(self, i);
         if (entry->change.address != bits.address)
             continue;
@@ -173,10 +168,10 @@ void swoop_target_disown(SwoopTarget *self, SwoopBits bits)
 
 /* A reset wipes the chip's peripherals, and only a loss of power wipes its debug blocks. Nothing
  * says which it was, except whether any of the bits that were set there is still set. */
-static gboolean forget_wiped(SwoopTarget *self, GError **error)
+static gboolean forget_wiped(SwoopCore *self, GError **error)
 {
     gboolean taken_over = FALSE, powered = FALSE;
-    for (guint i = 0; i < swoop_target_mark(self); i++) {
+    for (guint i = 0; i < swoop_core_mark(self); i++) {
         Entry *entry = entry_at(self, i);
         const SwoopRegisterChange *change = &entry->change;
         if (entry->resets == self->resets || entry->wiped)
@@ -186,12 +181,12 @@ static gboolean forget_wiped(SwoopTarget *self, GError **error)
             (change->value & change->mask) == 0)
             continue;
         guint32 now;
-        if (!swoop_target_peek(self, change->address, &now, error))
+        if (!swoop_core_peek(self, change->address, &now, error))
             return FALSE;
         taken_over = TRUE;
         powered = (now & change->value & change->mask) != 0;
     }
-    for (guint i = 0; i < swoop_target_mark(self); i++) {
+    for (guint i = 0; i < swoop_core_mark(self); i++) {
         Entry *entry = entry_at(self, i);
         if (entry->resets == self->resets)
             continue;
@@ -204,10 +199,10 @@ static gboolean forget_wiped(SwoopTarget *self, GError **error)
     return TRUE;
 }
 
-static gboolean yield_to_firmware(SwoopTarget *self, guint mark, GError **error)
+static gboolean yield_to_firmware(SwoopCore *self, guint mark, GError **error)
 {
     SwoopParts asked = 0, changed = 0, taken;
-    for (guint i = 0; i < swoop_target_mark(self); i++) {
+    for (guint i = 0; i < swoop_core_mark(self); i++) {
         const Entry *entry = entry_at(self, i);
         SwoopParts parts = swoop_parts_of(self, &entry->change);
         changed |= parts;
@@ -215,48 +210,48 @@ static gboolean yield_to_firmware(SwoopTarget *self, guint mark, GError **error)
     }
     if (!swoop_ownership_find_taken(self, asked, changed, &taken, error))
         return FALSE;
-    for (guint i = 0; i < swoop_target_mark(self); i++)
+    for (guint i = 0; i < swoop_core_mark(self); i++)
         entry_at(self, i)->taken |= (swoop_parts_of(self, &entry_at(self, i)->change) & taken) != 0;
     return TRUE;
 }
 
-static gboolean put_back(SwoopTarget *self, const Entry *entry, GError **error)
+static gboolean put_back(SwoopCore *self, const Entry *entry, GError **error)
 {
     const SwoopRegisterChange *change = &entry->change;
     if (change->kind == SWOOP_CHANGE_LOCK)
-        return write_word(self, change->address + CORESIGHT_LAR, 0, error);
+        return swoop_core_write(self, change->address + CORESIGHT_LAR, 0, error);
     if (change->kind == SWOOP_CHANGE_COMMAND)
-        return write_word(self, change->stop.address, change->stop.bits, error);
+        return swoop_core_write(self, change->stop.address, change->stop.bits, error);
     guint32 now;
-    if (!swoop_target_read(self, change->address, &now, error))
+    if (!swoop_core_read(self, change->address, &now, error))
         return FALSE;
     guint32 restored = (now & ~change->mask) | (entry->was & change->mask);
     if (restored == now ||
         (change->kind == SWOOP_CHANGE_FIELD && (now & change->mask) != change->value))
         return TRUE;
     swoop_ownership_ignore(self, (SwoopBits){change->address, change->mask});
-    return write_word(self, change->address, restored | change->key, error);
+    return swoop_core_write(self, change->address, restored | change->key, error);
 }
 
-static gboolean undo_entry(SwoopTarget *self, const Entry *entry, GError **error)
+static gboolean undo_entry(SwoopCore *self, const Entry *entry, GError **error)
 {
     SwoopBits opened;
-    if (!swoop_target_open_gate(self, entry->change.gate, &opened, error))
+    if (!swoop_core_open_gate(self, entry->change.gate, &opened, error))
         return FALSE;
     gboolean done = put_back(self, entry, error);
-    return swoop_target_close_gate(self, opened, done ? error : NULL) && done;
+    return swoop_core_close_gate(self, opened, done ? error : NULL) && done;
 }
 
-gboolean swoop_target_undo(SwoopTarget *self, guint mark, GError **error)
+gboolean swoop_core_undo(SwoopCore *self, guint mark, GError **error)
 {
-    if (swoop_target_mark(self) > mark &&
-        (!swoop_target_read_status(self, 1, error) || !forget_wiped(self, error) ||
+    if (swoop_core_mark(self) > mark &&
+        (!swoop_core_read_status(self, 1, error) || !forget_wiped(self, error) ||
          !yield_to_firmware(self, mark, error)))
         return FALSE;
     swoop_ownership_forget(self, mark);
 
     g_autoptr(GError) first = NULL;
-    for (guint i = swoop_target_mark(self); i > mark; i--) {
+    for (guint i = swoop_core_mark(self); i > mark; i--) {
         g_autoptr(GError) failure = NULL;
         const Entry *entry = entry_at(self, i - 1);
         /* Only a fault is about one register. After anything else, each try would time out. */

@@ -125,32 +125,32 @@ static void run_firmware(void)
     ring[3] = ring[2] - 1;
 }
 
-static void sample(SwoopTarget *target, guint choice)
+static void sample(SwoopCore *core, guint choice)
 {
     if (choice % 4 == 1) {
         SwoopTraceSetup setup = {.events = {TRUE, TRUE, TRUE, TRUE, {RAM, 4}}};
-        if (swoop_trace_start(target, &setup, NULL) &&
-            swoop_trace_read_counter(target, setup.clock_hz, &(SwoopCounterReading){0}, NULL) &&
-            swoop_trace_pause(target, NULL))
-            swoop_trace_close_console(target, &setup, NULL);
+        if (swoop_trace_start(core, &setup, NULL) &&
+            swoop_trace_read_counter(core, setup.clock_hz, &(SwoopCounterReading){0}, NULL) &&
+            swoop_trace_pause(core, NULL))
+            swoop_trace_close_console(core, &setup, NULL);
     } else if (choice % 4 == 2) {
-        g_autoptr(SwoopPoller) poller = swoop_poller_new(target, (SwoopCodeCopy){0}, NULL);
+        g_autoptr(SwoopPoller) poller = swoop_poller_new(core, (SwoopCodeCopy){0}, NULL);
         SwoopBurst burst;
         if (poller != NULL)
             swoop_poller_read(poller, 32, &burst, NULL);
     } else if (choice % 4 == 3) {
         SwoopHalt halt;
-        if (swoop_halt_begin(&halt, target, NULL))
-            swoop_halt_end(&halt, target, NULL, 0, NULL);
+        if (swoop_halt_begin(&halt, core, NULL))
+            swoop_halt_end(&halt, core, NULL, 0, NULL);
     }
 }
 
-static void record(SwoopTarget *target, SwoopSourceQueue *queue, guint choice)
+static void record(SwoopCore *core, SwoopSourceQueue *queue, guint choice)
 {
     SwoopConfig config = {.rtt = TRUE, .rtt_address = choice & 4 ? 0 : RAM, .threads = choice & 8};
     SwoopThreadRegistry *threads;
     g_assert_true(swoop_thread_registry_open(&config, fuzz_program(), queue, &threads, NULL));
-    SwoopRttLink *rtt = swoop_rtt_link_new(&config, fuzz_program(), target, queue);
+    SwoopRttLink *rtt = swoop_rtt_link_new(&config, fuzz_program(), core, queue);
     swoop_source_queue_start(queue, g_get_monotonic_time());
     gboolean sound = TRUE;
     for (guint turn = 0; turn < TURNS && sound; turn++) {
@@ -158,8 +158,8 @@ static void record(SwoopTarget *target, SwoopSourceQueue *queue, guint choice)
         run_firmware();
         swoop_thread_registry_note(threads, board.ram[G_N_ELEMENTS(board.ram) - 1 - turn % 4]);
         sound = swoop_rtt_link_serve(rtt, NULL, NULL) &&
-                swoop_thread_registry_read(threads, target, &(guint32){0}, NULL, NULL) &&
-                swoop_thread_registry_finish(threads, target, NULL);
+                swoop_thread_registry_read(threads, core, &(guint32){0}, NULL, NULL) &&
+                swoop_thread_registry_finish(threads, core, NULL);
     }
     if (sound && choice >> 4 == 15) /* this waits for the firmware, which is slow */
         swoop_rtt_link_finish(rtt, NULL);
@@ -193,16 +193,17 @@ static void run_board(const FuzzTarget *self, FuzzInput input)
     SwoopProbe probe = {&board_ops, "Fake", .max_baud = 2000000, .max_burst = 16,
                         .speed_khz = 4000};
     g_autoptr(SwoopSourceQueue) queue = swoop_source_queue_new(TRUE, 0);
-    g_autoptr(SwoopTarget) target = swoop_target_attach(&probe, 0, NULL);
-    g_assert_true(target != NULL || input.size > 0);
-    for (guint i = 0; target != NULL && swoop_chips[i].name != NULL; i++)
-        target->chip = i + 1 == chip ? &swoop_chips[i] : target->chip;
-    if (target != NULL && swoop_target_prepare(target, NULL)) {
-        sample(target, choice);
-        record(target, queue, choice);
+    g_auto(SwoopDevice) device = {&probe};
+    SwoopCore *core = swoop_device_attach(&device, 0, NULL);
+    g_assert_true(core != NULL || input.size > 0);
+    for (guint i = 0; core != NULL && swoop_chips[i].name != NULL; i++)
+        device.chip = i + 1 == chip ? &swoop_chips[i] : device.chip;
+    if (core != NULL && swoop_core_prepare(core, NULL)) {
+        sample(core, choice);
+        record(core, queue, choice);
     }
-    if (target != NULL)
-        swoop_target_restore(target, NULL);
+    if (core != NULL)
+        swoop_device_restore(&device, NULL);
     drain(queue);
     g_hash_table_unref(board.registers);
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "target/chips/chips.h"
+#include "target/registers.h"
 
 #define PATIENCE_US (20 * G_TIME_SPAN_SECOND)
 
@@ -95,6 +96,26 @@ static gboolean watch(void)
     return TRUE;
 }
 
+/* Prepares two cores and restores them, and prints each one's DEMCR after each step. */
+static gboolean use_both_cores(GError **error)
+{
+    g_auto(SwoopDevice) device = {probe};
+    SwoopCore *cores[2];
+    if ((cores[0] = swoop_device_attach(&device, 0, error)) == NULL ||
+        (cores[1] = swoop_device_attach(&device, 1, error)) == NULL)
+        return FALSE;
+    for (guint step = 0; step < 3; step++) {
+        guint32 first, second;
+        if (!(step < 2 ? swoop_core_prepare(cores[step], error)
+                       : swoop_device_restore(&device, error)) ||
+            !swoop_core_read(cores[0], DEMCR, &first, error) ||
+            !swoop_core_read(cores[1], DEMCR, &second, error))
+            return FALSE;
+        g_string_append_printf(out, " %u %u", first, second);
+    }
+    return TRUE;
+}
+
 static gboolean run_on_probe(const char *verb, guint32 a, guint32 b, GError **error)
 {
     const SwoopProbeOps *ops = probe->ops;
@@ -102,6 +123,8 @@ static gboolean run_on_probe(const char *verb, guint32 a, guint32 b, GError **er
         probe->core = b;
         return ops->connect(probe, a, error);
     }
+    if (g_str_equal(verb, "cores"))
+        return use_both_cores(error);
     if (g_str_equal(verb, "port"))
         return ops->select_port(probe, a, error);
     if (g_str_equal(verb, "read") || g_str_equal(verb, "repeat"))

@@ -1,7 +1,9 @@
 test_inputs += executable('probe-client', 'client.c', dependencies: target_dep)
 
-c_tests += [{'name': 'probe/quirks', 'sources': files('test-quirks.c'),
-  'dependencies': [target_dep]}]
+foreach name : ['coresight', 'quirks']
+  c_tests += [{'name': 'probe/' + name, 'sources': files('test-' + name + '.c'),
+    'dependencies': [target_dep]}]
+endforeach
 
 py_tests += [
   'probe/test_drivers.py',

@@ -2,8 +2,7 @@
 #include <string.h>
 
 #include "probe/stlink/stlink-link.h"
-#include "target/coresight/dwt-comparator.h"
-#include "target/registers.h"
+#include "target/core.h"
 
 #define RCC 0x40023830U
 #define OTHER_CLOCKS 0x00100005U
@@ -35,53 +34,14 @@ static void test_clocks_that_read_as_zero_in_sleep(void)
 {
     static const SwoopProbeOps ops = {.read = dozer_read, .write = dozer_write};
     Dozer dozer = {{&ops}, OTHER_CLOCKS};
-    SwoopTarget target = {.probe = &dozer.probe};
+    SwoopDevice device = {&dozer.probe};
+    SwoopCore core = {&device};
+    device.selected = &core;
     SwoopBits opened;
-    g_assert_true(swoop_target_open_gate(&target, (SwoopBits){RCC, GATE}, &opened, NULL));
+    g_assert_true(swoop_core_open_gate(&core, (SwoopBits){RCC, GATE}, &opened, NULL));
     g_assert_cmphex(dozer.rcc, ==, OTHER_CLOCKS | GATE);
-    g_assert_true(swoop_target_close_gate(&target, opened, NULL));
+    g_assert_true(swoop_core_close_gate(&core, opened, NULL));
     g_assert_cmphex(dozer.rcc, ==, OTHER_CLOCKS);
-}
-
-/* A DWT with one comparator, which keeps whatever is written. */
-typedef struct {
-    SwoopProbe probe;
-    guint32 words[12];
-} Dwt;
-
-static gboolean dwt_read(SwoopProbe *probe, guint32 address, guint32 *words, gsize count,
-                         GError **error)
-{
-    *words = address == DEMCR ? DEMCR_TRCENA : ((Dwt *)probe)->words[(address - DWT_BASE) / 4];
-    return TRUE;
-}
-
-static gboolean dwt_write(SwoopProbe *probe, guint32 address, guint32 word, GError **error)
-{
-    ((Dwt *)probe)->words[(address - DWT_BASE) / 4] = word;
-    return TRUE;
-}
-
-static guint32 watch_function(guint part, guint revision, guint size)
-{
-    static const SwoopProbeOps ops = {.read = dwt_read, .write = dwt_write};
-    Dwt dwt = {{&ops}, {1U << 28}};
-    g_autoptr(SwoopTarget) target = g_new(SwoopTarget, 1);
-    *target = (SwoopTarget){.probe = &dwt.probe, .core_part = part, .core_revision = revision};
-    int comparator = -1;
-    g_assert_true(
-        swoop_dwt_comparator_start(target, (SwoopVariable){0x20000000, size}, &comparator, NULL));
-    g_assert_cmpint(comparator, ==, 0);
-    return dwt.words[(DWT_FUNCTION(0) - DWT_BASE) / 4];
-}
-
-static void test_each_core_has_its_own_data_watch(void)
-{
-    g_assert_cmphex(watch_function(PART_M3, 1, 4), ==, 0x2);
-    g_assert_cmphex(watch_function(PART_M3, 2, 4), ==, 0xD);
-    g_assert_cmphex(watch_function(PART_M4, 0, 4), ==, 0xD);
-    g_assert_cmphex(watch_function(PART_M33, 0, 4), ==, 0x82D);
-    g_assert_cmphex(watch_function(PART_M33, 0, 1), ==, 0x2D);
 }
 
 /* Fills every reply with one status. */
@@ -124,8 +84,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/chip/clocks-that-read-as-zero-in-sleep",
                     test_clocks_that_read_as_zero_in_sleep);
-    g_test_add_func("/chip/each-core-has-its-own-data-watch",
-                    test_each_core_has_its_own_data_watch);
     g_test_add_func("/stlink/a-write-that-does-not-read-back",
                     test_a_write_that_does_not_read_back);
     return g_test_run();

@@ -37,6 +37,14 @@ def test_adiv6_reaches_each_core_of_an_rp2350(driver):
         assert board.failure("port", 2).kind == "unsupported"
 
 
+@pytest.mark.parametrize("chip", ["rp2040", "rp2350"])
+def test_two_cores_share_a_probe_and_are_both_restored(driver, chip):
+    trcena = 1 << 24
+    with rig(driver, "--chip", chip) as board:
+        board.text("open", "auto")
+        assert board("cores") == [trcena, 0, trcena, trcena, 0, 0]
+
+
 def test_other_chips_answer(driver):
     chip, core = {"jlink": ("stm32h7", 0xC27), "cmsis-dap": ("nrf52", 0xC24),
                   "cmsis-dap-hid": ("stm32g0", 0xC60)}[driver]

@@ -11,18 +11,19 @@ gboolean swoop_board_open_probe(SwoopBoard *self, GError **error)
     const char *asked = self->config->probe != NULL ? self->config->probe : "auto";
     if (self->stop != NULL) /* a driver that waits long for answers learns of it this way */
         g_cancellable_push_current(self->stop);
-    self->probe = swoop_probe_open(self->probe_spec != NULL ? self->probe_spec : asked, error);
+    self->device.probe =
+        swoop_probe_open(self->probe_spec != NULL ? self->probe_spec : asked, error);
     if (self->stop != NULL)
         g_cancellable_pop_current(self->stop);
-    if (self->probe != NULL && self->probe_spec == NULL)
-        self->probe_spec = g_strdup(self->probe->spec);
-    return self->probe != NULL;
+    if (self->device.probe != NULL && self->probe_spec == NULL)
+        self->probe_spec = g_strdup(self->device.probe->spec);
+    return self->device.probe != NULL;
 }
 
 gboolean swoop_board_attach(SwoopBoard *self, GError **error)
 {
-    self->target = swoop_target_attach(self->probe, self->config->core, error);
-    return self->target != NULL;
+    self->core = swoop_device_attach(&self->device, self->config->core, error);
+    return self->core != NULL;
 }
 
 void swoop_board_clear(SwoopBoard *self)
@@ -30,8 +31,8 @@ void swoop_board_clear(SwoopBoard *self)
     g_clear_pointer(&self->threads, swoop_thread_registry_free);
     g_clear_pointer(&self->faults, swoop_fault_monitor_free);
     g_clear_pointer(&self->flash, swoop_flash_check_free);
-    g_clear_pointer(&self->target, swoop_target_free);
-    g_clear_pointer(&self->probe, swoop_probe_close);
+    swoop_device_clear(&self->device);
+    g_clear_pointer(&self->device.probe, swoop_probe_close);
     g_clear_pointer(&self->probe_spec, g_free);
     swoop_cautions_clear(&self->cautions);
 }
@@ -45,16 +46,16 @@ gboolean swoop_board_is_wanted(const SwoopBoard *self)
 gboolean swoop_board_prepare(SwoopBoard *self, GError **error)
 {
     guint32 vtor;
-    if (!swoop_cautions_take(&self->cautions, self->config, self->program, self->target, error) ||
-        !swoop_target_prepare(self->target, error) ||
+    if (!swoop_cautions_take(&self->cautions, self->config, self->program, self->core, error) ||
+        !swoop_core_prepare(self->core, error) ||
         (swoop_program_loads(self->program, DHCSR, DHCSR) &&
-         !swoop_target_plant_canary(self->target, error)) ||
-        !swoop_target_peek(self->target, VTOR, &vtor, error))
+         !swoop_core_plant_canary(self->core, error)) ||
+        !swoop_core_peek(self->core, VTOR, &vtor, error))
         return FALSE;
-    if (swoop_config_uses_rtt(self->config) && self->target->unclocked_in_sleep)
+    if (swoop_config_uses_rtt(self->config) && self->device.unclocked_in_sleep)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
                                 "RTT needs the RAM to be readable while the core sleeps. %s",
-                                self->target->why_unclocked);
+                                self->device.why_unclocked);
     if (self->flash == NULL)
         self->flash = swoop_flash_check_new(self->program, vtor);
     return TRUE;
@@ -62,20 +63,20 @@ gboolean swoop_board_prepare(SwoopBoard *self, GError **error)
 
 gboolean swoop_board_read_vectors(SwoopBoard *self, GError **error)
 {
-    if (swoop_target_bus_stops(self->target))
+    if (swoop_core_bus_stops(self->core))
         return TRUE;
 
     /* A core without these registers reads them as 0, which is then also right. */
     guint32 vtor, ictr, words[MOST_VECTORS];
-    if (!swoop_target_peek(self->target, VTOR, &vtor, error) ||
-        !swoop_target_peek(self->target, ICTR, &ictr, error))
+    if (!swoop_core_peek(self->core, VTOR, &vtor, error) ||
+        !swoop_core_peek(self->core, ICTR, &ictr, error))
         return FALSE;
-    if (swoop_target_spares(self->target, vtor))
+    if (swoop_core_spares(self->core, vtor))
         return TRUE;
 
     guint count = MIN(SYSTEM_VECTORS + 32 * ((ictr & 0xF) + 1), MOST_VECTORS);
     g_autoptr(GError) failure = NULL;
-    if (swoop_target_read_block(self->target, vtor & ~0x7FU, words, count, &failure))
+    if (swoop_core_read_block(self->core, vtor & ~0x7FU, words, count, &failure))
         swoop_program_set_vectors(self->program, words, count);
     else if (failure->code != SWOOP_PROBE_ERROR_FAULT) {
         g_propagate_error(error, g_steal_pointer(&failure));
@@ -111,7 +112,7 @@ SwoopCodeCopy swoop_board_code(const SwoopBoard *self)
 
 SwoopPoller *swoop_board_new_poller(SwoopBoard *self, GError **error)
 {
-    return swoop_poller_new(self->target, swoop_board_code(self), error);
+    return swoop_poller_new(self->core, swoop_board_code(self), error);
 }
 
 static guint32 narrow(guint64 value)
@@ -149,10 +150,8 @@ gboolean swoop_is_link_error(const GError *error)
 
 gboolean swoop_board_reconnect(SwoopBoard *self, const GError *cause, GError **error)
 {
-    if (swoop_is_probe_error(cause)) {
-        self->target->probe = NULL;
-        g_clear_pointer(&self->probe, swoop_probe_close);
-    }
-    return (self->probe != NULL || swoop_board_open_probe(self, error)) &&
-           swoop_target_reattach(self->target, self->probe, error);
+    if (swoop_is_probe_error(cause))
+        g_clear_pointer(&self->device.probe, swoop_probe_close);
+    return (self->device.probe != NULL || swoop_board_open_probe(self, error)) &&
+           swoop_device_reattach(&self->device, error);
 }

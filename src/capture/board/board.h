@@ -1,4 +1,4 @@
-/* SwoopBoard: a probe, its target and the firmware that should be on it.
+/* SwoopBoard: a probe, its device, the core that is recorded and the firmware that should be on it.
  *
  * Ownership: borrows the config, the program and `stop`. Threading: belongs to the probe's thread.
  */
@@ -19,9 +19,9 @@ typedef struct {
     GCancellable *stop; /* or NULL */
     gint64 deadline_us; /* on the monotonic clock; 0 for none */
 
-    SwoopProbe *probe; /* NULL while it is unplugged */
+    SwoopDevice device; /* whose probe the board owns */
     char *probe_spec;
-    SwoopTarget *target;
+    SwoopCore *core;
     SwoopThreadRegistry *threads; /* or NULL */
     SwoopRttLink *rtt;            /* or NULL */
     SwoopFlashCheck *flash;       /* from swoop_board_prepare() on */
@@ -32,7 +32,7 @@ typedef struct {
 gboolean swoop_board_open_probe(SwoopBoard *self, GError **error);
 gboolean swoop_board_attach(SwoopBoard *self, GError **error);
 
-/* Does not undo: call swoop_target_restore() first. */
+/* Does not undo: call swoop_device_restore() first. */
 void swoop_board_clear(SwoopBoard *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopBoard, swoop_board_clear)
 

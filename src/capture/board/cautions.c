@@ -15,15 +15,15 @@ static gboolean has_functions(const SwoopProgram *program)
 }
 
 /* Firmware that knows the flash's register may add wait states at any time. */
-static gboolean look_for_erratum(SwoopCautions *self, const SwoopProgram *program,
-                                 SwoopTarget *target, GError **error)
+static gboolean look_for_erratum(SwoopCautions *self, const SwoopProgram *program, SwoopCore *core,
+                                 GError **error)
 {
-    guint32 address = target->chip != NULL ? target->chip->wait_states.address : 0;
+    guint32 address = core->device->chip != NULL ? core->device->chip->wait_states.address : 0;
     const SwoopFunction *waiter = address != 0 ? swoop_program_find_bare_wait(program) : NULL;
     if (address == 0 || (waiter == NULL && swoop_program_image_count(program) > 0))
         return TRUE;
     gboolean waits = swoop_program_mentions(program, address, address);
-    if (!waits && !swoop_debug_sleep_read_wait_states(target, &waits, error))
+    if (!waits && !swoop_debug_sleep_read_wait_states(core, &waits, error))
         return FALSE;
     if (waits)
         self->erratum = g_strdup_printf(
@@ -47,16 +47,16 @@ static char *explain_busy_flash(const SwoopProgram *program)
 }
 
 gboolean swoop_cautions_take(SwoopCautions *self, const SwoopConfig *config,
-                             const SwoopProgram *program, SwoopTarget *target, GError **error)
+                             const SwoopProgram *program, SwoopCore *core, GError **error)
 {
     if (self->busy_flash == NULL && !config->read_external_flash)
         self->busy_flash = explain_busy_flash(program);
-    target->why_flash_is_busy = self->busy_flash;
+    core->device->why_flash_is_busy = self->busy_flash;
     gboolean done = self->erratum != NULL || config->debug_sleep || config->no_debug_sleep ||
-                    look_for_erratum(self, program, target, error);
-    target->why_unclocked = config->no_debug_sleep
-                                ? "To keep its clocks on, leave --no-debug-sleep out."
-                                : self->erratum;
+                    look_for_erratum(self, program, core, error);
+    core->device->why_unclocked = config->no_debug_sleep
+                                      ? "To keep its clocks on, leave --no-debug-sleep out."
+                                      : self->erratum;
     return done;
 }
 

@@ -5,14 +5,14 @@
 #pragma once
 
 #include "capture/config.h"
-#include "target/target.h"
+#include "target/core.h"
 
 typedef struct {
     char *erratum;
     char *busy_flash;
 } SwoopCautions;
 
-/* Decides, and tells the target. Call it before swoop_target_prepare(). */
+/* Decides, and tells the target. Call it before swoop_core_prepare(). */
 gboolean swoop_cautions_take(SwoopCautions *self, const SwoopConfig *config,
-                             const SwoopProgram *program, SwoopTarget *target, GError **error);
+                             const SwoopProgram *program, SwoopCore *core, GError **error);
 void swoop_cautions_clear(SwoopCautions *self);

@@ -132,11 +132,11 @@ static guint fault_in(guint32 icsr)
     return active >= FIRST_FAULT && active < FIRST_FAULT + N_FAULTS ? active : 0;
 }
 
-static gboolean follow_fault(SwoopFaultMonitor *self, SwoopTarget *target, GError **error)
+static gboolean follow_fault(SwoopFaultMonitor *self, SwoopCore *core, GError **error)
 {
     guint32 active = faults[self->fault - FIRST_FAULT].active, words[READS_PER_LOOK];
-    guint count = MIN(target->probe->max_burst, READS_PER_LOOK);
-    if (!swoop_target_read_repeatedly(target, active != 0 ? SHCSR : ICSR, words, count, error))
+    guint count = MIN(core->device->probe->max_burst, READS_PER_LOOK);
+    if (!swoop_core_read_repeatedly(core, active != 0 ? SHCSR : ICSR, words, count, error))
         return FALSE;
     for (guint i = 0; i < count; i++) {
         if (words[i] & active ||
@@ -157,18 +157,18 @@ static gboolean follow_fault(SwoopFaultMonitor *self, SwoopTarget *target, GErro
 }
 
 /* SysTick's control register is left alone, since reading it may clear the firmware's COUNTFLAG. */
-static gboolean read_wake_sources(SwoopFaultMonitor *self, SwoopTarget *target, SwoopSigns *signs,
+static gboolean read_wake_sources(SwoopFaultMonitor *self, SwoopCore *core, SwoopSigns *signs,
                                   GError **error)
 {
     guint32 enabled[MOST_ENABLE_WORDS] = {0};
-    gboolean baseline = !target->has_itm && !PART_IS_V8(target->core_part);
+    gboolean baseline = !core->has_itm && !PART_IS_V8(core->part);
     SwoopAccess list[] = {
         {SWOOP_ACCESS_READ, SYST_CVR},
         {SWOOP_ACCESS_READ, SCR},
         {SWOOP_ACCESS_READ_BLOCK, NVIC_ISER, .count = baseline ? 1 : MOST_ENABLE_WORDS,
          .words = enabled},
     };
-    if (!swoop_target_access(target, list, G_N_ELEMENTS(list), error))
+    if (!swoop_core_access(core, list, G_N_ELEMENTS(list), error))
         return FALSE;
     gboolean still = (*signs & 1U << SWOOP_SIGN_STILL) != 0;
     gboolean counts = !self->has_tick || list[0].value != self->tick;
@@ -187,10 +187,10 @@ static gboolean read_wake_sources(SwoopFaultMonitor *self, SwoopTarget *target, 
     return TRUE;
 }
 
-static gboolean look(SwoopFaultMonitor *self, SwoopTarget *target, GError **error)
+static gboolean look(SwoopFaultMonitor *self, SwoopCore *core, GError **error)
 {
     guint32 icsr;
-    if (!swoop_target_peek(target, ICSR, &icsr, error))
+    if (!swoop_core_peek(core, ICSR, &icsr, error))
         return FALSE;
     if (self->fault == 0 && (fault_in(icsr) != 0 || self->sampled_fault != 0))
         suspect(self, fault_in(icsr) != 0 ? fault_in(icsr) : self->sampled_fault);
@@ -198,11 +198,11 @@ static gboolean look(SwoopFaultMonitor *self, SwoopTarget *target, GError **erro
     /* Kernels may idle in PendSV. */
     guint active = ICSR_VECTACTIVE(icsr);
     SwoopSigns signs = (active != 0 && active != EXCEPTION_PENDSV) << SWOOP_SIGN_IN_HANDLER |
-                       !target->has_retired << SWOOP_SIGN_STILL;
-    target->has_retired = FALSE;
+                       !core->has_retired << SWOOP_SIGN_STILL;
+    core->has_retired = FALSE;
     if (self->high < self->low || self->high - self->low <= QUIET_BYTES) {
         signs |= ((icsr & (ICSR_VECTPENDING | ICSR_PENDSTSET)) != 0) << SWOOP_SIGN_MASKED;
-        if (!read_wake_sources(self, target, &signs, error))
+        if (!read_wake_sources(self, core, &signs, error))
             return FALSE;
     } else {
         self->has_tick = self->tick_ignored = FALSE;
@@ -219,29 +219,29 @@ void swoop_fault_monitor_note_sampled(SwoopFaultMonitor *self)
     self->sampled_us = g_get_monotonic_time();
 }
 
-gboolean swoop_fault_monitor_step(SwoopFaultMonitor *self, SwoopTarget *target, GError **error)
+gboolean swoop_fault_monitor_step(SwoopFaultMonitor *self, SwoopCore *core, GError **error)
 {
     if (self == NULL || self->sampled_us - self->looked_us < LOOK_US)
         return TRUE;
-    const SwoopChip *chip = target->chip;
+    const SwoopChip *chip = core->device->chip;
     self->has_risky_bits = chip != NULL && chip->wait_states.address != 0 &&
-                           swoop_target_has_changed(target, (SwoopBits){chip->debug_sleep.address,
-                                                                        chip->debug_sleep.mask});
-    return look(self, target, error) && (self->fault == 0 || follow_fault(self, target, error));
+                           swoop_core_has_changed(core, (SwoopBits){chip->debug_sleep.address,
+                                                                    chip->debug_sleep.mask});
+    return look(self, core, error) && (self->fault == 0 || follow_fault(self, core, error));
 }
 
-gboolean swoop_fault_monitor_finish(SwoopFaultMonitor *self, SwoopTarget *target, GError **error)
+gboolean swoop_fault_monitor_finish(SwoopFaultMonitor *self, SwoopCore *core, GError **error)
 {
-    if (target->status.halted || target->status.locked_up)
+    if (core->status.halted || core->status.locked_up)
         return TRUE;
-    if (!look(self, target, error))
+    if (!look(self, core, error))
         return FALSE;
     while (self->fault != 0 && !self->raised) {
-        if (!swoop_target_read_status(target, 1, error))
+        if (!swoop_core_read_status(core, 1, error))
             return FALSE;
-        if (target->status.resetting || target->status.halted)
+        if (core->status.resetting || core->status.halted)
             raise_taken(self, ".");
-        else if (!follow_fault(self, target, error))
+        else if (!follow_fault(self, core, error))
             return FALSE;
         else if (self->fault != 0)
             g_usleep(g_random_int_range(0, LAST_LOOKS_US));

@@ -7,7 +7,7 @@
 
 #include "capture/source-queue.h"
 #include "elf/image/program.h"
-#include "target/target.h"
+#include "target/core.h"
 
 typedef struct SwoopFaultMonitor SwoopFaultMonitor;
 
@@ -22,10 +22,10 @@ void swoop_fault_monitor_note_pc(SwoopFaultMonitor *self, guint32 pc);
 /* A look is about the samples before it, so one is due only after more have been passed on. It
  * takes one short exchange or a few. Stepping takes a NULL monitor too. */
 void swoop_fault_monitor_note_sampled(SwoopFaultMonitor *self);
-gboolean swoop_fault_monitor_step(SwoopFaultMonitor *self, SwoopTarget *target, GError **error);
+gboolean swoop_fault_monitor_step(SwoopFaultMonitor *self, SwoopCore *core, GError **error);
 
 /* A last look, which waits for a fault handler that is running to return. */
-gboolean swoop_fault_monitor_finish(SwoopFaultMonitor *self, SwoopTarget *target, GError **error);
+gboolean swoop_fault_monitor_finish(SwoopFaultMonitor *self, SwoopCore *core, GError **error);
 
 void swoop_fault_monitor_note_reset(SwoopFaultMonitor *self);
 void swoop_fault_monitor_note_lock_up(SwoopFaultMonitor *self);

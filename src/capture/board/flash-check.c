@@ -222,10 +222,10 @@ static void pick_spots(SwoopFlashCheck *self, guint hot, guint in_turn)
 }
 
 /* Where sleep spoils most reads, only the sampled code is worth its many tries. */
-void swoop_flash_check_begin_round(SwoopFlashCheck *self, const SwoopTarget *target,
+void swoop_flash_check_begin_round(SwoopFlashCheck *self, const SwoopCore *core,
                                    SwoopFlashRound round)
 {
-    gboolean costly = swoop_target_bus_stops(target);
+    gboolean costly = swoop_core_bus_stops(core);
     g_queue_clear(&self->round);
     if (round != SWOOP_ROUND_SPOT || self->piece.of_round) {
         if (self->piece.count > 0 && !self->piece.of_round)
@@ -317,9 +317,9 @@ static void take_block(SwoopFlashCheck *self, Block *block, const guint32 *words
 }
 
 /* Without debug-in-sleep bits, some chips' memory reads as zeros while the core sleeps. */
-static gboolean may_be_unclocked(const SwoopTarget *target)
+static gboolean may_be_unclocked(const SwoopCore *core)
 {
-    return swoop_target_bus_stops(target) || (target->chip == NULL && target->has_slept);
+    return swoop_core_bus_stops(core) || (core->device->chip == NULL && core->has_slept);
 }
 
 /* A surprise must be read twice. A zero is believed only between two words that are none. */
@@ -376,18 +376,17 @@ static void give_up_piece(SwoopFlashCheck *self, gboolean *reason)
     piece->count = 0;
 }
 
-static gboolean read_piece(SwoopFlashCheck *self, SwoopTarget *target, guint most, GError **error)
+static gboolean read_piece(SwoopFlashCheck *self, SwoopCore *core, guint most, GError **error)
 {
     Piece *piece = &self->piece;
     guint32 words[SWOOP_FLASH_PIECE_WORDS];
     guint count = MIN(piece->count - piece->next, most);
     g_autoptr(GError) failure = NULL;
-    if (swoop_target_spares(target, piece->address)) {
+    if (swoop_core_spares(core, piece->address)) {
         give_up_piece(self, &self->result.spared);
         return TRUE;
     }
-    if (!swoop_target_read_block(target, piece->address + 4 * piece->next, words, count,
-                                 &failure)) {
+    if (!swoop_core_read_block(core, piece->address + 4 * piece->next, words, count, &failure)) {
         if (failure->code != SWOOP_PROBE_ERROR_FAULT) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;
@@ -395,7 +394,7 @@ static gboolean read_piece(SwoopFlashCheck *self, SwoopTarget *target, guint mos
         give_up_piece(self, &self->result.refused);
         return TRUE;
     }
-    take_words(self, words, count, may_be_unclocked(target));
+    take_words(self, words, count, may_be_unclocked(core));
     piece->next += count;
     if (piece->next < piece->count)
         return TRUE;
@@ -403,23 +402,22 @@ static gboolean read_piece(SwoopFlashCheck *self, SwoopTarget *target, guint mos
          piece->next < piece->count && piece->readings[piece->next] == READING_SURE;)
         piece->next++;
     if (piece->next == piece->count || ++piece->tries == MOST_TRIES)
-        end_piece(self, swoop_target_bus_stops(target));
+        end_piece(self, swoop_core_bus_stops(core));
     else if (piece->next > 0)
         piece->next--; /* the neighbour of a zero */
     return TRUE;
 }
 
-gboolean swoop_flash_check_step(SwoopFlashCheck *self, SwoopTarget *target, guint words,
-                                GError **error)
+gboolean swoop_flash_check_step(SwoopFlashCheck *self, SwoopCore *core, guint words, GError **error)
 {
     if (self->result.done)
         return TRUE;
     words = CLAMP(words, 1, SWOOP_FLASH_PIECE_WORDS);
-    if (swoop_target_bus_stops(target))
+    if (swoop_core_bus_stops(core))
         g_queue_clear(&self->image);
     if (self->piece.count == 0)
         begin_piece(self, words);
-    gboolean done = self->piece.count == 0 || read_piece(self, target, words, error);
+    gboolean done = self->piece.count == 0 || read_piece(self, core, words, error);
     update_result(self);
     return done;
 }

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "model/records/flash-copy.h"
-#include "target/target.h"
+#include "target/core.h"
 
 #define SWOOP_FLASH_PIECE_WORDS 256
 
@@ -22,7 +22,7 @@ typedef struct {
     gboolean changed;              /* since it was first read; nothing is read after that */
     gint64 unchanged_us;           /* when what has changed was last seen as it had been */
     gboolean refused;              /* the target faulted on code of the ELF */
-    gboolean spared;               /* some of that was not read, by swoop_target_spares() */
+    gboolean spared;               /* some of that was not read, by swoop_core_spares() */
     guint64 total_bytes;           /* of the ELF's code */
     guint64 compared_bytes;
 } SwoopFlashResult;
@@ -40,11 +40,11 @@ void swoop_flash_check_free(SwoopFlashCheck *self);
 void swoop_flash_check_note_pc(SwoopFlashCheck *self, guint32 pc);
 
 /* Reads one piece of at most `words`. Does nothing while it is done. */
-gboolean swoop_flash_check_step(SwoopFlashCheck *self, SwoopTarget *target, guint words,
+gboolean swoop_flash_check_step(SwoopFlashCheck *self, SwoopCore *core, guint words,
                                 GError **error);
 
 /* Takes the place of a round that is not over. */
-void swoop_flash_check_begin_round(SwoopFlashCheck *self, const SwoopTarget *target,
+void swoop_flash_check_begin_round(SwoopFlashCheck *self, const SwoopCore *core,
                                    SwoopFlashRound round);
 
 /* Starts anew, when what was there before is of no concern. */

@@ -3,28 +3,27 @@
 static gboolean name_threads(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
     *wait_us = swoop_thread_registry_has_work(jobs->board->threads) ? 0 : SWOOP_JOB_IDLE_US;
-    return swoop_thread_registry_step(jobs->board->threads, jobs->board->target, error);
+    return swoop_thread_registry_step(jobs->board->threads, jobs->board->core, error);
 }
 
 static gboolean begin_threads(SwoopBoard *board, GError **error)
 {
-    return swoop_thread_registry_check(board->threads, board->target, error);
+    return swoop_thread_registry_check(board->threads, board->core, error);
 }
 
 static gboolean finish_threads(SwoopBoard *board, GError **error)
 {
-    return swoop_thread_registry_finish(board->threads, board->target, error);
+    return swoop_thread_registry_finish(board->threads, board->core, error);
 }
 
 static gboolean check_flash(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
-    return swoop_flash_check_step(jobs->board->flash, jobs->board->target, jobs->piece_words,
-                                  error);
+    return swoop_flash_check_step(jobs->board->flash, jobs->board->core, jobs->piece_words, error);
 }
 
 static gboolean look_for_faults(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
-    return swoop_fault_monitor_step(jobs->board->faults, jobs->board->target, error);
+    return swoop_fault_monitor_step(jobs->board->faults, jobs->board->core, error);
 }
 
 static gboolean serve_rtt(SwoopJobs *jobs, gint64 *wait_us, GError **error)

@@ -17,7 +17,7 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
     }
     self->started = TRUE;
 
-    SwoopSettings settings = {.swd_hz = board->probe->speed_khz * G_GUINT64_CONSTANT(1000),
+    SwoopSettings settings = {.swd_hz = board->device.probe->speed_khz * G_GUINT64_CONSTANT(1000),
                               .follows_host = board->rtt != NULL};
     if (setup != NULL) {
         settings.interval_cycles = setup->interval_cycles;
@@ -29,9 +29,9 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
         settings.swo_events_only = setup->events_only;
         settings.follows_host |= setup->events_only;
     }
-    g_autofree char *description = swoop_target_describe(board->target);
+    g_autofree char *description = swoop_core_describe(board->core);
     g_strlcpy(settings.mode, settings.swo_events_only ? "poll" : self->mode, sizeof settings.mode);
-    swoop_copy_text(settings.source, sizeof settings.source, board->probe->name);
+    swoop_copy_text(settings.source, sizeof settings.source, board->device.probe->name);
     swoop_copy_text(settings.target, sizeof settings.target, description);
     swoop_source_queue_settings(self->queue, &settings);
 }
@@ -62,7 +62,7 @@ gboolean swoop_run_check_flash(SwoopRun *self, GError **error)
     if ((result->refused || result->spared) && !self->refusal_told) {
         g_autofree char *message = g_strconcat(
             "Some of the ELF's code was not compared with the board's. ",
-            result->spared ? self->board.target->why_flash_is_busy
+            result->spared ? self->board.device.why_flash_is_busy
                            : "It cannot be read there: either the chip is read-protected, which "
                              "Swoop never undoes, or the ELF is for another chip.",
             NULL);
@@ -94,7 +94,7 @@ static void begin_next_round(SwoopRun *self)
     swoop_source_queue_release_older(self->queue);
     self->proven_us = MAX(self->proven_us, self->round_us);
     self->round_us = self->sampled_us;
-    swoop_flash_check_begin_round(board->flash, board->target, SWOOP_ROUND_SPOT);
+    swoop_flash_check_begin_round(board->flash, board->core, SWOOP_ROUND_SPOT);
 }
 
 void swoop_run_end_interruptions(SwoopRun *self)
@@ -160,23 +160,23 @@ void swoop_run_recheck_firmware(SwoopRun *self)
         return;
     }
     swoop_run_release(self);
-    swoop_flash_check_begin_round(board->flash, board->target, SWOOP_ROUND_WHOLE);
+    swoop_flash_check_begin_round(board->flash, board->core, SWOOP_ROUND_WHOLE);
     swoop_source_queue_hold(self->queue);
     self->unproven = TRUE;
 }
 
 gboolean swoop_run_apply_control(SwoopRun *self, GError **error)
 {
-    SwoopTarget *target = self->board.target;
-    while (swoop_control_report_halted(self->board.config->control, target->status.halted))
-        if (!swoop_target_resume(target, error))
+    SwoopCore *core = self->board.core;
+    while (swoop_control_report_halted(self->board.config->control, core->status.halted))
+        if (!swoop_core_resume(core, error))
             return FALSE;
     return TRUE;
 }
 
 gboolean swoop_run_note_stall(SwoopRun *self)
 {
-    const SwoopCoreStatus *status = &self->board.target->status;
+    const SwoopCoreStatus *status = &self->board.core->status;
     if (!status->halted && !status->locked_up)
         return FALSE;
     if (!self->started)

@@ -73,7 +73,7 @@ gboolean swoop_run_note_stall(SwoopRun *self);
 
 static inline gboolean swoop_run_was_reset(const SwoopRun *self)
 {
-    return self->board.target->resets != self->resets;
+    return self->board.core->resets != self->resets;
 }
 
 /* Each mode's way to record one segment, on a prepared board. A segment that a reset or a halt ends

@@ -26,7 +26,7 @@ static const struct {
 
 static void note_reset(SwoopRun *self)
 {
-    self->resets = self->board.target->resets;
+    self->resets = self->board.core->resets;
     if (!self->started)
         swoop_run_announce(self, NULL, g_get_monotonic_time());
     swoop_fault_monitor_note_reset(self->board.faults);
@@ -39,21 +39,21 @@ static void note_reset(SwoopRun *self)
 /* Polling counts a halted core's time as unavailable, so it waits only for a reset to end. */
 static gboolean await_core(SwoopRun *self, GError **error)
 {
-    SwoopTarget *target = self->board.target;
+    SwoopCore *core = self->board.core;
     gboolean in_reset = FALSE, stalled = FALSE;
     for (gint64 settled_us = 0;;) {
-        if (!swoop_target_read_status(target, 1, error) || !swoop_run_apply_control(self, error))
+        if (!swoop_core_read_status(core, 1, error) || !swoop_run_apply_control(self, error))
             return FALSE;
         /* Start-up code sets pins and clocks, and a change of ours could undo one of its. */
         if (swoop_run_was_reset(self) && settled_us == 0)
             settled_us = g_get_monotonic_time() + START_UP_US;
         if (swoop_run_was_reset(self) && !in_reset)
             note_reset(self);
-        self->resets = target->resets;
-        in_reset = target->status.resetting;
+        self->resets = core->resets;
+        in_reset = core->status.resetting;
 
         gboolean stalls = !swoop_mode_has(self->mode, SWOOP_TRAIT_POLLS) &&
-                          (target->status.halted || target->status.locked_up);
+                          (core->status.halted || core->status.locked_up);
         if (stalls && !stalled) {
             swoop_run_note_stall(self);
             swoop_run_recheck_firmware(self);
@@ -62,7 +62,7 @@ static gboolean await_core(SwoopRun *self, GError **error)
         if ((!in_reset && !stalled && g_get_monotonic_time() >= settled_us) ||
             !swoop_board_is_wanted(&self->board))
             return TRUE;
-        if (!swoop_target_wait(target, STALL_POLL_US, error))
+        if (!swoop_core_wait(core, STALL_POLL_US, error))
             return FALSE;
     }
 }
@@ -77,7 +77,7 @@ static gboolean run_segment(SwoopRun *self, GError **error)
     if (!swoop_board_prepare(board, error) || !swoop_board_read_vectors(board, error))
         return FALSE;
     swoop_fault_monitor_find_handlers(board->faults);
-    board->target->reset_pc = swoop_program_vector(board->program, 1) & ~1U;
+    board->core->reset_pc = swoop_program_vector(board->program, 1) & ~1U;
     gsize mode = 0;
     while (!g_str_equal(modes[mode].id, self->mode))
         mode++;
@@ -88,7 +88,7 @@ static gboolean run_segment(SwoopRun *self, GError **error)
     if (!swoop_board_is_wanted(board))
         return swoop_jobs_finish(board, error) && swoop_board_read_vectors(board, error);
     swoop_run_gap(self);
-    if (board->target->status.halted) /* it may be running again by the next look */
+    if (board->core->status.halted) /* it may be running again by the next look */
         swoop_run_recheck_firmware(self);
     return TRUE;
 }
@@ -100,14 +100,14 @@ static gboolean finish_flash_check(SwoopRun *self, GError **error)
     SwoopBoard *board = &self->board;
     const SwoopFlashResult *result = swoop_flash_check_result(board->flash);
     if (!self->unproven || !result->in_round)
-        swoop_flash_check_begin_round(board->flash, board->target, SWOOP_ROUND_SAMPLED);
+        swoop_flash_check_begin_round(board->flash, board->core, SWOOP_ROUND_SAMPLED);
     gint64 end_us = g_get_monotonic_time() + FLASH_GRACE_US;
     while (!result->done &&
            (g_get_monotonic_time() < end_us ||
             (result->in_round && !(self->unproven && g_cancellable_is_cancelled(board->stop))))) {
-        if (swoop_target_bus_stops(board->target)) /* to meet the core awake */
+        if (swoop_core_bus_stops(board->core)) /* to meet the core awake */
             g_usleep(g_random_int_range(0, FLASH_JITTER_US));
-        if (!swoop_flash_check_step(board->flash, board->target, SWOOP_FLASH_PIECE_WORDS, error))
+        if (!swoop_flash_check_step(board->flash, board->core, SWOOP_FLASH_PIECE_WORDS, error))
             return FALSE;
     }
     if (self->unproven && result->in_round)
@@ -127,7 +127,7 @@ static gboolean finish_checks(SwoopRun *self, GError **error)
     if (self->sampled_us == 0)
         return TRUE;
     if (!swoop_board_prepare(board, error) ||
-        (!self->in_gap && !swoop_fault_monitor_finish(board->faults, board->target, error)) ||
+        (!self->in_gap && !swoop_fault_monitor_finish(board->faults, board->core, error)) ||
         !finish_flash_check(self, error))
         return FALSE;
     swoop_run_end_interruptions(self);
@@ -136,7 +136,7 @@ static gboolean finish_checks(SwoopRun *self, GError **error)
 
 static void warn_of_loss(SwoopRun *self, const GError *cause)
 {
-    const char *why_unclocked = self->board.target->why_unclocked;
+    const char *why_unclocked = self->board.device.why_unclocked;
     g_autofree char *message =
         swoop_is_probe_error(cause)
             ? g_strdup("The probe was unplugged or stopped answering. Nothing is recorded while it "
@@ -170,7 +170,7 @@ static gboolean reconnect(SwoopRun *self, const GError *cause)
         GError *failure = NULL;
         gboolean back = swoop_board_reconnect(board, last, &failure);
         if (back && cause->code == SWOOP_PROBE_ERROR_LINK && !swoop_run_was_reset(self)) {
-            swoop_target_slow_down(board->target); /* nothing but the wires explains it */
+            swoop_device_slow_down(&board->device); /* nothing but the wires explains it */
             back = swoop_board_reconnect(board, cause, &failure);
         }
         if (!back) {
@@ -191,9 +191,9 @@ static gboolean record(SwoopRun *self, GError **error)
     for (;;) {
         g_autoptr(GError) failure = NULL;
         gboolean last = !swoop_board_is_wanted(board);
-        if (swoop_target_restore(board->target, &failure) &&
+        if (swoop_device_restore(&board->device, &failure) &&
             (last ? swoop_rtt_link_finish(board->rtt, &failure) && finish_checks(self, &failure) &&
-                        swoop_target_restore(board->target, &failure)
+                        swoop_device_restore(&board->device, &failure)
                   : run_segment(self, &failure))) {
             if (last)
                 return TRUE;
@@ -203,13 +203,14 @@ static gboolean record(SwoopRun *self, GError **error)
         gboolean lost = swoop_is_link_error(failure);
         if (lost && self->reconnections++ < MOST_RECONNECTIONS && reconnect(self, failure))
             continue;
-        if (board->probe != NULL)
+        if (board->device.probe != NULL)
             swoop_rtt_link_finish(board->rtt, NULL);
-        gboolean restored = board->probe != NULL && swoop_target_restore(board->target, NULL);
+        gboolean restored =
+            board->device.probe != NULL && swoop_device_restore(&board->device, NULL);
         g_set_error(error, failure->domain, failure->code, "%s%s", failure->message,
-                    board->target->pause.owed ? " The core may be left halted: reset the board, or "
-                                                "record again with --resume."
-                    : restored || swoop_target_mark(board->target) == 0
+                    board->core->pause.owed ? " The core may be left halted: reset the board, or "
+                                              "record again with --resume."
+                    : restored || swoop_core_mark(board->core) == 0
                         ? ""
                         : " The set-up could not be undone; a power cycle clears it.");
         return FALSE;
@@ -227,12 +228,12 @@ gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program,
     gboolean done =
         swoop_thread_registry_open(config, program, queue, &self.board.threads, error) &&
         swoop_board_open_probe(&self.board, error) && swoop_board_attach(&self.board, error) &&
-        (!config->resume || swoop_target_resume(self.board.target, error));
+        (!config->resume || swoop_core_resume(self.board.core, error));
     if (done) {
         /* A late poll loses trace. Most users may not raise a priority, and that is no error. */
         setpriority(PRIO_PROCESS, gettid(), -10);
-        self.resets = self.board.target->resets;
-        self.board.rtt = swoop_rtt_link_new(config, program, self.board.target, queue);
+        self.resets = self.board.core->resets;
+        self.board.rtt = swoop_rtt_link_new(config, program, self.board.core, queue);
         self.board.faults = swoop_fault_monitor_new(program, queue);
         done = record(&self, error);
         swoop_run_release(&self);

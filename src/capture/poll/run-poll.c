@@ -12,12 +12,12 @@
 static guint32 thread_word(SwoopRun *self)
 {
     SwoopVariable pointer = swoop_thread_registry_pointer(self->board.threads);
-    if (pointer.size == 0 || !swoop_target_bus_stops(self->board.target))
+    if (pointer.size == 0 || !swoop_core_bus_stops(self->board.core))
         return pointer.address & ~3U;
     if (!self->threads_refusal_told) {
         g_autofree char *message =
             g_strconcat("Threads are not told apart: memory cannot be read while the core sleeps. ",
-                        self->board.target->why_unclocked, NULL);
+                        self->board.device.why_unclocked, NULL);
         swoop_source_queue_warning(self->queue, SWOOP_WARNING_NO_THREADS, message);
     }
     self->threads_refusal_told = TRUE;
@@ -62,9 +62,9 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
         return FALSE;
     swoop_run_announce(self, NULL, g_get_monotonic_time());
 
-    guint64 max_hz = board->probe->max_burst == 1
+    guint64 max_hz = board->device.probe->max_burst == 1
                          ? MOST_SINGLE_READS_HZ
-                         : swoop_target_speed_khz(board->target) / CLOCKS_PER_READ * 1000;
+                         : swoop_core_speed_khz(board->core) / CLOCKS_PER_READ * 1000;
     g_auto(SwoopPace) pace = swoop_pace_start(board->config, self->queue, 0, max_hz);
     SwoopJobs jobs = swoop_jobs_start(board, NULL, 0);
     gboolean stalled = FALSE;
@@ -80,7 +80,7 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
         unpowered = burst.unpowered ? unpowered + 1 : 0;
         swoop_run_pass_burst_on(self, &burst);
 
-        const SwoopCoreStatus *status = &board->target->status;
+        const SwoopCoreStatus *status = &board->core->status;
         if (status->halted || status->locked_up) {
             stalled = stalled || swoop_run_note_stall(self);
             continue;

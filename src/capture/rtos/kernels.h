@@ -3,7 +3,7 @@
 #pragma once
 
 #include "elf/image/program.h"
-#include "target/coresight/dwt-comparator.h"
+#include "target/coresight/comparators.h"
 
 /* Within a thread's control block. */
 typedef struct {

@@ -160,25 +160,25 @@ guint32 swoop_thread_registry_of_sample(SwoopThreadRegistry *self, guint32 pc, g
     return first != 0 && second != 0 ? swoop_thread_guess(self->guess, pc, first, second) : 0;
 }
 
-static gboolean read_words(SwoopTarget *target, guint32 address, guint32 *words, gsize count,
+static gboolean read_words(SwoopCore *core, guint32 address, guint32 *words, gsize count,
                            gboolean *readable, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    *readable = swoop_target_read_block(target, address, words, count, &failure);
+    *readable = swoop_core_read_block(core, address, words, count, &failure);
     if (*readable || failure->code == SWOOP_PROBE_ERROR_FAULT)
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
 }
 
-gboolean swoop_thread_registry_read(SwoopThreadRegistry *self, SwoopTarget *target, guint32 *id,
+gboolean swoop_thread_registry_read(SwoopThreadRegistry *self, SwoopCore *core, guint32 *id,
                                     guint32 *pointer, GError **error)
 {
     SwoopVariable current = swoop_thread_registry_pointer(self);
     gboolean readable = FALSE;
     guint32 word = 0;
     *id = 0;
-    if (current.size != 0 && !read_words(target, current.address & ~3U, &word, 1, &readable, error))
+    if (current.size != 0 && !read_words(core, current.address & ~3U, &word, 1, &readable, error))
         return FALSE;
     word = readable ? swoop_variable_in(current, word) : 0;
     if (readable)
@@ -188,13 +188,13 @@ gboolean swoop_thread_registry_read(SwoopThreadRegistry *self, SwoopTarget *targ
     return TRUE;
 }
 
-gboolean swoop_thread_registry_check(SwoopThreadRegistry *self, SwoopTarget *target, GError **error)
+gboolean swoop_thread_registry_check(SwoopThreadRegistry *self, SwoopCore *core, GError **error)
 {
     SwoopVariable current = swoop_thread_registry_pointer(self);
     gboolean readable = TRUE;
     guint32 word;
-    if (current.size != 0 && !target->unclocked_in_sleep &&
-        !read_words(target, current.address & ~3U, &word, 1, &readable, error))
+    if (current.size != 0 && !core->device->unclocked_in_sleep &&
+        !read_words(core, current.address & ~3U, &word, 1, &readable, error))
         return FALSE;
     return readable ||
            swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
@@ -233,20 +233,20 @@ static gboolean read_constant(const SwoopThreadRegistry *self, guint32 address, 
     return known > 0;
 }
 
-static gboolean read_name(SwoopThreadRegistry *self, SwoopTarget *target, GError **error)
+static gboolean read_name(SwoopThreadRegistry *self, SwoopCore *core, GError **error)
 {
     guint32 words[SWOOP_THREAD_NAME_BYTES / 4 + 2], lead = self->name_address % 4;
     guint32 start = self->name_address - lead, room = REGION_BYTES - start % REGION_BYTES - lead;
     guint32 size = self->kernel.name_is_array
                        ? MIN(self->kernel.thread_name.size, SWOOP_THREAD_NAME_BYTES)
                        : SWOOP_THREAD_NAME_BYTES;
-    gboolean readable = !self->kernel.name_is_array && swoop_target_spares(target, start) &&
+    gboolean readable = !self->kernel.name_is_array && swoop_core_spares(core, start) &&
                         read_constant(self, start, words, G_N_ELEMENTS(words));
-    if (!readable && !read_words(target, start, words, (lead + size + 3) / 4, &readable, error))
+    if (!readable && !read_words(core, start, words, (lead + size + 3) / 4, &readable, error))
         return FALSE;
     if (!readable && room < size) { /* a short name at the very end of a memory */
         size = room;
-        if (!read_words(target, start, words, (lead + size) / 4, &readable, error))
+        if (!read_words(core, start, words, (lead + size) / 4, &readable, error))
             return FALSE;
     }
     self->garbled = !readable;
@@ -327,20 +327,20 @@ static gboolean is_needed(const SwoopThreadRegistry *self, const Block *block)
     }
 }
 
-static gboolean read_for_stage(SwoopThreadRegistry *self, SwoopTarget *target, GError **error)
+static gboolean read_for_stage(SwoopThreadRegistry *self, SwoopCore *core, GError **error)
 {
     const SwoopKernel *kernel = &self->kernel;
     SwoopThreadUpdate *found = &self->found;
     guint32 word;
     if (self->stage == READ_NAME)
-        return read_name(self, target, error);
+        return read_name(self, core, error);
     if (self->stage == READ_NAME_POINTER)
-        return swoop_target_peek(target, found->pointer + kernel->thread_name.offset,
-                                 &self->name_address, error);
-    if (!swoop_target_peek(target,
-                           self->stage == READ_ENTRY ? found->pointer + kernel->entry.offset
-                                                     : kernel->idle_pointer,
-                           &word, error))
+        return swoop_core_peek(core, found->pointer + kernel->thread_name.offset,
+                               &self->name_address, error);
+    if (!swoop_core_peek(core,
+                         self->stage == READ_ENTRY ? found->pointer + kernel->entry.offset
+                                                   : kernel->idle_pointer,
+                         &word, error))
         return FALSE;
     if (self->stage == READ_IDLE_POINTER)
         found->idle = word == found->pointer;
@@ -349,9 +349,9 @@ static gboolean read_for_stage(SwoopThreadRegistry *self, SwoopTarget *target, G
     return TRUE;
 }
 
-gboolean swoop_thread_registry_step(SwoopThreadRegistry *self, SwoopTarget *target, GError **error)
+gboolean swoop_thread_registry_step(SwoopThreadRegistry *self, SwoopCore *core, GError **error)
 {
-    if (!swoop_thread_registry_has_work(self) || swoop_target_bus_stops(target))
+    if (!swoop_thread_registry_has_work(self) || swoop_core_bus_stops(core))
         return TRUE;
     const Block *block = g_queue_peek_head(&self->waiting);
     if (self->stage == READ_ENTRY) {
@@ -364,7 +364,7 @@ gboolean swoop_thread_registry_step(SwoopThreadRegistry *self, SwoopTarget *targ
             continue;
         if (has_read)
             return TRUE;
-        if (!read_for_stage(self, target, error))
+        if (!read_for_stage(self, core, error))
             return FALSE;
         has_read = TRUE;
     }
@@ -373,11 +373,10 @@ gboolean swoop_thread_registry_step(SwoopThreadRegistry *self, SwoopTarget *targ
     return TRUE;
 }
 
-gboolean swoop_thread_registry_finish(SwoopThreadRegistry *self, SwoopTarget *target,
-                                      GError **error)
+gboolean swoop_thread_registry_finish(SwoopThreadRegistry *self, SwoopCore *core, GError **error)
 {
-    while (swoop_thread_registry_has_work(self) && !swoop_target_bus_stops(target))
-        if (!swoop_thread_registry_step(self, target, error))
+    while (swoop_thread_registry_has_work(self) && !swoop_core_bus_stops(core))
+        if (!swoop_thread_registry_step(self, core, error))
             return FALSE;
     return TRUE;
 }

@@ -8,7 +8,7 @@
 
 #include "capture/config.h"
 #include "capture/source-queue.h"
-#include "target/coresight/dwt-comparator.h"
+#include "target/coresight/comparators.h"
 
 typedef struct SwoopThreadRegistry SwoopThreadRegistry;
 
@@ -29,19 +29,17 @@ guint32 swoop_thread_registry_of_sample(SwoopThreadRegistry *self, guint32 pc, g
                                         guint32 after);
 
 /* Reads the pointer, and notes it. `*id` is 0 if it cannot be read. `pointer` may be NULL. */
-gboolean swoop_thread_registry_read(SwoopThreadRegistry *self, SwoopTarget *target, guint32 *id,
+gboolean swoop_thread_registry_read(SwoopThreadRegistry *self, SwoopCore *core, guint32 *id,
                                     guint32 *pointer, GError **error);
 
 /* Fails if the target has no memory where the ELF puts the pointer. */
-gboolean swoop_thread_registry_check(SwoopThreadRegistry *self, SwoopTarget *target,
-                                     GError **error);
+gboolean swoop_thread_registry_check(SwoopThreadRegistry *self, SwoopCore *core, GError **error);
 
 /* Whether a thread has run that should be looked at. */
 gboolean swoop_thread_registry_has_work(const SwoopThreadRegistry *self);
 
 /* Goes on with that, in one short read. */
-gboolean swoop_thread_registry_step(SwoopThreadRegistry *self, SwoopTarget *target, GError **error);
+gboolean swoop_thread_registry_step(SwoopThreadRegistry *self, SwoopCore *core, GError **error);
 
 /* Looks at all the threads that are waiting for it. */
-gboolean swoop_thread_registry_finish(SwoopThreadRegistry *self, SwoopTarget *target,
-                                      GError **error);
+gboolean swoop_thread_registry_finish(SwoopThreadRegistry *self, SwoopCore *core, GError **error);

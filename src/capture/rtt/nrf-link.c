@@ -53,7 +53,7 @@ struct SwoopNrfLink {
 SwoopNrfLink *swoop_nrf_link_new(SwoopRtt *rtt, SwoopSourceQueue *queue)
 {
     SwoopNrfLink *self = g_new(SwoopNrfLink, 1);
-    *self = (SwoopNrfLink){rtt, queue, rtt->target->resets, .info = g_byte_array_new(),
+    *self = (SwoopNrfLink){rtt, queue, rtt->core->resets, .info = g_byte_array_new(),
                            .events = g_byte_array_new()};
     return self;
 }

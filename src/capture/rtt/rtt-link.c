@@ -35,10 +35,10 @@ struct SwoopRttLink {
 };
 
 /* Some chips' RAM reads as zeros while the core sleeps, until their debug bits are set. */
-static gboolean is_reachable(const SwoopTarget *target)
+static gboolean is_reachable(const SwoopCore *core)
 {
-    return target->clocked_in_sleep || target->chip == NULL ||
-           target->chip->debug_sleep.address == 0;
+    return core->device->clocked_in_sleep || core->device->chip == NULL ||
+           core->device->chip->debug_sleep.address == 0;
 }
 
 /* Their own tools read these, and they hold no text. */
@@ -109,7 +109,7 @@ static gboolean take_turn(SwoopRttLink *self, const SwoopRttShare *share, GError
     gboolean has_profiler = swoop_nrf_link_state(self->nrf) != SWOOP_NRF_ABSENT;
     self->had_profiler |= has_profiler;
     self->due_us = g_get_monotonic_time() + (has_profiler ? EVENTS_TURN_US : TEXT_TURN_US);
-    if (rtt->resets != rtt->target->resets)
+    if (rtt->resets != rtt->core->resets)
         rtt->scans = 0;
     if (!swoop_rtt_look(rtt, share, error))
         return FALSE;
@@ -138,7 +138,7 @@ static gboolean take_turn(SwoopRttLink *self, const SwoopRttShare *share, GError
 static gboolean is_due(const SwoopRttLink *self)
 {
     return self != NULL && !self->finished && g_get_monotonic_time() >= self->due_us &&
-           is_reachable(self->rtt->target) && !self->rtt->target->status.resetting;
+           is_reachable(self->rtt->core) && !self->rtt->core->status.resetting;
 }
 
 static gboolean catch_up(SwoopRttLink *self, const SwoopRttShare *share, GError **error)
@@ -193,8 +193,8 @@ static gboolean serve_until(gpointer data, gint64 until_us, GError **error)
     return TRUE;
 }
 
-SwoopRttLink *swoop_rtt_link_new(const SwoopConfig *config, SwoopProgram *program,
-                                 SwoopTarget *target, SwoopSourceQueue *queue)
+SwoopRttLink *swoop_rtt_link_new(const SwoopConfig *config, SwoopProgram *program, SwoopCore *core,
+                                 SwoopSourceQueue *queue)
 {
     if (!swoop_config_uses_rtt(config))
         return NULL;
@@ -202,10 +202,10 @@ SwoopRttLink *swoop_rtt_link_new(const SwoopConfig *config, SwoopProgram *progra
     if (address == 0 && !swoop_program_find_symbol(program, SWOOP_RTT_SYMBOL, &address, NULL))
         address = 0;
     SwoopRttLink *self = g_new(SwoopRttLink, 1);
-    *self = (SwoopRttLink){config, queue, swoop_rtt_new(target, address)};
+    *self = (SwoopRttLink){config, queue, swoop_rtt_new(core, address)};
     self->nrf = swoop_nrf_link_new(self->rtt, queue);
-    target->while_waiting = serve_until;
-    target->while_waiting_data = self;
+    core->device->while_waiting = serve_until;
+    core->device->while_waiting_data = self;
     return self;
 }
 
@@ -237,18 +237,18 @@ gboolean swoop_rtt_link_finish(SwoopRttLink *self, GError **error)
 {
     if (self == NULL || self->finished)
         return TRUE;
-    SwoopTarget *target = self->rtt->target;
+    SwoopCore *core = self->rtt->core;
     gint64 now_us = g_get_monotonic_time(), end_us = now_us + STOP_US;
     if (!self->ending)
         swoop_source_queue_rtt(self->queue, SWOOP_RTT_END, 0, NULL, now_us, now_us);
     self->ending = TRUE;
     swoop_nrf_link_stop(self->nrf);
-    if (self->begun && !is_reachable(target) && !swoop_target_prepare(target, error))
+    if (self->begun && !is_reachable(core) && !swoop_core_prepare(core, error))
         return FALSE;
     for (;; nap(self, end_us)) {
-        if (!swoop_target_read_status(target, 1, error) || !take_turn(self, &alone, error))
+        if (!swoop_core_read_status(core, 1, error) || !take_turn(self, &alone, error))
             return FALSE;
-        if (swoop_nrf_link_state(self->nrf) != SWOOP_NRF_STOPPING || target->status.halted ||
+        if (swoop_nrf_link_state(self->nrf) != SWOOP_NRF_STOPPING || core->status.halted ||
             g_get_monotonic_time() >= end_us)
             return self->finished = TRUE;
     }
@@ -265,7 +265,7 @@ void swoop_rtt_link_close(SwoopRttLink *self)
             self->queue, SWOOP_WARNING_NO_EVENTS,
             "The firmware has RTT, but not the nRF Profiler's channels. Build it "
             "with CONFIG_NRF_PROFILER=y, and call nrf_profiler_init().");
-    self->rtt->target->while_waiting = NULL;
+    self->rtt->core->device->while_waiting = NULL;
     swoop_nrf_link_close(self->nrf);
     g_free(self->rtt);
     g_free(self);

@@ -13,9 +13,9 @@
 
 typedef struct SwoopRttLink SwoopRttLink;
 
-/* NULL unless the config asks for RTT. From now on it is served during swoop_target_wait(). */
-SwoopRttLink *swoop_rtt_link_new(const SwoopConfig *config, SwoopProgram *program,
-                                 SwoopTarget *target, SwoopSourceQueue *queue);
+/* NULL unless the config asks for RTT. From now on it is served during swoop_core_wait(). */
+SwoopRttLink *swoop_rtt_link_new(const SwoopConfig *config, SwoopProgram *program, SwoopCore *core,
+                                 SwoopSourceQueue *queue);
 
 /* Warns of whatever was not found or not finished. */
 void swoop_rtt_link_close(SwoopRttLink *self);

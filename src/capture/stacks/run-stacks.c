@@ -20,7 +20,7 @@
 
 typedef struct {
     SwoopRun *run;
-    SwoopTarget *target;
+    SwoopCore *core;
     SwoopStackMap *map;
     gboolean secure_fp;
     guint32 *words; /* room for two stacks */
@@ -66,7 +66,7 @@ static gboolean find_activity(Sampler *self, SwoopActivity *activity, GError **e
     guint32 pc = halt->registers[SWOOP_REGISTER_PC] & ~1U, scr = 0;
     gboolean asleep = swoop_sleep_follows_wait(code, pc);
     if (!asleep && halt->slept && swoop_halt_exception(halt) == 0) {
-        if (!swoop_target_peek(self->target, SCR, &scr, error))
+        if (!swoop_core_peek(self->core, SCR, &scr, error))
             return FALSE;
         asleep = scr & SCR_SLEEPONEXIT || code.read(code.data, pc) == 0;
     }
@@ -78,17 +78,17 @@ static SwoopHaltedCore describe_core(const Sampler *self)
 {
     const SwoopHalt *halt = &self->halt;
     guint32 sp = halt->registers[SWOOP_REGISTER_SP], psp = halt->registers[SWOOP_REGISTER_PSP];
-    SwoopHaltedCore core = {
+    SwoopHaltedCore halted = {
         .known = halt->known & ((1U << SWOOP_CORE_REGISTERS) - 1),
         .exception = swoop_halt_exception(halt),
         .secure_fp = self->secure_fp,
         .stack = {sp, swoop_stack_map_reach(self->map, sp, TRUE)},
         .process_stack = {psp},
     };
-    if (core.exception != 0)
-        core.process_stack.count = swoop_stack_map_reach(self->map, psp, FALSE);
-    memcpy(core.registers, halt->registers, sizeof core.registers);
-    return core;
+    if (halted.exception != 0)
+        halted.process_stack.count = swoop_stack_map_reach(self->map, psp, FALSE);
+    memcpy(halted.registers, halt->registers, sizeof halted.registers);
+    return halted;
 }
 
 static gboolean rate_is_default(const SwoopConfig *config)
@@ -106,18 +106,18 @@ static gboolean looks_for_interrupt(const Sampler *self)
 /* A stack that the target refuses to show still leaves the PC. */
 static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **error)
 {
-    SwoopHaltedCore *core = &sample->core;
+    SwoopHaltedCore *halted = &sample->core;
     SwoopThreadRegistry *threads = self->halt.taken ? self->run->board.threads : NULL;
     SwoopVariable pointer = swoop_thread_registry_pointer(threads);
     SwoopAccess reads[4];
     gsize count = 0;
-    if (core->stack.count > 0)
-        reads[count++] = (SwoopAccess){SWOOP_ACCESS_READ_BLOCK, core->stack.address,
-                                       .count = core->stack.count, .words = self->words};
-    if (core->process_stack.count > 0)
-        reads[count++] = (SwoopAccess){SWOOP_ACCESS_READ_BLOCK, core->process_stack.address,
-                                       .count = core->process_stack.count,
-                                       .words = self->words + core->stack.count};
+    if (halted->stack.count > 0)
+        reads[count++] = (SwoopAccess){SWOOP_ACCESS_READ_BLOCK, halted->stack.address,
+                                       .count = halted->stack.count, .words = self->words};
+    if (halted->process_stack.count > 0)
+        reads[count++] = (SwoopAccess){SWOOP_ACCESS_READ_BLOCK, halted->process_stack.address,
+                                       .count = halted->process_stack.count,
+                                       .words = self->words + halted->stack.count};
     const SwoopAccess *icsr = looks_for_interrupt(self) ? &reads[count] : NULL;
     if (icsr != NULL)
         reads[count++] = (SwoopAccess){SWOOP_ACCESS_READ, ICSR};
@@ -125,7 +125,7 @@ static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **er
         reads[count++] = (SwoopAccess){SWOOP_ACCESS_READ, pointer.address & ~3U};
 
     g_autoptr(GError) failure = NULL;
-    if (swoop_halt_end(&self->halt, self->target, reads, count, &failure)) {
+    if (swoop_halt_end(&self->halt, self->core, reads, count, &failure)) {
         self->paced_by_peripherals |=
             icsr != NULL && ICSR_PENDING_EXCEPTION(icsr->value) > EXCEPTION_SYSTICK;
         if (pointer.size != 0)
@@ -133,8 +133,8 @@ static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **er
                 threads, swoop_variable_in(pointer, reads[count - 1].value));
         return TRUE;
     }
-    core->stack.count = core->process_stack.count = 0;
-    if (failure->code == SWOOP_PROBE_ERROR_FAULT && !self->target->pause.owed) {
+    halted->stack.count = halted->process_stack.count = 0;
+    if (failure->code == SWOOP_PROBE_ERROR_FAULT && !self->core->pause.owed) {
         swoop_stack_map_distrust(self->map);
         return TRUE;
     }
@@ -144,7 +144,7 @@ static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **er
 
 static gboolean halt_and_copy(Sampler *self, SwoopStackSample *sample, GError **error)
 {
-    if (!swoop_halt_begin(&self->halt, self->target, error) ||
+    if (!swoop_halt_begin(&self->halt, self->core, error) ||
         (self->halt.taken && !find_activity(self, &sample->activity, error)))
         return FALSE;
     if (sample->activity == SWOOP_ACTIVITY_CODE) {
@@ -161,7 +161,7 @@ static gboolean take_sample(Sampler *self, SwoopStackSample *sample, GError **er
     *sample = (SwoopStackSample){SWOOP_ACTIVITY_UNAVAILABLE};
     swoop_signals_hold();
     gboolean taken = halt_and_copy(self, sample, &failure);
-    gboolean running = taken || swoop_halt_release(self->target, NULL);
+    gboolean running = taken || swoop_halt_release(self->core, NULL);
     swoop_signals_release();
 
     self->failures = taken ? 0 : self->failures + 1;
@@ -210,7 +210,7 @@ static void adjust_pace(Sampler *self, SwoopPace *pace, const SwoopStackSample *
 static gboolean look_for_tick(Sampler *self, GError **error)
 {
     guint32 tick_cycles;
-    if (!swoop_clock_read_tick(self->target, &tick_cycles, error))
+    if (!swoop_clock_read_tick(self->core, &tick_cycles, error))
         return FALSE;
     self->paced_by_peripherals =
         tick_cycles == 0 &&
@@ -222,13 +222,12 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
 {
     SwoopBoard *board = &self->board;
     guint32 fpccr = 0;
-    if (PART_IS_V8(board->target->core_part) &&
-        !swoop_target_peek(board->target, FPCCR, &fpccr, error))
+    if (PART_IS_V8(board->core->part) && !swoop_core_peek(board->core, FPCCR, &fpccr, error))
         return FALSE;
     g_autofree guint32 *words = g_malloc(2 * SWOOP_STACK_MAX_BYTES);
     gint64 now_us = g_get_monotonic_time();
     Sampler sampler = {self,
-                       board->target,
+                       board->core,
                        swoop_source_queue_stack_map(self->queue),
                        (fpccr & FPCCR_TS) != 0,
                        words,

@@ -86,7 +86,7 @@ static void pass_packets_on(SwoopRun *run, const SwoopSlice *slice)
 static void account_for_samples(Segment *self, const SwoopSlice *slice)
 {
     SwoopRun *run = self->run;
-    gboolean halted = run->board.target->status.halted;
+    gboolean halted = run->board.core->status.halted;
     self->expected += halted ? (double)slice->traffic.samples : slice->expected;
     self->missing += halted ? 0 : slice->traffic.missing;
     if (slice->verdict != SWOOP_SWO_GOOD)
@@ -300,7 +300,7 @@ static gboolean sample(SwoopRun *run, GError **error)
     if (!swoop_is_link_error(failure))
         swoop_swo_link_stop(link, NULL);
     else if (!swoop_is_probe_error(failure))
-        swoop_target_stop_capture(run->board.target, NULL);
+        swoop_core_stop_capture(run->board.core, NULL);
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
 }
@@ -308,20 +308,20 @@ static gboolean sample(SwoopRun *run, GError **error)
 /* Succeeds if the segment ended for a reason that another one can get past. */
 static gboolean attempt(SwoopRun *self, GError **error)
 {
-    SwoopTarget *target = self->board.target;
+    SwoopCore *core = self->board.core;
     g_autoptr(GError) failure = NULL;
     if (!sample(self, &failure)) {
         /* A reset or a halt in the middle of the set-up spoils it in many ways. */
         gboolean may_be_spoilt =
             g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO);
-        if (may_be_spoilt && !swoop_target_read_status(target, 1, error))
+        if (may_be_spoilt && !swoop_core_read_status(core, 1, error))
             return FALSE;
         if (!may_be_spoilt || !(swoop_run_was_reset(self) || swoop_run_note_stall(self))) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;
         }
     }
-    if (target->status.halted) /* someone at a debugger may do that any number of times */
+    if (core->status.halted) /* someone at a debugger may do that any number of times */
         self->swo_attempts = 0;
     return !swoop_run_was_reset(self) || may_try_again(self) ||
            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,

@@ -12,7 +12,7 @@ gboolean swoop_swo_find_new_clock(SwoopBoard *board, const SwoopTraceSetup *setu
                                   guint32 *clock_hz, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    if (!swoop_clock_measure(board->target, clock_hz, &failure) ||
+    if (!swoop_clock_measure(board->core, clock_hz, &failure) ||
         fabs((double)*clock_hz / setup->clock_hz - 1) <= SAME_CLOCK)
         *clock_hz = 0;
     if (failure == NULL || failure->code == SWOOP_PROBE_ERROR_NO_SWO)
@@ -53,9 +53,9 @@ void swoop_swo_explain(const SwoopBoard *board, const SwoopTraceSetup *setup,
                          "SWD works, but no samples arrive on SWO. Check that the SWO pin is wired "
                          "to the probe: many clone probes lack it, and some boards need a solder "
                          "bridge closed.%s",
-                         board->target->chip == NULL ? " Swoop does not know this chip, so its "
-                                                       "firmware may have to turn the pin on."
-                                                     : "");
+                         board->device.chip == NULL ? " Swoop does not know this chip, so its "
+                                                      "firmware may have to turn the pin on."
+                                                    : "");
 }
 
 char *swoop_swo_explain_aliasing(const SwoopBoard *board, const SwoopTraceSetup *setup)

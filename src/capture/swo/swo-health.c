@@ -36,7 +36,7 @@ static SwoopSwoVerdict judge(const SwoopSlice *slice, guint64 damaged_bytes)
 /* Where the trace has a clock of its own, a new core clock garbles nothing. */
 static gboolean is_off_pace(SwoopSwoHealth *self)
 {
-    const SwoopTarget *target = self->board->target;
+    const SwoopCore *core = self->board->core;
     gint64 window_us = self->counter.time_us - self->window.time_us;
     if (window_us >= PACE_WINDOW_US) {
         window_us -= self->stopped_us - self->window_stopped_us;
@@ -48,7 +48,7 @@ static gboolean is_off_pace(SwoopSwoHealth *self)
         self->window_stopped_us = self->stopped_us;
     }
     return self->windows_off_pace >= PACE_WINDOWS && self->board->config->clock_hz == 0 &&
-           (self->has_sleep_sample || !target->has_slept);
+           (self->has_sleep_sample || !core->has_slept);
 }
 
 static gboolean misses_sleep(const SwoopSwoHealth *self)
@@ -60,7 +60,7 @@ static SwoopSwoVerdict find_trouble(SwoopSwoHealth *self, const SwoopSlice *slic
 {
     SwoopSwoVerdict verdict = slice->verdict;
     gint64 ended_us = slice->began_us + slice->traffic.time_us;
-    self->sleep_sightings += self->board->target->status.asleep_share > 0;
+    self->sleep_sightings += self->board->core->status.asleep_share > 0;
     if (verdict == SWOOP_SWO_GOOD) {
         self->good_us = ended_us;
         self->bad_slices = self->garbled_slices = 0;
@@ -101,7 +101,7 @@ static void count_losses(SwoopSwoHealth *self, SwoopSlice *slice, guint64 damage
                                TOLERATED_SAMPLES + TOLERATED_US * per_us, drained};
     if (self->counter.rewritten)
         step.tolerance += PACE_TOLERANCE * slice->expected;
-    if (self->board->probe->silent_loss_bytes != 0 && damaged_bytes == 0 && drained &&
+    if (self->board->device.probe->silent_loss_bytes != 0 && damaged_bytes == 0 && drained &&
         self->shortfall.unexplained + step.due - (double)step.arrived <= step.tolerance)
         g_array_set_size(slice->overruns, 0);
     step.has_hint = slice->overruns->len > 0 || damaged_bytes > 0 || slice->traffic.overflows > 0;

@@ -64,9 +64,9 @@ struct SwoopSwoLink {
 
 gboolean swoop_swo_may_shift_grid(const SwoopBoard *board, gboolean *may, GError **error)
 {
-    if (!swoop_trace_check_path(board->target, error) ||
-        !swoop_trace_start_counter(board->target, error) ||
-        !swoop_grid_owns_counter(board->target, may, error))
+    if (!swoop_trace_check_path(board->core, error) ||
+        !swoop_trace_start_counter(board->core, error) ||
+        !swoop_grid_owns_counter(board->core, may, error))
         return FALSE;
     *may = *may && !swoop_program_mentions(board->program, DWT_CTRL, DWT_CYCCNT);
     return TRUE;
@@ -74,11 +74,11 @@ gboolean swoop_swo_may_shift_grid(const SwoopBoard *board, gboolean *may, GError
 
 static gboolean read_trace(SwoopSwoLink *self, GError **error)
 {
-    SwoopProbe *probe = self->board->probe;
+    SwoopProbe *probe = self->board->device.probe;
     gint64 began_us = g_get_monotonic_time();
     guint before = self->bytes->len;
     gboolean overrun = FALSE;
-    if (!swoop_target_read_trace(self->board->target, self->bytes, &overrun, error))
+    if (!swoop_core_read_trace(self->board->core, self->bytes, &overrun, error))
         return FALSE;
     gint64 ended_us = g_get_monotonic_time();
     self->polled_us = ended_us - MIN((ended_us - began_us) / 2, POLL_US);
@@ -121,7 +121,7 @@ static gboolean drain(SwoopSwoLink *self, guint least_polls,
 static gboolean await_held(SwoopSwoLink *self, gboolean (*turn)(SwoopSwoLink *self, GError **error),
                            GError **error)
 {
-    self->owed_bytes = self->board->probe->held_bytes;
+    self->owed_bytes = self->board->device.probe->held_bytes;
     for (gint64 end_us = g_get_monotonic_time() + LONGEST_HOLD_US;
          self->owed_bytes > 0 && g_get_monotonic_time() < end_us;)
         if (!turn(self, error))
@@ -134,7 +134,7 @@ static gboolean pause_and_drain(SwoopSwoLink *self, GError **error)
     if (self->paused)
         return TRUE;
     self->paused = TRUE;
-    if (!swoop_trace_pause(self->board->target, error))
+    if (!swoop_trace_pause(self->board->core, error))
         return FALSE;
     gint64 paused_us = g_get_monotonic_time();
     if (!drain(self, DRAIN_POLLS, poll_trace, error) || !await_held(self, poll_trace, error))
@@ -145,7 +145,7 @@ static gboolean pause_and_drain(SwoopSwoLink *self, GError **error)
 
 static guint piece_words(const SwoopSwoLink *self, guint growth)
 {
-    double words = PIECE_WORDS * MIN(swoop_target_speed_khz(self->board->target) / PIECE_KHZ, 1) *
+    double words = PIECE_WORDS * MIN(swoop_core_speed_khz(self->board->core) / PIECE_KHZ, 1) *
                    MIN(PIECE_BAUD / self->setup.baud, growth);
     return MAX((guint)words, 2);
 }
@@ -164,7 +164,7 @@ static gboolean shift_grid(SwoopJobs *jobs, gint64 *wait_us, GError **error)
     SwoopSwoLink *self = jobs->mode;
     gint64 paused_us = 0;
     if (self->setup.shifts_grid && !self->counter_taken &&
-        !swoop_grid_shift(self->board->target, &self->setup, &paused_us, error))
+        !swoop_grid_shift(self->board->core, &self->setup, &paused_us, error))
         return FALSE;
     self->counter_taken |= paused_us < 0;
     self->stopped_us += MAX(paused_us, 0);
@@ -181,7 +181,7 @@ static gboolean sight_thread(SwoopJobs *jobs, gint64 *wait_us, GError **error)
         return TRUE;
     guint32 id;
     self->sighting = (SwoopSighting){.from = self->bytes->len};
-    if (!swoop_thread_registry_read(self->board->threads, self->board->target, &id,
+    if (!swoop_thread_registry_read(self->board->threads, self->board->core, &id,
                                     &self->sighting.pointer, error))
         return FALSE;
     self->polls_awaited = id != 0 ? POLLS_AFTER_SIGHTING : 0;
@@ -195,8 +195,8 @@ SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, Swo
 {
     g_autoptr(GError) failure = NULL;
     SwoopCounterReading counter = {0};
-    if (!swoop_trace_start(board->target, setup, &failure) ||
-        !swoop_trace_read_counter(board->target, setup->clock_hz, &counter, &failure)) {
+    if (!swoop_trace_start(board->core, setup, &failure) ||
+        !swoop_trace_read_counter(board->core, setup->clock_hz, &counter, &failure)) {
         if (failure->code == SWOOP_PROBE_ERROR_FAULT)
             swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                              "The chip refused a register that SWO needs. Its security settings "
@@ -295,8 +295,8 @@ static gboolean collect(SwoopSwoLink *self, GError **error)
 
 gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **error)
 {
-    SwoopTarget *target = self->board->target;
-    guint resets = target->resets;
+    SwoopCore *core = self->board->core;
+    guint resets = core->resets;
     *slice = (SwoopSlice){self->bytes, self->overruns, self->bursts, self->sliced_us};
     g_byte_array_set_size(self->bytes, 0);
     g_array_set_size(self->overruns, 0);
@@ -306,17 +306,17 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
 
     /* Every sample that was due when the counter is read has arrived by the end of the slice. */
     if (!collect(self, error) ||
-        !swoop_trace_read_counter(target, self->setup.clock_hz, &self->counter, error) ||
+        !swoop_trace_read_counter(core, self->setup.clock_hz, &self->counter, error) ||
         !drain(self, 1, read_trace, error) || !await_held(self, work_and_listen, error))
         return FALSE;
     self->sliced_us = g_get_monotonic_time();
     if ((!swoop_board_is_wanted(self->board) && !pause_and_drain(self, error)) ||
-        !swoop_target_read_status(target, 1, error))
+        !swoop_core_read_status(core, 1, error))
         return FALSE;
-    if (self->counter.rewritten && target->resets == resets)
-        swoop_trace_leave_counter(target);
+    if (self->counter.rewritten && core->resets == resets)
+        swoop_trace_leave_counter(core);
 
-    gboolean last = self->paused || target->status.halted || target->status.locked_up;
+    gboolean last = self->paused || core->status.halted || core->status.locked_up;
     slice->decoded =
         swoop_slice_decoder_read(self->decoder, self->bytes, self->sightings, self->overruns, last);
     SwoopSwoCounts counts = swoop_swo_tally_slice(&self->tally, &slice->decoded, self->sightings,
@@ -349,6 +349,6 @@ gboolean swoop_swo_link_has_ended(const SwoopSwoLink *self)
 gboolean swoop_swo_link_stop(SwoopSwoLink *self, GError **error)
 {
     return pause_and_drain(self, error) &&
-           swoop_trace_close_console(self->board->target, &self->setup, error) &&
-           swoop_target_stop_capture(self->board->target, error);
+           swoop_trace_close_console(self->board->core, &self->setup, error) &&
+           swoop_core_stop_capture(self->board->core, error);
 }

@@ -1,7 +1,7 @@
 /* What each chip family needs, beyond the core's own blocks, to get trace to its SWO pin. */
 #pragma once
 
-#include "target/target.h"
+#include "target/core.h"
 
 #define SWOOP_DBG_SLEEP 1U /* of a chip's debug-in-sleep bits, the one for a plain WFI */
 
@@ -16,7 +16,7 @@ typedef struct {
     SwoopRegisterChange claim[6];
 } SwoopPin;
 
-typedef gboolean SwoopTraceClockFunc(SwoopTarget *target, guint32 clock_hz, guint32 *trace_hz,
+typedef gboolean SwoopTraceClockFunc(SwoopCore *core, guint32 clock_hz, guint32 *trace_hz,
                                      GError **error);
 
 struct SwoopChip {
@@ -68,4 +68,4 @@ gboolean swoop_chip_has_id(const SwoopChip *chip, const guint32 *words, guint co
 gboolean swoop_chip_may_hold_firmware(guint32 address, gsize count);
 
 /* Sets the target's chip, which is NULL if no row of the table fits. */
-gboolean swoop_chip_identify(SwoopTarget *target, GError **error);
+gboolean swoop_chip_identify(SwoopCore *core, GError **error);

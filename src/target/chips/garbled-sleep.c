@@ -7,15 +7,15 @@
 #define WAKINGS 8 /* of the core, by which a register must have been read in one of them */
 #define WRITES 24
 
-gboolean swoop_garbled_sleep_read(SwoopTarget *target, guint32 address, SwoopReadBurst *burst,
+gboolean swoop_garbled_sleep_read(SwoopCore *core, guint32 address, SwoopReadBurst *burst,
                                   GError **error)
 {
-    SwoopProbe *probe = target->probe;
+    SwoopProbe *probe = core->device->probe;
     g_autoptr(GError) failure = NULL;
     g_usleep(g_random_int_range(0, JITTER_US));
     swoop_probe_scatter(probe);
     burst->count = MIN(probe->max_burst, SWOOP_READ_BURST);
-    if (probe->ops->read_repeatedly(probe, address, burst->words, burst->count, &failure))
+    if (swoop_core_read_repeatedly(core, address, burst->words, burst->count, &failure))
         return TRUE;
     burst->count = 0;
     if (failure->code == SWOOP_PROBE_ERROR_FAULT)
@@ -24,34 +24,35 @@ gboolean swoop_garbled_sleep_read(SwoopTarget *target, guint32 address, SwoopRea
     return FALSE;
 }
 
-gboolean swoop_garbled_sleep_read_status(SwoopTarget *target, GError **error)
+gboolean swoop_garbled_sleep_read_status(SwoopCore *core, GError **error)
 {
     g_usleep(g_random_int_range(0, JITTER_US));
-    swoop_probe_scatter(target->probe);
-    return swoop_target_read_status(target, SWOOP_READ_BURST, error);
+    swoop_probe_scatter(core->device->probe);
+    return swoop_core_read_status(core, SWOOP_READ_BURST, error);
 }
 
-gboolean swoop_garbled_sleep_look(SwoopTarget *target, GError **error)
+gboolean swoop_garbled_sleep_look(SwoopCore *core, GError **error)
 {
     /* A status of zeros may be garbage too, and so is no evidence that there is none. */
-    for (guint i = 0, real = 0; real < LOOKS && i < 4 * LOOKS && !target->sleep_garbles; i++) {
-        if (!swoop_garbled_sleep_read_status(target, error))
+    for (guint i = 0, real = 0; real < LOOKS && i < 4 * LOOKS && !core->device->sleep_garbles;
+         i++) {
+        if (!swoop_garbled_sleep_read_status(core, error))
             return FALSE;
-        real += target->status.is_real;
+        real += core->status.is_real;
     }
     return TRUE;
 }
 
 /* Garbage may be 0, and so may the register: that is what it holds if nothing else turns up while
  * the chip's id does, time and again. */
-static gboolean read_control(SwoopTarget *target, gint64 end_us, guint32 *control, GError **error)
+static gboolean read_control(SwoopCore *core, gint64 end_us, guint32 *control, GError **error)
 {
-    const SwoopChip *chip = target->chip;
+    const SwoopChip *chip = core->device->chip;
     *control = 0;
     for (guint wakings = 0; wakings < WAKINGS && g_get_monotonic_time() < end_us;) {
         SwoopReadBurst ids, values;
-        if (!swoop_garbled_sleep_read(target, chip->id_address, &ids, error) ||
-            !swoop_garbled_sleep_read(target, chip->debug_sleep.address, &values, error))
+        if (!swoop_garbled_sleep_read(core, chip->id_address, &ids, error) ||
+            !swoop_garbled_sleep_read(core, chip->debug_sleep.address, &values, error))
             return FALSE;
         wakings += swoop_chip_has_id(chip, ids.words, ids.count);
         for (guint i = 0; i < values.count; i++)
@@ -62,45 +63,45 @@ static gboolean read_control(SwoopTarget *target, gint64 end_us, guint32 *contro
 }
 
 /* Garbage may be the last word on the bus, so a real status must come between the two. */
-static gboolean write_control(SwoopTarget *target, guint32 control, gboolean *holds, GError **error)
+static gboolean write_control(SwoopCore *core, guint32 control, gboolean *holds, GError **error)
 {
-    guint32 address = target->chip->debug_sleep.address, word;
+    guint32 address = core->device->chip->debug_sleep.address, word;
     SwoopAccess list[WRITES];
     for (guint i = 0; i < WRITES; i++)
         list[i] = (SwoopAccess){SWOOP_ACCESS_WRITE, address, control};
     g_usleep(g_random_int_range(0, JITTER_US));
-    swoop_probe_scatter(target->probe);
-    target->sleep_garbles = FALSE;
-    if (!target->probe->ops->access(target->probe, list, WRITES, error) ||
-        !swoop_target_read_status(target, SWOOP_READ_BURST, error) ||
-        !swoop_target_peek(target, address, &word, error))
+    swoop_probe_scatter(core->device->probe);
+    core->device->sleep_garbles = FALSE;
+    if (!swoop_core_access(core, list, WRITES, error) ||
+        !swoop_core_read_status(core, SWOOP_READ_BURST, error) ||
+        !swoop_core_peek(core, address, &word, error))
         return FALSE;
-    *holds = !target->sleep_garbles && target->status.is_real && word == control;
+    *holds = !core->device->sleep_garbles && core->status.is_real && word == control;
     return TRUE;
 }
 
-gboolean swoop_garbled_sleep_prevent(SwoopTarget *target, gboolean logs, GError **error)
+gboolean swoop_garbled_sleep_prevent(SwoopCore *core, gboolean logs, GError **error)
 {
-    SwoopRegisterChange change = target->chip->debug_sleep;
+    SwoopRegisterChange change = core->device->chip->debug_sleep;
     guint32 control;
-    target->sleep_garbles = target->kept_awake = FALSE;
-    if (!swoop_garbled_sleep_look(target, error))
+    core->device->sleep_garbles = core->device->kept_awake = FALSE;
+    if (!swoop_garbled_sleep_look(core, error))
         return FALSE;
-    if (!target->sleep_garbles)
+    if (!core->device->sleep_garbles)
         return TRUE;
-    if (!read_control(target, g_get_monotonic_time() + SWOOP_GARBLED_SLEEP_PATIENCE_US, &control,
+    if (!read_control(core, g_get_monotonic_time() + SWOOP_GARBLED_SLEEP_PATIENCE_US, &control,
                       error))
         return FALSE;
     if (logs)
-        swoop_target_log_change(target, change, control);
+        swoop_core_log_change(core, change, control);
 
     gboolean holds = FALSE;
     for (gint64 end_us = g_get_monotonic_time() + 2 * SWOOP_GARBLED_SLEEP_PATIENCE_US;
          !holds && g_get_monotonic_time() < end_us;)
-        if (!write_control(target, control | change.value, &holds, error))
+        if (!write_control(core, control | change.value, &holds, error))
             return FALSE;
 
     /* A driver may have chosen its way to the memory by a core id that was garbage. */
-    return holds ? target->probe->ops->select_port(target->probe, target->port, error)
+    return holds ? swoop_core_select(core, error)
                  : swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_GARBLED_SLEEP_ADVICE);
 }

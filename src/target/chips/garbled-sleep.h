@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "target/target.h"
+#include "target/core.h"
 
 #define SWOOP_GARBLED_SLEEP_PATIENCE_US (2 * G_TIME_SPAN_SECOND)
 #define SWOOP_READ_BURST 64
@@ -21,15 +21,15 @@ typedef struct {
 } SwoopReadBurst;
 
 /* Reads one address many times, starting at a random moment. */
-gboolean swoop_garbled_sleep_read(SwoopTarget *target, guint32 address, SwoopReadBurst *burst,
+gboolean swoop_garbled_sleep_read(SwoopCore *core, guint32 address, SwoopReadBurst *burst,
                                   GError **error);
 
 /* The same for the core's status. */
-gboolean swoop_garbled_sleep_read_status(SwoopTarget *target, GError **error);
+gboolean swoop_garbled_sleep_read_status(SwoopCore *core, GError **error);
 
 /* Does that until the target's `sleep_garbles` is set or that is unlikely. */
-gboolean swoop_garbled_sleep_look(SwoopTarget *target, GError **error);
+gboolean swoop_garbled_sleep_look(SwoopCore *core, GError **error);
 
 /* On such a chip, sees to it that the debug-in-sleep bits hold if it sleeps. With `logs`, setting
  * them is a change that will be undone. */
-gboolean swoop_garbled_sleep_prevent(SwoopTarget *target, gboolean logs, GError **error);
+gboolean swoop_garbled_sleep_prevent(SwoopCore *core, gboolean logs, GError **error);

@@ -4,8 +4,6 @@
 #include "target/registers.h"
 
 #define MAKER_ARM 0x43B
-#define ROM_TABLE_BYTES 0x1000U
-#define BASE_PRESENT 1
 #define PERIPHERALS 0x40000000U
 
 /* Who designed the chip. Both are 0 if only Arm's name is on it, which says nothing. */
@@ -14,12 +12,12 @@ typedef struct {
     guint part;
 } Design;
 
-static gboolean read_rom_table(SwoopTarget *target, guint32 base, Design *design, GError **error)
+static gboolean read_rom_table(SwoopCore *core, guint32 base, Design *design, GError **error)
 {
     static const guint32 offsets[] = {0xFE0, 0xFE4, 0xFE8, CORESIGHT_PIDR4};
     guint32 pidr[G_N_ELEMENTS(offsets)];
     for (gsize i = 0; i < G_N_ELEMENTS(offsets); i++)
-        if (!swoop_target_peek(target, base + offsets[i], &pidr[i], error))
+        if (!swoop_core_peek(core, base + offsets[i], &pidr[i], error))
             return FALSE;
     design->maker = (pidr[3] & 0xF) << 8 | (pidr[2] & 7) << 4 | (pidr[1] >> 4 & 0xF);
     design->part = (pidr[1] & 0xF) << 8 | (pidr[0] & 0xFF);
@@ -31,18 +29,18 @@ static gboolean is_anonymous(Design design)
     return design.maker == 0 || design.maker == MAKER_ARM;
 }
 
-static gboolean read_design(SwoopTarget *target, Design *design, GError **error)
+static gboolean read_design(SwoopCore *core, Design *design, GError **error)
 {
-    guint32 id = target->probe->target_id, base = target->probe->rom_table;
+    guint32 id = core->device->probe->target_id;
     *design = (Design){(id >> 8 & 0xF) << 8 | (id >> 1 & 0x7F), id >> 12 & 0xFFF};
-    if (is_anonymous(*design) && base & BASE_PRESENT && base != G_MAXUINT32 &&
-        !read_rom_table(target, base & -ROM_TABLE_BYTES, design, error))
+    if (is_anonymous(*design) && core->rom_table != 0 &&
+        !read_rom_table(core, core->rom_table, design, error))
         return FALSE;
 
     /* The newer cores keep Arm's own table, and the chip's lies in one of the two pages below. */
-    guint tables = target->core_part == PART_M7 || PART_IS_V8(target->core_part) ? 3 : 1;
+    guint tables = core->part == PART_M7 || PART_IS_V8(core->part) ? 3 : 1;
     for (guint i = 0; is_anonymous(*design) && i < tables; i++)
-        if (!read_rom_table(target, ROM_TABLE - i * ROM_TABLE_BYTES, design, error))
+        if (!read_rom_table(core, ROM_TABLE - i * CORESIGHT_BYTES, design, error))
             return FALSE;
     if (is_anonymous(*design))
         *design = (Design){0};
@@ -51,18 +49,18 @@ static gboolean read_design(SwoopTarget *target, Design *design, GError **error)
 
 /* Whether it is safe, and of use, to read this row's id register. At another maker's address there
  * may be a block without a clock, which hangs the bus. */
-static gboolean may_be(const SwoopChip *chip, const SwoopTarget *target, Design design)
+static gboolean may_be(const SwoopChip *chip, const SwoopCore *core, Design design)
 {
-    if (target->sleep_garbles)
+    if (core->device->sleep_garbles)
         return chip->dbgmcu_bits != 0;
-    if ((chip->core_part != 0 && chip->core_part != target->core_part &&
-         chip->second_core_part != target->core_part) ||
+    if ((chip->core_part != 0 && chip->core_part != core->part &&
+         chip->second_core_part != core->part) ||
         (chip->part != 0 && chip->part != design.part))
         return FALSE;
     if (chip->maker == 0 || chip->maker == design.maker)
         return TRUE;
     /* A clone has its own maker's code, and ST's id register in the core's private space. */
-    return chip->ids[0] != 0 && ((design.maker == 0 && target->probe->rom_table == 0) ||
+    return chip->ids[0] != 0 && ((design.maker == 0 && core->device->probe->rom_table == 0) ||
                                  chip->id_address >= PRIVATE_SPACE);
 }
 
@@ -84,47 +82,47 @@ gboolean swoop_chip_has_id(const SwoopChip *chip, const guint32 *words, guint co
     return FALSE;
 }
 
-static gboolean read_id(SwoopTarget *target, guint32 address, SwoopReadBurst *id, GError **error)
+static gboolean read_id(SwoopCore *core, guint32 address, SwoopReadBurst *id, GError **error)
 {
     id->count = 1;
-    return target->sleep_garbles ? swoop_garbled_sleep_read(target, address, id, error)
-                                 : swoop_target_peek(target, address, id->words, error);
+    return core->device->sleep_garbles ? swoop_garbled_sleep_read(core, address, id, error)
+                                       : swoop_core_peek(core, address, id->words, error);
 }
 
-static gboolean find_row(SwoopTarget *target, GError **error)
+static gboolean find_row(SwoopCore *core, GError **error)
 {
     Design design = {0};
-    if (!target->sleep_garbles && !read_design(target, &design, error))
+    if (!core->device->sleep_garbles && !read_design(core, &design, error))
         return FALSE;
 
     SwoopReadBurst id = {0};
     guint32 id_address = 0;
     const SwoopChip *chip = swoop_chips;
     for (; chip->name != NULL; chip++) {
-        if (!may_be(chip, target, design))
+        if (!may_be(chip, core, design))
             continue;
         if (chip->id_address == 0)
             break;
-        if (chip->id_address != id_address && !read_id(target, chip->id_address, &id, error))
+        if (chip->id_address != id_address && !read_id(core, chip->id_address, &id, error))
             return FALSE;
         id_address = chip->id_address;
         if (swoop_chip_has_id(chip, id.words, id.count))
             break;
     }
-    target->chip = chip->name != NULL ? chip : NULL;
+    core->device->chip = chip->name != NULL ? chip : NULL;
     return TRUE;
 }
 
-gboolean swoop_chip_identify(SwoopTarget *target, GError **error)
+gboolean swoop_chip_identify(SwoopCore *core, GError **error)
 {
-    if (!find_row(target, error) || (target->chip == NULL && target->core_part == PART_M7 &&
-                                     !swoop_garbled_sleep_look(target, error)))
+    if (!find_row(core, error) || (core->device->chip == NULL && core->part == PART_M7 &&
+                                   !swoop_garbled_sleep_look(core, error)))
         return FALSE;
     for (gint64 end_us = g_get_monotonic_time() + SWOOP_GARBLED_SLEEP_PATIENCE_US;
-         target->chip == NULL && target->sleep_garbles;) {
+         core->device->chip == NULL && core->device->sleep_garbles;) {
         if (g_get_monotonic_time() > end_us)
             return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_GARBLED_SLEEP_ADVICE);
-        if (!find_row(target, error))
+        if (!find_row(core, error))
             return FALSE;
     }
     return TRUE;

@@ -17,13 +17,13 @@ typedef struct {
 } Point;
 
 /* The counter is read at some moment within the exchange, so the quickest of a few is the best. */
-static gboolean take_point(SwoopTarget *target, Point *point, GError **error)
+static gboolean take_point(SwoopCore *core, Point *point, GError **error)
 {
     *point = (Point){.doubt_us = INFINITY};
     for (guint i = 0; i < READS_PER_POINT; i++) {
         guint32 cycles;
         gint64 before = g_get_monotonic_time();
-        if (!swoop_target_read(target, DWT_CYCCNT, &cycles, error))
+        if (!swoop_core_read(core, DWT_CYCCNT, &cycles, error))
             return FALSE;
         double half_us = (g_get_monotonic_time() - before) / 2.0;
         if (half_us < point->doubt_us)
@@ -52,15 +52,15 @@ static double doubt(const Point *from, const Point *to)
     return (from->doubt_us + to->doubt_us) / (to->time_us - from->time_us);
 }
 
-gboolean swoop_clock_measure(SwoopTarget *target, guint32 *clock_hz, GError **error)
+gboolean swoop_clock_measure(SwoopCore *core, guint32 *clock_hz, GError **error)
 {
     /* Firmware may be starting its PLL or resetting the counter, so each step must agree with those
      * since the first, or becomes the first. A slow link needs more of them. */
     Point points[MOST_STEPS + 1];
     const Point *first = points;
     for (guint i = 0; i <= MOST_STEPS; i++) {
-        if ((i > 0 && !swoop_target_wait(target, STEP_US, error)) ||
-            !take_point(target, &points[i], error))
+        if ((i > 0 && !swoop_core_wait(core, STEP_US, error)) ||
+            !take_point(core, &points[i], error))
             return FALSE;
         if (i < 2)
             continue;
@@ -86,15 +86,15 @@ gboolean swoop_clock_measure(SwoopTarget *target, guint32 *clock_hz, GError **er
 }
 
 /* Its control register would say more, but reading that clears a flag that firmware waits for. */
-gboolean swoop_clock_read_tick(SwoopTarget *target, guint32 *period_cycles, GError **error)
+gboolean swoop_clock_read_tick(SwoopCore *core, guint32 *period_cycles, GError **error)
 {
     guint32 reload, first, later;
-    if (!swoop_target_peek(target, SYST_RVR, &reload, error) ||
-        !swoop_target_peek(target, SYST_CVR, &first, error))
+    if (!swoop_core_peek(core, SYST_RVR, &reload, error) ||
+        !swoop_core_peek(core, SYST_CVR, &first, error))
         return FALSE;
     *period_cycles = 0;
     for (guint i = 0; i < 2 && *period_cycles == 0; i++) {
-        if (!swoop_target_peek(target, SYST_CVR, &later, error))
+        if (!swoop_core_peek(core, SYST_CVR, &later, error))
             return FALSE;
         if (later != first)
             *period_cycles = (reload & 0xFFFFFF) + 1;

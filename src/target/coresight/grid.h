@@ -12,9 +12,9 @@
 
 /* After swoop_trace_start_counter(): finds whether the counter runs only to pace PC samples. So it
  * does if Swoop started it, or a recording that was killed left PC sampling on. */
-gboolean swoop_grid_owns_counter(SwoopTarget *target, gboolean *owns, GError **error);
+gboolean swoop_grid_owns_counter(SwoopCore *core, gboolean *owns, GError **error);
 
 /* Stops the counter for a random moment, and says about how long that was. If the firmware has
  * rewritten DWT_CTRL, it does nothing, and `*paused_us` is -1. */
-gboolean swoop_grid_shift(SwoopTarget *target, const SwoopTraceSetup *setup, gint64 *paused_us,
+gboolean swoop_grid_shift(SwoopCore *core, const SwoopTraceSetup *setup, gint64 *paused_us,
                           GError **error);

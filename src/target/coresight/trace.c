@@ -5,6 +5,7 @@
 #include "target/chips/chips.h"
 #include "target/coresight/clock.h"
 #include "target/coresight/interval.h"
+#include "target/coresight/rom-table.h"
 #include "target/coresight/trace-changes.h"
 
 #define USUAL_BAUD 2000000 /* exact on every probe, and kind to loose wires */
@@ -21,49 +22,49 @@
 /* Half of what a UART bears, the rest being left for the clock's error. */
 #define BAUD_TOLERANCE 0.015
 
-static gboolean unlock(SwoopTarget *target, guint32 block, GError **error)
+static gboolean unlock(SwoopCore *core, guint32 block, GError **error)
 {
-    return change(target, (SwoopRegisterChange){block, .kind = SWOOP_CHANGE_LOCK}, error);
+    return change(core, (SwoopRegisterChange){block, .kind = SWOOP_CHANGE_LOCK}, error);
 }
 
-gboolean swoop_trace_check_path(SwoopTarget *target, GError **error)
+gboolean swoop_trace_check_path(SwoopCore *core, GError **error)
 {
-    const SwoopChip *chip = target->chip;
-    if (!target->has_itm)
+    const SwoopChip *chip = core->device->chip;
+    if (!core->has_itm)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                                 "A %s has no trace unit, so it cannot send samples over SWO.",
-                                target->core_name);
+                                core->name);
     if (chip != NULL && chip->no_swo)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "The %s has no SWO pin.",
                                 chip->name);
-    if (chip != NULL && target->core > 0)
+    if (chip != NULL && core->index > 0)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                                 "Swoop can route only the first core of the %s to its SWO pin.",
                                 chip->name);
-    return target->probe->max_baud > 0 ||
+    return core->device->probe->max_baud > 0 ||
            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "The %s has no SWO input.",
-                            target->probe->name);
+                            core->device->probe->name);
 }
 
-gboolean swoop_trace_start_counter(SwoopTarget *target, GError **error)
+gboolean swoop_trace_start_counter(SwoopCore *core, GError **error)
 {
     guint32 ctrl = DWT_CTRL_NOCYCCNT;
-    if (target->has_itm && !swoop_target_read(target, DWT_CTRL, &ctrl, error))
+    if (core->has_itm && !swoop_core_read(core, DWT_CTRL, &ctrl, error))
         return FALSE;
     if (ctrl & (DWT_CTRL_NOTRCPKT | DWT_CTRL_NOCYCCNT))
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                                 "This %s has no trace unit to count cycles and send samples.",
-                                target->core_name);
-    return unlock(target, DWT_BASE, error) &&
-           set_flags(target, DWT_CTRL, DWT_CTRL_CYCCNTENA, DWT_CTRL_CYCCNTENA, error);
+                                core->name);
+    return unlock(core, DWT_BASE, error) &&
+           set_flags(core, DWT_CTRL, DWT_CTRL_CYCCNTENA, DWT_CTRL_CYCCNTENA, error);
 }
 
-static gboolean holds(SwoopTarget *target, const SwoopRegisterChange *conditions, gboolean *result,
+static gboolean holds(SwoopCore *core, const SwoopRegisterChange *conditions, gboolean *result,
                       GError **error)
 {
     for (*result = conditions->address != 0; *result && conditions->address != 0; conditions++) {
         guint32 word;
-        if (!swoop_target_read(target, conditions->address, &word, error))
+        if (!swoop_core_read(core, conditions->address, &word, error))
             return FALSE;
         *result = (word & conditions->mask) == conditions->value;
     }
@@ -71,13 +72,13 @@ static gboolean holds(SwoopTarget *target, const SwoopRegisterChange *conditions
 }
 
 /* The pin may be a live SPI clock, so it is taken only if the firmware has no use for it. */
-static gboolean claim_if_free(SwoopTarget *target, const SwoopPin *pin, gboolean even_if_used,
+static gboolean claim_if_free(SwoopCore *core, const SwoopPin *pin, gboolean even_if_used,
                               GError **error)
 {
     gboolean free = even_if_used;
     const SwoopRegisterChange *lists[] = {pin->traced, pin->unused, pin->parked};
     for (gsize i = 0; i < G_N_ELEMENTS(lists) && !free; i++)
-        if (!holds(target, lists[i], &free, error))
+        if (!holds(core, lists[i], &free, error))
             return FALSE;
     if (!free)
         return swoop_probe_fail(
@@ -89,54 +90,70 @@ static gboolean claim_if_free(SwoopTarget *target, const SwoopPin *pin, gboolean
     for (const SwoopRegisterChange *step = pin->claim; step->address != 0; step++) {
         SwoopRegisterChange gated = *step;
         gated.gate = pin->clock;
-        if (!swoop_target_change(target, gated, error))
+        if (!swoop_core_change(core, gated, error))
             return FALSE;
     }
     return TRUE;
 }
 
 /* A port's clock goes off again at once: later, the firmware may have come to rely on it. */
-static gboolean take_pin(SwoopTarget *target, const SwoopPin *pin, gboolean even_if_used,
+static gboolean take_pin(SwoopCore *core, const SwoopPin *pin, gboolean even_if_used,
                          GError **error)
 {
     SwoopBits opened;
-    if (!swoop_target_open_gate(target, pin->clock, &opened, error))
+    if (!swoop_core_open_gate(core, pin->clock, &opened, error))
         return FALSE;
-    gboolean taken = claim_if_free(target, pin, even_if_used, error);
-    return swoop_target_close_gate(target, opened, taken ? error : NULL) && taken;
+    gboolean taken = claim_if_free(core, pin, even_if_used, error);
+    return swoop_core_close_gate(core, opened, taken ? error : NULL) && taken;
 }
 
 /* Such a core would look fully loaded, and its clock and its pins would be misread. */
-static gboolean check_sleep(SwoopTarget *target, GError **error)
+static gboolean check_sleep(SwoopCore *core, GError **error)
 {
-    return !swoop_target_bus_stops(target) ||
+    return !swoop_core_bus_stops(core) ||
            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                             "The core sleeps, and its trace stops meanwhile. %s",
-                            target->why_unclocked);
+                            core->device->why_unclocked);
 }
 
 /* Its TPIU may have no clock, and touching it would then hang the way to the core. */
-static gboolean check_recipe(SwoopTarget *target, const SwoopTraceSetup *setup, GError **error)
+static gboolean check_recipe(SwoopCore *core, const SwoopTraceSetup *setup, GError **error)
 {
-    return swoop_trace_has_recipe(target) || setup->tries_any_chip ||
+    return swoop_trace_has_recipe(core) || setup->tries_any_chip ||
            swoop_probe_fail(
                error, SWOOP_PROBE_ERROR_NO_SWO,
                "Swoop does not know what SWO needs on this chip. If the firmware turns "
                "on the trace clock and the SWO pin, add --claim-swo-pin.");
 }
 
-gboolean swoop_trace_has_recipe(const SwoopTarget *target)
+gboolean swoop_trace_has_recipe(const SwoopCore *core)
 {
-    return target->chip != NULL && !target->chip->no_recipe;
+    return core->device->chip != NULL && !core->device->chip->no_recipe;
 }
 
-static gboolean find_trace_clock(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+/* A chip's row names an SWO block that only another access port's tables list. Tables that cannot
+ * be read, or that leave the TPIU out, leave the architecture's places. */
+static gboolean find_components(SwoopCore *core, GError **error)
+{
+    const SwoopChip *chip = core->device->chip;
+    SwoopComponents found;
+    if (!swoop_rom_table_walk(core, &found, error))
+        return FALSE;
+    guint32 block = chip != NULL && chip->swo_block != 0 ? chip->swo_block : found.swo;
+    core->device->swo_block = block != 0 ? block : TPIU_BASE;
+    return found.dwt == 0 || found.itm != 0 ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
+                            "This %s was built without an ITM, so it cannot send samples over SWO.",
+                            core->name);
+}
+
+static gboolean find_trace_clock(SwoopCore *core, SwoopTraceSetup *setup, GError **error)
 {
     if (setup->trace_clock_hz != 0)
         return TRUE;
     setup->trace_clock_hz = setup->clock_hz;
-    return target->chip == NULL || target->chip->trace_clock == NULL ||
-           target->chip->trace_clock(target, setup->clock_hz, &setup->trace_clock_hz, error);
+    return core->device->chip == NULL || core->device->chip->trace_clock == NULL ||
+           core->device->chip->trace_clock(core, setup->clock_hz, &setup->trace_clock_hz, error);
 }
 
 /* 0 if neither an interval nor a rate was asked for. */
@@ -207,9 +224,9 @@ static guint choose_divider(SwoopProbe *probe, const SwoopTraceSetup *setup, dou
     return best;
 }
 
-static gboolean start_port(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+static gboolean start_port(SwoopCore *core, SwoopTraceSetup *setup, GError **error)
 {
-    SwoopProbe *probe = target->probe;
+    SwoopProbe *probe = core->device->probe;
     guint divider = choose_divider(probe, setup, setup->fast ? FAST_BAUD : USUAL_BAUD);
     setup->fast = setup->fast && divider != choose_divider(probe, setup, USUAL_BAUD);
     if (divider == 0)
@@ -229,44 +246,46 @@ static gboolean start_port(SwoopTarget *target, SwoopTraceSetup *setup, GError *
     if (setup->interval_cycles == 0)
         setup->interval_cycles = choose_interval(setup);
 
-    guint32 block =
-        target->chip != NULL && target->chip->swo_block ? target->chip->swo_block : TPIU_BASE;
-    if (block == TPIU_BASE && (!set_field(target, block + TPIU_CSPSR, G_MAXUINT32, 1, error) ||
-                               !set_flags(target, block + TPIU_FFCR, TPIU_FFCR_ENFCONT, 0, error)))
+    guint32 block = core->device->swo_block;
+    const SwoopChip *chip = core->device->chip;
+    if ((chip == NULL || chip->swo_block == 0) &&
+        ((block != TPIU_BASE && !unlock(core, block, error)) ||
+         !set_field(core, block + TPIU_CSPSR, G_MAXUINT32, 1, error) ||
+         !set_flags(core, block + TPIU_FFCR, TPIU_FFCR_ENFCONT, 0, error)))
         return FALSE;
-    return set_field(target, block + TPIU_ACPR, TPIU_ACPR_MAX, divider - 1, error) &&
-           set_field(target, block + TPIU_SPPR, 3, TPIU_SPPR_NRZ, error) &&
+    return set_field(core, block + TPIU_ACPR, TPIU_ACPR_MAX, divider - 1, error) &&
+           set_field(core, block + TPIU_SPPR, 3, TPIU_SPPR_NRZ, error) &&
            probe->ops->trace_start(probe, probe->ops->nearest_baud(probe, setup->baud), error);
 }
 
-static gboolean await_quiet(SwoopTarget *target, gint64 patience_us, GError **error)
+static gboolean await_quiet(SwoopCore *core, gint64 patience_us, GError **error)
 {
     guint32 tcr = ITM_TCR_BUSY;
     for (gint64 end = g_get_monotonic_time() + patience_us;
          tcr & ITM_TCR_BUSY && g_get_monotonic_time() < end;)
-        if (!swoop_target_read(target, ITM_TCR, &tcr, error))
+        if (!swoop_core_read(core, ITM_TCR, &tcr, error))
             return FALSE;
     return TRUE;
 }
 
 /* The port may be changed only while nothing is on its way through it. */
-static gboolean silence(SwoopTarget *target, GError **error)
+static gboolean silence(SwoopCore *core, GError **error)
 {
-    return unlock(target, ITM_BASE, error) &&
-           set_flags(target, DWT_CTRL, DWT_CTRL_PCSAMPLENA | DWT_CTRL_EVENTS, 0, error) &&
-           set_flags(target, ITM_TCR, ITM_TCR_ITMENA, 0, error) &&
-           await_quiet(target, ITM_DRAIN_US, error);
+    return unlock(core, ITM_BASE, error) &&
+           set_flags(core, DWT_CTRL, DWT_CTRL_PCSAMPLENA | DWT_CTRL_EVENTS, 0, error) &&
+           set_flags(core, ITM_TCR, ITM_TCR_ITMENA, 0, error) &&
+           await_quiet(core, ITM_DRAIN_US, error);
 }
 
 /* Nothing is sent yet, since the ITM is off. */
-static gboolean prepare_events(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+static gboolean prepare_events(SwoopCore *core, SwoopTraceSetup *setup, GError **error)
 {
     SwoopTraceEvents *events = &setup->events;
     guint32 ctrl = 0;
     int comparator = 0;
-    if ((events->counters && !swoop_target_read(target, DWT_CTRL, &ctrl, error)) ||
+    if ((events->counters && !swoop_core_read(core, DWT_CTRL, &ctrl, error)) ||
         (events->watch.size != 0 &&
-         !swoop_dwt_comparator_start(target, events->watch, &comparator, error)))
+         !swoop_comparator_take(core, swoop_match_writes(core, events->watch), &comparator, error)))
         return FALSE;
     if (ctrl & DWT_CTRL_NOPRFCNT)
         events->counters = events->sleep_counter = FALSE;
@@ -277,31 +296,31 @@ static gboolean prepare_events(SwoopTarget *target, SwoopTraceSetup *setup, GErr
 }
 
 /* Timestamps count core cycles only without SWOENA and the prescaler. */
-static gboolean start_itm(SwoopTarget *target, const SwoopTraceSetup *setup, GError **error)
+static gboolean start_itm(SwoopCore *core, const SwoopTraceSetup *setup, GError **error)
 {
     gboolean stamps = has_timestamps(setup);
     guint32 flags = ITM_TCR_ITMENA | ITM_TCR_SYNCENA | ITM_TCR_DWTENA;
     guint32 timing =
         ITM_TCR_TSENA | ITM_TCR_GTSFREQ | (stamps ? ITM_TCR_SWOENA | ITM_TCR_TSPRESCALE : 0);
-    return set_field(target, ITM_TCR, ITM_TCR_BUS_ID(0x7FU), ITM_TCR_BUS_ID(1U), error) &&
-           set_flags(target, ITM_TCR, timing, stamps ? ITM_TCR_TSENA : 0, error) &&
-           set_flags(target, ITM_TCR, flags, flags, error);
+    return set_field(core, ITM_TCR, ITM_TCR_BUS_ID(0x7FU), ITM_TCR_BUS_ID(1U), error) &&
+           set_flags(core, ITM_TCR, timing, stamps ? ITM_TCR_TSENA : 0, error) &&
+           set_flags(core, ITM_TCR, flags, flags, error);
 }
 
 /* Every write after this read is in the stream, so the two together leave nothing out. */
-static gboolean start_events(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+static gboolean start_events(SwoopCore *core, SwoopTraceSetup *setup, GError **error)
 {
     SwoopVariable watch = setup->events.watch;
     if (watch.size != 0) {
-        if (!swoop_target_peek(target, watch.address & ~3U, &setup->first_value, error))
+        if (!swoop_core_peek(core, watch.address & ~3U, &setup->first_value, error))
             return FALSE;
         setup->first_value = swoop_variable_in(watch, setup->first_value);
     }
-    setup->console_mark = swoop_target_mark(target);
-    return !setup->events.console || set_flags(target, ITM_TER, 1, 1, error);
+    setup->console_mark = swoop_core_mark(core);
+    return !setup->events.console || set_flags(core, ITM_TER, 1, 1, error);
 }
 
-static gboolean start_sampling(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+static gboolean start_sampling(SwoopCore *core, SwoopTraceSetup *setup, GError **error)
 {
     const SwoopTraceEvents *events = &setup->events;
     gboolean slow_tap = setup->interval_cycles > 1024;
@@ -311,13 +330,13 @@ static gboolean start_sampling(SwoopTarget *target, SwoopTraceSetup *setup, GErr
                       (events->sleep_counter ? DWT_CTRL_SLEEPEVTENA : 0);
 
     /* Sampling goes on in a write of its own, since its pace may be set only while it is off. */
-    if (!set_field(target, DWT_CTRL, DWT_CTRL_POSTINIT(15U), DWT_CTRL_POSTINIT(preset), error) ||
-        !set_field(target, DWT_CTRL, DWT_CTRL_POSTPRESET(15U) | DWT_CTRL_CYCTAP,
+    if (!set_field(core, DWT_CTRL, DWT_CTRL_POSTINIT(15U), DWT_CTRL_POSTINIT(preset), error) ||
+        !set_field(core, DWT_CTRL, DWT_CTRL_POSTPRESET(15U) | DWT_CTRL_CYCTAP,
                    DWT_CTRL_POSTPRESET(preset) | (slow_tap ? DWT_CTRL_CYCTAP : 0), error) ||
-        !set_field(target, DWT_CTRL, DWT_CTRL_SYNCTAP(3U), DWT_CTRL_SYNCTAP(1U), error) ||
-        !start_itm(target, setup, error) || !start_events(target, setup, error) ||
-        !set_flags(target, DWT_CTRL, sources, sources, error) ||
-        !swoop_target_read(target, DWT_CTRL, &setup->dwt_ctrl, error))
+        !set_field(core, DWT_CTRL, DWT_CTRL_SYNCTAP(3U), DWT_CTRL_SYNCTAP(1U), error) ||
+        !start_itm(core, setup, error) || !start_events(core, setup, error) ||
+        !set_flags(core, DWT_CTRL, sources, sources, error) ||
+        !swoop_core_read(core, DWT_CTRL, &setup->dwt_ctrl, error))
         return FALSE;
     return setup->dwt_ctrl & DWT_CTRL_PCSAMPLENA ||
            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
@@ -325,42 +344,40 @@ static gboolean start_sampling(SwoopTarget *target, SwoopTraceSetup *setup, GErr
                             "keeps rewriting DWT_CTRL.");
 }
 
-gboolean swoop_trace_start(SwoopTarget *target, SwoopTraceSetup *setup, GError **error)
+gboolean swoop_trace_start(SwoopCore *core, SwoopTraceSetup *setup, GError **error)
 {
-    const SwoopChip *chip = target->chip;
-    return swoop_trace_check_path(target, error) && check_recipe(target, setup, error) &&
-           swoop_trace_start_counter(target, error) && check_sleep(target, error) &&
-           (setup->clock_hz != 0 || swoop_clock_measure(target, &setup->clock_hz, error)) &&
-           swoop_clock_read_tick(target, &setup->tick_cycles, error) &&
-           (chip == NULL || !chip->clock_first || find_trace_clock(target, setup, error)) &&
-           (!swoop_trace_has_recipe(target) ||
-            (take_pin(target, &chip->pin, setup->claim_pin, error) &&
-             swoop_target_change_all(target, chip->enable, error))) &&
-           find_trace_clock(target, setup, error) && silence(target, error) &&
-           prepare_events(target, setup, error) && start_port(target, setup, error) &&
-           start_sampling(target, setup, error);
+    const SwoopChip *chip = core->device->chip;
+    return swoop_trace_check_path(core, error) && check_recipe(core, setup, error) &&
+           swoop_trace_start_counter(core, error) && check_sleep(core, error) &&
+           (setup->clock_hz != 0 || swoop_clock_measure(core, &setup->clock_hz, error)) &&
+           swoop_clock_read_tick(core, &setup->tick_cycles, error) &&
+           (chip == NULL || !chip->clock_first || find_trace_clock(core, setup, error)) &&
+           (!swoop_trace_has_recipe(core) || (take_pin(core, &chip->pin, setup->claim_pin, error) &&
+                                              swoop_core_change_all(core, chip->enable, error))) &&
+           find_trace_clock(core, setup, error) && find_components(core, error) &&
+           silence(core, error) && prepare_events(core, setup, error) &&
+           start_port(core, setup, error) && start_sampling(core, setup, error);
 }
 
-gboolean swoop_trace_pause(SwoopTarget *target, GError **error)
+gboolean swoop_trace_pause(SwoopCore *core, GError **error)
 {
     /* Turning sampling on is the last change that swoop_trace_start() makes. */
-    return swoop_target_undo(target, swoop_target_mark(target) - 1, error);
+    return swoop_core_undo(core, swoop_core_mark(core) - 1, error);
 }
 
 /* A port that is off never reads as ready, so firmware that was waiting for it would hang. */
-gboolean swoop_trace_close_console(SwoopTarget *target, const SwoopTraceSetup *setup,
-                                   GError **error)
+gboolean swoop_trace_close_console(SwoopCore *core, const SwoopTraceSetup *setup, GError **error)
 {
-    return !setup->events.console || (await_quiet(target, CONSOLE_DRAIN_US, error) &&
-                                      swoop_target_undo(target, setup->console_mark, error));
+    return !setup->events.console || (await_quiet(core, CONSOLE_DRAIN_US, error) &&
+                                      swoop_core_undo(core, setup->console_mark, error));
 }
 
-gboolean swoop_trace_read_counter(SwoopTarget *target, guint32 clock_hz, SwoopCounterReading *watch,
+gboolean swoop_trace_read_counter(SwoopCore *core, guint32 clock_hz, SwoopCounterReading *watch,
                                   GError **error)
 {
     SwoopCounterReading last = *watch;
     watch->time_us = g_get_monotonic_time();
-    if (!swoop_target_read(target, DWT_CYCCNT, &watch->cycles, error))
+    if (!swoop_core_read(core, DWT_CYCCNT, &watch->cycles, error))
         return FALSE;
 
     /* Halts, sleep and a new clock change its pace, but only a wrap or a write sets it back. */
@@ -370,7 +387,7 @@ gboolean swoop_trace_read_counter(SwoopTarget *target, guint32 clock_hz, SwoopCo
     return TRUE;
 }
 
-void swoop_trace_leave_counter(SwoopTarget *target)
+void swoop_trace_leave_counter(SwoopCore *core)
 {
-    swoop_target_disown(target, (SwoopBits){DWT_CTRL, DWT_CTRL_CYCCNTENA});
+    swoop_core_disown(core, (SwoopBits){DWT_CTRL, DWT_CTRL_CYCCNTENA});
 }

@@ -1,7 +1,7 @@
-/* Setting a running core up to send PC samples over SWO. swoop_target_undo() reverses all of it. */
+/* Setting a running core up to send PC samples over SWO. swoop_core_undo() reverses all of it. */
 #pragma once
 
-#include "target/coresight/dwt-comparator.h"
+#include "target/coresight/comparators.h"
 
 #define SWOOP_BITS_PER_SAMPLE 50 /* five bytes, each with a start and a stop bit */
 #define SWOOP_LINK_HEADROOM 0.8  /* the share of the baud rate that is planned for */
@@ -41,28 +41,27 @@ typedef struct {
 } SwoopTraceSetup;
 
 /* Whether the core, the chip and the probe have SWO at all. */
-gboolean swoop_trace_check_path(SwoopTarget *target, GError **error);
+gboolean swoop_trace_check_path(SwoopCore *core, GError **error);
 
 /* Whether Swoop knows what else this chip needs for that. */
-gboolean swoop_trace_has_recipe(const SwoopTarget *target);
+gboolean swoop_trace_has_recipe(const SwoopCore *core);
 
-/* These need swoop_target_prepare(). SWOOP_PROBE_ERROR_NO_SWO says why SWO cannot work. */
+/* These need swoop_core_prepare(). SWOOP_PROBE_ERROR_NO_SWO says why SWO cannot work. */
 
 /* Starts the core's cycle counter, which swoop_trace_start() also does. */
-gboolean swoop_trace_start_counter(SwoopTarget *target, GError **error);
+gboolean swoop_trace_start_counter(SwoopCore *core, GError **error);
 
 /* When this returns, samples are flowing and the probe must be read without delay. */
-gboolean swoop_trace_start(SwoopTarget *target, SwoopTraceSetup *setup, GError **error);
+gboolean swoop_trace_start(SwoopCore *core, SwoopTraceSetup *setup, GError **error);
 
 /* The share of the link that the samples of a busy core take, once the set-up is filled in. */
 double swoop_trace_sample_load(const SwoopTraceSetup *setup);
 
 /* Stops the samples at their source, so that the last of them can be read from the probe. */
-gboolean swoop_trace_pause(SwoopTarget *target, GError **error);
+gboolean swoop_trace_pause(SwoopCore *core, GError **error);
 
 /* After that: closes the stimulus port, if it was opened, when firmware is not waiting for it. */
-gboolean swoop_trace_close_console(SwoopTarget *target, const SwoopTraceSetup *setup,
-                                   GError **error);
+gboolean swoop_trace_close_console(SwoopCore *core, const SwoopTraceSetup *setup, GError **error);
 
 typedef struct {
     gint64 time_us;
@@ -71,9 +70,9 @@ typedef struct {
 } SwoopCounterReading;
 
 /* Reads the cycle counter. Call it often, with a zeroed `watch` at first. */
-gboolean swoop_trace_read_counter(SwoopTarget *target, guint32 clock_hz, SwoopCounterReading *watch,
+gboolean swoop_trace_read_counter(SwoopCore *core, guint32 clock_hz, SwoopCounterReading *watch,
                                   GError **error);
 
 /* Firmware that starts the counter finds it running and so leaves no mark, except that it usually
  * zeroes it. After this, undoing leaves the counter on. */
-void swoop_trace_leave_counter(SwoopTarget *target);
+void swoop_trace_leave_counter(SwoopCore *core);
