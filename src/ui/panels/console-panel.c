@@ -81,6 +81,11 @@ static void add_lines(Console *self, const GArray *lines, gboolean follow)
     for (guint i = 0; i < lines->len; i++)
         append(buffer, &g_array_index(lines, SwoopConsoleLine, i));
 
+    /* Else, on a busy machine, GTK lays the lines out only as it draws them, and warns that the
+     * scrollbar has moved in the middle of a frame. */
+    if (lines->len > 0)
+        gtk_widget_queue_resize(GTK_WIDGET(self->view));
+
     GtkTextIter start, end;
     int excess = gtk_text_buffer_get_line_count(buffer) - MAX_LINES;
     if (excess >= 0)
