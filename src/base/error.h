@@ -24,3 +24,9 @@ typedef enum {
 
 /* Sets `error` and returns FALSE. */
 gboolean swoop_fail(GError **error, SwoopError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The same for a mistake in the options, which swoop-cli ends with the status for bad usage. */
+gboolean swoop_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Sets `error` to a copy of `failure`, if there is one. Returns whether there was none. */
+gboolean swoop_pass_on(GError **error, const GError *failure);

@@ -45,9 +45,9 @@ static SwoopSession *open_session(const SwoopConfig *config, SwoopProgram *progr
                                   GCancellable *stop, GError **error)
 {
     if (config->section != NULL) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                    "--section chooses what is read from a dump, and this is a session. Give the "
-                    "dump, or choose the section's time range.");
+        swoop_refuse(error,
+                     "--section chooses what is read from a dump, and this is a session. Give the "
+                     "dump, or choose the section's time range.");
         return NULL;
     }
     g_autoptr(SwoopSession) session = swoop_session_open(

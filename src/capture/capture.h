@@ -2,7 +2,6 @@
 #pragma once
 
 #include "capture/config.h"
-#include "capture/error.h"
 #include "model/profile/profile.h"
 
 /* Its functions may be NULL. They are called about four times a second, on the thread that runs the

@@ -54,8 +54,7 @@ void swoop_config_preset_demo(SwoopConfig *self)
 
 static gboolean refuse(GError **error, const char *message)
 {
-    g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
-    return FALSE;
+    return swoop_refuse(error, "%s", message);
 }
 
 static gboolean is_input(const SwoopConfig *self, const char *path)
@@ -92,7 +91,7 @@ static gboolean check_needs(const SwoopConfig *self, const SwoopOption *option, 
             : NULL;
     g_autofree char *value = need != NULL ? swoop_option_get(option, self) : NULL;
     if (value != NULL)
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--%s %s", option->key, need);
+        swoop_refuse(error, "--%s %s", option->key, need);
     return value == NULL;
 }
 
@@ -144,8 +143,8 @@ static char *split_offset(const char *spec, gint64 *offset, GError **error)
     guint64 value;
     if (!g_ascii_string_to_unsigned(digits + (hex ? 2 : 0), hex ? 16 : 10, 0, G_MAXINT64, &value,
                                     NULL)) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                    "There is no file %s, and “%s” is not an offset such as 0x8000.", spec, at + 1);
+        swoop_refuse(error, "There is no file %s, and “%s” is not an offset such as 0x8000.", spec,
+                     at + 1);
         return NULL;
     }
     *offset = at[1] == '-' ? -(gint64)value : (gint64)value;

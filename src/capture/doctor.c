@@ -69,8 +69,7 @@ static gboolean bear(Doctor *self, SwoopProbeError code, SwoopStepResult result,
 {
     if (g_error_matches(failure, SWOOP_PROBE_ERROR, code))
         return say(self, result, "%s", failure->message);
-    g_propagate_error(error, g_error_copy(failure));
-    return FALSE;
+    return swoop_pass_on(error, failure);
 }
 
 static gboolean mode_has(const Doctor *self, SwoopTraits traits)
@@ -94,13 +93,12 @@ static gboolean check_target(Doctor *self, GError **error)
         !swoop_board_prepare(&self->board, error))
         return FALSE;
     const SwoopCore *core = self->board.core;
-    if (core->status.halted || core->status.locked_up) {
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "The %s is %s", core->name,
-                    core->status.halted
-                        ? "halted. Resume it in the debugger or with --resume, or reset the board."
-                        : "locked up by a fault in a fault handler. Reset it.");
-        return FALSE;
-    }
+    if (core->status.halted || core->status.locked_up)
+        return swoop_fail(
+            error, SWOOP_ERROR_FAILED, "The %s is %s", core->name,
+            core->status.halted
+                ? "halted. Resume it in the debugger or with --resume, or reset the board."
+                : "locked up by a fault in a fault handler. Reset it.");
     if (core->device->probe->speed_khz == 0)
         return say(self, SWOOP_STEP_PASSED, "%s, running", core->name);
     return say(
@@ -384,8 +382,8 @@ char *swoop_doctor_replay(const char *log_path, GError **error)
     GStatBuf info;
     gsize size;
     if (g_stat(log_path, &info) == 0 && (!S_ISREG(info.st_mode) || info.st_size > MOST_LOG_BYTES)) {
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                    "%s is no log: that is a plain file of at most 256 MiB.", name);
+        swoop_fail(error, SWOOP_ERROR_FAILED,
+                   "%s is no log: that is a plain file of at most 256 MiB.", name);
         return NULL;
     }
     if (!g_file_get_contents(log_path, &bytes, &size, error))

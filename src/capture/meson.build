@@ -1,5 +1,5 @@
 capture_lib = static_library('swoop-capture',
-  'baseline.c', 'capture.c', 'config.c', 'control.c', 'doctor.c', 'error.c', 'option-table.c',
+  'baseline.c', 'capture.c', 'config.c', 'control.c', 'doctor.c', 'option-table.c',
   'options.c', 'raw-file.c', 'recorder.c', 'source-queue.c', 'source.c',
   'board/board.c', 'board/cautions.c', 'board/fault-monitor.c', 'board/flash-check.c',
   'board/jobs.c', 'board/pace.c', 'board/run.c', 'board/source-probe.c',

@@ -104,9 +104,7 @@ gboolean swoop_option_check(const SwoopOption *self, const SwoopConfig *config, 
                                : value[1] != NULL ? ", "
                                                   : " or ",
                                *value);
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--%s takes %s.", self->key,
-                takes->str);
-    return FALSE;
+    return swoop_refuse(error, "--%s takes %s.", self->key, takes->str);
 }
 
 static gboolean on_number(const char *name, const char *text, gpointer config, GError **error)

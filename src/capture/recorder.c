@@ -112,12 +112,10 @@ static gboolean push(Recorder *self, const guint8 *bytes, gsize size, gint64 tim
 {
     const SwoopConfig *config = self->config;
     if ((config->section != NULL || config->address_variant != NULL) &&
-        self->format != &swoop_format_liteos) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                    "--section and --address-variant are for LiteOS's samples, and these are %s.",
-                    self->format->id);
-        return FALSE;
-    }
+        self->format != &swoop_format_liteos)
+        return swoop_refuse(
+            error, "--section and --address-variant are for LiteOS's samples, and these are %s.",
+            self->format->id);
     self->format->push(self->reader, bytes, size, time_ns);
     return (self->format->check == NULL || self->format->check(self->reader, error)) &&
            swoop_session_check_file(self->session, error);
@@ -130,10 +128,8 @@ static gboolean try_head(Recorder *self, gboolean all, GError **error)
     g_autoptr(GError) failure = NULL;
     const SwoopFormat *format =
         swoop_format_detect(head->data, head->len, all, &self->head_tried, &failure);
-    if (failure != NULL) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return FALSE;
-    }
+    if (failure != NULL)
+        return swoop_pass_on(error, failure);
     if (format == NULL)
         return TRUE;
     open_reader(self, format);

@@ -15,7 +15,7 @@ static gboolean check_usage(const SwoopRequest *request, GError **error)
         problem = "Give a limit: --max-load 60%, --max FUNCTION=10%, or --baseline OLD "
                   "--max-growth 2%.";
     if (problem != NULL)
-        g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, problem);
+        swoop_refuse(error, "%s", problem);
     return problem == NULL;
 }
 
@@ -70,10 +70,10 @@ static SwoopExit conclude(GArray *findings, GError **error)
         g_string_append_printf(reasons, " %s", text);
     }
     gboolean exceeded = verdict == SWOOP_VERDICT_EXCEEDED;
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s%s",
-                exceeded ? "A limit was exceeded."
-                         : "There are too few samples to tell; record for longer.",
-                reasons->str);
+    swoop_fail(error, SWOOP_ERROR_FAILED, "%s%s",
+               exceeded ? "A limit was exceeded."
+                        : "There are too few samples to tell; record for longer.",
+               reasons->str);
     return exceeded ? SWOOP_EXIT_EXCEEDED : SWOOP_EXIT_FAILED;
 }
 

@@ -124,8 +124,7 @@ SwoopExit swoop_cli_diff(SwoopRequest *request, GError **error)
         request->baseline = g_steal_pointer(&request->config.file);
         request->config.file = g_strdup(request->operands[1]);
     } else if (!has_old_range(request) || request->old_elves != NULL) {
-        g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                            "Give two files, or one with two ranges: --old-from and --old-until, "
+        swoop_refuse(error, "Give two files, or one with two ranges: --old-from and --old-until, "
                             "and --from and --until.");
         return SWOOP_EXIT_USAGE;
     }

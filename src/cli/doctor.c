@@ -11,15 +11,13 @@ static void print_step(const char *title, SwoopStepResult result, const char *de
     g_autofree char *line = g_strdup_printf("%-8s %-8s %s\n", verdicts[result], title, detail);
     swoop_cli_print(line, *failure == NULL ? failure : NULL);
     if (result == SWOOP_STEP_FAILED && *failure == NULL)
-        g_set_error(failure, G_IO_ERROR, G_IO_ERROR_FAILED, "The first step that failed: %s.",
-                    title);
+        swoop_fail(failure, SWOOP_ERROR_FAILED, "The first step that failed: %s.", title);
 }
 
 static SwoopExit replay(const SwoopRequest *request, GError **error)
 {
     if (request->log != NULL) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                    "A replay writes no log. Leave --log out.");
+        swoop_refuse(error, "A replay writes no log. Leave --log out.");
         return SWOOP_EXIT_USAGE;
     }
     g_autofree char *summary = swoop_doctor_replay(request->replay, error);
@@ -31,8 +29,8 @@ SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error)
     if (request->replay != NULL)
         return replay(request, error);
     if (request->config.stream != NULL) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                    "doctor checks a probe and its board, not a stream. Leave --stream out.");
+        swoop_refuse(error,
+                     "doctor checks a probe and its board, not a stream. Leave --stream out.");
         return SWOOP_EXIT_USAGE;
     }
     SwoopConfig with_log = request->config; /* so that the log cannot replace an ELF */

@@ -22,7 +22,7 @@ static const SwoopExporter *choose_exporter(const SwoopRequest *request, GError 
         problem = "This format is binary, so it is not written to a terminal. Give -o FILE.";
     if (problem == NULL)
         return exporter;
-    g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, problem);
+    swoop_refuse(error, "%s", problem);
     return NULL;
 }
 

@@ -46,11 +46,8 @@ SwoopSession *swoop_cli_load_baseline(const SwoopRequest *request, const SwoopPr
 gboolean swoop_cli_print(const char *text, GError **error)
 {
     /* A reader that has seen enough, such as head, is no failure. */
-    if ((fputs(text, stdout) >= 0 && fflush(stdout) == 0) || errno == EPIPE)
-        return TRUE;
-    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno), "Cannot write the result: %s.",
-                g_strerror(errno));
-    return FALSE;
+    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) || errno == EPIPE ||
+           swoop_fail(error, SWOOP_ERROR_FAILED, "Cannot write the result: %s.", g_strerror(errno));
 }
 
 void swoop_cli_print_saved(const SwoopRequest *request, SwoopSession *session, const char *what)

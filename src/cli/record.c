@@ -117,6 +117,6 @@ SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
     }
     if (failure == NULL)
         return SWOOP_EXIT_DONE;
-    g_propagate_error(error, g_steal_pointer(&failure));
+    swoop_pass_on(error, failure);
     return SWOOP_EXIT_FAILED;
 }

@@ -117,8 +117,7 @@ SwoopExit swoop_cli_report(SwoopRequest *request, GError **error)
 SwoopExit swoop_cli_import(SwoopRequest *request, GError **error)
 {
     if (request->config.output == NULL) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                    "Name the session to write with -o FILE.swoop.");
+        swoop_refuse(error, "Name the session to write with -o FILE.swoop.");
         return SWOOP_EXIT_USAGE;
     }
     g_autoptr(SwoopSession) session = swoop_cli_load(request, error);

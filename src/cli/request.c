@@ -5,16 +5,6 @@
 #include "capture/options.h"
 #include "cli/cli.h"
 
-static gboolean G_GNUC_PRINTF(2, 3) refuse(GError **error, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_propagate_error(error,
-                      g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, format, args));
-    va_end(args);
-    return FALSE;
-}
-
 /* Returns the index of `value` among the choices, or -1. */
 static int choose(const char *option, const char *value, const char *choices, GError **error)
 {
@@ -22,7 +12,7 @@ static int choose(const char *option, const char *value, const char *choices, GE
     for (int i = 0; names[i] != NULL; i++)
         if (g_str_equal(names[i], value))
             return i;
-    refuse(error, "%s takes %s, not “%s”.", option, choices, value);
+    swoop_refuse(error, "%s takes %s, not “%s”.", option, choices, value);
     return -1;
 }
 
@@ -67,7 +57,7 @@ static gboolean parse_last(const char *option, const char *value, gpointer data,
 {
     gint64 *last_ns = &((SwoopRequest *)data)->query.last_ns;
     if (swoop_parse_time(value, last_ns, error) &&
-        (*last_ns > 0 || refuse(error, "It must be above zero.")))
+        (*last_ns > 0 || swoop_refuse(error, "It must be above zero.")))
         return TRUE;
     g_prefix_error(error, "%s: ", option);
     return FALSE;
@@ -77,7 +67,8 @@ static gboolean parse_limit(const char *option, const char *value, gpointer data
 {
     guint64 limit;
     if (!g_ascii_string_to_unsigned(value, 10, 1, G_MAXUINT, &limit, NULL))
-        return refuse(error, "%s takes a number of rows, at least 1, not “%s”.", option, value);
+        return swoop_refuse(error, "%s takes a number of rows, at least 1, not “%s”.", option,
+                            value);
     ((SwoopRequest *)data)->limit = limit;
     return TRUE;
 }
@@ -88,8 +79,8 @@ static gboolean parse_core(const char *option, const char *value, gpointer data,
     int most = SWOOP_MAX_CORES - 1 - reserved;
     guint64 core;
     if (!g_ascii_string_to_unsigned(value, 10, reserved, most, &core, NULL))
-        return refuse(error, "%s takes a number from %d to %d, not “%s”.", option, reserved, most,
-                      value);
+        return swoop_refuse(error, "%s takes a number from %d to %d, not “%s”.", option, reserved,
+                            most, value);
     ((SwoopRequest *)data)->query.core = (int)core;
     return TRUE;
 }
@@ -220,25 +211,25 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
 {
     guint count = self->operands != NULL ? g_strv_length(self->operands) : 0;
     if (count > command->operand_count)
-        return refuse(error, "“%s” is one argument too many.",
-                      self->operands[command->operand_count]);
+        return swoop_refuse(error, "“%s” is one argument too many.",
+                            self->operands[command->operand_count]);
     if (count < command->operand_count - command->optional_operands)
-        return refuse(error, "Something is missing: swoop-cli %s %s", command->name,
-                      command->operands);
+        return swoop_refuse(error, "Something is missing: swoop-cli %s %s", command->name,
+                            command->operands);
     if (count > 0)
         self->config.file = g_strdup(self->operands[0]);
 
     gboolean has_two = count == 2 && (command->takes & SWOOP_TAKES_BASELINE);
     const char *other = has_two ? self->operands[1] : self->baseline;
     if (g_strcmp0(other, "-") == 0 && g_str_equal(self->config.file, "-"))
-        return refuse(error, "Standard input can be only one of the two sides.");
+        return swoop_refuse(error, "Standard input can be only one of the two sides.");
 
     const SwoopQuery *query = &self->query;
     if (query->until_ns != SWOOP_NO_TIME && query->until_ns <= MAX(query->from_ns, 0))
-        return refuse(error, "--until must be later than --from.");
+        return swoop_refuse(error, "--until must be later than --from.");
     const SwoopRange *old = &self->old_range;
     if (old->until_ns != SWOOP_NO_TIME && old->until_ns <= MAX(old->from_ns, 0))
-        return refuse(error, "--old-until must be later than --old-from.");
+        return swoop_refuse(error, "--old-until must be later than --old-from.");
     self->config.keep_samples = swoop_query_has_range(query) || old->from_ns != SWOOP_NO_TIME ||
                                 old->until_ns != SWOOP_NO_TIME;
     if ((command->takes & SWOOP_TAKES_LIVE) && self->config.stream == NULL &&
@@ -250,7 +241,8 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
     if (swoop_config_drives_zephyr(&self->config) && self->config.target_thread == NULL &&
         query->threads != NULL) {
         if (query->threads[1] != NULL)
-            return refuse(error, "Zephyr's perf samples one thread or all. Give --thread once.");
+            return swoop_refuse(error,
+                                "Zephyr's perf samples one thread or all. Give --thread once.");
         self->config.target_thread = g_strdup(query->threads[0]);
         g_clear_pointer(&self->query.threads, g_strfreev);
     }

@@ -32,8 +32,8 @@ const SwoopExporter *swoop_exporter_find(const char *id, GError **error)
             return exporter;
         g_string_append_printf(known, "%s%s", known->len > 0 ? ", " : "", exporter->id);
     }
-    g_set_error(error, SWOOP_ERROR, SWOOP_ERROR_BAD_VALUE,
-                "“%s” is not an export format. Choose one of: %s.", id, known->str);
+    swoop_fail(error, SWOOP_ERROR_BAD_VALUE, "“%s” is not an export format. Choose one of: %s.", id,
+               known->str);
     return NULL;
 }
 

@@ -57,9 +57,7 @@ void swoop_import_configure(gpointer reader, const SwoopFormatOptions *options)
 gboolean swoop_import_check(gpointer reader, GError **error)
 {
     const SwoopImport *self = reader;
-    if (self->error != NULL)
-        g_propagate_error(error, g_error_copy(self->error));
-    return self->error == NULL;
+    return swoop_pass_on(error, self->error);
 }
 
 #define FORMAT_MESSAGE(message, format)                                                            \
@@ -72,8 +70,8 @@ void swoop_import_fail(SwoopImport *self, const char *format, ...)
 {
     FORMAT_MESSAGE(message, format);
     if (self->error == NULL)
-        g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "%s: %s",
-                    swoop_session_settings(self->session)->source, message);
+        swoop_fail(&self->error, SWOOP_ERROR_FAILED, "%s: %s",
+                   swoop_session_settings(self->session)->source, message);
 }
 
 void swoop_import_warn(SwoopImport *self, const char *code, const char *format, ...)

@@ -3,6 +3,7 @@
 #include <gio/gio.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/text.h"
 
 #define ESCAPE 0x1B
@@ -232,10 +233,10 @@ gboolean swoop_lines_push(SwoopLines *self, const guint8 *bytes, gsize size, GEr
         take_all(self, bytes, size);
     if (self->refused == 0)
         return TRUE;
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                "Line %" G_GUINT64_FORMAT " is past the limit of 1 MiB. Check that the text kept "
-                "its line ends.",
-                self->refused);
+    swoop_fail(error, SWOOP_ERROR_FAILED,
+               "Line %" G_GUINT64_FORMAT " is past the limit of 1 MiB. Check that the text kept "
+               "its line ends.",
+               self->refused);
     self->refused = 0;
     return FALSE;
 }

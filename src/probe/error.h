@@ -1,6 +1,6 @@
 #pragma once
 
-#include <glib.h>
+#include "base/error.h"
 
 #define SWOOP_PROBE_ERROR (swoop_probe_error_quark())
 GQuark swoop_probe_error_quark(void);

@@ -85,10 +85,8 @@ gboolean swoop_core_peek(SwoopCore *self, guint32 address, guint32 *word, GError
     if (swoop_core_read(self, address, word, &failure))
         return TRUE;
     *word = 0;
-    if (g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_FAULT))
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_FAULT) ||
+           swoop_pass_on(error, failure);
 }
 
 /* A debug monitor's semaphore, which the core itself ignores and every reset clears. */

@@ -77,10 +77,8 @@ static gboolean count_cores(SwoopCore *self, guint wanted, gboolean is_patient, 
         gboolean is_core = FALSE;
         if (!read_core(self, is_patient, &is_core, &failure) &&
             (failure->code == SWOOP_PROBE_ERROR_GONE ||
-             (self->port == 0 && failure->code != SWOOP_PROBE_ERROR_FAULT))) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return FALSE;
-        }
+             (self->port == 0 && failure->code != SWOOP_PROBE_ERROR_FAULT)))
+            return swoop_pass_on(error, failure);
         if (self->device->sleep_garbles && *found == 0 && !is_core)
             return swoop_probe_fail(error, SWOOP_PROBE_ERROR_WAIT, SWOOP_GARBLED_SLEEP_ADVICE);
         if (is_core && (*found)++ == wanted)
@@ -156,8 +154,7 @@ gboolean swoop_device_reattach(SwoopDevice *self, GError **error)
         if (failure->code == SWOOP_PROBE_ERROR_NO_TARGET && probe->target_volts >= 0 &&
             probe->target_volts < LOW_VOLTS)
             g_prefix_error(&failure, "The probe senses no supply voltage. ");
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return FALSE;
+        return swoop_pass_on(error, failure);
     }
 }
 

@@ -60,8 +60,7 @@ static gboolean read_pcsr(SwoopPoller *self, SwoopBurst *burst, guint first, gui
     if (failure->code == SWOOP_PROBE_ERROR_FAULT ||
         (failure->code == SWOOP_PROBE_ERROR_LINK && ++self->link_errors < MOST_LINK_ERRORS))
         return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return swoop_pass_on(error, failure);
 }
 
 /* Both the pause and the length vary, so that bursts cannot lock to periodic firmware. A pause

@@ -31,10 +31,8 @@ gboolean swoop_rtt_read_words(SwoopRtt *self, guint32 address, guint32 *words, g
         g_autoptr(GError) failure = NULL;
         part = MIN(count - at, MAX(share->words, 1));
         *readable = swoop_core_read_block(self->core, address + 4 * at, words + at, part, &failure);
-        if (!*readable && failure->code != SWOOP_PROBE_ERROR_FAULT) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return FALSE;
-        }
+        if (!*readable && failure->code != SWOOP_PROBE_ERROR_FAULT)
+            return swoop_pass_on(error, failure);
         if (!give_way(share, error))
             return FALSE;
     }

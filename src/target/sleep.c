@@ -118,10 +118,8 @@ static gboolean read_instruction(SwoopSleep *self, Still *still, GError **error)
         swoop_core_bus_stops(self->core) || swoop_core_spares(self->core, still->pc);
     if (!from_copy &&
         !swoop_core_read_block(self->core, start, words, G_N_ELEMENTS(words), &failure) &&
-        failure->code != SWOOP_PROBE_ERROR_FAULT && failure->code != SWOOP_PROBE_ERROR_LINK) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return FALSE;
-    }
+        failure->code != SWOOP_PROBE_ERROR_FAULT && failure->code != SWOOP_PROBE_ERROR_LINK)
+        return swoop_pass_on(error, failure);
 
     guint16 halves[2 * G_N_ELEMENTS(words)];
     for (gsize i = 0; i < G_N_ELEMENTS(halves); i++)

@@ -126,8 +126,7 @@ gboolean swoop_core_change(SwoopCore *self, SwoopRegisterChange change, GError *
                  (change.optional || change.kind == SWOOP_CHANGE_LOCK)))
         return swoop_core_close_gate(self, opened, error);
     swoop_core_close_gate(self, opened, NULL);
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return swoop_pass_on(error, failure);
 }
 
 gboolean swoop_core_change_all(SwoopCore *self, const SwoopRegisterChange *list, GError **error)
@@ -256,16 +255,11 @@ gboolean swoop_core_undo(SwoopCore *self, guint mark, GError **error)
         const Entry *entry = entry_at(self, i - 1);
         /* Only a fault is about one register. After anything else, each try would time out. */
         if (!entry->wiped && !entry->taken && !undo_entry(self, entry, &failure) &&
-            failure->code != SWOOP_PROBE_ERROR_FAULT) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return FALSE;
-        }
+            failure->code != SWOOP_PROBE_ERROR_FAULT)
+            return swoop_pass_on(error, failure);
         if (first == NULL && !entry->change.optional)
             first = g_steal_pointer(&failure);
         g_array_set_size(self->changes, i - 1);
     }
-    if (first == NULL)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&first));
-    return FALSE;
+    return swoop_pass_on(error, first);
 }

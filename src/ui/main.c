@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "base/error.h"
 #include "capture/options.h"
 #include "capture/stacks/signal-hold.h"
 #include "ui/document/preferences.h"
@@ -70,10 +71,8 @@ static gboolean parse(char **argv, SwoopConfig *config, gboolean *done, GError *
     if ((*done = help || version))
         return fputs(text, stdout) >= 0;
 
-    if ((files != NULL && files[1] != NULL) || (demo && config->probe != NULL)) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "Give only one file or probe.");
-        return FALSE;
-    }
+    if ((files != NULL && files[1] != NULL) || (demo && config->probe != NULL))
+        return swoop_refuse(error, "Give only one file or probe.");
     if (demo)
         config->probe = g_strdup("demo");
     if (swoop_config_is_demo(config))

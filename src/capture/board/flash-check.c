@@ -387,10 +387,8 @@ static gboolean read_piece(SwoopFlashCheck *self, SwoopCore *core, guint most, G
         return TRUE;
     }
     if (!swoop_core_read_block(core, piece->address + 4 * piece->next, words, count, &failure)) {
-        if (failure->code != SWOOP_PROBE_ERROR_FAULT) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return FALSE;
-        }
+        if (failure->code != SWOOP_PROBE_ERROR_FAULT)
+            return swoop_pass_on(error, failure);
         give_up_piece(self, &self->result.refused);
         return TRUE;
     }

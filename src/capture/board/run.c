@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "capture/error.h"
 #include "model/records/warning.h"
 
 #define ROUND_US 150000
@@ -49,7 +48,7 @@ static gboolean end_at_reflash(SwoopRun *self, GError **error)
         clean ? " there and holds only the earlier build's samples."
               : ". The hottest code stayed the same, so later samples may be of either build.");
     swoop_source_queue_warning_during(self->queue, SWOOP_WARNING_REFLASHED, message, from_us, 0);
-    g_set_error_literal(error, SWOOP_CAPTURE_ERROR, SWOOP_CAPTURE_ERROR_REFLASHED, message);
+    swoop_fail(error, SWOOP_ERROR_FAILED, "%s", message);
     self->unproven = TRUE;
     return FALSE;
 }

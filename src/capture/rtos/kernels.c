@@ -132,35 +132,28 @@ static gboolean is_watchable(guint64 address, guint64 size)
     return (size == 1 || size == 2 || size == 4) && address % size == 0 && address <= G_MAXUINT32;
 }
 
-G_GNUC_PRINTF(2, 3)
-static gboolean fail(GError **error, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_propagate_error(error, g_error_new_valist(G_IO_ERROR, G_IO_ERROR_NOT_FOUND, format, args));
-    va_end(args);
-    return FALSE;
-}
-
 static gboolean find_given(SwoopProgram *program, const char *pointer, SwoopKernel *kernel,
                            GError **error)
 {
     guint64 address, size;
     if (!has_symbol_of(program, pointer))
-        return fail(error,
-                    "--thread-pointer: the ELF has no variable “%s”. Give the one that points to "
-                    "the running thread, as the linker spells it.",
-                    pointer);
+        return swoop_fail(
+            error, SWOOP_ERROR_FAILED,
+            "--thread-pointer: the ELF has no variable “%s”. Give the one that points to "
+            "the running thread, as the linker spells it.",
+            pointer);
     if (!locate(program, pointer, &address, &size))
-        return fail(error,
-                    "--thread-pointer: “%s” has no fixed place that the ELF tells. Give SYMBOL, "
-                    "SYMBOL+OFFSET, or with debug information SYMBOL.MEMBER.",
-                    pointer);
+        return swoop_fail(
+            error, SWOOP_ERROR_FAILED,
+            "--thread-pointer: “%s” has no fixed place that the ELF tells. Give SYMBOL, "
+            "SYMBOL+OFFSET, or with debug information SYMBOL.MEMBER.",
+            pointer);
     if (!is_watchable(address, size))
-        return fail(error,
-                    "--thread-pointer: “%s” is not an aligned variable of 1, 2 or 4 bytes. For "
-                    "part of a structure, give SYMBOL.MEMBER or SYMBOL+OFFSET.",
-                    pointer);
+        return swoop_fail(
+            error, SWOOP_ERROR_FAILED,
+            "--thread-pointer: “%s” is not an aligned variable of 1, 2 or 4 bytes. For "
+            "part of a structure, give SYMBOL.MEMBER or SYMBOL+OFFSET.",
+            pointer);
     kernel->current = (SwoopVariable){address, size};
     return TRUE;
 }
@@ -170,7 +163,8 @@ gboolean swoop_kernel_find(SwoopProgram *program, const char *pointer, guint cor
 {
     *kernel = (SwoopKernel){0};
     if (swoop_program_image_count(program) == 0)
-        return fail(error, "Threads are found through the firmware's ELF. Give it with --elf.");
+        return swoop_fail(error, SWOOP_ERROR_FAILED,
+                          "Threads are found through the firmware's ELF. Give it with --elf.");
     if (pointer != NULL && !find_given(program, pointer, kernel, error))
         return FALSE;
 
@@ -192,11 +186,13 @@ gboolean swoop_kernel_find(SwoopProgram *program, const char *pointer, guint cor
         return TRUE;
     }
     if (undescribed != NULL)
-        return fail(error,
-                    "The firmware seems to use %s, but its debug information does not describe "
-                    "%s. Build the kernel with -g, or give --thread-pointer SYMBOL+OFFSET.",
-                    undescribed->name, undescribed->current);
-    return fail(error, "The ELF has no kernel that Swoop knows: FreeRTOS, Zephyr, ThreadX, RTX5 or "
-                       "LiteOS. Leave --threads out, or name the variable that points to the "
-                       "running thread with --thread-pointer SYMBOL.");
+        return swoop_fail(
+            error, SWOOP_ERROR_FAILED,
+            "The firmware seems to use %s, but its debug information does not describe "
+            "%s. Build the kernel with -g, or give --thread-pointer SYMBOL+OFFSET.",
+            undescribed->name, undescribed->current);
+    return swoop_fail(error, SWOOP_ERROR_FAILED,
+                      "The ELF has no kernel that Swoop knows: FreeRTOS, Zephyr, ThreadX, RTX5 or "
+                      "LiteOS. Leave --threads out, or name the variable that points to the "
+                      "running thread with --thread-pointer SYMBOL.");
 }

@@ -165,10 +165,7 @@ static gboolean read_words(SwoopCore *core, guint32 address, guint32 *words, gsi
 {
     g_autoptr(GError) failure = NULL;
     *readable = swoop_core_read_block(core, address, words, count, &failure);
-    if (*readable || failure->code == SWOOP_PROBE_ERROR_FAULT)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return *readable || failure->code == SWOOP_PROBE_ERROR_FAULT || swoop_pass_on(error, failure);
 }
 
 gboolean swoop_thread_registry_read(SwoopThreadRegistry *self, SwoopCore *core, guint32 *id,

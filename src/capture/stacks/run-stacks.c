@@ -138,8 +138,7 @@ static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **er
         swoop_stack_map_distrust(self->map);
         return TRUE;
     }
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return swoop_pass_on(error, failure);
 }
 
 static gboolean halt_and_copy(Sampler *self, SwoopStackSample *sample, GError **error)
@@ -172,8 +171,7 @@ static gboolean take_sample(Sampler *self, SwoopStackSample *sample, GError **er
     if (running && self->failures < MOST_FAILURES &&
         (failure->code == SWOOP_PROBE_ERROR_LINK || failure->code == SWOOP_PROBE_ERROR_FAULT))
         return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return swoop_pass_on(error, failure);
 }
 
 static void pass_on(Sampler *self, SwoopStackSample sample, gint64 since_us)

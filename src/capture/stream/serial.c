@@ -10,6 +10,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/error.h"
+
 #define BAUD_TOLERANCE 0.03
 
 static gboolean fail(const char *path, GError **error)
@@ -24,9 +26,8 @@ static gboolean fail(const char *path, GError **error)
         remedy = "Give a serial port, such as /dev/ttyUSB0.";
     else if (code == EINVAL)
         remedy = "Try another --baud.";
-    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(code), "Cannot use %s: %s. %s", path,
-                g_strerror(code == EWOULDBLOCK ? EBUSY : code), remedy);
-    return FALSE;
+    return swoop_fail(error, SWOOP_ERROR_FAILED, "Cannot use %s: %s. %s", path,
+                      g_strerror(code == EWOULDBLOCK ? EBUSY : code), remedy);
 }
 
 static gboolean set_up(int fd, const char *path, guint32 baud, guint32 *actual, GError **error)
@@ -46,13 +47,12 @@ static gboolean set_up(int fd, const char *path, guint32 baud, guint32 *actual, 
     if (ioctl(fd, TCSETSF2, &mode) != 0 || ioctl(fd, TCGETS2, &mode) != 0)
         return fail(path, error);
     *actual = mode.c_ispeed;
-    if (baud == 0 || fabs((double)*actual - baud) <= BAUD_TOLERANCE * baud)
-        return TRUE;
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                "%s cannot run at %u baud, and chose %u. Have the target send at a rate that the "
-                "adapter has.",
-                path, baud, *actual);
-    return FALSE;
+    return baud == 0 || fabs((double)*actual - baud) <= BAUD_TOLERANCE * baud ||
+           swoop_fail(
+               error, SWOOP_ERROR_FAILED,
+               "%s cannot run at %u baud, and chose %u. Have the target send at a rate that the "
+               "adapter has.",
+               path, baud, *actual);
 }
 
 int swoop_serial_open(const char *path, guint32 baud, gboolean writable, guint32 *actual,

@@ -106,8 +106,8 @@ static gboolean pump(int fd, Pump self, GError **error)
     g_clear_pointer(&self.oflow, swoop_oflow_free);
     g_clear_pointer(&self.payloads, g_byte_array_unref);
     if (failure != 0)
-        g_set_error(error, G_IO_ERROR, g_io_error_from_errno(failure), "Cannot read %s: %s.",
-                    self.name, g_strerror(failure));
+        swoop_fail(error, SWOOP_ERROR_FAILED, "Cannot read %s: %s.", self.name,
+                   g_strerror(failure));
     return failure == 0;
 }
 
@@ -118,12 +118,10 @@ gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program,
         return pump(STDIN_FILENO, (Pump){config, queue, "standard input"}, error);
 
     int fd = open(config->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0) {
-        g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno),
-                    "Cannot open %s: %s. Check the name and its permissions.", config->file,
-                    g_strerror(errno));
-        return FALSE;
-    }
+    if (fd < 0)
+        return swoop_fail(error, SWOOP_ERROR_FAILED,
+                          "Cannot open %s: %s. Check the name and its permissions.", config->file,
+                          g_strerror(errno));
     g_autofree char *name = g_path_get_basename(config->file);
     gboolean done = pump(fd, (Pump){config, queue, name}, error);
     close(fd);
@@ -132,13 +130,13 @@ gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program,
 
 gboolean swoop_stream_check_spec(const char *spec, GError **error)
 {
-    if (swoop_connection_is_spec(spec) || swoop_overtos_is_spec(spec) || g_str_equal(spec, "-"))
-        return TRUE;
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "“%s” is not a stream. Give tcp:HOST:PORT, serial:DEVICE, ws://HOST:PORT/PATH, or "
-                "- for standard input.",
-                spec);
-    return FALSE;
+    return swoop_connection_is_spec(spec) || swoop_overtos_is_spec(spec) ||
+           g_str_equal(spec, "-") ||
+           swoop_refuse(
+               error,
+               "“%s” is not a stream. Give tcp:HOST:PORT, serial:DEVICE, ws://HOST:PORT/PATH, or "
+               "- for standard input.",
+               spec);
 }
 
 gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program,

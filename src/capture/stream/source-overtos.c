@@ -161,8 +161,8 @@ static gboolean listen_to(Bridge *self, GMainContext *context, GError **error)
     gboolean too_big =
         g_error_matches(self->failure, SOUP_WEBSOCKET_ERROR, SOUP_WEBSOCKET_CLOSE_TOO_BIG);
     if (too_big)
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
-                    "%s sent a message past the limit of 64 MiB.", self->config->stream);
+        swoop_fail(error, SWOOP_ERROR_FAILED, "%s sent a message past the limit of 64 MiB.",
+                   self->config->stream);
     else if (swoop_source_queue_is_wanted(self->queue))
         swoop_source_queue_warning(
             self->queue, SWOOP_WARNING_PROBE_LOST,
@@ -198,11 +198,11 @@ static gboolean attend(Bridge *self, GMainContext *context, GError **error)
         g_main_context_iteration(context, TRUE);
     if (self->socket != NULL)
         return listen_to(self, context, error);
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                "Cannot reach %s (%s). Start the simulated target with its dashboard, which serves "
-                "ws://127.0.0.1:8080/ws.",
-                self->config->stream, self->failure->message);
-    return FALSE;
+    return swoop_fail(
+        error, SWOOP_ERROR_FAILED,
+        "Cannot reach %s (%s). Start the simulated target with its dashboard, which serves "
+        "ws://127.0.0.1:8080/ws.",
+        self->config->stream, self->failure->message);
 }
 
 static gboolean wake(gpointer data)

@@ -113,8 +113,7 @@ static guint ask(Shell *self, const char *command, guint wanted)
 
 static gboolean fail(const Shell *self, GError **error, const char *problem)
 {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s: %s", self->connection->name, problem);
-    return FALSE;
+    return swoop_fail(error, SWOOP_ERROR_FAILED, "%s: %s", self->connection->name, problem);
 }
 
 /* The first try may be spoilt by what someone left half typed. Early firmware has no `info`. */
@@ -259,11 +258,11 @@ static gboolean find_thread(const char *text, SwoopProgram *program, guint64 *ad
     if (text == NULL || swoop_program_find_symbol(program, text, address, NULL) ||
         (swoop_read_hex(&end, address) >= 4 && *end == '\0'))
         return TRUE;
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "“%s” is neither an address nor a variable of the ELF. Give the thread's struct "
-                "k_thread, such as z_main_thread, or an address from `kernel thread list`.",
-                text);
-    return FALSE;
+    return swoop_refuse(
+        error,
+        "“%s” is neither an address nor a variable of the ELF. Give the thread's struct "
+        "k_thread, such as z_main_thread, or an address from `kernel thread list`.",
+        text);
 }
 
 gboolean swoop_source_zephyr(const SwoopConfig *config, SwoopProgram *program,
@@ -297,8 +296,5 @@ gboolean swoop_source_zephyr(const SwoopConfig *config, SwoopProgram *program,
     g_autoptr(GError) failure = NULL;
     while (run_batch(&self, &failure) && swoop_source_queue_is_wanted(queue))
         continue;
-    if (failure == NULL)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return swoop_pass_on(error, failure);
 }

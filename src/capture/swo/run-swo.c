@@ -247,10 +247,8 @@ static gboolean choose_sampling(Segment *self, GError **error)
     g_autoptr(GError) failure = NULL;
     if (budget->why_polled != NULL &&
         (self->poller = swoop_board_new_poller(&run->board, &failure)) == NULL) {
-        if (failure->code != SWOOP_PROBE_ERROR_UNSUPPORTED) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return FALSE;
-        }
+        if (failure->code != SWOOP_PROBE_ERROR_UNSUPPORTED)
+            return swoop_pass_on(error, failure);
         budget->may_poll = FALSE;
         budget->why_polled = NULL;
     }
@@ -301,8 +299,7 @@ static gboolean sample(SwoopRun *run, GError **error)
         swoop_swo_link_stop(link, NULL);
     else if (!swoop_is_probe_error(failure))
         swoop_core_stop_capture(run->board.core, NULL);
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return swoop_pass_on(error, failure);
 }
 
 /* Succeeds if the segment ended for a reason that another one can get past. */
@@ -316,10 +313,8 @@ static gboolean attempt(SwoopRun *self, GError **error)
             g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO);
         if (may_be_spoilt && !swoop_core_read_status(core, 1, error))
             return FALSE;
-        if (!may_be_spoilt || !(swoop_run_was_reset(self) || swoop_run_note_stall(self))) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return FALSE;
-        }
+        if (!may_be_spoilt || !(swoop_run_was_reset(self) || swoop_run_note_stall(self)))
+            return swoop_pass_on(error, failure);
     }
     if (core->status.halted) /* someone at a debugger may do that any number of times */
         self->swo_attempts = 0;
@@ -334,10 +329,8 @@ gboolean swoop_run_swo(SwoopRun *self, GError **error)
     g_autoptr(GError) failure = NULL;
     if (attempt(self, &failure))
         return TRUE;
-    if (!may_poll(self) || !g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return FALSE;
-    }
+    if (!may_poll(self) || !g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO))
+        return swoop_pass_on(error, failure);
     g_autofree char *message =
         g_strconcat("Swoop polls over SWD instead of using SWO. ", failure->message, NULL);
     swoop_source_queue_warning(self->queue, SWOOP_WARNING_FELL_BACK, message);

@@ -15,10 +15,8 @@ gboolean swoop_swo_find_new_clock(SwoopBoard *board, const SwoopTraceSetup *setu
     if (!swoop_clock_measure(board->core, clock_hz, &failure) ||
         fabs((double)*clock_hz / setup->clock_hz - 1) <= SAME_CLOCK)
         *clock_hz = 0;
-    if (failure == NULL || failure->code == SWOOP_PROBE_ERROR_NO_SWO)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return failure == NULL || failure->code == SWOOP_PROBE_ERROR_NO_SWO ||
+           swoop_pass_on(error, failure);
 }
 
 void swoop_swo_explain(const SwoopBoard *board, const SwoopTraceSetup *setup,

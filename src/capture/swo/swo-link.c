@@ -202,7 +202,7 @@ SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, Swo
                              "The chip refused a register that SWO needs. Its security settings "
                              "may reserve it: allow trace in the secure firmware.");
         else
-            g_propagate_error(error, g_steal_pointer(&failure));
+            swoop_pass_on(error, failure);
         return NULL;
     }
 

@@ -1,5 +1,6 @@
 #include "elf/code/disasm.h"
 
+#include "base/error.h"
 #include "elf/code/thumb.h"
 #include "elf/image/program-private.h"
 #include "elf/object/range-map.h"
@@ -207,8 +208,8 @@ static void add_function(Decoder *decoder, const SwoopFunction *function)
 static SwoopListing *refuse(const SwoopImage *image, const SwoopFunction *function,
                             const char *reason, GError **error)
 {
-    g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_NO_INSTRUCTIONS,
-                "Cannot disassemble %s: %s %s", function->short_name, image->display_name, reason);
+    swoop_fail(error, SWOOP_ERROR_FAILED, "Cannot disassemble %s: %s %s", function->short_name,
+               image->display_name, reason);
     return NULL;
 }
 
@@ -216,11 +217,10 @@ SwoopListing *swoop_disassemble(const SwoopProgram *program, const SwoopFunction
                                 GError **error)
 {
     if (function->is_plain) {
-        g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_NO_INSTRUCTIONS,
-                    "Cannot disassemble %s: %s", function->short_name,
-                    swoop_address_is_real(function->address)
-                        ? "only its name was sent. Add the firmware's ELF file."
-                        : "the profile has its name, but no addresses.");
+        swoop_fail(error, SWOOP_ERROR_FAILED, "Cannot disassemble %s: %s", function->short_name,
+                   swoop_address_is_real(function->address)
+                       ? "only its name was sent. Add the firmware's ELF file."
+                       : "the profile has its name, but no addresses.");
         return NULL;
     }
     gint64 offset;

@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "elf/image/image-private.h"
 #include "elf/image/vectors.h"
 #include "elf/object/build-path.h"
@@ -137,12 +138,10 @@ static gboolean build(SwoopImage *self, GError **error)
         self->debug_info = swoop_debug_info_new(debug, self->named);
     } else {
         g_autofree char *remedy = remedy_for_no_dwarf(self->object);
-        if (!has_functions(self->named)) {
-            g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_STRIPPED,
-                        "is stripped: it has neither function symbols nor debug information. %s",
-                        remedy);
-            return FALSE;
-        }
+        if (!has_functions(self->named))
+            return swoop_fail(
+                error, SWOOP_ERROR_FAILED,
+                "is stripped: it has neither function symbols nor debug information. %s", remedy);
         self->lack = g_strconcat("has no debug information, so there are functions but no source "
                                  "lines. ",
                                  remedy, NULL);

@@ -1,5 +1,6 @@
 #include "elf/image/program-private.h"
 
+#include "base/error.h"
 #include "elf/image/symbol-table.h"
 #include "elf/image/vectors.h"
 #include "elf/object/range-map.h"
@@ -99,13 +100,12 @@ static gboolean check_overlap(const SwoopProgram *self, Placement *placement, gu
         guint64 address = MAX(start, range->start);
         guint64 ours = load_address_of(placement->image, placement->offset, address);
         guint64 theirs = load_address_of(other->image, other->offset, address);
-        if (ours == address || theirs == address || ours == theirs) {
-            g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_MISPLACED,
-                        "%s overlaps %s at 0x%08" G_GINT64_MODIFIER "x. Leave one out, or give it "
-                        "the offset at which it runs (FILE@OFFSET).",
-                        placement->image->display_name, other->image->display_name, address);
-            return FALSE;
-        }
+        if (ours == address || theirs == address || ours == theirs)
+            return swoop_fail(error, SWOOP_ERROR_FAILED,
+                              "%s overlaps %s at 0x%08" G_GINT64_MODIFIER
+                              "x. Leave one out, or give it "
+                              "the offset at which it runs (FILE@OFFSET).",
+                              placement->image->display_name, other->image->display_name, address);
         placement->shares_ram = TRUE;
     }
     return TRUE;
@@ -117,13 +117,12 @@ static gboolean check_room(const SwoopProgram *self, Placement *placement, GErro
     for (guint i = 0; i < map->len; i++) {
         const SwoopMappedRange *range = &g_array_index(map, SwoopMappedRange, i);
         guint64 start = range->start + placement->offset, end = range->end + placement->offset;
-        if (placement->offset < 0 ? start > range->start : end < range->end) {
-            g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_MISPLACED,
-                        "The offset moves %s out of the address space. Give the distance from "
-                        "where it was linked to where it runs.",
-                        placement->image->display_name);
-            return FALSE;
-        }
+        if (placement->offset < 0 ? start > range->start : end < range->end)
+            return swoop_fail(
+                error, SWOOP_ERROR_FAILED,
+                "The offset moves %s out of the address space. Give the distance from "
+                "where it was linked to where it runs.",
+                placement->image->display_name);
         if (!check_overlap(self, placement, start, end, error))
             return FALSE;
     }

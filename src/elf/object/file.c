@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CHOOSE_ELF "Choose the ELF file that the linker wrote (.elf, .axf or .out)."
+#include "base/error.h"
 
-G_DEFINE_QUARK(swoop - elf - error - quark, swoop_elf_error)
+#define CHOOSE_ELF "Choose the ELF file that the linker wrote (.elf, .axf or .out)."
 
 static gboolean is_hex_text(const guint8 *data, gsize size)
 {
@@ -39,12 +39,10 @@ static const char *describe(const guint8 *data, gsize size)
 
 static gboolean check_size(guint64 size, GError **error)
 {
-    if (size < SWOOP_IMAGE_MAX_BYTES)
-        return TRUE;
-    g_set_error_literal(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_TOO_LARGE,
-                        "is too large: the limit for an ELF is 1 GiB. Shrink it with `objcopy "
-                        "--compress-debug-sections`.");
-    return FALSE;
+    return size < SWOOP_IMAGE_MAX_BYTES ||
+           swoop_fail(error, SWOOP_ERROR_FAILED,
+                      "is too large: the limit for an ELF is 1 GiB. Shrink it with `objcopy "
+                      "--compress-debug-sections`.");
 }
 
 gboolean swoop_elf_file_check(GBytes *bytes, GError **error)
@@ -53,19 +51,18 @@ gboolean swoop_elf_file_check(GBytes *bytes, GError **error)
     const guint8 *data = g_bytes_get_data(bytes, &size);
     if (size >= 4 && memcmp(data, "\177ELF", 4) == 0)
         return check_size(size, error);
-    g_set_error_literal(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_NOT_ELF, describe(data, size));
-    return FALSE;
+    return swoop_fail(error, SWOOP_ERROR_FAILED, "%s", describe(data, size));
 }
 
 static GBytes *fail_with_errno(GError **error)
 {
     int code = errno;
     if (code == ENOENT)
-        g_set_error_literal(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_UNREADABLE,
-                            "does not exist. Check the path, or build the firmware first.");
+        swoop_fail(error, SWOOP_ERROR_FAILED,
+                   "does not exist. Check the path, or build the firmware first.");
     else
-        g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_UNREADABLE,
-                    "cannot be read: %s. Check the path and its permissions.", g_strerror(code));
+        swoop_fail(error, SWOOP_ERROR_FAILED,
+                   "cannot be read: %s. Check the path and its permissions.", g_strerror(code));
     return NULL;
 }
 
@@ -75,8 +72,8 @@ static GBytes *read_open_file(int fd, gint64 *mtime_us, GError **error)
     if (fstat(fd, &status) != 0)
         return fail_with_errno(error);
     if (!S_ISREG(status.st_mode)) {
-        g_set_error(error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_UNREADABLE, "is %s. " CHOOSE_ELF,
-                    S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
+        swoop_fail(error, SWOOP_ERROR_FAILED, "is %s. " CHOOSE_ELF,
+                   S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
         return NULL;
     }
     if (!check_size(status.st_size, error))

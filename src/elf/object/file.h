@@ -4,19 +4,6 @@
 
 #include <gio/gio.h>
 
-#define SWOOP_ELF_ERROR (swoop_elf_error_quark())
-GQuark swoop_elf_error_quark(void);
-
-typedef enum {
-    SWOOP_ELF_ERROR_UNREADABLE,
-    SWOOP_ELF_ERROR_NOT_ELF,
-    SWOOP_ELF_ERROR_STRIPPED, /* neither symbols nor DWARF */
-    SWOOP_ELF_ERROR_DAMAGED,
-    SWOOP_ELF_ERROR_TOO_LARGE,
-    SWOOP_ELF_ERROR_MISPLACED, /* over another image, or outside the address space */
-    SWOOP_ELF_ERROR_NO_INSTRUCTIONS,
-} SwoopElfError;
-
 #define SWOOP_IMAGE_MAX_BYTES (G_GUINT64_CONSTANT(1) << 30)
 
 /* Returns a copy rather than a mapping, which a rebuild would change or cut short. */

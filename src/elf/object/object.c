@@ -1,5 +1,6 @@
 #include "elf/object/object.h"
 
+#include "base/error.h"
 #include "elf/object/range-map.h"
 
 #include <gelf.h>
@@ -182,16 +183,14 @@ static void read_symbols(SwoopObject *self, Elf *elf)
     g_array_sort(self->symbols, by_address);
 }
 
-static const char *find_fault(Elf *elf, GElf_Ehdr *header, SwoopElfError *code)
+static const char *find_fault(Elf *elf, GElf_Ehdr *header)
 {
     gsize sections = 0;
-    *code = SWOOP_ELF_ERROR_DAMAGED;
     if (gelf_getehdr(elf, header) == NULL)
         return "has a damaged ELF header. Build or copy it again.";
     if (header->e_shoff != 0 && (elf_getshdrnum(elf, &sections) != 0 || sections == 0))
         return "is cut short or damaged: its table of sections is missing. If the linker is still "
                "writing it, wait; otherwise build or copy it again.";
-    *code = SWOOP_ELF_ERROR_NOT_ELF;
     if (header->e_type == ET_REL)
         return "is an object file, which has no addresses yet. Choose the ELF that the linker "
                "makes from it.";
@@ -212,10 +211,9 @@ SwoopObject *swoop_object_new(GBytes *bytes, GError **error)
     char *data = (char *)g_bytes_get_data(bytes, &size); /* libelf only reads it */
     g_autoptr(Elf) elf = elf_memory(data, size);
     GElf_Ehdr header;
-    SwoopElfError code;
-    const char *fault = find_fault(elf, &header, &code);
+    const char *fault = find_fault(elf, &header);
     if (fault != NULL) {
-        g_set_error_literal(error, SWOOP_ELF_ERROR, code, fault);
+        swoop_fail(error, SWOOP_ERROR_FAILED, "%s", fault);
         return NULL;
     }
 
@@ -236,8 +234,8 @@ SwoopObject *swoop_object_new(GBytes *bytes, GError **error)
     if (self->name_budget >= 0)
         return self;
     swoop_object_free(self);
-    g_set_error_literal(
-        error, SWOOP_ELF_ERROR, SWOOP_ELF_ERROR_DAMAGED,
+    swoop_fail(
+        error, SWOOP_ERROR_FAILED,
         "is damaged: its names add up to more than eight times its size. Build or copy it again.");
     return NULL;
 }

@@ -249,7 +249,7 @@ char *swoop_sources_locate(SwoopSources *self, const char *recorded, GError **er
         return g_steal_pointer(&file.local_path);
     if (file.changed && file.candidates != NULL)
         return g_strdup(file.candidates[0]);
-    g_propagate_error(error, g_steal_pointer(&failure));
+    swoop_pass_on(error, failure);
     return NULL;
 }
 

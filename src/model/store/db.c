@@ -156,9 +156,7 @@ gboolean swoop_db_failed(const SwoopDb *self)
 
 gboolean swoop_db_check(const SwoopDb *self, GError **error)
 {
-    if (self->error != NULL)
-        g_propagate_error(error, g_error_copy(self->error));
-    return self->error == NULL;
+    return swoop_pass_on(error, self->error);
 }
 
 void swoop_db_set_cancellable(SwoopDb *self, GCancellable *cancellable)

@@ -21,27 +21,21 @@
     DAP_COMMAND(DAP_TRANSFER_CONFIGURE, idle_clocks, LE16((self)->wait_retries), LE16(0))
 #define SET_CLOCK(hz) DAP_COMMAND(DAP_SWJ_CLOCK, LE32(hz))
 
-static gboolean report_failure(const SwoopDap *self, GError **error)
-{
-    g_propagate_error(error, g_error_copy(self->failure));
-    return FALSE;
-}
-
 gboolean swoop_dap_reject(SwoopDap *self, GError **error)
 {
     swoop_probe_fail(&self->failure, SWOOP_PROBE_ERROR_PROTOCOL,
                      "The probe's reply does not fit its command. Close any other program that "
                      "uses it, or unplug it and plug it in again.");
-    return report_failure(self, error);
+    return swoop_pass_on(error, self->failure);
 }
 
 gboolean swoop_dap_send(SwoopDap *self, const guint8 *command, gsize size, GError **error)
 {
     if (self->failure != NULL)
-        return report_failure(self, error);
+        return swoop_pass_on(error, self->failure);
     if (!self->pipe->send(self->pipe, command, size, &self->failure)) {
         swoop_probe_log_failure("dap", self->failure);
-        return report_failure(self, error);
+        return swoop_pass_on(error, self->failure);
     }
     swoop_probe_log_bytes("dap", FALSE, command, size);
     return TRUE;
@@ -75,7 +69,7 @@ static gboolean receive(SwoopDap *self, guint8 command, gsize size, const SwoopS
     gssize got = self->pipe->receive(self->pipe, self->reply, &self->failure);
     if (got < 0) {
         swoop_probe_log_failure("dap", self->failure);
-        return report_failure(self, error);
+        return swoop_pass_on(error, self->failure);
     }
     self->reply_bytes = got;
     if (swoop_probe_log_is_on())
@@ -151,8 +145,7 @@ static gboolean link_select_target(SwoopSwd *swd, guint32 target, GError **error
                           &failure) ||
         failure->code == SWOOP_PROBE_ERROR_UNSUPPORTED)
         return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return swoop_pass_on(error, failure);
 }
 
 /* How many transfers fit in a command and in its reply, which the probe does not check. */
@@ -209,7 +202,7 @@ static gboolean drain(Pipeline *self, guint most, GError **error)
         guint slot = self->received++ % DAP_MAX_DEPTH;
         if (self->commands[slot] != DAP_TRANSFER) {
             if (!swoop_dap_receive(self->dap, self->commands[slot], 2, NULL))
-                return self->dap->failure != NULL ? report_failure(self->dap, error)
+                return self->dap->failure != NULL ? swoop_pass_on(error, self->dap->failure)
                                                   : swoop_dap_reject(self->dap, error);
             continue;
         }

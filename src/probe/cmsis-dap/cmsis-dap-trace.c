@@ -67,8 +67,7 @@ gboolean swoop_dap_trace_init(SwoopDap *self, GError **error)
     if (((self->streams || prepare(self, &failure)) && learn_rates(self, &failure)) ||
         failure->code == SWOOP_PROBE_ERROR_UNSUPPORTED)
         return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return swoop_pass_on(error, failure);
 }
 
 guint32 swoop_dap_nearest_baud(SwoopProbe *probe, guint32 baud)
@@ -83,10 +82,8 @@ static gboolean read_stream(SwoopDap *self, GByteArray *bytes, GError **error)
     guint before = bytes->len;
     if (self->failure == NULL && !self->pipe->read_stream(self->pipe, bytes, &self->failure))
         swoop_probe_log_failure("swo", self->failure);
-    if (self->failure != NULL) {
-        g_propagate_error(error, g_error_copy(self->failure));
-        return FALSE;
-    }
+    if (self->failure != NULL)
+        return swoop_pass_on(error, self->failure);
     swoop_probe_log_bytes("swo", TRUE, bytes->data + before, bytes->len - before);
     return TRUE;
 }

@@ -133,9 +133,7 @@ static gboolean try_queue(SwoopDap *self, GError **error)
     for (guint i = 1; i < self->depth && self->failure == NULL; i++)
         swoop_dap_receive(self, DAP_INFO, 2, NULL);
     self->pipe->timeout_ms = SWOOP_USB_TIMEOUT_MS;
-    if (self->failure != NULL)
-        g_propagate_error(error, g_error_copy(self->failure));
-    return self->failure == NULL;
+    return swoop_pass_on(error, self->failure);
 }
 
 static gboolean is_out_of_step(const GError *failure)
@@ -213,7 +211,7 @@ static SwoopProbe *dap_open(const SwoopProbeInfo *info, GError **error)
     if (probe == NULL && most_depth_of(info) < depth)
         return open_once(info, error);
     if (probe == NULL)
-        g_propagate_error(error, g_steal_pointer(&failure));
+        swoop_pass_on(error, failure);
     return probe;
 }
 

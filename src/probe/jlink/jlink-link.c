@@ -6,13 +6,6 @@
 
 #define MOST_EMPTY_PACKETS 4
 
-static gboolean is_sound(const SwoopJlinkLink *self, GError **error)
-{
-    if (self->failure != NULL)
-        g_propagate_error(error, g_error_copy(self->failure));
-    return self->failure == NULL;
-}
-
 gboolean swoop_jlink_refused(const char *what, GError **error)
 {
     return swoop_probe_fail(error, SWOOP_PROBE_ERROR_PROTOCOL,
@@ -22,7 +15,7 @@ gboolean swoop_jlink_refused(const char *what, GError **error)
 gboolean swoop_jlink_reject(SwoopJlinkLink *self, GError **error)
 {
     swoop_jlink_refused("answer as it should", &self->failure);
-    return is_sound(self, error);
+    return swoop_pass_on(error, self->failure);
 }
 
 gboolean swoop_jlink_send(SwoopJlinkLink *self, const guint8 *command, gsize size, GError **error)
@@ -33,7 +26,7 @@ gboolean swoop_jlink_send(SwoopJlinkLink *self, const guint8 *command, gsize siz
             (gssize)size &&
         self->failure == NULL)
         swoop_usb_fail(&self->failure, SWOOP_USB_TIMEOUT);
-    return is_sound(self, error);
+    return swoop_pass_on(error, self->failure);
 }
 
 static gboolean fill(SwoopJlinkLink *self)
@@ -59,7 +52,7 @@ gboolean swoop_jlink_receive_unlogged(SwoopJlinkLink *self, guint8 *bytes, gsize
         part = MIN(size - at, self->input_size - self->input_at);
         memcpy(bytes + at, self->input + self->input_at, part);
     }
-    return is_sound(self, error);
+    return swoop_pass_on(error, self->failure);
 }
 
 void swoop_jlink_log_reply(const SwoopJlinkLink *self, const guint8 *shown, gsize size)

@@ -68,7 +68,7 @@ void swoop_log_reader_differ(SwoopLogReader *self, const char *format, ...)
 gboolean swoop_log_reader_check(const SwoopLogReader *self, GError **error)
 {
     if (self->difference != NULL)
-        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, self->difference);
+        swoop_fail(error, SWOOP_ERROR_FAILED, "%s", self->difference);
     return self->difference == NULL;
 }
 

@@ -198,12 +198,10 @@ gboolean swoop_probe_replay(const char *text, SwoopReplayed *replayed, GError **
     g_autoptr(SwoopLogReader) log = swoop_log_reader_new(text);
     *replayed = (SwoopReplayed){0};
     if (!g_str_has_prefix(swoop_log_reader_peek(log) != NULL ? swoop_log_reader_peek(log) : "",
-                          "open-")) {
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                    "It opens no probe, so there is nothing to replay. Give a file that "
-                    "swoop-cli doctor --log wrote with a probe plugged in.");
-        return FALSE;
-    }
+                          "open-"))
+        return swoop_fail(error, SWOOP_ERROR_FAILED,
+                          "It opens no probe, so there is nothing to replay. Give a file that "
+                          "swoop-cli doctor --log wrote with a probe plugged in.");
     SwoopProbe *probe = NULL;
     for (const char *line; (line = swoop_log_reader_peek(log)) != NULL;) {
         if (probe == NULL) {

@@ -202,7 +202,7 @@ char *swoop_tcl_run(SwoopTcl *self, GError **error, const char *format, ...)
     }
     if (reply != NULL)
         reject(self);
-    g_propagate_error(error, g_error_copy(self->failure));
+    swoop_pass_on(error, self->failure);
     return NULL;
 }
 
@@ -213,7 +213,5 @@ gboolean swoop_tcl_poll(SwoopTcl *self, GError **error)
     g_autofree char *unasked = self->failure == NULL ? take_reply(self) : NULL;
     if (unasked != NULL)
         reject(self);
-    if (self->failure != NULL)
-        g_propagate_error(error, g_error_copy(self->failure));
-    return self->failure == NULL;
+    return swoop_pass_on(error, self->failure);
 }

@@ -68,9 +68,9 @@ static gboolean explain(Openocd *self, GError *failure, GError **error)
     if (first->code != SWOOP_PROBE_ERROR_FAULT ||
         succeeded(swoop_tcl_run(&self->tcl, &second, "%s read_memory %#x 32 1", self->target,
                                 CPUID_ADDRESS)))
-        g_propagate_error(error, g_steal_pointer(&first));
+        swoop_pass_on(error, first);
     else if (second->code != SWOOP_PROBE_ERROR_FAULT)
-        g_propagate_error(error, g_steal_pointer(&second));
+        swoop_pass_on(error, second);
     else
         swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_TARGET,
                          "OpenOCD cannot reach %s. Check its log, the probe, and the board's "
@@ -363,8 +363,7 @@ static gboolean openocd_trace_start(SwoopProbe *probe, guint32 baud, GError **er
                                 "OpenOCD's adapter cannot capture SWO at %u baud. Try another "
                                 "--baud. %s",
                                 baud, failure->message);
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return swoop_pass_on(error, failure);
 }
 
 static gboolean openocd_trace_read(SwoopProbe *probe, GByteArray *bytes, gboolean *overrun,

@@ -18,10 +18,7 @@ gboolean swoop_garbled_sleep_read(SwoopCore *core, guint32 address, SwoopReadBur
     if (swoop_core_read_repeatedly(core, address, burst->words, burst->count, &failure))
         return TRUE;
     burst->count = 0;
-    if (failure->code == SWOOP_PROBE_ERROR_FAULT)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
+    return failure->code == SWOOP_PROBE_ERROR_FAULT || swoop_pass_on(error, failure);
 }
 
 gboolean swoop_garbled_sleep_read_status(SwoopCore *core, GError **error)

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/text.h"
 
 #define SCHEMA "app.swoop.Swoop"
@@ -38,8 +39,7 @@ static gboolean replace(const char *path, const char *text, GError **error)
     if (written && g_rename(draft, path) == 0)
         return TRUE;
     if (written)
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "Cannot replace %s: %s", path,
-                    g_strerror(errno));
+        swoop_fail(error, SWOOP_ERROR_FAILED, "Cannot replace %s: %s", path, g_strerror(errno));
     g_unlink(draft);
     return FALSE;
 }
@@ -115,8 +115,8 @@ static GSettingsSchema *find_schema(GError **error)
         if (schema != NULL)
             return schema;
     }
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                "%s/gschemas.compiled is missing; install Swoop again.", SWOOP_PKGDATADIR);
+    swoop_fail(error, SWOOP_ERROR_FAILED, "%s/gschemas.compiled is missing; install Swoop again.",
+               SWOOP_PKGDATADIR);
     return NULL;
 }
 

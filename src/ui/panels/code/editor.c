@@ -67,8 +67,7 @@ static gboolean run_default(const char *path, GError **error)
     g_autoptr(GFile) file = g_file_new_for_path(path);
     if (editor != NULL)
         return g_app_info_launch(editor, &(GList){file}, NULL, error);
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "The desktop has no text editor");
-    return FALSE;
+    return swoop_fail(error, SWOOP_ERROR_FAILED, "The desktop has no text editor");
 }
 
 static gboolean launch(const char *path, guint line, GError **error)
