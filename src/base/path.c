@@ -1,7 +1,5 @@
 #include "base/path.h"
 
-#include <string.h>
-
 static gboolean is_drive(const char *name)
 {
     return g_ascii_isalpha(name[0]) && name[1] == ':' && name[2] == '\0';

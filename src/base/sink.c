@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/arrays.h"
 #include "base/output.h"
 
 #define BUFFER_BYTES 65536
@@ -24,9 +25,8 @@ struct SwoopSink {
 SwoopSink *swoop_sink_open(const char *path, gboolean replace, GCancellable *cancellable,
                            GError **error)
 {
-    g_autoptr(SwoopSink) self = g_new(SwoopSink, 1);
-    *self = (SwoopSink){g_strdup(path), .replace = replace, .fd = -1,
-                        .pending = g_string_sized_new(BUFFER_BYTES)};
+    g_autoptr(SwoopSink) self = SWOOP_NEW(SwoopSink, g_strdup(path), .replace = replace, .fd = -1,
+                                          .pending = g_string_sized_new(BUFFER_BYTES));
     g_set_object(&self->cancellable, cancellable);
     if (g_str_equal(path, "-"))
         self->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);

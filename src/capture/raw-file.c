@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "base/arrays.h"
 #include "base/output.h"
 
 struct SwoopRawFile {
@@ -24,9 +25,8 @@ SwoopRawFile *swoop_raw_file_new(const char *path, gboolean replace, GError **er
     if (!special && draft == NULL)
         return NULL;
 
-    SwoopRawFile *self = g_new(SwoopRawFile, 1);
-    *self = (SwoopRawFile){g_strdup(path), draft, replace,
-                           g_open(special ? path : draft, O_WRONLY | O_CLOEXEC, 0)};
+    SwoopRawFile *self = SWOOP_NEW(SwoopRawFile, g_strdup(path), draft, replace,
+                                   g_open(special ? path : draft, O_WRONLY | O_CLOEXEC, 0));
     if (draft != NULL)
         swoop_output_claim(self->fd, TRUE);
     if (self->fd >= 0)

@@ -59,8 +59,7 @@ static char *as_json(const SwoopAnnotation *annotation, double total, gboolean a
     swoop_json_warnings(builder, annotation->warnings);
     json_builder_set_member_name(builder, "rows");
     json_builder_begin_array(builder);
-    for (guint i = 0; i < annotation->lines->len; i++) {
-        const SwoopAnnotatedLine *line = &g_array_index(annotation->lines, SwoopAnnotatedLine, i);
+    SWOOP_FOR_ARRAY (const SwoopAnnotatedLine, line, annotation->lines) {
         if (line->is_instruction != assembly)
             continue;
         g_autofree char *address = assembly ? swoop_address_text(line->address) : NULL;
@@ -84,8 +83,7 @@ static char *as_json(const SwoopAnnotation *annotation, double total, gboolean a
 static char *as_csv(const SwoopAnnotation *annotation, double total, gboolean assembly)
 {
     GString *out = g_string_new("address,file,line,samples,inlined_samples,share,text\n");
-    for (guint i = 0; i < annotation->lines->len; i++) {
-        const SwoopAnnotatedLine *line = &g_array_index(annotation->lines, SwoopAnnotatedLine, i);
+    SWOOP_FOR_ARRAY (const SwoopAnnotatedLine, line, annotation->lines) {
         if (line->is_instruction != assembly)
             continue;
         g_autofree char *address = assembly ? swoop_address_text(line->address) : NULL;

@@ -62,8 +62,7 @@ static SwoopExit conclude(GArray *findings, GError **error)
     while (first->verdict != verdict)
         first++;
     g_autoptr(GString) reasons = g_string_new(NULL);
-    for (guint i = 0; i < findings->len; i++) {
-        const SwoopFinding *finding = &g_array_index(findings, SwoopFinding, i);
+    SWOOP_FOR_ARRAY (const SwoopFinding, finding, findings) {
         if (finding != first && finding->verdict != SWOOP_VERDICT_EXCEEDED)
             continue;
         g_autofree char *text = swoop_finding_describe(finding);

@@ -1,5 +1,4 @@
 /* The events command. */
-#include <math.h>
 
 #include "base/units.h"
 #include "cli/cli.h"
@@ -57,12 +56,10 @@ static char *table_text(const SwoopEvents *events, guint limit)
 static GPtrArray *warnings_of(const SwoopProfile *profile, const SwoopEvents *events)
 {
     GPtrArray *warnings = swoop_warnings_new();
-    for (guint i = 0; i < profile->warnings->len; i++) {
-        const SwoopWarning *warning = profile->warnings->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopWarning, warning, profile->warnings)
         if (!g_str_equal(warning->code, SWOOP_WARNING_NO_SAMPLES) &&
             !g_str_equal(warning->code, SWOOP_WARNING_OUTSIDE_ELF))
             swoop_warnings_add(warnings, warning->code, "%s", warning->message);
-    }
     if (events->rows->len == 0 && !swoop_warnings_find(warnings, SWOOP_WARNING_NO_EVENTS, NULL))
         swoop_warnings_add(warnings, SWOOP_WARNING_NO_EVENTS, "%s",
                            swoop_query_has_range(&profile->query)

@@ -65,8 +65,6 @@ void swoop_cli_print_warnings(SwoopProgram *program, GPtrArray *warnings)
     g_auto(GStrv) problems = swoop_program_problems(program);
     for (char **problem = problems; *problem != NULL; problem++)
         fprintf(stderr, "note: %s\n", *problem);
-    for (guint i = 0; i < warnings->len; i++) {
-        const SwoopWarning *warning = warnings->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopWarning, warning, warnings)
         fprintf(stderr, "warning: %s [%s]\n", warning->message, warning->code);
-    }
 }

@@ -9,8 +9,7 @@ static char *as_json(GPtrArray *infos)
     g_autoptr(JsonBuilder) builder = swoop_json_begin();
     json_builder_set_member_name(builder, "probes");
     json_builder_begin_array(builder);
-    for (guint i = 0; i < infos->len; i++) {
-        const SwoopProbeInfo *info = infos->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopProbeInfo, info, infos) {
         g_autofree char *spec = swoop_probe_info_spec(info);
         json_builder_begin_object(builder);
         swoop_json_text(builder, "probe", spec);
@@ -27,8 +26,7 @@ static char *as_json(GPtrArray *infos)
 static char *as_lines(GPtrArray *infos, gboolean csv)
 {
     GString *out = g_string_new(csv ? "probe,name,serial,state,remedy\n" : NULL);
-    for (guint i = 0; i < infos->len; i++) {
-        const SwoopProbeInfo *info = infos->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopProbeInfo, info, infos) {
         g_autofree char *spec = swoop_probe_info_spec(info);
         const char *fields[] = {spec, info->name, info->serial, swoop_probe_state_name(info->state),
                                 info->remedy};

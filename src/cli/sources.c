@@ -44,8 +44,7 @@ static char *text_of(const GArray *rows, SwoopOutput output)
         g_string_new(output == SWOOP_OUTPUT_CSV ? "file,bytes,changed," : "      Bytes  File\n");
     if (output == SWOOP_OUTPUT_CSV)
         swoop_csv_end_row(out);
-    for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+    SWOOP_FOR_ARRAY (const Row, row, rows) {
         if (output == SWOOP_OUTPUT_TABLE) {
             g_string_append_printf(out, "%11s  %s%s\n", swoop_format_count(row->bytes).text,
                                    row->file, row->changed ? " (changed)" : "");

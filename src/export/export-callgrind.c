@@ -33,7 +33,7 @@ static int compare_positions(const Position *a, const Position *b)
     int order = a->file != b->file ? g_strcmp0(a->file, b->file) : 0;
     if (order == 0 && a->name != b->name)
         order = g_strcmp0(a->name, b->name);
-    return order != 0 ? order : (a->address > b->address) - (a->address < b->address);
+    return order != 0 ? order : SWOOP_COMPARE(a->address, b->address);
 }
 
 static int compare_costs(gconstpointer left, gconstpointer right, gpointer data)
@@ -71,11 +71,9 @@ static gboolean same_function(const Position *a, const Position *b)
 /* Under recursion, a call counts once for each sample. */
 static void add_call(Writer *self, GArray *calls, Cost call)
 {
-    for (guint i = 0; i < calls->len; i++) {
-        const Cost *earlier = &g_array_index(calls, Cost, i);
+    SWOOP_FOR_ARRAY (const Cost, earlier, calls)
         if (same_function(&earlier->at, &call.at) && same_function(&earlier->callee, &call.callee))
             return;
-    }
     g_array_append_val(calls, call);
     add_cost(self, call);
 }
@@ -86,8 +84,7 @@ static void add_site(Writer *self, const SwoopSite *site)
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Cost));
     swoop_site_call_path(site, steps);
     Position at = {NULL};
-    for (guint i = 0; i < steps->len; i++) {
-        const SwoopCallStep *step = &g_array_index(steps, SwoopCallStep, i);
+    SWOOP_FOR_ARRAY (const SwoopCallStep, step, steps) {
         if (step->kind == SWOOP_CALL_STEP_INLINED)
             continue;
         if (at.name != NULL) {

@@ -27,11 +27,7 @@ typedef struct {
     guint32 rate_hz; /* 0 if the samples have no time */
 } Writer;
 
-static int compare_buckets(gconstpointer left, gconstpointer right)
-{
-    const Bucket *a = left, *b = right;
-    return (a->address > b->address) - (a->address < b->address);
-}
+SWOOP_DEFINE_ORDER(compare_buckets, Bucket, address)
 
 /* gprof would count an address outside the ELF for the nearest function. */
 static GArray *buckets_of(const SwoopProfile *profile)
@@ -41,8 +37,7 @@ static GArray *buckets_of(const SwoopProfile *profile)
     if (images == 1)
         swoop_program_image(profile->program, 0, &offset);
     GArray *buckets = g_array_new(FALSE, FALSE, sizeof(Bucket));
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         guint64 address = (site->address - offset) & ~(guint64)1;
         if ((site->resolved.function != NULL || images == 0) && address < G_MAXUINT32 - 1)
             g_array_append_vals(buckets, &(Bucket){address, site->rounded}, 1);

@@ -1,8 +1,6 @@
 #include <math.h>
-#include <string.h>
 
 #include "base/error.h"
-#include "base/output.h"
 #include "base/text.h"
 #include "export/export-private.h"
 
@@ -65,11 +63,9 @@ gboolean swoop_export_needs_samples(const SwoopProfile *profile, GError **error)
     const char *reason = "The core was idle the whole time.";
     if (profile->counts.samples == 0)
         reason = "None has arrived yet.";
-    for (guint i = 0; i < profile->warnings->len; i++) {
-        const SwoopWarning *warning = profile->warnings->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopWarning, warning, profile->warnings)
         if (g_str_equal(warning->code, SWOOP_WARNING_NO_SAMPLES))
             reason = warning->message;
-    }
     return swoop_fail(error, SWOOP_ERROR_FAILED, "There are no samples to export. %s", reason);
 }
 

@@ -39,7 +39,7 @@ static int compare_stacks(gconstpointer left, gconstpointer right, gpointer data
     for (guint level = 0; order == 0 && level < MIN(a->depth, b->depth); level++)
         if (a->frames[level] != b->frames[level])
             order = strcmp(frames[a->frames[level]]->name, frames[b->frames[level]]->name);
-    return order != 0 ? order : (a->depth > b->depth) - (a->depth < b->depth);
+    return order != 0 ? order : SWOOP_COMPARE(a->depth, b->depth);
 }
 
 static SwoopMergedStack *stack_new(SwoopMergedStacks *self, GHashTable *numbers,
@@ -61,16 +61,14 @@ static SwoopMergedStack *stack_new(SwoopMergedStacks *self, GHashTable *numbers,
 
 SwoopMergedStacks *swoop_merged_stacks_new(const SwoopProfile *profile, gboolean by_name)
 {
-    SwoopMergedStacks *self = g_new(SwoopMergedStacks, 1);
-    *self = (SwoopMergedStacks){g_ptr_array_new_with_free_func(g_free),
-                                g_ptr_array_new_with_free_func(g_free)};
+    SwoopMergedStacks *self = SWOOP_NEW(SwoopMergedStacks, g_ptr_array_new_with_free_func(g_free),
+                                        g_ptr_array_new_with_free_func(g_free));
     g_autoptr(GHashTable) numbers =
         by_name ? g_hash_table_new(name_hash, name_equal)
                 : g_hash_table_new(swoop_call_step_hash, swoop_call_step_equal);
     g_autoptr(GHashTable) known = g_hash_table_new(stack_hash, stack_equal);
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopCallStep));
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         if (site->rounded == 0)
             continue;
         const SwoopThreadInfo *thread = swoop_threads_find(profile->threads, site->thread);

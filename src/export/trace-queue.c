@@ -1,5 +1,6 @@
 #include "export/trace-queue.h"
 
+#include "base/arrays.h"
 #include "base/fields.h"
 
 /* Past this many, events are written before their turn: readers sort them anyway. */
@@ -68,9 +69,9 @@ static void write_metadata(SwoopSink *out, const char *what, guint tid, const ch
 
 SwoopTraceQueue *swoop_trace_queue_new(SwoopSink *out, const char *process)
 {
-    SwoopTraceQueue *self = g_new(SwoopTraceQueue, 1);
-    *self = (SwoopTraceQueue){out, g_array_new(FALSE, FALSE, sizeof(Entry)),
-                              g_hash_table_new_full(g_str_hash, g_str_equal, NULL, track_free), 1};
+    SwoopTraceQueue *self =
+        SWOOP_NEW(SwoopTraceQueue, out, g_array_new(FALSE, FALSE, sizeof(Entry)),
+                  g_hash_table_new_full(g_str_hash, g_str_equal, NULL, track_free), 1);
     g_array_set_clear_func(self->entries, entry_clear);
     swoop_sink_print(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
     write_metadata(out, "process_name", 1, process);
@@ -120,7 +121,7 @@ static int compare_entries(gconstpointer left, gconstpointer right)
     const Entry *a = left, *b = right;
     if (a->time_ns != b->time_ns)
         return a->time_ns < b->time_ns ? -1 : 1;
-    return (a->length_ns < b->length_ns) - (a->length_ns > b->length_ns);
+    return SWOOP_COMPARE(b->length_ns, a->length_ns);
 }
 
 static gboolean row_takes(Row *row, const Entry *entry)

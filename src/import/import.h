@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/bytes.h"
 #include "import/format.h"
 #include "import/lines.h"
 #include "model/records/warning.h"
@@ -88,12 +89,3 @@ void swoop_import_warn(SwoopImport *self, const char *code, const char *format, 
 
 /* Refuses the input. A recording keeps what it has. */
 void swoop_import_fail(SwoopImport *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* An unsigned number of at most 8 bytes. */
-static inline guint64 swoop_little_endian(const guint8 *bytes, guint size)
-{
-    guint64 value = 0;
-    while (size-- > 0)
-        value = value << 8 | bytes[size];
-    return value;
-}

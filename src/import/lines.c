@@ -3,6 +3,7 @@
 #include <gio/gio.h>
 #include <string.h>
 
+#include "base/arrays.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -209,9 +210,7 @@ static void take_head(SwoopLines *self)
 
 SwoopLines *swoop_lines_new(SwoopLineFunc deliver, gpointer data)
 {
-    SwoopLines *self = g_new(SwoopLines, 1);
-    *self = (SwoopLines){deliver, data, .line = g_string_new(NULL)};
-    return self;
+    return SWOOP_NEW(SwoopLines, deliver, data, .line = g_string_new(NULL));
 }
 
 void swoop_lines_free(SwoopLines *self)

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "probe/bytes.h"
+#include "base/bytes.h"
 #include "probe/stlink/stlink.h"
 
 #define SIMULATOR_FD 3

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/arrays.h"
 #include "base/error.h"
 
 #define SWOOP_PROBE_ERROR (swoop_probe_error_quark())

@@ -23,10 +23,8 @@ SwoopSwoDecoder *swoop_swo_decoder_new(SwoopSession *session)
     self->stream = swoop_stream_new(swoop_collector_add, self->collector);
     self->arrivals = g_array_new(FALSE, FALSE, sizeof(Arrival));
 
-    guint count;
-    const SwoopCode *code = swoop_program_code(swoop_session_program(session), &count);
-    for (guint i = 0; i < count; i++)
-        swoop_stream_expect_code(self->stream, code[i].address, code[i].size);
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(swoop_session_program(session)))
+        swoop_stream_expect_code(self->stream, code->address, code->size);
     return self;
 }
 

@@ -58,9 +58,7 @@ static gboolean is_noise(const guint8 *piece)
 
 SwoopNoiseGate *swoop_noise_gate_new(SwoopSwoDecoder *decoder)
 {
-    SwoopNoiseGate *self = g_new(SwoopNoiseGate, 1);
-    *self = (SwoopNoiseGate){decoder, .held = g_byte_array_new(), .wanted = PIECE_BYTES};
-    return self;
+    return SWOOP_NEW(SwoopNoiseGate, decoder, .held = g_byte_array_new(), .wanted = PIECE_BYTES);
 }
 
 void swoop_noise_gate_free(SwoopNoiseGate *self)

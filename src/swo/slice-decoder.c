@@ -25,10 +25,8 @@ static void keep_packets(guint trace_id, const SwoopPacket *packets, gsize count
 SwoopSliceDecoder *swoop_slice_decoder_new(SwoopProgram *program, guint comparator)
 {
     SwoopSliceDecoder *self = g_new0(SwoopSliceDecoder, 1);
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count; i++)
-        swoop_itm_priors_expect_code(&self->priors, code[i].address, code[i].size);
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(program))
+        swoop_itm_priors_expect_code(&self->priors, code->address, code->size);
     self->comparator = comparator;
     self->bytes = g_byte_array_new();
     self->saved_bytes = g_byte_array_new();

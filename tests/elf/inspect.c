@@ -100,8 +100,7 @@ static gpointer sweep(gpointer data)
 /* Every halfword of the first code section, as each of four threads sees it. */
 static void print_frames_from_threads(SwoopProgram *program)
 {
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
+    const SwoopCode *code = &g_array_index(swoop_program_code(program), SwoopCode, 0);
     Sweep job = {program, code->address, code->size / 2};
     GThread *threads[4];
     for (gsize i = 0; i < G_N_ELEMENTS(threads); i++)
@@ -132,11 +131,9 @@ static void print_frames_from_bytes(SwoopProgram *program)
 
 static void print_code(SwoopProgram *program)
 {
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count; i++)
-        printf(HEX "\t" HEX "\t" HEX "\t%d\n", code[i].address, code[i].load_address, code[i].size,
-               code[i].bytes != NULL);
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(program))
+        printf(HEX "\t" HEX "\t" HEX "\t%d\n", code->address, code->load_address, code->size,
+               code->bytes != NULL);
 }
 
 static void print_instructions(SwoopProgram *program)

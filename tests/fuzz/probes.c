@@ -3,9 +3,9 @@
  */
 #include <sys/socket.h>
 
+#include "base/bytes.h"
 #include "fuzz/fake-usb.h"
 #include "fuzz/faults.h"
-#include "probe/bytes.h"
 #include "probe/cmsis-dap/cmsis-dap-link.h"
 #include "probe/stlink/stlink-link.h"
 

@@ -93,14 +93,8 @@ void swoop_board_note_pc(SwoopBoard *self, guint32 pc)
 
 static guint16 read_elf_code(gpointer program, guint32 address)
 {
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count; i++, code++) {
-        guint64 offset = address - code->address;
-        if (code->bytes != NULL && address >= code->address && offset + 2 <= code->size)
-            return code->bytes[offset] | code->bytes[offset + 1] << 8;
-    }
-    return 0;
+    const guint8 *bytes = swoop_program_bytes(program, address, 2);
+    return bytes != NULL ? swoop_le16(bytes) : 0;
 }
 
 SwoopCodeCopy swoop_board_code(const SwoopBoard *self)

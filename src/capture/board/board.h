@@ -34,7 +34,6 @@ gboolean swoop_board_attach(SwoopBoard *self, GError **error);
 
 /* Does not undo: call swoop_device_restore() first. */
 void swoop_board_clear(SwoopBoard *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopBoard, swoop_board_clear)
 
 gboolean swoop_board_is_wanted(const SwoopBoard *self);
 

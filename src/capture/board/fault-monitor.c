@@ -54,9 +54,7 @@ struct SwoopFaultMonitor {
 
 SwoopFaultMonitor *swoop_fault_monitor_new(SwoopProgram *program, SwoopSourceQueue *queue)
 {
-    SwoopFaultMonitor *self = g_new0(SwoopFaultMonitor, 1);
-    *self = (SwoopFaultMonitor){program, queue, .low = G_MAXUINT32};
-    return self;
+    return SWOOP_NEW(SwoopFaultMonitor, program, queue, .low = G_MAXUINT32);
 }
 
 void swoop_fault_monitor_free(SwoopFaultMonitor *self)

@@ -91,9 +91,7 @@ static void list_range(GQueue *queue, guint64 start, guint64 size)
 static guint64 list_image(const SwoopFlashCheck *self, GQueue *queue)
 {
     guint64 total = 0;
-    guint count;
-    const SwoopCode *code = swoop_program_code(self->program, &count);
-    for (guint i = 0; i < count; i++, code++) {
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(self->program)) {
         if (code->bytes == NULL || code->size == 0 || code->load_address > G_MAXUINT32 ||
             code->size > G_MAXUINT32 - code->load_address)
             continue;
@@ -192,7 +190,7 @@ void swoop_flash_check_note_pc(SwoopFlashCheck *self, guint32 pc)
 
 static int compare_addresses(gconstpointer left, gconstpointer right, gpointer data)
 {
-    return (left > right) - (left < right);
+    return SWOOP_COMPARE(left, right);
 }
 
 static void add_to_round(SwoopFlashCheck *self, Block *block)
@@ -278,9 +276,7 @@ static void begin_piece(SwoopFlashCheck *self, guint words)
 static guint64 elf_bytes_in(const SwoopFlashCheck *self, guint64 address)
 {
     guint64 bytes = 0;
-    guint count;
-    const SwoopCode *code = swoop_program_code(self->program, &count);
-    for (guint i = 0; i < count; i++, code++) {
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(self->program)) {
         guint64 from = MAX(address, code->load_address);
         guint64 until = MIN(address + BLOCK, code->load_address + code->size);
         bytes += code->bytes != NULL && from < until ? until - from : 0;

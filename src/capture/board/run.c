@@ -100,11 +100,9 @@ void swoop_run_end_interruptions(SwoopRun *self)
 {
     if (self->unproven || self->resumed_us == 0)
         return;
-    for (guint i = 0; i < self->interruptions->len; i++) {
-        const SwoopWarning *warning = self->interruptions->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopWarning, warning, self->interruptions)
         swoop_source_queue_warning_during(self->queue, g_intern_string(warning->code),
                                           warning->message, self->resumed_us, self->resumed_us);
-    }
     g_ptr_array_set_size(self->interruptions, 0);
 }
 

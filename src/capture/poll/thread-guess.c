@@ -41,10 +41,8 @@ static void function_free(gpointer data)
 
 SwoopThreadGuess *swoop_thread_guess_new(const SwoopProgram *program)
 {
-    SwoopThreadGuess *self = g_new(SwoopThreadGuess, 1);
-    *self = (SwoopThreadGuess){program, g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                               g_hash_table_new_full(NULL, NULL, NULL, function_free)};
-    return self;
+    return SWOOP_NEW(SwoopThreadGuess, program, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                     g_hash_table_new_full(NULL, NULL, NULL, function_free));
 }
 
 void swoop_thread_guess_free(SwoopThreadGuess *self)

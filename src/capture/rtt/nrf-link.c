@@ -52,10 +52,8 @@ struct SwoopNrfLink {
 
 SwoopNrfLink *swoop_nrf_link_new(SwoopRtt *rtt, SwoopSourceQueue *queue)
 {
-    SwoopNrfLink *self = g_new(SwoopNrfLink, 1);
-    *self = (SwoopNrfLink){rtt, queue, rtt->core->resets, .info = g_byte_array_new(),
-                           .events = g_byte_array_new()};
-    return self;
+    return SWOOP_NEW(SwoopNrfLink, rtt, queue, rtt->core->resets, .info = g_byte_array_new(),
+                     .events = g_byte_array_new());
 }
 
 /* "data", "info" or "command"; NULL for another's ring. */

@@ -201,8 +201,7 @@ SwoopRttLink *swoop_rtt_link_new(const SwoopConfig *config, SwoopProgram *progra
     guint64 address = config->rtt_address;
     if (address == 0 && !swoop_program_find_symbol(program, SWOOP_RTT_SYMBOL, &address, NULL))
         address = 0;
-    SwoopRttLink *self = g_new(SwoopRttLink, 1);
-    *self = (SwoopRttLink){config, queue, swoop_rtt_new(core, address)};
+    SwoopRttLink *self = SWOOP_NEW(SwoopRttLink, config, queue, swoop_rtt_new(core, address));
     self->nrf = swoop_nrf_link_new(self->rtt, queue);
     core->device->while_waiting = serve_until;
     core->device->while_waiting_data = self;

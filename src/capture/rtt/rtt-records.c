@@ -31,10 +31,8 @@ struct SwoopRttRecords {
 
 SwoopRttRecords *swoop_rtt_records_new(SwoopSession *session, guint64 event_clock_hz)
 {
-    SwoopRttRecords *self = g_new(SwoopRttRecords, 1);
-    *self = (SwoopRttRecords){session, event_clock_hz, swoop_itm_text_new(session, 0),
-                              .events = swoop_nrf_events_new(session), .end_ns = SWOOP_NO_TIME};
-    return self;
+    return SWOOP_NEW(SwoopRttRecords, session, event_clock_hz, swoop_itm_text_new(session, 0),
+                     .events = swoop_nrf_events_new(session), .end_ns = SWOOP_NO_TIME);
 }
 
 static void take_text(SwoopRttRecords *self, const SwoopSourceItem *item, const guint8 *bytes,

@@ -58,11 +58,9 @@ static guint64 end_of_ram(const SwoopStackMap *self, guint64 from, guint64 limit
 {
     for (guint64 before = G_MAXUINT64; from != before && from < limit;) {
         before = from;
-        for (guint i = 0; i < self->ram->len; i++) {
-            const Range *range = &g_array_index(self->ram, Range, i);
+        SWOOP_FOR_ARRAY (const Range, range, self->ram)
             if (range->start <= from && from < range->end)
                 from = range->end;
-        }
     }
     return MIN(from, limit);
 }
@@ -111,11 +109,9 @@ guint swoop_stack_map_reach(SwoopStackMap *self, guint32 sp, gboolean in_use)
     guint64 limit = (guint64)sp + self->depth_bytes;
 
     /* Stacks do not overlap, so even the top of another one is far enough. */
-    for (guint i = 0; i < self->tops->len; i++) {
-        const Top *top = &g_array_index(self->tops, Top, i);
+    SWOOP_FOR_ARRAY (const Top, top, self->tops)
         if (!top->refuted && top->address >= sp)
             limit = MIN(limit, top->address);
-    }
     guint64 end = end_of_ram(self, in_use ? page_end(sp) : sp, limit);
     return sp % 4 == 0 && is_memory(sp, end) ? (end - sp) / 4 : 0;
 }
@@ -131,10 +127,8 @@ static void learn_shortfall(SwoopStackMap *self, guint32 start, guint64 end)
 {
     if (end - start > SWOOP_STACK_MAX_BYTES)
         return;
-    for (guint i = 0; i < self->tops->len; i++) {
-        Top *top = &g_array_index(self->tops, Top, i);
+    SWOOP_FOR_ARRAY (Top, top, self->tops)
         top->refuted |= top->address >= start && top->address < end;
-    }
     self->depth_bytes = CLAMP(4 * (end - start), self->depth_bytes, SWOOP_STACK_MAX_BYTES);
 
     /* A frame shows that there is RAM, unless it is the one that has gone wrong. The initial stack

@@ -15,8 +15,7 @@ typedef struct {
 static gboolean is_explained(const GArray *writes, const SwoopSighting *sighting)
 {
     gboolean explained = TRUE;
-    for (guint i = 0; i < writes->len; i++) {
-        const Write *write = &g_array_index(writes, Write, i);
+    SWOOP_FOR_ARRAY (const Write, write, writes) {
         if (write->place > sighting->until + DOUBT_PACKETS)
             break;
         if (write->place == 0 || write->place + DOUBT_PACKETS < sighting->from)
@@ -28,8 +27,7 @@ static gboolean is_explained(const GArray *writes, const SwoopSighting *sighting
 
 static gboolean has_missed_write(SwoopSwoTally *self, GArray *writes, const GArray *sightings)
 {
-    for (guint i = 0; i < sightings->len; i++) {
-        const SwoopSighting *sighting = &g_array_index(sightings, SwoopSighting, i);
+    SWOOP_FOR_ARRAY (const SwoopSighting, sighting, sightings) {
         if (!is_explained(writes, sighting))
             return TRUE;
         if (writes->len == 0) {

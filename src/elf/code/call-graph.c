@@ -64,8 +64,7 @@ static void add_instruction(gpointer self, const SwoopFunction *caller, guint64 
 
 static void add_pointers(SwoopCallGraph *self, const SwoopObject *object, gint64 offset)
 {
-    for (guint i = 0; i < object->memory->len; i++) {
-        const SwoopMappedRange *range = &g_array_index(object->memory, SwoopMappedRange, i);
+    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, object->memory) {
         guint32 word;
         for (guint64 at = (range->start + 3) / 4 * 4;
              at < range->end && swoop_object_read_word(object, at, &word); at += 4) {

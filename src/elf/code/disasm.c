@@ -196,13 +196,10 @@ static void add_function(Decoder *decoder, const SwoopFunction *function)
         add_stretch(decoder, image->named, offset, start, end, TRUE);
         return;
     }
-    for (guint i = 0; i < image->function_map->map->len; i++) {
-        const SwoopMappedRange *range =
-            &g_array_index(image->function_map->map, SwoopMappedRange, i);
+    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, image->function_map->map)
         if (range->start >= start && range->end <= end &&
             swoop_program_function_at(decoder->program, range->start + offset) == function)
             add_stretch(decoder, image->named, offset, range->start, range->end, FALSE);
-    }
 }
 
 static SwoopListing *refuse(const SwoopImage *image, const SwoopFunction *function,

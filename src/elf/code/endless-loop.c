@@ -1,5 +1,7 @@
 #include "elf/code/endless-loop.h"
 
+#include "base/bytes.h"
+
 #define LONGEST_LOOP_BYTES 64
 
 /* The encodings are those of the Armv7-M ARM, sections A5.2 and A5.3. */
@@ -22,16 +24,11 @@ static gboolean wide_may_branch(guint16 first, guint16 second)
            ((first & 0xFF70) == 0xF850 && second >> 12 == 15);            /* LDR to the PC */
 }
 
-static guint16 halfword_at(const SwoopCode *code, guint64 offset)
-{
-    return code->bytes[offset] | code->bytes[offset + 1] << 8;
-}
-
 /* Follows the code to its next branch. TRUE if that is always taken, and then moves `*offset`. */
 static gboolean follow(const SwoopCode *code, guint64 *offset)
 {
     for (guint64 at = *offset; at - *offset < LONGEST_LOOP_BYTES && at < code->size - 1; at += 2) {
-        guint16 first = halfword_at(code, at);
+        guint16 first = swoop_le16(code->bytes + at);
         if ((first & 0xF800) == 0xE000) {
             *offset = at + 4 + 2 * (gint64)((first & 0x3FF) - (first & 0x400));
             return TRUE;
@@ -42,7 +39,7 @@ static gboolean follow(const SwoopCode *code, guint64 *offset)
             continue;
         }
         at += 2;
-        if (at >= code->size - 1 || wide_may_branch(first, halfword_at(code, at)))
+        if (at >= code->size - 1 || wide_may_branch(first, swoop_le16(code->bytes + at)))
             return FALSE;
     }
     return FALSE;
@@ -50,9 +47,7 @@ static gboolean follow(const SwoopCode *code, guint64 *offset)
 
 gboolean swoop_program_loops_endlessly(const SwoopProgram *self, guint64 address)
 {
-    guint count;
-    const SwoopCode *code = swoop_program_code(self, &count);
-    for (guint i = 0; i < count; i++, code++) {
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(self)) {
         guint64 start = address - code->address;
         if (code->bytes == NULL || start >= code->size)
             continue;

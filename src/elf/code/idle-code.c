@@ -90,8 +90,8 @@ static void add_kernel(SwoopIdleCode *self, const Kernel *kernel)
 
 SwoopIdleCode *swoop_idle_code_new(const SwoopProgram *program)
 {
-    SwoopIdleCode *self = g_new(SwoopIdleCode, 1);
-    *self = (SwoopIdleCode){program, g_new0(guint8, swoop_program_function_count(program) + 1)};
+    SwoopIdleCode *self = SWOOP_NEW(SwoopIdleCode, program,
+                                    g_new0(guint8, swoop_program_function_count(program) + 1));
     for (gsize i = 0; i < G_N_ELEMENTS(kernels); i++)
         add_kernel(self, &kernels[i]);
     return self;

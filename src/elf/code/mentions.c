@@ -110,12 +110,10 @@ static gboolean scan_program(const Scan *scan)
     for (guint i = 0; i < swoop_program_image_count(scan->program); i++) {
         gint64 offset;
         const GArray *sections = swoop_program_image(scan->program, i, &offset)->object->sections;
-        for (guint n = 0; n < sections->len; n++) {
-            const SwoopSection *section = &g_array_index(sections, SwoopSection, n);
+        SWOOP_FOR_ARRAY (const SwoopSection, section, sections)
             if (section->allocated && section->bytes != NULL &&
                 scan->scan_section(scan, section, offset))
                 return TRUE;
-        }
     }
     return FALSE;
 }

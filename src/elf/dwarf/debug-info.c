@@ -114,7 +114,7 @@ static SwoopUnit *functions_of(SwoopDebugInfo *self, const SwoopFunctionMap *fun
 
 static int by_number(gconstpointer a, gconstpointer b)
 {
-    return swoop_compare(*(const guint *)a, *(const guint *)b);
+    return SWOOP_COMPARE(*(const guint *)a, *(const guint *)b);
 }
 
 /* Several units claim an address if the linker merged their copies of an inline function. It keeps
@@ -231,8 +231,8 @@ gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopHelperPlace place
 static int by_address_then_size(gconstpointer first, gconstpointer second)
 {
     const SwoopSymbol *a = first, *b = second;
-    return a->address != b->address ? swoop_compare(a->address, b->address)
-                                    : swoop_compare(a->size, b->size);
+    return a->address != b->address ? SWOOP_COMPARE(a->address, b->address)
+                                    : SWOOP_COMPARE(a->size, b->size);
 }
 
 /* With no symbols to ask, the real function at 0 is the one that best fills the room before the
@@ -274,8 +274,7 @@ GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self)
     read_outline(self);
     for (guint index = 0; index < self->slot_count; index++) {
         const SwoopUnitData *data = data_of(self, index);
-        for (guint i = 0; i < data->ranges->len; i++) {
-            const SwoopAddressRange *range = &g_array_index(data->ranges, SwoopAddressRange, i);
+        SWOOP_FOR_ARRAY (const SwoopAddressRange, range, data->ranges) {
             if (range->scope == SWOOP_NO_INDEX ||
                 g_array_index(data->scopes, SwoopScope, range->scope).caller != SWOOP_NO_INDEX)
                 continue;

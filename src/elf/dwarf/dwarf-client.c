@@ -177,10 +177,8 @@ GArray *swoop_dwarf_client_outline(SwoopDwarfClient *self, guint *unit_count)
                 g_array_append_val(self->skipped, unit);
                 continue;
             }
-            for (guint i = 0; i < data->ranges->len; i++) {
-                const SwoopAddressRange *range = &g_array_index(data->ranges, SwoopAddressRange, i);
+            SWOOP_FOR_ARRAY (const SwoopAddressRange, range, data->ranges)
                 swoop_range_map_add(ranges, range->start, range->end, unit);
-            }
         }
         if (unit >= self->ready.units)
             break;

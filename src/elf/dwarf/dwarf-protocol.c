@@ -1,6 +1,5 @@
 #include "elf/dwarf/dwarf-protocol.h"
 
-#include <errno.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -95,11 +94,9 @@ static gboolean is_consistent(const SwoopUnitData *unit)
         good &= g_array_index(unit->files, guint32, i) < unit->text->len;
     for (guint i = 0; i < unit->rows->len; i++)
         good &= is_place(unit, g_array_index(unit->rows, SwoopLineRow, i).place);
-    for (guint i = 0; i < unit->sequences->len; i++) {
-        const SwoopSequence *sequence = &g_array_index(unit->sequences, SwoopSequence, i);
+    SWOOP_FOR_ARRAY (const SwoopSequence, sequence, unit->sequences)
         good &=
             sequence->rows > 0 && (guint64)sequence->first_row + sequence->rows <= unit->rows->len;
-    }
     for (guint i = 0; i < unit->scopes->len; i++) {
         const SwoopScope *scope = &g_array_index(unit->scopes, SwoopScope, i);
         good &= (scope->caller == SWOOP_NO_INDEX || scope->caller < i) &&

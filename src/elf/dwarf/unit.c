@@ -70,8 +70,7 @@ static gboolean is_live_function(Liveness *liveness, const SwoopAddressRange *ra
 static GArray *map_scopes(Liveness *liveness)
 {
     const SwoopUnitData *data = liveness->data;
-    for (guint i = 0; i < data->ranges->len; i++) {
-        SwoopAddressRange *range = &g_array_index(data->ranges, SwoopAddressRange, i);
+    SWOOP_FOR_ARRAY (SwoopAddressRange, range, data->ranges) {
         if (range->scope == SWOOP_NO_INDEX ||
             g_array_index(data->scopes, SwoopScope, range->scope).caller != SWOOP_NO_INDEX)
             continue;
@@ -92,11 +91,9 @@ static GArray *map_scopes(Liveness *liveness)
     }
 
     g_autoptr(GArray) ranges = swoop_range_map_new();
-    for (guint i = 0; i < data->ranges->len; i++) {
-        const SwoopAddressRange *range = &g_array_index(data->ranges, SwoopAddressRange, i);
+    SWOOP_FOR_ARRAY (const SwoopAddressRange, range, data->ranges)
         if (range->scope != SWOOP_NO_INDEX && liveness->live[range->scope])
             swoop_range_map_add(ranges, range->start, range->end, range->scope);
-    }
     return swoop_range_map_flatten(ranges);
 }
 
@@ -120,8 +117,7 @@ static const SwoopSequence *choose_sequence_at_zero(const Liveness *liveness)
         return NULL;
     const SwoopSequence *best = NULL;
     guint64 best_distance = G_MAXUINT64;
-    for (guint i = 0; i < liveness->data->sequences->len; i++) {
-        const SwoopSequence *sequence = &g_array_index(liveness->data->sequences, SwoopSequence, i);
+    SWOOP_FOR_ARRAY (const SwoopSequence, sequence, liveness->data->sequences) {
         if (sequence->start != 0 || !ends_with_a_function(liveness, sequence))
             continue;
         SwoopFileLine place =
@@ -283,8 +279,7 @@ void swoop_unit_describe_source(SwoopUnit *self, const char *path, SwoopSourceFa
         if (place.file != SWOOP_NO_INDEX && is_it[place.file] && place.line != 0)
             g_hash_table_add(facts->code_lines, GUINT_TO_POINTER(place.line));
     }
-    for (guint i = 0; i < data->scopes->len; i++) {
-        const SwoopScope *scope = &g_array_index(data->scopes, SwoopScope, i);
+    SWOOP_FOR_ARRAY (const SwoopScope, scope, data->scopes) {
         const char *name = data->text->data + (scope->plain != 0 ? scope->plain : scope->symbol);
         if (scope->defined.file != SWOOP_NO_INDEX && is_it[scope->defined.file] &&
             scope->defined.line != 0)

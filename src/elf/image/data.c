@@ -54,8 +54,7 @@ gboolean swoop_program_find_constant(const SwoopProgram *self, const char *name,
 {
     for (guint i = swoop_program_image_count(self); i-- > 0;) {
         const GArray *constants = swoop_program_image(self, i, NULL)->named->constants;
-        for (guint n = 0; n < constants->len; n++) {
-            const SwoopSymbol *constant = &g_array_index(constants, SwoopSymbol, n);
+        SWOOP_FOR_ARRAY (const SwoopSymbol, constant, constants) {
             if (g_str_equal(constant->name, name)) {
                 *value = constant->address;
                 return TRUE;
@@ -70,8 +69,7 @@ const char *swoop_program_variable_at(const SwoopProgram *self, guint64 address,
     for (guint i = swoop_program_image_count(self); i-- > 0;) {
         gint64 offset;
         const SwoopImage *image = swoop_program_image(self, i, &offset);
-        for (guint j = 0; j < image->named->symbols->len; j++) {
-            const SwoopSymbol *symbol = &g_array_index(image->named->symbols, SwoopSymbol, j);
+        SWOOP_FOR_ARRAY (const SwoopSymbol, symbol, image->named->symbols) {
             guint64 own = swoop_image_data_address(image, offset, symbol);
             if (symbol->kind != SWOOP_SYMBOL_DATA || address - own >= symbol->size)
                 continue;

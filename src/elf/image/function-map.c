@@ -1,7 +1,6 @@
 #include "elf/image/function-map.h"
 
 #include "elf/object/build-path.h"
-#include "elf/object/names.h"
 #include "elf/object/range-map.h"
 
 #include <string.h>
@@ -131,8 +130,7 @@ static guint64 *measure_sections(const SwoopObject *object, const GArray *symbol
     guint64 *sizes = g_new0(guint64, object->sections->len + 1);
     for (guint i = 0; i < object->sections->len; i++)
         sizes[i] = g_array_index(object->sections, SwoopSection, i).size;
-    for (guint i = 0; i < symbols->len; i++) {
-        const SwoopSymbol *symbol = &g_array_index(symbols, SwoopSymbol, i);
+    SWOOP_FOR_ARRAY (const SwoopSymbol, symbol, symbols) {
         if (symbol->kind > SWOOP_SYMBOL_DATA || symbol->section >= object->sections->len)
             continue;
         const SwoopSection *section = section_of(object, symbol);
@@ -204,11 +202,9 @@ static void add_functions(SwoopFunctionMap *self, GArray *ranges, const SwoopObj
 
 static const SwoopSymbol *find_label(const GArray *symbols, const char *name)
 {
-    for (guint i = 0; i < symbols->len; i++) {
-        const SwoopSymbol *symbol = &g_array_index(symbols, SwoopSymbol, i);
+    SWOOP_FOR_ARRAY (const SwoopSymbol, symbol, symbols)
         if (symbol->kind == SWOOP_SYMBOL_LABEL && strcmp(symbol->name, name) == 0)
             return symbol;
-    }
     return NULL;
 }
 
@@ -233,8 +229,7 @@ static void keep_files_of_namesakes(SwoopFunctionMap *self)
         if (!g_hash_table_add(seen, symbol))
             g_hash_table_add(repeated, symbol);
     }
-    for (guint i = 0; i < self->owners->len; i++) {
-        SwoopOwner *owner = &g_array_index(self->owners, SwoopOwner, i);
+    SWOOP_FOR_ARRAY (SwoopOwner, owner, self->owners) {
         g_autofree char *path = NULL;
         if (owner->file != NULL && g_hash_table_contains(repeated, owner->function.symbol))
             path = swoop_text_path(NULL, NULL, owner->file);
@@ -285,11 +280,9 @@ const SwoopOwner *swoop_function_map_owner_at(const SwoopFunctionMap *self, guin
 const SwoopCode *swoop_function_map_code_at(const SwoopFunctionMap *self, guint64 address,
                                             guint64 size)
 {
-    for (guint i = 0; i < self->code->len; i++) {
-        const SwoopCode *code = &g_array_index(self->code, SwoopCode, i);
+    SWOOP_FOR_ARRAY (const SwoopCode, code, self->code)
         if (address - code->address < code->size && size <= code->size - (address - code->address))
             return code;
-    }
     return NULL;
 }
 

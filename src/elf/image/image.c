@@ -85,10 +85,8 @@ static void assign_sections(const SwoopObject *object, GArray *symbols)
         }
     }
     g_autoptr(GArray) sections = swoop_range_map_flatten(ranges);
-    for (guint i = 0; i < symbols->len; i++) {
-        SwoopSymbol *symbol = &g_array_index(symbols, SwoopSymbol, i);
+    SWOOP_FOR_ARRAY (SwoopSymbol, symbol, symbols)
         symbol->section = swoop_range_map_find(sections, symbol->address);
-    }
 }
 
 /* Keil's start-up files export their default handler only under the names of all the unused

@@ -114,8 +114,7 @@ static gboolean check_overlap(const SwoopProgram *self, Placement *placement, gu
 static gboolean check_room(const SwoopProgram *self, Placement *placement, GError **error)
 {
     const GArray *map = placement->image->function_map->map;
-    for (guint i = 0; i < map->len; i++) {
-        const SwoopMappedRange *range = &g_array_index(map, SwoopMappedRange, i);
+    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, map) {
         guint64 start = range->start + placement->offset, end = range->end + placement->offset;
         if (placement->offset < 0 ? start > range->start : end < range->end)
             return swoop_fail(
@@ -166,11 +165,9 @@ gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset,
     }
 
     g_autoptr(GArray) ranges = self->map;
-    for (guint i = 0; i < function_map->map->len; i++) {
-        const SwoopMappedRange *range = &g_array_index(function_map->map, SwoopMappedRange, i);
+    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, function_map->map)
         swoop_range_map_add(ranges, range->start + offset, range->end + offset,
                             range->value + placement.first_index);
-    }
     self->map = swoop_range_map_flatten(ranges);
     set_badges(&placement, image->handlers);
     keep_vectors(self, (guint32 *)image->vectors->data, image->vectors->len, offset);
@@ -181,15 +178,12 @@ SwoopProgram *swoop_program_new_with_symbols(const SwoopProgram *base,
                                              const SwoopPlainSymbol *symbols, guint count)
 {
     SwoopProgram *self = swoop_program_new();
-    for (guint i = 0; i < base->placements->len; i++) {
-        const Placement *placement = &g_array_index(base->placements, Placement, i);
+    SWOOP_FOR_ARRAY (const Placement, placement, base->placements)
         swoop_program_add(self, placement->image, placement->offset, NULL);
-    }
     self->plain =
         swoop_symbol_table_new(symbols, count, self->placements->len > 0, self->functions->len);
     g_autoptr(GArray) ranges = self->map;
-    for (guint i = 0; i < self->plain->functions->len; i++) {
-        SwoopFunction *function = &g_array_index(self->plain->functions, SwoopFunction, i);
+    SWOOP_FOR_ARRAY (SwoopFunction, function, self->plain->functions) {
         g_ptr_array_add(self->functions, function);
         swoop_range_map_add(ranges, function->address, function->address + function->size,
                             function->index);
@@ -218,8 +212,7 @@ void swoop_program_set_vectors(SwoopProgram *self, const guint32 *words, guint c
     while (length < MIN(count, SWOOP_MAX_VECTORS) && is_vector(self, words[length]))
         length++;
 
-    for (guint i = 0; i < self->placements->len; i++) {
-        const Placement *placement = &g_array_index(self->placements, Placement, i);
+    SWOOP_FOR_ARRAY (const Placement, placement, self->placements) {
         g_autoptr(GHashTable) handlers = g_hash_table_new(NULL, NULL);
         swoop_vectors_apply(placement->image, placement->offset, words, length, handlers);
         if (g_hash_table_size(handlers) == 0)
@@ -275,10 +268,18 @@ const SwoopImage *swoop_program_image_of(const SwoopProgram *self, const SwoopFu
     return placement->image;
 }
 
-const SwoopCode *swoop_program_code(const SwoopProgram *self, guint *count)
+const GArray *swoop_program_code(const SwoopProgram *self)
 {
-    *count = self->code->len;
-    return (const SwoopCode *)self->code->data;
+    return self->code;
+}
+
+const guint8 *swoop_program_bytes(const SwoopProgram *self, guint64 address, guint64 size)
+{
+    SWOOP_FOR_ARRAY (const SwoopCode, code, self->code)
+        if (code->bytes != NULL && code->size >= size &&
+            address - code->address <= code->size - size)
+            return code->bytes + (address - code->address);
+    return NULL;
 }
 
 gboolean swoop_program_read_word(const SwoopProgram *self, guint64 address, guint32 *word)
@@ -434,8 +435,7 @@ static void add_problem(GStrvBuilder *problems, const SwoopImage *image, const c
 char **swoop_program_problems(SwoopProgram *self)
 {
     g_autoptr(GStrvBuilder) problems = g_strv_builder_new();
-    for (guint i = 0; i < self->placements->len; i++) {
-        const Placement *placement = &g_array_index(self->placements, Placement, i);
+    SWOOP_FOR_ARRAY (const Placement, placement, self->placements) {
         const SwoopImage *image = placement->image;
         g_autofree char *damage =
             image->debug_info != NULL ? swoop_debug_info_problem(image->debug_info) : NULL;

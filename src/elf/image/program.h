@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/arrays.h"
 #include "elf/image/image.h"
 
 typedef struct SwoopProgram SwoopProgram;
@@ -80,7 +81,10 @@ guint swoop_program_image_count(const SwoopProgram *self);
 SwoopImage *swoop_program_image(const SwoopProgram *self, guint index, gint64 *offset);
 /* NULL for a plain function. */
 const char *swoop_program_image_path_of(const SwoopProgram *self, const SwoopFunction *function);
-const SwoopCode *swoop_program_code(const SwoopProgram *self, guint *count);
+const GArray *swoop_program_code(const SwoopProgram *self); /* of SwoopCode */
+
+/* The code at a run address, or NULL unless one image holds all `size` bytes of it. */
+const guint8 *swoop_program_bytes(const SwoopProgram *self, guint64 address, guint64 size);
 
 /* A word of code, of a constant or of a variable's first value. Fails if no image holds it. */
 gboolean swoop_program_read_word(const SwoopProgram *self, guint64 address, guint32 *word);

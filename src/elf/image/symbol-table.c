@@ -4,11 +4,7 @@
 #include "elf/object/names.h"
 #include "elf/object/range-map.h"
 
-static int by_start(gconstpointer a, gconstpointer b)
-{
-    return swoop_compare(((const SwoopPlainSymbol *)a)->start,
-                         ((const SwoopPlainSymbol *)b)->start);
-}
+SWOOP_DEFINE_ORDER(by_start, SwoopPlainSymbol, start)
 
 /* Other tools have made their names readable already, and what is left must stay as it is. */
 static SwoopName name_of(const char *symbol, GStringChunk *strings, gsize *spent)

@@ -106,8 +106,7 @@ static gboolean find_by_shape(const SwoopImage *image, guint64 *found)
 {
     const GArray *memory = image->object->memory;
     gboolean any = FALSE;
-    for (guint i = 0; i < memory->len; i++) {
-        const SwoopMappedRange *range = &g_array_index(memory, SwoopMappedRange, i);
+    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, memory) {
         for (guint64 at = range->start; at < MIN(range->end, G_MAXUINT32);
              at = (at / TABLE_ALIGNMENT + 1) * TABLE_ALIGNMENT) {
             guint32 reset = 0;
@@ -188,8 +187,7 @@ static void add_wrapped(const SwoopImage *image, GHashTable *handlers)
 
     if (software_table != NULL && g_hash_table_contains(vectored, "_isr_wrapper"))
         add_software_table(image, software_table, handlers);
-    for (guint i = 0; i < image->function_map->owners->len; i++) {
-        const SwoopOwner *owner = &g_array_index(image->function_map->owners, SwoopOwner, i);
+    SWOOP_FOR_ARRAY (const SwoopOwner, owner, image->function_map->owners) {
         const char *rust = strstr(owner->function.name, rust_prefix);
         if (g_hash_table_contains(wrapped, owner->function.symbol) ||
             (rust != NULL && g_hash_table_contains(vectored, rust + strlen(rust_prefix))))
@@ -251,8 +249,7 @@ const SwoopOwner *swoop_vectors_unwrap(const SwoopImage *image, const SwoopOwner
         return owner != NULL ? owner : vectored;
     }
     g_autofree char *target = swoop_name_veneer_target(symbol);
-    for (guint i = 0; i < image->function_map->owners->len; i++) {
-        const SwoopOwner *owner = &g_array_index(image->function_map->owners, SwoopOwner, i);
+    SWOOP_FOR_ARRAY (const SwoopOwner, owner, image->function_map->owners) {
         const char *rust = strstr(owner->function.name, rust_prefix);
         if (g_strcmp0(target, owner->function.symbol) == 0 ||
             (rust != NULL && strcmp(rust + strlen(rust_prefix), symbol) == 0))

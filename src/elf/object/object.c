@@ -138,10 +138,7 @@ static Elf_Scn *find_section(Elf *elf, guint type, GElf_Shdr *header)
     return NULL;
 }
 
-static int by_address(gconstpointer a, gconstpointer b)
-{
-    return swoop_compare(((const SwoopSymbol *)a)->address, ((const SwoopSymbol *)b)->address);
-}
+SWOOP_DEFINE_ORDER(by_address, SwoopSymbol, address)
 
 static void read_symbols(SwoopObject *self, Elf *elf)
 {
@@ -217,18 +214,14 @@ SwoopObject *swoop_object_new(GBytes *bytes, GError **error)
         return NULL;
     }
 
-    SwoopObject *self = g_new(SwoopObject, 1);
-    *self = (SwoopObject){
-        .bytes = g_bytes_ref(bytes),
+    SwoopObject *self = SWOOP_NEW(
+        SwoopObject, .bytes = g_bytes_ref(bytes),
         .constants = g_array_new(FALSE, FALSE, sizeof(SwoopSymbol)),
         .sections = g_array_new(FALSE, FALSE, sizeof(SwoopSection)),
-        .symbols = g_array_new(FALSE, FALSE, sizeof(SwoopSymbol)),
-        .entry = header.e_entry,
-        .arm = header.e_machine == EM_ARM,
-        .big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
+        .symbols = g_array_new(FALSE, FALSE, sizeof(SwoopSymbol)), .entry = header.e_entry,
+        .arm = header.e_machine == EM_ARM, .big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
         .wide = header.e_ident[EI_CLASS] == ELFCLASS64,
-        .name_budget = (gint64)size * NAME_BYTES_PER_BYTE + SPARE_NAME_BYTES,
-    };
+        .name_budget = (gint64)size * NAME_BYTES_PER_BYTE + SPARE_NAME_BYTES, );
     read_sections(self, elf);
     read_symbols(self, elf);
     if (self->name_budget >= 0)
@@ -252,8 +245,7 @@ void swoop_object_free(SwoopObject *self)
 
 const SwoopSection *swoop_object_section(const SwoopObject *self, const char *name)
 {
-    for (guint i = 0; i < self->sections->len; i++) {
-        const SwoopSection *section = &g_array_index(self->sections, SwoopSection, i);
+    SWOOP_FOR_ARRAY (const SwoopSection, section, self->sections) {
         gboolean packed = g_str_has_prefix(section->name, ".zdebug");
         if (section->bytes != NULL && section->size > 0 &&
             (packed ? strcmp(section->name + 2, name + 1) : strcmp(section->name, name)) == 0)

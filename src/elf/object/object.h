@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "base/arrays.h"
+#include "base/bytes.h"
 #include "elf/object/file.h"
 
 typedef enum {
@@ -60,7 +62,6 @@ typedef struct {
 /* An error's message continues a sentence that starts with the file's name. */
 SwoopObject *swoop_object_new(GBytes *bytes, GError **error);
 void swoop_object_free(SwoopObject *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopObject, swoop_object_free)
 
 /* The section that holds bytes under this name, or NULL. ".debug_x" also finds ".zdebug_x". */
 const SwoopSection *swoop_object_section(const SwoopObject *self, const char *name);
@@ -70,12 +71,3 @@ guint swoop_object_first_symbol(const SwoopObject *self, guint64 address);
 
 /* Reads the word that the file places at a run address. */
 gboolean swoop_object_read_word(const SwoopObject *self, guint64 address, guint32 *word);
-
-/* An unsigned number of `size` bytes, at most 8. */
-static inline guint64 swoop_read_number(const guint8 *bytes, guint size, gboolean big_endian)
-{
-    guint64 value = 0;
-    for (guint i = 0; i < size; i++)
-        value = value << 8 | bytes[big_endian ? i : size - 1 - i];
-    return value;
-}

@@ -1,5 +1,7 @@
 #include "elf/object/range-map.h"
 
+#include "base/arrays.h"
+
 GArray *swoop_range_map_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(SwoopMappedRange));
@@ -31,11 +33,7 @@ guint swoop_range_map_find(const GArray *ranges, guint64 address)
     return address < range->end ? range->value : SWOOP_RANGE_MAP_NONE;
 }
 
-static int by_start(gconstpointer a, gconstpointer b)
-{
-    return swoop_compare(((const SwoopMappedRange *)a)->start,
-                         ((const SwoopMappedRange *)b)->start);
-}
+SWOOP_DEFINE_ORDER(by_start, SwoopMappedRange, start)
 
 void swoop_range_map_sort(GArray *ranges)
 {
@@ -46,8 +44,7 @@ void swoop_range_map_sort(GArray *ranges)
 static GArray *cut(const GArray *ranges)
 {
     GArray *pieces = g_array_sized_new(FALSE, FALSE, sizeof(SwoopMappedRange), ranges->len * 2);
-    for (guint i = 0; i < ranges->len; i++) {
-        const SwoopMappedRange *range = &g_array_index(ranges, SwoopMappedRange, i);
+    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, ranges) {
         SwoopMappedRange ends[] = {{range->start, range->start, SWOOP_RANGE_MAP_NONE},
                                    {range->end, range->end, SWOOP_RANGE_MAP_NONE}};
         g_array_append_vals(pieces, ends, 2);

@@ -26,8 +26,3 @@ guint swoop_range_map_rank(const GArray *ranges, guint64 address);
 
 /* The value at `address` in flattened ranges, or SWOOP_RANGE_MAP_NONE. */
 guint swoop_range_map_find(const GArray *ranges, guint64 address);
-
-static inline int swoop_compare(guint64 a, guint64 b)
-{
-    return (a > b) - (a < b);
-}

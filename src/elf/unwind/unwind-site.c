@@ -130,8 +130,7 @@ static SwoopFlowResult find_rule_anywhere(const Place *place, SwoopUnwindRule *r
 static gboolean is_called(const Place *place)
 {
     const GArray *all = place->image->function_map->code;
-    for (guint i = 0; i < all->len; i++) {
-        const SwoopCode *code = &g_array_index(all, SwoopCode, i);
+    SWOOP_FOR_ARRAY (const SwoopCode, code, all) {
         for (guint64 at = 0; code->bytes != NULL && at + 4 <= code->size; at += 2) {
             guint32 encoding = swoop_read_number(code->bytes + at, 4, FALSE);
             SwoopEffect effect = swoop_thumb_effect(encoding & 0xFFFF, encoding >> 16);

@@ -45,10 +45,8 @@ typedef struct {
 
 SwoopUnwinder *swoop_unwinder_new(SwoopProgram *program)
 {
-    SwoopUnwinder *self = g_new(SwoopUnwinder, 1);
-    *self = (SwoopUnwinder){swoop_program_ref(program),
-                            g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    return self;
+    return SWOOP_NEW(SwoopUnwinder, swoop_program_ref(program),
+                     g_hash_table_new_full(NULL, NULL, NULL, g_free));
 }
 
 void swoop_unwinder_free(SwoopUnwinder *self)

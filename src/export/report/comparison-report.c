@@ -145,8 +145,7 @@ char *swoop_findings_json(GArray *findings, GPtrArray *warnings)
     swoop_json_text(builder, "verdict", swoop_verdict_name(swoop_findings_verdict(findings)));
     swoop_json_warnings(builder, warnings);
     json_builder_begin_array(json_builder_set_member_name(builder, "rows"));
-    for (guint i = 0; i < findings->len; i++) {
-        const SwoopFinding *finding = &g_array_index(findings, SwoopFinding, i);
+    SWOOP_FOR_ARRAY (const SwoopFinding, finding, findings) {
         json_builder_begin_object(builder);
         swoop_json_text(builder, "check", limit_names[finding->kind]);
         swoop_json_text(builder, "function",
@@ -168,8 +167,7 @@ char *swoop_findings_json(GArray *findings, GPtrArray *warnings)
 char *swoop_findings_csv(GArray *findings)
 {
     GString *out = g_string_new("check,function,file,limit,value,low,high,verdict\n");
-    for (guint i = 0; i < findings->len; i++) {
-        const SwoopFinding *finding = &g_array_index(findings, SwoopFinding, i);
+    SWOOP_FOR_ARRAY (const SwoopFinding, finding, findings) {
         swoop_csv_text(out, limit_names[finding->kind]);
         swoop_csv_text(out, finding->function != NULL ? finding->function->name : NULL);
         swoop_csv_text(out, finding->defined.file);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/fields.h"
 #include "model/records/warning.h"
 #include "model/statistics/stats.h"
 
@@ -84,8 +83,7 @@ static void add_target_counts(JsonBuilder *builder, const GArray *target_counts)
 {
     json_builder_set_member_name(builder, "target_counts");
     json_builder_begin_array(builder);
-    for (guint i = 0; i < target_counts->len; i++) {
-        const SwoopTargetCount *target_count = &g_array_index(target_counts, SwoopTargetCount, i);
+    SWOOP_FOR_ARRAY (const SwoopTargetCount, target_count, target_counts) {
         json_builder_begin_object(builder);
         swoop_json_text(builder, "scope", target_count->scope);
         swoop_json_text(builder, "name", target_count->name);
@@ -98,8 +96,7 @@ static void add_target_counts(JsonBuilder *builder, const GArray *target_counts)
 static char *figures_csv(const GArray *target_counts)
 {
     GString *out = g_string_new("scope,name,count\n");
-    for (guint i = 0; i < target_counts->len; i++) {
-        const SwoopTargetCount *target_count = &g_array_index(target_counts, SwoopTargetCount, i);
+    SWOOP_FOR_ARRAY (const SwoopTargetCount, target_count, target_counts) {
         swoop_csv_text(out, target_count->scope);
         swoop_csv_text(out, target_count->name);
         g_string_append_printf(out, "%" G_GUINT64_FORMAT "\n", target_count->value);
@@ -182,8 +179,7 @@ void swoop_json_warnings(JsonBuilder *builder, GPtrArray *warnings)
 {
     json_builder_set_member_name(builder, "warnings");
     json_builder_begin_array(builder);
-    for (guint i = 0; i < warnings->len; i++) {
-        const SwoopWarning *warning = warnings->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopWarning, warning, warnings) {
         json_builder_begin_object(builder);
         swoop_json_text(builder, "code", warning->code);
         swoop_json_text(builder, "message", warning->message);

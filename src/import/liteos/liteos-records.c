@@ -21,10 +21,9 @@ typedef struct {
 static gboolean read_header(const guint8 *bytes, SwoopLiteosSection *section)
 {
     *section =
-        (SwoopLiteosSection){swoop_little_endian(bytes + 4, 4), swoop_little_endian(bytes + 12, 4),
-                             swoop_little_endian(bytes + 16, 4)};
+        (SwoopLiteosSection){swoop_le32(bytes + 4), swoop_le32(bytes + 12), swoop_le32(bytes + 16)};
     return memcmp(bytes, SWOOP_LITEOS_MAGIC, 4) == 0 && section->type <= SWOOP_LITEOS_RAW &&
-           swoop_little_endian(bytes + 8, 4) == SWOOP_LITEOS_HEADER_BYTES;
+           swoop_le32(bytes + 8) == SWOOP_LITEOS_HEADER_BYTES;
 }
 
 const guint8 *swoop_liteos_find_header(const guint8 *bytes, gsize size)
@@ -45,7 +44,7 @@ static guint64 take(Cursor *cursor, guint size, guint64 least, guint64 most)
     cursor->is_short |= !cursor->is_bad && cursor->size - cursor->at < size;
     if (cursor->is_short || cursor->is_bad)
         return 0;
-    guint64 value = swoop_little_endian(cursor->bytes + cursor->at, size);
+    guint64 value = swoop_read_number(cursor->bytes + cursor->at, size, FALSE);
     cursor->at += size;
     cursor->is_bad = value < least || value > most;
     return cursor->is_bad ? 0 : value;

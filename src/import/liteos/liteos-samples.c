@@ -44,10 +44,8 @@ static const char *const type_names[] = {"hardware", "timed", "software", "raw"}
 
 SwoopLiteosSamples *swoop_liteos_samples_new(SwoopImport *import)
 {
-    SwoopLiteosSamples *self = g_new(SwoopLiteosSamples, 1);
-    *self = (SwoopLiteosSamples){import, g_array_new(FALSE, FALSE, sizeof(Event)),
-                                 g_hash_table_new(NULL, NULL), .latest_ns = SWOOP_NO_TIME};
-    return self;
+    return SWOOP_NEW(SwoopLiteosSamples, import, g_array_new(FALSE, FALSE, sizeof(Event)),
+                     g_hash_table_new(NULL, NULL), .latest_ns = SWOOP_NO_TIME);
 }
 
 void swoop_liteos_samples_free(SwoopLiteosSamples *self)

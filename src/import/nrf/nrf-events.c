@@ -1,5 +1,6 @@
 #include "import/nrf/nrf-events.h"
 
+#include "base/bytes.h"
 #include "base/fields.h"
 #include "model/records/warning.h"
 
@@ -29,9 +30,7 @@ static const SwoopNrfArgument *argument_at(const SwoopNrfType *type, guint index
 
 static gint64 number_at(const guint8 *bytes, guint size, gboolean is_signed)
 {
-    gint64 value = 0;
-    for (guint i = 0; i < size; i++)
-        value |= (gint64)bytes[i] << 8 * i;
+    gint64 value = (gint64)swoop_read_number(bytes, size, FALSE);
     return is_signed && bytes[size - 1] >= 0x80 ? value - (G_GINT64_CONSTANT(1) << 8 * size)
                                                 : value;
 }
@@ -108,11 +107,9 @@ static char *describe_arguments(const SwoopNrfEvent *event)
 
 static Submission *submission_new(const SwoopNrfEvent *event, gint64 time_ns, gint64 start_ns)
 {
-    Submission *self = g_new(Submission, 1);
-    *self = (Submission){g_strdup(event->type->name), describe_arguments(event),
-                         event->type->arguments->len > 0 ? event->values[0].number : 0, time_ns,
-                         start_ns};
-    return self;
+    return SWOOP_NEW(Submission, g_strdup(event->type->name), describe_arguments(event),
+                     event->type->arguments->len > 0 ? event->values[0].number : 0, time_ns,
+                     start_ns);
 }
 
 static void submission_free(gpointer data)
@@ -177,7 +174,7 @@ static Submission *take_waiting(SwoopNrfEvents *self, guint32 address)
 static gint by_submission(gconstpointer left, gconstpointer right)
 {
     const Submission *a = left, *b = right;
-    return (a->submitted_ns > b->submitted_ns) - (a->submitted_ns < b->submitted_ns);
+    return SWOOP_COMPARE(a->submitted_ns, b->submitted_ns);
 }
 
 void swoop_nrf_events_flush(SwoopNrfEvents *self)

@@ -13,26 +13,26 @@
 
 gboolean swoop_overtos_is_wanted(const guint8 *message, gsize size)
 {
-    guint32 type = size >= 4 ? swoop_little_endian(message, 4) : 0;
+    guint32 type = size >= 4 ? swoop_le32(message) : 0;
     return type == SWOOP_OVERTOS_PROFILE || type == SWOOP_OVERTOS_SERIAL ||
            (type == SWOOP_OVERTOS_TRACE && size > 4 && message[4] == SWOOP_OVERTOS_NAMES);
 }
 
 gboolean swoop_overtos_read_caps(const guint8 *message, gsize size, SwoopOvertosCaps *caps)
 {
-    if (size < 13 || swoop_little_endian(message, 4) != SWOOP_OVERTOS_PROFILE ||
+    if (size < 13 || swoop_le32(message) != SWOOP_OVERTOS_PROFILE ||
         message[4] != SWOOP_OVERTOS_CAPS)
         return FALSE;
-    *caps = (SwoopOvertosCaps){swoop_little_endian(message + 5, 4),
-                               swoop_little_endian(message + 9, 4), size >= 17 && message[13] & 1};
+    *caps = (SwoopOvertosCaps){swoop_le32(message + 5), swoop_le32(message + 9),
+                               size >= 17 && message[13] & 1};
     return TRUE;
 }
 
 guint swoop_overtos_count_samples(const guint8 *message, gsize size)
 {
-    gboolean is_batch = size >= 9 && swoop_little_endian(message, 4) == SWOOP_OVERTOS_PROFILE &&
+    gboolean is_batch = size >= 9 && swoop_le32(message) == SWOOP_OVERTOS_PROFILE &&
                         message[4] == SWOOP_OVERTOS_SAMPLES;
-    return is_batch ? swoop_little_endian(message + 7, 2) : 0;
+    return is_batch ? swoop_le16(message + 7) : 0;
 }
 
 GBytes *swoop_overtos_rate_command(guint32 rate_hz, gboolean older)

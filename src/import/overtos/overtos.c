@@ -98,7 +98,7 @@ static gint64 time_of(Reader *self, guint64 time_us)
 static gboolean samples_fit(const guint8 *batch, gsize size, guint word)
 {
     gsize at = BATCH_HEAD_BYTES;
-    for (guint count = swoop_little_endian(batch + 2, 2); count > 0; count--) {
+    for (guint count = swoop_le16(batch + 2); count > 0; count--) {
         if (at + SAMPLE_HEAD_BYTES > size)
             return FALSE;
         at += SAMPLE_HEAD_BYTES + batch[at + 12] * word;
@@ -108,8 +108,8 @@ static gboolean samples_fit(const guint8 *batch, gsize size, guint word)
 
 static void take_sample(Reader *self, const guint8 *sample, guint word)
 {
-    guint depth = sample[12], state = sample[13], exception = swoop_little_endian(sample + 14, 2);
-    guint32 handle = swoop_little_endian(sample + 8, 4);
+    guint depth = sample[12], state = sample[13], exception = swoop_le16(sample + 14);
+    guint32 handle = swoop_le32(sample + 8);
     const Thread *thread = g_hash_table_lookup(self->threads, GUINT_TO_POINTER(handle));
     SwoopKey key = {
         .thread = thread != NULL ? thread->id : handle,
@@ -118,10 +118,10 @@ static void take_sample(Reader *self, const guint8 *sample, guint word)
     };
     guint64 addresses[G_MAXUINT8] = {0};
     for (guint i = 0; i < depth; i++)
-        addresses[i] = swoop_little_endian(sample + SAMPLE_HEAD_BYTES + i * word, word);
+        addresses[i] = swoop_read_number(sample + SAMPLE_HEAD_BYTES + i * word, word, FALSE);
     swoop_import_set_stack(&self->import, &key, addresses, depth,
                            depth == self->import.options.stack_limit);
-    swoop_import_add(&self->import, &key, time_of(self, swoop_little_endian(sample, 8)), 1);
+    swoop_import_add(&self->import, &key, time_of(self, swoop_read_number(sample, 8, FALSE)), 1);
 }
 
 static void take_dropped(Reader *self, guint32 dropped)
@@ -164,8 +164,8 @@ static void take_samples(Reader *self, const guint8 *batch, gsize size)
     if (self->caps.rate_hz > 0 && self->import.samples > 0) /* the last one has its period too */
         swoop_session_extend(self->import.session,
                              latest_ns(self) + SWOOP_NS_PER_S / self->caps.rate_hz);
-    if (swoop_little_endian(batch + 4, 4) > 0)
-        take_dropped(self, swoop_little_endian(batch + 4, 4));
+    if (swoop_le32(batch + 4) > 0)
+        take_dropped(self, swoop_le32(batch + 4));
 }
 
 /* FreeRTOS's, Zephyr's and NuttX's. */
@@ -191,14 +191,14 @@ static void name_thread(Reader *self, guint32 handle, Thread named)
 static void take_names(Reader *self, const guint8 *body, gsize size)
 {
     gsize at = 7, head = size >= at && body[0] >= 2 ? 9 : 5;
-    for (guint count = size >= at ? swoop_little_endian(body + 1, 2) : 1; count > 0; count--) {
+    for (guint count = size >= at ? swoop_le16(body + 1) : 1; count > 0; count--) {
         if (at + head > size || at + head + body[at + head - 1] > size) {
             complain(self, "its threads' names do not add up to its length");
             return;
         }
-        Thread thread = {.generation = head > 5 ? swoop_little_endian(body + at + 4, 4) : 0};
+        Thread thread = {.generation = head > 5 ? swoop_le32(body + at + 4) : 0};
         memcpy(thread.name, body + at + head, body[at + head - 1]);
-        name_thread(self, swoop_little_endian(body + at, 4), thread);
+        name_thread(self, swoop_le32(body + at), thread);
         at += head + body[at + head - 1];
     }
 }
@@ -302,7 +302,7 @@ static gsize take_frame(Reader *self, const guint8 *bytes, gsize size)
 {
     if (size >= 4 && memcmp(bytes, SWOOP_OVERTOS_MAGIC, 4) == 0) /* files may have been joined */
         return size >= MAGIC_BYTES ? MAGIC_BYTES : 0;
-    guint32 length = size >= 4 ? swoop_little_endian(bytes, 4) : 0;
+    guint32 length = size >= 4 ? swoop_le32(bytes) : 0;
     if (length > SWOOP_MESSAGE_MAX_BYTES)
         swoop_import_fail(&self->import,
                           "The message at byte %" G_GUINT64_FORMAT " is past the limit of 64 MiB.",

@@ -34,7 +34,7 @@ typedef struct {
  */
 static gboolean is_bsd(const guint8 *head, gsize size)
 {
-    return size >= 16 && swoop_little_endian(head + 12, 4) == BSD_VERSION;
+    return size >= 16 && swoop_le32(head + 12) == BSD_VERSION;
 }
 
 static gboolean gmon_recognise(const guint8 *head, gsize size)
@@ -45,7 +45,7 @@ static gboolean gmon_recognise(const guint8 *head, gsize size)
 
 static guint64 number_at(const Reader *self, const guint8 *bytes, guint size)
 {
-    guint64 value = swoop_little_endian(bytes, size);
+    guint64 value = swoop_read_number(bytes, size, FALSE);
     return self->big_endian ? GUINT64_SWAP_LE_BE(value) >> (64 - 8 * size) : value;
 }
 
@@ -67,10 +67,8 @@ typedef struct {
  * halfword of code, or else the bucket's start. */
 static void find_tenants(const SwoopProgram *program, guint64 start, guint64 end, Tenant tenants[2])
 {
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
     tenants[0] = tenants[1] = (Tenant){end};
-    for (guint i = 0; i < count && tenants[1].function == NULL; i++, code++) {
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(program)) {
         guint64 address = MAX(code->address + code->address % 2, start);
         for (; address < MIN(code->address + code->size, end) && tenants[1].function == NULL;
              address += 2) {
@@ -146,9 +144,9 @@ static gsize read_bsd_header(Reader *self, const guint8 *bytes, gsize size)
     if (size < BSD_HEADER_BYTES)
         return 0;
     self->started = self->is_bsd = TRUE;
-    guint64 total = MAX(swoop_little_endian(bytes + 8, 4), BSD_HEADER_BYTES);
-    Histogram histogram = {swoop_little_endian(bytes, 4), swoop_little_endian(bytes + 4, 4),
-                           (total - BSD_HEADER_BYTES) / 2, swoop_little_endian(bytes + 16, 4)};
+    guint64 total = MAX(swoop_le32(bytes + 8), BSD_HEADER_BYTES);
+    Histogram histogram = {swoop_le32(bytes), swoop_le32(bytes + 4), (total - BSD_HEADER_BYTES) / 2,
+                           swoop_le32(bytes + 16)};
     return start_histogram(self, histogram) ? BSD_HEADER_BYTES : 0;
 }
 
@@ -197,7 +195,7 @@ static gsize read_next(Reader *self, const guint8 *bytes, gsize size)
     if (self->bucket < self->buckets) {
         if (size < 2)
             return 0;
-        guint64 count = swoop_little_endian(bytes, 2); /* whatever the target's order */
+        guint64 count = swoop_le16(bytes); /* whatever the target's order */
         if (count > 0)
             add_bucket(self, count);
         self->bucket++;

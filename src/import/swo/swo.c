@@ -22,8 +22,7 @@ static gboolean swo_recognise(const guint8 *head, gsize size)
 
 static gpointer swo_open(SwoopSession *session)
 {
-    Reader *self = g_new(Reader, 1);
-    *self = (Reader){session, swoop_swo_decoder_new(session)};
+    Reader *self = SWOOP_NEW(Reader, session, swoop_swo_decoder_new(session));
     self->gate = swoop_noise_gate_new(self->decoder);
     return self;
 }

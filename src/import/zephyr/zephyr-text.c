@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/arrays.h"
+
 #define WORD_DIGITS 16
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 #define DECIMAL_DIGITS "0123456789"
@@ -146,8 +148,7 @@ static void give_word(SwoopZephyrParser *self, const char *digits)
 /* Nothing has come to complete them, so they are whole words with text after them, or only text. */
 static void give_fragments(SwoopZephyrParser *self)
 {
-    for (guint i = 0; i < self->fragments->len; i++) {
-        const char *fragment = self->fragments->pdata[i];
+    SWOOP_FOR_POINTERS (const char, fragment, self->fragments) {
         gboolean has_word = strspn(fragment, HEX_DIGITS) >= WORD_DIGITS;
         if (has_word)
             give_word(self, fragment);
@@ -318,10 +319,9 @@ void swoop_zephyr_parser_push(const SwoopLine *line, gpointer parser)
 
 SwoopZephyrParser *swoop_zephyr_parser_new(SwoopZephyrFunc deliver, gpointer data)
 {
-    SwoopZephyrParser *self = g_new(SwoopZephyrParser, 1);
-    *self = (SwoopZephyrParser){deliver, data, .fragments = g_ptr_array_new_with_free_func(g_free),
-                                .starts = g_ptr_array_new_with_free_func(g_free)};
-    return self;
+    return SWOOP_NEW(SwoopZephyrParser, deliver, data,
+                     .fragments = g_ptr_array_new_with_free_func(g_free),
+                     .starts = g_ptr_array_new_with_free_func(g_free));
 }
 
 void swoop_zephyr_parser_free(SwoopZephyrParser *self)

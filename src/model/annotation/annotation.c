@@ -35,8 +35,7 @@ static Builder builder_new(const SwoopProfile *profile, const SwoopFunction *fun
     annotation->lines = g_array_new(FALSE, FALSE, sizeof(SwoopAnnotatedLine));
     annotation->warnings = swoop_warnings_new();
     g_array_set_clear_func(annotation->lines, line_clear);
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         annotation->samples += site->resolved.function == function ? site->samples : 0;
         annotation->weight += site->resolved.function == function ? site->weight : 0;
     }
@@ -171,11 +170,7 @@ SwoopAnnotation *swoop_annotate_source(const SwoopProfile *profile, const SwoopF
     return builder_end(&builder);
 }
 
-static int compare_addresses(gconstpointer left, gconstpointer right)
-{
-    const SwoopRow *a = left, *b = right;
-    return (a->address > b->address) - (a->address < b->address);
-}
+SWOOP_DEFINE_ORDER(compare_addresses, SwoopRow, address)
 
 static char *instruction_text(const SwoopInstruction *instruction)
 {

@@ -4,11 +4,7 @@
 
 #define HOT_DIVISOR 20
 
-static int compare_lines(gconstpointer left, gconstpointer right)
-{
-    const SwoopLineHeat *a = left, *b = right;
-    return (a->line > b->line) - (a->line < b->line);
-}
+SWOOP_DEFINE_ORDER(compare_lines, SwoopLineHeat, line)
 
 static GArray *merge_equal_lines(GArray *heat)
 {
@@ -55,8 +51,7 @@ static GArray *collect(const SwoopProfile *profile, const char *file, const Swoo
                        Reach reach)
 {
     GArray *heat = g_array_new(FALSE, FALSE, sizeof(SwoopLineHeat));
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         const SwoopResolved *resolved = &site->resolved;
         if (function != NULL && resolved->function != function)
             continue;
@@ -125,11 +120,9 @@ static SwoopLocation home_of(const SwoopProfile *profile, const SwoopFunction *f
 const SwoopLineHeat *swoop_heat_peak(GArray *heat)
 {
     const SwoopLineHeat *peak = NULL;
-    for (guint i = 0; i < heat->len; i++) {
-        const SwoopLineHeat *line = &g_array_index(heat, SwoopLineHeat, i);
+    SWOOP_FOR_ARRAY (const SwoopLineHeat, line, heat)
         if (peak == NULL || line->weight > peak->weight)
             peak = line;
-    }
     return peak;
 }
 
@@ -159,8 +152,7 @@ static SwoopLocation hottest_call(const SwoopProfile *profile, const SwoopFuncti
 {
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(SwoopLineHeat));
     const char *file = NULL;
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         for (const SwoopCaller *caller = site->caller; caller != NULL; caller = caller->caller) {
             if (caller->resolved.function != function || caller->resolved.depth == 0)
                 continue;

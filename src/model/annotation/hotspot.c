@@ -68,8 +68,7 @@ static SwoopHotspot find(const SwoopProfile *profile, SwoopHotspot within, const
                          guint levels)
 {
     g_autoptr(GArray) matches = g_array_new(FALSE, FALSE, sizeof(Match));
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         if (within.function != NULL && site->resolved.function != within.function)
             continue;
         for (guint level = 0; level < MIN(site->resolved.depth, levels); level++) {

@@ -51,8 +51,7 @@ static void add_samples(SwoopComparison *self, GHashTable *places, GHashTable *s
                         SwoopSide side)
 {
     GArray *sites = self->profiles[side]->sites;
-    for (guint i = 0; i < sites->len; i++) {
-        const SwoopSite *site = &g_array_index(sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, sites) {
         if (site->resolved.function == NULL)
             continue;
         const SwoopMatch *match =
@@ -118,10 +117,8 @@ static void add_warnings(SwoopComparison *self)
 {
     const SwoopProfile *before = self->profiles[SWOOP_BEFORE], *after = self->profiles[SWOOP_AFTER];
     swoop_warnings_add_all(self->warnings, after->warnings);
-    for (guint i = 0; i < before->warnings->len; i++) {
-        const SwoopWarning *warning = before->warnings->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopWarning, warning, before->warnings)
         swoop_warnings_add(self->warnings, warning->code, BASELINE "%s", warning->message);
-    }
     warn_of_sources(self);
     guint64 old_hz = before->settings.clock_hz, new_hz = after->settings.clock_hz;
     if (old_hz > 0 && new_hz > 0 && fabs((double)new_hz / (double)old_hz - 1) > SAME_CLOCK)
@@ -136,11 +133,11 @@ SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after,
 {
     if (!check_comparable(before, after, error))
         return NULL;
-    SwoopComparison *self = g_new(SwoopComparison, 1);
-    *self = (SwoopComparison){{swoop_profile_ref(before), swoop_profile_ref(after)},
-                              .rows = g_array_new(FALSE, FALSE, sizeof(SwoopComparisonRow)),
-                              .warnings = swoop_warnings_new(),
-                              .matching = swoop_matching_new(before->program, after->program)};
+    SwoopComparison *self =
+        SWOOP_NEW(SwoopComparison, {swoop_profile_ref(before), swoop_profile_ref(after)},
+                  .rows = g_array_new(FALSE, FALSE, sizeof(SwoopComparisonRow)),
+                  .warnings = swoop_warnings_new(),
+                  .matching = swoop_matching_new(before->program, after->program));
     g_array_set_clear_func(self->rows, row_clear);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) spare = swoop_find_spare_time(self->profiles, self->matching);
@@ -149,8 +146,7 @@ SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after,
 
     self->z = swoop_critical_z(self->rows->len + 1);
     self->load = swoop_change(swoop_profile_load(before), swoop_profile_load(after), self->z);
-    for (guint i = 0; i < self->rows->len; i++) {
-        SwoopComparisonRow *row = &g_array_index(self->rows, SwoopComparisonRow, i);
+    SWOOP_FOR_ARRAY (SwoopComparisonRow, row, self->rows) {
         row->change = swoop_comparison_change(self, row->own, self->z);
         double busy = swoop_comparison_change(self, row->busy, self->z).difference.value;
         row->idle = fabs(row->change.difference.value - busy) > fabs(busy);

@@ -109,8 +109,7 @@ static gboolean count_function(const SwoopProfile *profile, SwoopMatching *match
     finding->function = match->functions[SWOOP_AFTER];
     finding->defined = match->defined;
     double called = 0;
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         SwoopPart part = swoop_site_part(site);
         if (is_part_of(matching, match, site->resolved.function)) {
             swoop_part_add(own, &part);
@@ -135,8 +134,7 @@ static void judge_growth(GArray *findings, double most, const SwoopComparison *c
     judge(findings,
           (SwoopFinding){SWOOP_LIMIT_GROWTH, .most = most, .found = comparison->load.difference},
           samples);
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        const SwoopComparisonRow *row = &g_array_index(comparison->rows, SwoopComparisonRow, i);
+    SWOOP_FOR_ARRAY (const SwoopComparisonRow, row, comparison->rows) {
         SwoopChange change = swoop_comparison_change(comparison, row->busy, comparison->z);
         judge(findings,
               (SwoopFinding){SWOOP_LIMIT_GROWTH, row->function, row->match->defined, most,
@@ -164,8 +162,7 @@ GArray *swoop_gate_run(GArray *limits, const SwoopProfile *profile,
 
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(SwoopFinding));
     g_autoptr(SwoopMatching) matching = swoop_matching_new(profile->program, profile->program);
-    for (guint i = 0; i < limits->len; i++) {
-        const SwoopLimit *limit = &g_array_index(limits, SwoopLimit, i);
+    SWOOP_FOR_ARRAY (const SwoopLimit, limit, limits) {
         if (limit->kind == SWOOP_LIMIT_GROWTH) {
             g_return_val_if_fail(comparison != NULL, NULL);
             judge_growth(findings, limit->most, comparison);

@@ -20,8 +20,8 @@ typedef struct {
 
 SwoopMatching *swoop_matching_new(SwoopProgram *before, SwoopProgram *after)
 {
-    SwoopMatching *self = g_new(SwoopMatching, 1);
-    *self = (SwoopMatching){{before, after}, .owned = g_ptr_array_new_with_free_func(g_free)};
+    SwoopMatching *self =
+        SWOOP_NEW(SwoopMatching, {before, after}, .owned = g_ptr_array_new_with_free_func(g_free));
     for (SwoopSide side = SWOOP_BEFORE; side <= SWOOP_AFTER; side++) {
         guint count = swoop_program_function_count(self->programs[side]);
         self->by_name[side] = g_hash_table_new(g_str_hash, g_str_equal);
@@ -63,8 +63,7 @@ static Home *home_of(GArray *homes, const char *file)
 
 static void find_closest(GArray *homes, GArray *others)
 {
-    for (guint i = 0; i < homes->len; i++) {
-        Home *home = &g_array_index(homes, Home, i);
+    SWOOP_FOR_ARRAY (Home, home, homes) {
         home->closest = G_MAXUINT;
         for (guint j = 0, best = 0; j < others->len; j++) {
             guint exact;

@@ -47,8 +47,7 @@ static double add_side(GHashTable *waiters, const SwoopProfile *profile, SwoopSi
 {
     g_autoptr(GArray) waits = swoop_profile_busy_waits(profile, LEAST_WAIT_SHARE);
     double work = 0;
-    for (guint i = 0; i < profile->sites->len; i++) {
-        SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (SwoopSite, site, profile->sites) {
         double share = site->idle ? 0 : site->weight / profile->parts.all.weight;
         const SwoopBusyWait *wait = wait_holding(waits, site);
         if (wait == NULL) {

@@ -37,11 +37,9 @@ static gboolean concerns(const SwoopWarning *warning, SwoopRange range)
 
 static const SwoopWarning *find(const SwoopProfile *profile, const char *code)
 {
-    for (guint i = 0; i < profile->warnings->len; i++) {
-        const SwoopWarning *warning = profile->warnings->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopWarning, warning, profile->warnings)
         if (g_str_equal(warning->code, code) && concerns(warning, profile->range))
             return warning;
-    }
     return NULL;
 }
 

@@ -97,8 +97,7 @@ static void write_meta(SwoopSession *self, SwoopDb *db, gboolean complete)
 
     swoop_db_run(db, "DELETE FROM warnings", "");
     swoop_db_run(db, "DELETE FROM warning_times", "");
-    for (guint i = 0; i < self->warnings->len; i++) {
-        const SwoopWarning *warning = self->warnings->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopWarning, warning, self->warnings) {
         swoop_db_run(db, "INSERT INTO warnings VALUES (?, ?)", "ss", warning->code,
                      warning->message);
         if (warning->during.from_ns != SWOOP_NO_TIME)
@@ -152,30 +151,24 @@ static void write_names(SwoopSession *self, SwoopDb *db)
 static void write_symbols(SwoopSession *self, SwoopDb *db)
 {
     swoop_db_run(db, "DELETE FROM symbols", "");
-    for (guint i = 0; i < self->symbols->len; i++) {
-        const SwoopPlainSymbol *symbol = &g_array_index(self->symbols, SwoopPlainSymbol, i);
+    SWOOP_FOR_ARRAY (const SwoopPlainSymbol, symbol, self->symbols)
         swoop_db_run(db, "INSERT INTO symbols VALUES (?, ?, ?)", "iis", (gint64)symbol->start,
                      (gint64)(symbol->end - symbol->start), symbol->name);
-    }
     self->symbols_changed = FALSE;
 }
 
 static void write_target_counts(SwoopSession *self, SwoopDb *db)
 {
     swoop_db_run(db, "DELETE FROM figures", "");
-    for (guint i = 0; i < self->target_counts->len; i++) {
-        const SwoopTargetCount *target_count =
-            &g_array_index(self->target_counts, SwoopTargetCount, i);
+    SWOOP_FOR_ARRAY (const SwoopTargetCount, target_count, self->target_counts)
         swoop_db_run(db, "INSERT INTO figures VALUES (?, ?, ?)", "ssi", target_count->scope,
                      target_count->name, (gint64)target_count->value);
-    }
     self->target_counts_changed = FALSE;
 }
 
-static int compare_addresses(gconstpointer left, gconstpointer right)
+static int compare_addresses(gconstpointer a, gconstpointer b)
 {
-    guint64 a = *(const guint64 *)left, b = *(const guint64 *)right;
-    return (a > b) - (a < b);
+    return SWOOP_COMPARE(*(const guint64 *)a, *(const guint64 *)b);
 }
 
 static GArray *addresses_without_sources(SwoopSession *self)
@@ -244,14 +237,12 @@ static guint write_summary_of_core(SwoopSession *self, SwoopDb *db, int core)
                  (gint64)counts->unavailable);
 
     g_autoptr(GArray) rows = swoop_profile_rows(profile, SWOOP_BY_FUNCTION);
-    for (guint i = 0; i < rows->len; i++) {
-        const SwoopRow *row = &g_array_index(rows, SwoopRow, i);
+    SWOOP_FOR_ARRAY (const SwoopRow, row, rows)
         swoop_db_run(db, "INSERT INTO functions VALUES (?, ?, ?, ?, ?, ?, ?)", "iststii",
                      (gint64)core, row->name,
                      row->has_address ? (gint64)row->address : SWOOP_NO_TIME, row->location.file,
                      row->location.line > 0 ? (gint64)row->location.line : SWOOP_NO_TIME,
                      (gint64)row->function->isr, (gint64)row->samples);
-    }
     return rows->len;
 }
 

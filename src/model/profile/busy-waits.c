@@ -123,7 +123,7 @@ static void wait_clear(gpointer wait)
 static int compare_waits(gconstpointer left, gconstpointer right)
 {
     const SwoopBusyWait *a = left, *b = right;
-    return (a->share < b->share) - (a->share > b->share);
+    return SWOOP_COMPARE(b->share, a->share);
 }
 
 GArray *swoop_profile_busy_waits(const SwoopProfile *profile, double least_share)

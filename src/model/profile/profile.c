@@ -103,8 +103,7 @@ static SwoopPart part_of(const Sums *sums, const SwoopKeyCount *count)
 static void calibrate(SwoopProfile *self, const SwoopQueryFilter *filter, const Sums *grouped)
 {
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(SwoopPart));
-    for (guint i = 0; i < grouped->counts->len; i++) {
-        const SwoopKeyCount *own = &g_array_index(grouped->counts, SwoopKeyCount, i);
+    SWOOP_FOR_ARRAY (const SwoopKeyCount, own, grouped->counts) {
         const SwoopKey *key = swoop_keys_get(filter->session->keys, own->key);
         SwoopPart part = part_of(grouped, own);
         if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE && swoop_query_filter_passes(filter, key) &&
@@ -121,8 +120,7 @@ static void add_sites(SwoopProfile *self, const SwoopQueryFilter *filter, const 
     double carried = 0; /* so that rounding errors do not add up */
     self->scatters = g_hash_table_ref(sums->scatters);
     self->sites = g_array_sized_new(FALSE, FALSE, sizeof(SwoopSite), sums->counts->len);
-    for (guint i = 0; i < sums->counts->len; i++) {
-        const SwoopKeyCount *own = &g_array_index(sums->counts, SwoopKeyCount, i);
+    SWOOP_FOR_ARRAY (const SwoopKeyCount, own, sums->counts) {
         const SwoopKey *key = swoop_keys_get(keys, own->key);
         if (!swoop_query_filter_passes(filter, key))
             continue;

@@ -71,11 +71,9 @@ static void choose_core(SwoopQueryFilter *self)
 static void choose_threads(SwoopQueryFilter *self)
 {
     for (char **text = self->query.threads; text != NULL && *text != NULL; text++)
-        for (guint i = 0; i < self->threads->len; i++) {
-            const SwoopThreadInfo *thread = &g_array_index(self->threads, SwoopThreadInfo, i);
+        SWOOP_FOR_ARRAY (const SwoopThreadInfo, thread, self->threads)
             if (swoop_thread_matches(thread, *text))
                 g_hash_table_add(self->chosen_threads, GUINT_TO_POINTER(thread->id));
-        }
 }
 
 static void choose_idle_functions(SwoopQueryFilter *self)
@@ -116,8 +114,7 @@ static void choose_idle_thread_functions(SwoopQueryFilter *self)
     guint count = swoop_program_function_count(session->program);
     g_autofree double *idle_lead = g_new0(double, count + 1);
     const GArray *group_totals = swoop_session_group_totals(session);
-    for (guint i = 0; i < group_totals->len; i++) {
-        const SwoopKeyCount *own = &g_array_index(group_totals, SwoopKeyCount, i);
+    SWOOP_FOR_ARRAY (const SwoopKeyCount, own, group_totals) {
         const SwoopKey *key = swoop_keys_get(session->keys, own->key);
         if (key->thread == 0 || key->activity != SWOOP_ACTIVITY_CODE)
             continue;
@@ -136,17 +133,14 @@ static void choose_idle_thread_functions(SwoopQueryFilter *self)
 
 SwoopQueryFilter *swoop_query_filter_new(SwoopSession *session, const SwoopQuery *query)
 {
-    SwoopQueryFilter *self = g_new(SwoopQueryFilter, 1);
-    *self = (SwoopQueryFilter){
-        .session = session,
-        .query = swoop_query_copy(query),
-        .threads = swoop_session_threads(session),
-        .events = g_array_new(FALSE, FALSE, sizeof(SwoopEventKind)),
-        .cores = g_array_new(FALSE, FALSE, sizeof(guint8)),
-        .chosen_threads = g_hash_table_new(NULL, NULL),
-        .idle_functions = g_hash_table_new(NULL, NULL),
-        .idle_thread_functions = g_hash_table_new(NULL, NULL),
-    };
+    SwoopQueryFilter *self =
+        SWOOP_NEW(SwoopQueryFilter, .session = session, .query = swoop_query_copy(query),
+                  .threads = swoop_session_threads(session),
+                  .events = g_array_new(FALSE, FALSE, sizeof(SwoopEventKind)),
+                  .cores = g_array_new(FALSE, FALSE, sizeof(guint8)),
+                  .chosen_threads = g_hash_table_new(NULL, NULL),
+                  .idle_functions = g_hash_table_new(NULL, NULL),
+                  .idle_thread_functions = g_hash_table_new(NULL, NULL), );
     g_array_set_clear_func(self->events, event_clear);
     g_strfreev(self->query.idle);
     self->query.idle = swoop_session_idle_marks_for(session, query);

@@ -21,7 +21,7 @@ const char *swoop_row_file_name(const SwoopRow *row)
 
 static int compare_counts(double a, double b)
 {
-    return (a < b) - (a > b);
+    return SWOOP_COMPARE(b, a);
 }
 
 static int compare_by(SwoopSort sort, const SwoopRow *a, const SwoopRow *b)

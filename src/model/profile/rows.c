@@ -212,8 +212,7 @@ GArray *swoop_profile_rows_within(const SwoopProfile *profile, SwoopGrouping by,
     gboolean totals = swoop_rows_have_totals(profile, by);
     gboolean lists_outside = by == SWOOP_BY_ADDRESS || by == SWOOP_BY_THREAD;
 
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         const SwoopFunction *owner = site->resolved.function;
         if (function != NULL ? owner == function : owner != NULL || lists_outside)
             add_own(&table, site);

@@ -12,11 +12,7 @@ static void info_clear(gpointer data)
     g_free(info->given_name);
 }
 
-static int compare_ids(gconstpointer left, gconstpointer right)
-{
-    const SwoopThreadInfo *a = left, *b = right;
-    return (a->id > b->id) - (a->id < b->id);
-}
+SWOOP_DEFINE_ORDER(compare_ids, SwoopThreadInfo, id)
 
 SwoopThreadInfo *swoop_threads_find(GArray *threads, guint32 id)
 {
@@ -111,20 +107,17 @@ static void tell_apart(GArray *threads)
         if (!g_hash_table_add(once, name))
             g_hash_table_add(again, name);
     }
-    for (guint i = 0; i < threads->len; i++) {
-        SwoopThreadInfo *thread = &g_array_index(threads, SwoopThreadInfo, i);
+    SWOOP_FOR_ARRAY (SwoopThreadInfo, thread, threads)
         thread->name = g_hash_table_contains(again, thread->given_name)
                            ? g_strdup_printf("%s (0x%x)", thread->given_name, thread->id)
                            : g_strdup(thread->given_name);
-    }
 }
 
 GArray *swoop_session_threads(SwoopSession *session)
 {
     GArray *threads = list_threads(session);
     gboolean all_named = TRUE;
-    for (guint i = 0; i < threads->len; i++) {
-        SwoopThreadInfo *info = &g_array_index(threads, SwoopThreadInfo, i);
+    SWOOP_FOR_ARRAY (SwoopThreadInfo, info, threads) {
         const SwoopThread *known =
             g_hash_table_lookup(session->threads, GUINT_TO_POINTER(info->id));
         const SwoopFunction *entry =

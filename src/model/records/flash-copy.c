@@ -14,7 +14,7 @@ struct SwoopFlashCopy {
 
 static int compare_addresses(gconstpointer left, gconstpointer right, gpointer data)
 {
-    return (left > right) - (left < right);
+    return SWOOP_COMPARE(left, right);
 }
 
 SwoopFlashCopy *swoop_flash_copy_new(void)
@@ -76,9 +76,7 @@ static const SwoopFunction *owner_of(const SwoopProgram *program, const SwoopCod
 guint32 swoop_flash_block_expect(SwoopFlashBlock *block, const SwoopProgram *program)
 {
     guint32 owned = 0;
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count; i++, code++) {
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(program)) {
         for (guint at = 0; at < BLOCK && code->bytes != NULL; at++) {
             guint64 offset = (guint64)block->address + at - code->load_address;
             if (offset >= code->size)
@@ -121,10 +119,9 @@ const SwoopFunction *swoop_flash_block_compare(const SwoopFlashBlock *block,
                                                const SwoopProgram *program)
 {
     const SwoopFunction *found = NULL;
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count && found == NULL; i++)
-        found = compare_at(block, program, &code[i], code[i].load_address);
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(program))
+        if (found == NULL)
+            found = compare_at(block, program, code, code->load_address);
     return found;
 }
 
@@ -134,11 +131,9 @@ static const SwoopFunction *compare_copied(const SwoopFlashCopy *self, const Swo
                                            const SwoopProgram *program)
 {
     const SwoopFunction *found = NULL;
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count && found == NULL; i++, code++) {
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(program)) {
         guint64 offset = MAX(block->address, code->address) - code->address;
-        if (code->load_address != code->address && offset < code->size &&
+        if (found == NULL && code->load_address != code->address && offset < code->size &&
             block_at(self, code->load_address + offset) == NULL)
             found = compare_at(block, program, code, code->address);
     }
@@ -160,12 +155,11 @@ const SwoopFunction *swoop_flash_copy_compare(const SwoopFlashCopy *self,
 
 guint64 swoop_flash_load_address(const SwoopProgram *program, guint64 address)
 {
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = count; i-- > 0;)
-        if (address - code[i].address < code[i].size)
-            return code[i].load_address + (address - code[i].address);
-    return address;
+    guint64 loaded = address;
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(program))
+        if (address - code->address < code->size)
+            loaded = code->load_address + (address - code->address);
+    return loaded;
 }
 
 gboolean swoop_flash_copy_covers(const SwoopFlashCopy *self, const SwoopProgram *program,

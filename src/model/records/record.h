@@ -7,6 +7,8 @@
 
 #include <glib.h>
 
+#include "base/arrays.h"
+
 #define SWOOP_NO_TIME G_MININT64
 #define SWOOP_MAX_TIME_NS (G_MAXINT64 / 16) /* 18 years; sums of a few times cannot wrap */
 #define SWOOP_NS_PER_S G_GINT64_CONSTANT(1000000000)

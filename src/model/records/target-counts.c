@@ -1,5 +1,6 @@
 #include "model/records/target-counts.h"
 
+#include "base/arrays.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -22,8 +23,7 @@ GArray *swoop_target_counts_new(void)
 GArray *swoop_target_counts_copy(const GArray *target_counts)
 {
     GArray *copy = swoop_target_counts_new();
-    for (guint i = 0; i < target_counts->len; i++) {
-        const SwoopTargetCount *target_count = &g_array_index(target_counts, SwoopTargetCount, i);
+    SWOOP_FOR_ARRAY (const SwoopTargetCount, target_count, target_counts) {
         SwoopTargetCount twin = {g_strdup(target_count->scope), g_strdup(target_count->name),
                                  target_count->value};
         g_array_append_val(copy, twin);
@@ -68,10 +68,8 @@ char *swoop_target_counts_text(const GArray *target_counts)
                       width, WIDEST_SCOPE);
     GString *out = g_string_new(NULL);
     add_row(out, "Count", "Where", width, "Counted by the target");
-    for (guint i = 0; i < target_counts->len; i++) {
-        const SwoopTargetCount *target_count = &g_array_index(target_counts, SwoopTargetCount, i);
+    SWOOP_FOR_ARRAY (const SwoopTargetCount, target_count, target_counts)
         add_row(out, swoop_format_count(target_count->value).text, target_count->scope, width,
                 target_count->name);
-    }
     return g_string_free(out, FALSE);
 }

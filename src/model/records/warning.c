@@ -24,9 +24,8 @@ GPtrArray *swoop_warnings_new(void)
 void swoop_warnings_add_during(GPtrArray *warnings, SwoopRange during, const char *code,
                                const char *message)
 {
-    SwoopWarning *warning = g_new(SwoopWarning, 1);
-    *warning = (SwoopWarning){swoop_clean_text(code, -1, FALSE),
-                              swoop_clean_text(message, -1, FALSE), during};
+    SwoopWarning *warning = SWOOP_NEW(SwoopWarning, swoop_clean_text(code, -1, FALSE),
+                                      swoop_clean_text(message, -1, FALSE), during);
     guint index;
     if (!g_ptr_array_find_with_equal_func(warnings, warning, warning_equal, &index)) {
         g_ptr_array_add(warnings, warning);
@@ -47,10 +46,8 @@ void swoop_warnings_add(GPtrArray *warnings, const char *code, const char *forma
 
 void swoop_warnings_add_all(GPtrArray *warnings, GPtrArray *more)
 {
-    for (guint i = 0; i < more->len; i++) {
-        const SwoopWarning *warning = more->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopWarning, warning, more)
         swoop_warnings_add_during(warnings, warning->during, warning->code, warning->message);
-    }
 }
 
 static gboolean has_code(gconstpointer warning, gconstpointer code)

@@ -45,9 +45,6 @@
 #define SWOOP_WARNING_OTHER_SOURCE "other-source"
 #define SWOOP_WARNING_OVERLAP "overlap"
 
-/* For a warning that casts doubt on no sample. */
-#define SWOOP_NEVER ((SwoopRange){0, 0})
-
 typedef struct {
     char *code;
     char *message;

@@ -24,17 +24,6 @@ typedef struct {
     guint count;
 } Window;
 
-static const guint8 *elf_bytes(const SwoopProgram *program, guint64 address, guint64 size)
-{
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count; i++)
-        if (code[i].bytes != NULL && code[i].size >= size &&
-            address - code[i].address <= code[i].size - size)
-            return code[i].bytes + (address - code[i].address);
-    return NULL;
-}
-
 static gboolean is_known_from_board(const SwoopSession *self, Window window)
 {
     guint8 byte;
@@ -56,7 +45,7 @@ static gboolean matches_board(const SwoopSession *self, Window window, guint32 d
         guint64 block = address - address % SWOOP_FLASH_BLOCK_BYTES,
                 start = MAX(block, function->address);
         done = MIN(block + SWOOP_FLASH_BLOCK_BYTES, function->address + function->size);
-        const guint8 *expected = elf_bytes(self->program, start, done - start);
+        const guint8 *expected = swoop_program_bytes(self->program, start, done - start);
         guint8 found[SWOOP_FLASH_BLOCK_BYTES];
         if (expected == NULL ||
             !swoop_session_read_flash(self, start ^ distance, found, done - start))
@@ -71,7 +60,7 @@ static gboolean matches_board(const SwoopSession *self, Window window, guint32 d
 static int compare_with_instruction(gconstpointer address, gconstpointer instruction)
 {
     guint64 a = *(const guint64 *)address, b = ((const SwoopInstruction *)instruction)->address;
-    return (a > b) - (a < b);
+    return SWOOP_COMPARE(a, b);
 }
 
 static double share_of_starts(const SwoopListing *listing, const SwoopFunction *function)
@@ -113,10 +102,8 @@ static gboolean matches_instructions(const SwoopProgram *program, Window window,
 
 static gboolean has_code_in(const SwoopProgram *program, guint64 start)
 {
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count; i++)
-        if (code[i].address < start + SWOOP_ALIAS_BYTES && code[i].address + code[i].size > start)
+    SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(program))
+        if (code->address < start + SWOOP_ALIAS_BYTES && code->address + code->size > start)
             return TRUE;
     return FALSE;
 }
@@ -137,10 +124,9 @@ static gboolean find_alias(const SwoopSession *self, Window window, SwoopAlias *
     return FALSE;
 }
 
-static int compare_addresses(gconstpointer left, gconstpointer right)
+static int compare_addresses(gconstpointer a, gconstpointer b)
 {
-    guint32 a = *(const guint32 *)left, b = *(const guint32 *)right;
-    return (a > b) - (a < b);
+    return SWOOP_COMPARE(*(const guint32 *)a, *(const guint32 *)b);
 }
 
 static void collect_outside(SwoopSession *self)

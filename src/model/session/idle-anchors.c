@@ -117,12 +117,10 @@ static guint find_line(GArray *lines, char **fields)
     guint rank = g_ascii_strtoull(fields[FIELD_RANK], NULL, 10);
     gboolean is_unchanged =
         count_shape(lines, shape, G_MAXUINT) == g_ascii_strtoull(fields[FIELD_RIVALS], NULL, 10);
-    for (guint i = 0; i < lines->len; i++) {
-        const Line *line = &g_array_index(lines, Line, i);
+    SWOOP_FOR_ARRAY (const Line, line, lines)
         if (is_unchanged ? line->shape == shape && rank-- == 0
                          : line->waits && g_str_equal(fields[FIELD_WAITS], "1"))
             return line->line;
-    }
     return 0;
 }
 

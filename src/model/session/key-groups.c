@@ -10,11 +10,9 @@ struct SwoopKeyGroups {
 
 SwoopKeyGroups *swoop_key_groups_new(const SwoopKeys *keys, const SwoopProgram *program)
 {
-    SwoopKeyGroups *self = g_new(SwoopKeyGroups, 1);
-    *self = (SwoopKeyGroups){keys, program, swoop_keys_new(),
-                             g_array_new(FALSE, FALSE, sizeof(guint32)),
-                             g_array_new(FALSE, FALSE, sizeof(guint32))};
-    return self;
+    return SWOOP_NEW(SwoopKeyGroups, keys, program, swoop_keys_new(),
+                     g_array_new(FALSE, FALSE, sizeof(guint32)),
+                     g_array_new(FALSE, FALSE, sizeof(guint32)));
 }
 
 void swoop_key_groups_free(SwoopKeyGroups *self)

@@ -57,21 +57,10 @@ void swoop_session_review_flash(SwoopSession *self)
                            function->short_name);
 }
 
-/* The halfword that runs at an address, or NULL. */
-static const guint8 *code_at(const SwoopProgram *program, guint64 address)
-{
-    guint count;
-    const SwoopCode *code = swoop_program_code(program, &count);
-    for (guint i = 0; i < count; i++)
-        if (code[i].bytes != NULL && code[i].size >= 2 &&
-            address - code[i].address <= code[i].size - 2)
-            return code[i].bytes + (address - code[i].address);
-    return NULL;
-}
-
 static gboolean differ_at(const SwoopProgram *one, const SwoopProgram *other, guint64 address)
 {
-    const guint8 *first = code_at(one, address), *second = code_at(other, address);
+    const guint8 *first = swoop_program_bytes(one, address, 2),
+                 *second = swoop_program_bytes(other, address, 2);
     return first != NULL && second != NULL && memcmp(first, second, 2) != 0;
 }
 
@@ -84,8 +73,8 @@ static gboolean find_difference(const SwoopSession *self, const SwoopProgram *re
         const SwoopFunction *function = swoop_program_function(recorded, i);
         if (function->is_section || function->is_plain)
             continue;
-        for (*address = function->address;
-             *address - function->address < function->size && code_at(recorded, *address) != NULL;
+        for (*address = function->address; *address - function->address < function->size &&
+                                           swoop_program_bytes(recorded, *address, 2) != NULL;
              *address += 2)
             if (differ_at(recorded, given, *address))
                 return TRUE;

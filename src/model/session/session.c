@@ -333,8 +333,7 @@ gboolean swoop_session_has_samples(const SwoopSession *self)
 
 void swoop_session_tick(SwoopSession *self, gint64 now_ns)
 {
-    Tick *tick = g_new(Tick, 1);
-    *tick = (Tick){now_ns, swoop_tally_copy(self->totals)};
+    Tick *tick = SWOOP_NEW(Tick, now_ns, swoop_tally_copy(self->totals));
     g_queue_push_tail(&self->history, tick);
 
     /* Keep as the oldest the tick that lies nearest to the start of the Recent window. */

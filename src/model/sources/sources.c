@@ -328,8 +328,7 @@ void swoop_sources_restore(SwoopSources *self, const char *recorded, GBytes *pac
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (packed != NULL) {
-        Copy *copy = g_new(Copy, 1);
-        *copy = (Copy){g_bytes_ref(packed), changed};
+        Copy *copy = SWOOP_NEW(Copy, g_bytes_ref(packed), changed);
         g_tree_replace(self->copies, g_strdup(recorded), copy);
         g_tree_remove(self->changed, recorded);
     } else if (changed) {

@@ -25,7 +25,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopSourceFile, swoop_source_file_clear)
 SwoopSources *swoop_sources_new(SwoopProgram *program);
 SwoopSources *swoop_sources_ref(SwoopSources *self);
 void swoop_sources_unref(SwoopSources *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopSources, swoop_sources_unref)
 
 SwoopSourceRules swoop_sources_get_rules(SwoopSources *self);
 void swoop_sources_set_rules(SwoopSources *self, const SwoopSourceRules *rules);

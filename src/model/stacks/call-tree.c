@@ -97,7 +97,7 @@ static int compare_branches(gconstpointer left, gconstpointer right)
         order = strcmp(a->name, b->name);
     if (order == 0)
         order = g_strcmp0(a->defined.file, b->defined.file);
-    return order != 0 ? order : (a->address > b->address) - (a->address < b->address);
+    return order != 0 ? order : SWOOP_COMPARE(a->address, b->address);
 }
 
 typedef struct {
@@ -145,7 +145,7 @@ static void lay_out(SwoopCallTree *self, Branch *root)
 static int hottest_first(gconstpointer left, gconstpointer right)
 {
     double a = (*(SwoopSite *const *)left)->weight, b = (*(SwoopSite *const *)right)->weight;
-    return (a < b) - (a > b);
+    return SWOOP_COMPARE(b, a);
 }
 
 static GPtrArray *order_sites(const SwoopProfile *profile)
@@ -168,8 +168,7 @@ SwoopCallTree *swoop_call_tree_new(const SwoopProfile *profile, SwoopTreeFlags f
     Branch root = {.step = {SWOOP_CALL_STEP_ALL, "All code", "All code"}};
     g_autoptr(GPtrArray) sites = order_sites(profile);
 
-    for (guint i = 0; i < sites->len; i++) {
-        const SwoopSite *site = sites->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopSite, site, sites) {
         g_array_set_size(steps, 0);
         if (!profile->has_stacks)
             add_image_and_file(self, profile, site, steps);

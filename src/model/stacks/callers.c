@@ -64,8 +64,7 @@ SwoopCallers *swoop_callers_new(const SwoopProfile *profile, const SwoopFunction
         g_hash_table_new_full(swoop_call_step_hash, swoop_call_step_equal, g_free, NULL);
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SwoopCallStep));
 
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = &g_array_index(profile->sites, SwoopSite, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         if (!is_in_stack(site, function))
             continue;
         self->total += site->samples;
@@ -74,8 +73,7 @@ SwoopCallers *swoop_callers_new(const SwoopProfile *profile, const SwoopFunction
         self->self_weight += site->resolved.function == function ? site->weight : 0;
         swoop_site_call_path(site, g_array_set_size(steps, 0));
         const SwoopCallStep *outer = NULL;
-        for (guint level = 0; level < steps->len; level++) {
-            const SwoopCallStep *step = &g_array_index(steps, SwoopCallStep, level);
+        SWOOP_FOR_ARRAY (const SwoopCallStep, step, steps) {
             if (step->kind == SWOOP_CALL_STEP_INLINED)
                 continue;
             if (outer != NULL && step->function == function)

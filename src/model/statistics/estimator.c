@@ -82,8 +82,7 @@ static gboolean measure(const SwoopEstimator *self, const SwoopPart *part, const
 void swoop_estimator_calibrate(SwoopEstimator *self, const GArray *parts, const SwoopPart *whole)
 {
     double binomial = 0, measured = 0;
-    for (guint i = 0; i < parts->len; i++) {
-        const SwoopPart *part = &g_array_index(parts, SwoopPart, i);
+    SWOOP_FOR_ARRAY (const SwoopPart, part, parts) {
         SwoopPrecision precision[2];
         if (!measure(self, part, whole, precision) || precision->samples <= 0)
             continue;

@@ -50,7 +50,7 @@ void swoop_weights_add_mark(SwoopWeights *self, const SwoopMark *mark)
 static int latest_first(gconstpointer left, gconstpointer right)
 {
     gint64 a = ((const Boundary *)left)->time_ns, b = ((const Boundary *)right)->time_ns;
-    return (a < b) - (a > b);
+    return SWOOP_COMPARE(b, a);
 }
 
 static Boundary next_mark(SwoopWeights *self)

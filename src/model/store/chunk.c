@@ -177,8 +177,7 @@ gboolean swoop_chunk_decode(SwoopChunk *self, const SwoopChunkBlobs *blobs, guin
         return FALSE;
 
     guint64 time = 0, step = 0;
-    for (guint i = 0; i < self->times_ns->len; i++) {
-        guint64 *value = &g_array_index(self->times_ns, guint64, i);
+    SWOOP_FOR_ARRAY (guint64, value, self->times_ns) {
         step += swoop_unzigzag(*value);
         time += step;
         *value = time;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/bytes.h"
 #include "base/units.h"
 
 #define HEADER_BYTES 100
@@ -91,11 +92,6 @@ gboolean swoop_schema_sniff(const guint8 *head, gsize size)
     return size >= sizeof magic / 2 && memcmp(head, magic, MIN(size, sizeof magic)) == 0;
 }
 
-static guint32 big_endian(const guint8 *bytes)
-{
-    return (guint32)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
-}
-
 static gboolean fail_truncated(const char *path, guint64 size, GError **error)
 {
     return swoop_fail(error, SWOOP_ERROR_TRUNCATED,
@@ -120,19 +116,19 @@ static gboolean check_header(const char *path, gboolean check_size, GError **err
         return fail_truncated(path, length, error);
     if (!swoop_schema_sniff(header, length))
         return swoop_fail(error, SWOOP_ERROR_FOREIGN, "%s is not a Swoop session.", path);
-    if (big_endian(header + 68) != SWOOP_APPLICATION_ID)
+    if (swoop_read_number(header + 68, 4, TRUE) != SWOOP_APPLICATION_ID)
         return swoop_fail(error, SWOOP_ERROR_FOREIGN,
                           "%s is not a Swoop session: it is another program's SQLite "
                           "database.",
                           path);
-    guint32 version = big_endian(header + 60);
+    guint32 version = swoop_read_number(header + 60, 4, TRUE);
     if (version > SWOOP_FORMAT_VERSION)
         return swoop_fail(error, SWOOP_ERROR_NEWER,
                           "%s was saved by a newer Swoop (format version %u; this one reads "
                           "up to %d). Update Swoop to open it.",
                           path, version, SWOOP_FORMAT_VERSION);
     guint64 page_size = header[16] << 8 | header[17] << 16;
-    if (check_size && size < page_size * big_endian(header + 28))
+    if (check_size && size < page_size * swoop_read_number(header + 28, 4, TRUE))
         return fail_truncated(path, size, error);
     return TRUE;
 }

@@ -42,8 +42,7 @@ static void insert_chunk(SwoopStore *self, guint first)
     g_autoptr(GArray) summaries = summaries_new();
     g_autoptr(GBytes) records = swoop_track_chunk_encode(self->open_tracks, first, summaries);
     gint64 first_ns = G_MAXINT64, end_ns = SWOOP_NO_TIME, id = self->tracks.next_id++;
-    for (guint i = 0; i < summaries->len; i++) {
-        const SwoopTrackSummary *it = &g_array_index(summaries, SwoopTrackSummary, i);
+    SWOOP_FOR_ARRAY (const SwoopTrackSummary, it, summaries) {
         first_ns = MIN(first_ns, it->first_ns);
         end_ns = MAX(end_ns, it->end_ns);
     }

@@ -35,17 +35,12 @@ static GHashTable *new_pairs(void)
 SwoopBins *swoop_bins_new(SwoopQueryFilter *filter, SwoopBinsGrowth growth, guint shift,
                           gint64 first)
 {
-    SwoopBins *self = g_new(SwoopBins, 1);
-    *self = (SwoopBins){filter,
-                        growth,
-                        MIN(shift, MAX_SHIFT),
-                        first,
-                        .functions = g_hash_table_new(NULL, NULL),
-                        .threads = g_hash_table_new(NULL, NULL),
-                        .spans = new_pairs(),
-                        .counters = new_pairs(),
-                        .rows = g_ptr_array_new_with_free_func(g_free),
-                        .targets = g_array_new(FALSE, TRUE, sizeof(Target))};
+    SwoopBins *self =
+        SWOOP_NEW(SwoopBins, filter, growth, MIN(shift, MAX_SHIFT), first,
+                  .functions = g_hash_table_new(NULL, NULL),
+                  .threads = g_hash_table_new(NULL, NULL), .spans = new_pairs(),
+                  .counters = new_pairs(), .rows = g_ptr_array_new_with_free_func(g_free),
+                  .targets = g_array_new(FALSE, TRUE, sizeof(Target)));
     self->sleep = new_row(self);
     self->idle = new_row(self);
     self->busy = new_row(self);

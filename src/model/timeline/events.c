@@ -62,8 +62,7 @@ static GArray *merge_threads(const SwoopSpanTally *tally, const SwoopQueryFilter
     GArray *rows = g_array_new(FALSE, TRUE, sizeof(SwoopSpanTotal));
     g_array_set_clear_func(rows, row_clear);
     g_autoptr(GTree) places = g_tree_new(compare_names);
-    for (guint i = 0; i < tally->totals->len; i++) {
-        SwoopSpanTotal *total = tally->totals->pdata[i];
+    SWOOP_FOR_POINTERS (SwoopSpanTotal, total, tally->totals) {
         if (g_str_equal(total->lane, SWOOP_LANE_THREADS) ||
             !swoop_query_filter_passes_span(filter, total->thread, total->core))
             continue;
@@ -117,8 +116,7 @@ static gboolean find_trace_loss(SwoopSession *session, const SwoopQuery *query, 
 /* Interrupts come with the trace, and other events by a way of their own. */
 static void mark_lower_bounds(GArray *rows, gboolean lost_trace, gboolean lost_events)
 {
-    for (guint i = 0; i < rows->len; i++) {
-        SwoopSpanTotal *row = &g_array_index(rows, SwoopSpanTotal, i);
+    SWOOP_FOR_ARRAY (SwoopSpanTotal, row, rows) {
         gboolean is_interrupt = g_str_equal(row->lane, SWOOP_LANE_INTERRUPTS);
         row->count_is_lower_bound = is_interrupt ? lost_trace : lost_events;
         row->total_is_lower_bound =
@@ -141,9 +139,9 @@ SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GE
         return NULL;
 
     g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
-    SwoopEvents *self = g_new(SwoopEvents, 1);
-    *self = (SwoopEvents){merge_threads(tally, filter),
-                          swoop_session_length_ns(session, swoop_session_range(session, query))};
+    SwoopEvents *self =
+        SWOOP_NEW(SwoopEvents, merge_threads(tally, filter),
+                  swoop_session_length_ns(session, swoop_session_range(session, query)));
     mark_lower_bounds(self->rows, lost_trace,
                       swoop_warnings_find(session->warnings, SWOOP_WARNING_EVENTS_LOST, NULL));
     return self;

@@ -23,7 +23,7 @@ static int compare_spans(gconstpointer left, gconstpointer right)
     const SwoopSpan *a = left, *b = right;
     if (own_ns(a) != own_ns(b))
         return own_ns(a) > own_ns(b) ? -1 : 1;
-    return (a->begin_ns < b->begin_ns) - (a->begin_ns > b->begin_ns);
+    return SWOOP_COMPARE(b->begin_ns, a->begin_ns);
 }
 
 static void trim(Search *search)
@@ -56,10 +56,9 @@ static void visit(const SwoopSpan *span, gpointer data)
         trim(search);
 }
 
-static int compare_times(gconstpointer left, gconstpointer right)
+static int compare_times(gconstpointer a, gconstpointer b)
 {
-    gint64 a = *(const gint64 *)left, b = *(const gint64 *)right;
-    return (a > b) - (a < b);
+    return SWOOP_COMPARE(*(const gint64 *)a, *(const gint64 *)b);
 }
 
 /* Pairs the starts before `time_ns`, and forgets them, so that memory does not grow with time. */

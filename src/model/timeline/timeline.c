@@ -75,8 +75,7 @@ static void add_threads(Builder *self, SwoopSession *session)
 {
     const SwoopBins *bins = self->slices->bins;
     g_autoptr(GArray) threads = swoop_session_threads(session);
-    for (guint i = 0; i < threads->len; i++) {
-        const SwoopThreadInfo *thread = &g_array_index(threads, SwoopThreadInfo, i);
+    SWOOP_FOR_ARRAY (const SwoopThreadInfo, thread, threads) {
         if (thread->id == 0 || !swoop_query_filter_passes_thread(bins->filter, thread->id))
             continue;
         SwoopSpanKind kind = {SWOOP_LANE_THREADS, "", thread->id};

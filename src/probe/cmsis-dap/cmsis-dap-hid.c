@@ -111,9 +111,8 @@ SwoopDapPipe *swoop_dap_hid_open(const SwoopProbeInfo *info, GError **error)
     hid_device *device = open_path(info, error);
     if (device == NULL)
         return NULL;
-    Hid *self = g_new(Hid, 1);
-    *self =
-        (Hid){{hid_pipe_send, hid_pipe_receive, hid_pipe_close, info->report_bytes, TRUE}, device};
+    Hid *self = SWOOP_NEW(
+        Hid, {hid_pipe_send, hid_pipe_receive, hid_pipe_close, info->report_bytes, TRUE}, device);
 
     /* Replies carry no tag, so those that an earlier program left would shift all of ours. */
     guint8 stale[DAP_MAX_PACKET];

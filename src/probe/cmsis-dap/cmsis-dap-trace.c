@@ -1,7 +1,7 @@
 /* SWO from a CMSIS-DAP probe: from its streaming endpoint if it has one, and else by command. */
 #include <math.h>
 
-#include "probe/bytes.h"
+#include "base/bytes.h"
 #include "probe/cmsis-dap/cmsis-dap-link.h"
 #include "probe/log/log.h"
 

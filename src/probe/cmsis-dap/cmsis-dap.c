@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "probe/bytes.h"
+#include "base/bytes.h"
 #include "probe/cmsis-dap/cmsis-dap-link.h"
 #include "probe/log/log.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "probe/bytes.h"
+#include "base/bytes.h"
 #include "probe/log/log.h"
 
 /* A J-Link samples a clock earlier than Arm's diagrams show: no turnaround precedes the ACK. */

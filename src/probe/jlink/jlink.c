@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "probe/bytes.h"
+#include "base/bytes.h"
 #include "probe/jlink/jlink-wire.h"
 #include "probe/log/log.h"
 #include "probe/usb/usb-device.h"

@@ -48,8 +48,8 @@ static void usb_close(SwoopUsb *usb)
 
 static SwoopUsb *usb_new(SwoopLogReader *log, guint16 product_id, gboolean resets)
 {
-    Usb *self = g_new(Usb, 1);
-    *self = (Usb){{usb_transfer, resets ? usb_reset : NULL, usb_close, product_id}, log};
+    Usb *self =
+        SWOOP_NEW(Usb, {usb_transfer, resets ? usb_reset : NULL, usb_close, product_id}, log);
     return &self->usb;
 }
 
@@ -83,11 +83,11 @@ static void pipe_close(SwoopDapPipe *pipe)
 
 static SwoopProbe *open_cmsis_dap(SwoopLogReader *log, const guint32 *args, GError **error)
 {
-    Pipe *self = g_new(Pipe, 1);
-    *self = (Pipe){{pipe_send, pipe_receive, pipe_close,
-                    CLAMP(args[0], SMALLEST_DAP_PACKET, DAP_MAX_PACKET), args[1] != 0,
-                    .read_stream = args[2] != 0 ? pipe_read_stream : NULL},
-                   log};
+    Pipe *self = SWOOP_NEW(Pipe,
+                           {pipe_send, pipe_receive, pipe_close,
+                            CLAMP(args[0], SMALLEST_DAP_PACKET, DAP_MAX_PACKET), args[1] != 0,
+                            .read_stream = args[2] != 0 ? pipe_read_stream : NULL},
+                           log);
     return swoop_cmsis_dap_open(&self->pipe, "CMSIS-DAP probe", args[3], args[4], error);
 }
 

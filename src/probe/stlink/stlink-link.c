@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "probe/bytes.h"
+#include "base/bytes.h"
 #include "probe/log/log.h"
 
 #define PRODUCT_V2 0x3748

@@ -1,6 +1,6 @@
 #include "probe/stlink/stlink.h"
 
-#include "probe/bytes.h"
+#include "base/bytes.h"
 #include "probe/log/log.h"
 #include "probe/stlink/stlink-link.h"
 #include "probe/usb/usb-device.h"

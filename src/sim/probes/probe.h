@@ -49,7 +49,6 @@ guint sim_probe_packet_size(const SimProbeModel *model);
 guint64 sim_probe_usb_ns(const SimProbeModel *model, gsize bytes); /* their time on the bus */
 
 void sim_probe_free(SimProbe *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimProbe, sim_probe_free)
 
 /* Offers a transfer. `now_ns` is the host's time since power-on. */
 SimUsbStatus sim_probe_transfer(SimProbe *self, SimTransfer *transfer, guint64 now_ns);

@@ -3,8 +3,6 @@
 
 #include "sim/probes/probe.h"
 
-#define SIM_USB_SETUP_SIZE 8
-
 /* The device descriptor followed by the configuration, as sysfs shows them. The caller frees it. */
 GByteArray *sim_descriptors_new(const SimProbeModel *model);
 

@@ -213,7 +213,7 @@ G_ALWAYS_INLINE static inline gsize take_plain(SwoopItm *self, const guint8 *byt
 
     while (at < limit && out < full) {
         /* Sleep and code alternate unpredictably, so they are told apart without a branch. */
-        guint32 word = swoop_packet_word(bytes + at + 1);
+        guint32 word = swoop_le32(bytes + at + 1);
         guint32 if_pc = 0 - (bytes[at] == SWOOP_HEADER_PC), pc = word & if_pc;
         guint is_sleep = (bytes[at] | bytes[at + 1] << 8) == SWOOP_HEADER_SLEEP;
         if (G_UNLIKELY(regions[SWOOP_REGION(pc)] * (pc != 0) + SWOOP_FAMILIAR * is_sleep <

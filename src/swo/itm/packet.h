@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+#include "base/bytes.h"
+
 #define SWOOP_LONGEST_PACKET 7
 #define SWOOP_HEADER_PC 0x17
 #define SWOOP_HEADER_SLEEP 0x15
@@ -49,8 +51,3 @@ typedef struct {
 
 /* Returns the length of the packet at `bytes`, or 0 if it runs past `length`. */
 gsize swoop_packet_parse(const guint8 *bytes, gsize length, SwoopPacket *packet);
-
-static inline guint32 swoop_packet_word(const guint8 *bytes)
-{
-    return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (guint32)bytes[3] << 24;
-}

@@ -18,15 +18,11 @@ struct SwoopEventSink {
 
 SwoopEventSink *swoop_event_sink_new(SwoopSession *session, guint core)
 {
-    SwoopEventSink *self = g_new(SwoopEventSink, 1);
-    *self = (SwoopEventSink){session,
-                             swoop_interrupts_new(session, core),
-                             swoop_itm_text_new(session, core),
-                             .counters = {.core = core},
-                             .slice = {SWOOP_LANE_THREADS, "", .core = core},
-                             .overflow = {SWOOP_MARK_OVERFLOW, .core = core},
-                             .damage = {SWOOP_MARK_DAMAGE, .core = core}};
-    return self;
+    return SWOOP_NEW(SwoopEventSink, session, swoop_interrupts_new(session, core),
+                     swoop_itm_text_new(session, core), .counters = {.core = core},
+                     .slice = {SWOOP_LANE_THREADS, "", .core = core},
+                     .overflow = {SWOOP_MARK_OVERFLOW, .core = core},
+                     .damage = {SWOOP_MARK_DAMAGE, .core = core});
 }
 
 void swoop_event_sink_free(SwoopEventSink *self)

@@ -130,11 +130,9 @@ static char **thread_names(const SwoopProfile *profile)
 {
     char **names = NULL;
     for (char **text = profile->query.threads; text != NULL && *text != NULL; text++)
-        for (guint i = 0; i < profile->threads->len; i++) {
-            const SwoopThreadInfo *thread = &g_array_index(profile->threads, SwoopThreadInfo, i);
+        SWOOP_FOR_ARRAY (const SwoopThreadInfo, thread, profile->threads)
             if (swoop_thread_matches(thread, *text))
                 swoop_query_list_set(&names, thread->name, TRUE);
-        }
     return names;
 }
 

@@ -21,7 +21,6 @@ void swoop_baseline_open(char **paths, const SwoopConfig *config, SwoopProgram *
 
 SwoopBaseline *swoop_baseline_ref(SwoopBaseline *self);
 void swoop_baseline_unref(SwoopBaseline *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopBaseline, swoop_baseline_unref)
 
 const char *swoop_baseline_name(const SwoopBaseline *self);
 

@@ -1,5 +1,7 @@
 #include "ui/document/hand-over.h"
 
+#include "base/arrays.h"
+
 /* Idle priority keeps a stream of results from starving GTK's drawing and text layout. But the main
  * loop is never idle during an animation whose frames are slow, such as a spinner without a GPU, so
  * a timer limits the wait. It counts its turns, since one frame may outlast any time limit. */
@@ -39,7 +41,6 @@ static gboolean begin(gpointer data)
 
 void swoop_hand_over(void (*receive)(gpointer object), gpointer object)
 {
-    HandOver *self = g_new(HandOver, 1);
-    *self = (HandOver){receive, g_object_ref(object)};
+    HandOver *self = SWOOP_NEW(HandOver, receive, g_object_ref(object));
     g_idle_add_full(G_PRIORITY_DEFAULT, begin, self, NULL);
 }

@@ -70,9 +70,8 @@ SwoopPanelQuery *swoop_panel_query_new(gpointer panel, SwoopDocument *document,
                                        const SwoopPanelQueryOps *ops)
 {
     static guint askers;
-    SwoopPanelQuery *self = g_new(SwoopPanelQuery, 1);
-    *self = (SwoopPanelQuery){panel, g_object_ref(document), ops,
-                              .panel_request = {++askers, .free_result = ops->free_result}};
+    SwoopPanelQuery *self = SWOOP_NEW(SwoopPanelQuery, panel, g_object_ref(document), ops,
+                                      .panel_request = {++askers, .free_result = ops->free_result});
     g_autofree char *key = g_strdup_printf("swoop-panel-query-%u", askers);
     g_object_set_data_full(panel, key, self, panel_query_free);
     g_signal_connect_swapped(document, "updated", G_CALLBACK(update), self);

@@ -171,10 +171,8 @@ SwoopSnapshot *swoop_query_queue_serve(SwoopQueryQueue *self, SwoopSession *sess
     for (guint i = 0; i < wishes.requests->len; i++)
         swoop_snapshot_answer(snapshot, session,
                               &g_array_index(wishes.requests, SwoopPanelRequest, i), earlier);
-    for (guint i = 0; i < wishes.session_tasks->len; i++) {
-        const SessionTask *session_task = &g_array_index(wishes.session_tasks, SessionTask, i);
+    SWOOP_FOR_ARRAY (const SessionTask, session_task, wishes.session_tasks)
         session_task->func(session_task->task, session, snapshot);
-    }
     swoop_snapshot_set(&self->last, snapshot);
     return snapshot;
 }

@@ -212,13 +212,9 @@ GtkWidget *swoop_event_detail_new(SwoopDocument *document,
                                   void (*chosen)(gpointer data, SwoopRange range), gpointer data)
 {
     static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_occurrences_free};
-    Detail *self = g_new(Detail, 1);
-    *self = (Detail){.document = document,
-                     .chosen = chosen,
-                     .data = data,
-                     .own = swoop_histogram_new(),
-                     .waited = swoop_histogram_new(),
-                     .note = swoop_status_line_new()};
+    Detail *self = SWOOP_NEW(Detail, .document = document, .chosen = chosen, .data = data,
+                             .own = swoop_histogram_new(), .waited = swoop_histogram_new(),
+                             .note = swoop_status_line_new());
     self->occurrences =
         swoop_text_table_new("Occurrences", (SwoopTextColumn[]){{"At", SWOOP_CELL_NUMBER, 100},
                                                                 {"Took", SWOOP_CELL_NUMBER, 76},
@@ -241,7 +237,6 @@ GtkWidget *swoop_event_detail_new(SwoopDocument *document,
                                       gtk_separator_new(GTK_ORIENTATION_VERTICAL), list, NULL),
                         NULL, self, detail_free);
     self->panel_query = swoop_panel_query_new(pages, document, &ops);
-    g_signal_connect_object(document, "filtered", G_CALLBACK(on_filtered), pages,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(document, "filtered", on_filtered, pages);
     return GTK_WIDGET(pages);
 }

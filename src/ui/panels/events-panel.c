@@ -1,7 +1,5 @@
 #include "ui/panels/events-panel.h"
 
-#include <math.h>
-
 #include "base/units.h"
 #include "ui/panels/event-detail.h"
 #include "ui/widgets/panel-parts.h"
@@ -121,8 +119,7 @@ GtkWidget *swoop_events_panel_new(SwoopDocument *document)
                                                "resize-start-child", FALSE, NULL),
                                   self->empty, self, g_free);
     self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
-    g_signal_connect_object(document, "filtered", G_CALLBACK(on_filtered), self->pages,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(document, "filtered", on_filtered, self->pages);
     on_filtered(self->pages);
     return GTK_WIDGET(self->pages);
 }

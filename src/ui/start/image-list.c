@@ -77,6 +77,6 @@ GtkWidget *swoop_image_list_new(SwoopOptionsModel *options)
 {
     GtkWidget *list = swoop_list_new();
     show_images(list, options);
-    g_signal_connect_object(options, "changed", G_CALLBACK(show_images), list, G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(options, "changed", show_images, list);
     return list;
 }

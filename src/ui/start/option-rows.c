@@ -41,8 +41,7 @@ static GtkWidget *plain_row_new(SwoopOptionsModel *options, const SwoopOption *o
     adw_action_row_add_suffix(ADW_ACTION_ROW(row), control);
     adw_action_row_set_activatable_widget(ADW_ACTION_ROW(row), control);
     g_object_bind_property(options, option->key, control, is_flag ? "active" : "text", BOTH_WAYS);
-    g_signal_connect_object(options, "notify::unreadable", G_CALLBACK(show_problem), row,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(options, "notify::unreadable", show_problem, row);
     return row;
 }
 
@@ -156,7 +155,6 @@ GtkWidget *swoop_mode_list_new(SwoopOptionsModel *options)
                                       ? interval_row_new(options)
                                       : swoop_option_row_new(options, option));
     show_rows_of_mode(list, options);
-    g_signal_connect_object(options, "changed", G_CALLBACK(show_rows_of_mode), list,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(options, "changed", show_rows_of_mode, list);
     return GTK_WIDGET(list);
 }

@@ -90,8 +90,7 @@ static void show_probes(SwoopSetup *self, GPtrArray *infos)
     const SwoopConfig *config = swoop_options_model_config(self->options);
     GtkCheckButton *chosen = NULL;
     gboolean is_plugged_in = FALSE;
-    for (guint i = 0; i < infos->len; i++) {
-        const SwoopProbeInfo *info = infos->pdata[i];
+    SWOOP_FOR_POINTERS (const SwoopProbeInfo, info, infos) {
         g_autofree char *spec = swoop_probe_info_spec(info);
         gboolean ready = info->state == SWOOP_PROBE_READY;
         gboolean wanted = !is_plugged_in && (g_strcmp0(config->probe, spec) == 0 ||
@@ -218,7 +217,7 @@ SwoopSetup *swoop_setup_new(SwoopOptionsModel *options)
 
     gtk_box_append(GTK_BOX(self), swoop_mode_list_new(options));
     show_options(self);
-    g_signal_connect_object(options, "changed", G_CALLBACK(show_options), self, G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(options, "changed", show_options, self);
     self->hotplug = swoop_hotplug_new(list_probes, self);
     g_signal_connect_after(self, "map", G_CALLBACK(list_probes), NULL);
     return self;
@@ -240,8 +239,7 @@ static void swoop_setup_class_init(SwoopSetupClass *class)
     gtk_widget_class_bind_template_child(widget, SwoopSetup, sources);
     gtk_widget_class_bind_template_child(widget, SwoopSetup, elf);
     gtk_widget_class_bind_template_child(widget, SwoopSetup, board_row);
-    g_signal_new("listed", SWOOP_TYPE_SETUP, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 0);
+    swoop_class_add_signal(class, "listed");
 }
 
 static void swoop_setup_init(SwoopSetup *self)

@@ -61,8 +61,7 @@ static SwoopDrop drop_in_tile(SwoopTiles *self, SwoopTiling *tile, graphene_rect
 static SwoopDrop find_drop(SwoopTiles *self)
 {
     g_autoptr(GPtrArray) tiles = swoop_tiling_tiles(self->layout);
-    for (guint i = 0; i < tiles->len; i++) {
-        SwoopTiling *tile = tiles->pdata[i];
+    SWOOP_FOR_POINTERS (SwoopTiling, tile, tiles) {
         graphene_rect_t box;
         if (gtk_widget_get_visible(tile->view) &&
             gtk_widget_compute_bounds(tile->view, GTK_WIDGET(self), &box) &&

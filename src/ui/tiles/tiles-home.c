@@ -67,8 +67,7 @@ static SwoopTiling *home_of(SwoopTiles *self, SwoopHome home)
     g_autoptr(GPtrArray) tiles = swoop_tiling_tiles(self->layout);
     SwoopTiling *best = NULL;
     guint most = 0;
-    for (guint i = 0; i < tiles->len; i++) {
-        SwoopTiling *tile = tiles->pdata[i];
+    SWOOP_FOR_POINTERS (SwoopTiling, tile, tiles) {
         guint count = 0;
         for (guint j = 0; j < tile->tabs->len; j++)
             count += swoop_panel_find(tile->tabs->pdata[j])->home == home;

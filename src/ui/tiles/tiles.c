@@ -102,11 +102,9 @@ static gboolean is_closed(gpointer id, gpointer page, gpointer layout)
 static SwoopTiling *surviving_active(SwoopTiles *self)
 {
     g_autoptr(GPtrArray) tiles = swoop_tiling_tiles(self->layout);
-    for (guint i = 0; i < tiles->len; i++) {
-        SwoopTiling *tile = tiles->pdata[i];
+    SWOOP_FOR_POINTERS (SwoopTiling, tile, tiles)
         if (tile->view != NULL && gtk_widget_has_css_class(tile->view, "active"))
             return tile;
-    }
     self->maximized = FALSE;
     return tiles->pdata[0];
 }
@@ -194,7 +192,7 @@ SwoopTiles *swoop_tiles_new(SwoopDocument *document)
     if (self->layout == NULL)
         self->layout = swoop_tiles_default_layout();
     show_layout(self, NULL);
-    g_signal_connect_object(document, "updated", G_CALLBACK(on_updated), self, G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(document, "updated", on_updated, self);
     return self;
 }
 

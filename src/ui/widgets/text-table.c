@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/arrays.h"
 #include "ui/widgets/share-bar.h"
 #include "ui/widgets/widgets.h"
 
@@ -36,8 +37,7 @@ static void text_row_finalize(GObject *object)
 static void swoop_text_row_class_init(SwoopTextRowClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = text_row_finalize;
-    g_signal_new("changed", SWOOP_TYPE_TEXT_ROW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
+    swoop_class_add_signal(class, "changed");
 }
 
 static void swoop_text_row_init(SwoopTextRow *self)
@@ -123,7 +123,7 @@ static int compare_cells(gconstpointer left, gconstpointer right, gpointer data)
             g_ascii_strcasecmp(a->texts[column->index], b->texts[column->index]));
     double x = fmax(a->values[column->index], -INFINITY);
     double y = fmax(b->values[column->index], -INFINITY);
-    return (x < y) - (x > y);
+    return SWOOP_COMPARE(y, x);
 }
 
 static int compare_rows(gconstpointer left, gconstpointer right, gpointer sorter)
@@ -266,10 +266,8 @@ static void text_table_dispose(GObject *object)
 static void swoop_text_table_class_init(SwoopTextTableClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = text_table_dispose;
-    g_signal_new("selected", SWOOP_TYPE_TEXT_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
-    g_signal_new("activated", SWOOP_TYPE_TEXT_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
+    swoop_class_add_signal(class, "selected");
+    swoop_class_add_signal(class, "activated");
 }
 
 static void swoop_text_table_init(SwoopTextTable *self)

@@ -9,6 +9,12 @@ GtkWidgetClass *swoop_class_set_template(gpointer widget_class, const char *name
     return widget_class;
 }
 
+void swoop_class_add_signal(gpointer object_class, const char *name)
+{
+    g_signal_new(name, G_TYPE_FROM_CLASS(object_class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
+}
+
 void swoop_set_accessible_name(gpointer widget, const char *name)
 {
     /* Newer GTK gives containers this role, which may not have a name. */
@@ -68,9 +74,8 @@ GtkWidget *swoop_row_new(const char *title, const char *subtitle)
 {
     g_autofree char *title_markup = as_markup(title);
     g_autofree char *subtitle_markup = as_markup(subtitle);
-    GtkWidget *row =
-        g_object_new(ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup, NULL);
-    return row;
+    return g_object_new(ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup,
+                        NULL);
 }
 
 void swoop_row_set_subtitle(GtkWidget *row, const char *subtitle)

@@ -8,6 +8,13 @@
 /* Gives a widget's class the template data/ui/NAME.ui. Returns the class. */
 GtkWidgetClass *swoop_class_set_template(gpointer widget_class, const char *name);
 
+/* A signal without parameters. */
+void swoop_class_add_signal(gpointer object_class, const char *name);
+
+/* Calls `handler` with `object` first, for as long as that object lives. */
+#define SWOOP_CONNECT(source, signal, handler, object)                                             \
+    g_signal_connect_object(source, signal, G_CALLBACK(handler), object, G_CONNECT_SWAPPED)
+
 void swoop_set_accessible_name(gpointer widget, const char *name);
 void swoop_set_css_class(gpointer widget, const char *css_class, gboolean on);
 

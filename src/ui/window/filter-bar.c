@@ -192,8 +192,8 @@ GtkWidget *swoop_filter_bar_new(SwoopDocument *document)
                                    self->event, self->core, self->window, self->range, NULL);
     gtk_widget_add_css_class(row, "filter-bar");
     GtkWidget *bar = GTK_WIDGET(swoop_pages_new(row, NULL, self, g_free));
-    g_signal_connect_object(document, "updated", G_CALLBACK(show), bar, G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "filtered", G_CALLBACK(show), bar, G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(document, "updated", show, bar);
+    SWOOP_CONNECT(document, "filtered", show, bar);
     show(bar);
     return bar;
 }

@@ -87,8 +87,8 @@ GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopOptionsModel *opt
                                 g_object_new(GTK_TYPE_POPOVER, "child", column, NULL), NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->button), "flat");
     adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->button));
-    g_signal_connect_object(document, "changed", G_CALLBACK(show), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "updated", G_CALLBACK(show), self, G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(document, "changed", show, self);
+    SWOOP_CONNECT(document, "updated", show, self);
     return GTK_WIDGET(self);
 }
 

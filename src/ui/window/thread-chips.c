@@ -91,9 +91,8 @@ void swoop_thread_chips_show(GtkWidget *chips, const SwoopProfile *profile, cons
 
 GtkWidget *swoop_thread_chips_new(SwoopDocument *document)
 {
-    Chips *self = g_new(Chips, 1);
-    *self =
-        (Chips){document, gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 2), .chips = g_ptr_array_new()};
+    Chips *self = SWOOP_NEW(Chips, document, gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 2),
+                            .chips = g_ptr_array_new());
     self->all = add_chip(self, gtk_image_new_from_icon_name("swoop-threads-symbolic"),
                          gtk_label_new("All Threads"));
     swoop_set_accessible_name(self->all, "All threads");

@@ -2,7 +2,6 @@
 #include "target/coresight/interval.h"
 #include "ui/dialogs/doctor-dialog.h"
 #include "ui/document/history.h"
-#include "ui/document/preferences.h"
 #include "ui/document/wording.h"
 #include "ui/widgets/widgets.h"
 #include "ui/window/window-private.h"
@@ -53,8 +52,7 @@ static void warn_of_halts(SwoopWindow *self, const SwoopConfig *config)
     adw_message_dialog_set_default_response(dialog, "cancel");
     SwoopConfig copy = swoop_config_copy(config);
     g_object_set_data_full(G_OBJECT(dialog), "config", g_memdup2(&copy, sizeof copy), config_free);
-    g_signal_connect_object(dialog, "response", G_CALLBACK(on_halts_answered), self,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(dialog, "response", on_halts_answered, self);
     gtk_window_present(GTK_WINDOW(self)); /* at the program's start, it has not been shown yet */
     gtk_window_present(GTK_WINDOW(dialog));
 }
@@ -183,10 +181,8 @@ static void on_clear(SwoopWindow *self, GVariant *parameter)
                      UNDO_S, "priority", ADW_TOAST_PRIORITY_HIGH, NULL);
     g_object_set_data_full(G_OBJECT(toast), "path", g_strdup(swoop_document_path(self->document)),
                            g_free);
-    g_signal_connect_object(toast, "button-clicked", G_CALLBACK(on_undo_clear), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(toast, "dismissed", G_CALLBACK(on_clear_stands), self,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(toast, "button-clicked", on_undo_clear, self);
+    SWOOP_CONNECT(toast, "dismissed", on_clear_stands, self);
     adw_toast_overlay_add_toast(self->toasts, toast);
     swoop_history_hide(swoop_document_path(self->document), TRUE);
     if (!swoop_window_is_recording(self)) {

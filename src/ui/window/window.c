@@ -184,8 +184,7 @@ SwoopWindow *swoop_window_new(GtkApplication *application, const SwoopConfig *co
     g_signal_connect_swapped(self->document, "filtered", G_CALLBACK(on_updated), self);
     g_signal_connect_swapped(self->document, "reveal", G_CALLBACK(on_reveal), self);
     g_signal_connect_swapped(self->document, "saved", G_CALLBACK(swoop_window_report_saved), self);
-    g_signal_connect_object(self->options, "changed", G_CALLBACK(swoop_window_update_actions), self,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(self->options, "changed", swoop_window_update_actions, self);
     g_signal_connect_swapped(self->setup, "listed", G_CALLBACK(swoop_window_go_on), self);
     if (config->file != NULL || config->probe != NULL || config->stream != NULL)
         swoop_window_offer_unsaved(self);

@@ -100,7 +100,7 @@ guint32 swoop_dwarf_add_file(SwoopDwarfJob *job, SwoopDwarfUnit *unit, guint64 n
 
 static int by_address(gconstpointer a, gconstpointer b, gpointer unused)
 {
-    return swoop_compare(((const SwoopLineRow *)a)->address, ((const SwoopLineRow *)b)->address);
+    return SWOOP_COMPARE(((const SwoopLineRow *)a)->address, ((const SwoopLineRow *)b)->address);
 }
 
 static void end_sequence(SwoopUnitData *data, guint first_row, guint64 end)
@@ -182,8 +182,7 @@ void swoop_dwarf_mend_lines(SwoopDwarfJob *job)
         if (scope->caller == SWOOP_NO_INDEX && scope->defined.file == initial)
             g_hash_table_insert(starts, &range->start, range);
     }
-    for (guint i = 0; i < data->sequences->len; i++) {
-        const SwoopSequence *sequence = &g_array_index(data->sequences, SwoopSequence, i);
+    SWOOP_FOR_ARRAY (const SwoopSequence, sequence, data->sequences) {
         SwoopLineRow *rows = &g_array_index(data->rows, SwoopLineRow, sequence->first_row);
         guint64 end = 0;
         for (SwoopLineRow *row = rows; row < rows + sequence->rows && row->place.file == own;

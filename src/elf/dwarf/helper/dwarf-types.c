@@ -75,8 +75,7 @@ static const GArray *entries_named(SwoopDwarfFile *file, const char *name)
     if (file->names != NULL)
         return g_hash_table_lookup(file->names, name);
     file->names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < file->units->len; i++) {
-        const SwoopDwarfUnit *unit = &g_array_index(file->units, SwoopDwarfUnit, i);
+    SWOOP_FOR_ARRAY (const SwoopDwarfUnit, unit, file->units) {
         if (!unit->has_code || unit->root == unit->end)
             continue;
         g_auto(Dwarf_Die) root = swoop_dwarf_file_entry(file, unit->root);

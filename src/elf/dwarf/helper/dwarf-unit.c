@@ -279,10 +279,8 @@ static void read_outline(Walk *walk, Dwarf_Die root)
         return;
     swoop_dwarf_read_lines(&walk->job);
     SwoopUnitData *data = walk->job.data;
-    for (guint i = 0; i < data->sequences->len; i++) {
-        const SwoopSequence *sequence = &g_array_index(data->sequences, SwoopSequence, i);
+    SWOOP_FOR_ARRAY (const SwoopSequence, sequence, data->sequences)
         add_range(walk, sequence->start, sequence->end, SWOOP_NO_INDEX);
-    }
     g_array_set_size(data->sequences, 0);
     g_array_set_size(data->rows, 0);
 }

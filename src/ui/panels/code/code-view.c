@@ -259,8 +259,7 @@ void swoop_code_view_set_text(SwoopCodeView *self, const char *text, const char 
     g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
     g_signal_connect_swapped(self->gutter, "query-tooltip", G_CALLBACK(on_gutter_tooltip), self);
     g_signal_connect_swapped(self->strip, "chosen", G_CALLBACK(jump), self);
-    g_signal_connect_object(self->buffer, "notify::cursor-position", G_CALLBACK(on_cursor_moved),
-                            self, G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(self->buffer, "notify::cursor-position", on_cursor_moved, self);
     swoop_find_bar_set_view(self->find, self->view);
     adw_bin_set_child(ADW_BIN(self->body),
                       swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 0,
@@ -364,8 +363,7 @@ static void swoop_code_view_class_init(SwoopCodeViewClass *class)
                                         actions[i].activate);
     static const char *const signals[] = {"moved", "activated", "edit"};
     for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
-        g_signal_new(signals[i], SWOOP_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                     G_TYPE_NONE, 0);
+        swoop_class_add_signal(class, signals[i]);
     g_signal_new("name-line", SWOOP_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_STRING, 1, G_TYPE_UINT);
     G_OBJECT_CLASS(class)->finalize = code_view_finalize;
@@ -418,6 +416,5 @@ static void swoop_code_view_init(SwoopCodeView *self)
     swoop_shortcuts_attach(self, "code.");
     g_signal_connect_swapped(self->find, "found", G_CALLBACK(centre_cursor), self);
     g_signal_connect_after(self, "map", G_CALLBACK(resume_scrolling), NULL);
-    g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
-                            G_CALLBACK(follow_theme), self, G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(adw_style_manager_get_default(), "notify::dark", follow_theme, self);
 }

@@ -120,9 +120,8 @@ static void session_task_free(gpointer data)
 
 void swoop_editor_open(gpointer widget, SwoopSources *sources, SwoopLocation line)
 {
-    SessionTask *session_task = g_new(SessionTask, 1);
-    *session_task =
-        (SessionTask){swoop_sources_ref(sources), g_strdup(line.file), MAX(line.line, 1)};
+    SessionTask *session_task =
+        SWOOP_NEW(SessionTask, swoop_sources_ref(sources), g_strdup(line.file), MAX(line.line, 1));
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_located, g_object_ref(widget));
     g_task_set_task_data(task, session_task, session_task_free);
     g_task_run_in_thread(task, locate_in_thread);

@@ -116,8 +116,7 @@ static void find_bar_dispose(GObject *object)
 static void swoop_find_bar_class_init(SwoopFindBarClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = find_bar_dispose;
-    g_signal_new("found", SWOOP_TYPE_FIND_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 0);
+    swoop_class_add_signal(class, "found");
 }
 
 static void add_button(SwoopFindBar *self, const char *icon, const char *name, GCallback callback)

@@ -39,8 +39,7 @@ void swoop_heat_gutter_set(SwoopHeatGutter *self, GArray *heat)
     self->heat = g_array_ref(heat);
     self->hottest = 1;
     gsize chars = LEAST_CHARS;
-    for (guint i = 0; i < heat->len; i++) {
-        const SwoopLineHeat *line = &g_array_index(heat, SwoopLineHeat, i);
+    SWOOP_FOR_ARRAY (const SwoopLineHeat, line, heat) {
         guint64 further = line->inlined + line->called;
         self->hottest = MAX(self->hottest, line->weight);
         chars = MAX(chars, chars_of(line->own) + (further > 0 ? 2 + chars_of(further) : 0));

@@ -174,9 +174,9 @@ static void list(SwoopListingPage *self, const SwoopFunction *function)
 {
     self->function = function;
     swoop_panel_query_ask(self->panel_query, g_variant_new_uint32(function->index));
-    Job *job = g_new(Job, 1);
-    *job = (Job){swoop_profile_ref(swoop_panel_query_snapshot(self->panel_query)->profile),
-                 function, ++self->job, .text = g_string_new(NULL)};
+    Job *job =
+        SWOOP_NEW(Job, swoop_profile_ref(swoop_panel_query_snapshot(self->panel_query)->profile),
+                  function, ++self->job, .text = g_string_new(NULL));
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_listed, g_object_ref(self));
     g_task_set_task_data(task, job, job_free);
     g_task_run_in_thread(task, list_in_thread);
@@ -298,9 +298,8 @@ GtkWidget *swoop_disassembly_panel_new(SwoopDocument *document)
     self->document = document;
     self->panel_query = swoop_panel_query_new(self, document, &ops);
     g_signal_connect_after(self, "map", G_CALLBACK(catch_up), NULL);
-    g_signal_connect_object(document, "reveal", G_CALLBACK(follow_place), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "sources-changed", G_CALLBACK(on_sources_changed), self,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(document, "reveal", follow_place, self);
+    SWOOP_CONNECT(document, "sources-changed", on_sources_changed, self);
     return GTK_WIDGET(self);
 }
 

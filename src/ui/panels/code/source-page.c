@@ -289,9 +289,8 @@ GtkWidget *swoop_source_panel_new(SwoopDocument *document, const char *file)
     self->file = g_intern_string(file);
     self->panel_query = swoop_panel_query_new(self, document, &ops);
     swoop_panel_query_ask(self->panel_query, g_variant_new_bytestring(file));
-    g_signal_connect_object(document, "reveal", G_CALLBACK(follow_place), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "sources-changed", G_CALLBACK(on_sources_changed), self,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(document, "reveal", follow_place, self);
+    SWOOP_CONNECT(document, "sources-changed", on_sources_changed, self);
     follow_place(self);
     return GTK_WIDGET(self);
 }

@@ -3,6 +3,8 @@
 #include <gio/gio.h>
 #include <string.h>
 
+#include "ui/widgets/widgets.h"
+
 #define LONGEST_CHARS 200
 
 struct _SwoopLineTexts {
@@ -69,8 +71,8 @@ const char *swoop_line_texts_get(SwoopLineTexts *self, SwoopSources *sources, Sw
 
     lines = g_ptr_array_new_with_free_func(g_free);
     g_hash_table_insert(self->files, g_strdup(line.file), lines);
-    Reading *reading = g_new(Reading, 1);
-    *reading = (Reading){swoop_sources_ref(sources), g_strdup(line.file), g_ptr_array_ref(lines)};
+    Reading *reading =
+        SWOOP_NEW(Reading, swoop_sources_ref(sources), g_strdup(line.file), g_ptr_array_ref(lines));
     g_autoptr(GTask) task = g_task_new(self, NULL, on_read, NULL);
     g_task_set_task_data(task, reading, reading_free);
     g_task_run_in_thread(task, read_in_thread);
@@ -87,8 +89,7 @@ static void line_texts_finalize(GObject *object)
 static void swoop_line_texts_class_init(SwoopLineTextsClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = line_texts_finalize;
-    g_signal_new("changed", SWOOP_TYPE_LINE_TEXTS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
+    swoop_class_add_signal(class, "changed");
 }
 
 static void swoop_line_texts_init(SwoopLineTexts *self)

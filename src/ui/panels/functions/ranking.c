@@ -48,8 +48,7 @@ static void add_parts(SwoopRanking *self, SwoopRank whole)
         g_ptr_array_add(self->parts, swoop_profile_rows_within(self->profile, SWOOP_BY_INLINE,
                                                                whole.row->function));
     GArray *parts = self->parts->pdata[self->parts->len - 1];
-    for (guint i = 0; i < parts->len; i++) {
-        const SwoopRow *part = &g_array_index(parts, SwoopRow, i);
+    SWOOP_FOR_ARRAY (const SwoopRow, part, parts) {
         SwoopRank rank = {part, whole.row, {whole.id.subject, part->location.line, part->name}};
         if (!of_file || part->location.file == whole.row->location.file)
             g_array_append_val(self->ranks, rank);
@@ -65,10 +64,10 @@ gpointer swoop_ranking_compute(SwoopSession *session, const SwoopSnapshot *snaps
     g_variant_get(request, "(uub&s@at)", &by, &order.sort, &order.reversed, &order.search,
                   &expanded);
 
-    SwoopRanking *self = g_new(SwoopRanking, 1);
-    *self = (SwoopRanking){snapshot->profile, by, swoop_rows_have_totals(snapshot->profile, by),
-                           .searched = order.search[0] != '\0',
-                           .parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    SwoopRanking *self = SWOOP_NEW(
+        SwoopRanking, snapshot->profile, by, swoop_rows_have_totals(snapshot->profile, by),
+        .searched = order.search[0] != '\0',
+        .parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref));
     g_autoptr(GArray) all = by == SWOOP_BY_FUNCTION ? g_array_ref(snapshot->functions)
                                                     : swoop_profile_rows(self->profile, by);
     self->rows = swoop_rows_arrange(all, by, order);
@@ -76,8 +75,7 @@ gpointer swoop_ranking_compute(SwoopSession *session, const SwoopSnapshot *snaps
         self->highest_share = MAX(self->highest_share, g_array_index(all, SwoopRow, i).share.high);
 
     self->ranks = g_array_sized_new(FALSE, FALSE, sizeof(SwoopRank), self->rows->len);
-    for (guint i = 0; i < self->rows->len; i++) {
-        const SwoopRow *row = &g_array_index(self->rows, SwoopRow, i);
+    SWOOP_FOR_ARRAY (const SwoopRow, row, self->rows) {
         SwoopRank rank = {row, row, id_of(by, row),
                           by == SWOOP_BY_FILE || (by == SWOOP_BY_FUNCTION && row->has_inlined)};
         rank.expanded = rank.expandable && is_listed(expanded, rank.id.subject);

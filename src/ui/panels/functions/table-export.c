@@ -2,7 +2,6 @@
 
 #include "base/sink.h"
 #include "base/units.h"
-#include "export/export.h"
 #include "export/report/report.h"
 #include "import/inputs.h"
 #include "ui/widgets/choosers.h"

@@ -158,8 +158,7 @@ GtkWidget *swoop_callers_panel_new(SwoopDocument *document)
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->callers, middle, self->callees, NULL),
         self->empty, self, g_free);
     self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
-    g_signal_connect_object(document, "reveal", G_CALLBACK(on_revealed), self->pages,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(document, "reveal", on_revealed, self->pages);
     on_revealed(self->pages, swoop_document_place(document));
     return GTK_WIDGET(self->pages);
 }

@@ -167,8 +167,7 @@ GtkWidget *swoop_flame_panel_new(SwoopDocument *document)
     self->view = swoop_flame_view_new(&(SwoopFlameStyle){describe, .data = self});
     g_signal_connect_swapped(self->view, "selected", G_CALLBACK(on_selected), self);
     g_signal_connect_swapped(self->view, "activated", G_CALLBACK(on_activated), self);
-    g_signal_connect_object(document, "reveal", G_CALLBACK(on_revealed), self->view,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(document, "reveal", on_revealed, self->view);
     self->status = swoop_status_line_new();
 
     self->pages = swoop_pages_new(

@@ -1,7 +1,5 @@
 #include "ui/panels/stacks/flame-view.h"
 
-#include <math.h>
-
 #include "ui/widgets/paint.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
@@ -309,10 +307,8 @@ static void swoop_flame_view_class_init(SwoopFlameViewClass *class)
     GTK_WIDGET_CLASS(class)->snapshot = flame_view_snapshot;
     GTK_WIDGET_CLASS(class)->query_tooltip = flame_view_query_tooltip;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
-    g_signal_new("selected", SWOOP_TYPE_FLAME_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
-    g_signal_new("activated", SWOOP_TYPE_FLAME_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
+    swoop_class_add_signal(class, "selected");
+    swoop_class_add_signal(class, "activated");
 }
 
 static void swoop_flame_view_init(SwoopFlameView *self)

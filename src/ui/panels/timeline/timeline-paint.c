@@ -138,12 +138,10 @@ static void paint_values(const Painter *self, const SwoopTrack *track, double to
 static void thin_out_nested(const Painter *self, const SwoopSpan *outer, double top, double height)
 {
     GdkRGBA paper = swoop_theme_colour(self->widget, "view_bg_color", 1);
-    for (guint t = 0; t < self->timeline->tracks->len; t++) {
-        const SwoopTrack *track = &g_array_index(self->timeline->tracks, SwoopTrack, t);
+    SWOOP_FOR_ARRAY (const SwoopTrack, track, self->timeline->tracks) {
         if (track->spans == NULL || !g_str_equal(track->group, outer->lane))
             continue;
-        for (guint i = 0; i < track->spans->len; i++) {
-            const SwoopSpan *span = &g_array_index(track->spans, SwoopSpan, i);
+        SWOOP_FOR_ARRAY (const SwoopSpan, span, track->spans) {
             if (span == outer || span->begin_ns < outer->begin_ns || span->end_ns > outer->end_ns ||
                 span->end_ns < span->begin_ns)
                 continue;
@@ -157,8 +155,7 @@ static void thin_out_nested(const Painter *self, const SwoopSpan *outer, double 
 
 static void outline_spans(const Painter *self, const GArray *spans, double top, double height)
 {
-    for (guint i = 0; i < spans->len; i++) {
-        const SwoopSpan *span = &g_array_index(spans, SwoopSpan, i);
+    SWOOP_FOR_ARRAY (const SwoopSpan, span, spans) {
         double x = x_of(self, span->begin_ns);
         double end = x_of(self, MAX(span->end_ns, span->begin_ns));
         cairo_rectangle(self->cr, x, top, MAX(end - x, 1), height);
@@ -225,13 +222,11 @@ static void paint_tracks(const Painter *self, int width, int height, int top)
 
 static void paint_overlays(const Painter *self, int width, int height)
 {
-    for (guint i = 0; i < self->timeline->marks->len; i++) {
-        const SwoopTimelineMark *mark = &g_array_index(self->timeline->marks, SwoopTimelineMark, i);
+    SWOOP_FOR_ARRAY (const SwoopTimelineMark, mark, self->timeline->marks)
         if (mark->kind == SWOOP_MARK_RESET || mark->kind == SWOOP_MARK_SECTION ||
             mark->kind == SWOOP_MARK_GAP)
             swoop_paint_box(self->cr, ink(self, mark->kind == SWOOP_MARK_RESET ? 0.8F : 0.3F),
                             x_of(self, mark->time_ns), 0, 1, height);
-    }
 
     SwoopRange selection = swoop_timeline_selection(self->panel);
     if (selection.until_ns <= selection.from_ns)

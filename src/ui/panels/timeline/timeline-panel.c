@@ -300,8 +300,7 @@ GtkWidget *swoop_timeline_panel_new(SwoopDocument *document)
     swoop_pages_set_main(self->pages, self->canvas);
     self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
     swoop_timeline_add_input(self);
-    g_signal_connect_object(document, "filtered", G_CALLBACK(on_filtered), self->pages,
-                            G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(document, "filtered", on_filtered, self->pages);
     on_show_all(self);
     return GTK_WIDGET(self->pages);
 }

@@ -82,11 +82,9 @@ void swoop_timeline_paint_ruler(GtkDrawingArea *area, cairo_t *cr, int width, in
             swoop_paint_text(cr, layout, swoop_text_colour(area, 0.7F),
                              swoop_format_instant(ns, step_ns).text, x + 5, 9, LEAST_TICK_SPACING);
     }
-    for (guint i = 0; i < timeline->marks->len; i++) {
-        const SwoopTimelineMark *mark = &g_array_index(timeline->marks, SwoopTimelineMark, i);
+    SWOOP_FOR_ARRAY (const SwoopTimelineMark, mark, timeline->marks)
         paint_mark(widget, cr, mark->kind, round(swoop_timeline_x(panel, mark->time_ns)),
                    height - 1);
-    }
 
     SwoopRange selection = swoop_timeline_selection(panel);
     double from = round(swoop_timeline_x(panel, selection.from_ns));
