@@ -1,4 +1,5 @@
-/* Looping over GLib's arrays, sorting them, and allocating a struct with its fields. */
+/* Making GLib's containers, looping over them and sorting them, and allocating a struct with its
+ * fields. */
 #pragma once
 
 #include <glib.h>
@@ -13,6 +14,13 @@
     SWOOP_FOR_ITEMS(Type, item, array, &g_array_index(array, Type, item##_index))
 #define SWOOP_FOR_POINTERS(Type, item, array)                                                      \
     SWOOP_FOR_ITEMS(Type, item, array, (array)->pdata[item##_index])
+
+/* `key` and `value` are new gpointers. The table may not change meanwhile. */
+#define SWOOP_FOR_TABLE(key, value, table)                                                         \
+    for (GHashTableIter key##_iter, *key##_once = &key##_iter;                                     \
+         key##_once != NULL && (g_hash_table_iter_init(&key##_iter, table), TRUE);                 \
+         key##_once = NULL)                                                                        \
+        for (gpointer key, value; g_hash_table_iter_next(&key##_iter, &key, &value);)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define SWOOP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -25,3 +33,11 @@
     }
 
 #define SWOOP_NEW(Type, ...) ((Type *)g_memdup2(&(Type){__VA_ARGS__}, sizeof(Type)))
+
+/* `clear` frees what an element holds, and may be NULL. */
+static inline GArray *swoop_array_new(gsize element_size, GDestroyNotify clear)
+{
+    GArray *array = g_array_new(FALSE, FALSE, element_size);
+    g_array_set_clear_func(array, clear);
+    return array;
+}

@@ -39,6 +39,11 @@ void swoop_json_count(JsonBuilder *builder, const char *name, guint64 count)
     json_builder_add_int_value(builder, (gint64)MIN(count, G_MAXINT64));
 }
 
+void swoop_json_flag(JsonBuilder *builder, const char *name, gboolean flag)
+{
+    json_builder_add_boolean_value(json_builder_set_member_name(builder, name), flag);
+}
+
 void swoop_json_quote(GString *out, const char *text)
 {
     g_autofree char *clean = swoop_clean_text(text, -1, FALSE);

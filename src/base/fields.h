@@ -10,6 +10,7 @@ char *swoop_address_text(guint64 address);
 void swoop_json_text(JsonBuilder *builder, const char *name, const char *text);
 void swoop_json_number(JsonBuilder *builder, const char *name, double number);
 void swoop_json_count(JsonBuilder *builder, const char *name, guint64 count);
+void swoop_json_flag(JsonBuilder *builder, const char *name, gboolean flag);
 
 /* For JSON that is too long to build: appends a string in its quotes, cleaned of what is not text.
  */

@@ -25,7 +25,6 @@ SwoopSession *swoop_capture_baseline(const SwoopConfig *config, const SwoopProgr
 gboolean swoop_capture_shares_images(const SwoopSession *baseline, const SwoopProgram *program)
 {
     const SwoopProgram *own = swoop_session_program(baseline);
-    gint64 offset;
     return swoop_program_image_count(own) > 0 && swoop_program_image_count(program) > 0 &&
-           swoop_program_image(own, 0, &offset) == swoop_program_image(program, 0, &offset);
+           swoop_program_image(own, 0, NULL) == swoop_program_image(program, 0, NULL);
 }

@@ -57,8 +57,7 @@ static char *as_json(const SwoopAnnotation *annotation, double total, gboolean a
     swoop_json_text(builder, "function", annotation->function->name);
     swoop_json_count(builder, "samples", annotation->samples);
     swoop_json_warnings(builder, annotation->warnings);
-    json_builder_set_member_name(builder, "rows");
-    json_builder_begin_array(builder);
+    json_builder_begin_array(json_builder_set_member_name(builder, "rows"));
     SWOOP_FOR_ARRAY (const SwoopAnnotatedLine, line, annotation->lines) {
         if (line->is_instruction != assembly)
             continue;

@@ -7,8 +7,7 @@
 static char *as_json(GPtrArray *infos)
 {
     g_autoptr(JsonBuilder) builder = swoop_json_begin();
-    json_builder_set_member_name(builder, "probes");
-    json_builder_begin_array(builder);
+    json_builder_begin_array(json_builder_set_member_name(builder, "probes"));
     SWOOP_FOR_POINTERS (const SwoopProbeInfo, info, infos) {
         g_autofree char *spec = swoop_probe_info_spec(info);
         json_builder_begin_object(builder);

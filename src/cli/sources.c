@@ -29,8 +29,7 @@ static void build_row(JsonBuilder *builder, guint index, gconstpointer rows)
     json_builder_begin_object(builder);
     swoop_json_text(builder, "file", row->file);
     swoop_json_count(builder, "bytes", row->bytes);
-    json_builder_set_member_name(builder, "changed");
-    json_builder_add_boolean_value(builder, row->changed);
+    swoop_json_flag(builder, "changed", row->changed);
     json_builder_end_object(builder);
 }
 
@@ -64,8 +63,7 @@ SwoopExit swoop_cli_sources(SwoopRequest *request, GError **error)
         swoop_session_open(request->config.file, NULL, request->stop, error);
     if (session == NULL)
         return SWOOP_EXIT_FAILED;
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
-    g_array_set_clear_func(rows, clear_row);
+    g_autoptr(GArray) rows = swoop_array_new(sizeof(Row), clear_row);
     swoop_sources_foreach_kept(swoop_session_sources(session), add_row, rows);
     g_autofree char *text = text_of(rows, request->output);
     return swoop_cli_print(text, error) ? SWOOP_EXIT_DONE : SWOOP_EXIT_FAILED;

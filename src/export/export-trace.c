@@ -204,9 +204,7 @@ static void add_counter(const SwoopCounter *counter, gpointer data)
 static gboolean reached(gint64 time_ns, gint64 longest_wait_ns, gpointer data)
 {
     Writer *self = data;
-    GHashTableIter iter;
-    gpointer chart;
-    for (g_hash_table_iter_init(&iter, self->charts); g_hash_table_iter_next(&iter, NULL, &chart);)
+    SWOOP_FOR_TABLE (unused, chart, self->charts)
         close_frames(self, chart, 0, MIN(((Chart *)chart)->last_ns + self->period_ns, time_ns));
     swoop_trace_queue_flush(self->queue, time_ns - longest_wait_ns);
     return swoop_sink_is_open(self->job->out);

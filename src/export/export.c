@@ -103,9 +103,8 @@ double swoop_export_period_ns(const SwoopProfile *profile)
 
 char *swoop_export_image(const SwoopProfile *profile)
 {
-    gint64 offset;
     if (swoop_program_image_count(profile->program) == 0)
         return g_strdup("firmware");
-    return swoop_clean_text(swoop_image_path(swoop_program_image(profile->program, 0, &offset)), -1,
+    return swoop_clean_text(swoop_image_path(swoop_program_image(profile->program, 0, NULL)), -1,
                             FALSE);
 }

@@ -8,8 +8,8 @@
 /* Without symbols, nothing speaks for the firmware. */
 static gboolean has_functions(const SwoopProgram *program)
 {
-    for (guint i = 0; i < swoop_program_function_count(program); i++)
-        if (!swoop_program_function(program, i)->is_section)
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(program))
+        if (!function->is_section)
             return TRUE;
     return FALSE;
 }

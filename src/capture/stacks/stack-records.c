@@ -92,11 +92,9 @@ void swoop_stack_records_add(SwoopStackRecords *self, SwoopSession *session,
 
 static const char *commonest_last_frame(const SwoopStackRecords *self)
 {
-    GHashTableIter iterator;
     const SwoopFunction *best = NULL;
     guint most = 0;
-    g_hash_table_iter_init(&iterator, self->last_frames);
-    for (gpointer function, count; g_hash_table_iter_next(&iterator, &function, &count);) {
+    SWOOP_FOR_TABLE (function, count, self->last_frames) {
         if (GPOINTER_TO_UINT(count) > most)
             best = function;
         most = MAX(most, GPOINTER_TO_UINT(count));

@@ -57,8 +57,8 @@ static gboolean sounds_like_flash_writer(const char *name)
 
 const SwoopFunction *swoop_program_find_flash_writer(const SwoopProgram *self)
 {
-    for (guint i = 0; i < swoop_program_function_count(self); i++)
-        if (sounds_like_flash_writer(swoop_program_function(self, i)->short_name))
-            return swoop_program_function(self, i);
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(self))
+        if (sounds_like_flash_writer(function->short_name))
+            return function;
     return NULL;
 }

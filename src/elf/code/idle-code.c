@@ -45,8 +45,8 @@ struct SwoopIdleCode {
 
 static gboolean has_function(const SwoopProgram *program, const char *name)
 {
-    for (guint i = 0; i < swoop_program_function_count(program); i++)
-        if (g_str_equal(swoop_program_function(program, i)->name, name))
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(program))
+        if (g_str_equal(function->name, name))
             return TRUE;
     return FALSE;
 }

@@ -35,8 +35,7 @@ static void clear_placement(gpointer data)
 SwoopProgram *swoop_program_new(void)
 {
     SwoopProgram *self = g_atomic_rc_box_new0(SwoopProgram);
-    self->placements = g_array_new(FALSE, FALSE, sizeof(Placement));
-    g_array_set_clear_func(self->placements, clear_placement);
+    self->placements = swoop_array_new(sizeof(Placement), clear_placement);
     self->functions = g_ptr_array_new();
     self->map = swoop_range_map_new();
     self->code = g_array_new(FALSE, FALSE, sizeof(SwoopCode));
@@ -291,6 +290,11 @@ gboolean swoop_program_read_word(const SwoopProgram *self, guint64 address, guin
             return TRUE;
     }
     return FALSE;
+}
+
+const GPtrArray *swoop_program_functions(const SwoopProgram *self)
+{
+    return self->functions;
 }
 
 guint swoop_program_function_count(const SwoopProgram *self)

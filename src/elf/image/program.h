@@ -89,6 +89,7 @@ const guint8 *swoop_program_bytes(const SwoopProgram *self, guint64 address, gui
 /* A word of code, of a constant or of a variable's first value. Fails if no image holds it. */
 gboolean swoop_program_read_word(const SwoopProgram *self, guint64 address, guint32 *word);
 
+const GPtrArray *swoop_program_functions(const SwoopProgram *self); /* of SwoopFunction */
 guint swoop_program_function_count(const SwoopProgram *self);
 const SwoopFunction *swoop_program_function(const SwoopProgram *self, guint index);
 

@@ -30,8 +30,7 @@ static void add_change(JsonBuilder *builder, const SwoopChange *change)
     swoop_json_number(builder, "change", change->difference.value);
     swoop_json_number(builder, "change_low", change->difference.low);
     swoop_json_number(builder, "change_high", change->difference.high);
-    json_builder_set_member_name(builder, "significant");
-    json_builder_add_boolean_value(builder, change->significant);
+    swoop_json_flag(builder, "significant", change->significant);
 }
 
 static void add_side(JsonBuilder *builder, const char *name, const SwoopProfile *profile)

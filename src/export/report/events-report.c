@@ -25,20 +25,13 @@ static Figures figures_of(const SwoopEvents *events, const SwoopSpanTotal *row)
                       waited.mean / 1e9, waited.max / 1e9}};
 }
 
-static void add_flag(JsonBuilder *builder, const char *name, gboolean value)
-{
-    json_builder_set_member_name(builder, name);
-    json_builder_add_boolean_value(builder, value);
-}
-
 char *swoop_events_json(const SwoopEvents *events, GPtrArray *warnings, guint limit)
 {
     g_autoptr(JsonBuilder) builder = swoop_json_begin();
     swoop_json_number(builder, "span_s",
                       events->span_ns != SWOOP_NO_TIME ? (double)events->span_ns / 1e9 : NAN);
     swoop_json_warnings(builder, warnings);
-    json_builder_set_member_name(builder, "rows");
-    json_builder_begin_array(builder);
+    json_builder_begin_array(json_builder_set_member_name(builder, "rows"));
     for (guint i = 0; i < MIN(events->rows->len, limit); i++) {
         const SwoopSpanTotal *row = &g_array_index(events->rows, SwoopSpanTotal, i);
         Figures figures = figures_of(events, row);
@@ -47,8 +40,8 @@ char *swoop_events_json(const SwoopEvents *events, GPtrArray *warnings, guint li
         swoop_json_text(builder, "lane", row->lane);
         for (gsize field = 0; field < G_N_ELEMENTS(names); field++)
             swoop_json_number(builder, names[field], figures.of[field]);
-        add_flag(builder, "count_is_lower_bound", row->count_is_lower_bound);
-        add_flag(builder, "total_is_lower_bound", row->total_is_lower_bound);
+        swoop_json_flag(builder, "count_is_lower_bound", row->count_is_lower_bound);
+        swoop_json_flag(builder, "total_is_lower_bound", row->total_is_lower_bound);
         json_builder_end_object(builder);
     }
     json_builder_end_array(builder);

@@ -49,13 +49,10 @@ static void add_row(JsonBuilder *builder, guint index, gconstpointer data)
     swoop_json_number(builder, "share", share.value);
     swoop_json_number(builder, "share_low", share.low);
     swoop_json_number(builder, "share_high", share.high);
-    json_builder_set_member_name(builder, "isr");
-    json_builder_add_boolean_value(builder, is_isr(row));
-    json_builder_set_member_name(builder, "idle");
-    json_builder_add_boolean_value(builder, row->idle);
+    swoop_json_flag(builder, "isr", is_isr(row));
+    swoop_json_flag(builder, "idle", row->idle);
     if (by == SWOOP_BY_ADDRESS) {
-        json_builder_set_member_name(builder, "inlined");
-        json_builder_begin_array(builder);
+        json_builder_begin_array(json_builder_set_member_name(builder, "inlined"));
         for (guint i = 0; i < row->inlined_count; i++)
             json_builder_add_string_value(builder, row->inlined[i].name);
         json_builder_end_array(builder);
@@ -65,8 +62,7 @@ static void add_row(JsonBuilder *builder, guint index, gconstpointer data)
 
 static void add_settings(JsonBuilder *builder, const SwoopSettings *settings)
 {
-    json_builder_set_member_name(builder, "settings");
-    json_builder_begin_object(builder);
+    json_builder_begin_object(json_builder_set_member_name(builder, "settings"));
     swoop_json_text(builder, "source", settings->source);
     swoop_json_text(builder, "target", settings->target);
     swoop_json_text(builder, "notes", settings->notes);
@@ -81,8 +77,7 @@ static void add_settings(JsonBuilder *builder, const SwoopSettings *settings)
 
 static void add_target_counts(JsonBuilder *builder, const GArray *target_counts)
 {
-    json_builder_set_member_name(builder, "target_counts");
-    json_builder_begin_array(builder);
+    json_builder_begin_array(json_builder_set_member_name(builder, "target_counts"));
     SWOOP_FOR_ARRAY (const SwoopTargetCount, target_count, target_counts) {
         json_builder_begin_object(builder);
         swoop_json_text(builder, "scope", target_count->scope);
@@ -177,8 +172,7 @@ char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
 
 void swoop_json_warnings(JsonBuilder *builder, GPtrArray *warnings)
 {
-    json_builder_set_member_name(builder, "warnings");
-    json_builder_begin_array(builder);
+    json_builder_begin_array(json_builder_set_member_name(builder, "warnings"));
     SWOOP_FOR_POINTERS (const SwoopWarning, warning, warnings) {
         json_builder_begin_object(builder);
         swoop_json_text(builder, "code", warning->code);

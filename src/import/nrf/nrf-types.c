@@ -74,8 +74,7 @@ static SwoopNrfType *add_type(SwoopNrfTypes *self, const char *id_text, const ch
     }
     SwoopNrfType *type = g_new0(SwoopNrfType, 1);
     type->name = swoop_clean_text(name, -1, FALSE);
-    type->arguments = g_array_new(FALSE, FALSE, sizeof(SwoopNrfArgument));
-    g_array_set_clear_func(type->arguments, argument_clear);
+    type->arguments = swoop_array_new(sizeof(SwoopNrfArgument), argument_clear);
     g_hash_table_insert(self->by_id, GUINT_TO_POINTER(id), type);
     return type;
 }

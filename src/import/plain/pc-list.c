@@ -226,8 +226,7 @@ static gpointer list_open(SwoopSession *session)
     Reader *self = g_new0(Reader, 1);
     swoop_import_init(&self->import, session, &swoop_format_pc_list, on_line);
     self->import.weighted = TRUE;
-    self->held = g_array_new(FALSE, FALSE, sizeof(SwoopLine));
-    g_array_set_clear_func(self->held, clear_line);
+    self->held = swoop_array_new(sizeof(SwoopLine), clear_line);
     return self;
 }
 

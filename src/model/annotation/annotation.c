@@ -32,9 +32,8 @@ static Builder builder_new(const SwoopProfile *profile, const SwoopFunction *fun
 {
     SwoopAnnotation *annotation = g_new0(SwoopAnnotation, 1);
     annotation->function = function;
-    annotation->lines = g_array_new(FALSE, FALSE, sizeof(SwoopAnnotatedLine));
+    annotation->lines = swoop_array_new(sizeof(SwoopAnnotatedLine), line_clear);
     annotation->warnings = swoop_warnings_new();
-    g_array_set_clear_func(annotation->lines, line_clear);
     SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         annotation->samples += site->resolved.function == function ? site->samples : 0;
         annotation->weight += site->resolved.function == function ? site->weight : 0;

@@ -110,8 +110,7 @@ static const SwoopFunction *defined_before(SwoopProgram *program, SwoopLocation 
 {
     const SwoopFunction *nearest = NULL;
     guint nearest_line = 0;
-    for (guint i = 0; i < swoop_program_function_count(program); i++) {
-        const SwoopFunction *function = swoop_program_function(program, i);
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(program)) {
         SwoopLocation at = swoop_program_definition(program, function);
         if (at.line > nearest_line && at.line <= line.line &&
             swoop_same_source(at.file, line.file)) {

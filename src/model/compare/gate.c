@@ -19,8 +19,7 @@ static void limit_clear(gpointer limit)
 
 GArray *swoop_limits_new(void)
 {
-    GArray *limits = g_array_new(FALSE, FALSE, sizeof(SwoopLimit));
-    g_array_set_clear_func(limits, limit_clear);
+    GArray *limits = swoop_array_new(sizeof(SwoopLimit), limit_clear);
     return limits;
 }
 
@@ -91,8 +90,7 @@ static gboolean count_function(const SwoopProfile *profile, SwoopMatching *match
 {
     const SwoopMatch *match = NULL;
     gboolean ambiguous = FALSE;
-    for (guint i = 0; i < swoop_program_function_count(profile->program); i++) {
-        const SwoopFunction *function = swoop_program_function(profile->program, i);
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(profile->program)) {
         if (!swoop_function_matches(profile->program, function, text))
             continue;
         const SwoopMatch *other = swoop_matching_find(matching, SWOOP_AFTER, function);

@@ -71,9 +71,7 @@ GHashTable *swoop_find_spare_time(SwoopProfile *const profiles[2], SwoopMatching
     double freed = add_side(waiters, profiles[SWOOP_BEFORE], SWOOP_BEFORE, matching);
     freed -= add_side(waiters, profiles[SWOOP_AFTER], SWOOP_AFTER, matching);
 
-    GHashTableIter iter;
-    gpointer value;
-    for (g_hash_table_iter_init(&iter, waiters); g_hash_table_iter_next(&iter, NULL, &value);) {
+    SWOOP_FOR_TABLE (unused, value, waiters) {
         const Waiter *waiter = value;
         if (freed * waiter->growth <= 0 || fabs(freed) < LEAST_EXPLAINED * fabs(waiter->growth))
             continue;

@@ -134,15 +134,12 @@ static void write_new_keys(SwoopSession *self, SwoopStore *store)
 
 static void write_names(SwoopSession *self, SwoopDb *db)
 {
-    GHashTableIter iter;
-    gpointer id, value;
-    for (g_hash_table_iter_init(&iter, self->threads);
-         g_hash_table_iter_next(&iter, NULL, &value);) {
+    SWOOP_FOR_TABLE (unused, value, self->threads) {
         const SwoopThread *thread = value;
         swoop_db_run(db, "INSERT OR REPLACE INTO threads VALUES (?, ?, ?, ?)", "isii",
                      (gint64)thread->id, thread->name, (gint64)thread->entry, (gint64)thread->idle);
     }
-    for (g_hash_table_iter_init(&iter, self->events); g_hash_table_iter_next(&iter, &id, &value);)
+    SWOOP_FOR_TABLE (id, value, self->events)
         swoop_db_run(db, "INSERT OR REPLACE INTO events VALUES (?, ?)", "is",
                      (gint64)GPOINTER_TO_UINT(id), value);
     self->names_changed = FALSE;

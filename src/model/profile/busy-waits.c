@@ -128,8 +128,7 @@ static int compare_waits(gconstpointer left, gconstpointer right)
 
 GArray *swoop_profile_busy_waits(const SwoopProfile *profile, double least_share)
 {
-    GArray *waits = g_array_new(FALSE, FALSE, sizeof(SwoopBusyWait));
-    g_array_set_clear_func(waits, wait_clear);
+    GArray *waits = swoop_array_new(sizeof(SwoopBusyWait), wait_clear);
     g_autofree guint64 *samples = count_busy_samples(profile);
     for (guint i = 0; i < swoop_program_function_count(profile->program); i++)
         if (is_hot_enough(profile, samples[i], least_share))

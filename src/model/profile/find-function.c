@@ -64,8 +64,7 @@ const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, co
     const SwoopFunction *any = NULL, *sampled = NULL;
     guint count = 0, sampled_count = 0;
     g_autoptr(GString) list = g_string_new(NULL);
-    for (guint i = 0; i < swoop_program_function_count(profile->program); i++) {
-        const SwoopFunction *function = swoop_program_function(profile->program, i);
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(profile->program)) {
         if (!swoop_function_matches(profile->program, function, text))
             continue;
         any = function;
@@ -108,9 +107,8 @@ static gboolean check_idle_line(const SwoopProfile *profile, const char *text, G
     for (guint i = 0; i < profile->sites->len; i++)
         if (swoop_idle_mark_covers(text, &g_array_index(profile->sites, SwoopSite, i).resolved))
             return TRUE;
-    for (guint i = 0; i < swoop_program_function_count(profile->program); i++) {
-        SwoopLocation at =
-            swoop_program_definition(profile->program, swoop_program_function(profile->program, i));
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(profile->program)) {
+        SwoopLocation at = swoop_program_definition(profile->program, function);
         at.line = swoop_idle_mark_line(text);
         if (swoop_idle_mark_is_at(text, at))
             return TRUE;
@@ -125,9 +123,8 @@ static gboolean check_idle(const SwoopProfile *profile, const char *text, GError
 {
     if (swoop_idle_mark_line(text) > 0)
         return check_idle_line(profile, text, error);
-    for (guint i = 0; i < swoop_program_function_count(profile->program); i++)
-        if (swoop_function_matches(profile->program, swoop_program_function(profile->program, i),
-                                   text))
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(profile->program))
+        if (swoop_function_matches(profile->program, function, text))
             return TRUE;
     return host_of_inlined(profile, text) != NULL ||
            swoop_profile_find_function(profile, text, error) != NULL;

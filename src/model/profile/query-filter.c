@@ -80,8 +80,7 @@ static void choose_idle_functions(SwoopQueryFilter *self)
 {
     SwoopProgram *program = self->session->program;
     for (char **text = self->query.idle; text != NULL && *text != NULL; text++)
-        for (guint i = 0; i < swoop_program_function_count(program); i++) {
-            const SwoopFunction *function = swoop_program_function(program, i);
+        SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(program)) {
             if (swoop_function_matches(program, function, *text))
                 g_hash_table_add(self->idle_functions, (gpointer)function);
         }
@@ -229,9 +228,7 @@ gboolean swoop_query_filter_is_idle(const SwoopQueryFilter *self, const SwoopKey
 
 static gboolean same_set(GHashTable *a, GHashTable *b)
 {
-    GHashTableIter iter;
-    gpointer item;
-    for (g_hash_table_iter_init(&iter, a); g_hash_table_iter_next(&iter, &item, NULL);)
+    SWOOP_FOR_TABLE (item, unused, a)
         if (!g_hash_table_contains(b, item))
             return FALSE;
     return g_hash_table_size(a) == g_hash_table_size(b);

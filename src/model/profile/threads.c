@@ -35,16 +35,13 @@ static GArray *list_threads(SwoopSession *session)
         else if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE)
             has_unknown = TRUE;
     }
-    GHashTableIter iter;
-    gpointer id;
-    for (g_hash_table_iter_init(&iter, session->threads); g_hash_table_iter_next(&iter, &id, NULL);)
+    SWOOP_FOR_TABLE (id, unused, session->threads)
         g_hash_table_add(ids, id);
     if (has_unknown && g_hash_table_size(ids) > 0)
         g_hash_table_add(ids, GUINT_TO_POINTER(0));
 
-    GArray *threads = g_array_new(FALSE, FALSE, sizeof(SwoopThreadInfo));
-    g_array_set_clear_func(threads, info_clear);
-    for (g_hash_table_iter_init(&iter, ids); g_hash_table_iter_next(&iter, &id, NULL);)
+    GArray *threads = swoop_array_new(sizeof(SwoopThreadInfo), info_clear);
+    SWOOP_FOR_TABLE (id, unused, ids)
         g_array_append_vals(threads, &(SwoopThreadInfo){.id = GPOINTER_TO_UINT(id)}, 1);
     g_array_sort(threads, compare_ids);
     return threads;

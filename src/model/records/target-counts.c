@@ -15,8 +15,7 @@ static void target_count_clear(gpointer data)
 
 GArray *swoop_target_counts_new(void)
 {
-    GArray *target_counts = g_array_new(FALSE, FALSE, sizeof(SwoopTargetCount));
-    g_array_set_clear_func(target_counts, target_count_clear);
+    GArray *target_counts = swoop_array_new(sizeof(SwoopTargetCount), target_count_clear);
     return target_counts;
 }
 

@@ -55,10 +55,7 @@ const char *swoop_session_name_exception(SwoopSession *self, guint number)
 void swoop_session_write_handlers(SwoopSession *self, SwoopDb *db)
 {
     static const char sql[] = "INSERT OR REPLACE INTO meta VALUES (?, ?)";
-    GHashTableIter iter;
-    gpointer number, name;
-    g_hash_table_iter_init(&iter, self->handler_names);
-    while (g_hash_table_iter_next(&iter, &number, &name)) {
+    SWOOP_FOR_TABLE (number, name, self->handler_names) {
         g_autofree char *row = g_strdup_printf(META_EXCEPTION "%u", GPOINTER_TO_UINT(number));
         swoop_db_run(db, sql, "ss", row, name);
     }

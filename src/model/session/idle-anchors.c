@@ -131,8 +131,7 @@ void swoop_idle_anchor_apply(const char *anchor, SwoopProgram *program, char ***
         swoop_query_list_set(marks, anchor, TRUE);
         return;
     }
-    for (guint i = 0; i < swoop_program_function_count(program); i++) {
-        const SwoopFunction *function = swoop_program_function(program, i);
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(program)) {
         if (!g_str_equal(function->name, fields[FIELD_FUNCTION]))
             continue;
         g_autoptr(GArray) lines = list_lines(program, function, fields[FIELD_FILE]);

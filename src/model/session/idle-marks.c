@@ -35,8 +35,7 @@ gboolean swoop_idle_mark_covers(const char *mark, const SwoopResolved *resolved)
 
 char *swoop_idle_mark_of_function(SwoopProgram *program, const SwoopFunction *function)
 {
-    for (guint i = 0; i < swoop_program_function_count(program); i++) {
-        const SwoopFunction *other = swoop_program_function(program, i);
+    SWOOP_FOR_POINTERS (const SwoopFunction, other, swoop_program_functions(program)) {
         if (other == function || !g_str_equal(other->name, function->name))
             continue;
         const char *file = swoop_program_definition(program, function).file;

@@ -69,8 +69,7 @@ static gboolean differ_at(const SwoopProgram *one, const SwoopProgram *other, gu
 static gboolean find_difference(const SwoopSession *self, const SwoopProgram *recorded,
                                 const SwoopProgram *given, guint64 *address)
 {
-    for (guint i = 0; i < swoop_program_function_count(recorded); i++) {
-        const SwoopFunction *function = swoop_program_function(recorded, i);
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(recorded)) {
         if (function->is_section || function->is_plain)
             continue;
         for (*address = function->address; *address - function->address < function->size &&

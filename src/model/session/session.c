@@ -59,8 +59,7 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->handler_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->outside = g_array_new(FALSE, FALSE, sizeof(guint32));
     self->target_counts = swoop_target_counts_new();
-    self->symbols = g_array_new(FALSE, FALSE, sizeof(SwoopPlainSymbol));
-    g_array_set_clear_func(self->symbols, symbol_clear);
+    self->symbols = swoop_array_new(sizeof(SwoopPlainSymbol), symbol_clear);
     self->totals = swoop_tally_new();
     self->sampling = swoop_sampling_new(self);
     self->span_totals = swoop_span_tally_new();

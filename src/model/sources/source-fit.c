@@ -115,16 +115,12 @@ static Findings compare(const SwoopSourceFacts *facts, const char *text)
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     guint count = g_strv_length(lines);
     Findings found = {0};
-    GHashTableIter iter;
-    gpointer key, name;
-    for (g_hash_table_iter_init(&iter, facts->code_lines);
-         g_hash_table_iter_next(&iter, &key, NULL);) {
+    SWOOP_FOR_TABLE (key, unused, facts->code_lines) {
         guint number = GPOINTER_TO_UINT(key);
         if (number > count ? number <= count + LINES_NEAR_END : !has_code(lines[number - 1]))
             add_misfit(&found, number);
     }
-    for (g_hash_table_iter_init(&iter, facts->definitions);
-         g_hash_table_iter_next(&iter, &key, &name);) {
+    SWOOP_FOR_TABLE (key, name, facts->definitions) {
         guint number = GPOINTER_TO_UINT(key);
         g_autofree char *word = g_strndup(name, strspn(name, WORD_CHARACTERS));
         char **at = lines + MIN(number - 1, count);

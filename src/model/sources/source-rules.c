@@ -77,10 +77,9 @@ static char *projects_path(void)
 /* Escaped, since a group's name cannot hold every character that a path can. */
 char *swoop_project_name(const SwoopProgram *program)
 {
-    gint64 offset;
     if (swoop_program_image_count(program) == 0)
         return NULL;
-    const char *path = swoop_image_path(swoop_program_image(program, 0, &offset));
+    const char *path = swoop_image_path(swoop_program_image(program, 0, NULL));
     return g_uri_escape_string(path[0] != '\0' ? path : ".", "/ :", FALSE);
 }
 

@@ -55,8 +55,7 @@ SwoopSources *swoop_sources_new(SwoopProgram *program)
     self->changed = g_tree_new_full(compare_paths, NULL, g_free, NULL);
     self->elf_folders = g_new0(char *, swoop_program_image_count(program) + 1);
     for (guint i = 0; i < swoop_program_image_count(program); i++) {
-        gint64 offset;
-        SwoopImage *image = swoop_program_image(program, i, &offset);
+        SwoopImage *image = swoop_program_image(program, i, NULL);
         self->elf_folders[i] = g_path_get_dirname(swoop_image_path(image));
     }
     g_mutex_init(&self->lock);

@@ -38,9 +38,7 @@ static int compare_edges(gconstpointer left, gconstpointer right)
 static GArray *hottest_first(GHashTable *entries)
 {
     GArray *list = g_array_new(FALSE, FALSE, sizeof(SwoopCallEdge));
-    GHashTableIter iter;
-    gpointer entry;
-    for (g_hash_table_iter_init(&iter, entries); g_hash_table_iter_next(&iter, &entry, NULL);)
+    SWOOP_FOR_TABLE (entry, unused, entries)
         g_array_append_vals(list, entry, 1);
     g_array_sort(list, compare_edges);
     return list;

@@ -217,8 +217,7 @@ static void clear_call(gpointer data)
 
 void swoop_db_guard(SwoopDb *self)
 {
-    self->uncommitted = g_array_new(FALSE, FALSE, sizeof(Call));
-    g_array_set_clear_func(self->uncommitted, clear_call);
+    self->uncommitted = swoop_array_new(sizeof(Call), clear_call);
     swoop_db_exec(self, "PRAGMA cache_spill = OFF");
     swoop_db_begin(self);
 }

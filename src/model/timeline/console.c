@@ -20,8 +20,7 @@ SwoopConsole *swoop_console_new(SwoopSession *session, SwoopRange range, gint64 
 {
     g_return_val_if_fail(session->store != NULL, NULL);
     g_autoptr(SwoopConsole) self = g_new0(SwoopConsole, 1);
-    self->lines = g_array_new(FALSE, FALSE, sizeof(SwoopConsoleLine));
-    g_array_set_clear_func(self->lines, line_clear);
+    self->lines = swoop_array_new(sizeof(SwoopConsoleLine), line_clear);
     swoop_session_begin_reading(session);
     self->position =
         swoop_store_read_text(session->store, range, position, limit, add_line, self->lines);

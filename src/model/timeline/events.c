@@ -234,8 +234,7 @@ static void span_clear(gpointer data)
 
 GArray *swoop_span_list_new(void)
 {
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(SwoopSpan));
-    g_array_set_clear_func(list, span_clear);
+    GArray *list = swoop_array_new(sizeof(SwoopSpan), span_clear);
     return list;
 }
 

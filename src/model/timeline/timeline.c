@@ -163,10 +163,7 @@ static void add_exact_spans(Builder *self, SwoopSession *session, const SwoopSpa
 {
     const Slices *slices = self->slices;
     double count = 0;
-    GHashTableIter iter;
-    gpointer pair;
-    for (g_hash_table_iter_init(&iter, slices->bins->spans);
-         g_hash_table_iter_next(&iter, &pair, NULL);)
+    SWOOP_FOR_TABLE (pair, unused, slices->bins->spans)
         count += slice_sum(slices, ((SwoopBinPair *)pair)->count, 0, slices->count);
     if (count > MAX_EXACT_SPANS || totals->totals->len == 0)
         return;
@@ -264,10 +261,7 @@ static int compare_candidates(gconstpointer left, gconstpointer right)
 static void add_series(SwoopTimeline *self, const Slices *slices, guint top)
 {
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    GHashTableIter iter;
-    gpointer function, row;
-    g_hash_table_iter_init(&iter, slices->bins->functions);
-    while (g_hash_table_iter_next(&iter, &function, &row)) {
+    SWOOP_FOR_TABLE (function, row, slices->bins->functions) {
         Candidate candidate = {function, row, slice_sum(slices, row, 0, slices->count)};
         if (function != NULL && candidate.samples > 0)
             g_array_append_val(candidates, candidate);
@@ -371,10 +365,8 @@ SwoopTimeline *swoop_timeline_new(SwoopSession *session, const SwoopQuery *query
     self->column_ns = self->slice_ns * slices.slices_per_column;
     self->column_count = (slices.count + slices.slices_per_column - 1) / slices.slices_per_column;
     self->load = slice_shares(&slices, bins->busy);
-    self->series = g_array_new(FALSE, FALSE, sizeof(SwoopSeries));
-    g_array_set_clear_func(self->series, series_clear);
-    self->marks = g_array_new(FALSE, FALSE, sizeof(SwoopTimelineMark));
-    g_array_set_clear_func(self->marks, mark_clear);
+    self->series = swoop_array_new(sizeof(SwoopSeries), series_clear);
+    self->marks = swoop_array_new(sizeof(SwoopTimelineMark), mark_clear);
     add_series(self, &slices, top);
 
     swoop_session_begin_reading(session);

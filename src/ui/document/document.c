@@ -47,8 +47,8 @@ static SwoopPlace place_in(const SwoopSnapshot *snapshot, SwoopPlace place)
     if (snapshot == NULL)
         return (SwoopPlace){0};
     const SwoopProgram *program = snapshot->profile->program;
-    for (guint i = 0; i < swoop_program_function_count(program); i++)
-        if (swoop_program_function(program, i) == place.function)
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(program))
+        if (function == place.function)
             return place;
     if (place.function != NULL)
         place.function = swoop_program_function_at(program, place.function->address);

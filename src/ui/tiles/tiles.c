@@ -161,11 +161,10 @@ static void on_updated(SwoopTiles *self)
     const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
     if (snapshot == NULL)
         return;
-    gint64 offset;
     const SwoopProgram *program = snapshot->profile->program;
     g_autofree char *project =
         g_filename_display_name(swoop_program_image_count(program) > 0
-                                    ? swoop_image_path(swoop_program_image(program, 0, &offset))
+                                    ? swoop_image_path(swoop_program_image(program, 0, NULL))
                                     : "");
     if (g_strcmp0(project, self->project) == 0)
         return;

@@ -7,7 +7,6 @@
 
 static char *elf_name(SwoopWindow *self, const SwoopProfile *profile)
 {
-    gint64 offset;
     char **chosen = swoop_options_model_config(self->options)->elves;
     guint count = profile != NULL  ? swoop_program_image_count(profile->program)
                   : chosen != NULL ? g_strv_length(chosen)
@@ -15,7 +14,7 @@ static char *elf_name(SwoopWindow *self, const SwoopProfile *profile)
     if (count == 0)
         return g_strdup("Choose ELF…");
     g_autofree char *first = g_filename_display_basename(
-        profile != NULL ? swoop_image_path(swoop_program_image(profile->program, 0, &offset))
+        profile != NULL ? swoop_image_path(swoop_program_image(profile->program, 0, NULL))
                         : chosen[0]);
     return count > 1 ? g_strdup_printf("%s +%u", first, count - 1) : g_steal_pointer(&first);
 }

@@ -78,9 +78,7 @@ static GtkWidget *row_around(GtkWidget *widget)
 /* NULL unless the row is in or near the view. ANY_ROW gives one that is laid out. */
 static GtkWidget *row_at(SwoopRankView *self, guint position)
 {
-    GHashTableIter items;
-    g_hash_table_iter_init(&items, self->items);
-    for (gpointer item, slot; g_hash_table_iter_next(&items, &item, &slot);) {
+    SWOOP_FOR_TABLE (item, slot, self->items) {
         GtkWidget *cell = gtk_list_item_get_child(item);
         if (position == ANY_ROW ? gtk_widget_get_mapped(cell) && gtk_widget_get_height(cell) > 0
                                 : ((Slot *)slot)->position == position)
@@ -123,9 +121,7 @@ static void show_cells(SwoopRankView *self)
     double top = gtk_adjustment_get_value(scroll), page = gtk_adjustment_get_page_size(scroll);
     double first = top / height - 2, last = page > 0 ? (top + page) / height + 1 : count;
 
-    GHashTableIter items;
-    g_hash_table_iter_init(&items, self->items);
-    for (gpointer item, data; g_hash_table_iter_next(&items, &item, &data);) {
+    SWOOP_FOR_TABLE (item, data, self->items) {
         Slot *slot = data;
         if (slot->edition != self->edition && slot->position >= first && slot->position <= last)
             show_cell(item, slot);
