@@ -9,7 +9,7 @@ typedef struct {
     SwoopQuery query;
     gboolean frozen;
     gboolean query_changed;
-    gboolean open;
+    gboolean open; /* something here has not been served yet */
     GArray *requests;
     GArray *session_tasks;
 } Wishes;
@@ -17,7 +17,7 @@ typedef struct {
 struct SwoopQueryQueue {
     GMutex lock;
     Wishes wishes;
-    SwoopSnapshot *last; /* the server's own */
+    SwoopSnapshot *last; /* only the thread that serves the queue uses this */
 };
 
 static void request_clear(gpointer panel_request)
@@ -39,12 +39,9 @@ static void session_task_clear(gpointer session_task)
 
 static Wishes wishes_new(const SwoopQuery *query)
 {
-    Wishes wishes = {swoop_query_copy(query),
-                     .requests = g_array_new(FALSE, FALSE, sizeof(SwoopPanelRequest)),
-                     .session_tasks = g_array_new(FALSE, FALSE, sizeof(SessionTask))};
-    g_array_set_clear_func(wishes.requests, request_clear);
-    g_array_set_clear_func(wishes.session_tasks, session_task_clear);
-    return wishes;
+    return (Wishes){swoop_query_copy(query),
+                    .requests = swoop_array_new(sizeof(SwoopPanelRequest), request_clear),
+                    .session_tasks = swoop_array_new(sizeof(SessionTask), session_task_clear)};
 }
 
 static void wishes_clear(Wishes *wishes)
@@ -118,8 +115,8 @@ static Wishes take_wishes(SwoopQueryQueue *self)
     Wishes taken = self->wishes;
     self->wishes = wishes_new(&taken.query);
     self->wishes.frozen = taken.frozen;
-    for (guint i = 0; i < taken.requests->len; i++)
-        add_request(self->wishes.requests, &g_array_index(taken.requests, SwoopPanelRequest, i));
+    SWOOP_FOR_ARRAY (const SwoopPanelRequest, request, taken.requests)
+        add_request(self->wishes.requests, request);
     return taken;
 }
 
@@ -127,9 +124,9 @@ void swoop_query_queue_forget_session(SwoopQueryQueue *self)
 {
     swoop_snapshot_set(&self->last, NULL);
     g_auto(Wishes) wishes = take_wishes(self);
-    for (guint i = 0; i < wishes.session_tasks->len; i++)
-        g_task_return_new_error(g_array_index(wishes.session_tasks, SessionTask, i).task,
-                                G_IO_ERROR, G_IO_ERROR_CLOSED, "No session is open.");
+    SWOOP_FOR_ARRAY (const SessionTask, session_task, wishes.session_tasks)
+        g_task_return_new_error(session_task->task, G_IO_ERROR, G_IO_ERROR_CLOSED,
+                                "No session is open.");
 }
 
 static SwoopSnapshot *serve_names(SwoopQueryQueue *self, SwoopSession *session, SwoopDetail detail)
@@ -168,9 +165,8 @@ SwoopSnapshot *swoop_query_queue_serve(SwoopQueryQueue *self, SwoopSession *sess
         snapshot->end_ns = self->last->end_ns;
         pin(&snapshot->query, snapshot->end_ns);
     }
-    for (guint i = 0; i < wishes.requests->len; i++)
-        swoop_snapshot_answer(snapshot, session,
-                              &g_array_index(wishes.requests, SwoopPanelRequest, i), earlier);
+    SWOOP_FOR_ARRAY (const SwoopPanelRequest, request, wishes.requests)
+        swoop_snapshot_answer(snapshot, session, request, earlier);
     SWOOP_FOR_ARRAY (const SessionTask, session_task, wishes.session_tasks)
         session_task->func(session_task->task, session, snapshot);
     swoop_snapshot_set(&self->last, snapshot);

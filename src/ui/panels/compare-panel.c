@@ -111,7 +111,8 @@ static void set_baseline(Compare *self, SwoopBaseline *baseline)
     show(self->pages);
 }
 
-/* A panel that has gone has cancelled this. */
+/* A destroyed panel has cancelled the task, so `data` is valid only if the task is not cancelled.
+ */
 static void on_opened(GObject *unused, GAsyncResult *task, gpointer data)
 {
     Compare *self = data;
@@ -158,38 +159,23 @@ static void on_forget(Compare *self)
     set_baseline(self, NULL);
 }
 
-static gpointer connected(gpointer button, const char *signal, void (*handler)(Compare *),
-                          Compare *self)
-{
-    g_signal_connect_swapped(button, signal, G_CALLBACK(handler), self);
-    return button;
-}
-
-static GtkWidget *tool_new(Compare *self, const char *icon, const char *name,
-                           void (*handler)(Compare *))
-{
-    return connected(swoop_icon_button_new(icon, name), "clicked", handler, self);
-}
-
-static GtkToggleButton *toggle_new(Compare *self, const char *label, const char *tooltip)
-{
-    return connected(
-        g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", label, "tooltip-text", tooltip, NULL),
-        "toggled", ask, self);
-}
-
 static GtkWidget *tools_new(Compare *self)
 {
     self->name = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "ellipsize",
                               PANGO_ELLIPSIZE_MIDDLE, "margin-start", 2, NULL);
-    self->flame = toggle_new(self, "Graph", "Show a differential flame graph");
+    self->flame =
+        swoop_toggle_new("Graph", "Show a differential flame graph", G_CALLBACK(ask), self);
     self->old_shape =
-        toggle_new(self, "Before", "Draw the baseline’s stacks, with those that have vanished");
+        swoop_toggle_new("Before", "Draw the baseline’s stacks, with those that have vanished",
+                         G_CALLBACK(ask), self);
     GtkWidget *tools = swoop_box_new(
         GTK_ORIENTATION_HORIZONTAL, 4, GTK_WIDGET(self->name), self->old_shape, self->flame,
-        tool_new(self, "view-pin-symbolic", "Keep the current range as the baseline", on_keep),
-        tool_new(self, "document-open-symbolic", "Open another baseline", on_open),
-        tool_new(self, "edit-clear-symbolic", "Forget the baseline", on_forget), NULL);
+        swoop_tool_new("view-pin-symbolic", "Keep the current range as the baseline",
+                       G_CALLBACK(on_keep), self),
+        swoop_tool_new("document-open-symbolic", "Open another baseline", G_CALLBACK(on_open),
+                       self),
+        swoop_tool_new("edit-clear-symbolic", "Forget the baseline", G_CALLBACK(on_forget), self),
+        NULL);
     gtk_widget_add_css_class(tools, "small-tools");
     return tools;
 }
@@ -200,11 +186,11 @@ static GtkWidget *invitation_new(Compare *self)
         ICON, "Did the Change Help?",
         "Open an earlier session as the baseline. Or keep the range that is shown now, and then "
         "select another on the timeline or record again.");
-    GtkWidget *buttons = swoop_box_new(
-        GTK_ORIENTATION_HORIZONTAL, 8,
-        connected(swoop_button_new("Open Baseline…", NULL, NULL), "clicked", on_open, self),
-        connected(swoop_button_new("Keep as Baseline", NULL, NULL), "clicked", on_keep, self),
-        NULL);
+    GtkWidget *open = swoop_button_new("Open Baseline…", NULL, NULL);
+    GtkWidget *keep = swoop_button_new("Keep as Baseline", NULL, NULL);
+    g_signal_connect_swapped(open, "clicked", G_CALLBACK(on_open), self);
+    g_signal_connect_swapped(keep, "clicked", G_CALLBACK(on_keep), self);
+    GtkWidget *buttons = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 8, open, keep, NULL);
     gtk_widget_set_halign(buttons, GTK_ALIGN_CENTER);
     adw_status_page_set_child(ADW_STATUS_PAGE(page), buttons);
     return page;
@@ -232,8 +218,8 @@ GtkWidget *swoop_compare_panel_new(SwoopDocument *document)
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, tools_new(self), self->body, NULL),
         invitation_new(self), self, compare_free);
-    self->panel_query = swoop_panel_query_new(connected(self->pages, "destroy", stop_opening, self),
-                                              document, &ops);
+    g_signal_connect_swapped(self->pages, "destroy", G_CALLBACK(stop_opening), self);
+    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
     show(self->pages);
     return GTK_WIDGET(self->pages);
 }

@@ -152,14 +152,6 @@ static void on_activated(gpointer from, View *self)
     reveal(self, from, SWOOP_VIEW_SOURCE);
 }
 
-static GtkLabel *line_new(const char *css_class)
-{
-    GtkLabel *label =
-        g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-    gtk_widget_add_css_class(GTK_WIDGET(label), css_class);
-    return label;
-}
-
 GtkWidget *swoop_compare_view_new(SwoopDocument *document)
 {
     View *self = g_new0(View, 1);
@@ -183,10 +175,10 @@ GtkWidget *swoop_compare_view_new(SwoopDocument *document)
     gtk_stack_add_named(self->forms, GTK_WIDGET(self->table), "table");
     gtk_stack_add_named(self->forms, swoop_scrolled_new(GTK_WIDGET(self->flame)), "flame");
 
-    self->load = line_new("load-change");
+    self->load = swoop_line_new("load-change");
     gtk_widget_add_css_class(GTK_WIDGET(self->load), "numeric");
-    self->warning = line_new("banner");
-    self->status = swoop_status_line_new();
+    self->warning = swoop_line_new("banner");
+    self->status = swoop_line_new("status-line");
     return GTK_WIDGET(
         swoop_pages_new(swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, GTK_WIDGET(self->warning),
                                       self->load, self->forms, self->status, NULL),

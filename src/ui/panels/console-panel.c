@@ -143,7 +143,7 @@ GtkWidget *swoop_console_panel_new(SwoopDocument *document)
     static const SwoopPanelQueryOps ops = {show, compute, lines_free};
     Console *self = g_new0(Console, 1);
     self->scrolled = GTK_SCROLLED_WINDOW(swoop_scrolled_new(NULL));
-    self->note = swoop_status_line_new();
+    self->note = swoop_line_new("status-line");
     gtk_label_set_text(self->note, "These are the last " G_STRINGIFY(
                                        MAX_LINES) " lines. Select a "
                                                   "range on the timeline for earlier ones");

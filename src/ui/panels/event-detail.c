@@ -214,7 +214,7 @@ GtkWidget *swoop_event_detail_new(SwoopDocument *document,
     static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_occurrences_free};
     Detail *self = SWOOP_NEW(Detail, .document = document, .chosen = chosen, .data = data,
                              .own = swoop_histogram_new(), .waited = swoop_histogram_new(),
-                             .note = swoop_status_line_new());
+                             .note = swoop_line_new("status-line"));
     self->occurrences =
         swoop_text_table_new("Occurrences", (SwoopTextColumn[]){{"At", SWOOP_CELL_NUMBER, 100},
                                                                 {"Took", SWOOP_CELL_NUMBER, 76},

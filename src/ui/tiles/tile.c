@@ -239,10 +239,9 @@ static GtkWidget *bar_new(SwoopTile *self)
                      "hscrollbar-policy", GTK_POLICY_EXTERNAL, "vscrollbar-policy",
                      GTK_POLICY_NEVER, "min-content-width", 120, "kinetic-scrolling", FALSE, NULL);
     self->scroll = gtk_scrolled_window_get_hadjustment(scrolled);
-    GtkEventController *wheel =
-        gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL);
-    g_signal_connect_swapped(wheel, "scroll", G_CALLBACK(on_wheel), self->scroll);
-    gtk_widget_add_controller(self->strip, wheel);
+    swoop_control(self->strip,
+                  gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL),
+                  self->scroll, "scroll", on_wheel, NULL);
 
     self->menu = swoop_menu_button_new("view-more-symbolic", "Tile Menu", NULL);
     gtk_widget_add_css_class(self->menu, "flat");

@@ -5,6 +5,7 @@
  */
 #include "ui/panels/panels.h"
 #include "ui/tiles/tiles-private.h"
+#include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
 
 #define EDGE_ZONE 0.25 /* of a tile: a drop there splits it */
@@ -81,7 +82,8 @@ void swoop_tiles_end_drag(SwoopTiles *self)
     gtk_widget_hide(self->ghost);
 }
 
-/* It sees every press first, to learn which tile is active, and keeps only those that are its. */
+/* The gesture sees every press first, to learn which tile is active. It claims only the presses on
+ * a tab or a divider. */
 static void on_drag_begin(SwoopTiles *self, double x, double y, GtkGesture *drag)
 {
     GdkEvent *event = gtk_event_controller_get_current_event(GTK_EVENT_CONTROLLER(drag));
@@ -157,12 +159,6 @@ static gboolean on_key(SwoopTiles *self, guint key)
     return TRUE;
 }
 
-static void add_capturing(SwoopTiles *self, gpointer controller)
-{
-    gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_CAPTURE);
-    gtk_widget_add_controller(GTK_WIDGET(self), controller);
-}
-
 void swoop_tiles_add_gestures(SwoopTiles *self)
 {
     self->highlight = g_object_new(ADW_TYPE_BIN, "css-name", "drophighlight", "can-target", FALSE,
@@ -173,15 +169,13 @@ void swoop_tiles_add_gestures(SwoopTiles *self)
     gtk_widget_set_parent(self->highlight, GTK_WIDGET(self));
     gtk_widget_set_parent(self->ghost, GTK_WIDGET(self));
 
-    GtkGesture *drag = gtk_gesture_drag_new();
-    gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(drag), 0);
-    g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
-    g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), self);
-    g_signal_connect_swapped(drag, "drag-end", G_CALLBACK(on_drag_end), self);
-    g_signal_connect_swapped(drag, "cancel", G_CALLBACK(swoop_tiles_end_drag), self);
-    add_capturing(self, drag);
+    gpointer drag = swoop_control(self, gtk_gesture_drag_new(), self, "drag-begin", on_drag_begin,
+                                  "drag-update", on_drag_update, "drag-end", on_drag_end, "cancel",
+                                  swoop_tiles_end_drag, NULL);
+    gtk_gesture_single_set_button(drag, 0);
+    gtk_event_controller_set_propagation_phase(drag, GTK_PHASE_CAPTURE);
 
-    GtkEventController *keys = gtk_event_controller_key_new();
-    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
-    add_capturing(self, keys);
+    GtkEventController *keys =
+        swoop_control(self, gtk_event_controller_key_new(), self, "key-pressed", on_key, NULL);
+    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
 }

@@ -1,5 +1,6 @@
 /* Sharing the room out among the tiles, and the dividers that change the shares. */
 #include "ui/tiles/tiles-private.h"
+#include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
 
 #define LINE 1  /* between two tiles */
@@ -117,8 +118,6 @@ GtkWidget *swoop_tiles_divider_new(const SwoopTiling *split)
     swoop_set_accessible_name(divider, split->vertical ? "Divider between rows of tiles"
                                                        : "Divider between columns of tiles");
     g_object_set_data_full(G_OBJECT(divider), "room", g_new0(GdkRectangle, 1), g_free);
-    GtkEventController *keys = gtk_event_controller_key_new();
-    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), divider);
-    gtk_widget_add_controller(divider, keys);
+    swoop_control(divider, gtk_event_controller_key_new(), divider, "key-pressed", on_key, NULL);
     return divider;
 }

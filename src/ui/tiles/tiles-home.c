@@ -43,12 +43,10 @@ static GPtrArray *open_files(SwoopTiling *root)
 {
     g_autoptr(GPtrArray) tiles = swoop_tiling_tiles(root);
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < tiles->len; i++) {
-        GPtrArray *tabs = ((SwoopTiling *)tiles->pdata[i])->tabs;
-        for (guint j = 0; j < tabs->len; j++)
-            if (swoop_panel_file(tabs->pdata[j]) != NULL)
-                g_ptr_array_add(files, g_strdup(tabs->pdata[j]));
-    }
+    SWOOP_FOR_POINTERS (SwoopTiling, tile, tiles)
+        SWOOP_FOR_POINTERS (const char, id, tile->tabs)
+            if (swoop_panel_file(id) != NULL)
+                g_ptr_array_add(files, g_strdup(id));
     return files;
 }
 

@@ -1,5 +1,7 @@
 #include "ui/widgets/panel-parts.h"
 
+#include "ui/widgets/widgets.h"
+
 #define STATE_KEY "swoop-state"
 #define MAIN_KEY "swoop-main"
 
@@ -34,12 +36,27 @@ gboolean swoop_pages_focus_main(gpointer pages)
     return widget != NULL && gtk_widget_get_mapped(widget) && gtk_widget_grab_focus(widget);
 }
 
-GtkLabel *swoop_status_line_new(void)
+GtkLabel *swoop_line_new(const char *css_class)
 {
-    GtkLabel *label =
-        g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-    gtk_widget_add_css_class(GTK_WIDGET(label), "status-line");
+    GtkLabel *label = GTK_LABEL(swoop_label_new("", css_class));
+    gtk_label_set_ellipsize(label, PANGO_ELLIPSIZE_END);
     return label;
+}
+
+GtkWidget *swoop_tool_new(const char *icon, const char *name, GCallback clicked, gpointer data)
+{
+    GtkWidget *button = swoop_icon_button_new(icon, name);
+    g_signal_connect_swapped(button, "clicked", clicked, data);
+    return button;
+}
+
+GtkToggleButton *swoop_toggle_new(const char *label, const char *tip, GCallback toggled,
+                                  gpointer data)
+{
+    GtkToggleButton *toggle =
+        g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", label, "tooltip-text", tip, NULL);
+    g_signal_connect_swapped(toggle, "toggled", toggled, data);
+    return toggle;
 }
 
 gpointer swoop_control(gpointer widget, gpointer controller, gpointer data, ...)

@@ -13,7 +13,13 @@ gpointer swoop_state_of(gpointer pages);
 void swoop_pages_set_main(GtkStack *pages, gpointer widget);
 gboolean swoop_pages_focus_main(gpointer pages); /* FALSE if it has none in sight */
 
-GtkLabel *swoop_status_line_new(void);
+/* An empty label for one line of text, which is shortened to fit. */
+GtkLabel *swoop_line_new(const char *css_class);
+
+/* An icon button and a toggle button. Each calls its handler with `data` first. */
+GtkWidget *swoop_tool_new(const char *icon, const char *name, GCallback clicked, gpointer data);
+GtkToggleButton *swoop_toggle_new(const char *label, const char *tip, GCallback toggled,
+                                  gpointer data);
 
 /* Adds an event controller to `widget`. Pairs of a signal and its handler follow, ending in NULL;
  * each handler gets `data` first. Returns the controller. */

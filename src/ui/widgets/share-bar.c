@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "ui/widgets/paint.h"
+
 #define HEIGHT 8
 #define STEPS 400 /* finer changes cannot be seen, and are not drawn */
 
@@ -27,16 +29,9 @@ void swoop_share_bar_set_range(SwoopShareBar *self, double certain, double possi
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-void swoop_share_bar_set(SwoopShareBar *self, double fraction)
-{
-    swoop_share_bar_set_range(self, fraction, 0);
-}
-
 static void add_layer(GtkWidget *widget, GtkSnapshot *snapshot, int steps, float alpha)
 {
-    GdkRGBA colour;
-    gtk_style_context_get_color(gtk_widget_get_style_context(widget), &colour);
-    colour.alpha *= alpha;
+    GdkRGBA colour = swoop_text_colour(widget, alpha);
     float width = MAX(roundf((float)gtk_widget_get_width(widget) * steps / STEPS), 1);
     int top = (gtk_widget_get_height(widget) - HEIGHT) / 2;
     if (steps > 0)

@@ -6,7 +6,5 @@
 #define SWOOP_TYPE_SHARE_BAR (swoop_share_bar_get_type())
 G_DECLARE_FINAL_TYPE(SwoopShareBar, swoop_share_bar, SWOOP, SHARE_BAR, GtkWidget)
 
-void swoop_share_bar_set(SwoopShareBar *self, double fraction);
-
-/* It is solid up to `certain`, and pale from there to `possible`. */
+/* The bar is solid up to `certain`, and pale from there to `possible`. */
 void swoop_share_bar_set_range(SwoopShareBar *self, double certain, double possible);

@@ -70,8 +70,8 @@ static void show_cell(SwoopTextRow *row, GtkWidget *cell)
     if (!g_str_equal(gtk_label_get_text(GTK_LABEL(label)), text))
         gtk_label_set_text(GTK_LABEL(label), text);
     if (column->kind == SWOOP_CELL_BAR)
-        swoop_share_bar_set(SWOOP_SHARE_BAR(gtk_widget_get_last_child(cell)),
-                            row->cells.values[column->index]);
+        swoop_share_bar_set_range(SWOOP_SHARE_BAR(gtk_widget_get_last_child(cell)),
+                                  row->cells.values[column->index], 0);
 }
 
 static gboolean on_query_tooltip(GtkLabel *label, int x, int y, gboolean keyboard,

@@ -180,9 +180,9 @@ GtkWidget *swoop_filter_bar_new(SwoopDocument *document)
     Bar *self = g_new0(Bar, 1);
     self->document = document;
     self->threads = swoop_thread_chips_new(document);
-    self->running = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", "Running Only", "tooltip-text",
-                                 "Leave out the samples of threads that were waiting", NULL);
-    g_signal_connect_swapped(self->running, "toggled", G_CALLBACK(on_chosen), self);
+    self->running =
+        swoop_toggle_new("Running Only", "Leave out the samples of threads that were waiting",
+                         G_CALLBACK(on_chosen), self);
     self->event = choice_new(self, "Event that was counted");
     self->core = choice_new(self, "Core");
     self->window = choice_new(self, "Sliding window");

@@ -5,6 +5,7 @@
 #include "ui/panels/code/find-bar.h"
 #include "ui/panels/code/heat-gutter.h"
 #include "ui/panels/code/heat-strip.h"
+#include "ui/widgets/paint.h"
 #include "ui/widgets/shortcuts.h"
 #include "ui/widgets/widgets.h"
 
@@ -84,9 +85,8 @@ static gboolean on_gutter_tooltip(SwoopCodeView *self, int x, int y, gboolean ke
     gtk_text_view_window_to_buffer_coords(self->view, GTK_TEXT_WINDOW_LEFT, x, y, NULL, &y);
     gtk_text_view_get_line_at_y(self->view, &iter, y, NULL);
     guint line = gtk_text_iter_get_line(&iter) + 1;
-    g_autofree char *text = swoop_heat_find(self->heat, line) != NULL ? describe(self, line) : NULL;
-    gtk_tooltip_set_text(tooltip, text);
-    return text != NULL;
+    return swoop_heat_find(self->heat, line) != NULL &&
+           swoop_tooltip_take(tooltip, describe(self, line));
 }
 
 static void on_cursor_moved(SwoopCodeView *self, GParamSpec *property, GtkTextBuffer *buffer)
@@ -191,7 +191,7 @@ void swoop_code_view_set_marks(SwoopCodeView *self, const guint *lines, guint co
 
 static void follow_theme(SwoopCodeView *self)
 {
-    gboolean dark = adw_style_manager_get_dark(adw_style_manager_get_default());
+    gboolean dark = swoop_theme_is_dark();
     gtk_source_buffer_set_style_scheme(
         GTK_SOURCE_BUFFER(self->buffer),
         gtk_source_style_scheme_manager_get_scheme(gtk_source_style_scheme_manager_get_default(),

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ui/panels/code/heat-gutter.h"
+#include "ui/widgets/panel-parts.h"
 
 #define WIDTH 12
 #define MARK_HEIGHT 3
@@ -87,9 +88,7 @@ SwoopHeatStrip *swoop_heat_strip_new(GtkTextView *view)
         g_object_new(SWOOP_TYPE_HEAT_STRIP, "width-request", WIDTH, "overflow", GTK_OVERFLOW_HIDDEN,
                      "tooltip-text", "The samples of the whole text. Click to go there.", NULL);
     self->view = view;
-    GtkGesture *clicks = gtk_gesture_click_new();
-    g_signal_connect_swapped(clicks, "pressed", G_CALLBACK(on_pressed), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(clicks));
+    swoop_control(self, gtk_gesture_click_new(), self, "pressed", on_pressed, NULL);
     return self;
 }
 

@@ -168,7 +168,7 @@ static void set_action(SwoopFunctionTable *self, const char *name, gboolean enab
         g_simple_action_set_state(G_SIMPLE_ACTION(action), g_variant_new_boolean(on));
 }
 
-/* With shares of busy time an idle function has no row, so this is the way back for it. */
+/* With shares of busy time an idle function has no row, so only this menu can unmark it. */
 static void fill_idle_menu(GtkMenuButton *button, gpointer table)
 {
     SwoopFunctionTable *self = table;
@@ -283,7 +283,8 @@ static void show(gpointer panel)
         ask_again(self);
     }
 
-    /* A session's first snapshot has names only, and answers nobody. */
+    /* A session's first snapshot has names only, and no answers for the panels. So the ranking is
+     * worked out here. */
     g_autoptr(SwoopSnapshot) own = NULL;
     if (snapshot != NULL && !snapshot->has_lines && self->by == SWOOP_BY_FUNCTION) {
         g_autoptr(GVariant) request = g_variant_ref_sink(request_new(self));
@@ -387,11 +388,6 @@ static void function_table_open(SwoopFunctionTable *self, SwoopView view)
         gtk_widget_activate_action(GTK_WIDGET(self), "tiles.open", "s", "source");
 }
 
-static void on_opened(SwoopFunctionTable *self)
-{
-    function_table_open(self, SWOOP_VIEW_SOURCE);
-}
-
 static void on_selected(SwoopFunctionTable *self)
 {
     update_actions(self);
@@ -438,7 +434,7 @@ static void on_search_activated(SwoopFunctionTable *self)
     if (!swoop_panel_query_is_current(self->panel_query))
         self->pending = SWOOP_VIEW_SOURCE;
     else
-        on_opened(self);
+        function_table_open(self, SWOOP_VIEW_SOURCE);
 }
 
 static void on_search_stopped(SwoopFunctionTable *self)
@@ -471,26 +467,17 @@ static GtkWidget *table_new(SwoopDocument *document, SwoopGrouping by)
     gtk_box_append(GTK_BOX(self), overlay);
     swoop_shortcuts_attach(self, "table.");
 
-    const struct {
-        gpointer object;
-        const char *signal;
-        GCallback callback;
-    } handlers[] = {
-        {self->view, "shown", G_CALLBACK(on_shown)},
-        {self->view, "opened", G_CALLBACK(on_opened)},
-        {self->view, "selected", G_CALLBACK(on_selected)},
-        {self->view, "expand", G_CALLBACK(on_expand)},
-        {self->view, "sorted", G_CALLBACK(ask_again)},
-        {self->search, "changed", G_CALLBACK(ask_again)},
-        {self->search, "activate", G_CALLBACK(on_search_activated)},
-        {self->search, "stop-search", G_CALLBACK(on_search_stopped)},
-        {document, "reveal", G_CALLBACK(follow_place)},
-        {document, "filtered", G_CALLBACK(update_actions)},
-        {document, "sources-changed", G_CALLBACK(on_sources_changed)},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(handlers); i++)
-        g_signal_connect_object(handlers[i].object, handlers[i].signal, handlers[i].callback, self,
-                                G_CONNECT_SWAPPED);
+    SWOOP_CONNECT(self->view, "shown", on_shown, self);
+    SWOOP_CONNECT(self->view, "opened", on_source, self);
+    SWOOP_CONNECT(self->view, "selected", on_selected, self);
+    SWOOP_CONNECT(self->view, "expand", on_expand, self);
+    SWOOP_CONNECT(self->view, "sorted", ask_again, self);
+    SWOOP_CONNECT(self->search, "changed", ask_again, self);
+    SWOOP_CONNECT(self->search, "activate", on_search_activated, self);
+    SWOOP_CONNECT(self->search, "stop-search", on_search_stopped, self);
+    SWOOP_CONNECT(document, "reveal", follow_place, self);
+    SWOOP_CONNECT(document, "filtered", update_actions, self);
+    SWOOP_CONNECT(document, "sources-changed", on_sources_changed, self);
     self->panel_query = swoop_panel_query_new(self, document, &ops);
     group(self, by);
     return GTK_WIDGET(self);
@@ -511,7 +498,8 @@ static void insert_actions(GtkWidget *holder, GActionGroup *group)
     gtk_widget_insert_action_group(holder, "table", group);
 }
 
-/* GTK 4.8 greys out their buttons when the holder gets a new parent, as when its tab is moved. */
+/* GTK 4.8 greys out the actions' buttons when the holder gets a new parent, as when its tab is
+ * moved. */
 void swoop_function_table_lend_actions(GtkWidget *table, GtkWidget *holder)
 {
     g_signal_connect_object(holder, "map", G_CALLBACK(insert_actions),

@@ -2,10 +2,11 @@
 
 #include "ui/panels/functions/table-cells.h"
 #include "ui/widgets/index-model.h"
+#include "ui/widgets/paint.h"
 #include "ui/widgets/widgets.h"
 
 #define LEAST_ROW_HEIGHT 16
-#define USUAL_WIDTH 630 /* until it has one */
+#define USUAL_WIDTH 630 /* assumed until the view has been given a width */
 
 typedef struct {
     SwoopSnapshot *snapshot;
@@ -87,14 +88,12 @@ static GtkWidget *row_at(SwoopRankView *self, guint position)
     return NULL;
 }
 
-/* Of the row that holds `widget`, else GTK_INVALID_LIST_POSITION. */
+/* The position of the row that holds `widget`, else GTK_INVALID_LIST_POSITION. */
 static guint position_of(SwoopRankView *self, GtkWidget *widget)
 {
     GtkWidget *row = row_around(widget);
-    GHashTableIter items;
-    g_hash_table_iter_init(&items, self->items);
-    for (gpointer item, slot; row != NULL && g_hash_table_iter_next(&items, &item, &slot);)
-        if (gtk_widget_is_ancestor(gtk_list_item_get_child(item), row))
+    SWOOP_FOR_TABLE (item, slot, self->items)
+        if (row != NULL && gtk_widget_is_ancestor(gtk_list_item_get_child(item), row))
             return ((Slot *)slot)->position;
     return GTK_INVALID_LIST_POSITION;
 }
@@ -132,9 +131,7 @@ static gboolean on_query_tooltip(GtkWidget *widget, int x, int y, gboolean keybo
                                  GtkTooltip *tooltip)
 {
     SwoopCell cell = cell_of(slot_of(widget));
-    g_autofree char *text = cell.rank != NULL ? slot_of(widget)->column->tip(&cell) : NULL;
-    gtk_tooltip_set_text(tooltip, text);
-    return text != NULL;
+    return cell.rank != NULL && swoop_tooltip_take(tooltip, slot_of(widget)->column->tip(&cell));
 }
 
 static void on_setup(GtkListItemFactory *factory, GtkListItem *item, const Slot *model)
@@ -515,28 +512,22 @@ static gboolean rank_view_grab_focus(GtkWidget *widget)
     GtkWidget *row = row_at(self, selected_position(self));
     if (row != NULL && gtk_widget_grab_focus(row))
         return TRUE;
-    return GTK_WIDGET_CLASS(swoop_rank_view_parent_class)
-        ->grab_focus(widget); /* rows may come yet */
-}
-
-static void connect_swapped(SwoopRankView *self, gpointer object, const char *signal,
-                            GCallback callback)
-{
-    g_signal_connect_object(object, signal, callback, self, G_CONNECT_SWAPPED);
+    /* The view itself keeps the focus, since rows may come yet. */
+    return GTK_WIDGET_CLASS(swoop_rank_view_parent_class)->grab_focus(widget);
 }
 
 static void add_controllers(SwoopRankView *self)
 {
     GtkEventController *keys = gtk_event_controller_key_new();
     gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
-    connect_swapped(self, keys, "key-pressed", G_CALLBACK(on_key));
+    SWOOP_CONNECT(keys, "key-pressed", on_key, self);
     gtk_widget_add_controller(GTK_WIDGET(self), keys);
 
     /* The view's own single-click mode would select whatever the pointer passes over. */
     GtkEventController *clicks = g_object_new(GTK_TYPE_GESTURE_CLICK, "button", 0,
                                               "propagation-phase", GTK_PHASE_CAPTURE, NULL);
-    connect_swapped(self, clicks, "pressed", G_CALLBACK(on_pressed));
-    connect_swapped(self, clicks, "released", G_CALLBACK(on_released));
+    SWOOP_CONNECT(clicks, "pressed", on_pressed, self);
+    SWOOP_CONNECT(clicks, "released", on_released, self);
     g_signal_connect_object(clicks, "end", G_CALLBACK(on_press_ended), self,
                             G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     gtk_widget_add_controller(GTK_WIDGET(self->view), clicks);
@@ -562,15 +553,15 @@ SwoopRankView *swoop_rank_view_new(const char *name, GMenuModel *menu, SwoopLine
 
     GtkAdjustment *down = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)),
                   *across = gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view));
-    connect_swapped(self, down, "value-changed", G_CALLBACK(on_resized));
-    connect_swapped(self, down, "changed", G_CALLBACK(on_resized));
-    connect_swapped(self, across, "changed", G_CALLBACK(on_resized));
-    connect_swapped(self, self, "map", G_CALLBACK(on_resized));
-    connect_swapped(self, self->menu, "closed", G_CALLBACK(hold_briefly));
-    connect_swapped(self, texts, "changed", G_CALLBACK(rewrite_cells));
-    connect_swapped(self, gtk_column_view_get_sorter(self->view), "changed", G_CALLBACK(on_sorted));
-    connect_swapped(self, self->selection, "notify::selected", G_CALLBACK(on_selection_changed));
-    connect_swapped(self, self->view, "activate", G_CALLBACK(on_activate));
+    SWOOP_CONNECT(down, "value-changed", on_resized, self);
+    SWOOP_CONNECT(down, "changed", on_resized, self);
+    SWOOP_CONNECT(across, "changed", on_resized, self);
+    SWOOP_CONNECT(self, "map", on_resized, self);
+    SWOOP_CONNECT(self->menu, "closed", hold_briefly, self);
+    SWOOP_CONNECT(texts, "changed", rewrite_cells, self);
+    SWOOP_CONNECT(gtk_column_view_get_sorter(self->view), "changed", on_sorted, self);
+    SWOOP_CONNECT(self->selection, "notify::selected", on_selection_changed, self);
+    SWOOP_CONNECT(self->view, "activate", on_activate, self);
     add_controllers(self);
     return self;
 }

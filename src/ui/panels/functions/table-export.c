@@ -25,10 +25,8 @@ static void job_free(gpointer data)
 
 static Job *job_new(SwoopRankView *view)
 {
-    Job *job = g_new0(Job, 1);
-    job->snapshot = swoop_snapshot_ref(swoop_rank_view_snapshot(view));
-    job->ranking = swoop_rank_view_ranking(view);
-    return job;
+    return SWOOP_NEW(Job, swoop_snapshot_ref(swoop_rank_view_snapshot(view)),
+                     swoop_rank_view_ranking(view));
 }
 
 static void run(gpointer view, Job *job, GTaskThreadFunc work, GAsyncReadyCallback done)

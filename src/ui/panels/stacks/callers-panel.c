@@ -18,7 +18,7 @@ typedef struct {
     SwoopTextTable *callers;
     SwoopTextTable *callees;
     GtkLabel *name;
-    GtkLabel *target_counts;
+    GtkLabel *shares;
     GtkWidget *call;
 } Callers;
 
@@ -83,12 +83,12 @@ static void show(gpointer panel)
                                   "stacks to find out");
         return;
     }
-    g_autofree char *target_counts = g_strdup_printf(
+    g_autofree char *shares = g_strdup_printf(
         "Total %s · Self %s",
         swoop_format_share(swoop_profile_fraction(snapshot->profile, found->total_weight), 2).text,
         swoop_format_share(swoop_profile_fraction(snapshot->profile, found->self_weight), 2).text);
     gtk_label_set_text(self->name, found->function->short_name);
-    gtk_label_set_text(self->target_counts, target_counts);
+    gtk_label_set_text(self->shares, shares);
     fill(self->callers, found, found->callers);
     fill(self->callees, found, found->callees);
     gtk_widget_set_sensitive(self->call, found->callers->len > 0);
@@ -139,15 +139,14 @@ GtkWidget *swoop_callers_panel_new(SwoopDocument *document)
     self->document = document;
     self->callers = table_new(self, "Called by");
     self->callees = table_new(self, "Calls");
-    self->name = GTK_LABEL(swoop_label_new("", "heading"));
-    gtk_label_set_ellipsize(self->name, PANGO_ELLIPSIZE_END);
-    self->target_counts = GTK_LABEL(swoop_label_new("", "dim-label"));
-    g_object_set(self->target_counts, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    self->name = swoop_line_new("heading");
+    self->shares = swoop_line_new("dim-label");
+    gtk_widget_set_hexpand(GTK_WIDGET(self->shares), TRUE);
     self->call = swoop_button_new("Show Call", NULL, NULL);
     gtk_widget_set_tooltip_text(self->call, "Open the line from which the caller calls it");
     g_signal_connect_swapped(self->call, "clicked", G_CALLBACK(on_show_call), self);
-    GtkWidget *middle = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->name,
-                                      self->target_counts, self->call, NULL);
+    GtkWidget *middle =
+        swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->name, self->shares, self->call, NULL);
     gtk_widget_set_css_classes(middle, (const char *[]){"small-tools", "subject", NULL});
 
     self->empty = swoop_empty_state_new("swoop-callers-symbolic", "", "");

@@ -132,14 +132,6 @@ static void on_whole(Flame *self)
     swoop_flame_view_zoom(self->view, 0);
 }
 
-static GtkToggleButton *toggle_new(Flame *self, const char *label, const char *tooltip)
-{
-    GtkToggleButton *toggle =
-        g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", label, "tooltip-text", tooltip, NULL);
-    g_signal_connect_swapped(toggle, "toggled", G_CALLBACK(ask), self);
-    return toggle;
-}
-
 static GtkWidget *tools_new(Flame *self)
 {
     self->search = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Search the graph",
@@ -147,12 +139,14 @@ static GtkWidget *tools_new(Flame *self)
     swoop_set_accessible_name(self->search, "Search the graph");
     g_signal_connect_swapped(self->search, "changed", G_CALLBACK(on_search_changed), self);
     g_signal_connect(self->search, "stop-search", G_CALLBACK(gtk_editable_set_text), "");
-    self->inverted = toggle_new(self, "Inverted", "Put the running function above its callers");
-    self->by_thread = toggle_new(self, "By Thread", "Give each thread a graph of its own");
-    self->whole = swoop_icon_button_new("zoom-fit-best-symbolic", "Show the whole graph");
-    g_signal_connect_swapped(self->whole, "clicked", G_CALLBACK(on_whole), self);
-    self->source = swoop_icon_button_new("swoop-source-symbolic", "Open its source");
-    g_signal_connect_swapped(self->source, "clicked", G_CALLBACK(on_activated), self);
+    self->inverted = swoop_toggle_new("Inverted", "Put the running function above its callers",
+                                      G_CALLBACK(ask), self);
+    self->by_thread =
+        swoop_toggle_new("By Thread", "Give each thread a graph of its own", G_CALLBACK(ask), self);
+    self->whole = swoop_tool_new("zoom-fit-best-symbolic", "Show the whole graph",
+                                 G_CALLBACK(on_whole), self);
+    self->source =
+        swoop_tool_new("swoop-source-symbolic", "Open its source", G_CALLBACK(on_activated), self);
     GtkWidget *tools = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 4, self->search, self->inverted,
                                      self->by_thread, self->whole, self->source, NULL);
     gtk_widget_add_css_class(tools, "small-tools");
@@ -168,7 +162,7 @@ GtkWidget *swoop_flame_panel_new(SwoopDocument *document)
     g_signal_connect_swapped(self->view, "selected", G_CALLBACK(on_selected), self);
     g_signal_connect_swapped(self->view, "activated", G_CALLBACK(on_activated), self);
     SWOOP_CONNECT(document, "reveal", on_revealed, self->view);
-    self->status = swoop_status_line_new();
+    self->status = swoop_line_new("status-line");
 
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, tools_new(self),

@@ -243,14 +243,6 @@ static void on_follow_toggled(SwoopTimelinePanel *self)
         swoop_timeline_follow(self);
 }
 
-static GtkWidget *tool_new(SwoopTimelinePanel *self, const char *icon, const char *name,
-                           void (*clicked)(SwoopTimelinePanel *self))
-{
-    GtkWidget *button = swoop_icon_button_new(icon, name);
-    g_signal_connect_swapped(button, "clicked", G_CALLBACK(clicked), self);
-    return button;
-}
-
 static GtkWidget *header_new(SwoopTimelinePanel *self)
 {
     self->follow = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", "Follow", "has-frame", FALSE,
@@ -258,10 +250,11 @@ static GtkWidget *header_new(SwoopTimelinePanel *self)
                                 "Keep the newest samples in sight", NULL);
     g_signal_connect_swapped(self->follow, "toggled", G_CALLBACK(on_follow_toggled), self);
     GtkWidget *tools = swoop_box_new(
-        GTK_ORIENTATION_HORIZONTAL, 2, tool_new(self, "zoom-out-symbolic", "Zoom out", on_zoom_out),
-        tool_new(self, "zoom-in-symbolic", "Zoom in (Ctrl+scroll)", on_zoom_in),
-        tool_new(self, "zoom-fit-best-symbolic", "Show all of it", on_show_all), self->follow,
-        NULL);
+        GTK_ORIENTATION_HORIZONTAL, 2,
+        swoop_tool_new("zoom-out-symbolic", "Zoom out", G_CALLBACK(on_zoom_out), self),
+        swoop_tool_new("zoom-in-symbolic", "Zoom in (Ctrl+scroll)", G_CALLBACK(on_zoom_in), self),
+        swoop_tool_new("zoom-fit-best-symbolic", "Show all of it", G_CALLBACK(on_show_all), self),
+        self->follow, NULL);
     gtk_widget_add_css_class(tools, "timeline-tools");
     gtk_widget_set_halign(tools, GTK_ALIGN_START);
 
