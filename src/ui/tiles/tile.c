@@ -122,7 +122,7 @@ void swoop_tile_focus(SwoopTile *self)
                          (focus == self->page || gtk_widget_is_ancestor(focus, self->page))))
         return;
     if (self->page == NULL ||
-        !(swoop_pages_focus_main(self->page) || gtk_widget_grab_focus(self->page) ||
+        !(swoop_panel_focus_main(self->page) || gtk_widget_grab_focus(self->page) ||
           gtk_widget_child_focus(self->page, GTK_DIR_TAB_FORWARD)))
         gtk_widget_grab_focus(self->tab != NULL ? self->tab : self->menu);
 }

@@ -219,12 +219,6 @@ static gboolean tiles_grab_focus(GtkWidget *widget)
     return TRUE;
 }
 
-static void tiles_measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
-                          int *natural, int *minimum_baseline, int *natural_baseline)
-{
-    *minimum = *natural = orientation == GTK_ORIENTATION_HORIZONTAL ? LEAST_WIDTH : LEAST_HEIGHT;
-}
-
 static void tiles_dispose(GObject *object)
 {
     SwoopTiles *self = SWOOP_TILES(object);
@@ -246,7 +240,6 @@ static void swoop_tiles_class_init(SwoopTilesClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = tiles_dispose;
-    widget->measure = tiles_measure;
     widget->size_allocate = swoop_tiles_size_allocate;
     widget->set_focus_child = tiles_set_focus_child;
     widget->focus = tiles_focus;
@@ -257,6 +250,7 @@ static void swoop_tiles_class_init(SwoopTilesClass *class)
 static void swoop_tiles_init(SwoopTiles *self)
 {
     self->pages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_page);
+    gtk_widget_set_size_request(GTK_WIDGET(self), LEAST_WIDTH, LEAST_HEIGHT);
     gtk_widget_set_vexpand(GTK_WIDGET(self), TRUE);
     gtk_widget_set_overflow(GTK_WIDGET(self), GTK_OVERFLOW_HIDDEN);
     swoop_tiles_add_actions(self);

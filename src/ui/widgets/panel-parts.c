@@ -22,17 +22,17 @@ gpointer swoop_state_of(gpointer pages)
     return g_object_get_data(pages, STATE_KEY);
 }
 
-void swoop_pages_set_main(GtkStack *pages, gpointer widget)
+void swoop_panel_set_main(gpointer panel, gpointer widget)
 {
-    g_object_set_data(G_OBJECT(pages), MAIN_KEY, widget);
+    g_object_set_data(panel, MAIN_KEY, widget);
     GtkWidget *parent = gtk_widget_get_parent(widget);
     if (GTK_IS_VIEWPORT(parent)) /* else a tall picture jumps when it is clicked */
         gtk_viewport_set_scroll_to_focus(GTK_VIEWPORT(parent), FALSE);
 }
 
-gboolean swoop_pages_focus_main(gpointer pages)
+gboolean swoop_panel_focus_main(gpointer panel)
 {
-    GtkWidget *widget = g_object_get_data(pages, MAIN_KEY);
+    GtkWidget *widget = g_object_get_data(panel, MAIN_KEY);
     return widget != NULL && gtk_widget_get_mapped(widget) && gtk_widget_grab_focus(widget);
 }
 

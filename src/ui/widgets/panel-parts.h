@@ -9,9 +9,9 @@ GtkStack *swoop_pages_new(GtkWidget *content, GtkWidget *empty, gpointer state,
                           GDestroyNotify free_state);
 gpointer swoop_state_of(gpointer pages);
 
-/* Says where the keys go when the panel is raised, if not to its first control. */
-void swoop_pages_set_main(GtkStack *pages, gpointer widget);
-gboolean swoop_pages_focus_main(gpointer pages); /* FALSE if it has none in sight */
+/* Names the widget that gets the focus when the panel is raised, in place of its first control. */
+void swoop_panel_set_main(gpointer panel, gpointer widget);
+gboolean swoop_panel_focus_main(gpointer panel); /* FALSE if no such widget is in sight */
 
 /* An empty label for one line of text, which is shortened to fit. */
 GtkLabel *swoop_line_new(const char *css_class);

@@ -81,10 +81,9 @@ void swoop_shortcuts_attach(gpointer widget, const char *prefix)
     for (const SwoopShortcut *row = swoop_shortcuts; row->title != NULL; row++) {
         if (!swoop_shortcut_acts_in(row, prefix))
             continue;
-        g_autofree char *keys = g_strdelimit(g_strdup(row->keys), " ", '|');
         gtk_shortcut_controller_add_shortcut(
             GTK_SHORTCUT_CONTROLLER(controller),
-            gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys),
+            gtk_shortcut_new(gtk_shortcut_trigger_parse_string(row->keys),
                              gtk_named_action_new(row->action)));
     }
     gtk_widget_add_controller(widget, controller);

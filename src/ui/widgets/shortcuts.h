@@ -5,8 +5,8 @@
 
 typedef struct {
     const char *title;
-    const char *keys;   /* alternatives are separated by spaces; NULL makes the row a heading */
-    const char *action; /* NULL if a widget handles the key itself */
+    const char *keys;   /* NULL makes the row a heading */
+    const char *action; /* NULL if a widget handles the keys; only then may there be several */
 } SwoopShortcut;
 
 extern const SwoopShortcut swoop_shortcuts[]; /* a row without a title ends it */

@@ -3,22 +3,16 @@
 #include "base/units.h"
 #include "ui/widgets/widgets.h"
 
-#define SWOOP_TYPE_RATE_BUTTON (swoop_rate_button_get_type())
-G_DECLARE_FINAL_TYPE(SwoopRateButton, swoop_rate_button, SWOOP, RATE_BUTTON, AdwBin)
-
-struct _SwoopRateButton {
-    AdwBin parent_instance;
+typedef struct {
     SwoopDocument *document;
     SwoopOptionsModel *options;
     GtkMenuButton *button;
     GtkWidget *scale;
     GtkWidget *status;
-    gboolean showing;
-};
+    gboolean showing; /* so a change of the scale is not the user's */
+} RateButton;
 
-G_DEFINE_FINAL_TYPE(SwoopRateButton, swoop_rate_button, ADW_TYPE_BIN)
-
-static SwoopControlState control_state(SwoopRateButton *self)
+static SwoopControlState control_state(RateButton *self)
 {
     SwoopControl *control = swoop_document_config(self->document)->control;
     return control != NULL && swoop_document_state(self->document) == SWOOP_DOCUMENT_RECORDING
@@ -26,10 +20,11 @@ static SwoopControlState control_state(SwoopRateButton *self)
                : (SwoopControlState){0};
 }
 
-static void show(SwoopRateButton *self)
+static void show(GtkWidget *bin)
 {
+    RateButton *self = g_object_get_data(G_OBJECT(bin), "state");
     SwoopControlState state = control_state(self);
-    gtk_widget_set_visible(GTK_WIDGET(self), state.max_rate_hz > 0);
+    gtk_widget_set_visible(bin, state.max_rate_hz > 0);
     if (state.max_rate_hz == 0)
         return;
     g_autofree char *label = state.rate_hz >= state.max_rate_hz
@@ -50,7 +45,7 @@ static void show(SwoopRateButton *self)
     self->showing = FALSE;
 }
 
-static void on_slid(SwoopRateButton *self, GtkRange *scale)
+static void on_slid(RateButton *self, GtkRange *scale)
 {
     guint64 rate_hz = MIN(swoop_control_rate_at((guint)(gtk_range_get_value(scale) + 0.5)),
                           control_state(self).max_rate_hz);
@@ -69,9 +64,7 @@ static void on_slid(SwoopRateButton *self, GtkRange *scale)
 
 GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopOptionsModel *options)
 {
-    SwoopRateButton *self = g_object_new(SWOOP_TYPE_RATE_BUTTON, "visible", FALSE, NULL);
-    self->document = document;
-    self->options = options;
+    RateButton *self = SWOOP_NEW(RateButton, document, options);
     self->scale = gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, 0, 1, 1);
     g_object_set(self->scale, "width-request", 260, "round-digits", 0, NULL);
     gtk_range_set_increments(GTK_RANGE(self->scale), 1, 3);
@@ -86,16 +79,9 @@ GtkWidget *swoop_rate_button_new(SwoopDocument *document, SwoopOptionsModel *opt
     self->button = g_object_new(GTK_TYPE_MENU_BUTTON, "tooltip-text", "Sampling Rate", "popover",
                                 g_object_new(GTK_TYPE_POPOVER, "child", column, NULL), NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->button), "flat");
-    adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->button));
-    SWOOP_CONNECT(document, "changed", show, self);
-    SWOOP_CONNECT(document, "updated", show, self);
-    return GTK_WIDGET(self);
-}
-
-static void swoop_rate_button_class_init(SwoopRateButtonClass *class)
-{
-}
-
-static void swoop_rate_button_init(SwoopRateButton *self)
-{
+    GtkWidget *bin = g_object_new(ADW_TYPE_BIN, "visible", FALSE, "child", self->button, NULL);
+    g_object_set_data_full(G_OBJECT(bin), "state", self, g_free);
+    SWOOP_CONNECT(document, "changed", show, bin);
+    SWOOP_CONNECT(document, "updated", show, bin);
+    return bin;
 }

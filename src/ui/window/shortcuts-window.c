@@ -9,14 +9,10 @@
 
 void swoop_shortcuts_bind(GtkApplication *application)
 {
-    for (const SwoopShortcut *row = swoop_shortcuts; row->title != NULL; row++) {
-        g_auto(GStrv) keys =
-            swoop_shortcut_acts_in(row, "win.") || swoop_shortcut_acts_in(row, "tiles.")
-                ? g_strsplit(row->keys, " ", -1)
-                : NULL;
-        if (keys != NULL)
-            gtk_application_set_accels_for_action(application, row->action, (const char **)keys);
-    }
+    for (const SwoopShortcut *row = swoop_shortcuts; row->title != NULL; row++)
+        if (swoop_shortcut_acts_in(row, "win.") || swoop_shortcut_acts_in(row, "tiles."))
+            gtk_application_set_accels_for_action(application, row->action,
+                                                  (const char *[]){row->keys, NULL});
     for (const SwoopPanel *panel = swoop_panels; panel->id != NULL; panel++) {
         g_autofree char *action = g_strconcat("tiles.open::", panel->id, NULL);
         gtk_application_set_accels_for_action(application, action,

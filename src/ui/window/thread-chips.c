@@ -10,15 +10,8 @@ typedef struct {
     SwoopDocument *document;
     GtkWidget *row;
     GtkToggleButton *all;
-    GPtrArray *chips;
     gboolean showing; /* so a chip's change is not the user's */
 } Chips;
-
-static void chips_free(gpointer data)
-{
-    g_ptr_array_unref(((Chips *)data)->chips);
-    g_free(data);
-}
 
 static void on_toggled(GtkToggleButton *chip, Chips *self)
 {
@@ -43,6 +36,16 @@ static GtkToggleButton *add_chip(Chips *self, GtkWidget *first, GtkWidget *secon
     return GTK_TOGGLE_BUTTON(chip);
 }
 
+static GtkWidget *add_thread_chip(Chips *self)
+{
+    GtkWidget *load = g_object_new(GTK_TYPE_LABEL, "width-chars", 5, "xalign", 0.0, NULL);
+    gtk_widget_set_css_classes(load, (const char *[]){"numeric", "dim-label", NULL});
+    GtkWidget *chip = GTK_WIDGET(add_chip(self, gtk_label_new(""), load));
+    gtk_widget_set_tooltip_text(chip, "The share of time in this thread's code and in the handlers "
+                                      "that interrupted it. Click one or more to filter by them");
+    return chip;
+}
+
 static void show_chip(GtkToggleButton *chip, const SwoopThreadInfo *thread,
                       const SwoopProfile *profile, const SwoopQuery *query)
 {
@@ -64,26 +67,20 @@ void swoop_thread_chips_show(GtkWidget *chips, const SwoopProfile *profile, cons
 {
     Chips *self = swoop_state_of(chips);
     guint count = MIN(profile->threads->len, MAX_CHIPS);
-    while (self->chips->len > count)
-        gtk_box_remove(GTK_BOX(self->row),
-                       g_ptr_array_steal_index(self->chips, self->chips->len - 1));
-    while (self->chips->len < count) {
-        GtkWidget *load = g_object_new(GTK_TYPE_LABEL, "width-chars", 5, "xalign", 0.0, NULL);
-        gtk_widget_set_css_classes(load, (const char *[]){"numeric", "dim-label", NULL});
-        GtkToggleButton *chip = add_chip(self, gtk_label_new(""), load);
-        gtk_widget_set_tooltip_text(GTK_WIDGET(chip),
-                                    "The share of time in this thread's code and in the handlers "
-                                    "that interrupted it. Click one or more to filter by them");
-        g_ptr_array_add(self->chips, chip);
-    }
 
     /* The samples without a thread come first in the profile, but matter least. */
     guint skip = count > 0 && g_array_index(profile->threads, SwoopThreadInfo, 0).id == 0;
     self->showing = TRUE;
-    for (guint i = 0; i < count; i++)
-        show_chip(self->chips->pdata[i],
+    GtkWidget *chip = GTK_WIDGET(self->all);
+    for (guint i = 0; i < count; i++) {
+        GtkWidget *next = gtk_widget_get_next_sibling(chip);
+        chip = next != NULL ? next : add_thread_chip(self);
+        show_chip(GTK_TOGGLE_BUTTON(chip),
                   &g_array_index(profile->threads, SwoopThreadInfo, (i + skip) % count), profile,
                   query);
+    }
+    for (GtkWidget *spare; (spare = gtk_widget_get_next_sibling(chip)) != NULL;)
+        gtk_box_remove(GTK_BOX(self->row), spare);
     gtk_toggle_button_set_active(self->all, query->threads == NULL);
     gtk_widget_set_visible(GTK_WIDGET(self->all), count > 0);
     self->showing = FALSE;
@@ -91,12 +88,11 @@ void swoop_thread_chips_show(GtkWidget *chips, const SwoopProfile *profile, cons
 
 GtkWidget *swoop_thread_chips_new(SwoopDocument *document)
 {
-    Chips *self = SWOOP_NEW(Chips, document, gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 2),
-                            .chips = g_ptr_array_new());
+    Chips *self = SWOOP_NEW(Chips, document, gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 2));
     self->all = add_chip(self, gtk_image_new_from_icon_name("swoop-threads-symbolic"),
                          gtk_label_new("All Threads"));
     swoop_set_accessible_name(self->all, "All threads");
     GtkWidget *scrolled = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->row, "hexpand",
                                        TRUE, "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
-    return GTK_WIDGET(swoop_pages_new(scrolled, NULL, self, chips_free));
+    return GTK_WIDGET(swoop_pages_new(scrolled, NULL, self, g_free));
 }

@@ -1,4 +1,3 @@
-#include "ui/dialogs/options-dialog.h"
 #include "ui/dialogs/preferences-dialog.h"
 #include "ui/dialogs/roots-dialog.h"
 #include "ui/document/idle-actions.h"
@@ -21,13 +20,6 @@ static void on_home(SwoopWindow *self, GVariant *parameter)
     swoop_document_close(self->document);
 }
 
-static void on_options(SwoopWindow *self, GVariant *parameter)
-{
-    swoop_window_choose_shown_images(self);
-    swoop_options_dialog_show(GTK_WINDOW(self), self->options,
-                              swoop_document_path(self->document) != NULL);
-}
-
 static void on_preferences(SwoopWindow *self, GVariant *parameter)
 {
     swoop_preferences_dialog_show(GTK_WINDOW(self));
@@ -43,7 +35,7 @@ static void on_source_roots(SwoopWindow *self, GVariant *parameter)
     swoop_roots_dialog_show(GTK_WINDOW(self), self->document);
 }
 
-/* Those of the busy wait that the banner points out, or NULL. */
+/* The idle marks of the busy wait that the banner points out, or NULL. */
 static char **busy_wait_marks(SwoopWindow *self)
 {
     const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
@@ -77,7 +69,6 @@ static void on_quit(SwoopWindow *self, GVariant *parameter)
 
 static const SwoopWindowAction general_actions[] = {
     {"home", on_home, is_idle},
-    {"options", on_options},
     {"source-roots", on_source_roots, has_profile},
     {"mark-busy-wait", on_mark_busy_wait, has_busy_wait},
     {"preferences", on_preferences},

@@ -15,7 +15,7 @@ struct _SwoopWindow {
     void (*when_free)(SwoopWindow *self); /* waits for the probe to be let go */
     gboolean has_new_roots;               /* from the command line, and not yet remembered */
     gboolean has_unchosen_images; /* a file was opened, whose images may not be the chosen ones */
-    guint open_job;               /* files that are not the last asked for stay shut */
+    guint open_job;               /* counts requests to open files; only the last is heeded */
     SwoopSetup *setup;
     SwoopTiles *tiles;
 
@@ -57,10 +57,6 @@ void swoop_window_offer_unsaved(SwoopWindow *self);
 extern const SwoopWindowAction swoop_window_recording_actions[];
 void swoop_window_record(SwoopWindow *self, const SwoopConfig *config);
 void swoop_window_go_on(SwoopWindow *self);
-
-/* The header names the images of an opened file, so a recording is to use those. They are chosen
- * only when one is prepared, since looking at a file must not change what is remembered. */
-void swoop_window_choose_shown_images(SwoopWindow *self);
 
 /* window-header.c */
 void swoop_window_update_header(SwoopWindow *self);

@@ -1,6 +1,7 @@
 /* Starting and steering a recording, and the remedies that banners offer. */
 #include "target/coresight/interval.h"
 #include "ui/dialogs/doctor-dialog.h"
+#include "ui/dialogs/options-dialog.h"
 #include "ui/document/history.h"
 #include "ui/document/wording.h"
 #include "ui/widgets/widgets.h"
@@ -20,7 +21,8 @@ static void start(SwoopWindow *self, const SwoopConfig *config)
     swoop_document_start(self->document, &steered);
 }
 
-/* Not remembered: tomorrow the board may be driving a motor. */
+/* The consent to halt the core lasts for this run only: tomorrow the board may be driving a motor.
+ */
 static gboolean halts_accepted;
 
 static void on_halts_answered(SwoopWindow *self, const char *response, GObject *dialog)
@@ -79,7 +81,9 @@ void swoop_window_go_on(SwoopWindow *self)
     waiting(self);
 }
 
-void swoop_window_choose_shown_images(SwoopWindow *self)
+/* The header names the images of an opened file, so a recording is to use those. They are chosen
+ * only when a recording is prepared, since looking at a file must not change what is remembered. */
+static void choose_shown_images(SwoopWindow *self)
 {
     const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
     if (snapshot == NULL || !self->has_unchosen_images ||
@@ -104,7 +108,7 @@ void swoop_window_choose_shown_images(SwoopWindow *self)
 
 static void record_as_chosen(SwoopWindow *self)
 {
-    swoop_window_choose_shown_images(self);
+    choose_shown_images(self);
     g_auto(SwoopConfig) config = swoop_options_model_for_recording(self->options);
     swoop_window_record(self, &config);
 }
@@ -259,7 +263,7 @@ static gboolean can_check(SwoopWindow *self)
 /* The check needs the probe to itself. */
 static void on_doctor(SwoopWindow *self, GVariant *parameter)
 {
-    swoop_window_choose_shown_images(self);
+    choose_shown_images(self);
     self->when_free = check_set_up;
     if (swoop_window_is_recording(self))
         swoop_document_stop(self->document);
@@ -281,9 +285,11 @@ static gboolean can_check_this(SwoopWindow *self)
     return probe_settings(self) != NULL && can_check(self);
 }
 
-static void on_mend_options(SwoopWindow *self, GVariant *parameter)
+static void on_options(SwoopWindow *self, GVariant *parameter)
 {
-    gtk_widget_activate_action(GTK_WIDGET(self), "win.options", NULL);
+    choose_shown_images(self);
+    swoop_options_dialog_show(GTK_WINDOW(self), self->options,
+                              swoop_document_path(self->document) != NULL);
 }
 
 const SwoopWindowAction swoop_window_recording_actions[] = {
@@ -293,6 +299,7 @@ const SwoopWindowAction swoop_window_recording_actions[] = {
     {"demo", on_demo},
     {"freeze", on_freeze, swoop_window_is_recording, .is_on = is_frozen},
     {"clear", on_clear, can_clear},
+    {"options", on_options},
     {"doctor", on_doctor, can_check},
 
     /* Enabled only where they can mend the session that is shown. */
@@ -301,6 +308,6 @@ const SwoopWindowAction swoop_window_recording_actions[] = {
     {"mend-poll", on_poll, used_swo},
     {"mend-again", on_record_anew, has_ended},
     {"mend-check", on_doctor, can_check_this},
-    {"mend-options", on_mend_options, was_live},
+    {"mend-options", on_options, was_live},
     {NULL},
 };

@@ -7,6 +7,7 @@
 #include "ui/panels/code/editor.h"
 #include "ui/panels/code/source-notice.h"
 #include "ui/widgets/choosers.h"
+#include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
 
 #define MOST_BLANK_LINES 200000
@@ -110,7 +111,8 @@ static void add_map(SwoopSources *sources, char *map)
     swoop_sources_add_rules(sources, &(SwoopSourceRules){.maps = (char *[]){map, NULL}});
 }
 
-/* The map of its folder finds the others too, but only one of its own overrules a doubt. */
+/* A map of the folder finds the neighbouring files too. If the file is still refused, as a doubtful
+ * match, it also gets a map of its own. */
 static void use_located(SwoopSources *sources, const char *recorded, const char *located)
 {
     g_autofree char *general = swoop_source_map_infer(recorded, located);
@@ -295,11 +297,6 @@ GtkWidget *swoop_source_panel_new(SwoopDocument *document, const char *file)
     return GTK_WIDGET(self);
 }
 
-static gboolean source_page_grab_focus(GtkWidget *widget)
-{
-    return gtk_widget_grab_focus(GTK_WIDGET(SWOOP_SOURCE_PAGE(widget)->view));
-}
-
 static void source_page_finalize(GObject *object)
 {
     g_clear_pointer(&SWOOP_SOURCE_PAGE(object)->sources, swoop_sources_unref);
@@ -309,7 +306,6 @@ static void source_page_finalize(GObject *object)
 static void swoop_source_page_class_init(SwoopSourcePageClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = source_page_finalize;
-    GTK_WIDGET_CLASS(class)->grab_focus = source_page_grab_focus;
     gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "source.locate", NULL, on_locate);
     gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "source.use", "ay", on_locate);
 }
@@ -326,4 +322,5 @@ static void swoop_source_page_init(SwoopSourcePage *self)
     g_signal_connect_swapped(self->view, "activated", G_CALLBACK(on_activated), self);
     g_signal_connect_swapped(self->view, "edit", G_CALLBACK(on_edit), self);
     adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->view));
+    swoop_panel_set_main(self, self->view);
 }

@@ -53,7 +53,7 @@ static Slot *slot_of(gpointer object)
 static SwoopCell cell_of(const Slot *slot)
 {
     const SwoopRanking *ranking = slot->view->shown.ranking;
-    gboolean applies = ranking != NULL && slot->column->title(ranking) != NULL;
+    gboolean applies = ranking != NULL && swoop_column_title(slot->column, ranking) != NULL;
     return (SwoopCell){ranking, applies ? swoop_ranking_at(ranking, slot->position) : NULL,
                        slot->view->texts};
 }
@@ -200,7 +200,7 @@ static void choose_columns(const SwoopRanking *ranking, int room, gboolean chose
     for (guint importance = 10; importance-- > 0;)
         for (guint i = 0; i < SWOOP_N_COLUMNS; i++) {
             const SwoopColumn *column = &swoop_columns[i];
-            if (column->importance != importance || column->title(ranking) == NULL)
+            if (column->importance != importance || swoop_column_title(column, ranking) == NULL)
                 continue;
             chosen[i] = importance == 9 || column->width <= room;
             room -= chosen[i] ? column->width : 0;
@@ -242,7 +242,7 @@ static void fit_columns(SwoopRankView *self)
     choose_columns(self->shown.ranking, width > 0 ? width : USUAL_WIDTH, chosen);
     guint first_change = SWOOP_N_COLUMNS;
     for (guint i = SWOOP_N_COLUMNS; i-- > 0;) {
-        const char *title = swoop_columns[i].title(self->shown.ranking);
+        const char *title = swoop_column_title(&swoop_columns[i], self->shown.ranking);
         if (chosen[i] && g_strcmp0(gtk_column_view_column_get_title(self->columns[i]), title) != 0)
             gtk_column_view_column_set_title(self->columns[i], title);
         if (chosen[i] != is_present(self, i))

@@ -32,13 +32,6 @@ static gboolean is_part(const SwoopCell *cell)
     return cell->rank->row != cell->rank->whole;
 }
 
-static const char *name_title(const SwoopRanking *ranking)
-{
-    return ranking->by == SWOOP_BY_FUNCTION ? "Function"
-           : ranking->by == SWOOP_BY_FILE   ? "File"
-                                            : NULL;
-}
-
 gboolean swoop_cell_is_expander(GtkWidget *widget)
 {
     return gtk_widget_has_css_class(widget, "expander") && gtk_widget_get_opacity(widget) > 0;
@@ -119,22 +112,12 @@ static char *name_tip(const SwoopCell *cell)
     return g_string_free(tip, FALSE);
 }
 
-static const char *line_title(const SwoopRanking *ranking)
-{
-    return ranking->by == SWOOP_BY_LINE ? "Line" : NULL;
-}
-
 static GtkWidget *line_new(void)
 {
     GtkWidget *text = text_new(0, "line");
     gtk_inscription_set_text_overflow(GTK_INSCRIPTION(text),
                                       GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE);
     return text;
-}
-
-static const char *code_title(const SwoopRanking *ranking)
-{
-    return ranking->by == SWOOP_BY_LINE ? "Code" : NULL;
 }
 
 static GtkWidget *code_new(void)
@@ -160,11 +143,6 @@ static char *code_tip(const SwoopCell *cell)
     return g_strstrip(g_strconcat(code_of(cell), "\n", name, NULL));
 }
 
-static const char *samples_title(const SwoopRanking *ranking)
-{
-    return "Samples";
-}
-
 static GtkWidget *number_new(void)
 {
     return text_new(1, "numeric");
@@ -174,13 +152,6 @@ static void samples_show(GtkWidget *text, const SwoopCell *cell)
 {
     text_set(text, swoop_format_count(cell->rank->row->samples).text);
     swoop_set_css_class(text, "uncertain", is_uncertain(cell));
-}
-
-static const char *share_title(const SwoopRanking *ranking)
-{
-    if (ranking->has_totals)
-        return "Self";
-    return ranking->profile->query.of_busy ? "Share of busy" : "Share";
 }
 
 static GtkWidget *share_new(void)
@@ -228,11 +199,6 @@ static char *share_tip(const SwoopCell *cell)
     return describe_share(cell, cell->rank->row->samples, cell->rank->row->share, "");
 }
 
-static const char *interval_title(const SwoopRanking *ranking)
-{
-    return "95% interval";
-}
-
 static GtkWidget *interval_new(void)
 {
     GtkWidget *text = number_new();
@@ -247,11 +213,6 @@ static void interval_show(GtkWidget *text, const SwoopCell *cell)
     text_set(text, samples > 0 ? interval : "");
 }
 
-static const char *total_title(const SwoopRanking *ranking)
-{
-    return ranking->has_totals ? "Total" : NULL;
-}
-
 static void total_show(GtkWidget *box, const SwoopCell *cell)
 {
     show_with_bar(box, cell->rank->row->total, cell->rank->row->total_share, 1);
@@ -261,11 +222,6 @@ static char *total_tip(const SwoopCell *cell)
 {
     return describe_share(cell, cell->rank->row->total, cell->rank->row->total_share,
                           " have it anywhere in the stack");
-}
-
-static const char *recent_title(const SwoopRanking *ranking)
-{
-    return ranking->profile->live ? "Recent" : NULL;
 }
 
 static void recent_show(GtkWidget *text, const SwoopCell *cell)
@@ -282,11 +238,6 @@ static char *recent_tip(const SwoopCell *cell)
     return g_strdup("Its share of the last two seconds");
 }
 
-static const char *file_title(const SwoopRanking *ranking)
-{
-    return ranking->by == SWOOP_BY_FUNCTION ? "File" : NULL;
-}
-
 static GtkWidget *secondary_new(void)
 {
     return text_new(0, "secondary");
@@ -297,25 +248,40 @@ static void file_show(GtkWidget *text, const SwoopCell *cell)
     text_set(text, swoop_row_file_name(cell->rank->row));
 }
 
-static const char *function_title(const SwoopRanking *ranking)
-{
-    return ranking->by == SWOOP_BY_LINE ? "Function" : NULL;
-}
-
 static void function_show(GtkWidget *text, const SwoopCell *cell)
 {
     text_set(text, cell->rank->row->short_name);
 }
 
 const SwoopColumn swoop_columns[SWOOP_N_COLUMNS] = {
-    {name_title, 180, TRUE, 9, SWOOP_SORT_NAME, name_new, name_show, name_tip},
-    {line_title, 116, FALSE, 9, SWOOP_SORT_FILE, line_new, label_show, place_tip},
-    {code_title, 190, TRUE, 7, -1, code_new, code_show, code_tip},
-    {samples_title, 78, FALSE, 3, SWOOP_SORT_SAMPLES, number_new, samples_show, share_tip},
-    {share_title, 118, FALSE, 9, SWOOP_SORT_SAMPLES, share_new, share_show, share_tip},
-    {interval_title, 96, FALSE, 5, -1, interval_new, interval_show, share_tip},
-    {total_title, 118, FALSE, 8, SWOOP_SORT_TOTAL, share_new, total_show, total_tip},
-    {recent_title, 62, FALSE, 4, SWOOP_SORT_RECENT, number_new, recent_show, recent_tip},
-    {file_title, 88, TRUE, 2, SWOOP_SORT_FILE, secondary_new, file_show, place_tip},
-    {function_title, 120, TRUE, 3, SWOOP_SORT_NAME, secondary_new, function_show, name_tip},
+    {180, TRUE, 9, SWOOP_SORT_NAME, name_new, name_show, name_tip},
+    {116, FALSE, 9, SWOOP_SORT_FILE, line_new, label_show, place_tip},
+    {190, TRUE, 7, -1, code_new, code_show, code_tip},
+    {78, FALSE, 3, SWOOP_SORT_SAMPLES, number_new, samples_show, share_tip},
+    {118, FALSE, 9, SWOOP_SORT_SAMPLES, share_new, share_show, share_tip},
+    {96, FALSE, 5, -1, interval_new, interval_show, share_tip},
+    {118, FALSE, 8, SWOOP_SORT_TOTAL, share_new, total_show, total_tip},
+    {62, FALSE, 4, SWOOP_SORT_RECENT, number_new, recent_show, recent_tip},
+    {88, TRUE, 2, SWOOP_SORT_FILE, secondary_new, file_show, place_tip},
+    {120, TRUE, 3, SWOOP_SORT_NAME, secondary_new, function_show, name_tip},
 };
+
+const char *swoop_column_title(const SwoopColumn *column, const SwoopRanking *ranking)
+{
+    gboolean by_function = ranking->by == SWOOP_BY_FUNCTION, by_line = ranking->by == SWOOP_BY_LINE;
+    const char *name = by_function ? "Function" : "File";
+    const char *share = ranking->profile->query.of_busy ? "Share of busy" : "Share";
+    const char *const titles[SWOOP_N_COLUMNS] = {
+        [SWOOP_COLUMN_NAME] = by_line ? NULL : name,
+        [SWOOP_COLUMN_LINE] = by_line ? "Line" : NULL,
+        [SWOOP_COLUMN_CODE] = by_line ? "Code" : NULL,
+        [SWOOP_COLUMN_SAMPLES] = "Samples",
+        [SWOOP_COLUMN_SHARE] = ranking->has_totals ? "Self" : share,
+        [SWOOP_COLUMN_INTERVAL] = "95% interval",
+        [SWOOP_COLUMN_TOTAL] = ranking->has_totals ? "Total" : NULL,
+        [SWOOP_COLUMN_RECENT] = ranking->profile->live ? "Recent" : NULL,
+        [SWOOP_COLUMN_FILE] = by_function ? "File" : NULL,
+        [SWOOP_COLUMN_FUNCTION] = by_line ? "Function" : NULL,
+    };
+    return titles[column - swoop_columns];
+}

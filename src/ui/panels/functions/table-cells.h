@@ -13,7 +13,6 @@ typedef struct {
 } SwoopCell;
 
 typedef struct {
-    const char *(*title)(const SwoopRanking *ranking); /* NULL where the column has no use */
     int width;
     gboolean expands;
     guint importance; /* in a narrow table, those of least are left out */
@@ -38,6 +37,9 @@ enum {
 };
 
 extern const SwoopColumn swoop_columns[SWOOP_N_COLUMNS];
+
+/* NULL if the column has no use in that ranking. */
+const char *swoop_column_title(const SwoopColumn *column, const SwoopRanking *ranking);
 
 /* Whether a widget of a cell is the arrow that expands its row. */
 gboolean swoop_cell_is_expander(GtkWidget *widget);

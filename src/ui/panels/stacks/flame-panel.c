@@ -170,7 +170,7 @@ GtkWidget *swoop_flame_panel_new(SwoopDocument *document)
         swoop_empty_state_new("swoop-flame-symbolic", "No Samples in Code",
                               "The core was asleep, or the filters leave nothing to draw"),
         self, g_free);
-    swoop_pages_set_main(self->pages, self->view);
+    swoop_panel_set_main(self->pages, self->view);
     self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
     ask(self);
     return GTK_WIDGET(self->pages);

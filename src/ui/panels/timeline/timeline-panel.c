@@ -290,7 +290,7 @@ GtkWidget *swoop_timeline_panel_new(SwoopDocument *document)
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, header_new(self), scrolled, NULL), empty, self,
         g_free);
-    swoop_pages_set_main(self->pages, self->canvas);
+    swoop_panel_set_main(self->pages, self->canvas);
     self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
     swoop_timeline_add_input(self);
     SWOOP_CONNECT(document, "filtered", on_filtered, self->pages);
