@@ -3,7 +3,8 @@
 struct SwoopPanelQuery {
     GtkWidget *panel;
     SwoopDocument *document;
-    const SwoopPanelQueryOps *ops;
+    void (*show)(gpointer panel);
+    SwoopComputeFunc compute;
     SwoopPanelRequest panel_request;
     SwoopSnapshot *snapshot;
     const SwoopAnswer *answer;
@@ -33,14 +34,14 @@ static void update(SwoopPanelQuery *self)
     swoop_snapshot_set(&self->snapshot, next);
     self->answer = answer;
     self->has_shown = TRUE;
-    self->ops->show(self->panel);
+    self->show(self->panel);
 }
 
 static void tell_document(SwoopPanelQuery *self)
 {
-    if (self->ops->compute == NULL)
+    if (self->compute == NULL)
         return;
-    self->panel_request.compute = gtk_widget_get_mapped(self->panel) ? self->ops->compute : NULL;
+    self->panel_request.compute = gtk_widget_get_mapped(self->panel) ? self->compute : NULL;
     swoop_document_ask(self->document, &self->panel_request);
 }
 
@@ -67,11 +68,12 @@ static void panel_query_free(gpointer data)
 }
 
 SwoopPanelQuery *swoop_panel_query_new(gpointer panel, SwoopDocument *document,
-                                       const SwoopPanelQueryOps *ops)
+                                       void (*show)(gpointer panel), SwoopComputeFunc compute,
+                                       GDestroyNotify free_result)
 {
     static guint askers;
-    SwoopPanelQuery *self = SWOOP_NEW(SwoopPanelQuery, panel, g_object_ref(document), ops,
-                                      .panel_request = {++askers, .free_result = ops->free_result});
+    SwoopPanelQuery *self = SWOOP_NEW(SwoopPanelQuery, panel, g_object_ref(document), show, compute,
+                                      .panel_request = {++askers, .free_result = free_result});
     g_autofree char *key = g_strdup_printf("swoop-panel-query-%u", askers);
     g_object_set_data_full(panel, key, self, panel_query_free);
     g_signal_connect_swapped(document, "updated", G_CALLBACK(update), self);

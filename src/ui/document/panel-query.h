@@ -10,14 +10,11 @@
 
 typedef struct SwoopPanelQuery SwoopPanelQuery;
 
-typedef struct {
-    void (*show)(gpointer panel); /* the snapshot or the result is another now */
-    SwoopComputeFunc compute;     /* NULL if the snapshot's profile and rows are enough */
-    GDestroyNotify free_result;
-} SwoopPanelQueryOps;
-
+/* Calls `show` whenever the snapshot or the result has changed. `compute` and `free_result` are
+ * NULL if the snapshot's profile and rows are enough. */
 SwoopPanelQuery *swoop_panel_query_new(gpointer panel, SwoopDocument *document,
-                                       const SwoopPanelQueryOps *ops);
+                                       void (*show)(gpointer panel), SwoopComputeFunc compute,
+                                       GDestroyNotify free_result);
 
 /* Sets what `compute` is given from now on. It takes a floating reference, and may be NULL. */
 void swoop_panel_query_ask(SwoopPanelQuery *self, GVariant *request);
@@ -26,7 +23,7 @@ void swoop_panel_query_ask(SwoopPanelQuery *self, GVariant *request);
 SwoopSnapshot *swoop_panel_query_snapshot(const SwoopPanelQuery *self);
 gconstpointer swoop_panel_query_result(const SwoopPanelQuery *self);
 
-/* Whether there is a session, but no word of it yet. A panel must not say that it is empty. */
+/* Whether there is a session, but no result yet. The panel must not say that it is empty then. */
 gboolean swoop_panel_query_is_waiting(const SwoopPanelQuery *self);
 
 /* Whether the result answers the last request. */

@@ -1,8 +1,8 @@
-#include "ui/panels/compare-panel.h"
-
+/* The open session beside a baseline: another file, or another range of it. */
 #include "ui/document/baseline-model.h"
 #include "ui/document/panel-query.h"
 #include "ui/panels/compare-view.h"
+#include "ui/panels/panels.h"
 #include "ui/widgets/choosers.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
@@ -206,7 +206,6 @@ static void compare_free(gpointer data)
 
 GtkWidget *swoop_compare_panel_new(SwoopDocument *document)
 {
-    static const SwoopPanelQueryOps ops = {show, compute, result_free};
     Compare *self = g_new0(Compare, 1);
     self->document = document;
     self->view = swoop_compare_view_new(document);
@@ -219,7 +218,7 @@ GtkWidget *swoop_compare_panel_new(SwoopDocument *document)
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, tools_new(self), self->body, NULL),
         invitation_new(self), self, compare_free);
     g_signal_connect_swapped(self->pages, "destroy", G_CALLBACK(stop_opening), self);
-    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, show, compute, result_free);
     show(self->pages);
     return GTK_WIDGET(self->pages);
 }

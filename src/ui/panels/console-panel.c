@@ -1,7 +1,8 @@
-#include "ui/panels/console-panel.h"
-
+/* The Console panel: the text that the firmware wrote. */
 #include "base/units.h"
 #include "model/timeline/console.h"
+#include "ui/document/panel-query.h"
+#include "ui/panels/panels.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
 
@@ -140,7 +141,6 @@ static void show(gpointer panel)
 
 GtkWidget *swoop_console_panel_new(SwoopDocument *document)
 {
-    static const SwoopPanelQueryOps ops = {show, compute, lines_free};
     Console *self = g_new0(Console, 1);
     self->scrolled = GTK_SCROLLED_WINDOW(swoop_scrolled_new(NULL));
     self->note = swoop_line_new("status-line");
@@ -152,6 +152,6 @@ GtkWidget *swoop_console_panel_new(SwoopDocument *document)
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->scrolled, self->note, NULL), self->empty,
         self, g_free);
-    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, show, compute, lines_free);
     return GTK_WIDGET(self->pages);
 }

@@ -211,7 +211,6 @@ static GtkWidget *until_other_new(Detail *self)
 GtkWidget *swoop_event_detail_new(SwoopDocument *document,
                                   void (*chosen)(gpointer data, SwoopRange range), gpointer data)
 {
-    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_occurrences_free};
     Detail *self = SWOOP_NEW(Detail, .document = document, .chosen = chosen, .data = data,
                              .own = swoop_histogram_new(), .waited = swoop_histogram_new(),
                              .note = swoop_line_new("status-line"));
@@ -236,7 +235,8 @@ GtkWidget *swoop_event_detail_new(SwoopDocument *document,
         swoop_pages_new(swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 0, scrolled,
                                       gtk_separator_new(GTK_ORIENTATION_VERTICAL), list, NULL),
                         NULL, self, detail_free);
-    self->panel_query = swoop_panel_query_new(pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(pages, document, show, compute,
+                                              (GDestroyNotify)swoop_occurrences_free);
     SWOOP_CONNECT(document, "filtered", on_filtered, pages);
     return GTK_WIDGET(pages);
 }

@@ -1,7 +1,8 @@
-#include "ui/panels/events-panel.h"
-
+/* The Events panel. */
 #include "base/units.h"
+#include "ui/document/panel-query.h"
 #include "ui/panels/event-detail.h"
+#include "ui/panels/panels.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/text-table.h"
 #include "ui/widgets/widgets.h"
@@ -99,7 +100,6 @@ static void on_occurrence_picked(gpointer data, SwoopRange range)
 
 GtkWidget *swoop_events_panel_new(SwoopDocument *document)
 {
-    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_events_free};
     Events *self = g_new0(Events, 1);
     self->document = document;
     self->table =
@@ -118,7 +118,8 @@ GtkWidget *swoop_events_panel_new(SwoopDocument *document)
                                                "end-child", self->detail, "position", TABLE_WIDTH,
                                                "resize-start-child", FALSE, NULL),
                                   self->empty, self, g_free);
-    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, show, compute,
+                                              (GDestroyNotify)swoop_events_free);
     SWOOP_CONNECT(document, "filtered", on_filtered, self->pages);
     on_filtered(self->pages);
     return GTK_WIDGET(self->pages);

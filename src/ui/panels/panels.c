@@ -3,16 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "ui/panels/code/listing-page.h"
-#include "ui/panels/code/source-page.h"
-#include "ui/panels/compare-panel.h"
-#include "ui/panels/console-panel.h"
-#include "ui/panels/events-panel.h"
 #include "ui/panels/functions/function-table.h"
-#include "ui/panels/functions/profiler.h"
-#include "ui/panels/stacks/callers-panel.h"
-#include "ui/panels/stacks/flame-panel.h"
-#include "ui/panels/timeline/timeline-panel.h"
 #include "ui/widgets/widgets.h"
 
 static void reveal_hottest(SwoopDocument *document)

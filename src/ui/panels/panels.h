@@ -42,3 +42,16 @@ const char *swoop_panel_file(const char *id);
 
 char *swoop_panel_title(const char *id);
 GtkWidget *swoop_panel_create(const char *id, SwoopDocument *document);
+
+/* The constructors, each in its panel's file. Those of the tables are in function-table.h. */
+GtkWidget *swoop_profiler_panel_new(SwoopDocument *document);
+GtkWidget *swoop_disassembly_panel_new(SwoopDocument *document);
+GtkWidget *swoop_flame_panel_new(SwoopDocument *document);
+GtkWidget *swoop_callers_panel_new(SwoopDocument *document);
+GtkWidget *swoop_timeline_panel_new(SwoopDocument *document);
+GtkWidget *swoop_events_panel_new(SwoopDocument *document);
+GtkWidget *swoop_console_panel_new(SwoopDocument *document);
+GtkWidget *swoop_compare_panel_new(SwoopDocument *document);
+
+/* `file` is the path in the ELF. */
+GtkWidget *swoop_source_panel_new(SwoopDocument *document, const char *file);

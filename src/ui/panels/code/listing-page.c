@@ -1,10 +1,11 @@
-#include "ui/panels/code/listing-page.h"
-
+/* The Disassembly panel: the selected function's instructions, with those of the selected line
+ * marked. */
 #include "model/annotation/annotation.h"
 #include "model/annotation/heat.h"
 #include "ui/document/panel-query.h"
 #include "ui/panels/code/code-view.h"
 #include "ui/panels/code/editor.h"
+#include "ui/panels/panels.h"
 #include "ui/widgets/widgets.h"
 
 #define ICON "swoop-disassembly-symbolic"
@@ -293,10 +294,10 @@ static char *name_line(SwoopListingPage *self, guint number)
 
 GtkWidget *swoop_disassembly_panel_new(SwoopDocument *document)
 {
-    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)g_array_unref};
     SwoopListingPage *self = g_object_new(SWOOP_TYPE_LISTING_PAGE, NULL);
     self->document = document;
-    self->panel_query = swoop_panel_query_new(self, document, &ops);
+    self->panel_query =
+        swoop_panel_query_new(self, document, show, compute, (GDestroyNotify)g_array_unref);
     g_signal_connect_after(self, "map", G_CALLBACK(catch_up), NULL);
     SWOOP_CONNECT(document, "reveal", follow_place, self);
     SWOOP_CONNECT(document, "sources-changed", on_sources_changed, self);

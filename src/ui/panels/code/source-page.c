@@ -1,11 +1,11 @@
-#include "ui/panels/code/source-page.h"
-
+/* A source file's tab: its text and samples, or else the counts alone and a way to locate it. */
 #include "model/annotation/heat.h"
 #include "model/annotation/hotspot.h"
 #include "ui/document/panel-query.h"
 #include "ui/panels/code/code-view.h"
 #include "ui/panels/code/editor.h"
 #include "ui/panels/code/source-notice.h"
+#include "ui/panels/panels.h"
 #include "ui/widgets/choosers.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
@@ -285,11 +285,11 @@ static void on_locate(GtkWidget *widget, const char *action, GVariant *path)
 
 GtkWidget *swoop_source_panel_new(SwoopDocument *document, const char *file)
 {
-    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)g_array_unref};
     SwoopSourcePage *self = g_object_new(SWOOP_TYPE_SOURCE_PAGE, NULL);
     self->document = document;
     self->file = g_intern_string(file);
-    self->panel_query = swoop_panel_query_new(self, document, &ops);
+    self->panel_query =
+        swoop_panel_query_new(self, document, show, compute, (GDestroyNotify)g_array_unref);
     swoop_panel_query_ask(self->panel_query, g_variant_new_bytestring(file));
     SWOOP_CONNECT(document, "reveal", follow_place, self);
     SWOOP_CONNECT(document, "sources-changed", on_sources_changed, self);

@@ -451,7 +451,6 @@ static void on_sources_changed(SwoopFunctionTable *self)
 
 static GtkWidget *table_new(SwoopDocument *document, SwoopGrouping by)
 {
-    static const SwoopPanelQueryOps ops = {show, swoop_ranking_compute, swoop_ranking_free};
     SwoopFunctionTable *self =
         g_object_new(SWOOP_TYPE_FUNCTION_TABLE, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
     self->document = document;
@@ -478,7 +477,8 @@ static GtkWidget *table_new(SwoopDocument *document, SwoopGrouping by)
     SWOOP_CONNECT(document, "reveal", follow_place, self);
     SWOOP_CONNECT(document, "filtered", update_actions, self);
     SWOOP_CONNECT(document, "sources-changed", on_sources_changed, self);
-    self->panel_query = swoop_panel_query_new(self, document, &ops);
+    self->panel_query =
+        swoop_panel_query_new(self, document, show, swoop_ranking_compute, swoop_ranking_free);
     group(self, by);
     return GTK_WIDGET(self);
 }

@@ -1,7 +1,7 @@
-#include "ui/panels/functions/profiler.h"
-
+/* The Profiler panel: the bar of totals over the function table. */
 #include "ui/panels/functions/function-table.h"
 #include "ui/panels/functions/stats-bar.h"
+#include "ui/panels/panels.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
 

@@ -142,8 +142,7 @@ static void swoop_stats_bar_init(SwoopStatsBar *self)
 
 GtkWidget *swoop_stats_bar_new(SwoopDocument *document)
 {
-    static const SwoopPanelQueryOps ops = {show};
     SwoopStatsBar *self = g_object_new(SWOOP_TYPE_STATS_BAR, "hexpand", TRUE, NULL);
-    self->panel_query = swoop_panel_query_new(self, document, &ops);
+    self->panel_query = swoop_panel_query_new(self, document, show, NULL, NULL);
     return GTK_WIDGET(self);
 }

@@ -1,7 +1,8 @@
-#include "ui/panels/stacks/callers-panel.h"
-
+/* The Callers panel: who calls the selected function, and what it calls. */
 #include "base/units.h"
 #include "model/stacks/callers.h"
+#include "ui/document/panel-query.h"
+#include "ui/panels/panels.h"
 #include "ui/panels/stacks/call-step.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/text-table.h"
@@ -134,7 +135,6 @@ static SwoopTextTable *table_new(Callers *self, const char *title)
 
 GtkWidget *swoop_callers_panel_new(SwoopDocument *document)
 {
-    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_callers_free};
     Callers *self = g_new0(Callers, 1);
     self->document = document;
     self->callers = table_new(self, "Called by");
@@ -156,7 +156,8 @@ GtkWidget *swoop_callers_panel_new(SwoopDocument *document)
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->callers, middle, self->callees, NULL),
         self->empty, self, g_free);
-    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, show, compute,
+                                              (GDestroyNotify)swoop_callers_free);
     SWOOP_CONNECT(document, "reveal", on_revealed, self->pages);
     on_revealed(self->pages, swoop_document_place(document));
     return GTK_WIDGET(self->pages);

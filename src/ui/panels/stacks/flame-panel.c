@@ -1,6 +1,7 @@
-#include "ui/panels/stacks/flame-panel.h"
-
+/* The Flame Graph panel. */
 #include "base/units.h"
+#include "ui/document/panel-query.h"
+#include "ui/panels/panels.h"
 #include "ui/panels/stacks/call-step.h"
 #include "ui/panels/stacks/flame-view.h"
 #include "ui/widgets/panel-parts.h"
@@ -155,7 +156,6 @@ static GtkWidget *tools_new(Flame *self)
 
 GtkWidget *swoop_flame_panel_new(SwoopDocument *document)
 {
-    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_call_tree_free};
     Flame *self = g_new0(Flame, 1);
     self->document = document;
     self->view = swoop_flame_view_new(&(SwoopFlameStyle){describe, .data = self});
@@ -171,7 +171,8 @@ GtkWidget *swoop_flame_panel_new(SwoopDocument *document)
                               "The core was asleep, or the filters leave nothing to draw"),
         self, g_free);
     swoop_panel_set_main(self->pages, self->view);
-    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, show, compute,
+                                              (GDestroyNotify)swoop_call_tree_free);
     ask(self);
     return GTK_WIDGET(self->pages);
 }

@@ -1,8 +1,8 @@
-#include "ui/panels/timeline/timeline-panel.h"
-
+/* The Timeline panel. */
 #include <math.h>
 
 #include "base/units.h"
+#include "ui/panels/panels.h"
 #include "ui/panels/timeline/timeline-private.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
@@ -270,7 +270,6 @@ static GtkWidget *header_new(SwoopTimelinePanel *self)
 
 GtkWidget *swoop_timeline_panel_new(SwoopDocument *document)
 {
-    static const SwoopPanelQueryOps ops = {show, compute, (GDestroyNotify)swoop_timeline_free};
     SwoopTimelinePanel *self = g_new0(SwoopTimelinePanel, 1);
     self->document = document;
     self->pointer_x = -1;
@@ -291,7 +290,8 @@ GtkWidget *swoop_timeline_panel_new(SwoopDocument *document)
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, header_new(self), scrolled, NULL), empty, self,
         g_free);
     swoop_panel_set_main(self->pages, self->canvas);
-    self->panel_query = swoop_panel_query_new(self->pages, document, &ops);
+    self->panel_query = swoop_panel_query_new(self->pages, document, show, compute,
+                                              (GDestroyNotify)swoop_timeline_free);
     swoop_timeline_add_input(self);
     SWOOP_CONNECT(document, "filtered", on_filtered, self->pages);
     on_show_all(self);
