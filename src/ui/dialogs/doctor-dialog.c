@@ -17,7 +17,7 @@ struct _SwoopDoctorDialog {
     SwoopConfig config;
     gboolean with_firmware;
     char *replay; /* the log to replay in place of a check, or NULL */
-    char *log;    /* the text of the last check's; NULL if it could not be written */
+    char *log;    /* the text of the last check's log; NULL if it could not be written */
 };
 
 G_DEFINE_FINAL_TYPE(SwoopDoctorDialog, swoop_doctor_dialog, SWOOP_TYPE_DIALOG)

@@ -16,13 +16,13 @@ struct _SwoopDocument {
     SwoopConfig next; /* waits for the worker to stop */
     gboolean has_next;
     gboolean close_due;
-    gboolean serving; /* to the window it is idle, but a worker has the session */
+    gboolean serving; /* the state is idle, but a worker is using the session to serve the queue */
     SwoopQuery query;
     gboolean frozen;
     SwoopPlace place;
     SwoopQueryQueue *queue;
 
-    /* While there is a worker, these are its own. */
+    /* While a worker runs, only the worker may change these. */
     SwoopConfig config;
     SwoopSession *session;
     GCancellable *stop;
@@ -163,7 +163,7 @@ static void serve_in_thread(GTask *task, gpointer object, gpointer data, GCancel
 static void on_worker_done(GObject *object, GAsyncResult *result, gpointer data);
 static void on_served(GObject *object, GAsyncResult *result, gpointer data);
 
-/* While a recording runs, its own worker serves the orders. */
+/* While a recording runs, its own worker serves the queue. */
 static void serve_if_idle(SwoopDocument *self)
 {
     if (self->state != SWOOP_DOCUMENT_IDLE || self->serving ||

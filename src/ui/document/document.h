@@ -11,7 +11,7 @@
 #include "ui/document/query-queue.h"
 
 typedef enum {
-    SWOOP_VIEW_NONE, /* those that are open may follow, but none is raised */
+    SWOOP_VIEW_NONE, /* open panels may follow the selection, but none is raised */
     SWOOP_VIEW_SOURCE,
     SWOOP_VIEW_DISASSEMBLY,
 } SwoopView;
@@ -57,8 +57,8 @@ double swoop_document_progress(SwoopDocument *self);         /* negative if unkn
 /* The session's file, else the capture that it was read from, else NULL. */
 const char *swoop_document_path(SwoopDocument *self);
 
-/* The one query that drives every panel. To change it, change a copy. A new session keeps only
- * what its shares are of. */
+/* The one query that drives every panel. To change it, change a copy. A new session resets all of
+ * the query but `of_busy`. */
 const SwoopQuery *swoop_document_query(SwoopDocument *self);
 void swoop_document_set_query(SwoopDocument *self, const SwoopQuery *query);
 void swoop_document_set_range(SwoopDocument *self, SwoopRange range);
@@ -70,7 +70,7 @@ gboolean swoop_document_is_frozen(SwoopDocument *self);
 const SwoopPlace *swoop_document_place(SwoopDocument *self);
 void swoop_document_reveal(SwoopDocument *self, const SwoopPlace *place);
 
-/* Reveals its hottest line, or its instructions if it has no lines. */
+/* Reveals the function's hottest line, or its instructions if it has no lines. */
 void swoop_document_reveal_function(SwoopDocument *self, const SwoopFunction *function,
                                     SwoopView view);
 

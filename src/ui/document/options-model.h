@@ -29,7 +29,7 @@ void swoop_options_model_remember(SwoopOptionsModel *self);
 /* For changing how the config's file is read. These are not to be remembered. */
 SwoopOptionsModel *swoop_options_model_new_for_file(const SwoopConfig *config);
 
-/* Since they were last remembered. A window that only shows a file leaves the memory alone. */
+/* Whether the options changed since they were last remembered. Showing a file changes none. */
 gboolean swoop_options_model_has_changed(SwoopOptionsModel *self);
 
 const SwoopConfig *swoop_options_model_config(SwoopOptionsModel *self);

@@ -76,7 +76,7 @@ GKeyFile *swoop_preferences_load(const char *name)
     return file;
 }
 
-/* Release 0.1.0 kept them in preferences.ini, which stays as it is. */
+/* Release 0.1.0 kept the settings in preferences.ini, which stays as it is. */
 static void migrate(void)
 {
     g_autoptr(GKeyFile) old = swoop_preferences_load("preferences.ini");
@@ -120,7 +120,7 @@ static GSettingsSchema *find_schema(GError **error)
     return NULL;
 }
 
-/* They are kept in a key file, since dconf cannot write without a session bus, as over SSH. */
+/* The settings are in a key file, since dconf cannot write without a session bus, as over SSH. */
 gboolean swoop_preferences_open(GError **error)
 {
     g_autoptr(GSettingsSchema) schema = find_schema(error);

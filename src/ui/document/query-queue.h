@@ -20,11 +20,11 @@ void swoop_query_queue_free(SwoopQueryQueue *self);
 void swoop_query_queue_set_query(SwoopQueryQueue *self, const SwoopQuery *query);
 void swoop_query_queue_set_frozen(SwoopQueryQueue *self, gboolean frozen);
 
-/* Takes the place of the asker's last. A question without `compute` only withdraws that one. */
+/* Replaces the asker's last request. A request without `compute` only withdraws the last one. */
 void swoop_query_queue_ask(SwoopQueryQueue *self, const SwoopPanelRequest *panel_request);
 void swoop_query_queue_add_task(SwoopQueryQueue *self, GTask *task, SwoopSessionTaskFunc func);
 
-/* Whether there are any that have not been served. */
+/* Whether a new query, request or task waits to be served. */
 gboolean swoop_query_queue_has_work(SwoopQueryQueue *self);
 
 /* While nobody serves: lets go of the last snapshot, and fails the tasks. */

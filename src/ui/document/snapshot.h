@@ -8,7 +8,7 @@
 #include "model/profile/rows.h"
 
 typedef struct {
-    SwoopQuery query; /* the document's; while the view is frozen, it ends where that began */
+    SwoopQuery query; /* the document's; a frozen view's ends at the moment of freezing */
     gint64 end_ns;    /* of the session, or of what a frozen view shows; or SWOOP_NO_TIME */
     gboolean growing; /* later snapshots will hold more */
     gboolean frozen;
@@ -16,7 +16,7 @@ typedef struct {
     GArray *functions;   /* SwoopRow */
     GArray *busy_waits;  /* SwoopBusyWait: the notable ones, and those that nearly are */
     char **idle_marks;   /* the session's */
-    gboolean has_lines;  /* the first of a session comes sooner by going without */
+    gboolean has_lines;  /* FALSE in a session's first snapshot, so that it comes sooner */
     char **problems;     /* of the ELF, or of reading the session */
     GHashTable *answers; /* SwoopAnswer, by asker */
 } SwoopSnapshot;

@@ -111,8 +111,7 @@ static void set_baseline(Compare *self, SwoopBaseline *baseline)
     show(self->pages);
 }
 
-/* A destroyed panel has cancelled the task, so `data` is valid only if the task is not cancelled.
- */
+/* Destroying the panel cancels the task, so `data` is valid unless the task is cancelled. */
 static void on_opened(GObject *unused, GAsyncResult *task, gpointer data)
 {
     Compare *self = data;

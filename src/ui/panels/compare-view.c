@@ -90,7 +90,7 @@ static void show_status(View *self)
     gtk_label_set_text(self->status, text);
 }
 
-/* The window has banners for those of the open session, which come first. */
+/* The open session's warnings, first in the list, are left out since they have banners. */
 static void show_warnings(View *self)
 {
     const GPtrArray *warnings = self->comparison->warnings;

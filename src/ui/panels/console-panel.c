@@ -117,8 +117,8 @@ static void show(gpointer panel)
     if (lines == NULL || lines->console == NULL) {
         start_anew(self);
         swoop_panel_query_ask(self->panel_query, NULL);
-    } else if (swoop_panel_query_is_current(
-                   self->panel_query)) { /* else some of its lines are here already */
+    } else if (swoop_panel_query_is_current(self->panel_query)) {
+        /* An answer to an older request would repeat lines that are here already. */
         if (lines->anew)
             start_anew(self);
         add_lines(self, lines->console->lines,

@@ -2,7 +2,7 @@
 #include "ui/panels/panels.h"
 #include "ui/tiles/tiles-private.h"
 
-/* Each is split off the ones before it, so the last spans them. */
+/* Each home is split off the ones before it, so the last spans them. */
 static const struct {
     SwoopEdge side;
     double share;

@@ -87,7 +87,7 @@ static void on_dismissed(GtkWidget *banner)
     fold(SWOOP_BANNERS(gtk_widget_get_ancestor(banner, SWOOP_TYPE_BANNERS)));
 }
 
-/* The core has halted once more, say. */
+/* A dismissed banner comes back when its remedy applies again, as when the core halts once more. */
 static void on_remedy_changed(GtkWidget *button)
 {
     gtk_widget_set_visible(button, gtk_widget_get_sensitive(button));
@@ -172,7 +172,7 @@ static gboolean is_slight(SwoopBanners *self, const SwoopSnapshot *snapshot, con
            profile->counts.samples >= profile->expected * (1 - (shown ? LOSS_TO_GO : LOSS_TO_COME));
 }
 
-/* Once shown, it stays for a smaller share too, so that it does not come and go. */
+/* Once shown, the hint stays for a smaller share too, so that it does not come and go. */
 static void show_busy_wait(SwoopBanners *self, GHashTable *current, const SwoopSnapshot *snapshot)
 {
     if (snapshot->busy_waits->len == 0)

@@ -182,7 +182,7 @@ void swoop_window_report_saved(SwoopWindow *self, const GError *error)
     }
 }
 
-/* The start page lists them all, but a command line that names a source goes past it. */
+/* The start page lists the unsaved recordings, but a command line that names a source skips it. */
 void swoop_window_offer_unsaved(SwoopWindow *self)
 {
     g_auto(GStrv) unsaved = swoop_history_unsaved();

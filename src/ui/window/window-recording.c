@@ -21,8 +21,7 @@ static void start(SwoopWindow *self, const SwoopConfig *config)
     swoop_document_start(self->document, &steered);
 }
 
-/* The consent to halt the core lasts for this run only: tomorrow the board may be driving a motor.
- */
+/* The consent lasts for this run only: tomorrow the board may be driving a motor. */
 static gboolean halts_accepted;
 
 static void on_halts_answered(SwoopWindow *self, const char *response, GObject *dialog)

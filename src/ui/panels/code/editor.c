@@ -7,7 +7,7 @@ typedef struct {
     SwoopSources *sources;
     char *file;
     guint line;
-} SessionTask;
+} Job;
 
 static gboolean is_one_of(const char *program, const char *names)
 {
@@ -87,9 +87,9 @@ static gboolean launch(const char *path, guint line, GError **error)
 
 static void locate_in_thread(GTask *task, gpointer object, gpointer data, GCancellable *unused)
 {
-    const SessionTask *session_task = data;
+    const Job *job = data;
     GError *error = NULL;
-    g_autofree char *path = swoop_sources_locate(session_task->sources, session_task->file, &error);
+    g_autofree char *path = swoop_sources_locate(job->sources, job->file, &error);
     if (path != NULL)
         g_task_return_pointer(task, g_canonicalize_filename(path, NULL), g_free);
     else
@@ -99,10 +99,10 @@ static void locate_in_thread(GTask *task, gpointer object, gpointer data, GCance
 static void on_located(GObject *object, GAsyncResult *result, gpointer data)
 {
     g_autoptr(GtkWidget) widget = data;
-    const SessionTask *session_task = g_task_get_task_data(G_TASK(result));
+    const Job *job = g_task_get_task_data(G_TASK(result));
     g_autoptr(GError) error = NULL;
     g_autofree char *path = g_task_propagate_pointer(G_TASK(result), &error);
-    if (path != NULL && launch(path, session_task->line, &error))
+    if (path != NULL && launch(path, job->line, &error))
         return;
     g_autofree char *text =
         path == NULL ? g_strconcat(error->message, " Add its folder to Source Roots.", NULL)
@@ -110,19 +110,18 @@ static void on_located(GObject *object, GAsyncResult *result, gpointer data)
     swoop_toast(widget, text);
 }
 
-static void session_task_free(gpointer data)
+static void job_free(gpointer data)
 {
-    SessionTask *session_task = data;
-    swoop_sources_unref(session_task->sources);
-    g_free(session_task->file);
-    g_free(session_task);
+    Job *job = data;
+    swoop_sources_unref(job->sources);
+    g_free(job->file);
+    g_free(job);
 }
 
 void swoop_editor_open(gpointer widget, SwoopSources *sources, SwoopLocation line)
 {
-    SessionTask *session_task =
-        SWOOP_NEW(SessionTask, swoop_sources_ref(sources), g_strdup(line.file), MAX(line.line, 1));
+    Job *job = SWOOP_NEW(Job, swoop_sources_ref(sources), g_strdup(line.file), MAX(line.line, 1));
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_located, g_object_ref(widget));
-    g_task_set_task_data(task, session_task, session_task_free);
+    g_task_set_task_data(task, job, job_free);
     g_task_run_in_thread(task, locate_in_thread);
 }

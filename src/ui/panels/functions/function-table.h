@@ -11,5 +11,5 @@ GtkWidget *swoop_functions_panel_new(SwoopDocument *document);
 /* The lines of all files. */
 GtkWidget *swoop_hotspots_panel_new(SwoopDocument *document);
 
-/* Lets the widgets within `holder` use the actions of either, which are named "table.". */
+/* Lets the widgets within `holder` use the table's actions, which are named "table.". */
 void swoop_function_table_lend_actions(GtkWidget *table, GtkWidget *holder);

@@ -5,8 +5,7 @@
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
 
-/* These keys work from anywhere in the window, unless the panel with the focus has a use for them.
- */
+/* These keys work anywhere in the window, unless the panel with the focus has a use for them. */
 static void add_shortcuts(GtkWidget *panel)
 {
     static const char *const shortcuts[][2] = {

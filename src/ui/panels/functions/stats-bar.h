@@ -1,4 +1,4 @@
-/* The band: a profile's totals in a row, as many of them as fit. */
+/* A profile's totals in a row, as many of them as fit. */
 #pragma once
 
 #include <gtk/gtk.h>
