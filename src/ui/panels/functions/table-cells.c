@@ -254,16 +254,18 @@ static void function_show(GtkWidget *text, const SwoopCell *cell)
 }
 
 const SwoopColumn swoop_columns[SWOOP_N_COLUMNS] = {
-    {180, TRUE, 9, SWOOP_SORT_NAME, name_new, name_show, name_tip},
-    {116, FALSE, 9, SWOOP_SORT_FILE, line_new, label_show, place_tip},
-    {190, TRUE, 7, -1, code_new, code_show, code_tip},
-    {78, FALSE, 3, SWOOP_SORT_SAMPLES, number_new, samples_show, share_tip},
-    {118, FALSE, 9, SWOOP_SORT_SAMPLES, share_new, share_show, share_tip},
-    {96, FALSE, 5, -1, interval_new, interval_show, share_tip},
-    {118, FALSE, 8, SWOOP_SORT_TOTAL, share_new, total_show, total_tip},
-    {62, FALSE, 4, SWOOP_SORT_RECENT, number_new, recent_show, recent_tip},
-    {88, TRUE, 2, SWOOP_SORT_FILE, secondary_new, file_show, place_tip},
-    {120, TRUE, 3, SWOOP_SORT_NAME, secondary_new, function_show, name_tip},
+    [SWOOP_COLUMN_NAME] = {180, TRUE, 9, SWOOP_SORT_NAME, name_new, name_show, name_tip},
+    [SWOOP_COLUMN_LINE] = {116, FALSE, 9, SWOOP_SORT_FILE, line_new, label_show, place_tip},
+    [SWOOP_COLUMN_CODE] = {190, TRUE, 7, -1, code_new, code_show, code_tip},
+    [SWOOP_COLUMN_SAMPLES] = {78, FALSE, 3, SWOOP_SORT_SAMPLES, number_new, samples_show,
+                              share_tip},
+    [SWOOP_COLUMN_SHARE] = {118, FALSE, 9, SWOOP_SORT_SAMPLES, share_new, share_show, share_tip},
+    [SWOOP_COLUMN_INTERVAL] = {96, FALSE, 5, -1, interval_new, interval_show, share_tip},
+    [SWOOP_COLUMN_TOTAL] = {118, FALSE, 8, SWOOP_SORT_TOTAL, share_new, total_show, total_tip},
+    [SWOOP_COLUMN_RECENT] = {62, FALSE, 4, SWOOP_SORT_RECENT, number_new, recent_show, recent_tip},
+    [SWOOP_COLUMN_FILE] = {88, TRUE, 2, SWOOP_SORT_FILE, secondary_new, file_show, place_tip},
+    [SWOOP_COLUMN_FUNCTION] = {120, TRUE, 3, SWOOP_SORT_NAME, secondary_new, function_show,
+                               name_tip},
 };
 
 const char *swoop_column_title(const SwoopColumn *column, const SwoopRanking *ranking)
