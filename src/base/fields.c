@@ -13,35 +13,70 @@ char *swoop_address_text(guint64 address)
     return g_strdup_printf("0x%08" G_GINT64_MODIFIER "x", address);
 }
 
-void swoop_json_text(JsonBuilder *builder, const char *name, const char *text)
+static void add_csv_text(GString *out, const char *text)
 {
-    json_builder_set_member_name(builder, name);
-    if (text != NULL && text[0] != '\0')
-        json_builder_add_string_value(builder, text);
-    else
-        json_builder_add_null_value(builder);
+    text = text != NULL ? text : "";
+    gboolean quoted = strpbrk(text, ",;\"\r\n") != NULL;
+    g_string_append(out, quoted ? "\"" : "");
+    if (text[0] != '\0' && strchr("=+-@\t\r", text[0]) != NULL)
+        g_string_append_c(out, '\'');
+    for (; *text != '\0'; text++) {
+        if (*text == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, *text);
+    }
+    g_string_append(out, quoted ? "\"," : ",");
 }
 
-void swoop_json_number(JsonBuilder *builder, const char *name, double number)
+static void add_csv_number(GString *out, double number)
 {
-    json_builder_set_member_name(builder, name);
-    if (isnan(number))
-        json_builder_add_null_value(builder);
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (!isnan(number))
+        g_string_append(out, g_ascii_formatd(text, sizeof text, "%.15g", number));
+    g_string_append_c(out, ',');
+}
+
+static JsonBuilder *member(SwoopFields out, const char *name)
+{
+    return json_builder_set_member_name(out.json, name);
+}
+
+void swoop_put_text(SwoopFields out, const char *name, const char *text)
+{
+    if (out.csv != NULL)
+        add_csv_text(out.csv, text);
+    else if (text != NULL && text[0] != '\0')
+        json_builder_add_string_value(member(out, name), text);
+    else
+        json_builder_add_null_value(member(out, name));
+}
+
+void swoop_put_number(SwoopFields out, const char *name, double number)
+{
+    if (out.csv != NULL)
+        add_csv_number(out.csv, number);
+    else if (isnan(number))
+        json_builder_add_null_value(member(out, name));
     else if (number == floor(number) && fabs(number) < 1e15)
-        json_builder_add_int_value(builder, (gint64)number);
+        json_builder_add_int_value(member(out, name), (gint64)number);
     else
-        json_builder_add_double_value(builder, number);
+        json_builder_add_double_value(member(out, name), number);
 }
 
-void swoop_json_count(JsonBuilder *builder, const char *name, guint64 count)
+void swoop_put_count(SwoopFields out, const char *name, guint64 count)
 {
-    json_builder_set_member_name(builder, name);
-    json_builder_add_int_value(builder, (gint64)MIN(count, G_MAXINT64));
+    if (out.csv != NULL)
+        add_csv_number(out.csv, (double)count);
+    else
+        json_builder_add_int_value(member(out, name), (gint64)MIN(count, G_MAXINT64));
 }
 
-void swoop_json_flag(JsonBuilder *builder, const char *name, gboolean flag)
+void swoop_put_flag(SwoopFields out, const char *name, gboolean flag)
 {
-    json_builder_add_boolean_value(json_builder_set_member_name(builder, name), flag);
+    if (out.csv != NULL)
+        add_csv_text(out.csv, flag ? "true" : "false");
+    else
+        json_builder_add_boolean_value(member(out, name), flag);
 }
 
 void swoop_json_quote(GString *out, const char *text)
@@ -56,39 +91,59 @@ void swoop_json_quote(GString *out, const char *text)
     g_string_append_c(out, '"');
 }
 
-JsonBuilder *swoop_json_begin(void)
+static SwoopFields begin_object(void)
 {
-    JsonBuilder *builder = json_builder_new();
-    json_builder_begin_object(builder);
-    swoop_json_count(builder, "schema", SCHEMA);
-    return builder;
+    return (SwoopFields){json_builder_begin_object(json_builder_new())};
 }
 
-char *swoop_json_end(JsonBuilder *builder)
+static char *end_object(SwoopFields out)
 {
-    json_builder_end_object(builder);
+    g_autoptr(JsonBuilder) builder = json_builder_end_object(out.json);
     g_autoptr(JsonNode) root = json_builder_get_root(builder);
-    g_autofree char *text = json_to_string(root, TRUE);
+    return json_to_string(root, TRUE);
+}
+
+SwoopFields swoop_json_begin(void)
+{
+    SwoopFields out = begin_object();
+    swoop_put_count(out, "schema", SCHEMA);
+    return out;
+}
+
+char *swoop_json_end(SwoopFields out)
+{
+    g_autofree char *text = end_object(out);
     return g_strconcat(text, "\n", NULL);
 }
 
-char *swoop_json_end_with_rows(JsonBuilder *builder, guint count, SwoopJsonRowFunc add_row,
+char *swoop_json_end_with_rows(SwoopFields out, guint count, SwoopRowFunc add_row,
                                gconstpointer data)
 {
-    g_autofree char *head = swoop_json_end(builder);
-    GString *out = g_string_new_len(head, strrchr(head, '}') - head - 1);
-    g_string_append(out, ",\n  \"rows\" : [");
+    g_autofree char *head = end_object(out);
+    GString *all = g_string_new_len(head, strrchr(head, '}') - head - 1);
+    g_string_append(all, ",\n  \"rows\" : [");
     for (guint i = 0; i < count; i++) {
-        json_builder_reset(builder);
-        add_row(builder, i, data);
-        g_autoptr(JsonNode) row = json_builder_get_root(builder);
-        g_autofree char *text = json_to_string(row, TRUE);
+        SwoopFields row = begin_object();
+        add_row(row, i, data);
+        g_autofree char *text = end_object(row);
         g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-        g_string_append(out, i > 0 ? "," : "");
+        g_string_append(all, i > 0 ? "," : "");
         for (char **line = lines; *line != NULL; line++)
-            g_string_append_printf(out, "\n    %s", *line);
+            g_string_append_printf(all, "\n    %s", *line);
     }
-    return g_string_free(g_string_append(out, "\n  ]\n}\n"), FALSE);
+    return g_string_free(g_string_append(all, "\n  ]\n}\n"), FALSE);
+}
+
+void swoop_json_list(SwoopFields out, const char *name, guint count, SwoopRowFunc add_row,
+                     gconstpointer data)
+{
+    json_builder_begin_array(member(out, name));
+    for (guint i = 0; i < count; i++) {
+        json_builder_begin_object(out.json);
+        add_row(out, i, data);
+        json_builder_end_object(out.json);
+    }
+    json_builder_end_array(out.json);
 }
 
 gboolean swoop_json_is_shallow(const char *text)
@@ -107,30 +162,12 @@ gboolean swoop_json_is_shallow(const char *text)
     return depth <= MAX_JSON_DEPTH;
 }
 
-void swoop_csv_text(GString *out, const char *text)
+char *swoop_csv_table(const char *heading, guint count, SwoopRowFunc add_row, gconstpointer data)
 {
-    text = text != NULL ? text : "";
-    gboolean quoted = strpbrk(text, ",;\"\r\n") != NULL;
-    g_string_append(out, quoted ? "\"" : "");
-    if (text[0] != '\0' && strchr("=+-@\t\r", text[0]) != NULL)
-        g_string_append_c(out, '\'');
-    for (; *text != '\0'; text++) {
-        if (*text == '"')
-            g_string_append_c(out, '"');
-        g_string_append_c(out, *text);
+    GString *csv = g_string_append_c(g_string_new(heading), '\n');
+    for (guint i = 0; i < count; i++) {
+        add_row((SwoopFields){.csv = csv}, i, data);
+        csv->str[csv->len - 1] = '\n'; /* in place of the last field's comma */
     }
-    g_string_append(out, quoted ? "\"," : ",");
-}
-
-void swoop_csv_number(GString *out, double number)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (!isnan(number))
-        g_string_append(out, g_ascii_formatd(text, sizeof text, "%.15g", number));
-    g_string_append_c(out, ',');
-}
-
-void swoop_csv_end_row(GString *out)
-{
-    out->str[out->len - 1] = '\n';
+    return g_string_free(csv, FALSE);
 }

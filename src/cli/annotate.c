@@ -51,51 +51,46 @@ static char *as_table(const SwoopAnnotation *annotation, double total, gboolean 
     return g_string_free(out, FALSE);
 }
 
-static char *as_json(const SwoopAnnotation *annotation, double total, gboolean assembly)
+typedef struct {
+    GPtrArray *lines; /* SwoopAnnotatedLine */
+    double total;
+} Rows;
+
+static void add_row(SwoopFields out, guint index, gconstpointer data)
 {
-    g_autoptr(JsonBuilder) builder = swoop_json_begin();
-    swoop_json_text(builder, "function", annotation->function->name);
-    swoop_json_count(builder, "samples", annotation->samples);
-    swoop_json_warnings(builder, annotation->warnings);
-    json_builder_begin_array(json_builder_set_member_name(builder, "rows"));
-    SWOOP_FOR_ARRAY (const SwoopAnnotatedLine, line, annotation->lines) {
-        if (line->is_instruction != assembly)
-            continue;
-        g_autofree char *address = assembly ? swoop_address_text(line->address) : NULL;
-        json_builder_begin_object(builder);
-        swoop_json_text(builder, "address", address);
-        swoop_json_text(builder, "file", line->location.file);
-        swoop_json_number(builder, "line", line->location.line > 0 ? line->location.line : NAN);
-        swoop_json_count(builder, "samples", line->samples);
-        swoop_json_count(builder, "inlined_samples", line->inlined);
-        swoop_json_number(builder, "share", line->weight / total);
-        json_builder_set_member_name(builder, "text");
-        json_builder_add_value(builder, line->text != NULL
-                                            ? json_node_init_string(json_node_alloc(), line->text)
-                                            : json_node_new(JSON_NODE_NULL));
-        json_builder_end_object(builder);
-    }
-    json_builder_end_array(builder);
-    return swoop_json_end(builder);
+    const Rows *rows = data;
+    const SwoopAnnotatedLine *line = rows->lines->pdata[index];
+    g_autofree char *address = line->is_instruction ? swoop_address_text(line->address) : NULL;
+    swoop_put_text(out, "address", address);
+    swoop_put_text(out, "file", line->location.file);
+    swoop_put_number(out, "line", line->location.line > 0 ? line->location.line : NAN);
+    swoop_put_count(out, "samples", line->samples);
+    swoop_put_count(out, "inlined_samples", line->inlined);
+    swoop_put_number(out, "share", line->weight / rows->total);
+    if (out.json != NULL && line->text != NULL) /* a blank line is known, and so not null */
+        json_builder_add_string_value(json_builder_set_member_name(out.json, "text"), line->text);
+    else
+        swoop_put_text(out, "text", line->text);
 }
 
-static char *as_csv(const SwoopAnnotation *annotation, double total, gboolean assembly)
+static char *text_of(const SwoopRequest *request, const SwoopAnnotation *annotation, double total)
 {
-    GString *out = g_string_new("address,file,line,samples,inlined_samples,share,text\n");
-    SWOOP_FOR_ARRAY (const SwoopAnnotatedLine, line, annotation->lines) {
-        if (line->is_instruction != assembly)
-            continue;
-        g_autofree char *address = assembly ? swoop_address_text(line->address) : NULL;
-        swoop_csv_text(out, address);
-        swoop_csv_text(out, line->location.file);
-        swoop_csv_number(out, line->location.line > 0 ? line->location.line : NAN);
-        swoop_csv_number(out, (double)line->samples);
-        swoop_csv_number(out, (double)line->inlined);
-        swoop_csv_number(out, line->weight / total);
-        swoop_csv_text(out, line->text);
-        swoop_csv_end_row(out);
-    }
-    return g_string_free(out, FALSE);
+    if (request->output == SWOOP_OUTPUT_TABLE)
+        return as_table(annotation, total, request->assembly);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    SWOOP_FOR_ARRAY (SwoopAnnotatedLine, line, annotation->lines)
+        if (line->is_instruction == request->assembly)
+            g_ptr_array_add(lines, line);
+    if (request->output == SWOOP_OUTPUT_CSV)
+        return swoop_csv_table("address,file,line,samples,inlined_samples,share,text", lines->len,
+                               add_row, &(Rows){lines, total});
+
+    SwoopFields out = swoop_json_begin();
+    swoop_put_text(out, "function", annotation->function->name);
+    swoop_put_count(out, "samples", annotation->samples);
+    swoop_json_warnings(out, annotation->warnings);
+    swoop_json_list(out, "rows", lines->len, add_row, &(Rows){lines, total});
+    return swoop_json_end(out);
 }
 
 SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error)
@@ -115,10 +110,7 @@ SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error)
         return SWOOP_EXIT_FAILED;
 
     swoop_warnings_add_all(annotation->warnings, profile->warnings);
-    g_autofree char *text = (request->output == SWOOP_OUTPUT_JSON  ? as_json
-                             : request->output == SWOOP_OUTPUT_CSV ? as_csv
-                                                                   : as_table)(
-        annotation, profile->parts.all.weight, request->assembly);
+    g_autofree char *text = text_of(request, annotation, profile->parts.all.weight);
     gboolean printed = swoop_cli_print(text, error);
     swoop_cli_print_warnings(profile->program, annotation->warnings);
     if (annotation->problem != NULL)

@@ -23,37 +23,24 @@ static void clear_row(gpointer row)
     g_free(((Row *)row)->file);
 }
 
-static void build_row(JsonBuilder *builder, guint index, gconstpointer rows)
+static void build_row(SwoopFields out, guint index, gconstpointer rows)
 {
     const Row *row = &g_array_index((const GArray *)rows, Row, index);
-    json_builder_begin_object(builder);
-    swoop_json_text(builder, "file", row->file);
-    swoop_json_count(builder, "bytes", row->bytes);
-    swoop_json_flag(builder, "changed", row->changed);
-    json_builder_end_object(builder);
+    swoop_put_text(out, "file", row->file);
+    swoop_put_count(out, "bytes", row->bytes);
+    swoop_put_flag(out, "changed", row->changed);
 }
 
 static char *text_of(const GArray *rows, SwoopOutput output)
 {
-    if (output == SWOOP_OUTPUT_JSON) {
-        g_autoptr(JsonBuilder) builder = swoop_json_begin();
-        return swoop_json_end_with_rows(builder, rows->len, build_row, rows);
-    }
-    GString *out =
-        g_string_new(output == SWOOP_OUTPUT_CSV ? "file,bytes,changed," : "      Bytes  File\n");
+    if (output == SWOOP_OUTPUT_JSON)
+        return swoop_json_end_with_rows(swoop_json_begin(), rows->len, build_row, rows);
     if (output == SWOOP_OUTPUT_CSV)
-        swoop_csv_end_row(out);
-    SWOOP_FOR_ARRAY (const Row, row, rows) {
-        if (output == SWOOP_OUTPUT_TABLE) {
-            g_string_append_printf(out, "%11s  %s%s\n", swoop_format_count(row->bytes).text,
-                                   row->file, row->changed ? " (changed)" : "");
-            continue;
-        }
-        swoop_csv_text(out, row->file);
-        swoop_csv_number(out, (double)row->bytes);
-        swoop_csv_text(out, row->changed ? "true" : "false");
-        swoop_csv_end_row(out);
-    }
+        return swoop_csv_table("file,bytes,changed", rows->len, build_row, rows);
+    GString *out = g_string_new("      Bytes  File\n");
+    SWOOP_FOR_ARRAY (const Row, row, rows)
+        g_string_append_printf(out, "%11s  %s%s\n", swoop_format_count(row->bytes).text, row->file,
+                               row->changed ? " (changed)" : "");
     return g_string_free(out, FALSE);
 }
 

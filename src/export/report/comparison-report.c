@@ -18,82 +18,60 @@
 
 static const char *const limit_names[] = {"max-load", "max", "max-growth"}; /* by SwoopLimitKind */
 
-static double line_of(SwoopLocation location)
+static void add_change(SwoopFields out, const SwoopChange *change)
 {
-    return location.line > 0 ? (double)location.line : NAN;
+    swoop_put_number(out, "old_share", change->before);
+    swoop_put_number(out, "new_share", change->after);
+    swoop_put_number(out, "change", change->difference.value);
+    swoop_put_number(out, "change_low", change->difference.low);
+    swoop_put_number(out, "change_high", change->difference.high);
+    swoop_put_flag(out, "significant", change->significant);
 }
 
-static void add_change(JsonBuilder *builder, const SwoopChange *change)
+static void add_side(SwoopFields out, const char *name, const SwoopProfile *profile)
 {
-    swoop_json_number(builder, "old_share", change->before);
-    swoop_json_number(builder, "new_share", change->after);
-    swoop_json_number(builder, "change", change->difference.value);
-    swoop_json_number(builder, "change_low", change->difference.low);
-    swoop_json_number(builder, "change_high", change->difference.high);
-    swoop_json_flag(builder, "significant", change->significant);
+    json_builder_begin_object(json_builder_set_member_name(out.json, name));
+    swoop_put_count(out, "samples", profile->counts.samples);
+    swoop_put_count(out, "effective_samples", swoop_profile_effective_samples(profile));
+    swoop_put_count(out, "outside_elf", profile->counts.outside);
+    swoop_put_number(out, "span_s",
+                     profile->span_ns != SWOOP_NO_TIME ? profile->span_ns / 1e9 : NAN);
+    swoop_put_number(out, "load", swoop_profile_load(profile).value);
+    swoop_put_text(out, "mode", profile->settings.mode);
+    json_builder_end_object(out.json);
 }
 
-static void add_side(JsonBuilder *builder, const char *name, const SwoopProfile *profile)
+static void add_row(SwoopFields out, guint index, gconstpointer rows)
 {
-    json_builder_begin_object(json_builder_set_member_name(builder, name));
-    swoop_json_count(builder, "samples", profile->counts.samples);
-    swoop_json_count(builder, "effective_samples", swoop_profile_effective_samples(profile));
-    swoop_json_count(builder, "outside_elf", profile->counts.outside);
-    swoop_json_number(builder, "span_s",
-                      profile->span_ns != SWOOP_NO_TIME ? profile->span_ns / 1e9 : NAN);
-    swoop_json_number(builder, "load", swoop_profile_load(profile).value);
-    swoop_json_text(builder, "mode", profile->settings.mode);
-    json_builder_end_object(builder);
+    const SwoopComparisonRow *row = &g_array_index((const GArray *)rows, SwoopComparisonRow, index);
+    SwoopLocation defined = row->match->defined;
+    swoop_put_text(out, "function", row->function->name);
+    swoop_put_text(out, "file", defined.file);
+    swoop_put_number(out, "line", defined.line > 0 ? (double)defined.line : NAN);
+    swoop_put_text(out, "status", swoop_comparison_row_status(row));
+    swoop_put_count(out, "old_samples", row->own[SWOOP_BEFORE].samples);
+    swoop_put_count(out, "new_samples", row->own[SWOOP_AFTER].samples);
+    add_change(out, &row->change);
 }
 
 char *swoop_comparison_json(const SwoopComparison *comparison, guint limit)
 {
-    g_autoptr(JsonBuilder) builder = swoop_json_begin();
-    add_side(builder, "old", comparison->profiles[SWOOP_BEFORE]);
-    add_side(builder, "new", comparison->profiles[SWOOP_AFTER]);
-    json_builder_begin_object(json_builder_set_member_name(builder, "load"));
-    add_change(builder, &comparison->load);
-    json_builder_end_object(builder);
-    swoop_json_warnings(builder, comparison->warnings);
-
-    json_builder_begin_array(json_builder_set_member_name(builder, "rows"));
-    for (guint i = 0; i < MIN(comparison->rows->len, limit); i++) {
-        const SwoopComparisonRow *row = &g_array_index(comparison->rows, SwoopComparisonRow, i);
-        json_builder_begin_object(builder);
-        swoop_json_text(builder, "function", row->function->name);
-        swoop_json_text(builder, "file", row->match->defined.file);
-        swoop_json_number(builder, "line", line_of(row->match->defined));
-        swoop_json_text(builder, "status", swoop_comparison_row_status(row));
-        swoop_json_count(builder, "old_samples", row->own[SWOOP_BEFORE].samples);
-        swoop_json_count(builder, "new_samples", row->own[SWOOP_AFTER].samples);
-        add_change(builder, &row->change);
-        json_builder_end_object(builder);
-    }
-    json_builder_end_array(builder);
-    return swoop_json_end(builder);
+    SwoopFields out = swoop_json_begin();
+    add_side(out, "old", comparison->profiles[SWOOP_BEFORE]);
+    add_side(out, "new", comparison->profiles[SWOOP_AFTER]);
+    json_builder_begin_object(json_builder_set_member_name(out.json, "load"));
+    add_change(out, &comparison->load);
+    json_builder_end_object(out.json);
+    swoop_json_warnings(out, comparison->warnings);
+    swoop_json_list(out, "rows", MIN(comparison->rows->len, limit), add_row, comparison->rows);
+    return swoop_json_end(out);
 }
 
 char *swoop_comparison_csv(const SwoopComparison *comparison, guint limit)
 {
-    GString *out = g_string_new("function,file,line,status,old_samples,new_samples,old_share,"
-                                "new_share,change,change_low,change_high,significant\n");
-    for (guint i = 0; i < MIN(comparison->rows->len, limit); i++) {
-        const SwoopComparisonRow *row = &g_array_index(comparison->rows, SwoopComparisonRow, i);
-        swoop_csv_text(out, row->function->name);
-        swoop_csv_text(out, row->match->defined.file);
-        swoop_csv_number(out, line_of(row->match->defined));
-        swoop_csv_text(out, swoop_comparison_row_status(row));
-        swoop_csv_number(out, (double)row->own[SWOOP_BEFORE].samples);
-        swoop_csv_number(out, (double)row->own[SWOOP_AFTER].samples);
-        swoop_csv_number(out, row->change.before);
-        swoop_csv_number(out, row->change.after);
-        swoop_csv_number(out, row->change.difference.value);
-        swoop_csv_number(out, row->change.difference.low);
-        swoop_csv_number(out, row->change.difference.high);
-        swoop_csv_text(out, row->change.significant ? "true" : "false");
-        swoop_csv_end_row(out);
-    }
-    return g_string_free(out, FALSE);
+    return swoop_csv_table("function,file,line,status,old_samples,new_samples,old_share,"
+                           "new_share,change,change_low,change_high,significant",
+                           MIN(comparison->rows->len, limit), add_row, comparison->rows);
 }
 
 static guint32 colour_of(const SwoopCallNode *node, guint index, gconstpointer tree)
@@ -138,44 +116,32 @@ const char *swoop_verdict_name(SwoopVerdict verdict)
     return names[verdict];
 }
 
+static void add_finding(SwoopFields out, guint index, gconstpointer findings)
+{
+    const SwoopFinding *finding = &g_array_index((const GArray *)findings, SwoopFinding, index);
+    swoop_put_text(out, "check", limit_names[finding->kind]);
+    swoop_put_text(out, "function", finding->function != NULL ? finding->function->name : NULL);
+    swoop_put_text(out, "file", finding->defined.file);
+    swoop_put_number(out, "limit", finding->most);
+    swoop_put_number(out, "value", finding->found.value);
+    swoop_put_number(out, "low", finding->found.low);
+    swoop_put_number(out, "high", finding->found.high);
+    if (out.json != NULL && finding->kind == SWOOP_LIMIT_SHARE && !isnan(finding->callees))
+        swoop_put_number(out, "callees", finding->callees);
+    swoop_put_text(out, "verdict", swoop_verdict_name(finding->verdict));
+}
+
 char *swoop_findings_json(GArray *findings, GPtrArray *warnings)
 {
-    g_autoptr(JsonBuilder) builder = swoop_json_begin();
-    swoop_json_text(builder, "verdict", swoop_verdict_name(swoop_findings_verdict(findings)));
-    swoop_json_warnings(builder, warnings);
-    json_builder_begin_array(json_builder_set_member_name(builder, "rows"));
-    SWOOP_FOR_ARRAY (const SwoopFinding, finding, findings) {
-        json_builder_begin_object(builder);
-        swoop_json_text(builder, "check", limit_names[finding->kind]);
-        swoop_json_text(builder, "function",
-                        finding->function != NULL ? finding->function->name : NULL);
-        swoop_json_text(builder, "file", finding->defined.file);
-        swoop_json_number(builder, "limit", finding->most);
-        swoop_json_number(builder, "value", finding->found.value);
-        swoop_json_number(builder, "low", finding->found.low);
-        swoop_json_number(builder, "high", finding->found.high);
-        if (finding->kind == SWOOP_LIMIT_SHARE && !isnan(finding->callees))
-            swoop_json_number(builder, "callees", finding->callees);
-        swoop_json_text(builder, "verdict", swoop_verdict_name(finding->verdict));
-        json_builder_end_object(builder);
-    }
-    json_builder_end_array(builder);
-    return swoop_json_end(builder);
+    SwoopFields out = swoop_json_begin();
+    swoop_put_text(out, "verdict", swoop_verdict_name(swoop_findings_verdict(findings)));
+    swoop_json_warnings(out, warnings);
+    swoop_json_list(out, "rows", findings->len, add_finding, findings);
+    return swoop_json_end(out);
 }
 
 char *swoop_findings_csv(GArray *findings)
 {
-    GString *out = g_string_new("check,function,file,limit,value,low,high,verdict\n");
-    SWOOP_FOR_ARRAY (const SwoopFinding, finding, findings) {
-        swoop_csv_text(out, limit_names[finding->kind]);
-        swoop_csv_text(out, finding->function != NULL ? finding->function->name : NULL);
-        swoop_csv_text(out, finding->defined.file);
-        swoop_csv_number(out, finding->most);
-        swoop_csv_number(out, finding->found.value);
-        swoop_csv_number(out, finding->found.low);
-        swoop_csv_number(out, finding->found.high);
-        swoop_csv_text(out, swoop_verdict_name(finding->verdict));
-        swoop_csv_end_row(out);
-    }
-    return g_string_free(out, FALSE);
+    return swoop_csv_table("check,function,file,limit,value,low,high,verdict", findings->len,
+                           add_finding, findings);
 }

@@ -6,67 +6,44 @@
 #include "base/text.h"
 #include "export/report/report.h"
 
-static const char *const names[] = {
-    "count",  "timed", "rate_hz",       "total_s",     "min_s",
-    "mean_s", "max_s", "max_elapsed_s", "mean_wait_s", "max_wait_s",
-};
-
-typedef struct {
-    double of[G_N_ELEMENTS(names)];
-} Figures;
-
-static Figures figures_of(const SwoopEvents *events, const SwoopSpanTotal *row)
+static void add_row(SwoopFields out, guint index, gconstpointer data)
 {
+    const SwoopEvents *events = data;
+    const SwoopSpanTotal *row = &g_array_index(events->rows, SwoopSpanTotal, index);
     SwoopDurationFigures own = swoop_durations_figures(&row->own);
     SwoopDurationFigures waited = swoop_durations_figures(&row->waited);
-    return (Figures){{(double)row->count, (double)row->own.count, swoop_events_rate(events, row),
-                      own.total / 1e9, own.min / 1e9, own.mean / 1e9, own.max / 1e9,
-                      row->own.count > 0 ? (double)row->longest_elapsed_ns / 1e9 : NAN,
-                      waited.mean / 1e9, waited.max / 1e9}};
+    swoop_put_text(out, "name", row->name);
+    swoop_put_text(out, "lane", row->lane);
+    swoop_put_count(out, "count", row->count);
+    swoop_put_count(out, "timed", row->own.count);
+    swoop_put_number(out, "rate_hz", swoop_events_rate(events, row));
+    swoop_put_number(out, "total_s", own.total / 1e9);
+    swoop_put_number(out, "min_s", own.min / 1e9);
+    swoop_put_number(out, "mean_s", own.mean / 1e9);
+    swoop_put_number(out, "max_s", own.max / 1e9);
+    swoop_put_number(out, "max_elapsed_s",
+                     row->own.count > 0 ? (double)row->longest_elapsed_ns / 1e9 : NAN);
+    swoop_put_number(out, "mean_wait_s", waited.mean / 1e9);
+    swoop_put_number(out, "max_wait_s", waited.max / 1e9);
+    swoop_put_flag(out, "count_is_lower_bound", row->count_is_lower_bound);
+    swoop_put_flag(out, "total_is_lower_bound", row->total_is_lower_bound);
 }
 
 char *swoop_events_json(const SwoopEvents *events, GPtrArray *warnings, guint limit)
 {
-    g_autoptr(JsonBuilder) builder = swoop_json_begin();
-    swoop_json_number(builder, "span_s",
-                      events->span_ns != SWOOP_NO_TIME ? (double)events->span_ns / 1e9 : NAN);
-    swoop_json_warnings(builder, warnings);
-    json_builder_begin_array(json_builder_set_member_name(builder, "rows"));
-    for (guint i = 0; i < MIN(events->rows->len, limit); i++) {
-        const SwoopSpanTotal *row = &g_array_index(events->rows, SwoopSpanTotal, i);
-        Figures figures = figures_of(events, row);
-        json_builder_begin_object(builder);
-        swoop_json_text(builder, "name", row->name);
-        swoop_json_text(builder, "lane", row->lane);
-        for (gsize field = 0; field < G_N_ELEMENTS(names); field++)
-            swoop_json_number(builder, names[field], figures.of[field]);
-        swoop_json_flag(builder, "count_is_lower_bound", row->count_is_lower_bound);
-        swoop_json_flag(builder, "total_is_lower_bound", row->total_is_lower_bound);
-        json_builder_end_object(builder);
-    }
-    json_builder_end_array(builder);
-    return swoop_json_end(builder);
+    SwoopFields out = swoop_json_begin();
+    swoop_put_number(out, "span_s",
+                     events->span_ns != SWOOP_NO_TIME ? (double)events->span_ns / 1e9 : NAN);
+    swoop_json_warnings(out, warnings);
+    swoop_json_list(out, "rows", MIN(events->rows->len, limit), add_row, events);
+    return swoop_json_end(out);
 }
 
 char *swoop_events_csv(const SwoopEvents *events, guint limit)
 {
-    GString *out = g_string_new("name,lane,");
-    for (gsize field = 0; field < G_N_ELEMENTS(names); field++)
-        swoop_csv_text(out, names[field]);
-    g_string_append(out, "count_is_lower_bound,total_is_lower_bound,");
-    swoop_csv_end_row(out);
-    for (guint i = 0; i < MIN(events->rows->len, limit); i++) {
-        const SwoopSpanTotal *row = &g_array_index(events->rows, SwoopSpanTotal, i);
-        Figures figures = figures_of(events, row);
-        swoop_csv_text(out, row->name);
-        swoop_csv_text(out, row->lane);
-        for (gsize field = 0; field < G_N_ELEMENTS(names); field++)
-            swoop_csv_number(out, figures.of[field]);
-        swoop_csv_text(out, row->count_is_lower_bound ? "true" : "false");
-        swoop_csv_text(out, row->total_is_lower_bound ? "true" : "false");
-        swoop_csv_end_row(out);
-    }
-    return g_string_free(out, FALSE);
+    return swoop_csv_table("name,lane,count,timed,rate_hz,total_s,min_s,mean_s,max_s,max_elapsed_s,"
+                           "mean_wait_s,max_wait_s,count_is_lower_bound,total_is_lower_bound",
+                           MIN(events->rows->len, limit), add_row, events);
 }
 
 static void add_argument(JsonObject *object, const char *name, JsonNode *value, gpointer out)

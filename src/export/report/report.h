@@ -8,4 +8,4 @@
 char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping by, guint limit);
 char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping by, guint limit);
 
-void swoop_json_warnings(JsonBuilder *builder, GPtrArray *warnings);
+void swoop_json_warnings(SwoopFields out, GPtrArray *warnings);
