@@ -153,8 +153,9 @@ static inline void add_to_key(SwoopBins *self, guint32 id, guint64 bin, double s
         target->rows[i]->at[bin] += samples;
 }
 
-void swoop_bins_add_samples(SwoopBins *self, const SwoopSamples *samples)
+void swoop_bins_add_samples(const SwoopSamples *samples, gpointer bins)
 {
+    SwoopBins *self = bins;
     for (gsize i = 0; i < samples->count; i++) {
         guint64 bin = bin_at(self, samples->times_ns[i]);
         if (bin < SWOOP_BIN_COUNT)
@@ -175,8 +176,9 @@ static gboolean next_overlap(const SwoopBins *self, SwoopRange range, gint64 *bi
     return *ns > 0;
 }
 
-void swoop_bins_spread(SwoopBins *self, const SwoopTally *tally, SwoopRange covered)
+void swoop_bins_spread(const SwoopTally *tally, SwoopRange covered, gpointer bins)
 {
+    SwoopBins *self = bins;
     swoop_bins_reach(self, covered.until_ns - 1);
     double ns, whole_ns = (double)(covered.until_ns - covered.from_ns);
     for (gint64 bin = -1; next_overlap(self, covered, &bin, &ns);)
@@ -190,8 +192,7 @@ static SwoopBinPair *pair_in(SwoopBins *self, GHashTable *pairs, SwoopSpanKind k
 {
     SwoopBinPair *pair = g_hash_table_lookup(pairs, &kind);
     if (pair == NULL && g_hash_table_size(pairs) < SWOOP_MAX_BIN_ROWS) {
-        pair = g_new(SwoopBinPair, 1);
-        pair->kind = (SwoopSpanKind){g_strdup(kind.lane), g_strdup(kind.name), kind.thread};
+        pair = SWOOP_NEW(SwoopBinPair, {g_strdup(kind.lane), g_strdup(kind.name), kind.thread});
         pair->sum = new_row(self);
         pair->count = new_row(self);
         g_hash_table_add(pairs, pair);
@@ -199,8 +200,9 @@ static SwoopBinPair *pair_in(SwoopBins *self, GHashTable *pairs, SwoopSpanKind k
     return pair;
 }
 
-void swoop_bins_add_span(SwoopBins *self, const SwoopSpan *span)
+void swoop_bins_add_span(const SwoopSpan *span, gpointer bins)
 {
+    SwoopBins *self = bins;
     if (span->begin_ns == SWOOP_NO_TIME ||
         !swoop_query_filter_passes_span(self->filter, span->thread, span->core))
         return;
@@ -219,15 +221,17 @@ void swoop_bins_add_span(SwoopBins *self, const SwoopSpan *span)
         pair->sum->at[bin] += ns;
 }
 
-void swoop_bins_add_mark(SwoopBins *self, const SwoopMark *mark)
+void swoop_bins_add_mark(const SwoopMark *mark, gpointer bins)
 {
+    SwoopBins *self = bins;
     guint64 bin = bin_at(self, mark->time_ns);
     if (bin < SWOOP_BIN_COUNT && swoop_query_filter_passes_mark(self->filter, mark))
         self->marks[mark->kind]->at[bin]++;
 }
 
-void swoop_bins_add_counter(SwoopBins *self, const SwoopCounter *counter)
+void swoop_bins_add_counter(const SwoopCounter *counter, gpointer bins)
 {
+    SwoopBins *self = bins;
     guint64 bin = bin_at(self, counter->time_ns);
     if (bin >= SWOOP_BIN_COUNT || !swoop_query_filter_passes_span(self->filter, 0, counter->core))
         return;
@@ -245,8 +249,9 @@ static void spread_over(const SwoopBins *self, SwoopBinRow *row, SwoopRange rang
         row->at[bin] += amount * ns / whole_ns;
 }
 
-void swoop_bins_spread_track(SwoopBins *self, const SwoopTrackSummary *summary)
+void swoop_bins_spread_track(const SwoopTrackSummary *summary, gpointer bins)
 {
+    SwoopBins *self = bins;
     SwoopSpanKind kind = summary->kind;
     gboolean is_series = swoop_is_series(kind.lane);
     SwoopBinPair *pair = is_series ? pair_in(self, self->counters, (SwoopSpanKind){"", kind.name})

@@ -48,7 +48,7 @@ typedef struct {
     GHashTable *spans;     /* a set of SwoopBinPair */
     GHashTable *counters;  /* a set of SwoopBinPair */
 
-    GPtrArray *rows; /* owns all of them */
+    GPtrArray *rows; /* owns every row above */
     GArray *targets; /* by key: the rows that its samples go to */
 } SwoopBins;
 
@@ -62,12 +62,12 @@ SwoopRange swoop_bins_range(const SwoopBins *self);
 /* Grows, if it can, until it holds this time. */
 void swoop_bins_reach(SwoopBins *self, gint64 time_ns);
 
-/* The samples must have times. */
-void swoop_bins_add_samples(SwoopBins *self, const SwoopSamples *samples);
-void swoop_bins_spread(SwoopBins *self, const SwoopTally *tally, SwoopRange covered);
-void swoop_bins_add_span(SwoopBins *self, const SwoopSpan *span);
-void swoop_bins_add_mark(SwoopBins *self, const SwoopMark *mark);
-void swoop_bins_add_counter(SwoopBins *self, const SwoopCounter *counter);
+/* These are callbacks for a session and for the readers of its store. Samples must have times. */
+void swoop_bins_add_samples(const SwoopSamples *samples, gpointer bins);
+void swoop_bins_spread(const SwoopTally *tally, SwoopRange covered, gpointer bins);
+void swoop_bins_add_span(const SwoopSpan *span, gpointer bins);
+void swoop_bins_add_mark(const SwoopMark *mark, gpointer bins);
+void swoop_bins_add_counter(const SwoopCounter *counter, gpointer bins);
 
 /* The summary must have times, and pass the filter. */
-void swoop_bins_spread_track(SwoopBins *self, const SwoopTrackSummary *summary);
+void swoop_bins_spread_track(const SwoopTrackSummary *summary, gpointer bins);

@@ -23,43 +23,14 @@ static gboolean covers(const SwoopBins *bins, SwoopRange window)
     return range.from_ns <= window.from_ns && range.until_ns >= window.until_ns;
 }
 
-static void add_samples(const SwoopSamples *samples, gpointer bins)
-{
-    swoop_bins_add_samples(bins, samples);
-}
-
-static void spread(const SwoopTally *tally, SwoopRange covered, gpointer bins)
-{
-    swoop_bins_spread(bins, tally, covered);
-}
-
-static void add_span(const SwoopSpan *span, gpointer bins)
-{
-    swoop_bins_add_span(bins, span);
-}
-
-static void add_mark(const SwoopMark *mark, gpointer bins)
-{
-    swoop_bins_add_mark(bins, mark);
-}
-
-static void add_counter(const SwoopCounter *counter, gpointer bins)
-{
-    swoop_bins_add_counter(bins, counter);
-}
-
-static void spread_track(const SwoopTrackSummary *summary, gpointer bins)
-{
-    swoop_bins_spread_track(bins, summary);
-}
-
 static gboolean is_chosen(const SwoopTrackSummary *summary, gpointer bins)
 {
     return swoop_query_filter_passes_span(((SwoopBins *)bins)->filter, summary->kind.thread,
                                           summary->kind.core);
 }
 
-static const SwoopListenerOps listener_ops = {add_samples, add_mark, add_span, add_counter,
+static const SwoopListenerOps listener_ops = {swoop_bins_add_samples, swoop_bins_add_mark,
+                                              swoop_bins_add_span, swoop_bins_add_counter,
                                               (GDestroyNotify)swoop_bins_free};
 
 static gboolean fill(SwoopSession *self, SwoopBins *bins, GError **error)
@@ -72,12 +43,14 @@ static gboolean fill(SwoopSession *self, SwoopBins *bins, GError **error)
         range.until_ns = G_MAXINT64;
 
     swoop_session_begin_reading(self);
-    swoop_store_read_samples(self->store, swoop_keys_count(self->keys), range,
-                             &(SwoopSampleReader){add_samples, spread, coarse_ns, bins});
-    swoop_store_read_marks(self->store, range, add_mark, bins);
-    swoop_store_read_tracks(
-        self->store, range,
-        &(SwoopTrackReader){add_span, add_counter, bins, TRUE, spread_track, coarse_ns, is_chosen});
+    swoop_store_read_samples(
+        self->store, swoop_keys_count(self->keys), range,
+        &(SwoopSampleReader){swoop_bins_add_samples, swoop_bins_spread, coarse_ns, bins});
+    swoop_store_read_marks(self->store, range, swoop_bins_add_mark, bins);
+    swoop_store_read_tracks(self->store, range,
+                            &(SwoopTrackReader){swoop_bins_add_span, swoop_bins_add_counter, bins,
+                                                TRUE, swoop_bins_spread_track, coarse_ns,
+                                                is_chosen});
     return swoop_session_end_reading(self, error);
 }
 
