@@ -8,15 +8,12 @@ static gboolean check_usage(const SwoopRequest *request, GError **error)
     gboolean limits_growth = FALSE;
     for (guint i = 0; i < request->limits->len; i++)
         limits_growth |= g_array_index(request->limits, SwoopLimit, i).kind == SWOOP_LIMIT_GROWTH;
-    const char *problem = NULL;
     if (limits_growth != (request->baseline != NULL))
-        problem = "--baseline and --max-growth go together.";
-    else if (request->limits->len == 0)
-        problem = "Give a limit: --max-load 60%, --max FUNCTION=10%, or --baseline OLD "
-                  "--max-growth 2%.";
-    if (problem != NULL)
-        swoop_refuse(error, "%s", problem);
-    return problem == NULL;
+        return swoop_refuse(error, "--baseline and --max-growth go together.");
+    return request->limits->len > 0 ||
+           swoop_refuse(error,
+                        "Give a limit: --max-load 60%%, --max FUNCTION=10%%, or --baseline OLD "
+                        "--max-growth 2%%.");
 }
 
 /* An ELF that is given takes the place of a session's own, and may be of another build. */
@@ -35,14 +32,14 @@ static gboolean check_build(const char *path, char **elves, const SwoopProfile *
 /* Of the functions that kept within the limit on growth, only the one nearest to it is listed. */
 static char *table_text(GArray *findings)
 {
-    const SwoopFinding *all = &g_array_index(findings, SwoopFinding, 0), *nearest = NULL;
-    for (const SwoopFinding *finding = all; finding < all + findings->len; finding++)
+    const SwoopFinding *nearest = NULL;
+    SWOOP_FOR_ARRAY (const SwoopFinding, finding, findings)
         if (finding->kind == SWOOP_LIMIT_GROWTH && finding->function != NULL &&
             (nearest == NULL || finding->found.high > nearest->found.high))
             nearest = finding;
 
     GString *out = g_string_new(NULL);
-    for (const SwoopFinding *finding = all; finding < all + findings->len; finding++) {
+    SWOOP_FOR_ARRAY (const SwoopFinding, finding, findings) {
         if (finding->kind == SWOOP_LIMIT_GROWTH && finding->function != NULL &&
             finding != nearest && finding->verdict != SWOOP_VERDICT_EXCEEDED)
             continue;
@@ -52,23 +49,21 @@ static char *table_text(GArray *findings)
     return g_string_free(out, FALSE);
 }
 
-/* The reason is an error too, so that a log shows it whatever is done with the results. */
+/* The reason is an error too, so that a log shows it whatever is done with the results. It
+ * names every limit that was exceeded, or else the first that is undecided. */
 static SwoopExit conclude(GArray *findings, GError **error)
 {
     SwoopVerdict verdict = swoop_findings_verdict(findings);
     if (verdict == SWOOP_VERDICT_WITHIN)
         return SWOOP_EXIT_DONE;
-    const SwoopFinding *first = &g_array_index(findings, SwoopFinding, 0);
-    while (first->verdict != verdict)
-        first++;
+    gboolean exceeded = verdict == SWOOP_VERDICT_EXCEEDED;
     g_autoptr(GString) reasons = g_string_new(NULL);
     SWOOP_FOR_ARRAY (const SwoopFinding, finding, findings) {
-        if (finding != first && finding->verdict != SWOOP_VERDICT_EXCEEDED)
+        if (finding->verdict != verdict || (!exceeded && reasons->len > 0))
             continue;
         g_autofree char *text = swoop_finding_describe(finding);
         g_string_append_printf(reasons, " %s", text);
     }
-    gboolean exceeded = verdict == SWOOP_VERDICT_EXCEEDED;
     swoop_fail(error, SWOOP_ERROR_FAILED, "%s%s",
                exceeded ? "A limit was exceeded."
                         : "There are too few samples to tell; record for longer.",

@@ -30,10 +30,10 @@ typedef struct {
     SwoopOutput output;
     guint limit; /* 0 if none was given */
     gboolean assembly;
-    gboolean help; /* it has been printed, and there is nothing to run */
+    gboolean help; /* the help has been printed, and there is nothing to run */
     char *log;     /* where doctor writes the exchange with the probe */
     gboolean logs_all;
-    char *replay; /* such a log */
+    char *replay; /* a log for doctor to replay */
     const SwoopExporter *exporter;
     char *export_path;
     char *baseline; /* the file to compare with; NULL for another range of the input */
@@ -102,7 +102,7 @@ gboolean swoop_cli_save_idle_marks(const SwoopRequest *request, SwoopSession *se
 /* Says where the session is, and how many source files it took. `what` may be "". */
 void swoop_cli_print_saved(const SwoopRequest *request, SwoopSession *session, const char *what);
 
-/* The rows that it asks for, searched and sorted. */
+/* The rows that the request asks for, searched and sorted. */
 GArray *swoop_cli_rows(const SwoopRequest *request, const SwoopProfile *profile);
 
 /* How many rows to print. */

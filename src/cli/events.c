@@ -60,7 +60,7 @@ static GPtrArray *warnings_of(const SwoopProfile *profile, const SwoopEvents *ev
         if (!g_str_equal(warning->code, SWOOP_WARNING_NO_SAMPLES) &&
             !g_str_equal(warning->code, SWOOP_WARNING_OUTSIDE_ELF))
             swoop_warnings_add(warnings, warning->code, "%s", warning->message);
-    if (events->rows->len == 0 && !swoop_warnings_find(warnings, SWOOP_WARNING_NO_EVENTS, NULL))
+    if (events->rows->len == 0 && swoop_warnings_find(warnings, SWOOP_WARNING_NO_EVENTS) == NULL)
         swoop_warnings_add(warnings, SWOOP_WARNING_NO_EVENTS, "%s",
                            swoop_query_has_range(&profile->query)
                                ? "No interrupt or event begins in this time range."

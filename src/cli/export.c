@@ -9,20 +9,19 @@
 
 static const SwoopExporter *choose_exporter(const SwoopRequest *request, GError **error)
 {
-    const char *problem = NULL;
     const SwoopExporter *exporter = request->exporter;
     if (exporter == NULL && request->export_path != NULL)
         exporter = swoop_exporter_guess(request->export_path);
 
     if (request->export_path == NULL)
-        problem = "Name the file to write with -o FILE, or - for standard output.";
+        swoop_refuse(error, "Name the file to write with -o FILE, or - for standard output.");
     else if (exporter == NULL)
-        problem = "Choose a format with --to: " SWOOP_EXPORT_IDS ".";
+        swoop_refuse(error, "Choose a format with --to: " SWOOP_EXPORT_IDS ".");
     else if (exporter->binary && g_str_equal(request->export_path, "-") && isatty(STDOUT_FILENO))
-        problem = "This format is binary, so it is not written to a terminal. Give -o FILE.";
-    if (problem == NULL)
+        swoop_refuse(error,
+                     "This format is binary, so it is not written to a terminal. Give -o FILE.");
+    else
         return exporter;
-    swoop_refuse(error, "%s", problem);
     return NULL;
 }
 

@@ -43,7 +43,7 @@ static void steer(SwoopControl *control, GString *screen)
                                swoop_format_count((guint64)(state.achieved_hz + 0.5)).text);
 }
 
-/* On a terminal it is among the live warnings. */
+/* Says that the recording has gone to another file. On a terminal, the live warnings do. */
 static void tell_of_file(View *view, const SwoopSession *session)
 {
     const char *news = swoop_session_warning(session, SWOOP_WARNING_SAVED_ELSEWHERE);
@@ -80,9 +80,8 @@ static void show_live(SwoopSession *session, gpointer data)
         limit = MIN(limit, view->request->limit);
     g_autofree char *table = swoop_table_text(profile, rows, view->request->by, limit);
     g_autoptr(GString) screen = g_string_new(table);
-    for (guint i = 0; i < profile->warnings->len; i++)
-        g_string_append_printf(screen, "warning: %s\n",
-                               ((SwoopWarning *)profile->warnings->pdata[i])->message);
+    SWOOP_FOR_POINTERS (const SwoopWarning, warning, profile->warnings)
+        g_string_append_printf(screen, "warning: %s\n", warning->message);
     steer(view->request->config.control, screen);
     swoop_terminal_draw(&view->terminal, screen->str);
 }
@@ -115,8 +114,5 @@ SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
         swoop_cli_save_idle_marks(request, session, failure == NULL ? &failure : NULL);
         swoop_cli_print_saved(request, session, "");
     }
-    if (failure == NULL)
-        return SWOOP_EXIT_DONE;
-    swoop_pass_on(error, failure);
-    return SWOOP_EXIT_FAILED;
+    return swoop_pass_on(error, failure) ? SWOOP_EXIT_DONE : SWOOP_EXIT_FAILED;
 }

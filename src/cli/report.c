@@ -18,7 +18,7 @@ SwoopProfile *swoop_cli_profile(const SwoopRequest *request, SwoopSession *sessi
     if (profile == NULL || !swoop_profile_check_names(profile, error))
         return NULL;
     if (request->by == SWOOP_BY_THREAD && profile->threads->len == 0 &&
-        !swoop_warnings_find(profile->warnings, SWOOP_WARNING_NO_THREADS, NULL))
+        swoop_warnings_find(profile->warnings, SWOOP_WARNING_NO_THREADS) == NULL)
         swoop_warnings_add(profile->warnings, SWOOP_WARNING_NO_THREADS,
                            "These samples do not say which thread ran. Record with --threads.");
     return g_steal_pointer(&profile);

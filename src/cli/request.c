@@ -5,15 +5,15 @@
 #include "capture/options.h"
 #include "cli/cli.h"
 
-/* Returns the index of `value` among the choices, or -1. */
-static int choose(const char *option, const char *value, const char *choices, GError **error)
+/* Sets `chosen` to the index of `value` among the choices. */
+static gboolean choose(const char *option, const char *value, const char *choices, guint *chosen,
+                       GError **error)
 {
     g_auto(GStrv) names = g_strsplit(choices, "|", -1);
-    for (int i = 0; names[i] != NULL; i++)
-        if (g_str_equal(names[i], value))
-            return i;
-    swoop_refuse(error, "%s takes %s, not “%s”.", option, choices, value);
-    return -1;
+    for (*chosen = 0; names[*chosen] != NULL; ++*chosen)
+        if (g_str_equal(names[*chosen], value))
+            return TRUE;
+    return swoop_refuse(error, "%s takes %s, not “%s”.", option, choices, value);
 }
 
 #define GROUPINGS "function|inline|line|address|file|thread" /* in the order of SwoopGrouping */
@@ -22,23 +22,17 @@ static int choose(const char *option, const char *value, const char *choices, GE
 
 static gboolean parse_by(const char *option, const char *value, gpointer data, GError **error)
 {
-    int index = choose(option, value, GROUPINGS, error);
-    ((SwoopRequest *)data)->by = MAX(index, 0);
-    return index >= 0;
+    return choose(option, value, GROUPINGS, &((SwoopRequest *)data)->by, error);
 }
 
 static gboolean parse_sort(const char *option, const char *value, gpointer data, GError **error)
 {
-    int index = choose(option, value, SORTS, error);
-    ((SwoopRequest *)data)->sort = MAX(index, 0);
-    return index >= 0;
+    return choose(option, value, SORTS, &((SwoopRequest *)data)->sort, error);
 }
 
 static gboolean parse_format(const char *option, const char *value, gpointer data, GError **error)
 {
-    int index = choose(option, value, OUTPUTS, error);
-    ((SwoopRequest *)data)->output = MAX(index, 0);
-    return index >= 0;
+    return choose(option, value, OUTPUTS, &((SwoopRequest *)data)->output, error);
 }
 
 static gboolean parse_time(const char *option, const char *value, gpointer data, GError **error)

@@ -46,12 +46,11 @@ static int compare_costs(gconstpointer left, gconstpointer right, gpointer data)
 static void add_cost(Writer *self, Cost cost)
 {
     Cost *known = g_tree_lookup(self->costs, &cost);
-    if (known != NULL) {
-        known->samples += cost.samples;
-        return;
+    if (known == NULL) {
+        known = SWOOP_NEW(Cost, cost.at, cost.callee);
+        g_tree_insert(self->costs, known, known);
     }
-    known = g_memdup2(&cost, sizeof cost);
-    g_tree_insert(self->costs, known, known);
+    known->samples += cost.samples;
 }
 
 static Position position_of(Writer *self, const SwoopCallStep *step, guint64 address, guint line)

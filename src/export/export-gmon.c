@@ -9,7 +9,7 @@
 #define TAG_HISTOGRAM 0
 #define BUCKET_BYTES 2
 
-/* gprof adds up records over the same range, which is the way past this. */
+/* A larger count is split over several records of the same range, which gprof adds up. */
 #define FULLEST_BUCKET G_MAXUINT16
 
 /* A range that would take more, with its repeats, is written as two. */

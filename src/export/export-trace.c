@@ -59,9 +59,8 @@ static Chart *chart_of(Writer *self, const SwoopKey *key)
         g_string_append_printf(track, ": %s", thread_name(self, key->thread));
     if (profile->core == SWOOP_ANY_CORE && profile->cores->len > 1)
         g_string_append_printf(track, " on CPU %u", key->core);
-    chart = g_new(Chart, 1);
-    *chart = (Chart){g_string_free(track, FALSE), g_array_new(FALSE, FALSE, sizeof(OpenFrame)),
-                     -SWOOP_MAX_TIME_NS};
+    chart = SWOOP_NEW(Chart, g_string_free(track, FALSE),
+                      g_array_new(FALSE, FALSE, sizeof(OpenFrame)), -SWOOP_MAX_TIME_NS);
     g_hash_table_insert(self->charts, g_memdup2(&id, sizeof id), chart);
     return chart;
 }

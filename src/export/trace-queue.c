@@ -70,9 +70,8 @@ static void write_metadata(SwoopSink *out, const char *what, guint tid, const ch
 SwoopTraceQueue *swoop_trace_queue_new(SwoopSink *out, const char *process)
 {
     SwoopTraceQueue *self =
-        SWOOP_NEW(SwoopTraceQueue, out, g_array_new(FALSE, FALSE, sizeof(Entry)),
+        SWOOP_NEW(SwoopTraceQueue, out, swoop_array_new(sizeof(Entry), entry_clear),
                   g_hash_table_new_full(g_str_hash, g_str_equal, NULL, track_free), 1);
-    g_array_set_clear_func(self->entries, entry_clear);
     swoop_sink_print(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
     write_metadata(out, "process_name", 1, process);
     swoop_sink_print(out, ",\"ts\":0}");
@@ -90,9 +89,7 @@ static Track *track_named(SwoopTraceQueue *self, const char *name)
 {
     Track *track = g_hash_table_lookup(self->tracks, name);
     if (track == NULL) {
-        track = g_new(Track, 1);
-        *track = (Track){g_strdup(name), g_array_new(FALSE, FALSE, sizeof(Row))};
-        g_array_set_clear_func(track->rows, row_clear);
+        track = SWOOP_NEW(Track, g_strdup(name), swoop_array_new(sizeof(Row), row_clear));
         g_hash_table_insert(self->tracks, track->name, track);
     }
     return track;

@@ -8,7 +8,7 @@
 
 static gboolean is_warned(const SwoopProfile *profile)
 {
-    return swoop_warnings_find(profile->warnings, SWOOP_WARNING_ALIASING, NULL);
+    return swoop_warnings_find(profile->warnings, SWOOP_WARNING_ALIASING) != NULL;
 }
 
 static SwoopProfile *profile_of(Firmware firmware, guint32 run, Sampler sampler)

@@ -30,10 +30,9 @@ void swoop_annotation_free(SwoopAnnotation *self)
 
 static Builder builder_new(const SwoopProfile *profile, const SwoopFunction *function)
 {
-    SwoopAnnotation *annotation = g_new0(SwoopAnnotation, 1);
-    annotation->function = function;
-    annotation->lines = swoop_array_new(sizeof(SwoopAnnotatedLine), line_clear);
-    annotation->warnings = swoop_warnings_new();
+    SwoopAnnotation *annotation = SWOOP_NEW(
+        SwoopAnnotation, function, .lines = swoop_array_new(sizeof(SwoopAnnotatedLine), line_clear),
+        .warnings = swoop_warnings_new());
     SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         annotation->samples += site->resolved.function == function ? site->samples : 0;
         annotation->weight += site->resolved.function == function ? site->weight : 0;

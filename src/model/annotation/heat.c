@@ -30,8 +30,8 @@ gboolean swoop_same_source(const char *a, const char *b)
     return a != NULL && (a == b || g_strcmp0(a, b) == 0);
 }
 
-/* Recursion, a macro or a one-line function can put one line into a stack twice. Those of one site
- * stand from `first` on. */
+/* Recursion, a macro or a one-line function can put one line into a stack twice. The lines of the
+ * present site stand from `first` on. */
 static void add_once(GArray *heat, guint first, SwoopLineHeat line)
 {
     for (guint i = first; i < heat->len; i++)

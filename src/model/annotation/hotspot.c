@@ -87,7 +87,7 @@ SwoopHotspot swoop_hotspot_find(const SwoopProfile *profile, SwoopHotspot within
     return find(profile, within, name, 1);
 }
 
-/* With `or_later`, a line that has no code counts as the function's if a later one of its own has.
+/* With `or_later`, a line without code is the function's if a later line of the function has code.
  */
 static SwoopHotspot search_code(SwoopProgram *program, const SwoopFunction *function,
                                 SwoopLocation line, gboolean or_later)

@@ -4,11 +4,6 @@
 #include "model/records/warning.h"
 #include "model/session/idle-anchors.h"
 
-static gboolean ends_before(const SwoopRange *first, const SwoopRange *second)
-{
-    return first->until_ns != SWOOP_NO_TIME && first->until_ns <= second->from_ns;
-}
-
 static gboolean check_names(const SwoopProfile *profile, char **idle, GError **error)
 {
     SwoopProfile view = *profile;
@@ -39,8 +34,9 @@ SwoopComparison *swoop_compare_sessions(SwoopComparisonSide before, SwoopCompari
     }
 
     SwoopComparison *self = swoop_comparison_new(old, new, error);
-    if (self != NULL && before.session == after.session && !ends_before(&old->range, &new->range) &&
-        !ends_before(&new->range, &old->range))
+    if (self != NULL && before.session == after.session &&
+        !swoop_range_precedes(old->range, new->range) &&
+        !swoop_range_precedes(new->range, old->range))
         swoop_warnings_add(self->warnings, SWOOP_WARNING_OVERLAP,
                            "The two ranges have samples in common, which hides differences. Choose "
                            "ranges that lie apart.");

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "model/compare/spare-time.h"
 
-#define SAME_CLOCK 0.03 /* a measured one differs a little from run to run */
+#define SAME_CLOCK 0.03 /* a measured clock differs a little from run to run */
 
 #define BASELINE "In the baseline: "
 
@@ -50,8 +50,7 @@ static gboolean check_comparable(const SwoopProfile *before, const SwoopProfile 
 static void add_samples(SwoopComparison *self, GHashTable *places, GHashTable *spare,
                         SwoopSide side)
 {
-    GArray *sites = self->profiles[side]->sites;
-    SWOOP_FOR_ARRAY (const SwoopSite, site, sites) {
+    SWOOP_FOR_ARRAY (const SwoopSite, site, self->profiles[side]->sites) {
         if (site->resolved.function == NULL)
             continue;
         const SwoopMatch *match =
@@ -135,10 +134,9 @@ SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after,
         return NULL;
     SwoopComparison *self =
         SWOOP_NEW(SwoopComparison, {swoop_profile_ref(before), swoop_profile_ref(after)},
-                  .rows = g_array_new(FALSE, FALSE, sizeof(SwoopComparisonRow)),
+                  .rows = swoop_array_new(sizeof(SwoopComparisonRow), row_clear),
                   .warnings = swoop_warnings_new(),
                   .matching = swoop_matching_new(before->program, after->program));
-    g_array_set_clear_func(self->rows, row_clear);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) spare = swoop_find_spare_time(self->profiles, self->matching);
     add_samples(self, places, spare, SWOOP_BEFORE);

@@ -23,7 +23,7 @@ typedef struct {
     SwoopProfile *profiles[2]; /* by SwoopSide */
     SwoopChange load;
     GArray *rows; /* SwoopComparisonRow: idle ones last, significant ones first, then by size */
-    guint significant;   /* how many of the rows are */
+    guint significant;   /* how many rows changed significantly */
     double z;            /* of all its intervals */
     GPtrArray *warnings; /* SwoopWarning: of both profiles, and of setting them side by side */
     SwoopMatching *matching;

@@ -7,7 +7,8 @@
 #include "model/compare/trust.h"
 #include "model/profile/find-function.h"
 
-/* A limit is kept only if the samples could have shown otherwise. These count independent ones. */
+/* A limit is kept only if the samples could have shown otherwise. The two counts are of
+ * independent samples. */
 #define FEWEST_SAMPLES 100
 #define FEWEST_IN_LIMIT 5
 #define WIDEST_DOUBT 0.05 /* how far an interval may reach past the limit */
@@ -19,8 +20,7 @@ static void limit_clear(gpointer limit)
 
 GArray *swoop_limits_new(void)
 {
-    GArray *limits = swoop_array_new(sizeof(SwoopLimit), limit_clear);
-    return limits;
+    return swoop_array_new(sizeof(SwoopLimit), limit_clear);
 }
 
 gboolean swoop_limits_add(GArray *limits, SwoopLimitKind kind, const char *text, GError **error)
@@ -58,11 +58,10 @@ static gboolean check_trust(const SwoopProfile *profile, gboolean needs_names, c
 
 static gboolean check_sources(const SwoopComparison *comparison, GError **error)
 {
-    guint index;
-    if (!swoop_warnings_find(comparison->warnings, SWOOP_WARNING_OTHER_SOURCE, &index))
-        return TRUE;
-    const SwoopWarning *warning = comparison->warnings->pdata[index];
-    return swoop_fail(error, SWOOP_ERROR_FAILED, "Growth cannot be checked. %s [%s]",
+    const SwoopWarning *warning =
+        swoop_warnings_find(comparison->warnings, SWOOP_WARNING_OTHER_SOURCE);
+    return warning == NULL ||
+           swoop_fail(error, SWOOP_ERROR_FAILED, "Growth cannot be checked. %s [%s]",
                       warning->message, warning->code);
 }
 
@@ -83,7 +82,7 @@ static gboolean is_part_of(SwoopMatching *matching, const SwoopMatch *match,
            swoop_matching_find(matching, SWOOP_AFTER, function) == match;
 }
 
-/* The function is all that the comparison takes for one: its clones and its cold parts too. */
+/* A function's clones and cold parts count as that function, as they do in a comparison. */
 static gboolean count_function(const SwoopProfile *profile, SwoopMatching *matching,
                                const char *text, SwoopFinding *finding, SwoopPart *own,
                                GError **error)
@@ -146,9 +145,9 @@ GArray *swoop_gate_run(GArray *limits, const SwoopProfile *profile,
 {
     guint plain_limits = 0;
     gboolean needs_names = comparison != NULL;
-    for (guint i = 0; i < limits->len; i++) {
-        plain_limits += g_array_index(limits, SwoopLimit, i).kind != SWOOP_LIMIT_GROWTH;
-        needs_names |= g_array_index(limits, SwoopLimit, i).kind == SWOOP_LIMIT_SHARE;
+    SWOOP_FOR_ARRAY (const SwoopLimit, limit, limits) {
+        plain_limits += limit->kind != SWOOP_LIMIT_GROWTH;
+        needs_names |= limit->kind == SWOOP_LIMIT_SHARE;
     }
     if (!check_trust(profile, needs_names, "The recording", error) ||
         (comparison != NULL &&

@@ -1,5 +1,6 @@
 #include "model/compare/matching.h"
 
+#include "base/arrays.h"
 #include "base/path.h"
 
 struct SwoopMatching {
@@ -14,7 +15,7 @@ struct SwoopMatching {
 typedef struct {
     const char *file;
     GPtrArray *path;
-    guint closest; /* of the other side's, or G_MAXUINT */
+    guint closest; /* the index of the other side's most similar home, or G_MAXUINT */
     SwoopMatch *match;
 } Home;
 
@@ -54,9 +55,9 @@ static void home_clear(gpointer home)
 
 static Home *home_of(GArray *homes, const char *file)
 {
-    for (guint i = 0; i < homes->len; i++)
-        if (g_array_index(homes, Home, i).file == file)
-            return &g_array_index(homes, Home, i);
+    SWOOP_FOR_ARRAY (Home, home, homes)
+        if (home->file == file)
+            return home;
     g_array_append_vals(homes, &(Home){file, swoop_path_split(file != NULL ? file : "")}, 1);
     return &g_array_index(homes, Home, homes->len - 1);
 }
@@ -84,7 +85,7 @@ static SwoopMatch *match_new(SwoopMatching *self)
     return match;
 }
 
-/* With `as_one`, the files are not asked. */
+/* With `as_one`, all the homes get the same match, whatever their files. */
 static void pair_homes(SwoopMatching *self, GArray *homes[2], gboolean as_one)
 {
     SwoopMatch *only = as_one ? match_new(self) : NULL;
@@ -107,8 +108,7 @@ static void match_name(SwoopMatching *self, const char *name)
     GArray *homes[2];
     gboolean lacks_file = FALSE;
     for (SwoopSide side = SWOOP_BEFORE; side <= SWOOP_AFTER; side++) {
-        homes[side] = g_array_new(FALSE, FALSE, sizeof(Home));
-        g_array_set_clear_func(homes[side], home_clear);
+        homes[side] = swoop_array_new(sizeof(Home), home_clear);
         for (const SwoopFunction *function = g_hash_table_lookup(self->by_name[side], name);
              function != NULL; function = self->next[side][function->index]) {
             const char *file = swoop_program_definition(self->programs[side], function).file;

@@ -6,7 +6,7 @@
 /* Losses are seldom spread evenly, so each point that is lost may be a point of one function's. */
 #define MOST_LOST_SHARE 0.05
 
-/* Why the others do not refuse:
+/* The warnings that make the gate refuse a profile. Why the other warnings do not:
  * - `overflow`, `damaged`, `missing-samples`: they count by how many samples they cost.
  * - `fell-back`, `link-full`, `several-streams`, `several-events`, `ambiguous`: they say which
  *   samples were taken, and those are sound.
@@ -22,17 +22,12 @@ static const char *const refusals[] = {
     SWOOP_WARNING_WALL_CLOCK,   SWOOP_WARNING_RATE,
 };
 
-static gboolean ends_before(gint64 until_ns, gint64 from_ns)
-{
-    return until_ns != SWOOP_NO_TIME && until_ns <= from_ns;
-}
-
 static gboolean concerns(const SwoopWarning *warning, SwoopRange range)
 {
     SwoopRange during = warning->during;
-    return !ends_before(during.until_ns, during.from_ns) &&
-           !ends_before(during.until_ns, range.from_ns) &&
-           !ends_before(range.until_ns, during.from_ns);
+    gboolean is_empty = swoop_range_precedes(during, during);
+    return !is_empty && !swoop_range_precedes(during, range) &&
+           !swoop_range_precedes(range, during);
 }
 
 static const SwoopWarning *find(const SwoopProfile *profile, const char *code)

@@ -20,8 +20,7 @@ static GBytes *unpack_image(SwoopDb *db, SwoopCursor *row, int column, gsize *bu
     g_autoptr(GBytes) packed = swoop_cursor_bytes(row, column);
     if (packed == NULL)
         return NULL;
-    GBytes *bytes =
-        swoop_blob_unpack(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), *budget);
+    GBytes *bytes = swoop_blob_unpack_bytes(packed, *budget);
     if (bytes == NULL)
         swoop_db_damaged(
             db, "its ELF does not decompress, or is past the limit of 1 GiB, or of 128 MiB "
@@ -59,12 +58,11 @@ static void read_setting(SwoopSettings *settings, const char *name, SwoopCursor 
     for (const SwoopSettingField *field = swoop_setting_fields; field->name != NULL; field++) {
         if (!g_str_equal(field->name, name))
             continue;
-        if (field->size == 0) {
+        if (field->size == 0)
             G_STRUCT_MEMBER(gint64, settings, field->offset) = MAX(swoop_cursor_int(row, 1), 0);
-            continue;
-        }
-        swoop_copy_text(G_STRUCT_MEMBER_P(settings, field->offset), field->size,
-                        swoop_cursor_text(row, 1));
+        else
+            swoop_copy_text(G_STRUCT_MEMBER_P(settings, field->offset), field->size,
+                            swoop_cursor_text(row, 1));
     }
 }
 
@@ -193,9 +191,9 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     read_symbols(self, db);
     read_figures(self, db);
     swoop_session_find_aliases(self); /* before the resolver is told anything */
-    if (program != NULL)
+    if (program != NULL) {
         swoop_session_rename_handlers(self);
-    if (program == NULL) { /* another build's lines would not fit these */
+    } else { /* another build's lines would not fit the stored definitions and sources */
         read_definitions(self, db);
         read_sources(self, db);
     }

@@ -85,15 +85,14 @@ static void switch_to(SwoopSession *self, SwoopStore *copy, const char *trouble)
 {
     g_autoptr(SwoopStore) old = self->store;
     self->store = copy;
-    if (self->home != NULL) { /* that was a copy too */
+    if (self->home != NULL) { /* the old store was a copy too */
         g_autofree char *path = swoop_output_path_of(old->file);
         if (path != NULL)
             g_unlink(path);
         return;
     }
-    self->home = g_new(SwoopHome, 1);
-    *self->home = (SwoopHome){g_strdup(old->path), dup(old->file),
-                              old->draft != NULL && old->replace, g_strdup(trouble)};
+    self->home = SWOOP_NEW(SwoopHome, g_strdup(old->path), dup(old->file),
+                           old->draft != NULL && old->replace, g_strdup(trouble));
 }
 
 gboolean swoop_session_rescue(SwoopSession *self, GError **error)

@@ -288,7 +288,7 @@ SwoopStore *swoop_session_create_store(SwoopSession *self, const char *path, Swo
     if (store == NULL || path == NULL)
         return store;
     store->with_sources = (flags & SWOOP_SAVE_NO_SOURCES) == 0;
-    if (self->store != NULL) /* a copy is as private as what it is of */
+    if (self->store != NULL) /* a copy is as private as its original */
         swoop_store_restrict(store, swoop_store_mode(self->store));
     write_images(self, store->db);
     if (flags & SWOOP_SAVE_LIVE)

@@ -10,17 +10,11 @@
 /* A getter at -O0 takes a few times as long as the loop that calls it. */
 #define MOST_IN_GETTER_PER_SAMPLE 8
 
-static const SwoopSite *site_at(const SwoopProfile *profile, guint index)
-{
-    return &g_array_index(profile->sites, SwoopSite, index);
-}
-
 /* By function index. A handler that waits holds up other work, which is no idle time. */
 static guint64 *count_busy_samples(const SwoopProfile *profile)
 {
     guint64 *samples = g_new0(guint64, swoop_program_function_count(profile->program) + 1);
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopSite *site = site_at(profile, i);
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
         const SwoopFunction *function = site->resolved.function;
         if (function != NULL && !function->isr && !site->idle)
             samples[function->index] += site->samples;
@@ -74,9 +68,9 @@ static void choose_marks(SwoopBusyWait *wait, const SwoopProfile *profile, gbool
     SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
     guint depth = swoop_program_frames_at(profile->program, wait->loop.branch, frames);
     wait->location = frames[0].at;
-    for (guint i = 0; !is_whole && i < profile->sites->len; i++) {
-        const SwoopResolved *resolved = &site_at(profile, i)->resolved;
-        if (!is_in_loop(wait, site_at(profile, i)) || resolved->depth == 0)
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
+        const SwoopResolved *resolved = &site->resolved;
+        if (is_whole || !is_in_loop(wait, site) || resolved->depth == 0)
             continue;
         SwoopLocation at = resolved->frames[resolved->depth - MIN(depth, resolved->depth)].at;
         if (at.file != NULL && at.line > 0)
@@ -95,21 +89,21 @@ static void add_waits(GArray *waits, const SwoopProfile *profile, const SwoopFun
     for (guint i = 0; i < loops->len; i++) {
         SwoopBusyWait wait = {function, g_array_index(loops, SwoopWaitLoop, i)};
         guint64 own = 0;
-        for (guint j = 0; j < profile->sites->len; j++)
-            own += is_in_loop(&wait, site_at(profile, j)) ? site_at(profile, j)->samples : 0;
+        SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites)
+            own += is_in_loop(&wait, site) ? site->samples : 0;
         guint64 in_getter = wait.loop.getter != NULL ? samples[wait.loop.getter->index] : 0;
-        if (in_getter / MOST_IN_GETTER_PER_SAMPLE > own) /* it mostly serves other callers */
+        if (in_getter / MOST_IN_GETTER_PER_SAMPLE > own) /* the getter mostly serves others */
             wait.loop.getter = NULL;
-        for (guint j = 0; j < profile->sites->len; j++)
-            if (swoop_busy_wait_holds(&wait, site_at(profile, j)))
-                wait.share += site_at(profile, j)->weight / profile->parts.all.weight;
+        SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites)
+            if (swoop_busy_wait_holds(&wait, site))
+                wait.share += site->weight / profile->parts.all.weight;
         if (own < FEWEST_SAMPLES || wait.share < least_share)
             continue;
         gboolean is_small =
             function->size <= LARGEST_WAIT_FUNCTION && !g_str_equal(function->name, "main");
         gboolean is_all = (double)own >= NEARLY_ALL * (double)samples[function->index];
         choose_marks(&wait, profile, is_small && is_all);
-        if (wait.marks == NULL && is_all) /* it has no lines */
+        if (wait.marks == NULL && is_all) /* the loop has no line information */
             choose_marks(&wait, profile, TRUE);
         g_array_append_val(waits, wait);
     }

@@ -48,13 +48,11 @@ static gboolean is_sampled(const SwoopProfile *profile, const SwoopFunction *fun
 
 static const SwoopFunction *host_of_inlined(const SwoopProfile *profile, const char *name)
 {
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopResolved *resolved = &g_array_index(profile->sites, SwoopSite, i).resolved;
-        for (guint level = 0; level + 1 < resolved->depth; level++)
-            if (g_str_equal(resolved->frames[level].name, name) ||
-                g_str_equal(resolved->frames[level].short_name, name))
-                return resolved->function;
-    }
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites)
+        for (guint level = 0; level + 1 < site->resolved.depth; level++)
+            if (g_str_equal(site->resolved.frames[level].name, name) ||
+                g_str_equal(site->resolved.frames[level].short_name, name))
+                return site->resolved.function;
     return NULL;
 }
 

@@ -76,7 +76,7 @@ static void warn_of_outside(SwoopProfile *self)
 
 static void warn_of_no_samples(SwoopProfile *self)
 {
-    if (swoop_warnings_find(self->warnings, SWOOP_WARNING_NO_SAMPLES, NULL))
+    if (swoop_warnings_find(self->warnings, SWOOP_WARNING_NO_SAMPLES) != NULL)
         return; /* a better reason is known */
     swoop_warnings_add(
         self->warnings, SWOOP_WARNING_NO_SAMPLES, "%s",
@@ -117,7 +117,7 @@ static gboolean has_rare_counted_overflows(const SwoopProfile *self)
 static void warn_of_overflows(SwoopProfile *self)
 {
     if (self->overflows > 0 && !has_rare_counted_overflows(self) &&
-        !swoop_warnings_find(self->warnings, SWOOP_WARNING_OVERFLOW, NULL))
+        swoop_warnings_find(self->warnings, SWOOP_WARNING_OVERFLOW) == NULL)
         swoop_warnings_add(
             self->warnings, SWOOP_WARNING_OVERFLOW, "The trace overflowed %s time%s, so %s",
             swoop_format_count(self->overflows).text, self->overflows == 1 ? "" : "s",
@@ -131,7 +131,7 @@ static void warn_of_overflows(SwoopProfile *self)
 static void warn_of_aliasing(SwoopProfile *self)
 {
     const SwoopLock *lock = &self->estimator.lock;
-    if (lock->share == 0 || swoop_warnings_find(self->warnings, SWOOP_WARNING_ALIASING, NULL))
+    if (lock->share == 0 || swoop_warnings_find(self->warnings, SWOOP_WARNING_ALIASING) != NULL)
         return;
     guint64 phases = (guint64)(lock->phases + 0.5);
     swoop_warnings_add(self->warnings, SWOOP_WARNING_ALIASING,

@@ -129,8 +129,8 @@ static void add_sites(SwoopProfile *self, const SwoopQueryFilter *filter, const 
                           .thread = key->thread, .weight = part.weight, .scatter = part.scatter};
         count_for_thread(self, key, &site);
         if (!swoop_query_filter_passes_thread(filter, key->thread)) {
-            if (key->thread == 0 &&
-                key->activity == SWOOP_ACTIVITY_CODE) /* it may be a chosen one's */
+            /* A sample whose thread is unknown may be a chosen thread's. */
+            if (key->thread == 0 && key->activity == SWOOP_ACTIVITY_CODE)
                 self->estimator.lost += site.samples;
             continue;
         }
@@ -176,15 +176,14 @@ static void take_choices(SwoopProfile *self, const SwoopQueryFilter *filter)
     self->cores = g_array_ref(filter->cores);
     self->core = filter->core;
     const GArray *group_totals = swoop_session_group_totals(filter->session);
-    for (guint i = 0; i < group_totals->len; i++) {
-        const SwoopKey *key = swoop_keys_get(filter->session->keys,
-                                             g_array_index(group_totals, SwoopKeyCount, i).key);
+    SWOOP_FOR_ARRAY (const SwoopKeyCount, group, group_totals) {
+        const SwoopKey *key = swoop_keys_get(filter->session->keys, group->key);
         self->has_stacks |= key->callers != 0 && !self->query.flat;
         self->has_thread_states |= key->thread_state > SWOOP_THREAD_STATE_RUNNING;
     }
-    for (guint i = 0; i < self->events->len; i++)
-        if (g_array_index(self->events, SwoopEventKind, i).id == filter->event)
-            self->event = g_array_index(self->events, SwoopEventKind, i).name;
+    SWOOP_FOR_ARRAY (const SwoopEventKind, kind, self->events)
+        if (kind->id == filter->event)
+            self->event = kind->name;
 }
 
 SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, GError **error)

@@ -9,10 +9,7 @@ static void event_clear(gpointer event)
     g_free(((SwoopEventKind *)event)->name);
 }
 
-static int compare_events(gconstpointer left, gconstpointer right)
-{
-    return ((const SwoopEventKind *)left)->id - ((const SwoopEventKind *)right)->id;
-}
+SWOOP_DEFINE_ORDER(compare_events, SwoopEventKind, id)
 
 static int lowest_with_spans(const SwoopSession *session)
 {
@@ -23,15 +20,14 @@ static int lowest_with_spans(const SwoopSession *session)
     return (int)core;
 }
 
-/* Both choices rest on the whole session, so that every range of it shows the same. */
+/* The event and the core are chosen by the whole session, so that every range shows the same. */
 static void choose_event(SwoopQueryFilter *self)
 {
     SwoopSession *session = self->session;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     const GArray *group_totals = swoop_session_group_totals(session);
-    for (guint i = 0; i < group_totals->len; i++) {
-        guint16 event =
-            swoop_keys_get(session->keys, g_array_index(group_totals, SwoopKeyCount, i).key)->event;
+    SWOOP_FOR_ARRAY (const SwoopKeyCount, group, group_totals) {
+        guint16 event = swoop_keys_get(session->keys, group->key)->event;
         if (!g_hash_table_add(seen, GUINT_TO_POINTER(event)))
             continue;
         const char *name = g_hash_table_lookup(session->events, GUINT_TO_POINTER(event));
@@ -135,12 +131,11 @@ SwoopQueryFilter *swoop_query_filter_new(SwoopSession *session, const SwoopQuery
     SwoopQueryFilter *self =
         SWOOP_NEW(SwoopQueryFilter, .session = session, .query = swoop_query_copy(query),
                   .threads = swoop_session_threads(session),
-                  .events = g_array_new(FALSE, FALSE, sizeof(SwoopEventKind)),
+                  .events = swoop_array_new(sizeof(SwoopEventKind), event_clear),
                   .cores = g_array_new(FALSE, FALSE, sizeof(guint8)),
                   .chosen_threads = g_hash_table_new(NULL, NULL),
                   .idle_functions = g_hash_table_new(NULL, NULL),
                   .idle_thread_functions = g_hash_table_new(NULL, NULL), );
-    g_array_set_clear_func(self->events, event_clear);
     g_strfreev(self->query.idle);
     self->query.idle = swoop_session_idle_marks_for(session, query);
     choose_core(self);

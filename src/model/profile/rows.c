@@ -189,14 +189,12 @@ static SwoopShare share_of(const Table *table, const SwoopPart *part)
     return swoop_estimate_share(&estimate);
 }
 
-static void finish_row(gpointer key, gpointer value, gpointer data)
+static void finish_row(const Table *table, const Group *group)
 {
-    const Group *group = key;
-    const Table *table = data;
     SwoopRow *row = &g_array_index(table->rows, SwoopRow, group->row);
     row->weight = group->own.weight;
     row->share = share_of(table, &group->own);
-    if (row->thread != NULL && row->thread->id != 0) /* the unknown one's samples may be its own */
+    if (row->thread != NULL && row->thread->id != 0) /* samples without a thread may be its own */
         row->share.high = MIN(row->share.high + table->unknown_thread, 1);
     row->total = group->total.samples;
     if (row->total > 0)
@@ -226,7 +224,8 @@ GArray *swoop_profile_rows_within(const SwoopProfile *profile, SwoopGrouping by,
             if (function == NULL || caller->resolved.function == function)
                 add_total(&table, site, caller->resolved);
     }
-    g_hash_table_foreach(groups, finish_row, &table);
+    SWOOP_FOR_TABLE (group, unused, groups)
+        finish_row(&table, group);
     g_array_sort(table.rows, compare_rows);
     return table.rows;
 }

@@ -27,9 +27,8 @@ static GArray *list_threads(SwoopSession *session)
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
     gboolean has_unknown = FALSE;
     const GArray *group_totals = swoop_session_group_totals(session);
-    for (guint i = 0; i < group_totals->len; i++) {
-        const SwoopKey *key =
-            swoop_keys_get(session->keys, g_array_index(group_totals, SwoopKeyCount, i).key);
+    SWOOP_FOR_ARRAY (const SwoopKeyCount, group, group_totals) {
+        const SwoopKey *key = swoop_keys_get(session->keys, group->key);
         if (key->thread != 0)
             g_hash_table_add(ids, GUINT_TO_POINTER(key->thread));
         else if (key->activity != SWOOP_ACTIVITY_UNAVAILABLE)
@@ -59,21 +58,21 @@ static gboolean is_hotter(const Heat *heat, const Heat *than)
            (heat->samples == than->samples && heat->function->index < than->function->index);
 }
 
-/* Handlers interrupt every thread alike, so they name none. */
+/* Handlers interrupt every thread alike, so no thread is named after one. */
 static void name_after_hottest(SwoopSession *session, GArray *threads)
 {
     g_autoptr(GHashTable) heats = g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, NULL);
     g_autofree const Heat **hottest = g_new0(const Heat *, threads->len);
     const GArray *group_totals = swoop_session_group_totals(session);
-    for (guint i = 0; i < group_totals->len; i++) {
-        guint32 id = g_array_index(group_totals, SwoopKeyCount, i).key;
-        const SwoopKey *key = swoop_keys_get(session->keys, id);
+    SWOOP_FOR_ARRAY (const SwoopKeyCount, group, group_totals) {
+        const SwoopKey *key = swoop_keys_get(session->keys, group->key);
         const SwoopThreadInfo *thread = swoop_threads_find(threads, key->thread);
         if (thread == NULL || thread->given_name != NULL || key->exception > 1 ||
             key->activity != SWOOP_ACTIVITY_CODE)
             continue;
         const SwoopFunction *function =
-            swoop_resolver_get(session->resolver, id, key->address, SWOOP_DETAIL_NAMES).function;
+            swoop_resolver_get(session->resolver, group->key, key->address, SWOOP_DETAIL_NAMES)
+                .function;
         if (function == NULL || function->isr)
             continue;
         Heat first = {(guint64)function->index << 32 | (key->thread ^ function->index), 0,
@@ -81,7 +80,7 @@ static void name_after_hottest(SwoopSession *session, GArray *threads)
         Heat *heat = g_hash_table_lookup(heats, &first);
         if (heat == NULL)
             g_hash_table_add(heats, heat = g_memdup2(&first, sizeof first));
-        heat->samples += g_array_index(group_totals, SwoopKeyCount, i).samples;
+        heat->samples += group->samples;
         const Heat **best = &hottest[thread - (SwoopThreadInfo *)(void *)threads->data];
         if (is_hotter(heat, *best))
             *best = heat;
@@ -99,11 +98,9 @@ static void tell_apart(GArray *threads)
 {
     g_autoptr(GHashTable) once = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) again = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < threads->len; i++) {
-        char *name = g_array_index(threads, SwoopThreadInfo, i).given_name;
-        if (!g_hash_table_add(once, name))
-            g_hash_table_add(again, name);
-    }
+    SWOOP_FOR_ARRAY (const SwoopThreadInfo, thread, threads)
+        if (!g_hash_table_add(once, thread->given_name))
+            g_hash_table_add(again, thread->given_name);
     SWOOP_FOR_ARRAY (SwoopThreadInfo, thread, threads)
         thread->name = g_hash_table_contains(again, thread->given_name)
                            ? g_strdup_printf("%s (0x%x)", thread->given_name, thread->id)

@@ -19,9 +19,7 @@ static int compare_addresses(gconstpointer left, gconstpointer right, gpointer d
 
 SwoopFlashCopy *swoop_flash_copy_new(void)
 {
-    SwoopFlashCopy *self = g_new(SwoopFlashCopy, 1);
-    self->blocks = g_tree_new_full(compare_addresses, NULL, NULL, g_free);
-    return self;
+    return SWOOP_NEW(SwoopFlashCopy, g_tree_new_full(compare_addresses, NULL, NULL, g_free));
 }
 
 void swoop_flash_copy_free(SwoopFlashCopy *self)
@@ -193,10 +191,7 @@ void swoop_flash_copy_load(SwoopFlashCopy *self, SwoopDb *db)
     while (swoop_db_next(db, row)) {
         guint64 address = swoop_cursor_int(row, 0);
         g_autoptr(GBytes) packed = swoop_cursor_bytes(row, 1);
-        g_autoptr(GBytes) run = packed == NULL
-                                    ? NULL
-                                    : swoop_blob_unpack(g_bytes_get_data(packed, NULL),
-                                                        g_bytes_get_size(packed), budget);
+        g_autoptr(GBytes) run = swoop_blob_unpack_bytes(packed, budget);
         gsize size = 0;
         const guint8 *bytes = run != NULL ? g_bytes_get_data(run, &size) : NULL;
         if (size == 0 || (address | size) % BLOCK != 0 || address > G_MAXUINT32 - (size - 1)) {

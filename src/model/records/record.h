@@ -24,6 +24,12 @@ typedef struct {
 
 #define SWOOP_ALL_TIME ((SwoopRange){SWOOP_NO_TIME, SWOOP_NO_TIME})
 
+/* Whether `first` is over by the time that `second` starts. */
+static inline gboolean swoop_range_precedes(SwoopRange first, SwoopRange second)
+{
+    return first.until_ns != SWOOP_NO_TIME && first.until_ns <= second.from_ns;
+}
+
 typedef enum {
     SWOOP_ACTIVITY_CODE = 0,
     SWOOP_ACTIVITY_SLEEP = 1,

@@ -15,8 +15,7 @@ static void target_count_clear(gpointer data)
 
 GArray *swoop_target_counts_new(void)
 {
-    GArray *target_counts = swoop_array_new(sizeof(SwoopTargetCount), target_count_clear);
-    return target_counts;
+    return swoop_array_new(sizeof(SwoopTargetCount), target_count_clear);
 }
 
 GArray *swoop_target_counts_copy(const GArray *target_counts)
@@ -33,21 +32,19 @@ GArray *swoop_target_counts_copy(const GArray *target_counts)
 gboolean swoop_target_counts_add(GArray *target_counts, const char *scope, const char *name,
                                  guint64 value)
 {
-    SwoopTargetCount new = {swoop_clean_text(scope, -1, FALSE), swoop_clean_text(name, -1, FALSE),
-                            MIN(value, G_MAXINT64)};
+    g_autofree char *clean_scope = swoop_clean_text(scope, -1, FALSE);
+    g_autofree char *clean_name = swoop_clean_text(name, -1, FALSE);
+    value = MIN(value, G_MAXINT64);
     for (guint i = target_counts->len; i-- > 0;) {
-        SwoopTargetCount *target_count = &g_array_index(target_counts, SwoopTargetCount, i);
-        if (g_str_equal(target_count->scope, new.scope) &&
-            g_str_equal(target_count->name, new.name)) {
-            target_count->value = MIN(target_count->value + new.value, G_MAXINT64);
-            target_count_clear(&new);
+        SwoopTargetCount *known = &g_array_index(target_counts, SwoopTargetCount, i);
+        if (g_str_equal(known->scope, clean_scope) && g_str_equal(known->name, clean_name)) {
+            known->value = MIN(known->value + value, G_MAXINT64);
             return TRUE;
         }
     }
-    if (target_counts->len == SWOOP_MAX_TARGET_COUNTS) {
-        target_count_clear(&new);
+    if (target_counts->len == SWOOP_MAX_TARGET_COUNTS)
         return FALSE;
-    }
+    SwoopTargetCount new = {g_steal_pointer(&clean_scope), g_steal_pointer(&clean_name), value};
     g_array_append_val(target_counts, new);
     return TRUE;
 }
@@ -62,9 +59,8 @@ static void add_row(GString *out, const char *count, const char *scope, glong wi
 char *swoop_target_counts_text(const GArray *target_counts)
 {
     glong width = g_utf8_strlen("Where", -1);
-    for (guint i = 0; i < target_counts->len; i++)
-        width = CLAMP(g_utf8_strlen(g_array_index(target_counts, SwoopTargetCount, i).scope, -1),
-                      width, WIDEST_SCOPE);
+    SWOOP_FOR_ARRAY (const SwoopTargetCount, target_count, target_counts)
+        width = CLAMP(g_utf8_strlen(target_count->scope, -1), width, WIDEST_SCOPE);
     GString *out = g_string_new(NULL);
     add_row(out, "Count", "Where", width, "Counted by the target");
     SWOOP_FOR_ARRAY (const SwoopTargetCount, target_count, target_counts)

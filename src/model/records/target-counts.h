@@ -1,4 +1,4 @@
-/* Figures: what a target counted for itself, such as a PMU's events or its sampler's attempts.
+/* What a target counted for itself, such as a PMU's events or its sampler's attempts.
  * They are totals of a whole session, and no query applies to them. */
 #pragma once
 
@@ -16,7 +16,7 @@ typedef struct {
 GArray *swoop_target_counts_new(void);
 GArray *swoop_target_counts_copy(const GArray *target_counts);
 
-/* Adds to a figure, which starts at 0. FALSE if it would be one too many. */
+/* Adds to a count, which starts at 0. FALSE if it would be one too many. */
 gboolean swoop_target_counts_add(GArray *target_counts, const char *scope, const char *name,
                                  guint64 value);
 

@@ -10,12 +10,6 @@ static void warning_free(gpointer data)
     g_free(warning);
 }
 
-static gboolean warning_equal(gconstpointer left, gconstpointer right)
-{
-    const SwoopWarning *a = left, *b = right;
-    return g_str_equal(a->code, b->code) && g_str_equal(a->message, b->message);
-}
-
 GPtrArray *swoop_warnings_new(void)
 {
     return g_ptr_array_new_with_free_func(warning_free);
@@ -26,13 +20,15 @@ void swoop_warnings_add_during(GPtrArray *warnings, SwoopRange during, const cha
 {
     SwoopWarning *warning = SWOOP_NEW(SwoopWarning, swoop_clean_text(code, -1, FALSE),
                                       swoop_clean_text(message, -1, FALSE), during);
-    guint index;
-    if (!g_ptr_array_find_with_equal_func(warnings, warning, warning_equal, &index)) {
-        g_ptr_array_add(warnings, warning);
-        return;
+    SWOOP_FOR_POINTERS (SwoopWarning, known, warnings) {
+        if (g_str_equal(known->code, warning->code) &&
+            g_str_equal(known->message, warning->message)) {
+            known->during.until_ns = during.until_ns;
+            warning_free(warning);
+            return;
+        }
     }
-    ((SwoopWarning *)warnings->pdata[index])->during.until_ns = during.until_ns;
-    warning_free(warning);
+    g_ptr_array_add(warnings, warning);
 }
 
 void swoop_warnings_add(GPtrArray *warnings, const char *code, const char *format, ...)
@@ -50,18 +46,16 @@ void swoop_warnings_add_all(GPtrArray *warnings, GPtrArray *more)
         swoop_warnings_add_during(warnings, warning->during, warning->code, warning->message);
 }
 
-static gboolean has_code(gconstpointer warning, gconstpointer code)
+SwoopWarning *swoop_warnings_find(GPtrArray *warnings, const char *code)
 {
-    return g_str_equal(((const SwoopWarning *)warning)->code, code);
-}
-
-gboolean swoop_warnings_find(GPtrArray *warnings, const char *code, guint *index)
-{
-    return g_ptr_array_find_with_equal_func(warnings, code, has_code, index);
+    SWOOP_FOR_POINTERS (SwoopWarning, warning, warnings)
+        if (g_str_equal(warning->code, code))
+            return warning;
+    return NULL;
 }
 
 void swoop_warnings_remove(GPtrArray *warnings, const char *code)
 {
-    for (guint index; swoop_warnings_find(warnings, code, &index);)
-        g_ptr_array_remove_index(warnings, index);
+    for (SwoopWarning *warning; (warning = swoop_warnings_find(warnings, code)) != NULL;)
+        g_ptr_array_remove(warnings, warning);
 }

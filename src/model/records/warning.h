@@ -66,5 +66,5 @@ void swoop_warnings_add_during(GPtrArray *warnings, SwoopRange during, const cha
 
 void swoop_warnings_remove(GPtrArray *warnings, const char *code);
 
-/* Whether there is one with this code, and where. `index` may be NULL. */
-gboolean swoop_warnings_find(GPtrArray *warnings, const char *code, guint *index);
+/* The first warning with this code, or NULL. */
+SwoopWarning *swoop_warnings_find(GPtrArray *warnings, const char *code);

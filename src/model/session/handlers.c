@@ -23,11 +23,6 @@ static char *name_by_number(guint number)
                                  : g_strdup_printf("Exception %u", number);
 }
 
-static gboolean has_name(gpointer number, gpointer name, gpointer wanted)
-{
-    return g_str_equal(name, wanted);
-}
-
 /* Exceptions that share a handler are kept apart. */
 static char *find_name(const SwoopSession *self, guint number)
 {
@@ -38,8 +33,9 @@ static char *find_name(const SwoopSession *self, guint number)
     g_autofree char *name =
         g_strconcat(handler->short_name,
                     swoop_handler_idles(self->program, handler) ? " and idle time" : "", NULL);
-    if (g_hash_table_find(self->handler_names, has_name, name) != NULL)
-        return g_strdup_printf("%s (%s)", name, plain);
+    SWOOP_FOR_TABLE (unused, taken, self->handler_names)
+        if (g_str_equal(taken, name))
+            return g_strdup_printf("%s (%s)", name, plain);
     return g_steal_pointer(&name);
 }
 

@@ -64,9 +64,8 @@ static GArray *list_lines(SwoopProgram *program, const SwoopFunction *function, 
 static guint count_shape(GArray *lines, guint shape, guint below_line)
 {
     guint count = 0;
-    for (guint i = 0; i < lines->len; i++)
-        count += g_array_index(lines, Line, i).shape == shape &&
-                 g_array_index(lines, Line, i).line < below_line;
+    SWOOP_FOR_ARRAY (const Line, line, lines)
+        count += line->shape == shape && line->line < below_line;
     return count;
 }
 

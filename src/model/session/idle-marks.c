@@ -51,10 +51,9 @@ char *swoop_idle_mark_of_line(const SwoopProfile *profile, SwoopLocation at)
 {
     g_autofree char *name = g_path_get_basename(at.file);
     g_autofree char *mark = g_strdup_printf("%s:%u", name, at.line);
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const SwoopResolved *resolved = &g_array_index(profile->sites, SwoopSite, i).resolved;
-        for (guint level = 0; level < resolved->depth; level++) {
-            SwoopLocation other = resolved->frames[level].at;
+    SWOOP_FOR_ARRAY (const SwoopSite, site, profile->sites) {
+        for (guint level = 0; level < site->resolved.depth; level++) {
+            SwoopLocation other = site->resolved.frames[level].at;
             if (other.line == at.line && other.file != at.file &&
                 swoop_idle_mark_is_at(mark, other))
                 return g_strdup_printf("%s:%u", at.file, at.line);

@@ -83,10 +83,9 @@ static Entry *entry_at(SwoopResolver *self, guint64 address)
 {
     Entry *entry = g_hash_table_lookup(self->entries, &address);
     if (entry == NULL) {
-        entry = g_new(Entry, 1);
         guint64 known = swoop_program_unalias(self->program, address);
-        *entry =
-            (Entry){address, {swoop_program_function_at(self->program, known), .address = known}};
+        entry = SWOOP_NEW(Entry, address,
+                          {swoop_program_function_at(self->program, known), .address = known});
         g_hash_table_add(self->entries, entry);
     }
     return entry;

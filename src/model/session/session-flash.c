@@ -1,4 +1,4 @@
-/* Holds a session's ELF against what the board's flash held. The warnings `elf-mismatch` and
+/* Compares a session's ELF with what the board's flash held. The warnings `elf-mismatch` and
  * `flash-unchecked` follow from that, and so from the ELF that is in use. */
 #include <string.h>
 
@@ -15,7 +15,7 @@ void swoop_session_add_flash(SwoopSession *self, const SwoopFlashBlock *blocks, 
 {
     for (gsize i = 0; i < count; i++) {
         swoop_flash_copy_add(self->flash, &blocks[i]);
-        if (swoop_warnings_find(self->warnings, SWOOP_WARNING_ELF_MISMATCH, NULL))
+        if (swoop_warnings_find(self->warnings, SWOOP_WARNING_ELF_MISMATCH) != NULL)
             continue;
         const SwoopFunction *function = swoop_flash_block_compare(&blocks[i], self->program);
         if (function != NULL)
@@ -113,7 +113,7 @@ gboolean swoop_session_check_build(const SwoopSession *self, const SwoopProgram 
 
 void swoop_session_review_other_elf(SwoopSession *self, const SwoopProgram *recorded)
 {
-    gboolean was_wrong = swoop_warnings_find(self->warnings, SWOOP_WARNING_ELF_MISMATCH, NULL);
+    gboolean was_wrong = swoop_warnings_find(self->warnings, SWOOP_WARNING_ELF_MISMATCH) != NULL;
     if (!swoop_flash_copy_is_empty(self->flash)) {
         swoop_warnings_remove(self->warnings, SWOOP_WARNING_ELF_MISMATCH);
         swoop_warnings_remove(self->warnings, SWOOP_WARNING_FLASH_UNCHECKED);
@@ -122,7 +122,7 @@ void swoop_session_review_other_elf(SwoopSession *self, const SwoopProgram *reco
 
     /* Where the flash was not read, the recording's ELF stands for it. */
     g_autoptr(GError) failure = NULL;
-    if (!was_wrong && !swoop_warnings_find(self->warnings, SWOOP_WARNING_ELF_MISMATCH, NULL) &&
+    if (!was_wrong && swoop_warnings_find(self->warnings, SWOOP_WARNING_ELF_MISMATCH) == NULL &&
         !check_build(self, recorded, self->program, &failure))
         swoop_session_add_warning(self, SWOOP_WARNING_ELF_MISMATCH, failure->message);
 }

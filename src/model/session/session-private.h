@@ -42,7 +42,7 @@ struct SwoopSession {
     SwoopStuck *stuck;
     GHashTable *threads;    /* SwoopThread, by id */
     GHashTable *events;     /* names, by SwoopKey.event */
-    gboolean names_changed; /* since those two were written */
+    gboolean names_changed; /* since `threads` and `events` were written */
     char **idle_marks;
     GHashTable *handler_names; /* of the spans of exceptions, by their numbers */
     GArray *outside;           /* guint32: the sampled addresses that no image holds */
@@ -89,7 +89,7 @@ gint64 swoop_session_length_ns(const SwoopSession *self, SwoopRange range);
 gboolean swoop_session_is_from_board(const SwoopSession *self);
 void swoop_session_review_other_elf(SwoopSession *self, const SwoopProgram *recorded);
 
-/* Frees the last listener. `listener` may be NULL. It goes when the program changes. */
+/* Frees the previous listener. `listener` may be NULL. A change of the program drops it. */
 void swoop_session_set_listener(SwoopSession *self, const SwoopListenerOps *ops, gpointer listener);
 
 /* After the program has changed: addresses are resolved afresh. */

@@ -167,7 +167,7 @@ void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
     self->has_events |= mark->kind == SWOOP_MARK_TEXT;
     self->totals->marks[mark->core][mark->kind] += swoop_mark_weight(mark);
     swoop_sampling_add_mark(self->sampling, mark);
-    if (mark->kind == SWOOP_MARK_RATE && self->history.length > 0) { /* Recent is of one rate */
+    if (mark->kind == SWOOP_MARK_RATE && self->history.length > 0) { /* Recent cannot mix rates */
         gint64 now_ns = ((const Tick *)g_queue_peek_tail(&self->history))->time_ns;
         swoop_session_end_live(self);
         swoop_session_tick(self, now_ns);
@@ -236,12 +236,11 @@ void swoop_session_end_samples(SwoopSession *self)
 
 void swoop_session_set_warning(SwoopSession *self, const char *code, const char *message)
 {
-    guint index;
-    if (!swoop_warnings_find(self->warnings, code, &index)) {
+    SwoopWarning *warning = swoop_warnings_find(self->warnings, code);
+    if (warning == NULL) {
         swoop_session_add_warning(self, code, message);
         return;
     }
-    SwoopWarning *warning = self->warnings->pdata[index];
     g_free(warning->message);
     warning->message = swoop_clean_text(message, -1, FALSE);
 }
@@ -310,10 +309,8 @@ gint64 swoop_session_length_ns(const SwoopSession *self, SwoopRange range)
 
 const char *swoop_session_warning(const SwoopSession *self, const char *code)
 {
-    guint index;
-    return swoop_warnings_find(self->warnings, code, &index)
-               ? ((const SwoopWarning *)self->warnings->pdata[index])->message
-               : NULL;
+    const SwoopWarning *warning = swoop_warnings_find(self->warnings, code);
+    return warning != NULL ? warning->message : NULL;
 }
 
 gboolean swoop_session_has_events(const SwoopSession *self)
@@ -365,7 +362,6 @@ const GArray *swoop_session_group_totals(SwoopSession *self)
 void swoop_session_sampled_cores(SwoopSession *self, gboolean sampled[SWOOP_MAX_CORES])
 {
     const GArray *group_totals = swoop_session_group_totals(self);
-    for (guint i = 0; i < group_totals->len; i++)
-        sampled[swoop_keys_get(self->keys, g_array_index(group_totals, SwoopKeyCount, i).key)
-                    ->core] = TRUE;
+    SWOOP_FOR_ARRAY (const SwoopKeyCount, group, group_totals)
+        sampled[swoop_keys_get(self->keys, group->key)->core] = TRUE;
 }

@@ -35,7 +35,7 @@ typedef enum {
     VERDICT_HEALTHY,
     VERDICT_INACTIVE, /* it may be waiting for something rare */
     VERDICT_STUCK,
-    VERDICT_CERTAIN, /* as that, and nothing can change it */
+    VERDICT_CERTAIN, /* stuck, and nothing can change that */
 } Verdict;
 
 struct SwoopStuck {
@@ -54,15 +54,13 @@ struct SwoopStuck {
     gint64 reviewed_ns;
     gboolean warned; /* of this streak */
     gboolean marked;
-    gboolean keeps_warning; /* it is of a run that ended stuck, at this time: */
+    gboolean keeps_warning; /* an earlier run of the firmware ended stuck, at this time: */
     gint64 kept_until_ns;
 };
 
 SwoopStuck *swoop_stuck_new(SwoopSession *session)
 {
-    SwoopStuck *self = g_new0(SwoopStuck, 1);
-    self->session = session;
-    return self;
+    return SWOOP_NEW(SwoopStuck, session);
 }
 
 static gint64 length_of(const Streak *streak)
@@ -228,10 +226,7 @@ static char *describe(const SwoopStuck *self, Verdict verdict, gint64 from_ns)
 
 static SwoopWarning *stuck_warning(const SwoopStuck *self)
 {
-    guint index;
-    GPtrArray *warnings = self->session->warnings;
-    return swoop_warnings_find(warnings, SWOOP_WARNING_STUCK, &index) ? warnings->pdata[index]
-                                                                      : NULL;
+    return swoop_warnings_find(self->session->warnings, SWOOP_WARNING_STUCK);
 }
 
 /* A mark cannot be taken back, so it waits for a verdict that cannot change. */
@@ -258,7 +253,7 @@ static void review(SwoopStuck *self, gboolean last)
 
 static void start_streak(SwoopStuck *self, const SwoopKey *key, gint64 time_ns)
 {
-    if (self->warned && self->keeps_warning) /* it has got out after all */
+    if (self->warned && self->keeps_warning) /* the firmware was not stuck after all */
         stuck_warning(self)->during.until_ns = self->kept_until_ns;
     else if (self->warned)
         swoop_warnings_remove(self->session->warnings, SWOOP_WARNING_STUCK);

@@ -259,11 +259,7 @@ static GBytes *read_copy(SwoopSources *self, const char *recorded, SwoopSourceFi
     g_autoptr(GBytes) packed = copy != NULL ? g_bytes_ref(copy->packed) : NULL;
     file->changed = copy != NULL && copy->changed;
     g_mutex_unlock(&self->lock);
-
-    if (packed == NULL)
-        return NULL;
-    return swoop_blob_unpack(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed),
-                             SWOOP_SOURCE_MAX_BYTES);
+    return swoop_blob_unpack_bytes(packed, SWOOP_SOURCE_MAX_BYTES);
 }
 
 gboolean swoop_sources_read(SwoopSources *self, const char *recorded, SwoopSourceFile *file,
@@ -278,7 +274,7 @@ gboolean swoop_sources_read(SwoopSources *self, const char *recorded, SwoopSourc
     return bytes != NULL;
 }
 
-/* Whoever may read as anyone may do so as a member of the group too. */
+/* Who may read a file: 0 for only its owner, 1 for its group too, 2 for everyone. */
 static guint readers_of(guint mode)
 {
     return mode & S_IROTH ? 2 : (mode & S_IRGRP) != 0;
@@ -327,8 +323,8 @@ void swoop_sources_restore(SwoopSources *self, const char *recorded, GBytes *pac
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (packed != NULL) {
-        Copy *copy = SWOOP_NEW(Copy, g_bytes_ref(packed), changed);
-        g_tree_replace(self->copies, g_strdup(recorded), copy);
+        g_tree_replace(self->copies, g_strdup(recorded),
+                       SWOOP_NEW(Copy, g_bytes_ref(packed), changed));
         g_tree_remove(self->changed, recorded);
     } else if (changed) {
         g_tree_replace(self->changed, g_strdup(recorded), NULL);
@@ -364,19 +360,15 @@ void swoop_sources_foreach_kept(SwoopSources *self, SwoopKeptFunc func, gpointer
     }
 }
 
-static void list_if_changed(const char *recorded, GBytes *packed, gboolean changed, gpointer names)
-{
-    if (changed)
-        g_ptr_array_add(names, g_strdup(recorded));
-}
-
 void swoop_sources_add_warnings(SwoopSources *self, GPtrArray *warnings)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    swoop_sources_foreach_kept(self, list_if_changed, names);
-    g_auto(GStrv) left_out = swoop_sources_list_changed(self);
-    for (char **path = left_out; *path != NULL; path++)
-        g_ptr_array_add(names, g_strdup(*path));
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (GTreeNode *node = g_tree_node_first(self->copies); node; node = g_tree_node_next(node))
+        if (((const Copy *)g_tree_node_value(node))->changed)
+            g_ptr_array_add(names, g_tree_node_key(node));
+    for (GTreeNode *node = g_tree_node_first(self->changed); node; node = g_tree_node_next(node))
+        g_ptr_array_add(names, g_tree_node_key(node));
     if (names->len == 0)
         return;
     g_autofree char *what =

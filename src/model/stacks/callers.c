@@ -11,11 +11,8 @@ typedef struct {
 static void count(GHashTable *entries, const SwoopCallStep *step, const SwoopSite *site)
 {
     Entry *entry = g_hash_table_lookup(entries, step);
-    if (entry == NULL) {
-        entry = g_new(Entry, 1);
-        *entry = (Entry){{*step}};
-        g_hash_table_add(entries, entry);
-    }
+    if (entry == NULL)
+        g_hash_table_add(entries, entry = SWOOP_NEW(Entry, {*step}));
     if (site->weight > entry->hottest_site) {
         entry->hottest_site = site->weight;
         entry->edge.step = *step;

@@ -57,8 +57,7 @@ typedef struct {
 
 static int compare_doubles(const void *left, const void *right)
 {
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
+    return SWOOP_COMPARE(*(const double *)left, *(const double *)right);
 }
 
 /* A variance that rests on a few of the replicates has fewer degrees of freedom (Satterthwaite). */

@@ -87,3 +87,10 @@ GBytes *swoop_blob_unpack(const void *blob, gsize blob_size, gsize max_size)
         return NULL;
     return g_bytes_new_take(g_steal_pointer(&data), size);
 }
+
+GBytes *swoop_blob_unpack_bytes(GBytes *blob, gsize max_size)
+{
+    if (blob == NULL)
+        return NULL;
+    return swoop_blob_unpack(g_bytes_get_data(blob, NULL), g_bytes_get_size(blob), max_size);
+}

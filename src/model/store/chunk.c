@@ -130,16 +130,9 @@ SwoopChunkBlobs swoop_chunk_encode(const SwoopSamples *samples, guint32 key_coun
                              samples->weights != NULL ? encode_weights(samples) : NULL};
 }
 
-static GBytes *unpack(GBytes *blob, gsize max_size)
-{
-    if (blob == NULL)
-        return NULL;
-    return swoop_blob_unpack(g_bytes_get_data(blob, NULL), g_bytes_get_size(blob), max_size);
-}
-
 static gboolean decode_keys(GArray *keys, GBytes *blob, guint32 key_count)
 {
-    g_autoptr(GBytes) bytes = unpack(blob, SWOOP_CHUNK_MAX_SAMPLES * 4);
+    g_autoptr(GBytes) bytes = swoop_blob_unpack_bytes(blob, SWOOP_CHUNK_MAX_SAMPLES * 4);
     if (bytes == NULL || g_bytes_get_size(bytes) % 4 != 0)
         return FALSE;
     const guint8 *planes = g_bytes_get_data(bytes, NULL);
@@ -157,7 +150,7 @@ static gboolean decode_keys(GArray *keys, GBytes *blob, guint32 key_count)
 
 static gboolean decode_varints(GArray *values, GBytes *blob, gsize count)
 {
-    g_autoptr(GBytes) bytes = unpack(blob, count * SWOOP_MAX_VARINT_BYTES);
+    g_autoptr(GBytes) bytes = swoop_blob_unpack_bytes(blob, count * SWOOP_MAX_VARINT_BYTES);
     if (bytes == NULL)
         return FALSE;
     const guint8 *at = g_bytes_get_data(bytes, NULL), *end = at + g_bytes_get_size(bytes);
@@ -187,8 +180,8 @@ gboolean swoop_chunk_decode(SwoopChunk *self, const SwoopChunkBlobs *blobs, guin
 
 gboolean swoop_chunk_add_counts(GBytes *counts, guint32 key_count, SwoopTally *tally)
 {
-    g_autoptr(GBytes) bytes =
-        unpack(counts, (gsize)MIN(key_count, SWOOP_CHUNK_MAX_SAMPLES) * 2 * SWOOP_MAX_VARINT_BYTES);
+    g_autoptr(GBytes) bytes = swoop_blob_unpack_bytes(
+        counts, (gsize)MIN(key_count, SWOOP_CHUNK_MAX_SAMPLES) * 2 * SWOOP_MAX_VARINT_BYTES);
     if (bytes == NULL)
         return FALSE;
     guint64 *totals = swoop_tally_reserve(tally, key_count);

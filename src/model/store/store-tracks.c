@@ -183,15 +183,15 @@ static gboolean suffices(const Reading *self, const SwoopTrackSummary *it)
 
 static void read_chunk(SwoopStore *self, const Reading *reading, gint64 id, const GArray *summaries)
 {
-    const SwoopTrackSummary *all = (const SwoopTrackSummary *)summaries->data;
     gboolean must_decode = FALSE;
-    for (guint i = 0; i < summaries->len; i++)
-        must_decode |= is_wanted(reading, &all[i]) && !suffices(reading, &all[i]);
-    for (guint i = 0; !must_decode && i < summaries->len; i++)
-        if (is_wanted(reading, &all[i]))
-            reading->reader->summary(&all[i], reading->reader->data);
-    if (!must_decode)
+    SWOOP_FOR_ARRAY (const SwoopTrackSummary, it, summaries)
+        must_decode |= is_wanted(reading, it) && !suffices(reading, it);
+    if (!must_decode) {
+        SWOOP_FOR_ARRAY (const SwoopTrackSummary, it, summaries)
+            if (is_wanted(reading, it))
+                reading->reader->summary(it, reading->reader->data);
         return;
+    }
     SwoopCursor *row =
         swoop_db_query(self->db, "SELECT records FROM track_chunks WHERE id = ?", "i", id);
     while (swoop_db_next(self->db, row)) {

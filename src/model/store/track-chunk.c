@@ -216,10 +216,7 @@ static void take_span(Cursor *columns, gint64 last_ns, SwoopSpan *span)
 gboolean swoop_track_chunk_decode(GBytes *blob, const GArray *summaries, SwoopTrackFunc func,
                                   gpointer data)
 {
-    g_autoptr(GBytes) bytes =
-        blob != NULL && summaries->len > 0
-            ? swoop_blob_unpack(g_bytes_get_data(blob, NULL), g_bytes_get_size(blob), MOST_BYTES)
-            : NULL;
+    g_autoptr(GBytes) bytes = summaries->len > 0 ? swoop_blob_unpack_bytes(blob, MOST_BYTES) : NULL;
     if (bytes == NULL || g_bytes_get_size(bytes) == 0)
         return FALSE;
     gboolean sound = TRUE;

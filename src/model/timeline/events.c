@@ -59,8 +59,7 @@ static int compare_rows(gconstpointer left, gconstpointer right)
 
 static GArray *merge_threads(const SwoopSpanTally *tally, const SwoopQueryFilter *filter)
 {
-    GArray *rows = g_array_new(FALSE, TRUE, sizeof(SwoopSpanTotal));
-    g_array_set_clear_func(rows, row_clear);
+    GArray *rows = swoop_array_new(sizeof(SwoopSpanTotal), row_clear);
     g_autoptr(GTree) places = g_tree_new(compare_names);
     SWOOP_FOR_POINTERS (SwoopSpanTotal, total, tally->totals) {
         if (g_str_equal(total->lane, SWOOP_LANE_THREADS) ||
@@ -128,10 +127,10 @@ static void mark_lower_bounds(GArray *rows, gboolean lost_trace, gboolean lost_e
 SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GError **error)
 {
     gboolean ranged = swoop_query_has_range(query);
+    SwoopRange range = swoop_session_range(session, query);
     if (ranged && !swoop_session_check_time(session, error))
         return NULL;
-    g_autoptr(SwoopSpanTally) part =
-        ranged ? read_tally(session, swoop_session_range(session, query), error) : NULL;
+    g_autoptr(SwoopSpanTally) part = ranged ? read_tally(session, range, error) : NULL;
     const SwoopSpanTally *tally =
         ranged ? if_whole(part, error) : swoop_session_span_totals(session, error);
     gboolean lost_trace;
@@ -139,11 +138,10 @@ SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GE
         return NULL;
 
     g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
-    SwoopEvents *self =
-        SWOOP_NEW(SwoopEvents, merge_threads(tally, filter),
-                  swoop_session_length_ns(session, swoop_session_range(session, query)));
+    SwoopEvents *self = SWOOP_NEW(SwoopEvents, merge_threads(tally, filter),
+                                  swoop_session_length_ns(session, range));
     mark_lower_bounds(self->rows, lost_trace,
-                      swoop_warnings_find(session->warnings, SWOOP_WARNING_EVENTS_LOST, NULL));
+                      swoop_warnings_find(session->warnings, SWOOP_WARNING_EVENTS_LOST) != NULL);
     return self;
 }
 
@@ -234,8 +232,7 @@ static void span_clear(gpointer data)
 
 GArray *swoop_span_list_new(void)
 {
-    GArray *list = swoop_array_new(sizeof(SwoopSpan), span_clear);
-    return list;
+    return swoop_array_new(sizeof(SwoopSpan), span_clear);
 }
 
 void swoop_span_list_add(GArray *list, const SwoopSpan *span)

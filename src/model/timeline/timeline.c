@@ -28,8 +28,34 @@ typedef struct {
     GHashTable *by_kind; /* each track's index plus one, by its SwoopSpanKind */
 } Builder;
 
-static double slice_sum(const Slices *slices, const SwoopBinRow *row, guint first, guint count);
-static float *slice_shares(const Slices *slices, const SwoopBinRow *row);
+static double slice_sum(const Slices *slices, const SwoopBinRow *row, guint first, guint count)
+{
+    double sum = 0;
+    for (guint i = first; i < MIN(first + count, slices->count); i++)
+        sum += row->at[slices->first + i];
+    return sum;
+}
+
+static double samples_in(const Slices *slices, guint first, guint count)
+{
+    const SwoopBins *bins = slices->bins;
+    return slice_sum(slices, bins->busy, first, count) +
+           slice_sum(slices, bins->idle, first, count) +
+           slice_sum(slices, bins->sleep, first, count) +
+           slice_sum(slices, bins->other_threads, first, count);
+}
+
+/* For each column, a row's part of all samples. */
+static float *slice_shares(const Slices *slices, const SwoopBinRow *row)
+{
+    guint step = slices->slices_per_column, count = (slices->count + step - 1) / step;
+    float *shares = g_new(float, count);
+    for (guint column = 0; column < count; column++) {
+        double all = samples_in(slices, column * step, step);
+        shares[column] = all > 0 ? (float)(slice_sum(slices, row, column * step, step) / all) : NAN;
+    }
+    return shares;
+}
 
 static void track_clear(gpointer data)
 {
@@ -70,7 +96,7 @@ static float *share_of_samples(const Slices *slices, const SwoopBinRow *row)
     return values;
 }
 
-/* Switches say more than samples do, where they were traced. */
+/* Thread switches say more than samples do, where they were traced. */
 static void add_threads(Builder *self, SwoopSession *session)
 {
     const SwoopBins *bins = self->slices->bins;
@@ -178,31 +204,13 @@ static GArray *slice_tracks(const Slices *slices, SwoopSession *session)
 {
     g_autoptr(GHashTable) by_kind =
         g_hash_table_new_full(swoop_span_kind_hash, swoop_span_kind_equal, g_free, NULL);
-    Builder self = {slices, g_array_new(FALSE, FALSE, sizeof(SwoopTrack)), by_kind};
-    g_array_set_clear_func(self.tracks, track_clear);
+    Builder self = {slices, swoop_array_new(sizeof(SwoopTrack), track_clear), by_kind};
     const SwoopSpanTally *totals = session->span_totals;
     add_threads(&self, session);
     add_spans(&self, totals);
     add_counters(&self);
     add_exact_spans(&self, session, totals);
     return self.tracks;
-}
-
-static double slice_sum(const Slices *slices, const SwoopBinRow *row, guint first, guint count)
-{
-    double sum = 0;
-    for (guint i = first; i < MIN(first + count, slices->count); i++)
-        sum += row->at[slices->first + i];
-    return sum;
-}
-
-static double samples_in(const Slices *slices, guint first, guint count)
-{
-    const SwoopBins *bins = slices->bins;
-    return slice_sum(slices, bins->busy, first, count) +
-           slice_sum(slices, bins->idle, first, count) +
-           slice_sum(slices, bins->sleep, first, count) +
-           slice_sum(slices, bins->other_threads, first, count);
 }
 
 /* A power of two, so that columns stay where they are while the window moves. */
@@ -230,18 +238,6 @@ static Slices cut_out(const SwoopBins *bins, SwoopRange window)
     slices.range.from_ns = (bins->first + slices.first) << bins->shift;
     slices.range.until_ns = (bins->first + last + 1) << bins->shift;
     return slices;
-}
-
-/* For each column, a row's part of all samples. */
-static float *slice_shares(const Slices *slices, const SwoopBinRow *row)
-{
-    guint step = slices->slices_per_column, count = (slices->count + step - 1) / step;
-    float *shares = g_new(float, count);
-    for (guint column = 0; column < count; column++) {
-        double all = samples_in(slices, column * step, step);
-        shares[column] = all > 0 ? (float)(slice_sum(slices, row, column * step, step) / all) : NAN;
-    }
-    return shares;
 }
 
 typedef struct {
@@ -329,9 +325,8 @@ static void mark_clear(gpointer mark)
 static gboolean check_lanes(const SwoopBins *bins, GError **error)
 {
     guint lanes = g_hash_table_size(bins->counters) + g_hash_table_size(bins->spans);
-    for (guint i = 0; i < bins->filter->threads->len; i++)
-        lanes += swoop_query_filter_passes_thread(
-            bins->filter, g_array_index(bins->filter->threads, SwoopThreadInfo, i).id);
+    SWOOP_FOR_ARRAY (const SwoopThreadInfo, thread, bins->filter->threads)
+        lanes += swoop_query_filter_passes_thread(bins->filter, thread->id);
     return MAX(lanes, g_hash_table_size(bins->threads)) < SWOOP_MAX_BIN_ROWS ||
            swoop_fail(error, SWOOP_ERROR_TOO_LARGE,
                       "The timeline is past the limit of 8,192 threads, events and counters. "
