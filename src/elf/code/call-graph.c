@@ -44,8 +44,7 @@ static void note_movw(SwoopCallGraph *self, guint first, guint second)
 {
     if ((first & 0xFBF0) != 0xF240 || second & 0x8000)
         return;
-    guint constant =
-        (first & 0xF) << 12 | (first & 0x400) << 1 | (second & 0x7000) >> 4 | (second & 0xFF);
+    guint constant = swoop_thumb_immediate(first, second);
     self->moved[constant / 8] |= 1U << constant % 8;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "elf/code/thumb.h"
-#include "elf/image/program-private.h"
+#include "elf/image/image-private.h"
 #include "elf/object/range-map.h"
 
 #include <capstone.h>
@@ -11,15 +11,11 @@
 static const guint8 nop[] = {0x00, 0xbf};
 
 typedef struct {
-    SwoopListing public;
     GArray *instructions;
     GStringChunk *strings;
-} Listing;
-
-typedef struct {
-    Listing *listing;
     const SwoopProgram *program;
-    SwoopCode code;       /* the function's bytes */
+    guint64 start;        /* of the function */
+    const guint8 *bytes;  /* from there on */
     gboolean big_endian;  /* of data: Cortex-M always fetches instructions little-endian */
     GHashTable *literals; /* addresses of the words that the code so far has loaded */
     csh capstone;
@@ -28,24 +24,23 @@ typedef struct {
 
 static const guint8 *bytes_at(const Decoder *decoder, guint64 address)
 {
-    return decoder->code.bytes + (address - decoder->code.address);
+    return decoder->bytes + (address - decoder->start);
 }
 
 static guint16 halfword_at(const Decoder *decoder, guint64 address)
 {
-    return swoop_read_number(bytes_at(decoder, address), 2, FALSE);
+    return swoop_le16(bytes_at(decoder, address));
 }
 
 static SwoopInstruction *add(Decoder *decoder, SwoopInstructionKind kind, guint64 address,
                              guint size, const char *mnemonic, const char *operands)
 {
-    Listing *listing = decoder->listing;
     SwoopInstruction item = {
         .address = address,
         .size = size,
         .kind = kind,
-        .mnemonic = g_string_chunk_insert_const(listing->strings, mnemonic),
-        .operands = g_string_chunk_insert(listing->strings, operands),
+        .mnemonic = g_string_chunk_insert_const(decoder->strings, mnemonic),
+        .operands = g_string_chunk_insert(decoder->strings, operands),
     };
     if (size == 1)
         g_snprintf(item.raw, sizeof item.raw, "%02x", *bytes_at(decoder, address));
@@ -53,8 +48,8 @@ static SwoopInstruction *add(Decoder *decoder, SwoopInstructionKind kind, guint6
         g_snprintf(item.raw, sizeof item.raw, "%04x", halfword_at(decoder, address));
     if (size == 4)
         g_snprintf(item.raw + 4, sizeof item.raw - 4, " %04x", halfword_at(decoder, address + 2));
-    g_array_append_val(listing->instructions, item);
-    return &g_array_index(listing->instructions, SwoopInstruction, listing->instructions->len - 1);
+    g_array_append_val(decoder->instructions, item);
+    return &g_array_index(decoder->instructions, SwoopInstruction, decoder->instructions->len - 1);
 }
 
 static void add_number(Decoder *decoder, SwoopInstructionKind kind, guint64 address, guint size,
@@ -96,7 +91,7 @@ static void note_target(Decoder *decoder, SwoopInstruction *item)
         offset == 0 ? g_strdup(function->short_name)
                     : g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", function->short_name, offset);
     item->target_function = function;
-    item->target_name = g_string_chunk_insert_const(decoder->listing->strings, name);
+    item->target_name = g_string_chunk_insert_const(decoder->strings, name);
 }
 
 /* Finds the literal pools of an image that has lost its mapping symbols. */
@@ -222,22 +217,23 @@ SwoopListing *swoop_disassemble(const SwoopProgram *program, const SwoopFunction
     }
     gint64 offset;
     const SwoopImage *image = swoop_program_image_of(program, function, &offset);
-    Decoder decoder = {.program = program, .big_endian = image->object->big_endian};
-    const SwoopCode *code =
-        swoop_function_map_code_at(image->function_map, function->address - offset, function->size);
+    const guint8 *bytes =
+        swoop_function_map_bytes(image->function_map, function->address - offset, function->size);
     if (!image->object->arm)
         return refuse(image, function,
                       "is not for 32-bit Arm, and only Thumb code can be shown. Use the source "
                       "view, or its toolchain's objdump.",
                       error);
-    if (code == NULL || code->bytes == NULL)
+    if (bytes == NULL)
         return refuse(image, function,
                       "does not hold its bytes, or holds them compressed. Use the source view, or "
                       "choose the ELF that is flashed.",
                       error);
 
-    decoder.code = *code;
-    decoder.code.address += offset;
+    Decoder decoder = {.program = program,
+                       .start = function->address,
+                       .bytes = bytes,
+                       .big_endian = image->object->big_endian};
 
     /* Capstone fills tables of its own on first use, without a lock. */
     G_LOCK_DEFINE_STATIC(capstone);
@@ -248,9 +244,8 @@ SwoopListing *swoop_disassemble(const SwoopProgram *program, const SwoopFunction
         return refuse(image, function, "needs a capstone library that was built with Arm.", error);
     }
     cs_option(decoder.capstone, CS_OPT_SYNTAX, CS_OPT_SYNTAX_NOREGNAME); /* r9, not sb */
-    Listing *listing = decoder.listing = g_new(Listing, 1);
-    listing->instructions = g_array_new(FALSE, FALSE, sizeof(SwoopInstruction));
-    listing->strings = g_string_chunk_new(4096);
+    decoder.instructions = g_array_new(FALSE, FALSE, sizeof(SwoopInstruction));
+    decoder.strings = g_string_chunk_new(4096);
     decoder.literals = g_hash_table_new(NULL, NULL);
     decoder.decoded = cs_malloc(decoder.capstone);
 
@@ -260,15 +255,14 @@ SwoopListing *swoop_disassemble(const SwoopProgram *program, const SwoopFunction
     cs_close(&decoder.capstone);
     G_UNLOCK(capstone);
     g_hash_table_unref(decoder.literals);
-    listing->public =
-        (SwoopListing){(SwoopInstruction *)listing->instructions->data, listing->instructions->len};
-    return &listing->public;
+    guint count = decoder.instructions->len;
+    return SWOOP_NEW(SwoopListing, (void *)g_array_free(decoder.instructions, FALSE), count,
+                     decoder.strings);
 }
 
 void swoop_listing_free(SwoopListing *self)
 {
-    Listing *listing = (Listing *)self;
-    g_array_unref(listing->instructions);
-    g_string_chunk_free(listing->strings);
-    g_free(listing);
+    g_free((gpointer)self->instructions);
+    g_string_chunk_free(self->strings);
+    g_free(self);
 }

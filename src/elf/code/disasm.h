@@ -32,10 +32,11 @@ typedef struct {
 typedef struct {
     const SwoopInstruction *instructions; /* by address */
     guint count;
+    GStringChunk *strings; /* holds their text */
 } SwoopListing;
 
 /* Covers every byte of the function; of a section's row, the bytes that no function owns. Fails
- * with SWOOP_ELF_ERROR_NO_INSTRUCTIONS if the image is not for 32-bit Arm or lacks the bytes. */
+ * if the image is not for 32-bit Arm or lacks the bytes. */
 SwoopListing *swoop_disassemble(const SwoopProgram *program, const SwoopFunction *function,
                                 GError **error);
 void swoop_listing_free(SwoopListing *self);

@@ -2,7 +2,7 @@
 
 #include "elf/code/call-graph.h"
 #include "elf/image/data.h"
-#include "elf/image/program-private.h"
+#include "elf/image/image-private.h"
 
 typedef struct {
     const char *signs[4]; /* variables or functions, any of which shows that it is this kernel */
@@ -76,15 +76,14 @@ static gboolean is_static_namesake(const SwoopProgram *program, const SwoopFunct
 static void add_kernel(SwoopIdleCode *self, const Kernel *kernel)
 {
     gboolean is_present = FALSE;
-    for (guint i = 0; i < swoop_program_function_count(self->program); i++) {
-        const SwoopFunction *function = swoop_program_function(self->program, i);
+    SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(self->program)) {
         if (!g_strv_contains(kernel->functions, function->name) ||
             is_static_namesake(self->program, function))
             continue;
         if (!is_present && !has_kernel(self->program, kernel))
             return;
         self->exists = is_present = TRUE;
-        self->flags[i] |= NAMED;
+        self->flags[function->index] |= NAMED;
     }
 }
 
@@ -108,7 +107,7 @@ gboolean swoop_idle_code_exists(const SwoopIdleCode *self)
     return self->exists;
 }
 
-/* Put off until the first sample, by when a board has shown its vector table. */
+/* Calls are not followed until the first sample, by when a board has shown its vector table. */
 static guint8 flags_of(SwoopIdleCode *self, const SwoopFunction *function)
 {
     if (self->has_followed_calls)

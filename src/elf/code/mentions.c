@@ -1,6 +1,7 @@
 #include "elf/code/mentions.h"
 
 #include "elf/code/thumb-effect.h"
+#include "elf/code/thumb.h"
 #include "elf/image/image-private.h"
 
 #define MOVW 0xF240
@@ -19,16 +20,12 @@
 typedef struct Scan Scan;
 struct Scan {
     const SwoopProgram *program;
-    gboolean (*scan_section)(const Scan *scan, const SwoopSection *section, gint64 offset);
-    gboolean (*visit)(gpointer data, guint32 place, guint32 value);
-    gpointer data;
+    guint32 first, last;
+    GHashTable *users; /* the addresses of the functions that mention the range, with Thumb bit */
+    gboolean (*visit)(const Scan *scan, guint32 place, guint32 value);
 };
 
-static guint16 immediate_of(guint16 first, guint16 second)
-{
-    return (first & 0xF) << 12 | (first >> 10 & 1) << 11 | (second >> 12 & 7) << 8 |
-           (second & 0xFF);
-}
+typedef gboolean SectionFunc(const Scan *scan, const SwoopSection *section, gint64 offset);
 
 /* Visits each address that the section holds or branches to. Every halfword is tried as an
  * instruction, since nothing says for sure where data lies in code. */
@@ -37,7 +34,7 @@ static gboolean scan_addresses(const Scan *scan, const SwoopSection *section, gi
     guint16 low_halves[REGISTERS] = {0};
     for (guint64 at = section->address % 2; at + 4 <= section->size; at += 2) {
         guint32 address = section->address + offset + at, values[2];
-        guint32 word = swoop_read_number(section->bytes + at, 4, FALSE);
+        guint32 word = swoop_le32(section->bytes + at);
         guint16 first = word, second = word >> 16;
         guint count = 0;
         if (address % 4 == 0)
@@ -46,14 +43,14 @@ static gboolean scan_addresses(const Scan *scan, const SwoopSection *section, gi
         SwoopEffect effect =
             section->executable ? swoop_thumb_effect(first, second) : (SwoopEffect){0};
         if ((first & MOVE_MASK) == MOVW)
-            low_halves[second >> 8 & 15] = immediate_of(first, second);
+            low_halves[second >> 8 & 15] = swoop_thumb_immediate(first, second);
         else if ((first & MOVE_MASK) == MOVT)
             values[count++] =
-                (guint32)immediate_of(first, second) << 16 | low_halves[second >> 8 & 15];
+                (guint32)swoop_thumb_immediate(first, second) << 16 | low_halves[second >> 8 & 15];
         else if (effect.kind == SWOOP_EFFECT_CALL || effect.kind == SWOOP_EFFECT_BRANCH)
             values[count++] = (address + effect.amount) | 1;
         for (guint i = 0; i < count; i++)
-            if (scan->visit(scan->data, address, values[i]))
+            if (scan->visit(scan, address, values[i]))
                 return TRUE;
     }
     return FALSE;
@@ -71,7 +68,7 @@ static guint32 expand_immediate(guint16 encoded)
 static guint32 literal_at(const SwoopSection *section, guint64 at, guint distance)
 {
     guint64 place = ((section->address + at + 4) & ~3U) - section->address + distance;
-    return place + 4 <= section->size ? swoop_read_number(section->bytes + place, 4, FALSE) : 0;
+    return place + 4 <= section->size ? swoop_le32(section->bytes + place) : 0;
 }
 
 /* Visits the address of each word that is loaded, taking the instructions in the order they lie. */
@@ -80,15 +77,15 @@ static gboolean scan_loads(const Scan *scan, const SwoopSection *section, gint64
     guint32 constants[REGISTERS] = {0};
     for (guint64 at = section->address % 2; section->executable && at + 4 <= section->size;
          at += 2) {
-        guint32 word = swoop_read_number(section->bytes + at, 4, FALSE), address = 0;
+        guint32 word = swoop_le32(section->bytes + at), address = 0;
         guint16 first = word, second = word >> 16;
         guint32 *moved = &constants[second >> 8 & 15];
         if ((first & MOVE_MASK) == MOVW) {
-            *moved = immediate_of(first, second);
+            *moved = swoop_thumb_immediate(first, second);
         } else if ((first & MOVE_MASK) == MOVT) {
-            *moved = (guint32)immediate_of(first, second) << 16 | (*moved & 0xFFFF);
+            *moved = (guint32)swoop_thumb_immediate(first, second) << 16 | (*moved & 0xFFFF);
         } else if ((first & MOV_W_MASK) == MOV_W) {
-            *moved = expand_immediate(immediate_of(first, second));
+            *moved = expand_immediate(swoop_thumb_immediate(first, second));
         } else if ((first & LDR_MASK) == LDR_LITERAL) {
             constants[first >> 8 & 7] = literal_at(section, at, (first & 0xFF) * 4);
         } else if (first == (LDR_W | PC)) {
@@ -98,71 +95,61 @@ static gboolean scan_loads(const Scan *scan, const SwoopSection *section, gint64
         } else if ((first & LDR_MASK) == LDR_IMMEDIATE) {
             address = constants[first >> 3 & 7] + (first >> 6 & 31) * 4;
         }
-        if (address != 0 && scan->visit(scan->data, section->address + offset + at, address))
+        if (address != 0 && scan->visit(scan, section->address + offset + at, address))
             return TRUE;
     }
     return FALSE;
 }
 
 /* Goes through the images until `visit` returns TRUE. */
-static gboolean scan_program(const Scan *scan)
+static gboolean scan_program(const Scan *scan, SectionFunc *scan_section)
 {
     for (guint i = 0; i < swoop_program_image_count(scan->program); i++) {
         gint64 offset;
         const GArray *sections = swoop_program_image(scan->program, i, &offset)->object->sections;
         SWOOP_FOR_ARRAY (const SwoopSection, section, sections)
-            if (section->allocated && section->bytes != NULL &&
-                scan->scan_section(scan, section, offset))
+            if (section->allocated && section->bytes != NULL && scan_section(scan, section, offset))
                 return TRUE;
     }
     return FALSE;
 }
 
-typedef struct {
-    const SwoopProgram *program;
-    guint32 first, last;
-    GHashTable
-        *users; /* the functions that mention the range, by their address as a pointer has it */
-} Search;
-
-static gboolean find_user(gpointer data, guint32 place, guint32 value)
+static gboolean find_user(const Scan *scan, guint32 place, guint32 value)
 {
-    const Search *search = data;
-    if (value < search->first || value > search->last)
+    if (value < scan->first || value > scan->last)
         return FALSE;
-    const SwoopFunction *function = swoop_program_function_at(search->program, place);
+    const SwoopFunction *function = swoop_program_function_at(scan->program, place);
     if (function == NULL || function->is_section)
         return TRUE;
-    g_hash_table_add(search->users, GUINT_TO_POINTER(function->address | 1));
+    g_hash_table_add(scan->users, GUINT_TO_POINTER(function->address | 1));
     return FALSE;
 }
 
-static gboolean find_caller(gpointer data, guint32 place, guint32 value)
+static gboolean find_caller(const Scan *scan, guint32 place, guint32 value)
 {
-    const Search *search = data;
-    if (!g_hash_table_contains(search->users, GUINT_TO_POINTER(value)))
+    if (!g_hash_table_contains(scan->users, GUINT_TO_POINTER(value)))
         return FALSE;
-    const SwoopFunction *caller = swoop_program_function_at(search->program, place);
+    const SwoopFunction *caller = swoop_program_function_at(scan->program, place);
     return caller == NULL || (caller->address | 1) != value;
 }
 
-static gboolean is_used(Scan scan, guint32 first, guint32 last)
+static gboolean is_used(const SwoopProgram *program, SectionFunc *scan_section, guint32 first,
+                        guint32 last)
 {
     g_autoptr(GHashTable) users = g_hash_table_new(NULL, NULL);
-    Search search = {scan.program, first, last, users};
-    scan.visit = find_user;
-    scan.data = &search;
-    return scan_program(&scan) ||
-           (g_hash_table_size(users) > 0 &&
-            scan_program(&(Scan){scan.program, scan_addresses, find_caller, &search}));
+    Scan scan = {program, first, last, users, find_user};
+    if (scan_program(&scan, scan_section))
+        return TRUE;
+    scan.visit = find_caller;
+    return g_hash_table_size(users) > 0 && scan_program(&scan, scan_addresses);
 }
 
 gboolean swoop_program_mentions(const SwoopProgram *self, guint32 first, guint32 last)
 {
-    return is_used((Scan){self, scan_addresses}, first, last);
+    return is_used(self, scan_addresses, first, last);
 }
 
 gboolean swoop_program_loads(const SwoopProgram *self, guint32 first, guint32 last)
 {
-    return is_used((Scan){self, scan_loads}, first, last);
+    return is_used(self, scan_loads, first, last);
 }

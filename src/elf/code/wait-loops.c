@@ -1,5 +1,6 @@
-/* Each candidate is run a few times on values that say only where they come from. A wait is left on
- * a polled value alone, and passes nothing from one round to the next but a count of the rounds. */
+/* Each short loop is simulated for a few rounds, tracking only where each value comes from. It is a
+ * wait if its exit depends on a polled value alone, and nothing but a count of the rounds passes
+ * from one round to the next. */
 #include "elf/code/wait-loops.h"
 
 #include <string.h>

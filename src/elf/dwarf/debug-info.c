@@ -12,6 +12,7 @@ typedef struct {
 
 struct SwoopDebugInfo {
     const SwoopObject *named;
+    const SwoopFunctionMap *function_map;
     GMutex lock;
     SwoopDwarfClient *reader;
     GArray *outline; /* ranges of units by start, which may overlap; NULL until first use */
@@ -19,9 +20,6 @@ struct SwoopDebugInfo {
     Slot *slots;
     guint slot_count;
     GArray *candidates; /* scratch space for a query */
-
-    GMutex problem_lock;
-    char *problem;
 };
 
 SwoopDebugInfo *swoop_debug_info_new(const SwoopObject *object, const SwoopObject *named)
@@ -31,7 +29,6 @@ SwoopDebugInfo *swoop_debug_info_new(const SwoopObject *object, const SwoopObjec
     self->reader = swoop_dwarf_client_new(object);
     self->candidates = g_array_new(FALSE, FALSE, sizeof(guint));
     g_mutex_init(&self->lock);
-    g_mutex_init(&self->problem_lock);
     return self;
 }
 
@@ -47,27 +44,24 @@ void swoop_debug_info_free(SwoopDebugInfo *self)
     g_clear_pointer(&self->outline, g_array_unref);
     g_array_unref(self->candidates);
     swoop_dwarf_client_free(self->reader);
-    g_free(self->problem);
     g_mutex_clear(&self->lock);
-    g_mutex_clear(&self->problem_lock);
     g_free(self);
 }
 
-static void publish_problem(SwoopDebugInfo *self)
+void swoop_debug_info_set_function_map(SwoopDebugInfo *self, const SwoopFunctionMap *function_map)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->problem_lock);
-    g_free(self->problem);
-    self->problem = swoop_dwarf_client_problem(self->reader);
+    self->function_map = function_map;
 }
 
-char *swoop_debug_info_problem(SwoopDebugInfo *self)
+const char *swoop_debug_info_problem(SwoopDebugInfo *self)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->problem_lock);
-    return g_strdup(self->problem);
+    return swoop_dwarf_client_problem(self->reader);
 }
 
-static void read_outline(SwoopDebugInfo *self)
+static void ensure_outline(SwoopDebugInfo *self)
 {
+    if (self->outline != NULL)
+        return;
     self->outline = swoop_dwarf_client_outline(self->reader, &self->slot_count);
     self->slots = g_new0(Slot, self->slot_count);
     swoop_range_map_sort(self->outline);
@@ -75,40 +69,34 @@ static void read_outline(SwoopDebugInfo *self)
     guint64 reach = 0;
     for (guint i = 0; i < self->outline->len; i++)
         self->reach[i] = reach = MAX(reach, g_array_index(self->outline, SwoopMappedRange, i).end);
-    publish_problem(self);
 }
 
 static SwoopUnitData *data_of(SwoopDebugInfo *self, guint index)
 {
-    if (self->slots[index].data == NULL) {
+    if (self->slots[index].data == NULL)
         self->slots[index].data = swoop_dwarf_client_read(self->reader, SWOOP_HELPER_READ, index);
-        publish_problem(self);
-    }
     return self->slots[index].data;
 }
 
-static SwoopUnit *unit_of(SwoopDebugInfo *self, const SwoopFunctionMap *function_map, guint index)
+static SwoopUnit *unit_of(SwoopDebugInfo *self, guint index)
 {
     Slot *slot = &self->slots[index];
     if (slot->unit == NULL) {
-        slot->unit = swoop_unit_new(data_of(self, index), self->named, function_map);
+        slot->unit = swoop_unit_new(data_of(self, index), self->named, self->function_map);
         slot->data = NULL;
     }
     return slot->unit;
 }
 
-static SwoopUnit *functions_of(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                               guint index)
+static SwoopUnit *functions_of(SwoopDebugInfo *self, guint index)
 {
     Slot *slot = &self->slots[index];
     if (slot->unit != NULL || slot->data != NULL)
-        return unit_of(self, function_map, index);
-    if (slot->skimmed == NULL) {
+        return unit_of(self, index);
+    if (slot->skimmed == NULL)
         slot->skimmed =
             swoop_unit_new(swoop_dwarf_client_read(self->reader, SWOOP_HELPER_SKIM, index),
-                           self->named, function_map);
-        publish_problem(self);
-    }
+                           self->named, self->function_map);
     return slot->skimmed;
 }
 
@@ -117,8 +105,8 @@ static int by_number(gconstpointer a, gconstpointer b)
     return SWOOP_COMPARE(*(const guint *)a, *(const guint *)b);
 }
 
-/* Several units claim an address if the linker merged their copies of an inline function. It keeps
- * the first copy, so they are tried in order. */
+/* Several units claim an address if the linker merged their copies of an inline function. The
+ * linker keeps the first copy, so the units are tried in order. */
 static void find_candidates(SwoopDebugInfo *self, guint64 address)
 {
     g_array_set_size(self->candidates, 0);
@@ -131,23 +119,19 @@ static void find_candidates(SwoopDebugInfo *self, guint64 address)
     g_array_sort(self->candidates, by_number);
 }
 
-typedef SwoopUnit *(*UnitFunc)(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                               guint index);
+typedef SwoopUnit *(*UnitFunc)(SwoopDebugInfo *self, guint index);
 
-static guint find_frames(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                         UnitFunc get_unit, guint64 address,
+static guint find_frames(SwoopDebugInfo *self, UnitFunc get_unit, guint64 address,
                          SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    if (self->outline == NULL)
-        read_outline(self);
+    ensure_outline(self);
     find_candidates(self, address);
 
     guint count = 0;
     SwoopFrame line_only = {0};
-    for (guint i = 0; i < self->candidates->len; i++) {
-        SwoopUnit *unit = get_unit(self, function_map, g_array_index(self->candidates, guint, i));
-        SwoopCoverage coverage = swoop_unit_frames(unit, address, frames, &count);
+    SWOOP_FOR_ARRAY (const guint, index, self->candidates) {
+        SwoopCoverage coverage = swoop_unit_frames(get_unit(self, *index), address, frames, &count);
         if (coverage == SWOOP_COVERS_FUNCTION)
             return count;
         if (coverage == SWOOP_COVERS_LINE && line_only.at.file == NULL)
@@ -157,47 +141,36 @@ static guint find_frames(SwoopDebugInfo *self, const SwoopFunctionMap *function_
     return count;
 }
 
-guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                              guint64 address, SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
+guint swoop_debug_info_frames(SwoopDebugInfo *self, guint64 address,
+                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH])
 {
-    return find_frames(self, function_map, unit_of, address, frames);
+    return find_frames(self, unit_of, address, frames);
 }
 
-SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self,
-                                           const SwoopFunctionMap *function_map, guint64 address)
-{
-    SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
-    guint count = find_frames(self, function_map, functions_of, address, frames);
-    return count > 0 ? frames[count - 1].defined : (SwoopLocation){0};
-}
-
-const char *swoop_debug_info_plain_name(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                                        guint64 address)
+SwoopFrame swoop_debug_info_function(SwoopDebugInfo *self, guint64 address)
 {
     SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
-    guint count = find_frames(self, function_map, functions_of, address, frames);
-    return count > 0 ? frames[count - 1].short_name : NULL;
+    guint count = find_frames(self, functions_of, address, frames);
+    return count > 0 ? frames[count - 1] : (SwoopFrame){0};
 }
 
-void swoop_debug_info_describe_source(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                                      const char *path, SwoopSourceFacts *facts)
+void swoop_debug_info_describe_source(SwoopDebugInfo *self, const char *path,
+                                      SwoopSourceFacts *facts)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     for (guint i = 0; i < self->slot_count; i++) {
         SwoopUnit *known =
             self->slots[i].unit != NULL ? self->slots[i].unit : self->slots[i].skimmed;
         if (known != NULL && swoop_unit_has_file(known, path))
-            swoop_unit_describe_source(unit_of(self, function_map, i), path, facts);
+            swoop_unit_describe_source(unit_of(self, i), path, facts);
     }
 }
 
-void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                                 GCancellable *stop)
+void swoop_debug_info_read_ahead(SwoopDebugInfo *self, GCancellable *stop)
 {
     for (guint i = 0; !g_cancellable_is_cancelled(stop); i++) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-        if (self->outline == NULL)
-            read_outline(self);
+        ensure_outline(self);
         guint count = self->outline->len;
         if (i == 2 * count) {
             swoop_dwarf_client_rest(self->reader);
@@ -205,27 +178,22 @@ void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopFunctionMap *f
         }
         /* First what every table needs, then the lines. */
         guint index = g_array_index(self->outline, SwoopMappedRange, i % count).value;
-        (i < count ? functions_of : unit_of)(self, function_map, index);
+        (i < count ? functions_of : unit_of)(self, index);
     }
 }
 
 gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, SwoopMember *member)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    if (self->outline == NULL) /* which hides the units that would stop libdwarf */
-        read_outline(self);
-    gboolean found = swoop_dwarf_client_find_member(self->reader, path, member);
-    publish_problem(self);
-    return found;
+    ensure_outline(self); /* which hides the units that would stop libdwarf */
+    return swoop_dwarf_client_find_member(self->reader, path, member);
 }
 
 gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopHelperPlace place,
                                     SwoopUnwindRule *rule)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    gboolean found = swoop_dwarf_client_find_rule(self->reader, place, rule);
-    publish_problem(self);
-    return found;
+    return swoop_dwarf_client_find_rule(self->reader, place, rule);
 }
 
 static int by_address_then_size(gconstpointer first, gconstpointer second)
@@ -236,8 +204,8 @@ static int by_address_then_size(gconstpointer first, gconstpointer second)
 }
 
 /* With no symbols to ask, the real function at 0 is the one that best fills the room before the
- * next; of equals, the one from the same unit as the next. There is none if the room holds a vector
- * table, whose second word would point at a function. */
+ * next function; of equals, the one from that function's unit. No function at 0 is real if the room
+ * holds a vector table, whose second word would point at a function. */
 static void drop_dead_functions(const SwoopObject *object, GArray *symbols)
 {
     const SwoopSymbol *all = (const SwoopSymbol *)symbols->data;
@@ -271,7 +239,7 @@ GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     GArray *symbols = g_array_new(FALSE, FALSE, sizeof(SwoopSymbol));
-    read_outline(self);
+    ensure_outline(self);
     for (guint index = 0; index < self->slot_count; index++) {
         const SwoopUnitData *data = data_of(self, index);
         SWOOP_FOR_ARRAY (const SwoopAddressRange, range, data->ranges) {

@@ -19,26 +19,23 @@ void swoop_debug_info_free(SwoopDebugInfo *self);
  * address and without section numbers. Call it before any query. */
 GArray *swoop_debug_info_list_functions(SwoopDebugInfo *self);
 
+/* Call it before any of the queries below. The map must outlive them. */
+void swoop_debug_info_set_function_map(SwoopDebugInfo *self, const SwoopFunctionMap *function_map);
+
 /* Fills `frames` innermost first, the last with DWARF's raw name or none. Returns their number,
- * which is 0 if DWARF does not know the address. `layout` must be the same in every call. */
-guint swoop_debug_info_frames(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                              guint64 address, SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
+ * which is 0 if DWARF does not know the address. */
+guint swoop_debug_info_frames(SwoopDebugInfo *self, guint64 address,
+                              SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH]);
 
-/* Where the function at `address` is declared, if that is quick to find; else the frames say. */
-SwoopLocation swoop_debug_info_declaration(SwoopDebugInfo *self,
-                                           const SwoopFunctionMap *function_map, guint64 address);
-
-/* The unmangled name of a function in Rust's legacy mangling, or NULL. */
-const char *swoop_debug_info_plain_name(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                                        guint64 address);
+/* The outermost frame at `address`, or zeros. It is quick, and so may lack the line. */
+SwoopFrame swoop_debug_info_function(SwoopDebugInfo *self, guint64 address);
 
 /* Adds what the units that have been asked about say of a source file. */
-void swoop_debug_info_describe_source(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                                      const char *path, SwoopSourceFacts *facts);
+void swoop_debug_info_describe_source(SwoopDebugInfo *self, const char *path,
+                                      SwoopSourceFacts *facts);
 
 /* See swoop_program_read_ahead(). */
-void swoop_debug_info_read_ahead(SwoopDebugInfo *self, const SwoopFunctionMap *function_map,
-                                 GCancellable *stop);
+void swoop_debug_info_read_ahead(SwoopDebugInfo *self, GCancellable *stop);
 
 /* See swoop_program_find_member(). It leaves the member's address at 0. */
 gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, SwoopMember *member);
@@ -48,5 +45,5 @@ gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopHelperPlace place
                                     SwoopUnwindRule *rule);
 
 /* What has been lost so far, continuing a sentence that starts with the file's name; or NULL. It
- * never waits for a unit to be read. Free the result. */
-char *swoop_debug_info_problem(SwoopDebugInfo *self);
+ * never waits for a unit to be read. */
+const char *swoop_debug_info_problem(SwoopDebugInfo *self);

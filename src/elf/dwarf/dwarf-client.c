@@ -24,12 +24,14 @@ struct SwoopDwarfClient {
     int fd; /* -1 without a child */
     SwoopHelperReady ready;
     GArray *skipped; /* guint32: units that libdwarf must not see */
-    gboolean damaged;
     gboolean frames_damaged;
-    gboolean split;
     gint64 wasted_us;
-    gboolean given_up;
-    int spawn_error;
+
+    /* Any thread may read these. */
+    _Atomic gboolean damaged;
+    _Atomic gboolean split;
+    _Atomic gboolean given_up;
+    _Atomic int spawn_error;
 };
 
 /* The child is this same executable under another name, so there is no helper to install or find,
@@ -42,11 +44,8 @@ __attribute__((constructor)) static void serve_if_child(void)
 
 SwoopDwarfClient *swoop_dwarf_client_new(const SwoopObject *object)
 {
-    SwoopDwarfClient *self = g_new0(SwoopDwarfClient, 1);
-    self->object = object;
-    self->fd = -1;
-    self->skipped = g_array_new(FALSE, FALSE, sizeof(guint32));
-    return self;
+    return SWOOP_NEW(SwoopDwarfClient, object, .fd = -1,
+                     .skipped = g_array_new(FALSE, FALSE, sizeof(guint32)));
 }
 
 void swoop_dwarf_client_rest(SwoopDwarfClient *self)
@@ -81,8 +80,8 @@ static int spawn(SwoopDwarfClient *self)
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
 
-    /* A group of its own spares it the Ctrl-C that ends a recording: the report is still to come.
-     */
+    /* In a process group of its own, the child misses the Ctrl-C that ends a recording. It is still
+     * needed then, for the report. */
     posix_spawnattr_t attributes;
     sigset_t none;
     sigemptyset(&none);
@@ -127,6 +126,7 @@ static gboolean set_up(SwoopDwarfClient *self)
     for (int i = 0; good && i < SWOOP_DEBUG_SECTIONS; i++)
         good = swoop_helper_send(self->fd, bytes[i], setup.sections[i].size);
     good = good && swoop_helper_receive(self->fd, &self->ready, sizeof self->ready);
+    self->damaged |= self->ready.lost > 0;
     for (guint i = 0; good && i < self->skipped->len; i++)
         good = send_request(self, SWOOP_HELPER_SKIP, g_array_index(self->skipped, guint32, i));
     return good;
@@ -238,21 +238,23 @@ gboolean swoop_dwarf_client_find_rule(SwoopDwarfClient *self, SwoopHelperPlace p
     return good;
 }
 
-char *swoop_dwarf_client_problem(const SwoopDwarfClient *self)
+const char *swoop_dwarf_client_problem(const SwoopDwarfClient *self)
 {
-    if (self->spawn_error != 0)
-        return g_strdup_printf("is shown without source lines, because the process that reads "
-                               "them could not start: %s. Check that /proc is mounted and that "
-                               "more processes are allowed.",
-                               g_strerror(self->spawn_error));
+    if (self->spawn_error != 0) {
+        g_autofree char *problem = g_strdup_printf(
+            "is shown without source lines, because the process that reads them could not start: "
+            "%s. Check that /proc is mounted and that more processes are allowed.",
+            g_strerror(self->spawn_error));
+        return g_intern_string(problem);
+    }
     if (self->given_up)
-        return g_strdup("has debug information too damaged to read, so source lines are missing. "
-                        "Build or copy it again.");
-    if (self->damaged || self->ready.lost)
-        return g_strdup("has damaged debug information, so some source lines may be missing. "
-                        "Build or copy it again.");
+        return "has debug information too damaged to read, so source lines are missing. "
+               "Build or copy it again.";
+    if (self->damaged)
+        return "has damaged debug information, so some source lines may be missing. "
+               "Build or copy it again.";
     if (self->split)
-        return g_strdup("has split debug information (.dwo), which is not read, so inlined "
-                        "functions count as their callers. Build without -gsplit-dwarf.");
+        return "has split debug information (.dwo), which is not read, so inlined "
+               "functions count as their callers. Build without -gsplit-dwarf.";
     return NULL;
 }

@@ -6,7 +6,7 @@
  * new child carries on with the others.
  *
  * Ownership: the object must outlive it. Freeing it ends the child.
- * Threading: one thread at a time. Calls block.
+ * Threading: one thread at a time, except for swoop_dwarf_client_problem(). Calls block.
  */
 #pragma once
 
@@ -29,12 +29,13 @@ SwoopUnitData *swoop_dwarf_client_read(SwoopDwarfClient *self, SwoopHelperVerb v
 gboolean swoop_dwarf_client_find_member(SwoopDwarfClient *self, const char *path,
                                         SwoopMember *member);
 
-/* From .debug_frame. Once that has cost a child its life, it is not read again. */
+/* From .debug_frame. Once a child has died while reading that section, it is not read again. */
 gboolean swoop_dwarf_client_find_rule(SwoopDwarfClient *self, SwoopHelperPlace place,
                                       SwoopUnwindRule *rule);
 
 /* Ends the child to release its memory. A later read starts another. */
 void swoop_dwarf_client_rest(SwoopDwarfClient *self);
 
-/* What has been lost so far, continuing a sentence that starts with the file's name; or NULL. */
-char *swoop_dwarf_client_problem(const SwoopDwarfClient *self);
+/* What has been lost so far, continuing a sentence that starts with the file's name; or NULL. The
+ * text is never freed. */
+const char *swoop_dwarf_client_problem(const SwoopDwarfClient *self);

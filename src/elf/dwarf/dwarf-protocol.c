@@ -103,10 +103,8 @@ static gboolean is_consistent(const SwoopUnitData *unit)
                 scope->symbol < unit->text->len && scope->plain < unit->text->len &&
                 is_place(unit, scope->defined) && is_place(unit, scope->called);
     }
-    for (guint i = 0; i < unit->ranges->len; i++) {
-        guint64 scope = g_array_index(unit->ranges, SwoopAddressRange, i).scope;
-        good &= scope == SWOOP_NO_INDEX || scope < unit->scopes->len;
-    }
+    SWOOP_FOR_ARRAY (const SwoopAddressRange, range, unit->ranges)
+        good &= range->scope == SWOOP_NO_INDEX || range->scope < unit->scopes->len;
     return good;
 }
 

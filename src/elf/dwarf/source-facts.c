@@ -9,7 +9,7 @@ SwoopSourceFacts swoop_program_source_facts(SwoopProgram *self, const char *path
     for (guint i = 0; i < swoop_program_image_count(self); i++) {
         const SwoopImage *image = swoop_program_image(self, i, NULL);
         if (image->debug_info != NULL)
-            swoop_debug_info_describe_source(image->debug_info, image->function_map, path, &facts);
+            swoop_debug_info_describe_source(image->debug_info, path, &facts);
     }
     return facts;
 }

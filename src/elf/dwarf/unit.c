@@ -274,11 +274,9 @@ void swoop_unit_describe_source(SwoopUnit *self, const char *path, SwoopSourceFa
         if (is_it[file] && memcmp(md5, &(SwoopMd5){0}, sizeof *md5) != 0)
             g_array_append_val(facts->checksums, *md5);
     }
-    for (guint i = 0; i < data->rows->len; i++) {
-        SwoopFileLine place = g_array_index(data->rows, SwoopLineRow, i).place;
-        if (place.file != SWOOP_NO_INDEX && is_it[place.file] && place.line != 0)
-            g_hash_table_add(facts->code_lines, GUINT_TO_POINTER(place.line));
-    }
+    SWOOP_FOR_ARRAY (const SwoopLineRow, row, data->rows)
+        if (row->place.file != SWOOP_NO_INDEX && is_it[row->place.file] && row->place.line != 0)
+            g_hash_table_add(facts->code_lines, GUINT_TO_POINTER(row->place.line));
     SWOOP_FOR_ARRAY (const SwoopScope, scope, data->scopes) {
         const char *name = data->text->data + (scope->plain != 0 ? scope->plain : scope->symbol);
         if (scope->defined.file != SWOOP_NO_INDEX && is_it[scope->defined.file] &&

@@ -23,8 +23,8 @@ static guint rate_match(const SwoopSymbol *symbol, const char *name)
 static const SwoopSymbol *find_in(const SwoopImage *image, const char *name)
 {
     const SwoopSymbol *best = NULL;
-    for (guint i = 0, most = 0; i < image->named->symbols->len; i++) {
-        const SwoopSymbol *symbol = &g_array_index(image->named->symbols, SwoopSymbol, i);
+    guint most = 0;
+    SWOOP_FOR_ARRAY (const SwoopSymbol, symbol, image->named->symbols) {
         guint points = rate_match(symbol, name);
         if (points > most)
             best = symbol;

@@ -160,8 +160,8 @@ static void add_sections(SwoopFunctionMap *self, GArray *ranges, const SwoopObje
 static GHashTable *find_secure_entries(const GArray *functions)
 {
     GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < functions->len; i++) {
-        const char *name = g_array_index(functions, Merged, i).symbol.name;
+    SWOOP_FOR_ARRAY (const Merged, function, functions) {
+        const char *name = function->symbol.name;
         if (g_str_has_prefix(name, SWOOP_SECURE_ENTRY))
             g_hash_table_add(names, (gpointer)(name + strlen(SWOOP_SECURE_ENTRY)));
     }
@@ -224,11 +224,9 @@ static void keep_files_of_namesakes(SwoopFunctionMap *self)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < self->owners->len; i++) {
-        gpointer symbol = (gpointer)g_array_index(self->owners, SwoopOwner, i).function.symbol;
-        if (!g_hash_table_add(seen, symbol))
-            g_hash_table_add(repeated, symbol);
-    }
+    SWOOP_FOR_ARRAY (const SwoopOwner, owner, self->owners)
+        if (!g_hash_table_add(seen, (gpointer)owner->function.symbol))
+            g_hash_table_add(repeated, (gpointer)owner->function.symbol);
     SWOOP_FOR_ARRAY (SwoopOwner, owner, self->owners) {
         g_autofree char *path = NULL;
         if (owner->file != NULL && g_hash_table_contains(repeated, owner->function.symbol))
@@ -264,13 +262,6 @@ void swoop_function_map_free(SwoopFunctionMap *self)
     g_free(self);
 }
 
-void swoop_function_map_rename(SwoopFunctionMap *self, guint index, SwoopName name)
-{
-    SwoopFunction *function = &g_array_index(self->owners, SwoopOwner, index).function;
-    function->name = name.whole;
-    function->short_name = name.brief;
-}
-
 const SwoopOwner *swoop_function_map_owner_at(const SwoopFunctionMap *self, guint64 address)
 {
     guint index = swoop_range_map_find(self->map, address);
@@ -284,6 +275,12 @@ const SwoopCode *swoop_function_map_code_at(const SwoopFunctionMap *self, guint6
         if (address - code->address < code->size && size <= code->size - (address - code->address))
             return code;
     return NULL;
+}
+
+const guint8 *swoop_function_map_bytes(const SwoopFunctionMap *self, guint64 address, guint64 size)
+{
+    const SwoopCode *code = swoop_function_map_code_at(self, address, size);
+    return code != NULL && code->bytes != NULL ? code->bytes + (address - code->address) : NULL;
 }
 
 const SwoopOwner *swoop_function_map_entry_at(const SwoopFunctionMap *self, guint64 address)

@@ -2,7 +2,7 @@
  * for.
  *
  * Ownership: its code points into the object's bytes, so the object must outlive it.
- * Threading: immutable once made.
+ * Threading: immutable once its image is made.
  */
 #pragma once
 
@@ -32,15 +32,15 @@ typedef struct {
 SwoopFunctionMap *swoop_function_map_new(const SwoopObject *object, const GArray *symbols);
 void swoop_function_map_free(SwoopFunctionMap *self);
 
-/* Only while the image is being made. The name's strings are among the layout's. */
-void swoop_function_map_rename(SwoopFunctionMap *self, guint index, SwoopName name);
-
 /* NULL outside the image's code. */
 const SwoopOwner *swoop_function_map_owner_at(const SwoopFunctionMap *self, guint64 address);
 
 /* The code that contains the whole of a range, or NULL. */
 const SwoopCode *swoop_function_map_code_at(const SwoopFunctionMap *self, guint64 address,
                                             guint64 size);
+
+/* The bytes of such a range, or NULL if the file does not hold them. */
+const guint8 *swoop_function_map_bytes(const SwoopFunctionMap *self, guint64 address, guint64 size);
 
 /* The function that starts exactly here, or NULL. */
 const SwoopOwner *swoop_function_map_entry_at(const SwoopFunctionMap *self, guint64 address);

@@ -1,4 +1,4 @@
-/* What the rest of this folder sees of an image. All of it is fixed once the image is made. */
+/* What the rest of src/elf sees of an image. All of it is fixed once the image is made. */
 #pragma once
 
 #include "elf/dwarf/debug-info.h"
@@ -22,3 +22,7 @@ struct SwoopImage {
 /* Where one of the image's variables is when its code is placed at `offset`. Constants move with
  * the code. So does RAM only if the code runs from there. */
 guint64 swoop_image_data_address(const SwoopImage *self, gint64 offset, const SwoopSymbol *symbol);
+
+/* The image that a function of this program comes from, and where it was placed. */
+const SwoopImage *swoop_program_image_of(const SwoopProgram *self, const SwoopFunction *function,
+                                         gint64 *offset);

@@ -17,10 +17,9 @@ static SwoopObject *parse(GBytes *bytes, GError **error)
 
 static gboolean has_functions(const SwoopObject *object)
 {
-    for (guint i = 0; i < object->symbols->len; i++) {
-        if (g_array_index(object->symbols, SwoopSymbol, i).kind == SWOOP_SYMBOL_FUNCTION)
+    SWOOP_FOR_ARRAY (const SwoopSymbol, symbol, object->symbols)
+        if (symbol->kind == SWOOP_SYMBOL_FUNCTION)
             return TRUE;
-    }
     return FALSE;
 }
 
@@ -89,39 +88,42 @@ static void assign_sections(const SwoopObject *object, GArray *symbols)
         symbol->section = swoop_range_map_find(sections, symbol->address);
 }
 
+static void set_name(SwoopFunction *function, SwoopName name)
+{
+    function->name = name.whole;
+    function->short_name = name.brief;
+}
+
 /* Keil's start-up files export their default handler only under the names of all the unused
  * interrupts. Any one of those would mislead, so this is worth reading a unit for. */
 static void name_shared_handlers(SwoopImage *self)
 {
-    for (guint i = 0; i < self->function_map->owners->len; i++) {
-        const SwoopOwner *owner = &g_array_index(self->function_map->owners, SwoopOwner, i);
-        if (!owner->contested || !g_hash_table_contains(self->handlers, GUINT_TO_POINTER(i)))
+    SWOOP_FOR_ARRAY (SwoopOwner, owner, self->function_map->owners) {
+        SwoopFunction *function = &owner->function;
+        if (!owner->contested ||
+            !g_hash_table_contains(self->handlers, GUINT_TO_POINTER(function->index)))
             continue;
         SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH];
         guint count = 0;
         if (self->debug_info != NULL)
-            count = swoop_debug_info_frames(self->debug_info, self->function_map,
-                                            owner->function.address, frames);
+            count = swoop_debug_info_frames(self->debug_info, function->address, frames);
         const char *name = count > 0 ? frames[count - 1].name : NULL;
-        swoop_function_map_rename(self->function_map, i,
-                                  swoop_name_from_symbol(name && *name ? name : "(shared handler)",
-                                                         self->function_map->strings));
+        set_name(function, swoop_name_from_symbol(name && *name ? name : "(shared handler)",
+                                                  self->function_map->strings));
     }
 }
 
 static void name_rust_generics(SwoopImage *self)
 {
-    for (guint i = 0; self->debug_info != NULL && i < self->function_map->owners->len; i++) {
-        const SwoopFunction *function =
-            &g_array_index(self->function_map->owners, SwoopOwner, i).function;
-        const char *name = swoop_name_is_legacy_rust(function->symbol)
-                               ? swoop_debug_info_plain_name(self->debug_info, self->function_map,
-                                                             function->address)
-                               : NULL;
+    SWOOP_FOR_ARRAY (SwoopOwner, owner, self->function_map->owners) {
+        SwoopFunction *function = &owner->function;
+        if (self->debug_info == NULL || !swoop_name_is_legacy_rust(function->symbol))
+            continue;
+        const char *name =
+            swoop_debug_info_function(self->debug_info, function->address).short_name;
         if (name != NULL && strpbrk(name, "<{") != NULL)
-            swoop_function_map_rename(
-                self->function_map, i,
-                swoop_name_with_arguments(function->name, name, self->function_map->strings));
+            set_name(function,
+                     swoop_name_with_arguments(function->name, name, self->function_map->strings));
     }
 }
 
@@ -151,6 +153,8 @@ static gboolean build(SwoopImage *self, GError **error)
     if (self->named != self->object || !has_functions(self->named))
         assign_sections(self->object, symbols);
     self->function_map = swoop_function_map_new(self->object, symbols);
+    if (self->debug_info != NULL)
+        swoop_debug_info_set_function_map(self->debug_info, self->function_map);
     self->handlers = g_hash_table_new(NULL, NULL);
     self->vectors = swoop_vectors_find(self);
     swoop_vectors_apply(self, 0, (guint32 *)self->vectors->data, self->vectors->len,

@@ -1,4 +1,4 @@
-#include "elf/image/program-private.h"
+#include "elf/image/image-private.h"
 
 #include "base/error.h"
 #include "elf/image/symbol-table.h"
@@ -8,7 +8,7 @@
 typedef struct {
     SwoopImage *image;
     gint64 offset;
-    SwoopFunction *functions; /* the layout's, moved by the offset */
+    SwoopFunction *functions; /* the function map's, moved by the offset */
     guint first_index;
     gboolean shares_ram; /* with the code of an earlier image */
 } Placement;
@@ -18,7 +18,8 @@ struct SwoopProgram {
     GPtrArray *functions;
     GArray *map; /* flattened ranges of function indexes */
     GArray *code;
-    SwoopSymbolTable *plain;          /* or NULL */
+    GArray *plain;                    /* SwoopFunction, from plain symbols; or NULL */
+    GStringChunk *plain_names;        /* or NULL */
     guint vectors[SWOOP_MAX_VECTORS]; /* each is stored atomically */
     guint aliases[SWOOP_MAX_ALIASES]; /* likewise: the two windows' numbers, 16 bits each */
     GMutex lock;
@@ -53,7 +54,8 @@ static void clear(gpointer data)
     g_array_unref(self->code);
     g_array_unref(self->target_vectors);
     g_mutex_clear(&self->lock);
-    g_clear_pointer(&self->plain, swoop_symbol_table_free);
+    g_clear_pointer(&self->plain, g_array_unref);
+    g_clear_pointer(&self->plain_names, g_string_chunk_free);
 }
 
 SwoopProgram *swoop_program_ref(SwoopProgram *self)
@@ -112,8 +114,7 @@ static gboolean check_overlap(const SwoopProgram *self, Placement *placement, gu
 
 static gboolean check_room(const SwoopProgram *self, Placement *placement, GError **error)
 {
-    const GArray *map = placement->image->function_map->map;
-    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, map) {
+    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, placement->image->function_map->map) {
         guint64 start = range->start + placement->offset, end = range->end + placement->offset;
         if (placement->offset < 0 ? start > range->start : end < range->end)
             return swoop_fail(
@@ -179,10 +180,11 @@ SwoopProgram *swoop_program_new_with_symbols(const SwoopProgram *base,
     SwoopProgram *self = swoop_program_new();
     SWOOP_FOR_ARRAY (const Placement, placement, base->placements)
         swoop_program_add(self, placement->image, placement->offset, NULL);
-    self->plain =
-        swoop_symbol_table_new(symbols, count, self->placements->len > 0, self->functions->len);
+    self->plain_names = g_string_chunk_new(4096);
+    self->plain = swoop_plain_functions(symbols, count, self->placements->len > 0,
+                                        self->functions->len, self->plain_names);
     g_autoptr(GArray) ranges = self->map;
-    SWOOP_FOR_ARRAY (SwoopFunction, function, self->plain->functions) {
+    SWOOP_FOR_ARRAY (SwoopFunction, function, self->plain) {
         g_ptr_array_add(self->functions, function);
         swoop_range_map_add(ranges, function->address, function->address + function->size,
                             function->index);
@@ -283,12 +285,9 @@ const guint8 *swoop_program_bytes(const SwoopProgram *self, guint64 address, gui
 
 gboolean swoop_program_read_word(const SwoopProgram *self, guint64 address, guint32 *word)
 {
-    for (guint i = 0; i < swoop_program_image_count(self); i++) {
-        gint64 offset;
-        const SwoopImage *image = swoop_program_image(self, i, &offset);
-        if (swoop_object_read_word(image->object, address - offset, word))
+    SWOOP_FOR_ARRAY (const Placement, placement, self->placements)
+        if (swoop_object_read_word(placement->image->object, address - placement->offset, word))
             return TRUE;
-    }
     return FALSE;
 }
 
@@ -373,18 +372,15 @@ static guint read_frames(const Placement *placement, guint64 address, SwoopFrame
     frames[0] = (SwoopFrame){0};
     if (image->debug_info == NULL)
         return 1;
-    guint count = swoop_debug_info_frames(image->debug_info, image->function_map,
-                                          address - placement->offset, frames);
+    guint count = swoop_debug_info_frames(image->debug_info, address - placement->offset, frames);
     return MAX(count, 1);
 }
 
 void swoop_program_read_ahead(SwoopProgram *self, GCancellable *stop)
 {
-    for (guint i = 0; i < self->placements->len; i++) {
-        const SwoopImage *image = g_array_index(self->placements, Placement, i).image;
-        if (image->debug_info != NULL)
-            swoop_debug_info_read_ahead(image->debug_info, image->function_map, stop);
-    }
+    SWOOP_FOR_ARRAY (const Placement, placement, self->placements)
+        if (placement->image->debug_info != NULL)
+            swoop_debug_info_read_ahead(placement->image->debug_info, stop);
 }
 
 SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *function)
@@ -394,8 +390,8 @@ SwoopLocation swoop_program_definition(SwoopProgram *self, const SwoopFunction *
     const Placement *placement = placement_of(self, function->index);
     const SwoopImage *image = placement->image;
     if (image->debug_info != NULL) {
-        SwoopLocation declared = swoop_debug_info_declaration(
-            image->debug_info, image->function_map, function->address - placement->offset);
+        guint64 linked = function->address - placement->offset;
+        SwoopLocation declared = swoop_debug_info_function(image->debug_info, linked).defined;
         if (declared.file != NULL && declared.line != 0)
             return declared;
     }
@@ -441,10 +437,9 @@ char **swoop_program_problems(SwoopProgram *self)
     g_autoptr(GStrvBuilder) problems = g_strv_builder_new();
     SWOOP_FOR_ARRAY (const Placement, placement, self->placements) {
         const SwoopImage *image = placement->image;
-        g_autofree char *damage =
-            image->debug_info != NULL ? swoop_debug_info_problem(image->debug_info) : NULL;
         add_problem(problems, image, image->lack);
-        add_problem(problems, image, damage);
+        if (image->debug_info != NULL)
+            add_problem(problems, image, swoop_debug_info_problem(image->debug_info));
         if (placement->shares_ram)
             add_problem(problems, image,
                         "runs code in the same RAM as an earlier image, and gets the samples that "

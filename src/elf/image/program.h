@@ -33,7 +33,7 @@ typedef struct {
 /* Functions that are known only by name are put here, where no processor has memory. */
 #define SWOOP_MADE_UP_ADDRESSES G_GUINT64_CONSTANT(0x7E00000000000000)
 
-/* One that is not must never be shown. */
+/* FALSE for a made-up address, which must never be shown. */
 static inline gboolean swoop_address_is_real(guint64 address)
 {
     return address >> 48 != SWOOP_MADE_UP_ADDRESSES >> 48;
@@ -111,8 +111,7 @@ typedef struct {
     guint32 target;
 } SwoopAlias;
 
-/* Takes the place of the earlier ones, and returns whether they differ. Each is stored atomically.
- */
+/* Replaces the aliases, and returns whether that changed them. Each is stored atomically. */
 gboolean swoop_program_set_aliases(SwoopProgram *self, const SwoopAlias *aliases, guint count);
 
 /* The address at which the program knows the code that ran at this one; mostly the same. */
@@ -125,7 +124,7 @@ guint64 swoop_program_unalias(const SwoopProgram *self, guint64 address);
  * reading them meanwhile, it should use g_atomic_int_get(). */
 void swoop_program_set_vectors(SwoopProgram *self, const guint32 *words, guint count);
 
-/* A new array of guint32: the words that were last given above, whatever came of them. */
+/* A new array of guint32: the words last given to swoop_program_set_vectors(), used or not. */
 GArray *swoop_program_target_vectors(SwoopProgram *self);
 
 /* A word of the vector table in use, or 0. The first is the initial stack pointer. */

@@ -14,8 +14,8 @@ static SwoopName name_of(const char *symbol, GStringChunk *strings, gsize *spent
     return (SwoopName){symbol, symbol};
 }
 
-SwoopSymbolTable *swoop_symbol_table_new(const SwoopPlainSymbol *symbols, guint count,
-                                         gboolean only_made_up, guint first_index)
+GArray *swoop_plain_functions(const SwoopPlainSymbol *symbols, guint count, gboolean only_made_up,
+                              guint first_index, GStringChunk *strings)
 {
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(SwoopPlainSymbol));
     for (guint i = 0; i < count; i++)
@@ -24,32 +24,23 @@ SwoopSymbolTable *swoop_symbol_table_new(const SwoopPlainSymbol *symbols, guint 
             g_array_append_val(sorted, symbols[i]);
     g_array_sort(sorted, by_start); /* it is stable */
 
-    SwoopSymbolTable *self = g_new(SwoopSymbolTable, 1);
-    self->functions = g_array_new(FALSE, FALSE, sizeof(SwoopFunction));
-    self->strings = g_string_chunk_new(4096);
+    GArray *functions = g_array_new(FALSE, FALSE, sizeof(SwoopFunction));
     gsize spent = 0;
     for (guint i = 0; i < sorted->len; i++) {
         const SwoopPlainSymbol *symbol = &g_array_index(sorted, SwoopPlainSymbol, i);
         if (i + 1 < sorted->len && symbol[1].start == symbol->start)
             continue;
         g_autofree char *printable = swoop_text_printable(symbol->name);
-        const char *text = g_string_chunk_insert(self->strings, printable);
-        SwoopName name = name_of(text, self->strings, &spent);
+        const char *text = g_string_chunk_insert(strings, printable);
+        SwoopName name = name_of(text, strings, &spent);
         SwoopFunction function = {.address = symbol->start,
                                   .size = symbol->end - symbol->start,
                                   .name = name.whole,
                                   .short_name = name.brief,
                                   .symbol = text,
-                                  .index = first_index + self->functions->len,
+                                  .index = first_index + functions->len,
                                   .is_plain = TRUE};
-        g_array_append_val(self->functions, function);
+        g_array_append_val(functions, function);
     }
-    return self;
-}
-
-void swoop_symbol_table_free(SwoopSymbolTable *self)
-{
-    g_array_unref(self->functions);
-    g_string_chunk_free(self->strings);
-    g_free(self);
+    return functions;
 }

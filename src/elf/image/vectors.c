@@ -104,9 +104,8 @@ static gboolean has_table_shape(const SwoopImage *image, guint64 address)
 
 static gboolean find_by_shape(const SwoopImage *image, guint64 *found)
 {
-    const GArray *memory = image->object->memory;
     gboolean any = FALSE;
-    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, memory) {
+    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, image->object->memory) {
         for (guint64 at = range->start; at < MIN(range->end, G_MAXUINT32);
              at = (at / TABLE_ALIGNMENT + 1) * TABLE_ALIGNMENT) {
             guint32 reset = 0;
@@ -167,8 +166,7 @@ static void add_wrapped(const SwoopImage *image, GHashTable *handlers)
     g_autoptr(GHashTable) wrapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const SwoopSymbol *software_table = NULL;
 
-    for (guint i = 0; i < image->named->symbols->len; i++) {
-        const SwoopSymbol *symbol = symbol_at(image, i);
+    SWOOP_FOR_ARRAY (const SwoopSymbol, symbol, image->named->symbols) {
         if (strcmp(symbol->name, "_sw_isr_table") == 0)
             software_table = symbol;
         if (symbol->kind != SWOOP_SYMBOL_FUNCTION || !is_handler(image, handlers, symbol->address))
@@ -210,8 +208,7 @@ void swoop_vectors_apply(const SwoopImage *image, gint64 offset, const guint32 *
 
 static guint find_table(const SwoopImage *image, guint32 words[SWOOP_MAX_VECTORS])
 {
-    for (guint i = 0; i < image->named->symbols->len; i++) {
-        const SwoopSymbol *symbol = symbol_at(image, i);
+    SWOOP_FOR_ARRAY (const SwoopSymbol, symbol, image->named->symbols) {
         if (!g_strv_contains(table_names, symbol->name))
             continue;
         guint count = read_table(image, symbol->address, words);
@@ -231,8 +228,7 @@ GArray *swoop_vectors_find(const SwoopImage *image)
 
 static const SwoopOwner *software_handler(const SwoopImage *image, guint interrupt)
 {
-    for (guint i = 0; i < image->named->symbols->len; i++) {
-        const SwoopSymbol *table = symbol_at(image, i);
+    SWOOP_FOR_ARRAY (const SwoopSymbol, table, image->named->symbols) {
         const SwoopOwner *called;
         if (strcmp(table->name, "_sw_isr_table") == 0 && interrupt < table->size / 8)
             return read_software_entry(image, table, interrupt, &called);

@@ -9,8 +9,8 @@
 /* The words of the image's own vector table, found by name or else by shape; perhaps none. */
 GArray *swoop_vectors_find(const SwoopImage *image);
 
-/* Adds to `handlers` the index in the image's layout of each function that a table's words lead
- * to, with the image placed at `offset`. */
+/* Adds to `handlers` the index in the image's function map of each function that a table's words
+ * lead to, with the image placed at `offset`. */
 void swoop_vectors_apply(const SwoopImage *image, gint64 offset, const guint32 *words, guint count,
                          GHashTable *handlers);
 

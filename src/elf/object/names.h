@@ -17,7 +17,8 @@ SwoopName swoop_name_from_symbol(const char *symbol, GStringChunk *strings);
 /* Whether it is in Rust's legacy mangling, which leaves a generic function's arguments out. */
 gboolean swoop_name_is_legacy_rust(const char *symbol);
 
-/* Puts DWARF's name for a Rust function, which has them, in place of the last part of `whole`. */
+/* Puts DWARF's name for a Rust function, which has the generic arguments, in place of the last
+ * part of `whole`. */
 SwoopName swoop_name_with_arguments(const char *whole, const char *dwarf_name,
                                     GStringChunk *strings);
 

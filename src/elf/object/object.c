@@ -267,6 +267,19 @@ guint swoop_object_first_symbol(const SwoopObject *self, guint64 address)
     return low;
 }
 
+gboolean swoop_object_follow_marks(const SwoopObject *self, guint *next, guint64 address,
+                                   gboolean is_data)
+{
+    for (; *next < self->symbols->len; ++*next) {
+        const SwoopSymbol *symbol = &g_array_index(self->symbols, SwoopSymbol, *next);
+        if (symbol->address > address)
+            break;
+        if (symbol->kind == SWOOP_SYMBOL_DATA_MARK || symbol->kind == SWOOP_SYMBOL_CODE_MARK)
+            is_data = symbol->kind == SWOOP_SYMBOL_DATA_MARK;
+    }
+    return is_data;
+}
+
 gboolean swoop_object_read_word(const SwoopObject *self, guint64 address, guint32 *word)
 {
     guint index = swoop_range_map_find(self->memory, address);

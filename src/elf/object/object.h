@@ -69,5 +69,10 @@ const SwoopSection *swoop_object_section(const SwoopObject *self, const char *na
 /* The index of the first symbol at or after `address`. */
 guint swoop_object_first_symbol(const SwoopObject *self, guint64 address);
 
+/* Whether mapping symbols mark `address` as data, for a caller that goes through rising addresses.
+ * `next` is the first symbol not yet looked at, and `is_data` the last answer. */
+gboolean swoop_object_follow_marks(const SwoopObject *self, guint *next, guint64 address,
+                                   gboolean is_data);
+
 /* Reads the word that the file places at a run address. */
 gboolean swoop_object_read_word(const SwoopObject *self, guint64 address, guint32 *word);

@@ -75,7 +75,7 @@ GArray *swoop_range_map_flatten(const GArray *ranges)
     if (ranges->len == 0)
         return flat;
 
-    /* Spans claim pieces from the last to the first. `next` skips those already claimed, so that
+    /* Ranges claim pieces from the last to the first. `next` skips those already claimed, so that
      * a file in which everything overlaps everything does not take quadratic time. */
     g_autoptr(GArray) pieces = cut(ranges);
     SwoopMappedRange *piece = (SwoopMappedRange *)pieces->data;

@@ -102,7 +102,8 @@ static gboolean rebase(SwoopUnwindRule *rule, guint number)
     return number != SWOOP_SP && number != SWOOP_PC;
 }
 
-/* Nothing limits a hostile script's sum but this, since each step stays below it. */
+/* This is the only limit on a hostile script's total offset. Each step is smaller than the limit.
+ */
 static gboolean skip(SwoopUnwindRule *rule, gint32 bytes)
 {
     rule->cfa_offset += bytes;

@@ -39,7 +39,7 @@ typedef struct {
 
 static guint16 halfword(const Flow *self, guint at)
 {
-    return at < self->count ? swoop_read_number(self->bytes + 2 * at, 2, FALSE) : 0;
+    return at < self->count ? swoop_le16(self->bytes + 2 * at) : 0;
 }
 
 /* Moves `at` past the instruction. */
@@ -150,8 +150,8 @@ static void follow_block(Flow *self, guint at, guint length, const SwoopFlowStat
     go_to(self, at, leaves(&effect) ? before : &state);
 }
 
-/* Returns whether there is news to pass on. Where two paths bring different frames, one of them
- * ran on from a call that never returns. */
+/* Returns whether the state at the edge's end changed. Where two paths bring different frames, one
+ * of them ran on from a call that never returns. */
 static gboolean arrive(Flow *self, const Edge *edge)
 {
     Cell *cell = &self->cells[edge->at];
@@ -233,13 +233,7 @@ static void mark_data(Flow *self)
     guint index = swoop_object_first_symbol(named, self->start);
     gboolean is_data = FALSE;
     for (guint at = 0; at < self->count; at++) {
-        for (; index < named->symbols->len; index++) {
-            const SwoopSymbol *symbol = &g_array_index(named->symbols, SwoopSymbol, index);
-            if (symbol->address > self->start + 2 * (guint64)at)
-                break;
-            if (symbol->kind == SWOOP_SYMBOL_DATA_MARK || symbol->kind == SWOOP_SYMBOL_CODE_MARK)
-                is_data = symbol->kind == SWOOP_SYMBOL_DATA_MARK;
-        }
+        is_data = swoop_object_follow_marks(named, &index, self->start + 2 * (guint64)at, is_data);
         self->cells[at].is_data = is_data && at > 0;
     }
 }
@@ -247,18 +241,17 @@ static void mark_data(Flow *self)
 SwoopFlowResult swoop_flow_find_rule(const SwoopImage *image, const SwoopFunction *function,
                                      guint64 address, SwoopUnwindRule *rule)
 {
-    const SwoopCode *code =
-        swoop_function_map_code_at(image->function_map, function->address, function->size);
+    const guint8 *bytes =
+        swoop_function_map_bytes(image->function_map, function->address, function->size);
     guint64 at = (address - function->address) / 2;
     if (function->is_section || function->size > LARGEST_FUNCTION || at >= function->size / 2 ||
-        code == NULL || code->bytes == NULL)
+        bytes == NULL)
         return SWOOP_FLOW_UNKNOWN;
 
     g_autofree Cell *cells = g_new0(Cell, function->size / 2);
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
     g_autoptr(GArray) returns = g_array_new(FALSE, FALSE, sizeof(Edge));
-    Flow self = {image,   function->address,  code->bytes + (function->address - code->address),
-                 cells,   function->size / 2, edges,
+    Flow self = {image,   function->address, bytes, cells, function->size / 2, edges,
                  returns, .try_again = TRUE};
     mark_data(&self);
     for (guint i = 0; i < MOST_ATTEMPTS && self.try_again; i++)

@@ -17,6 +17,6 @@ typedef enum {
     SWOOP_FLOW_NO_LINK,   /* it has made a call without pushing LR, as if never to return */
 } SwoopFlowResult;
 
-/* `function` is one of the image's layout. The instruction at `address` has not run yet. */
+/* `function` is from the image's function map. The instruction at `address` has not run yet. */
 SwoopFlowResult swoop_flow_find_rule(const SwoopImage *image, const SwoopFunction *function,
                                      guint64 address, SwoopUnwindRule *rule);

@@ -2,7 +2,7 @@
 
 #include "elf/code/thumb-effect.h"
 #include "elf/code/thumb.h"
-#include "elf/image/program-private.h"
+#include "elf/image/image-private.h"
 #include "elf/unwind/exidx.h"
 #include "elf/unwind/flow.h"
 
@@ -38,19 +38,23 @@ static gboolean place_of(SwoopProgram *program, guint32 address, Place *place)
     return place->image->object->arm;
 }
 
+/* NULL unless an Arm image holds all `size` bytes. */
+static const guint8 *bytes_at(SwoopProgram *program, guint32 address, guint size)
+{
+    Place place;
+    if (!place_of(program, address, &place))
+        return NULL;
+    return swoop_function_map_bytes(place.image->function_map, place.address, size);
+}
+
 /* Returns the size of the call that ends at `address`, or 0. */
 static guint find_call(SwoopProgram *program, guint32 address, guint32 *callee)
 {
     for (guint size = 2; size <= 4; size += 2) {
-        Place place;
-        if (!place_of(program, address - size, &place))
+        const guint8 *bytes = bytes_at(program, address - size, size);
+        if (bytes == NULL)
             continue;
-        const SwoopCode *code =
-            swoop_function_map_code_at(place.image->function_map, place.address, size);
-        if (code == NULL || code->bytes == NULL)
-            continue;
-        guint32 encoding =
-            swoop_read_number(code->bytes + (place.address - code->address), size, FALSE);
+        guint32 encoding = swoop_read_number(bytes, size, FALSE);
         SwoopEffect effect = swoop_thumb_effect(encoding & 0xFFFF, encoding >> 16);
         if (swoop_thumb_size(encoding & 0xFFFF) == size && effect.kind == SWOOP_EFFECT_CALL) {
             *callee = size == 4 ? address - size + effect.amount : 0;
@@ -65,12 +69,7 @@ SwoopCallKind swoop_call_before(SwoopProgram *program, guint32 address)
     guint32 callee = 0;
     if (find_call(program, address, &callee) > 0)
         return callee != 0 ? SWOOP_CALL_DIRECT : SWOOP_CALL_POSSIBLE;
-    Place place;
-    const SwoopCode *code =
-        place_of(program, address - 2, &place)
-            ? swoop_function_map_code_at(place.image->function_map, place.address, 2)
-            : NULL;
-    return code != NULL && code->bytes != NULL ? SWOOP_CALL_NONE : SWOOP_CALL_POSSIBLE;
+    return bytes_at(program, address - 2, 2) != NULL ? SWOOP_CALL_NONE : SWOOP_CALL_POSSIBLE;
 }
 
 static gboolean find_dwarf_rule(const Place *place, guint64 address, SwoopUnwindRule *rule)
@@ -80,7 +79,7 @@ static gboolean find_dwarf_rule(const Place *place, guint64 address, SwoopUnwind
            swoop_debug_info_find_rule(place->image->debug_info, asked, rule);
 }
 
-/* Not so for the cold part of a function, or assembly that is jumped into. */
+/* FALSE for the cold part of a function, or assembly that is jumped into. */
 static gboolean starts_without_frame(const Place *place)
 {
     SwoopUnwindRule rule;
@@ -100,8 +99,8 @@ static gboolean has_no_caller(const SwoopUnwindRule *rule)
     return rule->kept[SWOOP_LR].how == SWOOP_KEPT_NOWHERE;
 }
 
-/* The tables are made for this case. One that leaves the return address in LR across a call
- * describes only the shell of a function written in assembly, or one that never returns. */
+/* Unwind tables are made for return addresses. A table that leaves the return address in LR across
+ * a call describes only the shell of a function written in assembly, or one that never returns. */
 static SwoopFlowResult find_rule_at_call(const Place *place, SwoopUnwindRule *rule)
 {
     if ((find_dwarf_rule(place, place->address, rule) ||
@@ -129,8 +128,7 @@ static SwoopFlowResult find_rule_anywhere(const Place *place, SwoopUnwindRule *r
 
 static gboolean is_called(const Place *place)
 {
-    const GArray *all = place->image->function_map->code;
-    SWOOP_FOR_ARRAY (const SwoopCode, code, all) {
+    SWOOP_FOR_ARRAY (const SwoopCode, code, place->image->function_map->code) {
         for (guint64 at = 0; code->bytes != NULL && at + 4 <= code->size; at += 2) {
             guint32 encoding = swoop_read_number(code->bytes + at, 4, FALSE);
             SwoopEffect effect = swoop_thumb_effect(encoding & 0xFFFF, encoding >> 16);

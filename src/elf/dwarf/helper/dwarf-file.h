@@ -37,8 +37,9 @@ gboolean swoop_dwarf_file_open(SwoopDwarfFile *self);
  * an empty one. Invalidates every entry that libdwarf has handed out. */
 void swoop_dwarf_file_hide_unit(SwoopDwarfFile *self, guint index);
 
-/* The entry at an offset in .debug_info, or NULL. Free it with dwarf_dealloc_die(). */
+/* The entry at an offset in .debug_info, or NULL. Free it. */
 Dwarf_Die swoop_dwarf_file_entry(SwoopDwarfFile *self, guint64 offset);
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Dwarf_Die, dwarf_dealloc_die, NULL)
 
 /* The unit that holds an offset, or NULL. */
 SwoopDwarfUnit *swoop_dwarf_file_unit_at(SwoopDwarfFile *self, guint64 offset);

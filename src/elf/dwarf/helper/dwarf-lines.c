@@ -62,7 +62,7 @@ static Dwarf_Line_Context open_table(SwoopDwarfFile *file, SwoopDwarfUnit *unit)
         unit->paths = g_ptr_array_new();
         unit->checksums = g_array_new(FALSE, TRUE, sizeof(SwoopMd5));
     }
-    Dwarf_Die root = swoop_dwarf_file_entry(file, unit->root);
+    g_auto(Dwarf_Die) root = swoop_dwarf_file_entry(file, unit->root);
     if (root == NULL)
         return NULL;
 
@@ -70,10 +70,9 @@ static Dwarf_Line_Context open_table(SwoopDwarfFile *file, SwoopDwarfUnit *unit)
     Dwarf_Unsigned version;
     Dwarf_Small levels;
     if (dwarf_srclines_b(root, &version, &levels, &table, NULL) != DW_DLV_OK)
-        table = NULL;
+        return NULL;
     if (table != NULL && first_time)
         read_paths(unit, root, table, version);
-    dwarf_dealloc_die(root);
     return table;
 }
 

@@ -131,13 +131,11 @@ static gboolean answer(int fd, SwoopDwarfFile *file, SwoopHelperRequest request)
     if (request.verb == SWOOP_HELPER_UNWIND)
         return find_rule(fd, file);
     if (request.verb != SWOOP_HELPER_OUTLINE) {
-        g_autoptr(SwoopUnitData) data = request.verb == SWOOP_HELPER_SKIM
-                                            ? swoop_dwarf_skim_unit(file, request.unit)
-                                            : swoop_dwarf_read_unit(file, request.unit);
+        g_autoptr(SwoopUnitData) data = swoop_dwarf_read_unit(file, request.verb, request.unit);
         return swoop_helper_send_unit(fd, data);
     }
     for (guint unit = request.unit; unit < file->units->len; unit++) {
-        g_autoptr(SwoopUnitData) data = swoop_dwarf_outline_unit(file, unit);
+        g_autoptr(SwoopUnitData) data = swoop_dwarf_read_unit(file, request.verb, unit);
         if (data->damaged)
             swoop_dwarf_file_hide_unit(file, unit);
         if (!swoop_helper_send_unit(fd, data))

@@ -1,4 +1,4 @@
-/* The main loop of the DWARF reader's process. The dwarf-*.c files run only there. */
+/* The main loop of the DWARF reader's process. The files of this folder run only there. */
 #pragma once
 
 /* Answers requests on the socket until it closes, and returns an exit status. It takes over the

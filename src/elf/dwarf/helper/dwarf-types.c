@@ -14,8 +14,6 @@ typedef struct {
     guint dimension; /* of an array: how many have been indexed */
 } Type;
 
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Dwarf_Die, dwarf_dealloc_die, NULL)
-
 static Dwarf_Half tag_of(Dwarf_Die die)
 {
     Dwarf_Half tag = 0;
@@ -60,13 +58,12 @@ static void index_entry(SwoopDwarfFile *file, Dwarf_Die die)
     Dwarf_Off offset;
     if (name == NULL || dwarf_dieoffset(die, &offset, NULL) != DW_DLV_OK)
         return;
-    char *key = g_strconcat(is_type ? SWOOP_TYPE_PREFIX : "", name, NULL);
+    g_autofree char *key = g_strconcat(is_type ? SWOOP_TYPE_PREFIX : "", name, NULL);
     GArray *offsets = g_hash_table_lookup(file->names, key);
     if (offsets == NULL)
         g_hash_table_insert(file->names, g_strdup(key),
                             offsets = g_array_new(FALSE, FALSE, sizeof offset));
     g_array_append_val(offsets, offset);
-    g_free(key);
 }
 
 /* The offsets of the entries at the top of their units that have this name, or NULL. */

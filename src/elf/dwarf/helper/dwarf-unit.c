@@ -159,11 +159,10 @@ static Identity identify_at(Walk *walk, Dwarf_Off offset, guint depth)
     /* With link-time optimisation the origin lies in another unit, with its own file numbers. */
     Identity identity = {.defined.file = SWOOP_NO_INDEX};
     SwoopDwarfUnit *unit = swoop_dwarf_file_unit_at(walk->job.file, offset);
-    Dwarf_Die die = unit && unit->has_code ? swoop_dwarf_file_entry(walk->job.file, offset) : NULL;
-    if (die != NULL) {
+    g_auto(Dwarf_Die) die =
+        unit && unit->has_code ? swoop_dwarf_file_entry(walk->job.file, offset) : NULL;
+    if (die != NULL)
         identity = identify(walk, unit, die, depth);
-        dwarf_dealloc_die(die);
-    }
     g_hash_table_insert(walk->identities, GSIZE_TO_POINTER(offset),
                         g_memdup2(&identity, sizeof identity));
     return identity;
@@ -262,12 +261,6 @@ static void read_contents(Walk *walk, Dwarf_Die root)
         swoop_dwarf_mend_lines(&walk->job);
 }
 
-static void skim_contents(Walk *walk, Dwarf_Die root)
-{
-    walk->skims = TRUE;
-    read_contents(walk, root);
-}
-
 /* .debug_aranges is no help here: it is often absent, and sometimes ends early. */
 static void read_outline(Walk *walk, Dwarf_Die root)
 {
@@ -285,38 +278,24 @@ static void read_outline(Walk *walk, Dwarf_Die root)
     g_array_set_size(data->rows, 0);
 }
 
-static SwoopUnitData *run(SwoopDwarfFile *file, guint index, void (*read)(Walk *, Dwarf_Die))
+SwoopUnitData *swoop_dwarf_read_unit(SwoopDwarfFile *file, SwoopHelperVerb verb, guint index)
 {
     SwoopDwarfUnit *unit = &g_array_index(file->units, SwoopDwarfUnit, index);
     SwoopUnitData *data = swoop_unit_data_new();
     guint errors = file->errors;
     gboolean is_empty = !unit->has_code || unit->root == unit->end;
-    Dwarf_Die root = is_empty ? NULL : swoop_dwarf_file_entry(file, unit->root);
+    g_auto(Dwarf_Die) root = is_empty ? NULL : swoop_dwarf_file_entry(file, unit->root);
     if (root != NULL) {
         g_autoptr(GHashTable) file_indexes = g_hash_table_new(NULL, NULL);
         g_autoptr(GHashTable) identities = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-        Walk walk = {{file, unit, data, file_indexes}, .identities = identities};
+        Walk walk = {{file, unit, data, file_indexes},
+                     .skims = verb == SWOOP_HELPER_SKIM,
+                     .identities = identities};
         dwarf_lowpc(root, &walk.base, NULL);
         data->split =
             swoop_dwarf_has(root, DW_AT_dwo_name) || swoop_dwarf_has(root, DW_AT_GNU_dwo_name);
-        read(&walk, root);
-        dwarf_dealloc_die(root);
+        (verb == SWOOP_HELPER_OUTLINE ? read_outline : read_contents)(&walk, root);
     }
     data->damaged = file->errors != errors;
     return data;
-}
-
-SwoopUnitData *swoop_dwarf_outline_unit(SwoopDwarfFile *file, guint index)
-{
-    return run(file, index, read_outline);
-}
-
-SwoopUnitData *swoop_dwarf_skim_unit(SwoopDwarfFile *file, guint index)
-{
-    return run(file, index, skim_contents);
-}
-
-SwoopUnitData *swoop_dwarf_read_unit(SwoopDwarfFile *file, guint index)
-{
-    return run(file, index, read_contents);
 }

@@ -1,13 +1,9 @@
-/* Turns one compilation unit into plain arrays. For the reader's process only. Free the results. */
+/* Turns one compilation unit into plain arrays. For the reader's process only. Free the result. */
 #pragma once
 
 #include "elf/dwarf/helper/dwarf-file.h"
 
-/* Only the addresses that it covers, which as a rule its first entry states. */
-SwoopUnitData *swoop_dwarf_outline_unit(SwoopDwarfFile *file, guint index);
-
-/* Only its functions, and not those that lie inside others. */
-SwoopUnitData *swoop_dwarf_skim_unit(SwoopDwarfFile *file, guint index);
-
-/* Its lines, functions and inlined calls, those that the linker dropped included. */
-SwoopUnitData *swoop_dwarf_read_unit(SwoopDwarfFile *file, guint index);
+/* SWOOP_HELPER_OUTLINE gives only the addresses that the unit covers, which as a rule its first
+ * entry states. SWOOP_HELPER_SKIM gives only its functions, and not those that lie inside others.
+ * SWOOP_HELPER_READ gives its lines, functions and inlined calls, even those the linker dropped. */
+SwoopUnitData *swoop_dwarf_read_unit(SwoopDwarfFile *file, SwoopHelperVerb verb, guint index);
