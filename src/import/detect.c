@@ -51,7 +51,7 @@ static const SwoopFormat *recognise(const guint8 *head, gsize size, gboolean wit
 {
     for (gsize i = 0; swoop_formats[i] != NULL; i++) {
         const SwoopFormat *format = swoop_formats[i];
-        gboolean is_swo = g_str_equal(format->id, swoop_format_swo.id);
+        gboolean is_swo = format == &swoop_format_swo;
         gboolean is_trace = is_swo || format == &swoop_format_oflow;
         if ((with_swo || !is_swo) &&
             format->recognise(head, is_trace ? MIN(size, TRACE_HEAD_BYTES) : size))
@@ -96,8 +96,7 @@ const SwoopFormat *swoop_format_detect(const guint8 *head, gsize size, gboolean 
                 "This is text, not a binary trace, and Swoop finds no profile in it: no "
                 "Zephyr or LiteOS dump, reads of DWT_PCSR, list of addresses or folded stacks. "
                 "For SWO, save the bytes themselves, or export them from sigrok or Saleae Logic. "
-                "--input-format makes "
-                "a reader say what it objects to.";
+                "--input-format makes a reader say what it objects to.";
     }
     g_set_error_literal(error, SWOOP_FORMAT_ERROR, SWOOP_FORMAT_ERROR_UNKNOWN, advice);
     return NULL;

@@ -3,7 +3,7 @@
 
 #include "import/format.h"
 
-/* All of them. It ends with NULL. */
+/* Every format, and then NULL. */
 extern const SwoopFormat *const swoop_formats[];
 
 const SwoopFormat *swoop_format_find(const char *id, GError **error);

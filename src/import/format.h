@@ -53,6 +53,3 @@ extern const SwoopFormat swoop_format_pcsr_log;
 extern const SwoopFormat swoop_format_swo;
 extern const SwoopFormat swoop_format_swo_text;
 extern const SwoopFormat swoop_format_zephyr;
-
-/* Whether the bytes are all printable, in any encoding that has ASCII in it. */
-gboolean swoop_format_is_text(const guint8 *head, gsize size);

@@ -17,9 +17,10 @@ static void complaint_free(gpointer data)
     g_free(data);
 }
 
-void swoop_import_init(SwoopImport *self, SwoopSession *session, const SwoopFormat *format,
-                       SwoopLineFunc on_line)
+gpointer swoop_import_new(gsize reader_size, SwoopSession *session, const SwoopFormat *format,
+                          SwoopLineFunc on_line)
 {
+    SwoopImport *self = g_malloc0(reader_size);
     self->session = session;
     self->lines = on_line != NULL ? swoop_lines_new(on_line, self) : NULL;
     self->host_ns = SWOOP_NO_TIME;
@@ -31,22 +32,19 @@ void swoop_import_init(SwoopImport *self, SwoopSession *session, const SwoopForm
     SwoopSettings settings = *swoop_session_settings(session);
     g_strlcpy(settings.mode, format->id, sizeof settings.mode);
     swoop_session_set_settings(session, &settings);
+    return self;
 }
 
-void swoop_import_clear(SwoopImport *self)
+void swoop_import_close(gpointer reader)
 {
+    SwoopImport *self = reader;
     g_clear_pointer(&self->lines, swoop_lines_free);
     g_clear_error(&self->error);
     g_hash_table_unref(self->complaints);
     g_hash_table_unref(self->names);
     g_array_unref(self->symbols);
     g_string_chunk_free(self->strings);
-}
-
-void swoop_import_close(gpointer reader)
-{
-    swoop_import_clear(reader);
-    g_free(reader);
+    g_free(self);
 }
 
 void swoop_import_configure(gpointer reader, const SwoopFormatOptions *options)
@@ -91,8 +89,7 @@ void swoop_import_complain(SwoopImport *self, const char *code, const char *form
         return;
     }
     FORMAT_MESSAGE(message, format);
-    complaint = g_new0(Complaint, 1);
-    complaint->first = swoop_clean_text(message, -1, FALSE);
+    complaint = SWOOP_NEW(Complaint, swoop_clean_text(message, -1, FALSE));
     g_hash_table_insert(self->complaints, (gpointer)code, complaint);
     swoop_import_warn(self, code, "%s", message);
 }

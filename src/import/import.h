@@ -1,6 +1,7 @@
 /* SwoopImport: what the readers of other tools' profiles have in common.
  *
- * A reader starts with one, so that the functions that take a `reader` can go into its SwoopFormat.
+ * It is the first member of each reader, so that the functions that take a `reader` can go into
+ * the reader's SwoopFormat.
  * Threading: belongs to its session's thread.
  */
 #pragma once
@@ -35,10 +36,9 @@ typedef struct {
     guint64 weights[SWOOP_IMPORT_BATCH];
 } SwoopImport;
 
-/* Sets the session's mode. `on_line` gets `self` as its data. */
-void swoop_import_init(SwoopImport *self, SwoopSession *session, const SwoopFormat *format,
-                       SwoopLineFunc on_line);
-void swoop_import_clear(SwoopImport *self);
+/* Allocates a zeroed reader, and sets the session's mode. `on_line` gets the reader as its data. */
+gpointer swoop_import_new(gsize reader_size, SwoopSession *session, const SwoopFormat *format,
+                          SwoopLineFunc on_line);
 
 /* For a SwoopFormat. */
 void swoop_import_configure(gpointer reader, const SwoopFormatOptions *options);
@@ -73,7 +73,7 @@ void swoop_import_forget_symbols(SwoopImport *self);
 /* A line for the console. */
 void swoop_import_print(SwoopImport *self, const char *text);
 
-/* Adds to one of the session's figures. */
+/* Adds to one of the session's target counts. */
 void swoop_import_count(SwoopImport *self, const char *scope, const char *name, guint64 value);
 
 /* What the Profile line says in brackets. */

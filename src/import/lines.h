@@ -34,7 +34,7 @@ gboolean swoop_lines_push(SwoopLines *self, const guint8 *bytes, gsize size, GEr
 /* Gives what is left of the last line. More may be pushed afterwards. */
 void swoop_lines_finish(SwoopLines *self);
 
-/* Whether they start with its BOM. */
+/* Whether the bytes start with UTF-16's BOM. */
 gboolean swoop_lines_is_utf16(const guint8 *head, gsize size);
 
 /* For recognising a format: whether the bytes are text, but for a little noise from the wire. */

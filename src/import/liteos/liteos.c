@@ -197,8 +197,7 @@ static void liteos_push(gpointer reader, const guint8 *bytes, gsize size, gint64
 
 static gpointer liteos_open(SwoopSession *session)
 {
-    Reader *self = g_new0(Reader, 1);
-    swoop_import_init(&self->import, session, &swoop_format_liteos, on_line);
+    Reader *self = swoop_import_new(sizeof(Reader), session, &swoop_format_liteos, on_line);
     self->samples = swoop_liteos_samples_new(&self->import);
     self->walk = (SwoopLiteosWalk){0, on_section, on_record, on_fault, self};
     self->unsure = g_byte_array_sized_new(SWOOP_LITEOS_HEADER_BYTES);

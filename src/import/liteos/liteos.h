@@ -97,6 +97,6 @@ typedef struct {
     guint64 counts;
 } SwoopLiteosCounts;
 
-/* Whether the line is a count. With an `import`, it gets the figure. */
+/* Whether the line is a count. If so, the count is added to `import`, which may be NULL. */
 gboolean swoop_liteos_read_count(SwoopLiteosCounts *self, const SwoopLine *line,
                                  SwoopImport *import);

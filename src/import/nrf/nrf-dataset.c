@@ -178,7 +178,7 @@ static void read_times(Reader *self, const SwoopLine *line, Row *row)
     }
 }
 
-/* Returns what is wrong with it, or NULL. */
+/* Returns what is wrong with the row, or NULL. */
 static const char *read_row(Reader *self, const SwoopLine *line, Row *row)
 {
     const double *seconds = row->seconds;
@@ -214,7 +214,7 @@ static gint64 ns_of(double seconds)
     return isnan(seconds) ? SWOOP_NO_TIME : llround(seconds * 1e9);
 }
 
-/* Its times count from the target's start, which may be long before the first event. */
+/* A dataset's times count from the target's start, which may be long before the first event. */
 static void note_begin(Reader *self, gint64 time_ns)
 {
     SwoopSettings settings = *swoop_session_settings(self->import.session);
@@ -345,8 +345,7 @@ static void on_line(const SwoopLine *line, gpointer data)
 
 static gpointer nrf_open(SwoopSession *session)
 {
-    Reader *self = g_new0(Reader, 1);
-    swoop_import_init(&self->import, session, &swoop_format_nrf_profiler, on_line);
+    Reader *self = swoop_import_new(sizeof(Reader), session, &swoop_format_nrf_profiler, on_line);
     self->json = g_string_new(NULL);
     self->events = swoop_nrf_events_new(session);
     self->strings = g_string_chunk_new(256);

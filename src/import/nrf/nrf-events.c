@@ -144,11 +144,8 @@ static void add_span(SwoopNrfEvents *self, Submission *event, gint64 end_ns)
 
 SwoopNrfEvents *swoop_nrf_events_new(SwoopSession *session)
 {
-    SwoopNrfEvents *self = g_new0(SwoopNrfEvents, 1);
-    self->session = session;
-    self->range = SWOOP_ALL_TIME;
-    self->waiting = g_hash_table_new_full(NULL, NULL, NULL, submission_free);
-    return self;
+    return SWOOP_NEW(SwoopNrfEvents, session, .range = SWOOP_ALL_TIME,
+                     .waiting = g_hash_table_new_full(NULL, NULL, NULL, submission_free));
 }
 
 void swoop_nrf_events_free(SwoopNrfEvents *self)
@@ -171,11 +168,7 @@ static Submission *take_waiting(SwoopNrfEvents *self, guint32 address)
     return event;
 }
 
-static gint by_submission(gconstpointer left, gconstpointer right)
-{
-    const Submission *a = left, *b = right;
-    return SWOOP_COMPARE(a->submitted_ns, b->submitted_ns);
-}
+SWOOP_DEFINE_ORDER(by_submission, Submission, submitted_ns)
 
 void swoop_nrf_events_flush(SwoopNrfEvents *self)
 {

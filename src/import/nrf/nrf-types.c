@@ -47,9 +47,7 @@ static void type_free(gpointer data)
 
 static SwoopNrfTypes *types_new(void)
 {
-    SwoopNrfTypes *self = g_new0(SwoopNrfTypes, 1);
-    self->by_id = g_hash_table_new_full(NULL, NULL, NULL, type_free);
-    return self;
+    return SWOOP_NEW(SwoopNrfTypes, g_hash_table_new_full(NULL, NULL, NULL, type_free));
 }
 
 void swoop_nrf_types_free(SwoopNrfTypes *self)
@@ -115,10 +113,9 @@ static const char *first_label(const SwoopNrfType *type)
  * only where processing is traced. */
 static SwoopNrfTypes *assign_roles(SwoopNrfTypes *self)
 {
-    g_autoptr(GList) types = g_hash_table_get_values(self->by_id);
     gboolean old_label = FALSE;
-    for (GList *link = types; link != NULL; link = link->next) {
-        SwoopNrfType *type = link->data;
+    SWOOP_FOR_TABLE (id, value, self->by_id) {
+        SwoopNrfType *type = value;
         gboolean has_address = first_label(type)[0] != '\0';
         if (has_address && g_str_equal(type->name, "event_processing_start"))
             type->role = SWOOP_NRF_START;
@@ -131,8 +128,8 @@ static SwoopNrfTypes *assign_roles(SwoopNrfTypes *self)
         old_label |=
             type->role == SWOOP_NRF_START && g_str_equal(first_label(type), OLD_ADDRESS_LABEL);
     }
-    for (GList *link = types; link != NULL; link = link->next) {
-        SwoopNrfType *type = link->data;
+    SWOOP_FOR_TABLE (id, value, self->by_id) {
+        SwoopNrfType *type = value;
         if (type->role == SWOOP_NRF_INSTANT &&
             g_str_equal(first_label(type), old_label ? OLD_ADDRESS_LABEL : ADDRESS_LABEL))
             type->role = SWOOP_NRF_SUBMISSION;

@@ -37,10 +37,9 @@ guint swoop_overtos_count_samples(const guint8 *message, gsize size)
 
 GBytes *swoop_overtos_rate_command(guint32 rate_hz, gboolean older)
 {
-    guint32 words[] = {COMMAND, PLUGIN_ANY, older ? OLDER_SET_RATE : SET_RATE, 4, rate_hz};
-    for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
-        words[i] = GUINT32_TO_LE(words[i]);
-    return g_bytes_new(words, sizeof words);
+    guint32 command = older ? OLDER_SET_RATE : SET_RATE;
+    guint8 bytes[] = {LE32(COMMAND), LE32(PLUGIN_ANY), LE32(command), LE32(4), LE32(rate_hz)};
+    return g_bytes_new(bytes, sizeof bytes);
 }
 
 static void symbol_free(gpointer symbol)

@@ -211,7 +211,7 @@ static void take_symbols(Reader *self, const guint8 *json, gsize size)
     self->symbols_changed |= changed != 0;
 }
 
-/* This goes through them all, so it waits for the end of a push, or of a file. */
+/* This goes through all the symbols, so it waits for the end of a push, or of a file. */
 static void hand_on_symbols(Reader *self)
 {
     if (!self->symbols_changed)
@@ -219,18 +219,16 @@ static void hand_on_symbols(Reader *self)
     self->symbols_changed = FALSE;
 
     /* An nm that does not know Arm leaves the Thumb bit on. */
-    GHashTableIter iter;
-    const SwoopPlainSymbol *symbol;
     guint odd = 0;
-    for (g_hash_table_iter_init(&iter, self->symbols);
-         g_hash_table_iter_next(&iter, (gpointer *)&symbol, NULL);)
-        odd += symbol->start % 2;
+    SWOOP_FOR_TABLE (key, value, self->symbols)
+        odd += ((const SwoopPlainSymbol *)key)->start % 2;
     guint64 mask = odd * 4 > g_hash_table_size(self->symbols) * 3 ? ~(guint64)1 : G_MAXUINT64;
     swoop_import_forget_symbols(&self->import);
-    for (g_hash_table_iter_init(&iter, self->symbols);
-         g_hash_table_iter_next(&iter, (gpointer *)&symbol, NULL);)
+    SWOOP_FOR_TABLE (key, value, self->symbols) {
+        const SwoopPlainSymbol *symbol = key;
         swoop_import_add_symbol(&self->import, symbol->start & mask, symbol->end & mask,
                                 symbol->name);
+    }
 }
 
 static void take_message(Reader *self, const guint8 *message, gsize size)
@@ -339,8 +337,7 @@ static void overtos_push(gpointer reader, const guint8 *bytes, gsize size, gint6
 
 static gpointer overtos_open(SwoopSession *session)
 {
-    Reader *self = g_new0(Reader, 1);
-    swoop_import_init(&self->import, session, &swoop_format_overtos, on_line);
+    Reader *self = swoop_import_new(sizeof(Reader), session, &swoop_format_overtos, on_line);
     self->pending = g_byte_array_new();
     self->serial = swoop_lines_new(on_serial, self);
     self->symbols = swoop_overtos_symbols_new();

@@ -31,7 +31,7 @@ typedef struct {
     gboolean wall_clock; /* waiting threads are sampled too */
 } SwoopOvertosCaps;
 
-/* Whether the reader has a use for it. The display's frames, which it has not, are large. */
+/* Whether the reader uses this message. It ignores the display's frames, which are large. */
 gboolean swoop_overtos_is_wanted(const guint8 *message, gsize size);
 
 /* FALSE if it is another message. */

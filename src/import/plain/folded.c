@@ -144,8 +144,7 @@ static void on_line(const SwoopLine *line, gpointer data)
 
 static gpointer folded_open(SwoopSession *session)
 {
-    Reader *self = g_new0(Reader, 1);
-    swoop_import_init(&self->import, session, &swoop_format_folded, on_line);
+    Reader *self = swoop_import_new(sizeof(Reader), session, &swoop_format_folded, on_line);
     self->import.weighted = TRUE;
     self->name = g_string_new(NULL);
     return self;

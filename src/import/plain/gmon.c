@@ -30,8 +30,7 @@ typedef struct {
     guint64 histograms, full_buckets, clipped, blurred, widest;
 } Reader;
 
-/* The header is the lowest and highest address, the size with the buckets, the version, the rate.
- */
+/* BSD's header has the lowest and highest address, the total size, the version and the rate. */
 static gboolean is_bsd(const guint8 *head, gsize size)
 {
     return size >= 16 && swoop_le32(head + 12) == BSD_VERSION;
@@ -45,8 +44,7 @@ static gboolean gmon_recognise(const guint8 *head, gsize size)
 
 static guint64 number_at(const Reader *self, const guint8 *bytes, guint size)
 {
-    guint64 value = swoop_read_number(bytes, size, FALSE);
-    return self->big_endian ? GUINT64_SWAP_LE_BE(value) >> (64 - 8 * size) : value;
+    return swoop_read_number(bytes, size, self->big_endian);
 }
 
 /* The first halfword that a writer puts into a bucket. Widths may be fractional. */
@@ -269,8 +267,7 @@ static gboolean gmon_finish(gpointer reader, GError **error)
 
 static gpointer gmon_open(SwoopSession *session)
 {
-    Reader *self = g_new0(Reader, 1);
-    swoop_import_init(&self->import, session, &swoop_format_gmon, NULL);
+    Reader *self = swoop_import_new(sizeof(Reader), session, &swoop_format_gmon, NULL);
     self->import.weighted = TRUE;
     self->pending = g_byte_array_new();
     return self;

@@ -134,7 +134,7 @@ static guint count_distinct(const SwoopPcColumns *columns, const SwoopLine *rows
     return g_hash_table_size(seen);
 }
 
-/* Of the first two columns. */
+/* Which of the first two columns holds the addresses. */
 static guint address_by_shape(const Table *table)
 {
     const Column *first = &table->columns[0], *second = &table->columns[1];
@@ -150,8 +150,8 @@ static guint address_by_shape(const Table *table)
            (second->full_width == table->rows && first->full_width == 0);
 }
 
-/* Whether it holds the rows' times or numbers. A table of counts that is sorted by them rises too,
- * but has each address once. */
+/* Whether the column holds the rows' times or numbers. A table of counts that is sorted by them
+ * rises too, but has each address once. */
 static gboolean is_serial(const Column *self, gboolean repeats)
 {
     guint steps = self->numbers - 1;

@@ -38,7 +38,8 @@ typedef struct {
     guint good, bad, headings;
 } Votes;
 
-/* A function's name may follow the two. Without headings, a further number makes it unsure. */
+/* A function's name may follow the address and the count. Without headings, a further number
+ * makes the row unsure. */
 static gboolean read_entry(const SwoopPcRow *row, const SwoopPcColumns *columns, Entry *entry)
 {
     const char *count = swoop_pc_row_field(row, columns->count);
@@ -49,7 +50,7 @@ static gboolean read_entry(const SwoopPcRow *row, const SwoopPcColumns *columns,
            !g_ascii_isdigit(swoop_pc_row_field(row, MAX(columns->width, 2))[0]);
 }
 
-/* Lists that were joined may have the two in either order. */
+/* Lists that were joined may have the address and the count in either order. */
 static gboolean parse(const SwoopPcRow *row, const SwoopPcColumns *columns, Entry *entry)
 {
     return read_entry(row, columns, entry) ||
@@ -223,8 +224,7 @@ static void clear_line(gpointer line)
 
 static gpointer list_open(SwoopSession *session)
 {
-    Reader *self = g_new0(Reader, 1);
-    swoop_import_init(&self->import, session, &swoop_format_pc_list, on_line);
+    Reader *self = swoop_import_new(sizeof(Reader), session, &swoop_format_pc_list, on_line);
     self->import.weighted = TRUE;
     self->held = swoop_array_new(sizeof(SwoopLine), clear_line);
     return self;

@@ -22,7 +22,6 @@ typedef struct {
 typedef struct {
     SwoopImport import;
     Context context;
-    guint64 reads;
 } Reader;
 
 typedef struct {
@@ -113,7 +112,6 @@ static void on_line(const SwoopLine *line, gpointer data)
     guint32 pc;
     Kind kind = read_line(&self->context, line, &pc);
     if (kind == LINE_READ) {
-        self->reads++;
         /* It reads as 0 while DEMCR.TRCENA is clear. */
         swoop_import_add_pc(&self->import, pc == 0 || pc == G_MAXUINT32 ? G_MAXUINT32 : pc & ~1U,
                             1);
@@ -128,16 +126,14 @@ static void on_line(const SwoopLine *line, gpointer data)
 
 static gpointer log_open(SwoopSession *session)
 {
-    Reader *self = g_new0(Reader, 1);
-    swoop_import_init(&self->import, session, &swoop_format_pcsr_log, on_line);
-    return self;
+    return swoop_import_new(sizeof(Reader), session, &swoop_format_pcsr_log, on_line);
 }
 
 static gboolean log_finish(gpointer reader, GError **error)
 {
     Reader *self = reader;
     swoop_import_end_line(self);
-    return swoop_import_finish(&self->import, self->reads > 0,
+    return swoop_import_finish(&self->import, self->import.samples > 0,
                                "It holds no reads of DWT_PCSR, at 0xE000101C.", error);
 }
 

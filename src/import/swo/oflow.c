@@ -23,10 +23,7 @@ struct SwoopOflow {
 
 SwoopOflow *swoop_oflow_new(SwoopOflowFunc deliver, gpointer data)
 {
-    SwoopOflow *self = g_new0(SwoopOflow, 1);
-    self->deliver = deliver;
-    self->data = data;
-    return self;
+    return SWOOP_NEW(SwoopOflow, deliver, data);
 }
 
 void swoop_oflow_free(SwoopOflow *self)

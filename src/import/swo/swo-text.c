@@ -21,6 +21,8 @@ typedef struct {
     char channel[64]; /* of the last byte */
 } Parser;
 
+static const Parser fresh_parser = {.value_column = NO_COLUMN, .name_column = NO_COLUMN};
+
 typedef struct {
     SwoopImport import;
     Parser parser;
@@ -112,11 +114,6 @@ static Kind read_line(Parser *self, const SwoopLine *line, guint8 *byte)
     return read_cell(cell, byte) ? LINE_BYTE : LINE_BAD_RADIX;
 }
 
-static Parser new_parser(void)
-{
-    return (Parser){.value_column = NO_COLUMN, .name_column = NO_COLUMN};
-}
-
 static void vote(const SwoopLine *line, gpointer data)
 {
     Votes *votes = data;
@@ -125,7 +122,7 @@ static void vote(const SwoopLine *line, gpointer data)
 
 static gboolean text_recognise(const guint8 *head, gsize size)
 {
-    Votes votes = {new_parser()};
+    Votes votes = {fresh_parser};
     swoop_lines_scan(head, size, vote, &votes);
     swoop_pc_row_clear(&votes.parser.row);
     return votes.bytes > 1;
@@ -154,9 +151,8 @@ static void on_line(const SwoopLine *line, gpointer data)
 
 static gpointer text_open(SwoopSession *session)
 {
-    Reader *self = g_new0(Reader, 1);
-    swoop_import_init(&self->import, session, &swoop_format_swo, on_line);
-    self->parser = new_parser();
+    Reader *self = swoop_import_new(sizeof(Reader), session, &swoop_format_swo, on_line);
+    self->parser = fresh_parser;
     self->swo = swoop_format_swo.open(session);
     self->bytes = g_byte_array_new();
     return self;

@@ -13,11 +13,23 @@ typedef struct {
     SwoopNoiseGate *gate; /* for a file; a stream is too slow to need one */
 } Reader;
 
+/* In any encoding that has ASCII in it. */
+static gboolean is_printable(const guint8 *head, gsize size)
+{
+    gsize high = 0;
+    for (gsize i = 0; i < size; i++) {
+        if (head[i] < ' ' && !g_ascii_isspace(head[i]) && head[i] != 0x1B)
+            return FALSE;
+        high += head[i] >= 0x7F;
+    }
+    return high <= size / 2;
+}
+
 static gboolean swo_recognise(const guint8 *head, gsize size)
 {
     /* Characters on stimulus port 1 each follow a header that happens to be a tab. */
     gboolean port_one = size >= 4 && head[0] == '\t' && head[2] == '\t' && head[1] != '\t';
-    return port_one || !(swoop_lines_is_utf16(head, size) || swoop_format_is_text(head, size));
+    return port_one || !(swoop_lines_is_utf16(head, size) || is_printable(head, size));
 }
 
 static gpointer swo_open(SwoopSession *session)

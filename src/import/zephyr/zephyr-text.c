@@ -48,9 +48,8 @@ struct SwoopZephyrParser {
     char *prefix;       /* what stood before the last reply, and so may stand before any line */
     guint64 words_left; /* of a dump */
 
-    GPtrArray
-        *fragments;    /* lines of a dump that start with hex digits, and go on as no word does */
-    GPtrArray *starts; /* of replies, which may have been broken off */
+    GPtrArray *fragments;   /* a dump's lines that start with hex digits, but are no word */
+    GPtrArray *starts;      /* of replies, which may have been broken off */
     SwoopZephyrLine unsure; /* a reply with text straight after its number; else of kind OTHER */
 };
 
@@ -145,7 +144,8 @@ static void give_word(SwoopZephyrParser *self, const char *digits)
     give(self, (SwoopZephyrLine){SWOOP_ZEPHYR_WORD, {g_ascii_strtoull(word, NULL, 16)}});
 }
 
-/* Nothing has come to complete them, so they are whole words with text after them, or only text. */
+/* Nothing has come to complete the fragments, so they are whole words with text after them, or only
+ * text. */
 static void give_fragments(SwoopZephyrParser *self)
 {
     SWOOP_FOR_POINTERS (const char, fragment, self->fragments) {

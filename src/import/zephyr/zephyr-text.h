@@ -31,7 +31,7 @@ typedef struct {
     SwoopZephyrKind kind;
     guint64 numbers[3];
     const char *text; /* the firmware's own */
-    guint64 line;     /* the number of the one that ended it */
+    guint64 line;     /* the number of the input line that ended it */
 } SwoopZephyrLine;
 
 typedef struct SwoopZephyrParser SwoopZephyrParser;

@@ -375,8 +375,7 @@ static void on_line(const SwoopLine *line, gpointer data)
 
 static gpointer zephyr_open(SwoopSession *session)
 {
-    Reader *self = g_new0(Reader, 1);
-    swoop_import_init(&self->import, session, &swoop_format_zephyr, on_line);
+    Reader *self = swoop_import_new(sizeof(Reader), session, &swoop_format_zephyr, on_line);
     self->parser = swoop_zephyr_parser_new(on_said, self);
     self->words = g_array_new(FALSE, FALSE, sizeof(guint64));
     self->roots = g_hash_table_new_full(swoop_hash64, g_int64_equal, g_free, NULL);
