@@ -47,10 +47,8 @@ struct SwoopCollector {
 
 SwoopCollector *swoop_collector_new(SwoopSession *session)
 {
-    SwoopCollector *self = g_new0(SwoopCollector, 1);
-    self->session = session;
-    self->cache = swoop_key_cache_new(swoop_session_keys(session));
-    return self;
+    return SWOOP_NEW(SwoopCollector, session,
+                     .cache = swoop_key_cache_new(swoop_session_keys(session)));
 }
 
 void swoop_collector_free(SwoopCollector *self)
@@ -165,7 +163,8 @@ static void follow_watch(SwoopCollector *self, Core *core)
     core->thread = self->tracker.thread;
 }
 
-/* An unknown thread has been this one since the last loss. What has been committed stays. */
+/* If the running thread was unknown, it has been the one at `pointer` since the last loss.
+ * Samples that have been committed stay as they are. */
 static void learn_thread(SwoopCollector *self, Core *core, guint32 pointer)
 {
     if (self->tracker.size == 0 || self->tracker.thread != 0)
@@ -218,8 +217,8 @@ static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packe
     follow_watch(self, core);
 }
 
-/* Most of a stream with timestamps is one after each sample. Returns the first packet after that.
- */
+/* Most of a stream with timestamps is pairs of a sample and its timestamp. Takes a run of such
+ * pairs, and returns the first packet after it. */
 static const SwoopPacket *add_stamped_samples(SwoopCollector *self, Core *core,
                                               const SwoopPacket *packet, const SwoopPacket *end)
 {

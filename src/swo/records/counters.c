@@ -44,8 +44,3 @@ void swoop_dwt_counters_add(SwoopDwtCounters *self, SwoopSession *session, const
     for (guint i = 0; i < SWOOP_DWT_COUNTERS; i++)
         self->wraps[i] += wrapped >> i & 1;
 }
-
-void swoop_dwt_counters_finish(SwoopDwtCounters *self)
-{
-    *self = (SwoopDwtCounters){.core = self->core};
-}

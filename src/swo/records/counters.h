@@ -9,7 +9,7 @@
 
 #define SWOOP_DWT_COUNTERS 5
 
-/* Starts zeroed. */
+/* Starts zeroed, but for `core`. */
 typedef struct {
     guint seen; /* a bit for each counter that has ever wrapped */
     gboolean counting;
@@ -25,6 +25,3 @@ void swoop_dwt_counters_add(SwoopDwtCounters *self, SwoopSession *session, const
 
 /* Gives the session the periods that have ended by this time. */
 void swoop_dwt_counters_pass_time(SwoopDwtCounters *self, SwoopSession *session, gint64 time_ns);
-
-/* Drops the period that has begun. */
-void swoop_dwt_counters_finish(SwoopDwtCounters *self);

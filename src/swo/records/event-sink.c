@@ -27,7 +27,7 @@ SwoopEventSink *swoop_event_sink_new(SwoopSession *session, guint core)
 
 void swoop_event_sink_free(SwoopEventSink *self)
 {
-    swoop_interrupts_free(self->interrupts);
+    g_free(self->interrupts);
     swoop_itm_text_free(self->console);
     g_free(self);
 }
@@ -105,5 +105,5 @@ void swoop_event_sink_finish(SwoopEventSink *self, gint64 now_ns)
     switch_thread(self, 0, now_ns);
     swoop_interrupts_finish(self->interrupts);
     swoop_itm_text_finish(self->console, now_ns);
-    swoop_dwt_counters_finish(&self->counters);
+    self->counters = (SwoopDwtCounters){.core = self->counters.core}; /* drops the open period */
 }

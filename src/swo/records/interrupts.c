@@ -25,15 +25,7 @@ struct SwoopInterrupts {
 
 SwoopInterrupts *swoop_interrupts_new(SwoopSession *session, guint core)
 {
-    SwoopInterrupts *self = g_new0(SwoopInterrupts, 1);
-    self->session = session;
-    self->core = core;
-    return self;
-}
-
-void swoop_interrupts_free(SwoopInterrupts *self)
-{
-    g_free(self);
+    return SWOOP_NEW(SwoopInterrupts, session, core);
 }
 
 /* The duration comes from the ticks, since times are sometimes pulled towards the host's clock. */
@@ -98,12 +90,12 @@ void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event)
         open_run(self, event, event->exact);
         self->joined = TRUE;
     } else if (depth > 0 || self->joined) {
-        if (depth > 0)
+        if (depth > 0) {
             abandon_down_to(self, depth);
-        else
+            self->open[depth - 1].near_damage = FALSE; /* noise does not name an exception twice */
+        } else {
             open_run(self, event, FALSE);
-        if (depth > 0) /* noise does not name the same one twice */
-            self->open[depth - 1].near_damage = FALSE;
+        }
         if (event->packet.value == SWOOP_EXCEPTION_EXITED)
             close_innermost(self, event);
     }

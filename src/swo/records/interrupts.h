@@ -12,8 +12,8 @@
 
 typedef struct SwoopInterrupts SwoopInterrupts;
 
+/* Free with g_free(). */
 SwoopInterrupts *swoop_interrupts_new(SwoopSession *session, guint core);
-void swoop_interrupts_free(SwoopInterrupts *self);
 
 /* Takes an exception packet. */
 void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event);

@@ -4,8 +4,7 @@
 
 #define PORTS 256
 #define PATIENCE_NS (500 * SWOOP_NS_PER_MS)
-#define NEAR_LOSS_NS                                                                               \
-    (10 * SWOOP_NS_PER_MS) /* a line that begins so soon after may lack its start */
+#define NEAR_LOSS_NS (10 * SWOOP_NS_PER_MS) /* a line begun so soon after may lack its start */
 #define ESCAPE 0x1B
 #define UTF8_TAIL_BYTES 3
 
@@ -19,7 +18,7 @@ typedef struct {
     gint64 began_ns;
     gint64 last_ns;
     gboolean damaged;
-    gboolean lacks_start; /* these two may be so */
+    gboolean lacks_start; /* the line may have lost its start, or later bytes */
     gboolean lacks_more;
     gboolean was_cut; /* the last line */
     guint64 losses;   /* as of its last byte */
@@ -33,17 +32,14 @@ struct SwoopItmText {
     guint core;
     Port ports[PORTS];
     guint64 losses;
-    gint64 loss_ns;   /* of the last */
-    gboolean broken;  /* that was a break, and the stream has yet to get past it */
+    gint64 loss_ns;   /* of the last loss */
+    gboolean broken;  /* that loss was a break, and the stream has yet to get past it */
     guint port_count; /* none beyond has been written */
 };
 
 SwoopItmText *swoop_itm_text_new(SwoopSession *session, guint core)
 {
-    SwoopItmText *self = g_new0(SwoopItmText, 1);
-    self->session = session;
-    self->core = core;
-    return self;
+    return SWOOP_NEW(SwoopItmText, session, core);
 }
 
 void swoop_itm_text_free(SwoopItmText *self)

@@ -1,5 +1,6 @@
 #include "swo/records/key-cache.h"
 
+#include "base/arrays.h"
 #include "swo/itm/evidence.h"
 
 #define SAMPLES_AHEAD 48
@@ -24,19 +25,16 @@ struct SwoopKeyCache {
     guint32 **regions[SWOOP_MAX_CORES];
     GPtrArray *tables;
     guint32 *no_slots;   /* all zeros, for the regions that have none of their own */
-    guint32 listed_keys; /* the session's first so many are all in there */
+    guint32 listed_keys; /* so many of the session's first keys are all in the tables */
 
     ContextSlot *contexts; /* for the others */
 };
 
 SwoopKeyCache *swoop_key_cache_new(SwoopKeys *keys)
 {
-    SwoopKeyCache *self = g_new0(SwoopKeyCache, 1);
-    self->keys = keys;
-    self->tables = g_ptr_array_new_with_free_func(g_free);
-    self->no_slots = g_new0(guint32, REGION_SLOTS);
-    self->contexts = g_new0(ContextSlot, CONTEXT_SLOTS);
-    return self;
+    return SWOOP_NEW(SwoopKeyCache, keys, .tables = g_ptr_array_new_with_free_func(g_free),
+                     .no_slots = g_new0(guint32, REGION_SLOTS),
+                     .contexts = g_new0(ContextSlot, CONTEXT_SLOTS));
 }
 
 void swoop_key_cache_free(SwoopKeyCache *self)

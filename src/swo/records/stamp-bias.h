@@ -13,7 +13,7 @@
 
 typedef struct {
     guint ticks;      /* what to add to each timestamp: 0 or 1 */
-    gboolean settled; /* it needs no more of them */
+    gboolean settled; /* it needs no more timestamps */
 
     gboolean anchored; /* the sums began at a tap */
     guint sum;

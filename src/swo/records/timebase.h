@@ -21,8 +21,7 @@ typedef struct {
 
     gboolean follows_host; /* the host's times are exact, and other records are placed by them */
     double leads_ns[SWOOP_TIMEBASE_LEADS]; /* over the host's clock, the newest first */
-    double
-        excess; /* the share by which the target's clock has proved faster than it was said to be */
+    double excess; /* the share by which the target's clock has proved faster than stated */
 } SwoopTimebase;
 
 /* Changes the pace from here on. */
@@ -33,8 +32,8 @@ void swoop_timebase_set_pace(SwoopTimebase *self, guint64 clock_hz, guint64 inte
 gint64 swoop_timebase_assign(SwoopTimebase *self, gint64 *times, gsize count, gboolean after_loss,
                              gint64 host_ns);
 
-/* In place of that, for a stream with timestamps and a known clock: goes on by so many ticks.
- * `after_loss` says that some timestamps may be missing. */
+/* In place of swoop_timebase_assign(), for a stream with timestamps and a known clock: goes on by
+ * so many ticks. `after_loss` says that some timestamps may be missing. */
 void swoop_timebase_advance(SwoopTimebase *self, guint64 ticks, gboolean after_loss,
                             gint64 host_ns);
 
