@@ -52,11 +52,6 @@ void swoop_config_preset_demo(SwoopConfig *self)
     self->exceptions |= !rules_swo_out(self);
 }
 
-static gboolean refuse(GError **error, const char *message)
-{
-    return swoop_refuse(error, "%s", message);
-}
-
 static gboolean is_input(const SwoopConfig *self, const char *path)
 {
     for (char **elf = self->elves; path != NULL && elf != NULL && *elf != NULL; elf++) {
@@ -72,12 +67,13 @@ static gboolean check_target_profiler(const SwoopConfig *self, GError **error)
 {
     if (self->stream != NULL && swoop_overtos_is_spec(self->stream) && self->input_format != NULL &&
         !g_str_equal(self->input_format, swoop_format_overtos.id))
-        return refuse(error, "A ws:// stream is oveRTOS's. Leave --input-format out.");
+        return swoop_refuse(error, "A ws:// stream is oveRTOS's. Leave --input-format out.");
     if (self->input_format != NULL && self->file == NULL && self->stream == NULL &&
         g_strv_contains((const char *[]){"zephyr-perf", "overtos", "liteos-perf", "pc-list",
                                          "pcsr-log", "swo-text", "folded", "gmon", NULL},
                         self->input_format))
-        return refuse(error, "That --input-format does not come through a probe. Add --stream.");
+        return swoop_refuse(error,
+                            "That --input-format does not come through a probe. Add --stream.");
     return TRUE;
 }
 
@@ -90,35 +86,35 @@ static gboolean check_needs(const SwoopConfig *self, const SwoopOption *option, 
             ? "is for Zephyr's shell. Add --stream and --input-format zephyr-perf."
             : NULL;
     g_autofree char *value = need != NULL ? swoop_option_get(option, self) : NULL;
-    if (value != NULL)
-        swoop_refuse(error, "--%s %s", option->key, need);
-    return value == NULL;
+    return value == NULL || swoop_refuse(error, "--%s %s", option->key, need);
 }
 
 gboolean swoop_config_check(const SwoopConfig *self, GError **error)
 {
     if ((self->file != NULL) + (self->stream != NULL) + (self->probe != NULL) > 1)
-        return refuse(error, "Give only one of a file, --probe and --stream.");
+        return swoop_refuse(error, "Give only one of a file, --probe and --stream.");
     for (const SwoopOption *option = swoop_options; option->key != NULL; option++)
         if (!swoop_option_check(option, self, error) || !check_needs(self, option, error))
             return FALSE;
     if (rules_swo_out(self) && (self->stream != NULL || self->save_raw != NULL))
-        return refuse(error, "--mode poll and --mode stacks read samples through a probe, so there "
-                             "is no SWO for --stream or --save-raw.");
+        return swoop_refuse(error,
+                            "--mode poll and --mode stacks read samples through a probe, so there "
+                            "is no SWO for --stream or --save-raw.");
     if (swoop_config_uses_rtt(self) && self->stream != NULL)
-        return refuse(error,
-                      "RTT and the nRF Profiler are read through a probe, not from a stream. "
-                      "To share the probe with OpenOCD, use --probe openocd.");
+        return swoop_refuse(error,
+                            "RTT and the nRF Profiler are read through a probe, not from a stream. "
+                            "To share the probe with OpenOCD, use --probe openocd.");
     if (self->debug_sleep && self->no_debug_sleep)
-        return refuse(error, "Give either --debug-sleep or --no-debug-sleep.");
+        return swoop_refuse(error, "Give either --debug-sleep or --no-debug-sleep.");
     if (swoop_config_uses_rtt(self) && self->no_debug_sleep)
-        return refuse(error, "RTT needs the RAM to be readable while the core sleeps, so it cannot "
-                             "go with --no-debug-sleep.");
+        return swoop_refuse(error,
+                            "RTT needs the RAM to be readable while the core sleeps, so it cannot "
+                            "go with --no-debug-sleep.");
     if (is_input(self, self->output) || is_input(self, self->save_raw))
-        return refuse(error, SWOOP_REPLACES_INPUT);
+        return swoop_refuse(error, SWOOP_REPLACES_INPUT);
     if (self->output != NULL && self->save_raw != NULL &&
         swoop_same_file(self->output, self->save_raw))
-        return refuse(error, "The session and the raw bytes need different files.");
+        return swoop_refuse(error, "The session and the raw bytes need different files.");
 
     gboolean sets_target_up = self->file == NULL && self->stream == NULL;
     return check_target_profiler(self, error) &&

@@ -164,7 +164,7 @@ static void expect_samples(Recorder *self, guint64 count)
     swoop_session_set_settings(self->session, &settings);
 }
 
-static gboolean take(Recorder *self, SwoopSourceItem *item, GError **error)
+static gboolean take(Recorder *self, const SwoopSourceItem *item, GError **error)
 {
     if (self->rtt != NULL)
         swoop_rtt_records_pass_time(self->rtt, item->time_ns);
@@ -218,10 +218,7 @@ static gboolean take(Recorder *self, SwoopSourceItem *item, GError **error)
         swoop_session_add_warning_during(self->session, item->during, item->code, item->message);
         break;
     case SWOOP_ITEM_END:
-        if (item->error == NULL)
-            break;
-        g_propagate_error(error, g_steal_pointer(&item->error));
-        return FALSE;
+        return swoop_pass_on(error, item->error);
     }
     return TRUE;
 }

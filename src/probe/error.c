@@ -1,5 +1,7 @@
 #include "probe/error.h"
 
+#include "base/error.h"
+
 G_DEFINE_QUARK(swoop - probe - error, swoop_probe_error)
 
 gboolean swoop_probe_fail(GError **error, SwoopProbeError code, const char *format, ...)
@@ -9,6 +11,11 @@ gboolean swoop_probe_fail(GError **error, SwoopProbeError code, const char *form
     g_propagate_error(error, g_error_new_valist(SWOOP_PROBE_ERROR, code, format, args));
     va_end(args);
     return FALSE;
+}
+
+gboolean swoop_probe_tolerate(const GError *failure, SwoopProbeError tolerated, GError **error)
+{
+    return g_error_matches(failure, SWOOP_PROBE_ERROR, tolerated) || swoop_pass_on(error, failure);
 }
 
 static const char *const names[] = {

@@ -39,3 +39,6 @@ SwoopProbeError swoop_probe_error_named(const char *name);
 /* Sets `error` and returns FALSE. */
 gboolean swoop_probe_fail(GError **error, SwoopProbeError code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+/* Passes `failure` on, unless it is NULL or has the code `tolerated`. Returns FALSE if it did. */
+gboolean swoop_probe_tolerate(const GError *failure, SwoopProbeError tolerated, GError **error);

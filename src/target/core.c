@@ -79,14 +79,21 @@ gboolean swoop_core_wait(SwoopCore *self, gint64 wait_us, GError **error)
     return TRUE;
 }
 
-gboolean swoop_core_peek(SwoopCore *self, guint32 address, guint32 *word, GError **error)
+gboolean swoop_core_try_read(SwoopCore *self, guint32 address, guint32 *words, gsize count,
+                             gboolean *readable, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    if (swoop_core_read(self, address, word, &failure))
-        return TRUE;
-    *word = 0;
-    return g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_FAULT) ||
-           swoop_pass_on(error, failure);
+    *readable = swoop_core_read_block(self, address, words, count, &failure);
+    return swoop_probe_tolerate(failure, SWOOP_PROBE_ERROR_FAULT, error);
+}
+
+gboolean swoop_core_peek(SwoopCore *self, guint32 address, guint32 *word, GError **error)
+{
+    gboolean readable;
+    gboolean done = swoop_core_try_read(self, address, word, 1, &readable, error);
+    if (!readable)
+        *word = 0;
+    return done;
 }
 
 /* A debug monitor's semaphore, which the core itself ignores and every reset clears. */

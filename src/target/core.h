@@ -76,6 +76,10 @@ gboolean swoop_core_stop_capture(SwoopCore *self, GError **error);
 /* Lets time pass while the probe is not capturing trace. The status may be read meanwhile. */
 gboolean swoop_core_wait(SwoopCore *self, gint64 wait_us, GError **error);
 
+/* For memory that may not exist: a fault clears `*readable` and is no error. */
+gboolean swoop_core_try_read(SwoopCore *self, guint32 address, guint32 *words, gsize count,
+                             gboolean *readable, GError **error);
+
 /* For a register that may not exist: a fault gives 0 and is no error. */
 gboolean swoop_core_peek(SwoopCore *self, guint32 address, guint32 *word, GError **error);
 

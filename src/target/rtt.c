@@ -28,12 +28,9 @@ gboolean swoop_rtt_read_words(SwoopRtt *self, guint32 address, guint32 *words, g
 {
     *readable = TRUE;
     for (gsize at = 0, part; at < count && *readable; at += part) {
-        g_autoptr(GError) failure = NULL;
         part = MIN(count - at, MAX(share->words, 1));
-        *readable = swoop_core_read_block(self->core, address + 4 * at, words + at, part, &failure);
-        if (!*readable && failure->code != SWOOP_PROBE_ERROR_FAULT)
-            return swoop_pass_on(error, failure);
-        if (!give_way(share, error))
+        if (!swoop_core_try_read(self->core, address + 4 * at, words + at, part, readable, error) ||
+            !give_way(share, error))
             return FALSE;
     }
     return TRUE;

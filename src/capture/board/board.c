@@ -78,9 +78,7 @@ gboolean swoop_board_read_vectors(SwoopBoard *self, GError **error)
     g_autoptr(GError) failure = NULL;
     if (swoop_core_read_block(self->core, vtor & ~0x7FU, words, count, &failure))
         swoop_program_set_vectors(self->program, words, count);
-    else if (failure->code != SWOOP_PROBE_ERROR_FAULT)
-        return swoop_pass_on(error, failure);
-    return TRUE;
+    return swoop_probe_tolerate(failure, SWOOP_PROBE_ERROR_FAULT, error);
 }
 
 void swoop_board_note_pc(SwoopBoard *self, guint32 pc)

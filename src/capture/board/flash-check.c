@@ -377,15 +377,12 @@ static gboolean read_piece(SwoopFlashCheck *self, SwoopCore *core, guint most, G
     Piece *piece = &self->piece;
     guint32 words[SWOOP_FLASH_PIECE_WORDS];
     guint count = MIN(piece->count - piece->next, most);
-    g_autoptr(GError) failure = NULL;
-    if (swoop_core_spares(core, piece->address)) {
-        give_up_piece(self, &self->result.spared);
-        return TRUE;
-    }
-    if (!swoop_core_read_block(core, piece->address + 4 * piece->next, words, count, &failure)) {
-        if (failure->code != SWOOP_PROBE_ERROR_FAULT)
-            return swoop_pass_on(error, failure);
-        give_up_piece(self, &self->result.refused);
+    gboolean spared = swoop_core_spares(core, piece->address), readable = FALSE;
+    if (!spared && !swoop_core_try_read(core, piece->address + 4 * piece->next, words, count,
+                                        &readable, error))
+        return FALSE;
+    if (!readable) {
+        give_up_piece(self, spared ? &self->result.spared : &self->result.refused);
         return TRUE;
     }
     take_words(self, words, count, may_be_unclocked(core));

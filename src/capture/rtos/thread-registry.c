@@ -160,14 +160,6 @@ guint32 swoop_thread_registry_of_sample(SwoopThreadRegistry *self, guint32 pc, g
     return first != 0 && second != 0 ? swoop_thread_guess(self->guess, pc, first, second) : 0;
 }
 
-static gboolean read_words(SwoopCore *core, guint32 address, guint32 *words, gsize count,
-                           gboolean *readable, GError **error)
-{
-    g_autoptr(GError) failure = NULL;
-    *readable = swoop_core_read_block(core, address, words, count, &failure);
-    return *readable || failure->code == SWOOP_PROBE_ERROR_FAULT || swoop_pass_on(error, failure);
-}
-
 gboolean swoop_thread_registry_read(SwoopThreadRegistry *self, SwoopCore *core, guint32 *id,
                                     guint32 *pointer, GError **error)
 {
@@ -175,7 +167,8 @@ gboolean swoop_thread_registry_read(SwoopThreadRegistry *self, SwoopCore *core, 
     gboolean readable = FALSE;
     guint32 word = 0;
     *id = 0;
-    if (current.size != 0 && !read_words(core, current.address & ~3U, &word, 1, &readable, error))
+    if (current.size != 0 &&
+        !swoop_core_try_read(core, current.address & ~3U, &word, 1, &readable, error))
         return FALSE;
     word = readable ? swoop_variable_in(current, word) : 0;
     if (readable)
@@ -191,7 +184,7 @@ gboolean swoop_thread_registry_check(SwoopThreadRegistry *self, SwoopCore *core,
     gboolean readable = TRUE;
     guint32 word;
     if (current.size != 0 && !core->device->unclocked_in_sleep &&
-        !read_words(core, current.address & ~3U, &word, 1, &readable, error))
+        !swoop_core_try_read(core, current.address & ~3U, &word, 1, &readable, error))
         return FALSE;
     return readable ||
            swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
@@ -239,11 +232,12 @@ static gboolean read_name(SwoopThreadRegistry *self, SwoopCore *core, GError **e
                        : SWOOP_THREAD_NAME_BYTES;
     gboolean readable = !self->kernel.name_is_array && swoop_core_spares(core, start) &&
                         read_constant(self, start, words, G_N_ELEMENTS(words));
-    if (!readable && !read_words(core, start, words, (lead + size + 3) / 4, &readable, error))
+    if (!readable &&
+        !swoop_core_try_read(core, start, words, (lead + size + 3) / 4, &readable, error))
         return FALSE;
     if (!readable && room < size) { /* a short name at the very end of a memory */
         size = room;
-        if (!read_words(core, start, words, (lead + size) / 4, &readable, error))
+        if (!swoop_core_try_read(core, start, words, (lead + size) / 4, &readable, error))
             return FALSE;
     }
     self->garbled = !readable;

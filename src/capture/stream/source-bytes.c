@@ -105,10 +105,8 @@ static gboolean pump(int fd, Pump self, GError **error)
         pass_on(&self, block, filled);
     g_clear_pointer(&self.oflow, swoop_oflow_free);
     g_clear_pointer(&self.payloads, g_byte_array_unref);
-    if (failure != 0)
-        swoop_fail(error, SWOOP_ERROR_FAILED, "Cannot read %s: %s.", self.name,
-                   g_strerror(failure));
-    return failure == 0;
+    return failure == 0 || swoop_fail(error, SWOOP_ERROR_FAILED, "Cannot read %s: %s.", self.name,
+                                      g_strerror(failure));
 }
 
 gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program,

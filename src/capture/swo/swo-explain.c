@@ -15,8 +15,7 @@ gboolean swoop_swo_find_new_clock(SwoopBoard *board, const SwoopTraceSetup *setu
     if (!swoop_clock_measure(board->core, clock_hz, &failure) ||
         fabs((double)*clock_hz / setup->clock_hz - 1) <= SAME_CLOCK)
         *clock_hz = 0;
-    return failure == NULL || failure->code == SWOOP_PROBE_ERROR_NO_SWO ||
-           swoop_pass_on(error, failure);
+    return swoop_probe_tolerate(failure, SWOOP_PROBE_ERROR_NO_SWO, error);
 }
 
 void swoop_swo_explain(const SwoopBoard *board, const SwoopTraceSetup *setup,

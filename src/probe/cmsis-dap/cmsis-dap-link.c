@@ -139,13 +139,11 @@ static gboolean link_select_target(SwoopSwd *swd, guint32 target, GError **error
 {
     /* 8 clocks out, 5 in, 33 out. Old firmware lacks the command, and so finds no such target. */
     g_autoptr(GError) failure = NULL;
-    if (swoop_dap_command((SwoopDap *)swd,
-                          DAP_COMMAND(DAP_SWD_SEQUENCE, 3, 8, swoop_swd_header(SWD_TARGETSEL),
-                                      0x80 | 5, 33, LE32(target), __builtin_parity(target)),
-                          &failure) ||
-        failure->code == SWOOP_PROBE_ERROR_UNSUPPORTED)
-        return TRUE;
-    return swoop_pass_on(error, failure);
+    return swoop_dap_command((SwoopDap *)swd,
+                             DAP_COMMAND(DAP_SWD_SEQUENCE, 3, 8, swoop_swd_header(SWD_TARGETSEL),
+                                         0x80 | 5, 33, LE32(target), __builtin_parity(target)),
+                             &failure) ||
+           swoop_probe_tolerate(failure, SWOOP_PROBE_ERROR_UNSUPPORTED, error);
 }
 
 /* How many transfers fit in a command and in its reply, which the probe does not check. */

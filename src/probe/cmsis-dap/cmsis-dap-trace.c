@@ -64,10 +64,8 @@ gboolean swoop_dap_trace_init(SwoopDap *self, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     self->streams = self->streams && prepare(self, NULL);
-    if (((self->streams || prepare(self, &failure)) && learn_rates(self, &failure)) ||
-        failure->code == SWOOP_PROBE_ERROR_UNSUPPORTED)
-        return TRUE;
-    return swoop_pass_on(error, failure);
+    return ((self->streams || prepare(self, &failure)) && learn_rates(self, &failure)) ||
+           swoop_probe_tolerate(failure, SWOOP_PROBE_ERROR_UNSUPPORTED, error);
 }
 
 guint32 swoop_dap_nearest_baud(SwoopProbe *probe, guint32 baud)

@@ -210,8 +210,7 @@ static SwoopProbe *dap_open(const SwoopProbeInfo *info, GError **error)
     SwoopProbe *probe = open_once(info, &failure);
     if (probe == NULL && most_depth_of(info) < depth)
         return open_once(info, error);
-    if (probe == NULL)
-        swoop_pass_on(error, failure);
+    swoop_pass_on(error, failure);
     return probe;
 }
 

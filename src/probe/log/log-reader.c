@@ -67,9 +67,8 @@ void swoop_log_reader_differ(SwoopLogReader *self, const char *format, ...)
 
 gboolean swoop_log_reader_check(const SwoopLogReader *self, GError **error)
 {
-    if (self->difference != NULL)
-        swoop_fail(error, SWOOP_ERROR_FAILED, "%s", self->difference);
-    return self->difference == NULL;
+    return self->difference == NULL ||
+           swoop_fail(error, SWOOP_ERROR_FAILED, "%s", self->difference);
 }
 
 /* What follows the channel and this sign, or NULL if the next line is of another kind. */

@@ -29,31 +29,14 @@ enum {
 #define SET_UP_TRANSFERS 3
 #define CPUID_ADDRESS 0xE000ED00
 
-static gboolean read_register(SwoopSwd *self, guint32 address, guint32 *value, GError **error)
+/* A fault gives 0 and is no error. */
+static gboolean peek_register(SwoopSwd *self, guint32 address, guint32 *value, GError **error)
 {
     SwoopSwdTransfer list[] = {{SWD_SELECT, address & ~0xFU},
                                {SWD_AP | SWD_READ | (address & 0xC)}};
-    gboolean done = swoop_swd_run(self, list, G_N_ELEMENTS(list), error);
-    *value = list[1].value;
-    return done;
-}
-
-/* A fault gives 0 and is no error. */
-static gboolean forgive(gboolean done, GError **failure, guint32 *value, GError **error)
-{
-    if (done)
-        return TRUE;
-    *value = 0;
-    if ((*failure)->code == SWOOP_PROBE_ERROR_FAULT)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(failure));
-    return FALSE;
-}
-
-static gboolean peek_register(SwoopSwd *self, guint32 address, guint32 *value, GError **error)
-{
     g_autoptr(GError) failure = NULL;
-    return forgive(read_register(self, address, value, &failure), &failure, value, error);
+    *value = swoop_swd_run(self, list, G_N_ELEMENTS(list), &failure) ? list[1].value : 0;
+    return swoop_probe_tolerate(failure, SWOOP_PROBE_ERROR_FAULT, error);
 }
 
 static gboolean add_if_memory_port(SwoopSwd *self, guint32 address, GError **error)
@@ -96,9 +79,8 @@ static gboolean see_through_cache(SwoopSwd *self, GError **error)
 {
     guint32 cpuid = 0;
     g_autoptr(GError) failure = NULL;
-    if (!forgive(swoop_swd_read(&self->probe, CPUID_ADDRESS, &cpuid, 1, &failure), &failure, &cpuid,
-                 error))
-        return FALSE;
+    if (!swoop_swd_read(&self->probe, CPUID_ADDRESS, &cpuid, 1, &failure))
+        return swoop_probe_tolerate(failure, SWOOP_PROBE_ERROR_FAULT, error);
     guint part = cpuid >> 4 & 0xFFF;
     if (part == 0xC27 || (part >= 0xD22 && part <= 0xD24)) /* M7; M55, M85 and M52 */
         self->csw |= CSW_CACHEABLE;

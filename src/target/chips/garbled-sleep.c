@@ -18,7 +18,7 @@ gboolean swoop_garbled_sleep_read(SwoopCore *core, guint32 address, SwoopReadBur
     if (swoop_core_read_repeatedly(core, address, burst->words, burst->count, &failure))
         return TRUE;
     burst->count = 0;
-    return failure->code == SWOOP_PROBE_ERROR_FAULT || swoop_pass_on(error, failure);
+    return swoop_probe_tolerate(failure, SWOOP_PROBE_ERROR_FAULT, error);
 }
 
 gboolean swoop_garbled_sleep_read_status(SwoopCore *core, GError **error)
