@@ -10,13 +10,12 @@
 #define BANK_BYTES (32U << 10) /* after a fault, RAM may begin again at a multiple of this */
 #define PIECE_WORDS 256
 
-static gboolean choose_areas(SwoopRtt *self, const SwoopRttShare *share, GError **error)
+static gboolean choose_areas(SwoopRtt *self, GError **error)
 {
     guint32 vtor = 0, stack = 0;
     gboolean readable;
-    if (!swoop_rtt_read_words(self, VTOR, &vtor, 1, &readable, share, error) ||
-        !swoop_rtt_read_words(self, readable ? vtor & ~0x7FU : 0, &stack, 1, &readable, share,
-                              error))
+    if (!swoop_rtt_read_words(self, VTOR, &vtor, 1, &readable, error) ||
+        !swoop_rtt_read_words(self, readable ? vtor & ~0x7FU : 0, &stack, 1, &readable, error))
         return FALSE;
     guint32 base = (stack - 1) & ~(AREA_BYTES - 1);
     gboolean elsewhere = readable && base >= LOWEST_RAM && base < PERIPHERALS && base != SRAM;
@@ -25,14 +24,14 @@ static gboolean choose_areas(SwoopRtt *self, const SwoopRttShare *share, GError 
     return TRUE;
 }
 
-gboolean swoop_rtt_scan(SwoopRtt *self, const SwoopRttShare *share, GError **error)
+gboolean swoop_rtt_scan(SwoopRtt *self, GError **error)
 {
-    if (self->scanned == 0 && !choose_areas(self, share, error))
+    if (self->scanned == 0 && !choose_areas(self, error))
         return FALSE;
     guint32 address = self->scan_bases[self->scanned / AREA_BYTES] + self->scanned % AREA_BYTES;
     guint32 words[PIECE_WORDS];
     gboolean readable;
-    if (!swoop_rtt_read_words(self, address, words, PIECE_WORDS, &readable, share, error))
+    if (!swoop_rtt_read_words(self, address, words, PIECE_WORDS, &readable, error))
         return FALSE;
 
     /* A header may run on into the next piece, which may not exist, so it is read again. */
@@ -42,7 +41,7 @@ gboolean swoop_rtt_scan(SwoopRtt *self, const SwoopRttShare *share, GError **err
         if (words[i] != SWOOP_RTT_FIRST_WORD)
             continue;
         if (!swoop_rtt_read_words(self, address + 4 * i, header, G_N_ELEMENTS(header), &whole,
-                                  share, error))
+                                  error))
             return FALSE;
         if (whole && swoop_rtt_is_header(header)) {
             self->address = address + 4 * i;

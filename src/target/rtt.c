@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/arrays.h"
+
 #define RING_WORDS 6
 #define WRITE_OFFSET 12
 #define READ_OFFSET 16
@@ -10,27 +12,23 @@
 
 SwoopRtt *swoop_rtt_new(SwoopCore *core, guint32 address)
 {
-    SwoopRtt *self = g_new0(SwoopRtt, 1);
-    self->core = core;
-    self->address = address;
-    self->address_is_given = address != 0;
-    self->resets = core->resets;
-    return self;
+    return SWOOP_NEW(SwoopRtt, core, .address = address, .address_is_given = address != 0,
+                     .resets = core->resets);
 }
 
-static gboolean give_way(const SwoopRttShare *share, GError **error)
+static gboolean give_way(const SwoopRtt *self, GError **error)
 {
-    return share->between == NULL || share->between(share->data, error);
+    return self->share.between == NULL || self->share.between(self->share.data, error);
 }
 
 gboolean swoop_rtt_read_words(SwoopRtt *self, guint32 address, guint32 *words, gsize count,
-                              gboolean *readable, const SwoopRttShare *share, GError **error)
+                              gboolean *readable, GError **error)
 {
     *readable = TRUE;
     for (gsize at = 0, part; at < count && *readable; at += part) {
-        part = MIN(count - at, MAX(share->words, 1));
+        part = MIN(count - at, MAX(self->share.words, 1));
         if (!swoop_core_try_read(self->core, address + 4 * at, words + at, part, readable, error) ||
-            !give_way(share, error))
+            !give_way(self, error))
             return FALSE;
     }
     return TRUE;
@@ -38,12 +36,11 @@ gboolean swoop_rtt_read_words(SwoopRtt *self, guint32 address, guint32 *words, g
 
 /* `size` is at most 4 * BLOCK_WORDS. */
 static gboolean read_bytes(SwoopRtt *self, guint32 address, guint8 *bytes, gsize size,
-                           gboolean *readable, const SwoopRttShare *share, GError **error)
+                           gboolean *readable, GError **error)
 {
     guint32 words[BLOCK_WORDS + 1] = {0};
     gsize skew = address % 4;
-    if (!swoop_rtt_read_words(self, address - skew, words, (skew + size + 3) / 4, readable, share,
-                              error))
+    if (!swoop_rtt_read_words(self, address - skew, words, (skew + size + 3) / 4, readable, error))
         return FALSE;
     for (gsize i = 0; i < size && *readable; i++)
         bytes[i] = words[(skew + i) / 4] >> (skew + i) % 4 * 8;
@@ -59,7 +56,7 @@ gboolean swoop_rtt_is_header(const guint32 *words)
 }
 
 static gboolean take_ring(SwoopRtt *self, SwoopRttRing *ring, gboolean up, guint32 descriptor,
-                          const guint32 *words, const SwoopRttShare *share, GError **error)
+                          const guint32 *words, GError **error)
 {
     SwoopRttRing now = {.name_address = words[0],
                         .buffer = words[1],
@@ -89,7 +86,7 @@ static gboolean take_ring(SwoopRtt *self, SwoopRttRing *ring, gboolean up, guint
     if (same)
         memcpy(now.name, ring->name, sizeof now.name);
     else if (now.name_address != 0 && !read_bytes(self, now.name_address, (guint8 *)now.name,
-                                                  sizeof now.name - 1, &readable, share, error))
+                                                  sizeof now.name - 1, &readable, error))
         return FALSE;
     *ring = now;
     return TRUE;
@@ -102,20 +99,19 @@ static void forget(SwoopRtt *self)
     memset(self->down, 0, sizeof self->down);
 }
 
-static gboolean take_rings(SwoopRtt *self, const guint32 *words, const SwoopRttShare *share,
-                           GError **error)
+static gboolean take_rings(SwoopRtt *self, const guint32 *words, GError **error)
 {
     for (guint i = 0; i < self->up_count + self->down_count; i++) {
         gboolean up = i < self->up_count;
         guint at = SWOOP_RTT_HEADER_WORDS + i * RING_WORDS;
         if (!take_ring(self, up ? &self->up[i] : &self->down[i - self->up_count], up,
-                       self->address + 4 * at, words + at, share, error))
+                       self->address + 4 * at, words + at, error))
             return FALSE;
     }
     return TRUE;
 }
 
-gboolean swoop_rtt_look(SwoopRtt *self, const SwoopRttShare *share, GError **error)
+gboolean swoop_rtt_look(SwoopRtt *self, GError **error)
 {
     if (self->resets != self->core->resets)
         forget(self);
@@ -127,14 +123,14 @@ gboolean swoop_rtt_look(SwoopRtt *self, const SwoopRttShare *share, GError **err
     gint64 began_us = g_get_monotonic_time();
     if (self->address != 0 &&
         !swoop_rtt_read_words(self, self->address, words,
-                              SWOOP_RTT_HEADER_WORDS + rings * RING_WORDS, &readable, share, error))
+                              SWOOP_RTT_HEADER_WORDS + rings * RING_WORDS, &readable, error))
         return FALSE;
     gboolean valid = readable && swoop_rtt_is_header(words) &&
                      (!known || (words[4] == self->up_count && words[5] == self->down_count));
     if (valid && !known &&
         !swoop_rtt_read_words(self, self->address + 4 * SWOOP_RTT_HEADER_WORDS,
                               words + SWOOP_RTT_HEADER_WORDS,
-                              (gsize)(words[4] + words[5]) * RING_WORDS, &valid, share, error))
+                              (gsize)(words[4] + words[5]) * RING_WORDS, &valid, error))
         return FALSE;
     if (!valid) {
         forget(self);
@@ -145,7 +141,7 @@ gboolean swoop_rtt_look(SwoopRtt *self, const SwoopRttShare *share, GError **err
     self->up_count = words[4];
     self->down_count = words[5];
     self->present = TRUE;
-    return take_rings(self, words, share, error);
+    return take_rings(self, words, error);
 }
 
 guint32 swoop_rtt_backlog(const SwoopRttRing *ring)
@@ -154,26 +150,26 @@ guint32 swoop_rtt_backlog(const SwoopRttRing *ring)
 }
 
 /* After a reset, the RAM that was read may be anything's, and must not be written. */
-static gboolean check_for_reset(SwoopRtt *self, const SwoopRttShare *share, GError **error)
+static gboolean check_for_reset(SwoopRtt *self, GError **error)
 {
     if (!swoop_core_read_status(self->core, 1, error))
         return FALSE;
     if (self->resets != self->core->resets)
         forget(self);
-    return give_way(share, error);
+    return give_way(self, error);
 }
 
 static gboolean store_offset(SwoopRtt *self, SwoopRttRing *ring, guint field, guint32 offset,
-                             const SwoopRttShare *share, GError **error)
+                             GError **error)
 {
     if (!swoop_core_write(self->core, ring->descriptor + field, offset, error))
         return FALSE;
     ring->stored_offset = offset;
-    return give_way(share, error);
+    return give_way(self, error);
 }
 
 gboolean swoop_rtt_read(SwoopRtt *self, SwoopRttRing *ring, guint32 most, GByteArray *bytes,
-                        const SwoopRttShare *share, GError **error)
+                        GError **error)
 {
     guint32 left = MIN(swoop_rtt_backlog(ring), most);
     while (left > 0 || ring->stored_offset != ring->read_offset) {
@@ -182,9 +178,9 @@ gboolean swoop_rtt_read(SwoopRtt *self, SwoopRttRing *ring, guint32 most, GByteA
         gboolean readable = TRUE;
         if (bytes != NULL)
             size = MIN(size, sizeof block - (ring->buffer + ring->read_offset) % 4);
-        if ((bytes != NULL && !read_bytes(self, ring->buffer + ring->read_offset, block, size,
-                                          &readable, share, error)) ||
-            !check_for_reset(self, share, error))
+        if ((bytes != NULL &&
+             !read_bytes(self, ring->buffer + ring->read_offset, block, size, &readable, error)) ||
+            !check_for_reset(self, error))
             return FALSE;
         if (!self->present || !readable)
             return TRUE;
@@ -193,23 +189,23 @@ gboolean swoop_rtt_read(SwoopRtt *self, SwoopRttRing *ring, guint32 most, GByteA
         self->bytes_read += size;
         left -= size;
         ring->read_offset = (ring->read_offset + size) % ring->size;
-        if (!store_offset(self, ring, READ_OFFSET, ring->read_offset, share, error))
+        if (!store_offset(self, ring, READ_OFFSET, ring->read_offset, error))
             return FALSE;
     }
     return TRUE;
 }
 
 gboolean swoop_rtt_write(SwoopRtt *self, SwoopRttRing *ring, guint8 byte, gboolean *written,
-                         const SwoopRttShare *share, GError **error)
+                         GError **error)
 {
     *written = FALSE;
-    if (!check_for_reset(self, share, error))
+    if (!check_for_reset(self, error))
         return FALSE;
     if (swoop_rtt_backlog(ring) + 1 >= ring->size)
         return TRUE;
     if (!swoop_core_write_byte(self->core, ring->buffer + ring->write_offset, byte, error) ||
-        !give_way(share, error))
+        !give_way(self, error))
         return FALSE;
     ring->write_offset = (ring->write_offset + 1) % ring->size;
-    return *written = store_offset(self, ring, WRITE_OFFSET, ring->write_offset, share, error);
+    return *written = store_offset(self, ring, WRITE_OFFSET, ring->write_offset, error);
 }

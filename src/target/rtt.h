@@ -37,7 +37,8 @@ typedef struct {
 
 typedef struct {
     SwoopCore *core;
-    guint32 address; /* of the control block; 0 until a scan finds it */
+    SwoopRttShare share; /* the caller's to set, before the calls that use the probe */
+    guint32 address;     /* of the control block; 0 until a scan finds it */
     gboolean address_is_given;
     gboolean present; /* at the last look */
     guint up_count;
@@ -60,10 +61,10 @@ typedef struct {
 SwoopRtt *swoop_rtt_new(SwoopCore *core, guint32 address);
 
 /* Scans the next piece of RAM. Sets `address` if the control block is in it. */
-gboolean swoop_rtt_scan(SwoopRtt *self, const SwoopRttShare *share, GError **error);
+gboolean swoop_rtt_scan(SwoopRtt *self, GError **error);
 
 /* Reads the control block. It is no error if it is not there, as before the firmware's start-up. */
-gboolean swoop_rtt_look(SwoopRtt *self, const SwoopRttShare *share, GError **error);
+gboolean swoop_rtt_look(SwoopRtt *self, GError **error);
 
 /* How many bytes were waiting at the last look, and still are. */
 guint32 swoop_rtt_backlog(const SwoopRttRing *ring);
@@ -71,15 +72,15 @@ guint32 swoop_rtt_backlog(const SwoopRttRing *ring);
 /* Appends up to `most` of an up ring's backlog, and frees their room. With `bytes` NULL it throws
  * them away. If the target turns out to have been reset, `present` is cleared instead. */
 gboolean swoop_rtt_read(SwoopRtt *self, SwoopRttRing *ring, guint32 most, GByteArray *bytes,
-                        const SwoopRttShare *share, GError **error);
+                        GError **error);
 
 /* Puts a byte into a down ring, and says whether there was room. */
 gboolean swoop_rtt_write(SwoopRtt *self, SwoopRttRing *ring, guint8 byte, gboolean *written,
-                         const SwoopRttShare *share, GError **error);
+                         GError **error);
 
 /* Reads RAM in pieces. A fault is no error: it clears `*readable`. */
 gboolean swoop_rtt_read_words(SwoopRtt *self, guint32 address, guint32 *words, gsize count,
-                              gboolean *readable, const SwoopRttShare *share, GError **error);
+                              gboolean *readable, GError **error);
 
 /* Whether these six words begin a control block. */
 #define SWOOP_RTT_HEADER_WORDS 6

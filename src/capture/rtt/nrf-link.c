@@ -129,10 +129,9 @@ static gboolean is_whole(SwoopNrfLink *self, GBytes *events)
     return self->types != NULL && swoop_nrf_is_whole(self->types, &self->wide, bytes, size);
 }
 
-static gboolean read_events(SwoopNrfLink *self, SwoopRttRing *ring, const SwoopRttShare *share,
-                            GError **error)
+static gboolean read_events(SwoopNrfLink *self, SwoopRttRing *ring, GError **error)
 {
-    if (!swoop_rtt_read(self->rtt, ring, G_MAXUINT32, self->events, share, error))
+    if (!swoop_rtt_read(self->rtt, ring, G_MAXUINT32, self->events, error))
         return FALSE;
     if (!self->rtt->present || swoop_rtt_backlog(ring) > 0)
         return TRUE;
@@ -171,15 +170,13 @@ static void take_description(SwoopNrfLink *self, const char *text)
     release(self);
 }
 
-static gboolean read_info(SwoopNrfLink *self, SwoopRttRing *ring, const SwoopRttShare *share,
-                          GError **error)
+static gboolean read_info(SwoopNrfLink *self, SwoopRttRing *ring, GError **error)
 {
     GByteArray *info = self->info;
     guint from = MAX(info->len, 1);
     if (self->asked_us != 0 && swoop_rtt_backlog(ring) > 0)
         self->asked_us = g_get_monotonic_time();
-    if (!swoop_rtt_read(self->rtt, ring, G_MAXUINT32, self->asked_us != 0 ? info : NULL, share,
-                        error))
+    if (!swoop_rtt_read(self->rtt, ring, G_MAXUINT32, self->asked_us != 0 ? info : NULL, error))
         return FALSE;
     for (guint at = from; at < info->len; at++) {
         if (info->data[at] == '\n' && info->data[at - 1] == '\n') {
@@ -202,8 +199,7 @@ static gboolean should_ask(const SwoopNrfLink *self, gint64 now_us)
     return self->types == NULL || self->held_bytes > 0;
 }
 
-static gboolean send_command(SwoopNrfLink *self, SwoopRttRing *ring, const SwoopRttShare *share,
-                             GError **error)
+static gboolean send_command(SwoopNrfLink *self, SwoopRttRing *ring, GError **error)
 {
     gint64 now_us = g_get_monotonic_time();
     gboolean idle = swoop_rtt_backlog(ring) == 0, asked = FALSE;
@@ -211,28 +207,28 @@ static gboolean send_command(SwoopNrfLink *self, SwoopRttRing *ring, const Swoop
         if (self->stop_sent && idle && self->stop_taken_us == 0)
             self->stop_taken_us = now_us;
         return self->stop_sent ||
-               swoop_rtt_write(self->rtt, ring, COMMAND_STOP, &self->stop_sent, share, error);
+               swoop_rtt_write(self->rtt, ring, COMMAND_STOP, &self->stop_sent, error);
     }
     if (!self->started && self->types != NULL && swoop_source_queue_time_ns(self->queue) > 0) {
         self->may_be_sending = TRUE; /* even if the write seems to fail */
-        return swoop_rtt_write(self->rtt, ring, COMMAND_START, &self->started, share, error);
+        return swoop_rtt_write(self->rtt, ring, COMMAND_START, &self->started, error);
     }
     if (!idle || !should_ask(self, now_us))
         return TRUE;
     g_byte_array_set_size(self->info, 0);
-    gboolean done = swoop_rtt_write(self->rtt, ring, COMMAND_INFO, &asked, share, error);
+    gboolean done = swoop_rtt_write(self->rtt, ring, COMMAND_INFO, &asked, error);
     self->asked_us = asked ? now_us : self->asked_us;
     return done;
 }
 
 /* What a ring holds when it is first seen is stale, unless the firmware has only just started. */
 static gboolean apply_changes(SwoopNrfLink *self, SwoopRttRing *data, SwoopRttRing *info,
-                              SwoopRttRing *command, const SwoopRttShare *share, GError **error)
+                              SwoopRttRing *command, GError **error)
 {
     if (data->fresh || info->fresh || command->fresh) {
         gboolean booted = self->rtt->resets != self->first_resets && data->read_offset == 0;
         restart(self);
-        if (!booted && !swoop_rtt_read(self->rtt, data, G_MAXUINT32, NULL, share, error))
+        if (!booted && !swoop_rtt_read(self->rtt, data, G_MAXUINT32, NULL, error))
             return FALSE;
         data->fresh = info->fresh = command->fresh = FALSE;
     } else if (data->taken) {
@@ -254,7 +250,7 @@ static SwoopNrfState judge(const SwoopNrfLink *self, gboolean filling)
                                                                : SWOOP_NRF_STOPPING;
 }
 
-gboolean swoop_nrf_link_serve(SwoopNrfLink *self, const SwoopRttShare *share, GError **error)
+gboolean swoop_nrf_link_serve(SwoopNrfLink *self, GError **error)
 {
     SwoopRttRing *data = find_ring(self->rtt->up, "data"), *info = find_ring(self->rtt->up, "info");
     SwoopRttRing *command = find_ring(self->rtt->down, "command");
@@ -266,11 +262,11 @@ gboolean swoop_nrf_link_serve(SwoopNrfLink *self, const SwoopRttShare *share, GE
     }
     self->was_seen = TRUE;
     gboolean filling = swoop_rtt_backlog(data) > data->size / 4;
-    if (!apply_changes(self, data, info, command, share, error))
+    if (!apply_changes(self, data, info, command, error))
         return FALSE;
     self->may_be_full = swoop_rtt_backlog(data) > data->size / 2;
-    if (!read_events(self, data, share, error) || !read_info(self, info, share, error) ||
-        !send_command(self, command, share, error))
+    if (!read_events(self, data, error) || !read_info(self, info, error) ||
+        !send_command(self, command, error))
         return FALSE;
     self->state = judge(self, filling);
     return TRUE;

@@ -22,7 +22,7 @@ void swoop_nrf_link_close(SwoopNrfLink *self);
 gboolean swoop_nrf_link_owns(const SwoopRttRing *ring);
 
 /* Call it after each look at the control block. */
-gboolean swoop_nrf_link_serve(SwoopNrfLink *self, const SwoopRttShare *share, GError **error);
+gboolean swoop_nrf_link_serve(SwoopNrfLink *self, GError **error);
 
 /* Says that the probe has gone away, so the buffer fills until it is next served. */
 void swoop_nrf_link_note_outage(SwoopNrfLink *self);

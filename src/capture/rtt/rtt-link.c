@@ -51,15 +51,14 @@ static gboolean is_text(const SwoopRttRing *ring)
     return !swoop_nrf_link_owns(ring);
 }
 
-static gboolean read_text(SwoopRttLink *self, guint channel, const SwoopRttShare *share,
-                          GError **error)
+static gboolean read_text(SwoopRttLink *self, guint channel, GError **error)
 {
     SwoopRtt *rtt = self->rtt;
     SwoopRttRing *ring = &rtt->up[channel];
     g_autoptr(GByteArray) text = g_byte_array_new();
     if (swoop_rtt_backlog(ring) > MIN(ring->size / 4, TEXT_PIECE_BYTES))
         self->due_us = 0;
-    gboolean done = swoop_rtt_read(rtt, ring, TEXT_PIECE_BYTES, text, share, error);
+    gboolean done = swoop_rtt_read(rtt, ring, TEXT_PIECE_BYTES, text, error);
     if (text->len > 0)
         swoop_source_queue_rtt(self->queue, SWOOP_RTT_TEXT, channel,
                                g_bytes_new(text->data, text->len), rtt->look_began_us,
@@ -83,7 +82,7 @@ static void tell_absence(SwoopRttLink *self)
 }
 
 /* Scanning slows the sampling, so it is given up until the next reset. */
-static gboolean search(SwoopRttLink *self, const SwoopRttShare *share, GError **error)
+static gboolean search(SwoopRttLink *self, GError **error)
 {
     SwoopRtt *rtt = self->rtt;
     gint64 now_us = g_get_monotonic_time();
@@ -97,7 +96,7 @@ static gboolean search(SwoopRttLink *self, const SwoopRttShare *share, GError **
         return TRUE;
 
     guint scans = rtt->scans;
-    gboolean done = swoop_rtt_scan(rtt, share, error);
+    gboolean done = swoop_rtt_scan(rtt, error);
     self->due_us = rtt->scans > scans ? now_us + G_USEC_PER_SEC : 0;
     self->absent_us = rtt->address != 0 ? 0 : self->absent_us;
     return done;
@@ -106,15 +105,16 @@ static gboolean search(SwoopRttLink *self, const SwoopRttShare *share, GError **
 static gboolean take_turn(SwoopRttLink *self, const SwoopRttShare *share, GError **error)
 {
     SwoopRtt *rtt = self->rtt;
+    rtt->share = *share;
     gboolean has_profiler = swoop_nrf_link_state(self->nrf) != SWOOP_NRF_ABSENT;
     self->had_profiler |= has_profiler;
     self->due_us = g_get_monotonic_time() + (has_profiler ? EVENTS_TURN_US : TEXT_TURN_US);
     if (rtt->resets != rtt->core->resets)
         rtt->scans = 0;
-    if (!swoop_rtt_look(rtt, share, error))
+    if (!swoop_rtt_look(rtt, error))
         return FALSE;
     if (!rtt->present)
-        return swoop_nrf_link_serve(self->nrf, share, error) && search(self, share, error);
+        return swoop_nrf_link_serve(self->nrf, error) && search(self, error);
     self->was_found = TRUE;
     self->absent_us = 0;
 
@@ -126,11 +126,11 @@ static gboolean take_turn(SwoopRttLink *self, const SwoopRttShare *share, GError
                 "Close its RTT viewer or server.");
         rtt->up[i].taken &= swoop_nrf_link_owns(&rtt->up[i]);
     }
-    if (!swoop_nrf_link_serve(self->nrf, share, error))
+    if (!swoop_nrf_link_serve(self->nrf, error))
         return FALSE;
     for (guint i = 0; i < rtt->up_count; i++)
         if (swoop_rtt_backlog(&rtt->up[i]) > 0 && is_text(&rtt->up[i]) &&
-            !read_text(self, i, share, error))
+            !read_text(self, i, error))
             return FALSE;
     return TRUE;
 }
