@@ -43,8 +43,8 @@ struct SwoopCore {
     gboolean has_slept;
     gboolean has_retired; /* an instruction, since whoever asks last cleared this */
 
-    GArray *changes;
-    GArray *seen_bits;
+    GPtrArray *changes;   /* the log; see undo-log.c */
+    GPtrArray *seen_bits; /* see ownership.c */
     guint trcena_mark;
     guint trace_users;
 };
@@ -135,7 +135,6 @@ typedef struct {
 
 /* Sets the bits under the mask, and logs it. Writes nothing if they are already so. */
 gboolean swoop_core_change(SwoopCore *self, SwoopRegisterChange change, GError **error);
-gboolean swoop_core_change_all(SwoopCore *self, const SwoopRegisterChange *list, GError **error);
 
 /* For flags that the caller is about to set by other means, in a register that holds `was`. */
 void swoop_core_log_change(SwoopCore *self, SwoopRegisterChange change, guint32 was);

@@ -1,5 +1,6 @@
 #include "target/device.h"
 
+#include "base/arrays.h"
 #include "target/chips/chips.h"
 #include "target/chips/garbled-sleep.h"
 #include "target/registers.h"
@@ -161,8 +162,8 @@ gboolean swoop_device_reattach(SwoopDevice *self, GError **error)
 static void free_core(gpointer data)
 {
     SwoopCore *core = data;
-    g_clear_pointer(&core->changes, g_array_unref);
-    g_clear_pointer(&core->seen_bits, g_array_unref);
+    g_ptr_array_unref(core->changes);
+    g_ptr_array_unref(core->seen_bits);
     g_free(core);
 }
 
@@ -172,7 +173,9 @@ SwoopCore *swoop_device_attach(SwoopDevice *self, guint index, GError **error)
         self->cores = g_ptr_array_new_with_free_func(free_core);
         self->speed_limit_khz = FIRST_SPEED_KHZ;
     }
-    SwoopCore *core = g_memdup2(&(SwoopCore){self, index}, sizeof *core);
+    SwoopCore *core =
+        SWOOP_NEW(SwoopCore, self, index, .changes = g_ptr_array_new_with_free_func(g_free),
+                  .seen_bits = g_ptr_array_new_with_free_func(g_free));
     g_ptr_array_add(self->cores, core);
     if (swoop_device_reattach(self, error))
         return core;

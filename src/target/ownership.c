@@ -1,5 +1,6 @@
 #include "target/ownership.h"
 
+#include "base/arrays.h"
 #include "target/chips/chips.h"
 #include "target/registers.h"
 
@@ -19,16 +20,6 @@ typedef struct {
     guint32 expected; /* and after its latest */
     guint32 doubted;
 } SeenBits;
-
-static guint count_of(const SwoopCore *self)
-{
-    return self->seen_bits != NULL ? self->seen_bits->len : 0;
-}
-
-static SeenBits *seen_at(const SwoopCore *self, guint index)
-{
-    return &g_array_index(self->seen_bits, SeenBits, index);
-}
 
 static gboolean is_listed(const SwoopRegisterChange *list, const SwoopRegisterChange *change)
 {
@@ -70,24 +61,20 @@ static SwoopParts with_needs(SwoopParts parts)
 
 static const SeenBits *find(const SwoopCore *self, SwoopParts part, SwoopBits bits)
 {
-    for (guint i = 0; i < count_of(self); i++) {
-        const SeenBits *seen = seen_at(self, i);
+    SWOOP_FOR_POINTERS (const SeenBits, seen, self->seen_bits)
         if (seen->part == part && seen->bits.address == bits.address &&
             (seen->bits.bits & bits.bits) == bits.bits)
             return seen;
-    }
     return NULL;
 }
 
 static void add(SwoopCore *self, const SwoopRegisterChange *change, SwoopParts part, SwoopBits bits,
                 guint32 word)
 {
-    if (self->seen_bits == NULL)
-        self->seen_bits = g_array_new(FALSE, FALSE, sizeof(SeenBits));
-    SeenBits seen = {part, bits, change->gate, change->outlives_reset, swoop_core_mark(self),
-                     word, word};
     if (find(self, part, bits) == NULL)
-        g_array_append_val(self->seen_bits, seen);
+        g_ptr_array_add(self->seen_bits,
+                        SWOOP_NEW(SeenBits, part, bits, change->gate, change->outlives_reset,
+                                  swoop_core_mark(self), word, word));
 }
 
 /* Firmware that prints over SWO may differ from Swoop in nothing but the ports that it enables. */
@@ -132,9 +119,9 @@ gboolean swoop_ownership_note_before(SwoopCore *self, const SwoopRegisterChange 
 
 void swoop_ownership_ignore(SwoopCore *self, SwoopBits bits)
 {
-    for (guint i = 0; i < count_of(self); i++)
-        if (seen_at(self, i)->bits.address == bits.address)
-            seen_at(self, i)->doubted |= bits.bits;
+    SWOOP_FOR_POINTERS (SeenBits, seen, self->seen_bits)
+        if (seen->bits.address == bits.address)
+            seen->doubted |= bits.bits;
 }
 
 /* Read back, since a chip may lack some of the bits. */
@@ -143,8 +130,7 @@ gboolean swoop_ownership_note_after(SwoopCore *self, const SwoopRegisterChange *
 {
     gboolean read = FALSE;
     guint32 word = 0;
-    for (guint i = 0; i < count_of(self); i++) {
-        SeenBits *seen = seen_at(self, i);
+    SWOOP_FOR_POINTERS (SeenBits, seen, self->seen_bits) {
         guint32 mask = change->mask & seen->doubted;
         if (seen->bits.address != change->address || mask == 0)
             continue;
@@ -190,7 +176,8 @@ static SwoopParts in_use_at_first(const SwoopCore *self, SwoopParts changed)
 }
 
 /* Bits that were cleared or are as at first were switched off or reset, and not put to use. */
-static gboolean testifies(SwoopCore *self, const SeenBits *seen, gboolean *changed, GError **error)
+static gboolean was_put_to_use(SwoopCore *self, const SeenBits *seen, gboolean *changed,
+                               GError **error)
 {
     SwoopBits opened;
     guint32 word;
@@ -207,29 +194,32 @@ gboolean swoop_ownership_find_taken(SwoopCore *self, SwoopParts asked, SwoopPart
 {
     SwoopParts in_use = in_use_at_first(self, changed);
     *taken = 0;
-    for (guint i = 0; i < count_of(self); i++) {
-        const SeenBits *seen = seen_at(self, i);
+    SWOOP_FOR_POINTERS (const SeenBits, seen, self->seen_bits) {
         SwoopParts parts = with_needs(seen->part) & ~in_use;
-        gboolean testified = FALSE;
+        gboolean used = FALSE;
         if (seen->part & in_use || !(parts & asked & ~*taken))
             continue;
-        if (!testifies(self, seen, &testified, error))
+        if (!was_put_to_use(self, seen, &used, error))
             return FALSE;
-        *taken |= testified ? parts : 0;
+        *taken |= used ? parts : 0;
     }
     return TRUE;
 }
 
 void swoop_ownership_forget(SwoopCore *self, guint mark)
 {
-    for (guint i = count_of(self); i-- > 0;)
-        if (seen_at(self, i)->mark >= mark)
-            g_array_remove_index(self->seen_bits, i);
+    for (guint i = self->seen_bits->len; i-- > 0;) {
+        const SeenBits *seen = self->seen_bits->pdata[i];
+        if (seen->mark >= mark)
+            g_ptr_array_remove_index(self->seen_bits, i);
+    }
 }
 
 void swoop_ownership_forget_peripherals(SwoopCore *self)
 {
-    for (guint i = count_of(self); i-- > 0;)
-        if (!seen_at(self, i)->outlives_reset && seen_at(self, i)->bits.address < PRIVATE_SPACE)
-            g_array_remove_index(self->seen_bits, i);
+    for (guint i = self->seen_bits->len; i-- > 0;) {
+        const SeenBits *seen = self->seen_bits->pdata[i];
+        if (!seen->outlives_reset && seen->bits.address < PRIVATE_SPACE)
+            g_ptr_array_remove_index(self->seen_bits, i);
+    }
 }

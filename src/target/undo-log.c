@@ -1,4 +1,5 @@
 /* Changing a target's registers so that they can be put back. */
+#include "base/arrays.h"
 #include "target/ownership.h"
 #include "target/registers.h"
 
@@ -13,17 +14,10 @@ typedef struct {
     gboolean taken; /* over by the firmware */
 } Entry;
 
-static Entry *entry_at(const SwoopCore *self, guint index)
-{
-    return &g_array_index(self->changes, Entry, index);
-}
-
 /* Logged before it is written, since a write that seems to fail may still have happened. */
 static void log_change(SwoopCore *self, SwoopRegisterChange change, guint32 was)
 {
-    if (self->changes == NULL)
-        self->changes = g_array_new(FALSE, FALSE, sizeof(Entry));
-    g_array_append_val(self->changes, ((Entry){change, was, self->resets}));
+    g_ptr_array_add(self->changes, SWOOP_NEW(Entry, change, was, self->resets));
 }
 
 void swoop_core_log_change(SwoopCore *self, SwoopRegisterChange change, guint32 was)
@@ -129,34 +123,23 @@ gboolean swoop_core_change(SwoopCore *self, SwoopRegisterChange change, GError *
     return swoop_pass_on(error, failure);
 }
 
-gboolean swoop_core_change_all(SwoopCore *self, const SwoopRegisterChange *list, GError **error)
-{
-    for (; list != NULL && list->address != 0; list++)
-        if (!swoop_core_change(self, *list, error))
-            return FALSE;
-    return TRUE;
-}
-
 guint swoop_core_mark(const SwoopCore *self)
 {
-    return self->changes != NULL ? self->changes->len : 0;
+    return self->changes->len;
 }
 
 gboolean swoop_core_has_changed(const SwoopCore *self, SwoopBits bits)
 {
-    for (guint i = 0; i < swoop_core_mark(self); i++) {
-        const Entry *entry = entry_at(self, i);
+    SWOOP_FOR_POINTERS (const Entry, entry, self->changes)
         if (entry->change.address == bits.address && entry->change.mask & bits.bits &&
             !entry->taken && !entry->wiped)
             return TRUE;
-    }
     return FALSE;
 }
 
 void swoop_core_disown(SwoopCore *self, SwoopBits bits)
 {
-    for (guint i = 0; i < swoop_core_mark(self); i++) {
-        Entry *entry = entry_at(self, i);
+    SWOOP_FOR_POINTERS (Entry, entry, self->changes) {
         if (entry->change.address != bits.address)
             continue;
         entry->change.mask &= ~bits.bits;
@@ -169,9 +152,8 @@ void swoop_core_disown(SwoopCore *self, SwoopBits bits)
  * says which it was, except whether any of the bits that were set there is still set. */
 static gboolean forget_wiped(SwoopCore *self, GError **error)
 {
-    gboolean taken_over = FALSE, powered = FALSE;
-    for (guint i = 0; i < swoop_core_mark(self); i++) {
-        Entry *entry = entry_at(self, i);
+    gboolean has_looked = FALSE, powered = FALSE;
+    SWOOP_FOR_POINTERS (Entry, entry, self->changes) {
         const SwoopRegisterChange *change = &entry->change;
         if (entry->resets == self->resets || entry->wiped)
             continue;
@@ -182,18 +164,17 @@ static gboolean forget_wiped(SwoopCore *self, GError **error)
         guint32 now;
         if (!swoop_core_peek(self, change->address, &now, error))
             return FALSE;
-        taken_over = TRUE;
+        has_looked = TRUE;
         powered = (now & change->value & change->mask) != 0;
     }
-    for (guint i = 0; i < swoop_core_mark(self); i++) {
-        Entry *entry = entry_at(self, i);
+    SWOOP_FOR_POINTERS (Entry, entry, self->changes) {
         if (entry->resets == self->resets)
             continue;
-        entry->wiped |= taken_over && !powered;
+        entry->wiped |= has_looked && !powered;
         entry->resets = self->resets;
         swoop_ownership_forget_peripherals(self);
     }
-    if (taken_over && !powered)
+    if (has_looked && !powered)
         swoop_ownership_forget(self, 0);
     return TRUE;
 }
@@ -201,16 +182,15 @@ static gboolean forget_wiped(SwoopCore *self, GError **error)
 static gboolean yield_to_firmware(SwoopCore *self, guint mark, GError **error)
 {
     SwoopParts asked = 0, changed = 0, taken;
-    for (guint i = 0; i < swoop_core_mark(self); i++) {
-        const Entry *entry = entry_at(self, i);
+    SWOOP_FOR_POINTERS (const Entry, entry, self->changes) {
         SwoopParts parts = swoop_parts_of(self, &entry->change);
         changed |= parts;
-        asked |= i >= mark && !entry->wiped && !entry->taken ? parts : 0;
+        asked |= entry_index >= mark && !entry->wiped && !entry->taken ? parts : 0;
     }
     if (!swoop_ownership_find_taken(self, asked, changed, &taken, error))
         return FALSE;
-    for (guint i = 0; i < swoop_core_mark(self); i++)
-        entry_at(self, i)->taken |= (swoop_parts_of(self, &entry_at(self, i)->change) & taken) != 0;
+    SWOOP_FOR_POINTERS (Entry, entry, self->changes)
+        entry->taken |= (swoop_parts_of(self, &entry->change) & taken) != 0;
     return TRUE;
 }
 
@@ -252,14 +232,14 @@ gboolean swoop_core_undo(SwoopCore *self, guint mark, GError **error)
     g_autoptr(GError) first = NULL;
     for (guint i = swoop_core_mark(self); i > mark; i--) {
         g_autoptr(GError) failure = NULL;
-        const Entry *entry = entry_at(self, i - 1);
+        const Entry *entry = self->changes->pdata[i - 1];
         /* Only a fault is about one register. After anything else, each try would time out. */
         if (!entry->wiped && !entry->taken && !undo_entry(self, entry, &failure) &&
             failure->code != SWOOP_PROBE_ERROR_FAULT)
             return swoop_pass_on(error, failure);
         if (first == NULL && !entry->change.optional)
             first = g_steal_pointer(&failure);
-        g_array_set_size(self->changes, i - 1);
+        g_ptr_array_remove_index(self->changes, i - 1);
     }
     return swoop_pass_on(error, first);
 }

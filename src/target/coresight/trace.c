@@ -71,6 +71,20 @@ static gboolean holds(SwoopCore *core, const SwoopRegisterChange *conditions, gb
     return TRUE;
 }
 
+/* Makes a list of changes from a chip's row. `gate` is their registers' clock, if they need one. */
+static gboolean change_all(SwoopCore *core, const SwoopRegisterChange *list, SwoopBits gate,
+                           GError **error)
+{
+    for (; list->address != 0; list++) {
+        SwoopRegisterChange gated = *list;
+        if (gate.address != 0)
+            gated.gate = gate;
+        if (!swoop_core_change(core, gated, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 /* The pin may be a live SPI clock, so it is taken only if the firmware has no use for it. */
 static gboolean claim_if_free(SwoopCore *core, const SwoopPin *pin, gboolean even_if_used,
                               GError **error)
@@ -87,13 +101,7 @@ static gboolean claim_if_free(SwoopCore *core, const SwoopPin *pin, gboolean eve
             "it for trace there, or take it anyway with --claim-swo-pin.",
             pin->name);
 
-    for (const SwoopRegisterChange *step = pin->claim; step->address != 0; step++) {
-        SwoopRegisterChange gated = *step;
-        gated.gate = pin->clock;
-        if (!swoop_core_change(core, gated, error))
-            return FALSE;
-    }
-    return TRUE;
+    return change_all(core, pin->claim, pin->clock, error);
 }
 
 /* A port's clock goes off again at once: later, the firmware may have come to rely on it. */
@@ -352,8 +360,9 @@ gboolean swoop_trace_start(SwoopCore *core, SwoopTraceSetup *setup, GError **err
            (setup->clock_hz != 0 || swoop_clock_measure(core, &setup->clock_hz, error)) &&
            swoop_clock_read_tick(core, &setup->tick_cycles, error) &&
            (chip == NULL || !chip->clock_first || find_trace_clock(core, setup, error)) &&
-           (!swoop_trace_has_recipe(core) || (take_pin(core, &chip->pin, setup->claim_pin, error) &&
-                                              swoop_core_change_all(core, chip->enable, error))) &&
+           (!swoop_trace_has_recipe(core) ||
+            (take_pin(core, &chip->pin, setup->claim_pin, error) &&
+             change_all(core, chip->enable, (SwoopBits){0}, error))) &&
            find_trace_clock(core, setup, error) && find_components(core, error) &&
            silence(core, error) && prepare_events(core, setup, error) &&
            start_port(core, setup, error) && start_sampling(core, setup, error);
