@@ -10,6 +10,7 @@
 #include "probe/log/logged-probe.h"
 #include "probe/openocd/openocd.h"
 #include "probe/stlink/stlink.h"
+#include "probe/usb/usb-device.h"
 
 static const SwoopProbeOps *const drivers[] = {
     &swoop_stlink_ops,
@@ -33,7 +34,7 @@ static GPtrArray *list(const SwoopProbeOps *only)
     GPtrArray *infos = g_ptr_array_new_with_free_func(info_free);
     for (gsize i = 0; i < G_N_ELEMENTS(drivers); i++)
         if (only == NULL || only == drivers[i])
-            drivers[i]->list(infos);
+            swoop_usb_scan(drivers[i]->examine, infos);
     return infos;
 }
 

@@ -1,14 +1,5 @@
 #include "probe/probe.h"
 
-SwoopProbeInfo *swoop_probe_info_add(GPtrArray *infos, const SwoopProbeOps *ops, const char *name)
-{
-    SwoopProbeInfo *info = g_new0(SwoopProbeInfo, 1);
-    info->ops = ops;
-    info->name = g_strdup(name);
-    g_ptr_array_add(infos, info);
-    return info;
-}
-
 static const struct {
     const char *name;
     SwoopProbeError error;

@@ -14,6 +14,7 @@
 
 typedef struct SwoopProbe SwoopProbe;
 typedef struct SwoopProbeOps SwoopProbeOps;
+typedef struct SwoopUsbDevice SwoopUsbDevice;
 
 typedef enum {
     SWOOP_PROBE_READY,
@@ -59,7 +60,7 @@ typedef struct {
 
 struct SwoopProbeOps {
     const char *id; /* stable: typed on the command line */
-    void (*list)(GPtrArray *infos);
+    void (*examine)(SwoopUsbDevice *device, GPtrArray *infos); /* lists a device of its kind */
     SwoopProbe *(*open)(const SwoopProbeInfo *info, GError **error);
     void (*close)(SwoopProbe *self); /* also frees it */
 
@@ -125,8 +126,7 @@ struct SwoopProbe {
 /* An array of SwoopProbeInfo pointers that owns them. */
 GPtrArray *swoop_probe_list(void);
 
-/* For a driver's list(). */
-SwoopProbeInfo *swoop_probe_info_add(GPtrArray *infos, const SwoopProbeOps *ops, const char *name);
+/* For a driver's examine(). */
 void swoop_probe_info_set_error(SwoopProbeInfo *info, const GError *error);
 
 /* Sets `error` to why a probe is not ready, and returns FALSE. */

@@ -53,13 +53,16 @@ static void on_done(struct libusb_transfer *transfer)
     ((Slot *)transfer->user_data)->idle = TRUE;
 }
 
-static gboolean submit(Bulk *self, Slot *slot, guint8 endpoint, gsize size, guint8 flags)
+static gboolean submit(Bulk *self, Slot *slot, guint8 endpoint, gsize size, guint8 flags,
+                       GError **error)
 {
     libusb_fill_bulk_transfer(slot->transfer, self->claim.handle, endpoint, slot->bytes, (int)size,
                               on_done, slot,
                               endpoint == self->stream_endpoint ? 0 : self->pipe.timeout_ms);
     slot->transfer->flags = flags;
     slot->idle = libusb_submit_transfer(slot->transfer) != LIBUSB_SUCCESS;
+    if (slot->idle)
+        swoop_usb_fail(error, SWOOP_USB_GONE);
     return !slot->idle;
 }
 
@@ -90,12 +93,9 @@ static gboolean bulk_send(SwoopDapPipe *pipe, const guint8 *bytes, gsize size, G
 
     /* A command that fills USB packets but not the probe's own needs its end marked. */
     gboolean unmarked = size % self->endpoint_bytes == 0 && size < pipe->packet_bytes;
-    if (submit(self, &self->commands[index], self->out_endpoint, size,
-               unmarked ? LIBUSB_TRANSFER_ADD_ZERO_PACKET : 0) &&
-        submit(self, &self->replies[index], self->in_endpoint, pipe->packet_bytes, 0))
-        return TRUE;
-    swoop_usb_fail(error, SWOOP_USB_GONE);
-    return FALSE;
+    return submit(self, &self->commands[index], self->out_endpoint, size,
+                  unmarked ? LIBUSB_TRANSFER_ADD_ZERO_PACKET : 0, error) &&
+           submit(self, &self->replies[index], self->in_endpoint, pipe->packet_bytes, 0, error);
 }
 
 static gssize bulk_receive(SwoopDapPipe *pipe, guint8 *bytes, GError **error)
@@ -112,10 +112,7 @@ static gssize bulk_receive(SwoopDapPipe *pipe, guint8 *bytes, GError **error)
 
 static gboolean post_read(Bulk *self, Slot *slot, GError **error)
 {
-    if (submit(self, slot, self->stream_endpoint, self->stream_packet_bytes, 0))
-        return TRUE;
-    swoop_usb_fail(error, SWOOP_USB_GONE);
-    return FALSE;
+    return submit(self, slot, self->stream_endpoint, self->stream_packet_bytes, 0, error);
 }
 
 static gboolean start_stream(Bulk *self, GError **error)

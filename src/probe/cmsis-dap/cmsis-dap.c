@@ -62,7 +62,7 @@ static gboolean has_known_id(const SwoopUsbDevice *device)
     return FALSE;
 }
 
-static void examine(SwoopUsbDevice *device, GPtrArray *infos)
+static void dap_examine(SwoopUsbDevice *device, GPtrArray *infos)
 {
     /* Version 2 is the faster, where a probe has both. */
     const struct libusb_interface_descriptor *interface = find_interface(device, TRUE, TRUE);
@@ -83,11 +83,6 @@ static void examine(SwoopUsbDevice *device, GPtrArray *infos)
         swoop_dap_hid_examine(device, interface, info);
     else
         swoop_usb_device_try(device, interface->bInterfaceNumber, info);
-}
-
-static void dap_list(GPtrArray *infos)
-{
-    swoop_usb_scan(examine, infos);
 }
 
 /* Gives 0 for what the probe does not say. */
@@ -216,7 +211,7 @@ static SwoopProbe *dap_open(const SwoopProbeInfo *info, GError **error)
 
 const SwoopProbeOps swoop_cmsis_dap_ops = {
     .id = "cmsis-dap",
-    .list = dap_list,
+    .examine = dap_examine,
     .open = dap_open,
     .close = dap_close,
     SWOOP_SWD_OPS,

@@ -109,17 +109,18 @@ static gboolean shift(SwoopJlinkWire *self, const Packet *packets, gsize count, 
     return self->in[size] == 0 || swoop_jlink_refused("clock SWD", error);
 }
 
-gboolean swoop_jlink_wire_sequence(SwoopJlinkWire *self, const guint8 *bytes, gsize size,
-                                   GError **error)
+gboolean swoop_jlink_wire_sequence(SwoopSwd *swd, const guint8 *bytes, gsize size, GError **error)
 {
+    SwoopJlinkWire *self = (SwoopJlinkWire *)swd;
     begin(self);
     for (gsize i = 0; i < size; i++)
         put(self, bytes[i], 8);
     return shift(self, NULL, 0, error);
 }
 
-gboolean swoop_jlink_wire_select_target(SwoopJlinkWire *self, guint32 target, GError **error)
+gboolean swoop_jlink_wire_select_target(SwoopSwd *swd, guint32 target, GError **error)
 {
+    SwoopJlinkWire *self = (SwoopJlinkWire *)swd;
     begin(self);
     put_packet(self, &(Packet){SWD_TARGETSEL, target});
     put(self, 0, IDLE_BITS);
@@ -175,9 +176,10 @@ static SwoopSwdResult exchange(SwoopJlinkWire *self, gboolean after_wait, Packet
     return result;
 }
 
-SwoopSwdResult swoop_jlink_wire_transfer(SwoopJlinkWire *self, SwoopSwdTransfer *list, gsize count,
+SwoopSwdResult swoop_jlink_wire_transfer(SwoopSwd *swd, SwoopSwdTransfer *list, gsize count,
                                          GError **error)
 {
+    SwoopJlinkWire *self = (SwoopJlinkWire *)swd;
     g_autofree Packet *room = g_new(Packet, 1 + 2 * count);
     Packet *packets = room + 1;
     gsize length = plan(list, count, packets), window = length;

@@ -11,6 +11,7 @@
 #define JLINK_WIRE_MIN_BYTES 63
 
 typedef struct {
+    SwoopSwd swd;
     SwoopJlinkLink *link;
     guint room_bytes; /* of each array: what the probe has memory for */
     guint extra_idle; /* clocks after each access, learned from WAITs */
@@ -21,9 +22,8 @@ typedef struct {
     guint8 in[JLINK_WIRE_MAX_BYTES + 1]; /* and a status */
 } SwoopJlinkWire;
 
-/* As in SwoopSwdLink. Transfers need the debug port to detect overruns. */
-gboolean swoop_jlink_wire_sequence(SwoopJlinkWire *self, const guint8 *bytes, gsize size,
-                                   GError **error);
-gboolean swoop_jlink_wire_select_target(SwoopJlinkWire *self, guint32 target, GError **error);
-SwoopSwdResult swoop_jlink_wire_transfer(SwoopJlinkWire *self, SwoopSwdTransfer *list, gsize count,
+/* For a SwoopSwdLink, whose `swd` is a wire's. Transfers need the debug port to detect overruns. */
+gboolean swoop_jlink_wire_sequence(SwoopSwd *swd, const guint8 *bytes, gsize size, GError **error);
+gboolean swoop_jlink_wire_select_target(SwoopSwd *swd, guint32 target, GError **error);
+SwoopSwdResult swoop_jlink_wire_transfer(SwoopSwd *swd, SwoopSwdTransfer *list, gsize count,
                                          GError **error);

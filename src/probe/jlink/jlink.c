@@ -50,9 +50,8 @@ typedef enum {
 } Capability;
 
 typedef struct {
-    SwoopSwd swd;
+    SwoopJlinkWire wire; /* first, since it begins with the SwoopProbe */
     SwoopJlinkLink link;
-    SwoopJlinkWire wire;
     guint32 capabilities;
     guint16 handle; /* 0 unless registered */
     guint max_khz;
@@ -99,7 +98,7 @@ static gboolean read_voltage(Jlink *self, GError **error)
     guint8 reply[8];
     if (!swoop_jlink_exchange(&self->link, JLINK_COMMAND(JLINK_PINS), reply, sizeof reply, error))
         return FALSE;
-    self->swd.probe.target_volts = swoop_le16(reply) / 1000.0;
+    self->wire.swd.probe.target_volts = swoop_le16(reply) / 1000.0;
     return TRUE;
 }
 
@@ -112,24 +111,9 @@ static gboolean link_prepare(SwoopSwd *swd, guint speed_khz, GError **error)
                             error);
 }
 
-static gboolean link_sequence(SwoopSwd *swd, const guint8 *bytes, gsize size, GError **error)
-{
-    return swoop_jlink_wire_sequence(&((Jlink *)swd)->wire, bytes, size, error);
-}
-
-static gboolean link_select_target(SwoopSwd *swd, guint32 target, GError **error)
-{
-    return swoop_jlink_wire_select_target(&((Jlink *)swd)->wire, target, error);
-}
-
-static SwoopSwdResult link_transfer(SwoopSwd *swd, SwoopSwdTransfer *list, gsize count,
-                                    GError **error)
-{
-    return swoop_jlink_wire_transfer(&((Jlink *)swd)->wire, list, count, error);
-}
-
-static const SwoopSwdLink jlink_link = {link_prepare, link_sequence, link_select_target,
-                                        link_transfer, .detect_overrun = TRUE};
+static const SwoopSwdLink jlink_link = {link_prepare, swoop_jlink_wire_sequence,
+                                        swoop_jlink_wire_select_target, swoop_jlink_wire_transfer,
+                                        .detect_overrun = TRUE};
 
 static guint32 jlink_nearest_baud(SwoopProbe *probe, guint32 baud)
 {
@@ -225,7 +209,7 @@ static void jlink_close(SwoopProbe *probe)
     Jlink *self = (Jlink *)probe;
     if (self->trace_buffer_bytes > 0)
         jlink_trace_stop(probe, NULL);
-    swoop_swd_release(&self->swd);
+    swoop_swd_release(&self->wire.swd);
     if (self->handle != 0)
         change_registration(self, STOP, NULL);
     self->link.usb->close(self->link.usb);
@@ -249,7 +233,7 @@ static gboolean read_firmware(Jlink *self, GError **error)
 
 static gboolean identify(Jlink *self, GError **error)
 {
-    SwoopProbe *probe = &self->swd.probe;
+    SwoopProbe *probe = &self->wire.swd.probe;
     guint8 more[32];
     guint32 version = 0; /* in decimal: its type, and two digits each for major, minor, revision */
     if (!read_firmware(self, error) ||
@@ -326,16 +310,16 @@ static gboolean read_bauds(Jlink *self, GError **error)
     self->least_swo_divider = swoop_le32(reply + 8);
     self->most_swo_divider = swoop_le32(reply + 12);
     if (self->least_swo_divider > 0 && self->most_swo_divider >= self->least_swo_divider)
-        self->swd.probe.max_baud = self->swo_hz / self->least_swo_divider;
+        self->wire.swd.probe.max_baud = self->swo_hz / self->least_swo_divider;
     return TRUE;
 }
 
 SwoopProbe *swoop_jlink_open(SwoopUsb *usb, guint8 out_endpoint, guint8 in_endpoint, GError **error)
 {
     Jlink *self = g_new0(Jlink, 1);
-    g_autoptr(SwoopProbe) probe = &self->swd.probe;
+    g_autoptr(SwoopProbe) probe = &self->wire.swd.probe;
     probe->ops = &swoop_jlink_ops;
-    swoop_swd_init(&self->swd, &jlink_link);
+    swoop_swd_init(&self->wire.swd, &jlink_link);
     self->link = (SwoopJlinkLink){usb, out_endpoint, in_endpoint};
     self->wire.link = &self->link;
     swoop_probe_log_words("open-jlink", (guint32[]){usb->product_id, out_endpoint, in_endpoint}, 3);
@@ -371,7 +355,7 @@ static gboolean take_interface(const struct libusb_interface_descriptor *interfa
     return info->in_endpoint != 0 && info->out_endpoint != 0;
 }
 
-static void examine(SwoopUsbDevice *device, GPtrArray *infos)
+static void jlink_examine(SwoopUsbDevice *device, GPtrArray *infos)
 {
     if (device->descriptor.idVendor != VENDOR_SEGGER)
         return;
@@ -396,14 +380,9 @@ static void examine(SwoopUsbDevice *device, GPtrArray *infos)
                                    info->product_id);
 }
 
-static void jlink_list(GPtrArray *infos)
-{
-    swoop_usb_scan(examine, infos);
-}
-
 const SwoopProbeOps swoop_jlink_ops = {
     .id = "jlink",
-    .list = jlink_list,
+    .examine = jlink_examine,
     .open = jlink_open,
     .close = jlink_close,
     SWOOP_SWD_OPS,

@@ -15,7 +15,7 @@ struct SwoopLogReader {
 };
 
 /* Comments and empty lines are passed over. */
-static void find_line(SwoopLogReader *self)
+void swoop_log_reader_skip(SwoopLogReader *self)
 {
     for (self->line = NULL; self->line == NULL && self->lines[self->next] != NULL; self->next++) {
         const char *line = g_strstrip(self->lines[self->next]);
@@ -29,7 +29,7 @@ SwoopLogReader *swoop_log_reader_new(const char *text)
 {
     SwoopLogReader *self = g_new0(SwoopLogReader, 1);
     self->lines = g_strsplit_set(text, "\n", 0);
-    find_line(self);
+    swoop_log_reader_skip(self);
     return self;
 }
 
@@ -43,11 +43,6 @@ void swoop_log_reader_free(SwoopLogReader *self)
 const char *swoop_log_reader_peek(const SwoopLogReader *self)
 {
     return self->difference == NULL ? self->line : NULL;
-}
-
-void swoop_log_reader_skip(SwoopLogReader *self)
-{
-    find_line(self);
 }
 
 void swoop_log_reader_differ(SwoopLogReader *self, const char *format, ...)

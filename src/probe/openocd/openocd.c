@@ -62,9 +62,9 @@ static void give_polling_back(Openocd *self)
 }
 
 /* OpenOCD words a refused access and a lost target alike. A core's id can always be read. */
-static gboolean explain(Openocd *self, GError *failure, GError **error)
+static gboolean explain(Openocd *self, const GError *first, GError **error)
 {
-    g_autoptr(GError) first = failure, second = NULL;
+    g_autoptr(GError) second = NULL;
     if (first->code != SWOOP_PROBE_ERROR_FAULT ||
         succeeded(swoop_tcl_run(&self->tcl, &second, "%s read_memory %#x 32 1", self->target,
                                 CPUID_ADDRESS)))
@@ -81,11 +81,17 @@ static gboolean explain(Openocd *self, GError *failure, GError **error)
     return FALSE;
 }
 
-/* Takes `text`, or else `failure`. */
-static gboolean take_words(Openocd *self, char *text, GError *failure, guint32 *words, gsize count,
-                           GError **error)
+/* Runs a script that accesses memory, and whose result is `count` words. */
+static gboolean G_GNUC_PRINTF(5, 6)
+    run_access(Openocd *self, guint32 *words, gsize count, GError **error, const char *format, ...)
 {
-    g_autofree char *list = text;
+    va_list args;
+    va_start(args, format);
+    g_autofree char *script = g_strdup_vprintf(format, args);
+    va_end(args);
+
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *list = swoop_tcl_run(&self->tcl, &failure, "%s", script);
     if (list == NULL)
         return explain(self, failure, error);
     char *at = list;
@@ -107,11 +113,9 @@ static gboolean openocd_read(SwoopProbe *probe, guint32 address, guint32 *words,
 {
     Openocd *self = (Openocd *)probe;
     for (gsize at = 0, part; at < count; at += part, address += 4 * part) {
-        GError *failure = NULL;
         part = MIN(count - at, WORDS_PER_READ);
-        char *text = swoop_tcl_run(&self->tcl, &failure, "%s read_memory %#x 32 %zu", self->target,
-                                   address, part);
-        if (!take_words(self, text, failure, words + at, part, error))
+        if (!run_access(self, words + at, part, error, "%s read_memory %#x 32 %zu", self->target,
+                        address, part))
             return FALSE;
     }
     return TRUE;
@@ -134,15 +138,14 @@ static gboolean read_status(Openocd *self, guint32 *words, gsize count, GError *
     if (!self->polls_known && !learn_polling(self, error))
         return FALSE;
     self->polling_taken |= self->polls;
-    GError *failure = NULL;
     guint32 reply[MAX_BURST + 1] = {0};
-    char *text = swoop_tcl_run(
-        &self->tcl, &failure,
-        "%sforeach t [%s] {catch {$t arp_poll}}; "
-        "concat [string equal [%s curstate] reset] [lmap i [range %zu] {%s read_memory %#x 32 1}]",
-        self->polls ? TAKE_POLLING : "", self->polls && !self->halting ? "target names" : "list",
-        self->target, count, self->target, DHCSR);
-    if (!take_words(self, text, failure, reply, count + 1, error))
+    if (!run_access(self, reply, count + 1, error,
+                    "%sforeach t [%s] {catch {$t arp_poll}}; "
+                    "concat [string equal [%s curstate] reset] [lmap i [range %zu] {%s read_memory "
+                    "%#x 32 1}]",
+                    self->polls ? TAKE_POLLING : "",
+                    self->polls && !self->halting ? "target names" : "list", self->target, count,
+                    self->target, DHCSR))
         return FALSE;
     memcpy(words, reply + 1, count * sizeof *words);
     words[0] |= self->polls ? DHCSR_S_RETIRE_ST : 0;
@@ -157,19 +160,15 @@ static gboolean openocd_read_repeatedly(SwoopProbe *probe, guint32 address, guin
     Openocd *self = (Openocd *)probe;
     if (address == DHCSR)
         return read_status(self, words, MIN(count, MAX_BURST), error);
-    GError *failure = NULL;
-    char *text = swoop_tcl_run(&self->tcl, &failure, "lmap i [range %zu] {%s read_memory %#x 32 1}",
-                               count, self->target, address);
-    return take_words(self, text, failure, words, count, error);
+    return run_access(self, words, count, error, "lmap i [range %zu] {%s read_memory %#x 32 1}",
+                      count, self->target, address);
 }
 
 static gboolean write_bits(Openocd *self, guint32 address, guint bits, guint32 value,
                            GError **error)
 {
-    GError *failure = NULL;
-    return succeeded(swoop_tcl_run(&self->tcl, &failure, "%s write_memory %#x %u %#x", self->target,
-                                   address, bits, value)) ||
-           explain(self, failure, error);
+    return run_access(self, NULL, 0, error, "%s write_memory %#x %u %#x", self->target, address,
+                      bits, value);
 }
 
 static gboolean openocd_write(SwoopProbe *probe, guint32 address, guint32 word, GError **error)
@@ -219,10 +218,8 @@ static gboolean openocd_access(SwoopProbe *probe, SwoopAccess *list, gsize count
         total +=
             item->kind == SWOOP_ACCESS_READ_BLOCK ? item->count : item->kind == SWOOP_ACCESS_READ;
     }
-    GError *failure = NULL;
     g_autofree guint32 *words = g_new0(guint32, total + 1);
-    char *text = swoop_tcl_run(&self->tcl, &failure, "%sset r", script->str);
-    if (!take_words(self, text, failure, words, total, error))
+    if (!run_access(self, words, total, error, "%sset r", script->str))
         return FALSE;
     const guint32 *word = words;
     for (SwoopAccess *item = list; item < list + count; item++) {

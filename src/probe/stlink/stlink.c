@@ -406,7 +406,7 @@ static char *read_serial(SwoopUsbDevice *device)
     return g_string_free(serial, FALSE);
 }
 
-static void examine(SwoopUsbDevice *device, GPtrArray *infos)
+static void stlink_examine(SwoopUsbDevice *device, GPtrArray *infos)
 {
     const char *problem = NULL, *name = identify(device->descriptor.idProduct, &problem);
     if (device->descriptor.idVendor != VENDOR_ST || name == NULL)
@@ -421,11 +421,6 @@ static void examine(SwoopUsbDevice *device, GPtrArray *infos)
     swoop_usb_device_try(device, INTERFACE, info);
 }
 
-static void stlink_list(GPtrArray *infos)
-{
-    swoop_usb_scan(examine, infos);
-}
-
 static SwoopProbe *stlink_open(const SwoopProbeInfo *info, GError **error)
 {
     SwoopUsb *usb = swoop_usb_open(info, error);
@@ -434,7 +429,7 @@ static SwoopProbe *stlink_open(const SwoopProbeInfo *info, GError **error)
 
 const SwoopProbeOps swoop_stlink_ops = {
     .id = "stlink",
-    .list = stlink_list,
+    .examine = stlink_examine,
     .open = stlink_open,
     .close = stlink_close,
     .connect = stlink_connect,

@@ -1,5 +1,7 @@
 #include "probe/usb/usb-device.h"
 
+#include "base/arrays.h"
+
 #define LANGUAGE_US_ENGLISH 0x0409
 #define NOT_TRIED 1
 #define MAX_HUB_DEPTH 7
@@ -124,7 +126,8 @@ char *swoop_usb_device_interface_name(SwoopUsbDevice *self,
 SwoopProbeInfo *swoop_usb_device_add(const SwoopUsbDevice *self, GPtrArray *infos,
                                      const SwoopProbeOps *ops, const char *name)
 {
-    SwoopProbeInfo *info = swoop_probe_info_add(infos, ops, name);
+    SwoopProbeInfo *info = SWOOP_NEW(SwoopProbeInfo, ops, g_strdup(name));
+    g_ptr_array_add(infos, info);
     info->vendor_id = self->descriptor.idVendor;
     info->product_id = self->descriptor.idProduct;
     info->release = self->descriptor.bcdDevice;

@@ -6,13 +6,13 @@
 #include "probe/usb/usb.h"
 
 /* A device that is plugged in. It lasts for one call of a scan's function. */
-typedef struct {
+struct SwoopUsbDevice {
     libusb_device *device;
     struct libusb_device_descriptor descriptor;
     struct libusb_config_descriptor *config; /* NULL if it cannot be read */
     libusb_device_handle *handle;            /* opened only when something needs it */
     int open_status;
-} SwoopUsbDevice;
+};
 
 void swoop_usb_scan(void (*examine)(SwoopUsbDevice *device, GPtrArray *infos), GPtrArray *infos);
 
