@@ -197,10 +197,7 @@ void swoop_source_queue_thread(SwoopSourceQueue *self, const SwoopThreadUpdate *
 
 void swoop_source_queue_stack(SwoopSourceQueue *self, GBytes *sample, gint64 taken_us)
 {
-    if (make_room(self, g_bytes_get_size(sample)))
-        put_at(self, (SwoopSourceItem){SWOOP_ITEM_STACK, .bytes = sample}, taken_us);
-    else
-        g_bytes_unref(sample);
+    put_bytes(self, (SwoopSourceItem){SWOOP_ITEM_STACK, .bytes = sample}, taken_us);
 }
 
 void swoop_source_queue_expect(SwoopSourceQueue *self, guint64 samples)

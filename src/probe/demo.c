@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/arrays.h"
 #include "base/bytes.h"
 #include "probe/stlink/stlink.h"
 
@@ -110,9 +111,8 @@ SwoopProbe *swoop_demo_open(GError **error)
         return NULL;
     }
 
-    Cable *self = g_new0(Cable, 1);
-    self->usb = (SwoopUsb){.transfer = cable_transfer, .close = cable_close};
-    self->socket = ends[0];
+    Cable *self =
+        SWOOP_NEW(Cable, {.transfer = cable_transfer, .close = cable_close}, .socket = ends[0]);
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
     g_subprocess_launcher_take_fd(launcher, ends[1], SIMULATOR_FD);
     /* Bursts of interrupts need the faster probe's baud rate. */

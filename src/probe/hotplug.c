@@ -2,6 +2,7 @@
 #include <glib-unix.h>
 #include <libusb.h>
 
+#include "base/arrays.h"
 #include "probe/probe.h"
 
 /* The event comes before a new device has its HID node, and before an old one has quite gone. */
@@ -37,9 +38,7 @@ static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer data)
 SwoopHotplug *swoop_hotplug_new(void (*changed)(gpointer data), gpointer data)
 {
     static GSourceFuncs functions = {.dispatch = dispatch};
-    SwoopHotplug *self = g_new0(SwoopHotplug, 1);
-    self->changed = changed;
-    self->data = data;
+    SwoopHotplug *self = SWOOP_NEW(SwoopHotplug, .changed = changed, .data = data);
     if (libusb_init(&self->context) != LIBUSB_SUCCESS) {
         self->context = NULL;
         return self;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/arrays.h"
 #include "target/registers.h"
 
 #define KHZ_PER_READ 12 /* makes the shortest bursts last about 4 ms, at 46 clocks a read */
@@ -143,9 +144,7 @@ gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GEr
 
 SwoopPoller *swoop_poller_new(SwoopCore *core, SwoopCodeCopy code, GError **error)
 {
-    g_autoptr(SwoopPoller) self = g_new0(SwoopPoller, 1);
-    self->core = core;
-    self->sleep = swoop_sleep_new(core, code);
+    g_autoptr(SwoopPoller) self = SWOOP_NEW(SwoopPoller, core, swoop_sleep_new(core, code));
 
     guint resets = core->resets;
     self->in_trial = TRUE;

@@ -1,6 +1,9 @@
 /* The Cortex-M debug registers that Swoop uses, under Arm's names. */
 #pragma once
 
+/* Where the regions of the architecture's memory map begin. */
+#define SRAM 0x20000000U
+#define PERIPHERALS 0x40000000U /* where a read may have effects */
 #define EXTERNAL_MEMORY 0x60000000U
 #define EXTERNAL_DEVICES 0xA0000000U
 #define PRIVATE_SPACE 0xE0000000U

@@ -3,9 +3,7 @@
 #include "target/registers.h"
 #include "target/rtt.h"
 
-#define SRAM 0x20000000U
 #define LOWEST_RAM 0x10000000U
-#define PERIPHERALS 0x40000000U /* where a read may have effects */
 #define AREA_BYTES (1U << 20)
 #define BANK_BYTES (32U << 10) /* after a fault, RAM may begin again at a multiple of this */
 #define PIECE_WORDS 256

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/arrays.h"
 #include "target/registers.h"
 
 #define PCSR_ONES 0xFFFFFFFFU
@@ -47,11 +48,7 @@ struct SwoopSleep {
 
 SwoopSleep *swoop_sleep_new(SwoopCore *core, SwoopCodeCopy code)
 {
-    SwoopSleep *self = g_new0(SwoopSleep, 1);
-    self->core = core;
-    self->code = code;
-    self->stills = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    return self;
+    return SWOOP_NEW(SwoopSleep, core, code, g_hash_table_new_full(NULL, NULL, NULL, g_free));
 }
 
 void swoop_sleep_free(SwoopSleep *self)
@@ -79,9 +76,7 @@ static Still *note_stills(SwoopSleep *self, const guint32 *pcs, gsize count)
             (still == NULL && !any && pcs[i] != self->previous))
             continue;
         if (still == NULL) {
-            still = g_new0(Still, 1);
-            still->pc = pcs[i];
-            still->first_read = self->reads + i;
+            still = SWOOP_NEW(Still, pcs[i], .first_read = self->reads + i);
             g_hash_table_insert(self->stills, GUINT_TO_POINTER(pcs[i]), still);
         }
         still->hits++;
@@ -183,11 +178,10 @@ static gboolean look_for_sleep_on_exit(SwoopSleep *self, GError **error)
  * so with sleep-on-exit, thread mode decides among them. */
 static void adopt_address(SwoopSleep *self, double missing)
 {
-    Still *best = NULL, *still;
+    Still *best = NULL;
     double best_score = self->sleeps_on_exit ? SIGHTINGS_TO_BELIEVE : 0;
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, self->stills);
-    while (g_hash_table_iter_next(&iter, NULL, (gpointer *)&still)) {
+    SWOOP_FOR_TABLE (pc, value, self->stills) {
+        Still *still = value;
         double share = (double)still->hits / (self->reads - still->first_read);
         double fit = missing / 2 - fabs(share - missing);
         double score = self->sleeps_on_exit ? still->beside_thread_mode : fit;

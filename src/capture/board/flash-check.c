@@ -2,13 +2,11 @@
 
 #include <string.h>
 
+#include "target/registers.h"
+
 #define BLOCK SWOOP_FLASH_BLOCK_BYTES
 #define BLOCK_WORDS (BLOCK / 4)
 #define WATCHED_BYTES 4096
-#define START_OF_RAM 0x20000000U
-#define START_OF_PERIPHERALS 0x40000000U
-#define START_OF_EXTERNAL_MEMORY 0x60000000U
-#define START_OF_DEVICES 0xA0000000U
 #define HOT_BLOCKS 2
 #define SAMPLED_IN_TURN 3
 #define SPOT_BLOCKS 6
@@ -72,10 +70,9 @@ static Block *block_at(SwoopFlashCheck *self, guint32 address)
     Block *block = g_hash_table_lookup(self->blocks, GUINT_TO_POINTER(address));
     if (block != NULL)
         return block;
-    block = g_new0(Block, 1);
-    block->content.address = address;
+    block = SWOOP_NEW(Block, .content.address = address);
     block->watched = block->of_functions = swoop_flash_block_expect(&block->content, self->program);
-    if (!has_elf(self) && address < START_OF_RAM && address - self->vector_table < WATCHED_BYTES)
+    if (!has_elf(self) && address < SRAM && address - self->vector_table < WATCHED_BYTES)
         block->watched = G_MAXUINT32;
     g_hash_table_insert(self->blocks, GUINT_TO_POINTER(address), block);
     return block;
@@ -98,7 +95,7 @@ static guint64 list_image(const SwoopFlashCheck *self, GQueue *queue)
         list_range(queue, code->load_address, code->size);
         total += code->size;
     }
-    if (total == 0 && self->vector_table < START_OF_RAM)
+    if (total == 0 && self->vector_table < SRAM)
         list_range(queue, self->vector_table, WATCHED_BYTES);
     return total;
 }
@@ -172,8 +169,7 @@ static Block *note_block(SwoopFlashCheck *self, guint32 address)
  * ELF, only the parts of the memory map that are meant for code are read. */
 static gboolean is_memory(guint32 address)
 {
-    return address < START_OF_PERIPHERALS ||
-           (address >= START_OF_EXTERNAL_MEMORY && address < START_OF_DEVICES);
+    return address < PERIPHERALS || (address >= EXTERNAL_MEMORY && address < EXTERNAL_DEVICES);
 }
 
 void swoop_flash_check_note_pc(SwoopFlashCheck *self, guint32 pc)
@@ -184,7 +180,7 @@ void swoop_flash_check_note_pc(SwoopFlashCheck *self, guint32 pc)
     if (!is_memory(pc) && swoop_program_function_at(self->program, pc) == NULL)
         return;
     Block *block = note_block(self, pc);
-    if (!has_elf(self) && pc < START_OF_RAM)
+    if (!has_elf(self) && pc < SRAM)
         block->watched |= 1U << pc % BLOCK / 2;
 }
 

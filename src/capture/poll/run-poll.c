@@ -44,7 +44,6 @@ static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, 
 {
     guint most = swoop_pace_await(pace);
     burst->count = 0;
-    burst->unpowered = FALSE;
     if (most == 0)
         return TRUE;
     swoop_poller_watch(poller, thread_word(self));

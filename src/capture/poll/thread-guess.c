@@ -58,8 +58,7 @@ static Function *function_at(SwoopThreadGuess *self, guint32 pc)
                                         : (gpointer)swoop_program_function_at(self->program, pc);
     Function *function = g_hash_table_lookup(self->functions, key);
     if (function == NULL) {
-        function = g_new0(Function, 1);
-        function->reads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+        function = SWOOP_NEW(Function, g_hash_table_new_full(NULL, NULL, NULL, g_free));
         g_hash_table_insert(self->functions, key, function);
     }
     return function;
@@ -89,7 +88,7 @@ static Thread *count_read(SwoopThreadGuess *self, Function *function, guint32 id
 {
     Thread *thread = g_hash_table_lookup(self->threads, GUINT_TO_POINTER(id));
     if (thread == NULL) {
-        thread = g_memdup2(&(Thread){id}, sizeof *thread);
+        thread = SWOOP_NEW(Thread, id);
         g_hash_table_insert(self->threads, GUINT_TO_POINTER(id), thread);
     }
     add_read(&thread->all, steady);

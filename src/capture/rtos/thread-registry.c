@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/arrays.h"
 #include "capture/poll/thread-guess.h"
 #include "capture/rtos/kernels.h"
 #include "model/records/warning.h"
@@ -56,13 +57,10 @@ gboolean swoop_thread_registry_open(const SwoopConfig *config, SwoopProgram *pro
         return TRUE;
     if (!swoop_kernel_find(program, config->thread_pointer, config->core, &kernel, error))
         return FALSE;
-    *threads = g_new(SwoopThreadRegistry, 1);
-    **threads = (SwoopThreadRegistry){program,
-                                      queue,
-                                      kernel,
-                                      g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                                      swoop_thread_guess_new(program)};
+    *threads = SWOOP_NEW(SwoopThreadRegistry, program, queue, kernel,
+                         g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         swoop_thread_guess_new(program));
     return TRUE;
 }
 
@@ -91,9 +89,8 @@ static gboolean is_memory(guint32 address)
 
 static Block *add_block(SwoopThreadRegistry *self, guint32 pointer)
 {
-    Block *block = g_new0(Block, 1);
-    block->told =
-        (SwoopThreadUpdate){SWOOP_THREAD_DESCRIBED, pointer, swoop_first_thread_id(pointer)};
+    Block *block =
+        SWOOP_NEW(Block, {SWOOP_THREAD_DESCRIBED, pointer, swoop_first_thread_id(pointer)});
     g_hash_table_insert(self->blocks, GUINT_TO_POINTER(pointer), block);
     if (pointer == 0 && self->kernel.name != NULL) {
         block->told.idle = self->kernel.idles_on_null;

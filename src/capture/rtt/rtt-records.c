@@ -121,8 +121,8 @@ static void take_events(SwoopRttRecords *self, const SwoopSourceItem *item, cons
     swoop_nrf_is_whole(self->types, &self->wide, bytes, size);
     observe(self, item, bytes, size);
     check_clock(self);
-    Batch batch = {g_bytes_ref(item->bytes), item->time_ns, self->wide};
-    g_queue_push_tail(&self->batches, g_memdup2(&batch, sizeof batch));
+    g_queue_push_tail(&self->batches,
+                      SWOOP_NEW(Batch, g_bytes_ref(item->bytes), item->time_ns, self->wide));
     if (!self->clock.is_set || swoop_tick_clock_has_settled(&self->clock, item->time_ns))
         add_batches(self);
 }

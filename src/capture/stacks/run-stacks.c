@@ -14,8 +14,6 @@
 
 #define LONGEST_NAP_US 20000
 #define MOST_FAILURES 4
-#define FIRST_PERIPHERAL 0x40000000U
-#define LAST_PERIPHERAL 0x5FFFFFFFU
 #define RATE_TOLERANCE 1.2
 
 typedef struct {
@@ -212,7 +210,7 @@ static gboolean look_for_tick(Sampler *self, GError **error)
         return FALSE;
     self->paced_by_peripherals =
         tick_cycles == 0 &&
-        swoop_program_loads(self->run->board.program, FIRST_PERIPHERAL, LAST_PERIPHERAL);
+        swoop_program_loads(self->run->board.program, PERIPHERALS, EXTERNAL_MEMORY - 1);
     return TRUE;
 }
 

@@ -74,8 +74,8 @@ static void add_ram(SwoopStackMap *self, guint64 start, guint64 end)
 
 static void add_top(SwoopStackMap *self, guint32 address)
 {
-    for (guint i = 0; i < self->tops->len; i++)
-        if (g_array_index(self->tops, Top, i).address == address)
+    SWOOP_FOR_ARRAY (const Top, top, self->tops)
+        if (top->address == address)
             return;
     if (self->tops->len < MOST_TOPS)
         g_array_append_val(self->tops, ((Top){address}));
@@ -94,11 +94,10 @@ void swoop_stack_map_reset(SwoopStackMap *self, const SwoopProgram *program)
 
     /* The heap and the main stack lie between the variables and the initial stack pointer. */
     guint64 below = self->initial_sp - 1, heap = 0;
-    for (guint i = 0; i < sections->len; i++) {
-        SwoopExtent section = g_array_index(sections, SwoopExtent, i);
-        add_ram(self, section.address, section.address + section.size);
-        if (section.address <= below && section.address / BANK_BYTES == below / BANK_BYTES)
-            heap = MAX(heap, section.address);
+    SWOOP_FOR_ARRAY (const SwoopExtent, section, sections) {
+        add_ram(self, section->address, section->address + section->size);
+        if (section->address <= below && section->address / BANK_BYTES == below / BANK_BYTES)
+            heap = MAX(heap, section->address);
     }
     add_ram(self, heap != 0 ? heap : below, self->initial_sp);
 }

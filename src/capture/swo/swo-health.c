@@ -16,12 +16,6 @@
 #define TOLERATED_SAMPLES 4
 #define TOLERATED_US 2000
 
-SwoopSwoHealth swoop_swo_health_start(const SwoopBoard *board, const SwoopTraceSetup *setup,
-                                      SwoopCounterReading counter)
-{
-    return (SwoopSwoHealth){board, setup, counter, .good_us = g_get_monotonic_time()};
-}
-
 static SwoopSwoVerdict judge(const SwoopSlice *slice, guint64 damaged_bytes)
 {
     guint length = slice->bytes->len;

@@ -16,7 +16,7 @@ typedef struct {
 
     gboolean has_sleep_sample;
     guint sleep_sightings;
-    gint64 good_us;
+    gint64 good_us; /* the end of the last good slice; at first, the start of the trace */
     guint bad_slices;
     guint garbled_slices;
     SwoopShortfall shortfall;
@@ -33,9 +33,6 @@ typedef struct {
     gint64 stopped_us; /* how long the counter has stood still in all, to shift the grid */
     gboolean drained;  /* the last poll emptied the probe */
 } SwoopSwoEvidence;
-
-SwoopSwoHealth swoop_swo_health_start(const SwoopBoard *board, const SwoopTraceSetup *setup,
-                                      SwoopCounterReading counter);
 
 /* Sets the slice's `expected`, `verdict`, `trouble` and missing samples, and drops overruns that
  * lost nothing. */

@@ -219,8 +219,8 @@ SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, Swo
                            .bursts = g_array_new(FALSE, FALSE, sizeof(SwoopBurst)),
                            .poller = poller,
                            .polls_counted_us = now_us,
-                           .counter = counter};
-    self->health = swoop_swo_health_start(board, &self->setup, counter);
+                           .counter = counter,
+                           .health = {board, &self->setup, counter, .good_us = now_us}};
     self->rtt_share = (SwoopRttShare){piece_words(self, RTT_PIECE_GROWTH), poll_between, self};
     self->jobs = swoop_jobs_start(board, own_jobs, G_N_ELEMENTS(own_jobs));
     self->jobs.piece_words = piece_words(self, 1);

@@ -4,7 +4,6 @@
 #include "target/registers.h"
 
 #define MAKER_ARM 0x43B
-#define PERIPHERALS 0x40000000U
 
 /* Who designed the chip. Both are 0 if only Arm's name is on it, which says nothing. */
 typedef struct {
