@@ -144,7 +144,7 @@ static gboolean take_bytes(Recorder *self, const SwoopSourceItem *item, GError *
     self->bytes += size;
     if (self->raw != NULL && !swoop_raw_file_write(self->raw, item->bytes, error))
         return FALSE;
-    if (self->live && config->stream == NULL) /* a board's come decoded too */
+    if (self->live && config->stream == NULL) /* a board's bytes also come as packets */
         return TRUE;
 
     if (self->reader == NULL && config->input_format != NULL)

@@ -110,7 +110,7 @@ static gboolean check_canary(SwoopCore *self, gboolean *cleared, GError **error)
     return TRUE;
 }
 
-/* It is read back, since Secure firmware can keep a debugger from setting it. */
+/* The canary is read back, since Secure firmware can keep a debugger from setting it. */
 gboolean swoop_core_plant_canary(SwoopCore *self, GError **error)
 {
     guint32 demcr;

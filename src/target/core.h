@@ -36,12 +36,12 @@ struct SwoopCore {
     gboolean has_itm;
 
     SwoopCoreStatus status;
-    guint resets;     /* rises whenever one is seen, since reading DHCSR clears the news */
+    guint resets;     /* rises whenever one is seen, since reading DHCSR clears its flag */
     guint32 reset_pc; /* where the firmware starts, if the caller knows; else 0 */
     SwoopPause pause;
     guint register_waits; /* reads of DHCSR that a core register takes; 0 until it is known */
     gboolean has_slept;
-    gboolean has_retired; /* an instruction, since whoever asks last cleared this */
+    gboolean has_retired; /* an instruction has completed since a caller last cleared this */
 
     GPtrArray *changes;   /* the log; see undo-log.c */
     GPtrArray *seen_bits; /* see ownership.c */
@@ -87,7 +87,7 @@ gboolean swoop_core_peek(SwoopCore *self, guint32 address, guint32 *word, GError
  * Only a halt reads it otherwise. */
 gboolean swoop_core_read_status(SwoopCore *self, guint reads, GError **error);
 
-/* For firmware that reads DHCSR, and so clears the news of its own reset: sets a bit that a reset
+/* For firmware that reads DHCSR, and so clears the flag of its own reset: sets a bit that a reset
  * clears, which `status` then heeds too. Does nothing on a core without a debug monitor, or whose
  * monitor is in use. */
 gboolean swoop_core_plant_canary(SwoopCore *self, GError **error);

@@ -109,7 +109,7 @@ static gboolean find_core(SwoopCore *self, gboolean is_patient, GError **error)
 }
 
 /* The first real status tells of the power-on, which is no reset during a recording. Garbage may
- * repeat that word until there has been another. */
+ * repeat that status until another real one has been read. */
 static gboolean read_first_status(SwoopCore *self, GError **error)
 {
     gboolean may_garble = self->device->chip != NULL && self->device->chip->dbgmcu_bits != 0;

@@ -9,7 +9,7 @@
 typedef struct SwoopChip SwoopChip;
 typedef struct SwoopCore SwoopCore;
 
-/* It starts zeroed, but for the probe. */
+/* A device starts zeroed, but for the probe. */
 typedef struct {
     SwoopProbe *probe; /* the caller's to replace; NULL while it is unplugged */
     guint speed_limit_khz;
@@ -20,7 +20,7 @@ typedef struct {
 
     gboolean clocked_in_sleep;   /* the vendor's debug-in-sleep bits are set */
     gboolean unclocked_in_sleep; /* the chip needs those bits, and they are not set */
-    gboolean sleep_garbles;      /* reads; see target/chips/garbled-sleep.h */
+    gboolean sleep_garbles;      /* sleep garbles reads; see target/chips/garbled-sleep.h */
     gboolean kept_awake;         /* that garbling has been prevented */
 
     /* The caller's to set. Both say why, and what the user can do; or are NULL. */

@@ -22,7 +22,7 @@ static const guint8 wanted[] = {SWOOP_REGISTER_PC,
                                 11,
                                 3};
 
-/* Reading DHCSR clears the news of a reset, so every read must pass it on. */
+/* Reading DHCSR clears its reset flag, so every read must record that flag in the core. */
 static guint32 heed(SwoopCore *core, guint32 dhcsr)
 {
     core->resets += (dhcsr & DHCSR_S_RESET_ST) != 0;
@@ -147,7 +147,7 @@ static gboolean read_registers(SwoopHalt *self, SwoopCore *core, GError **error)
         !swoop_core_read(core, DHCSR, &dhcsr, error))
         return FALSE;
 
-    /* The probe has read DHCSR too, and so may have swallowed the news of a reset. After one, the
+    /* The probe has read DHCSR too, and so may have cleared its reset flag. After a reset, the
      * core either runs, or stands at its start with the LR that a reset gives it. */
     gboolean at_start = self->registers[SWOOP_REGISTER_LR] == G_MAXUINT32 &&
                         self->registers[SWOOP_REGISTER_PC] == core->reset_pc;

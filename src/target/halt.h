@@ -1,6 +1,6 @@
 /* Stops a running core for a moment, to copy its registers and the top of its stacks.
  *
- * From swoop_halt_begin() on, the target is owed a resumption. swoop_halt_end() gives it, and if
+ * From swoop_halt_begin() on, the core is owed a resumption. swoop_halt_end() gives it, and if
  * that fails or is never called, so does swoop_device_restore(). C_DEBUGEN is as it was found
  * between two halts, so the firmware's BKPT instructions do what they did before.
  *
@@ -34,7 +34,7 @@ static inline guint swoop_halt_exception(const SwoopHalt *self)
     return self->registers[SWOOP_REGISTER_XPSR] & 0x1FF;
 }
 
-/* Reads the target's status, and leaves a core alone that is halted, locked up or in reset. */
+/* Reads the core's status, and leaves a core alone that is halted, locked up or in reset. */
 gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error);
 
 /* Carries out some last reads, and resumes the core in the same exchange. If the target refuses

@@ -1,6 +1,6 @@
 /* SwoopPoller: samples a running core by reading DWT_PCSR over SWD. It changes nothing.
  *
- * Ownership: borrows the target. Threading: belongs to the probe's thread.
+ * Ownership: borrows the core. Threading: belongs to the probe's thread.
  */
 #pragma once
 
@@ -31,6 +31,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopPoller, swoop_poller_free)
 /* Reads this word around each sample from now on, which makes them fewer. 0 stops that. */
 void swoop_poller_watch(SwoopPoller *self, guint32 address);
 
-/* Takes at least one sample and at most `most`, and then reads the target's status. That takes
+/* Takes at least one sample and at most `most`, and then reads the core's status. That takes
  * about 15 ms at most; on a HID probe about 10, and 1 more for every 14 samples. */
 gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GError **error);

@@ -44,7 +44,7 @@ static gboolean restore_core(SwoopCore *self, GError **error)
     if (swoop_core_mark(self) > self->trcena_mark ||
         (self->trcena_mark > 0 && !read_trace_users(self, &users, done ? error : NULL)))
         return FALSE;
-    if (users & ~self->trace_users) /* the firmware has started one since */
+    if (users & ~self->trace_users) /* the firmware has started the DWT or the ITM since */
         swoop_core_disown(self, (SwoopBits){DEMCR, DEMCR_TRCENA});
     self->trcena_mark = 0;
     self->device->clocked_in_sleep = FALSE;

@@ -3,7 +3,7 @@
  *
  * Reading a ring writes its read offset, so no other program gets those bytes.
  *
- * Ownership: borrows the target. Threading: belongs to the probe's thread.
+ * Ownership: borrows the core. Threading: belongs to the probe's thread.
  */
 #pragma once
 
@@ -49,7 +49,7 @@ typedef struct {
     /* The last look saw all that was written before it began, and nothing after it ended. */
     gint64 look_began_us;
     gint64 look_ended_us;
-    guint resets; /* the target's, as of then */
+    guint resets; /* the core's count, as of the last look */
     guint64 bytes_read;
 
     guint scans;           /* that went through all of RAM in vain */

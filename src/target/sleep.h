@@ -4,7 +4,7 @@
  * core. DHCSR does say whether it sleeps, but is read at other moments. So suspects are picked by
  * their value, and DHCSR's share of sleep confirms or corrects them.
  *
- * Ownership: borrows the target. Threading: belongs to the probe's thread.
+ * Ownership: borrows the core. Threading: belongs to the probe's thread.
  */
 #pragma once
 
@@ -28,7 +28,7 @@ gboolean swoop_sleep_follows_wait(SwoopCodeCopy code, guint32 pc);
 SwoopSleep *swoop_sleep_new(SwoopCore *core, SwoopCodeCopy code);
 void swoop_sleep_free(SwoopSleep *self);
 
-/* Turns what a running core's PCSR read into samples, in place. The target's status must have been
+/* Turns what a running core's PCSR read into samples, in place. The core's status must have been
  * read just before or after. It may read an instruction from the target. */
 gboolean swoop_sleep_classify(SwoopSleep *self, guint32 *pcs, gsize count, GError **error);
 

@@ -1,4 +1,4 @@
-/* Changing a target's registers so that they can be put back. */
+/* Changing a core's registers so that they can be put back. */
 #include "base/arrays.h"
 #include "target/ownership.h"
 #include "target/registers.h"
@@ -9,9 +9,9 @@
 typedef struct {
     SwoopRegisterChange change;
     guint32 was;
-    guint resets; /* the target's count at the time */
+    guint resets; /* the core's count at the time */
     gboolean wiped;
-    gboolean taken; /* over by the firmware */
+    gboolean taken; /* the firmware has taken the register over */
 } Entry;
 
 /* Logged before it is written, since a write that seems to fail may still have happened. */

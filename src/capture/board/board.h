@@ -54,7 +54,8 @@ SwoopPoller *swoop_board_new_poller(SwoopBoard *self, GError **error);
 /* What the config asks of SWO. */
 SwoopTraceSetup swoop_board_trace_setup(const SwoopBoard *self);
 
-/* Whether this is a failure of the probe itself; of that or the wires to the target. */
+/* A probe error is a failure of the probe itself. A link error is that, or a failure to reach the
+ * target. */
 gboolean swoop_is_probe_error(const GError *error);
 gboolean swoop_is_link_error(const GError *error);
 

@@ -5,7 +5,7 @@
 #include "target/chips/chips.h"
 #include "target/chips/debug-sleep.h"
 
-/* Without symbols, nothing speaks for the firmware. */
+/* Without symbols, there is no telling whether the firmware writes to flash. */
 static gboolean has_functions(const SwoopProgram *program)
 {
     SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(program))

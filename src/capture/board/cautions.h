@@ -1,6 +1,6 @@
 /* SwoopCautions: what Swoop leaves alone on a target, because of what its firmware does.
  *
- * Ownership: the target borrows its strings. Threading: belongs to the probe's thread.
+ * Ownership: the device borrows its strings. Threading: belongs to the probe's thread.
  */
 #pragma once
 
@@ -12,7 +12,7 @@ typedef struct {
     char *busy_flash;
 } SwoopCautions;
 
-/* Decides, and tells the target. Call it before swoop_core_prepare(). */
+/* Decides, and tells the device. Call it before swoop_core_prepare(). */
 gboolean swoop_cautions_take(SwoopCautions *self, const SwoopConfig *config,
                              const SwoopProgram *program, SwoopCore *core, GError **error);
 void swoop_cautions_clear(SwoopCautions *self);

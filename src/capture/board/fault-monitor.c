@@ -44,7 +44,7 @@ struct SwoopFaultMonitor {
     gboolean raised;
     gint64 returned_us; /* when a fault handler was first found to have returned */
     guint returned_fault;
-    gboolean has_risky_bits; /* Swoop has set them, on a chip with the WFI erratum */
+    gboolean has_risky_bits; /* Swoop has set the debug-in-sleep bits, despite the WFI erratum */
     char *message;           /* of the first fault, since a board may go round and round */
 
     guint32 tick; /* SysTick's count at the last look, if the core was quiet */

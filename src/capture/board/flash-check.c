@@ -314,7 +314,8 @@ static gboolean may_be_unclocked(const SwoopCore *core)
     return swoop_core_bus_stops(core) || (core->device->chip == NULL && core->has_slept);
 }
 
-/* A surprise must be read twice. A zero is believed only between two words that are none. */
+/* An unexpected word must be read twice. If `unclocked`, a zero is believed only between two words
+ * that are not zero. */
 static void take_words(SwoopFlashCheck *self, const guint32 *words, guint count, gboolean unclocked)
 {
     Piece *piece = &self->piece;
@@ -334,8 +335,8 @@ static void take_words(SwoopFlashCheck *self, const guint32 *words, guint count,
     }
 }
 
-/* A word that stayed zero is taken for one where nothing hangs on it, or nothing says that the bus
- * stops. */
+/* A word that always read as zero is believed if it is not watched, or if the bus is not known to
+ * stop in sleep. */
 static void end_piece(SwoopFlashCheck *self, gboolean bus_stops)
 {
     Piece *piece = &self->piece;

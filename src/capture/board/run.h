@@ -17,7 +17,7 @@ typedef struct {
     gint64 sampled_us; /* when the last samples were passed on; 0 before the first */
     gint64 resumed_us; /* and the first since an interruption */
     gboolean in_gap;
-    guint resets;             /* as many of the target's as have been dealt with */
+    guint resets;             /* how many of the core's resets have been dealt with */
     GPtrArray *interruptions; /* SwoopWarning: those that the next samples will end */
     gboolean unproven;  /* the firmware may be another, so the queue is holding all its samples */
     gint64 round_us;    /* when the flash check's last round began */
@@ -30,7 +30,7 @@ typedef struct {
     guint32 clock_hz;       /* as last found, or 0 */
     SwoopSwoBudget budget;  /* from the first attempt at SWO on */
     gboolean swo_worked;
-    guint swo_attempts; /* since it last did */
+    guint swo_attempts; /* since SWO last worked */
     gint64 first_attempt_us;
     guint reconnections; /* since the last samples */
 } SwoopRun;

@@ -44,7 +44,7 @@ static gboolean await_core(SwoopRun *self, GError **error)
     for (gint64 settled_us = 0;;) {
         if (!swoop_core_read_status(core, 1, error) || !swoop_run_apply_control(self, error))
             return FALSE;
-        /* Start-up code sets pins and clocks, and a change of ours could undo one of its. */
+        /* Start-up code sets pins and clocks, and a change by Swoop could undo its work. */
         if (swoop_run_was_reset(self) && settled_us == 0)
             settled_us = g_get_monotonic_time() + START_UP_US;
         if (swoop_run_was_reset(self) && !in_reset)
@@ -94,7 +94,7 @@ static gboolean run_segment(SwoopRun *self, GError **error)
 }
 
 /* The sampled code is always read, and read again. Samples that are in doubt wait for the rest too,
- * unless the user wants to stop. Otherwise that gets only a moment. */
+ * unless the user wants to stop. Otherwise the rest of the flash gets only a moment. */
 static gboolean finish_flash_check(SwoopRun *self, GError **error)
 {
     SwoopBoard *board = &self->board;

@@ -2,7 +2,7 @@
  *
  * Every function does nothing if `self` is NULL, as it is in a recording without RTT.
  *
- * Ownership: borrows the config, the target and the queue. Threading: belongs to the probe's
+ * Ownership: borrows the config, the core and the queue. Threading: belongs to the probe's
  * thread.
  */
 #pragma once
@@ -32,5 +32,5 @@ gboolean swoop_rtt_link_serve(SwoopRttLink *self, const SwoopRttShare *share, GE
 void swoop_rtt_link_note_outage(SwoopRttLink *self);
 
 /* Stops the nRF Profiler, and reads what is left. Once it has succeeded, it does nothing. It may
- * prepare the target, so restore that afterwards. */
+ * prepare the core, so restore the device afterwards. */
 gboolean swoop_rtt_link_finish(SwoopRttLink *self, GError **error);

@@ -10,8 +10,8 @@
 #define DEFAULT_PATH "/ws"
 #define WAKE_MS 20
 #define CONNECT_TIMEOUT_S 10
-#define CAPS_WAIT_US 3000000   /* the bridge repeats the last ones to a new client */
-#define ANSWER_WAIT_US 1500000 /* new ones are the only answer to a command */
+#define CAPS_WAIT_US 3000000   /* the bridge repeats the last caps to a new client */
+#define ANSWER_WAIT_US 1500000 /* new caps are the only answer to a command */
 #define CLOSE_WAIT_US 1000000
 
 typedef struct {

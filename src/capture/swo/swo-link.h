@@ -1,6 +1,6 @@
 /* SwoopSwoLink: a board's SWO while it is set up, read in slices that are each decoded and judged.
  *
- * The target's status is read after each slice, so the caller learns of a reset before it passes
+ * The core's status is read after each slice, so the caller learns of a reset before it passes
  * on any byte that came after. Between two polls of the trace there is time for one short
  * job: shifting the sampling grid, reading about threads, or a piece of the flash check.
  *

@@ -6,8 +6,8 @@
 
 #define STALE_TIMEOUT_MS 2
 
-/* Each takes one USB packet, since the probe does not mark the end of a burst that fills its last.
- */
+/* Each slot takes one USB packet, since the probe does not mark the end of a burst that fills its
+ * last packet. */
 #define STREAM_SLOTS 128
 
 typedef struct {

@@ -14,7 +14,8 @@
 #define TRANSFER_CLOCKS 46
 #define FRAME_US 1000
 
-/* They fit any packet, and their errors are alike for less than an interval's shortest window. */
+/* So many transfers fit any packet. They share a clock and so a sampling error, but for less time
+ * than the shortest window by which intervals are measured. */
 #define TRANSFERS_AT_ONE_CLOCK 6
 
 #define CONFIGURE_TRANSFERS(self, idle_clocks)                                                     \
@@ -241,8 +242,8 @@ static gboolean post_transfers(Pipeline *self, const SwoopSwdTransfer *list, gsi
     return post(self, count, command, size, error);
 }
 
-/* A sum of two is as even over the frame as one would be, and stays nearly so on a probe whose
- * delay loop runs at the wrong speed. */
+/* A sum of two random delays is as even over the frame as one would be, and stays nearly so on a
+ * probe whose delay loop runs at the wrong speed. */
 guint swoop_dap_scatter(SwoopProbe *probe)
 {
     SwoopDap *self = (SwoopDap *)probe;

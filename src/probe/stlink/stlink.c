@@ -393,7 +393,7 @@ SwoopProbe *swoop_stlink_open(SwoopUsb *usb, GError **error)
     return NULL;
 }
 
-/* Old ST-LINKs put twelve raw bytes there, in place of text. */
+/* Old ST-LINKs have twelve raw bytes as their serial number, in place of text. */
 static char *read_serial(SwoopUsbDevice *device)
 {
     guint8 raw[255];

@@ -67,5 +67,5 @@ gboolean swoop_chip_has_id(const SwoopChip *chip, const guint32 *words, guint co
 /* Whether on some chip these words may be the firmware's code or data, and not registers. */
 gboolean swoop_chip_may_hold_firmware(guint32 address, gsize count);
 
-/* Sets the target's chip, which is NULL if no row of the table fits. */
+/* Sets the device's chip, which is NULL if no row of the table fits. */
 gboolean swoop_chip_identify(SwoopCore *core, GError **error);

@@ -6,7 +6,7 @@
 
 #include "target/core.h"
 
-/* Sets them, or with the target's `why_unclocked`, finds out what goes without them. */
+/* Sets the bits. If the device has a `why_unclocked`, only finds out what works without them. */
 gboolean swoop_debug_sleep_prepare(SwoopCore *core, GError **error);
 
 /* Whether the flash has wait states just now. For a chip with the WFI erratum. */

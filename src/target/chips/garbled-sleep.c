@@ -4,7 +4,7 @@
 
 #define JITTER_US 1000
 #define LOOKS 24
-#define WAKINGS 8 /* of the core, by which a register must have been read in one of them */
+#define WAKINGS 8 /* times the core is met awake, before a register's 0 is believed */
 #define WRITES 24
 
 gboolean swoop_garbled_sleep_read(SwoopCore *core, guint32 address, SwoopReadBurst *burst,
@@ -59,7 +59,8 @@ static gboolean read_control(SwoopCore *core, gint64 end_us, guint32 *control, G
     return TRUE;
 }
 
-/* Garbage may be the last word on the bus, so a real status must come between the two. */
+/* Garbage may be the last word on the bus, so a real status must come between the writes and
+ * the read that checks them. */
 static gboolean write_control(SwoopCore *core, guint32 control, gboolean *holds, GError **error)
 {
     guint32 address = core->device->chip->debug_sleep.address, word;

@@ -27,9 +27,9 @@ gboolean swoop_garbled_sleep_read(SwoopCore *core, guint32 address, SwoopReadBur
 /* The same for the core's status. */
 gboolean swoop_garbled_sleep_read_status(SwoopCore *core, GError **error);
 
-/* Does that until the target's `sleep_garbles` is set or that is unlikely. */
+/* Reads the status until the device's `sleep_garbles` is set, or garbage is unlikely. */
 gboolean swoop_garbled_sleep_look(SwoopCore *core, GError **error);
 
-/* On such a chip, sees to it that the debug-in-sleep bits hold if it sleeps. With `logs`, setting
+/* If sleep garbles the chip, writes its debug-in-sleep bits until they hold. With `logs`, setting
  * them is a change that will be undone. */
 gboolean swoop_garbled_sleep_prevent(SwoopCore *core, gboolean logs, GError **error);

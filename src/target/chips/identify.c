@@ -1,4 +1,4 @@
-/* Finding a target's row in the table of chips, by reading only. */
+/* Finding a device's row in the table of chips, by reading only. */
 #include "target/chips/chips.h"
 #include "target/chips/garbled-sleep.h"
 #include "target/registers.h"

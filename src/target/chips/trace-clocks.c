@@ -74,7 +74,7 @@ gboolean swoop_samx7_trace_clock(SwoopCore *core, guint32 clock_hz, guint32 *tra
     return TRUE;
 }
 
-/* The recipe feeds it from the main clock, which AHBCLKDIV divides for the core. */
+/* The recipe feeds the trace clock from the main clock, which AHBCLKDIV divides for the core. */
 gboolean swoop_lpc55_trace_clock(SwoopCore *core, guint32 clock_hz, guint32 *trace_hz,
                                  GError **error)
 {
@@ -86,7 +86,7 @@ gboolean swoop_lpc55_trace_clock(SwoopCore *core, guint32 clock_hz, guint32 *tra
     return TRUE;
 }
 
-/* Its root is the 528 MHz PLL or one of that PLL's fractional dividers, which firmware may set. */
+/* The trace clock comes from the 528 MHz PLL or a fractional divider of it, which firmware sets. */
 gboolean swoop_imxrt10_trace_clock(SwoopCore *core, guint32 clock_hz, guint32 *trace_hz,
                                    GError **error)
 {
@@ -108,7 +108,7 @@ gboolean swoop_efr32_trace_clock(SwoopCore *core, guint32 clock_hz, guint32 *tra
     return TRUE;
 }
 
-/* It is divided from the system clock, and so is the core's. */
+/* The trace clock and the core's clock are both divided from the system clock. */
 gboolean swoop_efr32x22_trace_clock(SwoopCore *core, guint32 clock_hz, guint32 *trace_hz,
                                     GError **error)
 {

@@ -85,7 +85,7 @@ gboolean swoop_clock_measure(SwoopCore *core, guint32 *clock_hz, GError **error)
                             "counter, or sleep stops it. Give the clock with --clock.");
 }
 
-/* Its control register would say more, but reading that clears a flag that firmware waits for. */
+/* SysTick's control register would say more, but reading it clears the firmware's COUNTFLAG. */
 gboolean swoop_clock_read_tick(SwoopCore *core, guint32 *period_cycles, GError **error)
 {
     guint32 reload, first, later;

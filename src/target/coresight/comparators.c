@@ -28,7 +28,8 @@ SwoopMatch swoop_match_writes(const SwoopCore *core, SwoopVariable variable)
                             V8_DATAVSIZE(variable.size / 2)};
 }
 
-/* On Armv7-M, one that matches a value takes the address from others, which look as if off. */
+/* On Armv7-M, a comparator that matches a value takes its address from linked comparators, which
+ * look as if they were off. */
 static gboolean is_linked(const SwoopCore *core, const guint32 *functions, guint count, guint n)
 {
     for (guint i = 0; i < count && !PART_IS_V8(core->part); i++)

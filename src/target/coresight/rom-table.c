@@ -10,8 +10,8 @@
 #define DEVTYPE_ETM 0x13
 #define DEVID_NRZ (1U << 11)
 
-/* Those in the core's own space have the places that the architecture gives them, and are not read:
- * on Armv7-M they have no DEVTYPE anyway. */
+/* Components in the core's private space are known by their addresses, and are not read: on Armv7-M
+ * they have no DEVTYPE anyway. Returns whether `base` is such an address. */
 static gboolean take_architected(guint32 base, SwoopComponents *found)
 {
     guint32 *place = base == DWT_BASE    ? &found->dwt

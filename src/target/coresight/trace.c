@@ -115,7 +115,8 @@ static gboolean take_pin(SwoopCore *core, const SwoopPin *pin, gboolean even_if_
     return swoop_core_close_gate(core, opened, taken ? error : NULL) && taken;
 }
 
-/* Such a core would look fully loaded, and its clock and its pins would be misread. */
+/* A core whose trace stops in sleep would look fully loaded, and its clock and its pins would be
+ * misread. */
 static gboolean check_sleep(SwoopCore *core, GError **error)
 {
     return !swoop_core_bus_stops(core) ||
@@ -124,7 +125,7 @@ static gboolean check_sleep(SwoopCore *core, GError **error)
                             core->device->why_unclocked);
 }
 
-/* Its TPIU may have no clock, and touching it would then hang the way to the core. */
+/* An unknown chip's TPIU may have no clock, and touching it would then hang the access port. */
 static gboolean check_recipe(SwoopCore *core, const SwoopTraceSetup *setup, GError **error)
 {
     return swoop_trace_has_recipe(core) || setup->tries_any_chip ||

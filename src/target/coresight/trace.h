@@ -37,7 +37,7 @@ typedef struct {
     guint comparator;    /* the watch's */
     guint32 first_value; /* of the watched variable, as the samples began */
     guint32 dwt_ctrl;    /* as it was set */
-    guint console_mark;  /* in the target's log */
+    guint console_mark;  /* in the core's undo log */
 } SwoopTraceSetup;
 
 /* Whether the core, the chip and the probe have SWO at all. */
