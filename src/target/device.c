@@ -132,10 +132,15 @@ static gboolean find_cores(SwoopDevice *self, guint speed_khz, GError **error)
     gboolean done = self->probe->ops->connect(self->probe, speed_khz, error);
     for (guint i = 0; done && i < self->cores->len; i++) {
         SwoopCore *core = self->cores->pdata[i];
+        guint port = core->port;
         done = find_core(core, speed_khz == self->speed_limit_khz, error) &&
                (core != first || swoop_chip_identify(core, error)) &&
                read_first_status(core, error);
+        if (!done) /* a last attempt at undoing goes where the core was */
+            core->port = port;
     }
+    if (!done)
+        self->selected = NULL;
     return done;
 }
 
@@ -179,7 +184,6 @@ SwoopCore *swoop_device_attach(SwoopDevice *self, guint index, GError **error)
     g_ptr_array_add(self->cores, core);
     if (swoop_device_reattach(self, error))
         return core;
-    self->selected = NULL;
     g_ptr_array_remove(self->cores, core);
     return NULL;
 }

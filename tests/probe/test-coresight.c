@@ -125,6 +125,29 @@ static void test_a_loop_of_tables_ends(void)
     g_assert_true(swoop_rom_table_walk(fake.core, &found, NULL));
     g_assert_cmphex(found.dwt, ==, DWT_BASE);
     g_assert_cmpuint(fake.reads, <, 300);
+    g_assert_false(found.is_complete);
+}
+
+static void test_what_may_be_off_is_not_read(void)
+{
+    attach(PART_M55, 0, 4);
+    put_nested_tables();
+    put_component(ROM_TABLE, 0, 0); /* a table of CoreSight 3 */
+    put(ROM_TABLE + CORESIGHT_DEVARCH, 0x47700AF7);
+    put(VENDOR_TABLE + 12, get(VENDOR_TABLE + 12) | 4); /* the SWO block has a power domain */
+    SwoopComponents found;
+    g_assert_true(swoop_rom_table_walk(fake.core, &found, NULL));
+    g_assert_cmphex(found.itm, ==, ITM_BASE);
+    g_assert_cmphex(found.swo, ==, 0);
+}
+
+static void test_a_lost_core_keeps_its_port(void)
+{
+    attach(PART_M4, 0, 4);
+    put(CPUID, 0x41000000);
+    g_assert_false(swoop_device_reattach(&fake.device, NULL));
+    g_assert_cmpuint(fake.core->port, ==, 0);
+    g_assert_null(fake.device.selected);
 }
 
 static gboolean start_trace(GError **error)
@@ -206,6 +229,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/rom-table/nested", test_nested_tables_are_walked);
     g_test_add_func("/rom-table/loop", test_a_loop_of_tables_ends);
+    g_test_add_func("/rom-table/power-domain", test_what_may_be_off_is_not_read);
+    g_test_add_func("/device/lost-core", test_a_lost_core_keeps_its_port);
     g_test_add_func("/rom-table/listed-block", test_trace_leaves_by_the_listed_block);
     g_test_add_func("/rom-table/empty", test_empty_tables_leave_the_usual_tpiu);
     g_test_add_func("/rom-table/no-itm", test_a_core_without_an_itm_has_no_swo);

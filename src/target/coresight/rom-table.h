@@ -6,7 +6,8 @@
 /* Base addresses, each 0 if no table lists that component. */
 typedef struct {
     guint32 dwt, itm, etm;
-    guint32 swo; /* a TPIU or an SWO block that can drive the pin as a UART */
+    guint32 swo;          /* a TPIU or an SWO block that can drive the pin as a UART */
+    gboolean is_complete; /* every table was read to its end */
 } SwoopComponents;
 
 /* Set TRCENA and the chip's trace clocks first: a component without a clock may hang the bus. */

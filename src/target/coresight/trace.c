@@ -140,17 +140,17 @@ gboolean swoop_trace_has_recipe(const SwoopCore *core)
     return core->device->chip != NULL && !core->device->chip->no_recipe;
 }
 
-/* A chip's row names an SWO block that only another access port's tables list. Tables that cannot
- * be read, or that leave the TPIU out, leave the architecture's places. */
+/* A chip's row names an SWO block that only another access port's tables list; its other
+ * components may have no clock, and are not read. Where the tables list none, the TPIU is taken to
+ * be in the architecture's place. */
 static gboolean find_components(SwoopCore *core, GError **error)
 {
     const SwoopChip *chip = core->device->chip;
-    SwoopComponents found;
-    if (!swoop_rom_table_walk(core, &found, error))
+    SwoopComponents found = {.swo = chip != NULL ? chip->swo_block : 0};
+    if (found.swo == 0 && !swoop_rom_table_walk(core, &found, error))
         return FALSE;
-    guint32 block = chip != NULL && chip->swo_block != 0 ? chip->swo_block : found.swo;
-    core->device->swo_block = block != 0 ? block : TPIU_BASE;
-    return found.dwt == 0 || found.itm != 0 ||
+    core->device->swo_block = found.swo != 0 ? found.swo : TPIU_BASE;
+    return !found.is_complete || found.dwt == 0 || found.itm != 0 ||
            swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO,
                             "This %s was built without an ITM, so it cannot send samples over SWO.",
                             core->name);
