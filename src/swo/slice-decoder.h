@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "elf/image/program.h"
+#include "model/session/session.h"
 #include "swo/itm/itm.h"
 
 typedef struct SwoopSliceDecoder SwoopSliceDecoder;

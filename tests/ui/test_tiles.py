@@ -113,7 +113,7 @@ def test_keys_menus_and_a_damaged_layout(session):
         window.wait(lambda: len(tabs(window)) == len(default) and "Source" not in tabs(window)[1],
                     "the emptied tile to collapse")
 
-        window.press("Source")  # the band's button
+        window.press("Source")  # the stats bar's button
         assert window.tile_of("filter.c")[1] == tile
         window.press("Close Profiler")
         window.wait_gone("Close Profiler")

@@ -137,7 +137,7 @@ static void on_save_as(SwoopWindow *self, GVariant *parameter)
     g_autofree char *stem =
         swoop_history_is_unsaved(path) ? g_strdup("profile") : g_filename_display_basename(path);
     char *dot = strrchr(stem, '.');
-    if (dot != NULL)
+    if (dot != NULL && dot > stem)
         *dot = '\0';
     g_autofree char *name = g_strconcat(stem, SWOOP_SESSION_SUFFIX, NULL);
     swoop_choose(self,

@@ -31,7 +31,7 @@ GtkWidget *swoop_profiler_panel_new(SwoopDocument *document)
     gtk_widget_set_tooltip_text(source, "Show the selected function's source");
     GtkWidget *bar =
         swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 8, swoop_stats_bar_new(document), source, NULL);
-    gtk_widget_add_css_class(bar, "band");
+    gtk_widget_add_css_class(bar, "stats-bar");
     GtkWidget *panel = swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, bar, table, NULL);
     swoop_function_table_lend_actions(table, panel);
     swoop_panel_set_main(panel, table);
