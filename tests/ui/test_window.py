@@ -184,7 +184,8 @@ def test_preferences_shortcuts_and_about():
         window.fill("Editor", "vi +{line}")
         window.focus_window("Preferences")
         window.choose("Colours", 2)
-        window.wait(lambda: "color-scheme='force-dark'" in settings.read_text(), "the theme to be kept")
+        window.wait(lambda: "color-scheme='force-dark'" in settings.read_text(),
+                    "the theme to be kept")
         assert "editor='vi +{line}'" in settings.read_text()
         window.key("Escape")
         window.focus_window("Swoop")

@@ -90,7 +90,9 @@ void swoop_store_add_counter(SwoopStore *self, const SwoopCounter *counter)
 static gboolean read_figures(SwoopTrackSummary *self, SwoopCursor *row)
 {
     double total = swoop_cursor_double(row, 10), min = swoop_cursor_double(row, 11),
-           max = swoop_cursor_double(row, 12), most_ns = 2.0 * SWOOP_MAX_TIME_NS;
+           max = swoop_cursor_double(row, 12);
+    const gint64 longest_ns = SWOOP_MAX_TIME_NS;
+    double most_ns = 2.0 * longest_ns;
     if (swoop_is_series(self->kind.lane)) {
         self->sum = total;
         self->min = min;

@@ -298,7 +298,8 @@ gboolean swoop_track_details_decode(SwoopTrackSummary *summary, GBytes *details)
     summary->waited.min_ns = (gint64)take(&in, SWOOP_MAX_TIME_NS);
     summary->waited.max_ns = (gint64)take(&in, SWOOP_MAX_TIME_NS);
     take_histogram(&in, &summary->waited);
-    double most_ns = 2.0 * SWOOP_TRACK_CHUNK_RECORDS * SWOOP_MAX_TIME_NS;
+    const gint64 longest_ns = SWOOP_MAX_TIME_NS;
+    double most_ns = 2.0 * SWOOP_TRACK_CHUNK_RECORDS * longest_ns;
     return sound && summary->elapsed_ns >= 0 && summary->elapsed_ns <= most_ns &&
            summary->waited.total_ns >= 0 && summary->waited.total_ns <= most_ns &&
            MAX(summary->own.count, summary->waited.count) <= summary->count;
