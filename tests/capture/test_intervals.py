@@ -36,16 +36,17 @@ def test_intervals_hold_and_are_as_wide_as_the_scatter_of_repeated_runs(tmp_path
 
 
 def test_intervals_hold_for_brief_handlers_in_step_with_the_samples(tmp_path):
-    """Each is met by only a few shifts of the grid, and then in every period."""
+    """Each is met by only a few shifts of the grid, and then in every period. The coverage of
+    40 runs would vary by two points with the compiler, and that of 120 varies by one."""
     firmware = build(tmp_path, "shapes", f"TIMER={23 * 704}", "ISR_WORK", "IDLE=1", "A=4", "B=1")
     covered = []
-    for seed in range(1, 41):
+    for seed in range(1, 121):
         run = record(firmware=firmware, seed=seed)
         assert run.report["settings"]["interval_cycles"] == 704
         truth = run.true_shares()
         covered += [row["share_low"] <= truth[row["function"]] <= row["share_high"]
                     for row in run.report["rows"]]
-    assert len(covered) > 150 and statistics.fmean(covered) >= 0.92
+    assert len(covered) > 450 and statistics.fmean(covered) >= 0.92
 
 
 def test_a_change_of_phase_does_not_hide_the_errors_between_two_shifts_of_the_grid(tmp_path):
