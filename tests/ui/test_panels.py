@@ -116,7 +116,9 @@ def test_lines_instructions_and_the_editor_are_linked(tmp_path, monkeypatch):
         window.key("Return")
         window.find("Line 6: ")
 
-        window.key("alt+4", "alt+shift+Down")  # both are now in view
+        window.key("alt+4")
+        window.find("of filter.c:6")
+        window.key("alt+shift+Down")  # both are now in view
         window.find("of filter.c:6")
         window.key("alt+3", "F8")
         window.find("in inlined code")

@@ -127,6 +127,7 @@ static gboolean go_to_place(SwoopListingPage *self)
 
 static void show_listing(SwoopListingPage *self, const char *text)
 {
+    show_empty(self, NULL, NULL); /* first, or newer GTK takes the focus from the new text */
     swoop_code_view_set_title(self->view, self->function->name, PANGO_ELLIPSIZE_END);
     swoop_code_view_set_text(self->view, text, NULL);
     guint hottest = 1;
@@ -139,7 +140,6 @@ static void show_listing(SwoopListingPage *self, const char *text)
             swoop_code_view_style(self->view, SWOOP_CODE_HEADING, line, 0, G_MAXUINT);
         hottest = entry->weight > line_at(self, hottest)->weight ? line : hottest;
     }
-    show_empty(self, NULL, NULL);
     show_counts(self);
     if (!go_to_place(self))
         swoop_code_view_go_to(self->view, hottest);
