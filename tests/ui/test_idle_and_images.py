@@ -71,6 +71,15 @@ def test_an_opened_session_is_recorded_again_with_its_own_elf(tmp_path):
         assert window.functions()[:2] == ["main", "work"] and not window.shows("differs")
 
 
+def test_a_recording_starts_on_the_thread_that_listed_the_probes(tmp_path):
+    elf = superloop(tmp_path)
+    with Window("--elf", elf, prefix=on_board("--lockstep", "--elf", elf)) as window:
+        window.find("ST-LINK")
+        window.press("Record")
+        grows(window, 2000)
+        stop(window)
+
+
 def test_the_right_elf_mends_a_recording_made_with_the_wrong_one(tmp_path):
     right, session = tmp_path / "right.elf", tmp_path / "run.swoop"
     run("arm-none-eabi-gcc", *CORTEX_M4, "-O2", "-g", "-nostdlib", "-DTICK=16001", "-DISR_WORK",

@@ -15,6 +15,7 @@
 #define NS_PER_US 1000
 #define NS_PER_MS 1000000
 #define SHORT_TIMEOUT_MS 20
+#define LEAVE_AFTER_US 2000000
 
 int64_t g_get_monotonic_time(void);
 void g_usleep(unsigned long microseconds);
@@ -25,6 +26,8 @@ int32_t g_random_int_range(int32_t begin, int32_t end);
 static _Thread_local struct {
     bool joined;
     int socket;
+    int probes;          /* that it has open */
+    int64_t asked_us;    /* when the simulator last answered it, on the host's clock */
     int64_t power_on_us; /* on the thread's clock, which goes on from the host's */
     SimLockstepReply last;
     unsigned short random[3]; /* its own, since other threads draw at the host's pace */
@@ -63,6 +66,8 @@ static void ask(SimLockstepKind kind, uint64_t duration_ns)
     board.joined =
         TEMP_FAILURE_RETRY(send(board.socket, &request, sizeof request, MSG_NOSIGNAL)) > 0 &&
         TEMP_FAILURE_RETRY(recv(board.socket, &board.last, sizeof board.last, 0)) > 0;
+    find_next_clock();
+    board.asked_us = next.get_monotonic_time != NULL ? next.get_monotonic_time() : 0;
 }
 
 void sim_preload_clock_join(void)
@@ -82,9 +87,20 @@ void sim_preload_clock_join(void)
     }
 }
 
+void sim_preload_clock_count_probes(int change)
+{
+    board.probes += change;
+}
+
+/* A pool's thread that has listed the probes goes on to other work, whose time must pass. */
 int64_t g_get_monotonic_time(void)
 {
     find_next_clock();
+    if (board.joined && board.probes <= 0 &&
+        next.get_monotonic_time() - board.asked_us > LEAVE_AFTER_US) {
+        board.joined = false;
+        close(board.socket);
+    }
     return board.joined ? board.power_on_us + (int64_t)(board.last.now_ns / NS_PER_US)
                         : next.get_monotonic_time();
 }

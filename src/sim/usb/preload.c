@@ -150,7 +150,10 @@ static int open_path(bool large, const char *path, int flags, mode_t mode)
     if (!usbfs && (path == NULL || strcmp(path, SIM_HIDRAW_NODE) != 0))
         return (large ? next.open64 : next.open)(path, flags, mode);
     sim_preload_clock_join();
-    return usbfs ? open_device() : sim_preload_hidraw_open();
+    int fd = usbfs ? open_device() : sim_preload_hidraw_open();
+    if (fd >= 0)
+        sim_preload_clock_count_probes(1);
+    return fd;
 }
 
 static bool takes_mode(int flags)
@@ -193,6 +196,8 @@ int close(int fd)
     Device *device = fd >= 0 ? find_device(fd) : NULL;
 
     find_next();
+    if (sim_preload_is_probe(fd))
+        sim_preload_clock_count_probes(-1);
     sim_preload_hidraw_forget(fd);
     if (device != NULL) {
         next.close(device->socket);
