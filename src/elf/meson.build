@@ -22,6 +22,7 @@ elf_lib = static_library('swoop-elf',
   'object/build-path.c', 'object/file.c', 'object/names.c', 'object/object.c', 'object/range-map.c',
   'unwind/exidx.c', 'unwind/flow-state.c', 'unwind/flow.c', 'unwind/unwind-site.c',
   'unwind/unwind.c',
+  'variables/value-type.c',
   dependencies: [
     base_dep,
     libdwarf_dep,

@@ -77,6 +77,8 @@ typedef struct {
 
 #define SWOOP_LANE_INTERRUPTS "Interrupts"
 #define SWOOP_LANE_EVENTS "Events"
+#define SWOOP_LANE_FUNCTIONS "Functions"
+#define SWOOP_LANE_MARKERS "Markers"
 #define SWOOP_LANE_THREADS "Threads" /* a span for each time slice, known by its `thread` */
 #define SWOOP_LANE_SERIES "Series"   /* no span has it: the store keeps counters there */
 
@@ -91,7 +93,32 @@ typedef struct {
     gboolean was_submitted;
     gint64 waited_ns; /* from its submission to its beginning */
     guint core;       /* as in SwoopKey; 0 concerns every core */
+
+    /* It took at least from its beginning to its end, and at most so much longer. */
+    gint64 slack_ns;
+    gboolean own_is_unknown; /* else its own time is exactly that least time, less `paused_ns` */
+    gint64 period_ns;        /* since the last of its name began, or 0 if that is not known */
+    gboolean follows_unseen; /* others of its name have gone unseen, though no loss is marked */
 } SwoopSpan;
+
+#define SWOOP_ENDLESS_SLACK_NS SWOOP_MAX_TIME_NS
+
+/* These numbers are stored in session files. */
+typedef enum {
+    SWOOP_READING_TRACED = 0,  /* the variable keeps this value until its next reading */
+    SWOOP_READING_POLLED = 1,  /* it may have had others in between */
+    SWOOP_READING_UNKNOWN = 2, /* nothing is known of it until its next reading */
+} SwoopReadingKind;
+
+/* Of a watched variable, or of a marker's value. One variable's come in the order of their times,
+ * and neighbours may have the same time. */
+typedef struct {
+    const char *name;
+    gint64 time_ns; /* SWOOP_NO_TIME if the source has no time */
+    SwoopReadingKind kind;
+    guint64 value; /* as its SwoopValueType has it */
+    guint core;
+} SwoopReading;
 
 typedef struct {
     const char *name;

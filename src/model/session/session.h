@@ -8,6 +8,7 @@
 #pragma once
 
 #include "elf/image/program.h"
+#include "elf/variables/value-type.h"
 #include "model/records/flash-copy.h"
 #include "model/records/keys.h"
 #include "model/records/settings.h"
@@ -37,6 +38,11 @@ void swoop_session_add_counter(SwoopSession *self, const SwoopCounter *counter);
 void swoop_session_add_warning(SwoopSession *self, const char *code, const char *message);
 void swoop_session_add_warning_during(SwoopSession *self, SwoopRange during, const char *code,
                                       const char *message);
+
+/* A variable is declared before its first reading. Declaring it again changes nothing. */
+void swoop_session_declare_variable(SwoopSession *self, const char *name,
+                                    const SwoopValueType *type);
+void swoop_session_add_reading(SwoopSession *self, const SwoopReading *reading);
 
 /* In place of an earlier warning of the same code, for one that keeps count. */
 void swoop_session_set_warning(SwoopSession *self, const char *code, const char *message);
