@@ -11,6 +11,16 @@ SwoopRange swoop_query_range(const SwoopQuery *query)
     return (SwoopRange){query->from_ns, query->until_ns};
 }
 
+gboolean swoop_query_has_stretches(const SwoopQuery *query)
+{
+    return query->during != NULL || query->when != NULL;
+}
+
+gboolean swoop_query_splits_runs(const SwoopQuery *query)
+{
+    return query->during != NULL && (query->longer_than_ns > 0 || query->shorter_than_ns > 0);
+}
+
 SwoopQuery swoop_query_copy(const SwoopQuery *query)
 {
     SwoopQuery copy = *query;
@@ -18,6 +28,8 @@ SwoopQuery swoop_query_copy(const SwoopQuery *query)
     copy.idle = g_strdupv(query->idle);
     copy.borrowed_idle = g_strdupv(query->borrowed_idle);
     copy.event = g_strdup(query->event);
+    copy.during = g_strdup(query->during);
+    copy.when = g_strdupv(query->when);
     return copy;
 }
 
@@ -27,6 +39,8 @@ void swoop_query_clear(SwoopQuery *query)
     g_clear_pointer(&query->idle, g_strfreev);
     g_clear_pointer(&query->borrowed_idle, g_strfreev);
     g_clear_pointer(&query->event, g_free);
+    g_clear_pointer(&query->during, g_free);
+    g_clear_pointer(&query->when, g_strfreev);
 }
 
 void swoop_query_list_set(char ***list, const char *name, gboolean listed)

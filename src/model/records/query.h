@@ -21,12 +21,26 @@ typedef struct {
     gint64 last_ns;         /* only so much, back from the end of the range; 0 for all of it */
     char **borrowed_idle;   /* marks of a comparison's other side, which may mean nothing here */
     gboolean no_saved_idle; /* leave the session's own marks aside */
+
+    /* Only the time inside the runs of this handler, function, marker, thread or event; or NULL. */
+    char *during;
+    gint64 longer_than_ns;  /* of those, only the runs whose elapsed time is more; 0 for no limit */
+    gint64 shorter_than_ns; /* and less; 0 for no limit */
+    gboolean ordinary;      /* instead, the runs of that name that those two leave out */
+
+    char **when; /* only while each NAME=VALUE, NAME<VALUE and NAME>VALUE holds; NULL for always */
 } SwoopQuery;
 
 #define SWOOP_QUERY_ALL(detail) ((SwoopQuery){SWOOP_NO_TIME, SWOOP_NO_TIME, SWOOP_ANY_CORE, detail})
 
 gboolean swoop_query_has_range(const SwoopQuery *query);
 SwoopRange swoop_query_range(const SwoopQuery *query); /* leaves `last_ns` aside */
+
+/* Whether it keeps only some stretches of its range, by `during` or `when`. */
+gboolean swoop_query_has_stretches(const SwoopQuery *query);
+
+/* Whether it keeps only some of the runs of a name, so that the others are the ordinary ones. */
+gboolean swoop_query_splits_runs(const SwoopQuery *query);
 
 /* A copy owns its strings, until it is cleared. */
 SwoopQuery swoop_query_copy(const SwoopQuery *query);
