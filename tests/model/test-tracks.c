@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "model/file/session-file.h"
-#include "model/store/track-chunk.h"
+#include "model/store/store.h"
 #include "model/timeline/occurrences.h"
 #include "model/timeline/timeline.h"
 #include "scratch.h"
@@ -139,6 +139,80 @@ static void test_periods_run_across_chunks(void)
     g_assert_cmpint(period->until_other.max_ns, <, 2 * STEP_NS + 1050);
 }
 
+static SwoopSpan doubtful_span_at(guint index)
+{
+    SwoopSpan span = span_at(index);
+    span.slack_ns = index % 13 == 0 ? SWOOP_ENDLESS_SLACK_NS : index % 3;
+    span.own_is_unknown = index % 5 == 1;
+    span.follows_unseen = index % 7 == 1;
+    span.period_ns = index % 4 * STEP_NS;
+    return span;
+}
+
+static SwoopReading reading_at(guint index)
+{
+    return (SwoopReading){"big", (gint64)(index / 2) * STEP_NS, index % 3, G_MAXUINT64 - index % 9};
+}
+
+typedef struct {
+    guint spans, readings;
+    guint64 numbers;
+} Seen;
+
+static void check_span(const SwoopSpan *span, gpointer data)
+{
+    SwoopSpan expected = doubtful_span_at(((Seen *)data)->spans++);
+    g_assert_cmpint(span->begin_ns, ==, expected.begin_ns);
+    g_assert_cmpint(span->slack_ns, ==, expected.slack_ns);
+    g_assert_cmpint(span->own_is_unknown, ==, expected.own_is_unknown);
+    g_assert_cmpint(span->follows_unseen, ==, expected.follows_unseen);
+    g_assert_cmpint(span->period_ns, ==, expected.period_ns);
+}
+
+static void check_reading(const SwoopReading *reading, gpointer data)
+{
+    SwoopReading expected = reading_at(((Seen *)data)->readings++);
+    g_assert_cmpint(reading->time_ns, ==, expected.time_ns);
+    g_assert_cmpint(reading->kind, ==, expected.kind);
+    g_assert_cmpuint(reading->value, ==, expected.value);
+}
+
+static void check_summary(const SwoopTrackSummary *summary, gpointer data)
+{
+    Seen *seen = data;
+    seen->readings += summary->count;
+    seen->numbers += summary->numbers;
+    g_assert_cmpuint(summary->min_bits, ==, G_MAXUINT64 - 7);
+    g_assert_cmpuint(summary->max_bits, ==, G_MAXUINT64);
+    g_assert_cmpuint(summary->last_bits, ==, reading_at(seen->readings - 1).value);
+    g_assert_cmpint(summary->last_kind, ==, reading_at(seen->readings - 1).kind);
+}
+
+static void test_every_field_comes_back_in_order(void)
+{
+    g_autoptr(SwoopStore) store = swoop_store_create(NULL, FALSE, NULL);
+    for (guint i = 0; i < SPANS; i++) {
+        SwoopSpan span = doubtful_span_at(i);
+        SwoopReading reading = reading_at(i);
+        swoop_store_add_span(store, &span);
+        swoop_store_add_reading(store, &reading, (double)reading.value);
+    }
+    swoop_store_write_tracks(store, TRUE);
+    Seen exact = {0}, summed = {0};
+    swoop_store_read_tracks(
+        store, SWOOP_ALL_TIME,
+        &(SwoopTrackReader){check_span, .data = &exact, .reading = check_reading});
+    g_assert_cmpuint(exact.spans, ==, SPANS);
+    g_assert_cmpuint(exact.readings, ==, SPANS);
+    swoop_store_read_tracks(store, SWOOP_ALL_TIME,
+                            &(SwoopTrackReader){.data = &summed,
+                                                .summary = check_summary,
+                                                .coarse_ns = G_MAXINT64,
+                                                .reading = check_reading});
+    g_assert_cmpuint(summed.readings, ==, SPANS);
+    g_assert_cmpuint(summed.numbers, ==, SPANS - SPANS / 3);
+}
+
 int main(int argc, char **argv)
 {
     scratch_init();
@@ -147,5 +221,6 @@ int main(int argc, char **argv)
     g_test_add_func("/tracks/timeline-from-summaries",
                     test_the_timeline_is_the_same_from_summaries);
     g_test_add_func("/tracks/periods-across-chunks", test_periods_run_across_chunks);
+    g_test_add_func("/tracks/every-field-in-order", test_every_field_comes_back_in_order);
     return g_test_run();
 }

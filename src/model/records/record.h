@@ -79,8 +79,9 @@ typedef struct {
 #define SWOOP_LANE_EVENTS "Events"
 #define SWOOP_LANE_FUNCTIONS "Functions"
 #define SWOOP_LANE_MARKERS "Markers"
-#define SWOOP_LANE_THREADS "Threads" /* a span for each time slice, known by its `thread` */
-#define SWOOP_LANE_SERIES "Series"   /* no span has it: the store keeps counters there */
+#define SWOOP_LANE_THREADS "Threads"     /* a span for each time slice, known by its `thread` */
+#define SWOOP_LANE_SERIES "Series"       /* no span has it: the store keeps counters there */
+#define SWOOP_LANE_VARIABLES "Variables" /* nor this: each SwoopReading is kept there */
 
 typedef struct {
     const char *lane;

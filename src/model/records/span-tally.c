@@ -139,18 +139,37 @@ void swoop_span_tally_add_summary(SwoopSpanTally *self, const SwoopTrackSummary 
     swoop_durations_merge(&total->waited, &summary->waited);
 }
 
-void swoop_track_summary_add(SwoopTrackSummary *self, const SwoopSpan *span, double value)
+/* Integers too large for a double to tell apart are in the order of their bits. */
+static void add_number(SwoopTrackSummary *self, SwoopTrackValue value)
 {
-    if (self->count++ == 0) {
-        self->first_ns = self->last_ns = self->end_ns = span->begin_ns;
-        self->min = self->max = value;
+    gboolean is_first = self->numbers++ == 0;
+    self->sum += value.number;
+    if (is_first || value.number < self->min ||
+        (value.number == self->min && value.bits < self->min_bits)) {
+        self->min = value.number;
+        self->min_bits = value.bits;
     }
+    if (is_first || value.number > self->max ||
+        (value.number == self->max && value.bits > self->max_bits)) {
+        self->max = value.number;
+        self->max_bits = value.bits;
+    }
+}
+
+void swoop_track_summary_add(SwoopTrackSummary *self, const SwoopSpan *span, SwoopTrackValue value)
+{
+    if (self->count++ == 0)
+        self->first_ns = self->last_ns = self->end_ns = span->begin_ns;
     self->first_ns = MIN(self->first_ns, span->begin_ns);
     self->last_ns = MAX(self->last_ns, span->begin_ns);
     self->end_ns = MAX(self->end_ns, MAX(span->begin_ns, span->end_ns));
-    self->sum += value;
-    self->min = MIN(self->min, value);
-    self->max = MAX(self->max, value);
+    if (swoop_is_series(span->lane) || swoop_is_variables(span->lane)) {
+        self->last_bits = value.bits;
+        self->last_kind = value.kind;
+        if (value.kind != SWOOP_READING_UNKNOWN && isfinite(value.number))
+            add_number(self, value);
+        return;
+    }
     if (span->was_submitted)
         swoop_durations_add(&self->waited, span->waited_ns);
     gint64 elapsed_ns = swoop_span_elapsed_ns(span);

@@ -39,7 +39,19 @@ static inline gboolean swoop_is_series(const char *lane)
     return lane[0] == SWOOP_LANE_SERIES[0] && g_str_equal(lane, SWOOP_LANE_SERIES);
 }
 
-/* The spans of one kind in one chunk, or the readings of one counter there. */
+static inline gboolean swoop_is_variables(const char *lane)
+{
+    return lane[0] == SWOOP_LANE_VARIABLES[0] && g_str_equal(lane, SWOOP_LANE_VARIABLES);
+}
+
+/* What a counter's or a variable's record has besides a name and a time. */
+typedef struct {
+    double number; /* a variable's goes into summaries, but is not stored */
+    guint64 bits;  /* these two are a variable's */
+    SwoopReadingKind kind;
+} SwoopTrackValue;
+
+/* The spans of one kind in one chunk, or the readings of one counter or variable there. */
 typedef struct {
     SwoopSpanKind kind;
     guint64 count;
@@ -51,10 +63,15 @@ typedef struct {
     double elapsed_ns;          /* from beginnings to ends, in all */
     gint64 longest_ns;          /* and at most */
 
-    double sum, min, max; /* of a counter's values */
+    /* Of a counter's values, or of the finite numbers of a variable's known readings. */
+    guint64 numbers;
+    double sum, min, max;
+    guint64 min_bits, max_bits; /* a variable's, as in SwoopReading.value */
+    guint64 last_bits;          /* with `last_kind`, its reading at `last_ns` */
+    SwoopReadingKind last_kind;
 } SwoopTrackSummary;
 
-void swoop_track_summary_add(SwoopTrackSummary *self, const SwoopSpan *span, double value);
+void swoop_track_summary_add(SwoopTrackSummary *self, const SwoopSpan *span, SwoopTrackValue value);
 
 typedef struct {
     char *lane; /* both are fit to show */

@@ -18,7 +18,7 @@ static void insert_summaries(SwoopDb *db, gint64 chunk, const GArray *summaries)
 {
     for (guint i = 0; i < summaries->len; i++) {
         const SwoopTrackSummary *it = &g_array_index(summaries, SwoopTrackSummary, i);
-        gboolean series = swoop_is_series(it->kind.lane), timed = it->own.count > 0;
+        gboolean series = it->numbers > 0, timed = it->own.count > 0;
         g_autoptr(GBytes) details = swoop_track_details_encode(it);
         swoop_db_record(
             db, "INSERT INTO track_summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -74,7 +74,7 @@ void swoop_store_write_tracks(SwoopStore *self, gboolean seal)
 
 void swoop_store_add_span(SwoopStore *self, const SwoopSpan *span)
 {
-    if (!swoop_track_chunk_add(self->open_tracks, span, 0))
+    if (!swoop_track_chunk_add(self->open_tracks, span, (SwoopTrackValue){0}))
         swoop_store_write_tracks(self, TRUE);
 }
 
@@ -83,7 +83,16 @@ void swoop_store_add_counter(SwoopStore *self, const SwoopCounter *counter)
     SwoopSpan span = {SWOOP_LANE_SERIES, counter->name, counter->time_ns, SWOOP_NO_TIME,
                       .core = counter->core};
     if (isfinite(counter->value) &&
-        !swoop_track_chunk_add(self->open_tracks, &span, counter->value))
+        !swoop_track_chunk_add(self->open_tracks, &span, (SwoopTrackValue){counter->value}))
+        swoop_store_write_tracks(self, TRUE);
+}
+
+void swoop_store_add_reading(SwoopStore *self, const SwoopReading *reading, double number)
+{
+    SwoopSpan span = {SWOOP_LANE_VARIABLES, reading->name, reading->time_ns, SWOOP_NO_TIME,
+                      .core = reading->core};
+    if (!swoop_track_chunk_add(self->open_tracks, &span,
+                               (SwoopTrackValue){number, reading->value, reading->kind}))
         swoop_store_write_tracks(self, TRUE);
 }
 
@@ -93,7 +102,8 @@ static gboolean read_figures(SwoopTrackSummary *self, SwoopCursor *row)
            max = swoop_cursor_double(row, 12);
     const gint64 longest_ns = SWOOP_MAX_TIME_NS;
     double most_ns = 2.0 * longest_ns;
-    if (swoop_is_series(self->kind.lane)) {
+    if (swoop_is_series(self->kind.lane) || swoop_is_variables(self->kind.lane)) {
+        self->numbers = self->count;
         self->sum = total;
         self->min = min;
         self->max = max;
@@ -152,24 +162,36 @@ static gboolean reaches_in(const Reading *self, gint64 first_ns, gint64 last_ns,
                               (self->reader->overlapping ? end_ns : last_ns) >= self->from_ns);
 }
 
-static void give_record(const SwoopSpan *span, double value, gpointer data)
+static gboolean takes_lane(const SwoopTrackReader *reader, const char *lane)
+{
+    return swoop_is_series(lane)      ? reader->counter != NULL
+           : swoop_is_variables(lane) ? reader->reading != NULL
+                                      : reader->span != NULL;
+}
+
+static void give_record(const SwoopSpan *span, SwoopTrackValue value, gpointer data)
 {
     const Reading *self = data;
     const SwoopTrackReader *reader = self->reader;
-    if (!reaches_in(self, span->begin_ns, span->begin_ns, MAX(span->begin_ns, span->end_ns)))
+    if (!reaches_in(self, span->begin_ns, span->begin_ns, MAX(span->begin_ns, span->end_ns)) ||
+        !takes_lane(reader, span->lane))
         return;
-    if (!swoop_is_series(span->lane))
-        reader->span(span, reader->data);
-    else if (reader->counter != NULL)
-        reader->counter(&(SwoopCounter){span->name, span->begin_ns, value, span->core},
+    if (swoop_is_series(span->lane))
+        reader->counter(&(SwoopCounter){span->name, span->begin_ns, value.number, span->core},
                         reader->data);
+    else if (swoop_is_variables(span->lane))
+        reader->reading(
+            &(SwoopReading){span->name, span->begin_ns, value.kind, value.bits, span->core},
+            reader->data);
+    else
+        reader->span(span, reader->data);
 }
 
 static gboolean is_wanted(const Reading *self, const SwoopTrackSummary *it)
 {
     const SwoopTrackReader *reader = self->reader;
     return reaches_in(self, it->first_ns, it->last_ns, it->end_ns) &&
-           (reader->counter != NULL || !swoop_is_series(it->kind.lane)) &&
+           takes_lane(reader, it->kind.lane) &&
            (reader->wants == NULL || reader->wants(it, reader->data));
 }
 
@@ -213,9 +235,10 @@ void swoop_store_read_tracks(SwoopStore *self, SwoopRange range, const SwoopTrac
     SwoopCursor *row =
         swoop_db_query(self->db,
                        "SELECT id, first_ns FROM track_chunks"
-                       " WHERE ? OR (end_ns >= ? AND (first_ns ISNULL OR first_ns < ?)) ORDER BY "
-                       "first_ns, end_ns, id",
-                       "iii", (gint64)reading.is_whole, reading.from_ns, reading.until_ns);
+                       " WHERE ? OR (end_ns >= ? AND (first_ns ISNULL OR first_ns < ?))"
+                       " ORDER BY CASE WHEN ? THEN id END, first_ns, end_ns, id",
+                       "iiii", (gint64)reading.is_whole, reading.from_ns, reading.until_ns,
+                       (gint64)(reader->reading != NULL && reader->reached == NULL));
     while (swoop_db_next(self->db, row)) {
         if (reader->reached != NULL)
             reader->reached(swoop_cursor_instant(self->db, row, 1), reader->data);

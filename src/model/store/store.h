@@ -76,6 +76,8 @@ void swoop_store_add_samples(SwoopStore *self, const SwoopSamples *samples, guin
 void swoop_store_add_mark(SwoopStore *self, const SwoopMark *mark);
 void swoop_store_add_span(SwoopStore *self, const SwoopSpan *span);
 void swoop_store_add_counter(SwoopStore *self, const SwoopCounter *counter);
+/* `number` is its value as a double, for the summaries. */
+void swoop_store_add_reading(SwoopStore *self, const SwoopReading *reading, double number);
 void swoop_store_copy_records(SwoopStore *self, SwoopStore *from);
 
 /* Writes the records that are still only in memory; `seal` when no more will come. */
@@ -103,7 +105,7 @@ void swoop_store_read_samples(SwoopStore *self, guint32 key_count, SwoopRange ra
                               const SwoopSampleReader *reader);
 
 /* Gives the spans and the counters' readings that begin in the range, chunk by chunk and not in
- * order. Only `span` must be set. */
+ * order. Records whose callback is NULL are left out. */
 typedef struct {
     void (*span)(const SwoopSpan *span, gpointer data);
     void (*counter)(const SwoopCounter *counter, gpointer data);
@@ -120,6 +122,10 @@ typedef struct {
 
     /* No record that is still to come begins before `time_ns`. */
     void (*reached)(gint64 time_ns, gpointer data);
+
+    /* Unless `reached` is set, each variable's readings and summaries come in the order in which
+     * they were added. */
+    void (*reading)(const SwoopReading *reading, gpointer data);
 } SwoopTrackReader;
 
 void swoop_store_read_tracks(SwoopStore *self, SwoopRange range, const SwoopTrackReader *reader);

@@ -18,8 +18,25 @@ enum {
     WAITS,
     ARGUMENTS,
     VALUES,
+    DOUBTS,
+    PERIODS,
+    READING_KINDS,
+    BITS,
     N_COLUMNS
 };
+
+/* A span's doubts are its slack, above these bits. */
+enum {
+    OWN_IS_UNKNOWN = 1,
+    FOLLOWS_UNSEEN = 2,
+    SLACK_SHIFT = 2
+};
+
+/* What the next record of a kind is coded against. */
+typedef struct {
+    gint64 begin_ns;
+    guint64 bits;
+} Last;
 
 typedef struct {
     SwoopSpanKind kind;
@@ -28,7 +45,7 @@ typedef struct {
 
 typedef struct {
     SwoopSpan span;
-    double value;
+    SwoopTrackValue value;
     const Kind *kind;
 } Record;
 
@@ -67,7 +84,7 @@ void swoop_track_chunk_unref(SwoopTrackChunk *self)
     g_rc_box_release_full(self, chunk_clear);
 }
 
-gboolean swoop_track_chunk_add(SwoopTrackChunk *self, const SwoopSpan *span, double value)
+gboolean swoop_track_chunk_add(SwoopTrackChunk *self, const SwoopSpan *span, SwoopTrackValue value)
 {
     Kind wanted = {swoop_span_kind(span), g_hash_table_size(self->kinds)};
     Record record = {*span, value, g_hash_table_lookup(self->kinds, &wanted)};
@@ -110,27 +127,40 @@ static void put_real(GString *out, double value)
     put(out, GUINT64_SWAP_LE_BE(bits));
 }
 
-/* `last_ns` is the last beginning of the record's kind. */
-static void put_record(GString **columns, const Record *record, guint number, guint64 *last_ns)
+/* `step_ns` is the time from the last beginning of its kind, which a period usually is. */
+static void put_span(GString **columns, const SwoopSpan *span, gint64 last_ns, gint64 step_ns)
 {
-    const SwoopSpan *span = &record->span;
-    gboolean timed = span->begin_ns != SWOOP_NO_TIME;
-    put(columns[KINDS], 2 * number + !timed);
-    if (timed) {
-        put(columns[BEGINNINGS], swoop_zigzag(span->begin_ns - *last_ns));
-        *last_ns = span->begin_ns;
-    }
-    if (swoop_is_series(span->lane)) {
-        put_real(columns[VALUES], record->value);
-        return;
-    }
+    put(columns[DOUBTS], (guint64)CLAMP(span->slack_ns, 0, SWOOP_ENDLESS_SLACK_NS) << SLACK_SHIFT |
+                             (span->own_is_unknown ? OWN_IS_UNKNOWN : 0) |
+                             (span->follows_unseen ? FOLLOWS_UNSEEN : 0));
+    put(columns[PERIODS], span->period_ns > 0 ? swoop_zigzag(span->period_ns - step_ns) + 1 : 0);
     put(columns[LENGTHS],
-        span->end_ns != SWOOP_NO_TIME ? swoop_zigzag(span->end_ns - *last_ns) + 1 : 0);
+        span->end_ns != SWOOP_NO_TIME ? swoop_zigzag(span->end_ns - last_ns) + 1 : 0);
     put(columns[PAUSES], MAX(span->paused_ns, 0));
     put(columns[WAITS], span->was_submitted ? MAX(span->waited_ns, 0) + 1 : 0);
     if (span->arguments != NULL)
         g_string_append(columns[ARGUMENTS], span->arguments);
     g_string_append_c(columns[ARGUMENTS], '\0');
+}
+
+static void put_record(GString **columns, const Record *record, guint number, Last *last)
+{
+    const SwoopSpan *span = &record->span;
+    gboolean timed = span->begin_ns != SWOOP_NO_TIME;
+    gint64 step_ns = timed ? span->begin_ns - last->begin_ns : 0;
+    put(columns[KINDS], 2 * number + !timed);
+    if (timed)
+        put(columns[BEGINNINGS], swoop_zigzag(step_ns));
+    last->begin_ns += step_ns;
+    if (swoop_is_series(span->lane)) {
+        put_real(columns[VALUES], record->value.number);
+    } else if (swoop_is_variables(span->lane)) {
+        put(columns[READING_KINDS], record->value.kind);
+        put(columns[BITS], swoop_zigzag(record->value.bits - last->bits));
+        last->bits = record->value.bits;
+    } else {
+        put_span(columns, span, last->begin_ns, step_ns);
+    }
 }
 
 GBytes *swoop_track_chunk_encode(const SwoopTrackChunk *self, guint first, GArray *summaries)
@@ -139,7 +169,7 @@ GBytes *swoop_track_chunk_encode(const SwoopTrackChunk *self, guint first, GArra
     for (guint i = 0; i < N_COLUMNS; i++)
         columns[i] = g_string_new(NULL);
     guint numbers[SWOOP_TRACK_CHUNK_KINDS] = {0}; /* plus 1 */
-    guint64 last_ns[SWOOP_TRACK_CHUNK_KINDS] = {0};
+    Last last[SWOOP_TRACK_CHUNK_KINDS] = {0};
     for (guint i = first; i < self->records->len; i++) {
         const Record *record = &g_array_index(self->records, Record, i);
         guint *number = &numbers[record->kind->index];
@@ -148,7 +178,7 @@ GBytes *swoop_track_chunk_encode(const SwoopTrackChunk *self, guint first, GArra
                 g_array_append_vals(summaries, &(SwoopTrackSummary){record->kind->kind}, 1)->len;
         swoop_track_summary_add(&g_array_index(summaries, SwoopTrackSummary, *number - 1),
                                 &record->span, record->value);
-        put_record(columns, record, *number - 1, &last_ns[*number - 1]);
+        put_record(columns, record, *number - 1, &last[*number - 1]);
     }
 
     g_autoptr(GString) all = g_string_new(NULL);
@@ -192,8 +222,18 @@ static inline gint64 time_after(Cursor *self, gint64 time_ns, guint64 coded)
     return sum_ns;
 }
 
-static void take_span(Cursor *columns, gint64 last_ns, SwoopSpan *span)
+static void take_span(Cursor *columns, gint64 last_ns, gint64 step_ns, SwoopSpan *span)
 {
+    guint64 doubts =
+        take(&columns[DOUBTS], ((guint64)(SWOOP_ENDLESS_SLACK_NS + 1) << SLACK_SHIFT) - 1);
+    span->slack_ns = (gint64)(doubts >> SLACK_SHIFT);
+    span->own_is_unknown = (doubts & OWN_IS_UNKNOWN) != 0;
+    span->follows_unseen = (doubts & FOLLOWS_UNSEEN) != 0;
+    guint64 period = take(&columns[PERIODS], G_MAXUINT64);
+    if (period > 0)
+        span->period_ns = time_after(&columns[PERIODS], step_ns, period - 1);
+    *columns->sound &= span->period_ns >= 0;
+
     guint64 length = take(&columns[LENGTHS], G_MAXUINT64);
     guint64 wait = take(&columns[WAITS], SWOOP_MAX_TIME_NS);
     if (length > 0)
@@ -213,6 +253,26 @@ static void take_span(Cursor *columns, gint64 last_ns, SwoopSpan *span)
     text->at = end + 1;
 }
 
+/* Fills in `span`, which has its lane. */
+static SwoopTrackValue take_record(Cursor *columns, gboolean timed, Last *last, SwoopSpan *span)
+{
+    gint64 before_ns = last->begin_ns;
+    if (timed) {
+        gint64 begin_ns =
+            time_after(&columns[BEGINNINGS], before_ns, take(&columns[BEGINNINGS], G_MAXUINT64));
+        span->begin_ns = last->begin_ns = *columns->sound ? begin_ns : 0;
+    }
+    if (swoop_is_series(span->lane))
+        return (SwoopTrackValue){take_real(&columns[VALUES])};
+    if (swoop_is_variables(span->lane)) {
+        last->bits += swoop_unzigzag(take(&columns[BITS], G_MAXUINT64));
+        return (SwoopTrackValue){0, last->bits,
+                                 take(&columns[READING_KINDS], SWOOP_READING_UNKNOWN)};
+    }
+    take_span(columns, last->begin_ns, last->begin_ns - before_ns, span);
+    return (SwoopTrackValue){0};
+}
+
 gboolean swoop_track_chunk_decode(GBytes *blob, const GArray *summaries, SwoopTrackFunc func,
                                   gpointer data)
 {
@@ -230,22 +290,14 @@ gboolean swoop_track_chunk_decode(GBytes *blob, const GArray *summaries, SwoopTr
         all.at += size;
     }
 
-    gint64 last_ns[SWOOP_TRACK_CHUNK_KINDS] = {0};
-    gboolean is_series[SWOOP_TRACK_CHUNK_KINDS] = {0};
-    for (guint i = 0; i < summaries->len; i++)
-        is_series[i] = swoop_is_series(g_array_index(summaries, SwoopTrackSummary, i).kind.lane);
+    Last last[SWOOP_TRACK_CHUNK_KINDS] = {0};
     for (guint count = 0; sound && columns[KINDS].at < columns[KINDS].end; count++) {
         guint64 code = take(&columns[KINDS], 2 * summaries->len - 1), number = code / 2;
         const SwoopSpanKind *kind = &g_array_index(summaries, SwoopTrackSummary, number).kind;
         SwoopSpan span = {
             kind->lane,        kind->name, SWOOP_NO_TIME, SWOOP_NO_TIME, .thread = kind->thread,
             .core = kind->core};
-        if (code % 2 == 0)
-            span.begin_ns = last_ns[number] = time_after(&columns[BEGINNINGS], last_ns[number],
-                                                         take(&columns[BEGINNINGS], G_MAXUINT64));
-        double value = is_series[number] ? take_real(&columns[VALUES]) : 0;
-        if (!is_series[number])
-            take_span(columns, last_ns[number], &span);
+        SwoopTrackValue value = take_record(columns, code % 2 == 0, &last[number], &span);
         sound &= count < SWOOP_TRACK_CHUNK_RECORDS;
         if (sound)
             func(&span, value, data);
@@ -274,6 +326,14 @@ static void take_histogram(Cursor *in, SwoopDurations *durations)
 GBytes *swoop_track_details_encode(const SwoopTrackSummary *summary)
 {
     GString *out = g_string_new(NULL);
+    if (swoop_is_variables(summary->kind.lane)) {
+        put(out, summary->numbers);
+        put(out, summary->min_bits);
+        put(out, summary->max_bits);
+        put(out, summary->last_kind);
+        put(out, summary->last_bits);
+        return g_string_free_to_bytes(out);
+    }
     put_real(out, summary->elapsed_ns);
     put(out, summary->longest_ns);
     put_histogram(out, &summary->own);
@@ -291,6 +351,14 @@ gboolean swoop_track_details_decode(SwoopTrackSummary *summary, GBytes *details)
     gboolean sound = TRUE;
     const guint8 *start = g_bytes_get_data(details, NULL);
     Cursor in = {start, start + g_bytes_get_size(details), &sound};
+    if (swoop_is_variables(summary->kind.lane)) {
+        summary->numbers = take(&in, summary->count);
+        summary->min_bits = take(&in, G_MAXUINT64);
+        summary->max_bits = take(&in, G_MAXUINT64);
+        summary->last_kind = take(&in, SWOOP_READING_UNKNOWN);
+        summary->last_bits = take(&in, G_MAXUINT64);
+        return sound;
+    }
     summary->elapsed_ns = take_real(&in);
     summary->longest_ns = (gint64)take(&in, 2 * SWOOP_MAX_TIME_NS);
     take_histogram(&in, &summary->own);

@@ -1,6 +1,6 @@
-/* SwoopTrackChunk: a run of spans and of counters' readings, and its encoding in a session file
+/* SwoopTrackChunk: a run of spans and readings, and its encoding in a session file
  * (docs/session-format.md). A reading is kept as a span without an end in the lane
- * SWOOP_LANE_SERIES, with a value.
+ * SWOOP_LANE_SERIES or SWOOP_LANE_VARIABLES, with a value.
  */
 #pragma once
 
@@ -18,7 +18,7 @@ SwoopTrackChunk *swoop_track_chunk_ref(SwoopTrackChunk *self);
 void swoop_track_chunk_unref(SwoopTrackChunk *self);
 
 /* Copies the record. Returns whether there is room for another. */
-gboolean swoop_track_chunk_add(SwoopTrackChunk *self, const SwoopSpan *span, double value);
+gboolean swoop_track_chunk_add(SwoopTrackChunk *self, const SwoopSpan *span, SwoopTrackValue value);
 guint swoop_track_chunk_length(const SwoopTrackChunk *self);
 
 /* Encodes the records from `first` on, and appends a SwoopTrackSummary for each kind among them.
@@ -26,7 +26,7 @@ guint swoop_track_chunk_length(const SwoopTrackChunk *self);
 GBytes *swoop_track_chunk_encode(const SwoopTrackChunk *self, guint first, GArray *summaries);
 
 /* Gives the records in the order in which they were added. Returns FALSE at the first damage. */
-typedef void (*SwoopTrackFunc)(const SwoopSpan *span, double value, gpointer data);
+typedef void (*SwoopTrackFunc)(const SwoopSpan *span, SwoopTrackValue value, gpointer data);
 gboolean swoop_track_chunk_decode(GBytes *blob, const GArray *summaries, SwoopTrackFunc func,
                                   gpointer data);
 
