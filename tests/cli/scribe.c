@@ -45,6 +45,24 @@ static void add_samples(SwoopSession *session, JsonObject *record)
         swoop_session_extend(session, time_ns);
 }
 
+/* "readings" has a time, a SwoopReadingKind and the value's bits for each. */
+static void add_variable(SwoopSession *session, JsonObject *record)
+{
+    const char *name = text(record, "name");
+    g_autoptr(SwoopValueType) type = swoop_value_type_new(
+        text(record, "type"), number(record, "encoding", 0), number(record, "bits", 32));
+    JsonObject *enumerators = json_object_get_object_member(record, "enumerators");
+    g_autoptr(GList) names = json_object_get_members(enumerators);
+    for (const GList *it = names; it != NULL; it = it->next)
+        swoop_value_type_add_enumerator(type, it->data, number(enumerators, it->data, 0));
+    swoop_session_declare_variable(session, name, type);
+    JsonArray *all = json_object_get_array_member(record, "readings");
+    for (guint i = 0; i < json_array_get_length(all); i += 3)
+        swoop_session_add_reading(session, &(SwoopReading){name, json_array_get_int_element(all, i),
+                                                           json_array_get_int_element(all, i + 1),
+                                                           json_array_get_int_element(all, i + 2)});
+}
+
 static void add_record(JsonArray *records, guint index, JsonNode *node, gpointer session)
 {
     JsonObject *record = json_node_get_object(node);
@@ -65,6 +83,8 @@ static void add_record(JsonArray *records, guint index, JsonNode *node, gpointer
         swoop_session_add_counter(
             session,
             &(SwoopCounter){name, time_ns, json_object_get_double_member(record, "value")});
+    else if (g_str_equal(kind, "variable"))
+        add_variable(session, record);
     else if (g_str_equal(kind, "text"))
         swoop_session_add_mark(session, &(SwoopMark){SWOOP_MARK_TEXT, time_ns, .text = name});
     else if (g_str_equal(kind, "warning"))

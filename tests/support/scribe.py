@@ -1,6 +1,7 @@
 """Writes sessions with exactly known records."""
 
 import json
+import struct
 
 from support import BUILD
 from support.firmware import run
@@ -33,3 +34,18 @@ def addresses(elf, name):
     """Where the functions of this name start, the lowest first."""
     rows = map(str.split, run("arm-none-eabi-nm", "-n", elf).splitlines())
     return [int(row[0], 16) & ~1 for row in rows if row[-1] == name]
+
+
+UNSIGNED, SIGNED, FLOAT, BOOLEAN, POINTER = range(5)
+TRACED, POLLED, UNKNOWN = range(3)
+
+
+def variable(name, readings, type_name="uint32_t", encoding=UNSIGNED, bits=32, enumerators=()):
+    """The record for a variable's readings, each a (time, value) or (time, value, kind)."""
+    flat = []
+    for time, value, *kind in readings:
+        if encoding == FLOAT:
+            value = int.from_bytes(struct.pack("<f" if bits == 32 else "<d", value), "little")
+        flat += [time, kind[0] if kind else TRACED, (value + 2**63) % 2**64 - 2**63]
+    return {"kind": "variable", "name": name, "type": type_name, "encoding": encoding,
+            "bits": bits, "enumerators": dict(enumerators), "readings": flat}

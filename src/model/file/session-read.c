@@ -190,6 +190,7 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     read_names(self, db);
     read_symbols(self, db);
     read_figures(self, db);
+    swoop_session_read_variables(self, db);
     swoop_session_find_aliases(self); /* before the resolver is told anything */
     if (program != NULL) {
         swoop_session_rename_handlers(self);

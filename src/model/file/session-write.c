@@ -264,6 +264,7 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
     if (store->path == NULL)
         return; /* only time ranges are asked of a temporary store */
     write_new_keys(self, store);
+    swoop_session_write_variables(self, store);
     if (self->names_changed || last)
         write_names(self, store->db);
     if (self->symbols_changed || last)

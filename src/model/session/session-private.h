@@ -26,8 +26,17 @@ typedef struct {
     void (*add_mark)(const SwoopMark *mark, gpointer listener);
     void (*add_span)(const SwoopSpan *span, gpointer listener);
     void (*add_counter)(const SwoopCounter *counter, gpointer listener);
+    void (*add_reading)(const SwoopReading *reading, gpointer listener);
     GDestroyNotify free;
 } SwoopListenerOps;
+
+/* For a result that rests on a choice of runs or of values, which is known only after the fact. The
+ * session lowers `since_ns` to the earliest time that each new record has a bearing on. */
+typedef struct {
+    gint64 since_ns;
+    const char *run; /* other spans have none; NULL for none at all */
+    gboolean slices; /* threads' time slices have */
+} SwoopChanges;
 
 struct SwoopSession {
     SwoopProgram *program;
@@ -48,7 +57,10 @@ struct SwoopSession {
     GArray *outside;           /* guint32: the sampled addresses that no image holds */
     guint32 keys_with_outside; /* how many keys have been searched for those */
     GArray *target_counts;
-    GArray *symbols; /* SwoopPlainSymbol, with those that an image overrules */
+    GPtrArray *variables; /* SwoopVariableInfo */
+    GHashTable *variables_by_name;
+    GPtrArray *changes; /* SwoopChanges, which their owners add and remove */
+    GArray *symbols;    /* SwoopPlainSymbol, with those that an image overrules */
     gboolean target_counts_changed, symbols_changed;
     SwoopTally *totals;
     SwoopSampling *sampling; /* of the same samples */
@@ -100,6 +112,17 @@ void swoop_session_resolve_anew(SwoopSession *self);
 void swoop_session_write_handlers(SwoopSession *self, SwoopDb *db);
 gboolean swoop_session_read_handlers(SwoopSession *self, const char *name, const char *value);
 void swoop_session_rename_handlers(SwoopSession *self);
+
+/* In session-variables.c. */
+void swoop_session_write_variables(SwoopSession *self, SwoopStore *store);
+void swoop_session_read_variables(SwoopSession *self, SwoopDb *db);
+
+static inline void swoop_session_note_change(SwoopSession *self, gint64 time_ns)
+{
+    SWOOP_FOR_POINTERS (SwoopChanges, changes, self->changes)
+        if (time_ns != SWOOP_NO_TIME)
+            changes->since_ns = MIN(changes->since_ns, time_ns);
+}
 
 gboolean swoop_session_check_time(const SwoopSession *self, GError **error);
 

@@ -31,6 +31,12 @@ static void symbol_clear(gpointer symbol)
     g_free((char *)((SwoopPlainSymbol *)symbol)->name);
 }
 
+static void variable_free(gpointer variable)
+{
+    swoop_variable_clear(variable);
+    g_free(variable);
+}
+
 void swoop_home_free(SwoopHome *self)
 {
     close(self->file);
@@ -60,6 +66,9 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->outside = g_array_new(FALSE, FALSE, sizeof(guint32));
     self->target_counts = swoop_target_counts_new();
     self->symbols = swoop_array_new(sizeof(SwoopPlainSymbol), symbol_clear);
+    self->variables = g_ptr_array_new_with_free_func(variable_free);
+    self->variables_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    self->changes = g_ptr_array_new();
     self->totals = swoop_tally_new();
     self->sampling = swoop_sampling_new(self);
     self->span_totals = swoop_span_tally_new();
@@ -99,6 +108,9 @@ static void session_clear(gpointer data)
     g_hash_table_unref(self->events);
     g_array_unref(self->target_counts);
     g_array_unref(self->symbols);
+    g_hash_table_unref(self->variables_by_name);
+    g_ptr_array_unref(self->variables);
+    g_ptr_array_unref(self->changes);
     g_ptr_array_unref(self->warnings);
     swoop_flash_copy_free(self->flash);
     g_free(self->stuck);

@@ -8,12 +8,12 @@
 #pragma once
 
 #include "elf/image/program.h"
-#include "elf/variables/value-type.h"
 #include "model/records/flash-copy.h"
 #include "model/records/keys.h"
 #include "model/records/settings.h"
 #include "model/records/tally.h"
 #include "model/records/target-counts.h"
+#include "model/records/variable.h"
 #include "model/sources/sources.h"
 
 typedef struct SwoopSession SwoopSession;
@@ -43,6 +43,9 @@ void swoop_session_add_warning_during(SwoopSession *self, SwoopRange during, con
 void swoop_session_declare_variable(SwoopSession *self, const char *name,
                                     const SwoopValueType *type);
 void swoop_session_add_reading(SwoopSession *self, const SwoopReading *reading);
+
+/* SwoopVariableInfo, in the order in which they were declared. */
+const GPtrArray *swoop_session_variables(const SwoopSession *self);
 
 /* In place of an earlier warning of the same code, for one that keeps count. */
 void swoop_session_set_warning(SwoopSession *self, const char *code, const char *message);
@@ -95,7 +98,7 @@ void swoop_session_find_aliases(SwoopSession *self);
 /* Whether any code or sleep sample has arrived. */
 gboolean swoop_session_has_samples(const SwoopSession *self);
 
-/* Whether any text, span or counter has been added. */
+/* Whether any text, span, counter or variable has been added. */
 gboolean swoop_session_has_events(const SwoopSession *self);
 
 /* Called a few times a second while recording, with a clock that never goes back. It gives

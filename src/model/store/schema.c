@@ -55,6 +55,11 @@ static const struct {
      " thread INTEGER, count INTEGER, first_ns INTEGER, last_ns INTEGER,"
      " end_ns INTEGER, total REAL, min REAL, max REAL, details BLOB,"
      " PRIMARY KEY (chunk, number)) WITHOUT ROWID"},
+    {3, "variables",
+     "(id INTEGER PRIMARY KEY, name TEXT, type TEXT, encoding INTEGER, bits INTEGER,"
+     " core INTEGER, traced INTEGER, polled INTEGER, mean REAL, min INTEGER, max INTEGER,"
+     " last INTEGER, last_ns INTEGER, last_kind INTEGER)"},
+    {3, "enumerators", "(variable INTEGER, name TEXT, value INTEGER)"},
 };
 
 static void create_table(SwoopDb *db, const char *schema, gsize index)

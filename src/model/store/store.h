@@ -40,6 +40,7 @@ typedef struct {
     gint64 summary_due_us; /* rewriting thousands of rows costs more than saving the samples */
     guint32 keys_written;
     guint32 frames_written;
+    guint variables_written;
     GHashTable *sources_written;
     GHashTable *handler_renames; /* from the file's names of interrupts to the program's, or NULL */
 } SwoopStore;

@@ -29,8 +29,11 @@ static gboolean is_chosen(const SwoopTrackSummary *summary, gpointer bins)
                                           summary->kind.core);
 }
 
-static const SwoopListenerOps listener_ops = {swoop_bins_add_samples, swoop_bins_add_mark,
-                                              swoop_bins_add_span, swoop_bins_add_counter,
+static const SwoopListenerOps listener_ops = {swoop_bins_add_samples,
+                                              swoop_bins_add_mark,
+                                              swoop_bins_add_span,
+                                              swoop_bins_add_counter,
+                                              NULL,
                                               (GDestroyNotify)swoop_bins_free};
 
 static gboolean fill(SwoopSession *self, SwoopBins *bins, GError **error)
