@@ -2,6 +2,7 @@ if get_option('sim')
   subdir('demo')
 endif
 install_data('60-swoop.rules', install_dir: get_option('udev_rules_dir'))
+install_headers('include/swoop-markers.h')
 
 if get_option('gui')
   gnome = import('gnome')

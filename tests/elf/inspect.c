@@ -6,6 +6,7 @@
  */
 #include "elf/code/disasm.h"
 #include "elf/image/data.h"
+#include "elf/image/markers.h"
 #include "elf/unwind/unwind.h"
 
 #include <stdio.h>
@@ -173,6 +174,19 @@ static void print_members(SwoopProgram *program)
     }
 }
 
+static void print_markers(SwoopProgram *program)
+{
+    static const char *const kinds[] = {"begin", "end", "value"};
+    for (guint port = 0; port < 32; port++) {
+        for (guint id = 0; swoop_program_marker_ports(program) >> port & 1 && id <= 0xFFFF; id++) {
+            const SwoopMarker *marker = swoop_program_marker(program, port, id);
+            if (marker != NULL)
+                printf("%u\t%u\t%s\t%s\t%s\n", port, id, kinds[marker->kind], marker->name,
+                       marker->type != NULL ? marker->type->name : "");
+        }
+    }
+}
+
 /* For each exception number on standard input. */
 static void print_handlers(SwoopProgram *program)
 {
@@ -235,6 +249,7 @@ static const struct {
     {"frames-from-bytes", print_frames_from_bytes},
     {"everything", print_everything},
     {"members", print_members},
+    {"markers", print_markers},
     {"handlers", print_handlers},
     {"unwind", print_stacks},
     {"code", print_code},

@@ -1,6 +1,7 @@
 #include "elf/image/image-private.h"
 
 #include "base/error.h"
+#include "elf/image/marker-table.h"
 #include "elf/image/symbol-table.h"
 #include "elf/image/vectors.h"
 #include "elf/object/range-map.h"
@@ -18,6 +19,7 @@ struct SwoopProgram {
     GPtrArray *functions;
     GArray *map; /* flattened ranges of function indexes */
     GArray *code;
+    SwoopMarkerTable *markers;
     GArray *plain;                    /* SwoopFunction, from plain symbols; or NULL */
     GStringChunk *plain_names;        /* or NULL */
     guint vectors[SWOOP_MAX_VECTORS]; /* each is stored atomically */
@@ -40,6 +42,7 @@ SwoopProgram *swoop_program_new(void)
     self->functions = g_ptr_array_new();
     self->map = swoop_range_map_new();
     self->code = g_array_new(FALSE, FALSE, sizeof(SwoopCode));
+    self->markers = swoop_marker_table_new();
     g_mutex_init(&self->lock);
     self->target_vectors = g_array_new(FALSE, FALSE, sizeof(guint32));
     return self;
@@ -52,6 +55,7 @@ static void clear(gpointer data)
     g_ptr_array_unref(self->functions);
     g_array_unref(self->map);
     g_array_unref(self->code);
+    swoop_marker_table_free(self->markers);
     g_array_unref(self->target_vectors);
     g_mutex_clear(&self->lock);
     g_clear_pointer(&self->plain, g_array_unref);
@@ -141,6 +145,25 @@ static void keep_vectors(SwoopProgram *self, const guint32 *words, guint count, 
                          i < count && words[i] != 0 ? words[i] + (i > 0 ? offset : 0) : 0);
 }
 
+static void add_markers(SwoopProgram *self, const SwoopImage *image)
+{
+    const SwoopSection *section = swoop_object_section(image->object, SWOOP_MARKER_SECTION);
+    if (section == NULL && image->companion != NULL)
+        section = swoop_object_section(image->companion, SWOOP_MARKER_SECTION);
+    if (section != NULL && section->packing == SWOOP_PACKING_NONE)
+        swoop_marker_table_add(self->markers, section->bytes, section->size, section->address);
+}
+
+guint32 swoop_program_marker_ports(const SwoopProgram *self)
+{
+    return swoop_marker_table_ports(self->markers);
+}
+
+const SwoopMarker *swoop_program_marker(const SwoopProgram *self, guint port, guint16 id)
+{
+    return swoop_marker_table_find(self->markers, port, id);
+}
+
 gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset, GError **error)
 {
     Placement placement = {.image = image, .offset = offset, .first_index = self->functions->len};
@@ -169,6 +192,7 @@ gboolean swoop_program_add(SwoopProgram *self, SwoopImage *image, gint64 offset,
         swoop_range_map_add(ranges, range->start + offset, range->end + offset,
                             range->value + placement.first_index);
     self->map = swoop_range_map_flatten(ranges);
+    add_markers(self, image);
     set_badges(&placement, image->handlers);
     keep_vectors(self, (guint32 *)image->vectors->data, image->vectors->len, offset);
     return TRUE;

@@ -1,11 +1,8 @@
 /* From what a user typed to a function. */
 #pragma once
 
+#include "elf/image/function-names.h"
 #include "model/profile/profile.h"
-
-/* Whether `text` is its name, short name, symbol, "FILE:name" or an address within it. */
-gboolean swoop_function_matches(SwoopProgram *program, const SwoopFunction *function,
-                                const char *text);
 
 /* Of several that match, the only one that has samples is meant; otherwise the error lists them. */
 const SwoopFunction *swoop_profile_find_function(const SwoopProfile *profile, const char *text,
