@@ -6,7 +6,6 @@
 
 #define MOST_NAMES 3
 #define MOST_COMPARED 64 /* bytes of a name */
-#define MOST_BEHIND 2    /* edits by which a name may be worse than the best */
 
 typedef struct {
     const char *name;
@@ -60,8 +59,8 @@ char *swoop_nearest_names(const char *wanted, const GPtrArray *names)
     const char *best[MOST_NAMES];
     guint count = 0;
     SWOOP_FOR_ARRAY (const Match, match, matches) {
-        if (count == MOST_NAMES ||
-            match->distance > g_array_index(matches, Match, 0).distance + MOST_BEHIND)
+        guint least = g_array_index(matches, Match, 0).distance;
+        if (count == MOST_NAMES || match->distance > MAX(least, MIN(least + 1, strlen(wanted) / 3)))
             break;
         if (count == 0 || !g_str_equal(best[count - 1], match->name))
             best[count++] = match->name;

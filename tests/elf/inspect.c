@@ -4,10 +4,14 @@
  *
  * Problems go to standard error.
  */
+#include "elf/code/call-bounds.h"
 #include "elf/code/disasm.h"
 #include "elf/image/data.h"
 #include "elf/image/markers.h"
 #include "elf/unwind/unwind.h"
+#include "elf/variables/expression.h"
+#include "elf/variables/place.h"
+#include "elf/variables/watch.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -187,6 +191,85 @@ static void print_markers(SwoopProgram *program)
     }
 }
 
+static void print_watch(const SwoopWatch *watch)
+{
+    static const char *const encodings[] = {"unsigned", "signed", "float", "boolean", "pointer"};
+    printf("%s|%s|%s|%u|%u|%d|%u", watch->name, watch->type->name, encodings[watch->type->encoding],
+           watch->type->bits, watch->first_bit, watch->is_raw_address, watch->address);
+    for (guint i = 0; i < watch->hops; i++)
+        printf(" %u", watch->hop_offsets[i]);
+    printf(" %u|", watch->offset);
+    SWOOP_FOR_ARRAY (const SwoopEnumerator, enumerator, watch->type->enumerators)
+        printf(" %s=%" G_GUINT64_FORMAT, enumerator->name, enumerator->value);
+    putchar('\t');
+}
+
+/* A line for each on standard input, whose expressions have semicolons between them: the watches
+ * that they make, and then any error. */
+static void print_watches(SwoopProgram *program)
+{
+    for (char line[4096]; fgets(line, sizeof line, stdin) != NULL;) {
+        g_auto(GStrv) expressions = g_strsplit(line, ";", -1);
+        g_autoptr(GPtrArray) watches = swoop_watches_new();
+        g_autoptr(GError) error = NULL;
+        for (guint i = 0; error == NULL && expressions[i] != NULL; i++)
+            swoop_watches_add(watches, program, expressions[i], &error);
+        SWOOP_FOR_POINTERS (const SwoopWatch, watch, watches)
+            print_watch(watch);
+        puts(error != NULL ? error->message : "");
+    }
+}
+
+/* Each with its type, and then its parts with theirs. */
+static void print_globals(SwoopProgram *program)
+{
+    g_autoptr(SwoopGlobals) globals = swoop_globals_new(program);
+    SWOOP_FOR_ARRAY (const SwoopGlobal, global, swoop_globals_list(globals)) {
+        printf("%s\t%s", global->expression, or_empty(global->type));
+        g_autoptr(GArray) parts = swoop_place_parts(globals, global->expression, 3);
+        SWOOP_FOR_ARRAY (const SwoopPart, part, parts)
+            printf("\t%s|%s", part->expression, part->type);
+        putchar('\n');
+    }
+}
+
+/* For each line of C on standard input: the expression after its "@". */
+static void print_pointed_at(SwoopProgram *program)
+{
+    for (char line[256]; fgets(line, sizeof line, stdin) != NULL;) {
+        gsize at = strcspn(line, "@");
+        g_autoptr(GString) code = g_string_erase(g_string_new(line), at, 1);
+        g_autofree char *expression = swoop_expression_in_line(code->str, at);
+        puts(or_empty(expression));
+    }
+}
+
+static void print_ends(const SwoopCallEnds *ends)
+{
+    printf("\t%s%s", ends->is_complete ? "complete" : "", ends->at_handler_exit ? " handler" : "");
+    SWOOP_FOR_ARRAY (const SwoopCallEnd, end, ends->ends)
+        printf(" %x%s%s", end->address, end->is_conditional ? "?" : "", end->is_shared ? "+" : "");
+}
+
+/* For each function's name on standard input: its bounds, or an error. */
+static void print_call_bounds(SwoopProgram *program)
+{
+    for (char name[256]; fgets(name, sizeof name, stdin) != NULL; putchar('\n')) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(SwoopCallBounds) bounds =
+            swoop_call_bounds_new(program, g_strchomp(name), &error);
+        if (bounds == NULL) {
+            fputs(error->message, stdout);
+            continue;
+        }
+        printf("%s\t" HEX "\t%s%s%s", bounds->name, bounds->function->address,
+               bounds->loops_to_entry ? " loops" : "", bounds->may_recurse ? " recurses" : "",
+               bounds->has_copies ? " copies" : "");
+        print_ends(&bounds->returns);
+        print_ends(&bounds->landings);
+    }
+}
+
 /* For each exception number on standard input. */
 static void print_handlers(SwoopProgram *program)
 {
@@ -250,6 +333,10 @@ static const struct {
     {"everything", print_everything},
     {"members", print_members},
     {"markers", print_markers},
+    {"watches", print_watches},
+    {"globals", print_globals},
+    {"pointed-at", print_pointed_at},
+    {"call-bounds", print_call_bounds},
     {"handlers", print_handlers},
     {"unwind", print_stacks},
     {"code", print_code},

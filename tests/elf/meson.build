@@ -3,6 +3,7 @@ test_inputs += elf_inspect
 
 py_tests += [
   'elf/test_agreement.py',
+  'elf/test_call_bounds.py',
   'elf/test_damage.py',
   'elf/test_data.py',
   'elf/test_disassembly.py',
@@ -12,4 +13,5 @@ py_tests += [
   'elf/test_toolchains.py',
   'elf/test_unwinding.py',
   'elf/test_vectors.py',
+  'elf/test_watches.py',
 ]

@@ -19,6 +19,8 @@ struct SwoopDebugInfo {
     guint64 *reach;  /* for each of those, the greatest end so far */
     Slot *slots;
     guint slot_count;
+    GArray *variables; /* NULL until first use, and if they cannot be read */
+    gboolean has_sought_variables;
     GArray *candidates; /* scratch space for a query */
 };
 
@@ -42,6 +44,7 @@ void swoop_debug_info_free(SwoopDebugInfo *self)
     g_free(self->slots);
     g_free(self->reach);
     g_clear_pointer(&self->outline, g_array_unref);
+    g_clear_pointer(&self->variables, g_array_unref);
     g_array_unref(self->candidates);
     swoop_dwarf_client_free(self->reader);
     g_mutex_clear(&self->lock);
@@ -187,6 +190,35 @@ gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, Sw
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     ensure_outline(self); /* which hides the units that would stop libdwarf */
     return swoop_dwarf_client_find_member(self->reader, path, member);
+}
+
+const GArray *swoop_debug_info_variables(SwoopDebugInfo *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    ensure_outline(self);
+    if (!self->has_sought_variables)
+        self->variables = swoop_dwarf_client_variables(self->reader);
+    self->has_sought_variables = TRUE;
+    return self->variables;
+}
+
+SwoopPlaceFacts *swoop_debug_info_describe(SwoopDebugInfo *self, guint64 entry, const char *steps)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    ensure_outline(self);
+    return swoop_dwarf_client_describe(self->reader, entry, steps);
+}
+
+void swoop_debug_info_list_inlined(SwoopDebugInfo *self, GArray *addresses)
+{
+    /* The lock is let go between units, so that a live profile is not held up. */
+    for (guint i = 0;; i++) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+        ensure_outline(self);
+        if (i == self->slot_count)
+            return;
+        swoop_unit_list_inlined(unit_of(self, i), addresses);
+    }
 }
 
 gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopHelperPlace place,

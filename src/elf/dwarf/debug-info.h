@@ -40,6 +40,16 @@ void swoop_debug_info_read_ahead(SwoopDebugInfo *self, GCancellable *stop);
 /* See swoop_program_find_member(). It leaves the member's address at 0. */
 gboolean swoop_debug_info_find_member(SwoopDebugInfo *self, const char *path, SwoopMember *member);
 
+/* Of SwoopVariableFacts. The first call reads all the units. NULL if they are too damaged. */
+const GArray *swoop_debug_info_variables(SwoopDebugInfo *self);
+
+/* See swoop_dwarf_client_describe(). Free the result. */
+SwoopPlaceFacts *swoop_debug_info_describe(SwoopDebugInfo *self, guint64 entry, const char *steps);
+
+/* Reads every unit. Appends to an array of guint64 an address in each stretch of live code that has
+ * one inline chain, if something is inlined there. */
+void swoop_debug_info_list_inlined(SwoopDebugInfo *self, GArray *addresses);
+
 /* From .debug_frame. FALSE leaves `rule` alone. */
 gboolean swoop_debug_info_find_rule(SwoopDebugInfo *self, SwoopHelperPlace place,
                                     SwoopUnwindRule *rule);

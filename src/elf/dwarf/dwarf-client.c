@@ -221,6 +221,36 @@ gboolean swoop_dwarf_client_find_member(SwoopDwarfClient *self, const char *path
     return TRUE;
 }
 
+/* Likewise for an answer of any size. */
+static GBytes *fetch(SwoopDwarfClient *self, SwoopHelperVerb verb, const void *question, gsize size)
+{
+    gint64 asked_us = g_get_monotonic_time();
+    if (!ask(self, verb, size))
+        return NULL;
+    GBytes *answer =
+        swoop_helper_send(self->fd, question, size) ? swoop_helper_receive_bytes(self->fd) : NULL;
+    if (answer == NULL) {
+        self->damaged = TRUE;
+        abandon_child(self, asked_us);
+    }
+    return answer;
+}
+
+GArray *swoop_dwarf_client_variables(SwoopDwarfClient *self)
+{
+    g_autoptr(GBytes) answer = fetch(self, SWOOP_HELPER_VARIABLES, NULL, 0);
+    return answer != NULL ? swoop_variable_facts_unpack(answer) : NULL;
+}
+
+SwoopPlaceFacts *swoop_dwarf_client_describe(SwoopDwarfClient *self, guint64 entry,
+                                             const char *steps)
+{
+    g_autoptr(GString) question = g_string_new_len((const char *)&entry, sizeof entry);
+    g_string_append(question, steps);
+    g_autoptr(GBytes) answer = fetch(self, SWOOP_HELPER_DESCRIBE, question->str, question->len);
+    return answer != NULL ? swoop_place_facts_unpack(answer, strlen(steps)) : NULL;
+}
+
 gboolean swoop_dwarf_client_find_rule(SwoopDwarfClient *self, SwoopHelperPlace place,
                                       SwoopUnwindRule *rule)
 {

@@ -29,6 +29,13 @@ SwoopUnitData *swoop_dwarf_client_read(SwoopDwarfClient *self, SwoopHelperVerb v
 gboolean swoop_dwarf_client_find_member(SwoopDwarfClient *self, const char *path,
                                         SwoopMember *member);
 
+/* A new array of SwoopVariableFacts, or NULL if they cannot be read. */
+GArray *swoop_dwarf_client_variables(SwoopDwarfClient *self);
+
+/* Follows steps such as ".a[2]*" from one of those. NULL if the reader failed. */
+SwoopPlaceFacts *swoop_dwarf_client_describe(SwoopDwarfClient *self, guint64 entry,
+                                             const char *steps);
+
 /* From .debug_frame. Once a child has died while reading that section, it is not read again. */
 gboolean swoop_dwarf_client_find_rule(SwoopDwarfClient *self, SwoopHelperPlace place,
                                       SwoopUnwindRule *rule);

@@ -63,6 +63,23 @@ gboolean swoop_helper_receive(int fd, void *data, gsize size)
     return TRUE;
 }
 
+gboolean swoop_helper_send_bytes(int fd, GBytes *bytes)
+{
+    guint64 size = g_bytes_get_size(bytes);
+    return swoop_helper_send(fd, &size, sizeof size) &&
+           swoop_helper_send(fd, g_bytes_get_data(bytes, NULL), size);
+}
+
+GBytes *swoop_helper_receive_bytes(int fd)
+{
+    guint64 size;
+    if (!swoop_helper_receive(fd, &size, sizeof size) || size > SWOOP_IMAGE_MAX_BYTES)
+        return NULL;
+    g_autofree char *data = g_malloc(size);
+    return swoop_helper_receive(fd, data, size) ? g_bytes_new_take(g_steal_pointer(&data), size)
+                                                : NULL;
+}
+
 static gsize size_of(GArray *array, guint length)
 {
     return (gsize)length * g_array_get_element_size(array);

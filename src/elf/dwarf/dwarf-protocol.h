@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "elf/dwarf/data-facts.h"
 #include "elf/dwarf/source-facts.h"
 #include "elf/image/data.h"
 #include "elf/object/object.h"
@@ -45,6 +46,10 @@ typedef enum {
     SWOOP_HELPER_READ,
     SWOOP_HELPER_FIND,   /* `unit` bytes of a path follow; the answer is a SwoopHelperFound */
     SWOOP_HELPER_UNWIND, /* a SwoopHelperPlace follows; the answer is a SwoopHelperRule */
+
+    /* These are answered with a size and that many bytes: see data-facts.h. */
+    SWOOP_HELPER_VARIABLES,
+    SWOOP_HELPER_DESCRIBE, /* `unit` bytes follow: a variable's entry in 8 of them, and steps */
 } SwoopHelperVerb;
 
 typedef struct {
@@ -66,9 +71,10 @@ typedef struct {
     SwoopUnwindRule rule;
 } SwoopHelperRule;
 
-/* In a path: what a type's name follows, and what ends a name. */
+/* In a path: what a type's name follows, and what ends a name. A `*` after a pointer or an array
+ * is a step to its first element. */
 #define SWOOP_TYPE_PREFIX "struct "
-#define SWOOP_PATH_MARKS ".[-"
+#define SWOOP_PATH_MARKS ".[-*"
 
 #define SWOOP_NO_INDEX G_MAXUINT32
 
@@ -123,6 +129,8 @@ static inline const char *swoop_unit_data_symbol(const SwoopUnitData *self, guin
 gboolean swoop_helper_send(int fd, const void *data, gsize size);
 gboolean swoop_helper_receive(int fd, void *data, gsize size);
 gboolean swoop_helper_send_unit(int fd, SwoopUnitData *unit);
+gboolean swoop_helper_send_bytes(int fd, GBytes *bytes);
+GBytes *swoop_helper_receive_bytes(int fd);
 
 /* Checks every index and offset, since the reader's memory may have been corrupted. NULL if they
  * are wrong or the reader has gone. */

@@ -251,6 +251,13 @@ SwoopCoverage swoop_unit_frames(SwoopUnit *self, guint64 address,
     }
 }
 
+void swoop_unit_list_inlined(const SwoopUnit *self, GArray *addresses)
+{
+    SWOOP_FOR_ARRAY (const SwoopMappedRange, range, self->scope_map)
+        if (g_array_index(self->data->scopes, SwoopScope, range->value).caller != SWOOP_NO_INDEX)
+            g_array_append_val(addresses, range->start);
+}
+
 static gboolean is_in_file(SwoopUnit *self, SwoopFileLine place, const char *path)
 {
     return g_strcmp0(locate(self, place).file, path) == 0;

@@ -27,5 +27,8 @@ void swoop_unit_free(SwoopUnit *self);
 SwoopCoverage swoop_unit_frames(SwoopUnit *self, guint64 address,
                                 SwoopFrame frames[SWOOP_MAX_INLINE_DEPTH], guint *count);
 
+/* See swoop_debug_info_list_inlined(). */
+void swoop_unit_list_inlined(const SwoopUnit *self, GArray *addresses);
+
 gboolean swoop_unit_has_file(SwoopUnit *self, const char *path);
 void swoop_unit_describe_source(SwoopUnit *self, const char *path, SwoopSourceFacts *facts);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "elf/image/data.h"
+#include "elf/variables/globals.h"
 #include "elf/variables/value-type.h"
 
 #define SWOOP_MOST_WATCHES 32
@@ -30,3 +30,7 @@ GPtrArray *swoop_watches_new(void);
  * what the nearest names are. That includes going past SWOOP_MOST_WATCHES. */
 gboolean swoop_watches_add(GPtrArray *watches, SwoopProgram *program, const char *expression,
                            GError **error);
+
+/* The same, and quicker for many expressions. */
+gboolean swoop_watches_add_from(GPtrArray *watches, const SwoopGlobals *globals,
+                                const char *expression, GError **error);

@@ -1,9 +1,10 @@
 #include "elf/dwarf/helper/dwarf-server.h"
 
 #include "elf/dwarf/helper/dwarf-frames.h"
+#include "elf/dwarf/helper/dwarf-paths.h"
 #include "elf/dwarf/helper/dwarf-repair.h"
-#include "elf/dwarf/helper/dwarf-types.h"
 #include "elf/dwarf/helper/dwarf-unit.h"
+#include "elf/dwarf/helper/dwarf-variables.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -108,6 +109,25 @@ static gboolean find_member(int fd, SwoopDwarfFile *file, gsize length)
     return swoop_helper_send(fd, &answer, sizeof answer);
 }
 
+static gboolean list_variables(int fd, SwoopDwarfFile *file)
+{
+    g_autoptr(GArray) variables = swoop_dwarf_list_variables(file);
+    g_autoptr(GBytes) answer = swoop_variable_facts_pack(variables);
+    return swoop_helper_send_bytes(fd, answer);
+}
+
+static gboolean describe(int fd, SwoopDwarfFile *file, gsize length)
+{
+    guint64 entry;
+    g_autofree char *steps = g_malloc0(length + 1);
+    if (length < sizeof entry || !swoop_helper_receive(fd, &entry, sizeof entry) ||
+        !swoop_helper_receive(fd, steps, length - sizeof entry))
+        return FALSE;
+    g_autoptr(SwoopPlaceFacts) facts = swoop_dwarf_describe(file, entry, steps);
+    g_autoptr(GBytes) answer = swoop_place_facts_pack(facts);
+    return swoop_helper_send_bytes(fd, answer);
+}
+
 static gboolean find_rule(int fd, SwoopDwarfFile *file)
 {
     SwoopHelperPlace place;
@@ -128,6 +148,10 @@ static gboolean answer(int fd, SwoopDwarfFile *file, SwoopHelperRequest request)
     }
     if (request.verb == SWOOP_HELPER_FIND)
         return find_member(fd, file, request.unit);
+    if (request.verb == SWOOP_HELPER_VARIABLES)
+        return list_variables(fd, file);
+    if (request.verb == SWOOP_HELPER_DESCRIBE)
+        return describe(fd, file, request.unit);
     if (request.verb == SWOOP_HELPER_UNWIND)
         return find_rule(fd, file);
     if (request.verb != SWOOP_HELPER_OUTLINE) {
