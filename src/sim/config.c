@@ -86,6 +86,16 @@ static gboolean on_sleep_pcsr(const char *option, const char *text, gpointer dat
            usage_error(error, "--sleep-pcsr needs wfi or ones, not '%s'", text);
 }
 
+static gboolean on_timestamps_in_halt(const char *option, const char *text, gpointer data,
+                                      GError **error)
+{
+    SimConfig *self = data;
+
+    self->timestamps_stop_in_halt = g_str_equal(text, "stop");
+    return self->timestamps_stop_in_halt || g_str_equal(text, "run") ||
+           usage_error(error, "--timestamps-in-halt needs run or stop, not '%s'", text);
+}
+
 static gboolean on_product_id(const char *option, const char *text, gpointer data, GError **error)
 {
     SimConfig *self = data;
@@ -197,6 +207,13 @@ static GOptionContext *context_new(SimConfig *self)
          "On exit, write what really happened as JSON", "FILE"},
         {"watch", 0, 0, G_OPTION_ARG_STRING, &self->watch,
          "Add the cycles under each value of this word to the truth", "SYMBOL[+OFFSET]"},
+        {"time", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->timed,
+         "Add this function's calls to the truth; may be repeated", "FUNCTION"},
+        {"writes", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->written,
+         "Add the firmware's writes to this variable to the truth; may be repeated",
+         "SYMBOL[+OFFSET]:BYTES"},
+        {"dma", 0, 0, G_OPTION_ARG_STRING, &self->dma,
+         "Count this word up every 3ms, unseen by comparators", "SYMBOL[+OFFSET]"},
         {"no-swo-wire", 0, 0, flag, &self->no_swo_wire, "Leave the SWO pin unconnected"},
         {"reset-at", 0, 0, call, on_time, "Press the board's reset button then", "TIME"},
         {"unplug-at", 0, 0, call, on_time, "Unplug the probe then", "TIME"},
@@ -216,6 +233,12 @@ static GOptionContext *context_new(SimConfig *self)
         {"sleep-pcsr", 0, 0, call, on_sleep_pcsr,
          "What a sleeping core's PCSR reads (default: wfi)", "wfi|ones"},
         {"no-pcsr", 0, 0, flag, &self->no_pcsr, "Leave PCSR out of the core"},
+        {"no-instruction-match", 0, 0, flag, &self->no_instruction_match,
+         "Let Armv8-M's instruction comparators match, but send no packet"},
+        {"timestamps-in-halt", 0, 0, call, on_timestamps_in_halt,
+         "What the ITM's timestamp counter does in a halt (default: run)", "run|stop"},
+        {"late-timestamps", 0, 0, flag, &self->late_timestamps,
+         "Stamp a packet that finds the link busy only once the link is free"},
         {"locked", 0, 0, flag, &self->locked, "Protect the chip's memory from debuggers"},
         {"max-swd-clock", 0, 0, call, on_clock, "Damage SWD transfers above this clock", "HZ"},
         {"no-probe", 0, 0, flag, &self->no_probe, "Leave the USB bus empty"},
@@ -284,6 +307,9 @@ void sim_config_clear(SimConfig *self)
     g_clear_pointer(&self->reflash_elf_path, g_free);
     g_clear_pointer(&self->truth_path, g_free);
     g_clear_pointer(&self->watch, g_free);
+    g_clear_pointer(&self->timed, g_strfreev);
+    g_clear_pointer(&self->written, g_strfreev);
+    g_clear_pointer(&self->dma, g_free);
     g_clear_pointer(&self->serial, g_free);
     g_clear_pointer(&self->command, g_strfreev);
 }

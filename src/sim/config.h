@@ -32,6 +32,9 @@ typedef struct {
     char *elf_path;   /* NULL for the demo firmware */
     char *truth_path; /* NULL for none */
     char *watch;      /* SYMBOL[+OFFSET] or an address; NULL for none */
+    char **timed;     /* functions; NULL for none */
+    char **written;   /* SYMBOL[+OFFSET]:BYTES; NULL for none */
+    char *dma;        /* like `watch` */
     char *serial;     /* NULL for the probe's own */
     guint32 clock_hz;
     guint64 usb_latency_ns;
@@ -50,6 +53,9 @@ typedef struct {
     int garble_every; /* likewise */
     gboolean sleep_pcsr_ones;
     gboolean no_pcsr;
+    gboolean no_instruction_match;
+    gboolean timestamps_stop_in_halt;
+    gboolean late_timestamps;
     gboolean locked;
     gboolean swo_pin_in_use;
     gboolean wrap_1k;

@@ -27,6 +27,7 @@ foreach client : [
 endforeach
 
 py_tests += [
+  'sim/test_breakpoints.py',
   'sim/test_chips.py',
   'sim/test_clients.py',
   'sim/test_cmsis_dap.py',
@@ -39,5 +40,7 @@ py_tests += [
   'sim/test_jlink.py',
   'sim/test_stlink.py',
   'sim/test_swd.py',
+  'sim/test_timing.py',
   'sim/test_trace.py',
+  'sim/test_variables.py',
 ]

@@ -1,7 +1,9 @@
 """Reads SWO bytes strictly, sharing nothing with the simulator or with Swoop's decoder."""
 
 SOURCES = {0x17: "pc", 0x15: "sleep", 0x0E: "exception", 0x05: "wrap",
-           0x8F: "write0", 0x9F: "write1", 0x9D: "byte-write1", 0x5E: "address1"}
+           0x8F: "write0", 0x9F: "write1", 0x9D: "byte-write1", 0x5E: "address1",
+           0x9E: "half-write1", 0x57: "pc1", 0x0B: "port1", 0x11: "byte-port2",
+           **{0x45 + 0x10 * n: f"match{n}" for n in range(4)}}
 
 
 class Garbage(Exception):
@@ -20,7 +22,7 @@ def packets(data):
         elif header in range(0x10, 0x70, 0x10):
             kind, value = "time", header >> 4
         elif header in (0xC0, 0xD0):
-            kind, value = "time", 0
+            kind, value = "time" if header == 0xC0 else "late", 0
             while at + size + 1 < len(data) and (size == 0 or data[at + size] & 0x80):
                 value |= (data[at + size + 1] & 0x7F) << 7 * size
                 size += 1
@@ -42,7 +44,7 @@ def timed(found):
     """Returns (ticks, kind, value) for each packet that a timestamp follows."""
     result, waiting, now = [], [], 0
     for kind, value in found:
-        if kind == "time":
+        if kind in ("time", "late"):
             now += value
             result += [(now, *packet) for packet in waiting]
             waiting = []

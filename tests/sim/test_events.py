@@ -54,7 +54,7 @@ def run_on_request(folder, body, times, *options, registers=(), **setup):
     with Stlink(*boot(folder, ON_REQUEST % body), "--probe", "stlink-v3", *options) as probe:
         if "stm32u5" in options:
             probe.write(U5_DBGMCU_CR, 0x30)
-            setup["changes"] = {DBGMCU_CR: None}
+            setup["changes"] = {DBGMCU_CR: None, **setup.get("changes", {})}
         probe.start_trace(**setup)
         for address, value in registers:
             probe.write(address, value)

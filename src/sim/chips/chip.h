@@ -22,6 +22,8 @@ typedef struct {
     gboolean dwt_locks;
     guint8 timestamp_shortfall; /* the ticks that each local timestamp leaves out */
     gboolean armv8;
+    gboolean has_data_cache;
+    gboolean fpb_revision_2;
     guint32 dauthstatus;
 } SimCoreModel;
 

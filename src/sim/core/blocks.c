@@ -184,3 +184,16 @@ guint32 sim_block_address_at(const SimBlock *block, guint64 cycle)
         cycle -= block->instructions[i].cycles;
     return block->instructions[i].address;
 }
+
+gboolean sim_block_find(const SimBlock *block, guint32 address, guint32 *cycles)
+{
+    if (address - block->address >= block->size)
+        return FALSE;
+    *cycles = 0;
+    for (guint i = 0; i < block->count; i++) {
+        if (block->instructions[i].address == address)
+            return TRUE;
+        *cycles += block->instructions[i].cycles;
+    }
+    return FALSE;
+}

@@ -81,6 +81,9 @@ void sim_blocks_retire(SimBlocks *self);
 /* The instruction that owns a cycle, counted from the block's start. */
 guint32 sim_block_address_at(const SimBlock *block, guint64 cycle);
 
+/* The cycles before the instruction at `address`. FALSE unless the block executes one there. */
+gboolean sim_block_find(const SimBlock *block, guint32 address, guint32 *cycles);
+
 static inline guint sim_instruction_size(guint32 first_halfword)
 {
     return first_halfword >= 0xE800 ? 4 : 2;

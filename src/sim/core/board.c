@@ -25,8 +25,11 @@ SimBoard *sim_board_new(const SimConfig *config, const char *elf_path, GError **
     self->chip_state = g_malloc0(self->chip->state_size);
     self->clock_hz = config->clock_hz;
     self->swo_pin_in_use = config->swo_pin_in_use;
+    self->held_packets = g_array_new(FALSE, FALSE, sizeof(SimPacket));
     sim_truth_init(self);
     sim_calls_init(self);
+    sim_timing_init(self);
+    sim_writes_init(self);
     sim_core_init(self);
     sim_bus_init(self);
     /* A trial, so that a bad file is reported before the command starts. */
@@ -45,9 +48,13 @@ void sim_board_free(SimBoard *self)
 {
     sim_core_clear(self);
     sim_bus_clear(self);
+    sim_cache_enable(self, FALSE);
     sim_calls_clear(self);
+    sim_timing_clear(self);
+    sim_writes_clear(self);
     sim_watch_clear(self);
     sim_truth_clear(self);
+    g_array_unref(self->held_packets);
     g_free(self->chip_state);
     g_free(self);
 }
@@ -64,6 +71,7 @@ void sim_board_reset(SimBoard *self, SimOrigin origin)
     sim_systick_reset(self);
     sim_timer_reset(self);
     sim_nvic_reset(self);
+    sim_cache_enable(self, FALSE);
     sim_calls_reset(self);
     sim_core_reset(self);
     sim_debug_after_reset(self);
@@ -75,7 +83,9 @@ void sim_board_power_on(SimBoard *self)
     self->debug = (SimDebug){0};
     sim_comparators_power_off(self);
     self->dwt = (SimDwt){0};
+    g_array_set_size(self->held_packets, 0);
     self->itm = (SimItm){0};
+    self->timestamps = (SimTimestamps){0};
     sim_tpiu_init(self);
     sim_dp_power_on(self);
     sim_truth_forget_all_settings(self);
@@ -123,8 +133,10 @@ static void run(SimBoard *self, guint64 time_ns)
             stretch = left / SLICE_CYCLES + 1;
         self->now_cycle += MIN(left, SLICE_CYCLES * stretch);
         sim_core_run(self, self->now_cycle, stretch);
+        sim_packets_release(self, sim_core_settled_cycle(self));
     }
     self->now_ns = MAX(self->now_ns, time_ns);
+    sim_dma_run(self);
     sim_itm_idle(self);
     sim_tpiu_idle(self);
 }

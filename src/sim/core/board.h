@@ -12,7 +12,9 @@
 #include "sim/chips/timer.h"
 #include "sim/config.h"
 #include "sim/core/bus.h"
+#include "sim/core/cache.h"
 #include "sim/core/core.h"
+#include "sim/core/dma.h"
 #include "sim/core/nvic.h"
 #include "sim/coresight/debug.h"
 #include "sim/coresight/dp.h"
@@ -21,8 +23,10 @@
 #include "sim/probes/uart.h"
 #include "sim/truth/calls.h"
 #include "sim/truth/durations.h"
+#include "sim/truth/timing.h"
 #include "sim/truth/truth.h"
 #include "sim/truth/watch.h"
+#include "sim/truth/writes.h"
 
 struct SimBoard {
     const SimConfig *config;
@@ -40,6 +44,8 @@ struct SimBoard {
     gboolean running_late; /* the time now passing was lost by the simulator, not by the host */
 
     SimBus bus;
+    SimCache cache;
+    SimDma dma;
     SimCore core;
     SimNvic nvic;
     SimSysTick systick;
@@ -48,11 +54,15 @@ struct SimBoard {
     SimDebugPorts dp;
     SimAp ports[SIM_MAX_PORTS];
     SimDwt dwt;
+    GArray *held_packets; /* of SimPacket, earliest first */
     SimItm itm;
+    SimTimestamps timestamps;
     SimTpiu tpiu;
     SimTruth truth;
     SimCalls calls;
+    SimTiming timing;
     SimWatch watch;
+    SimWrites writes;
     SimDurations durations;
     SimUart *swo_receiver; /* borrowed from the probe while it captures, else NULL */
 };

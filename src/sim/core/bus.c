@@ -131,13 +131,19 @@ gboolean sim_bus_read(SimBoard *board, guint32 address, guint size, SimOrigin or
     const SimDevice *device = memory == NULL ? find_device(board, address) : NULL;
 
     *value = 0;
+    if (origin == SIM_DEBUGGER && address - peripheral_window.base < peripheral_window.size)
+        sim_truth_note_peripheral_read(board, address);
     if (memory == NULL && device == NULL)
         return FALSE;
     if (!reachable(board, device, size, origin))
         return TRUE;
     if (memory != NULL) {
-        if (origin == SIM_DEBUGGER)
+        if (origin == SIM_DEBUGGER) {
+            const guint8 *stale = board->bus.cacheable ? NULL : sim_cache_behind(board, memory);
+
             meet_busy_flash(board, address);
+            memory = stale != NULL ? stale : memory;
+        }
         *value = sim_get_le(memory, size);
         return TRUE;
     }
@@ -163,6 +169,10 @@ void sim_bus_write_device(SimBoard *board, const SimDevice *device, const SimWri
         return;
     }
 
+    /* It may close the way to the pin, which the packets before it found open. */
+    if (write->origin == SIM_FIRMWARE)
+        sim_packets_release(board, sim_core_access_cycle(board));
+
     const SimSetting *setting = find_setting(device, write->offset);
     guint32 before = setting != NULL ? device->read(board, write->offset, SIM_OBSERVER) : 0;
 
@@ -186,6 +196,10 @@ gboolean sim_bus_write(SimBoard *board, guint32 address, guint size, SimOrigin o
     if (!reachable(board, device, size, origin))
         return TRUE;
     if (memory != NULL) {
+        guint8 *stale = sim_cache_behind(board, memory);
+
+        if (stale != NULL && !board->bus.cacheable)
+            sim_put_le(stale, size, value);
         sim_put_le(memory, size, value);
         uc_ctl_remove_cache(board->core.uc, (guint64)address, (guint64)address + size);
     } else if (device->write != NULL) {

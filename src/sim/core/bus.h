@@ -62,6 +62,7 @@ typedef struct {
     guint64 stalled_until_ns; /* the debugger's read of the flash ends then */
     guint32 last_word;        /* that the debugger read or wrote */
     guint garbled_reads;
+    gboolean cacheable; /* the debugger's present access is marked so */
 } SimBus;
 
 /* Allocates the chip's memories and maps everything into the core. */

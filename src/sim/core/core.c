@@ -46,6 +46,10 @@ static void charge(SimBoard *board, SimBlock *block, guint times)
         sim_watch_charge(board, block->cycles * weight, FALSE);
     core->own_cycle += block->cycles * times;
     begin_span(board, block, weight, block->cycles * weight);
+    if (board->dwt.matches_instructions)
+        sim_comparators_match_span(board);
+    if (board->timing.count != 0)
+        sim_timing_enter_span(board);
 }
 
 void sim_core_stall(SimBoard *board, guint32 address, guint cycles)
@@ -61,6 +65,7 @@ static gboolean must_stop(SimBoard *board)
         return core->span_block != NULL;
     return core->cycle > core->limit_cycle || core->own_cycle >= board->systick.due_cycle ||
            sim_core_peripheral_cycle(core) >= board->timer.due_cycle || core->reset_wanted ||
+           core->hook_wanted ||
            (board->nvic.candidate != 0 && sim_nvic_preempting(board, FALSE) != 0);
 }
 
@@ -69,6 +74,27 @@ static void stop_at(SimCore *core, guint32 address)
     core->stopped = TRUE;
     core->pc = address;
     uc_emu_stop(core->uc);
+}
+
+/* If the block holds a breakpoint, charges only what comes before it, and leaves Unicorn. */
+static gboolean stop_short(SimBoard *board, const SimBlock *block)
+{
+    SimCore *core = &board->core;
+
+    for (guint i = 0; i < block->count; i++) {
+        guint32 address = block->instructions[i].address;
+
+        if (!sim_fpb_matches(board, address, 1))
+            continue;
+        if (i != 0) {
+            charge(board, block_at(board, block->address, address - block->address), 1);
+            core->prepaid = core->paid_short = TRUE;
+            core->paid_end = address;
+        }
+        stop_at(core, block->address);
+        return TRUE;
+    }
+    return FALSE;
 }
 
 static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
@@ -89,16 +115,26 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
         return;
 
     SimBlock *block = block_at(board, address, size);
-    if (!core->prepaid)
+    if (!core->prepaid) {
+        if (board->debug.breakpoint_count != 0 && !core->stepping && stop_short(board, block))
+            return;
         charge(board, block, 1);
+    }
     core->prepaid = !core->stepping && core->cycle > core->limit_cycle;
     if (core->prepaid) {
+        core->paid_end = address + size;
+        core->paid_short = FALSE;
         stop_at(core, address);
         return;
     }
     core->running = block;
     if (block->uses_fp && (board->nvic.fpccr & SIM_FPCCR_LSPACT))
         sim_exception_preserve_fp(board);
+}
+
+static void on_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    ((SimCore *)data)->instruction = address;
 }
 
 static void on_trap(uc_engine *uc, uint32_t number, void *data)
@@ -120,6 +156,9 @@ static void open_engine(SimBoard *board)
     sim_cpu_check(uc_ctl_exits_enable(core->uc));
     sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_BLOCK, on_block, board, 1, 0));
     sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_INTR, on_trap, board, 1, 0));
+    if (core->follows_instructions)
+        sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_CODE, on_instruction, core, 1, 0));
+    core->hook_wanted = FALSE;
 }
 
 /* Unicorn keeps discarded translations until they fill a gigabyte, and flushing them touches all of
@@ -132,8 +171,15 @@ static void renew_engine(SimBoard *board)
     open_engine(board);
     sim_bus_map(board);
     sim_comparators_hook_again(board);
+    sim_writes_hook(board);
     sim_cpu_copy(core->uc, old);
     sim_cpu_check(uc_close(old));
+}
+
+void sim_core_follow_instructions(SimBoard *board)
+{
+    board->core.hook_wanted |= !board->core.follows_instructions;
+    board->core.follows_instructions = TRUE;
 }
 
 void sim_core_init(SimBoard *board)
@@ -202,6 +248,7 @@ static void execute(SimBoard *board)
     core->retired = TRUE;
     core->trap = TRAP_NONE;
     uc_err status = uc_emu_start(core->uc, core->pc | 1, 0, 0, 0);
+    core->instruction = 0;
     if (core->stopped)
         return;
 
@@ -218,6 +265,57 @@ static void execute(SimBoard *board)
         sim_exception_fault(board);
     else if (!core->stepping) /* nothing else ends a run but WFI */
         sim_core_set_state(board, SIM_CORE_ASLEEP);
+}
+
+/* An exit address makes Unicorn end the block there, once the cached translation is gone. A branch
+ * never reaches it, and is stopped by the next block's hook instead. */
+static void execute_until(SimBoard *board, uint64_t end)
+{
+    SimCore *core = &board->core;
+    guint64 start = core->pc;
+
+    if (core->hook_wanted)
+        renew_engine(board);
+    core->stepping = TRUE;
+    uc_ctl_set_exits(core->uc, &end, (size_t)1);
+    uc_ctl_remove_cache(core->uc, start, end);
+    execute(board);
+    uc_ctl_set_exits(core->uc, &end, (size_t)0);
+    uc_ctl_remove_cache(core->uc, start, end + 2);
+    core->stepping = FALSE;
+    if (++core->cuts % CUTS_PER_ENGINE == 0)
+        renew_engine(board);
+}
+
+static gboolean take_interrupt(SimBoard *board)
+{
+    guint exception = sim_nvic_preempting(board, FALSE);
+
+    if (exception == 0)
+        return FALSE;
+    sim_comparators_match_abandoned(board);
+    sim_exception_enter(board, exception);
+    return TRUE;
+}
+
+static gboolean take_breakpoint(SimBoard *board)
+{
+    if (!sim_fpb_matches(board, board->core.pc, 1))
+        return FALSE;
+    sim_debug_breakpoint_matched(board);
+    return TRUE;
+}
+
+static void proceed(SimBoard *board)
+{
+    SimCore *core = &board->core;
+
+    if (core->hook_wanted)
+        renew_engine(board);
+    if (core->prepaid && core->paid_short)
+        execute_until(board, core->paid_end);
+    else if (core->prepaid || !(take_interrupt(board) || take_breakpoint(board)))
+        execute(board);
 }
 
 static void sleep_until_event(SimBoard *board)
@@ -266,17 +364,14 @@ static void advance(SimBoard *board)
     sim_timer_poll(board);
 
     if (core->state == SIM_CORE_RUNNING) {
-        guint exception = core->prepaid ? 0 : sim_nvic_preempting(board, FALSE);
-
-        if (exception != 0)
-            sim_exception_enter(board, exception);
-        else
-            execute(board);
+        proceed(board);
     } else if (core->state != SIM_CORE_ASLEEP) {
         guint64 cycles = core->limit_cycle + 1 - core->cycle;
 
-        if (core->state == SIM_CORE_HALTED)
+        if (core->state == SIM_CORE_HALTED) {
             board->truth.halted_cycles += cycles;
+            sim_timestamps_pass_halt(board, cycles);
+        }
         core->stopped_cycles += cycles / core->stretch;
         begin_span(board, NULL, 1, cycles);
     } else if (sim_nvic_preempting(board, TRUE) != 0) {
@@ -295,24 +390,6 @@ void sim_core_run(SimBoard *board, guint64 cycle, guint64 stretch)
     board->core.stretch = 1;
 }
 
-/* An exit address makes Unicorn end the block there, once the cached translation is gone. A branch
- * never reaches it, and is stopped by the next block's hook instead. */
-static void execute_until(SimBoard *board, uint64_t end)
-{
-    SimCore *core = &board->core;
-    guint64 start = core->pc;
-
-    core->stepping = TRUE;
-    uc_ctl_set_exits(core->uc, &end, (size_t)1);
-    uc_ctl_remove_cache(core->uc, start, end);
-    execute(board);
-    uc_ctl_set_exits(core->uc, &end, (size_t)0);
-    uc_ctl_remove_cache(core->uc, start, end + 2);
-    core->stepping = FALSE;
-    if (++core->cuts % CUTS_PER_ENGINE == 0)
-        renew_engine(board);
-}
-
 void sim_core_catch_up(SimBoard *board)
 {
     SimCore *core = &board->core;
@@ -324,13 +401,28 @@ void sim_core_catch_up(SimBoard *board)
     core->prepaid = core->pc == address; /* unless it faulted */
 }
 
+void sim_core_resume(SimBoard *board)
+{
+    SimCore *core = &board->core;
+
+    /* A breakpoint may have been set in the rest of the block, which is then charged anew. */
+    if (core->prepaid && sim_fpb_matches(board, core->pc, core->paid_end - core->pc))
+        core->prepaid = FALSE;
+    sim_core_set_state(board, SIM_CORE_RUNNING);
+    sim_dwt_count_halt(board);
+}
+
 void sim_core_step(SimBoard *board)
 {
     SimCore *core = &board->core;
     guint32 halfword = 0;
 
-    sim_bus_read(board, core->pc, 2, SIM_OBSERVER, &halfword);
     core->prepaid = FALSE;
+    sim_systick_poll(board);
+    sim_timer_poll(board);
+    if (take_interrupt(board) || take_breakpoint(board))
+        return;
+    sim_bus_read(board, core->pc, 2, SIM_OBSERVER, &halfword);
     core->span_block = NULL;
     execute_until(board, (guint64)core->pc + sim_instruction_size(halfword));
 }
@@ -343,6 +435,33 @@ guint32 sim_core_address_at(const SimBoard *board, guint64 cycle)
         return core->pc;
     cycle = MAX(cycle, core->span_cycle) - core->span_cycle;
     return sim_block_address_at(core->span_block, cycle / core->span_stretch);
+}
+
+gboolean sim_core_cycle_of(const SimBoard *board, guint32 address, guint64 *cycle)
+{
+    const SimCore *core = &board->core;
+    guint32 before = 0;
+
+    if (core->span_block == NULL || !sim_block_find(core->span_block, address, &before))
+        return FALSE;
+    *cycle = core->span_cycle + before * core->span_stretch;
+    return TRUE;
+}
+
+guint64 sim_core_access_cycle(const SimBoard *board)
+{
+    guint64 cycle = board->core.cycle;
+
+    if (board->core.instruction != 0)
+        sim_core_cycle_of(board, board->core.instruction, &cycle);
+    return cycle;
+}
+
+guint64 sim_core_settled_cycle(const SimBoard *board)
+{
+    const SimCore *core = &board->core;
+
+    return core->prepaid && core->span_block != NULL ? core->span_cycle : core->cycle;
 }
 
 gboolean sim_core_asleep(const SimBoard *board)

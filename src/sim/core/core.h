@@ -38,7 +38,12 @@ typedef struct {
     gboolean stepping;
     guint cuts; /* blocks that a halt or a step has cut short */
     int trap;
-    gboolean prepaid; /* the block at `pc` has been charged, but has not executed */
+    gboolean prepaid;    /* the block at `pc` has been charged, but has not executed */
+    guint32 paid_end;    /* where that block ends */
+    gboolean paid_short; /* at a breakpoint, before Unicorn's own block does */
+    gboolean follows_instructions;
+    gboolean hook_wanted; /* to follow them, which needs a new engine */
+    guint32 instruction;  /* the one that is executing, if they are followed; else 0 */
     const SimBlock
         *running; /* the block that Unicorn entered last, until it is known where it led */
 
@@ -67,8 +72,25 @@ void sim_core_catch_up(SimBoard *board);
 /* Sends execution elsewhere, from outside Unicorn. */
 void sim_core_jump(SimBoard *board, guint32 address);
 
-/* Executes one instruction of a halted core. */
+/* Ends a halt. */
+void sim_core_resume(SimBoard *board);
+
+/* Executes one instruction, or enters the exception that comes before it. */
 void sim_core_step(SimBoard *board);
+
+/* From the next block on, accesses are placed at their own instruction. Unicorn is slower for it.
+ */
+void sim_core_follow_instructions(SimBoard *board);
+
+/* When the firmware's present access happens: at the start of its instruction if they are followed,
+ * and otherwise, like a debugger's, at the end of the span. */
+guint64 sim_core_access_cycle(const SimBoard *board);
+
+/* Nothing that is still to execute happens before this cycle. */
+guint64 sim_core_settled_cycle(const SimBoard *board);
+
+/* When the instruction at `address` starts. FALSE unless the current span executes it. */
+gboolean sim_core_cycle_of(const SimBoard *board, guint32 address, guint64 *cycle);
 
 /* Charges cycles in which nothing executes, such as stacking, to an instruction. */
 void sim_core_stall(SimBoard *board, guint32 address, guint cycles);

@@ -45,6 +45,8 @@ const SimCoreModel sim_cortex_m7 = {
     .has_trace = TRUE,
     .dwt_locks = TRUE,
     .timestamp_shortfall = 1,
+    .has_data_cache = TRUE,
+    .fpb_revision_2 = TRUE,
 };
 
 const SimCoreModel sim_cortex_m33 = {
@@ -55,6 +57,7 @@ const SimCoreModel sim_cortex_m33 = {
     .tar_wrap = 0x3FF,
     .has_trace = TRUE,
     .armv8 = TRUE,
+    .fpb_revision_2 = TRUE,
     .dauthstatus = 0xFF,
 };
 
@@ -66,6 +69,7 @@ const SimCoreModel sim_cortex_m55 = {
     .tar_wrap = 0x3FF,
     .has_trace = TRUE,
     .armv8 = TRUE,
+    .fpb_revision_2 = TRUE,
     .dauthstatus = 0xFF,
 };
 

@@ -78,3 +78,23 @@ void sim_cpu_copy(uc_engine *to, uc_engine *from)
         sim_cpu_set_special(to, others[i], sim_cpu_get_special(from, others[i]));
     sim_cpu_set_mode(to, sim_cpu_get(from, UC_ARM_REG_XPSR), sim_cpu_get(from, UC_ARM_REG_CONTROL));
 }
+
+/* From 2.1 on, Unicorn's TLB lets stores to a page that was written before bypass a later hook. In
+ * 2.0 every store reaches the hooks, and this call would flush the translations instead. */
+static void expose_stores(uc_engine *uc)
+{
+#if UC_API_MAJOR > 2 || UC_API_MINOR >= 1
+    sim_cpu_check(uc_ctl_flush_tlb(uc));
+#endif
+}
+
+uc_hook sim_cpu_hook_stores(uc_engine *uc, guint32 address, guint32 size, uc_cb_hookmem_t callback,
+                            void *data)
+{
+    uc_hook hook = 0;
+
+    sim_cpu_check(uc_hook_add(uc, &hook, UC_HOOK_MEM_WRITE, callback, data, MAX(address, 7) - 7,
+                              (guint64)address + size - 1));
+    expose_stores(uc);
+    return hook;
+}

@@ -25,3 +25,7 @@ void sim_cpu_set_mode(uc_engine *uc, guint32 xpsr, guint32 control);
 
 /* Copies the registers between engines. A uc_context cannot: it holds pointers into its own. */
 void sim_cpu_copy(uc_engine *to, uc_engine *from);
+
+/* Calls back before each store that may touch these bytes, including some that fall short. */
+uc_hook sim_cpu_hook_stores(uc_engine *uc, guint32 address, guint32 size, uc_cb_hookmem_t callback,
+                            void *data);

@@ -127,6 +127,7 @@ static void enter(SimBoard *board, guint number, guint cycles)
     sim_core_jump(board, handler);
     sim_nvic_activate(board, number);
     sim_core_stall(board, board->core.pc, cycles);
+    sim_calls_enter_handler(board);
     sim_durations_enter(board, number, preempted);
     sim_dwt_trace_exception(board, number, SIM_EXCEPTION_ENTERED);
 }

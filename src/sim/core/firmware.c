@@ -78,23 +78,64 @@ static gboolean parse_number(const char *text, guint64 *number)
                                       NULL);
 }
 
-static gboolean start_watch(SimBoard *board, Elf *elf, GError **error)
+/* Reads SYMBOL[+OFFSET], where the symbol may be a number. A bad offset gives an address that no
+ * memory has. */
+static gboolean locate(Elf *elf, const char *option, const char *text, guint32 *address,
+                       GError **error)
 {
-    const char *text = board->config->watch;
+    const char *plus = strchr(text, '+');
+    g_autofree char *name = g_strndup(text, strcspn(text, "+"));
+    guint64 base = 0;
+    guint64 offset = 0;
+
+    if (!parse_number(name, &base) && (*name == '\0' || !find_symbol(elf, name, &base)))
+        return load_error(error, "it has no symbol '%s' for %s", name, option);
+    *address = plus == NULL || parse_number(plus + 1, &offset) ? base + offset : G_MAXUINT32;
+    return TRUE;
+}
+
+static gboolean start_word(SimBoard *board, Elf *elf, const char *option, const char *text,
+                           gboolean (*start)(SimBoard *board, guint32 address), GError **error)
+{
+    guint32 address = 0;
 
     if (text == NULL)
         return TRUE;
+    return locate(elf, option, text, &address, error) &&
+           (start(board, address) ||
+            load_error(error, "%s needs a word in memory, not '%s'", option, text));
+}
 
-    const char *plus = strchr(text, '+');
-    g_autofree char *base = g_strndup(text, strcspn(text, "+"));
-    guint64 address = 0;
-    guint64 offset = 0;
+static gboolean start_timing(SimBoard *board, Elf *elf, GError **error)
+{
+    for (guint i = 0; i < board->timing.count; i++) {
+        const char *text = board->config->timed[i];
+        guint32 address = 0;
 
-    if (!parse_number(base, &address) && (*base == '\0' || !find_symbol(elf, base, &address)))
-        return load_error(error, "it has no symbol '%s' for --watch", base);
-    if ((plus != NULL && !parse_number(plus + 1, &offset)) ||
-        !sim_watch_start(board, address + offset))
-        return load_error(error, "--watch needs a word in memory, not '%s'", text);
+        if (!locate(elf, "--time", text, &address, error))
+            return FALSE;
+        if (!sim_timing_start(board, i, address & ~1U))
+            return load_error(error, "--time needs a function in memory, not '%s'", text);
+    }
+    return TRUE;
+}
+
+static gboolean start_writes(SimBoard *board, Elf *elf, GError **error)
+{
+    for (guint i = 0; i < board->writes.count; i++) {
+        const char *text = board->config->written[i];
+        const char *colon = strchr(text, ':');
+        g_autofree char *place = g_strndup(text, strcspn(text, ":"));
+        guint32 address = 0;
+        guint64 size = 0;
+
+        if (!locate(elf, "--writes", place, &address, error))
+            return FALSE;
+        if (colon == NULL || !parse_number(colon + 1, &size) ||
+            !sim_writes_start(board, i, address, size))
+            return load_error(error, "--writes needs a place in RAM and :1, :2, :4 or :8, not '%s'",
+                              text);
+    }
     return TRUE;
 }
 
@@ -109,7 +150,10 @@ static gboolean load(SimBoard *board, char *file, gsize size, GError **error)
     if (header.e_machine != EM_ARM || header.e_ident[EI_CLASS] != ELFCLASS32 ||
         header.e_ident[EI_DATA] != ELFDATA2LSB)
         return load_error(error, "it is not for 32-bit little-endian Arm; give Cortex-M firmware");
-    return load_sections(board, elf, file, size, error) && start_watch(board, elf, error);
+    return load_sections(board, elf, file, size, error) &&
+           start_word(board, elf, "--watch", board->config->watch, sim_watch_start, error) &&
+           start_word(board, elf, "--dma", board->config->dma, sim_dma_start, error) &&
+           start_timing(board, elf, error) && start_writes(board, elf, error);
 }
 
 gboolean sim_firmware_load(SimBoard *board, const char *path, GError **error)

@@ -21,6 +21,7 @@ enum {
     SHPR1 = 0xD18,
     SHCSR = 0xD24,
     DFSR = 0xD30,
+    CLIDR = 0xD78,
     CPACR = 0xD88,
     STIR = 0xF00,
     FPCCR = 0xF34,
@@ -39,6 +40,8 @@ enum {
 #define AIRCR_KEY 0x05FA
 #define AIRCR_VECTRESET SIM_BIT(0)
 #define AIRCR_SYSRESETREQ SIM_BIT(2)
+#define CCR_DC SIM_BIT(16)
+#define CLIDR_SEPARATE_CACHES 0x09000003U
 #define THREAD_PRIORITY 256
 
 static gboolean contains(const SimExceptionSet *set, guint number)
@@ -160,6 +163,8 @@ guint sim_nvic_preempting(SimBoard *board, gboolean ignore_primask)
 {
     guint number = board->nvic.candidate;
 
+    if (number >= SIM_PENDSV && sim_debug_masks_interrupts(board))
+        return 0;
     return number != 0 && outranks(board, number, ignore_primask) ? number : 0;
 }
 
@@ -248,6 +253,8 @@ static guint32 nvic_read(SimBoard *board, guint32 offset, SimOrigin origin)
         return 0xFA050000 | nvic->prigroup << 8;
     case DFSR:
         return board->debug.dfsr;
+    case CLIDR:
+        return board->chip->core->has_data_cache ? CLIDR_SEPARATE_CACHES : 0;
     case MVFR0:
         return board->chip->core->mvfr[0];
     case MVFR1:
@@ -316,6 +323,8 @@ static void write_register(SimBoard *board, const SimWrite *write)
 static void nvic_write(SimBoard *board, const SimWrite *write)
 {
     write_register(board, write);
+    if (write->offset == CCR)
+        sim_cache_enable(board, (board->nvic.ccr & CCR_DC) != 0);
     arbitrate(&board->nvic);
 }
 

@@ -4,7 +4,8 @@
 
 #define CSW_DEVICE_ENABLED SIM_BIT(6)
 #define CSW_RESET 0x23000000U
-#define CSW_WRITABLE 0x23000017U
+#define CSW_CACHEABLE SIM_BIT(27)
+#define CSW_WRITABLE 0x2F000017U
 #define BASE_PRESENT 3U
 #define BASE_ABSENT 2U
 #define APB_AP_IDR 0x54770002
@@ -87,6 +88,7 @@ static gboolean access_memory(SimBoard *board, SimAp *ap, guint reg, gboolean wr
     guint32 value = *data >> shift;
     guint32 wrap = board->config->wrap_1k ? 0x3FF : board->chip->core->tar_wrap;
 
+    board->bus.cacheable = (ap->csw & CSW_CACHEABLE) != 0;
     if (board->config->locked || !ap->model.bus(board, address, size, write, &value))
         return FALSE;
     *data = value << shift;

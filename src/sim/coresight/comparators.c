@@ -1,4 +1,4 @@
-/* The DWT's comparators, as far as they trace the firmware's writes. */
+/* The DWT's comparators, as far as they trace the firmware's writes and instructions. */
 #include "sim/core/board.h"
 
 enum {
@@ -13,6 +13,14 @@ enum {
 #define V7_WRITABLE 0x000FFDAFU
 #define V7_MAX_MASK 15U
 #define V8_WRITABLE 0x00000C3FU
+#define V8_ACTION 0x30U
+#define V8_ACTION_TRACE 0x20U
+#define V8_INSTRUCTION_HALFWORD 0x402U /* MATCH and DATAVSIZE */
+#define V8_ID_INSTRUCTION SIM_BIT(28)
+#define PAYLOAD_MATCH 1 /* tells a Match packet from the low byte of a PC */
+
+/* ID, which says what a comparator can match, as on a Cortex-M33. */
+static const guint32 armv8_ids[] = {0x58000000, 0xD0000000, 0x50000000, 0xF0000000};
 
 /* What a write that matches sends. */
 enum {
@@ -74,38 +82,85 @@ static guint32 bytes_of(const SimBoard *board, const SimComparator *comparator)
     return SIM_BIT(board->chip->core->armv8 ? (comparator->function >> 10) & 3 : comparator->mask);
 }
 
+/* Armv8-M compares every byte of a transfer, and Armv7-M only its address. */
+static void compare_transfer(SimComparator *comparator, guint32 address, guint size, guint32 value)
+{
+    SimBoard *board = comparator->board;
+    guint id = 2 * (comparator - board->dwt.comparators);
+    guint packets = packets_of(board, comparator);
+    guint64 cycle = sim_core_access_cycle(board);
+    guint32 pc =
+        board->core.instruction != 0 ? board->core.instruction : sim_core_address_at(board, cycle);
+
+    if (address - comparator->first >= bytes_of(board, comparator) &&
+        !(board->chip->core->armv8 && comparator->first - address < size))
+        return;
+    comparator->matched = TRUE;
+    if (packets & SENDS_PC)
+        sim_packets_send(board, &(SimPacket){cycle, ID_PC + id, pc, 4});
+    if (packets & SENDS_ADDRESS)
+        sim_packets_send(board, &(SimPacket){cycle, ID_ADDRESS + id, address, 2});
+    if (packets & SENDS_VALUE)
+        sim_packets_send(board, &(SimPacket){cycle, ID_VALUE_WRITTEN + id, value, size});
+}
+
+/* The bus takes a doubleword or a misaligned store as several aligned transfers. */
 static void on_write(uc_engine *uc, uc_mem_type type, uint64_t address, int size, int64_t value,
                      void *data)
 {
     SimComparator *comparator = data;
-    SimBoard *board = comparator->board;
-    guint id = 2 * (comparator - board->dwt.comparators);
-    guint packets = packets_of(board, comparator);
-    guint64 cycle = board->core.cycle;
 
-    if (address + size <= comparator->first || !sim_debug_trace_enabled(board))
+    if (!sim_debug_trace_enabled(comparator->board))
         return;
-    /* The bus takes a doubleword as two words. */
-    if (size == 8 && address + 4 <= comparator->first) {
-        address += 4;
-        value >>= 32;
+    for (guint at = 0, part = 0; at < (guint)size; at += part) {
+        part = 4;
+        while (part > size - at || (address + at) % part != 0)
+            part /= 2;
+        compare_transfer(comparator, address + at, part, (guint64)value >> (8 * at));
     }
-    comparator->matched = TRUE;
-    if (packets & SENDS_PC)
-        sim_itm_send_hardware(board, cycle, ID_PC + id, sim_core_address_at(board, cycle), 4);
-    if (packets & SENDS_ADDRESS)
-        sim_itm_send_hardware(board, cycle, ID_ADDRESS + id, address, 2);
-    if (packets & SENDS_VALUE)
-        sim_itm_send_hardware(board, cycle, ID_VALUE_WRITTEN + id, value, MIN(size, 4));
 }
 
-/* From 2.1 on, Unicorn's TLB lets stores to a page that was written before bypass a later hook. In
- * 2.0 every store reaches the hooks, and this call would flush the translations instead. */
-static void expose_stores(uc_engine *uc)
+/* Anything but a halfword at an even address is unpredictable, and ACTION 3 is reserved. */
+static gboolean matches_instruction(const SimBoard *board, guint index)
 {
-#if UC_API_MAJOR > 2 || UC_API_MINOR >= 1
-    sim_cpu_check(uc_ctl_flush_tlb(uc));
-#endif
+    const SimComparator *comparator = &board->dwt.comparators[index];
+
+    return board->chip->core->armv8 && (armv8_ids[index] & V8_ID_INSTRUCTION) &&
+           (comparator->function & ~V8_ACTION) == V8_INSTRUCTION_HALFWORD &&
+           (comparator->function & V8_ACTION) != V8_ACTION && comparator->comp % 2 == 0;
+}
+
+static void match_instruction(SimBoard *board, guint index, guint64 cycle)
+{
+    SimComparator *comparator = &board->dwt.comparators[index];
+
+    if (!sim_debug_trace_enabled(board))
+        return;
+    comparator->matched = TRUE;
+    if ((comparator->function & V8_ACTION) == V8_ACTION_TRACE &&
+        !board->config->no_instruction_match)
+        sim_packets_hold(board, &(SimPacket){cycle, ID_PC + 2 * index, PAYLOAD_MATCH, 1});
+}
+
+void sim_comparators_match_span(SimBoard *board)
+{
+    for (guint i = 0; i < SIM_DWT_COMPARATORS; i++) {
+        const SimComparator *comparator = &board->dwt.comparators[i];
+        guint64 cycle = 0;
+
+        if (comparator->matches_instruction && sim_core_cycle_of(board, comparator->comp, &cycle))
+            match_instruction(board, i, cycle);
+    }
+}
+
+void sim_comparators_match_abandoned(SimBoard *board)
+{
+    for (guint i = 0; i < SIM_DWT_COMPARATORS; i++) {
+        const SimComparator *comparator = &board->dwt.comparators[i];
+
+        if (comparator->matches_instruction && comparator->comp == board->core.pc)
+            match_instruction(board, i, board->core.cycle);
+    }
 }
 
 /* While any memory hook exists, Unicorn translates slow loads, so there is one only when needed. */
@@ -123,16 +178,13 @@ static void update_hook(SimBoard *board, SimComparator *comparator)
 
     comparator->board = board;
     comparator->first = comparator->comp & ~(bytes - 1);
-    sim_cpu_check(uc_hook_add(board->core.uc, &comparator->hook, UC_HOOK_MEM_WRITE, on_write,
-                              comparator, MAX(comparator->first, 7) - 7,
-                              (guint64)comparator->first + bytes - 1));
-    expose_stores(board->core.uc);
+    comparator->hook =
+        sim_cpu_hook_stores(board->core.uc, comparator->first, bytes, on_write, comparator);
+    sim_core_follow_instructions(board);
 }
 
 guint32 sim_comparator_read(SimBoard *board, guint index, guint32 offset, SimOrigin origin)
 {
-    /* ID, which says what a comparator can match, as on a Cortex-M33. */
-    static const guint32 armv8_ids[] = {0x58000000, 0xD0000000, 0x50000000, 0xF0000000};
     SimComparator *comparator = &board->dwt.comparators[index];
 
     if (offset != FUNCTION)
@@ -156,6 +208,10 @@ void sim_comparator_write(SimBoard *board, guint index, guint32 offset, guint32 
     else if (offset == FUNCTION)
         comparator->function = value & (armv8 ? V8_WRITABLE : V7_WRITABLE);
     update_hook(board, comparator);
+    comparator->matches_instruction = matches_instruction(board, index);
+    board->dwt.matches_instructions = FALSE;
+    for (guint i = 0; i < SIM_DWT_COMPARATORS; i++)
+        board->dwt.matches_instructions |= board->dwt.comparators[i].matches_instruction;
 }
 
 void sim_comparators_power_off(SimBoard *board)

@@ -97,6 +97,22 @@ void sim_debug_breakpoint(SimBoard *board)
         sim_exception_fault(board);
 }
 
+void sim_debug_breakpoint_matched(SimBoard *board)
+{
+    if (board->debug.control & C_DEBUGEN) {
+        halt_for_debugger(board, DFSR_BKPT);
+        return;
+    }
+    sim_truth_violation(board, "A breakpoint matched while DHCSR.C_DEBUGEN was clear, which is a "
+                               "HardFault");
+    sim_exception_fault(board);
+}
+
+gboolean sim_debug_masks_interrupts(const SimBoard *board)
+{
+    return (board->debug.control & C_MASKINTS) != 0;
+}
+
 static guint32 read_dhcsr(SimBoard *board, SimOrigin origin)
 {
     SimDebug *debug = &board->debug;
@@ -126,7 +142,7 @@ void sim_debug_halt_from_elsewhere(SimBoard *board, gboolean halted)
         halt(board, DFSR_HALTED);
     } else if (board->core.state == SIM_CORE_HALTED) {
         debug->control &= ~C_HALT;
-        sim_core_set_state(board, SIM_CORE_RUNNING);
+        sim_core_resume(board);
     }
     /* Like the firmware's changes, these are not the host's to undo. */
     sim_truth_setting_written(board, &sim_debug_device, &sim_debug_device.settings[0], SIM_FIRMWARE,
@@ -152,10 +168,12 @@ static void write_dhcsr(SimBoard *board, guint32 value)
         if (state != SIM_CORE_HALTED && state != SIM_CORE_IN_RESET)
             halt_for_debugger(board, DFSR_HALTED);
     } else if (state == SIM_CORE_HALTED && (board->debug.control & C_STEP)) {
+        sim_core_resume(board);
         sim_core_step(board);
-        halt(board, DFSR_HALTED);
+        if (board->core.state != SIM_CORE_HALTED)
+            halt(board, DFSR_HALTED);
     } else if (state == SIM_CORE_HALTED) {
-        sim_core_set_state(board, SIM_CORE_RUNNING);
+        sim_core_resume(board);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Halting debug: DHCSR, core register access, DEMCR, and the breakpoint unit's registers.
+/* Halting debug: DHCSR, core register access, DEMCR, and the breakpoint unit.
  *
  * Ownership and threading: part of a SimBoard.
  */
@@ -17,6 +17,8 @@ typedef struct {
     gboolean halted_from_elsewhere;
     guint32 fp_ctrl;
     guint32 fp_comp[SIM_FPB_COMPARATORS];
+    guint32 breakpoints[2 * SIM_FPB_COMPARATORS]; /* the addresses that those match */
+    guint breakpoint_count;
 } SimDebug;
 
 extern const SimDevice sim_debug_device;
@@ -25,4 +27,9 @@ extern const SimDevice sim_fpb_device;
 gboolean sim_debug_trace_enabled(const SimBoard *board);
 void sim_debug_after_reset(SimBoard *board);
 void sim_debug_halt_from_elsewhere(SimBoard *board, gboolean halted); /* another debugger */
-void sim_debug_breakpoint(SimBoard *board); /* the firmware executed BKPT */
+void sim_debug_breakpoint(SimBoard *board);         /* the firmware executed BKPT */
+void sim_debug_breakpoint_matched(SimBoard *board); /* by the FPB, at the next instruction */
+gboolean sim_debug_masks_interrupts(const SimBoard *board);
+
+/* Whether a breakpoint is armed in these bytes. */
+gboolean sim_fpb_matches(const SimBoard *board, guint32 address, guint32 size);

@@ -20,16 +20,12 @@ enum {
 #define CTRL_WRITABLE 0x007F1FFFU
 #define CTRL_POSTCNT_USERS (CTRL_PCSAMPLENA | CTRL_CYCEVTENA)
 
-/* Hardware packet ids. */
-enum {
-    ID_COUNTER_WRAP = 0,
-    ID_EXCEPTION = 1,
-    ID_PC_SAMPLE = 2,
-};
-
 #define COUNTER_RANGE 256
 #define WRAP_POSTCNT SIM_BIT(5)
 #define FASTEST_SYNC_CYCLES SIM_BIT(24)
+
+/* CYCCNT sees the pipeline drain and fill again. Arm gives no figure. */
+#define CYCLES_PER_HALT 3
 
 static guint32 cyccnt_at(const SimDwt *dwt, guint64 cycle)
 {
@@ -55,6 +51,7 @@ void sim_dwt_update(SimBoard *board)
     SimDwt *dwt = &board->dwt;
     const SimCore *core = &board->core;
     gboolean enabled = sim_debug_trace_enabled(board) && (dwt->ctrl & CTRL_CYCCNTENA);
+    gboolean sampling = enabled && (dwt->ctrl & CTRL_PCSAMPLENA);
     gboolean counting = enabled && core->state != SIM_CORE_HALTED &&
                         core->state != SIM_CORE_IN_RESET && !sim_core_clock_stopped(board);
 
@@ -63,18 +60,24 @@ void sim_dwt_update(SimBoard *board)
         dwt->cyccnt_cycle = core->cycle;
         dwt->counting = counting;
     }
-    dwt->sampling = enabled && (dwt->ctrl & CTRL_PCSAMPLENA);
+    dwt->sampling_changes += sampling != dwt->sampling;
+    dwt->sampling = sampling;
     schedule(dwt, core->cycle);
+}
+
+void sim_dwt_count_halt(SimBoard *board)
+{
+    if (board->dwt.counting)
+        board->dwt.cyccnt += CYCLES_PER_HALT;
+    schedule(&board->dwt, board->core.cycle);
 }
 
 static void sample(SimBoard *board, guint64 cycle)
 {
     gboolean asleep = sim_core_asleep(board);
     guint32 payload = asleep ? 0 : sim_core_address_at(board, cycle);
-    SimPacketFate fate = sim_itm_send_hardware(board, cycle, ID_PC_SAMPLE, payload, asleep ? 1 : 4);
 
-    board->truth.samples_emitted += fate == SIM_PACKET_SENT;
-    board->truth.samples_dropped += fate == SIM_PACKET_DROPPED;
+    sim_packets_hold(board, &(SimPacket){cycle, SIM_ID_PC_SAMPLE, payload, asleep ? 1 : 4});
 }
 
 static void tap(SimBoard *board, guint64 cycle)
@@ -83,7 +86,7 @@ static void tap(SimBoard *board, guint64 cycle)
     guint synctap = (dwt->ctrl >> 10) & 3;
 
     if (synctap != 0 && cyccnt_at(dwt, cycle + 1) % SIM_BIT(22 + 2 * synctap) == 0)
-        sim_itm_synchronise(board, cycle);
+        sim_packets_hold(board, &(SimPacket){.cycle = cycle});
     if (!(dwt->ctrl & CTRL_POSTCNT_USERS) || dwt->postcnt-- != 0)
         return;
 
@@ -91,7 +94,7 @@ static void tap(SimBoard *board, guint64 cycle)
     if (dwt->ctrl & CTRL_PCSAMPLENA)
         sample(board, cycle);
     else
-        sim_itm_send_hardware(board, cycle, ID_COUNTER_WRAP, WRAP_POSTCNT, 1);
+        sim_packets_hold(board, &(SimPacket){cycle, SIM_ID_COUNTER_WRAP, WRAP_POSTCNT, 1});
 }
 
 static void run_taps(SimBoard *board, guint64 end_cycle)
@@ -149,7 +152,7 @@ static void run_counters(SimBoard *board)
         if (first_cycle == SIM_NEVER)
             return;
         run_taps(board, first_cycle);
-        sim_itm_send_hardware(board, first_cycle, ID_COUNTER_WRAP, SIM_BIT(first), 1);
+        sim_packets_hold(board, &(SimPacket){first_cycle, SIM_ID_COUNTER_WRAP, SIM_BIT(first), 1});
         wrap_at[first] += COUNTER_RANGE;
     }
 }
@@ -169,7 +172,8 @@ gboolean sim_dwt_traces_exceptions(const SimBoard *board)
 void sim_dwt_trace_exception(SimBoard *board, guint number, SimExceptionEvent event)
 {
     if (sim_dwt_traces_exceptions(board))
-        sim_itm_send_hardware(board, board->core.cycle, ID_EXCEPTION, number | event << 12, 2);
+        sim_packets_send(
+            board, &(SimPacket){board->core.cycle, SIM_ID_EXCEPTION, number | event << 12, 2});
 }
 
 static gboolean is_counter(guint32 offset)

@@ -8,11 +8,8 @@ enum {
     TCR = 0xE80,
 };
 
-#define TCR_ITMENA SIM_BIT(0)
-#define TCR_TSENA SIM_BIT(1)
 #define TCR_SYNCENA SIM_BIT(2)
 #define TCR_DWTENA SIM_BIT(3)
-#define TCR_SWOENA SIM_BIT(4)
 #define TCR_BUSY SIM_BIT(23)
 #define TCR_WRITABLE 0x007F0F1FU
 
@@ -20,11 +17,10 @@ enum {
 #define MAX_PACKET_BYTES 5
 #define HARDWARE_SOURCE 0x04
 #define OVERFLOW_PACKET 0x70
-#define TIMESTAMP_LIMIT 1999999 /* the counter reports itself when it gets here */
 
 gboolean sim_itm_enabled(const SimBoard *board)
 {
-    return sim_debug_trace_enabled(board) && (board->itm.tcr & TCR_ITMENA);
+    return sim_debug_trace_enabled(board) && (board->itm.tcr & SIM_ITM_TCR_ITMENA);
 }
 
 guint8 sim_itm_bus_id(const SimBoard *board)
@@ -32,52 +28,17 @@ guint8 sim_itm_bus_id(const SimBoard *board)
     return (board->itm.tcr >> 16) & 0x7F;
 }
 
-static gboolean has_room(const SimBoard *board, guint64 cycle, guint size)
+gboolean sim_itm_has_room(const SimBoard *board, guint64 cycle, guint size)
 {
     return sim_tpiu_backlog(board, cycle) + board->itm.overflowed + size <= FIFO_BYTES;
 }
 
-static guint64 cycles_per_tick(const SimBoard *board)
+/* Returns the cycle, or a later one if the ITM has passed it already. */
+static guint64 advance_to(SimBoard *board, guint64 cycle)
 {
-    guint64 prescale = 1U << (2 * ((board->itm.tcr >> 8) & 3));
-
-    return prescale * (board->itm.tcr & TCR_SWOENA ? board->tpiu.acpr + 1 : 1);
-}
-
-static guint encode_timestamp(guint8 *packet, guint32 ticks, gboolean delayed)
-{
-    guint size = 0;
-
-    if (ticks < 7 && !delayed) {
-        packet[size++] = ticks << 4;
-        return size;
-    }
-    packet[size++] = delayed ? 0xD0 : 0xC0;
-    for (; ticks >= 0x80; ticks >>= 7)
-        packet[size++] = 0x80 | (ticks & 0x7F);
-    packet[size++] = ticks;
-    return size;
-}
-
-/* A timestamp that finds no room is not lost: the next one covers its time too. */
-static gboolean send_timestamp(SimBoard *board, guint64 cycle)
-{
-    SimItm *itm = &board->itm;
-    guint64 elapsed = MAX(cycle, itm->timestamp_cycle) - itm->timestamp_cycle;
-    guint32 ticks = MIN(elapsed / cycles_per_tick(board), SIM_BIT(28) - 1);
-    guint shortfall = board->chip->core->timestamp_shortfall;
-    guint8 packet[MAX_PACKET_BYTES];
-
-    if (!(itm->tcr & TCR_TSENA) || ticks <= shortfall)
-        return FALSE;
-
-    guint size = encode_timestamp(packet, ticks - shortfall, itm->timestamp_delayed);
-    itm->timestamp_delayed = !has_room(board, cycle, size);
-    if (itm->timestamp_delayed)
-        return FALSE;
-    itm->timestamp_cycle += ticks * cycles_per_tick(board);
-    sim_tpiu_send(board, cycle, packet, size);
-    return TRUE;
+    board->itm.last_cycle = MAX(board->itm.last_cycle, cycle);
+    sim_timestamps_run(board, board->itm.last_cycle);
+    return board->itm.last_cycle;
 }
 
 static void report_overflow(SimBoard *board, guint64 cycle)
@@ -94,15 +55,16 @@ static SimPacketFate send_source(SimBoard *board, guint64 cycle, guint8 header, 
 
     if (!sim_itm_enabled(board) || !sim_tpiu_drives_pin(board))
         return SIM_PACKET_BLOCKED;
-    if (!has_room(board, cycle, 1 + size)) {
+    cycle = advance_to(board, cycle);
+    if (!sim_itm_has_room(board, cycle, 1 + size)) {
         board->itm.overflowed = TRUE;
         board->truth.packets_dropped++;
         return SIM_PACKET_DROPPED;
     }
+    sim_timestamps_owe(board, cycle);
     report_overflow(board, cycle);
     sim_put_le(packet + 1, size, payload);
     sim_tpiu_send(board, cycle, packet, 1 + size);
-    send_timestamp(board, cycle);
     return SIM_PACKET_SENT;
 }
 
@@ -118,6 +80,7 @@ void sim_itm_synchronise(SimBoard *board, guint64 cycle)
 {
     static const guint8 packet[] = {0, 0, 0, 0, 0, 0x80};
 
+    cycle = advance_to(board, cycle);
     board->tpiu.sync_due = TRUE;
     if (sim_itm_enabled(board) && (board->itm.tcr & TCR_SYNCENA))
         sim_tpiu_send(board, cycle, packet, sizeof packet);
@@ -125,18 +88,32 @@ void sim_itm_synchronise(SimBoard *board, guint64 cycle)
 
 void sim_itm_idle(SimBoard *board)
 {
-    SimItm *itm = &board->itm;
-    guint64 cycle = board->core.cycle;
-    guint64 limit = TIMESTAMP_LIMIT * cycles_per_tick(board);
+    guint64 cycle = sim_core_settled_cycle(board);
 
+    sim_packets_release(board, cycle);
+    cycle = advance_to(board, cycle);
     if (!sim_itm_enabled(board))
         return;
-    if (itm->overflowed && sim_tpiu_backlog(board, cycle) == 0)
+    if (board->itm.overflowed && sim_tpiu_backlog(board, cycle) == 0)
         report_overflow(board, cycle);
-    while (itm->timestamp_cycle + limit <= cycle) {
-        if (!send_timestamp(board, itm->timestamp_cycle + limit))
-            break;
-    }
+    sim_timestamps_idle(board, cycle);
+}
+
+/* Returns a read's cycle. The firmware's must find the packets before it sent. */
+static guint64 meet_read(SimBoard *board, SimOrigin origin)
+{
+    guint64 cycle = sim_core_access_cycle(board);
+
+    if (origin != SIM_FIRMWARE)
+        return cycle;
+    sim_packets_release(board, cycle);
+    return advance_to(board, cycle);
+}
+
+static gboolean is_busy(SimBoard *board, SimOrigin origin)
+{
+    return sim_tpiu_backlog(board, meet_read(board, origin)) != 0 || board->timestamps.owed ||
+           (sim_itm_enabled(board) && board->held_packets->len != 0);
 }
 
 static guint32 itm_read(SimBoard *board, guint32 offset, SimOrigin origin)
@@ -149,25 +126,44 @@ static guint32 itm_read(SimBoard *board, guint32 offset, SimOrigin origin)
     case TPR:
         return itm->tpr;
     case TCR:
-        return itm->tcr | (sim_tpiu_backlog(board, board->core.cycle) != 0 ? TCR_BUSY : 0);
+        return itm->tcr | (is_busy(board, origin) ? TCR_BUSY : 0);
     case SIM_LAR:
     case SIM_LSR:
         return sim_lock_read(itm->unlocked, offset, origin);
     default:
-        return offset < STIMULUS_END && has_room(board, board->core.cycle, MAX_PACKET_BYTES);
+        return offset < STIMULUS_END &&
+               sim_itm_has_room(board, meet_read(board, origin), MAX_PACKET_BYTES);
     }
 }
 
 static void write_tcr(SimBoard *board, const SimWrite *write)
 {
     SimItm *itm = &board->itm;
-    guint32 stamping = TCR_ITMENA | TCR_TSENA;
+    guint32 stamping = SIM_ITM_TCR_ITMENA | SIM_ITM_TCR_TSENA;
+    guint64 cycle = sim_core_access_cycle(board);
 
+    sim_packets_release(board, cycle);
+    sim_timestamps_flush(board, cycle);
     if ((itm->tcr & stamping) != stamping)
-        itm->timestamp_cycle = board->core.cycle;
+        board->timestamps.zero_cycle = cycle;
     itm->tcr = sim_merge(itm->tcr, write, TCR_WRITABLE);
-    if (!(itm->tcr & TCR_ITMENA))
+    if (!(itm->tcr & SIM_ITM_TCR_ITMENA))
         itm->overflowed = FALSE;
+}
+
+static void write_stimulus(SimBoard *board, const SimWrite *write)
+{
+    guint port = write->offset / 4;
+    guint size = __builtin_popcount(write->lanes) / 8;
+    guint64 cycle = sim_core_access_cycle(board);
+
+    if (!(board->itm.ter & SIM_BIT(port)) || !sim_itm_enabled(board))
+        return;
+    sim_packets_release(board, cycle);
+
+    gboolean sent = send_source(board, cycle, port << 3, write->value, size) == SIM_PACKET_SENT;
+    if (write->origin == SIM_FIRMWARE && port != 0)
+        sim_writes_note_stimulus(board, &(SimStimulus){cycle, write->value, port, size, sent});
 }
 
 static void itm_write(SimBoard *board, const SimWrite *write)
@@ -175,17 +171,16 @@ static void itm_write(SimBoard *board, const SimWrite *write)
     SimItm *itm = &board->itm;
 
     if (write->offset < STIMULUS_END) {
-        guint port = write->offset / 4;
-
-        if (itm->ter & SIM_BIT(port))
-            send_source(board, board->core.cycle, port << 3, write->value,
-                        __builtin_popcount(write->lanes) / 8);
+        write_stimulus(board, write);
     } else if (!sim_lock_admit(board, "The ITM", &itm->unlocked, write)) {
         return;
     } else if (write->offset == TCR) {
         write_tcr(board, write);
     } else if (write->offset == TER) {
         itm->ter = sim_merge(itm->ter, write, G_MAXUINT32);
+        /* Text on port 0 is not worth slowing the core for. */
+        if (itm->ter > 1)
+            sim_core_follow_instructions(board);
     } else if (write->offset == TPR) {
         itm->tpr = sim_merge(itm->tpr, write, 0xF);
     }

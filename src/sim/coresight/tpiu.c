@@ -66,6 +66,13 @@ guint sim_tpiu_backlog(const SimBoard *board, guint64 cycle)
     return wait_ns > 0 ? CLAMP(bytes, 0, G_MAXINT) : 0;
 }
 
+guint64 sim_tpiu_free_cycle(const SimBoard *board)
+{
+    double ns = board->tpiu.free_ns - (double)board->clock_since_ns;
+
+    return board->clock_since_cycle + (guint64)ceil(MAX(ns, 0) * board->clock_hz / 1e9);
+}
+
 static void drive(SimBoard *board, double time_ns, gboolean level)
 {
     if (board->swo_receiver != NULL && !board->config->no_swo_wire)
@@ -167,9 +174,11 @@ void sim_tpiu_send(SimBoard *board, guint64 cycle, const guint8 *bytes, guint si
 
 void sim_tpiu_idle(SimBoard *board)
 {
-    flush_stale_frame(board, sim_board_ns_at(board, board->now_cycle));
+    double time_ns = sim_board_ns_at(board, MIN(board->now_cycle, sim_core_settled_cycle(board)));
+
+    flush_stale_frame(board, time_ns);
     if (board->swo_receiver != NULL)
-        sim_uart_run_until(board->swo_receiver, sim_board_ns_at(board, board->now_cycle));
+        sim_uart_run_until(board->swo_receiver, time_ns);
 }
 
 static guint32 tpiu_read(SimBoard *board, guint32 offset, SimOrigin origin)

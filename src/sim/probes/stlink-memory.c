@@ -22,6 +22,7 @@ typedef struct {
     const guint8 *source; /* NULL for a read */
     guint8 *destination;
     guint ap;
+    guint32 csw; /* its upper three bytes, or 0 for the firmware's own */
 } Block;
 
 static guint8 status_of(SimAck ack)
@@ -102,7 +103,8 @@ static SimAck move_run(SimDap *dap, const Block *block, guint start, guint end)
 static guint8 move_block(Stlink *self, const Block *block)
 {
     SimDap *dap = &self->dap;
-    guint32 csw = DEFAULT_CSW | block->unit / 2 | (block->increments ? SIM_CSW_INCREMENT : 0);
+    guint32 csw = (block->csw != 0 ? block->csw : DEFAULT_CSW) | block->unit / 2 |
+                  (block->increments ? SIM_CSW_INCREMENT : 0);
     gboolean splits = block->increments && !self->probe.board->config->wrap_1k;
     SimAck ack = prepare_port(self, block->ap, csw);
 
@@ -191,6 +193,7 @@ guint8 stlink_block(Stlink *self, const guint8 *request, guint8 *reply)
         .source = self->data,
         .destination = reply,
         .ap = request[8],
+        .csw = sim_get_le(request + 8, 4) & ~0xFFU,
     };
     guint byte_limit = self->details->major >= 3 ? MAX_BYTE_BLOCK_V3 : MAX_BYTE_BLOCK_V2;
     guint limit = block.unit == 1 ? byte_limit : STLINK_MAX_BLOCK;

@@ -5,6 +5,7 @@
 #define MAX_DEPTH 4096
 #define MAX_SUSPENDED 4096
 #define MAX_HALTS 20000
+#define NOWHERE 1 /* no instruction has an odd address */
 
 void sim_calls_init(SimBoard *board)
 {
@@ -41,6 +42,29 @@ static void push(GArray *stack, const SimCall *call)
     g_array_append_vals(stack, call, 1);
 }
 
+static void return_to_depth(SimBoard *board, guint depth)
+{
+    GArray *stack = board->calls.stack;
+
+    for (guint i = depth; board->timing.count != 0 && i < stack->len; i++) {
+        if (call_at(stack, i)->timed.function != NULL)
+            sim_timing_end(board, call_at(stack, i)->timed);
+    }
+    g_array_set_size(stack, depth);
+}
+
+gboolean sim_calls_begin_timed(SimBoard *board, SimTimedCall call)
+{
+    GArray *stack = board->calls.stack;
+
+    for (guint i = stack->len; i-- > 0 && call_at(stack, i)->timed.function != NULL;) {
+        if (call_at(stack, i)->timed.function == call.function)
+            return FALSE;
+    }
+    push(stack, &(SimCall){.address = NOWHERE, .timed = call});
+    return TRUE;
+}
+
 void sim_calls_follow(SimBoard *board, const SimBlock *block, guint32 address)
 {
     GArray *stack = board->calls.stack;
@@ -55,7 +79,7 @@ void sim_calls_follow(SimBoard *board, const SimBlock *block, guint32 address)
     /* A tail call matches nothing, and longjmp() may match far down. */
     for (guint i = stack->len; i-- > 0 && call_at(stack, i)->frame == 0;) {
         if (call_at(stack, i)->address == address) {
-            g_array_set_size(stack, i);
+            return_to_depth(board, i);
             return;
         }
     }
@@ -64,6 +88,25 @@ void sim_calls_follow(SimBoard *board, const SimBlock *block, guint32 address)
 void sim_calls_interrupt(SimBoard *board, const SimCall *interrupted)
 {
     push(board->calls.stack, interrupted);
+}
+
+void sim_calls_enter_handler(SimBoard *board)
+{
+    GArray *stack = board->calls.stack;
+
+    g_array_index(stack, SimCall, stack->len - 1).handler_began = sim_timing_now(board);
+}
+
+/* Calls below the next frame are still interrupted, and will be told of that as a whole. */
+static void exclude_interruption(SimBoard *board)
+{
+    const GArray *stack = board->calls.stack;
+    guint64 cycles = sim_timing_now(board) - call_at(stack, stack->len - 1)->handler_began;
+
+    for (guint i = stack->len - 1; i-- > 0 && call_at(stack, i)->frame == 0;) {
+        if (call_at(stack, i)->timed.function != NULL)
+            sim_timing_exclude(call_at(stack, i)->timed, cycles);
+    }
 }
 
 static const SimCall *top_of(const GArray *stack)
@@ -89,7 +132,7 @@ void sim_calls_resume(SimBoard *board, guint32 frame, guint32 address)
     SimCalls *calls = &board->calls;
 
     while (top_of(calls->stack) != NULL && top_of(calls->stack)->frame == 0)
-        g_array_set_size(calls->stack, calls->stack->len - 1);
+        return_to_depth(board, calls->stack->len - 1);
 
     gboolean same = top_of(calls->stack) != NULL && top_of(calls->stack)->frame == frame;
     if (!same)
@@ -98,6 +141,8 @@ void sim_calls_resume(SimBoard *board, guint32 frame, guint32 address)
     /* A new thread's first frame may lie where a dead one's last did. */
     const SimCall *top = top_of(calls->stack);
     gboolean known = top != NULL && (same || top->address == address);
+    if (known)
+        exclude_interruption(board);
     g_array_set_size(calls->stack, known ? calls->stack->len - 1 : 0);
 }
 
@@ -127,6 +172,8 @@ void sim_calls_note_halt(SimBoard *board, gboolean asleep)
     for (guint i = stack->len; i-- > 0;) {
         const SimCall *call = call_at(stack, i);
 
+        if (call->timed.function != NULL)
+            continue;
         if (call->frame != 0)
             json_array_add_int_element(interrupted, json_array_get_length(frames));
         add_address(frames, call->address);

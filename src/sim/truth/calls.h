@@ -7,6 +7,7 @@
 
 #include "sim/core/blocks.h"
 #include "sim/core/bus.h"
+#include "sim/truth/timing.h"
 
 #include <json-glib/json-glib.h>
 
@@ -14,6 +15,8 @@ typedef struct {
     guint32 address; /* where execution will go on */
     guint32 frame;   /* the address of an exception's frame, or 0 for a call */
     guint8 with_fp, padded, on_psp;
+    guint64 handler_began; /* an exception's, by sim_timing_now() */
+    SimTimedCall timed;    /* if it has a function, this entry only marks where that began */
 } SimCall;
 
 typedef struct {
@@ -30,6 +33,10 @@ void sim_calls_reset(SimBoard *board);
 void sim_calls_follow(SimBoard *board, const SimBlock *block, guint32 address);
 
 void sim_calls_interrupt(SimBoard *board, const SimCall *interrupted);
+void sim_calls_enter_handler(SimBoard *board); /* once the entry's cycles have passed */
+
+/* FALSE if the function has only looped back to its entry, with no call in between. */
+gboolean sim_calls_begin_timed(SimBoard *board, SimTimedCall call);
 
 /* An exception has returned to `address` through `frame`, which may be another thread's. */
 void sim_calls_resume(SimBoard *board, guint32 frame, guint32 address);

@@ -16,12 +16,14 @@ void sim_truth_init(SimBoard *board)
 {
     board->truth.touched = g_array_new(FALSE, FALSE, sizeof(Touched));
     board->truth.violations = g_ptr_array_new_with_free_func(g_free);
+    board->truth.peripheral_reads = g_hash_table_new(NULL, NULL);
 }
 
 void sim_truth_clear(SimBoard *board)
 {
     g_clear_pointer(&board->truth.touched, g_array_unref);
     g_clear_pointer(&board->truth.violations, g_ptr_array_unref);
+    g_clear_pointer(&board->truth.peripheral_reads, g_hash_table_unref);
 }
 
 void sim_truth_violation(SimBoard *board, const char *format, ...)
@@ -36,6 +38,11 @@ void sim_truth_violation(SimBoard *board, const char *format, ...)
     if (violations->len < MAX_VIOLATIONS &&
         !g_ptr_array_find_with_equal_func(violations, message, g_str_equal, NULL))
         g_ptr_array_add(violations, g_steal_pointer(&message));
+}
+
+void sim_truth_note_peripheral_read(SimBoard *board, guint32 address)
+{
+    g_hash_table_add(board->truth.peripheral_reads, GUINT_TO_POINTER(address));
 }
 
 static guint32 current_value(SimBoard *board, const Touched *touched)
@@ -172,6 +179,28 @@ static JsonObject *describe_changes(SimBoard *board)
     return changes;
 }
 
+static int compare_addresses(gconstpointer left, gconstpointer right)
+{
+    guint32 a = GPOINTER_TO_UINT(left);
+    guint32 b = GPOINTER_TO_UINT(right);
+
+    return (a > b) - (a < b);
+}
+
+static JsonArray *describe_peripheral_reads(const SimTruth *truth)
+{
+    g_autoptr(GList) addresses =
+        g_list_sort(g_hash_table_get_keys(truth->peripheral_reads), compare_addresses);
+    JsonArray *array = json_array_new();
+
+    for (const GList *link = addresses; link != NULL; link = link->next) {
+        g_autofree char *text = sim_truth_hex(GPOINTER_TO_UINT(link->data));
+
+        json_array_add_string_element(array, text);
+    }
+    return array;
+}
+
 /* Not by renaming, as GLib does it, since the path may be a pipe or a device. */
 static gboolean write_in_place(const char *path, const char *text, GError **error)
 {
@@ -206,6 +235,10 @@ gboolean sim_truth_save(SimBoard *board, const char *path, GError **error)
     json_object_set_int_member(object, "samples_dropped", truth->samples_dropped);
     json_object_set_int_member(object, "packets_dropped", truth->packets_dropped);
     json_object_set_object_member(object, "exceptions", sim_durations_describe(board));
+    json_object_set_object_member(object, "calls", sim_timing_describe(board));
+    json_object_set_object_member(object, "writes", sim_writes_describe(board));
+    json_object_set_array_member(object, "stimulus", sim_writes_describe_stimulus(board));
+    json_object_set_array_member(object, "peripheral_reads", describe_peripheral_reads(truth));
     json_object_set_object_member(object, "counters", describe_counters(truth));
     json_object_set_object_member(object, "changed_registers", describe_changes(board));
     json_object_set_array_member(object, "violations", violations);

@@ -9,6 +9,8 @@
 
 #include <json-glib/json-glib.h>
 
+#define SIM_TRUTH_MAX_ROWS 200000 /* in each list of calls or writes */
+
 typedef struct {
     SimTally sleep;
     guint64 polls; /* the host's reads of PCSR */
@@ -19,9 +21,10 @@ typedef struct {
     guint64 halts;
     guint64 halted_cycles;
     guint64 resets;
-    gboolean swo_pin_claimed; /* by the debugger, from firmware that used it */
-    GArray *touched;          /* the settings that the debugger has written */
-    GPtrArray *violations;    /* distinct messages, in order */
+    gboolean swo_pin_claimed;     /* by the debugger, from firmware that used it */
+    GArray *touched;              /* the settings that the debugger has written */
+    GPtrArray *violations;        /* distinct messages, in order */
+    GHashTable *peripheral_reads; /* the debugger's addresses, as a set */
 } SimTruth;
 
 void sim_truth_init(SimBoard *board);
@@ -29,6 +32,8 @@ void sim_truth_clear(SimBoard *board);
 
 /* Records a rule that the host broke. */
 void sim_truth_violation(SimBoard *board, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void sim_truth_note_peripheral_read(SimBoard *board, guint32 address);
 
 void sim_truth_setting_written(SimBoard *board, const SimDevice *device, const SimSetting *setting,
                                SimOrigin origin, guint32 before);
