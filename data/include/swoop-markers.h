@@ -109,9 +109,9 @@
 /* sizeof keeps a variable that only a marker reads from being called unused. */
 #define SWOOP_BEGIN(name) ((void)0)
 #define SWOOP_END(name) ((void)0)
-#define SWOOP_VALUE_I32(name, value) ((void)sizeof((value) ? 1 : 0))
-#define SWOOP_VALUE_U32(name, value) ((void)sizeof((value) ? 1 : 0))
-#define SWOOP_VALUE_F32(name, value) ((void)sizeof((value) ? 1 : 0))
+#define SWOOP_VALUE_I32(name, value) ((void)sizeof((value) > 0))
+#define SWOOP_VALUE_U32(name, value) ((void)sizeof((value) > 0))
+#define SWOOP_VALUE_F32(name, value) ((void)sizeof((value) > 0))
 
 #endif
 #endif

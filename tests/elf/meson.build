@@ -9,6 +9,7 @@ py_tests += [
   'elf/test_disassembly.py',
   'elf/test_dwarf.py',
   'elf/test_loading.py',
+  'elf/test_markers.py',
   'elf/test_symbols.py',
   'elf/test_toolchains.py',
   'elf/test_unwinding.py',

@@ -1,9 +1,11 @@
 /* Loading an ELF, and unwinding. An ELF's input is a list of edits to the demo firmware. */
 #include <elf.h>
 
+#include "elf/code/call-bounds.h"
 #include "elf/code/disasm.h"
 #include "elf/image/data.h"
 #include "elf/unwind/unwind.h"
+#include "elf/variables/watch.h"
 #include "fuzz/fuzz.h"
 
 #define FUNCTIONS 6 /* that each run looks into */
@@ -88,6 +90,10 @@ static void ask_program(SwoopProgram *program, guint first)
     swoop_program_handler(program, 15);
     swoop_program_variable_at(program, 0x20000000 + first, NULL);
     swoop_program_find_member(program, "pxCurrentTCB->pcTaskName", &(SwoopMember){0});
+    g_autoptr(GPtrArray) watches = swoop_watches_new();
+    swoop_watches_add(watches, program, "*pxCurrentTCB", NULL);
+    const char *timed = count > 0 ? swoop_program_function(program, first % count)->name : "";
+    G_GNUC_UNUSED g_autoptr(SwoopCallBounds) bounds = swoop_call_bounds_new(program, timed, NULL);
     g_array_unref(swoop_program_ram(program));
     g_strfreev(swoop_program_problems(program));
 }

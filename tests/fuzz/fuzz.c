@@ -10,10 +10,11 @@ const FuzzTarget *fuzz_init(void)
 {
     static GArray *targets;
     static const FuzzTarget *const fixed[] = {
-        &fuzz_stream,    &fuzz_detect,     &fuzz_session,       &fuzz_elf,
-        &fuzz_unwinder,  &fuzz_layout,     &fuzz_stlink,        &fuzz_jlink,
-        &fuzz_cmsis_dap, &fuzz_openocd,    &fuzz_board,         &fuzz_rtt_records,
-        &fuzz_symbol,    &fuzz_dwarf_unit, &fuzz_cmsis_dap_hid, &fuzz_zephyr_shell,
+        &fuzz_stream,     &fuzz_detect,     &fuzz_session,       &fuzz_elf,
+        &fuzz_unwinder,   &fuzz_layout,     &fuzz_stlink,        &fuzz_jlink,
+        &fuzz_cmsis_dap,  &fuzz_openocd,    &fuzz_board,         &fuzz_rtt_records,
+        &fuzz_symbol,     &fuzz_dwarf_unit, &fuzz_cmsis_dap_hid, &fuzz_zephyr_shell,
+        &fuzz_expression, &fuzz_dwarf_data, &fuzz_markers,
     };
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     scratch_init();

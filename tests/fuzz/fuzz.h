@@ -50,7 +50,8 @@ void fuzz_query(SwoopSession *session);
 
 extern const FuzzTarget fuzz_stream, fuzz_import, fuzz_detect, fuzz_session, fuzz_elf,
     fuzz_unwinder, fuzz_layout, fuzz_stlink, fuzz_jlink, fuzz_cmsis_dap, fuzz_openocd, fuzz_board,
-    fuzz_rtt_records, fuzz_symbol, fuzz_dwarf_unit, fuzz_cmsis_dap_hid, fuzz_zephyr_shell;
+    fuzz_rtt_records, fuzz_symbol, fuzz_dwarf_unit, fuzz_cmsis_dap_hid, fuzz_zephyr_shell,
+    fuzz_expression, fuzz_dwarf_data, fuzz_markers;
 
 /* SWO with a little of everything, bare and in TPIU frames. */
 GByteArray *fuzz_make_trace(gboolean framed);

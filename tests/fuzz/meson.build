@@ -2,8 +2,8 @@ fuzz_dep = declare_dependency(
   sources: files(
     'board.c', 'debug-info.c', 'elf.c', 'fake-hid.c', 'fake-usb.c', 'faults.c', 'fuzz.c',
     'imports.c', 'layout.c', 'libraries.c', 'probes.c', 'queries.c', 'session.c', 'shell.c',
-    'trace.c', '../formats/inputs.c', '../model/scratch.c', '../../src/ui/tiles/tiling.c',
-    '../../src/ui/tiles/tiling-file.c',
+    'trace.c', 'variables.c', '../formats/inputs.c', '../model/scratch.c',
+    '../../src/ui/tiles/tiling.c', '../../src/ui/tiles/tiling-file.c',
   ),
   compile_args: [
     '-DFUZZ_ELF="@0@"'.format(demo_elf.full_path()),

@@ -57,6 +57,7 @@ def test_nothing_is_left_out(prefix):
         assert (prefix / f"share/man/man1/{name}.1").is_file()
         assert (prefix / "share/bash-completion/completions" / name).is_file()
     assert (prefix / "lib/udev/rules.d/60-swoop.rules").is_file()
+    assert "0BSD" in (prefix / "include/swoop-markers.h").read_text()
 
     readme = prefix / "share/doc/swoop/README.md"
     links = re.findall(r"\]\((docs/[^)#]+|COPYING)", readme.read_text())
