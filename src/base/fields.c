@@ -116,12 +116,17 @@ char *swoop_json_end(SwoopFields out)
     return g_strconcat(text, "\n", NULL);
 }
 
+GString *swoop_json_open_rows(SwoopFields out)
+{
+    g_autofree char *head = end_object(out);
+    return g_string_append(g_string_new_len(head, strrchr(head, '}') - head - 1),
+                           ",\n  \"rows\" : [");
+}
+
 char *swoop_json_end_with_rows(SwoopFields out, guint count, SwoopRowFunc add_row,
                                gconstpointer data)
 {
-    g_autofree char *head = end_object(out);
-    GString *all = g_string_new_len(head, strrchr(head, '}') - head - 1);
-    g_string_append(all, ",\n  \"rows\" : [");
+    GString *all = swoop_json_open_rows(out);
     for (guint i = 0; i < count; i++) {
         SwoopFields row = begin_object();
         add_row(row, i, data);
@@ -131,7 +136,7 @@ char *swoop_json_end_with_rows(SwoopFields out, guint count, SwoopRowFunc add_ro
         for (char **line = lines; *line != NULL; line++)
             g_string_append_printf(all, "\n    %s", *line);
     }
-    return g_string_free(g_string_append(all, "\n  ]\n}\n"), FALSE);
+    return g_string_free(g_string_append(all, SWOOP_JSON_ROWS_END), FALSE);
 }
 
 void swoop_json_list(SwoopFields out, const char *name, guint count, SwoopRowFunc add_row,

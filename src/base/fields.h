@@ -37,6 +37,11 @@ char *swoop_json_end(SwoopFields out);
 char *swoop_json_end_with_rows(SwoopFields out, guint count, SwoopRowFunc add_row,
                                gconstpointer data);
 
+/* The same for rows that the caller writes: the text up to their opening bracket, and after them.
+ */
+GString *swoop_json_open_rows(SwoopFields out);
+#define SWOOP_JSON_ROWS_END "\n  ]\n}\n"
+
 /* Adds a member that is an array of `count` objects. */
 void swoop_json_list(SwoopFields out, const char *name, guint count, SwoopRowFunc add_row,
                      gconstpointer data);

@@ -27,6 +27,7 @@ typedef struct {
     SwoopGrouping by;
     SwoopSort sort;
     char *search;
+    char *values; /* the variable whose readings are listed */
     SwoopOutput output;
     guint limit; /* 0 if none was given */
     gboolean assembly;
@@ -60,6 +61,7 @@ typedef enum {
     SWOOP_TAKES_GRAPH = 1 << 11,
     SWOOP_TAKES_LIMITS = 1 << 12,
     SWOOP_TAKES_IDLE = 1 << 13,
+    SWOOP_TAKES_VALUES = 1 << 20,
 } SwoopTakes;
 
 typedef struct {
@@ -95,6 +97,10 @@ void swoop_cli_print_warnings(SwoopProgram *program, GPtrArray *warnings);
 /* The profile that the request asks for. A misspelt thread, function or event is an error. */
 SwoopProfile *swoop_cli_profile(const SwoopRequest *request, SwoopSession *session, GError **error);
 
+/* The same without --during and --when, for a command that needs only its names and warnings. */
+SwoopProfile *swoop_cli_range_profile(const SwoopRequest *request, SwoopSession *session,
+                                      GError **error);
+
 /* Saves the request's idle marks in a session that it has written, unless one is misspelt. */
 gboolean swoop_cli_save_idle_marks(const SwoopRequest *request, SwoopSession *session,
                                    GError **error);
@@ -111,6 +117,10 @@ guint swoop_cli_limit(const SwoopRequest *request);
 /* Prints the profile that the request asks for. */
 gboolean swoop_cli_print_report(const SwoopRequest *request, SwoopSession *session, GError **error);
 
+/* Under a table, prints that of the session's variables, if it has any. */
+gboolean swoop_cli_print_variables(const SwoopRequest *request, SwoopSession *session,
+                                   GError **error);
+
 SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_check(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_diff(SwoopRequest *request, GError **error);
@@ -122,3 +132,4 @@ SwoopExit swoop_cli_probes(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_record(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_report(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_sources(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_variables(SwoopRequest *request, GError **error);

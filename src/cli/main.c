@@ -29,6 +29,8 @@ static const SwoopCommand commands[] = {
      QUERY | SWOOP_TAKES_ASM, swoop_cli_annotate},
     {"events", "FILE", "Print how often interrupts and other events occurred, and for how long", 1,
      QUERY | SWOOP_TAKES_LIMIT, swoop_cli_events},
+    {"variables", "FILE", "Print the watched variables, or the values of one", 1,
+     QUERY | SWOOP_TAKES_LIMIT | SWOOP_TAKES_VALUES, swoop_cli_variables},
     {"sources", "FILE.swoop", "List the source files that a session holds", 1, SWOOP_TAKES_FORMAT,
      swoop_cli_sources},
     {"export", "FILE --to FORMAT -o OUT", "Write a profile in another tool's format", 1,

@@ -9,6 +9,7 @@
 #include "model/records/warning.h"
 
 #define LINES_AROUND_ROWS 10
+#define LINES_OF_STRETCHES 2
 
 typedef struct {
     const SwoopRequest *request;
@@ -69,12 +70,20 @@ static void show_live(SwoopSession *session, gpointer data)
 
     SwoopQuery query = view->request->query;
     query.from_ns = query.until_ns = SWOOP_NO_TIME;
-    g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &query, NULL);
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &query, &trouble);
+    if (profile == NULL && swoop_query_has_stretches(&query)) { /* the first run may yet come */
+        query.during = NULL;
+        query.when = NULL;
+        profile = swoop_profile_new(session, &query, NULL);
+    }
     if (profile == NULL)
         return; /* the disk failed, which the recording reports */
     g_autoptr(GArray) rows = swoop_cli_rows(view->request, profile);
 
-    guint height = swoop_terminal_height(), reserved = LINES_AROUND_ROWS + profile->warnings->len;
+    guint height = swoop_terminal_height(),
+          reserved = LINES_AROUND_ROWS + profile->warnings->len +
+                     (swoop_query_has_stretches(&view->request->query) ? LINES_OF_STRETCHES : 0);
     guint limit = height > reserved ? height - reserved : 1;
     if (view->request->limit > 0)
         limit = MIN(limit, view->request->limit);
@@ -82,6 +91,8 @@ static void show_live(SwoopSession *session, gpointer data)
     g_autoptr(GString) screen = g_string_new(table);
     SWOOP_FOR_POINTERS (const SwoopWarning, warning, profile->warnings)
         g_string_append_printf(screen, "warning: %s\n", warning->message);
+    if (trouble != NULL)
+        g_string_append_printf(screen, "Not filtered yet: %s\n", trouble->message);
     steer(view->request->config.control, screen);
     swoop_terminal_draw(&view->terminal, screen->str);
 }
@@ -110,6 +121,8 @@ SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
 
     if (session != NULL)
         swoop_cli_print_report(request, session, failure == NULL ? &failure : NULL);
+    if (session != NULL)
+        swoop_cli_print_variables(request, session, failure == NULL ? &failure : NULL);
     if (session != NULL && swoop_session_path(session) != NULL) {
         swoop_cli_save_idle_marks(request, session, failure == NULL ? &failure : NULL);
         swoop_cli_print_saved(request, session, "");

@@ -24,6 +24,16 @@ SwoopProfile *swoop_cli_profile(const SwoopRequest *request, SwoopSession *sessi
     return g_steal_pointer(&profile);
 }
 
+SwoopProfile *swoop_cli_range_profile(const SwoopRequest *request, SwoopSession *session,
+                                      GError **error)
+{
+    SwoopRequest plain = *request;
+    plain.query.during = NULL;
+    plain.query.when = NULL;
+    plain.query.detail = SWOOP_DETAIL_NAMES;
+    return swoop_cli_profile(&plain, session, error);
+}
+
 GArray *swoop_cli_rows(const SwoopRequest *request, const SwoopProfile *profile)
 {
     g_autoptr(GArray) all = swoop_profile_rows(profile, request->by);
@@ -46,6 +56,8 @@ static gboolean print_profile(const SwoopRequest *request, SwoopProfile *profile
                                                                    : swoop_table_text)(
         profile, rows, request->by, swoop_cli_limit(request));
     gboolean printed = swoop_cli_print(text, error);
+    if (profile->ordinary_trouble != NULL)
+        fprintf(stderr, "note: %s\n", profile->ordinary_trouble);
     swoop_cli_print_warnings(profile->program, profile->warnings);
     return printed;
 }

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "capture/options.h"
 #include "cli/cli.h"
+#include "model/selection/condition.h"
 
 /* Sets `chosen` to the index of `value` among the choices. */
 static gboolean choose(const char *option, const char *value, const char *choices, guint *chosen,
@@ -17,7 +18,7 @@ static gboolean choose(const char *option, const char *value, const char *choice
 }
 
 #define GROUPINGS "function|inline|line|address|file|thread" /* in the order of SwoopGrouping */
-#define SORTS "samples|total|recent|name|file"               /* in the order of SwoopSort */
+#define SORTS "samples|total|recent|name|file|excess"        /* in the order of SwoopSort */
 #define OUTPUTS "table|json|csv"                             /* in the order of SwoopOutput */
 
 static gboolean parse_by(const char *option, const char *value, gpointer data, GError **error)
@@ -47,11 +48,14 @@ static gboolean parse_time(const char *option, const char *value, gpointer data,
     return FALSE;
 }
 
-static gboolean parse_last(const char *option, const char *value, gpointer data, GError **error)
+static gboolean parse_length(const char *option, const char *value, gpointer data, GError **error)
 {
-    gint64 *last_ns = &((SwoopRequest *)data)->query.last_ns;
-    if (swoop_parse_time(value, last_ns, error) &&
-        (*last_ns > 0 || swoop_refuse(error, "It must be above zero.")))
+    SwoopQuery *query = &((SwoopRequest *)data)->query;
+    gint64 *length_ns = g_str_equal(option, "--longer-than")    ? &query->longer_than_ns
+                        : g_str_equal(option, "--shorter-than") ? &query->shorter_than_ns
+                                                                : &query->last_ns;
+    if (swoop_parse_time(value, length_ns, error) &&
+        (*length_ns > 0 || swoop_refuse(error, "It must be above zero.")))
         return TRUE;
     g_prefix_error(error, "%s: ", option);
     return FALSE;
@@ -165,7 +169,7 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
          {"until", 0, 0, G_OPTION_ARG_CALLBACK, parse_time, "Leave out what came from then on",
           "TIME"}},
         {SWOOP_TAKES_RANGE,
-         {"last", 0, 0, G_OPTION_ARG_CALLBACK, parse_last,
+         {"last", 0, 0, G_OPTION_ARG_CALLBACK, parse_length,
           "Only the last so much, which slides along while recording", "TIME"}},
         {SWOOP_TAKES_RANGE,
          {"trace-id", 0, 0, G_OPTION_ARG_CALLBACK, parse_core,
@@ -182,6 +186,21 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
         {SWOOP_TAKES_RANGE,
          {"event", 0, 0, G_OPTION_ARG_STRING, &self->query.event,
           "Which event's samples, if several were counted", "NAME"}},
+        {SWOOP_TAKES_RANGE,
+         {"during", 0, 0, G_OPTION_ARG_STRING, &self->query.during,
+          "Only within this handler's, function's, marker's, thread's or event's runs", "NAME"}},
+        {SWOOP_TAKES_RANGE,
+         {"longer-than", 0, 0, G_OPTION_ARG_CALLBACK, parse_length,
+          "Only those runs that took longer, from beginning to end", "TIME"}},
+        {SWOOP_TAKES_RANGE,
+         {"shorter-than", 0, 0, G_OPTION_ARG_CALLBACK, parse_length,
+          "Only those runs that took less", "TIME"}},
+        {SWOOP_TAKES_RANGE,
+         {"when", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->query.when,
+          "Only while a variable has this value; also with < or >; can be repeated", "NAME=VALUE"}},
+        {SWOOP_TAKES_VALUES,
+         {"values", 0, 0, G_OPTION_ARG_STRING, &self->values, "List each reading of this variable",
+          "NAME"}},
         {SWOOP_TAKES_IDLE,
          {"idle", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->query.idle,
           "Count this as idle time; can be repeated", "FUNCTION|FILE:LINE"}},
@@ -199,6 +218,26 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
             g_option_group_add_entries(group,
                                        (GOptionEntry[]){options[i].entry, G_OPTION_ENTRY_NULL});
     return group;
+}
+
+static gboolean check_stretches(const SwoopRequest *self, GError **error)
+{
+    const SwoopQuery *query = &self->query;
+    if (query->during == NULL && (query->longer_than_ns > 0 || query->shorter_than_ns > 0))
+        return swoop_refuse(error,
+                            "%s chooses among the runs of one name. Give that with --during.",
+                            query->longer_than_ns > 0 ? "--longer-than" : "--shorter-than");
+    if (query->shorter_than_ns > 0 && query->shorter_than_ns <= query->longer_than_ns)
+        return swoop_refuse(error, "--shorter-than must be more than --longer-than.");
+    if (self->sort == SWOOP_SORT_EXCESS && !swoop_query_splits_runs(query))
+        return swoop_refuse(error, "--sort excess compares some runs with the others. Choose them "
+                                   "with --during and --longer-than.");
+    for (char **text = query->when; text != NULL && *text != NULL; text++)
+        if (!swoop_condition_check_form(*text, error)) {
+            g_prefix_error(error, "--when: ");
+            return FALSE;
+        }
+    return TRUE;
 }
 
 static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **error)
@@ -224,8 +263,10 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
     const SwoopRange *old = &self->old_range;
     if (old->until_ns != SWOOP_NO_TIME && old->until_ns <= MAX(old->from_ns, 0))
         return swoop_refuse(error, "--old-until must be later than --old-from.");
-    self->config.keep_samples = swoop_query_has_range(query) || old->from_ns != SWOOP_NO_TIME ||
-                                old->until_ns != SWOOP_NO_TIME;
+    if (!check_stretches(self, error))
+        return FALSE;
+    self->config.keep_samples = swoop_query_has_range(query) || swoop_query_has_stretches(query) ||
+                                old->from_ns != SWOOP_NO_TIME || old->until_ns != SWOOP_NO_TIME;
     if ((command->takes & SWOOP_TAKES_LIVE) && self->config.stream == NULL &&
         (self->by == SWOOP_BY_THREAD || query->threads != NULL))
         self->config.threads = TRUE;
@@ -280,6 +321,7 @@ void swoop_request_clear(SwoopRequest *self)
     swoop_config_clear(&self->config);
     swoop_query_clear(&self->query);
     g_free(self->search);
+    g_free(self->values);
     g_free(self->log);
     g_free(self->replay);
     g_free(self->export_path);

@@ -1,8 +1,10 @@
 #include "cli/table.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/units.h"
+#include "model/selection/selection.h"
 #include "model/stacks/call-path.h"
 
 #define WIDEST_NAME 48
@@ -12,7 +14,13 @@ static void add_totals(GString *out, const SwoopProfile *profile)
     const SwoopCounts *counts = &profile->counts;
     const SwoopProfileParts *parts = &profile->parts;
     g_autofree char *line = swoop_profile_describe(profile);
-    g_string_append_printf(out, "%s\n%s", line, swoop_format_samples(counts->samples).text);
+    g_autofree char *stretches = swoop_query_describe_stretches(&profile->query);
+    g_autofree char *runs = swoop_profile_describe_runs(profile);
+    g_string_append_printf(out, "%s\n", line);
+    if (stretches != NULL)
+        g_string_append_printf(out, "Only %s%s%s\n", stretches, runs != NULL ? ": " : "",
+                               runs != NULL ? runs : "");
+    g_string_append(out, swoop_format_samples(counts->samples).text);
     if (profile->span_ns != SWOOP_NO_TIME)
         g_string_append_printf(out, " in %s", swoop_format_time(profile->span_ns).text);
     if (counts->samples > 0)
@@ -57,6 +65,11 @@ static void add_row(GString *out, const SwoopProfile *profile, const SwoopRow *r
 {
     g_string_append_printf(out, "%13s %8s", swoop_format_count(row->samples).text,
                            swoop_format_share(row->share.value, 2).text);
+    if (swoop_rows_have_ordinary(profile))
+        g_string_append_printf(out, " %9s",
+                               isnan(row->ordinary_share.value)
+                                   ? "-"
+                                   : swoop_format_share(row->ordinary_share.value, 2).text);
     if (swoop_rows_have_totals(profile, by))
         g_string_append_printf(out, " %8s", swoop_format_share(row->total_share.value, 2).text);
     if (profile->live)
@@ -96,7 +109,8 @@ char *swoop_table_text(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
         name_width = CLAMP(g_utf8_strlen(name, -1), name_width, WIDEST_NAME);
     }
 
-    g_string_append_printf(out, "\n%13s %8s%s%s%s", "Samples", "Share",
+    g_string_append_printf(out, "\n%13s %8s%s%s%s%s", "Samples", "Share",
+                           swoop_rows_have_ordinary(profile) ? "  Ordinary" : "",
                            swoop_rows_have_totals(profile, by) ? "    Total" : "",
                            profile->live ? "  Recent" : "",
                            by == SWOOP_BY_ADDRESS ? "  Address   " : "");

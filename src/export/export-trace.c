@@ -1,4 +1,5 @@
-/* Chrome trace events, for Perfetto: spans, marks and counters, and the samples as a flame chart.
+/* Chrome trace events, for Perfetto: spans, marks, counters and variables, and the samples as a
+ * flame chart.
  */
 #include <math.h>
 
@@ -24,13 +25,22 @@ typedef struct {
     gint64 last_ns;
 } Chart;
 
+/* A variable's value since some time. That of an enum or a boolean is a slice until it changes. */
+typedef struct {
+    gboolean known;
+    gboolean holds; /* beyond its last reading */
+    guint64 value;
+    gint64 since_ns, read_ns;
+} Value;
+
 typedef struct {
     const SwoopExport *job;
     SwoopTraceQueue *queue;
     GHashTable *charts; /* by core and thread */
     GArray *steps;
     gint64 period_ns;
-    gint64 last_ns; /* of any chart */
+    gint64 last_ns;     /* of any chart */
+    GHashTable *values; /* Value, by variable */
 } Writer;
 
 static void chart_free(gpointer data)
@@ -149,6 +159,11 @@ static char *arguments_of(const SwoopSpan *span)
     if (span->paused_ns > 0)
         g_string_append_printf(out, "%s\"paused_ns\":%" G_GINT64_FORMAT, out->len > 1 ? "," : "",
                                span->paused_ns);
+    if (span->slack_ns > 0 && span->slack_ns < SWOOP_ENDLESS_SLACK_NS)
+        g_string_append_printf(out, "%s\"slack_ns\":%" G_GINT64_FORMAT, out->len > 1 ? "," : "",
+                               span->slack_ns);
+    if (span->slack_ns > 0)
+        g_string_append_printf(out, "%s\"at_least\":true", out->len > 1 ? "," : "");
     return g_string_free(g_string_append_c(out, '}'), FALSE);
 }
 
@@ -199,12 +214,80 @@ static void add_counter(const SwoopCounter *counter, gpointer data)
                                              counter->time_ns, .arguments = arguments});
 }
 
-/* Frames are cut here, since nothing that begins after an open one could be written before it. */
+static void close_state(Writer *self, const SwoopVariableInfo *variable, Value *value,
+                        gint64 time_ns)
+{
+    if (!value->known || !swoop_value_type_has_states(variable->type) || time_ns < value->since_ns)
+        return;
+    g_autofree char *track = g_strconcat(SWOOP_LANE_VARIABLES ": ", variable->name, NULL);
+    g_autofree char *label = swoop_value_label(variable->type, value->value);
+    g_autofree char *arguments =
+        g_strdup_printf("{\"value\":%s}", swoop_value_digits(variable->type, value->value).text);
+    swoop_trace_queue_add(self->queue,
+                          &(SwoopTraceEvent){'X', track, label, "state", value->since_ns,
+                                             time_ns - value->since_ns, arguments});
+    value->since_ns = time_ns;
+}
+
+/* A counter can hold only a finite number, so all else is a moment with a name. */
+static void add_number(Writer *self, const SwoopVariableInfo *variable, const SwoopReading *reading)
+{
+    gboolean known = reading->kind != SWOOP_READING_UNKNOWN;
+    SwoopQuantity digits = swoop_value_digits(variable->type, reading->value);
+    SwoopTraceEvent event = {'C', SWOOP_LANE_VARIABLES, variable->name, "variable",
+                             reading->time_ns};
+    g_autofree char *text = NULL;
+    if (known && isfinite(swoop_value_number(variable->type, reading->value))) {
+        event.arguments = text = g_strdup_printf("{\"value\":%s}", digits.text);
+    } else {
+        event.phase = 'i';
+        event.name = text =
+            g_strdup_printf("%s is %s", variable->name, known ? digits.text : "unknown");
+    }
+    swoop_trace_queue_add(self->queue, &event);
+}
+
+static void add_reading(const SwoopVariableInfo *variable, const SwoopReading *reading,
+                        gboolean chosen, gpointer data)
+{
+    Writer *self = data;
+    Value *value = g_hash_table_lookup(self->values, variable);
+    if (value == NULL)
+        g_hash_table_insert(self->values, (gpointer)variable, value = g_new0(Value, 1));
+    gboolean known = chosen && reading->kind != SWOOP_READING_UNKNOWN;
+    if (!swoop_value_type_has_states(variable->type) && chosen && (known || value->known))
+        add_number(self, variable, reading);
+    if (!known || !value->known || value->value != reading->value) {
+        close_state(self, variable, value, reading->time_ns);
+        *value = (Value){known, .value = reading->value, .since_ns = reading->time_ns};
+    }
+    value->holds = reading->kind == SWOOP_READING_TRACED;
+    value->read_ns = reading->time_ns;
+}
+
+static void close_states(Writer *self, gint64 time_ns)
+{
+    const SwoopProfile *profile = self->job->profile;
+    gboolean is_last = time_ns >= profile->end_ns || time_ns == profile->range.until_ns;
+    SWOOP_FOR_POINTERS (const SwoopVariableInfo, variable,
+                        swoop_session_variables(self->job->session)) {
+        Value *value = g_hash_table_lookup(self->values, variable);
+        if (value != NULL)
+            close_state(self, variable, value,
+                        !value->holds && (is_last || value->read_ns == variable->last_ns)
+                            ? value->read_ns
+                            : MIN(time_ns, profile->end_ns));
+    }
+}
+
+/* Frames and states are cut here, since nothing that begins after an open one could be written
+ * before it. */
 static gboolean reached(gint64 time_ns, gint64 longest_wait_ns, gpointer data)
 {
     Writer *self = data;
     SWOOP_FOR_TABLE (unused, chart, self->charts)
         close_frames(self, chart, 0, MIN(((Chart *)chart)->last_ns + self->period_ns, time_ns));
+    close_states(self, time_ns);
     swoop_trace_queue_flush(self->queue, time_ns - longest_wait_ns);
     return swoop_sink_is_open(self->job->out);
 }
@@ -227,14 +310,17 @@ gboolean swoop_trace_events_write(const SwoopExport *job, GError **error)
     double period_ns = swoop_export_period_ns(profile);
     if (period_ns == 0)
         period_ns = (double)profile->span_ns / (double)MAX(profile->samples_of_all_threads, 1);
-    Writer self = {job, queue, charts, steps, llround(CLAMP(period_ns, 1, 1e9))};
-    if (!swoop_session_read_records(
-            job->session, profile,
-            &(SwoopRecordReader){add_sample, add_span, add_mark, add_counter, reached, &self},
-            error))
+    g_autoptr(GHashTable) values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Writer self = {job, queue, charts, steps, llround(CLAMP(period_ns, 1, 1e9)), .values = values};
+    if (!swoop_session_read_records(job->session, profile,
+                                    &(SwoopRecordReader){add_sample, add_span, add_mark,
+                                                         add_counter, reached, &self, add_reading},
+                                    error))
         return FALSE;
     return swoop_trace_queue_end(queue) > 0 || !swoop_sink_is_open(job->out) ||
-           swoop_fail(
-               error, SWOOP_ERROR_FAILED, "There is nothing to export: no sample or event %s.",
-               swoop_query_has_range(&profile->query) ? "lies in this time range" : "has a time");
+           swoop_fail(error, SWOOP_ERROR_FAILED,
+                      "There is nothing to export: no sample or event %s.",
+                      swoop_query_has_stretches(&profile->query) ? "lies in the chosen stretches"
+                      : swoop_query_has_range(&profile->query)   ? "lies in this time range"
+                                                                 : "has a time");
 }

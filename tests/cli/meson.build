@@ -14,5 +14,7 @@ py_tests += [
   'cli/test_report.py',
   'cli/test_sessions.py',
   'cli/test_sources.py',
+  'cli/test_stretches.py',
   'cli/test_terminal.py',
+  'cli/test_variables.py',
 ]

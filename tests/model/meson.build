@@ -14,7 +14,7 @@ foreach name : ['crowds', 'queries', 'timeline']
   }
 endforeach
 
-foreach name : ['intervals', 'weights', 'aliasing']
+foreach name : ['intervals', 'weights', 'aliasing', 'selection']
   c_tests += {
     'name': 'model/' + name,
     'sources': files('test-' + name + '.c', 'made-up.c', 'samplers.c', 'scratch.c'),

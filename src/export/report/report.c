@@ -66,6 +66,26 @@ static void add_row(SwoopFields out, guint index, gconstpointer data)
         swoop_put_count(out, "total", row->total);
     if (table->by == SWOOP_BY_ADDRESS)
         add_inlined(out, row);
+    if (!swoop_rows_have_ordinary(table->profile))
+        return;
+    swoop_put_number(out, "ordinary_samples",
+                     table->profile->ordinary != NULL ? (double)row->ordinary_samples : NAN);
+    swoop_put_number(out, "ordinary_share", row->ordinary_share.value);
+    swoop_put_number(out, "ordinary_share_low", row->ordinary_share.low);
+    swoop_put_number(out, "ordinary_share_high", row->ordinary_share.high);
+}
+
+static void add_runs(SwoopFields out, const SwoopProfile *profile)
+{
+    const SwoopProfile *ordinary = profile->ordinary;
+    if (profile->query.during != NULL)
+        swoop_put_count(out, "runs", profile->runs);
+    if (!swoop_rows_have_ordinary(profile))
+        return;
+    swoop_put_number(out, "ordinary_runs", ordinary != NULL ? (double)ordinary->runs : NAN);
+    swoop_put_number(out, "ordinary_samples",
+                     ordinary != NULL ? (double)ordinary->counts.samples : NAN);
+    swoop_put_number(out, "ordinary_span_s", ordinary != NULL ? ordinary->span_ns / 1e9 : NAN);
 }
 
 static void add_settings(SwoopFields out, const SwoopSettings *settings)
@@ -108,6 +128,7 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
     swoop_put_count(out, "overflows", profile->overflows);
     swoop_put_number(out, "span_s",
                      profile->span_ns != SWOOP_NO_TIME ? profile->span_ns / 1e9 : NAN);
+    add_runs(out, profile);
     SwoopEstimate estimate = swoop_profile_load(profile);
     SwoopShare load = swoop_estimate_share(&estimate);
     swoop_put_number(out, "load", load.value);
@@ -134,8 +155,12 @@ char *swoop_report_csv(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
                        : by == SWOOP_BY_THREAD               ? ",thread"
                        : swoop_rows_have_totals(profile, by) ? ",total"
                                                              : "";
-    g_autofree char *heading = g_strconcat(
-        "function,address,file,line,samples,share,share_low,share_high,isr", last, NULL);
+    g_autofree char *heading =
+        g_strconcat("function,address,file,line,samples,share,share_low,share_high,isr", last,
+                    swoop_rows_have_ordinary(profile)
+                        ? ",ordinary_samples,ordinary_share,ordinary_share_low,ordinary_share_high"
+                        : "",
+                    NULL);
     return swoop_csv_table(heading, MIN(rows->len, limit), add_row, &(Table){profile, rows, by});
 }
 

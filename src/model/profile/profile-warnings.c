@@ -80,7 +80,12 @@ static void warn_of_no_samples(SwoopProfile *self)
         return; /* a better reason is known */
     swoop_warnings_add(
         self->warnings, SWOOP_WARNING_NO_SAMPLES, "%s",
-        self->samples_of_all_threads > 0      ? "The chosen threads have no samples."
+        self->samples_of_all_threads > 0 ? "The chosen threads have no samples."
+        : swoop_query_has_stretches(&self->query)
+            ? (self->span_ns > 0 ? "No samples lie in the chosen stretches. Record for longer, or "
+                                   "sample more often."
+               : self->query.during != NULL ? "No run is among those that were chosen."
+                                            : "The conditions never hold.")
         : swoop_query_has_range(&self->query) ? "No samples lie in this time range."
         : self->counts.unavailable > 0
             ? "The core was halted, or ran code that may not be traced, the whole time."
@@ -152,7 +157,7 @@ void swoop_profile_add_warnings(SwoopProfile *self, SwoopSession *session, const
                            "had written, which is all but its last second.");
     if (self->counts.samples == 0 && !self->live)
         warn_of_no_samples(self);
-    SwoopLosses losses = swoop_session_losses(session, tally, self->range, self->core);
+    SwoopLosses losses = swoop_session_losses(session, tally, self->span_ns, self->core);
     self->lost_share = losses.lost > 0 ? losses.lost / (losses.lost + losses.received) : 0;
     warn_of_overflows(self);
     guint64 damaged = swoop_tally_marks(tally, self->core, SWOOP_MARK_DAMAGE);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "model/profile/profile-warnings.h"
+#include "model/selection/chosen-samples.h"
 #include "model/session/session-private.h"
 
 static guint64 busy(const SwoopCounts *counts)
@@ -154,10 +155,12 @@ static void add_sites(SwoopProfile *self, const SwoopQueryFilter *filter, const 
 
 static void add_samples(SwoopProfile *self, const SwoopQueryFilter *filter,
                         SwoopSampling *unsettled, const SwoopTally *tally,
-                        const SwoopTally *earlier)
+                        const SwoopTally *earlier, const SwoopSubset *subset)
 {
     g_autoptr(SwoopSampling) sampling = swoop_sampling_settle(unsettled);
-    self->estimator = swoop_estimator_make(sampling, tally, self->range, self->core);
+    self->estimator = swoop_estimator_make(sampling, tally, self->span_ns, self->core);
+    if (subset != NULL)
+        swoop_estimator_narrow(&self->estimator, sampling, subset, self->core);
     SwoopDetail detail = filter->query.idle != NULL ? SWOOP_DETAIL_LINES : self->query.detail;
     g_auto(Sums) grouped = sum_up(self, sampling, tally, earlier, FALSE);
     if (detail == SWOOP_DETAIL_LINES) {
@@ -186,15 +189,12 @@ static void take_choices(SwoopProfile *self, const SwoopQueryFilter *filter)
             self->event = kind->name;
 }
 
-SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, GError **error)
+/* `chosen` is NULL unless the query has stretches. */
+static SwoopProfile *make(SwoopSession *session, const SwoopQuery *query, const SwoopTally *tally,
+                          SwoopSampling *sampling, const SwoopChosenSamples *chosen)
 {
-    gboolean ranged = swoop_query_has_range(query);
+    gboolean ranged = tally != session->totals;
     SwoopRange times = swoop_session_range(session, query);
-    g_autoptr(SwoopTally) range = NULL;
-    if (ranged &&
-        (range = swoop_session_tally_range(session, times.from_ns, times.until_ns, error)) == NULL)
-        return NULL;
-    const SwoopTally *tally = ranged ? range : session->totals;
     const SwoopTally *earlier = ranged ? NULL : swoop_session_totals_before_recent(session);
 
     SwoopProfile *self = g_atomic_rc_box_new0(SwoopProfile);
@@ -204,7 +204,8 @@ SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, 
     self->end_ns = session->end_ns;
     self->live = earlier != NULL;
     self->expected = ranged || query->threads != NULL ? 0 : session->settings.expected_samples;
-    self->span_ns = swoop_session_length_ns(session, times);
+    self->span_ns = chosen != NULL ? chosen->length_ns : swoop_session_length_ns(session, times);
+    self->runs = chosen != NULL ? chosen->runs : 0;
     self->warnings = swoop_warnings_new();
     self->target_counts = swoop_target_counts_copy(session->target_counts);
     self->program = swoop_program_ref(session->program);
@@ -213,11 +214,43 @@ SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, 
 
     g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
     take_choices(self, filter);
-    add_samples(self, filter, ranged ? session->last_range.sampling : session->sampling, tally,
-                earlier);
+    add_samples(self, filter, sampling, tally, earlier, chosen != NULL ? &chosen->subset : NULL);
     self->overflows = swoop_tally_marks(tally, self->core, SWOOP_MARK_OVERFLOW);
     swoop_profile_add_warnings(self, session, tally);
     return self;
+}
+
+static SwoopProfile *of_stretches(SwoopSession *session, const SwoopQuery *query, GError **error)
+{
+    g_autoptr(SwoopChosenSamples) chosen = swoop_chosen_samples_new(session, query, error);
+    return chosen != NULL ? make(session, query, chosen->tally, chosen->sampling, chosen) : NULL;
+}
+
+static void add_ordinary(SwoopProfile *self, SwoopSession *session)
+{
+    SwoopQuery query = self->query;
+    query.ordinary = TRUE;
+    g_autoptr(GError) error = NULL;
+    self->ordinary = of_stretches(session, &query, &error);
+    if (error != NULL)
+        self->ordinary_trouble =
+            g_strconcat("The ordinary runs have no shares. ", error->message, NULL);
+}
+
+SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, GError **error)
+{
+    if (swoop_query_has_stretches(query)) {
+        SwoopProfile *self = of_stretches(session, query, error);
+        if (self != NULL && swoop_query_splits_runs(query) && !query->ordinary)
+            add_ordinary(self, session);
+        return self;
+    }
+    if (!swoop_query_has_range(query))
+        return make(session, query, session->totals, session->sampling, NULL);
+    SwoopRange range = swoop_session_range(session, query);
+    g_autoptr(SwoopTally) tally =
+        swoop_session_tally_range(session, range.from_ns, range.until_ns, error);
+    return tally != NULL ? make(session, query, tally, session->last_range.sampling, NULL) : NULL;
 }
 
 SwoopProfile *swoop_profile_ref(SwoopProfile *self)
@@ -228,6 +261,8 @@ SwoopProfile *swoop_profile_ref(SwoopProfile *self)
 static void profile_clear(gpointer data)
 {
     SwoopProfile *self = data;
+    g_clear_pointer(&self->ordinary, swoop_profile_unref);
+    g_free(self->ordinary_trouble);
     swoop_query_clear(&self->query);
     g_array_unref(self->threads);
     g_array_unref(self->events);
@@ -308,4 +343,25 @@ char *swoop_profile_describe(const SwoopProfile *self)
     gboolean has_rate = self->span_ns > 1; /* a lone sample spans its own nanosecond */
     double rate = has_rate ? self->samples_of_all_threads * 1e9 / self->span_ns : 0;
     return swoop_settings_describe(&self->settings, rate);
+}
+
+static char *describe_runs(const SwoopProfile *self, const char *kind)
+{
+    g_autofree char *mean = g_strdup_printf(
+        ", %s each",
+        swoop_format_duration((double)self->span_ns / (double)MAX(self->runs, 1)).text);
+    return g_strdup_printf("%s %srun%s (%s%s)", swoop_format_count(self->runs).text, kind,
+                           self->runs == 1 ? "" : "s",
+                           swoop_format_samples(self->counts.samples).text,
+                           self->runs > 0 && self->query.when == NULL ? mean : "");
+}
+
+char *swoop_profile_describe_runs(const SwoopProfile *self)
+{
+    if (self->query.during == NULL)
+        return NULL;
+    g_autofree char *chosen = describe_runs(self, "");
+    g_autofree char *ordinary =
+        self->ordinary != NULL ? describe_runs(self->ordinary, "ordinary ") : NULL;
+    return g_strconcat(chosen, ordinary != NULL ? ", beside " : NULL, ordinary, NULL);
 }

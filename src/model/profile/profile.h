@@ -46,7 +46,7 @@ typedef struct {
     SwoopPart idle;
 } SwoopProfileParts;
 
-typedef struct {
+typedef struct SwoopProfile {
     SwoopQuery query; /* a copy */
     SwoopRange range; /* the query's, with `last_ns` worked out */
     SwoopSettings settings;
@@ -58,7 +58,7 @@ typedef struct {
     guint64 overflows;
     double lost_share; /* of the samples that were due; at least so many */
     guint64 expected;  /* samples, unavailable ones included; 0 if unknown, as for a time range */
-    gint64 span_ns;    /* or SWOOP_NO_TIME */
+    gint64 span_ns;    /* of the time that is chosen, or SWOOP_NO_TIME */
     gint64 end_ns;     /* of the whole session, or SWOOP_NO_TIME */
     int core;          /* SWOOP_ANY_CORE for all together */
     const char *event; /* what was counted; NULL without samples of it */
@@ -76,9 +76,15 @@ typedef struct {
     SwoopProgram *program;
     SwoopSources *sources;
     SwoopResolver *resolver; /* owns the sites' frames */
+
+    guint64 runs; /* with `during`: how many were chosen */
+
+    /* If the query splits the runs: the profile of the ordinary ones, or else why there is none. */
+    struct SwoopProfile *ordinary;
+    char *ordinary_trouble;
 } SwoopProfile;
 
-/* A range needs a session with time and with a store. */
+/* A range, runs or a condition need a session with time and with a store. */
 SwoopProfile *swoop_profile_new(SwoopSession *session, const SwoopQuery *query, GError **error);
 SwoopProfile *swoop_profile_ref(SwoopProfile *self);
 void swoop_profile_unref(SwoopProfile *self);
@@ -111,3 +117,6 @@ char *swoop_profile_list_events(const SwoopProfile *self);
 
 /* The Profile line, with the rate at which samples came. */
 char *swoop_profile_describe(const SwoopProfile *self);
+
+/* "2 runs (23 samples, 2.65 ms each), beside 998 ordinary runs (…)"; NULL without `during`. */
+char *swoop_profile_describe_runs(const SwoopProfile *self);

@@ -34,6 +34,8 @@ static int compare_by(SwoopSort sort, const SwoopRow *a, const SwoopRow *b)
         int order = g_ascii_strcasecmp(swoop_row_file_name(a), swoop_row_file_name(b));
         return order != 0 ? order : compare_counts(b->location.line, a->location.line);
     }
+    if (sort == SWOOP_SORT_EXCESS)
+        return compare_counts(swoop_row_excess(a), swoop_row_excess(b));
     return sort == SWOOP_SORT_TOTAL    ? compare_counts(a->total_share.value, b->total_share.value)
            : sort == SWOOP_SORT_RECENT ? compare_counts((double)a->recent, (double)b->recent)
                                        : compare_counts(a->weight, b->weight);

@@ -9,6 +9,7 @@ typedef enum {
     SWOOP_SORT_RECENT,
     SWOOP_SORT_NAME,
     SWOOP_SORT_FILE,
+    SWOOP_SORT_EXCESS, /* see swoop_row_excess() */
 } SwoopSort;
 
 /* Numbers sort from the largest down and names from A, unless `reversed`. */

@@ -1,5 +1,7 @@
 #include "model/profile/rows.h"
 
+#include <math.h>
+
 #include "base/hash.h"
 
 /* What makes two sites the same row. File paths are interned, so they compare as pointers. */
@@ -12,7 +14,7 @@ typedef struct {
 typedef struct {
     Identity identity; /* first, so that a group is its own hash key */
     guint row;
-    SwoopPart own, total;
+    SwoopPart own, total, ordinary;
     const SwoopSite *last_in_total; /* so that recursion counts once */
 } Group;
 
@@ -41,6 +43,7 @@ static void group_free(gpointer data)
     Group *group = data;
     swoop_part_clear(&group->own);
     swoop_part_clear(&group->total);
+    swoop_part_clear(&group->ordinary);
     g_free(group);
 }
 
@@ -54,6 +57,11 @@ gboolean swoop_rows_have_totals(const SwoopProfile *profile, SwoopGrouping by)
 {
     return profile->has_stacks &&
            (by == SWOOP_BY_FUNCTION || by == SWOOP_BY_INLINE || by == SWOOP_BY_FILE);
+}
+
+gboolean swoop_rows_have_ordinary(const SwoopProfile *profile)
+{
+    return profile->ordinary != NULL || profile->ordinary_trouble != NULL;
 }
 
 /* Fills in the row that this site alone would make, and returns that row's identity. */
@@ -183,9 +191,18 @@ static void add_total(Table *table, const SwoopSite *site, SwoopResolved frame)
     }
 }
 
-static SwoopShare share_of(const Table *table, const SwoopPart *part)
+static void add_ordinary(Table *table, const SwoopSite *site)
 {
-    SwoopEstimate estimate = swoop_profile_estimate(table->profile, part);
+    SwoopRow unused;
+    Group *group = g_hash_table_lookup(table->groups, &(Group){describe(table, site, &unused)});
+    SwoopPart part = swoop_site_part(site);
+    if (group != NULL)
+        swoop_part_add(&group->ordinary, &part);
+}
+
+static SwoopShare share_of(const SwoopProfile *profile, const SwoopPart *part)
+{
+    SwoopEstimate estimate = swoop_profile_estimate(profile, part);
     return swoop_estimate_share(&estimate);
 }
 
@@ -193,12 +210,16 @@ static void finish_row(const Table *table, const Group *group)
 {
     SwoopRow *row = &g_array_index(table->rows, SwoopRow, group->row);
     row->weight = group->own.weight;
-    row->share = share_of(table, &group->own);
+    row->share = share_of(table->profile, &group->own);
     if (row->thread != NULL && row->thread->id != 0) /* samples without a thread may be its own */
         row->share.high = MIN(row->share.high + table->unknown_thread, 1);
     row->total = group->total.samples;
     if (row->total > 0)
-        row->total_share = share_of(table, &group->total);
+        row->total_share = share_of(table->profile, &group->total);
+    const SwoopProfile *ordinary = table->profile->ordinary;
+    row->ordinary_samples = group->ordinary.samples;
+    row->ordinary_share =
+        ordinary != NULL ? share_of(ordinary, &group->ordinary) : (SwoopShare){NAN, NAN, NAN};
 }
 
 GArray *swoop_profile_rows_within(const SwoopProfile *profile, SwoopGrouping by,
@@ -223,6 +244,12 @@ GArray *swoop_profile_rows_within(const SwoopProfile *profile, SwoopGrouping by,
         for (const SwoopCaller *caller = site->caller; caller != NULL; caller = caller->caller)
             if (function == NULL || caller->resolved.function == function)
                 add_total(&table, site, caller->resolved);
+    }
+    for (guint i = 0; profile->ordinary != NULL && i < profile->ordinary->sites->len; i++) {
+        const SwoopSite *site = &g_array_index(profile->ordinary->sites, SwoopSite, i);
+        const SwoopFunction *owner = site->resolved.function;
+        if (function != NULL ? owner == function : owner != NULL || lists_outside)
+            add_ordinary(&table, site);
     }
     SWOOP_FOR_TABLE (group, unused, groups)
         finish_row(&table, group);

@@ -30,6 +30,10 @@ typedef struct {
     SwoopShare share;
     SwoopShare total_share; /* if rows have totals */
     double weight;          /* as in SwoopPart */
+
+    /* In the ordinary runs, if the profile's query splits them. The share may be NAN. */
+    guint64 ordinary_samples;
+    SwoopShare ordinary_share;
 } SwoopRow;
 
 /* The detail that a profile needs for a grouping. */
@@ -38,6 +42,15 @@ SwoopDetail swoop_grouping_detail(SwoopGrouping by);
 /* Whether rows count in `total` the samples that have them anywhere in the stack. Callers without
  * samples of their own are then rows too. */
 gboolean swoop_rows_have_totals(const SwoopProfile *profile, SwoopGrouping by);
+
+/* Whether rows have their shares in the ordinary runs beside their own. */
+gboolean swoop_rows_have_ordinary(const SwoopProfile *profile);
+
+/* By how much its share exceeds that in the ordinary runs; NAN if that is not known. */
+static inline double swoop_row_excess(const SwoopRow *row)
+{
+    return row->share.value - row->ordinary_share.value;
+}
 
 /* An array of SwoopRow, hottest first. */
 GArray *swoop_profile_rows(const SwoopProfile *profile, SwoopGrouping by);

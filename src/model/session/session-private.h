@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     gint64 since_ns;
     const char *run; /* other spans have none; NULL for none at all */
-    gboolean slices; /* threads' time slices have */
+    guint32 thread;  /* if the runs are a thread's, else 0 */
 } SwoopChanges;
 
 struct SwoopSession {
@@ -59,8 +59,9 @@ struct SwoopSession {
     GArray *target_counts;
     GPtrArray *variables; /* SwoopVariableInfo */
     GHashTable *variables_by_name;
-    GPtrArray *changes; /* SwoopChanges, which their owners add and remove */
-    GArray *symbols;    /* SwoopPlainSymbol, with those that an image overrules */
+    GPtrArray *chosen_samples; /* what model/selection/chosen-samples.c remembers, or NULL */
+    GPtrArray *changes;        /* SwoopChanges, which their owners add and remove */
+    GArray *symbols;           /* SwoopPlainSymbol, with those that an image overrules */
     gboolean target_counts_changed, symbols_changed;
     SwoopTally *totals;
     SwoopSampling *sampling; /* of the same samples */

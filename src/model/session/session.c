@@ -89,6 +89,7 @@ SwoopSession *swoop_session_ref(SwoopSession *self)
 static void session_clear(gpointer data)
 {
     SwoopSession *self = data;
+    g_clear_pointer(&self->chosen_samples, g_ptr_array_unref);
     g_strfreev(self->idle_marks);
     g_hash_table_unref(self->handler_names);
     g_array_unref(self->outside);
@@ -170,6 +171,10 @@ void swoop_session_add_samples(SwoopSession *self, const SwoopSamples *samples)
         self->listener_ops->add_samples(samples, self->listener);
     for (gsize i = 0; i < samples->count && self->last_range.tally != NULL; i++)
         outdate_range(self, samples->times_ns[i]);
+    gint64 earliest_ns = G_MAXINT64;
+    for (gsize i = 0; self->changes->len > 0 && i < samples->count; i++)
+        earliest_ns = MIN(earliest_ns, samples->times_ns[i]);
+    swoop_session_note_change(self, earliest_ns);
 }
 
 void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
@@ -189,12 +194,19 @@ void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
     if (self->listener != NULL)
         self->listener_ops->add_mark(mark, self->listener);
     outdate_range(self, mark->time_ns);
+    if (mark->kind != SWOOP_MARK_TEXT)
+        swoop_session_note_change(self, mark->time_ns);
 }
 
 void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span)
 {
     self->has_events = TRUE;
     swoop_span_tally_add(self->span_totals, span);
+    SWOOP_FOR_POINTERS (SwoopChanges, changes, self->changes)
+        if (span->begin_ns != SWOOP_NO_TIME && changes->run != NULL &&
+            (changes->thread != 0 ? changes->thread == span->thread
+                                  : g_strcmp0(changes->run, span->name) == 0))
+            changes->since_ns = MIN(changes->since_ns, span->begin_ns);
     if (self->store != NULL)
         swoop_store_add_span(self->store, span);
     if (self->listener != NULL)

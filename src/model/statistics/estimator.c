@@ -48,10 +48,10 @@ static SwoopLock find_lock(const SwoopSampling *sampling, int core)
 }
 
 SwoopEstimator swoop_estimator_make(const SwoopSampling *sampling, const SwoopTally *tally,
-                                    SwoopRange range, int core)
+                                    gint64 length_ns, int core)
 {
     const SwoopSettings *settings = &sampling->session->settings;
-    SwoopLosses losses = swoop_session_losses(sampling->session, tally, range, core);
+    SwoopLosses losses = swoop_session_losses(sampling->session, tally, length_ns, core);
     SwoopEstimator self = {
         .finest = swoop_mode_has(settings->mode, SWOOP_TRAIT_HOST_PACED) ? 0 : 1,
         .randomised = swoop_settings_randomised(settings),
@@ -65,6 +65,18 @@ SwoopEstimator swoop_estimator_make(const SwoopSampling *sampling, const SwoopTa
     };
     memcpy(self.windows, sampling->scatter.windows, sizeof self.windows);
     return self;
+}
+
+/* Whether the sampler is locked shows only among all of its samples, and a subset meets its part of
+ * the points. A few runs cannot show that its samples are better than independent ones. */
+void swoop_estimator_narrow(SwoopEstimator *self, const SwoopSampling *sampling,
+                            const SwoopSubset *subset, int core)
+{
+    self->lock = find_lock(sampling->session->sampling, core);
+    self->lock.phases = MAX(self->lock.phases * subset->part, 1);
+    self->randomised = FALSE;
+    self->uneven = subset->uneven && sampling->weights.weight > 0;
+    self->misplaced = subset->misplaced;
 }
 
 /* The precision of the samples that were studied holds for the rest too. */
@@ -127,6 +139,7 @@ SwoopEstimate swoop_estimator_apply(const SwoopEstimator *self, const SwoopPart 
     double lost = (double)self->lost +
                   (part->samples > 0 && part->samples < RARE_SAMPLES ? self->pause_samples : 0);
     estimate.lost = lost / (lost + (double)whole->samples);
+    estimate.misplaced = self->misplaced;
     if (share == 0 || share == 1 || !measure(self, part, whole, estimate.measured))
         return estimate;
 

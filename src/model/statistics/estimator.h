@@ -29,12 +29,24 @@ typedef struct {
     guint64 lost;         /* samples */
     double pause_samples; /* how many would fit between two polled bursts */
     SwoopLock lock;
+    double misplaced; /* as in SwoopEstimate */
 } SwoopEstimator;
 
-/* `tally` and `sampling`, which is settled, are of `range`. The efficiency is then the sampler's
- * worst, until swoop_estimator_calibrate(). */
+/* `tally` and `sampling`, which is settled, are of a time of that length. The efficiency is then
+ * the sampler's worst, until swoop_estimator_calibrate(). */
 SwoopEstimator swoop_estimator_make(const SwoopSampling *sampling, const SwoopTally *tally,
-                                    SwoopRange range, int core);
+                                    gint64 length_ns, int core);
+
+/* Of samples that were picked by stretches of time. */
+typedef struct {
+    double part; /* of the range's time */
+    gboolean uneven;
+    double misplaced;
+} SwoopSubset;
+
+/* After it was made from the sampling of such a subset. */
+void swoop_estimator_narrow(SwoopEstimator *self, const SwoopSampling *sampling,
+                            const SwoopSubset *subset, int core);
 
 /* Takes the efficiency from an array of SwoopPart that add up to `whole`. */
 void swoop_estimator_calibrate(SwoopEstimator *self, const GArray *parts, const SwoopPart *whole);

@@ -27,14 +27,13 @@ static double lost_by_count(const SwoopSession *self, const SwoopTally *tally, i
 }
 
 /* A file shows its overflows and damage. With timestamps, its length tells what those cost. */
-static double lost_by_traces(const SwoopSession *self, const SwoopTally *tally, SwoopRange range,
+static double lost_by_traces(const SwoopSession *self, const SwoopTally *tally, gint64 length_ns,
                              int core, double received)
 {
     const SwoopSettings *settings = &self->settings;
     double lost = (double)swoop_tally_marks(tally, core, SWOOP_MARK_MISSING) +
                   (double)swoop_tally_marks(tally, core, SWOOP_MARK_OVERFLOW) +
                   (double)swoop_tally_marks(tally, core, SWOOP_MARK_DAMAGE) / SAMPLE_BYTES;
-    gint64 length_ns = swoop_session_length_ns(self, range);
     if (lost == 0 || settings->interval_cycles == 0 || length_ns <= 0 ||
         swoop_tally_marks(tally, core, SWOOP_MARK_GAP) > 0)
         return lost;
@@ -43,11 +42,11 @@ static double lost_by_traces(const SwoopSession *self, const SwoopTally *tally, 
 }
 
 SwoopLosses swoop_session_losses(const SwoopSession *self, const SwoopTally *tally,
-                                 SwoopRange range, int core)
+                                 gint64 length_ns, int core)
 {
     double received = count_received(self, tally, core);
     return (SwoopLosses){self->settings.expected_samples > 0
                              ? lost_by_count(self, tally, core, received)
-                             : lost_by_traces(self, tally, range, core, received),
+                             : lost_by_traces(self, tally, length_ns, core, received),
                          received};
 }

@@ -9,6 +9,6 @@ typedef struct {
     double received;
 } SwoopLosses;
 
-/* `tally` is of `range`. */
+/* `tally` is of a time of that length, which may be SWOOP_NO_TIME. */
 SwoopLosses swoop_session_losses(const SwoopSession *self, const SwoopTally *tally,
-                                 SwoopRange range, int core);
+                                 gint64 length_ns, int core);

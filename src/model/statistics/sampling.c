@@ -85,13 +85,28 @@ gboolean swoop_sampling_skip(SwoopSampling *self, guint64 count, SwoopRange cove
     return TRUE;
 }
 
+void swoop_sampling_add_weighed(SwoopSampling *self, const SwoopSamples *samples, double weight,
+                                gint64 shift_ns)
+{
+    swoop_weights_add_weighed(&self->weights, samples, weight);
+    for (gsize i = 0; samples->weights == NULL && i < samples->count; i++)
+        swoop_scatter_table_add(&self->scatter, &samples->keys[i],
+                                &(gint64){samples->times_ns[i] + shift_ns}, 1, weight);
+}
+
+SwoopSampling *swoop_sampling_copy(const SwoopSampling *self)
+{
+    SwoopSampling *copy = (g_rc_box_dup)(sizeof *self, self);
+    swoop_weights_copy(&copy->weights, &self->weights);
+    swoop_scatter_table_copy(&copy->scatter, &self->scatter);
+    return copy;
+}
+
 SwoopSampling *swoop_sampling_settle(SwoopSampling *self)
 {
     if (self->weights.block.keys->len == 0)
         return g_rc_box_acquire(self);
-    SwoopSampling *copy = g_rc_box_dup(sizeof *self, self);
-    swoop_weights_copy(&copy->weights, &self->weights);
-    swoop_scatter_table_copy(&copy->scatter, &self->scatter);
+    SwoopSampling *copy = swoop_sampling_copy(self);
     swoop_weights_finish(&copy->weights, take_weighed, copy);
     return copy;
 }

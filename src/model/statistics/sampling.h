@@ -21,11 +21,17 @@ typedef struct {
 } SwoopSampling;
 
 SwoopSampling *swoop_sampling_new(SwoopSession *session);
+SwoopSampling *swoop_sampling_copy(const SwoopSampling *self);
 void swoop_sampling_unref(SwoopSampling *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopSampling, swoop_sampling_unref)
 
 void swoop_sampling_add_samples(SwoopSampling *self, const SwoopSamples *samples);
 void swoop_sampling_add_mark(SwoopSampling *self, const SwoopMark *mark);
+
+/* Instead of those two, for samples that were picked from among others and weighed with them. They
+ * have times, which their scatter takes to be `shift_ns` later. */
+void swoop_sampling_add_weighed(SwoopSampling *self, const SwoopSamples *samples, double weight,
+                                gint64 shift_ns);
 
 /* Takes note of a chunk without its samples, or returns FALSE if it needs them. Of a long recording
  * at one rate it needs few. The chunk's times may be SWOOP_NO_TIME. */

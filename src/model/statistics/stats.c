@@ -31,8 +31,8 @@ double swoop_estimate_samples(const SwoopEstimate *self, double z)
 
 SwoopShare swoop_estimate_allow_for_loss(const SwoopEstimate *self, SwoopShare share)
 {
-    return (SwoopShare){share.value, share.low - self->lost * share.low,
-                        share.high + self->lost * (1 - share.high)};
+    return (SwoopShare){share.value, MAX(share.low - self->lost * share.low - self->misplaced, 0),
+                        MIN(share.high + self->lost * (1 - share.high) + self->misplaced, 1)};
 }
 
 SwoopShare swoop_estimate_share(const SwoopEstimate *self)

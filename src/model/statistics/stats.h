@@ -22,8 +22,9 @@ typedef struct {
 
     /* The best measurement, and one with more degrees of freedom for the far tails. */
     SwoopPrecision measured[2];
-    double most; /* the independent samples beyond which neither is believed */
-    double lost; /* the share of the samples that were due and did not arrive */
+    double most;      /* the independent samples beyond which neither is believed */
+    double lost;      /* the share of the samples that were due and did not arrive */
+    double misplaced; /* the share that may have been taken outside the chosen time */
 } SwoopEstimate;
 
 SwoopEstimate swoop_estimate_binomial(guint64 part, guint64 total);
@@ -31,7 +32,8 @@ SwoopEstimate swoop_estimate_binomial(guint64 part, guint64 total);
 /* The count to use for an interval of `z` standard deviations, with Student's allowance. */
 double swoop_estimate_samples(const SwoopEstimate *self, double z);
 
-/* Widens an interval of the samples that arrived, so that it holds wherever the lost ones lay. */
+/* Widens an interval of the samples that arrived, so that it holds wherever the lost ones lay,
+ * and whichever were misplaced. */
 SwoopShare swoop_estimate_allow_for_loss(const SwoopEstimate *self, SwoopShare share);
 
 /* Wilson's 95 % interval, with both allowances. */

@@ -110,16 +110,32 @@ static void weigh_block(SwoopWeights *self, gint64 end_ns)
     self->block_count = 0;
 }
 
+/* Returns how many samples they count for. */
+static double add_excess(SwoopWeights *self, const SwoopSamples *samples, double weight)
+{
+    double all = 0;
+    for (gsize i = 0; i < samples->count; i++) {
+        double count = samples->weights != NULL ? (double)samples->weights[i] : 1;
+        if (samples->keys[i] >= self->excess->len)
+            g_array_set_size(self->excess, samples->keys[i] + 1);
+        g_array_index(self->excess, double, samples->keys[i]) += (weight - 1) * count;
+        all += count;
+    }
+    return all;
+}
+
+void swoop_weights_add_weighed(SwoopWeights *self, const SwoopSamples *samples, double weight)
+{
+    double count = add_excess(self, samples, weight);
+    self->samples += count;
+    self->weight += count * weight;
+}
+
 static void end_block(SwoopWeights *self, gint64 end_ns, SwoopWeighedFunc func, gpointer data)
 {
     weigh_block(self, end_ns);
     SwoopSamples held = swoop_chunk_samples(&self->block, 0);
-    for (gsize i = 0; i < held.count; i++) {
-        if (held.keys[i] >= self->excess->len)
-            g_array_set_size(self->excess, held.keys[i] + 1);
-        g_array_index(self->excess, double, held.keys[i]) +=
-            (self->last_weight - 1) * (held.weights != NULL ? (double)held.weights[i] : 1);
-    }
+    add_excess(self, &held, self->last_weight);
     if (held.count > 0)
         func(&held, self->last_weight, data);
     swoop_chunk_reset(&self->block);

@@ -46,6 +46,9 @@ void swoop_weights_add(SwoopWeights *self, const SwoopSamples *samples, SwoopWei
                        gpointer data);
 void swoop_weights_finish(SwoopWeights *self, SwoopWeighedFunc func, gpointer data);
 
+/* Instead of all of the above: adds up samples whose weight another has found. */
+void swoop_weights_add_weighed(SwoopWeights *self, const SwoopSamples *samples, double weight);
+
 /* Takes note of samples that the caller does not decode. Returns FALSE if they are needed. */
 gboolean swoop_weights_skip(SwoopWeights *self, guint64 count, SwoopRange covered);
 

@@ -140,13 +140,15 @@ void swoop_store_read_samples(SwoopStore *self, guint32 key_count, SwoopRange ra
                last_ns = swoop_cursor_instant(self->db, row, 2);
         if (first_ns == SWOOP_NO_TIME || last_ns < first_ns)
             continue;
-        if (last_ns - first_ns < reader->coarse_ns) {
-            g_autoptr(SwoopTally) tally = swoop_tally_new();
-            add_counts(self, row, key_count, tally);
-            reader->summed(tally, (SwoopRange){first_ns, last_ns + 1}, reader->data);
-        } else {
+        SwoopRange covered = {first_ns, last_ns + 1};
+        if (last_ns - first_ns >= reader->coarse_ns ||
+            (reader->needs != NULL && reader->needs(covered, reader->data))) {
             SwoopSamples samples = decode(self, row, key_count, &chunk);
             reader->samples(&samples, reader->data);
+        } else if (reader->summed != NULL) {
+            g_autoptr(SwoopTally) tally = swoop_tally_new();
+            add_counts(self, row, key_count, tally);
+            reader->summed(tally, covered, reader->data);
         }
     }
 }

@@ -100,6 +100,10 @@ typedef struct {
     void (*summed)(const SwoopTally *tally, SwoopRange covered, gpointer data);
     gint64 coarse_ns;
     gpointer data;
+
+    /* If this is TRUE, the chunk is decoded however short it is. It may be NULL; and so may
+     * `summed`, which leaves the others out. */
+    gboolean (*needs)(SwoopRange covered, gpointer data);
 } SwoopSampleReader;
 
 void swoop_store_read_samples(SwoopStore *self, guint32 key_count, SwoopRange range,
@@ -131,6 +135,21 @@ typedef struct {
 
 void swoop_store_read_tracks(SwoopStore *self, SwoopRange range, const SwoopTrackReader *reader);
 SwoopSpanTally *swoop_store_tally_spans(SwoopStore *self, SwoopRange range);
+
+/* In store-readings.c. Readings come in the order in which they were added. */
+typedef void (*SwoopReadingFunc)(const SwoopReading *reading, gpointer data);
+void swoop_store_read_variable(SwoopStore *self, const char *name, SwoopRange range,
+                               SwoopReadingFunc func, gpointer data);
+
+/* A range, both of whose ends are times, with at least the reading before it and the one after. */
+SwoopRange swoop_store_widen_to_readings(SwoopStore *self, const char *name, SwoopRange range);
+
+/* The last one before a time, without its name; of the kind SWOOP_READING_UNKNOWN if none. */
+SwoopReading swoop_store_reading_before(SwoopStore *self, const char *name, gint64 time_ns);
+
+/* The rising times (gint64), from a range's start to its end, that cut it into parts which each
+ * have about so many chunks of tracks. */
+GArray *swoop_store_cut_by_tracks(SwoopStore *self, SwoopRange range, guint chunks);
 
 /* By rising time. */
 typedef void (*SwoopMarkFunc)(const SwoopMark *mark, gpointer data);

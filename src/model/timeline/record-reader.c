@@ -1,5 +1,6 @@
 #include "model/timeline/record-reader.h"
 
+#include "model/selection/chosen-records.h"
 #include "model/session/session-private.h"
 #include "model/timeline/session-bins.h"
 
@@ -10,7 +11,13 @@ typedef struct {
     const SwoopRecordReader *replay;
     const SwoopQueryFilter *filter;
     SwoopRange stretch;
+    SwoopStretches *of_samples, *of_runs; /* each is NULL if the query has none */
 } Run;
+
+static gboolean is_chosen(SwoopStretches *stretches, gint64 time_ns)
+{
+    return stretches == NULL || swoop_stretches_hold(stretches, time_ns, NULL);
+}
 
 static void give_sample(const Run *run, guint32 id, gint64 time_ns, guint64 weight)
 {
@@ -40,7 +47,8 @@ static void give_samples(const SwoopSamples *samples, gpointer data)
     const Run *run = data;
     for (gsize i = 0; i < samples->count; i++)
         if (samples->times_ns[i] >= run->stretch.from_ns &&
-            samples->times_ns[i] < run->stretch.until_ns)
+            samples->times_ns[i] < run->stretch.until_ns &&
+            is_chosen(run->of_samples, samples->times_ns[i]))
             give_sample(run, samples->keys[i], samples->times_ns[i],
                         samples->weights != NULL ? samples->weights[i] : 1);
 }
@@ -49,7 +57,8 @@ static void give_span(const SwoopSpan *span, gpointer data)
 {
     const Run *run = data;
     if (span->begin_ns != SWOOP_NO_TIME &&
-        swoop_query_filter_passes_span(run->filter, span->thread, span->core))
+        swoop_query_filter_passes_span(run->filter, span->thread, span->core) &&
+        is_chosen(run->of_runs, span->begin_ns))
         run->replay->span(span, run->replay->data);
 }
 
@@ -68,15 +77,58 @@ static void give_counter(const SwoopCounter *counter, gpointer data)
         run->replay->counter(counter, run->replay->data);
 }
 
+static void give_reading(const SwoopReading *reading, gpointer data)
+{
+    const Run *run = data;
+    const SwoopVariableInfo *variable =
+        g_hash_table_lookup(run->filter->session->variables_by_name, reading->name);
+    if (variable == NULL || reading->time_ns == SWOOP_NO_TIME ||
+        !swoop_query_filter_passes_span(run->filter, 0, reading->core))
+        return;
+    SwoopReading cut = *reading;
+    cut.value = swoop_value_cut(variable->type, reading->value);
+    run->replay->reading(variable, &cut, is_chosen(run->of_samples, reading->time_ns),
+                         run->replay->data);
+}
+
+/* A value that was written before the range still holds at its start. */
+static void give_first_values(Run *run, gint64 from_ns)
+{
+    SwoopSession *session = run->filter->session;
+    SWOOP_FOR_POINTERS (const SwoopVariableInfo, variable, session->variables) {
+        SwoopReading reading = swoop_store_reading_before(session->store, variable->name, from_ns);
+        reading.name = variable->name;
+        reading.time_ns = from_ns;
+        if (reading.kind == SWOOP_READING_TRACED)
+            give_reading(&reading, run);
+    }
+}
+
+static gboolean has_chosen(SwoopRange covered, gpointer data)
+{
+    const Run *run = data;
+    SwoopRange range = {MAX(covered.from_ns, run->stretch.from_ns),
+                        MIN(covered.until_ns, run->stretch.until_ns)};
+    return run->of_samples == NULL || swoop_stretches_first(run->of_samples, range, &range);
+}
+
+/* It may end the stretch early. */
 static gboolean read_stretch(Run *run, GError **error)
 {
     SwoopSession *session = run->filter->session;
     swoop_session_begin_reading(session);
-    swoop_store_read_tracks(session->store, run->stretch,
-                            &(SwoopTrackReader){give_span, give_counter, run});
+    SwoopStretches *both[] = {run->of_samples, run->of_runs};
+    for (gsize i = 0; i < G_N_ELEMENTS(both); i++) {
+        gint64 ready_ns =
+            both[i] != NULL ? swoop_stretches_prepare(both[i], run->stretch.from_ns) : G_MAXINT64;
+        run->stretch.until_ns = MIN(run->stretch.until_ns, ready_ns);
+    }
+    swoop_store_read_tracks(
+        session->store, run->stretch,
+        &(SwoopTrackReader){give_span, give_counter, run, .reading = give_reading});
     swoop_store_read_marks(session->store, run->stretch, give_mark, run);
     swoop_store_read_samples(session->store, swoop_keys_count(session->keys), run->stretch,
-                             &(SwoopSampleReader){give_samples, .data = run});
+                             &(SwoopSampleReader){give_samples, NULL, G_MAXINT64, run, has_chosen});
     return swoop_session_end_reading(session, error);
 }
 
@@ -88,8 +140,13 @@ static gint64 stretch_ns(const SwoopSession *session, const SwoopSpanTally *span
     /* A record may count for many samples. The last chunk may not have been written yet. */
     gint64 chunks = 1 + swoop_db_number(session->store->db, "SELECT count(*) FROM chunks");
     records = MIN(records, (double)chunks * SWOOP_CHUNK_MAX_SAMPLES);
+    gint64 track_chunks =
+        1 + swoop_db_number(session->store->db, "SELECT count(*) FROM track_chunks");
     for (guint i = 0; i < spans->totals->len; i++)
         records += (double)((SwoopSpanTotal *)spans->totals->pdata[i])->count;
+    SWOOP_FOR_POINTERS (const SwoopVariableInfo, variable, session->variables)
+        records += MIN((double)swoop_value_totals_count(&variable->totals),
+                       (double)track_chunks * SWOOP_TRACK_CHUNK_RECORDS);
     double stretches = CLAMP(records / RECORDS_PER_STRETCH, 1, MAX_STRETCHES);
     return (gint64)((double)MAX(session->end_ns, 0) / stretches) + 1;
 }
@@ -108,7 +165,23 @@ gboolean swoop_session_read_records(SwoopSession *session, const SwoopProfile *p
     if (session->interrupted) /* another program may have recorded more since it was opened */
         until_ns = MIN(until_ns, session->end_ns);
 
-    Run run = {replay, filter, {.until_ns = range.from_ns}};
+    SwoopQuery for_runs = swoop_query_for_runs(&profile->query);
+    g_autoptr(SwoopSelection) samples = NULL, runs = NULL;
+    if ((swoop_query_has_stretches(&profile->query) &&
+         (samples = swoop_selection_new(session, &profile->query, error)) == NULL) ||
+        (for_runs.when != NULL && (runs = swoop_selection_new(session, &for_runs, error)) == NULL))
+        return FALSE;
+    swoop_session_begin_reading(session);
+    g_autoptr(SwoopStretches) of_samples =
+        samples != NULL ? swoop_stretches_new(samples, samples->range) : NULL;
+    g_autoptr(SwoopStretches) of_runs =
+        runs != NULL ? swoop_stretches_new(runs, runs->range) : NULL;
+    Run run = {replay, filter, {.until_ns = range.from_ns}, of_samples, of_runs};
+    if (range.from_ns > 0 && range.from_ns < session->end_ns)
+        give_first_values(&run, range.from_ns);
+    if (!swoop_session_end_reading(session, error))
+        return FALSE;
+
     while (run.stretch.until_ns < until_ns) {
         gint64 next_ns = MAX(run.stretch.until_ns, 0) + step_ns;
         run.stretch = (SwoopRange){run.stretch.until_ns,

@@ -19,6 +19,11 @@ typedef struct {
      * than `longest_wait_ns`. FALSE stops the replay. */
     gboolean (*reached)(gint64 time_ns, gint64 longest_wait_ns, gpointer data);
     gpointer data;
+
+    /* Each variable's come in order. It is also told of those that are not `chosen`, since each
+     * ends the value before it. */
+    void (*reading)(const SwoopVariableInfo *variable, const SwoopReading *reading, gboolean chosen,
+                    gpointer data);
 } SwoopRecordReader;
 
 /* Goes by the query of `profile`, which is the session's. The session needs time and a store. */

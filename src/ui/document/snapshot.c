@@ -29,6 +29,11 @@ SwoopSnapshot *swoop_snapshot_new(SwoopSession *session, const SwoopQuery *query
     SwoopSnapshot *self = snapshot_new(query);
     g_autoptr(GError) error = NULL;
     self->profile = swoop_profile_new(session, query, &error);
+    if (self->profile == NULL && swoop_query_has_stretches(query)) {
+        g_clear_pointer(&self->query.during, g_free);
+        g_clear_pointer(&self->query.when, g_strfreev);
+        self->profile = swoop_profile_new(session, &self->query, NULL);
+    }
     if (self->profile == NULL) {
         self->query.from_ns = self->query.until_ns = SWOOP_NO_TIME;
         self->query.last_ns = 0;
