@@ -113,7 +113,8 @@ def test_the_truth_times_every_shape_of_call(tmp_path):
     names = ["early", "recurse", "again", "before", "tail", "preempted", "inner"]
     found, probe = run_on_request(
         tmp_path, FUNCTIONS, 3, *U5, *(f"--time={name}" for name in names), sources=EXCTRCENA,
-        registers=comparators(tmp_path, FUNCTIONS, "preempted", "after"), changes=TIMESTAMPS, **FAST)
+        registers=comparators(tmp_path, FUNCTIONS, "preempted", "after"), changes=TIMESTAMPS,
+        **FAST)
     calls = probe.truth["calls"]
     outer = probe.truth["exceptions"]["16"]["elapsed"]["max"]
     assert {name: [(call["elapsed"], call["own"], call["return_cycles"]) for call in rows]
