@@ -87,9 +87,9 @@ static void time_range(SwoopSession *session, gint64 from_ns, gint64 length_s)
     g_autoptr(SwoopTimeline) timeline = swoop_timeline_new(
         session, &query, (SwoopTimeWindow){length_s * SWOOP_NS_PER_S, query.until_ns}, 6, NULL);
     printf(" %8.3f s", lap_s(timer));
-    const char *name = g_array_index(events->rows, SwoopSpanTotal, 0).name;
+    const char *name = g_array_index(events->rows, SwoopEventRow, 0).name;
     g_autoptr(SwoopOccurrences) runs =
-        swoop_occurrences_new(session, &query, name, name, 100, NULL);
+        swoop_occurrences_new(session, &query, (SwoopRunSearch){name, name, 100}, NULL);
     printf(" %8.3f s", lap_s(timer));
     g_assert_true(timeline != NULL && runs != NULL);
     if (length_s <= PART_S) {
@@ -121,9 +121,9 @@ int main(int argc, char **argv)
     g_autoptr(SwoopTimeline) timeline =
         swoop_timeline_new(session, &QUERY, (SwoopTimeWindow){0, SWOOP_NO_TIME}, 6, NULL);
     double opening_s = lap_s(timer);
-    const SwoopSpanTotal *rows = (const SwoopSpanTotal *)events->rows->data;
+    const SwoopEventRow *rows = (const SwoopEventRow *)events->rows->data;
     g_assert_nonnull(timeline);
-    g_assert_cmpuint(rows[0].own.count + rows[1].own.count, ==, length_s * RATE_HZ);
+    g_assert_cmpuint(rows[0].runs.own.count + rows[1].runs.own.count, ==, length_s * RATE_HZ);
     printf("Opened to its tables and timeline in %.2f s, %.3f x the decoding\n\n", opening_s,
            opening_s / recording_s);
 

@@ -19,6 +19,17 @@ char *swoop_clean_text(const char *text, gssize length, gboolean multiline)
     return g_string_free(out, FALSE);
 }
 
+gboolean swoop_text_shows_as(const char *text, const char *shown)
+{
+    if (g_str_equal(text, shown))
+        return TRUE;
+    const char *c = text;
+    while (g_ascii_isprint(*c))
+        c++;
+    g_autofree char *clean = *c != '\0' ? swoop_clean_text(text, -1, FALSE) : NULL;
+    return g_strcmp0(clean, shown) == 0;
+}
+
 void swoop_copy_text(char *buffer, gsize size, const char *text)
 {
     g_autofree char *clean = swoop_clean_text(text, -1, FALSE);

@@ -9,6 +9,9 @@
  * if `multiline`. `length` may be -1. */
 char *swoop_clean_text(const char *text, gssize length, gboolean multiline);
 
+/* Whether one line of text from outside is `shown`, once it has been cleaned. */
+gboolean swoop_text_shows_as(const char *text, const char *shown);
+
 /* Cleans one line of text into a buffer, cutting it between characters if it is too long. */
 void swoop_copy_text(char *buffer, gsize size, const char *text);
 

@@ -82,6 +82,8 @@ static void take_settings(Recorder *self, SwoopSettings settings, gint64 time_ns
     settings.burst_samples = earlier->burst_samples;
     settings.halted_ns = earlier->halted_ns;
     settings.halting_ns = earlier->halting_ns;
+    settings.clock_changed = earlier->clock_changed || (self->started && earlier->clock_hz != 0 &&
+                                                        settings.clock_hz != earlier->clock_hz);
     if (self->live && !self->started) {
         settings.started_unix_us = g_get_real_time();
         swoop_session_tick(self->session, g_get_monotonic_time() * 1000);

@@ -12,8 +12,8 @@ static gboolean check_usage(const SwoopRequest *request, GError **error)
         return swoop_refuse(error, "--baseline and --max-growth go together.");
     return request->limits->len > 0 ||
            swoop_refuse(error,
-                        "Give a limit: --max-load 60%%, --max FUNCTION=10%%, or --baseline OLD "
-                        "--max-growth 2%%.");
+                        "Give a limit: --max-load 60%%, --max FUNCTION=10%%, --max-time NAME=2ms, "
+                        "or --baseline OLD --max-growth 2%%.");
 }
 
 /* An ELF that is given takes the place of a session's own, and may be of another build. */
@@ -58,15 +58,18 @@ static SwoopExit conclude(GArray *findings, GError **error)
         return SWOOP_EXIT_DONE;
     gboolean exceeded = verdict == SWOOP_VERDICT_EXCEEDED;
     g_autoptr(GString) reasons = g_string_new(NULL);
+    gboolean is_of_time = FALSE;
     SWOOP_FOR_ARRAY (const SwoopFinding, finding, findings) {
         if (finding->verdict != verdict || (!exceeded && reasons->len > 0))
             continue;
         g_autofree char *text = swoop_finding_describe(finding);
         g_string_append_printf(reasons, " %s", text);
+        is_of_time = finding->kind == SWOOP_LIMIT_TIME;
     }
     swoop_fail(error, SWOOP_ERROR_FAILED, "%s%s",
-               exceeded ? "A limit was exceeded."
-                        : "There are too few samples to tell; record for longer.",
+               exceeded     ? "A limit was exceeded."
+               : is_of_time ? "The recording cannot tell."
+                            : "There are too few samples to tell; record for longer.",
                reasons->str);
     return exceeded ? SWOOP_EXIT_EXCEEDED : SWOOP_EXIT_FAILED;
 }
@@ -76,6 +79,8 @@ SwoopExit swoop_cli_check(SwoopRequest *request, GError **error)
     if (!check_usage(request, error))
         return SWOOP_EXIT_USAGE;
     request->query.detail = SWOOP_DETAIL_LINES; /* to say of a function that it is inlined */
+    SWOOP_FOR_ARRAY (const SwoopLimit, limit, request->limits)
+        request->config.keep_samples |= limit->kind == SWOOP_LIMIT_TIME;
     g_autoptr(SwoopSession) session = swoop_cli_load(request, error);
     if (session == NULL)
         return SWOOP_EXIT_FAILED;
@@ -91,7 +96,8 @@ SwoopExit swoop_cli_check(SwoopRequest *request, GError **error)
          !check_build(request->baseline, request->old_elves, comparison->profiles[SWOOP_BEFORE],
                       request->stop, error)))
         return SWOOP_EXIT_FAILED;
-    g_autoptr(GArray) findings = swoop_gate_run(request->limits, profile, comparison, error);
+    g_autoptr(GArray) findings =
+        swoop_gate_run(request->limits, session, profile, comparison, error);
     if (findings == NULL)
         return SWOOP_EXIT_FAILED;
 

@@ -5,6 +5,7 @@
 #include "export/export.h"
 #include "model/compare/gate.h"
 #include "model/profile/row-order.h"
+#include "model/timeline/occurrences.h"
 
 #define SWOOP_EXPORT_IDS "folded, speedscope, pprof, callgrind, gmon, trace or svg"
 
@@ -41,6 +42,9 @@ typedef struct {
     char **old_elves;
     SwoopRange old_range;
     GArray *limits; /* SwoopLimit */
+    SwoopDeadlines *deadlines;
+    char *runs; /* the name whose runs are to be listed */
+    SwoopRunOrder run_order;
     char **operands;
     GCancellable *stop; /* cancelled by Ctrl-C */
 } SwoopRequest;
@@ -61,6 +65,8 @@ typedef enum {
     SWOOP_TAKES_GRAPH = 1 << 11,
     SWOOP_TAKES_LIMITS = 1 << 12,
     SWOOP_TAKES_IDLE = 1 << 13,
+    SWOOP_TAKES_DEADLINES = 1 << 16,
+    SWOOP_TAKES_RUNS = 1 << 17,
     SWOOP_TAKES_VALUES = 1 << 20,
 } SwoopTakes;
 
@@ -104,6 +110,16 @@ SwoopProfile *swoop_cli_range_profile(const SwoopRequest *request, SwoopSession 
 /* Saves the request's idle marks in a session that it has written, unless one is misspelt. */
 gboolean swoop_cli_save_idle_marks(const SwoopRequest *request, SwoopSession *session,
                                    GError **error);
+
+/* Puts the request's deadlines in place of the session's own, for now or in its file too. A name
+ * that neither the session nor any `baseline` has is an error. */
+gboolean swoop_cli_take_deadlines(const SwoopRequest *request, SwoopSession *session,
+                                  SwoopSession *baseline, GError **error);
+gboolean swoop_cli_save_deadlines(const SwoopRequest *request, SwoopSession *session,
+                                  GError **error);
+
+/* Below a profile's table: that of the functions and markers that were timed, if there are any. */
+gboolean swoop_cli_print_timed(const SwoopRequest *request, SwoopSession *session, GError **error);
 
 /* Says where the session is, and how many source files it took. `what` may be "". */
 void swoop_cli_print_saved(const SwoopRequest *request, SwoopSession *session, const char *what);

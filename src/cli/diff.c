@@ -3,6 +3,7 @@
 
 #include "base/output.h"
 #include "cli/cli.h"
+#include "cli/event-tables.h"
 #include "export/report/comparison-report.h"
 #include "import/inputs.h"
 #include "model/compare/change-tree.h"
@@ -35,6 +36,8 @@ SwoopComparison *swoop_cli_compare(const SwoopRequest *request, SwoopSession *se
         g_prefix_error(error, "In the baseline: ");
         return NULL;
     }
+    if (!swoop_cli_take_deadlines(request, session, other, error))
+        return NULL;
     return swoop_compare_sessions((SwoopComparisonSide){is_same ? session : other, query},
                                   (SwoopComparisonSide){session, request->query}, TRUE, error);
 }
@@ -69,17 +72,12 @@ static void add_row(GString *out, const SwoopComparisonRow *row, glong name_widt
     g_string_append_c(out, '\n');
 }
 
-static char *table_text(const SwoopComparison *comparison, guint limit)
+static void add_functions(GString *out, const SwoopComparison *comparison, guint limit)
 {
-    GString *out = g_string_new(NULL);
-    add_side(out, "Old: ", comparison->profiles[SWOOP_BEFORE]);
-    add_side(out, "New: ", comparison->profiles[SWOOP_AFTER]);
-    g_autofree char *load = swoop_change_describe(&comparison->load);
-    g_string_append_printf(out, "Load: %s\n", load);
     const GArray *rows = comparison->rows;
     guint shown = MIN(rows->len, limit);
     if (shown == 0)
-        return g_string_free(out, FALSE);
+        return;
 
     glong name_width = strlen("Function");
     for (guint i = 0; i < shown; i++) {
@@ -99,6 +97,19 @@ static char *table_text(const SwoopComparison *comparison, guint limit)
                                swoop_format_count(rows->len).text);
     else
         g_string_append(out, "\nNo function changed by more than sampling noise.\n");
+}
+
+static char *table_text(const SwoopComparison *comparison, guint limit)
+{
+    GString *out = g_string_new(NULL);
+    add_side(out, "Old: ", comparison->profiles[SWOOP_BEFORE]);
+    add_side(out, "New: ", comparison->profiles[SWOOP_AFTER]);
+    if (swoop_comparison_has_samples(comparison)) {
+        g_autofree char *load = swoop_change_describe(&comparison->load);
+        g_string_append_printf(out, "Load: %s\n", load);
+    }
+    add_functions(out, comparison, limit);
+    swoop_event_changes_table(comparison->events, limit, out);
     return g_string_free(out, FALSE);
 }
 
@@ -128,6 +139,9 @@ SwoopExit swoop_cli_diff(SwoopRequest *request, GError **error)
                             "and --from and --until.");
         return SWOOP_EXIT_USAGE;
     }
+    /* A session may bring deadlines, whose misses are counted on the other side too. */
+    for (char **file = request->operands; *file != NULL; file++)
+        request->config.keep_samples |= swoop_capture_is_session(*file);
     request->query.detail = SWOOP_DETAIL_LINES; /* for the graph, and to find busy waits */
     g_autoptr(SwoopSession) session = swoop_cli_load(request, error);
     g_autoptr(SwoopComparison) comparison =

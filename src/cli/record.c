@@ -119,10 +119,12 @@ SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
     g_free(view.told);
     swoop_terminal_draw(&view.terminal, "");
 
-    if (session != NULL)
+    if (session != NULL) {
         swoop_cli_print_report(request, session, failure == NULL ? &failure : NULL);
-    if (session != NULL)
+        swoop_cli_save_deadlines(request, session, failure == NULL ? &failure : NULL);
+        swoop_cli_print_timed(request, session, failure == NULL ? &failure : NULL);
         swoop_cli_print_variables(request, session, failure == NULL ? &failure : NULL);
+    }
     if (session != NULL && swoop_session_path(session) != NULL) {
         swoop_cli_save_idle_marks(request, session, failure == NULL ? &failure : NULL);
         swoop_cli_print_saved(request, session, "");

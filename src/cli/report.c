@@ -136,7 +136,8 @@ SwoopExit swoop_cli_import(SwoopRequest *request, GError **error)
     g_autoptr(SwoopProfile) profile =
         session != NULL ? swoop_profile_new(session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), error)
                         : NULL;
-    if (profile == NULL || !swoop_cli_save_idle_marks(request, session, error))
+    if (profile == NULL || !swoop_cli_save_idle_marks(request, session, error) ||
+        !swoop_cli_save_deadlines(request, session, error))
         return SWOOP_EXIT_FAILED;
     swoop_cli_print_warnings(profile->program, profile->warnings);
     swoop_cli_print_saved(request, session, swoop_format_samples(profile->counts.samples).text);

@@ -1,5 +1,6 @@
 /* From the command line to a request. */
 #include <stdio.h>
+#include <string.h>
 
 #include "base/units.h"
 #include "capture/options.h"
@@ -19,6 +20,7 @@ static gboolean choose(const char *option, const char *value, const char *choice
 
 #define GROUPINGS "function|inline|line|address|file|thread" /* in the order of SwoopGrouping */
 #define SORTS "samples|total|recent|name|file|excess"        /* in the order of SwoopSort */
+#define RUN_ORDERS "own|elapsed"                             /* in the order of SwoopRunOrder */
 #define OUTPUTS "table|json|csv"                             /* in the order of SwoopOutput */
 
 static gboolean parse_by(const char *option, const char *value, gpointer data, GError **error)
@@ -91,12 +93,35 @@ static gboolean parse_to(const char *option, const char *value, gpointer data, G
 static gboolean parse_max(const char *option, const char *value, gpointer data, GError **error)
 {
     SwoopLimitKind kind = g_str_has_suffix(option, "load")     ? SWOOP_LIMIT_LOAD
+                          : g_str_has_suffix(option, "time")   ? SWOOP_LIMIT_TIME
                           : g_str_has_suffix(option, "growth") ? SWOOP_LIMIT_GROWTH
                                                                : SWOOP_LIMIT_SHARE;
     if (swoop_limits_add(((SwoopRequest *)data)->limits, kind, value, error))
         return TRUE;
     g_prefix_error(error, "%s: ", option);
     return FALSE;
+}
+
+static gboolean parse_deadline(const char *option, const char *value, gpointer data, GError **error)
+{
+    SwoopDeadlines *deadlines = ((SwoopRequest *)data)->deadlines;
+    if (g_hash_table_size(deadlines) == SWOOP_MAX_DEADLINES)
+        return swoop_refuse(error, "%s can be given for at most 1,024 names.", option);
+    g_autofree char *name =
+        g_str_has_suffix(value, "=none") ? g_strndup(value, strrchr(value, '=') - value) : NULL;
+    gint64 deadline_ns = 0;
+    if (name == NULL && !swoop_parse_deadline(value, &name, &deadline_ns, error)) {
+        g_prefix_error(error, "%s: ", option);
+        return FALSE;
+    }
+    swoop_deadlines_set(deadlines, name, deadline_ns);
+    return TRUE;
+}
+
+static gboolean parse_run_order(const char *option, const char *value, gpointer data,
+                                GError **error)
+{
+    return choose(option, value, RUN_ORDERS, &((SwoopRequest *)data)->run_order, error);
 }
 
 static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
@@ -126,11 +151,23 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
          {"max", 0, 0, G_OPTION_ARG_CALLBACK, parse_max,
           "A function's greatest share; can be repeated", "FUNCTION=PERCENT"}},
         {SWOOP_TAKES_LIMITS,
+         {"max-time", 0, 0, G_OPTION_ARG_CALLBACK, parse_max,
+          "The longest that a run may take; can be repeated", "NAME=TIME"}},
+        {SWOOP_TAKES_LIMITS,
          {"max-growth", 0, 0, G_OPTION_ARG_CALLBACK, parse_max,
           "The points by which the load or any function may grow", "PERCENT"}},
         {SWOOP_TAKES_LIMITS,
          {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &self->baseline,
           "The session that growth is measured from", "OLD"}},
+        {SWOOP_TAKES_DEADLINES,
+         {"deadline", 0, 0, G_OPTION_ARG_CALLBACK, parse_deadline,
+          "Count the runs that take longer; can be repeated", "NAME=TIME"}},
+        {SWOOP_TAKES_RUNS,
+         {"runs", 0, 0, G_OPTION_ARG_STRING, &self->runs,
+          "List each run of this name, longest first", "NAME"}},
+        {SWOOP_TAKES_RUNS,
+         {"sort", 0, 0, G_OPTION_ARG_CALLBACK, parse_run_order, "The time that orders those runs",
+          RUN_ORDERS}},
         {SWOOP_TAKES_BASELINE,
          {"old-elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->old_elves,
           "OLD's firmware (default: its own, else the other's)", "FILE[@OFFSET]"}},
@@ -267,6 +304,7 @@ static gboolean check(SwoopRequest *self, const SwoopCommand *command, GError **
         return FALSE;
     self->config.keep_samples = swoop_query_has_range(query) || swoop_query_has_stretches(query) ||
                                 old->from_ns != SWOOP_NO_TIME || old->until_ns != SWOOP_NO_TIME;
+    self->config.keep_samples |= g_hash_table_size(self->deadlines) > 0;
     if ((command->takes & SWOOP_TAKES_LIVE) && self->config.stream == NULL &&
         (self->by == SWOOP_BY_THREAD || query->threads != NULL))
         self->config.threads = TRUE;
@@ -291,6 +329,7 @@ gboolean swoop_request_parse(SwoopRequest *self, const SwoopCommand *command, ch
     *self = (SwoopRequest){.query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES),
                            .old_range = SWOOP_ALL_TIME,
                            .limits = swoop_limits_new(),
+                           .deadlines = swoop_deadlines_new(),
                            .stop = g_cancellable_new()};
     g_autofree char *name = g_strconcat("swoop-cli ", command->name, NULL);
     g_set_prgname(name);
@@ -328,6 +367,8 @@ void swoop_request_clear(SwoopRequest *self)
     g_free(self->baseline);
     g_strfreev(self->old_elves);
     g_array_unref(self->limits);
+    g_hash_table_unref(self->deadlines);
+    g_free(self->runs);
     g_strfreev(self->operands);
     g_clear_object(&self->stop);
 }

@@ -12,6 +12,7 @@ py_tests += [
   'cli/test_nrf_dataset.py',
   'cli/test_record.py',
   'cli/test_report.py',
+  'cli/test_runs.py',
   'cli/test_sessions.py',
   'cli/test_sources.py',
   'cli/test_stretches.py',

@@ -63,6 +63,20 @@ static void add_variable(SwoopSession *session, JsonObject *record)
                                                            json_array_get_int_element(all, i + 2)});
 }
 
+static void add_span(SwoopSession *session, JsonObject *record)
+{
+    swoop_session_add_span(
+        session,
+        &(SwoopSpan){text(record, "lane"), text(record, "name"),
+                     number(record, "time", SWOOP_NO_TIME), number(record, "end", SWOOP_NO_TIME),
+                     text(record, "arguments"), number(record, "thread", 0),
+                     number(record, "paused", 0), number(record, "waited", 0) > 0,
+                     number(record, "waited", 0), .slack_ns = number(record, "slack", 0),
+                     .own_is_unknown = number(record, "own_is_unknown", 0) != 0,
+                     .period_ns = number(record, "period", 0),
+                     .follows_unseen = number(record, "follows_unseen", 0) != 0});
+}
+
 static void add_record(JsonArray *records, guint index, JsonNode *node, gpointer session)
 {
     JsonObject *record = json_node_get_object(node);
@@ -74,11 +88,12 @@ static void add_record(JsonArray *records, guint index, JsonNode *node, gpointer
         swoop_session_set_thread(session, &(SwoopThread){number(record, "id", 0), name,
                                                          .idle = number(record, "idle", 0) != 0});
     else if (g_str_equal(kind, "span"))
-        swoop_session_add_span(
-            session,
-            &(SwoopSpan){text(record, "lane"), name, time_ns, number(record, "end", SWOOP_NO_TIME),
-                         text(record, "arguments"), number(record, "thread", 0), 0,
-                         number(record, "waited", 0) > 0, number(record, "waited", 0)});
+        add_span(session, record);
+    else if (g_str_equal(kind, "mark"))
+        swoop_session_add_mark(session,
+                               &(SwoopMark){number(record, "mark", 0), time_ns, .count = 1});
+    else if (g_str_equal(kind, "end"))
+        swoop_session_extend(session, time_ns);
     else if (g_str_equal(kind, "counter"))
         swoop_session_add_counter(
             session,
@@ -90,9 +105,10 @@ static void add_record(JsonArray *records, guint index, JsonNode *node, gpointer
     else if (g_str_equal(kind, "warning"))
         swoop_session_add_warning(session, name, text(record, "message"));
     else
-        swoop_session_set_settings(session,
-                                   &(SwoopSettings){"poll", .clock_hz = number(record, "clock", 0),
-                                                    .burst_samples = number(record, "burst", 0)});
+        swoop_session_set_settings(
+            session, &(SwoopSettings){"poll", .clock_hz = number(record, "clock", 0),
+                                      .burst_samples = number(record, "burst", 0),
+                                      .clock_changed = number(record, "clock_changed", 0)});
 }
 
 static gboolean write_session(const char *path, const char *elf, GError **error)

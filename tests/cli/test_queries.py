@@ -81,7 +81,7 @@ def test_events(project):
         cli("events", project.session, "--from", "125ms", "--format", "csv").stdout))
     assert (late["count"], late["total_s"]) == ("1", "")
     assert codes(cli_json("events", project.session, "--until", "100ms")) == ["no-events"]
-    assert "2 ms  NMI_Handler (times of 1)" in cli("events", project.session).stdout
+    assert "≥3 ms  NMI_Handler (times of 1)" in cli("events", project.session).stdout
 
 
 def test_a_copy_keeps_it_all(project, tmp_path):

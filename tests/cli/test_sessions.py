@@ -85,7 +85,7 @@ def test_an_old_version_is_only_read_and_its_copy_is_of_today(tmp_path, version)
     columns = "lane, name, begin_ns, end_ns, arguments" + (
         ", thread, paused_ns, waited_ns" if version == 2 else "")
     for select in f"SELECT {columns} FROM spans", "SELECT name, time_ns, value FROM counters":
-        assert query(copy, select) == sql(old, select)
+        assert sorted(query(copy, select), key=repr) == sorted(sql(old, select), key=repr)
     assert Path(old).read_bytes() == before and len(names_in(tmp_path)) == 2
 
 

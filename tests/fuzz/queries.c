@@ -91,9 +91,10 @@ static void ask_events(SwoopSession *session, const SwoopQuery *query)
     g_autoptr(GPtrArray) warnings = swoop_warnings_new();
     check_json(swoop_events_json(events, warnings, ROWS));
     check_text(swoop_events_csv(events, ROWS));
-    const SwoopSpanTotal *rows = (void *)events->rows->data;
+    const SwoopEventRow *rows = (void *)events->rows->data;
     G_GNUC_UNUSED g_autoptr(SwoopOccurrences) occurrences = swoop_occurrences_new(
-        session, query, rows[0].name, rows[events->rows->len - 1].name, ROWS, NULL);
+        session, query, (SwoopRunSearch){rows[0].name, rows[events->rows->len - 1].name, ROWS},
+        NULL);
     swoop_session_foreach_span(session, query, &(SwoopSpanVisitor){ask_span}, NULL);
 }
 

@@ -90,7 +90,7 @@ static Outcome compare_pairs(guint pairs, Run before, Run after, gboolean tell_b
         const SwoopComparisonRow *first = &g_array_index(comparison->rows, SwoopComparisonRow, 0);
         outcome.flagged += comparison->significant > 0 || comparison->load.significant;
         outcome.found += first->change.significant && first->function->address == ADDRESS(0);
-        g_autoptr(GArray) findings = swoop_gate_run(limits, b, comparison, NULL);
+        g_autoptr(GArray) findings = swoop_gate_run(limits, NULL, b, comparison, NULL);
         outcome.exceeded += swoop_findings_verdict(findings) == SWOOP_VERDICT_EXCEEDED;
     }
     g_test_message("of %u pairs, %u flagged, %u found and %u stopped", pairs, outcome.flagged,

@@ -6,6 +6,7 @@
 #include "model/stacks/call-tree.h"
 #include "model/stacks/callers.h"
 #include "model/timeline/console.h"
+#include "model/timeline/event-figures.h"
 #include "model/timeline/occurrences.h"
 
 #define ALL SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES)
@@ -201,8 +202,8 @@ static GString *events_of(SwoopSession *session, SwoopQuery query)
     g_autoptr(SwoopEvents) events = swoop_events_new(session, &query, NULL);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < events->rows->len; i++) {
-        const SwoopSpanTotal *row = &g_array_index(events->rows, SwoopSpanTotal, i);
-        SwoopDurationFigures own = swoop_durations_figures(&row->own);
+        const SwoopEventRow *row = &g_array_index(events->rows, SwoopEventRow, i);
+        SwoopDurationFigures own = swoop_durations_figures(&row->runs.own);
         g_string_append_printf(text, "%s %d %g/s %g..%g..%g; ", row->name, (int)row->count,
                                swoop_events_rate(events, row), own.min / 1e6, own.mean / 1e6,
                                own.max / 1e6);
@@ -224,7 +225,7 @@ static void test_occurrences(void)
 {
     g_autoptr(SwoopSession) session = session_with_spans();
     g_autoptr(SwoopOccurrences) found =
-        swoop_occurrences_new(session, &ALL, "outer", "inner", 2, NULL);
+        swoop_occurrences_new(session, &ALL, (SwoopRunSearch){"outer", "inner", 2}, NULL);
     g_assert_cmpuint(found->longest->len, ==, 2);
     g_assert_cmpint(g_array_index(found->longest, SwoopSpan, 0).begin_ns, ==, 1 * MS);
     g_assert_cmpint(g_array_index(found->longest, SwoopSpan, 1).begin_ns, ==, 21 * MS);
@@ -235,7 +236,7 @@ static void test_occurrences(void)
     g_assert_cmpint(found->until_other.max_ns, ==, 6 * MS);
 
     g_autoptr(SwoopOccurrences) own =
-        swoop_occurrences_new(session, &ALL, "outer", "outer", 1, NULL);
+        swoop_occurrences_new(session, &ALL, (SwoopRunSearch){"outer", "outer", 1}, NULL);
     g_assert_cmpfloat(swoop_durations_figures(&own->until_other).mean, ==, 10e6);
 }
 

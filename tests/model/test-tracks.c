@@ -47,6 +47,16 @@ static SwoopSession *record(const char *path)
     return session;
 }
 
+static void assert_same(const SwoopDurations *found, const SwoopDurations *expected)
+{
+    g_autoptr(GArray) a = swoop_durations_classes(found);
+    g_autoptr(GArray) b = swoop_durations_classes(expected);
+    g_assert_cmpmem(found, offsetof(SwoopDurations, slots), expected,
+                    offsetof(SwoopDurations, slots));
+    g_assert_cmpmem(a->data, a->len * sizeof(SwoopDurationClass), b->data,
+                    b->len * sizeof(SwoopDurationClass));
+}
+
 static void assert_range(SwoopSession *session, gint64 from_ns, gint64 until_ns, int core)
 {
     g_autoptr(SwoopSpanTally) plain = swoop_span_tally_new();
@@ -58,13 +68,14 @@ static void assert_range(SwoopSession *session, gint64 from_ns, gint64 until_ns,
     }
     g_autoptr(SwoopEvents) events =
         swoop_events_new(session, &(SwoopQuery){from_ns, until_ns, core}, NULL);
-    const SwoopSpanTotal *expected = plain->totals->pdata[0], *row = (void *)events->rows->data;
+    const SwoopSpanTotal *expected = plain->totals->pdata[0];
+    const SwoopEventRow *row = (void *)events->rows->data;
     while (!g_str_equal(row->name, "adc"))
         row++;
     g_assert_cmpuint(row->count, ==, expected->count);
-    g_assert_cmpint(row->longest_elapsed_ns, ==, expected->longest_elapsed_ns);
-    g_assert_cmpmem(&row->own, sizeof row->own, &expected->own, sizeof row->own);
-    g_assert_cmpmem(&row->waited, sizeof row->own, &expected->waited, sizeof row->own);
+    assert_same(&row->runs.own, &expected->runs.own);
+    assert_same(&row->runs.elapsed, &expected->runs.elapsed);
+    assert_same(&row->runs.waited, &expected->runs.waited);
 }
 
 static void assert_ranges(SwoopSession *session)
@@ -132,8 +143,8 @@ static void test_periods_run_across_chunks(void)
 {
     g_autoptr(SwoopSession) session = record(NULL);
     swoop_session_set_settings(session, &(SwoopSettings){"poll"}); /* whose cores go together */
-    g_autoptr(SwoopOccurrences) period =
-        swoop_occurrences_new(session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), "adc", "adc", 3, NULL);
+    g_autoptr(SwoopOccurrences) period = swoop_occurrences_new(
+        session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), (SwoopRunSearch){"adc", "adc", 3}, NULL);
     g_assert_cmpuint(period->until_other.count, ==, SPANS / 2 - 1);
     g_assert_cmpint(period->until_other.min_ns, >, 2 * STEP_NS - 1050);
     g_assert_cmpint(period->until_other.max_ns, <, 2 * STEP_NS + 1050);

@@ -7,7 +7,9 @@ from support import BUILD
 from support.firmware import run
 
 SCRIBE = BUILD / "tests/cli/scribe"
-MS = 1_000_000
+US, MS = 1_000, 1_000_000
+GAP, OVERFLOW = range(2)
+ENDLESS = (2**63 - 1) // 16
 
 
 def write_session(path, elf, records):
@@ -28,6 +30,18 @@ def timed(*runs):
 def weighed(*runs):
     """Records for runs of (count, stack), without time."""
     return [{"kind": "samples", "stack": stack, "weight": count} for count, stack in runs if count]
+
+
+def span(name, time, elapsed, lane="Functions", **more):
+    """The record of one run, whose end was not seen if `elapsed` is None."""
+    return {"kind": "span", "lane": lane, "name": name, "time": time,
+            **({} if elapsed is None else {"end": time + elapsed}), **more}
+
+
+def periodic(name, period, lengths, **more):
+    """Records for runs of these lengths, from time 0 on."""
+    return [span(name, i * period, length, period=period if i else 0, **more)
+            for i, length in enumerate(lengths)] + [{"kind": "end", "time": len(lengths) * period}]
 
 
 def addresses(elf, name):

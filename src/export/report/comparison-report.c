@@ -6,6 +6,7 @@
 #include "base/fields.h"
 #include "base/text.h"
 #include "export/flame-svg.h"
+#include "export/report/events-report.h"
 #include "export/report/report.h"
 #include "model/compare/change-tree.h"
 
@@ -16,7 +17,8 @@
 #define FAINT_LESS 0xc6dffa
 #define STRONG_LESS 0x62a0ea
 
-static const char *const limit_names[] = {"max-load", "max", "max-growth"}; /* by SwoopLimitKind */
+static const char *const limit_names[] = {"max-load", "max", "max-growth",
+                                          "max-time"}; /* by SwoopLimitKind */
 
 static void add_change(SwoopFields out, const SwoopChange *change)
 {
@@ -63,6 +65,7 @@ char *swoop_comparison_json(const SwoopComparison *comparison, guint limit)
     add_change(out, &comparison->load);
     json_builder_end_object(out.json);
     swoop_json_warnings(out, comparison->warnings);
+    swoop_json_event_changes(out, comparison->events, limit);
     swoop_json_list(out, "rows", MIN(comparison->rows->len, limit), add_row, comparison->rows);
     return swoop_json_end(out);
 }
@@ -120,7 +123,8 @@ static void add_finding(SwoopFields out, guint index, gconstpointer findings)
 {
     const SwoopFinding *finding = &g_array_index((const GArray *)findings, SwoopFinding, index);
     swoop_put_text(out, "check", limit_names[finding->kind]);
-    swoop_put_text(out, "function", finding->function != NULL ? finding->function->name : NULL);
+    swoop_put_text(out, "function",
+                   finding->function != NULL ? finding->function->name : finding->name);
     swoop_put_text(out, "file", finding->defined.file);
     swoop_put_number(out, "limit", finding->most);
     swoop_put_number(out, "value", finding->found.value);

@@ -232,7 +232,7 @@ static void add_row(Reader *self, const Row *row)
     gint64 end_ns = ns_of(row->seconds[SWOOP_NRF_END_TIME]);
     gint64 last_ns = MAX(time_ns, MAX(start_ns, end_ns));
     if (self->follows_header && self->rows > 0 && self->offset_ns + last_ns <= self->last_ns) {
-        swoop_nrf_events_flush(self->events);
+        swoop_nrf_events_end_capture(self->events);
         self->offset_ns = self->last_ns - time_ns;
         swoop_nrf_events_place(self->events, self->offset_ns, SWOOP_ALL_TIME);
         swoop_session_add_mark(
@@ -305,6 +305,7 @@ static void take_row(Reader *self, const SwoopLine *line)
         return;
     }
     self->lost_rows = TRUE;
+    swoop_nrf_events_note_loss(self->events);
 }
 
 static void on_csv_line(const SwoopLine *line, gpointer data)

@@ -13,7 +13,14 @@ typedef struct {
     guint32 address;
     gint64 submitted_ns;
     gint64 started_ns; /* or SWOOP_NO_TIME */
+    gint64 period_ns;
+    gboolean follows_unseen;
 } Submission;
+
+typedef struct {
+    gint64 submitted_ns; /* or SWOOP_NO_TIME */
+    guint losses;        /* how many there had been by then */
+} Last;
 
 struct SwoopNrfEvents {
     SwoopSession *session;
@@ -21,6 +28,8 @@ struct SwoopNrfEvents {
     SwoopRange range;
     GHashTable *waiting; /* Submission by address */
     Submission *current;
+    GHashTable *last; /* Last by name */
+    guint losses;
 };
 
 static const SwoopNrfArgument *argument_at(const SwoopNrfType *type, guint index)
@@ -105,11 +114,22 @@ static char *describe_arguments(const SwoopNrfEvent *event)
     return g_string_free(g_string_append_c(json, '}'), FALSE);
 }
 
-static Submission *submission_new(const SwoopNrfEvent *event, gint64 time_ns, gint64 start_ns)
+/* Periods are from one submission to the next, since not every event is seen to be processed. */
+static Submission *submission_new(SwoopNrfEvents *self, const SwoopNrfEvent *event, gint64 time_ns,
+                                  gint64 start_ns)
 {
+    Last *last = g_hash_table_lookup(self->last, event->type->name);
+    if (last == NULL)
+        g_hash_table_insert(self->last, g_strdup(event->type->name),
+                            last = SWOOP_NEW(Last, SWOOP_NO_TIME));
+    gboolean follows_unseen = last->losses != self->losses;
+    gint64 period_ns = last->submitted_ns != SWOOP_NO_TIME && !follows_unseen
+                           ? MAX(time_ns - last->submitted_ns, 0)
+                           : 0;
+    *last = (Last){time_ns, self->losses};
     return SWOOP_NEW(Submission, g_strdup(event->type->name), describe_arguments(event),
                      event->type->arguments->len > 0 ? event->values[0].number : 0, time_ns,
-                     start_ns);
+                     start_ns, period_ns, follows_unseen);
 }
 
 static void submission_free(gpointer data)
@@ -126,7 +146,13 @@ static void add_span(SwoopNrfEvents *self, Submission *event, gint64 end_ns)
     if (event == NULL)
         return;
     gint64 time_ns = event->submitted_ns + self->offset_ns;
-    SwoopSpan span = {SWOOP_LANE_EVENTS, event->name, time_ns, SWOOP_NO_TIME, event->arguments};
+    SwoopSpan span = {SWOOP_LANE_EVENTS,
+                      event->name,
+                      time_ns,
+                      SWOOP_NO_TIME,
+                      event->arguments,
+                      .period_ns = event->period_ns,
+                      .follows_unseen = event->follows_unseen};
     if (event->started_ns != SWOOP_NO_TIME) {
         span.was_submitted = TRUE;
         span.waited_ns = MAX(event->started_ns - event->submitted_ns, 0);
@@ -145,12 +171,14 @@ static void add_span(SwoopNrfEvents *self, Submission *event, gint64 end_ns)
 SwoopNrfEvents *swoop_nrf_events_new(SwoopSession *session)
 {
     return SWOOP_NEW(SwoopNrfEvents, session, .range = SWOOP_ALL_TIME,
-                     .waiting = g_hash_table_new_full(NULL, NULL, NULL, submission_free));
+                     .waiting = g_hash_table_new_full(NULL, NULL, NULL, submission_free),
+                     .last = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free));
 }
 
 void swoop_nrf_events_free(SwoopNrfEvents *self)
 {
     g_hash_table_unref(self->waiting);
+    g_hash_table_unref(self->last);
     g_clear_pointer(&self->current, submission_free);
     g_free(self);
 }
@@ -170,7 +198,7 @@ static Submission *take_waiting(SwoopNrfEvents *self, guint32 address)
 
 SWOOP_DEFINE_ORDER(by_submission, Submission, submitted_ns)
 
-void swoop_nrf_events_flush(SwoopNrfEvents *self)
+static void add_unfinished(SwoopNrfEvents *self)
 {
     add_span(self, g_steal_pointer(&self->current), SWOOP_NO_TIME);
     g_autoptr(GList) waiting = g_list_sort(g_hash_table_get_values(self->waiting), by_submission);
@@ -179,10 +207,28 @@ void swoop_nrf_events_flush(SwoopNrfEvents *self)
         add_span(self, link->data, SWOOP_NO_TIME);
 }
 
+void swoop_nrf_events_note_loss(SwoopNrfEvents *self)
+{
+    self->losses += g_hash_table_size(self->last) > 0;
+}
+
+void swoop_nrf_events_flush(SwoopNrfEvents *self)
+{
+    add_unfinished(self);
+    swoop_nrf_events_note_loss(self);
+}
+
+void swoop_nrf_events_end_capture(SwoopNrfEvents *self)
+{
+    add_unfinished(self);
+    SWOOP_FOR_TABLE (name, last, self->last)
+        ((Last *)last)->submitted_ns = SWOOP_NO_TIME;
+}
+
 void swoop_nrf_events_add_processed(SwoopNrfEvents *self, const SwoopNrfEvent *event,
                                     gint64 time_ns, gint64 start_ns, gint64 end_ns)
 {
-    add_span(self, submission_new(event, time_ns, start_ns), end_ns);
+    add_span(self, submission_new(self, event, time_ns, start_ns), end_ns);
 }
 
 void swoop_nrf_events_add(SwoopNrfEvents *self, const SwoopNrfEvent *event, gint64 time_ns)
@@ -195,17 +241,18 @@ void swoop_nrf_events_add(SwoopNrfEvents *self, const SwoopNrfEvent *event, gint
             "The nRF Profiler's buffer overflowed, at which the firmware "
             "stops itself. Raise CONFIG_NRF_PROFILER_NORDIC_DATA_BUFFER_SIZE, "
             "or profile fewer types of event.");
+        swoop_nrf_events_note_loss(self);
         G_GNUC_FALLTHROUGH;
     case SWOOP_NRF_INSTANT:
-        add_span(self, submission_new(event, time_ns, SWOOP_NO_TIME), SWOOP_NO_TIME);
+        add_span(self, submission_new(self, event, time_ns, SWOOP_NO_TIME), SWOOP_NO_TIME);
         break;
     case SWOOP_NRF_SUBMISSION:
         /* The heap has reused the address, so what was there will never be seen to start. */
         add_span(self, take_waiting(self, address), SWOOP_NO_TIME);
         if (g_hash_table_size(self->waiting) == MOST_WAITING)
-            swoop_nrf_events_flush(self);
+            add_unfinished(self);
         g_hash_table_insert(self->waiting, GUINT_TO_POINTER(address),
-                            submission_new(event, time_ns, SWOOP_NO_TIME));
+                            submission_new(self, event, time_ns, SWOOP_NO_TIME));
         break;
     case SWOOP_NRF_START: /* events that are not profiled start too */
         add_span(self, g_steal_pointer(&self->current), SWOOP_NO_TIME);

@@ -45,5 +45,10 @@ void swoop_nrf_events_add(SwoopNrfEvents *self, const SwoopNrfEvent *event, gint
 void swoop_nrf_events_add_processed(SwoopNrfEvents *self, const SwoopNrfEvent *event,
                                     gint64 time_ns, gint64 start_ns, gint64 end_ns);
 
-/* Adds the events that are still waiting or being processed, without their ends. */
+/* Says that events may be missing here. */
+void swoop_nrf_events_note_loss(SwoopNrfEvents *self);
+
+/* Adds the events that are still waiting or being processed, without their ends. Any that follow
+ * come after a loss, or else belong to another capture. */
 void swoop_nrf_events_flush(SwoopNrfEvents *self);
+void swoop_nrf_events_end_capture(SwoopNrfEvents *self);

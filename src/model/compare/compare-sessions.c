@@ -11,6 +11,32 @@ static gboolean check_names(const SwoopProfile *profile, char **idle, GError **e
     return swoop_profile_check_names(&view, error);
 }
 
+static gboolean have_runs(const SwoopEventChanges *events)
+{
+    return events != NULL && events->events[SWOOP_BEFORE]->rows->len > 0 &&
+           events->events[SWOOP_AFTER]->rows->len > 0;
+}
+
+/* The samples and the runs are each compared even if the others cannot be. */
+static SwoopComparison *compare(SwoopSession *const sessions[2], const SwoopQuery *const queries[2],
+                                SwoopProfile *old, SwoopProfile *new, GError **error)
+{
+    g_autoptr(GError) trouble = NULL;
+    SwoopEventChanges *events = swoop_event_changes_new(sessions, queries, &trouble);
+    SwoopComparison *self =
+        have_runs(events) && (old->counts.samples == 0 || new->counts.samples == 0)
+            ? swoop_comparison_new_empty(old, new)
+            : swoop_comparison_new(old, new, error);
+    if (self == NULL) {
+        g_clear_pointer(&events, swoop_event_changes_free);
+        return NULL;
+    }
+    self->events = events;
+    if (trouble != NULL)
+        swoop_warnings_add(self->warnings, SWOOP_WARNING_NO_EVENTS, "%s", trouble->message);
+    return self;
+}
+
 SwoopComparison *swoop_compare_sessions(SwoopComparisonSide before, SwoopComparisonSide after,
                                         gboolean checks_idle, GError **error)
 {
@@ -33,7 +59,9 @@ SwoopComparison *swoop_compare_sessions(SwoopComparisonSide before, SwoopCompari
             return NULL;
     }
 
-    SwoopComparison *self = swoop_comparison_new(old, new, error);
+    SwoopComparison *self =
+        compare((SwoopSession *[]){before.session, after.session},
+                (const SwoopQuery *[]){&old_query, &new_query}, old, new, error);
     if (self != NULL && before.session == after.session &&
         !swoop_range_precedes(old->range, new->range) &&
         !swoop_range_precedes(new->range, old->range))

@@ -128,15 +128,27 @@ static void add_warnings(SwoopComparison *self)
                            swoop_format_rate(new_hz, "Hz").text);
 }
 
+static SwoopComparison *comparison_new(SwoopProfile *before, SwoopProfile *after)
+{
+    return SWOOP_NEW(SwoopComparison, {swoop_profile_ref(before), swoop_profile_ref(after)},
+                     .load = {NAN, NAN, {NAN, NAN, NAN}},
+                     .rows = swoop_array_new(sizeof(SwoopComparisonRow), row_clear),
+                     .warnings = swoop_warnings_new(),
+                     .matching = swoop_matching_new(before->program, after->program));
+}
+
+SwoopComparison *swoop_comparison_new_empty(SwoopProfile *before, SwoopProfile *after)
+{
+    SwoopComparison *self = comparison_new(before, after);
+    add_warnings(self);
+    return self;
+}
+
 SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after, GError **error)
 {
     if (!check_comparable(before, after, error))
         return NULL;
-    SwoopComparison *self =
-        SWOOP_NEW(SwoopComparison, {swoop_profile_ref(before), swoop_profile_ref(after)},
-                  .rows = swoop_array_new(sizeof(SwoopComparisonRow), row_clear),
-                  .warnings = swoop_warnings_new(),
-                  .matching = swoop_matching_new(before->program, after->program));
+    SwoopComparison *self = comparison_new(before, after);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) spare = swoop_find_spare_time(self->profiles, self->matching);
     add_samples(self, places, spare, SWOOP_BEFORE);
@@ -158,11 +170,18 @@ SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after,
 void swoop_comparison_free(SwoopComparison *self)
 {
     swoop_matching_free(self->matching);
+    g_clear_pointer(&self->events, swoop_event_changes_free);
     g_ptr_array_unref(self->warnings);
     g_array_unref(self->rows);
     swoop_profile_unref(self->profiles[SWOOP_BEFORE]);
     swoop_profile_unref(self->profiles[SWOOP_AFTER]);
     g_free(self);
+}
+
+gboolean swoop_comparison_has_samples(const SwoopComparison *self)
+{
+    return self->profiles[SWOOP_BEFORE]->counts.samples > 0 &&
+           self->profiles[SWOOP_AFTER]->counts.samples > 0;
 }
 
 const char *swoop_comparison_row_status(const SwoopComparisonRow *row)

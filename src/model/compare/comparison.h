@@ -7,6 +7,7 @@
 
 #include "base/units.h"
 #include "model/compare/change.h"
+#include "model/compare/event-changes.h"
 #include "model/compare/matching.h"
 #include "model/profile/profile.h"
 
@@ -27,12 +28,19 @@ typedef struct {
     double z;            /* of all its intervals */
     GPtrArray *warnings; /* SwoopWarning: of both profiles, and of setting them side by side */
     SwoopMatching *matching;
+    SwoopEventChanges *events; /* NULL unless it was made from sessions */
 } SwoopComparison;
 
 /* Fails if either has no samples, or if they count different things. */
 SwoopComparison *swoop_comparison_new(SwoopProfile *before, SwoopProfile *after, GError **error);
+
+/* One with no load and no functions, for sides that have only their runs in common. */
+SwoopComparison *swoop_comparison_new_empty(SwoopProfile *before, SwoopProfile *after);
+
 void swoop_comparison_free(SwoopComparison *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopComparison, swoop_comparison_free)
+
+gboolean swoop_comparison_has_samples(const SwoopComparison *self); /* on both sides */
 
 /* "new", "vanished", or NULL for a function that both builds have. */
 const char *swoop_comparison_row_status(const SwoopComparisonRow *row);

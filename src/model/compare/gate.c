@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "model/compare/time-gate.h"
 #include "model/compare/trust.h"
 #include "model/profile/find-function.h"
 
@@ -23,8 +24,19 @@ GArray *swoop_limits_new(void)
     return swoop_array_new(sizeof(SwoopLimit), limit_clear);
 }
 
+static gboolean add_time_limit(GArray *limits, const char *text, GError **error)
+{
+    SwoopLimit limit = {SWOOP_LIMIT_TIME};
+    if (!swoop_parse_deadline(text, &limit.function, &limit.most_ns, error))
+        return FALSE;
+    g_array_append_val(limits, limit);
+    return TRUE;
+}
+
 gboolean swoop_limits_add(GArray *limits, SwoopLimitKind kind, const char *text, GError **error)
 {
+    if (kind == SWOOP_LIMIT_TIME)
+        return add_time_limit(limits, text, error);
     const char *equals = strrchr(text, '='); /* the last, since operator= has one too */
     if (kind == SWOOP_LIMIT_SHARE && (equals == NULL || equals == text))
         return swoop_fail(error, SWOOP_ERROR_BAD_VALUE,
@@ -140,16 +152,22 @@ static void judge_growth(GArray *findings, double most, const SwoopComparison *c
     }
 }
 
-GArray *swoop_gate_run(GArray *limits, const SwoopProfile *profile,
+static void finding_clear(gpointer finding)
+{
+    g_free(((SwoopFinding *)finding)->sentence);
+}
+
+GArray *swoop_gate_run(GArray *limits, SwoopSession *session, const SwoopProfile *profile,
                        const SwoopComparison *comparison, GError **error)
 {
     guint plain_limits = 0;
     gboolean needs_names = comparison != NULL;
     SWOOP_FOR_ARRAY (const SwoopLimit, limit, limits) {
-        plain_limits += limit->kind != SWOOP_LIMIT_GROWTH;
+        plain_limits += limit->kind == SWOOP_LIMIT_LOAD || limit->kind == SWOOP_LIMIT_SHARE;
         needs_names |= limit->kind == SWOOP_LIMIT_SHARE;
     }
-    if (!check_trust(profile, needs_names, "The recording", error) ||
+    gboolean needs_samples = plain_limits > 0 || comparison != NULL;
+    if ((needs_samples && !check_trust(profile, needs_names, "The recording", error)) ||
         (comparison != NULL &&
          !check_trust(comparison->profiles[SWOOP_BEFORE], TRUE, "The baseline", error)))
         return NULL;
@@ -157,12 +175,17 @@ GArray *swoop_gate_run(GArray *limits, const SwoopProfile *profile,
     if (comparison != NULL && !check_sources(comparison, error))
         return NULL;
 
-    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(SwoopFinding));
+    g_autoptr(GArray) findings = swoop_array_new(sizeof(SwoopFinding), finding_clear);
     g_autoptr(SwoopMatching) matching = swoop_matching_new(profile->program, profile->program);
     SWOOP_FOR_ARRAY (const SwoopLimit, limit, limits) {
         if (limit->kind == SWOOP_LIMIT_GROWTH) {
             g_return_val_if_fail(comparison != NULL, NULL);
             judge_growth(findings, limit->most, comparison);
+            continue;
+        }
+        if (limit->kind == SWOOP_LIMIT_TIME) {
+            if (!swoop_judge_time(limit, session, profile, findings, error))
+                return NULL;
             continue;
         }
         SwoopFinding finding = {limit->kind, .most = limit->most};
@@ -189,6 +212,8 @@ SwoopVerdict swoop_findings_verdict(GArray *findings)
 
 char *swoop_finding_describe(const SwoopFinding *finding)
 {
+    if (finding->sentence != NULL)
+        return g_strdup(finding->sentence);
     const char *subject = finding->function != NULL ? finding->function->name : "The load";
     const char *verdict = finding->verdict == SWOOP_VERDICT_EXCEEDED ? "above"
                           : finding->verdict == SWOOP_VERDICT_UNDECIDED

@@ -72,3 +72,31 @@ gboolean swoop_profile_check_trust(const SwoopProfile *profile, gboolean needs_n
     }
     return check_losses(profile, what, error);
 }
+
+static const SwoopWarning *find_any(const SwoopProfile *profile, const char *const *codes)
+{
+    const SwoopWarning *warning = NULL;
+    for (; *codes != NULL && warning == NULL; codes++)
+        warning = find(profile, *codes);
+    return warning;
+}
+
+gboolean swoop_profile_check_run_trust(const SwoopProfile *profile, const char *lane,
+                                       GError **error)
+{
+    static const char *const of_build[] = {SWOOP_WARNING_REFLASHED, SWOOP_WARNING_ELF_MISMATCH,
+                                           SWOOP_WARNING_FLASH_UNCHECKED, NULL};
+    const SwoopWarning *warning = g_str_equal(lane, SWOOP_LANE_EVENTS)
+                                      ? find(profile, SWOOP_WARNING_EVENT_CLOCK)
+                                      : find_any(profile, of_build);
+    return warning == NULL || refuse(warning, "The recording", error);
+}
+
+const SwoopWarning *swoop_profile_find_break(const SwoopProfile *profile)
+{
+    static const char *const breaks[] = {
+        SWOOP_WARNING_FAULT,      SWOOP_WARNING_STUCK,        SWOOP_WARNING_HALTED,
+        SWOOP_WARNING_PROBE_LOST, SWOOP_WARNING_TARGET_RESET, SWOOP_WARNING_INACTIVE,
+        SWOOP_WARNING_TRACE_LOST, SWOOP_WARNING_TRUNCATED,    NULL};
+    return find_any(profile, breaks);
+}

@@ -15,6 +15,7 @@ gboolean swoop_session_rescue(SwoopSession *self, GError **error);
 
 /* An idle mark is the row of the meta table that has this before it. */
 #define SWOOP_META_IDLE "idle:"
+#define SWOOP_META_DEADLINE "deadline:"
 
 /* The settings as rows of the meta table. A size of 0 marks a number. */
 typedef struct {

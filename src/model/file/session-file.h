@@ -47,6 +47,9 @@ gboolean swoop_session_save_as(SwoopSession *self, const char *path, SwoopSaveFl
  * as with a read-only file, leaves both the file and the session as they were. */
 gboolean swoop_session_save_idle_marks(SwoopSession *self, GError **error);
 
+/* The same for its deadlines. */
+gboolean swoop_session_save_deadlines(SwoopSession *self, GError **error);
+
 /* Whether a file that starts with these bytes should go to swoop_session_open(). */
 gboolean swoop_session_sniff(const guint8 *head, gsize size);
 

@@ -73,6 +73,13 @@ static void read_idle_mark(SwoopSession *self, const char *text)
         swoop_query_list_set(&self->idle_marks, mark, TRUE);
 }
 
+static void read_deadline(SwoopSession *self, const char *text, gint64 deadline_ns)
+{
+    g_autofree char *name = swoop_clean_text(text, -1, FALSE);
+    if (g_hash_table_size(self->deadlines) < SWOOP_MAX_DEADLINES)
+        swoop_deadlines_set(self->deadlines, name, deadline_ns);
+}
+
 static void read_meta(SwoopSession *self, SwoopDb *db)
 {
     SwoopCursor *row = swoop_db_query(db, "SELECT name, value FROM meta", "");
@@ -84,6 +91,8 @@ static void read_meta(SwoopSession *self, SwoopDb *db)
             self->interrupted = swoop_cursor_int(row, 1) == 0;
         else if (g_str_has_prefix(name, SWOOP_META_IDLE))
             read_idle_mark(self, name + strlen(SWOOP_META_IDLE));
+        else if (g_str_has_prefix(name, SWOOP_META_DEADLINE))
+            read_deadline(self, name + strlen(SWOOP_META_DEADLINE), swoop_cursor_int(row, 1));
         else if (!swoop_session_read_handlers(self, name, swoop_cursor_text(row, 1)))
             read_setting(&self->settings, name, row);
     }

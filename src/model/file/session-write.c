@@ -36,6 +36,7 @@ const SwoopSettingField swoop_setting_fields[] = {
     TEXT_FIELD(notes),
     NUMBER_FIELD(interval_cycles),
     NUMBER_FIELD(clock_hz),
+    NUMBER_FIELD(clock_changed),
     NUMBER_FIELD(trace_clock_hz),
     NUMBER_FIELD(baud),
     NUMBER_FIELD(started_unix_us),
@@ -78,6 +79,16 @@ static void write_idle_marks(const SwoopSession *self, SwoopDb *db)
     }
 }
 
+static void write_deadlines(const SwoopSession *self, SwoopDb *db)
+{
+    swoop_db_run(db, "DELETE FROM meta WHERE name GLOB '" SWOOP_META_DEADLINE "*'", "");
+    SWOOP_FOR_TABLE (name, deadline_ns, self->deadlines) {
+        g_autofree char *key = g_strconcat(SWOOP_META_DEADLINE, name, NULL);
+        if (*(gint64 *)deadline_ns > 0)
+            swoop_db_run(db, SET_META, "si", key, *(gint64 *)deadline_ns);
+    }
+}
+
 static void write_meta(SwoopSession *self, SwoopDb *db, gboolean complete)
 {
     for (const SwoopSettingField *field = swoop_setting_fields; field->name != NULL; field++) {
@@ -93,6 +104,7 @@ static void write_meta(SwoopSession *self, SwoopDb *db, gboolean complete)
     swoop_db_run(db, SET_META, "st", "end_ns", self->end_ns);
     swoop_db_run(db, SET_META, "si", "complete", (gint64)complete);
     write_idle_marks(self, db);
+    write_deadlines(self, db);
     swoop_session_write_handlers(self, db);
 
     swoop_db_run(db, "DELETE FROM warnings", "");
@@ -385,7 +397,8 @@ gboolean swoop_session_save_as(SwoopSession *self, const char *path, SwoopSaveFl
 }
 
 /* Through a connection of its own, since an error would stick to the one that reads the samples. */
-gboolean swoop_session_save_idle_marks(SwoopSession *self, GError **error)
+static gboolean amend_file(SwoopSession *self, void (*amend)(const SwoopSession *, SwoopDb *),
+                           GError **error)
 {
     const char *path = swoop_session_path(self);
     if (path == NULL || !(self->store->read_only || self->store->finished))
@@ -400,7 +413,17 @@ gboolean swoop_session_save_idle_marks(SwoopSession *self, GError **error)
     gint64 started = swoop_db_number(db, "SELECT value FROM meta WHERE name = 'started_unix_us'");
     if (!swoop_db_failed(db) && (guint64)started != self->settings.started_unix_us)
         return swoop_fail(error, SWOOP_ERROR_FAILED, "%s holds another recording by now.", path);
-    write_idle_marks(self, db);
+    amend(self, db);
     swoop_db_commit(db, TRUE);
     return swoop_db_check(db, error);
+}
+
+gboolean swoop_session_save_idle_marks(SwoopSession *self, GError **error)
+{
+    return amend_file(self, write_idle_marks, error);
+}
+
+gboolean swoop_session_save_deadlines(SwoopSession *self, GError **error)
+{
+    return amend_file(self, write_deadlines, error);
 }

@@ -21,6 +21,7 @@ typedef struct {
     guint64 halted_ns;        /* how long the core stood still for stack samples */
     guint64 halting_ns;       /* for how long stack samples were taken */
     guint64 grid_shifted;  /* 1 if SWO's sampling grid was shifted at random, and so cannot lock */
+    guint64 clock_changed; /* 1 if `clock_hz` was another for a part of the recording */
     gboolean follows_host; /* keep samples close to the host's clock, for what is timed by it */
     gboolean swo_events_only; /* the samples are polled, and those on SWO are to be left out */
 } SwoopSettings;

@@ -9,40 +9,6 @@ typedef struct {
     SwoopSpanTotal total;
 } Entry;
 
-void swoop_durations_add(SwoopDurations *self, gint64 ns)
-{
-    self->min_ns = self->count == 0 ? ns : MIN(self->min_ns, ns);
-    self->max_ns = MAX(self->max_ns, ns);
-    self->total_ns += (double)ns;
-    self->count++;
-    guint bucket = (guint)(log2((double)MAX(ns, 1)) * SWOOP_DURATION_STEPS_PER_OCTAVE);
-    self->buckets[MIN(bucket, SWOOP_DURATION_BUCKETS - 1)]++;
-}
-
-void swoop_durations_merge(SwoopDurations *self, const SwoopDurations *more)
-{
-    if (more->count == 0)
-        return;
-    self->min_ns = self->count == 0 ? more->min_ns : MIN(self->min_ns, more->min_ns);
-    self->max_ns = MAX(self->max_ns, more->max_ns);
-    self->total_ns += more->total_ns;
-    self->count += more->count;
-    for (guint i = 0; i < SWOOP_DURATION_BUCKETS; i++)
-        self->buckets[i] += more->buckets[i];
-}
-
-double swoop_duration_bucket_ns(guint bucket)
-{
-    return exp2((double)bucket / SWOOP_DURATION_STEPS_PER_OCTAVE);
-}
-
-gint64 swoop_span_elapsed_ns(const SwoopSpan *span)
-{
-    return span->begin_ns != SWOOP_NO_TIME && span->end_ns >= span->begin_ns
-               ? span->end_ns - span->begin_ns
-               : SWOOP_NO_TIME;
-}
-
 SwoopSpanKind swoop_span_kind(const SwoopSpan *span)
 {
     return (SwoopSpanKind){span->lane != NULL ? span->lane : "",
@@ -70,6 +36,7 @@ static void entry_free(gpointer data)
     g_free((char *)entry->kind.name);
     g_free(entry->total.lane);
     g_free(entry->total.name);
+    swoop_runs_clear(&entry->total.runs);
     g_free(entry);
 }
 
@@ -87,6 +54,12 @@ void swoop_span_tally_free(SwoopSpanTally *self)
     g_ptr_array_unref(self->totals);
     g_hash_table_unref(self->index);
     g_free(self);
+}
+
+SwoopSpanTotal *swoop_span_tally_find(const SwoopSpanTally *self, SwoopSpanKind kind)
+{
+    Entry *entry = g_hash_table_lookup(self->index, &kind);
+    return entry != NULL ? &entry->total : NULL;
 }
 
 /* NULL if there is no room for another. */
@@ -118,13 +91,9 @@ void swoop_span_tally_add(SwoopSpanTally *self, const SwoopSpan *span)
         return;
     total->count++;
     self->longest_wait_ns = MAX(self->longest_wait_ns, span->waited_ns);
-    if (span->was_submitted)
-        swoop_durations_add(&total->waited, span->waited_ns);
-    gint64 elapsed_ns = swoop_span_elapsed_ns(span);
-    if (elapsed_ns == SWOOP_NO_TIME)
-        return;
-    swoop_durations_add(&total->own, MAX(elapsed_ns - span->paused_ns, 0));
-    total->longest_elapsed_ns = MAX(total->longest_elapsed_ns, elapsed_ns);
+    swoop_runs_add(&total->runs, span);
+    if (total->misses.deadline_ns > 0)
+        swoop_misses_add(&total->misses, span);
 }
 
 void swoop_span_tally_add_summary(SwoopSpanTally *self, const SwoopTrackSummary *summary)
@@ -133,10 +102,8 @@ void swoop_span_tally_add_summary(SwoopSpanTally *self, const SwoopTrackSummary 
     if (total == NULL)
         return;
     total->count += summary->count;
-    total->longest_elapsed_ns = MAX(total->longest_elapsed_ns, summary->longest_ns);
-    self->longest_wait_ns = MAX(self->longest_wait_ns, summary->waited.max_ns);
-    swoop_durations_merge(&total->own, &summary->own);
-    swoop_durations_merge(&total->waited, &summary->waited);
+    self->longest_wait_ns = MAX(self->longest_wait_ns, summary->runs.waited.max_ns);
+    swoop_runs_merge(&total->runs, &summary->runs);
 }
 
 /* Integers too large for a double to tell apart are in the order of their bits. */
@@ -170,12 +137,10 @@ void swoop_track_summary_add(SwoopTrackSummary *self, const SwoopSpan *span, Swo
             add_number(self, value);
         return;
     }
-    if (span->was_submitted)
-        swoop_durations_add(&self->waited, span->waited_ns);
+    swoop_runs_add(&self->runs, span);
     gint64 elapsed_ns = swoop_span_elapsed_ns(span);
     if (elapsed_ns == SWOOP_NO_TIME)
         return;
-    swoop_durations_add(&self->own, MAX(elapsed_ns - span->paused_ns, 0));
     self->elapsed_ns += (double)elapsed_ns;
     self->longest_ns = MAX(self->longest_ns, elapsed_ns);
 }

@@ -1,25 +1,9 @@
 /* SwoopSpanTally: how often each kind of span occurred, and how long it took. */
 #pragma once
 
-#include "model/records/record.h"
+#include "model/records/runs.h"
 
-#define SWOOP_MAX_SPAN_KINDS 32768 /* each takes 3 KiB */
-#define SWOOP_DURATION_STEPS_PER_OCTAVE 4
-#define SWOOP_DURATION_BUCKETS (48 * SWOOP_DURATION_STEPS_PER_OCTAVE)
-
-typedef struct {
-    guint64 count;
-    double total_ns;
-    gint64 min_ns; /* these mean nothing while `count` is 0 */
-    gint64 max_ns;
-    guint64 buckets[SWOOP_DURATION_BUCKETS];
-} SwoopDurations;
-
-void swoop_durations_add(SwoopDurations *self, gint64 ns);
-void swoop_durations_merge(SwoopDurations *self, const SwoopDurations *more);
-
-/* The shortest duration that falls into a bucket. */
-double swoop_duration_bucket_ns(guint bucket);
+#define SWOOP_MAX_SPAN_KINDS 32768
 
 /* For tables whose keys begin with a SwoopSpanKind. It borrows its strings. */
 typedef struct {
@@ -59,9 +43,9 @@ typedef struct {
     gint64 last_ns;  /* the latest beginning */
     gint64 end_ns;   /* the latest beginning or end */
 
-    SwoopDurations own, waited; /* as in SwoopSpanTotal */
-    double elapsed_ns;          /* from beginnings to ends, in all */
-    gint64 longest_ns;          /* and at most */
+    SwoopRuns runs;    /* with their histograms' classes only if the reader asked for those */
+    double elapsed_ns; /* from beginnings to ends, in all */
+    gint64 longest_ns; /* and at most */
 
     /* Of a counter's values, or of the finite numbers of a variable's known readings. */
     guint64 numbers;
@@ -78,14 +62,9 @@ typedef struct {
     char *name;
     guint32 thread;
     guint core;
-    guint64 count;             /* with those whose duration is not known */
-    SwoopDurations own;        /* less what went to others, such as nested handlers */
-    SwoopDurations waited;     /* from submission to beginning */
-    gint64 longest_elapsed_ns; /* from beginning to end; 0 without durations */
-
-    /* Set only in the rows of SwoopEvents. */
-    gboolean count_is_lower_bound; /* and so is its rate: some may have been lost */
-    gboolean total_is_lower_bound; /* that, or some took a time that is not known */
+    guint64 count; /* with those whose duration is not known */
+    SwoopRuns runs;
+    SwoopMisses misses; /* kept up to date for the deadline that was last asked about */
 } SwoopSpanTotal;
 
 typedef struct {
@@ -102,8 +81,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopSpanTally, swoop_span_tally_free)
 void swoop_span_tally_add(SwoopSpanTally *self, const SwoopSpan *span);
 void swoop_span_tally_add_summary(SwoopSpanTally *self, const SwoopTrackSummary *summary);
 
-/* From its beginning to its end, or SWOOP_NO_TIME. */
-gint64 swoop_span_elapsed_ns(const SwoopSpan *span);
+/* NULL if there is none. */
+SwoopSpanTotal *swoop_span_tally_find(const SwoopSpanTally *self, SwoopSpanKind kind);
 
 /* Its lane on the timeline: a thread's time slices go by thread alone, other spans by name alone.
  */

@@ -4,6 +4,7 @@
 #include "model/records/query.h"
 #include "model/records/span-tally.h"
 #include "model/records/tally.h"
+#include "model/session/deadlines.h"
 #include "model/session/key-groups.h"
 #include "model/session/resolver.h"
 #include "model/session/stuck.h"
@@ -53,6 +54,7 @@ struct SwoopSession {
     GHashTable *events;     /* names, by SwoopKey.event */
     gboolean names_changed; /* since `threads` and `events` were written */
     char **idle_marks;
+    SwoopDeadlines *deadlines;
     GHashTable *handler_names; /* of the spans of exceptions, by their numbers */
     GArray *outside;           /* guint32: the sampled addresses that no image holds */
     guint32 keys_with_outside; /* how many keys have been searched for those */

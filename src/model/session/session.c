@@ -72,6 +72,7 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->totals = swoop_tally_new();
     self->sampling = swoop_sampling_new(self);
     self->span_totals = swoop_span_tally_new();
+    self->deadlines = swoop_deadlines_new();
     self->end_ns = SWOOP_NO_TIME;
     self->trusts_images = TRUE;
     self->program = swoop_program_ref(program);
@@ -91,6 +92,7 @@ static void session_clear(gpointer data)
     SwoopSession *self = data;
     g_clear_pointer(&self->chosen_samples, g_ptr_array_unref);
     g_strfreev(self->idle_marks);
+    g_hash_table_unref(self->deadlines);
     g_hash_table_unref(self->handler_names);
     g_array_unref(self->outside);
     g_clear_pointer(&self->store, swoop_store_free);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "model/store/store.h"
+#include "model/store/track-details.h"
 
 #define CHUNK_COLUMNS "id, first_ns, end_ns, records"
 #define SUMMARY_COLUMNS                                                                            \
@@ -9,27 +10,32 @@
     " details"
 #define INSERT_CHUNK "INSERT INTO track_chunks VALUES (?, ?, ?, ?)"
 
+static void summary_clear(gpointer summary)
+{
+    swoop_runs_clear(&((SwoopTrackSummary *)summary)->runs);
+}
+
 static GArray *summaries_new(void)
 {
-    return g_array_new(FALSE, FALSE, sizeof(SwoopTrackSummary));
+    return swoop_array_new(sizeof(SwoopTrackSummary), summary_clear);
 }
 
 static void insert_summaries(SwoopDb *db, gint64 chunk, const GArray *summaries)
 {
     for (guint i = 0; i < summaries->len; i++) {
         const SwoopTrackSummary *it = &g_array_index(summaries, SwoopTrackSummary, i);
-        gboolean series = it->numbers > 0, timed = it->own.count > 0;
+        gboolean series = it->numbers > 0, timed = it->runs.own.count > 0;
         g_autoptr(GBytes) details = swoop_track_details_encode(it);
         swoop_db_record(
             db, "INSERT INTO track_summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             "iiissiitttdddb", chunk, (gint64)i, (gint64)it->kind.core, it->kind.lane, it->kind.name,
             (gint64)it->kind.thread, (gint64)it->count, it->first_ns, it->last_ns, it->end_ns,
-            series ? it->sum : it->own.total_ns,
+            series ? it->sum : it->runs.own.total_ns,
             series  ? it->min
-            : timed ? (double)it->own.min_ns
+            : timed ? (double)it->runs.own.min_ns
                     : NAN,
             series  ? it->max
-            : timed ? (double)it->own.max_ns
+            : timed ? (double)it->runs.own.max_ns
                     : NAN,
             details);
     }
@@ -109,15 +115,13 @@ static gboolean read_figures(SwoopTrackSummary *self, SwoopCursor *row)
         self->max = max;
         return isfinite(min) && isfinite(max);
     }
-    if (!(min >= 0 && min <= max && max <= most_ns && total >= 0 &&
-          total <= most_ns * SWOOP_TRACK_CHUNK_RECORDS))
-        return FALSE;
-    self->own = (SwoopDurations){0, total, (gint64)min, (gint64)max};
-    return TRUE;
+    return min >= 0 && min <= max && max <= most_ns && total >= 0 &&
+           total <= most_ns * SWOOP_TRACK_CHUNK_RECORDS;
 }
 
 /* Their strings go into `texts`. An interrupt has the name that the session's ELF gives it. */
-static void read_summaries(SwoopStore *self, gint64 chunk, GArray *summaries, GStringChunk *texts)
+static void read_summaries(SwoopStore *self, gint64 chunk, gboolean with_classes, GArray *summaries,
+                           GStringChunk *texts)
 {
     SwoopDb *db = self->db;
     g_array_set_size(summaries, 0);
@@ -143,10 +147,12 @@ static void read_summaries(SwoopStore *self, gint64 chunk, GArray *summaries, GS
         if (swoop_cursor_int(row, 1) == summaries->len &&
             summaries->len < SWOOP_TRACK_CHUNK_KINDS && it.first_ns <= it.last_ns &&
             it.last_ns <= it.end_ns && read_figures(&it, row) &&
-            swoop_track_details_decode(&it, details))
+            swoop_track_details_decode(&it, details, with_classes)) {
             g_array_append_val(summaries, it);
-        else
+        } else {
+            summary_clear(&it);
             swoop_db_damaged(db, "a summary of events is not sound");
+        }
     }
 }
 
@@ -199,6 +205,8 @@ static gboolean is_wanted(const Reading *self, const SwoopTrackSummary *it)
 static gboolean suffices(const Reading *self, const SwoopTrackSummary *it)
 {
     gint64 coarse_ns = self->reader->coarse_ns;
+    if (self->reader->suffices != NULL && !self->reader->suffices(it, self->reader->data))
+        return FALSE;
     if (self->is_whole && coarse_ns == G_MAXINT64)
         return TRUE;
     return it->first_ns >= self->from_ns && it->last_ns < self->until_ns &&
@@ -242,7 +250,7 @@ void swoop_store_read_tracks(SwoopStore *self, SwoopRange range, const SwoopTrac
     while (swoop_db_next(self->db, row)) {
         if (reader->reached != NULL)
             reader->reached(swoop_cursor_instant(self->db, row, 1), reader->data);
-        read_summaries(self, swoop_cursor_int(row, 0), summaries, texts);
+        read_summaries(self, swoop_cursor_int(row, 0), reader->with_classes, summaries, texts);
         read_chunk(self, &reading, swoop_cursor_int(row, 0), summaries);
     }
 }
@@ -262,7 +270,7 @@ SwoopSpanTally *swoop_store_tally_spans(SwoopStore *self, SwoopRange range)
     SwoopSpanTally *tally = swoop_span_tally_new();
     swoop_store_read_tracks(self, range,
                             &(SwoopTrackReader){tally_span, NULL, tally, .summary = tally_summary,
-                                                .coarse_ns = G_MAXINT64});
+                                                .coarse_ns = G_MAXINT64, .with_classes = TRUE});
     return tally;
 }
 
@@ -272,7 +280,7 @@ void swoop_store_copy_tracks(SwoopStore *self, SwoopStore *from)
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     SwoopCursor *row = swoop_db_query(from->db, "SELECT id FROM track_chunks", "");
     while (swoop_db_next(from->db, row)) {
-        read_summaries(from, swoop_cursor_int(row, 0), summaries, texts);
+        read_summaries(from, swoop_cursor_int(row, 0), TRUE, summaries, texts);
         insert_summaries(self->db, swoop_cursor_int(row, 0), summaries);
     }
     swoop_db_copy(self->db, from->db, "SELECT " CHUNK_COLUMNS " FROM track_chunks", INSERT_CHUNK);

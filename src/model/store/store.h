@@ -131,6 +131,11 @@ typedef struct {
     /* Unless `reached` is set, each variable's readings and summaries come in the order in which
      * they were added. */
     void (*reading)(const SwoopReading *reading, gpointer data);
+
+    gboolean with_classes; /* the summaries' histograms are read too */
+
+    /* If this is FALSE for one of the kinds that are wanted, the chunk is decoded after all. */
+    gboolean (*suffices)(const SwoopTrackSummary *summary, gpointer data);
 } SwoopTrackReader;
 
 void swoop_store_read_tracks(SwoopStore *self, SwoopRange range, const SwoopTrackReader *reader);

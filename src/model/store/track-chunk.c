@@ -1,10 +1,9 @@
 #include "model/store/track-chunk.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "model/store/blob.h"
-#include "model/store/varint.h"
+#include "model/store/number-stream.h"
 
 #define FULL_TEXT_BYTES (1 << 20)
 #define MOST_BYTES (SWOOP_MAX_ARGUMENTS_BYTES + 4 * FULL_TEXT_BYTES)
@@ -112,32 +111,19 @@ guint swoop_track_chunk_length(const SwoopTrackChunk *self)
     return self->records->len;
 }
 
-static inline void put(GString *out, guint64 value)
-{
-    guint8 bytes[SWOOP_MAX_VARINT_BYTES];
-    for (const guint8 *at = bytes, *end = swoop_put_varint(bytes, value); at < end; at++)
-        g_string_append_c(out, (char)*at);
-}
-
-/* With its bytes reversed, a round number is a small one. */
-static void put_real(GString *out, double value)
-{
-    guint64 bits;
-    memcpy(&bits, &value, sizeof bits);
-    put(out, GUINT64_SWAP_LE_BE(bits));
-}
-
 /* `step_ns` is the time from the last beginning of its kind, which a period usually is. */
 static void put_span(GString **columns, const SwoopSpan *span, gint64 last_ns, gint64 step_ns)
 {
-    put(columns[DOUBTS], (guint64)CLAMP(span->slack_ns, 0, SWOOP_ENDLESS_SLACK_NS) << SLACK_SHIFT |
-                             (span->own_is_unknown ? OWN_IS_UNKNOWN : 0) |
-                             (span->follows_unseen ? FOLLOWS_UNSEEN : 0));
-    put(columns[PERIODS], span->period_ns > 0 ? swoop_zigzag(span->period_ns - step_ns) + 1 : 0);
-    put(columns[LENGTHS],
-        span->end_ns != SWOOP_NO_TIME ? swoop_zigzag(span->end_ns - last_ns) + 1 : 0);
-    put(columns[PAUSES], MAX(span->paused_ns, 0));
-    put(columns[WAITS], span->was_submitted ? MAX(span->waited_ns, 0) + 1 : 0);
+    swoop_stream_put(columns[DOUBTS], (guint64)CLAMP(span->slack_ns, 0, SWOOP_ENDLESS_SLACK_NS)
+                                              << SLACK_SHIFT |
+                                          (span->own_is_unknown ? OWN_IS_UNKNOWN : 0) |
+                                          (span->follows_unseen ? FOLLOWS_UNSEEN : 0));
+    swoop_stream_put(columns[PERIODS],
+                     span->period_ns > 0 ? swoop_zigzag(span->period_ns - step_ns) + 1 : 0);
+    swoop_stream_put(columns[LENGTHS],
+                     span->end_ns != SWOOP_NO_TIME ? swoop_zigzag(span->end_ns - last_ns) + 1 : 0);
+    swoop_stream_put(columns[PAUSES], MAX(span->paused_ns, 0));
+    swoop_stream_put(columns[WAITS], span->was_submitted ? MAX(span->waited_ns, 0) + 1 : 0);
     if (span->arguments != NULL)
         g_string_append(columns[ARGUMENTS], span->arguments);
     g_string_append_c(columns[ARGUMENTS], '\0');
@@ -148,15 +134,15 @@ static void put_record(GString **columns, const Record *record, guint number, La
     const SwoopSpan *span = &record->span;
     gboolean timed = span->begin_ns != SWOOP_NO_TIME;
     gint64 step_ns = timed ? span->begin_ns - last->begin_ns : 0;
-    put(columns[KINDS], 2 * number + !timed);
+    swoop_stream_put(columns[KINDS], 2 * number + !timed);
     if (timed)
-        put(columns[BEGINNINGS], swoop_zigzag(step_ns));
+        swoop_stream_put(columns[BEGINNINGS], swoop_zigzag(step_ns));
     last->begin_ns += step_ns;
     if (swoop_is_series(span->lane)) {
-        put_real(columns[VALUES], record->value.number);
+        swoop_stream_put_real(columns[VALUES], record->value.number);
     } else if (swoop_is_variables(span->lane)) {
-        put(columns[READING_KINDS], record->value.kind);
-        put(columns[BITS], swoop_zigzag(record->value.bits - last->bits));
+        swoop_stream_put(columns[READING_KINDS], record->value.kind);
+        swoop_stream_put(columns[BITS], swoop_zigzag(record->value.bits - last->bits));
         last->bits = record->value.bits;
     } else {
         put_span(columns, span, last->begin_ns, step_ns);
@@ -183,66 +169,41 @@ GBytes *swoop_track_chunk_encode(const SwoopTrackChunk *self, guint first, GArra
 
     g_autoptr(GString) all = g_string_new(NULL);
     for (guint i = 0; i < N_COLUMNS; i++) {
-        put(all, columns[i]->len);
+        swoop_stream_put(all, columns[i]->len);
         g_string_append_len(all, columns[i]->str, (gssize)columns[i]->len);
         g_string_free(columns[i], TRUE);
     }
     return swoop_blob_pack(all->str, all->len);
 }
 
-/* The rest of a column. Damage clears `*sound`, and reads as 0. */
-typedef struct {
-    const guint8 *at, *end;
-    gboolean *sound;
-} Cursor;
-
-static inline guint64 take(Cursor *self, guint64 most)
-{
-    guint64 value;
-    if (G_LIKELY(swoop_take_varint(&self->at, self->end, &value) && value <= most))
-        return value;
-    *self->sound = FALSE;
-    return 0;
-}
-
-static double take_real(Cursor *self)
-{
-    guint64 bits = take(self, G_MAXUINT64);
-    double value;
-    bits = GUINT64_SWAP_LE_BE(bits);
-    memcpy(&value, &bits, sizeof value);
-    *self->sound &= isfinite(value) != 0;
-    return value;
-}
-
-static inline gint64 time_after(Cursor *self, gint64 time_ns, guint64 coded)
+static inline gint64 time_after(SwoopNumberStream *self, gint64 time_ns, guint64 coded)
 {
     gint64 sum_ns = (gint64)(time_ns + swoop_unzigzag(coded));
     *self->sound &= sum_ns > -SWOOP_MAX_TIME_NS && sum_ns < SWOOP_MAX_TIME_NS;
     return sum_ns;
 }
 
-static void take_span(Cursor *columns, gint64 last_ns, gint64 step_ns, SwoopSpan *span)
+static void take_span(SwoopNumberStream *columns, gint64 last_ns, gint64 step_ns, SwoopSpan *span)
 {
-    guint64 doubts =
-        take(&columns[DOUBTS], ((guint64)(SWOOP_ENDLESS_SLACK_NS + 1) << SLACK_SHIFT) - 1);
+    guint64 doubts = swoop_stream_take(&columns[DOUBTS],
+                                       ((guint64)(SWOOP_ENDLESS_SLACK_NS + 1) << SLACK_SHIFT) - 1);
     span->slack_ns = (gint64)(doubts >> SLACK_SHIFT);
     span->own_is_unknown = (doubts & OWN_IS_UNKNOWN) != 0;
     span->follows_unseen = (doubts & FOLLOWS_UNSEEN) != 0;
-    guint64 period = take(&columns[PERIODS], G_MAXUINT64);
+    guint64 period = swoop_stream_take(&columns[PERIODS], G_MAXUINT64);
     if (period > 0)
         span->period_ns = time_after(&columns[PERIODS], step_ns, period - 1);
     *columns->sound &= span->period_ns >= 0;
 
-    guint64 length = take(&columns[LENGTHS], G_MAXUINT64);
-    guint64 wait = take(&columns[WAITS], SWOOP_MAX_TIME_NS);
+    guint64 length = swoop_stream_take(&columns[LENGTHS], G_MAXUINT64);
+    guint64 wait = swoop_stream_take(&columns[WAITS], SWOOP_MAX_TIME_NS);
     if (length > 0)
         span->end_ns = time_after(&columns[LENGTHS], last_ns, length - 1);
-    span->paused_ns = (gint64)take(&columns[PAUSES], SWOOP_MAX_TIME_NS);
+    span->paused_ns = (gint64)swoop_stream_take(&columns[PAUSES], SWOOP_MAX_TIME_NS);
     span->was_submitted = wait > 0;
     span->waited_ns = (gint64)wait - span->was_submitted;
 
-    Cursor *text = &columns[ARGUMENTS];
+    SwoopNumberStream *text = &columns[ARGUMENTS];
     const guint8 *end = text->at < text->end && text->at[0] == '\0'
                             ? text->at
                             : memchr(text->at, '\0', text->end - text->at);
@@ -254,20 +215,21 @@ static void take_span(Cursor *columns, gint64 last_ns, gint64 step_ns, SwoopSpan
 }
 
 /* Fills in `span`, which has its lane. */
-static SwoopTrackValue take_record(Cursor *columns, gboolean timed, Last *last, SwoopSpan *span)
+static SwoopTrackValue take_record(SwoopNumberStream *columns, gboolean timed, Last *last,
+                                   SwoopSpan *span)
 {
     gint64 before_ns = last->begin_ns;
     if (timed) {
-        gint64 begin_ns =
-            time_after(&columns[BEGINNINGS], before_ns, take(&columns[BEGINNINGS], G_MAXUINT64));
+        gint64 begin_ns = time_after(&columns[BEGINNINGS], before_ns,
+                                     swoop_stream_take(&columns[BEGINNINGS], G_MAXUINT64));
         span->begin_ns = last->begin_ns = *columns->sound ? begin_ns : 0;
     }
     if (swoop_is_series(span->lane))
-        return (SwoopTrackValue){take_real(&columns[VALUES])};
+        return (SwoopTrackValue){swoop_stream_take_real(&columns[VALUES])};
     if (swoop_is_variables(span->lane)) {
-        last->bits += swoop_unzigzag(take(&columns[BITS], G_MAXUINT64));
+        last->bits += swoop_unzigzag(swoop_stream_take(&columns[BITS], G_MAXUINT64));
         return (SwoopTrackValue){0, last->bits,
-                                 take(&columns[READING_KINDS], SWOOP_READING_UNKNOWN)};
+                                 swoop_stream_take(&columns[READING_KINDS], SWOOP_READING_UNKNOWN)};
     }
     take_span(columns, last->begin_ns, last->begin_ns - before_ns, span);
     return (SwoopTrackValue){0};
@@ -281,18 +243,19 @@ gboolean swoop_track_chunk_decode(GBytes *blob, const GArray *summaries, SwoopTr
         return FALSE;
     gboolean sound = TRUE;
     const guint8 *start = g_bytes_get_data(bytes, NULL);
-    Cursor all = {start, start + g_bytes_get_size(bytes), &sound}, columns[N_COLUMNS];
+    SwoopNumberStream all = {start, start + g_bytes_get_size(bytes), &sound}, columns[N_COLUMNS];
     for (guint i = 0; i < N_COLUMNS; i++) {
-        guint64 size = take(&all, MOST_BYTES);
+        guint64 size = swoop_stream_take(&all, MOST_BYTES);
         if (size > (guint64)(all.end - all.at))
             return FALSE;
-        columns[i] = (Cursor){all.at, all.at + size, &sound};
+        columns[i] = (SwoopNumberStream){all.at, all.at + size, &sound};
         all.at += size;
     }
 
     Last last[SWOOP_TRACK_CHUNK_KINDS] = {0};
     for (guint count = 0; sound && columns[KINDS].at < columns[KINDS].end; count++) {
-        guint64 code = take(&columns[KINDS], 2 * summaries->len - 1), number = code / 2;
+        guint64 code = swoop_stream_take(&columns[KINDS], 2 * summaries->len - 1),
+                number = code / 2;
         const SwoopSpanKind *kind = &g_array_index(summaries, SwoopTrackSummary, number).kind;
         SwoopSpan span = {
             kind->lane,        kind->name, SWOOP_NO_TIME, SWOOP_NO_TIME, .thread = kind->thread,
@@ -303,72 +266,4 @@ gboolean swoop_track_chunk_decode(GBytes *blob, const GArray *summaries, SwoopTr
             func(&span, value, data);
     }
     return sound;
-}
-
-static void put_histogram(GString *out, const SwoopDurations *durations)
-{
-    for (guint i = 0; i < SWOOP_DURATION_BUCKETS; i++)
-        if (durations->buckets[i] > 0) {
-            put(out, durations->buckets[i]);
-            put(out, i);
-        }
-    put(out, 0);
-}
-
-static void take_histogram(Cursor *in, SwoopDurations *durations)
-{
-    for (guint64 count; (count = take(in, SWOOP_TRACK_CHUNK_RECORDS)) > 0;) {
-        durations->buckets[take(in, SWOOP_DURATION_BUCKETS - 1)] += count;
-        durations->count += count;
-    }
-}
-
-GBytes *swoop_track_details_encode(const SwoopTrackSummary *summary)
-{
-    GString *out = g_string_new(NULL);
-    if (swoop_is_variables(summary->kind.lane)) {
-        put(out, summary->numbers);
-        put(out, summary->min_bits);
-        put(out, summary->max_bits);
-        put(out, summary->last_kind);
-        put(out, summary->last_bits);
-        return g_string_free_to_bytes(out);
-    }
-    put_real(out, summary->elapsed_ns);
-    put(out, summary->longest_ns);
-    put_histogram(out, &summary->own);
-    put_real(out, summary->waited.total_ns);
-    put(out, summary->waited.min_ns);
-    put(out, summary->waited.max_ns);
-    put_histogram(out, &summary->waited);
-    return g_string_free_to_bytes(out);
-}
-
-gboolean swoop_track_details_decode(SwoopTrackSummary *summary, GBytes *details)
-{
-    if (details == NULL)
-        return FALSE;
-    gboolean sound = TRUE;
-    const guint8 *start = g_bytes_get_data(details, NULL);
-    Cursor in = {start, start + g_bytes_get_size(details), &sound};
-    if (swoop_is_variables(summary->kind.lane)) {
-        summary->numbers = take(&in, summary->count);
-        summary->min_bits = take(&in, G_MAXUINT64);
-        summary->max_bits = take(&in, G_MAXUINT64);
-        summary->last_kind = take(&in, SWOOP_READING_UNKNOWN);
-        summary->last_bits = take(&in, G_MAXUINT64);
-        return sound;
-    }
-    summary->elapsed_ns = take_real(&in);
-    summary->longest_ns = (gint64)take(&in, 2 * SWOOP_MAX_TIME_NS);
-    take_histogram(&in, &summary->own);
-    summary->waited.total_ns = take_real(&in);
-    summary->waited.min_ns = (gint64)take(&in, SWOOP_MAX_TIME_NS);
-    summary->waited.max_ns = (gint64)take(&in, SWOOP_MAX_TIME_NS);
-    take_histogram(&in, &summary->waited);
-    const gint64 longest_ns = SWOOP_MAX_TIME_NS;
-    double most_ns = 2.0 * SWOOP_TRACK_CHUNK_RECORDS * longest_ns;
-    return sound && summary->elapsed_ns >= 0 && summary->elapsed_ns <= most_ns &&
-           summary->waited.total_ns >= 0 && summary->waited.total_ns <= most_ns &&
-           MAX(summary->own.count, summary->waited.count) <= summary->count;
 }

@@ -22,14 +22,10 @@ gboolean swoop_track_chunk_add(SwoopTrackChunk *self, const SwoopSpan *span, Swo
 guint swoop_track_chunk_length(const SwoopTrackChunk *self);
 
 /* Encodes the records from `first` on, and appends a SwoopTrackSummary for each kind among them.
- * The summaries borrow their strings from the chunk. */
+ * The summaries borrow their strings from the chunk, and own their `runs`. */
 GBytes *swoop_track_chunk_encode(const SwoopTrackChunk *self, guint first, GArray *summaries);
 
 /* Gives the records in the order in which they were added. Returns FALSE at the first damage. */
 typedef void (*SwoopTrackFunc)(const SwoopSpan *span, SwoopTrackValue value, gpointer data);
 gboolean swoop_track_chunk_decode(GBytes *blob, const GArray *summaries, SwoopTrackFunc func,
                                   gpointer data);
-
-/* The histograms, and the rest of a summary that has no column of its own. */
-GBytes *swoop_track_details_encode(const SwoopTrackSummary *summary);
-gboolean swoop_track_details_decode(SwoopTrackSummary *summary, GBytes *details);

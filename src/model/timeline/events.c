@@ -1,22 +1,17 @@
 #include "model/timeline/events.h"
 
-#include <math.h>
 #include <string.h>
 
+#include "base/nearest.h"
 #include "base/text.h"
 #include "model/records/warning.h"
+#include "model/selection/chosen-records.h"
 #include "model/session/session-private.h"
+#include "model/timeline/run-tally.h"
 #include "model/timeline/session-bins.h"
 
 /* A loss is marked up to a slice of SWO after it happened, or with the first of a run of them. */
 #define LOSS_SLACK_NS (400 * SWOOP_NS_PER_MS)
-
-static SwoopSpanTally *read_tally(SwoopSession *session, SwoopRange range, GError **error)
-{
-    swoop_session_begin_reading(session);
-    g_autoptr(SwoopSpanTally) tally = swoop_store_tally_spans(session->store, range);
-    return swoop_session_end_reading(session, error) ? g_steal_pointer(&tally) : NULL;
-}
 
 static const SwoopSpanTally *if_whole(const SwoopSpanTally *tally, GError **error)
 {
@@ -35,48 +30,101 @@ const SwoopSpanTally *swoop_session_span_totals(SwoopSession *self, GError **err
 
 static void row_clear(gpointer data)
 {
-    SwoopSpanTotal *row = data;
+    SwoopEventRow *row = data;
     g_free(row->lane);
     g_free(row->name);
+    swoop_runs_clear(&row->runs);
+}
+
+gboolean swoop_event_row_was_asked_for(const SwoopEventRow *row)
+{
+    return g_str_equal(row->lane, SWOOP_LANE_FUNCTIONS) ||
+           g_str_equal(row->lane, SWOOP_LANE_MARKERS);
+}
+
+/* Other events come by a way of their own, and with a clock of their own. */
+static gboolean comes_with_trace(const SwoopEventRow *row)
+{
+    return swoop_event_row_was_asked_for(row) || g_str_equal(row->lane, SWOOP_LANE_INTERRUPTS) ||
+           g_str_equal(row->lane, SWOOP_LANE_THREADS);
 }
 
 static int compare_names(gconstpointer left, gconstpointer right)
 {
-    const SwoopSpanTotal *a = left, *b = right;
+    const SwoopEventRow *a = left, *b = right;
     int order = strcmp(a->name, b->name);
     return order != 0 ? order : strcmp(a->lane, b->lane);
 }
 
+static int rank_of(const SwoopEventRow *row)
+{
+    return g_str_equal(row->lane, SWOOP_LANE_THREADS) - swoop_event_row_was_asked_for(row);
+}
+
+static double time_of(const SwoopEventRow *row)
+{
+    return row->runs.own.count > 0 ? row->runs.own.total_ns : row->runs.elapsed.total_ns;
+}
+
 static int compare_rows(gconstpointer left, gconstpointer right)
 {
-    const SwoopSpanTotal *a = left, *b = right;
-    if (a->own.total_ns != b->own.total_ns)
-        return a->own.total_ns > b->own.total_ns ? -1 : 1;
+    const SwoopEventRow *a = left, *b = right;
+    if (rank_of(a) != rank_of(b))
+        return rank_of(a) - rank_of(b);
+    if (time_of(a) != time_of(b))
+        return time_of(a) > time_of(b) ? -1 : 1;
     if (a->count != b->count)
         return a->count > b->count ? -1 : 1;
     return compare_names(a, b);
 }
 
+/* The row for a total's runs, which is added if need be; NULL if the filter leaves them out. */
+static SwoopEventRow *row_of(GTree *rows, const SwoopSpanTotal *total,
+                             const SwoopQueryFilter *filter, gboolean add)
+{
+    const char *name = swoop_run_name(filter, total->lane, total->name, total->thread);
+    if (name == NULL || !swoop_query_filter_passes_span(filter, total->thread, total->core))
+        return NULL;
+    SwoopEventRow *row = g_tree_lookup(rows, &(SwoopEventRow){total->lane, (char *)name});
+    if (row == NULL && add) {
+        row = SWOOP_NEW(SwoopEventRow, g_strdup(total->lane), g_strdup(name),
+                        .misses = {total->misses.deadline_ns},
+                        .thread = g_str_equal(total->lane, SWOOP_LANE_THREADS) ? total->thread : 0);
+        g_tree_insert(rows, row, row);
+    }
+    return row;
+}
+
+static gboolean move_row(gpointer row, gpointer unused, gpointer rows)
+{
+    g_array_append_vals(rows, row, 1);
+    g_free(row);
+    return FALSE;
+}
+
 static GArray *merge_threads(const SwoopSpanTally *tally, const SwoopQueryFilter *filter)
 {
-    GArray *rows = swoop_array_new(sizeof(SwoopSpanTotal), row_clear);
-    g_autoptr(GTree) places = g_tree_new(compare_names);
-    SWOOP_FOR_POINTERS (SwoopSpanTotal, total, tally->totals) {
-        if (g_str_equal(total->lane, SWOOP_LANE_THREADS) ||
-            !swoop_query_filter_passes_span(filter, total->thread, total->core))
+    g_autoptr(GTree) found = g_tree_new(compare_names);
+    SWOOP_FOR_POINTERS (const SwoopSpanTotal, total, tally->totals) {
+        SwoopEventRow *row = row_of(found, total, filter, TRUE);
+        if (row == NULL)
             continue;
-        guint number = GPOINTER_TO_UINT(g_tree_lookup(places, total));
-        if (number == 0) {
-            g_array_append_vals(rows,
-                                &(SwoopSpanTotal){g_strdup(total->lane), g_strdup(total->name)}, 1);
-            g_tree_insert(places, total, GUINT_TO_POINTER(number = rows->len));
-        }
-        SwoopSpanTotal *row = &g_array_index(rows, SwoopSpanTotal, number - 1);
         row->count += total->count;
-        row->longest_elapsed_ns = MAX(row->longest_elapsed_ns, total->longest_elapsed_ns);
-        swoop_durations_merge(&row->own, &total->own);
-        swoop_durations_merge(&row->waited, &total->waited);
+        swoop_runs_merge(&row->runs, &total->runs);
+        swoop_misses_merge(&row->misses, &total->misses);
+        row->misses.deadline_ns = MIN(row->misses.deadline_ns, total->misses.deadline_ns);
     }
+
+    /* It may be a run after the range that tells of unseen ones within it. */
+    gint64 from_ns = swoop_session_range(filter->session, &filter->query).from_ns;
+    SWOOP_FOR_POINTERS (const SwoopSpanTotal, total, filter->session->span_totals->totals) {
+        SwoopEventRow *row = total->runs.has_unseen ? row_of(found, total, filter, FALSE) : NULL;
+        if (row != NULL && total->runs.unseen_until_ns >= from_ns)
+            row->runs.has_unseen = TRUE;
+    }
+
+    GArray *rows = swoop_array_new(sizeof(SwoopEventRow), row_clear);
+    g_tree_foreach(found, move_row, rows);
     g_array_sort(rows, compare_rows);
     return rows;
 }
@@ -112,37 +160,58 @@ static gboolean find_trace_loss(SwoopSession *session, const SwoopQuery *query, 
     return swoop_session_end_reading(session, error);
 }
 
-/* Interrupts come with the trace, and other events by a way of their own. */
-static void mark_lower_bounds(GArray *rows, gboolean lost_trace, gboolean lost_events)
+static void mark_lower_bounds(SwoopEventRow *row)
 {
-    SWOOP_FOR_ARRAY (SwoopSpanTotal, row, rows) {
-        gboolean is_interrupt = g_str_equal(row->lane, SWOOP_LANE_INTERRUPTS);
-        row->count_is_lower_bound = is_interrupt ? lost_trace : lost_events;
-        row->total_is_lower_bound =
-            row->own.count > 0 &&
-            (row->count_is_lower_bound || (is_interrupt && row->own.count < row->count));
+    const SwoopRuns *runs = &row->runs;
+    gboolean some_unseen = row->has_losses || runs->has_unseen;
+    gboolean some_unknown = some_unseen || runs->untimed > 0;
+    gboolean all_end = comes_with_trace(row); /* an event may be a mere moment */
+    gint64 longest_ns = swoop_runs_longest_ns(runs);
+    row->count_is_lower_bound = some_unseen;
+    row->total_is_lower_bound =
+        runs->own.count > 0 && (some_unseen || (all_end && runs->own.count < row->count));
+    row->total_elapsed_is_lower_bound =
+        runs->elapsed.count > 0 && (some_unseen || (all_end && runs->elapsed.count < row->count));
+    row->max_is_lower_bound =
+        runs->own.count > 0 && (some_unknown || runs->own_most_ns > runs->own.max_ns);
+    row->max_elapsed_is_lower_bound =
+        longest_ns != SWOOP_NO_TIME && (some_unknown || runs->most_ns > longest_ns);
+    row->misses_are_lower_bound =
+        row->misses.deadline_ns > 0 && (some_unseen || row->misses.undecided > 0);
+}
+
+static guint64 steady_clock_hz(const SwoopSettings *settings)
+{
+    return settings->clock_changed || swoop_mode_has(settings->mode, SWOOP_TRAIT_OWN_CLOCK)
+               ? 0
+               : settings->clock_hz;
+}
+
+SwoopEvents *swoop_events_new_against(SwoopSession *session, const SwoopQuery *query,
+                                      SwoopDeadlines *deadlines, GError **error)
+{
+    g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
+    g_autoptr(SwoopSpanTally) part = NULL;
+    gint64 length_ns;
+    SwoopSpanTally *tally = swoop_tally_runs(filter, &part, &length_ns, error);
+    gboolean lost_trace;
+    if (if_whole(tally, error) == NULL || !swoop_count_misses(filter, tally, deadlines, error) ||
+        !find_trace_loss(session, query, &lost_trace, error))
+        return NULL;
+
+    SwoopEvents *self = SWOOP_NEW(SwoopEvents, merge_threads(tally, filter), length_ns);
+    gboolean lost_events = swoop_session_warning(session, SWOOP_WARNING_EVENTS_LOST) != NULL;
+    SWOOP_FOR_ARRAY (SwoopEventRow, row, self->rows) {
+        row->has_losses = comes_with_trace(row) ? lost_trace : lost_events;
+        row->clock_hz = comes_with_trace(row) ? steady_clock_hz(&session->settings) : 0;
+        mark_lower_bounds(row);
     }
+    return self;
 }
 
 SwoopEvents *swoop_events_new(SwoopSession *session, const SwoopQuery *query, GError **error)
 {
-    gboolean ranged = swoop_query_has_range(query);
-    SwoopRange range = swoop_session_range(session, query);
-    if (ranged && !swoop_session_check_time(session, error))
-        return NULL;
-    g_autoptr(SwoopSpanTally) part = ranged ? read_tally(session, range, error) : NULL;
-    const SwoopSpanTally *tally =
-        ranged ? if_whole(part, error) : swoop_session_span_totals(session, error);
-    gboolean lost_trace;
-    if (tally == NULL || !find_trace_loss(session, query, &lost_trace, error))
-        return NULL;
-
-    g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
-    SwoopEvents *self = SWOOP_NEW(SwoopEvents, merge_threads(tally, filter),
-                                  swoop_session_length_ns(session, range));
-    mark_lower_bounds(self->rows, lost_trace,
-                      swoop_warnings_find(session->warnings, SWOOP_WARNING_EVENTS_LOST) != NULL);
-    return self;
+    return swoop_events_new_against(session, query, session->deadlines, error);
 }
 
 void swoop_events_free(SwoopEvents *self)
@@ -151,35 +220,33 @@ void swoop_events_free(SwoopEvents *self)
     g_free(self);
 }
 
-double swoop_events_rate(const SwoopEvents *self, const SwoopSpanTotal *row)
+const SwoopEventRow *swoop_events_find(const SwoopEvents *self, const char *lane, const char *name)
 {
-    return self->span_ns > 0 ? (double)row->count * 1e9 / (double)self->span_ns : NAN;
+    SWOOP_FOR_ARRAY (const SwoopEventRow, row, self->rows)
+        if (g_str_equal(row->name, name) && (lane == NULL || g_str_equal(row->lane, lane)))
+            return row;
+    return NULL;
 }
 
-static SwoopQuantity at_least(SwoopQuantity figure, gboolean is_lower_bound)
+gboolean swoop_session_check_run_name(SwoopSession *session, const char *name, GError **error)
 {
-    SwoopQuantity shown = {""};
-    g_strlcpy(shown.text, is_lower_bound ? "≥" : "", sizeof shown.text);
-    g_strlcat(shown.text, figure.text, sizeof shown.text);
-    return shown;
-}
-
-SwoopEventTexts swoop_events_texts(const SwoopEvents *self, const SwoopSpanTotal *row)
-{
-    double rate = swoop_events_rate(self, row);
-    return (SwoopEventTexts){
-        at_least(swoop_format_count(row->count), row->count_is_lower_bound),
-        at_least(swoop_format_frequency(rate), row->count_is_lower_bound && !isnan(rate)),
-        at_least(swoop_format_duration(swoop_durations_figures(&row->own).total),
-                 row->total_is_lower_bound)};
-}
-
-SwoopDurationFigures swoop_durations_figures(const SwoopDurations *self)
-{
-    if (self->count == 0)
-        return (SwoopDurationFigures){NAN, NAN, NAN, NAN};
-    return (SwoopDurationFigures){self->total_ns, (double)self->min_ns,
-                                  self->total_ns / (double)self->count, (double)self->max_ns};
+    g_autoptr(SwoopQueryFilter) filter =
+        swoop_query_filter_new(session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    SWOOP_FOR_POINTERS (const SwoopSpanTotal, total, session->span_totals->totals) {
+        const char *known = swoop_run_name(filter, total->lane, total->name, total->thread);
+        if (g_strcmp0(known, name) == 0)
+            return TRUE;
+        if (known != NULL)
+            g_ptr_array_add(names, (gpointer)known);
+    }
+    g_autofree char *nearest = swoop_nearest_names(name, names);
+    return swoop_fail(error, SWOOP_ERROR_BAD_VALUE,
+                      "No handler, function, marker, thread or event called “%s” was timed.%s",
+                      name,
+                      nearest[0] != '\0' ? nearest
+                      : names->len > 0   ? " `swoop-cli events` lists those that were."
+                                         : " Record with --time FUNCTION or --exceptions.");
 }
 
 typedef struct {
@@ -198,7 +265,8 @@ static gboolean wants_kind(const SwoopTrackSummary *summary, gpointer data)
 {
     const Visit *visit = data;
     const char *const *names = visit->visitor->names;
-    return names == NULL || g_strv_contains(names, summary->kind.name);
+    return (names == NULL || g_strv_contains(names, summary->kind.name)) &&
+           (visit->visitor->wants == NULL || visit->visitor->wants(summary, visit->visitor->data));
 }
 
 static void pass_time(gint64 time_ns, gpointer data)
@@ -214,12 +282,9 @@ gboolean swoop_session_foreach_span(SwoopSession *session, const SwoopQuery *que
 {
     g_return_val_if_fail(session->store != NULL, FALSE);
     g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
-    SwoopRange range = swoop_session_range(session, query);
-    swoop_session_begin_reading(session);
-    swoop_store_read_tracks(session->store, range,
-                            &(SwoopTrackReader){visit_span, NULL, &(Visit){filter, visitor},
-                                                .wants = wants_kind, .reached = pass_time});
-    return swoop_session_end_reading(session, error);
+    SwoopTrackReader reader = {visit_span, NULL, &(Visit){filter, visitor}, .wants = wants_kind,
+                               .reached = pass_time};
+    return swoop_session_read_chosen(session, query, &reader, NULL, NULL, error);
 }
 
 static void span_clear(gpointer data)

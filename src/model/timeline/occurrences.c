@@ -1,9 +1,11 @@
 #include "model/timeline/occurrences.h"
 
+#include "base/text.h"
+#include "model/timeline/run-tally.h"
+
 typedef struct {
-    const char *name;
-    const char *other;
-    guint limit;
+    SwoopRunSearch wanted;
+    const SwoopQueryFilter *filter;
     GArray *longest;
     gint64 least_ns; /* shorter ones cannot be among the longest */
     GArray *starts;  /* gint64, not yet paired: twice the time, plus 1 for the other name */
@@ -12,47 +14,74 @@ typedef struct {
     SwoopDurations *until_other;
 } Search;
 
-static gint64 own_ns(const SwoopSpan *span)
+static gint64 length_ns(const Search *search, const SwoopSpan *span)
 {
-    gint64 elapsed_ns = swoop_span_elapsed_ns(span);
-    return elapsed_ns != SWOOP_NO_TIME ? elapsed_ns - span->paused_ns : SWOOP_NO_TIME;
+    SwoopRunTimes times = swoop_span_times(span);
+    return search->wanted.order == SWOOP_BY_OWN_TIME && times.own_ns != SWOOP_NO_TIME
+               ? times.own_ns
+               : times.least_ns;
 }
 
-static int compare_spans(gconstpointer left, gconstpointer right)
+static int compare_spans(gconstpointer left, gconstpointer right, gpointer search)
 {
     const SwoopSpan *a = left, *b = right;
-    if (own_ns(a) != own_ns(b))
-        return own_ns(a) > own_ns(b) ? -1 : 1;
-    return SWOOP_COMPARE(b->begin_ns, a->begin_ns);
+    int order = SWOOP_COMPARE(length_ns(search, b), length_ns(search, a));
+    return order != 0 ? order : SWOOP_COMPARE(b->begin_ns, a->begin_ns);
 }
 
 static void trim(Search *search)
 {
-    g_array_sort(search->longest, compare_spans);
-    if (search->longest->len <= search->limit)
+    guint limit = search->wanted.limit;
+    g_array_sort_with_data(search->longest, compare_spans, search);
+    if (search->longest->len <= limit)
         return;
-    search->least_ns = own_ns(&g_array_index(search->longest, SwoopSpan, search->limit));
-    g_array_set_size(search->longest, search->limit);
+    search->least_ns = length_ns(search, &g_array_index(search->longest, SwoopSpan, limit));
+    g_array_set_size(search->longest, limit);
+}
+
+static gboolean has_name(const Search *search, SwoopSpanKind kind, const char *name)
+{
+    const char *own = swoop_run_name(search->filter, kind.lane, kind.name, kind.thread);
+    return own != NULL && name != NULL && swoop_text_shows_as(own, name);
+}
+
+static gboolean is_wanted(const Search *search, SwoopSpanKind kind)
+{
+    return has_name(search, kind, search->wanted.name) &&
+           (search->wanted.lane == NULL || g_str_equal(kind.lane, search->wanted.lane));
+}
+
+static gboolean is_other(const Search *search, SwoopSpanKind kind)
+{
+    return has_name(search, kind, search->wanted.other) &&
+           !has_name(search, kind, search->wanted.name);
+}
+
+static gboolean may_matter(const SwoopTrackSummary *summary, gpointer data)
+{
+    const Search *search = data;
+    return is_wanted(search, summary->kind)
+               ? search->wanted.other != NULL || summary->longest_ns >= search->least_ns
+               : is_other(search, summary->kind);
 }
 
 static void visit(const SwoopSpan *span, gpointer data)
 {
     Search *search = data;
-    if (g_str_equal(span->lane, SWOOP_LANE_THREADS))
-        return;
-    gboolean wanted = g_str_equal(span->name, search->name);
-    if (search->other != NULL && span->begin_ns != SWOOP_NO_TIME &&
-        (wanted || g_str_equal(span->name, search->other))) {
+    SwoopSpanKind kind = {span->lane, span->name, span->thread};
+    gboolean wanted = is_wanted(search, kind);
+    if (search->wanted.other != NULL && span->begin_ns != SWOOP_NO_TIME &&
+        (wanted || is_other(search, kind))) {
         gint64 start = 2 * (span->begin_ns - span->waited_ns) + !wanted;
         GArray *starts = search->starts;
         search->in_order &=
             starts->len == 0 || g_array_index(starts, gint64, starts->len - 1) <= start;
         g_array_append_val(starts, start);
     }
-    if (!wanted || own_ns(span) < search->least_ns)
+    if (!wanted || length_ns(search, span) < search->least_ns)
         return;
     swoop_span_list_add(search->longest, span);
-    if (search->longest->len > 4 * search->limit)
+    if (search->longest->len / 4 >= search->wanted.limit)
         trim(search);
 }
 
@@ -65,37 +94,35 @@ static int compare_times(gconstpointer a, gconstpointer b)
 static void pair_up(gint64 time_ns, gpointer data)
 {
     Search *search = data;
-    gboolean same = g_strcmp0(search->name, search->other) == 0;
+    gboolean same = g_strcmp0(search->wanted.name, search->wanted.other) == 0;
     if (!search->in_order)
         g_array_sort(search->starts, compare_times);
     search->in_order = TRUE;
     guint done = 0;
     for (; done < search->starts->len; done++) {
         gint64 start = g_array_index(search->starts, gint64, done);
-        gboolean is_other = start % 2 != 0;
-        gint64 start_ns = (start - is_other) / 2;
+        gboolean answers = start % 2 != 0;
+        gint64 start_ns = (start - answers) / 2;
         if (start_ns >= time_ns)
             break;
-        if ((same || is_other) && search->unanswered_ns != SWOOP_NO_TIME)
+        if ((same || answers) && search->unanswered_ns != SWOOP_NO_TIME)
             swoop_durations_add(search->until_other, MAX(start_ns - search->unanswered_ns, 0));
-        search->unanswered_ns = is_other ? SWOOP_NO_TIME : start_ns;
+        search->unanswered_ns = answers ? SWOOP_NO_TIME : start_ns;
     }
     g_array_remove_range(search->starts, 0, done);
 }
 
 SwoopOccurrences *swoop_occurrences_new(SwoopSession *session, const SwoopQuery *query,
-                                        const char *name, const char *other, guint limit,
-                                        GError **error)
+                                        SwoopRunSearch wanted, GError **error)
 {
     g_autoptr(SwoopOccurrences) self = g_new0(SwoopOccurrences, 1);
     self->longest = swoop_span_list_new();
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(gint64));
-    Search search = {name,   other, limit,         self->longest,     SWOOP_NO_TIME,
-                     starts, TRUE,  SWOOP_NO_TIME, &self->until_other};
+    g_autoptr(SwoopQueryFilter) filter = swoop_query_filter_new(session, query);
+    Search search = {wanted, filter, self->longest, SWOOP_NO_TIME,
+                     starts, TRUE,   SWOOP_NO_TIME, &self->until_other};
     if (!swoop_session_foreach_span(
-            session, query,
-            &(SwoopSpanVisitor){visit, &search, (const char *[]){name, other, NULL}, pair_up},
-            error))
+            session, query, &(SwoopSpanVisitor){visit, &search, NULL, pair_up, may_matter}, error))
         return NULL;
     trim(&search);
     pair_up(G_MAXINT64, &search);
@@ -105,5 +132,6 @@ SwoopOccurrences *swoop_occurrences_new(SwoopSession *session, const SwoopQuery 
 void swoop_occurrences_free(SwoopOccurrences *self)
 {
     g_array_unref(self->longest);
+    swoop_durations_clear(&self->until_other);
     g_free(self);
 }

@@ -6,6 +6,19 @@
 
 #include "model/timeline/events.h"
 
+typedef enum {
+    SWOOP_BY_OWN_TIME, /* a run without one goes by its elapsed time */
+    SWOOP_BY_ELAPSED_TIME,
+} SwoopRunOrder;
+
+typedef struct {
+    const char *name;  /* as in a SwoopEventRow */
+    const char *other; /* it may be `name` itself, which gives the period, or NULL */
+    guint limit;
+    SwoopRunOrder order;
+    const char *lane; /* of the runs of `name`; NULL for any */
+} SwoopRunSearch;
+
 typedef struct {
     GArray *longest; /* SwoopSpan, longest first; of spans alike, the latest */
 
@@ -14,9 +27,8 @@ typedef struct {
     SwoopDurations until_other;
 } SwoopOccurrences;
 
-/* `other` may be `name` itself, which gives the period, or NULL. The session needs a store. */
+/* The session needs a store. */
 SwoopOccurrences *swoop_occurrences_new(SwoopSession *session, const SwoopQuery *query,
-                                        const char *name, const char *other, guint limit,
-                                        GError **error);
+                                        SwoopRunSearch wanted, GError **error);
 void swoop_occurrences_free(SwoopOccurrences *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopOccurrences, swoop_occurrences_free)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ui/panels/compare-runs.h"
 #include "ui/panels/stacks/call-step.h"
 #include "ui/panels/stacks/flame-view.h"
 #include "ui/widgets/paint.h"
@@ -20,6 +21,7 @@ typedef struct {
     GtkLabel *warning;
     GtkStack *forms;
     SwoopTextTable *table;
+    GtkWidget *runs;
     SwoopFlameView *flame;
     GtkLabel *status;
 } View;
@@ -116,10 +118,15 @@ void swoop_compare_view_show(GtkWidget *view, const SwoopComparison *comparison,
     for (guint i = 0; comparison != NULL && i < MIN(comparison->rows->len, MAX_ROWS); i++)
         add_row(self->table, &g_array_index(comparison->rows, SwoopComparisonRow, i));
     swoop_text_table_commit(self->table);
+    swoop_compare_runs_show(self->runs, comparison != NULL ? comparison->events : NULL);
     show_status(self);
     if (comparison == NULL)
         return;
-    g_autofree char *change = swoop_change_describe(&comparison->load);
+    gboolean has_samples = swoop_comparison_has_samples(comparison);
+    gtk_widget_set_visible(GTK_WIDGET(self->table), has_samples);
+    gtk_widget_set_visible(GTK_WIDGET(self->load), has_samples);
+    gtk_widget_set_visible(GTK_WIDGET(self->status), has_samples);
+    g_autofree char *change = has_samples ? swoop_change_describe(&comparison->load) : NULL;
     g_autofree char *load = g_strconcat("Load ", change, NULL);
     gtk_label_set_text(self->load, load);
     show_warnings(self);
@@ -172,7 +179,12 @@ GtkWidget *swoop_compare_view_new(SwoopDocument *document)
         g_signal_connect(forms[i], "activated", G_CALLBACK(on_activated), self);
     }
     self->forms = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, NULL);
-    gtk_stack_add_named(self->forms, GTK_WIDGET(self->table), "table");
+    self->runs = swoop_compare_runs_new();
+    gtk_stack_add_named(self->forms,
+                        g_object_new(GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL,
+                                     "start-child", self->table, "end-child", self->runs,
+                                     "shrink-end-child", FALSE, NULL),
+                        "table");
     gtk_stack_add_named(self->forms, swoop_scrolled_new(GTK_WIDGET(self->flame)), "flame");
 
     self->load = swoop_line_new("load-change");

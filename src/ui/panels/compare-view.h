@@ -1,4 +1,4 @@
-/* A comparison as the Compare panel shows it: the load, then a table or a flame graph. */
+/* A comparison as the Compare panel shows it: the load, then tables or a flame graph. */
 #pragma once
 
 #include <gtk/gtk.h>

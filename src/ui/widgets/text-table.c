@@ -219,6 +219,8 @@ void swoop_text_table_show_column(SwoopTextTable *self, guint column, gboolean v
 {
     g_autoptr(GtkColumnViewColumn) item =
         g_list_model_get_item(gtk_column_view_get_columns(self->view), column);
+    if (gtk_column_view_column_get_visible(item) == visible)
+        return; /* the user may have resized it */
     gtk_column_view_column_set_visible(item, visible);
     gtk_column_view_column_set_fixed_width(
         item, visible ? GPOINTER_TO_INT(g_object_get_data(G_OBJECT(item), "width")) : 0);

@@ -7,7 +7,7 @@
 
 #include <adwaita.h>
 
-#define SWOOP_TEXT_TABLE_MAX_COLUMNS 10
+#define SWOOP_TEXT_TABLE_MAX_COLUMNS 16
 
 typedef enum {
     SWOOP_CELL_TEXT,
