@@ -77,6 +77,16 @@ static void add_span(SwoopSession *session, JsonObject *record)
                      .follows_unseen = number(record, "follows_unseen", 0) != 0});
 }
 
+static void set_settings(SwoopSession *session, JsonObject *record)
+{
+    SwoopSettings settings = {.clock_hz = number(record, "clock", 0),
+                              .burst_samples = number(record, "burst", 0),
+                              .clock_changed = number(record, "clock_changed", 0)};
+    g_strlcpy(settings.mode, json_object_get_string_member_with_default(record, "mode", "poll"),
+              sizeof settings.mode);
+    swoop_session_set_settings(session, &settings);
+}
+
 static void add_record(JsonArray *records, guint index, JsonNode *node, gpointer session)
 {
     JsonObject *record = json_node_get_object(node);
@@ -105,10 +115,7 @@ static void add_record(JsonArray *records, guint index, JsonNode *node, gpointer
     else if (g_str_equal(kind, "warning"))
         swoop_session_add_warning(session, name, text(record, "message"));
     else
-        swoop_session_set_settings(
-            session, &(SwoopSettings){"poll", .clock_hz = number(record, "clock", 0),
-                                      .burst_samples = number(record, "burst", 0),
-                                      .clock_changed = number(record, "clock_changed", 0)});
+        set_settings(session, record);
 }
 
 static gboolean write_session(const char *path, const char *elf, GError **error)

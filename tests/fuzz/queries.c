@@ -92,9 +92,17 @@ static void ask_events(SwoopSession *session, const SwoopQuery *query)
     check_json(swoop_events_json(events, warnings, ROWS));
     check_text(swoop_events_csv(events, ROWS));
     const SwoopEventRow *rows = (void *)events->rows->data;
-    G_GNUC_UNUSED g_autoptr(SwoopOccurrences) occurrences = swoop_occurrences_new(
+    for (guint i = 0; i < MIN(events->rows->len, ROWS); i++) {
+        SwoopFigure figures[SWOOP_N_FIGURES];
+        swoop_events_figures(events, &rows[i], figures);
+        g_assert_cmpint(swoop_event_row_slow_ns(&rows[i]), >=, 0);
+    }
+    g_autoptr(SwoopOccurrences) found = swoop_occurrences_new(
         session, query, (SwoopRunSearch){rows[0].name, rows[events->rows->len - 1].name, ROWS},
         NULL);
+    if (found != NULL)
+        check_json(
+            swoop_runs_json(&(SwoopRunList){events, rows[0].name, found->longest}, warnings));
     swoop_session_foreach_span(session, query, &(SwoopSpanVisitor){ask_span}, NULL);
 }
 

@@ -5,6 +5,7 @@
 
 #include "fuzz/fuzz.h"
 #include "model/file/session-file.h"
+#include "model/session/deadlines.h"
 #include "model/store/blob.h"
 
 #define MOST_EDITS 24
@@ -65,9 +66,16 @@ static void make_session(const char *path)
         swoop_session_add_span(session,
                                &(SwoopSpan){lanes[i % 3], lanes[i % 2], time_ns, time_ns + 3 * MS,
                                             "{\"a\":[1,2.5],\"b\":\"c\"}", i % 3, 1000, i == 1,
-                                            i == 1 ? MS : 0});
+                                            i == 1 ? MS : 0, .slack_ns = i % 4 == 3 ? MS : 0,
+                                            .own_is_unknown = i % 4 == 2, .period_ns = i / 3 * MS,
+                                            .follows_unseen = i == 4});
+        swoop_session_add_span(session, &(SwoopSpan){SWOOP_LANE_FUNCTIONS, "f", time_ns,
+                                                     time_ns + (i + 1) * MS / 8, .paused_ns = i % 2,
+                                                     .period_ns = 2 * MS});
         swoop_session_add_counter(session, &(SwoopCounter){lanes[i % 2], time_ns, 0.25});
     }
+    swoop_deadlines_set(swoop_session_deadlines(session), "f", MS / 2);
+    swoop_deadlines_set(swoop_session_deadlines(session), SWOOP_LANE_EVENTS, 3 * MS);
     swoop_session_extend(session, 16 * MS);
     g_assert_true(swoop_session_finish(session, NULL));
 }
@@ -111,7 +119,7 @@ static char *pick_name(sqlite3 *db, char *select, FuzzInput *input)
     return fuzz_text((FuzzInput){g_bytes_get_data(name, NULL), g_bytes_get_size(name)});
 }
 
-/* Replaces some of a blob's unpacked bytes, or all of another value. */
+/* Replaces some of a blob's unpacked bytes, or some of a value that is not packed. */
 static void bind_repacked(sqlite3_stmt *update, GBytes *old, FuzzInput *input)
 {
     g_autoptr(GBytes) bytes =
@@ -119,12 +127,15 @@ static void bind_repacked(sqlite3_stmt *update, GBytes *old, FuzzInput *input)
                     : NULL;
     g_autoptr(GString) content =
         bytes != NULL ? g_string_new_len(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))
+        : old != NULL ? g_string_new_len(g_bytes_get_data(old, NULL), g_bytes_get_size(old))
                       : g_string_new(NULL);
     gsize at = fuzz_number(input, 1) % (content->len + 1), sizes = fuzz_number(input, 1);
     FuzzInput fresh = fuzz_part(input, sizes % 16);
     g_string_erase(content, at, MIN(sizes / 16, content->len - at));
     g_string_insert_len(content, at, (const char *)fresh.bytes, fresh.size);
-    g_autoptr(GBytes) packed = swoop_blob_pack(content->str, content->len);
+    g_autoptr(GBytes) packed = bytes != NULL || old == NULL || g_bytes_get_size(old) == 0
+                                   ? swoop_blob_pack(content->str, content->len)
+                                   : g_bytes_new(content->str, content->len);
     sqlite3_bind_blob(update, 1, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed),
                       SQLITE_TRANSIENT);
 }

@@ -180,6 +180,7 @@ GtkWidget *swoop_compare_view_new(SwoopDocument *document)
     }
     self->forms = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, NULL);
     self->runs = swoop_compare_runs_new();
+    gtk_widget_set_size_request(GTK_WIDGET(self->table), -1, 110); /* the two share by these */
     gtk_stack_add_named(self->forms,
                         g_object_new(GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL,
                                      "start-child", self->table, "end-child", self->runs,

@@ -84,7 +84,7 @@ static void commit(GtkWidget *entry)
 
 GtkWidget *swoop_deadline_entry_new(SwoopDocument *document)
 {
-    GtkWidget *entry = swoop_entry_new("Deadline", "Deadline", 8);
+    GtkWidget *entry = swoop_entry_new("Deadline", "None", 7);
     gtk_widget_set_tooltip_text(entry, "The longest that a run may take from beginning to end, "
                                        "such as 500 µs or 2 ms. Leave it empty for none");
     g_object_set_data_full(G_OBJECT(entry), "deadline", SWOOP_NEW(Deadline, document),
@@ -105,5 +105,6 @@ void swoop_deadline_entry_show(GtkWidget *entry, const char *name, gint64 deadli
     self->deadline_ns = deadline_ns;
     self->taken = g_strdup(deadline_ns > 0 ? swoop_format_time(deadline_ns).text : "");
     gtk_editable_set_text(GTK_EDITABLE(entry), self->taken);
+    gtk_editable_set_position(GTK_EDITABLE(entry), -1);
     gtk_widget_remove_css_class(entry, "error");
 }

@@ -210,8 +210,7 @@ static void show_deadline(Detail *self, const SwoopEventRow *row)
             ? g_strdup_printf("Show in every panel what ran in those that took over %s",
                               swoop_format_time(self->slow_ns).text)
             : g_strdup("No run stands out as slow");
-    if (g_strcmp0(gtk_widget_get_tooltip_text(self->select_slow), tip) != 0)
-        gtk_widget_set_tooltip_text(self->select_slow, tip);
+    gtk_widget_set_tooltip_text(self->select_slow, tip);
 }
 
 void swoop_event_detail_show(GtkWidget *detail, const SwoopEvents *events, guint index,
@@ -309,9 +308,10 @@ static GtkWidget *tools_new(Detail *self)
     gtk_widget_set_hexpand(GTK_WIDGET(self->misses), TRUE);
     self->select_slow = swoop_button_new("Select Slow Runs", NULL, NULL);
     g_signal_connect_swapped(self->select_slow, "clicked", G_CALLBACK(on_select_slow), self);
-    GtkWidget *tools = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 6, self->deadline, self->misses,
-                                     self->select_slow, NULL);
-    gtk_widget_add_css_class(tools, "small-tools");
+    GtkWidget *tools =
+        swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 6, swoop_label_new("Deadline", "caption"),
+                      self->deadline, self->misses, self->select_slow, NULL);
+    gtk_widget_set_css_classes(tools, (const char *[]){"small-tools", "histogram-tools", NULL});
     return tools;
 }
 
@@ -336,7 +336,7 @@ GtkWidget *swoop_event_detail_new(SwoopDocument *document, SwoopEventChoices cho
                                           self->elapsed, self->waited, until_other_new(self), NULL);
     GtkWidget *scrolled = swoop_scrolled_new(histograms);
     g_object_set(scrolled, "hscrollbar-policy", GTK_POLICY_NEVER, "hexpand", FALSE, "width-request",
-                 350, NULL);
+                 380, NULL);
     GtkWidget *list =
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->occurrences, self->note, NULL);
     gtk_widget_set_hexpand(list, TRUE);

@@ -8,7 +8,7 @@
 #include "ui/widgets/widgets.h"
 
 #define MAX_ROWS 1000
-#define TABLE_WIDTH 638
+#define TABLE_WIDTH 676
 
 /* After the name. Those that tell of a deadline come first, since the rest may be out of sight. */
 static const struct {

@@ -10,7 +10,7 @@
 #define MARGIN 10
 #define TEXT_ROW 18
 #define BAR_PITCH 6
-#define LEAST_HEIGHT 5
+#define LEAST_HEIGHT 8
 #define LABEL_ROOM 56
 
 typedef struct {
