@@ -133,6 +133,20 @@ def test_captures_in_one_file_follow_each_other(tmp_path):
     assert warnings == {}
 
 
+def test_periods_are_of_submissions_and_span_neither_a_loss_nor_two_captures(tmp_path):
+    def press(time, wait=0.25):
+        return (1, time, [ADDRESS, 1, ""], time + wait, time + wait + 0.125)
+    whole = [press(1), press(2, 0.5), press(4)]
+    for text, is_bound in ((table(whole), False), (table(whole) * 2, False),
+                           (table([*whole, (9, 5.0, [], None, None), press(10)]), True)):
+        path = dataset(tmp_path, text)
+        [row] = cli_json("events", path)["rows"]
+        assert (row["period_min_s"], row["period_max_s"], row["jitter_s"]) == (1, 2, 0.5)
+        assert row["max_is_lower_bound"] == is_bound
+        cli("check", path, "--max-time", "button=125ms", status=int(is_bound))
+        cli("check", path, "--max-time", "button=124ms", status=3)
+
+
 def test_rates_count_from_the_first_event_and_not_from_the_targets_start(tmp_path):
     path = dataset(tmp_path, table([(4, 100 + i / 2, [7, 8], None, None) for i in range(101)]))
     cli("import", path, "-o", tmp_path / "run.swoop")

@@ -160,6 +160,14 @@ static gboolean find_trace_loss(SwoopSession *session, const SwoopQuery *query, 
     return swoop_session_end_reading(session, error);
 }
 
+/* Damaged trace is marked instead, so the session's own warning of damage is about its events. */
+static gboolean has_lost_events(const SwoopSession *session)
+{
+    return swoop_session_warning(session, SWOOP_WARNING_EVENTS_LOST) != NULL ||
+           swoop_session_warning(session, SWOOP_WARNING_DAMAGED) != NULL ||
+           swoop_session_warning(session, SWOOP_WARNING_DATASET_CHANGED) != NULL;
+}
+
 static void mark_lower_bounds(SwoopEventRow *row)
 {
     const SwoopRuns *runs = &row->runs;
@@ -200,7 +208,7 @@ SwoopEvents *swoop_events_new_against(SwoopSession *session, const SwoopQuery *q
         return NULL;
 
     SwoopEvents *self = SWOOP_NEW(SwoopEvents, merge_threads(tally, filter), length_ns);
-    gboolean lost_events = swoop_session_warning(session, SWOOP_WARNING_EVENTS_LOST) != NULL;
+    gboolean lost_events = has_lost_events(session);
     SWOOP_FOR_ARRAY (SwoopEventRow, row, self->rows) {
         row->has_losses = comes_with_trace(row) ? lost_trace : lost_events;
         row->clock_hz = comes_with_trace(row) ? steady_clock_hz(&session->settings) : 0;
