@@ -33,6 +33,14 @@ typedef struct {
 
 #define SWOOP_QUERY_ALL(detail) ((SwoopQuery){SWOOP_NO_TIME, SWOOP_NO_TIME, SWOOP_ANY_CORE, detail})
 
+/* For a result that rests on a choice of runs or of values, which is known only after the fact. The
+ * session lowers `since_ns` to the earliest time that each new record has a bearing on. */
+typedef struct {
+    gint64 since_ns;
+    const char *run; /* other spans have none; NULL for none at all */
+    guint32 thread;  /* if the runs are a thread's, else 0 */
+} SwoopChanges;
+
 gboolean swoop_query_has_range(const SwoopQuery *query);
 SwoopRange swoop_query_range(const SwoopQuery *query); /* leaves `last_ns` aside */
 

@@ -46,14 +46,9 @@ static void pass_time(gint64 time_ns, gpointer data)
     self->reader->reached(MAX(time_ns, self->part.from_ns), self->reader->data);
 }
 
-static gboolean read_stretches(const SwoopSelection *selection, const SwoopTrackReader *reader,
-                               const SwoopVariableInfo *subject, gint64 *length_ns, GError **error)
+void swoop_stretches_read_tracks(SwoopStretches *stretches, const SwoopSelection *selection,
+                                 const SwoopTrackReader *reader)
 {
-    g_autoptr(SwoopStretches) stretches = swoop_stretches_new(selection, selection->range);
-    SwoopStretchTotals totals = swoop_stretches_totals(stretches);
-    *length_ns = totals.length_ns;
-    if (!swoop_selection_check_flips(selection, &totals, subject, error))
-        return FALSE;
     Sieve sieve = {selection, stretches, reader};
     SwoopTrackReader sifting = {.span = reader->span != NULL ? give_span : NULL,
                                 .data = &sieve,
@@ -62,6 +57,17 @@ static gboolean read_stretches(const SwoopSelection *selection, const SwoopTrack
                                 .reading = reader->reading != NULL ? give_reading : NULL};
     for (guint index = 0; swoop_stretches_next_part(stretches, &index, &sieve.part);)
         swoop_store_read_tracks(selection->filter->session->store, sieve.part, &sifting);
+}
+
+static gboolean read_stretches(const SwoopSelection *selection, const SwoopTrackReader *reader,
+                               const SwoopVariableInfo *subject, gint64 *length_ns, GError **error)
+{
+    g_autoptr(SwoopStretches) stretches = swoop_stretches_new(selection, selection->range);
+    SwoopStretchTotals totals = swoop_stretches_totals(stretches);
+    *length_ns = totals.length_ns;
+    if (!swoop_selection_check_flips(selection, &totals, subject, error))
+        return FALSE;
+    swoop_stretches_read_tracks(stretches, selection, reader);
     return TRUE;
 }
 

@@ -12,6 +12,10 @@ gboolean swoop_session_read_chosen(SwoopSession *session, const SwoopQuery *quer
                                    const SwoopTrackReader *reader, const SwoopVariableInfo *subject,
                                    gint64 *length_ns, GError **error);
 
+/* A part of the above, for one who has the stretches and is reading the store. */
+void swoop_stretches_read_tracks(SwoopStretches *stretches, const SwoopSelection *selection,
+                                 const SwoopTrackReader *reader);
+
 /* The query that chooses runs, rather than samples: by their beginning, and not by other runs. It
  * borrows from `query`. */
 static inline SwoopQuery swoop_query_for_runs(const SwoopQuery *query)

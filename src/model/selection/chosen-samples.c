@@ -2,58 +2,47 @@
 
 #include <math.h>
 
+#include "model/selection/running-sum.h"
 #include "model/selection/sharpness.h"
 #include "model/session/session-private.h"
 
-#define MOST_REMEMBERED 4              /* chosen and ordinary runs, on both sides of a comparison */
-#define LATEST_NS (2 * SWOOP_NS_PER_S) /* records seldom arrive later than this */
-#define LEAST_STEP_NS (4 * SWOOP_NS_PER_S) /* each step ends a block of weights */
-
-/* Of the time from the start of a selection's range to `until_ns`. */
 typedef struct {
-    gint64 until_ns;
     SwoopTally *tally;
     SwoopSampling *sampling;
     SwoopWeights weigher; /* a sample's weight depends on its neighbours, chosen or not */
-    SwoopStretchTotals totals;
-    guint64 missing[SWOOP_MAX_CORES]; /* anywhere in that time */
+    guint64 missing[SWOOP_MAX_CORES]; /* whether in the stretches or not */
     guint64 overflows;                /* likewise */
     SwoopRange last_stretch;          /* that had a sample */
     gint64 shift_ns;                  /* from a sample's time to the one that its scatter goes by */
 } Sums;
 
-typedef struct {
-    SwoopSelection *selection;
-    SwoopChanges changes;
-    gint64 lag_ns; /* by which `settled` stays behind a recording */
-    Sums settled;
-} Memory;
-
-static Sums sums_new(const SwoopSelection *selection)
+static gpointer sums_new(const SwoopSelection *selection)
 {
-    Sums self = {selection->range.from_ns, swoop_tally_new(),
-                 swoop_sampling_new(selection->filter->session)};
-    swoop_weights_init(&self.weigher);
+    Sums *self = SWOOP_NEW(Sums, swoop_tally_new(), swoop_sampling_new(selection->filter->session));
+    swoop_weights_init(&self->weigher);
     return self;
 }
 
-static Sums sums_copy(const Sums *self)
+static gpointer sums_copy(gconstpointer data)
 {
-    Sums copy = *self;
-    copy.tally = swoop_tally_copy(self->tally);
-    copy.sampling = swoop_sampling_copy(self->sampling);
-    swoop_weights_copy(&copy.weigher, &self->weigher);
+    const Sums *self = data;
+    Sums *copy = g_memdup2(self, sizeof *self);
+    copy->tally = swoop_tally_copy(self->tally);
+    copy->sampling = swoop_sampling_copy(self->sampling);
+    swoop_weights_copy(&copy->weigher, &self->weigher);
     return copy;
 }
 
-static void sums_clear(Sums *self)
+static void sums_free(gpointer data)
 {
+    Sums *self = data;
     g_clear_pointer(&self->tally, swoop_tally_free);
     g_clear_pointer(&self->sampling, swoop_sampling_unref);
     swoop_weights_clear(&self->weigher);
+    g_free(self);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sums, sums_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sums, sums_free)
 
 typedef struct {
     Sums *sums;
@@ -138,13 +127,11 @@ static void take_mark(const SwoopMark *mark, gpointer data)
         sums->tally->marks[mark->core][mark->kind] += swoop_mark_weight(mark);
 }
 
-static void sum_until(Sums *self, const SwoopSelection *selection, gint64 until_ns)
+static void sums_add(gpointer sums, const SwoopSelection *selection, SwoopStretches *stretches,
+                     SwoopRange range)
 {
+    Sums *self = sums;
     SwoopSession *session = selection->filter->session;
-    SwoopRange range = {self->until_ns, until_ns};
-    if (range.until_ns <= range.from_ns)
-        return;
-    g_autoptr(SwoopStretches) stretches = swoop_stretches_new(selection, range);
     Pass pass = {self, session, stretches, range};
     if (swoop_mode_has(session->settings.mode, SWOOP_TRAIT_HOST_PACED))
         swoop_weights_start(&self->weigher);
@@ -152,51 +139,6 @@ static void sum_until(Sums *self, const SwoopSelection *selection, gint64 until_
     swoop_store_read_samples(session->store, swoop_keys_count(session->keys), range,
                              &(SwoopSampleReader){weigh, NULL, G_MAXINT64, &pass, has_chosen});
     swoop_weights_finish(&self->weigher, keep_chosen, &pass);
-    SwoopStretchTotals totals = swoop_stretches_totals(stretches);
-    swoop_stretch_totals_add(&self->totals, &totals);
-    self->until_ns = until_ns;
-}
-
-static void memory_free(gpointer data)
-{
-    Memory *self = data;
-    g_ptr_array_remove(self->selection->filter->session->changes, &self->changes);
-    sums_clear(&self->settled);
-    swoop_selection_free(self->selection);
-    g_free(self);
-}
-
-/* Takes the selection. The result is the first of the session's. */
-static Memory *recall(SwoopSession *session, SwoopSelection *selection)
-{
-    if (session->chosen_samples == NULL)
-        session->chosen_samples = g_ptr_array_new_with_free_func(memory_free);
-    GPtrArray *all = session->chosen_samples;
-    Memory *self = NULL;
-    for (guint i = 0; i < all->len && self == NULL; i++) {
-        const Memory *it = all->pdata[i];
-        if (it->selection->range.from_ns == selection->range.from_ns &&
-            it->settled.until_ns <= selection->range.until_ns &&
-            swoop_selection_equal(it->selection, selection))
-            self = g_ptr_array_steal_index(all, i);
-    }
-    if (self == NULL) {
-        self = SWOOP_NEW(Memory, NULL, {G_MAXINT64}, LATEST_NS, sums_new(selection));
-        g_ptr_array_add(session->changes, &self->changes);
-    } else {
-        swoop_selection_free(self->selection);
-    }
-    self->selection = selection;
-    if (self->changes.since_ns < self->settled.until_ns) { /* a long run has ended, for one */
-        self->lag_ns = MAX(self->lag_ns, 2 * (session->end_ns - MAX(self->changes.since_ns, 0)));
-        sums_clear(&self->settled);
-        self->settled = sums_new(selection);
-    }
-    self->changes = (SwoopChanges){G_MAXINT64, selection->filter->query.during, selection->thread};
-    g_ptr_array_insert(all, 0, self);
-    if (all->len > MOST_REMEMBERED)
-        g_ptr_array_remove_index(all, MOST_REMEMBERED);
-    return self;
 }
 
 /* Missing samples are counted for a whole slice of the trace, which is longer than most runs. The
@@ -213,36 +155,22 @@ static void charge_missing(Sums *self, double part_of_time)
 SwoopChosenSamples *swoop_chosen_samples_new(SwoopSession *session, const SwoopQuery *query,
                                              GError **error)
 {
-    SwoopSelection *selection = swoop_selection_new(session, query, error);
-    if (selection == NULL)
+    static const SwoopSumOps ops = {sums_new, sums_copy, sums_free, sums_add};
+    SwoopRunningSum all = swoop_session_sum_stretches(session, query, &ops, error);
+    g_autoptr(Sums) sums = all.sums;
+    if (sums == NULL)
         return NULL;
-    Memory *memory = recall(session, selection);
-    SwoopRange range = selection->range;
-    gint64 settled_ns = session->end_ns - memory->lag_ns;
-    gboolean grows = swoop_session_totals_before_recent(session) != NULL;
-
-    swoop_session_begin_reading(session);
-    if (!grows || range.until_ns <= settled_ns)
-        sum_until(&memory->settled, selection, range.until_ns);
-    else if (settled_ns >= memory->settled.until_ns + LEAST_STEP_NS)
-        sum_until(&memory->settled, selection, settled_ns);
-    g_auto(Sums) sums = sums_copy(&memory->settled);
-    sum_until(&sums, selection, range.until_ns);
-    if (!swoop_session_end_reading(session, error)) {
-        g_ptr_array_remove_index(session->chosen_samples, 0);
-        return NULL;
-    }
-
+    SwoopRange range = all.selection->range;
     SwoopSubset subset = {
-        .part = (double)sums.totals.length_ns / (double)MAX(range.until_ns - range.from_ns, 1),
+        .part = (double)all.totals.length_ns / (double)MAX(range.until_ns - range.from_ns, 1),
         .uneven = swoop_weights_are_uneven(
-            &sums.weigher, swoop_mode_has(session->settings.mode, SWOOP_TRAIT_HALTS))};
-    if (!swoop_selection_check_samples(selection, &sums.totals, &subset.misplaced, error))
+            &sums->weigher, swoop_mode_has(session->settings.mode, SWOOP_TRAIT_HALTS))};
+    if (!swoop_selection_check_samples(all.selection, &all.totals, &subset.misplaced, error))
         return NULL;
-    charge_missing(&sums, subset.part);
-    return SWOOP_NEW(SwoopChosenSamples, g_steal_pointer(&sums.tally),
-                     g_steal_pointer(&sums.sampling), subset, sums.totals.length_ns,
-                     sums.totals.runs);
+    charge_missing(sums, subset.part);
+    return SWOOP_NEW(SwoopChosenSamples, g_steal_pointer(&sums->tally),
+                     g_steal_pointer(&sums->sampling), subset, all.totals.length_ns,
+                     all.totals.runs);
 }
 
 void swoop_chosen_samples_free(SwoopChosenSamples *self)

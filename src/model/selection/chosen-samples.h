@@ -1,8 +1,4 @@
-/* SwoopChosenSamples: the samples in the stretches that a query chooses, added up.
- *
- * The session remembers the sums for the last few queries, so that asking again while it grows
- * reads only its newest seconds.
- */
+/* SwoopChosenSamples: the samples in the stretches that a query chooses, added up. */
 #pragma once
 
 #include "model/selection/stretches.h"

@@ -158,15 +158,11 @@ static gboolean can_equal(const SwoopCondition *self)
            SWOOP_EQUAL;
 }
 
-gboolean swoop_condition_parse(SwoopCondition *self, const SwoopSession *session, const char *text,
-                               GError **error)
+static gboolean parse_words(SwoopCondition *self, const SwoopVariableInfo *variable,
+                            const Words *words, GError **error)
 {
-    g_auto(Words) words = {0};
-    if (!split(text, &words, error))
-        return FALSE;
-    *self =
-        (SwoopCondition){swoop_session_find_variable(session, words.name, error), words.relations};
-    if (self->variable == NULL || !parse_value(self, words.value, error))
+    *self = (SwoopCondition){variable, words->relations};
+    if (variable == NULL || !parse_value(self, words->value, error))
         return FALSE;
     const SwoopValueType *type = self->variable->type;
     if (type->encoding == SWOOP_ENCODING_FLOAT) {
@@ -176,7 +172,21 @@ gboolean swoop_condition_parse(SwoopCondition *self, const SwoopSession *session
     }
     return self->relations != SWOOP_EQUAL || can_equal(self) ||
            swoop_fail(error, SWOOP_ERROR_BAD_VALUE, "%s (%s) can never be %s.",
-                      self->variable->name, type->name, words.value);
+                      self->variable->name, type->name, words->value);
+}
+
+gboolean swoop_condition_parse(SwoopCondition *self, const SwoopSession *session, const char *text,
+                               GError **error)
+{
+    g_auto(Words) words = {0};
+    return split(text, &words, error) &&
+           parse_words(self, swoop_session_find_variable(session, words.name, error), &words, error);
+}
+
+gboolean swoop_condition_check(const char *text, const SwoopVariableInfo *variable, GError **error)
+{
+    g_auto(Words) words = {0};
+    return split(text, &words, error) && parse_words(&(SwoopCondition){0}, variable, &words, error);
 }
 
 gboolean swoop_condition_holds(const SwoopCondition *self, guint64 value)

@@ -26,6 +26,9 @@ gboolean swoop_condition_check_form(const char *text, GError **error);
 
 gboolean swoop_condition_parse(SwoopCondition *self, const SwoopSession *session, const char *text,
                                GError **error);
+
+/* Whether it would be a sound condition on this variable, whichever name it has. */
+gboolean swoop_condition_check(const char *text, const SwoopVariableInfo *variable, GError **error);
 gboolean swoop_condition_holds(const SwoopCondition *self, guint64 value);
 
 /* The text that means this one value. */

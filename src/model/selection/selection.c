@@ -89,6 +89,11 @@ gboolean swoop_selection_equal(const SwoopSelection *a, const SwoopSelection *b)
            swoop_query_filter_equal(a->filter, b->filter);
 }
 
+SwoopChanges swoop_selection_changes(const SwoopSelection *self)
+{
+    return (SwoopChanges){G_MAXINT64, self->filter->query.during, self->thread};
+}
+
 gboolean swoop_selection_names(const SwoopSelection *self, const SwoopSpanKind *kind)
 {
     if (!swoop_query_filter_passes_span(self->filter, kind->thread, kind->core))

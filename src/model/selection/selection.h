@@ -27,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopSelection, swoop_selection_free)
 /* Whether the two choose the same runs and values. Their ranges play no part. */
 gboolean swoop_selection_equal(const SwoopSelection *a, const SwoopSelection *b);
 
+/* With no change noted yet. It borrows from the selection. */
+SwoopChanges swoop_selection_changes(const SwoopSelection *self);
+
 /* Whether spans of this kind have the name that `during` gives. */
 gboolean swoop_selection_names(const SwoopSelection *self, const SwoopSpanKind *kind);
 

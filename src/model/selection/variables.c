@@ -3,32 +3,82 @@
 #include <math.h>
 
 #include "model/selection/chosen-records.h"
+#include "model/selection/running-sum.h"
+#include "model/selection/sharpness.h"
 #include "model/session/session-private.h"
+
+/* Sums are tables of SwoopValueTotals, by the names that the session's variables own. */
+static gpointer sums_new(const SwoopSelection *unused)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+}
+
+static gpointer sums_copy(gconstpointer sums)
+{
+    GHashTable *copy = sums_new(NULL);
+    SWOOP_FOR_TABLE (name, totals, (GHashTable *)sums)
+        g_hash_table_insert(copy, name, g_memdup2(totals, sizeof(SwoopValueTotals)));
+    return copy;
+}
 
 typedef struct {
     const SwoopQueryFilter *filter;
-    GHashTable *rows; /* by name */
-} Table;
+    GHashTable *sums;
+} Count;
 
 static void add_reading(const SwoopReading *reading, gpointer data)
 {
-    const Table *self = data;
-    SwoopVariableInfo *row = g_hash_table_lookup(self->rows, reading->name);
-    if (row != NULL && swoop_query_filter_passes_span(self->filter, 0, reading->core))
-        swoop_value_totals_add(&row->totals, row->type, reading);
+    const Count *self = data;
+    const SwoopVariableInfo *variable =
+        g_hash_table_lookup(self->filter->session->variables_by_name, reading->name);
+    if (variable == NULL || !swoop_query_filter_passes_span(self->filter, 0, reading->core))
+        return;
+    SwoopValueTotals *totals = g_hash_table_lookup(self->sums, variable->name);
+    if (totals == NULL)
+        g_hash_table_insert(self->sums, variable->name, totals = g_new0(SwoopValueTotals, 1));
+    swoop_value_totals_add(totals, variable->type, reading);
+}
+
+static void sums_add(gpointer sums, const SwoopSelection *selection, SwoopStretches *stretches,
+                     SwoopRange range)
+{
+    swoop_stretches_read_tracks(
+        stretches, selection,
+        &(SwoopTrackReader){.data = &(Count){selection->filter, sums}, .reading = add_reading});
+}
+
+static GHashTable *sum_stretches(const SwoopQueryFilter *filter, gint64 *length_ns, GError **error)
+{
+    static const SwoopSumOps ops = {sums_new, sums_copy, (GDestroyNotify)g_hash_table_unref,
+                                    sums_add};
+    SwoopRunningSum all = swoop_session_sum_stretches(filter->session, &filter->query, &ops, error);
+    g_autoptr(GHashTable) sums = all.sums;
+    *length_ns = all.totals.length_ns;
+    return sums != NULL && swoop_selection_check_flips(all.selection, &all.totals, NULL, error)
+               ? g_steal_pointer(&sums)
+               : NULL;
+}
+
+static GHashTable *sum_range(const SwoopQueryFilter *filter, gint64 *length_ns, GError **error)
+{
+    g_autoptr(GHashTable) sums = sums_new(NULL);
+    SwoopTrackReader reader = {.data = &(Count){filter, sums}, .reading = add_reading};
+    return swoop_session_read_chosen(filter->session, &filter->query, &reader, NULL, length_ns, error)
+               ? g_steal_pointer(&sums)
+               : NULL;
 }
 
 static gboolean count_anew(SwoopVariables *self, const SwoopQueryFilter *filter, GError **error)
 {
-    g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) sums = (swoop_query_has_stretches(&filter->query) ? sum_stretches : sum_range)(
+        filter, &self->span_ns, error);
+    if (sums == NULL)
+        return FALSE;
     SWOOP_FOR_ARRAY (SwoopVariableInfo, row, self->rows) {
-        row->totals = (SwoopValueTotals){0};
-        g_hash_table_insert(rows, row->name, row);
+        const SwoopValueTotals *totals = g_hash_table_lookup(sums, row->name);
+        row->totals = totals != NULL ? *totals : (SwoopValueTotals){0};
     }
-    return swoop_session_read_chosen(
-        filter->session, &filter->query,
-        &(SwoopTrackReader){.data = &(Table){filter, rows}, .reading = add_reading}, NULL,
-        &self->span_ns, error);
+    return TRUE;
 }
 
 SwoopVariables *swoop_variables_new(SwoopSession *session, const SwoopQuery *query, GError **error)

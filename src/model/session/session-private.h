@@ -31,14 +31,6 @@ typedef struct {
     GDestroyNotify free;
 } SwoopListenerOps;
 
-/* For a result that rests on a choice of runs or of values, which is known only after the fact. The
- * session lowers `since_ns` to the earliest time that each new record has a bearing on. */
-typedef struct {
-    gint64 since_ns;
-    const char *run; /* other spans have none; NULL for none at all */
-    guint32 thread;  /* if the runs are a thread's, else 0 */
-} SwoopChanges;
-
 struct SwoopSession {
     SwoopProgram *program;
     SwoopResolver *resolver;
@@ -61,7 +53,7 @@ struct SwoopSession {
     GArray *target_counts;
     GPtrArray *variables; /* SwoopVariableInfo */
     GHashTable *variables_by_name;
-    GPtrArray *chosen_samples; /* what model/selection/chosen-samples.c remembers, or NULL */
+    GPtrArray *running_sums; /* what model/selection/running-sum.c remembers, or NULL */
     GPtrArray *changes;        /* SwoopChanges, which their owners add and remove */
     GArray *symbols;           /* SwoopPlainSymbol, with those that an image overrules */
     gboolean target_counts_changed, symbols_changed;

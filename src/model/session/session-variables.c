@@ -60,7 +60,7 @@ void swoop_session_add_reading(SwoopSession *self, const SwoopReading *given)
     if (self->store != NULL)
         swoop_store_add_reading(self->store, &reading,
                                 swoop_value_number(variable->type, reading.value));
-    if (self->listener != NULL && self->listener_ops->add_reading != NULL)
+    if (self->listener != NULL)
         self->listener_ops->add_reading(&reading, self->listener);
 }
 

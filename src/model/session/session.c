@@ -90,7 +90,7 @@ SwoopSession *swoop_session_ref(SwoopSession *self)
 static void session_clear(gpointer data)
 {
     SwoopSession *self = data;
-    g_clear_pointer(&self->chosen_samples, g_ptr_array_unref);
+    g_clear_pointer(&self->running_sums, g_ptr_array_unref);
     g_strfreev(self->idle_marks);
     g_hash_table_unref(self->deadlines);
     g_hash_table_unref(self->handler_names);

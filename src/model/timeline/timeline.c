@@ -42,7 +42,7 @@ static double samples_in(const Slices *slices, guint first, guint count)
     return slice_sum(slices, bins->busy, first, count) +
            slice_sum(slices, bins->idle, first, count) +
            slice_sum(slices, bins->sleep, first, count) +
-           slice_sum(slices, bins->other_threads, first, count);
+           slice_sum(slices, bins->left_out, first, count);
 }
 
 /* For each column, a row's part of all samples. */
@@ -63,11 +63,27 @@ static void track_clear(gpointer data)
     g_free(track->group);
     g_free(track->name);
     g_free(track->values);
+    g_free(track->missed);
+    g_free(track->spreads);
+    if (track->kind == SWOOP_TRACK_VARIABLE)
+        swoop_variable_clear(&track->variable);
     g_clear_pointer(&track->spans, g_array_unref);
+}
+
+static void add_misses(const Slices *slices, SwoopTrack *track, const SwoopBinPair *pair)
+{
+    if (pair == NULL || pair->missed == NULL)
+        return;
+    track->deadline_ns = pair->deadline_ns;
+    track->missed = g_new(gboolean, slices->count);
+    for (guint slice = 0; slice < slices->count; slice++)
+        track->missed[slice] = slice_sum(slices, pair->missed, slice, 1) > 0;
 }
 
 static void add_track(Builder *self, SwoopTrack track, const SwoopSpanKind *kind)
 {
+    if (kind != NULL)
+        add_misses(self->slices, &track, g_hash_table_lookup(self->slices->bins->spans, kind));
     g_array_append_val(self->tracks, track);
     if (kind != NULL)
         g_hash_table_insert(self->by_kind, g_memdup2(kind, sizeof *kind),
@@ -124,8 +140,13 @@ static int compare_kinds(gconstpointer left, gconstpointer right)
     return order != 0 ? order : strcmp(a->name, b->name);
 }
 
+static gboolean was_asked_for(const char *lane)
+{
+    return g_str_equal(lane, SWOOP_LANE_FUNCTIONS) || g_str_equal(lane, SWOOP_LANE_MARKERS);
+}
+
 /* Every kind of the session has a lane, so that lanes stay in place while the window moves. */
-static void add_spans(Builder *self, const SwoopSpanTally *totals)
+static void add_spans(Builder *self, const SwoopSpanTally *totals, gboolean asked_for)
 {
     g_autoptr(GList) kinds = g_list_sort(g_hash_table_get_keys(totals->index), compare_kinds);
     for (const GList *link = kinds; link != NULL; link = link->next) {
@@ -133,7 +154,7 @@ static void add_spans(Builder *self, const SwoopSpanTally *totals)
         gboolean chosen =
             swoop_query_filter_passes_span(self->slices->bins->filter, kind.thread, kind.core);
         kind.thread = kind.core = 0;
-        if (!chosen || g_str_equal(kind.lane, SWOOP_LANE_THREADS) ||
+        if (!chosen || was_asked_for(kind.lane) != asked_for || g_str_equal(kind.lane, SWOOP_LANE_THREADS) ||
             g_hash_table_contains(self->by_kind, &kind))
             continue;
         const SwoopBinPair *pair = g_hash_table_lookup(self->slices->bins->spans, &kind);
@@ -163,6 +184,29 @@ static void add_counters(Builder *self)
         }
         add_track(self, track, NULL);
     }
+}
+
+static void add_variable(Builder *self, const SwoopVariableInfo *variable)
+{
+    const Slices *slices = self->slices;
+    const SwoopBins *bins = slices->bins;
+    const SwoopValueBins *values = g_hash_table_lookup(bins->variables, variable->name);
+    gint64 newest = variable->last_ns < 0 ? -1 : (variable->last_ns >> bins->shift) - bins->first;
+    SwoopTrack track = {SWOOP_TRACK_VARIABLE, g_strdup(SWOOP_LANE_VARIABLES),
+                        g_strdup(variable->name), .variable = swoop_variable_copy(variable),
+                        .spreads = values != NULL ? swoop_value_bins_cut(values, slices->first,
+                                                                         slices->count, newest)
+                                                  : g_new0(SwoopValueSpread, slices->count)};
+    for (guint slice = 0; slice < slices->count; slice++)
+        swoop_value_spread_merge(&track.extremes, variable->type, &track.spreads[slice]);
+    add_track(self, track, NULL);
+}
+
+static void add_variables(Builder *self, const SwoopSession *session)
+{
+    SWOOP_FOR_POINTERS (const SwoopVariableInfo, variable, session->variables)
+        if (swoop_query_filter_passes_span(self->slices->bins->filter, 0, MAX(variable->core, 0)))
+            add_variable(self, variable);
 }
 
 static void add_exact_span(const SwoopSpan *span, gpointer data)
@@ -206,8 +250,10 @@ static GArray *slice_tracks(const Slices *slices, SwoopSession *session)
         g_hash_table_new_full(swoop_span_kind_hash, swoop_span_kind_equal, g_free, NULL);
     Builder self = {slices, swoop_array_new(sizeof(SwoopTrack), track_clear), by_kind};
     const SwoopSpanTally *totals = session->span_totals;
+    add_spans(&self, totals, TRUE); /* what the user chose to record comes first */
+    add_variables(&self, session);
     add_threads(&self, session);
-    add_spans(&self, totals);
+    add_spans(&self, totals, FALSE);
     add_counters(&self);
     add_exact_spans(&self, session, totals);
     return self.tracks;
@@ -324,6 +370,9 @@ static void mark_clear(gpointer mark)
 
 static gboolean check_lanes(const SwoopBins *bins, GError **error)
 {
+    if (bins->filter->session->variables->len > SWOOP_MAX_PLOTS)
+        return swoop_fail(error, SWOOP_ERROR_TOO_LARGE,
+                          "The timeline is past the limit of 1,024 variables.");
     guint lanes = g_hash_table_size(bins->counters) + g_hash_table_size(bins->spans);
     SWOOP_FOR_ARRAY (const SwoopThreadInfo, thread, bins->filter->threads)
         lanes += swoop_query_filter_passes_thread(bins->filter, thread->id);
@@ -363,6 +412,9 @@ SwoopTimeline *swoop_timeline_new(SwoopSession *session, const SwoopQuery *query
     self->series = swoop_array_new(sizeof(SwoopSeries), series_clear);
     self->marks = swoop_array_new(sizeof(SwoopTimelineMark), mark_clear);
     add_series(self, &slices, top);
+    self->chosen = bins->selection != NULL ? g_new(float, slices.count) : NULL;
+    for (guint slice = 0; self->chosen != NULL && slice < slices.count; slice++)
+        self->chosen[slice] = (float)(slice_sum(&slices, bins->chosen, slice, 1) / (double)self->slice_ns);
 
     swoop_session_begin_reading(session);
     add_marks(self, &slices, session);
@@ -373,6 +425,7 @@ SwoopTimeline *swoop_timeline_new(SwoopSession *session, const SwoopQuery *query
 void swoop_timeline_free(SwoopTimeline *self)
 {
     g_free(self->load);
+    g_free(self->chosen);
     g_array_unref(self->series);
     g_array_unref(self->tracks);
     g_array_unref(self->marks);

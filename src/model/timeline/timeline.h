@@ -6,6 +6,7 @@
 
 #include "model/records/query.h"
 #include "model/session/session.h"
+#include "model/timeline/value-bins.h"
 
 /* Which part of the session to show. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef enum {
     SWOOP_TRACK_THREAD,
     SWOOP_TRACK_SPANS,
     SWOOP_TRACK_COUNTER,
+    SWOOP_TRACK_VARIABLE,
 } SwoopTrackKind;
 
 typedef struct {
@@ -33,6 +35,14 @@ typedef struct {
     /* For each slice: the part of it that was taken up, or a counter's mean; NAN for nothing. */
     float *values;
     GArray *spans; /* SwoopSpan; NULL if there are too many to tell apart, or none were traced */
+
+    gint64 deadline_ns; /* or 0 */
+    gboolean *missed;   /* for each slice, whether a run that missed it began there; or NULL */
+
+    /* A variable has these in place of `values`: what it was in each slice, and in all of them. */
+    SwoopVariableInfo variable;
+    SwoopValueSpread *spreads;
+    SwoopValueSpread extremes;
 } SwoopTrack;
 
 typedef struct {
@@ -52,6 +62,8 @@ typedef struct {
     guint column_count;
     float *load;    /* NAN where there are no samples */
     GArray *series; /* SwoopSeries; they add up to the load */
+
+    float *chosen; /* for each slice, its part in the query's stretches; NULL if that has none */
 
     GArray *tracks; /* SwoopTrack */
     GArray *marks;  /* SwoopTimelineMark, by rising time */
