@@ -28,5 +28,6 @@
     <file alias="swoop-threads-symbolic.svg">icons/swoop-threads-symbolic.svg</file>
     <file alias="swoop-tiles-symbolic.svg">icons/swoop-tiles-symbolic.svg</file>
     <file alias="swoop-timeline-symbolic.svg">icons/swoop-timeline-symbolic.svg</file>
+    <file alias="swoop-variables-symbolic.svg">icons/swoop-variables-symbolic.svg</file>
   </gresource>
 </gresources>

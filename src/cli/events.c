@@ -107,7 +107,7 @@ SwoopExit swoop_cli_events(SwoopRequest *request, GError **error)
     request->config.keep_samples |= request->runs != NULL;
     g_autoptr(SwoopSession) session = swoop_cli_load(request, error);
     g_autoptr(SwoopProfile) profile =
-        session != NULL ? swoop_cli_profile(request, session, error) : NULL;
+        session != NULL ? swoop_cli_range_profile(request, session, error) : NULL;
     if (profile == NULL || !swoop_cli_take_deadlines(request, session, NULL, error))
         return SWOOP_EXIT_FAILED;
     g_autoptr(SwoopEvents) events = swoop_events_new(session, &request->query, error);

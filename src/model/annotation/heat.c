@@ -85,7 +85,16 @@ GArray *swoop_heat_of_file(const SwoopProfile *profile, const char *file,
 
 GArray *swoop_heat_with_calls(const SwoopProfile *profile, const char *file)
 {
-    return collect(profile, file, NULL, STACK);
+    GArray *heat = collect(profile, file, NULL, STACK);
+    if (profile->ordinary == NULL)
+        return heat;
+    g_autoptr(GArray) ordinary = collect(profile->ordinary, file, NULL, STACK);
+    SWOOP_FOR_ARRAY (SwoopLineHeat, line, heat) {
+        const SwoopLineHeat *other = swoop_heat_find(ordinary, line->line);
+        line->ordinary_share =
+            swoop_profile_fraction(profile->ordinary, other != NULL ? other->weight : 0);
+    }
+    return heat;
 }
 
 guint64 swoop_line_heat_total(const SwoopLineHeat *heat)

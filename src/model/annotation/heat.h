@@ -5,10 +5,11 @@
 
 typedef struct {
     guint line;
-    guint64 own;     /* in code of this very line */
-    guint64 inlined; /* in code that this line calls and the compiler inlined */
-    guint64 called;  /* in the functions that it calls; see swoop_heat_with_calls() */
-    double weight;   /* of all three, as in SwoopPart */
+    guint64 own;           /* in code of this very line */
+    guint64 inlined;       /* in code that this line calls and the compiler inlined */
+    guint64 called;        /* in the functions that it calls; see swoop_heat_with_calls() */
+    double weight;         /* of all three, as in SwoopPart */
+    double ordinary_share; /* that weight's counterpart in the ordinary runs; see below */
 } SwoopLineHeat;
 
 guint64 swoop_line_heat_total(const SwoopLineHeat *heat);
@@ -21,7 +22,8 @@ gboolean swoop_same_source(const char *a, const char *b);
 GArray *swoop_heat_of_file(const SwoopProfile *profile, const char *file,
                            const SwoopFunction *function);
 
-/* The same for all functions, with the calls that a profile's stacks show. */
+/* The same for all functions, with the calls that a profile's stacks show. If the profile has
+ * ordinary runs, this gives each line its share in those. */
 GArray *swoop_heat_with_calls(const SwoopProfile *profile, const char *file);
 
 /* The hottest line; NULL if there is none. */

@@ -293,6 +293,11 @@ const SwoopPart *swoop_profile_whole_part(const SwoopProfile *self)
     return self->query.of_busy ? &self->parts.busy : &self->parts.all;
 }
 
+gboolean swoop_profile_has_ordinary(const SwoopProfile *self)
+{
+    return self->ordinary != NULL && swoop_profile_whole_part(self->ordinary)->weight > 0;
+}
+
 static double divide(double weight, const SwoopPart *whole)
 {
     return whole->weight > 0 ? MIN(weight / whole->weight, 1) : NAN;

@@ -97,6 +97,9 @@ double swoop_counts_load(const SwoopCounts *counts);
 guint64 swoop_profile_whole(const SwoopProfile *self, const SwoopCounts *counts);
 const SwoopPart *swoop_profile_whole_part(const SwoopProfile *self);
 
+/* Whether there are ordinary runs with samples to take shares of. */
+gboolean swoop_profile_has_ordinary(const SwoopProfile *self);
+
 /* The share of the whole that has this weight, and the share of all samples that one of the
  * profile's `parts` has. NAN without samples. */
 double swoop_profile_fraction(const SwoopProfile *self, double weight);

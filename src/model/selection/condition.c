@@ -55,18 +55,6 @@ gboolean swoop_condition_check_form(const char *text, GError **error)
     return split(text, &words, error);
 }
 
-gboolean swoop_condition_concerns(const char *text, const char *name)
-{
-    g_auto(Words) words = {0};
-    return split(text, &words, NULL) && g_str_equal(words.name, name);
-}
-
-char *swoop_condition_for_value(const SwoopVariableInfo *variable, guint64 value)
-{
-    g_autofree char *label = swoop_value_label(variable->type, value);
-    return g_strdup_printf("%s=%s", variable->name, label);
-}
-
 const SwoopVariableInfo *swoop_session_find_variable(const SwoopSession *session, const char *name,
                                                      GError **error)
 {
@@ -180,7 +168,8 @@ gboolean swoop_condition_parse(SwoopCondition *self, const SwoopSession *session
 {
     g_auto(Words) words = {0};
     return split(text, &words, error) &&
-           parse_words(self, swoop_session_find_variable(session, words.name, error), &words, error);
+           parse_words(self, swoop_session_find_variable(session, words.name, error), &words,
+                       error);
 }
 
 gboolean swoop_condition_check(const char *text, const SwoopVariableInfo *variable, GError **error)

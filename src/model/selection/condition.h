@@ -31,12 +31,6 @@ gboolean swoop_condition_parse(SwoopCondition *self, const SwoopSession *session
 gboolean swoop_condition_check(const char *text, const SwoopVariableInfo *variable, GError **error);
 gboolean swoop_condition_holds(const SwoopCondition *self, guint64 value);
 
-/* The text that means this one value. */
-char *swoop_condition_for_value(const SwoopVariableInfo *variable, guint64 value);
-
-/* Whether the text is a condition on the variable of this name. */
-gboolean swoop_condition_concerns(const char *text, const char *name);
-
 /* The error has the nearest names. */
 const SwoopVariableInfo *swoop_session_find_variable(const SwoopSession *session, const char *name,
                                                      GError **error);

@@ -161,7 +161,7 @@ static void take_run(const SwoopSpan *span, gpointer data)
 {
     Search *self = data;
     SwoopSpanKind kind = swoop_span_kind(span);
-    if (swoop_selection_takes_run(self->selection, swoop_span_elapsed_ns(span)) &&
+    if (swoop_selection_takes_run(self->selection, swoop_span_times(span).least_ns) &&
         swoop_selection_names(self->selection, &kind))
         g_array_append_vals(self->runs, &(SwoopRange){span->begin_ns, span->end_ns}, 1);
 }

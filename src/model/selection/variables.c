@@ -63,15 +63,17 @@ static GHashTable *sum_range(const SwoopQueryFilter *filter, gint64 *length_ns, 
 {
     g_autoptr(GHashTable) sums = sums_new(NULL);
     SwoopTrackReader reader = {.data = &(Count){filter, sums}, .reading = add_reading};
-    return swoop_session_read_chosen(filter->session, &filter->query, &reader, NULL, length_ns, error)
+    return swoop_session_read_chosen(filter->session, &filter->query, &reader, NULL, length_ns,
+                                     error)
                ? g_steal_pointer(&sums)
                : NULL;
 }
 
 static gboolean count_anew(SwoopVariables *self, const SwoopQueryFilter *filter, GError **error)
 {
-    g_autoptr(GHashTable) sums = (swoop_query_has_stretches(&filter->query) ? sum_stretches : sum_range)(
-        filter, &self->span_ns, error);
+    g_autoptr(GHashTable) sums =
+        (swoop_query_has_stretches(&filter->query) ? sum_stretches
+                                                   : sum_range)(filter, &self->span_ns, error);
     if (sums == NULL)
         return FALSE;
     SWOOP_FOR_ARRAY (SwoopVariableInfo, row, self->rows) {

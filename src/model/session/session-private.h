@@ -54,8 +54,8 @@ struct SwoopSession {
     GPtrArray *variables; /* SwoopVariableInfo */
     GHashTable *variables_by_name;
     GPtrArray *running_sums; /* what model/selection/running-sum.c remembers, or NULL */
-    GPtrArray *changes;        /* SwoopChanges, which their owners add and remove */
-    GArray *symbols;           /* SwoopPlainSymbol, with those that an image overrules */
+    GPtrArray *changes;      /* SwoopChanges, which their owners add and remove */
+    GArray *symbols;         /* SwoopPlainSymbol, with those that an image overrules */
     gboolean target_counts_changed, symbols_changed;
     SwoopTally *totals;
     SwoopSampling *sampling; /* of the same samples */

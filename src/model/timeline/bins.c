@@ -33,15 +33,16 @@ static GHashTable *new_pairs(void)
     return g_hash_table_new_full(swoop_span_kind_hash, swoop_span_kind_equal, pair_free, NULL);
 }
 
-SwoopBins *swoop_bins_new(SwoopQueryFilter *filter, SwoopSelection *selection, SwoopBinsGrowth growth, guint shift,
-                          gint64 first)
+SwoopBins *swoop_bins_new(SwoopQueryFilter *filter, SwoopSelection *selection,
+                          SwoopBinsGrowth growth, guint shift, gint64 first)
 {
-    SwoopBins *self =
-        SWOOP_NEW(SwoopBins, filter, growth, MIN(shift, MAX_SHIFT), first,
-                  .functions = g_hash_table_new(NULL, NULL),
-                  .threads = g_hash_table_new(NULL, NULL), .spans = new_pairs(),
-                  .counters = new_pairs(), .variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free), .selection = selection, .rows = g_ptr_array_new_with_free_func(g_free),
-                  .targets = g_array_new(FALSE, TRUE, sizeof(Target)));
+    SwoopBins *self = SWOOP_NEW(
+        SwoopBins, filter, growth, MIN(shift, MAX_SHIFT), first,
+        .functions = g_hash_table_new(NULL, NULL), .threads = g_hash_table_new(NULL, NULL),
+        .spans = new_pairs(), .counters = new_pairs(),
+        .variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .selection = selection, .rows = g_ptr_array_new_with_free_func(g_free),
+        .targets = g_array_new(FALSE, TRUE, sizeof(Target)));
     if (selection != NULL)
         g_ptr_array_add(filter->session->changes, &self->changes);
     self->chosen = new_row(self);
@@ -219,11 +220,13 @@ static void spread_samples(SwoopBins *self, const SwoopTally *tally, SwoopRange 
                            SwoopRange within, gboolean chosen)
 {
     double ns, whole_ns = (double)(covered.until_ns - covered.from_ns);
-    SwoopRange part = {MAX(covered.from_ns, within.from_ns), MIN(covered.until_ns, within.until_ns)};
+    SwoopRange part = {MAX(covered.from_ns, within.from_ns),
+                       MIN(covered.until_ns, within.until_ns)};
     for (gint64 bin = -1; next_overlap(self, part, &bin, &ns);)
         for (guint32 id = 0; id < tally->samples->len; id++)
             if (swoop_tally_get(tally, id) > 0)
-                add_to_key(self, id, bin, (double)swoop_tally_get(tally, id) * ns / whole_ns, chosen);
+                add_to_key(self, id, bin, (double)swoop_tally_get(tally, id) * ns / whole_ns,
+                           chosen);
 }
 
 void swoop_bins_spread(const SwoopTally *tally, SwoopRange covered, gpointer bins)

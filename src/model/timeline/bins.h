@@ -45,7 +45,7 @@ typedef struct {
     SwoopBinRow *idle;
     SwoopBinRow *busy;
     SwoopBinRow *left_out; /* samples that the choice of threads or stretches leaves out */
-    SwoopBinRow *chosen; /* the nanoseconds in the stretches */
+    SwoopBinRow *chosen;   /* the nanoseconds in the stretches */
     SwoopBinRow *marks[SWOOP_N_MARK_KINDS];
     GHashTable *functions; /* rows of busy samples, by SwoopFunction */
     GHashTable *threads;   /* rows of samples, by id */
@@ -61,8 +61,8 @@ typedef struct {
 } SwoopBins;
 
 /* Takes the filter, and the selection, which may be NULL. */
-SwoopBins *swoop_bins_new(SwoopQueryFilter *filter, SwoopSelection *selection, SwoopBinsGrowth growth, guint shift,
-                          gint64 first);
+SwoopBins *swoop_bins_new(SwoopQueryFilter *filter, SwoopSelection *selection,
+                          SwoopBinsGrowth growth, guint shift, gint64 first);
 void swoop_bins_free(SwoopBins *self);
 
 SwoopRange swoop_bins_range(const SwoopBins *self);

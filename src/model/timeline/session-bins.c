@@ -56,11 +56,9 @@ static void add_earlier_values(SwoopSession *self, SwoopBins *bins, gint64 from_
     }
 }
 
-static const SwoopListenerOps listener_ops = {swoop_bins_add_samples,
-                                              swoop_bins_add_mark,
-                                              swoop_bins_add_span,
-                                              swoop_bins_add_counter, swoop_bins_add_reading,
-                                              (GDestroyNotify)swoop_bins_free};
+static const SwoopListenerOps listener_ops = {
+    swoop_bins_add_samples, swoop_bins_add_mark,    swoop_bins_add_span,
+    swoop_bins_add_counter, swoop_bins_add_reading, (GDestroyNotify)swoop_bins_free};
 
 static gboolean fill(SwoopSession *self, SwoopBins *bins, GError **error)
 {
@@ -73,15 +71,16 @@ static gboolean fill(SwoopSession *self, SwoopBins *bins, GError **error)
 
     swoop_session_begin_reading(self);
     if (bins->selection == NULL)
-    swoop_store_read_samples(
-        self->store, swoop_keys_count(self->keys), range,
-        &(SwoopSampleReader){swoop_bins_add_samples, swoop_bins_spread, coarse_ns, bins});
+        swoop_store_read_samples(
+            self->store, swoop_keys_count(self->keys), range,
+            &(SwoopSampleReader){swoop_bins_add_samples, swoop_bins_spread, coarse_ns, bins});
     swoop_store_read_marks(self->store, range, swoop_bins_add_mark, bins);
     add_earlier_values(self, bins, range.from_ns);
     swoop_store_read_tracks(self->store, range,
                             &(SwoopTrackReader){swoop_bins_add_span, swoop_bins_add_counter, bins,
-                                                TRUE, swoop_bins_spread_track, coarse_ns,
-                                                is_chosen, .reading = swoop_bins_add_reading, .suffices = shows_all});
+                                                TRUE, swoop_bins_spread_track, coarse_ns, is_chosen,
+                                                .reading = swoop_bins_add_reading,
+                                                .suffices = shows_all});
     return swoop_session_end_reading(self, error);
 }
 

@@ -154,7 +154,8 @@ static void add_spans(Builder *self, const SwoopSpanTally *totals, gboolean aske
         gboolean chosen =
             swoop_query_filter_passes_span(self->slices->bins->filter, kind.thread, kind.core);
         kind.thread = kind.core = 0;
-        if (!chosen || was_asked_for(kind.lane) != asked_for || g_str_equal(kind.lane, SWOOP_LANE_THREADS) ||
+        if (!chosen || was_asked_for(kind.lane) != asked_for ||
+            g_str_equal(kind.lane, SWOOP_LANE_THREADS) ||
             g_hash_table_contains(self->by_kind, &kind))
             continue;
         const SwoopBinPair *pair = g_hash_table_lookup(self->slices->bins->spans, &kind);
@@ -414,7 +415,8 @@ SwoopTimeline *swoop_timeline_new(SwoopSession *session, const SwoopQuery *query
     add_series(self, &slices, top);
     self->chosen = bins->selection != NULL ? g_new(float, slices.count) : NULL;
     for (guint slice = 0; self->chosen != NULL && slice < slices.count; slice++)
-        self->chosen[slice] = (float)(slice_sum(&slices, bins->chosen, slice, 1) / (double)self->slice_ns);
+        self->chosen[slice] =
+            (float)(slice_sum(&slices, bins->chosen, slice, 1) / (double)self->slice_ns);
 
     swoop_session_begin_reading(session);
     add_marks(self, &slices, session);

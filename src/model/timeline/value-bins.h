@@ -15,7 +15,7 @@ typedef struct {
 } SwoopValueSpread;
 
 void swoop_value_spread_merge(SwoopValueSpread *self, const SwoopValueType *type,
- const SwoopValueSpread *more);
+                              const SwoopValueSpread *more);
 
 typedef struct {
     SwoopValueSpread spread;

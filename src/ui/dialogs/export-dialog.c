@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "export/export.h"
 #include "import/inputs.h"
+#include "model/selection/selection.h"
 #include "ui/dialogs/dialog.h"
 #include "ui/document/history.h"
 #include "ui/widgets/choosers.h"
@@ -133,11 +134,13 @@ static GtkWidget *format_row_new(const SwoopExporter *exporter, SwoopDocument *d
 static char *describe_scope(const SwoopProfile *profile)
 {
     const SwoopQuery *query = &profile->query;
+    g_autofree char *stretches = swoop_query_describe_stretches(query);
     return g_strdup_printf(
-        "%s %ssamples of %s%s",
+        "%s %ssamples of %s%s%s%s",
         swoop_format_count(swoop_profile_whole(profile, &profile->counts)).text,
         query->of_busy ? "busy " : "", query->threads != NULL ? "the chosen threads in " : "",
-        swoop_query_has_range(query) ? "the selected time range" : "the whole session");
+        swoop_query_has_range(query) ? "the selected time range" : "the whole session",
+        stretches != NULL ? ", " : "", stretches != NULL ? stretches : "");
 }
 
 void swoop_export_dialog_show(GtkWidget *owner, SwoopDocument *document)

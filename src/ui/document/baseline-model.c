@@ -25,13 +25,14 @@ SwoopBaseline *swoop_baseline_new_from_view(const SwoopSnapshot *snapshot)
     SwoopRange range = snapshot->profile->range;
     if (range.until_ns == SWOOP_NO_TIME && snapshot->growing)
         range.until_ns = snapshot->end_ns;
-    gint64 from_ns = MAX(range.from_ns, 0), step_ns = MAX(snapshot->profile->span_ns / 100, 1);
+    gint64 from_ns = MAX(range.from_ns, 0), end_ns = snapshot->profile->end_ns;
+    gint64 until_ns = range.until_ns != SWOOP_NO_TIME ? MIN(range.until_ns, end_ns) : end_ns;
+    gint64 step_ns = until_ns > from_ns ? MAX((until_ns - from_ns) / 100, 1) : 1;
     SwoopBaseline *self = baseline_new(
         snapshot->profile->span_ns == SWOOP_NO_TIME
             ? g_strdup("all samples, as they were")
-            : g_strdup_printf(
-                  "%s to %s", swoop_format_instant(from_ns, step_ns).text,
-                  swoop_format_instant(from_ns + snapshot->profile->span_ns, step_ns).text));
+            : g_strdup_printf("%s to %s", swoop_format_instant(from_ns, step_ns).text,
+                              swoop_format_instant(MAX(until_ns, from_ns), step_ns).text));
     self->kept = swoop_sources_ref(snapshot->profile->sources);
     self->range = range;
     return self;

@@ -30,6 +30,8 @@ SwoopSnapshot *swoop_snapshot_new(SwoopSession *session, const SwoopQuery *query
     g_autoptr(GError) error = NULL;
     self->profile = swoop_profile_new(session, query, &error);
     if (self->profile == NULL && swoop_query_has_stretches(query)) {
+        self->lacks_stretches = TRUE;
+        g_prefix_error(&error, "Not filtered. ");
         g_clear_pointer(&self->query.during, g_free);
         g_clear_pointer(&self->query.when, g_strfreev);
         self->profile = swoop_profile_new(session, &self->query, NULL);
@@ -45,9 +47,14 @@ SwoopSnapshot *swoop_snapshot_new(SwoopSession *session, const SwoopQuery *query
                            ? swoop_profile_busy_waits(self->profile, SWOOP_NOTABLE_WAIT_SHARE / 2)
                            : g_array_new(FALSE, FALSE, sizeof(SwoopBusyWait));
     self->idle_marks = g_strdupv(swoop_session_idle_marks(session));
-    self->problems = swoop_program_problems(self->profile->program);
-    if (error != NULL)
-        swoop_query_list_set(&self->problems, error->message, TRUE);
+    self->has_variables = swoop_session_variables(session)->len > 0;
+    g_auto(GStrv) of_elf = swoop_program_problems(self->profile->program);
+    g_autoptr(GStrvBuilder) problems = g_strv_builder_new();
+    if (error != NULL || self->profile->ordinary_trouble != NULL)
+        g_strv_builder_add(problems,
+                           error != NULL ? error->message : self->profile->ordinary_trouble);
+    g_strv_builder_addv(problems, (const char **)of_elf);
+    self->problems = g_strv_builder_end(problems);
     return self;
 }
 
@@ -55,6 +62,8 @@ SwoopSnapshot *swoop_snapshot_new_like(const SwoopSnapshot *other)
 {
     SwoopSnapshot *self = snapshot_new(&other->query);
     self->end_ns = other->end_ns;
+    self->has_variables = other->has_variables;
+    self->lacks_stretches = other->lacks_stretches;
     self->profile = swoop_profile_ref(other->profile);
     self->functions = g_array_ref(other->functions);
     self->busy_waits = g_array_ref(other->busy_waits);

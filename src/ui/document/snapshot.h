@@ -13,12 +13,14 @@ typedef struct {
     gboolean growing; /* later snapshots will hold more */
     gboolean frozen;
     SwoopProfile *profile;
-    GArray *functions;   /* SwoopRow */
-    GArray *busy_waits;  /* SwoopBusyWait: the notable ones, and those that nearly are */
-    char **idle_marks;   /* the session's */
-    gboolean has_lines;  /* FALSE in a session's first snapshot, so that it comes sooner */
-    char **problems;     /* of the ELF, or of reading the session */
-    GHashTable *answers; /* SwoopAnswer, by asker */
+    GArray *functions;  /* SwoopRow */
+    GArray *busy_waits; /* SwoopBusyWait: the notable ones, and those that nearly are */
+    char **idle_marks;  /* the session's */
+    gboolean has_lines; /* FALSE in a session's first snapshot, so that it comes sooner */
+    char **problems;    /* of the ELF, or of reading the session */
+    gboolean has_variables;
+    gboolean lacks_stretches; /* the runs and conditions that were asked for could not be applied */
+    GHashTable *answers;      /* SwoopAnswer, by asker */
 } SwoopSnapshot;
 
 /* Works out what one panel needs beyond the profile. It runs on the session's thread, so it may
@@ -38,7 +40,8 @@ typedef struct {
     gpointer result; /* or NULL */
 } SwoopAnswer;
 
-/* If the query cannot be answered, the range is left out and `problems` says why. */
+/* If the query cannot be answered, its stretches or its range are left out, and `problems` says
+ * why. */
 SwoopSnapshot *swoop_snapshot_new(SwoopSession *session, const SwoopQuery *query);
 
 /* One with the same profile and no answers yet. */

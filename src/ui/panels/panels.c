@@ -49,6 +49,8 @@ const SwoopPanel swoop_panels[] = {
      TRUE, "<Alt>7"},
     {"events", "Events", "swoop-events-symbolic", swoop_events_panel_new, SWOOP_HOME_BOTTOM, TRUE,
      "<Alt>8"},
+    {"variables", "Variables", "swoop-variables-symbolic", swoop_variables_panel_new,
+     SWOOP_HOME_BOTTOM, FALSE, "<Alt>V"},
     {"console", "Console", "swoop-console-symbolic", swoop_console_panel_new, SWOOP_HOME_BOTTOM,
      TRUE, "<Alt>9"},
     {"compare", "Compare", "swoop-compare-symbolic", swoop_compare_panel_new, SWOOP_HOME_RIGHT,

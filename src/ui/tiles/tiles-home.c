@@ -99,6 +99,17 @@ SwoopTiling *swoop_tiles_place(SwoopTiles *self, const char *id, SwoopTiling *ti
     return tile;
 }
 
+gboolean swoop_tiles_place_behind(SwoopTiles *self, const char *id)
+{
+    if (swoop_tiling_find(self->layout, id, NULL) != NULL)
+        return FALSE;
+    SwoopTiling *tile = home_of(self, swoop_panel_find(id)->home);
+    guint front = tile->current;
+    swoop_tiling_put(&self->layout, tile, id, G_MAXUINT);
+    tile->current = MIN(front, tile->tabs->len - 1);
+    return TRUE;
+}
+
 void swoop_tiles_close_files(SwoopTiles *self)
 {
     g_autoptr(GPtrArray) files = open_files(self->layout);

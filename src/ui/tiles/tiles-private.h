@@ -25,6 +25,7 @@ struct _SwoopTiles {
     GHashTable *pages; /* id -> widget */
     SwoopTiling *active;
     gboolean maximized;
+    gboolean offered_variables;
     gboolean syncing;
     char *last_file; /* the id of the file last shown, beside which the next opens */
     char *project;   /* the ELF that the file tabs belong to */
@@ -57,6 +58,9 @@ SwoopTiling *swoop_tiles_default_layout(void);
 
 /* Puts the tab in front, in `tile` or else where it is or belongs, and returns its tile. */
 SwoopTiling *swoop_tiles_place(SwoopTiles *self, const char *id, SwoopTiling *tile);
+
+/* Adds a panel to its home without raising it. Returns FALSE if it was open already. */
+gboolean swoop_tiles_place_behind(SwoopTiles *self, const char *id);
 
 /* Closes the files, leaving "source" in the place of the first. */
 void swoop_tiles_close_files(SwoopTiles *self);

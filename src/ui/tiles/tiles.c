@@ -155,10 +155,21 @@ void swoop_tiles_open(SwoopTiles *self, const char *id)
     swoop_tiles_sync(self, NULL);
 }
 
+/* Behind the tab that is in front, and only once for a session, so that it can be closed. */
+static void offer_variables(SwoopTiles *self, const SwoopSnapshot *snapshot)
+{
+    gboolean has_some = snapshot != NULL && snapshot->has_variables;
+    gboolean is_news = has_some && !self->offered_variables;
+    self->offered_variables = has_some;
+    if (is_news && swoop_tiles_place_behind(self, "variables"))
+        show_layout(self, NULL);
+}
+
 /* Files belong to one firmware. They come back with it, and close when another is opened. */
 static void on_updated(SwoopTiles *self)
 {
     const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
+    offer_variables(self, snapshot);
     if (snapshot == NULL)
         return;
     const SwoopProgram *program = snapshot->profile->program;

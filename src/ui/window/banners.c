@@ -160,7 +160,9 @@ static void show_one(SwoopBanners *self, GHashTable *current, const char *code, 
 static gboolean is_slight(SwoopBanners *self, const SwoopSnapshot *snapshot, const char *code)
 {
     const SwoopProfile *profile = snapshot->profile;
-    gboolean filtered = swoop_query_has_range(&snapshot->query) || snapshot->query.threads != NULL;
+    gboolean filtered = swoop_query_has_range(&snapshot->query) ||
+                        swoop_query_has_stretches(&snapshot->query) ||
+                        snapshot->query.threads != NULL;
     if (g_str_equal(code, SWOOP_WARNING_NO_SAMPLES))
         return filtered;
     if (!g_str_equal(code, SWOOP_WARNING_OVERFLOW))

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "ui/widgets/panel-parts.h"
 #include "ui/widgets/widgets.h"
+#include "ui/window/stretch-chips.h"
 #include "ui/window/thread-chips.h"
 
 static const struct {
@@ -18,6 +19,7 @@ typedef struct {
     GtkDropDown *event;
     GtkDropDown *core;
     GtkDropDown *window;
+    GtkWidget *stretches;
     GtkWidget *range;
     GtkLabel *range_text;
     gboolean showing; /* so a control's change is not the user's */
@@ -122,7 +124,8 @@ static void show(GtkWidget *bar)
     gtk_toggle_button_set_active(self->running, query->running_only);
     guint shown = profile->threads->len + profile->has_thread_states +
                   offer_events(self, profile, query) + offer_cores(self, profile, query) +
-                  offer_windows(self, snapshot, query) + show_range(self, snapshot, query);
+                  offer_windows(self, snapshot, query) + show_range(self, snapshot, query) +
+                  swoop_stretch_chips_show(self->stretches, snapshot, query);
     self->showing = FALSE;
     gtk_widget_set_visible(bar, shown > 0);
 }
@@ -186,10 +189,12 @@ GtkWidget *swoop_filter_bar_new(SwoopDocument *document)
     self->event = choice_new(self, "Event that was counted");
     self->core = choice_new(self, "Core");
     self->window = choice_new(self, "Sliding window");
+    self->stretches = swoop_stretch_chips_new(document);
     self->range = range_new(self);
 
-    GtkWidget *row = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 6, self->threads, self->running,
-                                   self->event, self->core, self->window, self->range, NULL);
+    GtkWidget *row =
+        swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 6, self->threads, self->running, self->event,
+                      self->core, self->window, self->stretches, self->range, NULL);
     gtk_widget_add_css_class(row, "filter-bar");
     GtkWidget *bar = GTK_WIDGET(swoop_pages_new(row, NULL, self, g_free));
     SWOOP_CONNECT(document, "updated", show, bar);

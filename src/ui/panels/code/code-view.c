@@ -23,6 +23,7 @@ struct _SwoopCodeView {
     GtkWidget *status;
     GtkWidget *note;
     GArray *heat;
+    gboolean has_ordinary;
     double whole;
 
     /* New with each text. */
@@ -67,6 +68,9 @@ static char *describe(SwoopCodeView *self, guint line)
     g_string_append_printf(
         text, " (%s)",
         swoop_format_share(self->whole > 0 ? heat->weight / self->whole : 0, 2).text);
+    if (self->has_ordinary)
+        g_string_append_printf(text, "; %s of the ordinary runs",
+                               swoop_format_share(heat->ordinary_share, 2).text);
     return g_string_free(text, FALSE);
 }
 
@@ -266,7 +270,7 @@ void swoop_code_view_set_text(SwoopCodeView *self, const char *text, const char 
                                     scrolled_new(GTK_WIDGET(self->view)), self->strip, NULL));
     if (had_focus)
         gtk_widget_grab_focus(GTK_WIDGET(self->view));
-    swoop_heat_gutter_set(self->gutter, self->heat);
+    swoop_heat_gutter_set(self->gutter, self->heat, self->has_ordinary ? self->whole : 0);
     swoop_heat_strip_set(self->strip, self->heat);
     swoop_code_view_set_marks(self, NULL, 0, NULL);
     swoop_code_view_go_to(self, 1);
@@ -303,12 +307,14 @@ void swoop_code_view_set_notice(SwoopCodeView *self, GtkWidget *notice)
     adw_bin_set_child(ADW_BIN(self->notice), notice);
 }
 
-void swoop_code_view_set_heat(SwoopCodeView *self, GArray *heat, double whole)
+void swoop_code_view_set_heat(SwoopCodeView *self, GArray *heat, double whole,
+                              gboolean has_ordinary)
 {
     g_autoptr(GArray) old = self->heat;
     self->heat = g_array_ref(heat);
     self->whole = whole;
-    swoop_heat_gutter_set(self->gutter, heat);
+    self->has_ordinary = has_ordinary;
+    swoop_heat_gutter_set(self->gutter, heat, has_ordinary ? whole : 0);
     swoop_heat_strip_set(self->strip, heat);
     show_status(self);
     if ((heat->len > 0) != (old->len > 0)) {

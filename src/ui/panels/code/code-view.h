@@ -34,7 +34,8 @@ void swoop_code_view_style(SwoopCodeView *self, SwoopCodeStyle style, guint line
                            guint end);
 
 /* `heat` is an array of SwoopLineHeat, and `whole` the weight that their shares are of. */
-void swoop_code_view_set_heat(SwoopCodeView *self, GArray *heat, double whole);
+void swoop_code_view_set_heat(SwoopCodeView *self, GArray *heat, double whole,
+                              gboolean has_ordinary);
 
 /* Marks lines as belonging to the selection. `note`, which may be NULL, says so in words. */
 void swoop_code_view_set_marks(SwoopCodeView *self, const guint *lines, guint count,

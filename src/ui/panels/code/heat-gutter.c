@@ -4,11 +4,13 @@
 
 #define PADDING 6
 #define LEAST_CHARS 7
+#define CHARS_OF_SHARES 12
 
 struct _SwoopHeatGutter {
     GtkSourceGutterRenderer parent_instance;
     GArray *heat;
     double hottest;
+    double whole;
     gsize chars;
     PangoLayout *layout; /* while it is being drawn */
 };
@@ -25,6 +27,12 @@ static char *text_of(const SwoopLineHeat *heat)
                        swoop_format_count(further).text, NULL);
 }
 
+static char *shares_of(const SwoopLineHeat *heat, double whole)
+{
+    return g_strdup_printf("%s vs %4s", swoop_format_share(heat->weight / whole, 0).text,
+                           swoop_format_share(heat->ordinary_share, 0).text);
+}
+
 static gsize chars_of(guint64 count)
 {
     gsize digits = 0;
@@ -33,12 +41,13 @@ static gsize chars_of(guint64 count)
     return digits > 0 ? digits + (digits - 1) / 3 : 0;
 }
 
-void swoop_heat_gutter_set(SwoopHeatGutter *self, GArray *heat)
+void swoop_heat_gutter_set(SwoopHeatGutter *self, GArray *heat, double whole)
 {
     g_clear_pointer(&self->heat, g_array_unref);
     self->heat = g_array_ref(heat);
     self->hottest = 1;
-    gsize chars = LEAST_CHARS;
+    self->whole = whole;
+    gsize chars = whole > 0 ? CHARS_OF_SHARES : LEAST_CHARS;
     SWOOP_FOR_ARRAY (const SwoopLineHeat, line, heat) {
         guint64 further = line->inlined + line->called;
         self->hottest = MAX(self->hottest, line->weight);
@@ -89,7 +98,7 @@ static void heat_gutter_snapshot_line(GtkSourceGutterRenderer *renderer, GtkSnap
             snapshot, &SWOOP_CALLED_HEAT(0.5F),
             &GRAPHENE_RECT_INIT(own, y + 1, MAX(called * scale, 2), height - 2));
 
-    g_autofree char *text = text_of(heat);
+    g_autofree char *text = self->whole > 0 ? shares_of(heat, self->whole) : text_of(heat);
     int text_width, text_height;
     if (self->layout == NULL)
         self->layout = gtk_widget_create_pango_layout(GTK_WIDGET(self), NULL);

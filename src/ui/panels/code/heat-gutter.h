@@ -14,5 +14,6 @@
 G_DECLARE_FINAL_TYPE(SwoopHeatGutter, swoop_heat_gutter, SWOOP, HEAT_GUTTER,
                      GtkSourceGutterRenderer)
 
-/* Keeps a reference to `heat`, an array of SwoopLineHeat. */
-void swoop_heat_gutter_set(SwoopHeatGutter *self, GArray *heat);
+/* Keeps a reference to `heat`, an array of SwoopLineHeat. With a `whole` above 0, the weight of all
+ * samples, it shows each line's share beside that in the ordinary runs. */
+void swoop_heat_gutter_set(SwoopHeatGutter *self, GArray *heat, double whole);

@@ -88,7 +88,8 @@ static void show_counts(SwoopListingPage *self)
                                 &(SwoopLineHeat){line, line_at(self, line)->samples,
                                                  .weight = line_at(self, line)->weight},
                                 1);
-    swoop_code_view_set_heat(self->view, heat, swoop_profile_whole_part(snapshot->profile)->weight);
+    swoop_code_view_set_heat(self->view, heat, swoop_profile_whole_part(snapshot->profile)->weight,
+                             FALSE);
 }
 
 /* Returns the hottest of the marked lines; 0 if there are none. */

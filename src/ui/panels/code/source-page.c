@@ -99,7 +99,8 @@ static void show_heat(SwoopSourcePage *self)
         swoop_code_view_set_text(self->view, blank, self->file);
     }
     const SwoopProfile *profile = swoop_panel_query_snapshot(self->panel_query)->profile;
-    swoop_code_view_set_heat(self->view, heat, swoop_profile_whole_part(profile)->weight);
+    swoop_code_view_set_heat(self->view, heat, swoop_profile_whole_part(profile)->weight,
+                             swoop_profile_has_ordinary(profile));
     if (self->line == 0 && heat->len > 0)
         self->line = swoop_heat_peak(heat)->line;
     if (must_go)
@@ -192,7 +193,7 @@ static void show(gpointer panel)
         g_clear_pointer(&self->sources, swoop_sources_unref);
         self->sources = sources != NULL ? swoop_sources_ref(sources) : NULL;
         g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(SwoopLineHeat));
-        swoop_code_view_set_heat(self->view, none, 0);
+        swoop_code_view_set_heat(self->view, none, 0, FALSE);
         read_file(self, NULL);
     }
     show_heat(self);

@@ -301,6 +301,7 @@ static void explain_emptiness(SwoopFunctionTable *self, const SwoopRanking *rank
 {
     const SwoopProfile *profile = ranking->profile;
     gboolean filtered = swoop_query_has_range(swoop_document_query(self->document)) ||
+                        swoop_query_has_stretches(&profile->query) ||
                         profile->query.threads != NULL;
     const char *title = "No Samples in Any Function",
                *text = profile->query.of_busy && profile->counts.idle > 0
@@ -311,7 +312,9 @@ static void explain_emptiness(SwoopFunctionTable *self, const SwoopRanking *rank
         text = "The search is for functions and files that have samples.";
     } else if (profile->counts.samples == 0 && filtered) {
         title = "No Samples in This Selection";
-        text = "Choose a longer time, or more threads.";
+        text = swoop_query_has_stretches(&profile->query)
+                   ? "Choose more runs, or remove a condition."
+                   : "Choose a longer time, or more threads.";
     } else if (profile->counts.samples == 0) {
         title = profile->live ? "Waiting for Samples" : "No Samples";
         text = profile->live ? "Functions appear here as soon as they are sampled."

@@ -218,6 +218,10 @@ static void replace_columns(SwoopRankView *self, guint first, const gboolean *ch
 {
     gboolean reversed;
     guint sorting = sorting_column(self, &reversed);
+    if (chosen[SWOOP_COLUMN_EXCESS] && !is_present(self, SWOOP_COLUMN_EXCESS)) {
+        sorting = SWOOP_COLUMN_EXCESS; /* what sets the selected runs apart comes first */
+        reversed = FALSE;
+    }
     self->syncing = TRUE;
     for (guint i = first; i < SWOOP_N_COLUMNS; i++) {
         if (is_present(self, i))

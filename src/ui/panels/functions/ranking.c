@@ -66,13 +66,14 @@ gpointer swoop_ranking_compute(SwoopSession *session, const SwoopSnapshot *snaps
 
     SwoopRanking *self = SWOOP_NEW(
         SwoopRanking, snapshot->profile, by, swoop_rows_have_totals(snapshot->profile, by),
-        .searched = order.search[0] != '\0',
+        swoop_profile_has_ordinary(snapshot->profile), .searched = order.search[0] != '\0',
         .parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref));
     g_autoptr(GArray) all = by == SWOOP_BY_FUNCTION ? g_array_ref(snapshot->functions)
                                                     : swoop_profile_rows(self->profile, by);
     self->rows = swoop_rows_arrange(all, by, order);
-    for (guint i = 0; i < all->len; i++)
-        self->highest_share = MAX(self->highest_share, g_array_index(all, SwoopRow, i).share.high);
+    SWOOP_FOR_ARRAY (const SwoopRow, row, all)
+        self->highest_share =
+            fmax(self->highest_share, fmax(row->share.high, row->ordinary_share.high));
 
     self->ranks = g_array_sized_new(FALSE, FALSE, sizeof(SwoopRank), self->rows->len);
     SWOOP_FOR_ARRAY (const SwoopRow, row, self->rows) {
@@ -144,9 +145,10 @@ char *swoop_share_interval_text(SwoopShare share)
 void swoop_ranking_append_text(const SwoopRanking *self, const SwoopRank *rank, GString *text)
 {
     if (rank == NULL) {
-        g_string_append_printf(text, "Function\tSamples\t%s\t95%% interval\t%sFile\n",
+        g_string_append_printf(text, "Function\tSamples\t%s\t95%% interval\t%s%sFile\n",
                                self->has_totals ? "Self" : "Share",
-                               self->has_totals ? "Total\t" : "");
+                               self->has_totals ? "Total\t" : "",
+                               self->has_ordinary ? "Ordinary runs\t" : "");
         return;
     }
     const SwoopRow *row = rank->row;
@@ -157,6 +159,8 @@ void swoop_ranking_append_text(const SwoopRanking *self, const SwoopRank *rank, 
                            row->samples, swoop_format_share(share.value, 2).text, interval);
     if (self->has_totals)
         g_string_append_printf(text, "%s\t", swoop_format_share(row->total_share.value, 2).text);
+    if (self->has_ordinary)
+        g_string_append_printf(text, "%s\t", swoop_format_share(row->ordinary_share.value, 2).text);
     g_string_append(text, row->location.file != NULL ? row->location.file : "");
     if (row->location.line > 0)
         g_string_append_printf(text, ":%u", row->location.line);

@@ -26,6 +26,7 @@ typedef struct {
     const SwoopProfile *profile;
     SwoopGrouping by; /* function, file or line */
     gboolean has_totals;
+    gboolean has_ordinary; /* rows have shares in the ordinary runs */
     gboolean searched;
     double highest_share; /* of any row, matching or not */
     GArray *rows;         /* SwoopRow: those that match, in order, without parts */

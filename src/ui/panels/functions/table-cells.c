@@ -1,5 +1,7 @@
 #include "ui/panels/functions/table-cells.h"
 
+#include <math.h>
+
 #include "base/units.h"
 #include "ui/widgets/share-bar.h"
 #include "ui/widgets/widgets.h"
@@ -181,10 +183,9 @@ static void share_show(GtkWidget *box, const SwoopCell *cell)
                   cell->ranking->highest_share);
 }
 
-static char *describe_share(const SwoopCell *cell, guint64 samples, SwoopShare share,
+static char *describe_share(const SwoopProfile *profile, guint64 samples, SwoopShare share,
                             const char *where)
 {
-    const SwoopProfile *profile = cell->ranking->profile;
     g_autofree char *interval = swoop_share_interval_text(share);
     return g_strdup_printf(
         "%s of %s %ssamples%s\nWith 95%% confidence the true share is %s%s",
@@ -196,7 +197,56 @@ static char *describe_share(const SwoopCell *cell, guint64 samples, SwoopShare s
 
 static char *share_tip(const SwoopCell *cell)
 {
-    return describe_share(cell, cell->rank->row->samples, cell->rank->row->share, "");
+    return describe_share(cell->ranking->profile, cell->rank->row->samples, cell->rank->row->share,
+                          "");
+}
+
+static void ordinary_show(GtkWidget *box, const SwoopCell *cell)
+{
+    const SwoopRow *row = cell->rank->row;
+    if (!cell->ranking->has_ordinary) /* the column is about to go */
+        return;
+    show_with_bar(box, row->ordinary_samples, row->ordinary_share, cell->ranking->highest_share);
+    if (row->ordinary_samples == 0 && row->samples > 0)
+        text_set(gtk_widget_get_first_child(box), "none");
+}
+
+static char *ordinary_tip(const SwoopCell *cell)
+{
+    const SwoopProfile *ordinary = cell->ranking->profile->ordinary;
+    if (ordinary == NULL)
+        return NULL;
+    g_autofree char *where =
+        g_strdup_printf(" in the %s other runs", swoop_format_count(ordinary->runs).text);
+    return describe_share(ordinary, cell->rank->row->ordinary_samples,
+                          cell->rank->row->ordinary_share, where);
+}
+
+static gboolean differs_from_ordinary(const SwoopRow *row)
+{
+    return row->share.low > row->ordinary_share.high || row->share.high < row->ordinary_share.low;
+}
+
+static void excess_show(GtkWidget *text, const SwoopCell *cell)
+{
+    const SwoopRow *row = cell->rank->row;
+    double excess = cell->ranking->has_ordinary ? swoop_row_excess(row) : 0;
+    g_autofree char *figure = g_strconcat(excess > 0   ? "+"
+                                          : excess < 0 ? "−"
+                                                       : "",
+                                          swoop_format_share(fabs(excess), 1).text, NULL);
+    text_set(text, row->samples > 0 ? figure : "");
+    swoop_set_css_class(text, "uncertain", !differs_from_ordinary(row));
+    swoop_set_css_class(text, "error", excess > 0 && differs_from_ordinary(row));
+}
+
+static char *excess_tip(const SwoopCell *cell)
+{
+    return g_strconcat("Its share of the selected runs, less its share of the others",
+                       differs_from_ordinary(cell->rank->row)
+                           ? NULL
+                           : "\nThe two intervals overlap, so this may be chance",
+                       NULL);
 }
 
 static GtkWidget *interval_new(void)
@@ -220,8 +270,8 @@ static void total_show(GtkWidget *box, const SwoopCell *cell)
 
 static char *total_tip(const SwoopCell *cell)
 {
-    return describe_share(cell, cell->rank->row->total, cell->rank->row->total_share,
-                          " have it anywhere in the stack");
+    return describe_share(cell->ranking->profile, cell->rank->row->total,
+                          cell->rank->row->total_share, " have it anywhere in the stack");
 }
 
 static void recent_show(GtkWidget *text, const SwoopCell *cell)
@@ -260,6 +310,8 @@ const SwoopColumn swoop_columns[SWOOP_N_COLUMNS] = {
     [SWOOP_COLUMN_SAMPLES] = {78, FALSE, 3, SWOOP_SORT_SAMPLES, number_new, samples_show,
                               share_tip},
     [SWOOP_COLUMN_SHARE] = {118, FALSE, 9, SWOOP_SORT_SAMPLES, share_new, share_show, share_tip},
+    [SWOOP_COLUMN_ORDINARY] = {118, FALSE, 9, -1, share_new, ordinary_show, ordinary_tip},
+    [SWOOP_COLUMN_EXCESS] = {72, FALSE, 9, SWOOP_SORT_EXCESS, number_new, excess_show, excess_tip},
     [SWOOP_COLUMN_INTERVAL] = {96, FALSE, 5, -1, interval_new, interval_show, share_tip},
     [SWOOP_COLUMN_TOTAL] = {118, FALSE, 8, SWOOP_SORT_TOTAL, share_new, total_show, total_tip},
     [SWOOP_COLUMN_RECENT] = {62, FALSE, 4, SWOOP_SORT_RECENT, number_new, recent_show, recent_tip},
@@ -279,6 +331,8 @@ const char *swoop_column_title(const SwoopColumn *column, const SwoopRanking *ra
         [SWOOP_COLUMN_CODE] = by_line ? "Code" : NULL,
         [SWOOP_COLUMN_SAMPLES] = "Samples",
         [SWOOP_COLUMN_SHARE] = ranking->has_totals ? "Self" : share,
+        [SWOOP_COLUMN_ORDINARY] = ranking->has_ordinary ? "Ordinary runs" : NULL,
+        [SWOOP_COLUMN_EXCESS] = ranking->has_ordinary ? "Excess" : NULL,
         [SWOOP_COLUMN_INTERVAL] = "95% interval",
         [SWOOP_COLUMN_TOTAL] = ranking->has_totals ? "Total" : NULL,
         [SWOOP_COLUMN_RECENT] = ranking->profile->live ? "Recent" : NULL,

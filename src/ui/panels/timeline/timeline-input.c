@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "ui/document/stretch-actions.h"
 #include "ui/panels/timeline/timeline-private.h"
 #include "ui/widgets/panel-parts.h"
 
@@ -57,10 +58,34 @@ static void toggle_thread(SwoopTimelinePanel *self, guint32 thread)
     swoop_document_set_query(self->document, &query);
 }
 
+static void toggle_state(SwoopTimelinePanel *self, const char *name, const char *state)
+{
+    g_autofree char *text = g_strdup_printf("%s=%s", name, state);
+    if (swoop_query_list_has(swoop_document_query(self->document)->when, text))
+        swoop_document_remove_condition(self->document, text);
+    else
+        swoop_document_add_condition(self->document, name, '=', state);
+}
+
+static void toggle_runs(SwoopTimelinePanel *self, const char *name)
+{
+    gboolean is_chosen = g_strcmp0(swoop_document_query(self->document)->during, name) == 0;
+    swoop_document_choose_runs(self->document, is_chosen ? NULL : name, 0);
+}
+
 static void click(SwoopTimelinePanel *self, double x, double y)
 {
     SwoopTimelinePoint point = swoop_timeline_point(self, x, y);
-    if (point.span != NULL && point.span->end_ns > point.span->begin_ns)
+    gboolean on_name = point.track != NULL && x < SWOOP_TIMELINE_GUTTER;
+    g_autofree char *state =
+        point.track != NULL && !on_name ? swoop_timeline_state_at(self, point.track, x) : NULL;
+    if (state != NULL)
+        toggle_state(self, point.track->name, state);
+    else if (point.track != NULL && point.is_miss)
+        swoop_document_choose_runs(self->document, point.track->name, point.track->deadline_ns);
+    else if (on_name && point.track->kind == SWOOP_TRACK_SPANS)
+        toggle_runs(self, point.track->name);
+    else if (point.span != NULL && point.span->end_ns > point.span->begin_ns)
         swoop_timeline_select(self, (SwoopRange){point.span->begin_ns, point.span->end_ns});
     else if (x >= SWOOP_TIMELINE_GUTTER && self->known_range.until_ns != SWOOP_NO_TIME)
         swoop_timeline_select(self, SWOOP_ALL_TIME);

@@ -4,19 +4,18 @@
 
 #define LEFT SWOOP_TIMELINE_GUTTER
 #define CHART_TOP 3
+#define LEAST_MARK 3 /* pixels, so that one brief run among many can be seen */
 
-typedef struct {
-    const SwoopTimelinePanel *panel;
-    const SwoopTimeline *timeline;
-    GtkWidget *widget;
-    cairo_t *cr;
-    PangoLayout *layout;
-    double right; /* where the samples end, or else the plot */
-} Painter;
+typedef SwoopTimelinePainter Painter;
+
+double swoop_timeline_painter_x(const Painter *self, gint64 time_ns)
+{
+    return MIN(round(swoop_timeline_x(self->panel, time_ns)), self->right);
+}
 
 static double x_of(const Painter *self, gint64 time_ns)
 {
-    return MIN(round(swoop_timeline_x(self->panel, time_ns)), self->right);
+    return swoop_timeline_painter_x(self, time_ns);
 }
 
 static GdkRGBA ink(const Painter *self, float alpha)
@@ -101,10 +100,12 @@ static void paint_chart(const Painter *self, const SwoopLayer *layers, guint cou
     paint_layers(self, layers, count, height);
 }
 
-static GdkRGBA track_colour(const Painter *self, const SwoopTrack *track)
+GdkRGBA swoop_timeline_track_colour(const Painter *self, const SwoopTrack *track)
 {
     if (track->idle)
         return ink(self, 0.25F);
+    if (track->kind == SWOOP_TRACK_VARIABLE || g_str_equal(track->group, SWOOP_LANE_MARKERS))
+        return swoop_series_colour(track->kind == SWOOP_TRACK_VARIABLE ? 0 : 2);
     return swoop_series_colour(track->kind == SWOOP_TRACK_THREAD                  ? 0
                                : track->kind == SWOOP_TRACK_COUNTER               ? 2
                                : g_str_equal(track->group, SWOOP_LANE_INTERRUPTS) ? 3
@@ -134,12 +135,12 @@ static void paint_values(const Painter *self, const SwoopTrack *track, double to
     }
 }
 
-/* Where another handler interrupted this one, its bar is thin. */
+/* Where a handler interrupted this run, its bar is thin. */
 static void thin_out_nested(const Painter *self, const SwoopSpan *outer, double top, double height)
 {
     GdkRGBA paper = swoop_theme_colour(self->widget, "view_bg_color", 1);
     SWOOP_FOR_ARRAY (const SwoopTrack, track, self->timeline->tracks) {
-        if (track->spans == NULL || !g_str_equal(track->group, outer->lane))
+        if (track->spans == NULL || !g_str_equal(track->group, SWOOP_LANE_INTERRUPTS))
             continue;
         SWOOP_FOR_ARRAY (const SwoopSpan, span, track->spans) {
             if (span == outer || span->begin_ns < outer->begin_ns || span->end_ns > outer->end_ns ||
@@ -174,16 +175,47 @@ static gboolean shows_each_span(const Painter *self, const SwoopTrack *track)
     return track->spans != NULL && track->spans->len < (self->right - LEFT) / 3 + 8;
 }
 
+static void paint_miss(const Painter *self, double x, double width, double top, double height)
+{
+    GdkRGBA colour = swoop_theme_colour(self->widget, "error_color", 1);
+    swoop_paint_box(self->cr, colour, x, top, MAX(width, 1), height);
+    cairo_move_to(self->cr, x - 4, top - 3);
+    cairo_rel_line_to(self->cr, 9, 0);
+    cairo_rel_line_to(self->cr, -4.5, 7);
+    cairo_fill(self->cr);
+}
+
+static void paint_misses(const Painter *self, const SwoopTrack *track, double top, double height)
+{
+    const SwoopTimeline *timeline = self->timeline;
+    for (guint i = 0; track->spans == NULL && i < timeline->slice_count; i++)
+        if (track->missed[i])
+            paint_miss(self, x_of(self, timeline->from_ns + i * timeline->slice_ns), 1, top,
+                       height);
+    for (guint i = 0; track->spans != NULL && i < track->spans->len; i++) {
+        const SwoopSpan *span = &g_array_index(track->spans, SwoopSpan, i);
+        double x = x_of(self, span->begin_ns);
+        if (swoop_span_times(span).least_ns > track->deadline_ns)
+            paint_miss(self, x, x_of(self, span->end_ns) - x, top, height);
+    }
+}
+
 static void paint_track(const Painter *self, const SwoopTrack *track, double top, double height)
 {
+    if (track->kind == SWOOP_TRACK_VARIABLE) {
+        swoop_timeline_paint_variable(self, track, top, height);
+        return;
+    }
     gboolean each = shows_each_span(self, track);
     if (each)
         outline_spans(self, track->spans, top, height);
     else
         paint_values(self, track, top, height);
-    GdkRGBA colour = track_colour(self, track);
+    GdkRGBA colour = swoop_timeline_track_colour(self, track);
     gdk_cairo_set_source_rgba(self->cr, &colour);
     cairo_fill(self->cr);
+    if (track->missed != NULL)
+        paint_misses(self, track, top, height);
 
     for (guint i = 0; each && i < track->spans->len; i++) {
         const SwoopSpan *span = &g_array_index(track->spans, SwoopSpan, i);
@@ -206,13 +238,18 @@ static void paint_tracks(const Painter *self, int width, int height, int top)
     for (guint i = 0; i < tracks->len; i++) {
         const SwoopTrack *track = &g_array_index(tracks, SwoopTrack, i);
         int row = swoop_track_height(track);
-        if (i == 0 || !g_str_equal(track->group, track[-1].group))
+        if (i == 0 || track->kind == SWOOP_TRACK_VARIABLE ||
+            !g_str_equal(track->group, track[-1].group))
             swoop_paint_box(self->cr, ink(self, 0.14F), 0, top, width, 1);
         if (i % 2 == 1)
             swoop_paint_box(self->cr, ink(self, 0.03F), 0, top, width, row);
-        swoop_paint_box(self->cr, track_colour(self, track), 13, top + 4, 2, row - 7);
+        swoop_paint_box(self->cr, swoop_timeline_track_colour(self, track), 13, top + 4, 2,
+                        row - 7);
+        double taken = track->kind == SWOOP_TRACK_VARIABLE
+                           ? swoop_timeline_paint_scale(self, track, top, row)
+                           : 0;
         swoop_paint_text(self->cr, self->layout, ink(self, 0.9F), track->name, 24, top + row / 2.0,
-                         LEFT - 30);
+                         LEFT - 30 - taken);
         clip_to_plot(self, width, height);
         paint_track(self, track, top + 3, row - 4);
         cairo_restore(self->cr);
@@ -220,8 +257,36 @@ static void paint_tracks(const Painter *self, int width, int height, int top)
     }
 }
 
+static void outline_chosen(const Painter *self, double height)
+{
+    const SwoopTimeline *timeline = self->timeline;
+    for (guint i = 0, next; i < timeline->slice_count; i = next + 1) {
+        for (next = i; next < timeline->slice_count && timeline->chosen[next] > 0;)
+            next++;
+        double x = x_of(self, timeline->from_ns + i * timeline->slice_ns);
+        double width = x_of(self, timeline->from_ns + next * timeline->slice_ns) - x;
+        if (next > i)
+            cairo_rectangle(self->cr, x - floor(MAX(LEAST_MARK - width, 0) / 2), 0,
+                            MAX(width, LEAST_MARK), height);
+    }
+}
+
+static void shade_chosen(const Painter *self, int height)
+{
+    GdkRGBA tint = swoop_theme_colour(self->widget, "accent_color", 0.16F);
+    GdkRGBA edge = swoop_theme_colour(self->widget, "accent_color", 1);
+    outline_chosen(self, height);
+    gdk_cairo_set_source_rgba(self->cr, &tint);
+    cairo_fill(self->cr);
+    outline_chosen(self, CHART_TOP);
+    gdk_cairo_set_source_rgba(self->cr, &edge);
+    cairo_fill(self->cr);
+}
+
 static void paint_overlays(const Painter *self, int width, int height)
 {
+    if (self->timeline->chosen != NULL)
+        shade_chosen(self, height);
     SWOOP_FOR_ARRAY (const SwoopTimelineMark, mark, self->timeline->marks)
         if (mark->kind == SWOOP_MARK_RESET || mark->kind == SWOOP_MARK_SECTION ||
             mark->kind == SWOOP_MARK_GAP)

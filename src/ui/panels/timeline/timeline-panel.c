@@ -93,15 +93,35 @@ static gboolean is_following(const SwoopTimelinePanel *self)
     return self->window.length_ns > 0 && self->window.until_ns == SWOOP_NO_TIME;
 }
 
+/* The lanes are only a picture, so what stands out in them is also given in words. */
+static void describe_lanes(const SwoopTimeline *timeline, GString *text)
+{
+    SWOOP_FOR_ARRAY (const SwoopTrack, track, timeline->tracks) {
+        gboolean missed = FALSE;
+        for (guint i = 0; track->missed != NULL && i < timeline->slice_count; i++)
+            missed |= track->missed[i];
+        if (missed)
+            g_string_append_printf(text, "; %s misses its deadline", track->name);
+        if (!track->extremes.has_numbers)
+            continue;
+        g_autofree char *min = swoop_value_label(track->variable.type, track->extremes.min);
+        g_autofree char *max = swoop_value_label(track->variable.type, track->extremes.max);
+        g_string_append_printf(text, "; %s from %s to %s", track->name, min, max);
+    }
+}
+
 static void show_window(SwoopTimelinePanel *self)
 {
     SwoopRange shown = swoop_timeline_shown(self);
     gint64 step_ns = (shown.until_ns - shown.from_ns) / 100;
-    g_autofree char *text =
-        g_strdup_printf("From %s to %s", swoop_format_instant(shown.from_ns, step_ns).text,
-                        swoop_format_instant(shown.until_ns, step_ns).text);
+    const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "From %s to %s", swoop_format_instant(shown.from_ns, step_ns).text,
+                    swoop_format_instant(shown.until_ns, step_ns).text);
+    if (timeline != NULL)
+        describe_lanes(timeline, text);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->canvas),
-                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text, -1);
+                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text->str, -1);
     gtk_widget_set_visible(GTK_WIDGET(self->follow), is_growing(self));
     gtk_toggle_button_set_active(self->follow, is_following(self));
     swoop_timeline_redraw(self);

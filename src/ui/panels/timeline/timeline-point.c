@@ -7,6 +7,8 @@
 #define LEAST_CHART ((SWOOP_SERIES_COLOURS + 1) * LEAST_LEGEND_ROW + 2) /* the whole legend */
 #define LANE_HEIGHT 15
 #define COUNTER_HEIGHT 26
+#define STATE_HEIGHT 20
+#define PLOT_HEIGHT 40
 #define LEGEND_ROW 15
 #define LEAST_LEGEND_ROW 12
 #define SLACK 3 /* pixels by which the pointer may miss something thin */
@@ -14,6 +16,8 @@
 
 int swoop_track_height(const SwoopTrack *track)
 {
+    if (track->kind == SWOOP_TRACK_VARIABLE)
+        return swoop_value_type_has_states(track->variable.type) ? STATE_HEIGHT : PLOT_HEIGHT;
     return track->kind == SWOOP_TRACK_COUNTER ? COUNTER_HEIGHT : LANE_HEIGHT;
 }
 
@@ -77,6 +81,25 @@ static const SwoopSpan *span_at(const SwoopTimelinePanel *self, const SwoopTrack
     return nearest;
 }
 
+int swoop_timeline_slice_at(const SwoopTimelinePanel *self, double x)
+{
+    const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
+    gint64 offset_ns = swoop_timeline_time(self, x) - timeline->from_ns;
+    return offset_ns >= 0 && offset_ns / timeline->slice_ns < timeline->slice_count
+               ? (int)(offset_ns / timeline->slice_ns)
+               : -1;
+}
+
+static gboolean has_miss_near(const SwoopTimelinePanel *self, const SwoopTrack *track, double x)
+{
+    for (int dx = -SLACK - 1; track->missed != NULL && dx <= SLACK + 1; dx++) {
+        int slice = swoop_timeline_slice_at(self, x + dx);
+        if (slice >= 0 && track->missed[slice])
+            return TRUE;
+    }
+    return FALSE;
+}
+
 SwoopTimelinePoint swoop_timeline_point(const SwoopTimelinePanel *self, double x, double y)
 {
     const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
@@ -94,8 +117,14 @@ SwoopTimelinePoint swoop_timeline_point(const SwoopTimelinePanel *self, double x
     }
     if (y >= top)
         point.track = NULL;
-    if (point.track != NULL && x >= SWOOP_TIMELINE_GUTTER)
-        point.span = span_at(self, point.track, x);
+    if (point.track == NULL || x < SWOOP_TIMELINE_GUTTER)
+        return point;
+    point.span = span_at(self, point.track, x);
+    gboolean on_missed_run = point.span != NULL && point.track->deadline_ns > 0 &&
+                             swoop_span_times(point.span).least_ns > point.track->deadline_ns;
+    point.is_miss = on_missed_run || has_miss_near(self, point.track, x);
+    if (point.is_miss && !on_missed_run)
+        point.span = NULL; /* it would be a neighbour */
     return point;
 }
 
@@ -136,12 +165,15 @@ static char *describe_span(const SwoopTrack *track, const SwoopSpan *span)
     gint64 elapsed_ns = swoop_span_elapsed_ns(span);
     g_string_append_printf(text, "\nAt %s", swoop_format_instant(span->begin_ns, 1000).text);
     if (elapsed_ns != SWOOP_NO_TIME)
-        g_string_append_printf(text, ", for %s", swoop_format_duration((double)elapsed_ns).text);
-    else if (g_str_equal(track->group, SWOOP_LANE_INTERRUPTS))
+        g_string_append_printf(text, ", for %s%s", span->slack_ns > 0 ? "at least " : "",
+                               swoop_format_duration((double)elapsed_ns).text);
+    else if (!g_str_equal(track->group, SWOOP_LANE_EVENTS))
         g_string_append(text, "; its end was not seen");
     if (span->paused_ns > 0)
-        g_string_append_printf(text, "\n%s of that went to nested handlers",
-                               swoop_format_time(span->paused_ns).text);
+        g_string_append_printf(
+            text, "\n%s of that went to %s", swoop_format_time(span->paused_ns).text,
+            g_str_equal(track->group, SWOOP_LANE_INTERRUPTS) ? "nested handlers"
+                                                             : "handlers or other threads");
     if (span->was_submitted)
         g_string_append_printf(text, "\nSubmitted %s earlier",
                                swoop_format_duration((double)span->waited_ns).text);
@@ -154,6 +186,11 @@ static char *describe_span(const SwoopTrack *track, const SwoopSpan *span)
 static char *describe_track(const SwoopTimelinePanel *self, const SwoopTrack *track, double x)
 {
     const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
+    if (track->kind == SWOOP_TRACK_VARIABLE)
+        return swoop_timeline_describe_variable(self, track, x);
+    if (x < SWOOP_TIMELINE_GUTTER && track->kind == SWOOP_TRACK_SPANS)
+        return g_strdup_printf("%s: %s\nClick to show only the samples in its runs, or all again",
+                               track->group, track->name);
     if (x < SWOOP_TIMELINE_GUTTER)
         return track->kind == SWOOP_TRACK_THREAD
                    ? g_strdup_printf("Thread %s\nClick to show only this thread, or all again",
@@ -173,6 +210,12 @@ static char *describe_track(const SwoopTimelinePanel *self, const SwoopTrack *tr
 char *swoop_timeline_describe_point(const SwoopTimelinePanel *self, double x, double y)
 {
     SwoopTimelinePoint point = swoop_timeline_point(self, x, y);
+    if (point.track != NULL && point.is_miss) {
+        g_autofree char *run = point.span != NULL ? describe_span(point.track, point.span) : NULL;
+        return g_strdup_printf("%s\nOver its deadline of %s\nClick to select all such runs",
+                               run != NULL ? run : point.track->name,
+                               swoop_format_duration((double)point.track->deadline_ns).text);
+    }
     if (point.span != NULL)
         return describe_span(point.track, point.span);
     if (point.track != NULL)

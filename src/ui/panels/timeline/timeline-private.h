@@ -1,5 +1,6 @@
 /* The inside of the Timeline panel: timeline-panel.c has its state, timeline-input.c changes that,
- * timeline-paint.c draws it, and timeline-point.c says what lies under the pointer. */
+ * timeline-paint.c draws it, timeline-point.c says what lies under the pointer, and timeline-plot.c
+ * does both for variables. */
 #pragma once
 
 #include "model/timeline/timeline.h"
@@ -48,7 +49,32 @@ void swoop_timeline_paint(GtkDrawingArea *area, cairo_t *cr, int width, int heig
 void swoop_timeline_paint_ruler(GtkDrawingArea *area, cairo_t *cr, int width, int height,
                                 gpointer data);
 
+typedef struct {
+    const SwoopTimelinePanel *panel;
+    const SwoopTimeline *timeline;
+    GtkWidget *widget;
+    cairo_t *cr;
+    PangoLayout *layout;
+    double right; /* where the samples end, or else the plot */
+} SwoopTimelinePainter;
+
+double swoop_timeline_painter_x(const SwoopTimelinePainter *self, gint64 time_ns);
+GdkRGBA swoop_timeline_track_colour(const SwoopTimelinePainter *self, const SwoopTrack *track);
+
+/* timeline-plot.c. The scale is in the gutter; it returns how much room it takes beside the name.
+ */
+void swoop_timeline_paint_variable(const SwoopTimelinePainter *self, const SwoopTrack *track,
+                                   double top, double height);
+double swoop_timeline_paint_scale(const SwoopTimelinePainter *self, const SwoopTrack *track,
+                                  double top, double height);
+char *swoop_timeline_describe_variable(const SwoopTimelinePanel *self, const SwoopTrack *track,
+                                       double x);
+
+/* The name of the one state that an enum or a boolean has there, or NULL. */
+char *swoop_timeline_state_at(const SwoopTimelinePanel *self, const SwoopTrack *track, double x);
+
 /* timeline-point.c */
+int swoop_timeline_slice_at(const SwoopTimelinePanel *self, double x); /* -1 for none */
 int swoop_track_height(const SwoopTrack *track);
 int swoop_timeline_tracks_height(const SwoopTimeline *timeline);
 int swoop_timeline_least_chart_height(const SwoopTimelinePanel *self); /* 0 for no chart */
@@ -69,6 +95,7 @@ typedef struct {
     const SwoopSeries *series;
     const SwoopTrack *track;
     const SwoopSpan *span;
+    gboolean is_miss; /* it is on the mark of a missed deadline */
 } SwoopTimelinePoint;
 
 SwoopTimelinePoint swoop_timeline_point(const SwoopTimelinePanel *self, double x, double y);
