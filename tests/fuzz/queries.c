@@ -5,6 +5,7 @@
 #include "export/report/comparison-report.h"
 #include "export/report/events-report.h"
 #include "export/report/report.h"
+#include "export/report/variables-report.h"
 #include "fuzz/fuzz.h"
 #include "model/annotation/annotation.h"
 #include "model/annotation/heat.h"
@@ -106,6 +107,24 @@ static void ask_events(SwoopSession *session, const SwoopQuery *query)
     swoop_session_foreach_span(session, query, &(SwoopSpanVisitor){ask_span}, NULL);
 }
 
+static void ask_variables(SwoopSession *session, const SwoopQuery *query)
+{
+    g_autoptr(SwoopVariables) variables = swoop_variables_new(session, query, NULL);
+    if (variables == NULL || variables->rows->len == 0)
+        return;
+    g_autoptr(GPtrArray) warnings = swoop_warnings_new();
+    check_json(swoop_variables_json(variables, warnings, ROWS));
+    check_text(swoop_variables_csv(variables, ROWS));
+    const GPtrArray *all = swoop_session_variables(session);
+    SwoopValuesJob job = {session,           query, all->pdata[all->len - 1],
+                          SWOOP_VALUES_JSON, ROWS,  warnings};
+    g_autoptr(SwoopSink) out = swoop_sink_open(fuzz_path("export"), TRUE, NULL, NULL);
+    char *text;
+    if (swoop_values_write(&job, out, NULL) &&
+        g_file_get_contents(fuzz_path("export"), &text, NULL, NULL))
+        check_json(text);
+}
+
 static void ask_timeline(SwoopSession *session, const SwoopQuery *query, SwoopTimeWindow window)
 {
     g_autoptr(SwoopTimeline) timeline = swoop_timeline_new(session, query, window, 3, NULL);
@@ -121,6 +140,7 @@ static SwoopProfile *ask(SwoopSession *session, const SwoopQuery *query)
     check_text(swoop_profile_describe(profile));
     ask_trees(profile);
     ask_events(session, query);
+    ask_variables(session, query);
     G_GNUC_UNUSED g_autoptr(SwoopConsole) console =
         swoop_console_new(session, swoop_query_range(query), 0, ROWS, NULL);
     return profile;
@@ -137,6 +157,23 @@ static void ask_comparison(SwoopProfile *before, SwoopProfile *after)
     swoop_comparison_svg(comparison, "title", out, NULL);
 }
 
+static void ask_stretches(SwoopSession *session, char *during, char *condition)
+{
+    SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES);
+    query.during = during;
+    query.longer_than_ns = during != NULL ? SWOOP_NS_PER_MS : 0;
+    query.when = condition != NULL ? (char *[]){condition, NULL} : NULL;
+    ask_timeline(session, &query, (SwoopTimeWindow){0, SWOOP_NO_TIME});
+    ask_variables(session, &query);
+    g_autoptr(SwoopProfile) profile = swoop_profile_new(session, &query, NULL);
+    if (profile == NULL)
+        return;
+    g_autoptr(GArray) rows = swoop_profile_rows(profile, SWOOP_BY_FUNCTION);
+    check_json(swoop_report_json(profile, rows, SWOOP_BY_FUNCTION, 3));
+    if (during == NULL)
+        ask_exports(session, profile);
+}
+
 void fuzz_query(SwoopSession *session)
 {
     SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES);
@@ -149,6 +186,11 @@ void fuzz_query(SwoopSession *session)
     ask_timeline(session, &query, (SwoopTimeWindow){0, SWOOP_NO_TIME});
     ask_timeline(session, &query, (SwoopTimeWindow){end_ns / 4 + 1, SWOOP_NO_TIME});
     ask_timeline(session, &query, (SwoopTimeWindow){1000, end_ns / 2});
+
+    if (swoop_session_variables(session)->len > 0) {
+        ask_stretches(session, NULL, "state<2");
+        ask_stretches(session, "job", "gain>0");
+    }
 
     char *threads[] = {NULL, NULL}, *idle[] = {"main", NULL};
     if (whole->threads->len > 0)

@@ -16,7 +16,8 @@
     " '{}' AS arguments, thread, 0 AS paused_ns, 5 AS waited_ns FROM track_summaries;"             \
     "CREATE TABLE counters AS SELECT name, first_ns AS time_ns, max AS value FROM "                \
     "track_summaries;"                                                                             \
-    "DROP TABLE track_chunks; DROP TABLE track_summaries; DROP TABLE flash"
+    "DROP TABLE track_chunks; DROP TABLE track_summaries; DROP TABLE flash;"                       \
+    "DROP TABLE variables; DROP TABLE enumerators"
 
 static guint64 some_address(guint number)
 {
@@ -41,6 +42,23 @@ static void add_samples(SwoopSession *session, gint64 from_ns, gboolean weighted
     }
     swoop_session_add_samples(session,
                               &(SwoopSamples){8, ids, times_ns, weighted ? weights : NULL});
+}
+
+static void add_variables(SwoopSession *session)
+{
+    g_autoptr(SwoopValueType) state = swoop_value_type_new("enum e", SWOOP_ENCODING_SIGNED, 8);
+    g_autoptr(SwoopValueType) real = swoop_value_type_new("float", SWOOP_ENCODING_FLOAT, 32);
+    swoop_value_type_add_enumerator(state, "ON", 1);
+    swoop_value_type_add_enumerator(state, "BROKEN", G_MAXUINT64);
+    swoop_session_declare_variable(session, "state", state);
+    swoop_session_declare_variable(session, "gain", real);
+    swoop_session_add_span(session, &(SwoopSpan){SWOOP_LANE_FUNCTIONS, "job", MS, 40 * MS});
+    for (guint i = 0; i < 8; i++) {
+        gint64 time_ns = i * (2 * MS);
+        swoop_session_add_reading(session, &(SwoopReading){"state", time_ns, i % 3, i / 3});
+        swoop_session_add_reading(session,
+                                  &(SwoopReading){"gain", time_ns, i / 4, 0x7F700000 + (i << 19)});
+    }
 }
 
 static void make_session(const char *path)
@@ -76,6 +94,7 @@ static void make_session(const char *path)
     }
     swoop_deadlines_set(swoop_session_deadlines(session), "f", MS / 2);
     swoop_deadlines_set(swoop_session_deadlines(session), SWOOP_LANE_EVENTS, 3 * MS);
+    add_variables(session);
     swoop_session_extend(session, 16 * MS);
     g_assert_true(swoop_session_finish(session, NULL));
 }

@@ -6,7 +6,7 @@ foreach name : ['comparison', 'locator', 'session', 'text', 'tracks', 'units']
   }
 endforeach
 
-foreach name : ['crowds', 'queries', 'timeline']
+foreach name : ['crowds', 'plots', 'queries', 'timeline']
   c_tests += {
     'name': 'model/' + name,
     'sources': files('test-' + name + '.c', 'made-up.c'),
