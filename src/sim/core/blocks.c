@@ -2,14 +2,6 @@
 
 #include "sim/bytes.h"
 
-#define RECENT_SLOTS 8192
-
-struct SimBlocks {
-    GList *all;
-    GHashTable *current;
-    SimBlock *recent[RECENT_SLOTS]; /* by address: the lookup runs once per executed block */
-};
-
 typedef struct {
     guint32 mask;
     guint32 match;
@@ -126,13 +118,9 @@ void sim_blocks_free(SimBlocks *self)
     g_free(self);
 }
 
-SimBlock *sim_blocks_find(SimBlocks *self, guint32 address, guint32 size)
+SimBlock *sim_blocks_look_up(SimBlocks *self, guint32 address, guint32 size)
 {
-    SimBlock **slot = &self->recent[(address + (size == 0)) % RECENT_SLOTS];
-
-    if (*slot == NULL || (*slot)->address != address || (*slot)->size != size)
-        *slot = g_hash_table_lookup(self->current, &(SimBlock){.address = address, .size = size});
-    return *slot;
+    return g_hash_table_lookup(self->current, &(SimBlock){.address = address, .size = size});
 }
 
 SimBlock *sim_blocks_add(SimBlocks *self, guint32 address, const guint8 *code, guint32 size)

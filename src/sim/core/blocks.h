@@ -66,12 +66,29 @@ typedef struct {
     SimInstruction instructions[];
 } SimBlock;
 
-typedef struct SimBlocks SimBlocks;
+#define SIM_RECENT_BLOCKS 8192
+
+typedef struct {
+    GList *all;
+    GHashTable *current;
+    SimBlock *recent[SIM_RECENT_BLOCKS]; /* by address */
+} SimBlocks;
 
 SimBlocks *sim_blocks_new(void);
 void sim_blocks_free(SimBlocks *self);
 
-SimBlock *sim_blocks_find(SimBlocks *self, guint32 address, guint32 size); /* or NULL */
+SimBlock *sim_blocks_look_up(SimBlocks *self, guint32 address, guint32 size); /* or NULL */
+
+/* The same, but fast enough to run once for each executed block. */
+static inline SimBlock *sim_blocks_find(SimBlocks *self, guint32 address, guint32 size)
+{
+    SimBlock **slot = &self->recent[(address + (size == 0)) % SIM_RECENT_BLOCKS];
+
+    if (*slot == NULL || (*slot)->address != address || (*slot)->size != size)
+        *slot = sim_blocks_look_up(self, address, size);
+    return *slot;
+}
+
 SimBlock *sim_blocks_add(SimBlocks *self, guint32 address, const guint8 *code, guint32 size);
 GList *sim_blocks_list(SimBlocks *self); /* the caller frees the list, not the blocks */
 

@@ -14,7 +14,8 @@ enum {
     TRAP_EXCEPTION_RETURN = 8,
 };
 
-static void begin_span(SimBoard *board, const SimBlock *block, guint64 stretch, guint64 cycles)
+static inline void begin_span(SimBoard *board, const SimBlock *block, guint64 stretch,
+                              guint64 cycles)
 {
     SimCore *core = &board->core;
 
@@ -26,7 +27,7 @@ static void begin_span(SimBoard *board, const SimBlock *block, guint64 stretch, 
         sim_dwt_run(board);
 }
 
-static SimBlock *block_at(SimBoard *board, guint32 address, guint32 size)
+static inline SimBlock *block_at(SimBoard *board, guint32 address, guint32 size)
 {
     SimBlocks *blocks = board->core.blocks;
     SimBlock *block = sim_blocks_find(blocks, address, size);
@@ -36,7 +37,7 @@ static SimBlock *block_at(SimBoard *board, guint32 address, guint32 size)
     return sim_blocks_add(blocks, address, sim_bus_memory(board, address, size, FALSE), size);
 }
 
-static void charge(SimBoard *board, SimBlock *block, guint times)
+static inline void charge(SimBoard *board, SimBlock *block, guint times)
 {
     SimCore *core = &board->core;
     guint64 weight = times * core->stretch;
