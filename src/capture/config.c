@@ -104,6 +104,13 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
         return swoop_refuse(error,
                             "RTT and the nRF Profiler are read through a probe, not from a stream. "
                             "To share the probe with OpenOCD, use --probe openocd.");
+    if ((self->watches != NULL || self->timed != NULL) &&
+        (self->stream != NULL || self->file != NULL))
+        return swoop_refuse(error,
+                            "--watch and --time need a probe, which sets the core up for them.");
+    if (self->timed != NULL && swoop_mode_has(self->mode, SWOOP_TRAIT_HALTS))
+        return swoop_refuse(
+            error, "--time does not go with --mode stacks, whose halts would lie in the calls.");
     if (self->debug_sleep && self->no_debug_sleep)
         return swoop_refuse(error, "Give either --debug-sleep or --no-debug-sleep.");
     if (swoop_config_uses_rtt(self) && self->no_debug_sleep)

@@ -44,6 +44,10 @@ typedef struct {
     gboolean counters;     /* trace the DWT's profiling counters; needs SWO */
     gboolean console;      /* turn ITM stimulus port 0 on, as `exceptions` also does */
     gboolean no_console;
+    char **watches;           /* expressions */
+    char **timed;             /* functions */
+    gboolean time_by_halting; /* where the core has no other way */
+    gboolean no_markers;
     gboolean rtt;           /* read RTT: its text, and the nRF Profiler's events */
     guint64 rtt_address;    /* of its control block; implies `rtt` */
     guint64 event_clock_hz; /* of the nRF Profiler's timestamps */

@@ -5,6 +5,9 @@ struct SwoopControl {
     SwoopControlState state;
     guint64 asked_hz;
     gboolean resume;
+    SwoopInstruments *wanted; /* these may be NULL */
+    SwoopInstruments *in_use;
+    guint32 traced;
 };
 
 SwoopControl *swoop_control_new(void)
@@ -19,9 +22,12 @@ SwoopControl *swoop_control_ref(SwoopControl *self)
     return g_atomic_rc_box_acquire(self);
 }
 
-static void clear(gpointer self)
+static void clear(gpointer data)
 {
-    g_mutex_clear(&((SwoopControl *)self)->lock);
+    SwoopControl *self = data;
+    g_clear_pointer(&self->wanted, swoop_instruments_unref);
+    g_clear_pointer(&self->in_use, swoop_instruments_unref);
+    g_mutex_clear(&self->lock);
 }
 
 void swoop_control_unref(SwoopControl *self)
@@ -71,6 +77,24 @@ SwoopControlState swoop_control_state(SwoopControl *self)
     return self->state;
 }
 
+void swoop_control_set_instruments(SwoopControl *self, const SwoopInstruments *instruments)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    g_autoptr(SwoopInstruments) old = self->wanted;
+    self->wanted = swoop_instruments_ref(instruments);
+}
+
+SwoopWatchMethod swoop_control_watch_method(SwoopControl *self, const char *name)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (self->in_use == NULL)
+        return SWOOP_WATCH_UNREAD;
+    SWOOP_FOR_POINTERS (const SwoopWatch, watch, self->in_use->watches)
+        if (g_str_equal(watch->name, name))
+            return self->traced >> watch_index & 1 ? SWOOP_WATCH_TRACED : SWOOP_WATCH_POLLED;
+    return SWOOP_WATCH_UNREAD;
+}
+
 guint64 swoop_control_asked_rate(SwoopControl *self)
 {
     if (self == NULL)
@@ -85,7 +109,9 @@ void swoop_control_report_rates(SwoopControl *self, guint64 rate_hz, guint64 max
     if (self == NULL)
         return;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    self->state = (SwoopControlState){rate_hz, max_rate_hz, achieved_hz, self->state.halted};
+    self->state.rate_hz = rate_hz;
+    self->state.max_rate_hz = max_rate_hz;
+    self->state.achieved_hz = achieved_hz;
 }
 
 gboolean swoop_control_report_halted(SwoopControl *self, gboolean halted)
@@ -97,4 +123,40 @@ gboolean swoop_control_report_halted(SwoopControl *self, gboolean halted)
     self->resume = FALSE;
     self->state.halted = halted;
     return resume;
+}
+
+gboolean swoop_control_has_new_instruments(SwoopControl *self)
+{
+    if (self == NULL)
+        return FALSE;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return self->wanted != NULL;
+}
+
+SwoopInstruments *swoop_control_take_instruments(SwoopControl *self)
+{
+    if (self == NULL)
+        return NULL;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return g_steal_pointer(&self->wanted);
+}
+
+void swoop_control_report_watches(SwoopControl *self, const SwoopInstruments *instruments,
+                                  guint32 traced)
+{
+    if (self == NULL)
+        return;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    g_autoptr(SwoopInstruments) old = self->in_use;
+    self->in_use = swoop_instruments_ref(instruments);
+    self->traced = traced;
+}
+
+void swoop_control_report_timing(SwoopControl *self, SwoopTimingMethods methods)
+{
+    if (self == NULL)
+        return;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    self->state.knows_timing = TRUE;
+    self->state.timing = methods;
 }

@@ -286,6 +286,24 @@ static gboolean check_polling(Doctor *self, GError **error)
         swoop_format_count(samples * G_USEC_PER_SEC / (g_get_monotonic_time() - began_us)).text);
 }
 
+static gboolean check_timing(Doctor *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    SwoopFreeComparators free = {0};
+    SwoopTraceSetup setup = swoop_board_trace_setup(board);
+    setup.clock_hz = setup.clock_hz != 0 ? setup.clock_hz : self->clock_hz;
+    if (swoop_board_timing_methods(board, self->swo_works).comparators &&
+        (!swoop_comparators_find_free(board->core, &free, error) ||
+         (free.for_code != 0 &&
+          !swoop_match_check(board->core, &setup, g_bit_nth_msf(free.for_code, -1), &board->matches,
+                             error))))
+        return FALSE;
+    g_autofree char *ways =
+        swoop_board_explain_timing(board, swoop_board_timing_methods(board, self->swo_works));
+    return say(self, board->matches == SWOOP_MATCHES_FAIL ? SWOOP_STEP_WARNED : SWOOP_STEP_PASSED,
+               "%s", ways);
+}
+
 /* One halt, and only for a user who has asked for halts. */
 static gboolean check_halting(Doctor *self, GError **error)
 {
@@ -311,9 +329,9 @@ static const struct {
     const char *title;
     gboolean (*check)(Doctor *self, GError **error);
 } steps[] = {
-    {"Probe", check_probe},     {"Target", check_target},   {"Chip", check_chip},
-    {"ELF", check_elf},         {"Clock", check_clock},     {"SWO", check_swo},
-    {"Polling", check_polling}, {"Halting", check_halting},
+    {"Probe", check_probe},     {"Target", check_target}, {"Chip", check_chip},
+    {"ELF", check_elf},         {"Clock", check_clock},   {"SWO", check_swo},
+    {"Polling", check_polling}, {"Timing", check_timing}, {"Halting", check_halting},
 };
 
 static void run_steps(Doctor *self)

@@ -166,6 +166,15 @@ static void expect_samples(Recorder *self, guint64 count)
     swoop_session_set_settings(self->session, &settings);
 }
 
+static void take_readings(Recorder *self, GBytes *bytes)
+{
+    const SwoopReading *readings = g_bytes_get_data(bytes, NULL);
+    for (gsize i = 0; i < g_bytes_get_size(bytes) / sizeof *readings; i++) {
+        swoop_session_add_reading(self->session, &readings[i]);
+        swoop_session_extend(self->session, readings[i].time_ns + 1);
+    }
+}
+
 static gboolean take(Recorder *self, const SwoopSourceItem *item, GError **error)
 {
     if (self->rtt != NULL)
@@ -187,6 +196,20 @@ static gboolean take(Recorder *self, const SwoopSourceItem *item, GError **error
     case SWOOP_ITEM_THREAD:
         swoop_thread_update_apply(item->update, self->session,
                                   swoop_collector_thread_tracker(self->collector));
+        break;
+    case SWOOP_ITEM_INSTRUMENTS:
+        SWOOP_FOR_POINTERS (const SwoopWatch, watch, item->instruments->watches)
+            swoop_session_declare_variable(self->session, watch->name, watch->type);
+        break;
+    case SWOOP_ITEM_ROUTES:
+        swoop_collector_set_routes(self->collector, item->routes);
+        break;
+    case SWOOP_ITEM_READINGS:
+        take_readings(self, item->bytes);
+        break;
+    case SWOOP_ITEM_SPAN:
+        swoop_session_add_span(self->session, g_bytes_get_data(item->bytes, NULL));
+        swoop_session_extend(self->session, item->time_ns);
         break;
     case SWOOP_ITEM_STACK:
         swoop_stack_records_add(&self->stack_records, self->session, self->queue, item);

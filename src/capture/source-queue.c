@@ -28,6 +28,8 @@ void swoop_source_item_free(SwoopSourceItem *item)
     g_clear_pointer(&item->bytes, g_bytes_unref);
     g_free(item->threads);
     g_free(item->update);
+    g_free(item->routes);
+    g_clear_pointer(&item->instruments, swoop_instruments_unref);
     g_free(item->message);
     g_clear_error(&item->error);
     g_free(item);
@@ -193,6 +195,34 @@ void swoop_source_queue_polled(SwoopSourceQueue *self, const guint32 *pcs, const
 void swoop_source_queue_thread(SwoopSourceQueue *self, const SwoopThreadUpdate *update)
 {
     put(self, (SwoopSourceItem){SWOOP_ITEM_THREAD, .update = g_memdup2(update, sizeof *update)});
+}
+
+void swoop_source_queue_instruments(SwoopSourceQueue *self, const SwoopInstruments *instruments)
+{
+    put(self, (SwoopSourceItem){SWOOP_ITEM_INSTRUMENTS,
+                                .instruments = swoop_instruments_ref(instruments)});
+}
+
+static void put_copy(SwoopSourceQueue *self, SwoopSourceItemKind kind, gconstpointer data,
+                     gsize size)
+{
+    put_bytes(self, (SwoopSourceItem){kind, .bytes = g_bytes_new(data, size)},
+              g_get_monotonic_time());
+}
+
+void swoop_source_queue_routes(SwoopSourceQueue *self, const SwoopRoutes *routes)
+{
+    put(self, (SwoopSourceItem){SWOOP_ITEM_ROUTES, .routes = g_memdup2(routes, sizeof *routes)});
+}
+
+void swoop_source_queue_readings(SwoopSourceQueue *self, const SwoopReading *readings, gsize count)
+{
+    put_copy(self, SWOOP_ITEM_READINGS, readings, count * sizeof *readings);
+}
+
+void swoop_source_queue_span(SwoopSourceQueue *self, const SwoopSpan *span)
+{
+    put_copy(self, SWOOP_ITEM_SPAN, span, sizeof *span);
 }
 
 void swoop_source_queue_stack(SwoopSourceQueue *self, GBytes *sample, gint64 taken_us)

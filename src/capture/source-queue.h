@@ -8,10 +8,12 @@
 
 #include <gio/gio.h>
 
+#include "capture/instruments/instruments.h"
 #include "capture/rtos/thread-update.h"
 #include "capture/stacks/stack-map.h"
 #include "model/records/record.h"
 #include "model/records/settings.h"
+#include "swo/records/routes.h"
 
 typedef struct SwoopSourceQueue SwoopSourceQueue;
 
@@ -25,6 +27,10 @@ typedef enum {
     SWOOP_ITEM_BREAK,    /* the next bytes do not follow on; `mark` says why */
     SWOOP_ITEM_MARK,     /* one that interrupts nothing; `message` is its text */
     SWOOP_ITEM_THREAD,
+    SWOOP_ITEM_INSTRUMENTS,
+    SWOOP_ITEM_ROUTES,   /* of the packets that follow */
+    SWOOP_ITEM_READINGS, /* `bytes` holds SwoopReading */
+    SWOOP_ITEM_SPAN,     /* `bytes` holds a SwoopSpan */
     SWOOP_ITEM_RTT,
     SWOOP_ITEM_FLASH, /* `bytes` holds SwoopFlashBlock */
     SWOOP_ITEM_SIGNS, /* `count` is SwoopSigns */
@@ -49,6 +55,8 @@ typedef struct {
     gboolean independent; /* they were not taken in one burst */
     guint32 *threads;     /* the id for each of them, or NULL */
     SwoopThreadUpdate *update;
+    SwoopRoutes *routes;
+    SwoopInstruments *instruments;
     guint64 count;
     SwoopMarkKind mark;
     SwoopRttKind rtt;
@@ -80,6 +88,13 @@ void swoop_source_queue_rtt(SwoopSourceQueue *self, SwoopRttKind kind, guint cha
 void swoop_source_queue_polled(SwoopSourceQueue *self, const guint32 *pcs, const guint32 *threads,
                                guint count, gint64 began_us, gint64 ended_us, gboolean independent);
 void swoop_source_queue_thread(SwoopSourceQueue *self, const SwoopThreadUpdate *update);
+void swoop_source_queue_instruments(SwoopSourceQueue *self, const SwoopInstruments *instruments);
+
+/* The strings of these three must be static or interned. */
+void swoop_source_queue_routes(SwoopSourceQueue *self, const SwoopRoutes *routes);
+void swoop_source_queue_readings(SwoopSourceQueue *self, const SwoopReading *readings, gsize count);
+void swoop_source_queue_span(SwoopSourceQueue *self, const SwoopSpan *span);
+
 void swoop_source_queue_stack(SwoopSourceQueue *self, GBytes *sample,
                               gint64 taken_us); /* takes it */
 void swoop_source_queue_expect(SwoopSourceQueue *self, guint64 samples);

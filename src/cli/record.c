@@ -110,6 +110,8 @@ SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
     View view = {request};
     if (swoop_mode_has(request->config.mode, SWOOP_TRAIT_HALTS))
         caution(&request->config);
+    if (request->config.time_by_halting && request->config.timed != NULL)
+        fputs("warning: " SWOOP_TIMING_CAUTION "\n", stderr);
     request->config.control = swoop_control_new();
     g_autoptr(GError) failure = NULL;
     g_autoptr(SwoopSession) session = swoop_capture_run(

@@ -119,9 +119,22 @@ struct SwoopProbe {
     guint max_burst; /* 1 if each repeated read takes an exchange of its own */
     gboolean batches;         /* the words of an access() share an exchange, and follow closely */
     gboolean reads_registers; /* after select_port() */
-    guint speed_khz;          /* after connect() */
-    double target_volts;      /* after connect(); negative if it cannot tell */
+    gboolean has_debugger;    /* which would take a breakpoint of Swoop's for its own */
+
+    /* After select_port(), while the core's data cache is on: each read of RAM takes exchanges of
+     * its own, to see through that; or it cannot, and may give stale data. */
+    gboolean reads_ram_singly;
+    gboolean misses_cache;
+    guint speed_khz;     /* after connect() */
+    double target_volts; /* after connect(); negative if it cannot tell */
 };
+
+/* An M7, or an M52, M55 or M85. */
+static inline gboolean swoop_may_have_cache(guint32 cpuid)
+{
+    guint part = cpuid >> 4 & 0xFFF;
+    return part == 0xC27 || (part >= 0xD22 && part <= 0xD24);
+}
 
 /* An array of SwoopProbeInfo pointers that owns them. */
 GPtrArray *swoop_probe_list(void);

@@ -4,17 +4,23 @@
 
 #define BYTES_PER_ERROR 4 /* in noise, about every fourth packet is against the grammar */
 
+typedef struct {
+    guint offset; /* in the decoder's bytes */
+    SwoopPacket packet;
+} Note;
+
 struct SwoopSliceDecoder {
     SwoopItmPriors priors;
-    guint comparator;
     SwoopItm *itm;
     GByteArray *bytes; /* those that were held, and then the slice's */
     guint used;
     GArray *packets;
+    GArray *notes; /* those that have not been reached */
 
     /* As they were before the last slice with overruns. */
     SwoopItm *saved_itm;
     GByteArray *saved_bytes;
+    GArray *saved_notes;
 };
 
 static void keep_packets(guint trace_id, const SwoopPacket *packets, gsize count, gpointer data)
@@ -22,12 +28,13 @@ static void keep_packets(guint trace_id, const SwoopPacket *packets, gsize count
     g_array_append_vals(data, packets, count);
 }
 
-SwoopSliceDecoder *swoop_slice_decoder_new(SwoopProgram *program, guint comparator)
+SwoopSliceDecoder *swoop_slice_decoder_new(SwoopProgram *program)
 {
     SwoopSliceDecoder *self = g_new0(SwoopSliceDecoder, 1);
     SWOOP_FOR_ARRAY (const SwoopCode, code, swoop_program_code(program))
         swoop_itm_priors_expect_code(&self->priors, code->address, code->size);
-    self->comparator = comparator;
+    self->notes = g_array_new(FALSE, FALSE, sizeof(Note));
+    self->saved_notes = g_array_new(FALSE, FALSE, sizeof(Note));
     self->bytes = g_byte_array_new();
     self->saved_bytes = g_byte_array_new();
     self->packets = g_array_new(FALSE, FALSE, sizeof(SwoopPacket));
@@ -42,6 +49,8 @@ void swoop_slice_decoder_free(SwoopSliceDecoder *self)
     g_byte_array_unref(self->bytes);
     g_byte_array_unref(self->saved_bytes);
     g_array_unref(self->packets);
+    g_array_unref(self->notes);
+    g_array_unref(self->saved_notes);
     g_free(self);
 }
 
@@ -50,10 +59,16 @@ void swoop_slice_decoder_restart(SwoopSliceDecoder *self)
     g_free(self->itm);
     self->itm = swoop_itm_new(&self->priors, 0, keep_packets, self->packets);
     g_byte_array_set_size(self->bytes, 0);
+    g_array_set_size(self->notes, 0);
+}
+
+void swoop_slice_decoder_note(SwoopSliceDecoder *self, guint offset, SwoopPacket note)
+{
+    g_array_append_val(self->notes, ((Note){self->bytes->len + offset, note}));
 }
 
 /* Decodes the packets that start before `offset`. Returns whether it could decide on them all. */
-static gboolean advance(SwoopSliceDecoder *self, guint offset)
+static gboolean decode_up_to(SwoopSliceDecoder *self, guint offset)
 {
     if (self->used < MIN(offset, self->bytes->len))
         self->used += swoop_itm_decode_early(self->itm, self->bytes->data + self->used,
@@ -61,13 +76,44 @@ static gboolean advance(SwoopSliceDecoder *self, guint offset)
     return self->used >= offset;
 }
 
-static void break_at(SwoopSliceDecoder *self, guint offset)
+static gboolean force_up_to(SwoopSliceDecoder *self, guint offset)
 {
     for (gboolean stumbled; self->used < offset;)
         self->used += swoop_itm_decode(self->itm, self->bytes->data + self->used,
                                        offset - self->used, TRUE, &stumbled);
+    swoop_itm_flush(self->itm);
+    return TRUE;
+}
+
+/* Decodes by one of those two, with the notes in their places. */
+static gboolean pass_notes(SwoopSliceDecoder *self, guint offset,
+                           gboolean (*decode)(SwoopSliceDecoder *self, guint offset))
+{
+    while (self->notes->len > 0 && g_array_index(self->notes, Note, 0).offset <= offset) {
+        const Note *note = &g_array_index(self->notes, Note, 0);
+        if (!decode(self, note->offset))
+            return FALSE;
+        keep_packets(0, &note->packet, 1, self->packets);
+        g_array_remove_index(self->notes, 0);
+    }
+    return decode(self, offset);
+}
+
+static gboolean advance(SwoopSliceDecoder *self, guint offset)
+{
+    return pass_notes(self, offset, decode_up_to);
+}
+
+static void break_at(SwoopSliceDecoder *self, guint offset)
+{
+    pass_notes(self, offset, force_up_to);
     swoop_itm_break(self->itm);
     swoop_itm_flush(self->itm);
+}
+
+static void copy_notes(GArray *copy, const GArray *notes)
+{
+    g_array_append_vals(g_array_set_size(copy, 0), notes->data, notes->len);
 }
 
 /* Returns where the slice begins in `self->bytes`. */
@@ -84,6 +130,8 @@ static SwoopDecodedSlice end(SwoopSliceDecoder *self, guint64 bad_bytes, gboolea
     advance(self, self->bytes->len);
     GByteArray *held =
         self->used > 0 ? g_byte_array_remove_range(self->bytes, 0, self->used) : self->bytes;
+    SWOOP_FOR_ARRAY (Note, note, self->notes)
+        note->offset -= MIN(note->offset, self->used);
     self->used = 0;
 
     SwoopDecodedSlice slice = {self->packets, held->len,
@@ -104,7 +152,7 @@ static gboolean is_undisturbed(const SwoopSliceDecoder *self, const SwoopSightin
     for (guint i = sighting->from; i < sighting->until; i++) {
         const SwoopPacket *packet = &g_array_index(self->packets, SwoopPacket, i);
         if (swoop_packet_is_loss(packet) ||
-            (packet->kind == SWOOP_PACKET_DATA_WRITE && packet->id == self->comparator))
+            (packet->kind == SWOOP_PACKET_DATA_WRITE && packet->id == sighting->comparator))
             return FALSE;
     }
     return self->itm->skipped == 0;
@@ -118,6 +166,7 @@ SwoopDecodedSlice swoop_slice_decoder_read(SwoopSliceDecoder *self, const GByteA
         self->saved_itm = g_memdup2(self->itm, sizeof *self->itm);
         g_byte_array_append(g_byte_array_set_size(self->saved_bytes, 0), self->bytes->data,
                             self->bytes->len);
+        copy_notes(self->saved_notes, self->notes);
     }
     guint64 bad_bytes = self->itm->bad_bytes;
     guint start = begin(self, bytes), reached = 0;
@@ -131,8 +180,9 @@ SwoopDecodedSlice swoop_slice_decoder_read(SwoopSliceDecoder *self, const GByteA
             break;
         sighting.until = self->packets->len;
         if (is_undisturbed(self, &sighting))
-            keep_packets(0, &(SwoopPacket){sighting.pointer, .kind = SWOOP_PACKET_SEEN}, 1,
-                         self->packets);
+            keep_packets(
+                0, &(SwoopPacket){sighting.value, sighting.comparator, .kind = SWOOP_PACKET_SEEN},
+                1, self->packets);
         g_array_index(sightings, SwoopSighting, reached++) = sighting;
     }
     g_array_set_size(sightings, reached);
@@ -145,6 +195,7 @@ SwoopDecodedSlice swoop_slice_decoder_cut(SwoopSliceDecoder *self, const GByteAr
     *self->itm = *self->saved_itm;
     g_byte_array_append(g_byte_array_set_size(self->bytes, 0), self->saved_bytes->data,
                         self->saved_bytes->len);
+    copy_notes(self->notes, self->saved_notes);
     guint start = begin(self, bytes);
     for (guint i = 0; i < overruns->len; i++) {
         break_at(self, start + g_array_index(overruns, guint, i));

@@ -10,10 +10,11 @@
 
 typedef struct SwoopSliceDecoder SwoopSliceDecoder;
 
-/* The current-thread pointer had this value at some moment between two places in a slice. */
+/* What a comparator watches had this value at some moment between two places in a slice. */
 typedef struct {
-    guint32 pointer;
+    guint32 value;
     guint from, until;
+    guint comparator;
 } SwoopSighting;
 
 typedef struct {
@@ -24,9 +25,11 @@ typedef struct {
     guint64 damaged_bytes;
 } SwoopDecodedSlice;
 
-/* `comparator` is the one that reports writes to the current-thread pointer. */
-SwoopSliceDecoder *swoop_slice_decoder_new(SwoopProgram *program, guint comparator);
+SwoopSliceDecoder *swoop_slice_decoder_new(SwoopProgram *program);
 void swoop_slice_decoder_free(SwoopSliceDecoder *self);
+
+/* Puts a packet of Swoop's own at an offset in the next slice, or beyond its end. Offsets rise. */
+void swoop_slice_decoder_note(SwoopSliceDecoder *self, guint offset, SwoopPacket note);
 
 /* `sightings` come with offsets in `bytes`, rising. They are left with the numbers of packets, but
  * for those that were not reached. One with no write or loss in it adds a SWOOP_PACKET_SEEN.

@@ -25,6 +25,22 @@ typedef struct {
     guint32 reasons;
 } SwoopPause;
 
+#define SWOOP_MOST_BREAKPOINTS 8
+
+/* See target/breakpoints.h. The sets have a bit for each of the FPB's comparators. */
+typedef struct {
+    gboolean is_open;
+    guint32 control; /* DHCSR's C_DEBUGEN, FP_CTRL and the comparators, as they were found */
+    guint32 ctrl;
+    guint32 was[SWOOP_MOST_BREAKPOINTS];
+    guint ours, written;
+    gboolean has_others; /* a debugger's */
+    guint32 addresses[SWOOP_MOST_BREAKPOINTS];
+    guint count;
+    gboolean stands;       /* the core is known to have stopped for one of them */
+    gboolean met_own_bkpt; /* or for a BKPT of the firmware's */
+} SwoopBreakpoints;
+
 struct SwoopCore {
     SwoopDevice *device;
     guint index; /* among the chip's cores */
@@ -39,6 +55,7 @@ struct SwoopCore {
     guint resets;     /* rises whenever one is seen, since reading DHCSR clears its flag */
     guint32 reset_pc; /* where the firmware starts, if the caller knows; else 0 */
     SwoopPause pause;
+    SwoopBreakpoints breakpoints;
     guint register_waits; /* reads of DHCSR that a core register takes; 0 until it is known */
     gboolean has_slept;
     gboolean has_retired; /* an instruction has completed since a caller last cleared this */
@@ -106,6 +123,18 @@ gboolean swoop_core_spares(const SwoopCore *self, guint32 address);
 static inline gboolean swoop_core_bus_stops(const SwoopCore *self)
 {
     return self->device->unclocked_in_sleep && self->has_slept;
+}
+
+/* The same, or it may, since the chip is not known. */
+static inline gboolean swoop_core_bus_may_stop(const SwoopCore *self)
+{
+    return swoop_core_bus_stops(self) || (self->device->chip == NULL && self->has_slept);
+}
+
+/* Whether the reads of RAM in one list share an exchange, and follow closely. */
+static inline gboolean swoop_core_batches_memory(const SwoopCore *self)
+{
+    return self->device->probe->batches && !self->device->probe->reads_ram_singly;
 }
 
 typedef struct {

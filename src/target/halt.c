@@ -159,6 +159,15 @@ static gboolean read_registers(SwoopHalt *self, SwoopCore *core, GError **error)
     return read_wanted(self, core, error);
 }
 
+gboolean swoop_halt_read_registers(SwoopHalt *self, SwoopCore *core, GError **error)
+{
+    guint resets = core->resets;
+    self->taken = TRUE;
+    gboolean done = read_registers(self, core, error);
+    self->taken &= core->resets == resets;
+    return done;
+}
+
 gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error)
 {
     *self = (SwoopHalt){.began_us = g_get_monotonic_time()};
@@ -176,11 +185,8 @@ gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error)
     if ((is_debugged(core) && !swoop_core_read(core, DFSR, &core->pause.reasons, error)) ||
         !request_halt(self, core, &dhcsr, error) || !check_reason(core, error))
         return FALSE;
-    self->taken = dhcsr & DHCSR_S_HALT && !core->pause.foreign && core->resets == resets;
-    if (self->taken && !read_registers(self, core, error))
-        return FALSE;
-    self->taken &= core->resets == resets;
-    return TRUE;
+    return !(dhcsr & DHCSR_S_HALT) || core->pause.foreign || core->resets != resets ||
+           swoop_halt_read_registers(self, core, error);
 }
 
 /* Some cores leave debug state only if C_DEBUGEN outlasts C_HALT. */

@@ -1,5 +1,5 @@
 target_lib = static_library('swoop-target',
-  'core.c', 'device.c', 'halt.c', 'ownership.c', 'poller.c', 'prepare.c', 'rtt-scan.c', 'rtt.c',
+  'breakpoints.c', 'core.c', 'device.c', 'halt.c', 'ownership.c', 'poller.c', 'prepare.c', 'rtt-scan.c', 'rtt.c',
   'sleep.c', 'undo-log.c',
   'chips/chips.c', 'chips/debug-sleep.c', 'chips/garbled-sleep.c', 'chips/identify.c',
   'chips/trace-clocks.c',

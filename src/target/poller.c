@@ -119,7 +119,7 @@ gboolean swoop_poller_read(SwoopPoller *self, guint most, SwoopBurst *burst, GEr
     gboolean ran = runs(&core->status), failed = FALSE;
     burst->watched = self->watch != 0;
     burst->independent =
-        self->watch != 0 ? !core->device->probe->batches : core->device->probe->max_burst == 1;
+        self->watch != 0 ? !swoop_core_batches_memory(core) : core->device->probe->max_burst == 1;
     if (!(burst->independent ? read_singly : read_burst)(self, MAX(most, 1), burst, &failed, error))
         return FALSE;
     burst->ended_us = g_get_monotonic_time();

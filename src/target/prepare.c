@@ -1,8 +1,8 @@
 /* Preparing a core for a recording, and leaving the device as it was found. */
+#include "target/breakpoints.h"
 #include "target/chips/chips.h"
 #include "target/chips/debug-sleep.h"
 #include "target/chips/garbled-sleep.h"
-#include "target/halt.h"
 #include "target/registers.h"
 
 /* A bit for each block that is running and so needs TRCENA. */
@@ -18,7 +18,9 @@ static gboolean read_trace_users(SwoopCore *self, guint *users, GError **error)
 
 gboolean swoop_core_prepare(SwoopCore *self, GError **error)
 {
+    /* The firmware may have turned its data cache on since the probe last looked. */
     if (!swoop_debug_sleep_prepare(self, error) ||
+        (swoop_may_have_cache(self->part << 4) && !swoop_core_select(self, error)) ||
         !swoop_core_change(self, (SwoopRegisterChange){DEMCR, DEMCR_TRCENA, DEMCR_TRCENA}, error) ||
         !read_trace_users(self, &self->trace_users, error))
         return FALSE;
@@ -37,7 +39,8 @@ static gboolean reach_for_undoing(SwoopCore *self, GError **error)
 
 static gboolean restore_core(SwoopCore *self, GError **error)
 {
-    if (!swoop_halt_release(self, error) || !reach_for_undoing(self, error))
+    if (!swoop_halt_release(self, error) || !swoop_breakpoints_close(self, error) ||
+        !reach_for_undoing(self, error))
         return FALSE;
     guint users = 0;
     gboolean done = swoop_core_undo(self, self->trcena_mark, error);

@@ -8,6 +8,10 @@
 #define EXTERNAL_DEVICES 0xA0000000U
 #define PRIVATE_SPACE 0xE0000000U
 
+/* Where the architecture puts registers, which a read may change. */
+#define IS_PERIPHERAL(address)                                                                     \
+    (((address) >= PERIPHERALS && (address) < EXTERNAL_MEMORY) || (address) >= PRIVATE_SPACE)
+
 #define ICTR 0xE000E004U
 #define SYST_RVR 0xE000E014U
 #define SYST_CVR 0xE000E018U
@@ -32,6 +36,7 @@
 
 #define DFSR 0xE000ED30U /* writing a 1 clears that bit */
 #define DFSR_HALTED (1U << 0)
+#define DFSR_BKPT (1U << 1)
 #define DFSR_EVENTS 0x3EU /* breakpoint, watchpoint, vector catch, external, PMU */
 
 #define DHCSR 0xE000EDF0U
@@ -77,6 +82,7 @@
 #define DWT_COMP(n) (0xE0001020U + 16 * (n))
 #define DWT_MASK(n) (DWT_COMP(n) + 4)
 #define DWT_FUNCTION(n) (DWT_COMP(n) + 8)
+#define DWT_FUNCTION_MATCHED (1U << 24)
 
 #define ITM_BASE 0xE0000000U
 #define ITM_TER 0xE0000E00U

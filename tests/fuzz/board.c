@@ -131,7 +131,7 @@ static void sample(SwoopCore *core, guint choice)
         SwoopTraceSetup setup = {.events = {TRUE, TRUE, TRUE, TRUE, {RAM, 4}}};
         if (swoop_trace_start(core, &setup, NULL) &&
             swoop_trace_read_counter(core, setup.clock_hz, &(SwoopCounterReading){0}, NULL) &&
-            swoop_trace_pause(core, NULL))
+            swoop_trace_pause(core, &setup, NULL))
             swoop_trace_close_console(core, &setup, NULL);
     } else if (choice % 4 == 2) {
         g_autoptr(SwoopPoller) poller = swoop_poller_new(core, (SwoopCodeCopy){0}, NULL);

@@ -41,7 +41,7 @@ static guint64 decode_in_slices(FuzzInput input, gsize step, gboolean overruns)
                                &(SwoopSettings){"swo", .clock_hz = 1000000, .follows_host = TRUE});
     SwoopCollector *collector = swoop_collector_new(session);
     swoop_collector_thread_tracker(collector)->size = 4;
-    SwoopSliceDecoder *decoder = swoop_slice_decoder_new(fuzz_program(), 0);
+    SwoopSliceDecoder *decoder = swoop_slice_decoder_new(fuzz_program());
     for (gint64 time_ns = 0; input.size > 0; time_ns += SWOOP_NS_PER_MS) {
         FuzzInput part = fuzz_part(&input, step);
         GByteArray bytes = {(guint8 *)part.bytes, part.size};

@@ -124,7 +124,7 @@ static void assert_slice_decodes(GByteArray *wire, guint32 thread, const SwoopSi
     g_autoptr(GArray) sightings =
         g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *reads), reads, count);
     SwoopCollector *collector = swoop_collector_new(session);
-    SwoopSliceDecoder *decoder = swoop_slice_decoder_new(swoop_session_program(session), 3);
+    SwoopSliceDecoder *decoder = swoop_slice_decoder_new(swoop_session_program(session));
     *swoop_collector_thread_tracker(collector) = (SwoopThreadTracker){3, 4, thread};
     const GArray *packets =
         swoop_slice_decoder_read(decoder, wire, sightings, &(GArray){0}, TRUE).packets;
@@ -321,7 +321,8 @@ static void test_a_thread_is_learnt_again_only_between_losses(void)
     }
     put_samples(wire, 100, TRUE);
 
-    const SwoopSighting reads[] = {{SECOND, places[0], places[1]}, {SECOND, places[2], places[3]}};
+    const SwoopSighting reads[] = {{SECOND, places[0], places[1], 3},
+                                   {SECOND, places[2], places[3], 3}};
     assert_slice_decodes(wire, FIRST, reads, 1, "20000100@10+990;");
     assert_slice_decodes(wire, FIRST, reads, 2, "20000100@10+990;20000200@1110+1290;");
 }
@@ -337,7 +338,7 @@ static void test_a_slice_is_cut_where_an_overrun_was_real(void)
     put_samples(wire, 100, FALSE);
     wire_put(wire, SWOOP_HEADER_PC, 0);
 
-    SwoopSliceDecoder *decoder = swoop_slice_decoder_new(program, 0);
+    SwoopSliceDecoder *decoder = swoop_slice_decoder_new(program);
     g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(SwoopSighting));
     SwoopDecodedSlice slice = swoop_slice_decoder_read(decoder, wire, sightings, &overruns, FALSE);
     g_assert_cmpuint(slice.packets->len, ==, 201);

@@ -8,6 +8,8 @@
 #include "capture/board/fault-monitor.h"
 #include "capture/board/flash-check.h"
 #include "capture/config.h"
+#include "capture/instruments/match-check.h"
+#include "capture/instruments/watch-poller.h"
 #include "capture/rtos/thread-registry.h"
 #include "capture/rtt/rtt-link.h"
 #include "target/coresight/trace.h"
@@ -22,10 +24,14 @@ typedef struct {
     SwoopDevice device; /* whose probe the board owns */
     char *probe_spec;
     SwoopCore *core;
-    SwoopThreadRegistry *threads; /* or NULL */
-    SwoopRttLink *rtt;            /* or NULL */
-    SwoopFlashCheck *flash;       /* from swoop_board_prepare() on */
-    SwoopFaultMonitor *faults;    /* or NULL */
+    SwoopThreadRegistry *threads;  /* or NULL */
+    gboolean threads_are_implied;  /* they are followed only to give runs their own times */
+    SwoopInstruments *instruments; /* these two are NULL outside a recording */
+    SwoopWatchPoller *watch_poller;
+    SwoopMatchVerdict matches;
+    SwoopRttLink *rtt;         /* or NULL */
+    SwoopFlashCheck *flash;    /* from swoop_board_prepare() on */
+    SwoopFaultMonitor *faults; /* or NULL */
     SwoopCautions cautions;
 } SwoopBoard;
 
@@ -50,6 +56,10 @@ void swoop_board_note_pc(SwoopBoard *self, guint32 pc);
 SwoopCodeCopy swoop_board_code(const SwoopBoard *self);
 
 SwoopPoller *swoop_board_new_poller(SwoopBoard *self, GError **error);
+
+/* `has_swo` is FALSE once SWO is known not to be in use. The text says which methods those are. */
+SwoopTimingMethods swoop_board_timing_methods(const SwoopBoard *self, gboolean has_swo);
+char *swoop_board_explain_timing(const SwoopBoard *self, SwoopTimingMethods methods);
 
 /* What the config asks of SWO. */
 SwoopTraceSetup swoop_board_trace_setup(const SwoopBoard *self);

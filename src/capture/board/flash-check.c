@@ -308,12 +308,6 @@ static void take_block(SwoopFlashCheck *self, Block *block, const guint32 *words
     g_byte_array_append(self->news, (const guint8 *)&read, sizeof read);
 }
 
-/* Without debug-in-sleep bits, some chips' memory reads as zeros while the core sleeps. */
-static gboolean may_be_unclocked(const SwoopCore *core)
-{
-    return swoop_core_bus_stops(core) || (core->device->chip == NULL && core->has_slept);
-}
-
 /* An unexpected word must be read twice. If `unclocked`, a zero is believed only between two words
  * that are not zero. */
 static void take_words(SwoopFlashCheck *self, const guint32 *words, guint count, gboolean unclocked)
@@ -382,7 +376,7 @@ static gboolean read_piece(SwoopFlashCheck *self, SwoopCore *core, guint most, G
         give_up_piece(self, spared ? &self->result.spared : &self->result.refused);
         return TRUE;
     }
-    take_words(self, words, count, may_be_unclocked(core));
+    take_words(self, words, count, swoop_core_bus_may_stop(core));
     piece->next += count;
     if (piece->next < piece->count)
         return TRUE;

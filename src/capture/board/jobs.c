@@ -41,17 +41,25 @@ static gboolean finish_rtt(SwoopBoard *board, GError **error)
     return swoop_rtt_link_finish(board->rtt, error);
 }
 
+static gboolean poll_watches(SwoopJobs *jobs, gint64 *wait_us, GError **error)
+{
+    return swoop_watch_poller_step(jobs->board->watch_poller, jobs->board->core, jobs->watch_words,
+                                   error);
+}
+
 /* They begin in this order and finish in the reverse, so urgent ones come last. */
 static const SwoopJob shared[] = {
     {name_threads, FALSE, begin_threads, finish_threads},
     {check_flash},
     {look_for_faults},
+    {poll_watches, TRUE},
     {serve_rtt, TRUE, begin_rtt, finish_rtt},
 };
 
 SwoopJobs swoop_jobs_start(SwoopBoard *board, const SwoopJob *own, guint count)
 {
-    SwoopJobs self = {board, SWOOP_JOB_PIECE_WORDS, .count = count + G_N_ELEMENTS(shared)};
+    SwoopJobs self = {board, SWOOP_JOB_PIECE_WORDS, 3 * SWOOP_WATCH_BATCH_WORDS,
+                      .count = count + G_N_ELEMENTS(shared)};
     g_assert(self.count <= SWOOP_MOST_JOBS);
     gint64 now_us = g_get_monotonic_time();
     for (guint i = 0; i < self.count; i++) {

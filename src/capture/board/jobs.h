@@ -8,8 +8,9 @@
 #include "capture/board/board.h"
 
 #define SWOOP_MOST_JOBS 8
-#define SWOOP_JOB_IDLE_US 10000   /* the wait of a job that has nothing to do */
-#define SWOOP_JOB_PIECE_WORDS 128 /* where no trace can be lost meanwhile */
+#define SWOOP_JOB_IDLE_US 10000    /* the wait of a job that has nothing to do */
+#define SWOOP_JOB_PIECE_WORDS 128  /* where no trace can be lost meanwhile */
+#define SWOOP_WATCH_BATCH_WORDS 63 /* as many as an ST-LINK V2 takes at once */
 
 typedef struct SwoopJobs SwoopJobs;
 
@@ -26,6 +27,7 @@ typedef struct {
 struct SwoopJobs {
     SwoopBoard *board;
     guint piece_words;          /* the most that a step may read at once */
+    guint watch_words;          /* and the same for polling variables, which are scattered */
     const SwoopRttShare *share; /* how an urgent job gives way to trace; NULL without trace */
     gpointer mode;              /* for the mode's own jobs */
 

@@ -26,7 +26,8 @@ void swoop_run_announce(SwoopRun *self, const SwoopTraceSetup *setup, gint64 sin
         settings.tick_cycles = setup->tick_cycles;
         settings.grid_shifted = setup->shifts_grid;
         settings.swo_events_only = setup->events_only;
-        settings.follows_host |= setup->events_only;
+        settings.follows_host |=
+            setup->events_only || swoop_watch_poller_is_busy(board->watch_poller);
     }
     g_autofree char *description = swoop_core_describe(board->core);
     g_strlcpy(settings.mode, settings.swo_events_only ? "poll" : self->mode, sizeof settings.mode);

@@ -30,7 +30,8 @@ typedef struct {
     guint32 clock_hz;       /* as last found, or 0 */
     SwoopSwoBudget budget;  /* from the first attempt at SWO on */
     gboolean swo_worked;
-    guint swo_attempts; /* since SWO last worked */
+    const char *why_no_swo; /* once it has been given up; interned */
+    guint swo_attempts;     /* since SWO last worked */
     gint64 first_attempt_us;
     guint reconnections; /* since the last samples */
 } SwoopRun;
@@ -70,6 +71,18 @@ gboolean swoop_run_apply_control(SwoopRun *self, GError **error);
 
 /* Whether the core is halted or locked up. If so, the recording gets a warning and a gap. */
 gboolean swoop_run_note_stall(SwoopRun *self);
+
+/* Takes up what the user has chosen to watch and time since, and returns whether there was any. */
+gboolean swoop_run_adopt_instruments(SwoopRun *self);
+
+/* Has the watches polled, but for those with a bit in `traced`. */
+void swoop_run_poll_watches(SwoopRun *self, guint32 traced);
+
+/* A function that cannot be timed is an error before the recording's start, and else a warning. */
+gboolean swoop_run_choose_timing(SwoopRun *self, gboolean has_swo, SwoopTimingChoice *choice,
+                                 GError **error);
+gboolean swoop_run_cannot_time(SwoopRun *self, const SwoopCallBounds *bounds, const char *why,
+                               GError **error);
 
 static inline gboolean swoop_run_was_reset(const SwoopRun *self)
 {

@@ -70,6 +70,8 @@ static gboolean await_core(SwoopRun *self, GError **error)
 static gboolean run_segment(SwoopRun *self, GError **error)
 {
     SwoopBoard *board = &self->board;
+    swoop_run_adopt_instruments(self);
+    swoop_watch_poller_choose(board->watch_poller, board->instruments, 0);
     if (!await_core(self, error))
         return FALSE;
     if (!swoop_board_is_wanted(board))
@@ -208,13 +210,39 @@ static gboolean record(SwoopRun *self, GError **error)
         gboolean restored =
             board->device.probe != NULL && swoop_device_restore(&board->device, NULL);
         g_set_error(error, failure->domain, failure->code, "%s%s", failure->message,
-                    board->core->pause.owed ? " The core may be left halted: reset the board, or "
-                                              "record again with --resume."
+                    board->core->pause.owed || board->core->breakpoints.is_open
+                        ? " The core may be left halted: reset the board, or "
+                          "record again with --resume."
                     : restored || swoop_core_mark(board->core) == 0
                         ? ""
                         : " The set-up could not be undone; a power cycle clears it.");
         return FALSE;
     }
+}
+
+/* Reads DWARF, so it comes before the probe is opened. A run's own time takes its thread's
+ * switches, so those of a known kernel are followed for it. */
+static gboolean look_up_names(SwoopRun *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    const SwoopConfig *config = board->config;
+    board->instruments = swoop_instruments_new(board->program, config->watches, config->timed,
+                                               config->time_by_halting, error);
+    if (board->instruments == NULL ||
+        !swoop_thread_registry_open(config, board->program, self->queue, &board->threads, error))
+        return FALSE;
+    board->watch_poller = swoop_watch_poller_new(self->queue);
+    swoop_source_queue_instruments(self->queue, board->instruments);
+
+    SwoopConfig with_threads = *config;
+    with_threads.threads = TRUE;
+    board->threads_are_implied =
+        board->threads == NULL && swoop_mode_has(self->mode, SWOOP_TRAIT_SWO) &&
+        (config->timed != NULL ||
+         (!config->no_markers && swoop_program_marker_ports(board->program) != 0)) &&
+        swoop_thread_registry_open(&with_threads, board->program, self->queue, &board->threads,
+                                   NULL);
+    return TRUE;
 }
 
 gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program,
@@ -225,10 +253,9 @@ gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program,
                      queue,
                      swoop_mode_has(config->mode, SWOOP_TRAIT_HOST_PACED) ? config->mode : "swo",
                      .interruptions = interruptions};
-    gboolean done =
-        swoop_thread_registry_open(config, program, queue, &self.board.threads, error) &&
-        swoop_board_open_probe(&self.board, error) && swoop_board_attach(&self.board, error) &&
-        (!config->resume || swoop_core_resume(self.board.core, error));
+    gboolean done = look_up_names(&self, error) && swoop_board_open_probe(&self.board, error) &&
+                    swoop_board_attach(&self.board, error) &&
+                    (!config->resume || swoop_core_resume(self.board.core, error));
     if (done) {
         /* A late poll loses trace. Most users may not raise a priority, and that is no error. */
         setpriority(PRIO_PROCESS, gettid(), -10);

@@ -2,11 +2,13 @@
 #include "capture/board/jobs.h"
 #include "capture/board/pace.h"
 #include "capture/board/run.h"
+#include "capture/poll/halt-turns.h"
 #include "model/records/warning.h"
 
 #define CLOCKS_PER_READ 46
 #define MOST_SINGLE_READS_HZ 4000
 #define UNPOWERED_BURSTS 3
+#define BURST_BESIDE_WATCHES 64 /* which wait for it */
 
 /* The word that holds the current-thread pointer, or 0 if that cannot be followed. */
 static guint32 thread_word(SwoopRun *self)
@@ -46,6 +48,8 @@ static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, 
     burst->count = 0;
     if (most == 0)
         return TRUE;
+    if (swoop_watch_poller_is_busy(self->board.watch_poller))
+        most = MIN(most, BURST_BESIDE_WATCHES);
     swoop_poller_watch(poller, thread_word(self));
     if (!swoop_poller_read(poller, most, burst, error))
         return FALSE;
@@ -53,13 +57,23 @@ static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, 
     return TRUE;
 }
 
+static gboolean start_instruments(SwoopRun *self, SwoopHaltTurns *turns, GError **error)
+{
+    if (!swoop_halt_turns_start(turns, self, error))
+        return FALSE;
+    swoop_run_poll_watches(self, 0);
+    swoop_run_announce(self, &(SwoopTraceSetup){.clock_hz = turns->clock_hz},
+                       g_get_monotonic_time());
+    return TRUE;
+}
+
 gboolean swoop_run_poll(SwoopRun *self, GError **error)
 {
     SwoopBoard *board = &self->board;
     g_autoptr(SwoopPoller) poller = swoop_board_new_poller(board, error);
-    if (poller == NULL)
+    g_auto(SwoopHaltTurns) turns = {0};
+    if (poller == NULL || !start_instruments(self, &turns, error))
         return FALSE;
-    swoop_run_announce(self, NULL, g_get_monotonic_time());
 
     guint64 max_hz = board->device.probe->max_burst == 1
                          ? MOST_SINGLE_READS_HZ
@@ -69,7 +83,8 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
     gboolean stalled = FALSE;
     for (guint unpowered = 0; swoop_board_is_wanted(board) && unpowered < UNPOWERED_BURSTS;) {
         SwoopBurst burst;
-        if (!swoop_run_apply_control(self, error) || !swoop_jobs_run_urgent(&jobs, error) ||
+        if ((swoop_run_adopt_instruments(self) && !start_instruments(self, &turns, error)) ||
+            !swoop_run_apply_control(self, error) || !swoop_jobs_run_urgent(&jobs, error) ||
             !take_turn(self, poller, &pace, &burst, error))
             return FALSE;
         if (swoop_run_was_reset(self))
@@ -87,7 +102,8 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
         if (stalled) /* a debugger may have written the flash meanwhile */
             swoop_run_recheck_firmware(self);
         stalled = FALSE;
-        if (!swoop_run_sampled(self, error) || !swoop_jobs_run_due(&jobs, error))
+        if (!swoop_run_sampled(self, error) || !swoop_jobs_run_due(&jobs, error) ||
+            !swoop_halt_turns_take(&turns, &jobs, error))
             return FALSE;
     }
     return TRUE;

@@ -214,6 +214,12 @@ static gboolean look_for_tick(Sampler *self, GError **error)
     return TRUE;
 }
 
+static gboolean start_instruments(SwoopRun *self, GError **error)
+{
+    swoop_run_poll_watches(self, 0);
+    return swoop_run_choose_timing(self, FALSE, &(SwoopTimingChoice){0}, error);
+}
+
 gboolean swoop_run_stacks(SwoopRun *self, GError **error)
 {
     SwoopBoard *board = &self->board;
@@ -229,7 +235,7 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
                        words,
                        {.began_us = now_us, .ended_us = now_us},
                        .jobs = swoop_jobs_start(board, NULL, 0)};
-    if (!look_for_tick(&sampler, error))
+    if (!look_for_tick(&sampler, error) || !start_instruments(self, error))
         return FALSE;
     swoop_stack_map_reset(sampler.map, board->program);
     swoop_run_announce(self, NULL, now_us);
@@ -239,7 +245,8 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
     for (;;) {
         SwoopStackSample sample;
         gint64 since_us = sampler.halt.ended_us;
-        if (!await_turn(&sampler, &pace, error))
+        if ((swoop_run_adopt_instruments(self) && !start_instruments(self, error)) ||
+            !await_turn(&sampler, &pace, error))
             return FALSE;
         if (!swoop_board_is_wanted(board))
             return TRUE;

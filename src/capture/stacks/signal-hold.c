@@ -1,6 +1,5 @@
 #include "capture/stacks/signal-hold.h"
 
-#include <glib.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -40,6 +39,14 @@ void swoop_signals_hold(void)
     for (int number = 1; number < NSIG; number++)
         taken[number] = can_wait(number) && sigaction(number, NULL, &found) == 0 &&
                         found.sa_handler == SIG_DFL && sigaction(number, &ours, NULL) == 0;
+}
+
+gboolean swoop_signals_are_waiting(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        if (__atomic_load_n(&came[number], __ATOMIC_SEQ_CST))
+            return TRUE;
+    return FALSE;
 }
 
 void swoop_signals_release(void)

@@ -3,7 +3,12 @@
  */
 #pragma once
 
+#include <glib.h>
+
 void swoop_signals_hold(void);
+
+/* For a holder that can end its hold early. */
+gboolean swoop_signals_are_waiting(void);
 
 /* Delivers those that came meanwhile, and so may not return. */
 void swoop_signals_release(void);

@@ -1,6 +1,7 @@
 /* A segment of sampling over SWO, and what follows when that does not work. */
 #include "base/units.h"
 #include "capture/board/run.h"
+#include "capture/swo/swo-instruments.h"
 #include "capture/swo/swo-link.h"
 #include "model/records/warning.h"
 
@@ -11,6 +12,9 @@
 typedef struct {
     SwoopRun *run;
     SwoopTraceSetup setup;
+    SwoopSwoInstruments instruments;
+    SwoopSwoLink *link;
+    SwoopHaltTimer *timer; /* or NULL */
     gboolean confirmed;
     SwoopPoller *poller; /* NULL while the samples come over SWO */
     double expected;     /* samples that are due, and have not been accounted for to the queue */
@@ -31,12 +35,27 @@ static gboolean may_try_again(const SwoopRun *run)
            g_get_monotonic_time() - run->first_attempt_us < ATTEMPTS_US;
 }
 
+static void start_instruments(Segment *self)
+{
+    SwoopBoard *board = &self->run->board;
+    SwoopRoutes routes = self->instruments.plan.routes;
+    routes.has_exceptions = self->setup.events.exceptions;
+    if (self->instruments.timing.by_halting != 0) {
+        self->timer = swoop_halt_timer_new(board->core, board->instruments,
+                                           self->instruments.timing.by_halting);
+        swoop_halt_timer_describe(self->timer, &routes);
+        swoop_swo_link_time_calls(self->link, self->timer);
+    }
+    swoop_source_queue_routes(self->run->queue, &routes);
+}
+
 static void confirm(Segment *self, gint64 since_us)
 {
     SwoopRun *run = self->run;
     self->confirmed = run->swo_worked = TRUE;
     run->swo_attempts = 0;
     swoop_run_announce(run, &self->setup, since_us);
+    start_instruments(self);
     if (run->board.threads != NULL)
         swoop_source_queue_thread(
             run->queue, &(SwoopThreadUpdate){SWOOP_THREAD_WATCHED, self->setup.first_value,
@@ -126,6 +145,8 @@ static gboolean review_budget(Segment *self, const SwoopSlice *slice)
     if (self->setup.events.watch.size != 0 &&
         swoop_thread_registry_pointer(run->board.threads).size == 0)
         run->budget.events.watch.size = 0; /* the threads have been given up */
+    else if (slice->failed_comparators != 0)
+        swoop_swo_budget_poll_variables(&run->budget, slice->failed_comparators);
     else if (slice->watch_missed)
         swoop_swo_budget_drop_watch(&run->budget,
                                     "The current-thread pointer changes without its DWT comparator "
@@ -137,9 +158,10 @@ static gboolean review_budget(Segment *self, const SwoopSlice *slice)
     return TRUE;
 }
 
-static gboolean pump(Segment *self, SwoopSwoLink *link, GError **error)
+static gboolean pump(Segment *self, GError **error)
 {
     SwoopRun *run = self->run;
+    SwoopSwoLink *link = self->link;
     while (!swoop_swo_link_has_ended(link)) {
         SwoopSlice slice;
         if (!swoop_swo_link_read(link, &slice, error))
@@ -151,6 +173,7 @@ static gboolean pump(Segment *self, SwoopSwoLink *link, GError **error)
         gboolean wrong = slice.watch_missed || (self->rebudgeted && !self->confirmed);
         if (!wrong && !pass_on(self, &slice, error))
             return FALSE;
+        self->rebudgeted |= swoop_control_has_new_instruments(run->board.config->control);
         if (swoop_run_note_stall(run) || self->rebudgeted)
             return TRUE;
         if (slice.trouble != SWOOP_SWO_GOOD &&
@@ -221,6 +244,9 @@ static gboolean check_events(Segment *self)
     if (run->budget.events.counters && !events->counters)
         swoop_source_queue_warning(run->queue, SWOOP_WARNING_NO_EVENTS,
                                    "This core was built without profiling counters.");
+    run->budget.refused_comparators |= self->setup.refused_comparators;
+    if (self->setup.refused_comparators != 0)
+        return FALSE;
     if (run->budget.events.watch.size == 0 || events->watch.size != 0)
         return TRUE;
     swoop_swo_budget_drop_watch(&run->budget,
@@ -263,6 +289,8 @@ static gboolean choose_sampling(Segment *self, GError **error)
 
 static void segment_clear(Segment *self)
 {
+    g_clear_pointer(&self->link, swoop_swo_link_free);
+    g_clear_pointer(&self->timer, swoop_halt_timer_free);
     g_clear_pointer(&self->poller, swoop_poller_free);
 }
 
@@ -276,21 +304,24 @@ static gboolean sample(SwoopRun *run, GError **error)
         self.setup.clock_hz = run->clock_hz;
     if (run->budget.config == NULL)
         run->budget = swoop_swo_budget_start(run->board.config, run->queue,
-                                             swoop_thread_registry_pointer(run->board.threads));
+                                             swoop_thread_registry_pointer(run->board.threads),
+                                             swoop_program_marker_ports(run->board.program));
     if (run->swo_attempts++ == 0)
         run->first_attempt_us = g_get_monotonic_time();
-    if (!choose_sampling(&self, error))
+    if (!swoop_swo_instruments_plan(&self.instruments, run, &self.setup, error) ||
+        !choose_sampling(&self, error))
         return FALSE;
     swoop_swo_budget_apply(&run->budget, &self.setup);
-    g_autoptr(SwoopSwoLink) link =
+    SwoopSwoLink *link = self.link =
         swoop_swo_link_open(&run->board, &self.setup, self.poller, error);
     if (link == NULL)
         return FALSE;
     run->clock_hz = self.setup.clock_hz;
+    swoop_run_poll_watches(run, self.instruments.plan.watches);
 
     g_autoptr(GError) failure = NULL;
     self.rebudgeted = !check_events(&self);
-    if (self.rebudgeted || pump(&self, link, &failure)) {
+    if (self.rebudgeted || pump(&self, &failure)) {
         run->swo_attempts = self.rebudgeted ? 0 : run->swo_attempts;
         return swoop_swo_link_stop(link, error) &&
                (self.trouble == SWOOP_SWO_GOOD || handle_trouble(&self, error));
@@ -335,12 +366,20 @@ gboolean swoop_run_swo(SwoopRun *self, GError **error)
         g_strconcat("Swoop polls over SWD instead of using SWO. ", failure->message, NULL);
     swoop_source_queue_warning(self->queue, SWOOP_WARNING_FELL_BACK, message);
     const SwoopTraceEvents *events = &self->budget.events;
-    if (events->exceptions || events->counters || events->console)
+    if (events->marker_ports != 0)
+        swoop_source_queue_warning(
+            self->queue, SWOOP_WARNING_NO_EVENTS,
+            "Markers come only over SWO, so they are not recorded while Swoop polls.");
+    if ((events->exceptions && !self->budget.exceptions_are_implied) || events->counters ||
+        events->console)
         swoop_source_queue_warning(
             self->queue, SWOOP_WARNING_NO_EVENTS,
             "Interrupts, counters and ITM text come only over SWO, so they are not "
             "recorded while Swoop polls.");
+    if (self->board.threads_are_implied)
+        g_clear_pointer(&self->board.threads, swoop_thread_registry_free);
     swoop_run_gap(self);
+    self->why_no_swo = g_intern_string(failure->message);
     self->mode = "poll";
     return TRUE;
 }

@@ -1,5 +1,7 @@
 #include "capture/swo/swo-budget.h"
 
+#include <string.h>
+
 #include "base/units.h"
 #include "capture/poll/thread-guess.h"
 #include "model/records/warning.h"
@@ -14,6 +16,8 @@
 #define TOLERATED_OVERFLOWS_HZ 20
 #define TOLERATED_OVERFLOWS_AT_ONCE 16
 #define TOLERATED_OVERFLOWS_AT_FIRST 3 /* when starting again costs no gap */
+#define TOLERATED_BESIDE_INSTRUMENTS 2 /* in a window; none at first */
+#define BLAMED_PACKETS 4 /* a write and one more, with their timestamps, fill the FIFO */
 #define TOLERATED_MISSING_SHARE 0.002
 #define TOLERATED_MISSING 3
 #define SAMPLES_PER_OVERFLOW 4
@@ -26,7 +30,7 @@ static const char bursts_overflow[] = "Bursts of events overflow the chip's trac
 
 #define TOO_MANY_WRITES "The writes to the current-thread pointer do not fit on SWO."
 
-static SwoopTrafficKind kind_of(const SwoopPacket *packet)
+static SwoopTrafficKind kind_of(const SwoopTraceSetup *setup, const SwoopPacket *packet)
 {
     switch (packet->kind) {
     case SWOOP_PACKET_PC:
@@ -37,20 +41,44 @@ static SwoopTrafficKind kind_of(const SwoopPacket *packet)
         return SWOOP_TRAFFIC_EXCEPTIONS;
     case SWOOP_PACKET_DATA_READ: /* from a core that cannot leave them out */
     case SWOOP_PACKET_DATA_WRITE:
-        return SWOOP_TRAFFIC_SWITCHES;
+        return setup->events.matches[packet->id].function != 0 &&
+                       (setup->events.watch.size == 0 || packet->id != setup->comparator)
+                   ? SWOOP_TRAFFIC_VARIABLES
+                   : SWOOP_TRAFFIC_SWITCHES;
+    case SWOOP_PACKET_DATA_PC:
+        return SWOOP_TRAFFIC_CALLS;
     case SWOOP_PACKET_COUNTER:
         return packet->value == SLEEP_WRAPPED ? SWOOP_TRAFFIC_SLEEP_COUNTER
                                               : SWOOP_TRAFFIC_COUNTERS;
     case SWOOP_PACKET_STIMULUS:
-        return SWOOP_TRAFFIC_TEXT;
+        return packet->id < 32 && setup->events.marker_ports >> packet->id & 1
+                   ? SWOOP_TRAFFIC_MARKERS
+                   : SWOOP_TRAFFIC_TEXT;
     default:
         return SWOOP_N_TRAFFICS;
     }
 }
 
-void swoop_traffic_count(SwoopTraffic *self, const SwoopPacket *packet)
+/* An overflow follows the packets that filled the FIFO. */
+static void blame(SwoopTraffic *self, SwoopTrafficKind kind, const SwoopPacket *packet)
 {
-    SwoopTrafficKind kind = kind_of(packet);
+    if (packet->kind == SWOOP_PACKET_OVERFLOW) {
+        self->overflows_of_exceptions += self->exception_lasts > 0;
+        self->overflows_of[self->last_comparator] +=
+            self->write_lasts > 0 && self->exception_lasts == 0;
+    }
+    if (kind == SWOOP_TRAFFIC_VARIABLES)
+        self->last_comparator = packet->id;
+    self->write_lasts =
+        kind == SWOOP_TRAFFIC_VARIABLES ? BLAMED_PACKETS : MAX(self->write_lasts, 1) - 1;
+    self->exception_lasts =
+        kind == SWOOP_TRAFFIC_EXCEPTIONS ? BLAMED_PACKETS : MAX(self->exception_lasts, 1) - 1;
+}
+
+void swoop_traffic_count(SwoopTraffic *self, const SwoopTraceSetup *setup,
+                         const SwoopPacket *packet)
+{
+    SwoopTrafficKind kind = kind_of(setup, packet);
     self->last = kind != SWOOP_N_TRAFFICS ? kind : self->last;
     self->bytes[self->last] += packet->size + 1;
     self->samples += kind == SWOOP_TRAFFIC_SAMPLES;
@@ -61,6 +89,9 @@ void swoop_traffic_count(SwoopTraffic *self, const SwoopPacket *packet)
         self->switches += packet->value != self->last_written;
         self->last_written = packet->value;
     }
+    if (kind == SWOOP_TRAFFIC_VARIABLES || kind == SWOOP_TRAFFIC_CALLS)
+        self->packets_of[packet->id]++;
+    blame(self, kind, packet);
 }
 
 void swoop_traffic_count_polled(SwoopTraffic *self, const SwoopBurst *burst)
@@ -72,7 +103,7 @@ void swoop_traffic_count_polled(SwoopTraffic *self, const SwoopBurst *burst)
 }
 
 SwoopSwoBudget swoop_swo_budget_start(const SwoopConfig *config, SwoopSourceQueue *queue,
-                                      SwoopVariable thread_pointer)
+                                      SwoopVariable thread_pointer, guint32 marker_ports)
 {
     return (SwoopSwoBudget){
         config,
@@ -81,15 +112,50 @@ SwoopSwoBudget swoop_swo_budget_start(const SwoopConfig *config, SwoopSourceQueu
          .counters = config->counters,
          .sleep_counter = config->counters,
          .console = (config->exceptions || config->console) && !config->no_console,
-         .watch = thread_pointer},
+         .watch = thread_pointer,
+         .marker_ports = config->no_markers ? 0 : marker_ports},
         .may_poll = swoop_config_lets_swo_yield(config)};
+}
+
+/* Only SWO's samples are timed closely enough to be found inside a call. */
+void swoop_swo_budget_carry(SwoopSwoBudget *self, const SwoopInstruments *instruments,
+                            const SwoopComparatorPlan *plan, SwoopTimingChoice timing)
+{
+    SwoopTraceEvents *events = &self->events;
+    self->instruments = instruments;
+    self->plan = *plan;
+    memcpy(events->matches, plan->matches, sizeof events->matches);
+    events->has_halts = timing.by_halting != 0;
+    gboolean times_calls = (plan->functions | timing.by_halting | timing.by_exceptions) != 0;
+    if (times_calls) {
+        self->may_poll = FALSE;
+        self->why_polled = NULL;
+    }
+    if (self->has_offered_exceptions || !(times_calls || events->marker_ports != 0))
+        return;
+    self->has_offered_exceptions = TRUE;
+    self->exceptions_are_implied = !self->config->exceptions && timing.by_exceptions == 0;
+    events->exceptions = TRUE;
+}
+
+void swoop_swo_budget_forget_instruments(SwoopSwoBudget *self)
+{
+    self->polled_watches = self->shed_functions = 0;
+    self->events.exceptions &= !self->exceptions_are_implied;
+    self->has_offered_exceptions = FALSE;
+}
+
+void swoop_swo_budget_poll_variables(SwoopSwoBudget *self, guint comparators)
+{
+    for (guint n = 0; n < SWOOP_COMPARATORS; n++)
+        self->polled_watches |= comparators >> n & 1 ? self->plan.watches_of[n] : 0;
 }
 
 gboolean swoop_swo_budget_has_events(const SwoopSwoBudget *self)
 {
     const SwoopTraceEvents *events = &self->events;
     return events->exceptions || events->counters || events->console || events->watch.size != 0 ||
-           self->has_text || self->config->save_raw != NULL;
+           swoop_trace_has_instruments(events) || self->has_text || self->config->save_raw != NULL;
 }
 
 void swoop_swo_budget_drop_watch(SwoopSwoBudget *self, const char *why)
@@ -111,22 +177,29 @@ void swoop_swo_budget_apply(SwoopSwoBudget *self, SwoopTraceSetup *setup)
     setup->events = self->events;
     setup->least_interval = self->least_interval;
     setup->sparse = self->has_bursts;
-    setup->fast =
-        (self->events.exceptions || self->events.counters || self->has_bursts) && !self->usual_baud;
+    setup->fast = (self->events.exceptions || self->events.counters || self->has_bursts ||
+                   swoop_trace_has_instruments(&self->events)) &&
+                  !self->usual_baud;
+    setup->read_seldom =
+        (guint)__builtin_popcount(self->plan.watches) < self->instruments->watches->len;
     setup->untimed = self->untimed;
     setup->events_only = self->why_polled != NULL;
     self->window = (SwoopTraffic){0};
     self->excess_overflows = 0;
 }
 
-static gboolean is_on(const SwoopTraceEvents *events, SwoopTrafficKind kind)
+static gboolean is_on(const SwoopSwoBudget *self, SwoopTrafficKind kind)
 {
+    const SwoopTraceEvents *events = &self->events;
     const gboolean on[SWOOP_N_TRAFFICS] = {
         [SWOOP_TRAFFIC_EXCEPTIONS] = events->exceptions,
         [SWOOP_TRAFFIC_SWITCHES] = events->watch.size != 0,
         [SWOOP_TRAFFIC_SLEEP_COUNTER] = events->sleep_counter,
         [SWOOP_TRAFFIC_COUNTERS] = events->counters,
         [SWOOP_TRAFFIC_TEXT] = events->console,
+        [SWOOP_TRAFFIC_VARIABLES] = self->plan.watches != 0,
+        [SWOOP_TRAFFIC_CALLS] = self->plan.functions != 0,
+        [SWOOP_TRAFFIC_MARKERS] = events->marker_ports != 0,
     };
     return on[kind];
 }
@@ -136,7 +209,7 @@ static SwoopTrafficKind heaviest(const SwoopSwoBudget *self, const SwoopTraffic 
 {
     SwoopTrafficKind found = SWOOP_TRAFFIC_SAMPLES;
     for (SwoopTrafficKind kind = 0; kind < SWOOP_N_TRAFFICS; kind++)
-        if (is_on(&self->events, kind) &&
+        if (is_on(self, kind) &&
             (found == SWOOP_TRAFFIC_SAMPLES || traffic->bytes[kind] > traffic->bytes[found]))
             found = kind;
     return found;
@@ -149,12 +222,53 @@ static void warn(SwoopSwoBudget *self, const SwoopTraceSetup *setup, const char 
     swoop_source_queue_warning(self->queue, SWOOP_WARNING_LINK_FULL, message);
 }
 
+/* Of the comparators that have `owners`, the one with the highest count. */
+static guint busiest(const guint64 *counts, const guint32 *owners)
+{
+    guint found = 0;
+    for (guint n = 1; n < SWOOP_COMPARATORS; n++)
+        if (owners[n] != 0 && (owners[found] == 0 || counts[n] > counts[found]))
+            found = n;
+    return found;
+}
+
+static void shed_function(SwoopSwoBudget *self, const SwoopTraceSetup *setup,
+                          const SwoopTraffic *traffic)
+{
+    const guint32 *owners = self->plan.functions_of;
+    guint index = g_bit_nth_lsf(owners[busiest(traffic->packets_of, owners)], -1);
+    const SwoopCallBounds *bounds = self->instruments->functions->pdata[index];
+    g_autofree char *message =
+        g_strdup_printf("%s is not timed: SWO at %s cannot carry its calls. Time its caller, or "
+                        "use a faster probe.",
+                        bounds->name, swoop_format_rate(setup->baud, "baud").text);
+    swoop_source_queue_warning(self->queue, SWOOP_WARNING_NOT_TIMED, message);
+    self->shed_functions |= 1U << index;
+}
+
+static gboolean has_implied_exceptions(const SwoopSwoBudget *self, const SwoopTraffic *traffic)
+{
+    return self->events.exceptions && self->exceptions_are_implied && traffic->entries > 0;
+}
+
 static void shed(SwoopSwoBudget *self, const SwoopTraceSetup *setup, SwoopTrafficKind kind,
                  const SwoopTraffic *traffic)
 {
     SwoopTraceEvents *events = &self->events;
     self->least_interval = 0;
-    if (kind == SWOOP_TRAFFIC_EXCEPTIONS) {
+    if (kind == SWOOP_TRAFFIC_EXCEPTIONS && self->exceptions_are_implied) {
+        events->exceptions = FALSE;
+    } else if (kind == SWOOP_TRAFFIC_VARIABLES) {
+        swoop_swo_budget_poll_variables(self,
+                                        1U << busiest(traffic->packets_of, self->plan.watches_of));
+    } else if (kind == SWOOP_TRAFFIC_CALLS) {
+        shed_function(self, setup, traffic);
+    } else if (kind == SWOOP_TRAFFIC_MARKERS) {
+        warn(self, setup,
+             "the samples and the markers, so those are off. Take the busiest marker out, or use a "
+             "faster probe.");
+        events->marker_ports = 0;
+    } else if (kind == SWOOP_TRAFFIC_EXCEPTIONS) {
         g_autofree char *what = g_strdup_printf(
             "the samples and %s interrupts a second or more, so interrupts are not traced. Use a "
             "faster probe or --baud, or make the busiest interrupt rarer.",
@@ -245,6 +359,22 @@ static gboolean overflows_often(const SwoopSwoBudget *self, const SwoopTraceSetu
             window->missing > MAX(TOLERATED_MISSING, TOLERATED_MISSING_SHARE * per_window));
 }
 
+static gboolean spare_instruments(SwoopSwoBudget *self, const SwoopTraceSetup *setup,
+                                  gboolean running)
+{
+    const SwoopTraffic *window = &self->window;
+    guint64 tolerated = running ? TOLERATED_BESIDE_INSTRUMENTS : 0;
+    guint blamed = busiest(window->overflows_of, self->plan.watches_of);
+    if (self->plan.watches != 0 && window->overflows_of[blamed] > tolerated)
+        swoop_swo_budget_poll_variables(self, 1U << blamed);
+    else if (has_implied_exceptions(self, window) && window->overflows_of_exceptions > tolerated &&
+             !setup->events.has_halts)
+        self->events.exceptions = FALSE;
+    else
+        return FALSE;
+    return TRUE;
+}
+
 static gboolean polling_blurs_threads(const SwoopSwoBudget *self)
 {
     return self->why_polled == bursts_overflow && self->events.watch.size != 0 &&
@@ -267,7 +397,9 @@ static gboolean avoid_overflows(SwoopSwoBudget *self, const SwoopTraceSetup *set
     const SwoopTraceEvents *events = &self->events;
     gboolean watching = events->watch.size != 0;
     gboolean only_switches = watching && !events->exceptions && !events->counters;
-    if (only_switches && !self->has_bursts) {
+    if (has_implied_exceptions(self, &self->window)) {
+        self->events.exceptions = FALSE;
+    } else if (only_switches && !self->has_bursts) {
         self->has_bursts = TRUE;
     } else if (only_switches && !self->untimed) {
         self->untimed = TRUE;
@@ -293,6 +425,11 @@ gboolean swoop_swo_budget_review(SwoopSwoBudget *self, const SwoopTraceSetup *se
     SwoopTraffic *window = &self->window;
     for (SwoopTrafficKind kind = 0; kind < SWOOP_N_TRAFFICS; kind++)
         window->bytes[kind] += traffic->bytes[kind];
+    for (guint n = 0; n < SWOOP_COMPARATORS; n++) {
+        window->packets_of[n] += traffic->packets_of[n];
+        window->overflows_of[n] += traffic->overflows_of[n];
+    }
+    window->overflows_of_exceptions += traffic->overflows_of_exceptions;
     window->samples += traffic->samples;
     window->entries += traffic->entries;
     window->overflows += traffic->overflows;
@@ -307,6 +444,8 @@ gboolean swoop_swo_budget_review(SwoopSwoBudget *self, const SwoopTraceSetup *se
                                  0);
     self->has_text |= traffic->bytes[SWOOP_TRAFFIC_TEXT] > 0;
 
+    if (spare_instruments(self, setup, running))
+        return TRUE;
     gboolean overflowing = overflows_often(self, setup, running);
     if (window->time_us <= 0 || (running && !overflowing && window->time_us < WINDOW_US))
         return FALSE;

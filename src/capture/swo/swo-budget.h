@@ -4,13 +4,16 @@
  * full, the samples are thinned; if that is not enough, the heaviest kind of event is turned off.
  * Bursts of events overflow the chip's FIFO however empty the link is, and cost just the samples
  * that fall in or after them, which biases the shares. The samples are then polled over SWD,
- * unless threads switch too fast for that: then the interrupts have to go.
+ * unless threads switch too fast for that: then the interrupts have to go. One lost packet costs a
+ * timed run or a variable's write, so for those, two things give way at the first few overflows:
+ * interrupts that nobody asked for, and the variables that cause them, which are then polled.
  *
  * Ownership: borrows the config and the queue. Threading: belongs to the probe's thread.
  */
 #pragma once
 
 #include "capture/config.h"
+#include "capture/instruments/comparator-plan.h"
 #include "capture/source-queue.h"
 #include "swo/itm/packet.h"
 #include "target/coresight/trace.h"
@@ -23,6 +26,9 @@ typedef enum {
     SWOOP_TRAFFIC_SLEEP_COUNTER,
     SWOOP_TRAFFIC_COUNTERS,
     SWOOP_TRAFFIC_TEXT,
+    SWOOP_TRAFFIC_VARIABLES,
+    SWOOP_TRAFFIC_CALLS,
+    SWOOP_TRAFFIC_MARKERS,
     SWOOP_N_TRAFFICS,
 } SwoopTrafficKind;
 
@@ -36,12 +42,18 @@ typedef struct {
     guint64 switches; /* those of them that changed it */
     guint64 polled;   /* samples, beside SWO */
     guint64 unsteady; /* those of them with a thread switch between the two reads of the pointer */
+    guint64 packets_of[SWOOP_COMPARATORS];
+    guint64 overflows_of_exceptions;         /* those that came just after an exception's packet, */
+    guint64 overflows_of[SWOOP_COMPARATORS]; /* or else just after a variable's write */
+    guint exception_lasts, write_lasts;      /* for how many more packets that would be so */
+    guint last_comparator;
     SwoopTrafficKind last;
     guint32 last_written;
     gint64 time_us;
 } SwoopTraffic;
 
-void swoop_traffic_count(SwoopTraffic *self, const SwoopPacket *packet);
+void swoop_traffic_count(SwoopTraffic *self, const SwoopTraceSetup *setup,
+                         const SwoopPacket *packet);
 void swoop_traffic_count_polled(SwoopTraffic *self, const SwoopBurst *burst);
 
 typedef struct {
@@ -57,10 +69,29 @@ typedef struct {
     const char *why_polled; /* NULL while the samples come over SWO; static */
     SwoopTraffic window;
     double excess_overflows; /* beyond the rate that is borne, in this segment */
+
+    /* The sets have a bit for each place in the instruments' lists. */
+    const SwoopInstruments *instruments;
+    SwoopComparatorPlan plan;
+    guint32 polled_watches; /* since tracing them did not work */
+    guint32 shed_functions;
+    guint refused_comparators;
+    gboolean has_offered_exceptions; /* for runs' own times, */
+    gboolean exceptions_are_implied; /* and nothing else wants them */
 } SwoopSwoBudget;
 
 SwoopSwoBudget swoop_swo_budget_start(const SwoopConfig *config, SwoopSourceQueue *queue,
-                                      SwoopVariable thread_pointer);
+                                      SwoopVariable thread_pointer, guint32 marker_ports);
+
+/* Before each segment: what it is to carry for these instruments, which it borrows. */
+void swoop_swo_budget_carry(SwoopSwoBudget *self, const SwoopInstruments *instruments,
+                            const SwoopComparatorPlan *plan, SwoopTimingChoice timing);
+
+/* For when there are others. */
+void swoop_swo_budget_forget_instruments(SwoopSwoBudget *self);
+
+/* Has the variables of these comparators polled from the next segment on. */
+void swoop_swo_budget_poll_variables(SwoopSwoBudget *self, guint comparators);
 
 /* Whether SWO has anything to carry but samples. */
 gboolean swoop_swo_budget_has_events(const SwoopSwoBudget *self);

@@ -109,6 +109,8 @@ void swoop_swo_health_judge(SwoopSwoHealth *self, SwoopSlice *slice,
     gint64 stopped_us = evidence->stopped_us - self->stopped_us;
     self->counter = evidence->counter;
     self->stopped_us = evidence->stopped_us;
+    if (evidence->was_halted)
+        self->window.time_us = 0;
     self->has_sleep_sample |= evidence->counts.has_sleep;
 
     slice->expected = samples_due(self, &earlier, stopped_us);

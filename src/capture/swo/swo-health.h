@@ -30,8 +30,9 @@ typedef struct {
 typedef struct {
     SwoopSwoCounts counts;
     SwoopCounterReading counter;
-    gint64 stopped_us; /* how long the counter has stood still in all, to shift the grid */
-    gboolean drained;  /* the last poll emptied the probe */
+    gint64 stopped_us;   /* how long the counter has stood still in all, to shift the grid */
+    gboolean drained;    /* the last poll emptied the probe */
+    gboolean was_halted; /* to time a call, for a while that is not known */
 } SwoopSwoEvidence;
 
 /* Sets the slice's `expected`, `verdict`, `trouble` and missing samples, and drops overruns that

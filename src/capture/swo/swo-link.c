@@ -51,6 +51,10 @@ struct SwoopSwoLink {
     GArray *bursts;
     SwoopSighting sighting; /* waiting for the bytes that were sent before it was read */
     guint polls_awaited;
+    guint sighting_turn;
+
+    SwoopHaltTimer *timer; /* or NULL */
+    gboolean has_halted;   /* for that, in this slice */
 
     SwoopPoller *poller; /* or NULL */
     double polls_due;    /* samples, under --rate */
@@ -134,7 +138,8 @@ static gboolean pause_and_drain(SwoopSwoLink *self, GError **error)
     if (self->paused)
         return TRUE;
     self->paused = TRUE;
-    if (!swoop_trace_pause(self->board->core, error))
+    if ((self->timer != NULL && !swoop_halt_timer_rest(self->timer, error)) ||
+        !swoop_trace_pause(self->board->core, &self->setup, error))
         return FALSE;
     gint64 paused_us = g_get_monotonic_time();
     if (!drain(self, DRAIN_POLLS, poll_trace, error) || !await_held(self, poll_trace, error))
@@ -163,6 +168,8 @@ static gboolean shift_grid(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
     SwoopSwoLink *self = jobs->mode;
     gint64 paused_us = 0;
+    if (self->timer != NULL && swoop_halt_timer_is_inside(self->timer))
+        return TRUE;
     if (self->setup.shifts_grid && !self->counter_taken &&
         !swoop_grid_shift(self->board->core, &self->setup, &paused_us, error))
         return FALSE;
@@ -173,22 +180,83 @@ static gboolean shift_grid(SwoopJobs *jobs, gint64 *wait_us, GError **error)
     return TRUE;
 }
 
-static gboolean sight_thread(SwoopJobs *jobs, gint64 *wait_us, GError **error)
+/* The threads' comparator has every other turn. Returns -1 if none watches memory. */
+static int next_to_sight(SwoopSwoLink *self)
+{
+    for (guint i = 0; i < 2 * SWOOP_COMPARATORS; i++) {
+        guint turn = self->sighting_turn++;
+        guint n = turn % 2 == 0 && self->setup.events.watch.size != 0
+                      ? self->setup.comparator
+                      : turn / 2 % SWOOP_COMPARATORS;
+        if (swoop_setup_unit(&self->setup, n).size != 0)
+            return (int)n;
+    }
+    return -1;
+}
+
+/* A read over SWD gives what has not been written since the start or a loss, and shows up writes
+ * that no comparator sees. */
+static gboolean sight_memory(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
     SwoopSwoLink *self = jobs->mode;
-    *wait_us = self->setup.events.watch.size != 0 ? SIGHTING_US : SWOOP_JOB_IDLE_US;
-    if (self->setup.events.watch.size == 0 || self->polls_awaited > 0)
+    SwoopCore *core = self->board->core;
+    *wait_us = SIGHTING_US;
+    if (self->polls_awaited > 0)
         return TRUE;
-    guint32 id;
-    self->sighting = (SwoopSighting){.from = self->bytes->len};
-    if (!swoop_thread_registry_read(self->board->threads, self->board->core, &id,
-                                    &self->sighting.pointer, error))
-        return FALSE;
-    self->polls_awaited = id != 0 ? POLLS_AFTER_SIGHTING : 0;
+    int n = next_to_sight(self);
+    *wait_us = n >= 0 ? SIGHTING_US : SWOOP_JOB_IDLE_US;
+    if (n < 0)
+        return TRUE;
+
+    SwoopTracedUnit unit = swoop_setup_unit(&self->setup, n);
+    gboolean readable = FALSE;
+    guint32 word = 0;
+    self->sighting = (SwoopSighting){.from = self->bytes->len, .comparator = n};
+    if (self->setup.events.watch.size != 0 && (guint)n == self->setup.comparator) {
+        guint32 id;
+        if (!swoop_thread_registry_read(self->board->threads, core, &id, &self->sighting.value,
+                                        error))
+            return FALSE;
+        readable = id != 0;
+    } else {
+        if (!core->device->probe->misses_cache &&
+            !swoop_core_try_read(core, unit.address & ~3U, &word, 1, &readable, error))
+            return FALSE;
+        self->sighting.value = swoop_variable_in((SwoopVariable){unit.address, unit.size}, word);
+    }
+    self->polls_awaited = readable ? POLLS_AFTER_SIGHTING : 0;
     return TRUE;
 }
 
-static const SwoopJob own_jobs[] = {{shift_grid}, {sight_thread}};
+/* While the core stands, all that it has sent arrives, so a note finds its exact place. */
+static gboolean catch_up(gpointer data, GError **error)
+{
+    SwoopSwoLink *self = data;
+    self->has_halted = TRUE;
+    return drain(self, POLLS_AFTER_SIGHTING, read_trace, error);
+}
+
+static void take_note(SwoopPacket note, gpointer data)
+{
+    SwoopSwoLink *self = data;
+    swoop_slice_decoder_note(self->decoder,
+                             self->bytes->len + self->board->device.probe->held_bytes, note);
+}
+
+static gboolean time_calls(SwoopJobs *jobs, gint64 *wait_us, GError **error)
+{
+    SwoopSwoLink *self = jobs->mode;
+    return self->timer == NULL || self->paused ||
+           swoop_halt_timer_step(self->timer, &(SwoopHaltListener){catch_up, take_note, self},
+                                 error);
+}
+
+static const SwoopJob own_jobs[] = {{shift_grid}, {sight_memory}, {time_calls, TRUE}};
+
+void swoop_swo_link_time_calls(SwoopSwoLink *self, SwoopHaltTimer *timer)
+{
+    self->timer = timer;
+}
 
 SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, SwoopPoller *poller,
                                   GError **error)
@@ -210,8 +278,8 @@ SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, Swo
     gint64 now_us = g_get_monotonic_time();
     *self = (SwoopSwoLink){board,
                            *setup,
-                           swoop_slice_decoder_new(board->program, setup->comparator),
-                           {board, &self->setup, setup->first_value, TRUE},
+                           swoop_slice_decoder_new(board->program),
+                           {board, &self->setup},
                            .sliced_us = now_us,
                            .bytes = g_byte_array_new(),
                            .overruns = g_array_new(FALSE, FALSE, sizeof(guint)),
@@ -221,6 +289,8 @@ SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, Swo
                            .polls_counted_us = now_us,
                            .counter = counter,
                            .health = {board, &self->setup, counter, .good_us = now_us}};
+    self->tally.values[setup->comparator] =
+        (SwoopReportedValue){setup->first_value, setup->events.watch.size != 0};
     self->rtt_share = (SwoopRttShare){piece_words(self, RTT_PIECE_GROWTH), poll_between, self};
     self->jobs = swoop_jobs_start(board, own_jobs, G_N_ELEMENTS(own_jobs));
     self->jobs.piece_words = piece_words(self, 1);
@@ -263,8 +333,14 @@ static gboolean poll_samples(SwoopSwoLink *self, GError **error)
 
 static gboolean listen_to_target(SwoopSwoLink *self, GError **error)
 {
-    return (self->poller != NULL ? read_trace : poll_trace)(self, error) &&
-           swoop_jobs_run_urgent(&self->jobs, error);
+    if (!(self->poller != NULL ? read_trace : poll_trace)(self, error))
+        return FALSE;
+
+    /* A scattered word takes up to four times as long as one of a block. */
+    double pace = MIN(swoop_core_speed_khz(self->board->core) / PIECE_KHZ, 1);
+    self->jobs.watch_words =
+        self->quiet ? (guint)(2 * SWOOP_WATCH_BATCH_WORDS * pace) : self->jobs.piece_words / 4;
+    return swoop_jobs_run_urgent(&self->jobs, error);
 }
 
 static gboolean work(SwoopSwoLink *self, GError **error)
@@ -303,6 +379,7 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     g_array_set_size(self->sightings, 0);
     g_array_set_size(self->bursts, 0);
     self->polls_awaited = 0;
+    self->has_halted = FALSE;
 
     /* Every sample that was due when the counter is read has arrived by the end of the slice. */
     if (!collect(self, error) ||
@@ -313,6 +390,10 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     if ((!swoop_board_is_wanted(self->board) && !pause_and_drain(self, error)) ||
         !swoop_core_read_status(core, 1, error))
         return FALSE;
+
+    /* A halt for a call is served with the next slice. */
+    if (self->timer != NULL && swoop_halt_timer_is_armed(self->timer))
+        core->status.halted = FALSE;
     if (self->counter.rewritten && core->resets == resets)
         swoop_trace_leave_counter(core);
 
@@ -326,17 +407,21 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
     slice->traffic.time_us = self->sliced_us - slice->began_us;
     for (guint i = 0; i < self->bursts->len; i++)
         swoop_traffic_count_polled(&slice->traffic, &g_array_index(self->bursts, SwoopBurst, i));
-    swoop_swo_health_judge(
-        &self->health, slice,
-        &(SwoopSwoEvidence){counts, self->counter, self->stopped_us, self->quiet});
+    swoop_swo_health_judge(&self->health, slice,
+                           &(SwoopSwoEvidence){counts, self->counter, self->stopped_us, self->quiet,
+                                               self->has_halted});
     if (slice->verdict == SWOOP_SWO_GARBLED) {
         swoop_slice_decoder_restart(self->decoder);
         self->tally = (SwoopSwoTally){self->board, &self->setup};
     } else if (self->overruns->len > 0) {
         slice->decoded = swoop_slice_decoder_cut(self->decoder, self->bytes, self->overruns, last);
     }
-    slice->watch_missed =
-        counts.watch_missed && slice->verdict == SWOOP_SWO_GOOD && slice->traffic.missing == 0;
+    guint of_threads = self->setup.events.watch.size != 0 ? 1U << self->setup.comparator : 0;
+    guint failed = slice->verdict == SWOOP_SWO_GOOD && slice->traffic.missing == 0
+                       ? counts.failed_comparators
+                       : 0;
+    slice->watch_missed = (failed & of_threads) != 0;
+    slice->failed_comparators = failed & ~of_threads;
     slice->counter_taken = self->counter_taken || self->counter.rewritten;
     return TRUE;
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "capture/board/board.h"
+#include "capture/instruments/halt-timer.h"
 #include "capture/swo/swo-tally.h"
 
 typedef struct SwoopSwoLink SwoopSwoLink;
@@ -30,11 +31,12 @@ typedef struct {
     gint64 polled_us;          /* when the last of the bytes had reached the probe */
     SwoopDecodedSlice decoded; /* with a SWOOP_PACKET_BREAK for each overrun */
     SwoopTraffic traffic;
-    double expected;         /* how many samples the core should have sent meanwhile */
-    gboolean watch_missed;   /* the thread pointer changed, and its comparator did not say so */
-    gboolean counter_taken;  /* the firmware has written the cycle counter or its control */
-    SwoopSwoVerdict verdict; /* on these bytes: good, silent or garbled */
-    SwoopSwoVerdict trouble; /* good, unless something has been wrong for too long to be chance */
+    double expected;          /* how many samples the core should have sent meanwhile */
+    gboolean watch_missed;    /* the thread pointer changed, and its comparator did not say so */
+    guint failed_comparators; /* as in SwoopSwoCounts, but for the threads' */
+    gboolean counter_taken;   /* the firmware has written the cycle counter or its control */
+    SwoopSwoVerdict verdict;  /* on these bytes: good, silent or garbled */
+    SwoopSwoVerdict trouble;  /* good, unless something has been wrong for too long to be chance */
 } SwoopSlice;
 
 /* Starts the cycle counter, and finds whether the firmware has no use for it, so that stopping it
@@ -45,6 +47,10 @@ gboolean swoop_swo_may_shift_grid(const SwoopBoard *board, gboolean *may, GError
  * the trace. SWOOP_PROBE_ERROR_NO_SWO says why SWO cannot work. */
 SwoopSwoLink *swoop_swo_link_open(SwoopBoard *board, SwoopTraceSetup *setup, SwoopPoller *poller,
                                   GError **error);
+
+/* From now on it gives the timer, which it borrows, its turns, and puts the timer's notes among the
+ * packets. */
+void swoop_swo_link_time_calls(SwoopSwoLink *self, SwoopHaltTimer *timer);
 
 /* Once the board is not wanted, this stops the samples and reads the last of them. */
 gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **error);

@@ -10,10 +10,14 @@
 #include "swo/slice-decoder.h"
 
 typedef struct {
+    guint32 value; /* as last reported */
+    gboolean is_known;
+} SwoopReportedValue;
+
+typedef struct {
     SwoopBoard *board;
     const SwoopTraceSetup *setup;
-    guint32 pointer; /* the current-thread pointer, as last reported */
-    gboolean knows_pointer;
+    SwoopReportedValue values[SWOOP_COMPARATORS];
     guint held_samples; /* that have been counted, though they still wait to be decoded */
 } SwoopSwoTally;
 
@@ -21,8 +25,14 @@ typedef struct {
     SwoopTraffic traffic;
     gboolean has_sleep;
     guint64 damaged_bytes;
-    gboolean watch_missed; /* the thread pointer was read with a value that SWO never reported */
+
+    /* A bit for each comparator whose memory was read with a value that SWO never reported, or is
+     * mostly written in parts. */
+    guint failed_comparators;
 } SwoopSwoCounts;
+
+/* The memory whose writes a comparator of this set-up reports. */
+SwoopTracedUnit swoop_setup_unit(const SwoopTraceSetup *setup, guint comparator);
 
 /* `sightings` are as the decoder has left them. */
 SwoopSwoCounts swoop_swo_tally_slice(SwoopSwoTally *self, const SwoopDecodedSlice *slice,

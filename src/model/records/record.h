@@ -104,6 +104,10 @@ typedef struct {
 
 #define SWOOP_ENDLESS_SLACK_NS SWOOP_MAX_TIME_NS
 
+/* For a run that the trace's start, its end or a marked loss cuts: the rest of it lies outside what
+ * was recorded. */
+#define SWOOP_CUT_SLACK_NS 1
+
 /* These numbers are stored in session files. */
 typedef enum {
     SWOOP_READING_TRACED = 0,  /* the variable keeps this value until its next reading */

@@ -44,6 +44,10 @@
 #define SWOOP_WARNING_OTHER_CLOCK "other-clock"
 #define SWOOP_WARNING_OTHER_SOURCE "other-source"
 #define SWOOP_WARNING_OVERLAP "overlap"
+#define SWOOP_WARNING_NOT_TIMED "not-timed"
+#define SWOOP_WARNING_PARTLY_TIMED "partly-timed"
+#define SWOOP_WARNING_NOT_WATCHED "not-watched"
+#define SWOOP_WARNING_UNKNOWN_MARKERS "unknown-markers"
 
 typedef struct {
     char *code;

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "elf/image/markers.h"
 #include "elf/image/program.h"
 #include "model/records/flash-copy.h"
 #include "model/records/keys.h"

@@ -410,7 +410,8 @@ static SwoopProbe *open_over(GSocketConnectable *address, SwoopLogReader *log, G
 {
     Openocd *self = g_new0(Openocd, 1);
     g_autoptr(SwoopProbe) probe = &self->probe;
-    *probe = (SwoopProbe){&openocd_ops, "OpenOCD", .max_burst = MAX_BURST, .target_volts = -1};
+    *probe = (SwoopProbe){&openocd_ops, "OpenOCD", .max_burst = MAX_BURST, .has_debugger = TRUE,
+                          .target_volts = -1};
     self->polls = TRUE;
     if (!swoop_tcl_open(&self->tcl, address, log, error))
         return NULL;

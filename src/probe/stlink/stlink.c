@@ -15,6 +15,10 @@
 #define IDR_CLASS_MEMORY 8
 #define POWER_REQUESTS 0x50000000U
 #define POWER_ACKS 0xA0000000U
+#define CPUID_ADDRESS 0xE000ED00U
+#define CCR_ADDRESS 0xE000ED14U
+#define CCR_DC (1U << 16)
+#define CSW_CACHEABLE_TOP 0xAA /* a privileged debugger's access that goes through the cache */
 #define MAX_BLOCK_BYTES 6144
 #define TAR_WRAP_BYTES 1024
 #define V2_MAX_BAUD 2250000
@@ -167,6 +171,50 @@ static gboolean stlink_connect(SwoopProbe *probe, guint speed_khz, GError **erro
            power_up(self, error);
 }
 
+/* Code, peripherals and the private space are not. */
+static gboolean is_cached(const Stlink *self, guint32 address)
+{
+    guint region = address >> 29;
+    return self->probe.reads_ram_singly && region != 0 && region != 2 && region != 7;
+}
+
+static gboolean stlink_read(SwoopProbe *probe, guint32 address, guint32 *words, gsize count,
+                            GError **error)
+{
+    Stlink *self = (Stlink *)probe;
+    /* One exchange instead of two, but it has no field for a port or a CSW. */
+    if (count == 1 && self->port == 0 && !is_cached(self, address))
+        return word_command(self, STLINK_COMMAND(STLINK_DEBUG, STLINK_READ_WORD, LE32(address)),
+                            words, error);
+
+    while (count > 0) {
+        guint8 bytes[TAR_WRAP_BYTES];
+        gsize size = MIN(count * 4, TAR_WRAP_BYTES - address % TAR_WRAP_BYTES);
+        if (!swoop_stlink_block(&self->link,
+                                STLINK_COMMAND(STLINK_DEBUG, STLINK_READ_BLOCK, LE32(address),
+                                               LE16(size), self->port, 0, 0,
+                                               is_cached(self, address) ? CSW_CACHEABLE_TOP : 0),
+                                bytes, size, FALSE, error))
+            return FALSE;
+        for (gsize at = 0; at < size; at += 4, count--)
+            *words++ = swoop_le32(bytes + at);
+        address += size;
+    }
+    return TRUE;
+}
+
+/* Only block commands carry a CSW. Whether the firmware's own one is cacheable is disputed. */
+static void look_for_cache(Stlink *self)
+{
+    SwoopProbe *probe = &self->probe;
+    guint32 cpuid, ccr;
+    gboolean is_on = stlink_read(probe, CPUID_ADDRESS, &cpuid, 1, NULL) &&
+                     swoop_may_have_cache(cpuid) &&
+                     stlink_read(probe, CCR_ADDRESS, &ccr, 1, NULL) && ccr & CCR_DC;
+    probe->reads_ram_singly = is_on && swoop_stlink_has(&self->link, 32, 2);
+    probe->misses_cache = is_on && !probe->reads_ram_singly;
+}
+
 static gboolean stlink_select_port(SwoopProbe *probe, guint port, GError **error)
 {
     Stlink *self = (Stlink *)probe;
@@ -196,29 +244,7 @@ static gboolean stlink_select_port(SwoopProbe *probe, guint port, GError **error
                       &probe->rom_table, NULL))
         probe->rom_table = 0;
     probe->reads_registers = port == 0; /* the command has no field for a port */
-    return TRUE;
-}
-
-static gboolean stlink_read(SwoopProbe *probe, guint32 address, guint32 *words, gsize count,
-                            GError **error)
-{
-    Stlink *self = (Stlink *)probe;
-    if (count == 1 && self->port == 0) /* one exchange instead of two, but it has no port field */
-        return word_command(self, STLINK_COMMAND(STLINK_DEBUG, STLINK_READ_WORD, LE32(address)),
-                            words, error);
-
-    while (count > 0) {
-        guint8 bytes[TAR_WRAP_BYTES];
-        gsize size = MIN(count * 4, TAR_WRAP_BYTES - address % TAR_WRAP_BYTES);
-        if (!swoop_stlink_block(&self->link,
-                                STLINK_COMMAND(STLINK_DEBUG, STLINK_READ_BLOCK, LE32(address),
-                                               LE16(size), self->port),
-                                bytes, size, FALSE, error))
-            return FALSE;
-        for (gsize at = 0; at < size; at += 4, count--)
-            *words++ = swoop_le32(bytes + at);
-        address += size;
-    }
+    look_for_cache(self);
     return TRUE;
 }
 
@@ -266,7 +292,8 @@ static gboolean stlink_access(SwoopProbe *probe, SwoopAccess *list, gsize count,
     Stlink *self = (Stlink *)probe;
     for (gsize at = 0, taken; at < count; at += taken) {
         gsize words = 0;
-        while (at + words < count && list[at + words].kind != SWOOP_ACCESS_READ_BLOCK)
+        while (at + words < count && list[at + words].kind != SWOOP_ACCESS_READ_BLOCK &&
+               !is_cached(self, list[at + words].address))
             words++;
         taken = 1;
         if (!(probe->batches && words > 2

@@ -81,8 +81,7 @@ static gboolean see_through_cache(SwoopSwd *self, GError **error)
     g_autoptr(GError) failure = NULL;
     if (!swoop_swd_read(&self->probe, CPUID_ADDRESS, &cpuid, 1, &failure))
         return swoop_probe_tolerate(failure, SWOOP_PROBE_ERROR_FAULT, error);
-    guint part = cpuid >> 4 & 0xFFF;
-    if (part == 0xC27 || (part >= 0xD22 && part <= 0xD24)) /* M7; M55, M85 and M52 */
+    if (swoop_may_have_cache(cpuid))
         self->csw |= CSW_CACHEABLE;
     return TRUE;
 }

@@ -31,8 +31,15 @@ typedef enum {
     SWOOP_PACKET_RESERVED, /* against the grammar */
     SWOOP_PACKET_DAMAGE,   /* from the decoder, not the wire. value: bytes skipped here */
     SWOOP_PACKET_BREAK,    /* likewise: the frames slipped, so the next packet does not follow on */
-    SWOOP_PACKET_SEEN,     /* likewise. value: the current-thread pointer, as read over SWD */
-    SWOOP_PACKET_SWITCH,   /* from the collector. value: the thread that runs from here, or 0 */
+    SWOOP_PACKET_SEEN,     /* likewise. value: what comparator `id` watches, as read over SWD */
+
+    /* From the collector. value: the thread that runs from here, or 0. `size` is 1 for a true
+     * switch, and 0 where only what is known has changed. */
+    SWOOP_PACKET_SWITCH,
+
+    /* From timing by halting. id: the function's place in the routes. */
+    SWOOP_PACKET_CALLED,
+    SWOOP_PACKET_RETURNED, /* value: the cycles since; size: SwoopHaltedCall */
     SWOOP_N_PACKET_KINDS,
 } SwoopPacketKind;
 
@@ -51,3 +58,9 @@ typedef struct {
 
 /* Returns the length of the packet at `bytes`, or 0 if it runs past `length`. */
 gsize swoop_packet_parse(const guint8 *bytes, gsize length, SwoopPacket *packet);
+
+/* Whether it was put into the stream by Swoop, between the packets that came over the wire. */
+static inline gboolean swoop_packet_is_note(const SwoopPacket *packet)
+{
+    return packet->kind >= SWOOP_PACKET_SEEN;
+}

@@ -9,6 +9,9 @@
 
 #define PACKETS_TO_JUDGE_STAMPS 64
 #define MOST_AWAITING_STAMP 4096
+#define PACKET_LATE 2   /* in a timestamp's id */
+#define FIFO_BITS 320.0 /* the most that can have held such a packet up */
+#define LOWEST_USUAL_BAUD 115200
 #define POSTCNT_WRAP 0x20 /* in a counter packet */
 
 typedef struct {
@@ -24,7 +27,7 @@ typedef struct {
     GArray *events;
     gsize stamped_samples;
     guint stamped_events;
-    gboolean ends_in_exception; /* samples apart, the last packet was an exception's */
+    gboolean ends_in_event; /* samples and notes apart, the last packet made an event */
 
     gboolean judged; /* whether the stream has timestamps */
     gboolean has_stamps;
@@ -41,6 +44,7 @@ typedef struct {
 struct SwoopCollector {
     SwoopSession *session;
     SwoopThreadTracker tracker;
+    SwoopRoutes routes;
     SwoopKeyCache *cache;
     Core *cores[SWOOP_MAX_CORES];
 };
@@ -93,6 +97,12 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
     return core;
 }
 
+void swoop_collector_set_routes(SwoopCollector *self, const SwoopRoutes *routes)
+{
+    self->routes = *routes;
+    swoop_event_sink_set_routes(core_with_room(self, 0, 0)->sink, routes);
+}
+
 /* Takes up to `count` samples that lie `step` packets apart, and returns how many. */
 static gsize add_samples(SwoopCollector *self, Core *core, const SwoopPacket *packets, gsize count,
                          gsize step)
@@ -112,64 +122,107 @@ static SwoopEvent *event_at(const Core *core, guint index)
 static void add_event(Core *core, SwoopPacket packet)
 {
     g_array_append_val(core->events,
-                       ((SwoopEvent){packet, .ticks = core->ticks, .before = core->count}));
+                       ((SwoopEvent){packet, .ticks = core->ticks, .earliest = core->ticks,
+                                     .before = core->count}));
 }
 
-/* A loss, and with it the end of a thread's slice, keeps the last time that was sure. */
+/* A loss, and with it the end of a thread's slice, keeps the last time that was sure. So does a
+ * halt. */
+static gboolean awaits_stamp(const SwoopPacket *packet)
+{
+    return packet->kind == SWOOP_PACKET_SWITCH
+               ? packet->value != 0
+               : packet->kind < SWOOP_PACKET_CALLED && !swoop_packet_is_loss(packet);
+}
+
 static void stamp_all(Core *core)
 {
     for (; core->stamped_samples < core->count; core->stamped_samples++)
         core->times[core->stamped_samples] = (gint64)core->ticks;
     for (; core->stamped_events < core->events->len; core->stamped_events++) {
         SwoopEvent *event = event_at(core, core->stamped_events);
-        if (!swoop_packet_is_loss(&event->packet) &&
-            (event->packet.kind != SWOOP_PACKET_SWITCH || event->packet.value != 0))
+        if (awaits_stamp(&event->packet))
             event->ticks = core->ticks;
     }
 }
 
-/* Whether the last packet that awaits its timestamp came at a tap of the cycle counter. */
-static gboolean ends_at_tap(const Core *core)
+/* Without the timestamp that they await, so none of them is exact. */
+static void stamp_by_force(Core *core)
 {
-    const SwoopEvent *last =
-        core->events->len > core->stamped_events ? event_at(core, core->events->len - 1) : NULL;
-    if (last == NULL || last->before < core->count)
+    for (guint i = core->stamped_events; i < core->events->len; i++)
+        event_at(core, i)->earliest -= event_at(core, i)->earliest > 0;
+    stamp_all(core);
+}
+
+/* The newest event from the wire that awaits its timestamp and has no sample after it, or NULL. */
+static SwoopEvent *last_from_wire(const Core *core)
+{
+    for (guint i = core->events->len; i-- > core->stamped_events;) {
+        SwoopEvent *event = event_at(core, i);
+        if (!swoop_packet_is_note(&event->packet) ||
+            (event->packet.kind == SWOOP_PACKET_SWITCH && event->packet.size != 0))
+            return event->before == core->count ? event : NULL;
+    }
+    return NULL;
+}
+
+/* Whether the last packet that awaits its timestamp came at a tap of the cycle counter. */
+static gboolean ends_at_tap(const Core *core, const SwoopEvent *last)
+{
+    if (last == NULL)
         return core->count > core->stamped_samples;
     return last->packet.kind == SWOOP_PACKET_COUNTER && last->packet.value & POSTCNT_WRAP;
 }
 
-/* A timestamp follows the packets that it times. It is exact only for the last of them, and only if
- * it says so. An exit is followed at once by the return or the next entry, and may share theirs. */
-static void add_timestamp(Core *core, const SwoopPacket *packet)
+/* Such packets may be older than the timestamp before them. */
+static void allow_for_late_packets(const SwoopCollector *self, Core *core)
 {
-    core->early_stamps += core->count + core->events->len < PACKETS_TO_JUDGE_STAMPS;
-    swoop_stamp_bias_add(&core->bias, packet->value, packet->id == 0 && ends_at_tap(core));
-    core->ticks += packet->value + core->bias.ticks;
-    guint waiting = core->events->len - core->stamped_events;
-    stamp_all(core);
-    if (packet->id != 0 || waiting == 0 || !core->ends_in_exception)
-        return;
-    SwoopEvent *last = event_at(core, core->events->len - 1);
-    last->exact = last->before == core->count;
-    if (waiting > 1 && last[-1].packet.kind == SWOOP_PACKET_EXCEPTION &&
-        last[-1].packet.value == SWOOP_EXCEPTION_EXITED && last[-1].before == core->count)
-        last[-1].exact = last->packet.value != SWOOP_EXCEPTION_EXITED;
+    const SwoopSettings *settings = swoop_session_settings(self->session);
+    guint64 ticks = (guint64)(FIFO_BITS * (double)settings->clock_hz /
+                              (double)(settings->baud != 0 ? settings->baud : LOWEST_USUAL_BAUD));
+    for (guint i = core->stamped_events; i < core->events->len; i++)
+        event_at(core, i)->earliest -= MIN(event_at(core, i)->earliest, ticks);
 }
 
-static void follow_watch(SwoopCollector *self, Core *core)
+/* A timestamp follows the packets that it times. It is exact only for the last of them, and only if
+ * it says so. An exit is followed at once by the return or the next entry, and may share theirs. */
+static void add_timestamp(const SwoopCollector *self, Core *core, const SwoopPacket *packet)
 {
-    if (core->thread != self->tracker.thread)
-        add_event(core, (SwoopPacket){.value = self->tracker.thread, .kind = SWOOP_PACKET_SWITCH});
-    core->thread = self->tracker.thread;
+    SwoopEvent *last = last_from_wire(core);
+    gboolean shares = last != NULL && last > event_at(core, core->stamped_events);
+    core->early_stamps += core->count + core->events->len < PACKETS_TO_JUDGE_STAMPS;
+    swoop_stamp_bias_add(&core->bias, packet->value, packet->id == 0 && ends_at_tap(core, last));
+    core->ticks += packet->value + core->bias.ticks;
+    if (packet->id & PACKET_LATE)
+        allow_for_late_packets(self, core);
+    stamp_all(core);
+    if (packet->id != 0 || last == NULL || !core->ends_in_event)
+        return;
+    last->earliest = last->ticks;
+    if (shares && last->packet.kind == SWOOP_PACKET_EXCEPTION &&
+        last->packet.value != SWOOP_EXCEPTION_EXITED &&
+        last[-1].packet.kind == SWOOP_PACKET_EXCEPTION &&
+        last[-1].packet.value == SWOOP_EXCEPTION_EXITED && last[-1].before == core->count)
+        last[-1].earliest = last[-1].ticks;
+}
+
+static void follow_watch(SwoopCollector *self, Core *core, gboolean by_write)
+{
+    guint32 thread = self->tracker.thread;
+    if (core->thread != thread)
+        add_event(core, (SwoopPacket){thread, .size = by_write && core->thread != 0 && thread != 0,
+                                      .kind = SWOOP_PACKET_SWITCH});
+    core->thread = thread;
 }
 
 /* If the running thread was unknown, it has been the one at `pointer` since the last loss.
  * Samples that have been committed stay as they are. */
-static void learn_thread(SwoopCollector *self, Core *core, guint32 pointer)
+static void learn_thread(SwoopCollector *self, Core *core, const SwoopPacket *seen)
 {
-    if (self->tracker.size == 0 || self->tracker.thread != 0)
+    if (self->tracker.size == 0 || self->tracker.thread != 0 ||
+        seen->id != self->tracker.comparator)
         return;
-    swoop_thread_tracker_set_pointer(&self->tracker, pointer);
+    swoop_thread_tracker_set_pointer(&self->tracker, seen->value);
     core->thread = self->tracker.thread;
 
     guint index = core->events->len;
@@ -188,33 +241,52 @@ static void learn_thread(SwoopCollector *self, Core *core, guint32 pointer)
     SwoopEvent event = {{.value = core->thread, .kind = SWOOP_PACKET_SWITCH},
                         .ticks = stamped ? (guint64)core->times[first] : core->ticks,
                         .before = first};
+    event.earliest = event.ticks;
     g_array_insert_val(core->events, index, event);
     core->stamped_events += stamped || index < core->stamped_events;
 }
 
+static gboolean is_event(const SwoopCollector *self, const SwoopPacket *packet)
+{
+    switch (packet->kind) {
+    case SWOOP_PACKET_EXCEPTION:
+    case SWOOP_PACKET_STIMULUS:
+    case SWOOP_PACKET_COUNTER:
+    case SWOOP_PACKET_CALLED:
+    case SWOOP_PACKET_RETURNED:
+        return TRUE;
+    case SWOOP_PACKET_DATA_PC:
+        return self->routes.function_count > 0 && swoop_packet_is_match(packet);
+    case SWOOP_PACKET_DATA_WRITE:
+    case SWOOP_PACKET_SEEN:
+        return self->routes.units[packet->id].size != 0;
+    default:
+        return swoop_packet_is_loss(packet);
+    }
+}
+
 static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packet)
 {
+    guint events = core->events->len;
     if (packet->kind == SWOOP_PACKET_LOCAL_TIME) {
-        add_timestamp(core, packet);
+        add_timestamp(self, core, packet);
     } else if (packet->kind == SWOOP_PACKET_EXCEPTION) {
         /* What follows an exit is either handler's business, or the thread's. */
         core->exception = packet->value == SWOOP_EXCEPTION_EXITED ? 0 : packet->id + 1;
-        add_event(core, *packet);
-    } else if (packet->kind == SWOOP_PACKET_STIMULUS || packet->kind == SWOOP_PACKET_COUNTER) {
-        add_event(core, *packet);
     } else if (packet->kind == SWOOP_PACKET_DATA_WRITE) {
         swoop_thread_tracker_add(&self->tracker, packet);
     } else if (packet->kind == SWOOP_PACKET_SEEN) {
-        learn_thread(self, core, packet->value);
+        learn_thread(self, core, packet);
     } else if (swoop_packet_is_loss(packet)) {
         core->exception = 0;
         core->lost_ticks |= packet->kind != SWOOP_PACKET_OVERFLOW;
         self->tracker.thread = 0;
-        add_event(core, *packet);
     }
-    if (packet->kind != SWOOP_PACKET_SYNC && packet->kind != SWOOP_PACKET_SEEN)
-        core->ends_in_exception = packet->kind == SWOOP_PACKET_EXCEPTION;
-    follow_watch(self, core);
+    if (is_event(self, packet))
+        add_event(core, *packet);
+    follow_watch(self, core, packet->kind == SWOOP_PACKET_DATA_WRITE);
+    if (packet->kind != SWOOP_PACKET_SYNC && !swoop_packet_is_note(packet))
+        core->ends_in_event = core->events->len > events && !swoop_packet_is_loss(packet);
 }
 
 /* Most of a stream with timestamps is pairs of a sample and its timestamp. Takes a run of such
@@ -222,7 +294,7 @@ static void add_other(SwoopCollector *self, Core *core, const SwoopPacket *packe
 static const SwoopPacket *add_stamped_samples(SwoopCollector *self, Core *core,
                                               const SwoopPacket *packet, const SwoopPacket *end)
 {
-    if (!core->judged || !core->bias.settled || core->ends_in_exception ||
+    if (!core->judged || !core->bias.settled || core->ends_in_event ||
         core->stamped_samples < core->count || core->stamped_events < core->events->len)
         return packet;
     gint64 *times = core->times + core->count;
@@ -242,8 +314,7 @@ void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count
 {
     SwoopCollector *self = collector;
     Core *core = core_with_room(self, trace_id, count);
-    core->ends_in_exception &= core->thread == self->tracker.thread;
-    follow_watch(self, core);
+    follow_watch(self, core, FALSE);
     const SwoopPacket *end = packets + count;
     while ((packets += add_samples(self, core, packets, end - packets, 1)) < end) {
         add_other(self, core, packets);
@@ -259,9 +330,11 @@ static gint64 time_by_stamps(Core *core, gint64 host_ns)
                            host_ns);
     core->lost_ticks &= core->ticks == core->committed_ticks;
     swoop_timebase_convert(timebase, core->times, core->stamped_samples, core->ticks);
-    for (guint i = 0; i < core->stamped_events; i++)
-        event_at(core, i)->time_ns =
-            swoop_timebase_ago(timebase, core->ticks - event_at(core, i)->ticks);
+    for (guint i = 0; i < core->stamped_events; i++) {
+        SwoopEvent *event = event_at(core, i);
+        event->time_ns = swoop_timebase_ago(timebase, core->ticks - event->ticks);
+        event->stamped = TRUE;
+    }
     core->now_ns = swoop_timebase_ago(timebase, 0);
     return core->now_ns + 1;
 }
@@ -285,7 +358,6 @@ static gint64 time_by_samples(Core *core, gint64 host_ns, gboolean has_pauses)
         if (end_ns != SWOOP_NO_TIME && swoop_packet_is_loss(&event->packet))
             event->time_ns =
                 event->before < core->count ? core->times[event->before] : MAX(end_ns - 1, 0);
-        event->exact = FALSE;
     }
     if (core->count == 0)
         return host_ns != SWOOP_NO_TIME && core->events->len > 0 ? host_ns + 1 : SWOOP_NO_TIME;
@@ -329,7 +401,7 @@ static void commit_core(SwoopCollector *self, Core *core, gint64 host_ns, gboole
     if (core->has_stamps && settings->clock_hz != 0) {
         if (at_end || core->count - core->stamped_samples > MOST_AWAITING_STAMP ||
             core->events->len - core->stamped_events > MOST_AWAITING_STAMP)
-            stamp_all(core);
+            stamp_by_force(core);
         end_ns = time_by_stamps(core, host_ns);
     } else {
         core->stamped_samples = core->count;
@@ -349,11 +421,13 @@ static void commit_core(SwoopCollector *self, Core *core, gint64 host_ns, gboole
 }
 
 /* The trace may be set up otherwise by the time that it goes on. */
-static void end_stretch(Core *core)
+static void end_stretch(const SwoopCollector *self, Core *core)
 {
-    swoop_event_sink_finish(core->sink, core->now_ns);
+    gboolean stamped = core->has_stamps && swoop_session_settings(self->session)->clock_hz != 0;
+    swoop_event_sink_finish(core->sink,
+                            &(SwoopEvent){{0}, core->now_ns, core->ticks, core->ticks, stamped});
     core->thread = core->exception = 0;
-    core->judged = core->ends_in_exception = FALSE;
+    core->judged = core->ends_in_event = FALSE;
     core->early_stamps = 0;
     core->lost_ticks = TRUE;
 }
@@ -365,7 +439,7 @@ void swoop_collector_commit(SwoopCollector *self, gint64 host_ns, gboolean at_en
             continue;
         commit_core(self, self->cores[id], host_ns, at_end);
         if (at_end)
-            end_stretch(self->cores[id]);
+            end_stretch(self, self->cores[id]);
     }
     if (at_end)
         self->tracker.thread = 0;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/session/session.h"
+#include "swo/records/routes.h"
 #include "swo/records/thread-tracker.h"
 
 typedef struct SwoopCollector SwoopCollector;
@@ -14,6 +15,9 @@ void swoop_collector_free(SwoopCollector *self);
 
 /* What it says of the thread holds for the packets that are added next. */
 SwoopThreadTracker *swoop_collector_thread_tracker(SwoopCollector *self);
+
+/* For a board's trace: before its first packet, and after each commit at an end. */
+void swoop_collector_set_routes(SwoopCollector *self, const SwoopRoutes *routes);
 
 /* A SwoopPacketsFunc. */
 void swoop_collector_add(guint trace_id, const SwoopPacket *packets, gsize count,

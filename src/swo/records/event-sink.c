@@ -3,6 +3,9 @@
 #include "swo/records/counters.h"
 #include "swo/records/interrupts.h"
 #include "swo/records/itm-text.h"
+#include "swo/records/markers.h"
+#include "swo/records/time-slices.h"
+#include "swo/records/variables.h"
 
 #define MARK_SPACING_NS (10 * SWOOP_NS_PER_MS)
 
@@ -11,17 +14,21 @@ struct SwoopEventSink {
     SwoopInterrupts *interrupts;
     SwoopItmText *console;
     SwoopDwtCounters counters;
-    SwoopSpan slice;
+    SwoopTimeSlices slices;
+    SwoopRuns *runs;
+    SwoopMarkerReader markers;
+    SwoopVariableTracer variables;
     SwoopMark overflow;
     SwoopMark damage;
 };
 
 SwoopEventSink *swoop_event_sink_new(SwoopSession *session, guint core)
 {
+    SwoopRuns *runs = swoop_runs_new(session, core);
     return SWOOP_NEW(SwoopEventSink, session, swoop_interrupts_new(session, core),
                      swoop_itm_text_new(session, core), .counters = {.core = core},
-                     .slice = {SWOOP_LANE_THREADS, "", .core = core},
-                     .overflow = {SWOOP_MARK_OVERFLOW, .core = core},
+                     .slices = {session, core}, .runs = runs, .markers = {session, runs, core},
+                     .variables = {session, core}, .overflow = {SWOOP_MARK_OVERFLOW, .core = core},
                      .damage = {SWOOP_MARK_DAMAGE, .core = core});
 }
 
@@ -29,18 +36,23 @@ void swoop_event_sink_free(SwoopEventSink *self)
 {
     g_free(self->interrupts);
     swoop_itm_text_free(self->console);
+    swoop_time_slices_clear(&self->slices);
+    swoop_runs_free(self->runs);
+    swoop_marker_reader_clear(&self->markers);
     g_free(self);
 }
 
-static void switch_thread(SwoopEventSink *self, guint32 thread, gint64 time_ns)
+void swoop_event_sink_set_routes(SwoopEventSink *self, const SwoopRoutes *routes)
 {
-    SwoopSpan *slice = &self->slice;
-    if (slice->thread != 0) {
-        time_ns = slice->end_ns = MAX(time_ns, slice->begin_ns);
-        swoop_session_add_span(self->session, slice);
-    }
-    slice->thread = time_ns != SWOOP_NO_TIME ? thread : 0;
-    slice->begin_ns = time_ns;
+    swoop_runs_set_routes(self->runs, routes);
+    self->variables = (SwoopVariableTracer){self->session, self->variables.core, *routes};
+}
+
+static void cut_runs_and_variables(SwoopEventSink *self, const SwoopEvent *event)
+{
+    swoop_runs_cut(self->runs, event);
+    swoop_marker_reader_cut(&self->markers, event);
+    swoop_variable_tracer_cut(&self->variables, event);
 }
 
 static void flush_mark(SwoopEventSink *self, SwoopMark *mark)
@@ -66,6 +78,7 @@ static void add_loss(SwoopEventSink *self, const SwoopEvent *event)
     swoop_interrupts_note_loss(self->interrupts, event->packet.kind != SWOOP_PACKET_OVERFLOW);
     swoop_dwt_counters_add(&self->counters, self->session, event);
     swoop_itm_text_note_loss(self->console, event);
+    cut_runs_and_variables(self, event);
     if (event->packet.kind == SWOOP_PACKET_OVERFLOW)
         mark_loss(self, &self->overflow, event->time_ns, 1);
     else if (event->packet.kind == SWOOP_PACKET_DAMAGE)
@@ -80,15 +93,29 @@ void swoop_event_sink_add(SwoopEventSink *self, const SwoopEvent *events, gsize 
         switch (event->packet.kind) {
         case SWOOP_PACKET_EXCEPTION:
             swoop_interrupts_add(self->interrupts, event);
+            swoop_runs_add_context(self->runs, event);
             break;
         case SWOOP_PACKET_STIMULUS:
-            swoop_itm_text_add(self->console, event);
+            if (!swoop_marker_reader_add(&self->markers, event))
+                swoop_itm_text_add(self->console, event);
             break;
         case SWOOP_PACKET_COUNTER:
             swoop_dwt_counters_add(&self->counters, self->session, event);
             break;
         case SWOOP_PACKET_SWITCH:
-            switch_thread(self, event->packet.value, event->time_ns);
+            swoop_time_slices_add(&self->slices, event);
+            swoop_runs_add_context(self->runs, event);
+            break;
+        case SWOOP_PACKET_DATA_PC:
+            swoop_runs_add_match(self->runs, event);
+            break;
+        case SWOOP_PACKET_CALLED:
+        case SWOOP_PACKET_RETURNED:
+            swoop_runs_add_halt(self->runs, event);
+            break;
+        case SWOOP_PACKET_DATA_WRITE:
+        case SWOOP_PACKET_SEEN:
+            swoop_variable_tracer_add(&self->variables, event);
             break;
         default:
             add_loss(self, event);
@@ -100,10 +127,11 @@ void swoop_event_sink_add(SwoopEventSink *self, const SwoopEvent *events, gsize 
     swoop_dwt_counters_pass_time(&self->counters, self->session, now_ns);
 }
 
-void swoop_event_sink_finish(SwoopEventSink *self, gint64 now_ns)
+void swoop_event_sink_finish(SwoopEventSink *self, const SwoopEvent *end)
 {
-    switch_thread(self, 0, now_ns);
-    swoop_interrupts_finish(self->interrupts);
-    swoop_itm_text_finish(self->console, now_ns);
+    swoop_time_slices_add(&self->slices, end);
+    swoop_interrupts_finish(self->interrupts, end);
+    cut_runs_and_variables(self, end);
+    swoop_itm_text_finish(self->console, end->time_ns);
     self->counters = (SwoopDwtCounters){.core = self->counters.core}; /* drops the open period */
 }

@@ -1,15 +1,14 @@
 #include "swo/records/interrupts.h"
 
-#include <math.h>
-
 #define EXCEPTIONS 512
 
 typedef struct {
     guint number;
-    gint64 begin_ns;
-    guint64 begin_ticks;
+    SwoopEvent begin;
+    gint64 period_ns;
     guint64 paused_ticks;
-    gboolean certain;
+    gboolean certain; /* its entry was seen, and nothing has been lost since */
+    gboolean pause_is_inexact;
     gboolean near_damage;
 } Run;
 
@@ -19,6 +18,8 @@ struct SwoopInterrupts {
     const char *names[EXCEPTIONS]; /* the session's */
     Run open[EXCEPTIONS];          /* outermost first; no exception nests within itself */
     guint depth;
+    SwoopPeriod periods[EXCEPTIONS];
+    guint stretch;         /* counts the losses */
     gboolean after_damage; /* and no exception packet has come since */
     gboolean joined;       /* a handler that ends from now on also began within the trace */
 };
@@ -28,8 +29,13 @@ SwoopInterrupts *swoop_interrupts_new(SwoopSession *session, guint core)
     return SWOOP_NEW(SwoopInterrupts, session, core);
 }
 
-/* The duration comes from the ticks, since times are sometimes pulled towards the host's clock. */
-static void close_innermost(SwoopInterrupts *self, const SwoopEvent *exit)
+static guint64 clock_hz(const SwoopInterrupts *self)
+{
+    return swoop_session_settings(self->session)->clock_hz;
+}
+
+/* `end` is its exit, the end of the trace if that is `cut`, or NULL. */
+static void close_innermost(SwoopInterrupts *self, const SwoopEvent *end, gboolean cut)
 {
     const Run *run = &self->open[--self->depth];
     if (self->names[run->number] == NULL && run->near_damage) {
@@ -39,28 +45,28 @@ static void close_innermost(SwoopInterrupts *self, const SwoopEvent *exit)
     }
     if (self->names[run->number] == NULL)
         self->names[run->number] = swoop_session_name_exception(self->session, run->number);
-    SwoopSpan span = {SWOOP_LANE_INTERRUPTS, self->names[run->number], run->begin_ns, SWOOP_NO_TIME,
-                      .core = self->core};
-
-    gboolean certain = run->certain && exit != NULL && exit->exact;
-    guint64 ticks = certain ? exit->ticks - run->begin_ticks : 0;
-    if (certain) {
-        double tick_ns = 1e9 / swoop_session_settings(self->session)->clock_hz;
-        span.end_ns = span.begin_ns + llround(ticks * tick_ns);
-        span.paused_ns = llround(run->paused_ticks * tick_ns);
-    }
+    SwoopSpan span = {SWOOP_LANE_INTERRUPTS, self->names[run->number], run->begin.time_ns,
+                      SWOOP_NO_TIME,         .core = self->core,       .period_ns = run->period_ns};
+    if (run->certain && end != NULL)
+        (cut ? swoop_span_set_cut : swoop_span_set_bounds)(&span, &run->begin, end, clock_hz(self));
+    gboolean has_end = span.end_ns != SWOOP_NO_TIME, exact = has_end && span.slack_ns == 0;
+    span.own_is_unknown |= has_end && run->pause_is_inexact;
+    if (exact && !span.own_is_unknown)
+        span.paused_ns = swoop_ticks_ns(run->paused_ticks, clock_hz(self));
     swoop_session_add_span(self->session, &span);
 
     if (self->depth > 0) {
-        self->open[self->depth - 1].paused_ticks += ticks;
-        self->open[self->depth - 1].certain &= certain;
+        Run *outer = &self->open[self->depth - 1];
+        outer->paused_ticks += exact ? end->ticks - run->begin.ticks : 0;
+        outer->pause_is_inexact |= !exact;
+        outer->certain &= has_end;
     }
 }
 
 static void abandon_down_to(SwoopInterrupts *self, guint depth)
 {
     while (self->depth > depth)
-        close_innermost(self, NULL);
+        close_innermost(self, NULL, FALSE);
 }
 
 /* 0 if it is not open. */
@@ -74,8 +80,13 @@ static guint depth_of(const SwoopInterrupts *self, guint number)
 
 static void open_run(SwoopInterrupts *self, const SwoopEvent *event, gboolean certain)
 {
+    guint number = event->packet.id;
+    self->stretch += !certain;
+    gint64 period_ns =
+        certain ? swoop_period_take(&self->periods[number], event, self->stretch, clock_hz(self))
+                : 0;
     self->open[self->depth++] =
-        (Run){event->packet.id, event->time_ns, event->ticks, 0, certain, self->after_damage};
+        (Run){number, *event, period_ns, .certain = certain, .near_damage = self->after_damage};
 }
 
 void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event)
@@ -87,7 +98,7 @@ void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event)
     } else if (event->packet.value == SWOOP_EXCEPTION_ENTERED) {
         if (depth > 0)
             abandon_down_to(self, depth - 1);
-        open_run(self, event, event->exact);
+        open_run(self, event, TRUE);
         self->joined = TRUE;
     } else if (depth > 0 || self->joined) {
         if (depth > 0) {
@@ -97,7 +108,7 @@ void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event)
             open_run(self, event, FALSE);
         }
         if (event->packet.value == SWOOP_EXCEPTION_EXITED)
-            close_innermost(self, event);
+            close_innermost(self, event, FALSE);
     }
     self->after_damage = FALSE;
 }
@@ -110,10 +121,13 @@ void swoop_interrupts_note_loss(SwoopInterrupts *self, gboolean damage)
         self->open[i].near_damage |= damage;
     }
     self->after_damage |= damage;
+    self->stretch++;
 }
 
-void swoop_interrupts_finish(SwoopInterrupts *self)
+void swoop_interrupts_finish(SwoopInterrupts *self, const SwoopEvent *end)
 {
-    abandon_down_to(self, 0);
+    while (self->depth > 0)
+        close_innermost(self, end, TRUE);
+    self->stretch++;
     self->joined = FALSE;
 }

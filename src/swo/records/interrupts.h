@@ -1,7 +1,7 @@
 /* SwoopInterrupts: turns one core's exception trace into a span for each run of a handler.
  *
- * A run counts if its entry or its exit was seen. It has a duration only if both were, each with an
- * exact timestamp and with nothing lost in between.
+ * A run counts if its entry or its exit was seen. It has a duration only if both were, with
+ * nothing lost in between, and an exact one only if their timestamps are.
  *
  * Ownership: borrows the session. Threading: belongs to the session's thread.
  */
@@ -22,4 +22,4 @@ void swoop_interrupts_add(SwoopInterrupts *self, const SwoopEvent *event);
 void swoop_interrupts_note_loss(SwoopInterrupts *self, gboolean damage);
 
 /* Counts the runs that are still open. What is added afterwards does not follow on. */
-void swoop_interrupts_finish(SwoopInterrupts *self);
+void swoop_interrupts_finish(SwoopInterrupts *self, const SwoopEvent *end);

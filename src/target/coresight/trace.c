@@ -175,9 +175,18 @@ static double wanted_interval(const SwoopTraceSetup *setup)
     return swoop_interval_at_least((double)setup->clock_hz / setup->rate_hz);
 }
 
+gboolean swoop_trace_has_instruments(const SwoopTraceEvents *events)
+{
+    gboolean any = events->marker_ports != 0 || events->has_halts;
+    for (guint n = 0; n < SWOOP_TRACING_COMPARATORS; n++)
+        any |= events->matches[n].function != 0;
+    return any;
+}
+
 static gboolean has_timestamps(const SwoopTraceSetup *setup)
 {
-    return setup->events.exceptions || (setup->events.watch.size != 0 && !setup->untimed);
+    return setup->events.exceptions || swoop_trace_has_instruments(&setup->events) ||
+           (setup->events.watch.size != 0 && !setup->untimed);
 }
 
 static double bits_per_sample(const SwoopTraceSetup *setup)
@@ -195,8 +204,9 @@ static guint32 choose_interval(const SwoopTraceSetup *setup)
     const SwoopTraceEvents *events = &setup->events;
     double cycle_bits = setup->clock_hz * bits_per_sample(setup), wanted = wanted_interval(setup);
     double densest = cycle_bits / (SWOOP_LINK_HEADROOM * setup->baud);
-    gboolean bursts = events->exceptions || events->counters || setup->sparse;
-    if (wanted == 0 && (bursts || events->console || events->watch.size != 0))
+    gboolean bursts = events->exceptions || events->counters || setup->sparse ||
+                      swoop_trace_has_instruments(events);
+    if (wanted == 0 && (bursts || setup->read_seldom || events->console || events->watch.size != 0))
         densest =
             cycle_bits / MIN(setup->baud * (bursts ? SHARE_BESIDE_BURSTS : SHARE_BESIDE_EVENTS),
                              USUAL_BAUD * SHARE_BESIDE_EVENTS);
@@ -286,6 +296,31 @@ static gboolean silence(SwoopCore *core, GError **error)
            await_quiet(core, ITM_DRAIN_US, error);
 }
 
+static gboolean prepare_matches(SwoopCore *core, SwoopTraceSetup *setup, GError **error)
+{
+    for (guint n = 0; n < SWOOP_TRACING_COMPARATORS; n++) {
+        gboolean works = TRUE;
+        SwoopMatch match = setup->events.matches[n];
+        if (match.function != 0 && !swoop_comparator_set(core, n, match, &works, error))
+            return FALSE;
+        setup->refused_comparators |= !works << n;
+    }
+    return TRUE;
+}
+
+/* A run is timed only while the exception trace is on, so that its own time can be told. An entry
+ * has a higher comparator than its ends, and so goes on after them and off before them. */
+static gboolean switch_timing(SwoopCore *core, const SwoopTraceEvents *events, gboolean on,
+                              GError **error)
+{
+    for (guint n = 0; n < SWOOP_TRACING_COMPARATORS; n++)
+        if (events->matches[n].of_instruction &&
+            !swoop_comparator_switch(core, n, events->matches[n], on, error))
+            return FALSE;
+    return events->marker_ports == 0 ||
+           set_flags(core, ITM_TER, events->marker_ports, on ? events->marker_ports : 0, error);
+}
+
 /* Nothing is sent yet, since the ITM is off. */
 static gboolean prepare_events(SwoopCore *core, SwoopTraceSetup *setup, GError **error)
 {
@@ -293,6 +328,7 @@ static gboolean prepare_events(SwoopCore *core, SwoopTraceSetup *setup, GError *
     guint32 ctrl = 0;
     int comparator = 0;
     if ((events->counters && !swoop_core_read(core, DWT_CTRL, &ctrl, error)) ||
+        !prepare_matches(core, setup, error) ||
         (events->watch.size != 0 &&
          !swoop_comparator_take(core, swoop_match_writes(core, events->watch), &comparator, error)))
         return FALSE;
@@ -301,7 +337,7 @@ static gboolean prepare_events(SwoopCore *core, SwoopTraceSetup *setup, GError *
     if (comparator < 0)
         events->watch.size = 0;
     setup->comparator = MAX(comparator, 0);
-    return TRUE;
+    return switch_timing(core, events, FALSE, error);
 }
 
 /* Timestamps count core cycles only without SWOENA and the prescaler. */
@@ -343,8 +379,11 @@ static gboolean start_sampling(SwoopCore *core, SwoopTraceSetup *setup, GError *
         !set_field(core, DWT_CTRL, DWT_CTRL_POSTPRESET(15U) | DWT_CTRL_CYCTAP,
                    DWT_CTRL_POSTPRESET(preset) | (slow_tap ? DWT_CTRL_CYCTAP : 0), error) ||
         !set_field(core, DWT_CTRL, DWT_CTRL_SYNCTAP(3U), DWT_CTRL_SYNCTAP(1U), error) ||
-        !start_itm(core, setup, error) || !start_events(core, setup, error) ||
-        !set_flags(core, DWT_CTRL, sources, sources, error) ||
+        !start_itm(core, setup, error) || !start_events(core, setup, error))
+        return FALSE;
+    setup->pause_mark = swoop_core_mark(core);
+    if (!set_flags(core, DWT_CTRL, sources, sources, error) ||
+        !switch_timing(core, events, TRUE, error) ||
         !swoop_core_read(core, DWT_CTRL, &setup->dwt_ctrl, error))
         return FALSE;
     return setup->dwt_ctrl & DWT_CTRL_PCSAMPLENA ||
@@ -369,10 +408,9 @@ gboolean swoop_trace_start(SwoopCore *core, SwoopTraceSetup *setup, GError **err
            start_port(core, setup, error) && start_sampling(core, setup, error);
 }
 
-gboolean swoop_trace_pause(SwoopCore *core, GError **error)
+gboolean swoop_trace_pause(SwoopCore *core, const SwoopTraceSetup *setup, GError **error)
 {
-    /* Turning sampling on is the last change that swoop_trace_start() makes. */
-    return swoop_core_undo(core, swoop_core_mark(core) - 1, error);
+    return swoop_core_undo(core, setup->pause_mark, error);
 }
 
 /* A port that is off never reads as ready, so firmware that was waiting for it would hang. */

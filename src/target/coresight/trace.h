@@ -6,13 +6,17 @@
 #define SWOOP_BITS_PER_SAMPLE 50 /* five bytes, each with a start and a stop bit */
 #define SWOOP_LINK_HEADROOM 0.8  /* the share of the baud rate that is planned for */
 
-/* What is sent besides samples. Exceptions and a watch come with timestamps, in core cycles. */
+/* What is sent besides samples. All but the counters and the console come with timestamps, in core
+ * cycles. */
 typedef struct {
     gboolean exceptions;
     gboolean counters; /* all the profiling counters but that of sleep */
     gboolean sleep_counter;
-    gboolean console; /* stimulus port 0 */
-    SwoopVariable watch;
+    gboolean console;    /* stimulus port 0 */
+    SwoopVariable watch; /* the current-thread pointer, on any comparator that is left */
+    SwoopMatch matches[SWOOP_TRACING_COMPARATORS];
+    guint32 marker_ports; /* stimulus ports whose writers never wait */
+    gboolean has_halts;   /* for timing, which need the timestamps too */
 } SwoopTraceEvents;
 
 /* What is 0 is worked out and filled in. */
@@ -30,15 +34,21 @@ typedef struct {
     guint32 least_interval;
     gboolean fast;        /* take the highest baud, for bursts; cleared if that is the usual one */
     gboolean sparse;      /* leave most of the link free, as exceptions and counters do anyway */
+    gboolean read_seldom; /* the probe has other work, so leave half of the link free */
     gboolean untimed;     /* a watch does without timestamps */
     gboolean events_only; /* the samples only show that the link works, so send the fewest */
     gboolean shifts_grid; /* see target/coresight/grid.h */
 
-    guint comparator;    /* the watch's */
-    guint32 first_value; /* of the watched variable, as the samples began */
-    guint32 dwt_ctrl;    /* as it was set */
-    guint console_mark;  /* in the core's undo log */
+    guint comparator;          /* the watch's */
+    guint32 first_value;       /* of the watched variable, as the samples began */
+    guint32 dwt_ctrl;          /* as it was set */
+    guint refused_comparators; /* a bit for each that did not keep its match */
+    guint console_mark;        /* these two in the core's undo log */
+    guint pause_mark;
 } SwoopTraceSetup;
+
+/* Whether it times runs or traces variables. */
+gboolean swoop_trace_has_instruments(const SwoopTraceEvents *events);
 
 /* Whether the core, the chip and the probe have SWO at all. */
 gboolean swoop_trace_check_path(SwoopCore *core, GError **error);
@@ -58,7 +68,7 @@ gboolean swoop_trace_start(SwoopCore *core, SwoopTraceSetup *setup, GError **err
 double swoop_trace_sample_load(const SwoopTraceSetup *setup);
 
 /* Stops the samples at their source, so that the last of them can be read from the probe. */
-gboolean swoop_trace_pause(SwoopCore *core, GError **error);
+gboolean swoop_trace_pause(SwoopCore *core, const SwoopTraceSetup *setup, GError **error);
 
 /* After that: closes the stimulus port, if it was opened, when firmware is not waiting for it. */
 gboolean swoop_trace_close_console(SwoopCore *core, const SwoopTraceSetup *setup, GError **error);
