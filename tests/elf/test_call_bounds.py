@@ -124,6 +124,8 @@ CASES = {
                           "2: bl f; d: bl f; e: bx lr", "", "complete a", "complete d+ e"),
     "case by address": ("f: a: bx lr | main: ldr pc, [r1, r0, lsl #2]; .align 2; .word d + 1;"
                         "bl f; d: bl f; e: bx lr", "", "complete a", "complete d+ e"),
+    "computed goto": ("f: a: bx lr | main: adr.w r4, d + 1; bl f; d: bx r4", "", "complete a",
+                      "complete d+"),
     "conditional call": ("f: a: bx lr | main: it ne; blne f; d: nop", "", "complete a",
                          "complete d+"),
     "shared tail": ("f: b.w g | g: b.w h | h: a: bx lr | main: bl f; d: bl g; nop",

@@ -98,6 +98,14 @@ static void note_pointer(Scan *scan, const SwoopFunction *holder, guint32 value)
     }
 }
 
+/* A label's address may be built before the jump that uses it has been seen. */
+static void note_built(Scan *scan, guint32 value)
+{
+    if (function_at(scan, value & ~1U) == scan->function)
+        add_target(scan, value & ~1U);
+    note_pointer(scan, scan->function, value);
+}
+
 /* Addresses that the code builds: from halves, or from the PC. */
 static void follow_constants(Scan *scan, guint32 address, guint16 first, guint16 second)
 {
@@ -106,10 +114,10 @@ static void follow_constants(Scan *scan, guint32 address, guint16 first, guint16
     gboolean is_immediate = second < 0x8000;
     if ((first & 0xFBF0) == 0xF240 && is_immediate) { /* MOVW */
         *wide = immediate;
-        note_pointer(scan, scan->function, *wide);
+        note_built(scan, *wide);
     } else if ((first & 0xFBF0) == 0xF2C0 && is_immediate) { /* MOVT */
         if (immediate != 0)
-            note_pointer(scan, scan->function, (guint32)immediate << 16 | (*wide & 0xFFFF));
+            note_built(scan, (guint32)immediate << 16 | (*wide & 0xFFFF));
         *wide = (guint32)immediate << 16 | (*wide & 0xFFFF);
     } else if ((first & 0xF800) == 0x4800) { /* LDR (literal) */
         swoop_program_read_word(scan->self->program, pool + (first & 0xFF) * 4,
@@ -118,13 +126,12 @@ static void follow_constants(Scan *scan, guint32 address, guint16 first, guint16
         swoop_program_read_word(scan->self->program, pool + (second & 0xFFF),
                                 &scan->constants[second >> 12]);
     } else if ((first & 0xFF78) == 0x4478) { /* ADD Rd, PC */
-        note_pointer(scan, scan->function,
-                     scan->constants[(first >> 4 & 8) | (first & 7)] + address + 4);
+        note_built(scan, scan->constants[(first >> 4 & 8) | (first & 7)] + address + 4);
     } else if ((first & 0xF800) == 0xA000) { /* ADR */
-        note_pointer(scan, scan->function, (pool + (first & 0xFF) * 4) | 1);
+        note_built(scan, (pool + (first & 0xFF) * 4) | 1);
     } else if (((first & 0xFBFF) == 0xF20F || (first & 0xFBFF) == 0xF2AF) && is_immediate) {
         guint distance = immediate & 0xFFF;
-        note_pointer(scan, scan->function, (first & 0x80 ? pool - distance : pool + distance) | 1);
+        note_built(scan, (first & 0x80 ? pool - distance : pool + distance) | 1);
     }
 }
 
@@ -219,7 +226,7 @@ static gboolean take_instruction(Scan *scan, guint32 address, guint16 first, gui
 static gboolean is_credible(const Scan *scan, guint32 address, guint16 first, guint16 second)
 {
     if (!scan->function->is_section)
-        return first != LLD_PADDING || scan->may_go_on;
+        return first != LLD_PADDING || scan->may_go_on || (second != 0 && second != LLD_PADDING);
     SwoopEffect effect = swoop_thumb_effect(first, second);
     const SwoopFunction *target = function_at(scan, address + effect.amount);
     return swoop_thumb_size(first) == 4 &&

@@ -31,7 +31,7 @@ typedef struct {
     SwoopGlobals *self;
     const SwoopImage *image;
     gint64 offset;
-    GHashTable *typed;    /* the linked addresses of the variables that DWARF describes */
+    GHashTable *typed;    /* the symbols of the variables that DWARF describes */
     GHashTable *declared; /* SwoopVariableFacts by name */
     GHashTable *reworked; /* names */
 } Survey;
@@ -103,7 +103,7 @@ static gboolean add_static(Survey *survey, const SwoopVariableFacts *facts)
     if (symbol == NULL &&
         (facts->base == 0 || facts->base >= G_MAXUINT32 - 1 || place.section == G_MAXUINT))
         return FALSE;
-    g_hash_table_add(survey->typed, GSIZE_TO_POINTER(facts->address));
+    g_hash_table_add(survey->typed, (gpointer)symbol);
     /* DWARF 2 has no namespaces, but the symbol tells them. */
     const char *name = symbol != NULL && g_str_has_prefix(symbol->name, "_ZN")
                            ? name_of(survey->self, symbol)
@@ -134,7 +134,7 @@ static void add_described(Survey *survey, const GArray *variables)
 static void add_symbol(Survey *survey, const SwoopSymbol *symbol)
 {
     gboolean is_label = symbol->kind != SWOOP_SYMBOL_DATA;
-    gboolean is_typed = g_hash_table_contains(survey->typed, GSIZE_TO_POINTER(symbol->address));
+    gboolean is_typed = g_hash_table_contains(survey->typed, symbol);
     gboolean is_declared = g_hash_table_contains(survey->declared, symbol->name);
     if (is_label ? !is_declared && !swoop_address_is_peripheral(symbol->address) : is_typed)
         return;
