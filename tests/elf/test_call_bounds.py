@@ -197,6 +197,11 @@ def test_a_veneer_is_followed_both_ways(tmp_path, compiler, cpu):
         assert (found.returns, found.landings) == (placed("complete a"), placed("complete d"))
 
 
+def test_a_library_alias_keeps_the_name_that_was_asked_for(tmp_path):
+    image, _ = assemble(tmp_path, "f: bx lr; .global __f; .thumb_set __f, f | main: bl f; nop")
+    assert [found.name for found in ask(image, ["f", "__f"]).values()] == ["f", "__f"]
+
+
 def test_folded_functions_are_named_together(tmp_path):
     (tmp_path / "a.c").write_text("""volatile int port;
         __attribute__((noinline)) void left(void) { port = 1; }

@@ -1,5 +1,6 @@
 """Expressions to watch. Each is judged by the first value that its layout finds in the ELF."""
 
+import random
 import struct
 import subprocess
 from collections import namedtuple
@@ -106,7 +107,7 @@ def test_each_expression_leads_to_its_value(tmp_path, compiler, flags):
         "enum state", "Reading", "uint16_t", "uint32_t"]
     assert "optimised away" in answers["dropped"][1]
     assert "-O0" in flags or "optimised away" in answers["folded"][1]
-    assert "local variable of tick" in answers["scratch"][1]
+    assert "local variable, as in tick" in answers["scratch"][1]
     assert all(text in answers["count"][1]
                for text in ("Several", "variables.c::count", "variables-other.cpp::count"))
 
@@ -145,7 +146,7 @@ def test_each_mistake_is_named(image):
         "main.c::count": "no variable “main.c::count”. The nearest names are variables",
         "taps[4]": "[4] is past the bounds of “taps”, whose last element is [3]",
         "grid[1][3]": "past the bounds of “grid[1]”",
-        "dropped": "the linker dropped it", "argument": "local variable of tick",
+        "dropped": "the linker dropped it", "argument": "local variable, as in tick",
         "tick": "is a function", "current.speed": "Write “->speed”",
         "motor->speed": "neither a pointer nor an array: its type is struct motor",
         "state.x": "has no members", "*anything": "its type is void *",
@@ -162,6 +163,20 @@ def test_each_mistake_is_named(image):
     answers = ask(image, mistakes)
     assert {text: answers[text] for text, words in mistakes.items()
             if answers[text][0] or words not in answers[text][1]} == {}
+
+
+@pytest.mark.parametrize("section", [".debug_info", ".debug_abbrev", ".debug_str"])
+def test_damaged_dwarf_gives_each_expression_a_watch_or_a_reason(image, elf, section):
+    sound, chance = image.read_bytes(), random.Random(section)
+    _, offset, size = section_headers(sound)[section]
+    expressions = ["state", "frame", "*current", "dsp::filter", "grid[1]", "calls", "scratch"]
+    for _ in range(15):
+        data = bytearray(sound)
+        for _ in range(3):
+            data[offset + chance.randrange(size)] = chance.randrange(256)
+        elf.write_bytes(data)
+        answers = [line.split("\t") for line in lines_of("watches", elf, expressions)]
+        assert [bool(answer[:-1]) != bool(answer[-1]) for answer in answers] == [True] * 7
 
 
 def test_an_offset_moves_constants_but_not_ram(tmp_path):

@@ -204,6 +204,9 @@ static char *name_with_aliases(SwoopProgram *program, const SwoopFunction *funct
         if (symbol->address != function->address - offset)
             break;
         SwoopName name = swoop_name_from_symbol(symbol->name, strings);
+        if (g_str_has_prefix(text, "__") && g_str_equal(name.whole, text) &&
+            !g_str_equal(name.whole, function->name))
+            first = name.whole;
         if (symbol->kind != SWOOP_SYMBOL_FUNCTION || g_str_equal(name.whole, function->name) ||
             g_str_has_prefix(symbol->name, "__") || g_strcmp0(name.brief, other) == 0)
             continue;
@@ -212,7 +215,7 @@ static char *name_with_aliases(SwoopProgram *program, const SwoopFunction *funct
         if (g_str_equal(name.brief, text) || g_str_equal(name.whole, text))
             first = name.brief;
     }
-    return others == 0   ? g_steal_pointer(&own)
+    return others == 0   ? g_strdup(first)
            : others == 1 ? g_strdup_printf("%s or %s", first, first == own ? other : own)
                          : g_strdup_printf("%s or %u others", first, others);
 }

@@ -322,10 +322,11 @@ static char *explain_absent(const SwoopVariableFacts *facts, const char *text)
     gsize scope = last_part(facts->name) - facts->name;
     switch (facts->storage) {
     case SWOOP_STORAGE_LOCAL:
-        return g_strdup_printf("“%s” is a local variable of %.*s, or a static there that was "
-                               "optimised away, so it has no fixed address. Make it static and "
-                               "volatile.",
-                               text, (int)MAX(scope, 2) - 2, facts->name);
+        return g_strdup_printf(
+            "“%s” is a local variable, as in %.*s, or a function's static that was "
+            "optimised away, so it has no fixed address. Make it static and "
+            "volatile.",
+            text, (int)MAX(scope, 2) - 2, facts->name);
     case SWOOP_STORAGE_THREAD:
         return g_strdup_printf("“%s” is thread-local, so it has no fixed address.", text);
     case SWOOP_STORAGE_REWORKED:
