@@ -45,16 +45,18 @@ def crowd(tmp_path_factory):
 def test_statistics_are_those_of_the_exact_runs(crowd, begin, end):
     session, spans = crowd
     spans = [it for it in spans if begin is None or begin <= it["time"] < end]
-    row = rows(session, *(["--from", f"{begin}ns", "--until", f"{end}ns"] if begin else []))["control"]
+    chosen = ["--from", f"{begin}ns", "--until", f"{end}ns"] if begin else []
+    row = rows(session, *chosen)["control"]
     exact = [it for it in spans if "slack" not in it]
-    assert (row["count"], row["timed"], row["timed_elapsed"]) == (len(spans), len(exact), len(exact))
+    assert row["count"] == len(spans) and row["timed"] == row["timed_elapsed"] == len(exact)
     for kind, times in (("", sorted(it["end"] - it["time"] - it["paused"] for it in exact)),
                         ("_elapsed", sorted(it["end"] - it["time"] for it in exact))):
         assert ns(row[f"min{kind}_s"]) == times[0] and ns(row[f"max{kind}_s"]) == times[-1]
         assert row[f"mean{kind}_s"] == pytest.approx(statistics.fmean(times) / 1e9, rel=1e-8)
         assert row[f"max{kind}_cycles"] == times[-1] // 10
         for percent in 50, 99:
-            true, found = times[math.ceil(len(times) * percent / 100) - 1], ns(row[f"p{percent}{kind}_s"])
+            true = times[math.ceil(len(times) * percent / 100) - 1]
+            found = ns(row[f"p{percent}{kind}_s"])
             assert found in times and true <= found <= true * 1.004
     periods = [it["period"] for it in spans if it["period"]]
     assert (ns(row["period_min_s"]), ns(row["period_max_s"])) == (min(periods), max(periods))
@@ -137,7 +139,8 @@ def test_cycles_need_one_clock_of_the_core(tmp_path):
 def test_a_row_without_own_times_shows_elapsed_ones(tmp_path):
     session = write_session(tmp_path / "a.swoop", None, periodic("f", MS, STEADY, own_is_unknown=1))
     row = rows(session)["f"]
-    assert (row["timed"], row["mean_s"], row["p99_s"], row["mean_elapsed_s"]) == (0, None, None, 1e-4)
+    assert (row["timed"], row["mean_s"], row["p99_s"]) == (0, None, None)
+    assert row["mean_elapsed_s"] == 1e-4
     table = cli("events", session).stdout
     assert "100 µs" in table and "f (elapsed)" in table and "--exceptions" in table
 
@@ -151,23 +154,27 @@ def test_activations_go_by_their_threads_names(tmp_path):
     assert list(found) == ["tick", "motor", "log"] and found["motor"]["lane"] == "Threads"
     assert (found["motor"]["over_deadline"], found["motor"]["period_mean_s"]) == (1, 0.001)
     assert list(rows(session, "--thread", "log")) == ["tick", "log"]
-    assert [run["duration_s"] for run in cli_json("events", session, "--runs", "motor")["rows"]] == [
-        0.0005, 0.0003]
+    runs = cli_json("events", session, "--runs", "motor")["rows"]
+    assert [run["duration_s"] for run in runs] == [0.0005, 0.0003]
     cli("check", session, "--max-time", "motor=400us", status=3)
+
+
+def warning(code):
+    return {"kind": "warning", "name": code, "message": "It went wrong."}
 
 
 DOUBTS = {  # what is added to steady runs of 100 µs; the maximum; check's status at 200 µs, and why
     "none": ([], "100 µs", 0, ""),
     "overflow": ([{"kind": "mark", "mark": OVERFLOW, "time": MS}], "≥100 µs", 1, "was lost"),
     "gap": ([{"kind": "mark", "mark": GAP, "time": MS}], "≥100 µs", 1, "was lost"),
-    "other lane's loss": ([{"kind": "warning", "name": "events-lost", "message": "x"}], "100 µs", 0, ""),
+    "other lane's loss": ([warning("events-lost")], "100 µs", 0, ""),
     "unseen": ([span("f", 500 * US, US, follows_unseen=1)], "≥100 µs", 1, "went unseen"),
     "no time": ([span("f", 500 * US, None)], "≥100 µs", 1, "begins at 0.000500 s"),
     "short slack": ([span("f", 500 * US, US, slack=99 * US)], "100 µs", 0, ""),
     "slack within": ([span("f", 500 * US, 150 * US, slack=50 * US)], "≥150 µs", 0, ""),
     "slack beyond": ([span("f", 500 * US, US, slack=200 * US)], "≥100 µs", 1, "1 of its runs"),
-    "cut but over": ([span("f", 500 * US, 201 * US, slack=ENDLESS)], "≥201 µs", 3, "at least 201 µs"),
-    "fault": ([{"kind": "warning", "name": "fault", "message": "It faulted."}], "100 µs", 1, "[fault]"),
+    "cut but over": ([span("f", 500 * US, 201 * US, slack=ENDLESS)], "≥201 µs", 3, "at least 201"),
+    "fault": ([warning("fault")], "100 µs", 1, "[fault]"),
 }
 
 
@@ -195,7 +202,8 @@ def test_a_range_can_leave_a_doubt_out(tmp_path):
                                 "value": 1e-4, "low": 1e-4, "high": 1e-4, "verdict": "within"}]
     verdict = cli_json("check", session, *limit, "--from", "2s", status=1)
     assert (verdict["verdict"], verdict["rows"][0]["high"]) == ("undecided", None)
-    assert "unseen" in cli("check", session, *limit, "--from", "1s", "--until", "1.01s", status=1).stderr
+    assert "unseen" in cli("check", session, *limit, "--from", "1s", "--until", "1.01s",
+                           status=1).stderr
     assert "no run" in cli("check", session, *limit, "--from", "4.99s", status=1).stderr
 
 
@@ -223,7 +231,8 @@ def test_a_fix_that_leaves_a_rare_overrun_is_plain(tmp_path):
 
 def test_runs_are_compared_without_samples(tmp_path):
     old, new = (write_session(tmp_path / f"{length}.swoop", None,
-                              periodic("press", MS, [length] * 3, lane="Events")) for length in (US, 2 * US))
+                              periodic("press", MS, [length] * 3, lane="Events"))
+                for length in (US, 2 * US))
     report = cli_json("diff", old, new)
     assert report["load"]["change"] is None and "no-samples" in codes(report)
     assert [(row["old_max_s"], row["new_max_s"]) for row in report["events"]] == [(1e-6, 2e-6)]
@@ -234,7 +243,8 @@ def test_runs_are_compared_without_samples(tmp_path):
 def test_an_old_session_gets_only_the_figures_that_are_certain(tmp_path, has_losses):
     session = write_session(tmp_path / "old.swoop", None, [
         {"kind": "thread", "id": 1, "name": "a"}, {"kind": "thread", "id": 2, "name": "b"},
-        {"kind": "end", "time": 30 * MS}, *[{"kind": "mark", "mark": GAP, "time": MS}] * has_losses])
+        {"kind": "end", "time": 30 * MS},
+        *[{"kind": "mark", "mark": GAP, "time": MS}] * has_losses])
     slices = [(0, 1, 1), (1, 4, 2), (4, 6, 1), (6, 9, 2), (9, 11, 1), (11, 30, 2)]
     with closing(sqlite3.connect(session)) as db, db:
         db.executescript(TO_FORMAT_2)

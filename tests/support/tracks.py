@@ -1,4 +1,4 @@
-"""A session's spans, counters and readings as rows, read as docs/session-format.md describes them."""
+"""A session's spans, counters and readings as rows, read as docs/session-format.md says."""
 
 import contextlib
 import sqlite3

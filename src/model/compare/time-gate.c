@@ -50,14 +50,14 @@ static char *describe(const SwoopEventRow *row, gboolean is_bound, const char *d
     g_autofree char *start = g_strdup_printf("The longest run of %s took %s%s", title,
                                              is_bound ? "at least " : "", longest);
     if (row->misses.over > 0)
-        return g_strdup_printf("%s, above the limit of %s, as were %s%s of %s runs.", start, limit,
+        return g_strdup_printf("%s, above the limit of %s. Runs over it: %s%s of %s.", start, limit,
                                row->misses_are_lower_bound ? "at least " : "",
                                swoop_format_count(row->misses.over).text,
                                swoop_format_count(row->count).text);
     if (doubt != NULL)
         return g_strdup_printf("%s, and may be above the limit of %s. %s", start, limit, doubt);
-    return g_strdup_printf("%s, within the limit of %s, in %s runs.", start, limit,
-                           swoop_format_count(row->count).text);
+    return g_strdup_printf("%s, within the limit of %s, in %s run%s.", start, limit,
+                           swoop_format_count(row->count).text, row->count == 1 ? "" : "s");
 }
 
 static void judge_row(SwoopFinding *finding, const SwoopEventRow *row, const SwoopProfile *profile)

@@ -265,12 +265,17 @@ static void tally_summary(const SwoopTrackSummary *summary, gpointer tally)
     swoop_span_tally_add_summary(tally, summary);
 }
 
+SwoopTrackReader swoop_tallying_reader(SwoopSpanTally *tally)
+{
+    return (SwoopTrackReader){tally_span, .data = tally, .summary = tally_summary,
+                              .coarse_ns = G_MAXINT64, .with_classes = TRUE};
+}
+
 SwoopSpanTally *swoop_store_tally_spans(SwoopStore *self, SwoopRange range)
 {
     SwoopSpanTally *tally = swoop_span_tally_new();
-    swoop_store_read_tracks(self, range,
-                            &(SwoopTrackReader){tally_span, NULL, tally, .summary = tally_summary,
-                                                .coarse_ns = G_MAXINT64, .with_classes = TRUE});
+    SwoopTrackReader reader = swoop_tallying_reader(tally);
+    swoop_store_read_tracks(self, range, &reader);
     return tally;
 }
 

@@ -139,6 +139,7 @@ typedef struct {
 } SwoopTrackReader;
 
 void swoop_store_read_tracks(SwoopStore *self, SwoopRange range, const SwoopTrackReader *reader);
+SwoopTrackReader swoop_tallying_reader(SwoopSpanTally *tally);
 SwoopSpanTally *swoop_store_tally_spans(SwoopStore *self, SwoopRange range);
 
 /* In store-readings.c. Readings come in the order in which they were added. */

@@ -3,6 +3,7 @@
 #include "model/store/number-stream.h"
 
 #define LONGEST_NS (2 * SWOOP_MAX_TIME_NS)
+#define LONGEST_REAL_NS 0x1p60 /* the same, rounded up */
 
 static void put_figures(GString *out, const SwoopDurations *durations)
 {
@@ -92,7 +93,7 @@ static void take_figures(SwoopNumberStream *in, guint64 most, SwoopDurations *du
     durations->count = swoop_stream_take(in, most);
     if (durations->count == 0)
         return;
-    durations->total_ns = take_up_to(in, (double)most * (double)LONGEST_NS);
+    durations->total_ns = take_up_to(in, (double)most * LONGEST_REAL_NS);
     durations->min_ns = (gint64)swoop_stream_take(in, LONGEST_NS);
     durations->max_ns = (gint64)swoop_stream_take(in, LONGEST_NS);
     *in->sound &= durations->min_ns <= durations->max_ns;
@@ -103,8 +104,8 @@ static void take_periods(SwoopNumberStream *in, guint64 most, SwoopPeriods *peri
     periods->count = swoop_stream_take(in, most);
     if (periods->count == 0)
         return;
-    periods->mean_ns = take_up_to(in, (double)LONGEST_NS);
-    periods->squares = take_up_to(in, (double)most * (double)LONGEST_NS * (double)LONGEST_NS);
+    periods->mean_ns = take_up_to(in, LONGEST_REAL_NS);
+    periods->squares = take_up_to(in, (double)most * LONGEST_REAL_NS * LONGEST_REAL_NS);
     periods->min_ns = (gint64)swoop_stream_take(in, LONGEST_NS);
     periods->max_ns = (gint64)swoop_stream_take(in, LONGEST_NS);
     *in->sound &= periods->min_ns <= periods->max_ns;
@@ -164,7 +165,7 @@ gboolean swoop_track_details_decode(SwoopTrackSummary *summary, GBytes *details,
         summary->last_bits = swoop_stream_take(&in, G_MAXUINT64);
         return sound;
     }
-    summary->elapsed_ns = take_up_to(&in, (double)summary->count * (double)LONGEST_NS);
+    summary->elapsed_ns = take_up_to(&in, (double)summary->count * LONGEST_REAL_NS);
     summary->longest_ns = (gint64)swoop_stream_take(&in, LONGEST_NS);
     take_runs(&in, summary->count, with_classes, &summary->runs);
     return sound;

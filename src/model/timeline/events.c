@@ -272,9 +272,7 @@ static void visit_span(const SwoopSpan *span, gpointer data)
 static gboolean wants_kind(const SwoopTrackSummary *summary, gpointer data)
 {
     const Visit *visit = data;
-    const char *const *names = visit->visitor->names;
-    return (names == NULL || g_strv_contains(names, summary->kind.name)) &&
-           (visit->visitor->wants == NULL || visit->visitor->wants(summary, visit->visitor->data));
+    return visit->visitor->wants == NULL || visit->visitor->wants(summary, visit->visitor->data);
 }
 
 static void pass_time(gint64 time_ns, gpointer data)

@@ -52,7 +52,6 @@ gboolean swoop_session_check_run_name(SwoopSession *session, const char *name, G
 typedef struct {
     void (*span)(const SwoopSpan *span, gpointer data);
     gpointer data;
-    const char *const *names; /* unless NULL, spans of other names may be left out */
 
     /* No span that is still to come was submitted or begins before `time_ns`. It may be NULL. */
     void (*reached)(gint64 time_ns, gpointer data);

@@ -122,7 +122,7 @@ SwoopOccurrences *swoop_occurrences_new(SwoopSession *session, const SwoopQuery 
     Search search = {wanted, filter, self->longest, SWOOP_NO_TIME,
                      starts, TRUE,   SWOOP_NO_TIME, &self->until_other};
     if (!swoop_session_foreach_span(
-            session, query, &(SwoopSpanVisitor){visit, &search, NULL, pair_up, may_matter}, error))
+            session, query, &(SwoopSpanVisitor){visit, &search, pair_up, may_matter}, error))
         return NULL;
     trim(&search);
     pair_up(G_MAXINT64, &search);

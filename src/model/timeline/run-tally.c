@@ -12,16 +12,6 @@ const char *swoop_run_name(const SwoopQueryFilter *filter, const char *lane, con
     return info != NULL ? info->name : NULL;
 }
 
-static void tally_span(const SwoopSpan *span, gpointer tally)
-{
-    swoop_span_tally_add(tally, span);
-}
-
-static void tally_summary(const SwoopTrackSummary *summary, gpointer tally)
-{
-    swoop_span_tally_add_summary(tally, summary);
-}
-
 SwoopSpanTally *swoop_tally_runs(const SwoopQueryFilter *filter, SwoopSpanTally **part,
                                  gint64 *length_ns, GError **error)
 {
@@ -33,8 +23,7 @@ SwoopSpanTally *swoop_tally_runs(const SwoopQueryFilter *filter, SwoopSpanTally 
     if (swoop_query_has_range(query) && !swoop_session_check_time(session, error))
         return NULL;
     *part = swoop_span_tally_new();
-    SwoopTrackReader reader = {tally_span, .data = *part, .summary = tally_summary,
-                               .coarse_ns = G_MAXINT64, .with_classes = TRUE};
+    SwoopTrackReader reader = swoop_tallying_reader(*part);
     return swoop_session_read_chosen(session, query, &reader, NULL, length_ns, error) ? *part
                                                                                       : NULL;
 }

@@ -17,7 +17,7 @@ typedef struct {
 GtkWidget *swoop_event_detail_new(SwoopDocument *document, SwoopEventChoices choices);
 
 /* `range` is the one that `events` were counted in. */
-void swoop_event_detail_show(GtkWidget *detail, const SwoopEvents *events, guint row,
+void swoop_event_detail_show(GtkWidget *detail, const SwoopEvents *events, guint index,
                              SwoopRange range);
 
 /* The snapshot's query for a range, with all runs: those are selected here. It borrows strings. */
