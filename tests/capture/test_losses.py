@@ -24,7 +24,7 @@ def test_totals_after_a_loss_are_lower_bounds(tmp_path, session):
         assert row["count_is_lower_bound"] and row["total_is_lower_bound"] == (row["timed"] > 0)
     [row] = csv.DictReader(io.StringIO(cli("events", session, "--format", "csv").stdout))
     assert row["count_is_lower_bound"] == "true"
-    assert cli("events", session).stdout.count("≥") == 2 + (row["timed"] != "0")
+    assert cli("events", session).stdout.count("≥") == 2 + 2 * (row["timed"] != "0")
 
 
 @pytest.mark.parametrize("chip", ["stm32f4", "stm32h7"])
