@@ -55,7 +55,7 @@ def test_one_selection_drives_every_panel(tmp_path):
         wait_samples(everything)
 
         window.key("alt+8")
-        window.find("Elapsed 2 ms (2 ms to 2 ms)")
+        window.find("Elapsed 3 ms (3 ms to ≥3 ms)")
         window.find("Follows after 10 ms")
         window.click(window.find("0.120000 s"))
         wait_samples(3)
