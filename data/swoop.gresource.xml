@@ -5,6 +5,7 @@
     <file>ui/dialog.ui</file>
     <file>ui/doctor-dialog.ui</file>
     <file>ui/export-dialog.ui</file>
+    <file>ui/instruments-dialog.ui</file>
     <file>ui/options-dialog.ui</file>
     <file>ui/preferences-dialog.ui</file>
     <file>ui/reading-dialog.ui</file>

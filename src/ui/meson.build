@@ -1,9 +1,11 @@
 ui_sources = files(
   'main.c', 'renderer.c',
   'dialogs/dialog.c', 'dialogs/doctor-dialog.c', 'dialogs/export-dialog.c',
+  'dialogs/instruments-dialog.c', 'dialogs/name-item.c', 'dialogs/name-list.c',
   'dialogs/options-dialog.c', 'dialogs/preferences-dialog.c', 'dialogs/reading-dialog.c',
   'dialogs/roots-dialog.c',
   'document/baseline-model.c', 'document/document.c', 'document/hand-over.c', 'document/history.c',
+  'document/choices.c', 'document/instrument-words.c', 'document/instruments-model.c',
   'document/idle-actions.c', 'document/options-model.c', 'document/panel-query.c',
   'document/preferences.c', 'document/query-queue.c', 'document/snapshot.c', 'document/wording.c',
   'document/stretch-actions.c',
@@ -15,6 +17,7 @@ ui_sources = files(
   'panels/code/source-notice.c', 'panels/code/source-page.c',
   'panels/events/deadline-entry.c', 'panels/events/event-detail.c', 'panels/events/events-panel.c',
   'panels/events/histogram-bars.c', 'panels/events/histogram.c',
+  'panels/code/source-actions.c', 'panels/timing-menu.c',
   'panels/functions/function-table.c', 'panels/functions/line-texts.c',
   'panels/functions/profiler.c', 'panels/functions/rank-view.c', 'panels/functions/ranking.c',
   'panels/functions/stats-bar.c', 'panels/functions/table-cells.c',
@@ -33,7 +36,8 @@ ui_sources = files(
   'window/banners.c', 'window/filter-bar.c', 'window/rate-button.c', 'window/shortcuts-window.c',
   'window/stretch-chips.c',
   'window/thread-chips.c', 'window/window-actions.c', 'window/window-files.c',
-  'window/window-header.c', 'window/window-recording.c', 'window/window.c',
+  'window/window-header.c', 'window/window-instruments.c',
+  'window/window-recording.c', 'window/window.c',
 ) + [ui_resources, ui_schema]
 
 pkgdatadir_arg = '-DSWOOP_PKGDATADIR="@0@"'.format(get_option('prefix') / pkgdatadir)

@@ -3,6 +3,7 @@
 #include "import/inputs.h"
 #include "model/annotation/heat.h"
 #include "model/file/session-file.h"
+#include "ui/document/choices.h"
 #include "ui/document/hand-over.h"
 #include "ui/document/history.h"
 #include "ui/document/idle-actions.h"
@@ -133,6 +134,8 @@ static void capture_in_thread(GTask *task, gpointer object, gpointer data, GCanc
     SwoopDocument *self = object;
     GError *error = NULL;
     g_clear_pointer(&self->session, swoop_session_free);
+    if (self->config.file == NULL)
+        swoop_choices_prepare(&self->config);
     self->session = swoop_capture_run(
         &self->config, &(SwoopObserver){on_recorded, on_progressed, self}, self->stop, &error);
     if (self->session != NULL)

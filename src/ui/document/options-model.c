@@ -28,6 +28,9 @@ enum {
     (SWOOP_OPTION_UNDER_MODE | SWOOP_OPTION_OVERRIDES | SWOOP_OPTION_READS_ANY |                   \
      SWOOP_OPTION_READS_LITEOS)
 
+/* The options that are lists, and are remembered for each firmware. */
+static const char *const list_keys[] = {"watch", "time"};
+
 static const char *const mode_ids[] = {NULL, "swo", SWOOP_BOARD_MODES(SWOOP_MODE_ID)};
 
 G_DEFINE_FINAL_TYPE(SwoopOptionsModel, swoop_options_model, G_TYPE_OBJECT)
@@ -38,6 +41,17 @@ static gboolean set(SwoopConfig *config, const SwoopOption *option, const char *
 {
     g_autofree char *value = g_strstrip(g_strdup(text != NULL ? text : ""));
     return swoop_option_set(option, config, value[0] != '\0' ? value : NULL, error);
+}
+
+static char ***list_of(const SwoopConfig *config, const char *key)
+{
+    return G_STRUCT_MEMBER_P(config, swoop_option_find(key)->offset);
+}
+
+static void set_list(SwoopConfig *config, const char *key, char **list)
+{
+    g_auto(GStrv) old = *list_of(config, key);
+    *list_of(config, key) = list != NULL && list[0] != NULL ? g_strdupv(list) : NULL;
 }
 
 /* One option may change others, so all are announced. */
@@ -59,6 +73,12 @@ gboolean swoop_options_model_set(SwoopOptionsModel *self, const char *key, const
     gboolean read = set(&self->config, swoop_option_find(key), text, &self->problem);
     announce(self, read ? NULL : swoop_option_find(key));
     return read;
+}
+
+void swoop_options_model_set_list(SwoopOptionsModel *self, const char *key, char **list)
+{
+    set_list(&self->config, key, list);
+    announce(self, NULL);
 }
 
 const SwoopOption *swoop_options_model_unreadable(SwoopOptionsModel *self, const GError **problem)
@@ -98,6 +118,10 @@ static void recall_firmware(SwoopConfig *config, GKeyFile *file, const char *gro
     SWOOP_FOR_OPTIONS (option, SWOOP_OPTION_REMEMBERED) {
         g_autofree char *text = g_key_file_get_string(file, group, option->key, NULL);
         set(config, option, text, NULL);
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(list_keys); i++) {
+        g_auto(GStrv) list = g_key_file_get_string_list(file, group, list_keys[i], NULL, NULL);
+        set_list(config, list_keys[i], list);
     }
 }
 
@@ -150,6 +174,12 @@ void swoop_options_model_remember(SwoopOptionsModel *self)
         if (text != NULL)
             g_key_file_set_string(file, group, option->key, text);
     }
+    for (gsize i = 0; i < G_N_ELEMENTS(list_keys); i++) {
+        char **list = *list_of(config, list_keys[i]);
+        if (list != NULL)
+            g_key_file_set_string_list(file, group, list_keys[i], (const char *const *)list,
+                                       g_strv_length(list));
+    }
     swoop_preferences_store(FILE_NAME, file);
     self->changed = FALSE;
 }
@@ -186,6 +216,9 @@ SwoopOptionsModel *swoop_options_model_new(const SwoopConfig *command_line)
         if (given == NULL && (option->flags & SWOOP_OPTION_OVERRIDES || !has_mode))
             set(config, option, remembered, NULL);
     }
+    for (gsize i = 0; i < G_N_ELEMENTS(list_keys); i++)
+        if (*list_of(config, list_keys[i]) == NULL)
+            set_list(config, list_keys[i], *list_of(&self->board, list_keys[i]));
     return self;
 }
 
@@ -238,7 +271,11 @@ SwoopConfig swoop_options_model_for_recording(SwoopOptionsModel *self)
 {
     SwoopConfig config = swoop_config_copy(&self->config);
     SWOOP_FOR_OPTIONS (option, unmet_needs(&self->config))
-        swoop_option_set(option, &config, NULL, NULL);
+        if (option->kind == SWOOP_OPTION_PATHS)
+            set_list(&config, option->key, NULL);
+        else
+            swoop_option_set(option, &config, NULL, NULL);
+    set_list(&config, "time", NULL); /* SwoopInstrumentsModel adds these to the recording */
     if (config.exceptions) /* their bursts may bias SWO's samples, which must then be polled */
         g_clear_pointer(&config.mode, g_free);
     if (swoop_options_model_is_on_target(self))

@@ -44,6 +44,9 @@ SwoopConfig swoop_options_model_for_recording(SwoopOptionsModel *self);
  * cannot be read sets the default too, and returns FALSE. */
 gboolean swoop_options_model_set(SwoopOptionsModel *self, const char *key, const char *text);
 
+/* For "watch" and "time". `list` is copied, and is NULL if empty. */
+void swoop_options_model_set_list(SwoopOptionsModel *self, const char *key, char **list);
+
 /* The option that the last change gave such text, or NULL. `problem`, unless NULL, says why. */
 const SwoopOption *swoop_options_model_unreadable(SwoopOptionsModel *self, const GError **problem);
 

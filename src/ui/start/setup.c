@@ -29,6 +29,7 @@ struct _SwoopSetup {
     Remote on_target;
     GtkWidget *elf;
     GtkWidget *board_row;
+    GtkWidget *instruments_row;
 };
 
 G_DEFINE_FINAL_TYPE(SwoopSetup, swoop_setup, GTK_TYPE_BOX)
@@ -169,6 +170,16 @@ static void show_remote(const Remote *remote, const char *address)
         gtk_editable_set_text(remote->address, valid);
 }
 
+static void show_instruments(SwoopSetup *self, const SwoopConfig *config)
+{
+    g_autofree char *watched = config->watches != NULL ? g_strjoinv(", ", config->watches) : NULL;
+    g_autofree char *timed = config->timed != NULL ? g_strjoinv(", ", config->timed) : NULL;
+    g_autofree char *both =
+        g_strjoin(" · ", watched != NULL ? watched : timed, watched != NULL ? timed : NULL, NULL);
+    swoop_row_set_subtitle(self->instruments_row, *both != '\0' ? both : "Values and call times");
+    gtk_widget_set_visible(self->instruments_row, config->stream == NULL);
+}
+
 static void show_options(SwoopSetup *self)
 {
     const SwoopConfig *config = swoop_options_model_config(self->options);
@@ -179,6 +190,7 @@ static void show_options(SwoopSetup *self)
     show_remote(&self->stream, on_target ? NULL : config->stream);
     show_remote(&self->on_target, on_target ? config->stream : NULL);
     self->showing = FALSE;
+    show_instruments(self, config);
 
     g_autofree char *elves = config->elves != NULL ? g_strjoinv("\n", config->elves) : NULL;
     g_autofree char *overrides = swoop_options_model_describe(self->options);
@@ -239,6 +251,7 @@ static void swoop_setup_class_init(SwoopSetupClass *class)
     gtk_widget_class_bind_template_child(widget, SwoopSetup, sources);
     gtk_widget_class_bind_template_child(widget, SwoopSetup, elf);
     gtk_widget_class_bind_template_child(widget, SwoopSetup, board_row);
+    gtk_widget_class_bind_template_child(widget, SwoopSetup, instruments_row);
     swoop_class_add_signal(class, "listed");
 }
 

@@ -7,6 +7,8 @@ const SwoopShortcut swoop_shortcuts[] = {
     {"Clear the samples", "<Control>k", "win.clear"},
     {"Choose the ELF", "<Control>e", "win.choose-elf"},
     {"Recording options", "<Control><Shift>r", "win.options"},
+    {"Watch variables", "<Control><Shift>w", "win.watches"},
+    {"Time functions", "<Control><Shift>t", "win.timing"},
     {"Check the set-up", "<Control>d", "win.doctor"},
 
     {"General"},
@@ -39,6 +41,7 @@ const SwoopShortcut swoop_shortcuts[] = {
     {"Group by file", "<Control>g", "table.by-file"},
     {"Shares of busy time", "<Control>b", "table.busy"},
     {"Count as idle time", "<Control>l", "table.idle"},
+    {"Time the function, or stop", "<Control>t", "table.time"},
     {"Copy the row", "<Control>c", "table.copy"},
     {"Copy the table", "<Control><Shift>c", "table.copy-all"},
     {"Export as CSV", "<Control><Shift>s", "table.export"},
@@ -50,6 +53,8 @@ const SwoopShortcut swoop_shortcuts[] = {
     {"Next match", "<Control>g", "code.find-next"},
     {"Previous match", "<Control><Shift>g", "code.find-previous"},
     {"From line to instructions, and back", "Return"},
+    {"Watch the variable at the cursor", "<Shift>F9", "line.watch"},
+    {"Time the line’s function, or stop", "<Control>t", "line.time"},
     {"Open in the editor", "F4", "code.edit"},
 
     {"Timeline"},

@@ -79,7 +79,8 @@ static const SwoopWindowAction general_actions[] = {
 };
 
 static const SwoopWindowAction *const tables[] = {general_actions, swoop_window_file_actions,
-                                                  swoop_window_recording_actions};
+                                                  swoop_window_recording_actions,
+                                                  swoop_window_instrument_actions};
 
 void swoop_window_update_actions(SwoopWindow *self)
 {

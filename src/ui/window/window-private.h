@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/document/document.h"
+#include "ui/document/instruments-model.h"
 #include "ui/document/options-model.h"
 #include "ui/start/setup.h"
 #include "ui/tiles/tiles.h"
@@ -11,6 +12,7 @@ struct _SwoopWindow {
     AdwApplicationWindow parent_instance;
     SwoopDocument *document;
     SwoopOptionsModel *options;
+    SwoopInstrumentsModel *instruments;
     gboolean closing;                     /* as soon as the document is idle */
     void (*when_free)(SwoopWindow *self); /* waits for the probe to be let go */
     gboolean has_new_roots;               /* from the command line, and not yet remembered */
@@ -57,6 +59,11 @@ void swoop_window_offer_unsaved(SwoopWindow *self);
 extern const SwoopWindowAction swoop_window_recording_actions[];
 void swoop_window_record(SwoopWindow *self, const SwoopConfig *config);
 void swoop_window_go_on(SwoopWindow *self);
+void swoop_window_choose_shown_images(SwoopWindow *self);
+
+/* window-instruments.c */
+extern const SwoopWindowAction swoop_window_instrument_actions[];
+void swoop_window_add_instruments(SwoopWindow *self);
 
 /* window-header.c */
 void swoop_window_update_header(SwoopWindow *self);

@@ -82,7 +82,7 @@ void swoop_window_go_on(SwoopWindow *self)
 
 /* The header names the images of an opened file, so a recording is to use those. They are chosen
  * only when a recording is prepared, since looking at a file must not change what is remembered. */
-static void choose_shown_images(SwoopWindow *self)
+void swoop_window_choose_shown_images(SwoopWindow *self)
 {
     const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
     if (snapshot == NULL || !self->has_unchosen_images ||
@@ -107,7 +107,7 @@ static void choose_shown_images(SwoopWindow *self)
 
 static void record_as_chosen(SwoopWindow *self)
 {
-    choose_shown_images(self);
+    swoop_window_choose_shown_images(self);
     g_auto(SwoopConfig) config = swoop_options_model_for_recording(self->options);
     swoop_window_record(self, &config);
 }
@@ -195,6 +195,8 @@ static void on_clear(SwoopWindow *self, GVariant *parameter)
     SwoopConfig config = *swoop_document_config(self->document);
     config.save_raw = NULL;
     config.resume = FALSE;
+    config.watches =
+        config.stream == NULL ? swoop_options_model_config(self->options)->watches : NULL;
     if (swoop_control_asked_rate(config.control) > 0)
         config.rate_hz = swoop_control_asked_rate(config.control);
     start(self, &config);
@@ -262,7 +264,7 @@ static gboolean can_check(SwoopWindow *self)
 /* The check needs the probe to itself. */
 static void on_doctor(SwoopWindow *self, GVariant *parameter)
 {
-    choose_shown_images(self);
+    swoop_window_choose_shown_images(self);
     self->when_free = check_set_up;
     if (swoop_window_is_recording(self))
         swoop_document_stop(self->document);
@@ -286,7 +288,7 @@ static gboolean can_check_this(SwoopWindow *self)
 
 static void on_options(SwoopWindow *self, GVariant *parameter)
 {
-    choose_shown_images(self);
+    swoop_window_choose_shown_images(self);
     swoop_options_dialog_show(GTK_WINDOW(self), self->options,
                               swoop_document_path(self->document) != NULL);
 }

@@ -174,6 +174,7 @@ SwoopWindow *swoop_window_new(GtkApplication *application, const SwoopConfig *co
     self->document = g_object_new(SWOOP_TYPE_DOCUMENT, NULL);
     self->options = swoop_options_model_new(config);
     self->has_new_roots = config->source_rules.roots != NULL || config->source_rules.maps != NULL;
+    swoop_window_add_instruments(self);
     swoop_window_add_actions(self);
     swoop_window_accept_drops(self);
     swoop_shortcuts_bind(application);
@@ -203,6 +204,9 @@ static void window_dispose(GObject *object)
         g_signal_handlers_disconnect_by_data(self->document, self);
     self->closing = TRUE;
     G_OBJECT_CLASS(swoop_window_parent_class)->dispose(object);
+    if (self->instruments != NULL)
+        g_object_run_dispose(G_OBJECT(self->instruments));
+    g_clear_object(&self->instruments);
     g_clear_object(&self->document);
     g_clear_object(&self->options);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "elf/variables/expression.h"
 #include "ui/panels/code/find-bar.h"
 #include "ui/panels/code/heat-gutter.h"
 #include "ui/panels/code/heat-strip.h"
@@ -25,6 +26,7 @@ struct _SwoopCodeView {
     GArray *heat;
     gboolean has_ordinary;
     double whole;
+    GMenuModel *menu; /* or NULL */
 
     /* New with each text. */
     GtkTextView *view;
@@ -98,11 +100,47 @@ static void on_cursor_moved(SwoopCodeView *self, GParamSpec *property, GtkTextBu
     GtkTextIter cursor;
     gtk_text_buffer_get_iter_at_mark(buffer, &cursor, gtk_text_buffer_get_insert(buffer));
     guint line = gtk_text_iter_get_line(&cursor) + 1;
-    if (buffer != self->buffer || line == self->line)
+    if (buffer != self->buffer)
         return;
-    self->line = line;
-    show_status(self);
-    g_signal_emit_by_name(self, "moved");
+    if (line != self->line) {
+        self->line = line;
+        show_status(self);
+        g_signal_emit_by_name(self, "moved");
+    }
+    g_signal_emit_by_name(self, "pointed");
+}
+
+static void on_menu_click(SwoopCodeView *self, int presses, double x, double y)
+{
+    GtkTextIter iter, from, until;
+    int buffer_x, buffer_y;
+    gtk_text_view_window_to_buffer_coords(self->view, GTK_TEXT_WINDOW_WIDGET, (int)x, (int)y,
+                                          &buffer_x, &buffer_y);
+    gtk_text_view_get_iter_at_position(self->view, &iter, NULL, buffer_x, buffer_y);
+    gtk_text_buffer_get_selection_bounds(self->buffer, &from, &until);
+    if (!gtk_text_iter_in_range(&iter, &from, &until))
+        gtk_text_buffer_place_cursor(self->buffer, &iter);
+    g_signal_emit_by_name(self, "pointed");
+}
+
+void swoop_code_view_set_menu(SwoopCodeView *self, GMenuModel *menu)
+{
+    g_set_object(&self->menu, menu);
+}
+
+char *swoop_code_view_expression(SwoopCodeView *self)
+{
+    GtkTextIter from, until;
+    if (gtk_text_buffer_get_selection_bounds(self->buffer, &from, &until))
+        return gtk_text_iter_get_line(&from) == gtk_text_iter_get_line(&until)
+                   ? gtk_text_iter_get_text(&from, &until)
+                   : NULL;
+    int at = gtk_text_iter_get_line_index(&from);
+    gtk_text_iter_set_line_offset(&from, 0);
+    gtk_text_iter_forward_line(&until);
+    g_autofree char *line = gtk_text_iter_get_slice(&from, &until);
+    char *expression = swoop_expression_in_line(line, at);
+    return expression == NULL && at > 0 ? swoop_expression_in_line(line, at - 1) : expression;
 }
 
 /* Whether the cursor's line is in view, with that fraction of the view above and below it. */
@@ -241,6 +279,15 @@ static GtkWidget *scrolled_new(GtkWidget *view)
     return scrolled;
 }
 
+static void add_menu(SwoopCodeView *self)
+{
+    GtkGesture *click = g_object_new(GTK_TYPE_GESTURE_CLICK, "button", GDK_BUTTON_SECONDARY,
+                                     "propagation-phase", GTK_PHASE_CAPTURE, NULL);
+    g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_menu_click), self);
+    gtk_widget_add_controller(GTK_WIDGET(self->view), GTK_EVENT_CONTROLLER(click));
+    gtk_text_view_set_extra_menu(self->view, self->menu);
+}
+
 /* New text gets a new view, which keeps nothing of the old one's place and width. */
 void swoop_code_view_set_text(SwoopCodeView *self, const char *text, const char *file_name)
 {
@@ -260,6 +307,8 @@ void swoop_code_view_set_text(SwoopCodeView *self, const char *text, const char 
     gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
     gtk_widget_add_controller(GTK_WIDGET(self->view), keys);
 
+    if (self->menu != NULL)
+        add_menu(self);
     g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
     g_signal_connect_swapped(self->gutter, "query-tooltip", G_CALLBACK(on_gutter_tooltip), self);
     g_signal_connect_swapped(self->strip, "chosen", G_CALLBACK(jump), self);
@@ -351,6 +400,7 @@ static gboolean code_view_grab_focus(GtkWidget *widget)
 static void code_view_finalize(GObject *object)
 {
     g_array_unref(SWOOP_CODE_VIEW(object)->heat);
+    g_clear_object(&SWOOP_CODE_VIEW(object)->menu);
     G_OBJECT_CLASS(swoop_code_view_parent_class)->finalize(object);
 }
 
@@ -367,7 +417,7 @@ static void swoop_code_view_class_init(SwoopCodeViewClass *class)
     for (gsize i = 0; i < G_N_ELEMENTS(actions); i++)
         gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), actions[i].name, NULL,
                                         actions[i].activate);
-    static const char *const signals[] = {"moved", "activated", "edit"};
+    static const char *const signals[] = {"moved", "pointed", "activated", "edit"};
     for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
         swoop_class_add_signal(class, signals[i]);
     g_signal_new("name-line", SWOOP_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,

@@ -1,8 +1,9 @@
 /* SwoopCodeView: read-only text with its samples in the gutter and along the scrollbar, under a
  * title and tools to find text and hot lines. Lines count from 1.
  *
- * Signals: "moved" when the user puts the cursor on another line; "activated" on Enter; "edit";
- *   and "name-line", which is given a line and may return what to call it instead of its number.
+ * Signals: "moved" when the user puts the cursor on another line; "pointed" after any move of
+ *   the cursor, and before the context menu; "activated" on Enter; "edit"; and "name-line", which
+ * is given a line and may return what to call it instead of its number.
  */
 #pragma once
 
@@ -44,3 +45,9 @@ void swoop_code_view_set_marks(SwoopCodeView *self, const guint *lines, guint co
 /* Moves the cursor, and scrolls if it is out of sight. It emits nothing. */
 void swoop_code_view_go_to(SwoopCodeView *self, guint line);
 guint swoop_code_view_line(SwoopCodeView *self);
+
+/* Adds to the context menu of every later text. A click for that menu moves the cursor. */
+void swoop_code_view_set_menu(SwoopCodeView *self, GMenuModel *menu);
+
+/* What is selected within a line, or else the expression at the cursor; or NULL. Free it. */
+char *swoop_code_view_expression(SwoopCodeView *self);

@@ -4,6 +4,7 @@
 #include "ui/document/panel-query.h"
 #include "ui/panels/code/code-view.h"
 #include "ui/panels/code/editor.h"
+#include "ui/panels/code/source-actions.h"
 #include "ui/panels/code/source-notice.h"
 #include "ui/panels/panels.h"
 #include "ui/widgets/choosers.h"
@@ -292,6 +293,7 @@ GtkWidget *swoop_source_panel_new(SwoopDocument *document, const char *file)
     self->panel_query =
         swoop_panel_query_new(self, document, show, compute, (GDestroyNotify)g_array_unref);
     swoop_panel_query_ask(self->panel_query, g_variant_new_bytestring(file));
+    swoop_source_actions_attach(self->view, document, self->file);
     SWOOP_CONNECT(document, "reveal", follow_place, self);
     SWOOP_CONNECT(document, "sources-changed", on_sources_changed, self);
     follow_place(self);

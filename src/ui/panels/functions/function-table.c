@@ -1,14 +1,17 @@
 #include "ui/panels/functions/function-table.h"
 
 #include "base/text.h"
+#include "elf/code/timed-function.h"
 #include "model/annotation/heat.h"
 #include "model/annotation/hotspot.h"
 #include "model/profile/find-function.h"
 #include "model/session/idle-marks.h"
 #include "ui/document/idle-actions.h"
+#include "ui/document/instruments-model.h"
 #include "ui/document/panel-query.h"
 #include "ui/panels/functions/rank-view.h"
 #include "ui/panels/functions/table-export.h"
+#include "ui/panels/timing-menu.h"
 #include "ui/widgets/shortcuts.h"
 #include "ui/widgets/widgets.h"
 
@@ -25,6 +28,7 @@ struct _SwoopFunctionTable {
     GtkWidget *idle_button;
     GtkWidget *empty;
     GActionGroup *actions;
+    GMenu *timing;
 
     SwoopGrouping by;
     GHashTable *expanded; /* the subjects of rows */
@@ -119,6 +123,39 @@ static void on_not_idle(SwoopFunctionTable *self, GVariant *mark)
     set_idle(self, g_variant_get_string(mark, NULL), FALSE);
 }
 
+/* The selected row's function, if it has code of its own; else NULL. */
+static const SwoopFunction *timeable_function(SwoopFunctionTable *self)
+{
+    const SwoopRank *rank = swoop_rank_view_selected(self->view);
+    const SwoopFunction *function = rank != NULL ? rank->row->function : NULL;
+    return function != NULL && !function->is_section && !function->is_plain &&
+                   g_strcmp0(rank->row->name, function->name) == 0
+               ? function
+               : NULL;
+}
+
+static const char *timed_entry(SwoopFunctionTable *self)
+{
+    const SwoopFunction *function = timeable_function(self);
+    return function != NULL ? swoop_instruments_model_entry_for(
+                                  swoop_instruments_model_of(self->document),
+                                  swoop_rank_view_ranking(self->view)->profile->program, function)
+                            : NULL;
+}
+
+static void on_time(SwoopFunctionTable *self, GVariant *parameter)
+{
+    const char *entry = timed_entry(self);
+    if (entry != NULL) {
+        swoop_instruments_model_remove(swoop_instruments_model_of(self->document), SWOOP_TIMED,
+                                       entry);
+        return;
+    }
+    g_autofree char *text = swoop_timed_function_text(
+        swoop_rank_view_ranking(self->view)->profile->program, timeable_function(self));
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.time", "s", text);
+}
+
 static void on_copy(SwoopFunctionTable *self, GVariant *parameter)
 {
     GtkWidget *typed = GTK_WIDGET(gtk_editable_get_delegate(GTK_EDITABLE(self->search)));
@@ -155,6 +192,7 @@ static const struct {
     {"busy", on_busy, TRUE},
     {"idle", on_idle, TRUE},
     {"not-idle", on_not_idle, FALSE, "s"},
+    {"time", on_time},
     {"copy", on_copy},
     {"copy-all", on_copy_all},
     {"export", on_export},
@@ -193,6 +231,11 @@ static void update_actions(SwoopFunctionTable *self)
     set_action(self, "by-file", self->by != SWOOP_BY_LINE, self->by == SWOOP_BY_FILE);
     set_action(self, "busy", TRUE, query->of_busy);
     set_action(self, "idle", markable_row(self) != NULL, idle_entry(self) != NULL);
+    set_action(self, "time",
+               timeable_function(self) != NULL &&
+                   swoop_instruments_model_can_choose(swoop_instruments_model_of(self->document)),
+               FALSE);
+    swoop_timing_menu_update(self->timing, "table.time", timed_entry(self) != NULL);
     set_action(self, "copy-all", has_rows, FALSE);
     set_action(self, "export", has_rows, FALSE);
 
@@ -204,9 +247,9 @@ static void update_actions(SwoopFunctionTable *self)
     gtk_widget_set_visible(self->idle_button, marks != NULL);
 }
 
-static GMenu *row_menu_new(void)
+static GMenu *row_menu_new(SwoopFunctionTable *self)
 {
-    return swoop_menu_new((const SwoopMenuItem[]){
+    GMenu *menu = swoop_menu_new((const SwoopMenuItem[]){
         {"Show _Source", "table.source"},
         {"Show _Instructions", "table.instructions"},
         {""},
@@ -217,6 +260,8 @@ static GMenu *row_menu_new(void)
         {"_Export as CSV…", "table.export"},
         {NULL},
     });
+    g_menu_insert_section(menu, 1, NULL, G_MENU_MODEL(self->timing));
+    return menu;
 }
 
 static GtkWidget *toggle_new(const char *label, const char *action, const char *tip)
@@ -246,7 +291,7 @@ static GtkWidget *toolbar_new(SwoopFunctionTable *self)
                                      "The functions and lines that are marked as idle time", NULL);
     gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->idle_button), fill_idle_menu, self,
                                           NULL);
-    g_autoptr(GMenu) menu = row_menu_new();
+    g_autoptr(GMenu) menu = row_menu_new(self);
     GtkWidget *more = swoop_menu_button_new("view-more-symbolic", "Table Menu", menu);
     gtk_menu_button_set_has_frame(GTK_MENU_BUTTON(more), FALSE);
 
@@ -458,7 +503,8 @@ static GtkWidget *table_new(SwoopDocument *document, SwoopGrouping by)
         g_object_new(SWOOP_TYPE_FUNCTION_TABLE, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
     self->document = document;
     self->by = by;
-    g_autoptr(GMenu) menu = row_menu_new();
+    self->timing = g_menu_new();
+    g_autoptr(GMenu) menu = row_menu_new(self);
     self->view = swoop_rank_view_new(by == SWOOP_BY_LINE ? "Hottest lines" : "Functions",
                                      G_MENU_MODEL(menu), self->texts);
     self->empty = swoop_empty_state_new(NULL, "", "");
@@ -479,6 +525,7 @@ static GtkWidget *table_new(SwoopDocument *document, SwoopGrouping by)
     SWOOP_CONNECT(self->search, "stop-search", on_search_stopped, self);
     SWOOP_CONNECT(document, "reveal", follow_place, self);
     SWOOP_CONNECT(document, "filtered", update_actions, self);
+    SWOOP_CONNECT(swoop_instruments_model_of(document), "changed", update_actions, self);
     SWOOP_CONNECT(document, "sources-changed", on_sources_changed, self);
     self->panel_query =
         swoop_panel_query_new(self, document, show, swoop_ranking_compute, swoop_ranking_free);
@@ -521,6 +568,7 @@ static void function_table_finalize(GObject *object)
     g_hash_table_unref(self->expanded);
     g_object_unref(self->texts);
     g_object_unref(self->actions);
+    g_object_unref(self->timing);
     G_OBJECT_CLASS(swoop_function_table_parent_class)->finalize(object);
 }
 

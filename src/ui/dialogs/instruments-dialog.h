@@ -1,0 +1,10 @@
+/* Watch Variables and Time Functions: what is chosen and how it is recorded, above all that could
+ * be. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "ui/document/instruments-model.h"
+
+void swoop_instruments_dialog_show(GtkWindow *parent, SwoopInstrumentsModel *model,
+                                   SwoopChoiceKind kind);
