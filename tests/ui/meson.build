@@ -10,6 +10,7 @@ py_tests += [
   'ui/test_variables.py',
   'ui/test_compare_and_export.py',
   'ui/test_idle_and_images.py',
+  'ui/test_instruments.py',
   'ui/test_target_profilers.py',
 ]
 

@@ -48,6 +48,30 @@ static void test_second_run(void)
     assert_overrides(as_given, "");
 }
 
+static void test_lists_stay_with_their_firmware(void)
+{
+    record_with_overrides();
+    g_autoptr(SwoopOptionsModel) first = swoop_options_model_new(&(SwoopConfig){0});
+    swoop_options_model_set_list(first, "watch", LIST("a.c::m[1]", "Ring<int, 4>::head"));
+    swoop_options_model_set_list(first, "time", LIST("step"));
+    swoop_options_model_remember(first);
+
+    g_autoptr(SwoopOptionsModel) options =
+        swoop_options_model_new(&(SwoopConfig){.timed = LIST("other")});
+    const SwoopConfig *config = swoop_options_model_config(options);
+    g_assert_cmpstrv(config->watches, LIST("a.c::m[1]", "Ring<int, 4>::head"));
+    g_assert_cmpstrv(config->timed, LIST("other"));
+
+    swoop_options_model_set_source(options, NULL, "tcp:localhost:3443", FALSE);
+    g_auto(SwoopConfig) streamed = swoop_options_model_for_recording(options);
+    g_assert_true(streamed.watches == NULL && streamed.timed == NULL);
+
+    swoop_options_model_set_elves(options, LIST("/b/other.elf"));
+    g_assert_true(config->watches == NULL && config->timed == NULL);
+    swoop_options_model_set_elves(options, LIST("/a/[app];1.elf"));
+    g_assert_cmpstrv(config->timed, LIST("other"));
+}
+
 static void test_overrides_stay_with_their_firmware(void)
 {
     record_with_overrides();
@@ -189,6 +213,7 @@ int main(int argc, char **argv)
     } tests[] = {
         {"/options/second-run", test_second_run},
         {"/options/overrides-stay-with-their-firmware", test_overrides_stay_with_their_firmware},
+        {"/options/lists-stay-with-their-firmware", test_lists_stay_with_their_firmware},
         {"/options/every-mode-can-be-recorded", test_every_mode_can_be_recorded},
         {"/options/a-profiler-in-the-firmware", test_a_profiler_in_the_firmware},
         {"/options/how-a-file-was-read-stays-with-it", test_how_a_file_was_read_stays_with_it},

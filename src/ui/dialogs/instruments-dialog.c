@@ -10,9 +10,9 @@ static const struct {
 } words[] = {
     [SWOOP_WATCHED] = {"Watch Variables", "Variable or expression",
                        "Search, or type motor.speed, taps[3] or 0x20000010:u16", "_Watch",
-                       "Stop Watching", "Watched variables"},
+                       "Stop Watching", "Watched"},
     [SWOOP_TIMED] = {"Time Functions", "Function", "Search, or type a function’s name", "_Time",
-                     "Stop Timing", "Timed functions"},
+                     "Stop Timing", "Timed"},
 };
 
 G_DECLARE_FINAL_TYPE(SwoopInstrumentsDialog, swoop_instruments_dialog, SWOOP, INSTRUMENTS_DIALOG,
@@ -20,7 +20,7 @@ G_DECLARE_FINAL_TYPE(SwoopInstrumentsDialog, swoop_instruments_dialog, SWOOP, IN
 
 struct _SwoopInstrumentsDialog {
     SwoopDialog parent_instance;
-    GtkWidget *note, *chosen, *chosen_window, *entry, *add, *problem, *names_bin;
+    GtkWidget *note, *heading, *chosen, *chosen_window, *entry, *add, *problem, *names_bin;
     SwoopNameList *names;
     SwoopInstrumentsModel *model; /* the parent's */
     SwoopChoiceKind kind;
@@ -165,6 +165,7 @@ void swoop_instruments_dialog_show(GtkWindow *parent, SwoopInstrumentsModel *mod
     gtk_entry_set_placeholder_text(GTK_ENTRY(self->entry), words[kind].placeholder);
     gtk_button_set_label(GTK_BUTTON(self->add), words[kind].add);
     swoop_set_accessible_name(self->entry, words[kind].entry);
+    gtk_label_set_text(GTK_LABEL(self->heading), words[kind].chosen);
     swoop_set_accessible_name(self->chosen, words[kind].chosen);
     SWOOP_CONNECT(self->names, "chosen", on_chosen, self);
     SWOOP_CONNECT(model, "changed", show, self);
@@ -178,6 +179,7 @@ static void swoop_instruments_dialog_class_init(SwoopInstrumentsDialogClass *cla
 {
     GtkWidgetClass *widget = swoop_class_set_template(class, "instruments-dialog");
     gtk_widget_class_bind_template_child(widget, SwoopInstrumentsDialog, note);
+    gtk_widget_class_bind_template_child(widget, SwoopInstrumentsDialog, heading);
     gtk_widget_class_bind_template_child(widget, SwoopInstrumentsDialog, chosen);
     gtk_widget_class_bind_template_child(widget, SwoopInstrumentsDialog, chosen_window);
     gtk_widget_class_bind_template_child(widget, SwoopInstrumentsDialog, entry);

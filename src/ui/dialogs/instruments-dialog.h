@@ -1,4 +1,4 @@
-/* Watch Variables and Time Functions: what is chosen and how it is recorded, above all that could
+/* Watch Variables and Time Functions: what is chosen and how it is recorded, and all that could
  * be. */
 #pragma once
 

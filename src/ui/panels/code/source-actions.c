@@ -2,6 +2,7 @@
 
 #include "elf/code/timed-function.h"
 #include "elf/variables/expression.h"
+#include "model/annotation/heat.h"
 #include "model/annotation/hotspot.h"
 #include "ui/document/instruments-model.h"
 #include "ui/panels/timing-menu.h"
@@ -210,8 +211,8 @@ void swoop_source_actions_attach(SwoopCodeView *view, SwoopDocument *document, c
     gtk_widget_insert_action_group(GTK_WIDGET(view), "line", G_ACTION_GROUP(state->actions));
     swoop_shortcuts_attach(view, "line.");
 
-    g_autoptr(GMenu) menu = g_menu_new();
-    g_menu_append(menu, "_Watch Variable", "line.watch");
+    g_autoptr(GMenu) menu =
+        swoop_menu_new((const SwoopMenuItem[]){{"_Watch Variable", "line.watch"}, {NULL}});
     swoop_timing_menu_update(state->timing, "line.time", FALSE);
     g_menu_append_section(menu, NULL, G_MENU_MODEL(state->timing));
     swoop_code_view_set_menu(view, G_MENU_MODEL(menu));
