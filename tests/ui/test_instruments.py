@@ -234,7 +234,7 @@ def test_the_source_gives_the_variable_and_the_function_at_the_cursor(tmp_path):
 
         put_cursor(window, "sum += round")
         window.key("shift+F9")
-        window.find("“work::round” is a local variable of work")
+        window.find("“work::round” is a local variable, as in work")
         close(window, "Cannot Watch")
         put_cursor(window, "    EXTRA")
         window.key("ctrl+t")
