@@ -7,7 +7,7 @@
 #include "export/report/variables-report.h"
 #include "model/selection/condition.h"
 
-#define COLUMNS 9
+#define COLUMNS 10 /* the last only for a part of the session */
 #define FIRST_NUMBER 2
 #define LAST_NUMBER 7
 
@@ -16,6 +16,7 @@ static void add_cells(GPtrArray *cells, const SwoopVariables *variables,
 {
     const SwoopValueTotals *totals = &row->totals;
     guint64 count = swoop_value_totals_count(totals);
+    g_autofree char *held = swoop_value_spread_label(&totals->held, row->type);
     char *const texts[COLUMNS] = {
         g_strdup(row->name),
         g_strdup(row->type->name),
@@ -25,7 +26,8 @@ static void add_cells(GPtrArray *cells, const SwoopVariables *variables,
         g_strdup(swoop_value_mean_label(totals).text),
         count > 0 ? swoop_value_label(row->type, totals->max) : g_strdup("–"),
         count > 0 ? swoop_value_label(row->type, totals->last) : g_strdup("–"),
-        g_strdup(count > 0 ? swoop_value_totals_method(totals) : "–")};
+        g_strdup(count > 0 ? swoop_value_totals_method(totals) : "–"),
+        g_strdup(held != NULL ? held : "–")};
     for (guint i = 0; i < COLUMNS; i++)
         g_ptr_array_add(cells, texts[i]);
 }
@@ -33,7 +35,8 @@ static void add_cells(GPtrArray *cells, const SwoopVariables *variables,
 static char *table_text(const SwoopVariables *variables, guint limit)
 {
     static const char *const titles[COLUMNS] = {"Variable", "Type", "Count", "Rate", "Min",
-                                                "Mean",     "Max",  "Last",  "Read"};
+                                                "Mean",     "Max",  "Last",  "Read", "Held"};
+    guint last = variables->is_part ? COLUMNS - 1 : COLUMNS - 2;
     guint shown = MIN(variables->rows->len, limit);
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < COLUMNS && shown > 0; i++)
@@ -49,7 +52,9 @@ static char *table_text(const SwoopVariables *variables, guint limit)
         const char *text = cells->pdata[i];
         guint column = i % COLUMNS;
         int spare = (int)(widths[column] - g_utf8_strlen(text, -1));
-        if (column == COLUMNS - 1)
+        if (column > last)
+            continue;
+        if (column == last)
             g_string_append_printf(out, "%s\n", text);
         else if (column >= FIRST_NUMBER && column <= LAST_NUMBER)
             g_string_append_printf(out, "%*s%s  ", spare, "", text);

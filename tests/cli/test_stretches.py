@@ -146,6 +146,22 @@ def test_variables_honour_them(session):
     assert (row["count"], row["min"], row["max"], row["rate_hz"]) == (9, kept[0], kept[-1], 1000)
 
 
+def test_the_state_of_the_slow_runs_is_known_without_a_write_in_them(session):
+    state, speed, *_ = cli_json("variables", session, "--during", "control", "--longer-than",
+                                "2ms")["rows"]
+    assert (state["count"], state["held_text"]) == (0, "RUN")
+    assert (speed["min"], speed["held_min"], speed["held_max"]) == (240, 239, 1842)
+
+
+def test_runs_are_chosen_by_their_beginning(session, polled_session):
+    for source in session, polled_session:
+        events = cli_json("events", source, "--when", "state=RUN", "--when", "speed<1002")
+        chosen = [run for run in RUNS if inside(run[0], RUNNING) and run[0] < 1002.5 * MS]
+        assert [row["count"] for row in events["rows"] if row["name"] == "control"] == [len(chosen)]
+        assert events["span_s"] == pytest.approx(0.399 + 0.1025)
+    assert cli_json("events", polled_session, "--when", "speed=7")["rows"][0]["count"] == 1
+
+
 def test_nothing_chosen_says_why(session):
     report = cli_json("report", session, "--during", "control", "--longer-than", "1s")
     assert (report["samples"], report["runs"], codes(report)) == (0, 0, ["no-samples"])

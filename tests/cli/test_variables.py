@@ -64,7 +64,21 @@ def test_the_table_is_of_the_known_readings(session):
     assert [rows[name]["method"] for name in ("low", "odd", NAME)] == ["polled", "both", None]
     assert [rows[NAME][field] for field in ("count", "min", "mean", "max", "last")] == [
         0, None, None, None, None]
-    assert table(session, "--from", "0") == rows  # from the records, and not from the totals
+    for name, row in table(session, "--from", "0").items():  # from the records, not the totals
+        assert {field: row[field] for field in rows[name]} == rows[name]
+
+
+def test_a_part_has_the_values_that_were_written_before_it(session):
+    def held(*options):
+        row = table(session, *options)["state"]
+        return row["count"], row["held_min"], row["held_max"], row["held_text"]
+    assert held("--from", "25ms", "--until", "28ms") == (0, 1, 1, "RUN")
+    assert held("--from", "5ms", "--until", "15ms") == (1, 0, 1, "IDLE to RUN")
+    assert held("--from", "10ms", "--until", "15ms") == (1, 1, 1, "RUN")
+    assert held("--from", "32ms", "--until", "38ms") == (0, None, None, None)
+    assert held("--when", "gain=0.1") == (0, 0, 0, "IDLE")
+    assert table(session, "--from", "50ms")["low"]["held_text"] is None  # it was polled
+    assert cli("variables", session, "--when", "gain=0.1").stdout.splitlines()[1].endswith("IDLE")
 
 
 def test_integers_keep_all_64_bits(session):

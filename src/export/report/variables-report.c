@@ -69,6 +69,18 @@ static void put_value_text(Row *row, const char *name, const SwoopValueType *typ
         put_text(row, name, swoop_value_enumerator(type, value));
 }
 
+static void add_held(Row *row, const SwoopVariableInfo *it)
+{
+    const SwoopValueSpread *held = &it->totals.held;
+    SwoopQuantity min = swoop_value_digits(it->type, held->min);
+    SwoopQuantity max = swoop_value_digits(it->type, held->max);
+    g_autofree char *label = swoop_value_spread_label(held, it->type);
+    put_digits(row, "held_min", held->has_numbers ? min.text : NULL);
+    put_digits(row, "held_max", held->has_numbers ? max.text : NULL);
+    if (row->is_json)
+        put_text(row, "held_text", label);
+}
+
 static void add_variable(Row *row, const SwoopVariables *variables, const SwoopVariableInfo *it)
 {
     const SwoopValueTotals *totals = &it->totals;
@@ -101,6 +113,8 @@ static void add_variable(Row *row, const SwoopVariables *variables, const SwoopV
             put_text(row, texts[i].name, NULL);
     if (row->is_json)
         put_text(row, "mean_text", any && !isfinite(mean) ? mean_digits.text : NULL);
+    if (variables->is_part)
+        add_held(row, it);
     end_row(row);
 }
 
@@ -127,7 +141,8 @@ char *swoop_variables_json(const SwoopVariables *variables, GPtrArray *warnings,
 char *swoop_variables_csv(const SwoopVariables *variables, guint limit)
 {
     GString *text = g_string_new(
-        "name,type,count,min,mean,max,last,method,rate_hz,min_text,max_text,last_text\n");
+        "name,type,count,min,mean,max,last,method,rate_hz,min_text,max_text,last_text");
+    g_string_append(text, variables->is_part ? ",held_min,held_max\n" : "\n");
     return g_string_free(add_variables(text, variables, FALSE, limit), FALSE);
 }
 

@@ -7,6 +7,44 @@
 #define LARGEST_PLAIN 1e16 /* a number is written without an exponent between these two */
 #define SMALLEST_PLAIN 1e-4
 
+void swoop_value_spread_add(SwoopValueSpread *self, const SwoopValueType *type, guint64 value)
+{
+    value = swoop_value_cut(type, value);
+    if (!isfinite(swoop_value_number(type, value))) {
+        self->has_others = TRUE;
+        self->other = value;
+        return;
+    }
+    if (!self->has_numbers)
+        self->min = self->max = value;
+    self->has_numbers = TRUE;
+    swoop_value_widen(type, &self->min, &self->max, value);
+}
+
+void swoop_value_spread_merge(SwoopValueSpread *self, const SwoopValueType *type,
+                              const SwoopValueSpread *more)
+{
+    if (more->has_numbers) {
+        swoop_value_spread_add(self, type, more->min);
+        swoop_value_spread_add(self, type, more->max);
+    }
+    if (more->has_others)
+        swoop_value_spread_add(self, type, more->other);
+}
+
+char *swoop_value_spread_label(const SwoopValueSpread *self, const SwoopValueType *type)
+{
+    g_autofree char *min = swoop_value_label(type, self->min);
+    g_autofree char *max = swoop_value_label(type, self->max);
+    GString *text = g_string_new(self->has_numbers ? min : "");
+    if (self->has_numbers && self->min != self->max)
+        g_string_append_printf(text, " to %s", max);
+    if (self->has_others)
+        g_string_append_printf(text, "%s%s", self->has_numbers ? ", and " : "",
+                               swoop_value_digits(type, self->other).text);
+    return g_string_free(text, text->len == 0);
+}
+
 void swoop_value_totals_add(SwoopValueTotals *self, const SwoopValueType *type,
                             const SwoopReading *reading)
 {

@@ -7,6 +7,21 @@
 
 #define SWOOP_SEVERAL_CORES (-1)
 
+/* The values that a variable had during some time. */
+typedef struct {
+    gboolean has_numbers;
+    guint64 min, max; /* of the finite ones */
+    gboolean has_others;
+    guint64 other; /* one that is not finite */
+} SwoopValueSpread;
+
+void swoop_value_spread_add(SwoopValueSpread *self, const SwoopValueType *type, guint64 value);
+void swoop_value_spread_merge(SwoopValueSpread *self, const SwoopValueType *type,
+                              const SwoopValueSpread *more);
+
+/* For people: "RUN", "3 to 7", "3 to 7, and NaN"; NULL if it has no value. */
+char *swoop_value_spread_label(const SwoopValueSpread *self, const SwoopValueType *type);
+
 /* Of the known readings. The values mean nothing while there are none. */
 typedef struct {
     guint64 traced;
@@ -15,6 +30,10 @@ typedef struct {
     guint64 min;     /* these two are NaN only if all readings are */
     guint64 max;
     guint64 last;
+
+    /* All that it is known to have been in the chosen time, also by a write that came earlier. Only
+     * a query fills this in. */
+    SwoopValueSpread held;
 } SwoopValueTotals;
 
 void swoop_value_totals_add(SwoopValueTotals *self, const SwoopValueType *type,

@@ -26,25 +26,99 @@ typedef struct {
     GHashTable *sums;
 } Count;
 
-static void add_reading(const SwoopReading *reading, gpointer data)
+static SwoopValueTotals *totals_of(const Count *self, const SwoopVariableInfo *variable)
 {
-    const Count *self = data;
-    const SwoopVariableInfo *variable =
-        g_hash_table_lookup(self->filter->session->variables_by_name, reading->name);
-    if (variable == NULL || !swoop_query_filter_passes_span(self->filter, 0, reading->core))
-        return;
     SwoopValueTotals *totals = g_hash_table_lookup(self->sums, variable->name);
     if (totals == NULL)
         g_hash_table_insert(self->sums, variable->name, totals = g_new0(SwoopValueTotals, 1));
+    return totals;
+}
+
+/* NULL if the reading does not count. */
+static const SwoopVariableInfo *variable_of(const Count *self, const SwoopReading *reading)
+{
+    return swoop_query_filter_passes_span(self->filter, 0, reading->core)
+               ? g_hash_table_lookup(self->filter->session->variables_by_name, reading->name)
+               : NULL;
+}
+
+static void add_reading(const SwoopReading *reading, gpointer data)
+{
+    const SwoopVariableInfo *variable = variable_of(data, reading);
+    if (variable == NULL)
+        return;
+    SwoopValueTotals *totals = totals_of(data, variable);
     swoop_value_totals_add(totals, variable->type, reading);
+    if (reading->kind != SWOOP_READING_UNKNOWN)
+        swoop_value_spread_add(&totals->held, variable->type, reading->value);
+}
+
+/* A pass over the variables whose writes were traced, for those that reach into a stretch. */
+typedef struct {
+    Count count;
+    SwoopStretches *stretches; /* NULL for all of the part */
+    SwoopRange part;
+    GHashTable *last; /* SwoopReading, by variable */
+} Sweep;
+
+static void hold_until(Sweep *self, const SwoopVariableInfo *variable, const SwoopReading *last,
+                       gint64 until_ns)
+{
+    SwoopRange time = {MAX(last->time_ns, self->part.from_ns), until_ns};
+    if (last->kind == SWOOP_READING_TRACED && time.from_ns < time.until_ns &&
+        swoop_query_filter_passes_span(self->count.filter, 0, last->core) &&
+        (self->stretches == NULL || swoop_stretches_first(self->stretches, time, &time)))
+        swoop_value_spread_add(&totals_of(&self->count, variable)->held, variable->type,
+                               last->value);
+}
+
+static void sweep_reading(const SwoopReading *reading, gpointer data)
+{
+    Sweep *self = data;
+    const SwoopVariableInfo *variable = variable_of(&self->count, reading);
+    SwoopReading *last = g_hash_table_lookup(self->last, variable);
+    if (last == NULL)
+        return;
+    hold_until(self, variable, last, reading->time_ns);
+    *last = *reading;
+}
+
+static gboolean is_swept(const SwoopTrackSummary *summary, gpointer data)
+{
+    const Sweep *self = data;
+    return g_hash_table_contains(
+        self->last,
+        g_hash_table_lookup(self->count.filter->session->variables_by_name, summary->kind.name));
+}
+
+static void add_earlier_writes(Count count, SwoopStretches *stretches, SwoopRange part)
+{
+    SwoopSession *session = count.filter->session;
+    g_autoptr(GHashTable) last = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    SWOOP_FOR_POINTERS (SwoopVariableInfo, variable, session->variables) {
+        if (variable->totals.traced == 0)
+            continue;
+        SwoopReading before =
+            swoop_store_reading_before(session->store, variable->name, part.from_ns);
+        g_hash_table_insert(last, variable, g_memdup2(&before, sizeof before));
+    }
+    Sweep sweep = {count, stretches, part, last};
+    if (g_hash_table_size(last) > 0)
+        swoop_store_read_tracks(
+            session->store, part,
+            &(SwoopTrackReader){.data = &sweep, .wants = is_swept, .reading = sweep_reading});
+    SWOOP_FOR_TABLE (variable, reading, last)
+        hold_until(&sweep, variable, reading, part.until_ns);
 }
 
 static void sums_add(gpointer sums, const SwoopSelection *selection, SwoopStretches *stretches,
                      SwoopRange range)
 {
-    swoop_stretches_read_tracks(
-        stretches, selection,
-        &(SwoopTrackReader){.data = &(Count){selection->filter, sums}, .reading = add_reading});
+    Count count = {selection->filter, sums};
+    swoop_stretches_read_tracks(stretches, selection,
+                                &(SwoopTrackReader){.data = &count, .reading = add_reading});
+    for (guint index = 0; swoop_stretches_next_part(stretches, &index, &range);)
+        add_earlier_writes(count, stretches, range);
 }
 
 static GHashTable *sum_stretches(const SwoopQueryFilter *filter, gint64 *length_ns, GError **error)
@@ -62,11 +136,17 @@ static GHashTable *sum_stretches(const SwoopQueryFilter *filter, gint64 *length_
 static GHashTable *sum_range(const SwoopQueryFilter *filter, gint64 *length_ns, GError **error)
 {
     g_autoptr(GHashTable) sums = sums_new(NULL);
-    SwoopTrackReader reader = {.data = &(Count){filter, sums}, .reading = add_reading};
-    return swoop_session_read_chosen(filter->session, &filter->query, &reader, NULL, length_ns,
-                                     error)
-               ? g_steal_pointer(&sums)
-               : NULL;
+    SwoopSession *session = filter->session;
+    Count count = {filter, sums};
+    if (!swoop_session_read_chosen(session, &filter->query,
+                                   &(SwoopTrackReader){.data = &count, .reading = add_reading},
+                                   NULL, length_ns, error))
+        return NULL;
+    gint64 from_ns = swoop_session_range(session, &filter->query).from_ns;
+    swoop_session_begin_reading(session);
+    if (from_ns > 0 && *length_ns > 0)
+        add_earlier_writes(count, NULL, (SwoopRange){from_ns, from_ns + 1});
+    return swoop_session_end_reading(session, error) ? g_steal_pointer(&sums) : NULL;
 }
 
 static gboolean count_anew(SwoopVariables *self, const SwoopQueryFilter *filter, GError **error)
@@ -93,6 +173,7 @@ SwoopVariables *swoop_variables_new(SwoopSession *session, const SwoopQuery *que
                   swoop_array_new(sizeof(SwoopVariableInfo), (GDestroyNotify)swoop_variable_clear),
                   swoop_session_length_ns(session, SWOOP_ALL_TIME));
     gboolean is_whole = !swoop_query_has_range(query) && !swoop_query_has_stretches(query);
+    self->is_part = !is_whole;
     SWOOP_FOR_POINTERS (const SwoopVariableInfo, variable, session->variables) {
         if (variable->core == SWOOP_SEVERAL_CORES)
             is_whole &= filter->core <= 0 || session->store == NULL;

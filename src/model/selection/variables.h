@@ -8,8 +8,9 @@
 #include "model/session/session.h"
 
 typedef struct {
-    GArray *rows;   /* SwoopVariableInfo, as they were declared; their totals are the query's */
-    gint64 span_ns; /* or SWOOP_NO_TIME */
+    GArray *rows;     /* SwoopVariableInfo, as they were declared; their totals are the query's */
+    gint64 span_ns;   /* or SWOOP_NO_TIME */
+    gboolean is_part; /* of the session, so that a value may have been written before it */
 } SwoopVariables;
 
 /* Of a whole session it reads no records. */

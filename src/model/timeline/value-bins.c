@@ -1,32 +1,6 @@
 #include "model/timeline/value-bins.h"
 
-#include <math.h>
 #include <string.h>
-
-static void spread_add(SwoopValueSpread *self, const SwoopValueType *type, guint64 value)
-{
-    value = swoop_value_cut(type, value);
-    if (!isfinite(swoop_value_number(type, value))) {
-        self->has_others = TRUE;
-        self->other = value;
-        return;
-    }
-    if (!self->has_numbers)
-        self->min = self->max = value;
-    self->has_numbers = TRUE;
-    swoop_value_widen(type, &self->min, &self->max, value);
-}
-
-void swoop_value_spread_merge(SwoopValueSpread *self, const SwoopValueType *type,
-                              const SwoopValueSpread *more)
-{
-    if (more->has_numbers) {
-        spread_add(self, type, more->min);
-        spread_add(self, type, more->max);
-    }
-    if (more->has_others)
-        spread_add(self, type, more->other);
-}
 
 static void merge(SwoopValueBin *self, const SwoopValueType *type, const SwoopValueBin *later)
 {
@@ -42,7 +16,7 @@ void swoop_value_bins_add(SwoopValueBins *self, gint64 bin, const SwoopReading *
         return;
     SwoopValueBin *it = bin < 0 ? &self->before : &self->at[bin];
     if (reading->kind != SWOOP_READING_UNKNOWN)
-        spread_add(&it->spread, self->variable->type, reading->value);
+        swoop_value_spread_add(&it->spread, self->variable->type, reading->value);
     *it = (SwoopValueBin){it->spread, TRUE, reading->kind, reading->value};
 }
 
@@ -86,7 +60,7 @@ SwoopValueSpread *swoop_value_bins_cut(const SwoopValueBins *self, guint first, 
         if (bin >= first)
             spreads[bin - first] = self->at[bin].spread;
         if (bin >= first && holds)
-            spread_add(&spreads[bin - first], self->variable->type, held->last);
+            swoop_value_spread_add(&spreads[bin - first], self->variable->type, held->last);
         held = self->at[bin].has_readings ? &self->at[bin] : held;
     }
     return spreads;

@@ -6,17 +6,6 @@
 
 #define SWOOP_BIN_COUNT 1024
 
-/* The values that a variable had during some time. */
-typedef struct {
-    gboolean has_numbers;
-    guint64 min, max; /* of the finite ones */
-    gboolean has_others;
-    guint64 other; /* one that is not finite */
-} SwoopValueSpread;
-
-void swoop_value_spread_merge(SwoopValueSpread *self, const SwoopValueType *type,
-                              const SwoopValueSpread *more);
-
 typedef struct {
     SwoopValueSpread spread;
     gboolean has_readings;

@@ -15,6 +15,7 @@
 
 #define MAX_ROWS 1000
 #define MAX_STATES 256 /* more are typed, as a number is */
+#define HELD_COLUMN 2
 #define SIGNS "=<>"
 
 typedef struct {
@@ -53,6 +54,8 @@ static void add_row(SwoopTextTable *table, const SwoopVariables *all, const Swoo
     swoop_text_table_add_row(table, row->name);
     swoop_text_table_add_cell(table, row->name, 0);
     swoop_text_table_add_cell(table, row->type->name, 0);
+    g_autofree char *held = swoop_value_spread_label(&totals->held, row->type);
+    swoop_text_table_add_cell(table, held != NULL ? held : "–", 0);
     add_value(table, row, totals->last);
     add_value(table, row, totals->min);
     swoop_text_table_add_cell(table, swoop_value_mean_label(totals).text,
@@ -112,6 +115,7 @@ static void show(gpointer panel)
     gboolean any = all != NULL && all->rows->len > 0;
     gtk_widget_set_opacity(self->empty, !swoop_panel_query_is_waiting(self->panel_query));
     gtk_stack_set_visible_child_name(self->pages, any ? "content" : "empty");
+    swoop_text_table_show_column(self->table, HELD_COLUMN, any && all->is_part);
     fill(self, all);
     if (any && swoop_text_table_selected(self->table) < 0) {
         swoop_text_table_choose(self->table, g_array_index(all->rows, SwoopVariableInfo, 0).name);
@@ -202,10 +206,11 @@ GtkWidget *swoop_variables_panel_new(SwoopDocument *document)
     self->table =
         swoop_text_table_new("Variables", (SwoopTextColumn[]){{"Name", SWOOP_CELL_TEXT, 160},
                                                               {"Type", SWOOP_CELL_TEXT, 120},
-                                                              {"Last", SWOOP_CELL_NUMBER, 120},
-                                                              {"Min", SWOOP_CELL_NUMBER, 120},
-                                                              {"Mean", SWOOP_CELL_NUMBER, 110},
-                                                              {"Max", SWOOP_CELL_NUMBER, 120},
+                                                              {"Held", SWOOP_CELL_TEXT, 140},
+                                                              {"Last", SWOOP_CELL_NUMBER, 100},
+                                                              {"Min", SWOOP_CELL_NUMBER, 100},
+                                                              {"Mean", SWOOP_CELL_NUMBER, 100},
+                                                              {"Max", SWOOP_CELL_NUMBER, 100},
                                                               {"Readings", SWOOP_CELL_NUMBER, 90},
                                                               {"Rate", SWOOP_CELL_NUMBER, 80},
                                                               {"Read", SWOOP_CELL_TEXT, 90},
@@ -219,7 +224,6 @@ GtkWidget *swoop_variables_panel_new(SwoopDocument *document)
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, toolbar_new(self), self->table, NULL),
         self->empty, self, g_free);
-    swoop_panel_set_main(self->pages, self->table);
     self->panel_query = swoop_panel_query_new(self->pages, document, show, compute,
                                               (GDestroyNotify)swoop_variables_free);
     return GTK_WIDGET(self->pages);

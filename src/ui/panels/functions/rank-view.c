@@ -230,6 +230,7 @@ static void replace_columns(SwoopRankView *self, guint first, const gboolean *ch
             gtk_column_view_append_column(self->view, self->columns[i]);
     }
     gtk_column_view_column_set_expand(self->columns[SWOOP_COLUMN_LINE], !chosen[SWOOP_COLUMN_CODE]);
+    gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING); /* or its arrow stays */
     gtk_column_view_sort_by_column(
         self->view, self->columns[chosen[sorting] ? sorting : SWOOP_COLUMN_SHARE],
         chosen[sorting] && reversed ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);

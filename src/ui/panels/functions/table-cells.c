@@ -333,7 +333,7 @@ const char *swoop_column_title(const SwoopColumn *column, const SwoopRanking *ra
         [SWOOP_COLUMN_SHARE] = ranking->has_totals ? "Self" : share,
         [SWOOP_COLUMN_ORDINARY] = ranking->has_ordinary ? "Ordinary runs" : NULL,
         [SWOOP_COLUMN_EXCESS] = ranking->has_ordinary ? "Excess" : NULL,
-        [SWOOP_COLUMN_INTERVAL] = "95% interval",
+        [SWOOP_COLUMN_INTERVAL] = ranking->has_ordinary ? NULL : "95% interval",
         [SWOOP_COLUMN_TOTAL] = ranking->has_totals ? "Total" : NULL,
         [SWOOP_COLUMN_RECENT] = ranking->profile->live ? "Recent" : NULL,
         [SWOOP_COLUMN_FILE] = by_function ? "File" : NULL,

@@ -164,18 +164,9 @@ char *swoop_timeline_describe_variable(const SwoopTimelinePanel *self, const Swo
         if (spread != NULL)
             swoop_value_spread_merge(&near, type, spread);
     }
-    g_autofree char *min = swoop_value_label(type, near.min),
-                    *max = swoop_value_label(type, near.max);
-    GString *text = g_string_new(track->name);
-    if (is_steady(&near))
-        g_string_append_printf(text, " = %s", min);
-    else if (near.has_numbers)
-        g_string_append_printf(text, " from %s to %s", min, max);
-    if (near.has_others)
-        g_string_append_printf(text, "%s %s", near.has_numbers ? ", and" : " =",
-                               swoop_value_digits(type, near.other).text);
-    else if (!near.has_numbers)
-        g_string_append(text, " is not known here");
+    g_autofree char *values = swoop_value_spread_label(&near, type);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s: %s", track->name, values != NULL ? values : "not known here");
     if (is_steady(&near) && swoop_value_type_has_states(type))
         g_string_append(text, "\nClick to show only the time in this state, or all again");
     return g_string_free(text, FALSE);
