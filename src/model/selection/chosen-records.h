@@ -15,12 +15,3 @@ gboolean swoop_session_read_chosen(SwoopSession *session, const SwoopQuery *quer
 /* A part of the above, for one who has the stretches and is reading the store. */
 void swoop_stretches_read_tracks(SwoopStretches *stretches, const SwoopSelection *selection,
                                  const SwoopTrackReader *reader);
-
-/* The query that chooses runs, rather than samples: by their beginning, and not by other runs. It
- * borrows from `query`. */
-static inline SwoopQuery swoop_query_for_runs(const SwoopQuery *query)
-{
-    SwoopQuery plain = *query;
-    plain.during = NULL;
-    return plain;
-}

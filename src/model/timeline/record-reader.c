@@ -1,6 +1,6 @@
 #include "model/timeline/record-reader.h"
 
-#include "model/selection/chosen-records.h"
+#include "model/selection/stretches.h"
 #include "model/session/session-private.h"
 #include "model/timeline/session-bins.h"
 
@@ -11,7 +11,7 @@ typedef struct {
     const SwoopRecordReader *replay;
     const SwoopQueryFilter *filter;
     SwoopRange stretch;
-    SwoopStretches *of_samples, *of_runs; /* each is NULL if the query has none */
+    SwoopStretches *chosen; /* NULL if the query has none */
 } Run;
 
 static gboolean is_chosen(SwoopStretches *stretches, gint64 time_ns)
@@ -48,7 +48,7 @@ static void give_samples(const SwoopSamples *samples, gpointer data)
     for (gsize i = 0; i < samples->count; i++)
         if (samples->times_ns[i] >= run->stretch.from_ns &&
             samples->times_ns[i] < run->stretch.until_ns &&
-            is_chosen(run->of_samples, samples->times_ns[i]))
+            is_chosen(run->chosen, samples->times_ns[i]))
             give_sample(run, samples->keys[i], samples->times_ns[i],
                         samples->weights != NULL ? samples->weights[i] : 1);
 }
@@ -58,7 +58,7 @@ static void give_span(const SwoopSpan *span, gpointer data)
     const Run *run = data;
     if (span->begin_ns != SWOOP_NO_TIME &&
         swoop_query_filter_passes_span(run->filter, span->thread, span->core) &&
-        is_chosen(run->of_runs, span->begin_ns))
+        is_chosen(run->chosen, span->begin_ns))
         run->replay->span(span, run->replay->data);
 }
 
@@ -87,7 +87,7 @@ static void give_reading(const SwoopReading *reading, gpointer data)
         return;
     SwoopReading cut = *reading;
     cut.value = swoop_value_cut(variable->type, reading->value);
-    run->replay->reading(variable, &cut, is_chosen(run->of_samples, reading->time_ns),
+    run->replay->reading(variable, &cut, is_chosen(run->chosen, reading->time_ns),
                          run->replay->data);
 }
 
@@ -109,7 +109,7 @@ static gboolean has_chosen(SwoopRange covered, gpointer data)
     const Run *run = data;
     SwoopRange range = {MAX(covered.from_ns, run->stretch.from_ns),
                         MIN(covered.until_ns, run->stretch.until_ns)};
-    return run->of_samples == NULL || swoop_stretches_first(run->of_samples, range, &range);
+    return run->chosen == NULL || swoop_stretches_first(run->chosen, range, &range);
 }
 
 /* It may end the stretch early. */
@@ -117,12 +117,9 @@ static gboolean read_stretch(Run *run, GError **error)
 {
     SwoopSession *session = run->filter->session;
     swoop_session_begin_reading(session);
-    SwoopStretches *both[] = {run->of_samples, run->of_runs};
-    for (gsize i = 0; i < G_N_ELEMENTS(both); i++) {
-        gint64 ready_ns =
-            both[i] != NULL ? swoop_stretches_prepare(both[i], run->stretch.from_ns) : G_MAXINT64;
-        run->stretch.until_ns = MIN(run->stretch.until_ns, ready_ns);
-    }
+    if (run->chosen != NULL)
+        run->stretch.until_ns =
+            MIN(run->stretch.until_ns, swoop_stretches_prepare(run->chosen, run->stretch.from_ns));
     swoop_store_read_tracks(
         session->store, run->stretch,
         &(SwoopTrackReader){give_span, give_counter, run, .reading = give_reading});
@@ -165,18 +162,14 @@ gboolean swoop_session_read_records(SwoopSession *session, const SwoopProfile *p
     if (session->interrupted) /* another program may have recorded more since it was opened */
         until_ns = MIN(until_ns, session->end_ns);
 
-    SwoopQuery for_runs = swoop_query_for_runs(&profile->query);
-    g_autoptr(SwoopSelection) samples = NULL, runs = NULL;
-    if ((swoop_query_has_stretches(&profile->query) &&
-         (samples = swoop_selection_new(session, &profile->query, error)) == NULL) ||
-        (for_runs.when != NULL && (runs = swoop_selection_new(session, &for_runs, error)) == NULL))
+    g_autoptr(SwoopSelection) selection = NULL;
+    if (swoop_query_has_stretches(&profile->query) &&
+        (selection = swoop_selection_new(session, &profile->query, error)) == NULL)
         return FALSE;
     swoop_session_begin_reading(session);
-    g_autoptr(SwoopStretches) of_samples =
-        samples != NULL ? swoop_stretches_new(samples, samples->range) : NULL;
-    g_autoptr(SwoopStretches) of_runs =
-        runs != NULL ? swoop_stretches_new(runs, runs->range) : NULL;
-    Run run = {replay, filter, {.until_ns = range.from_ns}, of_samples, of_runs};
+    g_autoptr(SwoopStretches) chosen =
+        selection != NULL ? swoop_stretches_new(selection, selection->range) : NULL;
+    Run run = {replay, filter, {.until_ns = range.from_ns}, chosen};
     if (range.from_ns > 0 && range.from_ns < session->end_ns)
         give_first_values(&run, range.from_ns);
     if (!swoop_session_end_reading(session, error))
