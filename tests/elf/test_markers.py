@@ -1,4 +1,4 @@
-"""swoop-markers.h, and what src/elf reads of its records. objdump tells which ids the code sends."""
+"""swoop-markers.h, and what src/elf reads of its records. objdump tells which ids are sent."""
 
 import random
 import re

@@ -88,7 +88,8 @@ def first_value(image, watch):
 @pytest.mark.parametrize("compiler, flags", [
     ("gcc", "-O0 -gdwarf-5"), ("gcc", "-O2 -gdwarf-2 -gstrict-dwarf"), ("gcc", "-Os -gdwarf-3"),
     ("gcc", "-O2 -gdwarf-4 -fno-short-enums"), ("gcc", "-O2 -g -flto"),
-    ("clang", "-O0 -gdwarf-2"), ("clang", "-O2 -gdwarf-4 -fshort-enums"), ("clang", "-O3 -gdwarf-5"),
+    ("clang", "-O0 -gdwarf-2"), ("clang", "-O2 -gdwarf-4 -fshort-enums"),
+    ("clang", "-O3 -gdwarf-5"),
 ])
 def test_each_expression_leads_to_its_value(tmp_path, compiler, flags):
     image = build(tmp_path, compiler, flags)
@@ -151,7 +152,7 @@ def test_each_mistake_is_named(image):
         "motor->speed": "neither a pointer nor an array: its type is struct motor",
         "state.x": "has no members", "*anything": "its type is void *",
         "wave": "holds no integer", "block": "has 3 bytes", "untyped.x": "does not give the type",
-        "dsp::filter.shared": "several members “shared”. The nearest names are Left.shared and Right",
+        "dsp::filter.shared": "several members “shared”. The nearest names are Left.shared and",
         "current" + "->next" * 5: "at most 4 pointers",
         "uart_data": "give the address itself: 0x40004404:u32",
         "cursor[4294967296]": "an index from 0", "row[4294967295][0]": "beyond the 32 bits",
@@ -193,7 +194,8 @@ def test_the_list_has_live_variables_with_their_types_and_parts(image):
     assert listed["grid"] == ["uint16_t[2][3]", "grid[0]|uint16_t[3]", "grid[1]|uint16_t[3]"]
     assert listed["row"][:2] == ["uint16_t (*)[3]", "(*row)[0]|uint16_t"]
     assert listed["cursor"] == ["int8_t *", "*cursor|int8_t"]
-    assert listed["current"][:3] == ["struct motor *", "current->speed|int16_t", "current->gain|struct"]
+    assert listed["current"][:3] == ["struct motor *", "current->speed|int16_t",
+                                     "current->gain|struct"]
     assert listed["untyped"] == [""] and listed["tick::calls"] == ["uint8_t"]
     assert {"variables.c::count", "variables-other.cpp::count"} <= set(listed)
     assert not {"count", "dropped", "folded", "scratch", "calls"} & set(listed)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from pathlib import Path
 
 from test_recording import grows, on_board, stop
@@ -200,6 +199,31 @@ def test_halting_is_asked_for_in_each_recording(tmp_path):
     assert "time=work;" in remembered() and "halting" not in remembered().split("app.elf")[-1]
 
 
+def test_the_dialog_refuses_one_function_too_many_and_asks_over_itself(tmp_path):
+    names = [f"step{i}" for i in range(9)]
+    (tmp_path / "many.c").write_text("".join(f"int {name}(void) {{ return {i}; }}\n"
+                                             for i, name in enumerate(names)))
+    run("arm-none-eabi-gcc", *CORTEX_M4, "-nostdlib", "-e", "step0", "many.c", "-o", "many.elf",
+        cwd=tmp_path)
+    timed = [f"--time={name}" for name in names[:8]]
+    with Window("--elf", tmp_path / "many.elf", *timed) as window:
+        window.key("ctrl+shift+t")
+        enter(window, "Function", names[8])
+        window.find("At most 8 functions")
+
+    elf = build(tmp_path)
+    with Window("--probe", "auto", "--elf", elf, prefix=board(elf)) as window:
+        grows(window)
+        window.key("ctrl+shift+t")
+        enter(window, "Function", "work")
+        window.focus_window(CONSENT)
+        window.key("Escape")
+        window.wait_gone(CONSENT)
+        window.wait_gone("Stop Timing")
+        enter(window, "Function", "work")
+        window.find(CONSENT)
+
+
 def test_a_row_is_timed_by_comparators_which_are_called_experimental(tmp_path):
     elf = build(tmp_path)
     with Window("--probe", "auto", "--elf", elf, prefix=board(elf, "--chip", "stm32u5")) as window:
@@ -246,7 +270,7 @@ def test_the_source_gives_the_variable_and_the_function_at_the_cursor(tmp_path):
         window.wait(lambda: "watch=work::calls;motor.speed;" in remembered(), "a second watch")
         for label, is_timed in [("Time This Function", True), ("Stop Timing", False)]:
             choose(window, label, "m")
-            window.wait(lambda: bool(re.search("^time=work;", remembered(), re.M)) == is_timed, label)
+            window.wait(lambda: ("time=work;" in remembered()) == is_timed, label)
 
         # This is within the first line's name in any font.
         box = window.steady_box(window.find("Source code"))

@@ -1,7 +1,6 @@
 #include "ui/document/choices.h"
 
 #include "model/records/query.h"
-#include "swo/records/routes.h"
 
 static void clear_choice(gpointer data)
 {
@@ -29,20 +28,39 @@ static void judge_watches(SwoopChoices *self, char **texts)
     }
 }
 
+static char **sound_texts(const GArray *choices)
+{
+    char **texts = NULL;
+    SWOOP_FOR_ARRAY (const SwoopChoice, choice, choices)
+        if (choice->problem == NULL)
+            swoop_query_list_set(&texts, choice->text, TRUE);
+    return texts;
+}
+
 static void judge_functions(SwoopChoices *self, char **texts)
 {
-    for (guint sound = 0; *texts != NULL; texts++) {
+    GArray *choices = self->of[SWOOP_TIMED];
+    for (; *texts != NULL; texts++) {
         g_autoptr(GError) error = NULL;
         SwoopChoice choice = {g_strdup(*texts)};
-        if (sound < SWOOP_MOST_TIMED_FUNCTIONS)
-            choice.bounds = swoop_call_bounds_new(self->program, *texts, &error);
-        if (choice.bounds == NULL)
-            choice.problem =
-                error != NULL
-                    ? g_strdup(error->message)
-                    : g_strdup_printf("At most %u functions can be timed at once.", sound);
-        sound += choice.bounds != NULL;
-        g_array_append_val(self->of[SWOOP_TIMED], choice);
+        choice.bounds = swoop_call_bounds_new(self->program, *texts, &error);
+        choice.problem = error != NULL ? g_strdup(error->message) : NULL;
+        g_array_append_val(choices, choice);
+    }
+
+    /* The last ones give way if a recording would refuse them together. */
+    for (guint i = choices->len; i-- > 1;) {
+        SwoopChoice *choice = &g_array_index(choices, SwoopChoice, i);
+        if (choice->problem != NULL)
+            continue;
+        g_autoptr(GError) error = NULL;
+        g_auto(GStrv) sound = sound_texts(choices);
+        g_autoptr(SwoopInstruments) all =
+            swoop_instruments_new(self->program, NULL, sound, FALSE, &error);
+        if (all != NULL)
+            break;
+        choice->problem = g_strdup(error->message);
+        g_clear_pointer(&choice->bounds, swoop_call_bounds_free);
     }
 }
 
@@ -79,11 +97,7 @@ const SwoopChoice *swoop_choices_find(const SwoopChoices *self, SwoopChoiceKind 
 
 char **swoop_choices_sound_watches(const SwoopChoices *self)
 {
-    char **texts = NULL;
-    SWOOP_FOR_ARRAY (const SwoopChoice, choice, self->of[SWOOP_WATCHED])
-        if (choice->problem == NULL)
-            swoop_query_list_set(&texts, choice->text, TRUE);
-    return texts;
+    return sound_texts(self->of[SWOOP_WATCHED]);
 }
 
 void swoop_choices_prepare(SwoopConfig *config)
