@@ -25,7 +25,7 @@ static inline SwoopDurationClass *slot_of(const SwoopDurations *self, gint64 ns)
     return &self->slots[at];
 }
 
-void swoop_durations_reserve(SwoopDurations *self, guint classes)
+static void reserve(SwoopDurations *self, guint classes)
 {
     if (2 * classes <= self->slot_count)
         return;
@@ -38,10 +38,10 @@ void swoop_durations_reserve(SwoopDurations *self, guint classes)
             *slot_of(self, old[i].longest_ns) = old[i];
 }
 
-void swoop_durations_add_class(SwoopDurations *self, SwoopDurationClass more)
+static inline void add_class(SwoopDurations *self, SwoopDurationClass more)
 {
     if (G_UNLIKELY(2 * self->class_count >= self->slot_count))
-        swoop_durations_reserve(self, self->class_count + 1);
+        reserve(self, self->class_count + 1);
     SwoopDurationClass *slot = slot_of(self, more.longest_ns);
     self->class_count += slot->count == 0;
     slot->count += more.count;
@@ -61,7 +61,7 @@ void swoop_durations_add(SwoopDurations *self, gint64 ns)
     self->max_ns = MAX(self->max_ns, ns);
     self->total_ns += (double)ns;
     self->count++;
-    swoop_durations_add_class(self, (SwoopDurationClass){1, ns});
+    add_class(self, (SwoopDurationClass){1, ns});
 }
 
 void swoop_durations_merge(SwoopDurations *self, const SwoopDurations *more)
@@ -72,10 +72,10 @@ void swoop_durations_merge(SwoopDurations *self, const SwoopDurations *more)
     self->max_ns = MAX(self->max_ns, more->max_ns);
     self->total_ns += more->total_ns;
     self->count += more->count;
-    swoop_durations_reserve(self, more->class_count);
+    reserve(self, more->class_count);
     for (guint i = 0; i < more->slot_count; i++)
         if (more->slots[i].count > 0)
-            swoop_durations_add_class(self, more->slots[i]);
+            add_class(self, more->slots[i]);
 }
 
 SWOOP_DEFINE_ORDER(by_length, SwoopDurationClass, longest_ns)

@@ -16,7 +16,10 @@ typedef struct {
     double total_ns;
     gint64 min_ns; /* these two are 0 while `count` is */
     gint64 max_ns;
-    SwoopDurationClass *slots; /* a hash table */
+
+    /* A hash table. The store fills in a plain list with no free slot, which is quicker to read and
+     * to merge, and which the first addition turns into a table. */
+    SwoopDurationClass *slots;
     guint slot_count, class_count;
 } SwoopDurations;
 
@@ -26,10 +29,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwoopDurations, swoop_durations_clear)
 /* A negative duration counts as 0. */
 void swoop_durations_add(SwoopDurations *self, gint64 ns);
 void swoop_durations_merge(SwoopDurations *self, const SwoopDurations *more);
-
-/* For the store, which keeps the other fields apart: room for so many classes, and one of them. */
-void swoop_durations_reserve(SwoopDurations *self, guint classes);
-void swoop_durations_add_class(SwoopDurations *self, SwoopDurationClass more);
 
 /* An array of SwoopDurationClass, shortest first. */
 GArray *swoop_durations_classes(const SwoopDurations *self);

@@ -116,12 +116,13 @@ static void take_classes(SwoopNumberStream *in, SwoopDurations *durations)
     guint64 left = durations->count;
     gint64 longest_ns = 0;
     guint classes = swoop_stream_take(in, MIN(left, (guint64)(in->end - in->at)));
-    swoop_durations_reserve(durations, classes);
-    for (; classes > 0 && *in->sound; classes--) {
+    durations->slots = g_new0(SwoopDurationClass, classes);
+    durations->slot_count = durations->class_count = classes;
+    for (guint i = 0; i < classes && *in->sound; i++) {
         guint64 count = swoop_stream_take(in, left);
         longest_ns += (gint64)swoop_stream_take(in, durations->max_ns - longest_ns);
         *in->sound &= count > 0 && longest_ns >= durations->min_ns;
-        swoop_durations_add_class(durations, (SwoopDurationClass){count, longest_ns});
+        durations->slots[i] = (SwoopDurationClass){count, longest_ns};
         left -= count;
     }
     *in->sound &= left == 0 && longest_ns == durations->max_ns;
