@@ -72,7 +72,9 @@ gboolean swoop_cli_print_variables(const SwoopRequest *request, SwoopSession *se
 {
     if (request->output != SWOOP_OUTPUT_TABLE || swoop_session_variables(session)->len == 0)
         return TRUE;
-    g_autoptr(SwoopVariables) variables = swoop_variables_new(session, &request->query, error);
+    g_autoptr(SwoopVariables) variables = swoop_variables_new(session, &request->query, NULL);
+    if (variables == NULL) /* the profile above has said why, and is unfiltered too */
+        variables = swoop_variables_new(session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), error);
     g_autofree char *text = variables != NULL ? table_text(variables, G_MAXUINT) : NULL;
     return text != NULL && swoop_cli_print("\n", error) && swoop_cli_print(text, error);
 }

@@ -234,17 +234,15 @@ static void add_number(Writer *self, const SwoopVariableInfo *variable, const Sw
 {
     gboolean known = reading->kind != SWOOP_READING_UNKNOWN;
     SwoopQuantity digits = swoop_value_digits(variable->type, reading->value);
-    SwoopTraceEvent event = {'C', SWOOP_LANE_VARIABLES, variable->name, "variable",
-                             reading->time_ns};
-    g_autofree char *text = NULL;
-    if (known && isfinite(swoop_value_number(variable->type, reading->value))) {
-        event.arguments = text = g_strdup_printf("{\"value\":%s}", digits.text);
-    } else {
-        event.phase = 'i';
-        event.name = text =
-            g_strdup_printf("%s is %s", variable->name, known ? digits.text : "unknown");
-    }
-    swoop_trace_queue_add(self->queue, &event);
+    gboolean is_number = known && isfinite(swoop_value_number(variable->type, reading->value));
+    g_autofree char *arguments = g_strdup_printf("{\"value\":%s}", digits.text);
+    g_autofree char *news =
+        is_number ? NULL
+                  : g_strdup_printf("%s is %s", variable->name, known ? digits.text : "unknown");
+    swoop_trace_queue_add(self->queue,
+                          &(SwoopTraceEvent){is_number ? 'C' : 'i', SWOOP_LANE_VARIABLES,
+                                             is_number ? variable->name : news, "variable",
+                                             reading->time_ns, 0, is_number ? arguments : NULL});
 }
 
 static void add_reading(const SwoopVariableInfo *variable, const SwoopReading *reading,

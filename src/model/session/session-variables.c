@@ -38,30 +38,29 @@ const GPtrArray *swoop_session_variables(const SwoopSession *self)
     return self->variables;
 }
 
-void swoop_session_add_reading(SwoopSession *self, const SwoopReading *given)
+void swoop_session_add_reading(SwoopSession *self, const SwoopReading *reading)
 {
-    SwoopVariableInfo *variable = find(self, given->name);
+    SwoopVariableInfo *variable = find(self, reading->name);
     g_return_if_fail(variable != NULL);
-    SwoopReading reading = *given;
-    reading.name = variable->name;
-    reading.value = swoop_value_cut(variable->type, given->value);
+    SwoopReading cut = *reading;
+    cut.name = variable->name;
+    cut.value = swoop_value_cut(variable->type, reading->value);
 
     if (swoop_value_totals_count(&variable->totals) == 0)
-        variable->core = (int)reading.core;
-    else if (reading.kind != SWOOP_READING_UNKNOWN && variable->core != (int)reading.core)
+        variable->core = (int)cut.core;
+    else if (cut.kind != SWOOP_READING_UNKNOWN && variable->core != (int)cut.core)
         variable->core = SWOOP_SEVERAL_CORES;
-    swoop_value_totals_add(&variable->totals, variable->type, &reading);
+    swoop_value_totals_add(&variable->totals, variable->type, &cut);
 
     /* What held after a polled reading is known only from the next. */
     swoop_session_note_change(self, variable->last_kind == SWOOP_READING_POLLED ? variable->last_ns
-                                                                                : reading.time_ns);
-    variable->last_ns = reading.time_ns;
-    variable->last_kind = reading.kind;
+                                                                                : cut.time_ns);
+    variable->last_ns = cut.time_ns;
+    variable->last_kind = cut.kind;
     if (self->store != NULL)
-        swoop_store_add_reading(self->store, &reading,
-                                swoop_value_number(variable->type, reading.value));
+        swoop_store_add_reading(self->store, &cut, swoop_value_number(variable->type, cut.value));
     if (self->listener != NULL)
-        self->listener_ops->add_reading(&reading, self->listener);
+        self->listener_ops->add_reading(&cut, self->listener);
 }
 
 void swoop_session_write_variables(SwoopSession *self, SwoopStore *store)
