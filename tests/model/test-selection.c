@@ -1,9 +1,13 @@
 /* Samples that are chosen by runs and conditions: their intervals, weights, and a growing session.
  */
+#include <glib/gstdio.h>
 #include <math.h>
 
 #include "model/file/session-file.h"
+#include "model/selection/variables.h"
+#include "model/timeline/events.h"
 #include "samplers.h"
+#include "scratch.h"
 
 #define S SWOOP_NS_PER_S
 #define FINE_NS (2 * US)
@@ -107,6 +111,22 @@ static void test_losses(void)
     g_assert_cmpfloat(lost[1], >=, 50);
 }
 
+/* The deadline comes late, and only the long run misses it. */
+static void check_tables_in_state(SwoopSession *session, gint64 ms, guint64 runs, guint64 length_ms)
+{
+    SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES);
+    query.when = (char *[]){"state=1", NULL};
+    if (ms > 15000)
+        swoop_deadlines_set(swoop_session_deadlines(session), "job", 6 * MS);
+    g_autoptr(SwoopEvents) events = swoop_events_new(session, &query, NULL);
+    const SwoopEventRow *job = swoop_events_find(events, NULL, "job");
+    g_assert_cmpuint(job->count, ==, runs);
+    g_assert_cmpuint(job->misses.over, ==, ms > 22000);
+    g_autoptr(SwoopVariables) variables = swoop_variables_new(session, &query, NULL);
+    g_assert_cmpuint(g_array_index(variables->rows, SwoopVariableInfo, 1).totals.polled, ==,
+                     20 * length_ms);
+}
+
 /* Readings fill many parts' worth of chunks, and the state changes only a few times among them. A
  * run of several seconds is known only when it ends. */
 static void test_growing(void)
@@ -116,7 +136,7 @@ static void test_growing(void)
     swoop_session_declare_variable(session, "state", type);
     swoop_session_declare_variable(session, "level", type);
     guint32 key = made_up_key(session, "a", (SwoopKey){0});
-    guint64 in_state = 0, in_runs = 0, at_level = 0, runs = 0;
+    guint64 in_state = 0, in_runs = 0, at_level = 0, runs = 0, runs_in_state = 0;
     for (gint64 ms = 0; ms < 30000; ms++) {
         gint64 now_ns = ms * MS;
         if (ms % 7000 == 0)
@@ -135,6 +155,7 @@ static void test_growing(void)
             add_run(session, now_ns - length_ms * MS, length_ms * MS);
         in_runs += length_ms;
         runs += length_ms > 0;
+        runs_in_state += length_ms > 0 && (ms - length_ms) / 7000 % 2 == 1;
         if (ms % 250 != 249)
             continue;
         swoop_session_tick(session, now_ns);
@@ -149,14 +170,48 @@ static void test_growing(void)
         g_assert_cmpuint(during->counts.samples, ==, in_runs);
         g_assert_cmpuint(during->runs, ==, runs);
         g_assert_cmpint(during->span_ns, ==, (gint64)in_runs * MS);
+        if (in_state > 0)
+            check_tables_in_state(session, ms, runs_in_state, in_state);
     }
     g_assert_true(swoop_session_finish(session, NULL));
     g_autoptr(SwoopProfile) afresh = profile_of(session, NULL, "level>1");
     g_assert_cmpuint(afresh->counts.samples, ==, at_level);
 }
 
+/* The file is deleted in mid-recording, so that all must pass through a copy. */
+static void test_rescue(void)
+{
+    g_autofree char *path = g_build_filename(scratch_folder(), "run.swoop", NULL);
+    g_autoptr(SwoopSession) session = made_up_bare_session();
+    g_assert_true(swoop_session_create_file(session, path, SWOOP_SAVE_LIVE, NULL));
+    g_autoptr(SwoopValueType) type = swoop_value_type_new("enum e", SWOOP_ENCODING_UNSIGNED, 8);
+    swoop_value_type_add_enumerator(type, "ON", 1);
+    swoop_session_declare_variable(session, "state", type);
+    guint32 key = made_up_key(session, "a", (SwoopKey){0});
+    for (guint i = 0; i < 4; i++) {
+        swoop_session_add_reading(session,
+                                  &(SwoopReading){"state", i * S, SWOOP_READING_TRACED, i % 2});
+        made_up_samples(session, key, 1 << i, i * S + MS);
+        g_assert_true(i == 0 ? swoop_session_publish(session, NULL)
+                             : swoop_session_flush(session, NULL));
+        if (i == 1)
+            g_assert_cmpint(g_unlink(path), ==, 0);
+    }
+    g_assert_nonnull(swoop_session_warning(session, SWOOP_WARNING_SAVED_ELSEWHERE));
+    g_assert_true(swoop_session_finish(session, NULL));
+
+    g_autoptr(SwoopSession) opened =
+        swoop_session_open(swoop_session_path(session), NULL, NULL, NULL);
+    const SwoopVariableInfo *state = swoop_session_variables(opened)->pdata[0];
+    g_assert_cmpuint(state->totals.traced, ==, 4);
+    g_assert_cmpuint(state->type->enumerators->len, ==, 1);
+    g_autoptr(SwoopProfile) profile = profile_of(opened, NULL, "state=ON");
+    g_assert_cmpuint(profile->counts.samples, ==, 2 + 8);
+}
+
 int main(int argc, char **argv)
 {
+    scratch_init();
     g_test_init(&argc, &argv, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *path = g_strconcat("/selection/coverage/", cases[i].name, NULL);
@@ -165,5 +220,6 @@ int main(int argc, char **argv)
     g_test_add_func("/selection/weights", test_weights);
     g_test_add_func("/selection/losses", test_losses);
     g_test_add_func("/selection/growing", test_growing);
+    g_test_add_func("/selection/rescue", test_rescue);
     return g_test_run();
 }

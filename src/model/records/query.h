@@ -37,8 +37,9 @@ typedef struct {
  * session lowers `since_ns` to the earliest time that each new record has a bearing on. */
 typedef struct {
     gint64 since_ns;
-    const char *run; /* other spans have none; NULL for none at all */
-    guint32 thread;  /* if the runs are a thread's, else 0 */
+    const char *run;   /* other spans have none; NULL for none at all */
+    guint32 thread;    /* if the runs are a thread's, else 0 */
+    gboolean of_spans; /* every span has one after all */
 } SwoopChanges;
 
 gboolean swoop_query_has_range(const SwoopQuery *query);

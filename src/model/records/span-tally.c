@@ -84,6 +84,21 @@ static SwoopSpanTotal *total_of(SwoopSpanTally *self, SwoopSpanKind kind)
     return &entry->total;
 }
 
+SwoopSpanTally *swoop_span_tally_copy(const SwoopSpanTally *self)
+{
+    SwoopSpanTally *copy = swoop_span_tally_new();
+    SWOOP_FOR_TABLE (key, unused, self->index) {
+        const Entry *entry = key;
+        SwoopSpanTotal *total = total_of(copy, entry->kind);
+        total->count = entry->total.count;
+        total->misses = entry->total.misses;
+        swoop_runs_merge(&total->runs, &entry->total.runs);
+    }
+    copy->longest_wait_ns = self->longest_wait_ns;
+    copy->overfull = self->overfull;
+    return copy;
+}
+
 void swoop_span_tally_add(SwoopSpanTally *self, const SwoopSpan *span)
 {
     SwoopSpanTotal *total = total_of(self, swoop_span_kind(span));

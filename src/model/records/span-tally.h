@@ -75,6 +75,7 @@ typedef struct {
 } SwoopSpanTally;
 
 SwoopSpanTally *swoop_span_tally_new(void);
+SwoopSpanTally *swoop_span_tally_copy(const SwoopSpanTally *self);
 void swoop_span_tally_free(SwoopSpanTally *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopSpanTally, swoop_span_tally_free)
 

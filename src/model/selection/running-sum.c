@@ -2,8 +2,8 @@
 
 #include "model/session/session-private.h"
 
-#define MOST_REMEMBERED 6 /* chosen and ordinary runs on both sides of a comparison, and more */
-#define LATEST_NS (2 * SWOOP_NS_PER_S)     /* records seldom arrive later than this */
+#define MOST_REMEMBERED 12             /* enough for all panels and both sides of a comparison */
+#define LATEST_NS (2 * SWOOP_NS_PER_S) /* records seldom arrive later than this */
 #define LEAST_STEP_NS (4 * SWOOP_NS_PER_S) /* each step ends a block of samples' weights */
 
 typedef struct {
@@ -60,9 +60,11 @@ static Memory *recall(SwoopSession *session, SwoopSelection *selection, const Sw
     gboolean is_outdated = self->changes.since_ns < self->until_ns; /* a long run ended, for one */
     if (is_outdated)
         self->lag_ns = MAX(self->lag_ns, 2 * (session->end_ns - MAX(self->changes.since_ns, 0)));
-    if (is_outdated || self->sums == NULL)
+    if (is_outdated || self->sums == NULL ||
+        (ops->is_stale != NULL && ops->is_stale(self->sums, selection)))
         start_over(self);
     self->changes = swoop_selection_changes(selection);
+    self->changes.of_spans = ops->of_spans;
     g_ptr_array_insert(all, 0, self);
     if (all->len > MOST_REMEMBERED)
         g_ptr_array_remove_index(all, MOST_REMEMBERED);

@@ -15,6 +15,10 @@ typedef struct {
     /* Adds the next piece of the selection's range. It may read the store. */
     void (*add)(gpointer sums, const SwoopSelection *selection, SwoopStretches *stretches,
                 SwoopRange range);
+    gboolean of_spans;
+
+    /* Whether sums must be made anew though no record has changed them. It may be NULL. */
+    gboolean (*is_stale)(gconstpointer sums, const SwoopSelection *selection);
 } SwoopSumOps;
 
 typedef struct {

@@ -200,14 +200,20 @@ void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
         swoop_session_note_change(self, mark->time_ns);
 }
 
+static gboolean has_bearing(const SwoopSpan *span, const SwoopChanges *changes)
+{
+    if (span->begin_ns == SWOOP_NO_TIME || changes->of_spans || changes->run == NULL)
+        return span->begin_ns != SWOOP_NO_TIME && changes->of_spans;
+    return changes->thread != 0 ? changes->thread == span->thread
+                                : g_strcmp0(changes->run, span->name) == 0;
+}
+
 void swoop_session_add_span(SwoopSession *self, const SwoopSpan *span)
 {
     self->has_events = TRUE;
     swoop_span_tally_add(self->span_totals, span);
     SWOOP_FOR_POINTERS (SwoopChanges, changes, self->changes)
-        if (span->begin_ns != SWOOP_NO_TIME && changes->run != NULL &&
-            (changes->thread != 0 ? changes->thread == span->thread
-                                  : g_strcmp0(changes->run, span->name) == 0))
+        if (has_bearing(span, changes))
             changes->since_ns = MIN(changes->since_ns, span->begin_ns);
     if (self->store != NULL)
         swoop_store_add_span(self->store, span);

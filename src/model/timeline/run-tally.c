@@ -1,6 +1,8 @@
 #include "model/timeline/run-tally.h"
 
 #include "model/selection/chosen-records.h"
+#include "model/selection/running-sum.h"
+#include "model/selection/sharpness.h"
 #include "model/session/session-private.h"
 
 const char *swoop_run_name(const SwoopQueryFilter *filter, const char *lane, const char *name,
@@ -12,15 +14,80 @@ const char *swoop_run_name(const SwoopQueryFilter *filter, const char *lane, con
     return info != NULL ? info->name : NULL;
 }
 
+typedef struct {
+    const SwoopQueryFilter *filter;
+    SwoopSpanTally *tally;
+} Chosen;
+
+static gint64 saved_deadline(const SwoopQueryFilter *filter, const SwoopSpanTotal *total)
+{
+    const char *name = swoop_run_name(filter, total->lane, total->name, total->thread);
+    return name != NULL ? swoop_session_deadline(filter->session, name) : 0;
+}
+
+static gboolean has_old_deadline(gconstpointer tally, const SwoopSelection *selection)
+{
+    SWOOP_FOR_POINTERS (const SwoopSpanTotal, total, ((const SwoopSpanTally *)tally)->totals)
+        if (total->misses.deadline_ns != saved_deadline(selection->filter, total))
+            return TRUE;
+    return FALSE;
+}
+
+/* Misses of the session's deadlines are counted from a kind's first run, or they would have to be
+ * counted afresh with each refresh. */
+static void add_chosen(const SwoopSpan *span, gpointer data)
+{
+    const Chosen *self = data;
+    guint kinds = self->tally->totals->len;
+    swoop_span_tally_add(self->tally, span);
+    if (self->tally->totals->len == kinds)
+        return;
+    SwoopSpanTotal *total = self->tally->totals->pdata[kinds];
+    total->misses.deadline_ns = saved_deadline(self->filter, total);
+    if (total->misses.deadline_ns > 0)
+        swoop_misses_add(&total->misses, span);
+}
+
+static gpointer sums_new(const SwoopSelection *unused)
+{
+    return swoop_span_tally_new();
+}
+
+static gpointer sums_copy(gconstpointer tally)
+{
+    return swoop_span_tally_copy(tally);
+}
+
+static void sums_add(gpointer tally, const SwoopSelection *selection, SwoopStretches *stretches,
+                     SwoopRange range)
+{
+    swoop_stretches_read_tracks(
+        stretches, selection,
+        &(SwoopTrackReader){add_chosen, .data = &(Chosen){selection->filter, tally}});
+}
+
+static gboolean tally_stretches(const SwoopQueryFilter *filter, SwoopSpanTally **part,
+                                gint64 *length_ns, GError **error)
+{
+    static const SwoopSumOps ops = {sums_new, sums_copy, (GDestroyNotify)swoop_span_tally_free,
+                                    sums_add, TRUE,      has_old_deadline};
+    SwoopRunningSum all = swoop_session_sum_stretches(filter->session, &filter->query, &ops, error);
+    *part = all.sums;
+    *length_ns = all.totals.length_ns;
+    return *part != NULL && swoop_selection_check_flips(all.selection, &all.totals, NULL, error);
+}
+
 SwoopSpanTally *swoop_tally_runs(const SwoopQueryFilter *filter, SwoopSpanTally **part,
                                  gint64 *length_ns, GError **error)
 {
     SwoopSession *session = filter->session;
     const SwoopQuery *query = &filter->query;
     *length_ns = swoop_session_length_ns(session, SWOOP_ALL_TIME);
-    if (!swoop_query_has_range(query) && !swoop_query_has_stretches(query))
+    if (swoop_query_has_stretches(query))
+        return tally_stretches(filter, part, length_ns, error) ? *part : NULL;
+    if (!swoop_query_has_range(query))
         return session->span_totals;
-    if (swoop_query_has_range(query) && !swoop_session_check_time(session, error))
+    if (!swoop_session_check_time(session, error))
         return NULL;
     *part = swoop_span_tally_new();
     SwoopTrackReader reader = swoop_tallying_reader(*part);
