@@ -89,3 +89,20 @@ def test_values_filter_every_panel_and_are_exported(session, tmp_path):
     with open(tmp_path / "speed.csv", newline="") as file:
         assert [(float(row["time_s"]), float(row["value"])) for row in csv.DictReader(file)] == [
             (ms / 1000, speed_at(ms)) for ms in [*range(100), *range(500, 900)]]
+
+
+def test_a_recording_goes_on_refreshing_under_a_condition():
+    with Window("--probe", "demo", "--watch", "line_length") as window:
+        window.find("Variables", "page tab")
+        window.key("alt+v")
+        window.find("every write")
+        window.fill("Value to compare with", "5")
+        window.press("Filter")
+        window.find("Remove the condition line_length>5")
+        window.wait(lambda: window.functions()[:1] == ["console_put"], "the line to be printed")
+        first = window.samples()
+        window.key("alt+7")
+        window.wait(lambda: window.samples() > first, "more of its samples")
+        chart = window.find("Load over time")
+        window.wait(lambda: not chart.clearCache() and "line_length from 0" in chart.description,
+                    "its plot")
