@@ -176,8 +176,9 @@ static void show_instruments(SwoopSetup *self, const SwoopConfig *config)
     g_autofree char *timed = config->timed != NULL ? g_strjoinv(", ", config->timed) : NULL;
     g_autofree char *both =
         g_strjoin(" · ", watched != NULL ? watched : timed, watched != NULL ? timed : NULL, NULL);
-    swoop_row_set_subtitle(self->instruments_row, *both != '\0' ? both : "Values and call times");
-    gtk_widget_set_visible(self->instruments_row, config->stream == NULL);
+    swoop_row_set_subtitle(self->instruments_row, config->stream != NULL ? "These need a probe"
+                                                  : *both != '\0'        ? both
+                                                                         : "Values and call times");
 }
 
 static void show_options(SwoopSetup *self)
