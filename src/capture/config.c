@@ -50,6 +50,8 @@ void swoop_config_preset_demo(SwoopConfig *self)
 {
     self->threads |= self->elves == NULL; /* another ELF need not have a kernel */
     self->exceptions |= !rules_swo_out(self);
+    if (self->elves == NULL && self->watches == NULL)
+        self->watches = g_strdupv((char *[]){"motor.state", "motor.speed_rpm", NULL});
 }
 
 static gboolean is_input(const SwoopConfig *self, const char *path)

@@ -4,9 +4,8 @@
 
 #include "cli/grid.h"
 
-#define ELAPSED_NOTE                                                                               \
-    "(elapsed): from beginning to end, with whatever interrupted it. Own times need "              \
-    "--exceptions.\n"
+#define INTERRUPTS_NOTE                                                                            \
+    "(with interrupts): those that ran meanwhile were not traced, so the times include them.\n"
 
 static char *name_of(const SwoopEventRow *row)
 {
@@ -14,8 +13,8 @@ static char *name_of(const SwoopEventRow *row)
     guint64 timed = elapsed ? row->runs.elapsed.count : row->runs.own.count;
     g_autofree char *title = swoop_event_row_title(row);
     GString *name = g_string_new(title);
-    if (elapsed)
-        g_string_append(name, " (elapsed)");
+    if (swoop_event_row_includes_interrupts(row))
+        g_string_append(name, " (with interrupts)");
     if (timed > 0 && timed < row->count)
         g_string_append_printf(name, " (times of %s)", swoop_format_count(timed).text);
     return g_string_free(name, FALSE);
@@ -27,7 +26,7 @@ void swoop_events_table(const SwoopEvents *events, guint count, guint limit, GSt
     guint shown = MIN(count, limit);
     if (shown == 0)
         return;
-    gboolean needed[SWOOP_N_FIGURES] = {0}, any_elapsed = FALSE;
+    gboolean needed[SWOOP_N_FIGURES] = {0}, needs_note = FALSE;
     SwoopGrid *grid = swoop_grid_new();
     for (SwoopFigureKind kind = 0; kind < SWOOP_N_FIGURES; kind++) {
         for (guint i = 0; i < shown; i++)
@@ -45,11 +44,11 @@ void swoop_events_table(const SwoopEvents *events, guint count, guint limit, GSt
                 swoop_grid_add(grid, figures[kind].shown.text);
         g_autofree char *name = name_of(&rows[i]);
         swoop_grid_end_row(grid, name);
-        any_elapsed |= swoop_event_row_shows_elapsed(&rows[i]);
+        needs_note |= swoop_event_row_includes_interrupts(&rows[i]);
     }
     swoop_grid_finish(grid, count - shown, out);
-    if (any_elapsed)
-        g_string_append(out, ELAPSED_NOTE);
+    if (needs_note)
+        g_string_append(out, INTERRUPTS_NOTE);
 }
 
 enum {

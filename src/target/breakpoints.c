@@ -117,7 +117,7 @@ gboolean swoop_breakpoints_examine(SwoopCore *core, SwoopBreak *stop, GError **e
     *stop = (SwoopBreak){SWOOP_BREAK_FOREIGN, .cycles = list[1].value, .icsr = list[2].value};
     if ((list[0].value & (DFSR_HALTED | DFSR_EVENTS)) != DFSR_BKPT)
         return TRUE;
-    if (!swoop_halt_read_registers(&stop->halt, core, error))
+    if (!swoop_halt_read_place(&stop->halt, core, error))
         return FALSE;
 
     guint32 pc = stop->halt.registers[SWOOP_REGISTER_PC] & ~1U, code = 0;

@@ -9,6 +9,7 @@
 #define KEPT_CONTROL (DHCSR_C_DEBUGEN | DHCSR_C_MASKINTS | DHCSR_C_PMOV)
 #define RESUME_ITEMS 3
 #define MOST_REGISTER_WAITS 128
+#define PLACE_REGISTERS 4 /* the first of the wanted */
 #define XPSR_THUMB (1U << 24)
 
 /* Where each register takes transfers of its own, only those that unwinding can need: the two
@@ -106,12 +107,12 @@ static gboolean try_registers(SwoopHalt *self, SwoopCore *core, gsize count, gbo
 
 /* A register is ready within some of the core's cycles, which on a slow core is later than the
  * next transfer. Reads of DHCSR fill that time, and one register tries their number out first. */
-static gboolean read_wanted(SwoopHalt *self, SwoopCore *core, GError **error)
+static gboolean read_wanted(SwoopHalt *self, SwoopCore *core, gsize count, GError **error)
 {
     gboolean proven = core->register_waits > 0, ready;
     if (!proven)
         core->register_waits = core->device->probe->batches ? 2 : 1;
-    while (try_registers(self, core, proven ? G_N_ELEMENTS(wanted) : 1, &ready, error)) {
+    while (try_registers(self, core, proven ? count : 1, &ready, error)) {
         if (ready && proven)
             return TRUE;
         proven = ready;
@@ -140,7 +141,7 @@ static gboolean are_credible(const guint32 *registers)
 static gboolean read_registers(SwoopHalt *self, SwoopCore *core, GError **error)
 {
     if (!core->device->probe->reads_registers)
-        return read_wanted(self, core, error);
+        return read_wanted(self, core, G_N_ELEMENTS(wanted), error);
     self->known = (1U << SWOOP_PROBE_REGISTERS) - 1;
     guint32 dhcsr;
     if (!swoop_core_read_registers(core, self->registers, error) ||
@@ -156,14 +157,16 @@ static gboolean read_registers(SwoopHalt *self, SwoopCore *core, GError **error)
     if (heed(core, dhcsr) & DHCSR_S_RESET_ST || are_credible(self->registers))
         return TRUE;
     self->known = 0;
-    return read_wanted(self, core, error);
+    return read_wanted(self, core, G_N_ELEMENTS(wanted), error);
 }
 
-gboolean swoop_halt_read_registers(SwoopHalt *self, SwoopCore *core, GError **error)
+/* A probe's own command would swallow the flag of a reset, after which the core may be standing at
+ * a breakpoint again. */
+gboolean swoop_halt_read_place(SwoopHalt *self, SwoopCore *core, GError **error)
 {
     guint resets = core->resets;
     self->taken = TRUE;
-    gboolean done = read_registers(self, core, error);
+    gboolean done = read_wanted(self, core, PLACE_REGISTERS, error);
     self->taken &= core->resets == resets;
     return done;
 }
@@ -185,8 +188,11 @@ gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error)
     if ((is_debugged(core) && !swoop_core_read(core, DFSR, &core->pause.reasons, error)) ||
         !request_halt(self, core, &dhcsr, error) || !check_reason(core, error))
         return FALSE;
-    return !(dhcsr & DHCSR_S_HALT) || core->pause.foreign || core->resets != resets ||
-           swoop_halt_read_registers(self, core, error);
+    self->taken = dhcsr & DHCSR_S_HALT && !core->pause.foreign && core->resets == resets;
+    if (self->taken && !read_registers(self, core, error))
+        return FALSE;
+    self->taken &= core->resets == resets;
+    return TRUE;
 }
 
 /* Some cores leave debug state only if C_DEBUGEN outlasts C_HALT. */

@@ -42,8 +42,8 @@ gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error);
 gboolean swoop_halt_end(SwoopHalt *self, SwoopCore *core, SwoopAccess *reads, gsize count,
                         GError **error);
 
-/* For a core that something else has stopped. */
-gboolean swoop_halt_read_registers(SwoopHalt *self, SwoopCore *core, GError **error);
+/* PC, xPSR, SP and LR, of a core that something else has stopped. */
+gboolean swoop_halt_read_place(SwoopHalt *self, SwoopCore *core, GError **error);
 
 /* Resumes the core if that is still owed. */
 gboolean swoop_halt_release(SwoopCore *core, GError **error);

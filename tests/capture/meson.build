@@ -1,4 +1,5 @@
 test_inputs += executable('capture-steer', 'steer.c', dependencies: capture_dep)
+test_inputs += executable('capture-rewatch', 'rewatch.c', dependencies: capture_dep)
 
 c_tests += [{'name': 'capture/clocks', 'sources': files('test-clocks.c'),
   'dependencies': [capture_dep]}]
@@ -23,5 +24,8 @@ py_tests += [
   'capture/test_stacks.py',
   'capture/test_stalls.py',
   'capture/test_threads.py',
+  'capture/test_timing.py',
+  'capture/test_timing_by_halting.py',
   'capture/test_trust.py',
+  'capture/test_watches.py',
 ]

@@ -19,7 +19,7 @@ def test_a_healthy_board_passes_and_the_log_has_the_exchange(tmp_path):
     log = tmp_path / "usb.log"
     result, verdicts = doctor("", "--elf", demo_elf(), "--log", log)
     assert result.returncode == 0, result.stdout
-    assert list(verdicts) == ["Probe", "Target", "Chip", "ELF", "Clock", "SWO", "Polling"]
+    assert list(verdicts) == ["Probe", "Target", "Chip", "ELF", "Clock", "SWO", "Polling", "Timing"]
     assert set(verdicts.values()) == {"ok"}
     text = log.read_text()
     assert "# Chip: STM32F4" in text and len(text.splitlines()) > 100

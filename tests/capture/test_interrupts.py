@@ -22,10 +22,11 @@ def session(tmp_path):
 
 
 def runs(session, clock_hz):
-    """For each handler, its runs as (elapsed, own) in cycles, or None without a duration."""
+    """For each handler, its runs as (elapsed, own) in cycles, or None without exact ones."""
     found = {}
-    for name, elapsed, paused in query(session, "SELECT name, end_ns - begin_ns, paused_ns "
-                                                "FROM spans WHERE lane = 'Interrupts'"):
+    for name, elapsed, paused in query(
+            session, "SELECT name, iif(slack_ns OR own_is_unknown, NULL, end_ns - begin_ns), "
+                     "paused_ns FROM spans WHERE lane = 'Interrupts'"):
         found.setdefault(name, []).append(None if elapsed is None else (
             round(elapsed * clock_hz / 1e9), round((elapsed - paused) * clock_hz / 1e9)))
     return found

@@ -54,7 +54,7 @@ def test_a_log_replays_and_holds_firmware_only_when_asked(tmp_path, probe, code_
     for options, shown in [[], set()], [["--log-firmware"], code_words]:
         assert "match the flash" in write_log(log, probe, "--mode", "stacks", *options).stdout
         assert words_shown(log, code_words) == shown and SERIAL not in log.read_text()
-        calls = len(re.findall(r" (call|open-)", log.read_text()))
+        calls = len(re.findall(r" (call |open-)", log.read_text()))
         result = doctor("--replay", log)
         assert result.returncode == 0, result.stderr
         assert f" {calls:,} calls to the " in result.stdout and calls > 50

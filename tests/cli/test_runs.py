@@ -142,7 +142,7 @@ def test_a_row_without_own_times_shows_elapsed_ones(tmp_path):
     assert (row["timed"], row["mean_s"], row["p99_s"]) == (0, None, None)
     assert row["mean_elapsed_s"] == 1e-4
     table = cli("events", session).stdout
-    assert "100 µs" in table and "f (elapsed)" in table and "--exceptions" in table
+    assert "100 µs" in table and "f (with interrupts)" in table and "not traced" in table
 
 
 def test_activations_go_by_their_threads_names(tmp_path):

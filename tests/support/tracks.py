@@ -57,7 +57,7 @@ def decode(blob, kinds, spans, counters, readings):
         length, wait, doubt, period = next(lengths), next(waits), next(doubts), next(periods)
         spans.append((lane, name, begin, last[number] + signed(length - 1) if length else None,
                       next(arguments).decode() or None, thread, next(pauses),
-                      wait - 1 if wait else None, core, doubt >> 2, doubt & 1, doubt >> 1 & 1,
+                      wait - 1 if wait else None, core, doubt >> 3, doubt & 1, doubt >> 1 & 1,
                       step + signed(period - 1) if period else 0))
 
 

@@ -42,7 +42,7 @@ def test_an_overrun_is_selected_and_given_a_deadline(tmp_path):
     with Window(session) as window:
         window.key("alt+8")
         histogram = window.find("to 2.65 ms)")
-        window.find("* Elapsed times")
+        window.find("* With the interrupts")
         window.press("Select Slow Runs")
         wait_samples(30)
         wait_selected("Selected: 2 runs")

@@ -10,6 +10,7 @@
 #define TURN_US 250000
 #define LONGEST_CALL_US (2 * G_USEC_PER_SEC) /* less than the counter takes to wrap */
 #define MOST_OVERHEAD_CYCLES 32
+#define CALIBRATIONS 3 /* one fails whenever an interrupt is waiting */
 #define FIRST_EXC_RETURN 0xF0000000U
 
 typedef enum {
@@ -29,6 +30,7 @@ struct SwoopHaltTimer {
     Function functions[SWOOP_MOST_TIMED_FUNCTIONS];
     guint count;
     guint turn;
+    guint resets; /* the core's count at first; after another, it sets no breakpoint */
     State state;
     gint64 since_us;   /* in that state */
     gboolean is_fresh; /* it was set at a moment at which a call may have been under way */
@@ -37,7 +39,8 @@ struct SwoopHaltTimer {
     gint64 counted_us;
     double allowance_us;
     double share;
-    int overhead_cycles; /* that a halt adds to the counter; -1 until it is known */
+    guint32 overhead_cycles; /* that a halt adds to the counter */
+    guint calibrations;      /* that are still to be tried */
 
     /* Of the call that is being timed. */
     SwoopBreak entry;
@@ -48,9 +51,9 @@ struct SwoopHaltTimer {
 SwoopHaltTimer *swoop_halt_timer_new(SwoopCore *core, const SwoopInstruments *instruments,
                                      guint32 chosen)
 {
-    SwoopHaltTimer *self = SWOOP_NEW(SwoopHaltTimer, core, .counted_us = g_get_monotonic_time(),
-                                     .allowance_us = SAVED_US * USUAL_SHARE, .share = USUAL_SHARE,
-                                     .overhead_cycles = -1);
+    SwoopHaltTimer *self = SWOOP_NEW(
+        SwoopHaltTimer, core, .resets = core->resets, .counted_us = g_get_monotonic_time(),
+        .allowance_us = SAVED_US * USUAL_SHARE, .share = USUAL_SHARE, .calibrations = CALIBRATIONS);
     SWOOP_FOR_POINTERS (const SwoopCallBounds, bounds, instruments->functions)
         if (chosen >> bounds_index & 1)
             self->functions[self->count++] = (Function){bounds};
@@ -155,7 +158,7 @@ static void end_call(SwoopHaltTimer *self, const SwoopHaltListener *listener, gu
     listener->note((SwoopPacket){cycles, self->turn, self->flags, SWOOP_PACKET_RETURNED},
                    listener->data);
     function->has_unseen = FALSE;
-    self->is_fresh = (self->flags & SWOOP_HALTED_CALL_UNTIMED) != 0;
+    self->is_fresh = FALSE;
 }
 
 static gboolean go_on(SwoopHaltTimer *self, GError **error)
@@ -184,10 +187,13 @@ static gboolean begin_call(SwoopHaltTimer *self, const SwoopBreak *stop,
 {
     const SwoopCallBounds *bounds = self->functions[self->turn].bounds;
     guint32 cycles = stop->cycles - self->entry.cycles, ends[SWOOP_MOST_BREAKPOINTS];
-    if (self->state == CALIBRATING && cycles <= MOST_OVERHEAD_CYCLES)
-        self->overhead_cycles = (int)cycles;
+    if (self->state == CALIBRATING && cycles <= MOST_OVERHEAD_CYCLES) {
+        self->overhead_cycles = cycles;
+        self->calibrations = 0;
+    }
     self->entry = *stop;
-    if (self->overhead_cycles < 0 && self->state == WAITING) {
+    if (self->calibrations > 0 && self->state == WAITING) {
+        self->calibrations--;
         guint32 entry = bounds->function->address;
         enter_state(self, CALIBRATING);
         return swoop_breakpoints_set(self->core, &entry, 1, error);
@@ -220,7 +226,7 @@ static gboolean finish_call(SwoopHaltTimer *self, const SwoopBreak *stop,
          stop->halt.registers[SWOOP_REGISTER_SP] != entry->registers[SWOOP_REGISTER_SP]) ||
         stop->cycles < self->entry.cycles) /* the firmware may have set the counter back */
         return give_call_up(self, listener, error);
-    end_call(self, listener, cycles - MIN(cycles, (guint32)MAX(self->overhead_cycles, 0)));
+    end_call(self, listener, cycles - MIN(cycles, self->overhead_cycles));
     return go_on(self, error);
 }
 
@@ -262,10 +268,9 @@ gboolean swoop_halt_timer_step(SwoopHaltTimer *self, const SwoopHaltListener *li
         return TRUE;
 
     const SwoopCoreStatus *status = &self->core->status;
-    guint resets = self->core->resets;
     if (!swoop_core_read_status(self->core, 1, error))
         return FALSE;
-    if (self->core->resets != resets || status->locked_up)
+    if (self->core->resets != self->resets || status->locked_up)
         return swoop_halt_timer_rest(self, error);
     if (self->state == RESTING)
         return status->halted || wake(self, error);

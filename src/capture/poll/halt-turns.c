@@ -60,7 +60,7 @@ static void take_note(SwoopPacket note, gpointer data)
                       self->routes.functions[note.id].name,
                       swoop_source_queue_time_at(queue, self->called_us),
                       SWOOP_NO_TIME,
-                      .own_is_unknown = TRUE,
+                      .includes_interrupts = TRUE,
                       .follows_unseen = TRUE};
     if (!(note.size & (SWOOP_HALTED_CALL_UNTIMED | SWOOP_HALTED_CALL_CROWDED)))
         span.end_ns = span.begin_ns + swoop_ticks_ns(note.value, self->clock_hz);

@@ -52,6 +52,7 @@ struct SwoopSwoLink {
     SwoopSighting sighting; /* waiting for the bytes that were sent before it was read */
     guint polls_awaited;
     guint sighting_turn;
+    guint unreadable; /* a bit for each comparator whose memory the target refuses to show */
 
     SwoopHaltTimer *timer; /* or NULL */
     gboolean has_halted;   /* for that, in this slice */
@@ -138,6 +139,9 @@ static gboolean pause_and_drain(SwoopSwoLink *self, GError **error)
     if (self->paused)
         return TRUE;
     self->paused = TRUE;
+    swoop_slice_decoder_note(self->decoder,
+                             self->bytes->len + self->board->device.probe->held_bytes,
+                             (SwoopPacket){.kind = SWOOP_PACKET_LAST_RUN});
     if ((self->timer != NULL && !swoop_halt_timer_rest(self->timer, error)) ||
         !swoop_trace_pause(self->board->core, &self->setup, error))
         return FALSE;
@@ -222,6 +226,7 @@ static gboolean sight_memory(SwoopJobs *jobs, gint64 *wait_us, GError **error)
         if (!core->device->probe->misses_cache &&
             !swoop_core_try_read(core, unit.address & ~3U, &word, 1, &readable, error))
             return FALSE;
+        self->unreadable |= (!readable && !core->device->probe->misses_cache) << n;
         self->sighting.value = swoop_variable_in((SwoopVariable){unit.address, unit.size}, word);
     }
     self->polls_awaited = readable ? POLLS_AFTER_SIGHTING : 0;
@@ -421,7 +426,7 @@ gboolean swoop_swo_link_read(SwoopSwoLink *self, SwoopSlice *slice, GError **err
                        ? counts.failed_comparators
                        : 0;
     slice->watch_missed = (failed & of_threads) != 0;
-    slice->failed_comparators = failed & ~of_threads;
+    slice->failed_comparators = (failed & ~of_threads) | self->unreadable;
     slice->counter_taken = self->counter_taken || self->counter.rewritten;
     return TRUE;
 }

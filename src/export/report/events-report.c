@@ -12,10 +12,10 @@
     "total_elapsed_is_lower_bound,max_elapsed_is_lower_bound,min_cycles,mean_cycles,p50_cycles,"   \
     "p99_cycles,max_cycles,min_elapsed_cycles,mean_elapsed_cycles,p50_elapsed_cycles,"             \
     "p99_elapsed_cycles,max_elapsed_cycles,period_min_s,period_mean_s,period_max_s,jitter_s,"      \
-    "deadline_s,over_deadline,over_deadline_is_lower_bound"
+    "deadline_s,over_deadline,over_deadline_is_lower_bound,includes_interrupts"
 #define RUN_FIELDS                                                                                 \
     "name,lane,begin_s,duration_s,elapsed_s,elapsed_is_lower_bound,duration_cycles,"               \
-    "elapsed_cycles,period_s,wait_s,over_deadline,arguments"
+    "elapsed_cycles,period_s,wait_s,over_deadline,arguments,includes_interrupts"
 
 /* A count that may be unknown. */
 static void put_whole(SwoopFields out, const char *name, double number)
@@ -94,6 +94,7 @@ static void add_row(SwoopFields out, guint index, gconstpointer data)
     swoop_put_number(out, "deadline_s", limited ? (double)row->misses.deadline_ns / 1e9 : NAN);
     put_whole(out, "over_deadline", limited ? (double)row->misses.over : NAN);
     swoop_put_flag(out, "over_deadline_is_lower_bound", row->misses_are_lower_bound);
+    swoop_put_flag(out, "includes_interrupts", row->runs.includes_interrupts);
 }
 
 static void add_side(SwoopFields out, const char *side, const SwoopEventRow *row)
@@ -193,6 +194,7 @@ static void add_run(SwoopFields out, guint index, gconstpointer data)
     else
         swoop_put_text(out, "over_deadline", NULL);
     swoop_put_text(out, "arguments", arguments);
+    swoop_put_flag(out, "includes_interrupts", span->includes_interrupts);
 }
 
 char *swoop_runs_json(const SwoopRunList *list, GPtrArray *warnings)

@@ -100,6 +100,7 @@ typedef struct {
     gboolean own_is_unknown; /* else its own time is exactly that least time, less `paused_ns` */
     gint64 period_ns;        /* since the last of its name began, or 0 if that is not known */
     gboolean follows_unseen; /* others of its name have gone unseen, though no loss is marked */
+    gboolean includes_interrupts; /* they were not traced, so `paused_ns` lacks them */
 } SwoopSpan;
 
 #define SWOOP_ENDLESS_SLACK_NS SWOOP_MAX_TIME_NS

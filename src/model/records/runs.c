@@ -59,6 +59,7 @@ void swoop_runs_add(SwoopRuns *self, const SwoopSpan *span)
     if (span->period_ns > 0)
         merge_periods(&self->periods, &(SwoopPeriods){1, (double)span->period_ns, 0,
                                                       span->period_ns, span->period_ns});
+    self->includes_interrupts |= span->includes_interrupts != 0;
     if (span->follows_unseen)
         note_unseen(self, span->begin_ns);
 
@@ -91,6 +92,7 @@ void swoop_runs_merge(SwoopRuns *self, const SwoopRuns *more)
     self->most_ns = MAX(self->most_ns, more->most_ns);
     self->own_most_ns = MAX(self->own_most_ns, more->own_most_ns);
     self->untimed += more->untimed;
+    self->includes_interrupts |= more->includes_interrupts;
     if (more->has_unseen)
         note_unseen(self, more->unseen_until_ns);
 }

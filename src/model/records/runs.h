@@ -35,6 +35,7 @@ typedef struct {
     gint64 own_most_ns;       /* no own time that is unknown is longer, but for those of: */
     guint64 untimed;          /* the runs with no time at all */
 
+    gboolean includes_interrupts; /* some of the own times do */
     gboolean has_unseen;
     gint64 unseen_until_ns; /* the last beginning of a run that follows unseen ones */
 } SwoopRuns;

@@ -28,7 +28,8 @@ enum {
 enum {
     OWN_IS_UNKNOWN = 1,
     FOLLOWS_UNSEEN = 2,
-    SLACK_SHIFT = 2
+    INCLUDES_INTERRUPTS = 4,
+    SLACK_SHIFT = 3
 };
 
 /* What the next record of a kind is coded against. */
@@ -117,7 +118,8 @@ static void put_span(GString **columns, const SwoopSpan *span, gint64 last_ns, g
     swoop_stream_put(columns[DOUBTS], (guint64)CLAMP(span->slack_ns, 0, SWOOP_ENDLESS_SLACK_NS)
                                               << SLACK_SHIFT |
                                           (span->own_is_unknown ? OWN_IS_UNKNOWN : 0) |
-                                          (span->follows_unseen ? FOLLOWS_UNSEEN : 0));
+                                          (span->follows_unseen ? FOLLOWS_UNSEEN : 0) |
+                                          (span->includes_interrupts ? INCLUDES_INTERRUPTS : 0));
     swoop_stream_put(columns[PERIODS],
                      span->period_ns > 0 ? swoop_zigzag(span->period_ns - step_ns) + 1 : 0);
     swoop_stream_put(columns[LENGTHS],
@@ -190,6 +192,7 @@ static void take_span(SwoopNumberStream *columns, gint64 last_ns, gint64 step_ns
     span->slack_ns = (gint64)(doubts >> SLACK_SHIFT);
     span->own_is_unknown = (doubts & OWN_IS_UNKNOWN) != 0;
     span->follows_unseen = (doubts & FOLLOWS_UNSEEN) != 0;
+    span->includes_interrupts = (doubts & INCLUDES_INTERRUPTS) != 0;
     guint64 period = swoop_stream_take(&columns[PERIODS], G_MAXUINT64);
     if (period > 0)
         span->period_ns = time_after(&columns[PERIODS], step_ns, period - 1);

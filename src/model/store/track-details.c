@@ -77,6 +77,7 @@ GBytes *swoop_track_details_encode(const SwoopTrackSummary *summary)
     swoop_stream_put(out, runs->own_most_ns);
     swoop_stream_put(out, runs->untimed);
     swoop_stream_put(out, runs->has_unseen ? MAX(runs->unseen_until_ns, 0) + 1 : 0);
+    swoop_stream_put(out, runs->includes_interrupts);
     put_classes(out, runs);
     return g_string_free_to_bytes(out);
 }
@@ -142,6 +143,7 @@ static void take_runs(SwoopNumberStream *in, guint64 count, gboolean with_classe
     guint64 unseen = swoop_stream_take(in, SWOOP_MAX_TIME_NS);
     runs->has_unseen = unseen > 0;
     runs->unseen_until_ns = (gint64)unseen - runs->has_unseen;
+    runs->includes_interrupts = swoop_stream_take(in, 1) != 0;
     if (!with_classes)
         return;
     SwoopNumberStream own = *in;

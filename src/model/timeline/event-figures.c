@@ -53,6 +53,11 @@ gboolean swoop_event_row_shows_elapsed(const SwoopEventRow *row)
     return row->runs.own.count == 0 && !isnan(longest_of(row));
 }
 
+gboolean swoop_event_row_includes_interrupts(const SwoopEventRow *row)
+{
+    return row->runs.includes_interrupts || swoop_event_row_shows_elapsed(row);
+}
+
 const char *swoop_figure_title(SwoopFigureKind kind)
 {
     static const char *const titles[SWOOP_N_FIGURES] = {

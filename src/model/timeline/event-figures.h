@@ -26,6 +26,9 @@ char *swoop_event_row_title(const SwoopEventRow *row);
 /* Whether the tables show its elapsed times, since it has no own times. */
 gboolean swoop_event_row_shows_elapsed(const SwoopEventRow *row);
 
+/* Whether the times that it shows have some of what interrupted its runs in them. */
+gboolean swoop_event_row_includes_interrupts(const SwoopEventRow *row);
+
 typedef enum {
     SWOOP_FIGURE_COUNT,
     SWOOP_FIGURE_RATE,

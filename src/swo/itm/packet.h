@@ -37,6 +37,8 @@ typedef enum {
      * switch, and 0 where only what is known has changed. */
     SWOOP_PACKET_SWITCH,
 
+    SWOOP_PACKET_LAST_RUN, /* from here on, some beginnings and ends of runs are not sent */
+
     /* From timing by halting. id: the function's place in the routes. */
     SWOOP_PACKET_CALLED,
     SWOOP_PACKET_RETURNED, /* value: the cycles since; size: SwoopHaltedCall */

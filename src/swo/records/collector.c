@@ -132,7 +132,7 @@ static gboolean awaits_stamp(const SwoopPacket *packet)
 {
     return packet->kind == SWOOP_PACKET_SWITCH
                ? packet->value != 0
-               : packet->kind < SWOOP_PACKET_CALLED && !swoop_packet_is_loss(packet);
+               : packet->kind < SWOOP_PACKET_LAST_RUN && !swoop_packet_is_loss(packet);
 }
 
 static void stamp_all(Core *core)
@@ -252,6 +252,7 @@ static gboolean is_event(const SwoopCollector *self, const SwoopPacket *packet)
     case SWOOP_PACKET_EXCEPTION:
     case SWOOP_PACKET_STIMULUS:
     case SWOOP_PACKET_COUNTER:
+    case SWOOP_PACKET_LAST_RUN:
     case SWOOP_PACKET_CALLED:
     case SWOOP_PACKET_RETURNED:
         return TRUE;

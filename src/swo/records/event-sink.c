@@ -15,7 +15,7 @@ struct SwoopEventSink {
     SwoopItmText *console;
     SwoopDwtCounters counters;
     SwoopTimeSlices slices;
-    SwoopRuns *runs;
+    SwoopRunTracker *runs;
     SwoopMarkerReader markers;
     SwoopVariableTracer variables;
     SwoopMark overflow;
@@ -24,7 +24,7 @@ struct SwoopEventSink {
 
 SwoopEventSink *swoop_event_sink_new(SwoopSession *session, guint core)
 {
-    SwoopRuns *runs = swoop_runs_new(session, core);
+    SwoopRunTracker *runs = swoop_run_tracker_new(session, core);
     return SWOOP_NEW(SwoopEventSink, session, swoop_interrupts_new(session, core),
                      swoop_itm_text_new(session, core), .counters = {.core = core},
                      .slices = {session, core}, .runs = runs, .markers = {session, runs, core},
@@ -37,20 +37,20 @@ void swoop_event_sink_free(SwoopEventSink *self)
     g_free(self->interrupts);
     swoop_itm_text_free(self->console);
     swoop_time_slices_clear(&self->slices);
-    swoop_runs_free(self->runs);
+    swoop_run_tracker_free(self->runs);
     swoop_marker_reader_clear(&self->markers);
     g_free(self);
 }
 
 void swoop_event_sink_set_routes(SwoopEventSink *self, const SwoopRoutes *routes)
 {
-    swoop_runs_set_routes(self->runs, routes);
+    swoop_run_tracker_set_routes(self->runs, routes);
     self->variables = (SwoopVariableTracer){self->session, self->variables.core, *routes};
 }
 
 static void cut_runs_and_variables(SwoopEventSink *self, const SwoopEvent *event)
 {
-    swoop_runs_cut(self->runs, event);
+    swoop_run_tracker_cut(self->runs, event);
     swoop_marker_reader_cut(&self->markers, event);
     swoop_variable_tracer_cut(&self->variables, event);
 }
@@ -93,7 +93,7 @@ void swoop_event_sink_add(SwoopEventSink *self, const SwoopEvent *events, gsize 
         switch (event->packet.kind) {
         case SWOOP_PACKET_EXCEPTION:
             swoop_interrupts_add(self->interrupts, event);
-            swoop_runs_add_context(self->runs, event);
+            swoop_run_tracker_add_context(self->runs, event);
             break;
         case SWOOP_PACKET_STIMULUS:
             if (!swoop_marker_reader_add(&self->markers, event))
@@ -104,14 +104,17 @@ void swoop_event_sink_add(SwoopEventSink *self, const SwoopEvent *events, gsize 
             break;
         case SWOOP_PACKET_SWITCH:
             swoop_time_slices_add(&self->slices, event);
-            swoop_runs_add_context(self->runs, event);
+            swoop_run_tracker_add_context(self->runs, event);
             break;
         case SWOOP_PACKET_DATA_PC:
-            swoop_runs_add_match(self->runs, event);
+            swoop_run_tracker_add_match(self->runs, event);
+            break;
+        case SWOOP_PACKET_LAST_RUN:
+            swoop_run_tracker_stop(self->runs, event);
             break;
         case SWOOP_PACKET_CALLED:
         case SWOOP_PACKET_RETURNED:
-            swoop_runs_add_halt(self->runs, event);
+            swoop_run_tracker_add_halt(self->runs, event);
             break;
         case SWOOP_PACKET_DATA_WRITE:
         case SWOOP_PACKET_SEEN:

@@ -64,9 +64,9 @@ gboolean swoop_marker_reader_add(SwoopMarkerReader *self, const SwoopEvent *even
                                   "Give the ELF of this very build, and let nothing else write to "
                                   "that port.");
     else if (marker->kind == SWOOP_MARKER_BEGIN)
-        swoop_runs_begin_region(self->runs, marker->name, event);
+        swoop_run_tracker_begin_region(self->runs, marker->name, event);
     else if (marker->kind == SWOOP_MARKER_END)
-        swoop_runs_end_region(self->runs, marker->name, event);
+        swoop_run_tracker_end_region(self->runs, marker->name, event);
     else
         self->announced = self->awaited++ == 0 ? marker : NULL;
     return TRUE;

@@ -4,12 +4,12 @@
  */
 #pragma once
 
-#include "swo/records/runs.h"
+#include "swo/records/run-tracker.h"
 
 /* Starts zeroed, but for the first three. */
 typedef struct {
     SwoopSession *session;
-    SwoopRuns *runs;
+    SwoopRunTracker *runs;
     guint core;
     const SwoopMarker *announced; /* whose value comes next, or NULL if that is not certain */
     guint awaited;                /* values whose ids have come */

@@ -309,7 +309,7 @@ static gboolean prepare_matches(SwoopCore *core, SwoopTraceSetup *setup, GError 
 }
 
 /* A run is timed only while the exception trace is on, so that its own time can be told. An entry
- * has a higher comparator than its ends, and so goes on after them and off before them. */
+ * has a higher comparator than its ends, and so goes on after them. */
 static gboolean switch_timing(SwoopCore *core, const SwoopTraceEvents *events, gboolean on,
                               GError **error)
 {

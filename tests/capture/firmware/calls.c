@@ -2,6 +2,7 @@
  *
  *   SUBJECT=NAME  which of those below; default `plain`
  *   PAUSE=N       how long to wait between two calls
+ *   BRIEF         gives it hardly any work
  *   TICKS         has a tick, whose handler takes TICK_WORK
  *   IN_HANDLER    makes the calls from that handler, by a tail call
  *   TIMER         has a peripheral's interrupt at 2 kHz
@@ -117,7 +118,11 @@ static inline __attribute__((always_inline)) uint32_t draw(void)
 {
     turn++;
     seed = seed * 1664525 + 1013904223;
+#ifdef BRIEF
+    return seed >> 30;
+#else
     return 100 + (seed >> 24);
+#endif
 }
 
 static inline __attribute__((always_inline)) void call(void)

@@ -56,7 +56,7 @@ static void add_row(SwoopTextTable *table, const SwoopEvents *events, const Swoo
     g_autofree char *id = id_of(row);
     g_autofree char *title = swoop_event_row_title(row);
     g_autofree char *name =
-        g_strconcat(title, swoop_event_row_shows_elapsed(row) ? " *" : "", NULL);
+        g_strconcat(title, swoop_event_row_includes_interrupts(row) ? " *" : "", NULL);
     swoop_text_table_add_row(table, id);
     swoop_text_table_add_cell(table, name, 0);
     for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
@@ -74,19 +74,19 @@ static void show_detail(Events *self)
 
 static void fill(Events *self, const SwoopEvents *events)
 {
-    gboolean needed[G_N_ELEMENTS(columns)] = {0}, any_elapsed = FALSE;
+    gboolean needed[G_N_ELEMENTS(columns)] = {0}, any_starred = FALSE;
     guint count = events != NULL ? MIN(events->rows->len, MAX_ROWS) : 0;
     for (guint i = 0; i < count; i++) {
         const SwoopEventRow *row = &g_array_index(events->rows, SwoopEventRow, i);
         add_row(self->table, events, row);
-        any_elapsed |= swoop_event_row_shows_elapsed(row);
+        any_starred |= swoop_event_row_includes_interrupts(row);
         for (gsize column = 0; column < G_N_ELEMENTS(columns); column++)
             needed[column] |= swoop_event_row_needs(row, columns[column].kind);
     }
     swoop_text_table_commit(self->table);
     for (guint column = 0; count > 0 && column < G_N_ELEMENTS(columns); column++)
         swoop_text_table_show_column(self->table, column + 1, needed[column]);
-    gtk_widget_set_visible(GTK_WIDGET(self->note), any_elapsed);
+    gtk_widget_set_visible(GTK_WIDGET(self->note), any_starred);
 }
 
 static void show(gpointer panel)
@@ -157,8 +157,8 @@ static GtkWidget *table_new(Events *self)
     self->table = swoop_text_table_new("Events", all);
     g_signal_connect_swapped(self->table, "selected", G_CALLBACK(show_detail), self);
     self->note = swoop_line_new("status-line");
-    gtk_label_set_text(self->note, "* Elapsed times, with whatever interrupted the run. Trace "
-                                   "interrupts too for its own times");
+    gtk_label_set_text(self->note,
+                       "* With the interrupts that ran meanwhile, since those were not traced.");
     return swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, GTK_WIDGET(self->table), self->note, NULL);
 }
 

@@ -1,4 +1,4 @@
-#include "swo/records/runs.h"
+#include "swo/records/run-tracker.h"
 
 #include "swo/records/context.h"
 
@@ -41,7 +41,7 @@ typedef struct {
     guint comparator;
 } Abandoned;
 
-struct SwoopRuns {
+struct SwoopRunTracker {
     SwoopSession *session;
     guint core;
     SwoopRoutes routes;
@@ -50,21 +50,22 @@ struct SwoopRuns {
     GArray *open;        /* Run, oldest first */
     SwoopContextTracker tracker;
     guint stretch;
+    gboolean is_stopped;
 
     SwoopEvent last_match; /* a match only until the context changes */
     SwoopEvent last_change;
     GArray *abandoned; /* Abandoned: those that may match again */
 };
 
-SwoopRuns *swoop_runs_new(SwoopSession *session, guint core)
+SwoopRunTracker *swoop_run_tracker_new(SwoopSession *session, guint core)
 {
-    return SWOOP_NEW(SwoopRuns, session, core,
+    return SWOOP_NEW(SwoopRunTracker, session, core,
                      .regions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                      .open = g_array_new(FALSE, FALSE, sizeof(Run)),
                      .abandoned = g_array_new(FALSE, FALSE, sizeof(Abandoned)));
 }
 
-void swoop_runs_free(SwoopRuns *self)
+void swoop_run_tracker_free(SwoopRunTracker *self)
 {
     g_hash_table_unref(self->regions);
     g_array_unref(self->open);
@@ -72,37 +73,38 @@ void swoop_runs_free(SwoopRuns *self)
     g_free(self);
 }
 
-void swoop_runs_set_routes(SwoopRuns *self, const SwoopRoutes *routes)
+void swoop_run_tracker_set_routes(SwoopRunTracker *self, const SwoopRoutes *routes)
 {
     self->routes = *routes;
+    self->is_stopped = FALSE;
     self->tracker = (SwoopContextTracker){.sees_handlers = routes->has_exceptions};
     for (guint i = 0; i < routes->function_count; i++)
         self->functions[i] = (Kind){routes->functions[i].name, &self->routes.functions[i]};
 }
 
-static guint64 clock_hz(const SwoopRuns *self)
+static guint64 clock_hz(const SwoopRunTracker *self)
 {
     return swoop_session_settings(self->session)->clock_hz;
 }
 
-static gboolean is_running(const SwoopRuns *self, const Run *run)
+static gboolean is_running(const SwoopRunTracker *self, const Run *run)
 {
     return swoop_context_equal(run->context, swoop_context_now(&self->tracker));
 }
 
 /* Whether another thread may have run in it, unseen. */
-static gboolean is_blind(const SwoopRuns *self, const Run *run)
+static gboolean is_blind(const SwoopRunTracker *self, const Run *run)
 {
     return run->context.exception == 0 && run->context.thread == 0 &&
            (!self->tracker.sees_handlers || run->blind_switches != self->tracker.blind_switches);
 }
 
-static gboolean knows_pauses(const SwoopRuns *self, const Run *run)
+static gboolean knows_pauses(const SwoopRunTracker *self, const Run *run)
 {
-    return self->tracker.sees_handlers && !is_blind(self, run) && !run->pause_is_inexact;
+    return !(self->tracker.sees_handlers && is_blind(self, run)) && !run->pause_is_inexact;
 }
 
-static SwoopSpan untimed_span(const SwoopRuns *self, const Run *run)
+static SwoopSpan untimed_span(const SwoopRunTracker *self, const Run *run)
 {
     return (SwoopSpan){run->kind->function != NULL ? SWOOP_LANE_FUNCTIONS : SWOOP_LANE_MARKERS,
                        run->kind->name,
@@ -110,10 +112,11 @@ static SwoopSpan untimed_span(const SwoopRuns *self, const Run *run)
                        SWOOP_NO_TIME,
                        .thread = run->context.thread,
                        .core = self->core,
-                       .period_ns = run->period_ns};
+                       .period_ns = run->period_ns,
+                       .includes_interrupts = !self->tracker.sees_handlers};
 }
 
-static SwoopSpan span_until(const SwoopRuns *self, const Run *run, const SwoopEvent *end)
+static SwoopSpan span_until(const SwoopRunTracker *self, const Run *run, const SwoopEvent *end)
 {
     SwoopSpan span = untimed_span(self, run);
     if (run->is_spoilt || (run->kind->may_overlap && is_blind(self, run)))
@@ -125,12 +128,12 @@ static SwoopSpan span_until(const SwoopRuns *self, const Run *run, const SwoopEv
     return span;
 }
 
-static void drop_run(SwoopRuns *self, const Run *run)
+static void drop_run(SwoopRunTracker *self, const Run *run)
 {
     g_array_remove_index(self->open, run - (const Run *)self->open->data);
 }
 
-static void close_run(SwoopRuns *self, const Run *run, SwoopSpan span)
+static void close_run(SwoopRunTracker *self, const Run *run, SwoopSpan span)
 {
     Kind *kind = run->kind;
     span.follows_unseen =
@@ -141,13 +144,13 @@ static void close_run(SwoopRuns *self, const Run *run, SwoopSpan span)
 }
 
 /* For a run that is known to be over, though no certain end was seen. */
-static void close_unseen(SwoopRuns *self, const Run *run)
+static void close_unseen(SwoopRunTracker *self, const Run *run)
 {
     close_run(self, run,
               run->if_returned.lane != NULL ? run->if_returned : untimed_span(self, run));
 }
 
-static void cut_run(SwoopRuns *self, const Run *run, const SwoopEvent *cut)
+static void cut_run(SwoopRunTracker *self, const Run *run, const SwoopEvent *cut)
 {
     const SwoopTimedFunction *function = run->kind->function;
     SwoopSpan span = untimed_span(self, run);
@@ -166,12 +169,12 @@ static void cut_run(SwoopRuns *self, const Run *run, const SwoopEvent *cut)
     close_run(self, run, span);
 }
 
-static Run *run_at(const SwoopRuns *self, guint index)
+static Run *run_at(const SwoopRunTracker *self, guint index)
 {
     return &g_array_index(self->open, Run, index);
 }
 
-void swoop_runs_cut(SwoopRuns *self, const SwoopEvent *event)
+void swoop_run_tracker_cut(SwoopRunTracker *self, const SwoopEvent *event)
 {
     while (self->open->len > 0)
         cut_run(self, run_at(self, 0), event);
@@ -181,8 +184,14 @@ void swoop_runs_cut(SwoopRuns *self, const SwoopEvent *event)
     self->stretch++;
 }
 
+void swoop_run_tracker_stop(SwoopRunTracker *self, const SwoopEvent *event)
+{
+    swoop_run_tracker_cut(self, event);
+    self->is_stopped = TRUE;
+}
+
 /* The newest open run of a kind in the present context, or NULL. */
-static Run *find_running(const SwoopRuns *self, const Kind *kind)
+static Run *find_running(const SwoopRunTracker *self, const Kind *kind)
 {
     for (guint i = self->open->len; i-- > 0;)
         if (run_at(self, i)->kind == kind && is_running(self, run_at(self, i)))
@@ -190,7 +199,7 @@ static Run *find_running(const SwoopRuns *self, const Kind *kind)
     return NULL;
 }
 
-static Run *open_run(SwoopRuns *self, Kind *kind, const SwoopEvent *event)
+static Run *open_run(SwoopRunTracker *self, Kind *kind, const SwoopEvent *event)
 {
     if (self->open->len == MOST_OPEN_RUNS)
         close_unseen(self, run_at(self, 0));
@@ -208,7 +217,7 @@ static Run *open_run(SwoopRuns *self, Kind *kind, const SwoopEvent *event)
 }
 
 /* A handler's calls cannot outlast it, but a region may end in another context. */
-static void end_calls_of_handler(SwoopRuns *self, const SwoopEvent *exit)
+static void end_calls_of_handler(SwoopRunTracker *self, const SwoopEvent *exit)
 {
     for (guint i = self->open->len; i-- > 0;) {
         const Run *run = run_at(self, i);
@@ -222,7 +231,7 @@ static void end_calls_of_handler(SwoopRuns *self, const SwoopEvent *exit)
     }
 }
 
-static void note_abandoned(SwoopRuns *self, const SwoopEvent *entry)
+static void note_abandoned(SwoopRunTracker *self, const SwoopEvent *entry)
 {
     const SwoopEvent *match = &self->last_match;
     if (!swoop_packet_is_match(&match->packet) ||
@@ -234,7 +243,7 @@ static void note_abandoned(SwoopRuns *self, const SwoopEvent *entry)
     g_array_append_val(self->abandoned, abandoned);
 }
 
-void swoop_runs_add_context(SwoopRuns *self, const SwoopEvent *event)
+void swoop_run_tracker_add_context(SwoopRunTracker *self, const SwoopEvent *event)
 {
     const SwoopPacket *packet = &event->packet;
     if (packet->kind == SWOOP_PACKET_EXCEPTION && packet->value == SWOOP_EXCEPTION_ENTERED)
@@ -260,7 +269,7 @@ void swoop_runs_add_context(SwoopRuns *self, const SwoopEvent *event)
 }
 
 /* Whether this may be the second match of an abandoned instruction. */
-static gboolean take_abandoned(SwoopRuns *self, const SwoopEvent *match)
+static gboolean take_abandoned(SwoopRunTracker *self, const SwoopEvent *match)
 {
     SWOOP_FOR_ARRAY (const Abandoned, abandoned, self->abandoned) {
         if (!swoop_context_equal(abandoned->context, swoop_context_now(&self->tracker)))
@@ -273,7 +282,7 @@ static gboolean take_abandoned(SwoopRuns *self, const SwoopEvent *match)
 }
 
 /* The interrupt came before the call had begun, so that begins only now. */
-static void begin_again(SwoopRuns *self, Run *run, const SwoopEvent *event)
+static void begin_again(SwoopRunTracker *self, Run *run, const SwoopEvent *event)
 {
     gboolean exact = swoop_event_is_exact(event) && run->period_ns != 0;
     run->period_ns =
@@ -288,7 +297,8 @@ static void begin_again(SwoopRuns *self, Run *run, const SwoopEvent *event)
                  .is_spoilt = run->is_spoilt};
 }
 
-static void enter_function(SwoopRuns *self, Kind *kind, const SwoopEvent *event, gboolean is_repeat)
+static void enter_function(SwoopRunTracker *self, Kind *kind, const SwoopEvent *event,
+                           gboolean is_repeat)
 {
     const SwoopTimedFunction *function = kind->function;
     Run *run = find_running(self, kind);
@@ -313,7 +323,7 @@ static void enter_function(SwoopRuns *self, Kind *kind, const SwoopEvent *event,
     open_run(self, kind, event)->is_spoilt = is_spoilt;
 }
 
-static void leave_function(SwoopRuns *self, Kind *kind, const SwoopEvent *event)
+static void leave_function(SwoopRunTracker *self, Kind *kind, const SwoopEvent *event)
 {
     const SwoopTimedFunction *function = kind->function;
     guint bit = 1U << event->packet.id;
@@ -330,7 +340,7 @@ static void leave_function(SwoopRuns *self, Kind *kind, const SwoopEvent *event)
 }
 
 /* In a recursion a true match can look like a repeat, and then the depth is not known. */
-static void lose_depth(SwoopRuns *self, Kind *kind)
+static void lose_depth(SwoopRunTracker *self, Kind *kind)
 {
     for (Run *run; (run = find_running(self, kind)) != NULL;) {
         kind->has_unseen = TRUE;
@@ -338,12 +348,12 @@ static void lose_depth(SwoopRuns *self, Kind *kind)
     }
 }
 
-void swoop_runs_add_match(SwoopRuns *self, const SwoopEvent *event)
+void swoop_run_tracker_add_match(SwoopRunTracker *self, const SwoopEvent *event)
 {
     guint bit = 1U << event->packet.id;
     gboolean is_repeat = take_abandoned(self, event);
     self->last_match = *event;
-    for (guint i = 0; i < self->routes.function_count; i++) {
+    for (guint i = 0; i < self->routes.function_count && !self->is_stopped; i++) {
         Kind *kind = &self->functions[i];
         if (is_repeat && kind->function->may_recurse &&
             (kind->function->entry | kind->function->ends) & bit) {
@@ -359,7 +369,7 @@ void swoop_runs_add_match(SwoopRuns *self, const SwoopEvent *event)
 
 /* The core may have been counting timestamps while it stood still, so they say only which packets
  * lie within the call. It is put at the earliest time that holds just those. */
-static SwoopSpan halted_span(const SwoopRuns *self, const Run *run, const SwoopEvent *end)
+static SwoopSpan halted_span(const SwoopRunTracker *self, const Run *run, const SwoopEvent *end)
 {
     SwoopSpan span = untimed_span(self, run);
     if (end->packet.size & SWOOP_HALTED_CALL_UNTIMED || !end->stamped)
@@ -370,6 +380,7 @@ static SwoopSpan halted_span(const SwoopRuns *self, const Run *run, const SwoopE
     span.own_is_unknown = !knows_pauses(self, run) || paused_ns > elapsed_ns;
     span.paused_ns = span.own_is_unknown ? 0 : paused_ns;
     if (end->packet.size & SWOOP_HALTED_CALL_CROWDED) {
+        span.own_is_unknown |= span.includes_interrupts;
         span.slack_ns = span.own_is_unknown ? elapsed_ns : paused_ns;
         span.paused_ns = 0;
     }
@@ -377,7 +388,7 @@ static SwoopSpan halted_span(const SwoopRuns *self, const Run *run, const SwoopE
     return span;
 }
 
-void swoop_runs_add_halt(SwoopRuns *self, const SwoopEvent *event)
+void swoop_run_tracker_add_halt(SwoopRunTracker *self, const SwoopEvent *event)
 {
     if (event->packet.id >= self->routes.function_count)
         return;
@@ -403,7 +414,7 @@ void swoop_runs_add_halt(SwoopRuns *self, const SwoopEvent *event)
     close_run(self, run, halted_span(self, run, event));
 }
 
-static Kind *region_named(SwoopRuns *self, const char *name)
+static Kind *region_named(SwoopRunTracker *self, const char *name)
 {
     Kind *kind = g_hash_table_lookup(self->regions, name);
     if (kind == NULL)
@@ -411,14 +422,16 @@ static Kind *region_named(SwoopRuns *self, const char *name)
     return kind;
 }
 
-void swoop_runs_begin_region(SwoopRuns *self, const char *name, const SwoopEvent *event)
+void swoop_run_tracker_begin_region(SwoopRunTracker *self, const char *name,
+                                    const SwoopEvent *event)
 {
-    open_run(self, region_named(self, name), event);
+    if (!self->is_stopped)
+        open_run(self, region_named(self, name), event);
 }
 
 /* Such as a latency from a handler to a thread. Nothing is taken off it. If it has begun several
  * times, it is not known which of them this ends. */
-static void end_region_elsewhere(SwoopRuns *self, const Kind *kind, const SwoopEvent *event)
+static void end_region_elsewhere(SwoopRunTracker *self, const Kind *kind, const SwoopEvent *event)
 {
     guint count = 0;
     SWOOP_FOR_ARRAY (const Run, run, self->open)
@@ -434,7 +447,7 @@ static void end_region_elsewhere(SwoopRuns *self, const Kind *kind, const SwoopE
     }
 }
 
-void swoop_runs_end_region(SwoopRuns *self, const char *name, const SwoopEvent *event)
+void swoop_run_tracker_end_region(SwoopRunTracker *self, const char *name, const SwoopEvent *event)
 {
     Kind *kind = region_named(self, name);
     const Run *run = find_running(self, kind);
