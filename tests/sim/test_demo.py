@@ -1,7 +1,11 @@
 """The demo firmware: what it shows, and that its sources travel with it."""
 
 import re
+import struct
 import subprocess
+from statistics import median
+
+import pytest
 
 from stlink_client import (DBGMCU_CR, DHCSR, EXCTRCENA, HALT, ITM_TCR, ITM_TER, PCSAMPLENA, RUN,
                            Stlink, symbols)
@@ -12,6 +16,10 @@ TURN_MS = 3000
 HOTTEST = ["fir_filter", "fft_transform", "autocorrelate", "crc32"]
 THREADS = {"analysis": "analysis_thread", "modbus": "modbus_thread", "logger": "logger_thread",
            "idle": "prvIdleTask"}
+SLOW_FUNCTION = "recalibrate_torque_table"
+RUNNING, OVERLOADED = 1, 2
+MARKER_PORT = 29
+DEMO_INTERVAL = 3072  # the cycles between samples that Swoop chooses for it
 
 
 def run_turn(turn):
@@ -58,6 +66,38 @@ def test_its_kernel_has_handlers_as_short_as_a_real_one():
     assert truth["exceptions"]["19"]["own"]["min"] >= 280
     assert {int(value, 16) for value, row in truth["watched"].items() if row["sleep_cycles"]} == {
         at["idle"]}
+
+
+def test_one_control_step_in_500_overruns_as_the_motor_is_overloaded():
+    with Stlink("--probe", "stlink-v3", "--time", "control_step", "--time", SLOW_FUNCTION,
+                "--writes", "motor:1", "--writes", "motor+4:4") as probe:
+        probe.start_trace(sources=0, baud=16_000_000, changes={ITM_TER: 1 << MARKER_PORT})
+        probe.sleep(6.2)
+    calls, writes = probe.truth["calls"], probe.truth["writes"]
+    steps = calls["control_step"]
+    usual = median(step["elapsed"] for step in steps)
+    slow = [n for n, step in enumerate(steps) if step["elapsed"] > 1.5 * usual]
+    assert len(steps) == pytest.approx(6.2 * 250, rel=0.01)
+    # The load has a period of 499, and the encoder's noise may delay its detection by a step.
+    assert [b - a for a, b in zip(slow, slow[1:])] == pytest.approx([499, 499], abs=1)
+
+    # The start-up code clears the variables, and fills the table once.
+    states = [(write["cycle"], int(write["value"], 16)) for write in writes["motor:1"][1:]]
+    assert [state for _, state in states] == [RUNNING] + [OVERLOADED, RUNNING] * 3
+    for n, call, (cycle, _) in zip(slow, calls[SLOW_FUNCTION][1:], states[1::2], strict=True):
+        assert 0 < cycle - steps[n]["begin_cycle"] < usual
+        assert 8 < call["own"] / DEMO_INTERVAL < 12
+        assert steps[n]["elapsed"] - call["elapsed"] == pytest.approx(usual, rel=0.05)
+
+    speeds = [struct.unpack(">f", bytes.fromhex(write["value"][2:]))[0]
+              for write in writes["motor+4:4"][1:]]
+    assert len(speeds) == len(steps) // 5 and speeds[0] < 100
+    assert median(speeds[60:]) == pytest.approx(2940, abs=5) and 2700 < min(speeds[60:]) < 2850
+
+    markers = probe.truth["stimulus"]
+    assert all(marker["sent"] for marker in markers) and len({m["value"] for m in markers}) == 2
+    for step, begin, end in zip(steps, markers[::2], markers[1::2], strict=True):
+        assert 0 < step["elapsed"] - (end["cycle"] - begin["cycle"]) < 40
 
 
 def test_true_stacks_follow_the_threads():

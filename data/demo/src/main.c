@@ -1,10 +1,11 @@
-/* A vibration monitor for an electric motor: the firmware of Swoop's demo board.
+/* An electric motor's speed loop and vibration monitor: the firmware of Swoop's demo board.
  *
  * There is not enough time to run every analysis on every frame, so they take turns of three
  * seconds each. Watch the hottest function change as they do.
  */
 #include "board.h"
 #include "console.h"
+#include "control.h"
 #include "diagnosis.h"
 #include "kernel.h"
 #include "modbus.h"
@@ -100,6 +101,7 @@ int main(void)
 {
     interrupts_disable();
     diagnosis_init();
+    control_init();
     thread_create(&modbus, "modbus", 3, modbus_thread);
     thread_create(&analysis, "analysis", 2, analysis_thread);
     thread_create(&logger, "logger", 1, logger_thread);

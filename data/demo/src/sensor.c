@@ -1,6 +1,7 @@
 #include "sensor.h"
 
 #include "board.h"
+#include "control.h"
 #include "motor.h"
 
 #define FIFO_DEPTH 32
@@ -44,6 +45,7 @@ void ADC_IRQHandler(void)
             irq_raise(RTC_WKUP_IRQn);
     }
     written = at;
+    motor_drive(control_step());
     if (sensor_frame_ready())
         thread_notify(frame_reader);
 }
