@@ -58,8 +58,9 @@ const SwoopOption swoop_options[] = {
     {"no-console", FIELD(FLAG, no_console), RECORDING, NULL,
      "Leave ITM port 0 alone, since printing slows the firmware"},
     {"threads", FIELD(FLAG, threads), PROBED | UNDER_MODE, NULL,
-     "Tell the threads of FreeRTOS, Zephyr, ThreadX, RTX5 or LiteOS apart", "Threads",
-     "Tell the threads of an RTOS apart"},
+     "Tell apart the threads of FreeRTOS, Zephyr, ThreadX, RTX5, LiteOS, ChibiOS, RT-Thread, "
+     "NuttX, RIOT or µC/OS-III",
+     "Threads", "Tell the threads of an RTOS apart"},
     {"watch", FIELD(PATHS, watches), PROBED, "EXPRESSION",
      "Record a variable: state, motor.speed, taps[3], *current or 0x20000010:u16; repeatable"},
     {"time", FIELD(PATHS, timed), PROBED, "FUNCTION",

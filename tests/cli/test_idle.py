@@ -31,7 +31,11 @@ def idle_rows(result):
 
 @pytest.mark.parametrize("variable, loop", [
     ("pxCurrentTCB", "prvIdleTask"), ("pxCurrentTCBs", "prvPassiveIdleTask"), ("_kernel", "idle"),
-    ("osRtxInfo", "osRtxIdleThread"), ("g_losTask", "OsIdleTask"), ("g_stLosTask", "osIdleTask")])
+    ("osRtxInfo", "osRtxIdleThread"), ("g_losTask", "OsIdleTask"), ("g_stLosTask", "osIdleTask"),
+    ("ch_system", "__idle_thread"), ("ch_idle_thread_wa", "_idle_thread"),
+    ("rt_current_thread", "rt_thread_idle_entry"), ("_object_container", "idle_thread_entry"),
+    ("g_readytorun", "up_idle"), ("sched_active_thread", "sched_arch_idle"),
+    ("OSTCBCurPtr", "OS_IdleTask")])
 def test_an_idle_loop_is_idle_only_with_its_kernel(tmp_path, variable, loop):
     functions = {"work": "bx lr", loop: "b ."}
     samples = {"work": 300, loop: 700}
@@ -60,6 +64,51 @@ def test_constants_and_padding_call_nothing(tmp_path):
     built = firmware(tmp_path / "a.elf", functions, ["pxCurrentTCB"], ".inst.n 0xE7FA")
     found = report(tmp_path, built, dict.fromkeys(functions, 100))
     assert idle_rows(found) == {"prvIdleTask", "hook", "feed"}
+
+
+def test_nuttx_idles_in_the_function_that_started_it(tmp_path):
+    functions = {"nx_start": "bl nx_bringup; 1: bl up_idle; b 1b", "nx_bringup": "bx lr",
+                 "up_idle": "bx lr"}
+    built = firmware(tmp_path / "a.elf", functions, ["g_readytorun"])
+    found = report(tmp_path, built, dict.fromkeys(functions, 100))
+    assert idle_rows(found) == {"nx_start", "up_idle"}
+
+
+def test_the_hooks_that_rt_thread_is_given_are_idle(tmp_path):
+    functions = {
+        "main": """ldr r0, =timeout; bl rt_timer_init; bl rt_thread_idle_sethook
+                   ldr r0, =hook; bl rt_thread_idle_sethook
+                   movw r0, #:lower16:moved; movt r0, #:upper16:moved; b.w rt_thread_idle_sethook
+                   .ltorg""",
+        "rt_thread_idle_sethook": "bx lr", "rt_timer_init": "bx lr", "timeout": "bx lr",
+        "idle_thread_entry": "blx r3; b idle_thread_entry", "hook": "b.w feed", "feed": "bx lr",
+        "moved": "bx lr"}
+    built = firmware(tmp_path / "a.elf", functions, ["rt_current_thread"])
+    found = report(tmp_path, built, dict.fromkeys(functions, 100))
+    assert idle_rows(found) == {"idle_thread_entry", "hook", "feed", "moved"}
+
+
+def ucos(tmp_path):
+    functions = {"work": "b.w CPU_SR_Save", "OS_IdleTask": "bl CPU_SR_Save; b OS_IdleTask",
+                 "CPU_SR_Save": "bx lr", "tick": "b.w CPU_SR_Save"}
+    vectors = ".balign 128\n__Vectors: .word 0x20001000, work\n.space 13 * 4\n.word tick"
+    return firmware(tmp_path / "a.elf", functions, ["OSTCBCurPtr"], vectors)
+
+
+@pytest.mark.parametrize("own, load", [(400, 0.3), (10, 600 / 610)])
+def test_critical_sections_are_idle_if_the_idle_task_can_account_for_them(tmp_path, own, load):
+    found = report(tmp_path, ucos(tmp_path), {"work": 300, "CPU_SR_Save": 300, "OS_IdleTask": own})
+    assert found["load"] == pytest.approx(load)
+
+
+def test_threads_tell_whose_critical_sections_they_are(tmp_path):
+    elf, at = ucos(tmp_path)
+    worker, idler = 1, 2
+    session = write_session(tmp_path / "a.swoop", elf, [
+        {"kind": "thread", "id": idler, "name": "idle", "idle": 1},
+        *timed((200, [at["CPU_SR_Save"]], worker), (300, [at["CPU_SR_Save"]], idler),
+               (500, [at["OS_IdleTask"]], idler))])
+    assert cli_json("report", session)["load"] == pytest.approx(0.2)
 
 
 def test_threadx_idles_in_a_part_of_its_handler(tmp_path):

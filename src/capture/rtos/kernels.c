@@ -15,16 +15,13 @@ typedef struct {
     const char *idle_pointers[2];
     const char *type; /* of the control block, where `current` is a void pointer */
     gboolean idles_on_null;
+    const char *idle_block; /* the idle thread's control block itself */
+    const char *other_name; /* in place of `thread_name`, in other versions */
+    const char *sign; /* a variable of the kernel, where that of `current` has a common name */
 } Row;
 
+/* The first row that fits counts. Other kernels have layers that imitate those of the last rows. */
 static const Row rows[] = {
-    {"FreeRTOS",
-     "pxCurrentTCB",
-     "pcTaskName",
-     NULL,
-     "IDLE",
-     {"xIdleTaskHandle", "xIdleTaskHandles[0]"}},
-    {"FreeRTOS", "pxCurrentTCBs[#]", "pcTaskName", NULL, "IDLE", {"xIdleTaskHandles[#]"}},
     {"Zephyr",
      "_kernel.cpus[0].current",
      "name",
@@ -48,6 +45,30 @@ static const Row rows[] = {
     {"LiteOS", "g_losTask.runTask", "taskName", "taskEntry", "OsIdleTask"},
     {"LiteOS", "g_runTask", "taskName", "taskEntry", "OsIdleTask", .type = "LosTaskCB"},
     {"LiteOS", "g_stLosTask.pstRunTask", "pcTaskName", "pfnTaskEntry", "osIdleTask"},
+    {"ChibiOS", "ch#.rlist.current", "name", NULL, "idle", .sign = "ch_system"},
+    {"ChibiOS", "ch.rlist.current", "name", NULL, "idle", .sign = "ch_idle_thread_wa"},
+    {"RT-Thread", "rt_current_thread", "name", "entry", "tidle", .other_name = "parent.name"},
+    {"RT-Thread",
+     "_cpu.current_thread",
+     "parent.name",
+     "entry",
+     "tidle",
+     {"_cpu.idle_thread"},
+     .sign = "_object_container"},
+    /* The head of NuttX's ready list changes some time before the switch, and on one core only is
+     * it the running task. So it serves only where the other variable is absent. */
+    {"NuttX", "g_running_tasks[#]", "name", "entry.main", .idle_block = "g_idletcb[#]"},
+    {"NuttX", "g_readytorun.head", "name", "entry.main", .type = "tcb_s",
+     .idle_block = "g_idletcb"},
+    {"RIOT", "sched_active_thread", "name", NULL, "idle"},
+    {"µC/OS-III", "OSTCBCurPtr", "NamePtr", "TaskEntryAddr", .idle_block = "OSIdleTaskTCB"},
+    {"FreeRTOS",
+     "pxCurrentTCB",
+     "pcTaskName",
+     NULL,
+     "IDLE",
+     {"xIdleTaskHandle", "xIdleTaskHandles[0]"}},
+    {"FreeRTOS", "pxCurrentTCBs[#]", "pcTaskName", NULL, "IDLE", {"xIdleTaskHandles[#]"}},
 };
 
 static char *for_core(const char *path, guint core)
@@ -109,6 +130,8 @@ static void describe(SwoopProgram *program, const Row *row, const char *current,
                      SwoopKernel *kernel)
 {
     SwoopMember name = find_field(program, row, current, row->thread_name);
+    if (name.size == 0)
+        name = find_field(program, row, current, row->other_name);
     SwoopMember entry = find_field(program, row, current, row->entry);
     kernel->name = row->name;
     kernel->idle_name = row->idle_name;
@@ -125,6 +148,10 @@ static void describe(SwoopProgram *program, const Row *row, const char *current,
         if (locate(program, path, &address, &size) && address % 4 == 0)
             kernel->idle_pointer = address;
     }
+    g_autofree char *block = row->idle_block != NULL ? for_core(row->idle_block, core) : NULL;
+    guint64 address, size;
+    if (block != NULL && locate(program, block, &address, &size))
+        kernel->idle_block = address;
 }
 
 static gboolean is_watchable(guint64 address, guint64 size)
@@ -173,7 +200,9 @@ gboolean swoop_kernel_find(SwoopProgram *program, const char *pointer, guint cor
         g_autofree char *current = for_core(row->current, core);
         guint64 address, size;
         if (!locate(program, current, &address, &size)) {
-            undescribed = has_symbol_of(program, current) ? row : undescribed;
+            if (undescribed == NULL && has_symbol_of(program, current) &&
+                (row->sign == NULL || has_symbol_of(program, row->sign)))
+                undescribed = row;
         } else if (size == 4 && is_watchable(address, size) &&
                    (pointer == NULL || address == kernel->current.address)) {
             kernel->current = (SwoopVariable){address, size};
@@ -185,14 +214,17 @@ gboolean swoop_kernel_find(SwoopProgram *program, const char *pointer, guint cor
         describe(program, &(Row){NULL, pointer, "name", "entry", "idle"}, pointer, core, kernel);
         return TRUE;
     }
-    if (undescribed != NULL)
+    if (undescribed != NULL) {
+        g_autofree char *current = for_core(undescribed->current, core);
         return swoop_fail(
             error, SWOOP_ERROR_FAILED,
             "The firmware seems to use %s, but its debug information does not describe "
             "%s. Build the kernel with -g, or give --thread-pointer SYMBOL+OFFSET.",
-            undescribed->name, undescribed->current);
+            undescribed->name, current);
+    }
     return swoop_fail(error, SWOOP_ERROR_FAILED,
-                      "The ELF has no kernel that Swoop knows: FreeRTOS, Zephyr, ThreadX, RTX5 or "
-                      "LiteOS. Leave --threads out, or name the variable that points to the "
+                      "The ELF has no kernel that Swoop knows: FreeRTOS, Zephyr, ThreadX, RTX5, "
+                      "LiteOS, ChibiOS, RT-Thread, NuttX, RIOT or µC/OS-III. Leave --threads out, "
+                      "or name the variable that points to the "
                       "running thread with --thread-pointer SYMBOL.");
 }

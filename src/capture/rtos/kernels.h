@@ -19,6 +19,7 @@ typedef struct {
     SwoopKernelField entry;
 
     guint32 idle_pointer;   /* the address of a pointer to the idle thread, or 0 */
+    guint32 idle_block;     /* the address of the idle thread, or 0 */
     const char *idle_name;  /* of that thread or its entry function, or NULL */
     gboolean idles_on_null; /* it has no idle thread */
 } SwoopKernel;

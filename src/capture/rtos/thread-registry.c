@@ -285,6 +285,8 @@ static void conclude(SwoopThreadRegistry *self)
     block->looked_us = g_get_monotonic_time();
     block->waiting = FALSE;
 
+    found->idle |= found->pointer == self->kernel.idle_block;
+
     /* What a thread has left behind says nothing about it. */
     gboolean blank = found->name[0] == '\0' && found->entry == 0 && !found->idle;
     if (blank || (!first && (self->garbled || !is_news(found, &block->told))))

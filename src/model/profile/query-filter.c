@@ -126,6 +126,36 @@ static void choose_idle_thread_functions(SwoopQueryFilter *self)
                              (gpointer)swoop_program_function(session->program, i));
 }
 
+/* Without threads or stacks, nothing tells who called a function that the idle loop shares. The
+ * loop spends less time in each than in its own code, so with over twice that it is mostly work. */
+static void choose_shared_functions(SwoopQueryFilter *self)
+{
+    SwoopSession *session = self->session;
+    SwoopIdleCode *idle_code = swoop_resolver_idle_code(session->resolver);
+    if (self->threads->len > 0 || !swoop_idle_code_exists(idle_code))
+        return;
+    guint count = swoop_program_function_count(session->program);
+    g_autofree guint64 *shared = g_new0(guint64, count + 1);
+    guint64 idle = 0;
+    const GArray *group_totals = swoop_session_group_totals(session);
+    SWOOP_FOR_ARRAY (const SwoopKeyCount, own, group_totals) {
+        const SwoopKey *key = swoop_keys_get(session->keys, own->key);
+        if (key->callers != 0 || key->exception > 1 || key->activity != SWOOP_ACTIVITY_CODE)
+            continue;
+        const SwoopFunction *function =
+            swoop_resolver_get(session->resolver, own->key, key->address, SWOOP_DETAIL_NAMES)
+                .function;
+        if (swoop_idle_code_shares(idle_code, function))
+            shared[function->index] += own->samples;
+        else if (swoop_idle_code_has(idle_code, function))
+            idle += own->samples;
+    }
+    for (guint i = 0; i < count; i++)
+        if (shared[i] > 0 && shared[i] <= 2 * idle)
+            g_hash_table_add(self->idle_thread_functions,
+                             (gpointer)swoop_program_function(session->program, i));
+}
+
 SwoopQueryFilter *swoop_query_filter_new(SwoopSession *session, const SwoopQuery *query)
 {
     SwoopQueryFilter *self =
@@ -143,6 +173,7 @@ SwoopQueryFilter *swoop_query_filter_new(SwoopSession *session, const SwoopQuery
     choose_threads(self);
     choose_idle_functions(self);
     choose_idle_thread_functions(self);
+    choose_shared_functions(self);
     return self;
 }
 

@@ -77,7 +77,9 @@ void swoop_run_tracker_set_routes(SwoopRunTracker *self, const SwoopRoutes *rout
 {
     self->routes = *routes;
     self->is_stopped = FALSE;
-    self->tracker = (SwoopContextTracker){.sees_handlers = routes->has_exceptions};
+    self->tracker = (SwoopContextTracker){
+        .sees_handlers = routes->has_exceptions,
+        .switches_anywhere = swoop_kernel_switches_anywhere(swoop_session_program(self->session))};
     for (guint i = 0; i < routes->function_count; i++)
         self->functions[i] = (Kind){routes->functions[i].name, &self->routes.functions[i]};
 }
@@ -96,7 +98,8 @@ static gboolean is_running(const SwoopRunTracker *self, const Run *run)
 static gboolean is_blind(const SwoopRunTracker *self, const Run *run)
 {
     return run->context.exception == 0 && run->context.thread == 0 &&
-           (!self->tracker.sees_handlers || run->blind_switches != self->tracker.blind_switches);
+           (!self->tracker.sees_handlers || self->tracker.switches_anywhere ||
+            run->blind_switches != self->tracker.blind_switches);
 }
 
 static gboolean knows_pauses(const SwoopRunTracker *self, const Run *run)

@@ -36,7 +36,7 @@ void swoop_time_slices_add(SwoopTimeSlices *self, const SwoopEvent *event)
 {
     if (self->thread != 0)
         end_slice(self, event);
-    self->saw_begin = event->packet.size != 0;
+    self->saw_begin = event->packet.size != 0 && !self->hide_idle_time;
     self->stretch += !self->saw_begin;
     self->thread = event->time_ns != SWOOP_NO_TIME ? event->packet.value : 0;
     self->begin = *event;

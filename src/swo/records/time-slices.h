@@ -7,11 +7,12 @@
 #include "model/session/session.h"
 #include "swo/records/event.h"
 
-/* Starts zeroed, but for the first two. */
+/* Starts zeroed, but for the first three. */
 typedef struct {
     SwoopSession *session;
     guint core;
-    guint32 thread; /* that is running, or 0 */
+    gboolean hide_idle_time; /* a slice may hold several activations and the waits between them */
+    guint32 thread;          /* that is running, or 0 */
     SwoopEvent begin;
     gboolean saw_begin; /* rather than found it running */
     gint64 period_ns;

@@ -2,7 +2,10 @@
  * and the shapes of the variables are that kernel's. The threads are coroutines of main(), which
  * spends 3, 2 and 1 parts of its time in them; the last stands for the idle thread.
  *
- *   FREERTOS, FREERTOS_SMP, ZEPHYR, THREADX, RTX5, EARLY_RTX5, LITEOS_M, LITEOS_5, EARLY_LITEOS
+ *   FREERTOS, FREERTOS_SMP, ZEPHYR, THREADX, RTX5, EARLY_RTX5, LITEOS_M, LITEOS_5, EARLY_LITEOS,
+ *   CHIBIOS, CHIBIOS_6, RT_THREAD_4, RT_THREAD_5, RT_THREAD, NUTTX, EARLY_NUTTX, UCOS, RIOT
+ *   NO_IDLE_THREAD  RIOT sleeps in PendSV, with the pointer left on the second thread
+ *   IMITATES    also has the variables of FreeRTOS and µC/OS-III, which nothing writes
  *   (none)      a kernel of its own, which keeps the running thread's number in a byte
  *   UNNAMED     gives no thread a name
  *   REUSES      puts another thread in the second control block, after about a second
@@ -21,6 +24,8 @@
 #define DWT_FUNCTION(n) REGISTER(0xE0001028 + 16 * (n))
 #define SYST_CSR REGISTER(0xE000E010)
 #define SYST_RVR REGISTER(0xE000E014)
+#define SYST_CVR REGISTER(0xE000E018)
+#define SHPR3 REGISTER(0xE000ED20)
 #define ICSR REGISTER(0xE000ED04)
 #define PENDSVSET (1 << 28)
 #define ITM_PORT(n) REGISTER(0xE0000000 + 4 * (n))
@@ -145,6 +150,115 @@ struct {
 #define CURRENT g_stLosTask.pstRunTask
 #define rest osIdleTask
 
+#elif defined CHIBIOS || defined CHIBIOS_6
+typedef struct ch_thread {
+    uint32_t head[7];
+    const char *name;
+} Block;
+#ifdef CHIBIOS
+uint32_t ch_system;
+#define INSTANCE ch0
+#define rest __idle_thread
+#else
+uint32_t ch_idle_thread_wa[8];
+#define INSTANCE ch
+#define rest _idle_thread
+#endif
+struct {
+    struct {
+        uint32_t pqueue[3];
+        Block *volatile current;
+    } rlist;
+} INSTANCE;
+#define NAME name
+#define CURRENT INSTANCE.rlist.current
+#define IDLE_NAME "idle"
+
+#elif defined RT_THREAD_4 || defined RT_THREAD_5 || defined RT_THREAD
+typedef struct rt_thread {
+#ifdef RT_THREAD_4
+    char name[8];
+#define NAME_ARRAY name
+#define rest rt_thread_idle_entry
+#else
+    struct {
+        char name[8];
+    } parent;
+#define NAME_ARRAY parent.name
+#define rest idle_thread_entry
+#endif
+    uint32_t middle[4];
+    void *entry;
+} Block;
+uint32_t _object_container[4];
+#ifdef RT_THREAD
+static struct {
+    Block *volatile current_thread, *volatile idle_thread;
+} _cpu;
+#define CURRENT _cpu.current_thread
+#else
+Block *volatile rt_current_thread;
+#define CURRENT rt_current_thread
+#endif
+#define ENTRY entry
+#define IDLE_NAME "tidle0"
+
+#elif defined NUTTX || defined EARLY_NUTTX
+typedef struct tcb_s {
+    uint32_t head[7];
+    union {
+        Entry pthread, main;
+    } entry;
+    char name[32];
+} Block;
+struct {
+    struct dq_entry_s *volatile head, *tail;
+} g_readytorun;
+#ifdef NUTTX
+Block *volatile g_running_tasks[1];
+static Block g_idletcb[1];
+#define CURRENT g_running_tasks[0]
+#define IDLE_BLOCK g_idletcb
+#else
+static Block g_idletcb;
+#define CURRENT g_readytorun.head
+#define IDLE_BLOCK &g_idletcb
+#endif
+#define NAME_ARRAY name
+#define ENTRY entry.main
+#define rest up_idle
+
+#elif defined UCOS
+typedef struct os_tcb {
+    uint32_t head[3];
+    const char *NamePtr;
+    uint32_t middle[5];
+    Entry TaskEntryAddr;
+} Block;
+Block *volatile OSTCBCurPtr;
+Block OSIdleTaskTCB;
+#define NAME NamePtr
+#define ENTRY TaskEntryAddr
+#define CURRENT OSTCBCurPtr
+#define IDLE_BLOCK &OSIdleTaskTCB
+#define rest OS_IdleTask
+
+#elif defined RIOT
+typedef struct _thread {
+    uint32_t head[9];
+    const char *name;
+} Block;
+Block *volatile sched_active_thread;
+#ifdef NO_IDLE_THREAD
+#define on_pendsv isr_pendsv
+#else
+char idle_stack[32];
+#endif
+#define NAME name
+#define CURRENT sched_active_thread
+#define IDLE_NAME "idle"
+#define rest idle_thread
+
 #else
 #define NUMBERED
 typedef uint32_t Block;
@@ -152,6 +266,14 @@ struct {
     uint8_t flags;
     volatile uint8_t running;
 } scheduler;
+#endif
+
+#ifdef IMITATES
+Block *pxCurrentTCB, *OSTCBCurPtr;
+#endif
+
+#ifndef IDLE_NAME
+#define IDLE_NAME "rest"
 #endif
 
 #ifndef IDLE_BLOCK
@@ -172,7 +294,7 @@ static void switch_to(Block *block)
 #ifdef NUMBERED
     scheduler.running = block - blocks;
 #else
-    CURRENT = block;
+    CURRENT = (void *)block;
 #endif
 }
 
@@ -237,23 +359,41 @@ static void stay(void)
     }
 }
 
+#ifdef NO_IDLE_THREAD
+__attribute__((noipa)) static void sched_arch_idle(void)
+{
+    SYST_RVR = 15000 + (seed >> 20);
+    SYST_CVR = 0;
+    SYST_CSR = 7;
+    __asm__ volatile("wfi");
+    SYST_CSR = 0;
+}
+#endif
+
 __attribute__((noipa)) static void on_pendsv(void)
 {
+#ifdef NO_IDLE_THREAD
+    sched_arch_idle();
+#endif
     for (uint32_t i = 0; i < 12; i++)
         sum += i;
 }
 
 static void on_tick(void)
 {
+#ifndef NO_IDLE_THREAD
     on_pendsv();
     ICSR = PENDSVSET;
+#endif
 }
 
 void Reset_Handler(void)
 {
     create(&blocks[0], "sensor", measure);
     create(&blocks[1], "rädio", report);
-    create(&blocks[2], "rest", rest);
+    Block *idle = IDLE_BLOCK;
+    if (idle != NULL)
+        create(idle, IDLE_NAME, rest);
 #ifdef IDLE
     IDLE = &blocks[2];
 #endif
@@ -285,8 +425,14 @@ void Reset_Handler(void)
         measure();
         switch_to(&blocks[1]);
         second();
+#ifdef NO_IDLE_THREAD
+        SHPR3 = 0xFF << 16; /* below SysTick, which ends the sleep */
+        ICSR = PENDSVSET;
+        __asm__ volatile("isb");
+#else
         switch_to(IDLE_BLOCK);
         rest();
+#endif
     }
 }
 
