@@ -47,6 +47,7 @@ typedef struct {
     char **watches;           /* expressions */
     char **timed;             /* functions */
     gboolean time_by_halting; /* where the core has no other way */
+    gboolean stack_use;
     gboolean no_markers;
     gboolean rtt;           /* read RTT: its text, and the nRF Profiler's events */
     guint64 rtt_address;    /* of its control block; implies `rtt` */

@@ -61,6 +61,9 @@ const SwoopOption swoop_options[] = {
      "Tell apart the threads of FreeRTOS, Zephyr, ThreadX, RTX5, LiteOS, ChibiOS, RT-Thread, "
      "NuttX, RIOT or µC/OS-III",
      "Threads", "Tell the threads of an RTOS apart"},
+    {"stack-use", FIELD(FLAG, stack_use), PROBED | UNDER_MODE, NULL,
+     "Find the high-water marks of the main stack and of each thread's", "Stack Use",
+     "Find how much of each stack is left"},
     {"watch", FIELD(PATHS, watches), PROBED, "EXPRESSION",
      "Record a variable: state, motor.speed, taps[3], *current or 0x20000010:u16; repeatable"},
     {"time", FIELD(PATHS, timed), PROBED, "FUNCTION",

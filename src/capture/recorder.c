@@ -7,6 +7,7 @@
 #include "capture/raw-file.h"
 #include "capture/rtt/rtt-records.h"
 #include "capture/source.h"
+#include "capture/stack-use/static-stacks.h"
 #include "capture/stacks/stack-records.h"
 #include "import/detect.h"
 #include "import/format.h"
@@ -35,6 +36,7 @@ typedef struct {
     SwoopStackRecords stack_records;
     SwoopRttRecords *rtt;
     gboolean started;
+    gboolean stacks_are_final;
     gboolean made_new_file;
     guint64 bytes;
     guint64 file_bytes; /* 0 if unknown */
@@ -201,6 +203,11 @@ static gboolean take(Recorder *self, const SwoopSourceItem *item, GError **error
         SWOOP_FOR_POINTERS (const SwoopWatch, watch, item->instruments->watches)
             swoop_session_declare_variable(self->session, watch->name, watch->type);
         break;
+    case SWOOP_ITEM_STACK_USE:
+        swoop_size_static_stacks(self->program, item->stack_use);
+        swoop_session_set_stack_use(self->session, item->stack_use);
+        self->stacks_are_final = item->count != 0;
+        break;
     case SWOOP_ITEM_ROUTES:
         swoop_collector_set_routes(self->collector, item->routes);
         break;
@@ -317,6 +324,8 @@ static void finish_probing(Recorder *self)
     g_clear_pointer(&self->rtt, swoop_rtt_records_close);
     swoop_collector_commit(self->collector, self->packets_ns, TRUE);
     swoop_stack_records_finish(&self->stack_records, self->session);
+    if (!self->stacks_are_final)
+        swoop_session_doubt_stack_use(self->session);
     swoop_session_review_flash(self->session);
     if (!self->started && self->error == NULL)
         g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,

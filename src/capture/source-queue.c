@@ -30,6 +30,7 @@ void swoop_source_item_free(SwoopSourceItem *item)
     g_free(item->update);
     g_free(item->routes);
     g_clear_pointer(&item->instruments, swoop_instruments_unref);
+    g_clear_pointer(&item->stack_use, g_array_unref);
     g_free(item->message);
     g_clear_error(&item->error);
     g_free(item);
@@ -195,6 +196,11 @@ void swoop_source_queue_polled(SwoopSourceQueue *self, const guint32 *pcs, const
 void swoop_source_queue_thread(SwoopSourceQueue *self, const SwoopThreadUpdate *update)
 {
     put(self, (SwoopSourceItem){SWOOP_ITEM_THREAD, .update = g_memdup2(update, sizeof *update)});
+}
+
+void swoop_source_queue_stack_use(SwoopSourceQueue *self, GArray *uses, gboolean is_last)
+{
+    put(self, (SwoopSourceItem){SWOOP_ITEM_STACK_USE, .stack_use = uses, .count = is_last});
 }
 
 void swoop_source_queue_instruments(SwoopSourceQueue *self, const SwoopInstruments *instruments)

@@ -28,6 +28,7 @@ typedef enum {
     SWOOP_ITEM_MARK,     /* one that interrupts nothing; `message` is its text */
     SWOOP_ITEM_THREAD,
     SWOOP_ITEM_INSTRUMENTS,
+    SWOOP_ITEM_STACK_USE, /* `count` is 1 for the last look */
     SWOOP_ITEM_ROUTES,   /* of the packets that follow */
     SWOOP_ITEM_READINGS, /* `bytes` holds SwoopReading */
     SWOOP_ITEM_SPAN,     /* `bytes` holds a SwoopSpan */
@@ -57,6 +58,7 @@ typedef struct {
     SwoopThreadUpdate *update;
     SwoopRoutes *routes;
     SwoopInstruments *instruments;
+    GArray *stack_use;
     guint64 count;
     SwoopMarkKind mark;
     SwoopRttKind rtt;
@@ -89,6 +91,8 @@ void swoop_source_queue_polled(SwoopSourceQueue *self, const guint32 *pcs, const
                                guint count, gint64 began_us, gint64 ended_us, gboolean independent);
 void swoop_source_queue_thread(SwoopSourceQueue *self, const SwoopThreadUpdate *update);
 void swoop_source_queue_instruments(SwoopSourceQueue *self, const SwoopInstruments *instruments);
+void swoop_source_queue_stack_use(SwoopSourceQueue *self, GArray *uses,
+ gboolean is_last); /* takes them */
 
 /* The strings of these three must be static or interned. */
 void swoop_source_queue_routes(SwoopSourceQueue *self, const SwoopRoutes *routes);

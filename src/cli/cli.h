@@ -133,6 +133,10 @@ guint swoop_cli_limit(const SwoopRequest *request);
 /* Prints the profile that the request asks for. */
 gboolean swoop_cli_print_report(const SwoopRequest *request, SwoopSession *session, GError **error);
 
+/* Under a table, prints that of the session's stacks, if it has any. */
+gboolean swoop_cli_print_stack_use(const SwoopRequest *request, SwoopSession *session,
+ GError **error);
+
 /* Under a table, prints that of the session's variables, if it has any. */
 gboolean swoop_cli_print_variables(const SwoopRequest *request, SwoopSession *session,
                                    GError **error);
@@ -148,4 +152,5 @@ SwoopExit swoop_cli_probes(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_record(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_report(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_sources(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_stack_use(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_variables(SwoopRequest *request, GError **error);

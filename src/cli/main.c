@@ -33,6 +33,8 @@ static const SwoopCommand commands[] = {
      QUERY | SWOOP_TAKES_LIMIT | SWOOP_TAKES_DEADLINES | SWOOP_TAKES_RUNS, swoop_cli_events},
     {"variables", "FILE", "Print the watched variables, or the values of one", 1,
      QUERY | SWOOP_TAKES_LIMIT | SWOOP_TAKES_VALUES, swoop_cli_variables},
+    {"stack-use", "FILE", "Print how much of each stack was used", 1, QUERY | SWOOP_TAKES_LIMIT,
+     swoop_cli_stack_use},
     {"sources", "FILE.swoop", "List the source files that a session holds", 1, SWOOP_TAKES_FORMAT,
      swoop_cli_sources},
     {"export", "FILE --to FORMAT -o OUT", "Write a profile in another tool's format", 1,

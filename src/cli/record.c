@@ -126,6 +126,7 @@ SwoopExit swoop_cli_record(SwoopRequest *request, GError **error)
         swoop_cli_save_deadlines(request, session, failure == NULL ? &failure : NULL);
         swoop_cli_print_timed(request, session, failure == NULL ? &failure : NULL);
         swoop_cli_print_variables(request, session, failure == NULL ? &failure : NULL);
+        swoop_cli_print_stack_use(request, session, failure == NULL ? &failure : NULL);
     }
     if (session != NULL && swoop_session_path(session) != NULL) {
         swoop_cli_save_idle_marks(request, session, failure == NULL ? &failure : NULL);

@@ -29,6 +29,7 @@ gboolean swoop_board_attach(SwoopBoard *self, GError **error)
 void swoop_board_clear(SwoopBoard *self)
 {
     g_clear_pointer(&self->threads, swoop_thread_registry_free);
+    g_clear_pointer(&self->stacks, swoop_stack_monitor_free);
     g_clear_pointer(&self->watch_poller, swoop_watch_poller_free);
     g_clear_pointer(&self->instruments, swoop_instruments_unref);
     g_clear_pointer(&self->faults, swoop_fault_monitor_free);

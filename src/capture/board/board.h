@@ -12,6 +12,7 @@
 #include "capture/instruments/watch-poller.h"
 #include "capture/rtos/thread-registry.h"
 #include "capture/rtt/rtt-link.h"
+#include "capture/stack-use/stack-monitor.h"
 #include "target/coresight/trace.h"
 #include "target/poller.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     gboolean threads_are_implied;  /* they are followed only to give runs their own times */
     SwoopInstruments *instruments; /* these two are NULL outside a recording */
     SwoopWatchPoller *watch_poller;
+    SwoopStackMonitor *stacks; /* or NULL */
     SwoopMatchVerdict matches;
     SwoopRttLink *rtt;         /* or NULL */
     SwoopFlashCheck *flash;    /* from swoop_board_prepare() on */

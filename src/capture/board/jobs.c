@@ -16,6 +16,18 @@ static gboolean finish_threads(SwoopBoard *board, GError **error)
     return swoop_thread_registry_finish(board->threads, board->core, error);
 }
 
+static gboolean read_stacks(SwoopJobs *jobs, gint64 *wait_us, GError **error)
+{
+    return swoop_stack_monitor_step(jobs->board->stacks, jobs->board->core, jobs->piece_words,
+                                    wait_us, error);
+}
+
+static gboolean begin_stacks(SwoopBoard *board, GError **error)
+{
+    swoop_stack_monitor_restart(board->stacks);
+    return TRUE;
+}
+
 static gboolean check_flash(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
     return swoop_flash_check_step(jobs->board->flash, jobs->board->core, jobs->piece_words, error);
@@ -51,6 +63,7 @@ static gboolean poll_watches(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 static const SwoopJob shared[] = {
     {name_threads, FALSE, begin_threads, finish_threads},
     {check_flash},
+    {read_stacks, FALSE, begin_stacks},
     {look_for_faults},
     {poll_watches, TRUE},
     {serve_rtt, TRUE, begin_rtt, finish_rtt},

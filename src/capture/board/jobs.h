@@ -7,7 +7,7 @@
 
 #include "capture/board/board.h"
 
-#define SWOOP_MOST_JOBS 8
+#define SWOOP_MOST_JOBS 12
 #define SWOOP_JOB_IDLE_US 10000    /* the wait of a job that has nothing to do */
 #define SWOOP_JOB_PIECE_WORDS 128  /* where no trace can be lost meanwhile */
 #define SWOOP_WATCH_BATCH_WORDS 63 /* as many as an ST-LINK V2 takes at once */

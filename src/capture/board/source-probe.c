@@ -130,6 +130,7 @@ static gboolean finish_checks(SwoopRun *self, GError **error)
         return TRUE;
     if (!swoop_board_prepare(board, error) ||
         (!self->in_gap && !swoop_fault_monitor_finish(board->faults, board->core, error)) ||
+        !swoop_stack_monitor_finish(board->stacks, board->core, error) ||
         !finish_flash_check(self, error))
         return FALSE;
     swoop_run_end_interruptions(self);
@@ -229,6 +230,7 @@ static gboolean look_up_names(SwoopRun *self, GError **error)
     board->instruments = swoop_instruments_new(board->program, config->watches, config->timed,
                                                config->time_by_halting, error);
     if (board->instruments == NULL ||
+        !swoop_stack_monitor_open(config, board->program, self->queue, &board->stacks, error) ||
         !swoop_thread_registry_open(config, board->program, self->queue, &board->threads, error))
         return FALSE;
     board->watch_poller = swoop_watch_poller_new(self->queue);

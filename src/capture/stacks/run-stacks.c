@@ -139,11 +139,22 @@ static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **er
     return swoop_pass_on(error, failure);
 }
 
+static void note_stack_pointers(const Sampler *self)
+{
+    const SwoopHalt *halt = &self->halt;
+    swoop_stack_monitor_note_pointers(
+        self->run->board.stacks,
+        halt->known & 1U << SWOOP_REGISTER_MSP ? halt->registers[SWOOP_REGISTER_MSP] : 0,
+        halt->known & 1U << SWOOP_REGISTER_PSP ? halt->registers[SWOOP_REGISTER_PSP] : 0);
+}
+
 static gboolean halt_and_copy(Sampler *self, SwoopStackSample *sample, GError **error)
 {
     if (!swoop_halt_begin(&self->halt, self->core, error) ||
         (self->halt.taken && !find_activity(self, &sample->activity, error)))
         return FALSE;
+    if (self->halt.taken)
+        note_stack_pointers(self);
     if (sample->activity == SWOOP_ACTIVITY_CODE) {
         sample->core = describe_core(self);
         swoop_board_note_pc(&self->run->board, self->halt.registers[SWOOP_REGISTER_PC] & ~1U);

@@ -198,6 +198,7 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     }
     read_names(self, db);
     read_symbols(self, db);
+    swoop_session_read_stack_use(self, db);
     read_figures(self, db);
     swoop_session_read_variables(self, db);
     swoop_session_find_aliases(self); /* before the resolver is told anything */

@@ -279,6 +279,7 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
     swoop_session_write_variables(self, store);
     if (self->names_changed || last)
         write_names(self, store->db);
+    swoop_session_write_stack_use(self, store->db);
     if (self->symbols_changed || last)
         write_symbols(self, store->db);
     if (self->target_counts_changed || last)

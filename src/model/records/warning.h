@@ -5,6 +5,7 @@
 #include "model/records/record.h"
 
 #define SWOOP_WARNING_NO_SAMPLES "no-samples"
+#define SWOOP_WARNING_STACKS_INCOMPLETE "stacks-incomplete"
 #define SWOOP_WARNING_NO_THREADS "no-threads"
 #define SWOOP_WARNING_THREADS_BLURRED "threads-blurred"
 #define SWOOP_WARNING_NO_EVENTS "no-events"

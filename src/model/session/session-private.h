@@ -51,6 +51,7 @@ struct SwoopSession {
     GArray *outside;           /* guint32: the sampled addresses that no image holds */
     guint32 keys_with_outside; /* how many keys have been searched for those */
     GArray *target_counts;
+    GArray *stack_use;
     GPtrArray *variables; /* SwoopVariableInfo */
     GHashTable *variables_by_name;
     GPtrArray *running_sums; /* what model/selection/running-sum.c remembers, or NULL */
@@ -107,6 +108,10 @@ void swoop_session_resolve_anew(SwoopSession *self);
 void swoop_session_write_handlers(SwoopSession *self, SwoopDb *db);
 gboolean swoop_session_read_handlers(SwoopSession *self, const char *name, const char *value);
 void swoop_session_rename_handlers(SwoopSession *self);
+
+/* In session-stack-use.c. */
+void swoop_session_write_stack_use(SwoopSession *self, SwoopDb *db);
+void swoop_session_read_stack_use(SwoopSession *self, SwoopDb *db);
 
 /* In session-variables.c. */
 void swoop_session_write_variables(SwoopSession *self, SwoopStore *store);

@@ -65,6 +65,7 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->handler_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->outside = g_array_new(FALSE, FALSE, sizeof(guint32));
     self->target_counts = swoop_target_counts_new();
+    self->stack_use = swoop_stack_uses_new();
     self->symbols = swoop_array_new(sizeof(SwoopPlainSymbol), symbol_clear);
     self->variables = g_ptr_array_new_with_free_func(variable_free);
     self->variables_by_name = g_hash_table_new(g_str_hash, g_str_equal);
@@ -110,6 +111,7 @@ static void session_clear(gpointer data)
     g_hash_table_unref(self->threads);
     g_hash_table_unref(self->events);
     g_array_unref(self->target_counts);
+    g_array_unref(self->stack_use);
     g_array_unref(self->symbols);
     g_hash_table_unref(self->variables_by_name);
     g_ptr_array_unref(self->variables);

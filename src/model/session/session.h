@@ -12,6 +12,7 @@
 #include "model/records/flash-copy.h"
 #include "model/records/keys.h"
 #include "model/records/settings.h"
+#include "model/records/stack-use.h"
 #include "model/records/tally.h"
 #include "model/records/target-counts.h"
 #include "model/records/variable.h"
@@ -69,6 +70,11 @@ gboolean swoop_session_read_flash(const SwoopSession *self, guint64 address, gui
  * from a board, which holds any ELF against the flash as it is opened. */
 gboolean swoop_session_check_build(const SwoopSession *self, const SwoopProgram *program,
                                    GError **error);
+
+/* See model/records/stack-use.h. Setting replaces what was there, and keeps a reference. */
+const GArray *swoop_session_stack_use(const SwoopSession *self);
+void swoop_session_set_stack_use(SwoopSession *self, GArray *uses);
+void swoop_session_doubt_stack_use(SwoopSession *self);
 
 /* See model/records/target-counts.h. */
 const GArray *swoop_session_target_counts(const SwoopSession *self);

@@ -55,6 +55,9 @@ static const struct {
      " thread INTEGER, count INTEGER, first_ns INTEGER, last_ns INTEGER,"
      " end_ns INTEGER, total REAL, min REAL, max REAL, details BLOB,"
      " PRIMARY KEY (chunk, number)) WITHOUT ROWID"},
+    {3, "stack_use",
+     "(thread TEXT, block INTEGER, low INTEGER, size INTEGER, used INTEGER, free INTEGER,"
+     " exact INTEGER, overflowed INTEGER, note TEXT)"},
     {3, "variables",
      "(id INTEGER PRIMARY KEY, name TEXT, type TEXT, encoding INTEGER, bits INTEGER,"
      " core INTEGER, traced INTEGER, polled INTEGER, mean REAL, min INTEGER, max INTEGER,"
