@@ -29,9 +29,9 @@ typedef enum {
     SWOOP_ITEM_THREAD,
     SWOOP_ITEM_INSTRUMENTS,
     SWOOP_ITEM_STACK_USE, /* `count` is 1 for the last look */
-    SWOOP_ITEM_ROUTES,   /* of the packets that follow */
-    SWOOP_ITEM_READINGS, /* `bytes` holds SwoopReading */
-    SWOOP_ITEM_SPAN,     /* `bytes` holds a SwoopSpan */
+    SWOOP_ITEM_ROUTES,    /* of the packets that follow */
+    SWOOP_ITEM_READINGS,  /* `bytes` holds SwoopReading */
+    SWOOP_ITEM_SPAN,      /* `bytes` holds a SwoopSpan */
     SWOOP_ITEM_RTT,
     SWOOP_ITEM_FLASH, /* `bytes` holds SwoopFlashBlock */
     SWOOP_ITEM_SIGNS, /* `count` is SwoopSigns */
@@ -92,7 +92,7 @@ void swoop_source_queue_polled(SwoopSourceQueue *self, const guint32 *pcs, const
 void swoop_source_queue_thread(SwoopSourceQueue *self, const SwoopThreadUpdate *update);
 void swoop_source_queue_instruments(SwoopSourceQueue *self, const SwoopInstruments *instruments);
 void swoop_source_queue_stack_use(SwoopSourceQueue *self, GArray *uses,
- gboolean is_last); /* takes them */
+                                  gboolean is_last); /* takes them */
 
 /* The strings of these three must be static or interned. */
 void swoop_source_queue_routes(SwoopSourceQueue *self, const SwoopRoutes *routes);

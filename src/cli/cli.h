@@ -135,7 +135,7 @@ gboolean swoop_cli_print_report(const SwoopRequest *request, SwoopSession *sessi
 
 /* Under a table, prints that of the session's stacks, if it has any. */
 gboolean swoop_cli_print_stack_use(const SwoopRequest *request, SwoopSession *session,
- GError **error);
+                                   GError **error);
 
 /* Under a table, prints that of the session's variables, if it has any. */
 gboolean swoop_cli_print_variables(const SwoopRequest *request, SwoopSession *session,

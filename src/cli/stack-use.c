@@ -85,10 +85,10 @@ SwoopExit swoop_cli_stack_use(SwoopRequest *request, GError **error)
 
     g_autoptr(GPtrArray) warnings = warnings_of(profile);
     guint limit = request->limit > 0 ? request->limit : G_MAXUINT;
-    g_autofree char *text =
-        request->output == SWOOP_OUTPUT_JSON  ? swoop_stack_use_json(uses, warnings, limit)
-        : request->output == SWOOP_OUTPUT_CSV ? swoop_stack_use_csv(uses, limit)
-                                              : table_text(uses, limit);
+    g_autofree char *text = request->output == SWOOP_OUTPUT_JSON
+                                ? swoop_stack_use_json(uses, warnings, limit)
+                            : request->output == SWOOP_OUTPUT_CSV ? swoop_stack_use_csv(uses, limit)
+                                                                  : table_text(uses, limit);
     if (uses->len == 0)
         fputs("note: There is no stack use here. Record it with --stack-use.\n", stderr);
     else if (swoop_query_has_range(&request->query) || swoop_query_has_stretches(&request->query))

@@ -203,10 +203,10 @@ static void add_row(const SwoopStackLedger *self, const SwoopStackAccount *accou
     gint64 free = overflowed ? MIN(sp_free, 0) : has_fill ? account->fill_free : sp_free;
 
     g_autofree char *name = is_main ? g_strdup(SWOOP_MAIN_STACK) : name_of(self, look);
-    g_autofree char *note =
-        overflowed ? g_strdup("It has overflowed, so memory below it may be damaged.")
-        : is_main  ? explain_main(self, has_fill)
-                   : explain_thread(self, account, has_fill);
+    g_autofree char *note = overflowed
+                                ? g_strdup("It has overflowed, so memory below it may be damaged.")
+                            : is_main ? explain_main(self, has_fill)
+                                      : explain_thread(self, account, has_fill);
     if (note == NULL)
         note = g_strdup(find_doubt(self, account, is_last));
     SwoopStackUse row = {

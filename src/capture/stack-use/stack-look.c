@@ -25,7 +25,8 @@ typedef struct {
 
 static guint32 cut(guint32 word, SwoopKernelField field)
 {
-    return field.size == 0 ? 0 : word >> field.offset % 4 * 8 & G_MAXUINT32 >> (32 - 8 * field.size);
+    return field.size == 0 ? 0
+                           : word >> field.offset % 4 * 8 & G_MAXUINT32 >> (32 - 8 * field.size);
 }
 
 static guint32 field_of(const Looker *self, SwoopKernelField field)
@@ -59,7 +60,8 @@ static void take_name(const guint32 *words, guint lead, guint size, SwoopStackLo
     for (guint i = 0; i < size; i++)
         bytes[i] = (char)(words[(lead + i) / 4] >> (lead + i) % 4 * 8);
     gsize length = strnlen(bytes, size);
-    if (!g_utf8_validate_len(bytes, length, &end) && !(length + 1 >= size && bytes + length - end < 4))
+    if (!g_utf8_validate_len(bytes, length, &end) &&
+        !(length + 1 >= size && bytes + length - end < 4))
         return;
     for (const char *at = bytes; at < end; at = g_utf8_next_char(at))
         if (g_unichar_iscntrl(g_utf8_get_char(at)))
@@ -221,7 +223,8 @@ static gboolean confirm(const Looker *self, guint32 address, SwoopFill expected)
                    : has_anchor ? self->thread.anchor
                                 : address;
     for (guint i = 0; i < CONFIRMATIONS; i++) {
-        const guint32 *words = swoop_stack_read_closely(self->reads, (guint32[]){sign, address, sign});
+        const guint32 *words =
+            swoop_stack_read_closely(self->reads, (guint32[]){sign, address, sign});
         if (words == NULL || words[1] == swoop_fill_at(expected, address))
             return FALSE;
         for (guint side = 0; side <= 2; side += 2)
@@ -264,7 +267,8 @@ SwoopLookVerdict swoop_look_at_thread(SwoopStackReads *reads, const SwoopProgram
         !g_str_equal(before.name, after.name))
         return SWOOP_LOOK_UNSURE;
     /* Each was a real stack pointer, unless a read was torn; the shallower is safe either way. */
-    look->saved_sp = before.saved_sp != 0 && after.saved_sp != 0 ? MAX(before.saved_sp, after.saved_sp) : 0;
+    look->saved_sp =
+        before.saved_sp != 0 && after.saved_sp != 0 ? MAX(before.saved_sp, after.saved_sp) : 0;
     return SWOOP_LOOK_DONE;
 }
 

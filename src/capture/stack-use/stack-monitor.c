@@ -47,11 +47,11 @@ gboolean swoop_stack_monitor_open(const SwoopConfig *config, SwoopProgram *progr
     if (swoop_program_image_count(program) == 0)
         return swoop_fail(error, SWOOP_ERROR_FAILED,
                           "Stacks are found through the firmware's ELF. Give it with --elf.");
-    SwoopStackMonitor *self = *monitor = SWOOP_NEW(
-        SwoopStackMonitor, program, queue, swoop_stack_layout_find(program, config->core),
-        .reads = swoop_stack_reads_new(program),
-        .unproven = g_array_new(FALSE, FALSE, sizeof(SwoopStackLook)),
-        .listed = g_array_new(FALSE, FALSE, sizeof(SwoopListedThread)));
+    SwoopStackMonitor *self = *monitor =
+        SWOOP_NEW(SwoopStackMonitor, program, queue, swoop_stack_layout_find(program, config->core),
+                  .reads = swoop_stack_reads_new(program),
+                  .unproven = g_array_new(FALSE, FALSE, sizeof(SwoopStackLook)),
+                  .listed = g_array_new(FALSE, FALSE, sizeof(SwoopListedThread)));
     swoop_stack_ledger_init(&self->ledger, program, &self->layout);
     swoop_stack_monitor_restart(self);
     return TRUE;
@@ -148,8 +148,9 @@ static void look_at_thread(SwoopStackMonitor *self)
     SwoopListedThread thread = g_array_index(self->listed, SwoopListedThread, self->index);
     SwoopStackAccount *account = swoop_stack_ledger_find(&self->ledger, thread.block);
     SwoopStackLook look;
-    SwoopLookVerdict verdict = swoop_look_at_thread(self->reads, self->program, &self->layout, thread,
-                                                    account != NULL ? &account->look : NULL, &look);
+    SwoopLookVerdict verdict =
+        swoop_look_at_thread(self->reads, self->program, &self->layout, thread,
+                             account != NULL ? &account->look : NULL, &look);
     if (swoop_stack_reads_wait(self->reads))
         return;
     self->index++;
@@ -258,7 +259,8 @@ static gboolean all_are_fresh(const SwoopStackLedger *ledger)
     return ledger->main.is_fresh;
 }
 
-static void warn_of_missing(const SwoopStackMonitor *self, const SwoopCore *core, gboolean found_all)
+static void warn_of_missing(const SwoopStackMonitor *self, const SwoopCore *core,
+                            gboolean found_all)
 {
     const SwoopStackLayout *layout = &self->layout;
     const char *option = layout->row != NULL ? layout->row->list_option : NULL;
@@ -270,8 +272,8 @@ static void warn_of_missing(const SwoopStackMonitor *self, const SwoopCore *core
     else if (layout->row != NULL && !layout->lists_all)
         message = g_strdup_printf("Only the stacks of threads that were seen running are listed, "
                                   "since the kernel keeps no list of them all.%s%s%s",
-                                  option != NULL ? " Build with " : "", option != NULL ? option : "",
-                                  option != NULL ? "." : "");
+                                  option != NULL ? " Build with " : "",
+                                  option != NULL ? option : "", option != NULL ? "." : "");
     else if (layout->row != NULL && !found_all)
         message = g_strconcat("Some threads' stacks may be missing. ",
                               swoop_core_bus_may_stop(core)

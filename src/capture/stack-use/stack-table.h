@@ -64,8 +64,8 @@ typedef struct {
     /* A symbol which shows that stacks may come from FreeRTOS's heap_4 or heap_5. */
     const char *heap_symbol;
 
-    guint32 fill;                /* a fill byte is given four times */
-    const char *fill_member;     /* where the firmware has one of these two, it holds the fill */
+    guint32 fill;            /* a fill byte is given four times */
+    const char *fill_member; /* where the firmware has one of these two, it holds the fill */
     const char *fill_variable;
     gboolean fill_is_address;    /* each word holds its own */
     gboolean fill_is_per_thread; /* so one filled stack says nothing of the others */

@@ -139,13 +139,15 @@ static gboolean copy_memory(Sampler *self, SwoopStackSample *sample, GError **er
     return swoop_pass_on(error, failure);
 }
 
+/* Not every probe reads MSP, but SP is one of the two. */
 static void note_stack_pointers(const Sampler *self)
 {
-    const SwoopHalt *halt = &self->halt;
-    swoop_stack_monitor_note_pointers(
-        self->run->board.stacks,
-        halt->known & 1U << SWOOP_REGISTER_MSP ? halt->registers[SWOOP_REGISTER_MSP] : 0,
-        halt->known & 1U << SWOOP_REGISTER_PSP ? halt->registers[SWOOP_REGISTER_PSP] : 0);
+    const guint32 *registers = self->halt.registers;
+    guint32 sp = registers[SWOOP_REGISTER_SP], psp = registers[SWOOP_REGISTER_PSP];
+    guint32 msp = self->halt.known & 1U << SWOOP_REGISTER_MSP ? registers[SWOOP_REGISTER_MSP]
+                  : sp != psp                                 ? sp
+                                                              : 0;
+    swoop_stack_monitor_note_pointers(self->run->board.stacks, msp, psp);
 }
 
 static gboolean halt_and_copy(Sampler *self, SwoopStackSample *sample, GError **error)

@@ -43,6 +43,7 @@ char *swoop_stack_use_json(const GArray *uses, GPtrArray *warnings, guint limit)
 
 char *swoop_stack_use_csv(const GArray *uses, guint limit)
 {
-    return swoop_csv_table("thread,size,used,free,share,exact,overflowed,address,control_block,note",
-                           MIN(uses->len, limit), add_row, uses);
+    return swoop_csv_table(
+        "thread,size,used,free,share,exact,overflowed,address,control_block,note",
+        MIN(uses->len, limit), add_row, uses);
 }

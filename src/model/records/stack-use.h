@@ -12,8 +12,8 @@
 
 typedef struct {
     char *thread;
-    guint32 block; /* the address of its control block; 0 for the main stack */
-    guint32 low;   /* of the stack's low end; 0 if unknown */
+    guint32 block;           /* the address of its control block; 0 for the main stack */
+    guint32 low;             /* of the stack's low end; 0 if unknown */
     gint64 size, used, free; /* each may be SWOOP_NO_BYTES */
     gboolean exact;          /* or `used` is a lower bound, and `free` an upper one */
     gboolean overflowed;

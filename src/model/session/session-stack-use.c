@@ -53,12 +53,11 @@ void swoop_session_read_stack_use(SwoopSession *self, SwoopDb *db)
     while (swoop_db_next(db, row))
         swoop_stack_uses_add(
             self->stack_use,
-            &(SwoopStackUse){(char *)swoop_cursor_text(row, 0),
-                             swoop_cursor_up_to(db, row, 1, G_MAXUINT32),
-                             swoop_cursor_up_to(db, row, 2, G_MAXUINT32), read_bytes(db, row, 3),
-                             read_bytes(db, row, 4), read_bytes(db, row, 5),
-                             swoop_cursor_int(row, 6) != 0, swoop_cursor_int(row, 7) != 0,
-                             (char *)swoop_cursor_text(row, 8)});
+            &(SwoopStackUse){
+                (char *)swoop_cursor_text(row, 0), swoop_cursor_up_to(db, row, 1, G_MAXUINT32),
+                swoop_cursor_up_to(db, row, 2, G_MAXUINT32), read_bytes(db, row, 3),
+                read_bytes(db, row, 4), read_bytes(db, row, 5), swoop_cursor_int(row, 6) != 0,
+                swoop_cursor_int(row, 7) != 0, (char *)swoop_cursor_text(row, 8)});
     if (self->interrupted)
         swoop_stack_uses_doubt(self->stack_use);
 }

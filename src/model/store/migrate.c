@@ -107,8 +107,10 @@ void swoop_store_migrate(SwoopStore *self)
 {
     SwoopDb *db = self->db;
     gint64 version = swoop_db_number(db, "PRAGMA user_version");
-    if (version >= SWOOP_FORMAT_VERSION)
+    if (version >= SWOOP_FORMAT_VERSION) {
+        swoop_schema_add_temporary(db, version);
         return;
+    }
     swoop_db_begin(db);
     swoop_schema_add_temporary(db, version);
     /* An event was written when its fate was known, so only sorting gives them in order. */

@@ -10,6 +10,7 @@
 #include "base/units.h"
 
 #define HEADER_BYTES 100
+#define OPTIONAL G_MAXINT /* a file of any version may lack the table */
 
 static const char magic[] = "SQLite format 3";
 
@@ -55,7 +56,7 @@ static const struct {
      " thread INTEGER, count INTEGER, first_ns INTEGER, last_ns INTEGER,"
      " end_ns INTEGER, total REAL, min REAL, max REAL, details BLOB,"
      " PRIMARY KEY (chunk, number)) WITHOUT ROWID"},
-    {3, "stack_use",
+    {OPTIONAL, "stack_use",
      "(thread TEXT, block INTEGER, low INTEGER, size INTEGER, used INTEGER, free INTEGER,"
      " exact INTEGER, overflowed INTEGER, note TEXT)"},
     {3, "variables",
