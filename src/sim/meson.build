@@ -5,7 +5,7 @@ sim_sources = files(
   'chips/stm32h7.c', 'chips/stm32u5.c', 'chips/timer.c',
   'core/blocks.c', 'core/board.c', 'core/bus.c', 'core/cache.c', 'core/core.c', 'core/cores.c',
   'core/cpu.c', 'core/dma.c', 'core/events.c', 'core/exception.c', 'core/firmware.c', 'core/nvic.c',
-  'core/systick.c',
+  'core/faults.c', 'core/mpu.c', 'core/systick.c',
   'coresight/ap.c', 'coresight/comparators.c', 'coresight/dap.c', 'coresight/debug.c',
   'coresight/dp.c', 'coresight/dwt.c', 'coresight/fpb.c', 'coresight/itm.c', 'coresight/lock.c',
   'coresight/packets.c', 'coresight/swd.c', 'coresight/timestamps.c', 'coresight/tpiu.c',

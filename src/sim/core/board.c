@@ -71,6 +71,7 @@ void sim_board_reset(SimBoard *self, SimOrigin origin)
     sim_systick_reset(self);
     sim_timer_reset(self);
     sim_nvic_reset(self);
+    sim_faults_reset(self);
     sim_cache_enable(self, FALSE);
     sim_calls_reset(self);
     sim_core_reset(self);

@@ -15,6 +15,8 @@
 #include "sim/core/cache.h"
 #include "sim/core/core.h"
 #include "sim/core/dma.h"
+#include "sim/core/faults.h"
+#include "sim/core/mpu.h"
 #include "sim/core/nvic.h"
 #include "sim/coresight/debug.h"
 #include "sim/coresight/dp.h"
@@ -48,6 +50,8 @@ struct SimBoard {
     SimDma dma;
     SimCore core;
     SimNvic nvic;
+    SimFaults faults;
+    SimMpu mpu;
     SimSysTick systick;
     SimTimer timer;
     SimDebug debug;

@@ -16,8 +16,8 @@ static const Window factory_window = {0x1FFF0000, 0x00010000};
 
 /* The first match wins, so the blocks inside the system control space come before it. */
 static const SimDevice *const core_devices[] = {
-    &sim_dwt_device,  &sim_systick_device, &sim_debug_device,
-    &sim_nvic_device, &sim_fpb_device,     NULL,
+    &sim_dwt_device, &sim_systick_device, &sim_debug_device, &sim_fault_status_device,
+    &sim_mpu_device, &sim_nvic_device,    &sim_fpb_device,   NULL,
 };
 static const SimDevice *const trace_devices[] = {
     &sim_itm_device,

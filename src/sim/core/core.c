@@ -10,8 +10,11 @@
 enum {
     TRAP_NONE = -1,
     TRAP_SVC = 2,
+    TRAP_PREFETCH_ABORT = 3,
+    TRAP_DATA_ABORT = 4,
     TRAP_BKPT = 7,
     TRAP_EXCEPTION_RETURN = 8,
+    TRAP_NO_COPROCESSOR = 17,
 };
 
 static inline void begin_span(SimBoard *board, const SimBlock *block, guint64 stretch,
@@ -66,7 +69,7 @@ static gboolean must_stop(SimBoard *board)
         return core->span_block != NULL;
     return core->cycle > core->limit_cycle || core->own_cycle >= board->systick.due_cycle ||
            sim_core_peripheral_cycle(core) >= board->timer.due_cycle || core->reset_wanted ||
-           core->hook_wanted ||
+           core->hook_wanted || board->faults.has_lost_store ||
            (board->nvic.candidate != 0 && sim_nvic_preempting(board, FALSE) != 0);
 }
 
@@ -135,7 +138,13 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
 
 static void on_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
 {
-    ((SimCore *)data)->instruction = address;
+    SimBoard *board = data;
+
+    board->core.executing = address;
+    if (board->core.places_accesses)
+        board->core.instruction = address;
+    if (board->faults.checks_instructions && !board->core.stopped)
+        sim_faults_check_instruction(board, address, size);
 }
 
 static void on_trap(uc_engine *uc, uint32_t number, void *data)
@@ -157,8 +166,9 @@ static void open_engine(SimBoard *board)
     sim_cpu_check(uc_ctl_exits_enable(core->uc));
     sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_BLOCK, on_block, board, 1, 0));
     sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_INTR, on_trap, board, 1, 0));
-    if (core->follows_instructions)
-        sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_CODE, on_instruction, core, 1, 0));
+    sim_cpu_check(uc_hook_add(core->uc, &hook, UC_HOOK_CODE, on_instruction, board, 1, 0));
+    sim_faults_hook(board);
+    core->places_accesses = core->follows_instructions;
     core->hook_wanted = FALSE;
 }
 
@@ -238,7 +248,26 @@ static void on_invalid_instruction(SimBoard *board)
     if (opcode == 0xBF20 || opcode == 0xF3AF8002)
         sim_core_set_state(board, SIM_CORE_ASLEEP);
     else if (opcode != 0xBF10 && opcode != 0xF3AF8001)
-        sim_exception_fault(board);
+        sim_exception_fault(board, (SimFault){SIM_CFSR_UNDEFINSTR});
+}
+
+/* No block begins there, so the call that led there has not been seen yet. */
+static void fail_to_fetch(SimBoard *board, guint32 cause)
+{
+    const SimBlock *from = board->core.running;
+
+    if (from != NULL && from->ending != SIM_ENDS_PLAINLY)
+        sim_calls_follow(board, from, board->core.pc);
+    if (!sim_mpu_allows(board, board->core.pc, SIM_MPU_EXECUTE))
+        cause = SIM_CFSR_IACCVIOL;
+    sim_exception_fault(board, (SimFault){cause});
+}
+
+static guint32 cause_of_trap(int trap)
+{
+    if (trap == TRAP_DATA_ABORT) /* Unicorn checks only the alignment of exclusive accesses */
+        return SIM_CFSR_UNALIGNED;
+    return trap == TRAP_NO_COPROCESSOR ? SIM_CFSR_NOCP : SIM_CFSR_UNDEFINSTR;
 }
 
 static void execute(SimBoard *board)
@@ -250,12 +279,27 @@ static void execute(SimBoard *board)
     core->trap = TRAP_NONE;
     uc_err status = uc_emu_start(core->uc, core->pc | 1, 0, 0, 0);
     core->instruction = 0;
-    if (core->stopped)
+
+    SimFault fault;
+    if (sim_faults_end_run(board, &fault)) {
+        core->pc = core->executing;
+        sim_exception_fault(board, fault);
+        return;
+    }
+    gboolean is_thumb = (sim_cpu_get(core->uc, UC_ARM_REG_XPSR) & SIM_XPSR_THUMB) != 0;
+    if (core->stopped && is_thumb)
         return;
 
-    core->pc = sim_cpu_get(core->uc, UC_ARM_REG_PC);
+    if (!core->stopped)
+        core->pc = sim_cpu_get(core->uc, UC_ARM_REG_PC);
     if (core->trap == TRAP_EXCEPTION_RETURN)
-        sim_exception_return(board, core->pc | 1);
+        sim_exception_return(board, core->pc | is_thumb);
+    else if (!is_thumb)
+        fail_to_fetch(board, SIM_CFSR_INVSTATE);
+    else if (core->trap == TRAP_PREFETCH_ABORT || status == UC_ERR_FETCH_PROT)
+        fail_to_fetch(board, SIM_CFSR_IACCVIOL);
+    else if (status == UC_ERR_FETCH_UNMAPPED)
+        fail_to_fetch(board, SIM_CFSR_IBUSERR);
     else if (core->trap == TRAP_SVC)
         sim_exception_call_supervisor(board);
     else if (core->trap == TRAP_BKPT)
@@ -263,7 +307,7 @@ static void execute(SimBoard *board)
     else if (status == UC_ERR_INSN_INVALID)
         on_invalid_instruction(board);
     else if (status != UC_ERR_OK || core->trap != TRAP_NONE)
-        sim_exception_fault(board);
+        sim_exception_fault(board, (SimFault){cause_of_trap(core->trap)});
     else if (!core->stepping) /* nothing else ends a run but WFI */
         sim_core_set_state(board, SIM_CORE_ASLEEP);
 }
@@ -352,7 +396,7 @@ static void wake(SimBoard *board)
     sim_core_set_state(board, SIM_CORE_RUNNING);
     if (board->chip->fetches_wrongly != NULL && board->chip->fetches_wrongly(board) &&
         !is_guarded(board, board->core.pc))
-        sim_exception_fault(board);
+        sim_exception_fault(board, (SimFault){SIM_CFSR_UNDEFINSTR});
 }
 
 static void advance(SimBoard *board)
@@ -409,7 +453,7 @@ void sim_core_resume(SimBoard *board)
     /* A breakpoint may have been set in the rest of the block, which is then charged anew. */
     if (core->prepaid && sim_fpb_matches(board, core->pc, core->paid_end - core->pc))
         core->prepaid = FALSE;
-    sim_core_set_state(board, SIM_CORE_RUNNING);
+    sim_core_set_state(board, core->pc == SIM_LOCKUP_PC ? SIM_CORE_LOCKED_UP : SIM_CORE_RUNNING);
     sim_dwt_count_halt(board);
 }
 
@@ -421,7 +465,7 @@ void sim_core_step(SimBoard *board)
     core->prepaid = FALSE;
     sim_systick_poll(board);
     sim_timer_poll(board);
-    if (take_interrupt(board) || take_breakpoint(board))
+    if (core->state == SIM_CORE_LOCKED_UP || take_interrupt(board) || take_breakpoint(board))
         return;
     sim_bus_read(board, core->pc, 2, SIM_OBSERVER, &halfword);
     core->span_block = NULL;

@@ -42,8 +42,10 @@ typedef struct {
     guint32 paid_end;    /* where that block ends */
     gboolean paid_short; /* at a breakpoint, before Unicorn's own block does */
     gboolean follows_instructions;
-    gboolean hook_wanted; /* to follow them, which needs a new engine */
-    guint32 instruction;  /* the one that is executing, if they are followed; else 0 */
+    gboolean places_accesses; /* it has begun to */
+    gboolean hook_wanted;     /* on memory, which needs a new engine */
+    guint32 executing;   /* the last instruction to begin; Unicorn's PC lags after a bad access */
+    guint32 instruction; /* the one that is executing, if they are followed; else 0 */
     const SimBlock
         *running; /* the block that Unicorn entered last, until it is known where it led */
 
@@ -78,8 +80,7 @@ void sim_core_resume(SimBoard *board);
 /* Executes one instruction, or enters the exception that comes before it. */
 void sim_core_step(SimBoard *board);
 
-/* From the next block on, accesses are placed at their own instruction. Unicorn is slower for it.
- */
+/* From the next block on, accesses are placed at their own instruction. */
 void sim_core_follow_instructions(SimBoard *board);
 
 /* When the firmware's present access happens: at the start of its instruction if they are followed,

@@ -7,6 +7,7 @@
 #define RETURN_CYCLES 10
 #define TAIL_CHAIN_CYCLES 6
 
+#define RETURN_RESERVED SIM_BIT(1)
 #define RETURN_TO_PSP SIM_BIT(2)
 #define RETURN_TO_THREAD SIM_BIT(3)
 #define RETURN_BASIC_FRAME SIM_BIT(4)
@@ -39,19 +40,26 @@ void sim_exception_preserve_fp(SimBoard *board)
     sim_put_le(room + FRAME_FPSCR - FRAME_S0, 4, sim_cpu_get(uc, UC_ARM_REG_FPSCR));
 }
 
-static gboolean push_frame(SimBoard *board, guint32 exc_return)
+/* Returns the bits for CFSR, if it fails. The stack pointer moves all the same. */
+static guint32 push_frame(SimBoard *board, guint32 exc_return)
 {
     uc_engine *uc = board->core.uc;
     gboolean with_fp = !(exc_return & RETURN_BASIC_FRAME);
     guint32 size = with_fp ? FP_FRAME_SIZE : BASIC_FRAME_SIZE;
     guint32 sp = sim_cpu_get(uc, UC_ARM_REG_SP);
     gboolean padded = (sp & 4) != 0;
-    guint32 xpsr = sim_cpu_get(uc, UC_ARM_REG_XPSR) | SIM_XPSR_THUMB | (padded ? XPSR_PADDED : 0);
+    guint32 xpsr = sim_cpu_get(uc, UC_ARM_REG_XPSR) | (padded ? XPSR_PADDED : 0);
 
     sp = (sp - size) & ~7U;
+    sim_cpu_set(uc, UC_ARM_REG_SP, sp);
+    sim_calls_interrupt(
+        board, &(SimCall){board->core.pc, sp, with_fp, padded, (exc_return & RETURN_TO_PSP) != 0});
+    if (!sim_mpu_allows(board, sp, SIM_MPU_WRITE) ||
+        !sim_mpu_allows(board, sp + FRAME_XPSR, SIM_MPU_WRITE))
+        return SIM_CFSR_MSTKERR;
     guint8 *frame = sim_bus_memory(board, sp, size, TRUE);
     if (frame == NULL)
-        return FALSE;
+        return SIM_CFSR_STKERR;
 
     for (guint i = 0; i < G_N_ELEMENTS(frame_registers); i++)
         sim_put_le(frame + 4 * i, 4, sim_cpu_get(uc, frame_registers[i]));
@@ -63,13 +71,11 @@ static gboolean push_frame(SimBoard *board, guint32 exc_return)
         if (!(board->nvic.fpccr & SIM_FPCCR_LSPEN))
             sim_exception_preserve_fp(board);
     }
-    sim_cpu_set(uc, UC_ARM_REG_SP, sp);
-    sim_calls_interrupt(
-        board, &(SimCall){board->core.pc, sp, with_fp, padded, (exc_return & RETURN_TO_PSP) != 0});
-    return TRUE;
+    return 0;
 }
 
-static gboolean pop_frame(SimBoard *board, guint32 exc_return)
+/* Returns the bits for CFSR if it fails, and then changes nothing. */
+static guint32 pop_frame(SimBoard *board, guint32 exc_return, gboolean *is_thumb)
 {
     uc_engine *uc = board->core.uc;
     gboolean with_fp = !(exc_return & RETURN_BASIC_FRAME);
@@ -78,12 +84,18 @@ static gboolean pop_frame(SimBoard *board, guint32 exc_return)
     guint32 sp = sim_cpu_get(uc, stack);
     const guint8 *frame = sim_bus_memory(board, sp, size, FALSE);
 
+    if ((exc_return & RETURN_FIXED_BITS) != RETURN_FIXED_BITS || (exc_return & RETURN_RESERVED) ||
+        (exc_return & (RETURN_TO_THREAD | RETURN_TO_PSP)) == RETURN_TO_PSP)
+        return SIM_CFSR_INVPC;
+    if (!sim_mpu_allows(board, sp, SIM_MPU_READ))
+        return SIM_CFSR_MUNSTKERR;
     if (frame == NULL)
-        return FALSE;
+        return SIM_CFSR_UNSTKERR;
     guint32 xpsr = sim_get_le(frame + FRAME_XPSR, 4);
     guint resumed = xpsr & SIM_XPSR_EXCEPTION;
     if (resumed >= SIM_EXCEPTIONS || (resumed == 0) != ((exc_return & RETURN_TO_THREAD) != 0))
-        return FALSE;
+        return SIM_CFSR_INVPC;
+    *is_thumb = (xpsr & SIM_XPSR_THUMB) != 0;
 
     for (guint i = 0; i < G_N_ELEMENTS(frame_registers); i++)
         sim_cpu_set(uc, frame_registers[i], sim_get_le(frame + 4 * i, 4));
@@ -101,28 +113,39 @@ static gboolean pop_frame(SimBoard *board, guint32 exc_return)
                      (sim_cpu_get(uc, UC_ARM_REG_CONTROL) & SIM_CONTROL_NPRIV) |
                          (stack == UC_ARM_REG_PSP ? SIM_CONTROL_SPSEL : 0) |
                          (with_fp ? SIM_CONTROL_FPCA : 0));
-    return TRUE;
+    return 0;
 }
 
-static void enter(SimBoard *board, guint number, guint cycles)
+static void lock_up(SimBoard *board)
+{
+    sim_core_jump(board, SIM_LOCKUP_PC);
+    sim_core_set_state(board, SIM_CORE_LOCKED_UP);
+}
+
+static void leave_thumb(SimBoard *board)
+{
+    sim_cpu_set(board->core.uc, UC_ARM_REG_PC, board->core.pc);
+    sim_exception_fault(board, (SimFault){SIM_CFSR_INVSTATE});
+}
+
+/* The frame is on the stack already, as far as it ever will be. A `number` of 0 locks up. */
+static void begin_handler(SimBoard *board, guint number, guint32 exc_return, guint cycles)
 {
     uc_engine *uc = board->core.uc;
-    guint32 control = sim_cpu_get(uc, UC_ARM_REG_CONTROL);
-    guint32 exc_return = RETURN_FIXED_BITS;
     guint32 handler = 0;
     guint preempted = board->nvic.current;
 
-    if (!(control & SIM_CONTROL_FPCA))
-        exc_return |= RETURN_BASIC_FRAME;
-    if (preempted == 0)
-        exc_return |= RETURN_TO_THREAD | (control & SIM_CONTROL_SPSEL ? RETURN_TO_PSP : 0);
-    if (!sim_bus_read(board, board->nvic.vtor + 4 * number, 4, SIM_FIRMWARE, &handler) ||
-        !push_frame(board, exc_return)) {
-        sim_core_set_state(board, SIM_CORE_LOCKED_UP);
+    while (number != 0 &&
+           !sim_bus_read(board, board->nvic.vtor + 4 * number, 4, SIM_FIRMWARE, &handler)) {
+        guint next = sim_faults_raise(board, (SimFault){0, SIM_HFSR_VECTTBL}, board->core.pc);
+
+        number = number > SIM_HARDFAULT ? next : 0;
+    }
+    if (number == 0) {
+        lock_up(board);
         return;
     }
-
-    sim_cpu_set_mode(uc, number, control & SIM_CONTROL_NPRIV);
+    sim_cpu_set_mode(uc, number, sim_cpu_get(uc, UC_ARM_REG_CONTROL) & SIM_CONTROL_NPRIV);
     sim_cpu_set(uc, UC_ARM_REG_LR, exc_return);
     sim_core_jump(board, handler);
     sim_nvic_activate(board, number);
@@ -130,6 +153,50 @@ static void enter(SimBoard *board, guint number, guint cycles)
     sim_calls_enter_handler(board);
     sim_durations_enter(board, number, preempted);
     sim_dwt_trace_exception(board, number, SIM_EXCEPTION_ENTERED);
+    if (handler % 2 == 0)
+        leave_thumb(board);
+    else
+        sim_faults_catch(board, number);
+}
+
+/* Of an exception and the fault that its stacking met, the less urgent one stays pending. */
+static guint fail_to_stack(SimBoard *board, guint number, guint32 cause)
+{
+    guint derived = sim_faults_raise(board, (SimFault){cause}, board->core.pc);
+
+    if (derived == 0 || (number == SIM_HARDFAULT && !board->chip->core->has_trace))
+        return 0;
+    gboolean goes_first = sim_nvic_precedes(board, derived, number);
+    if (derived != number)
+        sim_nvic_set_pending(board, goes_first ? number : derived);
+    return goes_first ? derived : number;
+}
+
+static void enter(SimBoard *board, guint number, guint cycles)
+{
+    guint32 control = sim_cpu_get(board->core.uc, UC_ARM_REG_CONTROL);
+    guint32 exc_return = RETURN_FIXED_BITS;
+
+    if (!(control & SIM_CONTROL_FPCA))
+        exc_return |= RETURN_BASIC_FRAME;
+    if (board->nvic.current == 0)
+        exc_return |= RETURN_TO_THREAD | (control & SIM_CONTROL_SPSEL ? RETURN_TO_PSP : 0);
+
+    guint32 cause = push_frame(board, exc_return);
+    begin_handler(board, cause != 0 ? fail_to_stack(board, number, cause) : number, exc_return,
+                  cycles);
+}
+
+/* The fault's handler is chained to the one that could not return, and gets no frame of its own. */
+static void fail_to_return(SimBoard *board, guint32 exc_return, guint32 cause)
+{
+    guint number = board->nvic.current;
+
+    sim_nvic_deactivate(board, number, 0);
+    sim_durations_exit(board, number);
+    sim_dwt_trace_exception(board, number, SIM_EXCEPTION_EXITED);
+    begin_handler(board, sim_faults_raise(board, (SimFault){cause}, board->core.executing),
+                  exc_return, TAIL_CHAIN_CYCLES);
 }
 
 void sim_exception_enter(SimBoard *board, guint number)
@@ -145,13 +212,20 @@ void sim_exception_return(SimBoard *board, guint32 exc_return)
 
     if (number != SIM_NMI)
         sim_cpu_set(uc, UC_ARM_REG_FAULTMASK, 0);
-    if ((exc_return & RETURN_FIXED_BITS) != RETURN_FIXED_BITS || !pop_frame(board, exc_return)) {
-        sim_exception_fault(board);
+
+    gboolean is_thumb = TRUE;
+    guint32 cause = pop_frame(board, exc_return, &is_thumb);
+    if (cause != 0) {
+        fail_to_return(board, exc_return, cause);
         return;
     }
     sim_nvic_deactivate(board, number, sim_cpu_get(uc, UC_ARM_REG_IPSR));
     sim_durations_exit(board, number);
     sim_dwt_trace_exception(board, number, SIM_EXCEPTION_EXITED);
+    if (!is_thumb) {
+        leave_thumb(board);
+        return;
+    }
 
     /* Unstacking and stacking again leaves the same frame as tail-chaining does. */
     guint next = sim_nvic_preempting(board, FALSE);
@@ -170,13 +244,15 @@ void sim_exception_call_supervisor(SimBoard *board)
     if (sim_nvic_can_take(board, SIM_SVCALL))
         sim_exception_enter(board, SIM_SVCALL);
     else
-        sim_exception_fault(board);
+        sim_exception_fault(board, (SimFault){0, SIM_HFSR_FORCED});
 }
 
-void sim_exception_fault(SimBoard *board)
+void sim_exception_fault(SimBoard *board, SimFault fault)
 {
-    if (sim_nvic_can_take(board, SIM_HARDFAULT))
-        sim_exception_enter(board, SIM_HARDFAULT);
+    guint number = sim_faults_raise(board, fault, board->core.pc);
+
+    if (number != 0)
+        sim_exception_enter(board, number);
     else
-        sim_core_set_state(board, SIM_CORE_LOCKED_UP);
+        lock_up(board);
 }

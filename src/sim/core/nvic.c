@@ -41,6 +41,8 @@ enum {
 #define AIRCR_VECTRESET SIM_BIT(0)
 #define AIRCR_SYSRESETREQ SIM_BIT(2)
 #define CCR_DC SIM_BIT(16)
+#define SHCSR_ENABLES 0x00070000U
+#define CPACR_CP10 (3U << 20)
 #define CLIDR_SEPARATE_CACHES 0x09000003U
 #define THREAD_PRIORITY 256
 
@@ -159,6 +161,13 @@ gboolean sim_nvic_can_take(SimBoard *board, guint number)
     return outranks(board, number, FALSE);
 }
 
+gboolean sim_nvic_precedes(const SimBoard *board, guint number, guint other)
+{
+    int difference = priority_of(&board->nvic, number) - priority_of(&board->nvic, other);
+
+    return difference < 0 || (difference == 0 && number < other);
+}
+
 guint sim_nvic_preempting(SimBoard *board, gboolean ignore_primask)
 {
     guint number = board->nvic.candidate;
@@ -222,6 +231,20 @@ static guint32 read_icsr(const SimNvic *nvic)
            (contains(&nvic->pending, SIM_NMI) ? ICSR_NMIPENDSET : 0);
 }
 
+static guint32 read_shcsr(const SimNvic *nvic)
+{
+    static const guint8 active[] = {SIM_MEMMANAGE,    SIM_BUSFAULT,      [3] = SIM_USAGEFAULT,
+                                    [7] = SIM_SVCALL, [10] = SIM_PENDSV, SIM_SYSTICK};
+    static const guint8 pended[] = {SIM_USAGEFAULT, SIM_MEMMANAGE, SIM_BUSFAULT, SIM_SVCALL};
+    guint32 value = nvic->shcsr & SHCSR_ENABLES;
+
+    for (guint i = 0; i < G_N_ELEMENTS(active); i++)
+        value |= contains(&nvic->active, active[i]) ? SIM_BIT(i) : 0;
+    for (guint i = 0; i < G_N_ELEMENTS(pended); i++)
+        value |= contains(&nvic->pending, pended[i]) ? SIM_BIT(12 + i) : 0;
+    return value;
+}
+
 static guint32 nvic_read(SimBoard *board, guint32 offset, SimOrigin origin)
 {
     SimNvic *nvic = &board->nvic;
@@ -239,6 +262,8 @@ static guint32 nvic_read(SimBoard *board, guint32 offset, SimOrigin origin)
     }
     if (priorities != NULL)
         return sim_get_le(priorities, 4);
+    if (offset == SHCSR)
+        return board->chip->core->has_trace ? read_shcsr(nvic) : 0;
     if (plain != NULL)
         return *plain;
 
@@ -325,6 +350,9 @@ static void nvic_write(SimBoard *board, const SimWrite *write)
     write_register(board, write);
     if (write->offset == CCR)
         sim_cache_enable(board, (board->nvic.ccr & CCR_DC) != 0);
+    if (write->offset == CPACR)
+        board->faults.fpu_off = !(board->nvic.cpacr & CPACR_CP10);
+    sim_faults_update_checks(board);
     arbitrate(&board->nvic);
 }
 

@@ -9,6 +9,9 @@
 enum {
     SIM_NMI = 2,
     SIM_HARDFAULT = 3,
+    SIM_MEMMANAGE = 4,
+    SIM_BUSFAULT = 5,
+    SIM_USAGEFAULT = 6,
     SIM_SVCALL = 11,
     SIM_PENDSV = 14,
     SIM_SYSTICK = 15,
@@ -47,6 +50,9 @@ gboolean sim_nvic_is_active(const SimBoard *board, guint number);
 
 /* Whether `number` outranks the active exceptions and the mask registers. */
 gboolean sim_nvic_can_take(SimBoard *board, guint number);
+
+/* Whether `number` would be taken before `other`, if both were pending. */
+gboolean sim_nvic_precedes(const SimBoard *board, guint number, guint other);
 
 /* The exception to take now, or 0. PRIMASK does not keep one from waking the core. */
 guint sim_nvic_preempting(SimBoard *board, gboolean ignore_primask);

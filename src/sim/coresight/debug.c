@@ -89,12 +89,18 @@ void sim_debug_after_reset(SimBoard *board)
         halt_for_debugger(board, DFSR_VCATCH);
 }
 
+void sim_debug_catch_vector(SimBoard *board, guint32 catches)
+{
+    if ((board->debug.control & C_DEBUGEN) && (board->debug.demcr & catches))
+        halt_for_debugger(board, DFSR_VCATCH);
+}
+
 void sim_debug_breakpoint(SimBoard *board)
 {
     if (board->debug.control & C_DEBUGEN)
         halt(board, DFSR_BKPT);
     else
-        sim_exception_fault(board);
+        sim_exception_fault(board, (SimFault){0, SIM_HFSR_DEBUGEVT});
 }
 
 void sim_debug_breakpoint_matched(SimBoard *board)
@@ -105,7 +111,7 @@ void sim_debug_breakpoint_matched(SimBoard *board)
     }
     sim_truth_violation(board, "A breakpoint matched while DHCSR.C_DEBUGEN was clear, which is a "
                                "HardFault");
-    sim_exception_fault(board);
+    sim_exception_fault(board, (SimFault){0, SIM_HFSR_DEBUGEVT});
 }
 
 gboolean sim_debug_masks_interrupts(const SimBoard *board)

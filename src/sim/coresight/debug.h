@@ -29,6 +29,7 @@ void sim_debug_after_reset(SimBoard *board);
 void sim_debug_halt_from_elsewhere(SimBoard *board, gboolean halted); /* another debugger */
 void sim_debug_breakpoint(SimBoard *board);         /* the firmware executed BKPT */
 void sim_debug_breakpoint_matched(SimBoard *board); /* by the FPB, at the next instruction */
+void sim_debug_catch_vector(SimBoard *board, guint32 catches); /* if DEMCR has one of them */
 gboolean sim_debug_masks_interrupts(const SimBoard *board);
 
 /* Whether a breakpoint is armed in these bytes. */

@@ -5,6 +5,7 @@
 #define MAX_DEPTH 4096
 #define MAX_SUSPENDED 4096
 #define MAX_HALTS 20000
+#define MAX_FAULTS 1000
 #define NOWHERE 1 /* no instruction has an odd address */
 
 void sim_calls_init(SimBoard *board)
@@ -13,6 +14,7 @@ void sim_calls_init(SimBoard *board)
         .stack = g_array_new(FALSE, FALSE, sizeof(SimCall)),
         .suspended = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .halts = json_array_new(),
+        .faults = json_array_new(),
     };
 }
 
@@ -21,6 +23,7 @@ void sim_calls_clear(SimBoard *board)
     g_clear_pointer(&board->calls.stack, g_array_unref);
     g_clear_pointer(&board->calls.suspended, g_hash_table_unref);
     g_clear_pointer(&board->calls.halts, json_array_unref);
+    g_clear_pointer(&board->calls.faults, json_array_unref);
 }
 
 void sim_calls_reset(SimBoard *board)
@@ -153,13 +156,9 @@ static void add_address(JsonArray *array, guint32 address)
     json_array_add_string_element(array, text);
 }
 
-void sim_calls_note_halt(SimBoard *board, gboolean asleep)
+static JsonObject *describe_stack(SimBoard *board, guint32 pc)
 {
     const GArray *stack = board->calls.stack;
-
-    if (board->config->truth_path == NULL || json_array_get_length(board->calls.halts) >= MAX_HALTS)
-        return;
-
     JsonObject *halt = json_object_new();
     JsonArray *frames = json_array_new();
     JsonArray *interrupted = json_array_new();
@@ -168,7 +167,7 @@ void sim_calls_note_halt(SimBoard *board, gboolean asleep)
     guint padded_frames = 0;
     gboolean switching = FALSE;
 
-    add_address(frames, board->core.pc);
+    add_address(frames, pc);
     for (guint i = stack->len; i-- > 0;) {
         const SimCall *call = call_at(stack, i);
 
@@ -184,11 +183,45 @@ void sim_calls_note_halt(SimBoard *board, gboolean asleep)
     json_object_set_array_member(halt, "frames", frames);
     json_object_set_array_member(halt, "interrupted", interrupted);
     json_object_set_int_member(halt, "exception", board->nvic.current);
-    json_object_set_boolean_member(halt, "asleep", asleep);
     json_object_set_boolean_member(halt, "switching", switching);
     json_object_set_int_member(halt, "fp_frames", fp_frames);
     json_object_set_int_member(halt, "padded_frames", padded_frames);
     if (board->watch.word != NULL)
         sim_truth_set_hex(halt, "watched", sim_watch_value(board));
+    return halt;
+}
+
+void sim_calls_note_halt(SimBoard *board, gboolean asleep)
+{
+    if (board->config->truth_path == NULL || json_array_get_length(board->calls.halts) >= MAX_HALTS)
+        return;
+
+    JsonObject *halt = describe_stack(board, board->core.pc);
+    json_object_set_boolean_member(halt, "asleep", asleep);
     json_array_add_object_element(board->calls.halts, halt);
+}
+
+void sim_calls_note_fault(SimBoard *board, const SimFault *fault, guint32 pc, guint taken)
+{
+    uc_engine *uc = board->core.uc;
+
+    if (board->config->truth_path == NULL ||
+        json_array_get_length(board->calls.faults) >= MAX_FAULTS)
+        return;
+
+    JsonObject *object = describe_stack(board, pc);
+    JsonArray *registers = json_array_new();
+    for (int reg = UC_ARM_REG_R0; reg <= UC_ARM_REG_R12; reg++)
+        add_address(registers, sim_cpu_get(uc, reg));
+    add_address(registers, sim_cpu_get(uc, UC_ARM_REG_SP));
+    add_address(registers, sim_cpu_get(uc, UC_ARM_REG_LR));
+    json_object_set_array_member(object, "registers", registers);
+    json_object_set_int_member(object, "cycle", (gint64)board->core.cycle);
+    json_object_set_int_member(object, "taken", taken);
+    sim_truth_set_hex(object, "pc", pc);
+    sim_truth_set_hex(object, "cfsr", fault->cfsr);
+    sim_truth_set_hex(object, "hfsr", fault->hfsr);
+    if (fault->has_address)
+        sim_truth_set_hex(object, "address", fault->address);
+    json_array_add_object_element(board->calls.faults, object);
 }

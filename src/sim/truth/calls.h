@@ -6,7 +6,7 @@
 #pragma once
 
 #include "sim/core/blocks.h"
-#include "sim/core/bus.h"
+#include "sim/core/faults.h"
 #include "sim/truth/timing.h"
 
 #include <json-glib/json-glib.h>
@@ -23,6 +23,7 @@ typedef struct {
     GArray *stack;         /* of SimCall, outermost first */
     GHashTable *suspended; /* the other threads' stacks, by the frame that resumes each */
     JsonArray *halts;
+    JsonArray *faults;
 } SimCalls;
 
 void sim_calls_init(SimBoard *board);
@@ -43,3 +44,6 @@ void sim_calls_resume(SimBoard *board, guint32 frame, guint32 address);
 
 /* Adds the present stack to `halts`. */
 void sim_calls_note_halt(SimBoard *board, gboolean asleep);
+
+/* Adds a fault to `faults`, with the present stack and registers. `taken` is 0 for a lock-up. */
+void sim_calls_note_fault(SimBoard *board, const SimFault *fault, guint32 pc, guint taken);

@@ -230,6 +230,8 @@ gboolean sim_truth_save(SimBoard *board, const char *path, GError **error)
     json_object_set_int_member(object, "halted_cycles", truth->halted_cycles);
     json_object_set_boolean_member(object, "halted", board->core.state == SIM_CORE_HALTED);
     json_object_set_array_member(object, "halt_stacks", json_array_ref(board->calls.halts));
+    json_object_set_array_member(object, "faults", json_array_ref(board->calls.faults));
+    json_object_set_boolean_member(object, "locked_up", board->core.state == SIM_CORE_LOCKED_UP);
     json_object_set_int_member(object, "resets", truth->resets);
     json_object_set_int_member(object, "samples_emitted", truth->samples_emitted);
     json_object_set_int_member(object, "samples_dropped", truth->samples_dropped);
