@@ -59,7 +59,7 @@ const SwoopOption swoop_options[] = {
      "Leave ITM port 0 alone, since printing slows the firmware"},
     {"threads", FIELD(FLAG, threads), PROBED | UNDER_MODE, NULL,
      "Tell apart the threads of FreeRTOS, Zephyr, ThreadX, RTX5, LiteOS, ChibiOS, RT-Thread, "
-     "NuttX, RIOT or µC/OS-III",
+     "NuttX, RIOT or µC/OS-III, or embassy's tasks",
      "Threads", "Tell the threads of an RTOS apart"},
     {"stack-use", FIELD(FLAG, stack_use), PROBED | UNDER_MODE, NULL,
      "Find the high-water marks of the main stack and of each thread's", "Stack Use",

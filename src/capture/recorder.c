@@ -5,13 +5,16 @@
 #include "base/output.h"
 #include "capture/poll/poll-records.h"
 #include "capture/raw-file.h"
+#include "capture/rtos/kernels.h"
 #include "capture/rtt/rtt-records.h"
 #include "capture/source.h"
 #include "capture/stack-use/static-stacks.h"
 #include "capture/stacks/stack-records.h"
+#include "elf/code/embassy-tasks.h"
 #include "import/detect.h"
 #include "import/format.h"
 #include "import/inputs.h"
+#include "model/session/task-keys.h"
 #include "swo/records/collector.h"
 
 #define TICK_US 250000
@@ -384,12 +387,27 @@ static SwoopSession *finish_session(Recorder *self)
     return NULL;
 }
 
+/* Where embassy runs in a kernel's thread, the threads are the kernel's. */
+static gboolean threads_are_tasks(const SwoopConfig *config, SwoopProgram *program)
+{
+    SwoopKernel kernel;
+    return config->threads && config->thread_pointer == NULL &&
+           swoop_program_has_embassy_tasks(program) &&
+           !swoop_kernel_find(program, NULL, config->core, &kernel, NULL);
+}
+
 SwoopSession *swoop_recorder_run(const SwoopConfig *config, SwoopProgram *program,
                                  const SwoopObserver *observer, GCancellable *stop, GError **error)
 {
     gboolean live = config->file == NULL;
     g_autoptr(SwoopSourceQueue) queue = swoop_source_queue_new(live, config->duration_ns);
     Recorder self = {config, observer, program, queue, live, swoop_session_new(program)};
+    SwoopConfig without_threads = *config;
+    if (threads_are_tasks(config, program)) { /* the source has no pointer to follow */
+        without_threads.threads = FALSE;
+        self.config = &without_threads;
+        swoop_session_follow_tasks(self.session);
+    }
     g_autoptr(GByteArray) head = self.head = g_byte_array_new();
     self.collector = swoop_collector_new(self.session);
     swoop_sources_add_rules(swoop_session_sources(self.session), &config->source_rules);

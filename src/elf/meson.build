@@ -11,7 +11,7 @@ endif
 elf_lib = static_library('swoop-elf',
   'code/call-bounds.c', 'code/call-graph.c', 'code/disasm.c', 'code/endless-loop.c',
   'code/hazards.c', 'code/idle-code.c',
-  'code/first-argument.c', 'code/instructions.c', 'code/mentions.c',
+  'code/embassy-tasks.c', 'code/first-argument.c', 'code/instructions.c', 'code/mentions.c',
   'code/thumb-effect.c', 'code/thumb.c', 'code/timed-function.c', 'code/transfers.c',
   'code/wait-loops.c',
   'dwarf/data-facts.c', 'dwarf/debug-info.c', 'dwarf/dwarf-client.c', 'dwarf/dwarf-protocol.c',

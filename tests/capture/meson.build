@@ -8,6 +8,7 @@ py_tests += [
   'capture/test_attribution.py',
   'capture/test_chips.py',
   'capture/test_doctor.py',
+  'capture/test_embassy.py',
   'capture/test_faults.py',
   'capture/test_gate.py',
   'capture/test_halting.py',

@@ -66,6 +66,14 @@ def test_where_interrupts_would_cost_calls_the_own_time_includes_them_and_says_s
     assert "plain (with interrupts)" in cli("events", timing.session).stdout
 
 
+@pytest.mark.parametrize("macros, known", [([], True), (["turn=ch_system"], False)])
+def test_a_kernel_that_switches_in_thread_mode_may_have_done_so_unseen(tmp_path, macros, known):
+    timing = time_calls(tmp_path, *macros, duration="100ms")
+    timing.align()
+    whole = [run for run in timing.runs if run.elapsed]
+    assert len(whole) > 20 and {run.own is not None for run in whole} == {known}
+
+
 def test_with_too_few_comparators_all_calls_count_and_some_have_times(tmp_path):
     timing = time_calls(tmp_path, "BY_POINTER", subject="returns_often")
     timing.align()

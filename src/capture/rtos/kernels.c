@@ -222,9 +222,10 @@ gboolean swoop_kernel_find(SwoopProgram *program, const char *pointer, guint cor
             "%s. Build the kernel with -g, or give --thread-pointer SYMBOL+OFFSET.",
             undescribed->name, current);
     }
-    return swoop_fail(error, SWOOP_ERROR_FAILED,
-                      "The ELF has no kernel that Swoop knows: FreeRTOS, Zephyr, ThreadX, RTX5, "
-                      "LiteOS, ChibiOS, RT-Thread, NuttX, RIOT or µC/OS-III. Leave --threads out, "
-                      "or name the variable that points to the "
-                      "running thread with --thread-pointer SYMBOL.");
+    return swoop_fail(
+        error, SWOOP_ERROR_FAILED,
+        "The ELF has no kernel that Swoop knows: FreeRTOS, Zephyr, ThreadX, RTX5, "
+        "LiteOS, ChibiOS, RT-Thread, NuttX, RIOT, µC/OS-III or embassy. Leave --threads out, "
+        "or name the variable that points to the "
+        "running thread with --thread-pointer SYMBOL.");
 }

@@ -8,6 +8,7 @@
 #include "model/session/key-groups.h"
 #include "model/session/resolver.h"
 #include "model/session/stuck.h"
+#include "model/session/task-keys.h"
 #include "model/statistics/sampling.h"
 #include "model/store/store.h"
 
@@ -42,9 +43,10 @@ struct SwoopSession {
     GPtrArray *warnings;
     SwoopFlashCopy *flash;
     SwoopStuck *stuck;
-    GHashTable *threads;    /* SwoopThread, by id */
-    GHashTable *events;     /* names, by SwoopKey.event */
-    gboolean names_changed; /* since `threads` and `events` were written */
+    SwoopTaskKeys *task_keys; /* or NULL */
+    GHashTable *threads;      /* SwoopThread, by id */
+    GHashTable *events;       /* names, by SwoopKey.event */
+    gboolean names_changed;   /* since `threads` and `events` were written */
     char **idle_marks;
     SwoopDeadlines *deadlines;
     GHashTable *handler_names; /* of the spans of exceptions, by their numbers */

@@ -92,6 +92,7 @@ static void session_clear(gpointer data)
 {
     SwoopSession *self = data;
     g_clear_pointer(&self->running_sums, g_ptr_array_unref);
+    g_clear_pointer(&self->task_keys, swoop_task_keys_free);
     g_strfreev(self->idle_marks);
     g_hash_table_unref(self->deadlines);
     g_hash_table_unref(self->handler_names);
@@ -162,6 +163,8 @@ static void outdate_range(SwoopSession *self, gint64 time_ns)
 
 void swoop_session_add_samples(SwoopSession *self, const SwoopSamples *samples)
 {
+    if (self->task_keys != NULL)
+        samples = swoop_task_keys_apply(self->task_keys, samples);
     guint32 key_count = swoop_keys_count(self->keys);
     swoop_tally_add(self->totals, samples, key_count);
     swoop_stuck_add_samples(self->stuck, samples);
