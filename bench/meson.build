@@ -5,6 +5,8 @@ benchmark('polling', python, args: [files('polling.py'), swoop_sim, swoop_cli,
   meson.project_source_root()], depends: [sim_preload], timeout: 900)
 benchmark('halting', python, args: [files('halting.py'), swoop_sim, swoop_cli],
   depends: [sim_preload, demo_elf], timeout: 600)
+benchmark('watches', python, args: [files('watches.py'), swoop_sim, swoop_cli,
+  meson.project_source_root()], depends: [sim_preload], timeout: 600)
 benchmark('rtt', python, args: [files('rtt.py'), swoop_sim, swoop_cli, meson.project_source_root()],
   depends: [sim_preload], timeout: 600)
 if get_option('gui') and cc.has_link_argument('-Wl,--wrap=swoop_window_new')

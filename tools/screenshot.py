@@ -78,6 +78,13 @@ def tour() -> None:
         shoot(window, IMAGES / "tiles.png", pointer=True)
         driver.xdotool("mouseup", 1)
 
+    with fresh_window("light", "--demo") as window:
+        time.sleep(RECORDING_S)
+        window.press("Stop")
+        open_panel(window, "Events")
+        window.press("Select Slow Runs")
+        shoot(window, IMAGES / "slow-runs.png")
+
     with fresh_window("dark", "--demo", "--mode", "stacks") as window:
         time.sleep(2 * RECORDING_S)
         open_panel(window, "Flame Graph")

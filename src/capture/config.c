@@ -110,7 +110,7 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
         (self->stream != NULL || self->file != NULL))
         return swoop_refuse(error,
                             "--watch and --time need a probe, which sets the core up for them.");
-    if (self->timed != NULL && swoop_mode_has(self->mode, SWOOP_TRAIT_HALTS))
+    if (self->timed != NULL && !self->can_ask && swoop_mode_has(self->mode, SWOOP_TRAIT_HALTS))
         return swoop_refuse(
             error, "--time does not go with --mode stacks, whose halts would lie in the calls.");
     if (self->debug_sleep && self->no_debug_sleep)

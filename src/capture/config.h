@@ -47,6 +47,7 @@ typedef struct {
     char **watches;           /* expressions */
     char **timed;             /* functions */
     gboolean time_by_halting; /* where the core has no other way */
+    gboolean can_ask;         /* the user, so a function that cannot be timed stops nothing */
     gboolean stack_use;
     gboolean no_markers;
     gboolean rtt;           /* read RTT: its text, and the nRF Profiler's events */

@@ -47,11 +47,18 @@ gboolean swoop_breakpoints_open(SwoopCore *core, GError **error)
     return swoop_core_access(core, list, items, error);
 }
 
+gboolean swoop_breakpoints_reach(const SwoopCore *core, guint32 address)
+{
+    const SwoopBreakpoints *self = &core->breakpoints;
+    gboolean is_first_version = self->is_open ? FP_CTRL_REV(self->ctrl) == 0 : core->part < PART_M7;
+    return !is_first_version || address < SRAM;
+}
+
 gboolean swoop_breakpoints_fit(const SwoopCore *core, const guint32 *addresses, guint count)
 {
     const SwoopBreakpoints *self = &core->breakpoints;
     for (guint i = 0; i < count; i++)
-        if (FP_CTRL_REV(self->ctrl) == 0 && addresses[i] >= SRAM)
+        if (!swoop_breakpoints_reach(core, addresses[i]))
             return FALSE;
     return count <= (guint)__builtin_popcount(self->ours);
 }

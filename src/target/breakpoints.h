@@ -13,7 +13,10 @@
 /* Takes the comparators that no debugger uses, and sets none yet. */
 gboolean swoop_breakpoints_open(SwoopCore *core, GError **error);
 
-/* Whether there are enough, and they reach these addresses. An M3's or M4's do not reach RAM. */
+/* An M3's or M4's do not reach RAM. They need not be open for this. */
+gboolean swoop_breakpoints_reach(const SwoopCore *core, guint32 address);
+
+/* Whether there are enough, and they reach these addresses. */
 gboolean swoop_breakpoints_fit(const SwoopCore *core, const guint32 *addresses, guint count);
 
 /* In place of the earlier ones. It resumes a core that stands at one of those. */

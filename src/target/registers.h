@@ -8,10 +8,6 @@
 #define EXTERNAL_DEVICES 0xA0000000U
 #define PRIVATE_SPACE 0xE0000000U
 
-/* Where the architecture puts registers, which a read may change. */
-#define IS_PERIPHERAL(address)                                                                     \
-    (((address) >= PERIPHERALS && (address) < EXTERNAL_MEMORY) || (address) >= PRIVATE_SPACE)
-
 #define ICTR 0xE000E004U
 #define SYST_RVR 0xE000E014U
 #define SYST_CVR 0xE000E018U

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from calls import time_calls
-from recording import build, started
+from recording import build, record, started, ticker
 from support.cli import cli_json
 
 F4 = "--probe stlink-v3"
@@ -97,6 +97,12 @@ def test_without_swo_timing_and_polling_take_turns(tmp_path):
     assert_some_true_calls(timing)
     assert timing.recording.report["mode"] == "poll" and timing.share_timed() > 0.9
     assert len(timing.runs) > 20 and timing.row["count_is_lower_bound"]
+
+
+def test_code_in_ram_is_refused_where_breakpoints_do_not_reach_it(tmp_path):
+    run = record("", "--time work --time-by-halting", firmware=ticker(tmp_path, "WORKS_IN_RAM"),
+                 status=1)
+    assert "runs from RAM" in run.stderr
 
 
 def test_functions_take_turns(tmp_path):

@@ -32,7 +32,26 @@ static void decode(FuzzInput input, gboolean knows_code, gsize step, guint64 sum
     g_assert_cmpuint(swoop_stream_health(stream).bytes, ==, size);
 }
 
-/* As a board's, with a read of the thread pointer in each slice. */
+/* Every comparator is at once part of a variable and of a function, whose kind the slices' length
+ * chooses. */
+static void set_routes(SwoopSession *session, SwoopCollector *collector, gsize choice)
+{
+    const SwoopRoutes routes = {choice & 1,
+                                {{0x20000000, 4}, {0x20000004, 4}, {0x2000000A, 2}},
+                                {{"wide", 0, 0, 64, 1}, {"field", 2, 3, 7}},
+                                2,
+                                {{"f", 1 << 3, 7, choice & 2, choice & 4, choice >> 3 & 1,
+                                  choice >> 4 & 1, choice >> 5 & 1, choice >> 6 & 1}},
+                                1};
+    for (guint i = 0; i < routes.variable_count; i++) {
+        g_autoptr(SwoopValueType) type =
+            swoop_value_type_new("int", SWOOP_ENCODING_SIGNED, routes.variables[i].bits);
+        swoop_session_declare_variable(session, routes.variables[i].name, type);
+    }
+    swoop_collector_set_routes(collector, &routes);
+}
+
+/* As a board's, with a read of the thread pointer and a halt in each slice. */
 static guint64 decode_in_slices(FuzzInput input, gsize step, gboolean overruns)
 {
     guint64 hash = 0;
@@ -41,12 +60,17 @@ static guint64 decode_in_slices(FuzzInput input, gsize step, gboolean overruns)
                                &(SwoopSettings){"swo", .clock_hz = 1000000, .follows_host = TRUE});
     SwoopCollector *collector = swoop_collector_new(session);
     swoop_collector_thread_tracker(collector)->size = 4;
+    set_routes(session, collector, step);
     SwoopSliceDecoder *decoder = swoop_slice_decoder_new(fuzz_program());
     for (gint64 time_ns = 0; input.size > 0; time_ns += SWOOP_NS_PER_MS) {
         FuzzInput part = fuzz_part(&input, step);
         GByteArray bytes = {(guint8 *)part.bytes, part.size};
         g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(SwoopSighting));
         g_array_append_val(sightings, ((SwoopSighting){0x20000000, part.size / 4, part.size / 2}));
+        if (overruns)
+            swoop_slice_decoder_note(decoder, part.size / 2,
+                                     (SwoopPacket){part.size, 0, part.bytes[0] >> 4,
+                                                   SWOOP_PACKET_CALLED + part.bytes[0] % 2});
         GArray cuts = {(char *)&(guint){part.size / 3}, overruns};
         SwoopDecodedSlice slice =
             swoop_slice_decoder_read(decoder, &bytes, sightings, &cuts, input.size == 0);
@@ -54,7 +78,7 @@ static guint64 decode_in_slices(FuzzInput input, gsize step, gboolean overruns)
             slice = swoop_slice_decoder_cut(decoder, &bytes, &cuts, input.size == 0);
         const SwoopPacket *packets = (const SwoopPacket *)slice.packets->data;
         for (guint i = 0; i < slice.packets->len; i++)
-            if (packets[i].kind != SWOOP_PACKET_SEEN)
+            if (!swoop_packet_is_note(&packets[i]))
                 note_packets(0, &packets[i], 1, &hash);
         if (slice.packets->len > 0)
             swoop_collector_add(0, packets, slice.packets->len, collector);

@@ -1,21 +1,40 @@
 /* Which way each of a recording's variables is watched, and each of its functions timed. */
 #include "capture/board/run.h"
 #include "model/records/warning.h"
+#include "target/breakpoints.h"
 #include "target/registers.h"
 
 #define MARKERS "markers in the firmware (swoop-markers.h)"
 
-gboolean swoop_run_adopt_instruments(SwoopRun *self)
+/* A run's own time takes its thread's switches, which only SWO gives. */
+static void imply_threads(SwoopRun *self)
 {
     SwoopBoard *board = &self->board;
-    SwoopInstruments *wanted = swoop_control_take_instruments(board->config->control);
-    if (wanted == NULL)
-        return FALSE;
-    g_autoptr(SwoopInstruments) old = board->instruments;
-    board->instruments = wanted;
-    swoop_source_queue_instruments(self->queue, wanted);
+    const SwoopInstruments *instruments = board->instruments;
+    if (board->threads != NULL || instruments->kernel.current.size == 0 ||
+        !swoop_mode_has(self->mode, SWOOP_TRAIT_SWO) ||
+        (instruments->functions->len == 0 && board->config->no_markers))
+        return;
+    board->threads = swoop_thread_registry_new(board->program, self->queue, &instruments->kernel);
+    board->threads_are_implied = TRUE;
+    self->budget.events.watch = swoop_thread_registry_pointer(board->threads);
+}
+
+void swoop_run_take_instruments(SwoopRun *self, SwoopInstruments *instruments)
+{
+    g_autoptr(SwoopInstruments) old = self->board.instruments;
+    self->board.instruments = instruments;
+    swoop_source_queue_instruments(self->queue, instruments);
     swoop_swo_budget_forget_instruments(&self->budget);
-    return TRUE;
+    imply_threads(self);
+}
+
+gboolean swoop_run_adopt_instruments(SwoopRun *self)
+{
+    SwoopInstruments *wanted = swoop_control_take_instruments(self->board.config->control);
+    if (wanted != NULL)
+        swoop_run_take_instruments(self, wanted);
+    return wanted != NULL;
 }
 
 void swoop_run_poll_watches(SwoopRun *self, guint32 traced)
@@ -66,7 +85,7 @@ gboolean swoop_run_cannot_time(SwoopRun *self, const SwoopCallBounds *bounds, co
                                GError **error)
 {
     g_autofree char *message = g_strdup_printf("%s cannot be timed. %s", bounds->name, why);
-    if (!self->started)
+    if (!self->started && !self->board.config->can_ask)
         return swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED, "%s", message);
     swoop_source_queue_warning(self->queue, SWOOP_WARNING_NOT_TIMED, message);
     return TRUE;
@@ -95,8 +114,19 @@ gboolean swoop_run_choose_timing(SwoopRun *self, gboolean has_swo, SwoopTimingCh
                        : methods.comparators                               ? &choice->by_comparators
                        : methods.halting && board->instruments->by_halting ? &choice->by_halting
                                                                            : NULL;
-        if (way == NULL && !swoop_run_cannot_time(self, bounds, why, error))
+        gboolean awaits_consent = methods.halting && board->config->can_ask;
+        if (way == NULL && !awaits_consent && !swoop_run_cannot_time(self, bounds, why, error))
             return FALSE;
+        if (way == &choice->by_halting &&
+            !swoop_breakpoints_reach(board->core, bounds->function->address)) {
+            if (!swoop_run_cannot_time(
+                    self, bounds,
+                    "It runs from RAM, which this core's breakpoints do not reach. Use " MARKERS
+                    ".",
+                    error))
+                return FALSE;
+            continue;
+        }
         if (way != NULL)
             *way |= 1U << bounds_index;
         if (way != NULL && bounds->has_copies)

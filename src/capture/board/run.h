@@ -72,6 +72,9 @@ gboolean swoop_run_apply_control(SwoopRun *self, GError **error);
 /* Whether the core is halted or locked up. If so, the recording gets a warning and a gap. */
 gboolean swoop_run_note_stall(SwoopRun *self);
 
+/* Takes the reference. They hold from the next segment on. */
+void swoop_run_take_instruments(SwoopRun *self, SwoopInstruments *instruments);
+
 /* Takes up what the user has chosen to watch and time since, and returns whether there was any. */
 gboolean swoop_run_adopt_instruments(SwoopRun *self);
 

@@ -221,29 +221,20 @@ static gboolean record(SwoopRun *self, GError **error)
     }
 }
 
-/* Reads DWARF, so it comes before the probe is opened. A run's own time takes its thread's
- * switches, so those of a known kernel are followed for it. */
+/* Reads DWARF, so it comes before the probe is opened. */
 static gboolean look_up_names(SwoopRun *self, GError **error)
 {
     SwoopBoard *board = &self->board;
     const SwoopConfig *config = board->config;
-    board->instruments = swoop_instruments_new(board->program, config->watches, config->timed,
-                                               config->time_by_halting, error);
-    if (board->instruments == NULL ||
-        !swoop_stack_monitor_open(config, board->program, self->queue, &board->stacks, error) ||
+    if (!swoop_stack_monitor_open(config, board->program, self->queue, &board->stacks, error) ||
         !swoop_thread_registry_open(config, board->program, self->queue, &board->threads, error))
         return FALSE;
+    SwoopInstruments *instruments = swoop_instruments_new(
+        board->program, config->watches, config->timed, config->time_by_halting, error);
+    if (instruments == NULL)
+        return FALSE;
     board->watch_poller = swoop_watch_poller_new(self->queue);
-    swoop_source_queue_instruments(self->queue, board->instruments);
-
-    SwoopConfig with_threads = *config;
-    with_threads.threads = TRUE;
-    board->threads_are_implied =
-        board->threads == NULL && swoop_mode_has(self->mode, SWOOP_TRAIT_SWO) &&
-        (config->timed != NULL ||
-         (!config->no_markers && swoop_program_marker_ports(board->program) != 0)) &&
-        swoop_thread_registry_open(&with_threads, board->program, self->queue, &board->threads,
-                                   NULL);
+    swoop_run_take_instruments(self, instruments);
     return TRUE;
 }
 

@@ -1,6 +1,6 @@
 #include "capture/instruments/comparator-plan.h"
 
-#include "target/registers.h"
+#include "elf/variables/globals.h"
 
 typedef struct {
     SwoopComparatorPlan plan;
@@ -125,7 +125,7 @@ static void add_watch(Planner *self, const SwoopWatch *watch, guint owner)
         size *= 2;
     guint first_bit = address % size * 8 + watch->first_bit;
     gboolean is_wide = bits > 32;
-    if (watch->hops > 0 || IS_PERIPHERAL(address) ||
+    if (watch->hops > 0 || swoop_address_is_peripheral(address) ||
         (is_wide ? first_bit != 0 : first_bit + bits > 32) ||
         (watch->first_bit == 0 && bits % 8 == 0 && !is_wide && size * 8 != bits))
         return;

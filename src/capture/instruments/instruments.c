@@ -1,6 +1,7 @@
 #include "capture/instruments/instruments.h"
 
 #include "base/error.h"
+#include "elf/image/markers.h"
 #include "swo/records/routes.h"
 
 G_STATIC_ASSERT(SWOOP_MOST_WATCHES <= SWOOP_MOST_TRACED_VARIABLES);
@@ -34,6 +35,11 @@ SwoopInstruments *swoop_instruments_new(SwoopProgram *program, char *const *expr
     for (; functions != NULL && *functions != NULL; functions++)
         if (!add_function(self, *functions, error))
             return NULL;
+
+    SwoopKernel kernel;
+    if ((self->functions->len > 0 || swoop_program_marker_ports(program) != 0) &&
+        swoop_kernel_find(program, NULL, 0, &kernel, NULL))
+        self->kernel = kernel;
     return g_steal_pointer(&self);
 }
 

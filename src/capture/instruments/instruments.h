@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "capture/rtos/kernels.h"
 #include "elf/code/call-bounds.h"
 #include "elf/variables/watch.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     GPtrArray *watches;   /* SwoopWatch */
     GPtrArray *functions; /* SwoopCallBounds */
     gboolean by_halting;  /* is allowed, where the core has no other way */
+    SwoopKernel kernel;   /* for runs' own times; zeros without runs or without a known one */
 } SwoopInstruments;
 
 /* Each has a bit for the functions that are timed in that way. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "elf/variables/globals.h"
 #include "target/registers.h"
 
 #define MOST_VALUE_WORDS 3
@@ -39,7 +40,7 @@ struct SwoopWatchReads {
  * effects, and external devices that may be busy. */
 static gboolean may_follow(const SwoopWatchPlace *self, guint32 pointer, guint32 address)
 {
-    if (pointer < NULL_PAGE_BYTES || address < pointer || IS_PERIPHERAL(address))
+    if (pointer < NULL_PAGE_BYTES || address < pointer || swoop_address_is_peripheral(address))
         return FALSE;
     SWOOP_FOR_ARRAY (const SwoopExtent, extent, self->memory)
         if (address - extent->address < extent->size)
@@ -144,7 +145,7 @@ static void lay_out(SwoopWatchReads *self, guint32 canary)
     SWOOP_FOR_ARRAY (Word, word, self->wanted) {
         if (merges && word_index > 0 && word->group == word[-1].group &&
             word->pass == word[-1].pass && word->address - word[-1].address <= MOST_GAP_BYTES &&
-            !IS_PERIPHERAL(word->address)) {
+            !swoop_address_is_peripheral(word->address)) {
             SwoopAccess *block = &g_array_index(self->round, SwoopAccess, self->round->len - 1);
             block->kind = SWOOP_ACCESS_READ_BLOCK;
             block->count = (word->address - block->address) / 4 + 1;

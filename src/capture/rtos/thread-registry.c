@@ -47,6 +47,15 @@ struct SwoopThreadRegistry {
     gboolean garbled;
 };
 
+SwoopThreadRegistry *swoop_thread_registry_new(SwoopProgram *program, SwoopSourceQueue *queue,
+                                               const SwoopKernel *kernel)
+{
+    return SWOOP_NEW(SwoopThreadRegistry, program, queue, *kernel,
+                     g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     swoop_thread_guess_new(program));
+}
+
 gboolean swoop_thread_registry_open(const SwoopConfig *config, SwoopProgram *program,
                                     SwoopSourceQueue *queue, SwoopThreadRegistry **threads,
                                     GError **error)
@@ -57,10 +66,7 @@ gboolean swoop_thread_registry_open(const SwoopConfig *config, SwoopProgram *pro
         return TRUE;
     if (!swoop_kernel_find(program, config->thread_pointer, config->core, &kernel, error))
         return FALSE;
-    *threads = SWOOP_NEW(SwoopThreadRegistry, program, queue, kernel,
-                         g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                         swoop_thread_guess_new(program));
+    *threads = swoop_thread_registry_new(program, queue, &kernel);
     return TRUE;
 }
 

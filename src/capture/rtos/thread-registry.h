@@ -7,10 +7,13 @@
 #pragma once
 
 #include "capture/config.h"
+#include "capture/rtos/kernels.h"
 #include "capture/source-queue.h"
-#include "target/coresight/comparators.h"
 
 typedef struct SwoopThreadRegistry SwoopThreadRegistry;
+
+SwoopThreadRegistry *swoop_thread_registry_new(SwoopProgram *program, SwoopSourceQueue *queue,
+                                               const SwoopKernel *kernel);
 
 /* Reads DWARF, so call it before the probe is opened. `*threads` is NULL if none are wanted. */
 gboolean swoop_thread_registry_open(const SwoopConfig *config, SwoopProgram *program,

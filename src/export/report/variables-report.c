@@ -211,7 +211,7 @@ gboolean swoop_values_write(const SwoopValuesJob *job, SwoopSink *out, GError **
     if (job->format == SWOOP_VALUES_JSON)
         g_string_append(text, SWOOP_JSON_ROWS_END);
     if (job->format == SWOOP_VALUES_TABLE && self.has_more)
-        g_string_append_printf(text, "%16s  and more (see --limit)\n", "");
+        g_string_append_printf(text, "%16s  and more\n", "");
     swoop_sink_print(out, text->str);
     return swoop_sink_finish(out, error);
 }

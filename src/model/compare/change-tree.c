@@ -7,7 +7,7 @@ typedef struct Path Path;
 struct Path {
     const Path *parent;
     SwoopCallStepKind kind;
-    const SwoopMatch *match; /* NULL if the step is no function */
+    const SwoopFunctionMatch *match; /* NULL if the step is no function */
     const char *name;
     SwoopPart totals[2];
 };

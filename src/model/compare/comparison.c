@@ -53,7 +53,7 @@ static void add_samples(SwoopComparison *self, GHashTable *places, GHashTable *s
     SWOOP_FOR_ARRAY (const SwoopSite, site, self->profiles[side]->sites) {
         if (site->resolved.function == NULL)
             continue;
-        const SwoopMatch *match =
+        const SwoopFunctionMatch *match =
             swoop_matching_find(self->matching, side, site->resolved.function);
         guint number = GPOINTER_TO_UINT(g_hash_table_lookup(places, match));
         if (number == 0) {

@@ -12,7 +12,7 @@
 #include "model/profile/profile.h"
 
 typedef struct {
-    const SwoopMatch *match;
+    const SwoopFunctionMatch *match;
     const SwoopFunction *function; /* of the later build, if it is there */
     SwoopPart own[2];              /* by SwoopSide */
     SwoopPart busy[2];             /* without the samples that count as idle time */

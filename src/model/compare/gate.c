@@ -87,7 +87,7 @@ static void judge(GArray *findings, SwoopFinding finding, guint64 samples)
     g_array_append_val(findings, finding);
 }
 
-static gboolean is_part_of(SwoopMatching *matching, const SwoopMatch *match,
+static gboolean is_part_of(SwoopMatching *matching, const SwoopFunctionMatch *match,
                            const SwoopFunction *function)
 {
     return function != NULL && g_str_equal(function->name, match->functions[SWOOP_AFTER]->name) &&
@@ -99,12 +99,12 @@ static gboolean count_function(const SwoopProfile *profile, SwoopMatching *match
                                const char *text, SwoopFinding *finding, SwoopPart *own,
                                GError **error)
 {
-    const SwoopMatch *match = NULL;
+    const SwoopFunctionMatch *match = NULL;
     gboolean ambiguous = FALSE;
     SWOOP_FOR_POINTERS (const SwoopFunction, function, swoop_program_functions(profile->program)) {
         if (!swoop_function_matches(profile->program, function, text))
             continue;
-        const SwoopMatch *other = swoop_matching_find(matching, SWOOP_AFTER, function);
+        const SwoopFunctionMatch *other = swoop_matching_find(matching, SWOOP_AFTER, function);
         ambiguous |= match != NULL && match != other;
         match = other;
     }

@@ -5,9 +5,9 @@
 
 struct SwoopMatching {
     SwoopProgram *programs[2];
-    GHashTable *by_name[2];        /* the first function of each name */
-    const SwoopFunction **next[2]; /* the next of the same name, by index */
-    SwoopMatch **matches[2];       /* by index; filled in a name at a time */
+    GHashTable *by_name[2];          /* the first function of each name */
+    const SwoopFunction **next[2];   /* the next of the same name, by index */
+    SwoopFunctionMatch **matches[2]; /* by index; filled in a name at a time */
     GPtrArray *owned;
 };
 
@@ -16,7 +16,7 @@ typedef struct {
     const char *file;
     GPtrArray *path;
     guint closest; /* the index of the other side's most similar home, or G_MAXUINT */
-    SwoopMatch *match;
+    SwoopFunctionMatch *match;
 } Home;
 
 SwoopMatching *swoop_matching_new(SwoopProgram *before, SwoopProgram *after)
@@ -27,7 +27,7 @@ SwoopMatching *swoop_matching_new(SwoopProgram *before, SwoopProgram *after)
         guint count = swoop_program_function_count(self->programs[side]);
         self->by_name[side] = g_hash_table_new(g_str_hash, g_str_equal);
         self->next[side] = g_new0(const SwoopFunction *, count);
-        self->matches[side] = g_new0(SwoopMatch *, count);
+        self->matches[side] = g_new0(SwoopFunctionMatch *, count);
         for (guint i = count; i-- > 0;) {
             const SwoopFunction *function = swoop_program_function(self->programs[side], i);
             self->next[side][i] = g_hash_table_lookup(self->by_name[side], function->name);
@@ -78,9 +78,9 @@ static void find_closest(GArray *homes, GArray *others)
     }
 }
 
-static SwoopMatch *match_new(SwoopMatching *self)
+static SwoopFunctionMatch *match_new(SwoopMatching *self)
 {
-    SwoopMatch *match = g_new0(SwoopMatch, 1);
+    SwoopFunctionMatch *match = g_new0(SwoopFunctionMatch, 1);
     g_ptr_array_add(self->owned, match);
     return match;
 }
@@ -88,7 +88,7 @@ static SwoopMatch *match_new(SwoopMatching *self)
 /* With `as_one`, all the homes get the same match, whatever their files. */
 static void pair_homes(SwoopMatching *self, GArray *homes[2], gboolean as_one)
 {
-    SwoopMatch *only = as_one ? match_new(self) : NULL;
+    SwoopFunctionMatch *only = as_one ? match_new(self) : NULL;
     find_closest(homes[SWOOP_BEFORE], homes[SWOOP_AFTER]);
     find_closest(homes[SWOOP_AFTER], homes[SWOOP_BEFORE]);
     for (SwoopSide side = SWOOP_BEFORE; side <= SWOOP_AFTER; side++)
@@ -122,7 +122,7 @@ static void match_name(SwoopMatching *self, const char *name)
         for (const SwoopFunction *function = g_hash_table_lookup(self->by_name[side], name);
              function != NULL; function = self->next[side][function->index]) {
             SwoopLocation defined = swoop_program_definition(self->programs[side], function);
-            SwoopMatch *match = home_of(homes[side], defined.file)->match;
+            SwoopFunctionMatch *match = home_of(homes[side], defined.file)->match;
             self->matches[side][function->index] = match;
             if (match->functions[side] != NULL)
                 continue;
@@ -134,8 +134,8 @@ static void match_name(SwoopMatching *self, const char *name)
     }
 }
 
-const SwoopMatch *swoop_matching_find(SwoopMatching *self, SwoopSide side,
-                                      const SwoopFunction *function)
+const SwoopFunctionMatch *swoop_matching_find(SwoopMatching *self, SwoopSide side,
+                                              const SwoopFunction *function)
 {
     if (self->matches[side][function->index] == NULL)
         match_name(self, function->name);

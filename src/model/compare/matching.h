@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
     const SwoopFunction *functions[2]; /* by SwoopSide; NULL if that build has none */
     SwoopLocation defined;             /* in the later build, if it is there */
-} SwoopMatch;
+} SwoopFunctionMatch;
 
 typedef struct SwoopMatching SwoopMatching;
 
@@ -26,5 +26,5 @@ void swoop_matching_free(SwoopMatching *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopMatching, swoop_matching_free)
 
 /* The same pointer for all that are the same function. */
-const SwoopMatch *swoop_matching_find(SwoopMatching *self, SwoopSide side,
-                                      const SwoopFunction *function);
+const SwoopFunctionMatch *swoop_matching_find(SwoopMatching *self, SwoopSide side,
+                                              const SwoopFunction *function);

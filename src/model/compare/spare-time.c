@@ -12,7 +12,7 @@
 
 /* The busy waits of both builds. */
 typedef struct {
-    GHashTable *by_function; /* double, by SwoopMatch: how much the function's waits grew */
+    GHashTable *by_function; /* double, by SwoopFunctionMatch: how much the function's waits grew */
     GHashTable *by_site;     /* the same doubles, by each SwoopSite that lies in those waits */
 } Growths;
 
@@ -37,7 +37,7 @@ static double add_side(Growths *growths, const SwoopProfile *profile, SwoopSide 
             work += share;
             continue;
         }
-        const SwoopMatch *match = swoop_matching_find(matching, side, wait->function);
+        const SwoopFunctionMatch *match = swoop_matching_find(matching, side, wait->function);
         double *growth = g_hash_table_lookup(growths->by_function, match);
         if (growth == NULL)
             g_hash_table_insert(growths->by_function, (gpointer)match, growth = g_new0(double, 1));

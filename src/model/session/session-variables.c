@@ -46,6 +46,11 @@ void swoop_session_add_reading(SwoopSession *self, const SwoopReading *reading)
     cut.name = variable->name;
     cut.value = swoop_value_cut(variable->type, reading->value);
 
+    /* The trace's clock and the host's may disagree where one way of reading follows the other. */
+    if (swoop_value_totals_count(&variable->totals) > 0 && variable->core == (int)cut.core &&
+        cut.time_ns != SWOOP_NO_TIME)
+        cut.time_ns = MAX(cut.time_ns, variable->last_ns);
+
     if (swoop_value_totals_count(&variable->totals) == 0)
         variable->core = (int)cut.core;
     else if (cut.kind != SWOOP_READING_UNKNOWN && variable->core != (int)cut.core)

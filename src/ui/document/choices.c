@@ -95,20 +95,23 @@ const SwoopChoice *swoop_choices_find(const SwoopChoices *self, SwoopChoiceKind 
     return NULL;
 }
 
-char **swoop_choices_sound_watches(const SwoopChoices *self)
+char **swoop_choices_sound(const SwoopChoices *self, SwoopChoiceKind kind)
 {
-    return sound_texts(self->of[SWOOP_WATCHED]);
+    return sound_texts(self->of[kind]);
 }
 
 void swoop_choices_prepare(SwoopConfig *config)
 {
-    g_clear_pointer(&config->timed, g_strfreev);
     config->time_by_halting = FALSE;
-    g_autoptr(SwoopProgram) program =
-        config->watches != NULL ? swoop_config_load_program(config, NULL) : NULL;
+    config->can_ask = TRUE;
+    g_autoptr(SwoopProgram) program = config->watches != NULL || config->timed != NULL
+                                          ? swoop_config_load_program(config, NULL)
+                                          : NULL;
     if (program == NULL)
         return;
-    g_autoptr(SwoopChoices) choices = swoop_choices_new(program, config->watches, NULL);
+    g_autoptr(SwoopChoices) choices = swoop_choices_new(program, config->watches, config->timed);
     g_strfreev(config->watches);
-    config->watches = swoop_choices_sound_watches(choices);
+    g_strfreev(config->timed);
+    config->watches = swoop_choices_sound(choices, SWOOP_WATCHED);
+    config->timed = swoop_choices_sound(choices, SWOOP_TIMED);
 }

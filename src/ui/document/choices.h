@@ -34,9 +34,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopChoices, swoop_choices_free)
 const SwoopChoice *swoop_choices_find(const SwoopChoices *self, SwoopChoiceKind kind,
                                       const char *text);
 
-/* A new list of the expressions that are sound, or NULL. */
-char **swoop_choices_sound_watches(const SwoopChoices *self);
+/* A new list of those of a kind that are sound, or NULL. */
+char **swoop_choices_sound(const SwoopChoices *self, SwoopChoiceKind kind);
 
-/* Takes from a config what could keep its recording from starting: expressions that its ELF lacks,
- * and all timing, which SwoopInstrumentsModel begins once the core's methods are known. */
+/* Takes from a config what could keep its recording from starting: names that its ELF lacks. Nor
+ * may it halt: SwoopInstrumentsModel asks for that once the core's methods are known. */
 void swoop_choices_prepare(SwoopConfig *config);

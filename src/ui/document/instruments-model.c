@@ -157,15 +157,13 @@ static void steer(SwoopInstrumentsModel *self)
     Live *live = &self->live;
     if (live->control == NULL || self->is_looking || self->choices == NULL)
         return;
-    g_auto(GStrv) watched = swoop_choices_sound_watches(self->choices);
-    g_auto(GStrv) timed = NULL;
+    g_auto(GStrv) watched = swoop_choices_sound(self->choices, SWOOP_WATCHED);
+    g_auto(GStrv) timed = swoop_choices_sound(self->choices, SWOOP_TIMED);
     gboolean needs_consent = FALSE, by_halting = FALSE;
     SWOOP_FOR_ARRAY (const SwoopChoice, choice, self->choices->of[SWOOP_TIMED]) {
         SwoopTimingWay way = swoop_instruments_model_way(self, choice);
         needs_consent |= way == SWOOP_TIMING_NEEDS_CONSENT;
         by_halting |= way == SWOOP_TIMING_BY_HALTING;
-        if (way != SWOOP_TIMING_UNKNOWN && way != SWOOP_TIMING_NEEDS_CONSENT)
-            swoop_query_list_set(&timed, choice->text, TRUE);
     }
     if (!lists_equal(watched, live->watched) || !lists_equal(timed, live->timed) ||
         by_halting != live->by_halting) {
@@ -274,7 +272,7 @@ static void on_document_changed(SwoopInstrumentsModel *self)
     if (control != NULL) {
         self->live =
             (Live){swoop_control_ref(control), swoop_program_ref(snapshot->profile->program),
-                   g_strdupv(config->watches)};
+                   g_strdupv(config->watches), g_strdupv(config->timed)};
         self->timer = g_timeout_add(FOLLOW_MS, follow, self);
         look_up(self, NULL);
     }

@@ -141,7 +141,7 @@ static void reveal(View *self, gpointer from, SwoopView view)
             &self->changes->tree->nodes[swoop_flame_view_current(self->flame)].step, self->document,
             view);
     } else if (from == self->table && row >= 0) {
-        const SwoopMatch *match =
+        const SwoopFunctionMatch *match =
             g_array_index(self->comparison->rows, SwoopComparisonRow, row).match;
         if (match->functions[SWOOP_AFTER] != NULL)
             swoop_document_reveal_function(self->document, match->functions[SWOOP_AFTER], view);

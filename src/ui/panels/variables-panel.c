@@ -221,6 +221,9 @@ GtkWidget *swoop_variables_panel_new(SwoopDocument *document)
     self->empty = swoop_empty_state_new(
         "swoop-variables-symbolic", "No Variables",
         "Watch a variable while recording, to plot it and to filter the samples by its value");
+    adw_status_page_set_child(ADW_STATUS_PAGE(self->empty),
+                              g_object_new(GTK_TYPE_BUTTON, "label", "Watch Variables…", "halign",
+                                           GTK_ALIGN_CENTER, "action-name", "win.watches", NULL));
     self->pages = swoop_pages_new(
         swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, toolbar_new(self), self->table, NULL),
         self->empty, self, g_free);
