@@ -18,7 +18,6 @@ THREADS = {"analysis": "analysis_thread", "modbus": "modbus_thread", "logger": "
            "idle": "prvIdleTask"}
 SLOW_FUNCTION = "recalibrate_torque_table"
 RUNNING, OVERLOADED = 1, 2
-MARKER_PORT = 29
 DEMO_INTERVAL = 3072  # the cycles between samples that Swoop chooses for it
 
 
@@ -71,7 +70,6 @@ def test_its_kernel_has_handlers_as_short_as_a_real_one():
 def test_one_control_step_in_500_overruns_as_the_motor_is_overloaded():
     with Stlink("--probe", "stlink-v3", "--time", "control_step", "--time", SLOW_FUNCTION,
                 "--writes", "motor:1", "--writes", "motor+4:4") as probe:
-        probe.start_trace(sources=0, baud=16_000_000, changes={ITM_TER: 1 << MARKER_PORT})
         probe.sleep(6.2)
     calls, writes = probe.truth["calls"], probe.truth["writes"]
     steps = calls["control_step"]
@@ -93,11 +91,6 @@ def test_one_control_step_in_500_overruns_as_the_motor_is_overloaded():
               for write in writes["motor+4:4"][1:]]
     assert len(speeds) == len(steps) // 5 and speeds[0] < 100
     assert median(speeds[60:]) == pytest.approx(2940, abs=5) and 2700 < min(speeds[60:]) < 2850
-
-    markers = probe.truth["stimulus"]
-    assert all(marker["sent"] for marker in markers) and len({m["value"] for m in markers}) == 2
-    for step, begin, end in zip(steps, markers[::2], markers[1::2], strict=True):
-        assert 0 < step["elapsed"] - (end["cycle"] - begin["cycle"]) < 40
 
 
 def test_true_stacks_follow_the_threads():

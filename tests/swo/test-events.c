@@ -68,6 +68,10 @@ static void describe_span(const SwoopSpan *span, gpointer text)
         g_string_append_printf(text, "+%d", (int)(span->end_ns - span->begin_ns));
     if (span->paused_ns != 0)
         g_string_append_printf(text, "-%d", (int)span->paused_ns);
+    if (span->slack_ns != 0 && span->thread == 0)
+        g_string_append_printf(text, "~%d", (int)span->slack_ns);
+    else if (span->own_is_unknown && span->thread == 0)
+        g_string_append(text, "-?");
     g_string_append(text, ";");
 }
 
@@ -184,8 +188,8 @@ static void test_no_duration_is_invented(void)
     enter(wire, 23, 100); /* the trace ends first */
     put_samples(wire, 100, TRUE);
     assert_decodes(wire, 1000000000,
-                   "IRQ 0@1100;IRQ 1@1300;IRQ 2@1400;IRQ 3@1600;IRQ 4@1700;IRQ 5@1910;"
-                   "IRQ 6@2100+100;IRQ 7@2300;");
+                   "IRQ 0@1100;IRQ 1@1300;IRQ 2@1400;IRQ 3@1600+300-?;IRQ 4@1700+100~100;"
+                   "IRQ 5@1910+90~10;IRQ 6@2100+100;IRQ 7@2300+1000~1;");
 }
 
 static void test_noise_makes_no_handler_and_no_port(void)

@@ -1,7 +1,6 @@
 #include "control.h"
 
 #include "motor.h"
-#include "swoop-markers.h"
 
 #define TARGET_RPM 2940.0F
 #define RAMP_RPM_PER_STEP 12.0F
@@ -120,8 +119,6 @@ void control_init(void)
 
 float control_step(void)
 {
-    SWOOP_BEGIN("control_step");
-
     float speed_rpm = measure_speed();
     float torque = regulate(speed_rpm);
 
@@ -131,7 +128,5 @@ float control_step(void)
 
     float current = look_up_current(torque);
     plan_pwm(current);
-
-    SWOOP_END("control_step");
     return current;
 }
