@@ -104,8 +104,21 @@ static gboolean advance(SwoopSliceDecoder *self, guint offset)
     return pass_notes(self, offset, decode_up_to);
 }
 
+/* A note may fall inside a packet, which a forced end there would cut in two. */
+static void move_notes_between_packets(SwoopSliceDecoder *self, guint limit)
+{
+    guint at = self->used;
+    SwoopPacket packet;
+    SWOOP_FOR_ARRAY (Note, note, self->notes) {
+        for (gsize size = 1; size > 0 && at < MIN(note->offset, limit); at += size)
+            size = swoop_packet_parse(self->bytes->data + at, limit - at, &packet);
+        note->offset = MAX(note->offset, at);
+    }
+}
+
 static void break_at(SwoopSliceDecoder *self, guint offset)
 {
+    move_notes_between_packets(self, offset);
     pass_notes(self, offset, force_up_to);
     swoop_itm_break(self->itm);
     swoop_itm_flush(self->itm);

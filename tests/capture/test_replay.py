@@ -76,7 +76,7 @@ def test_failures_replay_as_they_happened(tmp_path, probe, board):
 @pytest.mark.parametrize("found, put, complaint", [
     ("call read e000ed00 1", "call read e000ed04 1", "but the driver sends f2 36 04 ed 00 e0"),
     ("done 410fc241", "done 410fc240", "but read is done, with another result"),
-    ("< 80 00 00 00 41 c2 0f 41", "< 09 00 00 00 41 c2 0f 41", "but read fails (No target"),
+    ("< 80 00 00 00 41 c2 0f 41", "< 09 00 00 00 41 c2 0f 41", "but select-port fails (No target"),
     ("call read e000ed00 1", "call read e000ed00 ffffffff", "has no call “read” with such"),
     ("open-stlink", "open-other", "but no probe is open")])
 def test_a_difference_is_named_with_its_line(tmp_path, found, put, complaint):

@@ -204,15 +204,18 @@ static gboolean stlink_read(SwoopProbe *probe, guint32 address, guint32 *words, 
 }
 
 /* Only block commands carry a CSW. Whether the firmware's own one is cacheable is disputed. */
-static void look_for_cache(Stlink *self)
+static gboolean look_for_cache(Stlink *self, GError **error)
 {
     SwoopProbe *probe = &self->probe;
-    guint32 cpuid, ccr;
-    gboolean is_on = stlink_read(probe, CPUID_ADDRESS, &cpuid, 1, NULL) &&
-                     swoop_may_have_cache(cpuid) &&
-                     stlink_read(probe, CCR_ADDRESS, &ccr, 1, NULL) && ccr & CCR_DC;
+    guint32 cpuid = 0, ccr = 0;
+    g_autoptr(GError) failure = NULL;
+    gboolean was_read =
+        stlink_read(probe, CPUID_ADDRESS, &cpuid, 1, &failure) &&
+        (!swoop_may_have_cache(cpuid) || stlink_read(probe, CCR_ADDRESS, &ccr, 1, &failure));
+    gboolean is_on = was_read && ccr & CCR_DC;
     probe->reads_ram_singly = is_on && swoop_stlink_has(&self->link, 32, 2);
     probe->misses_cache = is_on && !probe->reads_ram_singly;
+    return was_read || swoop_probe_tolerate(failure, SWOOP_PROBE_ERROR_FAULT, error);
 }
 
 static gboolean stlink_select_port(SwoopProbe *probe, guint port, GError **error)
@@ -244,8 +247,7 @@ static gboolean stlink_select_port(SwoopProbe *probe, guint port, GError **error
                       &probe->rom_table, NULL))
         probe->rom_table = 0;
     probe->reads_registers = port == 0; /* the command has no field for a port */
-    look_for_cache(self);
-    return TRUE;
+    return look_for_cache(self, error);
 }
 
 static gboolean stlink_write(SwoopProbe *probe, guint32 address, guint32 word, GError **error)
