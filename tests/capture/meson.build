@@ -15,6 +15,7 @@ py_tests += [
   'capture/test_hazards.py',
   'capture/test_interrupts.py',
   'capture/test_intervals.py',
+  'capture/test_kernel_stacks.py',
   'capture/test_kernels.py',
   'capture/test_losses.py',
   'capture/test_ownership.py',

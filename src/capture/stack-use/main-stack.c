@@ -56,6 +56,10 @@ SwoopMainStack swoop_main_stack_find(const SwoopProgram *program)
     if (swoop_program_find_symbol(program, "z_interrupt_stacks", &address, &size) &&
         is_stack(address, address + size))
         return (SwoopMainStack){address, address + size, "CONFIG_INIT_STACKS=y"};
+    /* So does µC/OS-III. */
+    if (swoop_program_find_symbol(program, "OSCfg_ISRStk", &address, &size) &&
+        is_stack(address, address + size))
+        return (SwoopMainStack){address, address + size, .is_cleared = TRUE};
 
     guint32 high = swoop_program_vector(program, 0) & ~3U, value;
     for (gsize i = 0; i < G_N_ELEMENTS(conventions); i++) {

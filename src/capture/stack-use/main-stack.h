@@ -6,6 +6,7 @@
 typedef struct {
     guint32 low, high;       /* 0 if unknown */
     const char *fill_option; /* follows "Build with"; NULL if there is none */
+    gboolean is_cleared;     /* its fill is zero */
 } SwoopMainStack;
 
 SwoopMainStack swoop_main_stack_find(const SwoopProgram *program);

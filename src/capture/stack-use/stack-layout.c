@@ -112,7 +112,9 @@ static gboolean find_array(const Finder *self, const char *path, const SwoopList
     if (!find_path(self, "", path, &member))
         return FALSE;
     list->head = member.address + member.offset;
-    list->stride = row->kind == SWOOP_LIST_BLOCKS ? member.element_size : 4;
+    gboolean is_one_pointer =
+        row->kind == SWOOP_LIST_POINTERS && member.kind != SWOOP_DATA_ARRAY && row->length == NULL;
+    list->stride = is_one_pointer ? 4 : member.element_size;
     if (list->stride == 0)
         return FALSE;
     if (member.kind == SWOOP_DATA_ARRAY || row->length == NULL)
@@ -177,11 +179,13 @@ static void describe(const Finder *self, const SwoopStackRow *row)
     layout->kernel.thread_name = take_field(self, layout->kernel.thread_name);
     layout->kernel.entry = take_field(self, layout->kernel.entry);
 
-    SwoopMember apart;
+    for (guint i = 0; i < SWOOP_MOST_APART_BLOCKS; i++) {
+        SwoopMember apart;
+        if (find_path(self, "", row->apart[i].block, &apart))
+            layout->apart[i].block = apart.address + apart.offset;
+        swoop_find_linker_symbol(self->program, row->apart[i].high, &layout->apart[i].high);
+    }
     guint32 unused;
-    if (find_path(self, "", row->apart_block, &apart))
-        layout->apart_block = apart.address + apart.offset;
-    swoop_find_linker_symbol(self->program, row->apart_high, &layout->apart_high);
     layout->has_heap_headers = swoop_find_linker_symbol(self->program, row->heap_symbol, &unused);
 }
 

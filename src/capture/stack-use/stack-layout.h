@@ -25,7 +25,9 @@ typedef struct {
 
     SwoopKernelField tests[SWOOP_MOST_BLOCK_TESTS], owner, low, size, high, saved_sp, fill;
     guint32 first_offset, end_offset; /* the words of a block that hold all of its fields */
-    guint32 apart_block, apart_high;
+    struct {
+        guint32 block, high;
+    } apart[SWOOP_MOST_APART_BLOCKS];
     gboolean has_heap_headers;
 } SwoopStackLayout;
 

@@ -8,6 +8,7 @@
 #define CONFIRMATIONS 4
 #define REGION_BYTES 1024 /* memories end at multiples of this */
 #define PAINT_WORDS 8
+#define MOST_GUARD_WORDS 256
 
 /* A block of FreeRTOS's heap has a header of two words. It is rounded up to 8 bytes, and keeps a
  * remainder of up to 16. */
@@ -102,11 +103,15 @@ static guint32 find_high(const Looker *self, guint32 low)
     if (layout->size.size != 0)
         return MIN(low + (guint64)field_of(self, layout->size) * (row->size_in_words ? 4 : 1),
                    G_MAXUINT32);
-    if (layout->high.size != 0)
-        return MAX(field_of(self, layout->high) + (row->high_is_inner ? 8 : 0), 1);
-    if (self->thread.block == layout->apart_block)
-        return layout->apart_high;
-    return row->ends_at_block ? self->thread.block : 0;
+    guint32 block = self->thread.block;
+    if (layout->high.size != 0) {
+        guint32 high = MAX(field_of(self, layout->high) + (row->high_is_inner ? 8 : 0), 1);
+        return row->ends_at_block && block > low && block < high ? block : high;
+    }
+    for (guint i = 0; i < SWOOP_MOST_APART_BLOCKS; i++)
+        if (block == layout->apart[i].block)
+            return layout->apart[i].high;
+    return row->ends_at_block ? block : 0;
 }
 
 static gboolean makes_sense(const Looker *self, const SwoopStackLook *look)
@@ -177,6 +182,20 @@ static void refine_high(const Looker *self, SwoopStackLook *look)
     trim_to_fill(self, HEAP_SLACK_WORDS, look);
 }
 
+/* A guard of another length than the usual one shows by the fill that follows it. */
+static gboolean measure_guard(const Looker *self, const SwoopStackLook *look, guint32 low,
+                              guint32 *above)
+{
+    guint32 until = MIN(low + 4 * MOST_GUARD_WORDS, look->high & ~3U), end, next;
+    if (!swoop_stack_read_fill(self->reads, low, until, (SwoopFill){self->layout->row->guard},
+                               &end) ||
+        !swoop_stack_read_number(self->reads, end, 4, &next))
+        return FALSE;
+    if (end > low && next == look->fill.word)
+        *above = end;
+    return TRUE;
+}
+
 /* Sets `*news` to the lowest word that has been overwritten. */
 static gboolean read_fill(const Looker *self, SwoopStackLook *look, guint32 *news,
                           SwoopFill *expected)
@@ -189,8 +208,9 @@ static gboolean read_fill(const Looker *self, SwoopStackLook *look, guint32 *new
     look->fill.word *= variable.size == 1 || self->layout->fill.size == 1 ? 0x01010101 : 1;
 
     guint32 low = (look->low + 3) & ~3U, above = low + 4 * row->guard_words, intact;
-    SwoopFill guard = {row->guard};
-    if (!swoop_stack_read_fill(self->reads, low, above, guard, &intact))
+    SwoopFill guard = {row->guard, row->fill_is_address};
+    if ((row->guard_varies && !measure_guard(self, look, low, &above)) ||
+        !swoop_stack_read_fill(self->reads, low, above, guard, &intact))
         return FALSE;
     look->has_guard = row->guard_words > 0 && (!row->guard_is_optional || intact > low);
     look->guard_is_broken = look->has_guard && intact < above;
@@ -296,7 +316,7 @@ SwoopLookVerdict swoop_look_at_main(SwoopStackReads *reads, SwoopMainStack stack
     if (words == NULL)
         return SWOOP_LOOK_UNSURE;
     look->fill.word = known->fill.word != 0 ? known->fill.word : is_paint(words) ? words[0] : 0;
-    if (look->fill.word == 0)
+    if (look->fill.word == 0 && !stack.is_cleared)
         return SWOOP_LOOK_DONE;
     if (!swoop_stack_read_fill(reads, floor, stack.high, look->fill, &look->mark))
         return SWOOP_LOOK_UNSURE;

@@ -10,11 +10,12 @@
 
 #define SWOOP_MOST_THREAD_LISTS 8
 #define SWOOP_MOST_BLOCK_TESTS 2
+#define SWOOP_MOST_APART_BLOCKS 2
 
 typedef enum {
     SWOOP_LIST_CHAIN,    /* `head` points to the first; it ends at null, or back at the first */
     SWOOP_LIST_RING,     /* `head` is a link that belongs to no thread, and the ring ends there */
-    SWOOP_LIST_POINTERS, /* `head` is one pointer or an array of them, and any may be null */
+    SWOOP_LIST_POINTERS, /* `head` is a pointer, or an array of what starts with one; or null */
     SWOOP_LIST_BLOCKS,   /* `head` is an array of the control blocks themselves */
 } SwoopListKind;
 
@@ -53,13 +54,14 @@ typedef struct {
     gboolean size_in_words;
     const char *high;       /* just past the stack */
     gboolean high_is_inner; /* rather its last word, rounded down to 8 bytes */
-    gboolean ends_at_block;
+    gboolean ends_at_block; /* as it also does if the block lies below `high` */
     const char *saved_sp;
 
     /* With `ends_at_block`: a variable that is a control block away from its stack, and the symbol
      * just past that stack. */
-    const char *apart_block;
-    const char *apart_high;
+    struct {
+        const char *block, *high;
+    } apart[SWOOP_MOST_APART_BLOCKS];
 
     /* A symbol which shows that stacks may come from FreeRTOS's heap_4 or heap_5. */
     const char *heap_symbol;
@@ -71,8 +73,9 @@ typedef struct {
     gboolean fill_is_per_thread; /* so one filled stack says nothing of the others */
 
     guint guard_words; /* at the low end */
-    guint32 guard;
+    guint32 guard;     /* with `fill_is_address`, each word holds its own too */
     gboolean guard_is_optional;
+    gboolean guard_varies; /* `guard_words` is only its usual length */
 
     /* These follow "Build with". */
     const char *fill_option;

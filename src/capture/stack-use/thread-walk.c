@@ -79,13 +79,16 @@ static gboolean walk_array(SwoopStackReads *reads, const SwoopThreadList *list, 
         return FALSE;
 
     gboolean of_blocks = list->kind == SWOOP_LIST_BLOCKS;
-    const guint32 *pointers = of_blocks ? NULL : swoop_stack_read_block(reads, start, count);
+    guint step = list->stride / 4;
+    const guint32 *pointers =
+        of_blocks ? NULL : swoop_stack_read_block(reads, start, (count - 1) * step + 1);
     if (!of_blocks && pointers == NULL)
         return FALSE;
     for (guint i = 0; i < count; i++) {
         guint32 at = start + i * list->stride;
+        guint32 block = of_blocks ? at : pointers[(gsize)i * step];
         SwoopListedThread thread =
-            of_blocks ? (SwoopListedThread){at} : (SwoopListedThread){pointers[i], at, pointers[i]};
+            of_blocks ? (SwoopListedThread){block} : (SwoopListedThread){block, at, block};
         if (thread.block != 0 && !add(found, thread))
             return FALSE;
     }
