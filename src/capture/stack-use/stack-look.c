@@ -55,7 +55,7 @@ static gboolean holds_thread(const Looker *self)
 /* What is no text is left out: an overflow may have reached it. */
 static void take_name(const guint32 *words, guint lead, guint size, SwoopStackLook *look)
 {
-    char bytes[SWOOP_THREAD_NAME_BYTES];
+    char bytes[SWOOP_THREAD_NAME_BYTES] = {0};
     const char *end;
     size = MIN(size, sizeof bytes);
     for (guint i = 0; i < size; i++)

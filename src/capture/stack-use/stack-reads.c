@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "elf/image/data.h"
+#include "elf/variables/globals.h"
 #include "target/registers.h"
 
 #define NULL_PAGE_BYTES 0x100
@@ -85,7 +86,7 @@ gboolean swoop_stack_reads_is_variable(const SwoopStackReads *self, guint32 addr
  * effects, and external devices that may be busy. */
 gboolean swoop_stack_reads_allow(const SwoopStackReads *self, guint32 address, guint64 bytes)
 {
-    if (address < NULL_PAGE_BYTES || IS_PERIPHERAL(address))
+    if (address < NULL_PAGE_BYTES || swoop_address_is_peripheral(address))
         return FALSE;
     return address + bytes <= PERIPHERALS ||
            (address >= EXTERNAL_MEMORY && address + bytes <= PRIVATE_SPACE &&
