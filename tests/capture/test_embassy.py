@@ -5,6 +5,7 @@ import re
 
 import pytest
 from recording import build, record
+from support.cli import cli
 from support.sim import function_cycles
 from test_threads import functions_by_thread, named, thread_shares
 
@@ -63,3 +64,13 @@ def test_stacks_tell_whose_the_shared_code_is(tmp_path, session):
 def test_tasks_are_told_apart_only_when_asked(tmp_path, session):
     record("", f"-o {session}", firmware=build(tmp_path, "embassy", "V0"), duration="100ms")
     assert named(session) == {}
+
+
+def test_a_stream_has_tasks_too(tmp_path, session):
+    elf, raw = build(tmp_path, "embassy", "V0"), tmp_path / "run.swo"
+    record("", f"--threads --mode swo --save-raw {raw} -o {session}", firmware=elf,
+           duration="200ms")
+    streamed = tmp_path / "streamed.swoop"
+    cli("record", "--stream", "-", "--threads", "--elf", elf, "-o", streamed,
+        input=raw.read_bytes())
+    assert thread_shares(streamed) == pytest.approx(thread_shares(session), abs=0.01)
