@@ -32,7 +32,8 @@ def exact(rows, names):
     "UCOS", "UCOS RED_ZONE=4", "UCOS RED_ZONE=16"])
 def test_marks_are_true(tmp_path, macros):
     rows, true = stacks(tmp_path, macros)
-    assert len(true) == 3 + ("UCOS" in macros) and exact(rows, true) == true
+    assert len(true) == 3 + macros.startswith(("UCOS", "NUTTX"))
+    assert exact(rows, true) == true
 
 
 @pytest.mark.parametrize("kernel, option", [

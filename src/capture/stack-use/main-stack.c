@@ -6,6 +6,16 @@
 #define LEAST_BYTES 32
 #define MOST_BYTES (16U << 20)
 
+/* These kernels start on another stack, and then move the handlers to this one. */
+static const struct {
+    const char *array, *fill_option;
+    gboolean is_cleared;
+} handler_stacks[] = {
+    {"z_interrupt_stacks", "CONFIG_INIT_STACKS=y"},
+    {"g_intstackalloc", "CONFIG_STACK_COLORATION=y"}, /* NuttX */
+    {"OSCfg_ISRStk", .is_cleared = TRUE},             /* µC/OS-III */
+};
+
 /* pico-sdk's __StackLimit is the end of its heap, so its __StackBottom comes first. */
 static const struct {
     const char *low, *size, *fill_option;
@@ -51,15 +61,13 @@ static guint32 end_of_variables(const SwoopProgram *program, guint32 high)
 
 SwoopMainStack swoop_main_stack_find(const SwoopProgram *program)
 {
-    /* Zephyr starts on its main thread's stack, and then moves the handlers to this one. */
-    guint64 address, size;
-    if (swoop_program_find_symbol(program, "z_interrupt_stacks", &address, &size) &&
-        is_stack(address, address + size))
-        return (SwoopMainStack){address, address + size, "CONFIG_INIT_STACKS=y"};
-    /* So does µC/OS-III. */
-    if (swoop_program_find_symbol(program, "OSCfg_ISRStk", &address, &size) &&
-        is_stack(address, address + size))
-        return (SwoopMainStack){address, address + size, .is_cleared = TRUE};
+    for (gsize i = 0; i < G_N_ELEMENTS(handler_stacks); i++) {
+        guint64 address, size;
+        if (swoop_program_find_symbol(program, handler_stacks[i].array, &address, &size) &&
+            is_stack(address, address + size))
+            return (SwoopMainStack){address, address + size, handler_stacks[i].fill_option,
+                                    handler_stacks[i].is_cleared};
+    }
 
     guint32 high = swoop_program_vector(program, 0) & ~3U, value;
     for (gsize i = 0; i < G_N_ELEMENTS(conventions); i++) {

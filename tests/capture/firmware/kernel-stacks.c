@@ -108,6 +108,8 @@ typedef struct tcb_s {
     char name[32];
 } Block;
 Block *g_running_tasks[1];
+uint32_t g_intstackalloc[100];
+#define HANDLER_STACK g_intstackalloc
 #ifdef NUTTX
 Block **g_pidhash;
 volatile int g_npidhash;
@@ -146,6 +148,7 @@ typedef struct os_tcb {
 } Block;
 Block *OSTCBCurPtr, *OSTaskDbgListPtr;
 uint32_t OSCfg_ISRStk[100];
+#define HANDLER_STACK OSCfg_ISRStk
 #define CURRENT OSTCBCurPtr
 #define FILL(word) 0
 #define SP StkPtr
@@ -275,8 +278,10 @@ void Reset_Handler(void)
     create(1, &second.block, "rädio", second.stack, 128, 105);
 #endif
     create(2, &third.block, "parked", third.stack, 200, FRAME_BYTES / 4);
-#ifdef UCOS
-    deepest[THREADS] = use(OSCfg_ISRStk + 100, 30);
+#ifdef HANDLER_STACK
+    for (volatile uint32_t *word = HANDLER_STACK; word < HANDLER_STACK + 100; word++)
+        *word = FILL(word);
+    deepest[THREADS] = use(HANDLER_STACK + 100, 30);
 #endif
     CURRENT = FIRST_BLOCK;
     for (;;)
