@@ -1,21 +1,7 @@
 #include "swo/records/context.h"
 
-#include "elf/image/data.h"
-
 #define EXCEPTION_SVCALL 11
 #define EXCEPTION_PENDSV 14
-
-/* ChibiOS switches in thread mode, and NuttX at the end of any handler. */
-gboolean swoop_kernel_switches_anywhere(const SwoopProgram *program)
-{
-    static const char *const signs[] = {"ch_system", "ch_idle_thread_wa", "ch_debug",
-                                        "g_readytorun"};
-    guint64 address;
-    for (gsize i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (swoop_program_find_symbol(program, signs[i], &address, NULL))
-            return TRUE;
-    return FALSE;
-}
 
 static gboolean enter(SwoopContextTracker *self, guint number)
 {

@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "elf/image/program.h"
 #include "swo/records/event.h"
 
 #define SWOOP_MOST_NESTED_HANDLERS 32
@@ -34,9 +33,6 @@ static inline SwoopContext swoop_context_now(const SwoopContextTracker *self)
     return self->depth > 0 ? (SwoopContext){self->handlers[self->depth - 1]}
                            : (SwoopContext){0, self->thread};
 }
-
-/* Whether the program's kernel can change threads without PendSV or SVCall. */
-gboolean swoop_kernel_switches_anywhere(const SwoopProgram *program);
 
 /* Takes an exception or a switch. After a loss the core is taken to be in thread mode, so this
  * returns FALSE when the packet shows that the context had been another than it seemed. */

@@ -1,6 +1,6 @@
 #include "swo/records/event-sink.h"
 
-#include "elf/code/idle-code.h"
+#include "model/session/kernel-habits.h"
 #include "swo/records/counters.h"
 #include "swo/records/interrupts.h"
 #include "swo/records/itm-text.h"
@@ -28,8 +28,7 @@ SwoopEventSink *swoop_event_sink_new(SwoopSession *session, guint core)
     SwoopRunTracker *runs = swoop_run_tracker_new(session, core);
     return SWOOP_NEW(SwoopEventSink, session, swoop_interrupts_new(session, core),
                      swoop_itm_text_new(session, core), .counters = {.core = core},
-                     .slices = {session, core,
-                                swoop_kernel_idles_in_last_thread(swoop_session_program(session))},
+                     .slices = {session, core, swoop_session_idles_in_last_thread(session)},
                      .runs = runs, .markers = {session, runs, core}, .variables = {session, core},
                      .overflow = {SWOOP_MARK_OVERFLOW, .core = core},
                      .damage = {SWOOP_MARK_DAMAGE, .core = core});

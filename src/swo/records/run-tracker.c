@@ -1,5 +1,6 @@
 #include "swo/records/run-tracker.h"
 
+#include "model/session/kernel-habits.h"
 #include "swo/records/context.h"
 
 #define MOST_OPEN_RUNS 256
@@ -77,9 +78,9 @@ void swoop_run_tracker_set_routes(SwoopRunTracker *self, const SwoopRoutes *rout
 {
     self->routes = *routes;
     self->is_stopped = FALSE;
-    self->tracker = (SwoopContextTracker){
-        .sees_handlers = routes->has_exceptions,
-        .switches_anywhere = swoop_kernel_switches_anywhere(swoop_session_program(self->session))};
+    self->tracker =
+        (SwoopContextTracker){.sees_handlers = routes->has_exceptions,
+                              .switches_anywhere = swoop_session_switches_anywhere(self->session)};
     for (guint i = 0; i < routes->function_count; i++)
         self->functions[i] = (Kind){routes->functions[i].name, &self->routes.functions[i]};
 }

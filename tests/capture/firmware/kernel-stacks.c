@@ -2,7 +2,8 @@
  * shapes of the variables are that kernel's. Each stack is used once, and `deepest` gets the number
  * of bytes by which the stack pointer went down.
  *
- *   CHIBIOS_6, CHIBIOS_7, CHIBIOS_8, RT_THREAD_4, RT_THREAD, NUTTX, NUTTX_10, RIOT, UCOS
+ *   CHIBIOS_6, CHIBIOS_7, CHIBIOS_8, RT_THREAD_4, RT_THREAD, NUTTX, NUTTX_10, RIOT
+ *   UCOS, or none of those: µC/OS-III
  *   UNFILLED    the second thread's stack has no fill
  *   RED_ZONE=N  µC/OS-III's stacks start with N guard words
  *   OVERFLOWS   the second thread reaches three words into those
@@ -137,7 +138,7 @@ volatile int sched_num_threads;
 #define FILL(word) (uint32_t)(word)
 #define SP sp
 
-#elif defined UCOS
+#else
 typedef struct os_tcb {
     uint32_t *StkPtr;
     const char *NamePtr;
@@ -228,7 +229,7 @@ static void list(int index, Block *block, const char *name, uint32_t *stack, uin
     stack[0] = (uint32_t)stack;
     sched_threads[1 + 2 * index] = block;
     sched_num_threads++;
-#elif defined UCOS
+#else
     block->NamePtr = name;
     block->StkBasePtr = stack;
     block->StkSize = words;
