@@ -9,7 +9,7 @@
 #define RETURN_TO_THREAD_ON_PSP 0xFFFFFFFDU
 
 #define GUARD_WORDS 4
-#define GUARD_PATTERN 0xA5A5A5A5U
+#define STACK_FILL 0xA5A5A5A5U
 
 /* A suspended thread's registers: those that PendSV_Handler() saves, then those that the core does.
  */
@@ -19,6 +19,11 @@ typedef struct {
 } Context;
 
 Thread *volatile pxCurrentTCB;
+
+/* A ring of all the threads, which only debuggers read. */
+struct {
+    ListItem xListEnd;
+} pxReadyTasksLists[1] = {{{&pxReadyTasksLists[0].xListEnd, 0}}};
 
 static Thread *threads;
 static Thread idle;
@@ -36,8 +41,11 @@ void thread_create(Thread *thread, const char *name, uint32_t priority, void (*e
     thread->uxPriority = priority;
     for (unsigned i = 0; i + 1 < sizeof thread->pcTaskName && name[i] != '\0'; i++)
         thread->pcTaskName[i] = name[i];
-    for (int i = 0; i < GUARD_WORDS; i++)
-        thread->stack[i] = GUARD_PATTERN;
+    for (uint32_t *word = thread->stack; word < thread->pxTopOfStack; word++)
+        *word = STACK_FILL;
+    thread->pxEndOfStack = &thread->stack[THREAD_STACK_WORDS - 2];
+    thread->xStateListItem = (ListItem){pxReadyTasksLists[0].xListEnd.pxNext, thread};
+    pxReadyTasksLists[0].xListEnd.pxNext = &thread->xStateListItem;
 
     while (*link != 0 && (*link)->uxPriority >= priority)
         link = &(*link)->next;
@@ -48,7 +56,7 @@ void thread_create(Thread *thread, const char *name, uint32_t priority, void (*e
 static void check_stack(const Thread *thread)
 {
     for (int i = 0; i < GUARD_WORDS; i++) {
-        if (thread->pxStack[i] != GUARD_PATTERN)
+        if (thread->pxStack[i] != STACK_FILL)
             __builtin_trap();
     }
 }

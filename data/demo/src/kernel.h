@@ -9,6 +9,11 @@
 
 #define THREAD_STACK_WORDS 512
 
+typedef struct xLIST_ITEM {
+    struct xLIST_ITEM *pxNext;
+    void *pvOwner;
+} ListItem;
+
 typedef struct tskTaskControlBlock {
     uint32_t *pxTopOfStack;
     uint32_t uxPriority; /* higher is more urgent */
@@ -19,6 +24,9 @@ typedef struct tskTaskControlBlock {
     uint32_t sleep_ticks;
     bool waiting;
     bool notified;
+
+    ListItem xStateListItem;
+    uint32_t *pxEndOfStack;
     _Alignas(8) uint32_t stack[THREAD_STACK_WORDS];
 } Thread;
 
