@@ -24,6 +24,7 @@ py_tests += [
   'capture/test_rtt.py',
   'capture/test_sampling.py',
   'capture/test_setup.py',
+  'capture/test_stack_use.py',
   'capture/test_stacks.py',
   'capture/test_stalls.py',
   'capture/test_threads.py',

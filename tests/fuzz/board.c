@@ -4,6 +4,9 @@
 #include "capture/rtos/thread-registry.h"
 #include "capture/rtt/rtt-link.h"
 #include "capture/rtt/rtt-records.h"
+#include "capture/stack-use/stack-layout.h"
+#include "capture/stack-use/stack-monitor.h"
+#include "capture/stack-use/static-stacks.h"
 #include "fuzz/faults.h"
 #include "model/file/session-file.h"
 #include "probe/error.h"
@@ -11,11 +14,13 @@
 #include "target/coresight/trace.h"
 #include "target/halt.h"
 #include "target/poller.h"
+#include "target/registers.h"
 
 #define RAM 0x20000000
 #define RAM_BYTES 512 /* it repeats itself */
-#define DHCSR 0xE000EDF0
 #define TURNS 12
+#define READS_STACKS 0x80 /* in the number of the chip */
+#define STACK_STEPS 100
 
 #define NRF_TYPES                                                                                  \
     "a,0,u32,s,_em_mem_address_,b\nevent_processing_start,1,u32,m\nevent_processing_end,2,u32,"    \
@@ -25,6 +30,7 @@
 static struct {
     guint32 ram[RAM_BYTES / 4];
     GHashTable *registers;
+    gboolean only_memory_is_read;
 } board;
 
 static guint32 peek(guint32 address)
@@ -58,6 +64,9 @@ static gboolean board_read(SwoopProbe *probe, guint32 address, guint32 *words, g
                            GError **error)
 {
     g_assert_cmphex(address % 4, ==, 0);
+    g_assert_false(board.only_memory_is_read && address != VTOR &&
+                   (swoop_address_is_peripheral(address) ||
+                    swoop_address_is_peripheral(address + 4 * count - 1)));
     for (gsize i = 0; i < count; i++)
         words[i] = peek(address + 4 * i);
     guint failure = faults_apply((guint8 *)words, &(gsize){4 * count}, 4 * count);
@@ -167,6 +176,23 @@ static void record(SwoopCore *core, SwoopSourceQueue *queue, guint choice)
     swoop_thread_registry_free(threads);
 }
 
+static void read_stacks(SwoopCore *core, SwoopSourceQueue *queue)
+{
+    SwoopStackMonitor *stacks;
+    g_assert_true(swoop_stack_monitor_open(&(SwoopConfig){.stack_use = TRUE}, fuzz_program(), queue,
+                                           &stacks, NULL));
+    board.only_memory_is_read = TRUE;
+    gboolean sound = TRUE;
+    for (guint step = 0; step < STACK_STEPS && sound; step++) {
+        swoop_stack_monitor_note_pointers(stacks, board.ram[step], board.ram[step + 1]);
+        sound = swoop_stack_monitor_step(stacks, core, 16, 0, &(gint64){0}, NULL);
+    }
+    if (sound)
+        swoop_stack_monitor_finish(stacks, core, NULL);
+    board.only_memory_is_read = FALSE;
+    swoop_stack_monitor_free(stacks);
+}
+
 static void drain(SwoopSourceQueue *queue)
 {
     g_autoptr(SwoopSession) session = swoop_session_new(fuzz_program());
@@ -179,6 +205,8 @@ static void drain(SwoopSourceQueue *queue)
             swoop_rtt_records_add(records, item);
         else if (item->kind == SWOOP_ITEM_THREAD)
             swoop_thread_update_apply(item->update, session, &tracker);
+        else if (item->kind == SWOOP_ITEM_STACK_USE)
+            swoop_size_static_stacks(fuzz_program(), item->stack_use);
         ended = item->kind == SWOOP_ITEM_END;
     }
     swoop_rtt_records_close(records);
@@ -197,10 +225,13 @@ static void run_board(const FuzzTarget *self, FuzzInput input)
     SwoopCore *core = swoop_device_attach(&device, 0, NULL);
     g_assert_true(core != NULL || input.size > 0);
     for (guint i = 0; core != NULL && swoop_chips[i].name != NULL; i++)
-        device.chip = i + 1 == chip ? &swoop_chips[i] : device.chip;
+        device.chip = i + 1 == chip % READS_STACKS ? &swoop_chips[i] : device.chip;
     if (core != NULL && swoop_core_prepare(core, NULL)) {
         sample(core, choice);
-        record(core, queue, choice);
+        if (chip & READS_STACKS)
+            read_stacks(core, queue);
+        else
+            record(core, queue, choice);
     }
     if (core != NULL)
         swoop_device_restore(&device, NULL);
@@ -217,8 +248,33 @@ static guint32 put(GByteArray *ram, const void *bytes, gsize size)
 #define RING(ram, name, content)                                                                   \
     PUT_TEXT(ram, name), PUT_TEXT(ram, content), sizeof(content), 0, 0, 0
 
+/* A ring with one thread, whose block and stack follow the ring's head. */
+static void seed_stacks(GPtrArray *seeds)
+{
+    SwoopStackLayout layout = swoop_stack_layout_find(fuzz_program(), 0);
+    g_assert_true(layout.lists_all);
+    const SwoopThreadList *list = &layout.lists[0];
+    guint32 ram[RAM_BYTES / 4] = {0}, block = list->head + 16, low = block + 128;
+    const guint32 words[][2] = {
+        {list->head + list->next - list->link, block + list->link},
+        {block + list->next, list->head},
+        {block + layout.owner.offset, block},
+        {block + layout.low.offset, low},
+        {block + layout.high.offset, low + 120},
+        {block + layout.saved_sp.offset, low + 64},
+        {block + layout.kernel.thread_name.offset, 'a'},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
+        ram[words[i][0] % RAM_BYTES / 4] = words[i][1];
+    for (guint32 at = low; at < low + 48; at += 4)
+        ram[at % RAM_BYTES / 4] = layout.row->fill;
+    for (guint8 chip = 0; chip < 3; chip++)
+        fuzz_add_seed(seeds, (guint8[]){chip, READS_STACKS | chip}, 2, ram, sizeof ram);
+}
+
 static void seed_board(const FuzzTarget *self, GPtrArray *seeds)
 {
+    seed_stacks(seeds);
     g_autoptr(GByteArray) ram = g_byte_array_new();
     put(ram, (guint32[30]){0}, 30 * sizeof(guint32));
     guint32 block[] = {0x47474553,

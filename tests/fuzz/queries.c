@@ -5,6 +5,7 @@
 #include "export/report/comparison-report.h"
 #include "export/report/events-report.h"
 #include "export/report/report.h"
+#include "export/report/stack-use-report.h"
 #include "export/report/variables-report.h"
 #include "fuzz/fuzz.h"
 #include "model/annotation/annotation.h"
@@ -174,12 +175,31 @@ static void ask_stretches(SwoopSession *session, char *during, char *condition)
         ask_exports(session, profile);
 }
 
+static void ask_stack_use(SwoopSession *session, const SwoopProfile *profile)
+{
+    g_autoptr(GArray) uses = swoop_stack_uses_choose(swoop_session_stack_use(session), NULL, NULL);
+    if (uses->len == 0)
+        return;
+    check_json(swoop_stack_use_json(uses, profile->warnings, ROWS));
+    check_text(swoop_stack_use_csv(uses, ROWS));
+    SWOOP_FOR_ARRAY (const SwoopStackUse, use, uses)
+        check_text(g_strdup(swoop_stack_use_labels(use).share));
+
+    g_autoptr(GArray) limits = swoop_limits_new();
+    g_assert_true(swoop_limits_add(limits, SWOOP_LIMIT_STACK, "80%", NULL));
+    g_assert_true(swoop_limits_add(limits, SWOOP_LIMIT_STACK, "100", NULL));
+    g_autoptr(GArray) findings = swoop_gate_run(limits, session, profile, NULL, NULL);
+    for (guint i = 0; findings != NULL && i < findings->len; i++)
+        check_text(swoop_finding_describe(&g_array_index(findings, SwoopFinding, i)));
+}
+
 void fuzz_query(SwoopSession *session)
 {
     SwoopQuery query = SWOOP_QUERY_ALL(SWOOP_DETAIL_LINES);
     g_autoptr(SwoopProfile) whole = ask(session, &query);
     g_assert_nonnull(whole);
     ask_rows(whole);
+    ask_stack_use(session, whole);
     ask_exports(session, whole);
 
     gint64 end_ns = MAX(whole->end_ns, 0);

@@ -17,7 +17,7 @@
     "CREATE TABLE counters AS SELECT name, first_ns AS time_ns, max AS value FROM "                \
     "track_summaries;"                                                                             \
     "DROP TABLE track_chunks; DROP TABLE track_summaries; DROP TABLE flash;"                       \
-    "DROP TABLE variables; DROP TABLE enumerators"
+    "DROP TABLE variables; DROP TABLE enumerators; DROP TABLE stack_use"
 
 static guint64 some_address(guint number)
 {
@@ -42,6 +42,16 @@ static void add_samples(SwoopSession *session, gint64 from_ns, gboolean weighted
     }
     swoop_session_add_samples(session,
                               &(SwoopSamples){8, ids, times_ns, weighted ? weights : NULL});
+}
+
+static void add_stack_use(SwoopSession *session)
+{
+    g_autoptr(GArray) uses = swoop_stack_uses_new();
+    swoop_stack_uses_add(uses,
+                         &(SwoopStackUse){SWOOP_MAIN_STACK, 0, 0x2001F000, 4096, SWOOP_NO_BYTES,
+                                          SWOOP_NO_BYTES, .note = "No fill."});
+    swoop_stack_uses_add(uses, &(SwoopStackUse){"job", 0x20000100, 0x20000200, 512, 80, 432, TRUE});
+    swoop_session_set_stack_use(session, uses);
 }
 
 static void add_variables(SwoopSession *session)
@@ -95,6 +105,7 @@ static void make_session(const char *path)
     swoop_deadlines_set(swoop_session_deadlines(session), "f", MS / 2);
     swoop_deadlines_set(swoop_session_deadlines(session), SWOOP_LANE_EVENTS, 3 * MS);
     add_variables(session);
+    add_stack_use(session);
     swoop_session_extend(session, 16 * MS);
     g_assert_true(swoop_session_finish(session, NULL));
 }

@@ -1,5 +1,7 @@
 #include "capture/board/jobs.h"
 
+#define STACKS_TURN_US 3000 /* without trace, turns are few, and none is lost meanwhile */
+
 static gboolean name_threads(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
     *wait_us = swoop_thread_registry_has_work(jobs->board->threads) ? 0 : SWOOP_JOB_IDLE_US;
@@ -19,7 +21,7 @@ static gboolean finish_threads(SwoopBoard *board, GError **error)
 static gboolean read_stacks(SwoopJobs *jobs, gint64 *wait_us, GError **error)
 {
     return swoop_stack_monitor_step(jobs->board->stacks, jobs->board->core, jobs->piece_words,
-                                    wait_us, error);
+                                    jobs->share == NULL ? STACKS_TURN_US : 0, wait_us, error);
 }
 
 static gboolean begin_stacks(SwoopBoard *board, GError **error)

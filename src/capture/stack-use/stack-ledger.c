@@ -85,6 +85,18 @@ static SwoopStackAccount *find_earlier_life(const SwoopStackLedger *self,
     return NULL;
 }
 
+static SwoopStackAccount *open_account(SwoopStackLedger *self, const SwoopStackLook *look)
+{
+    SwoopStackAccount *account = g_memdup2(&unseen, sizeof unseen);
+    guint64 start = 0;
+    const char *variable = look->name[0] == '\0'
+                               ? swoop_program_variable_at(self->program, look->block, &start)
+                               : NULL;
+    account->variable = start == look->block ? variable : NULL;
+    g_ptr_array_add(self->threads, account);
+    return account;
+}
+
 gboolean swoop_stack_ledger_add_thread(SwoopStackLedger *self, const SwoopStackLook *look)
 {
     SwoopStackAccount *account = swoop_stack_ledger_find(self, look->block);
@@ -99,10 +111,12 @@ gboolean swoop_stack_ledger_add_thread(SwoopStackLedger *self, const SwoopStackL
     if (account == NULL && self->threads->len == SWOOP_MAX_STACKS - 1)
         return FALSE;
     if (account == NULL)
-        g_ptr_array_add(self->threads, account = g_memdup2(&unseen, sizeof unseen));
+        account = open_account(self, look);
     add_look(account, look);
-    self->kernel_fills |=
-        look->mark - look->floor >= SURE_FILL_BYTES && !self->layout->row->fill_is_per_thread;
+    if (!account->had_sure_fill && look->mark - look->floor >= SURE_FILL_BYTES) {
+        account->had_sure_fill = TRUE;
+        self->filled++;
+    }
     return TRUE;
 }
 
@@ -135,17 +149,22 @@ void swoop_stack_ledger_add_pointers(SwoopStackLedger *self, guint32 msp, guint3
         self->deepest_msp = msp;
 }
 
-static char *name_of(const SwoopStackLedger *self, const SwoopStackLook *look)
+static char *name_of(const SwoopStackLedger *self, const SwoopStackAccount *account)
 {
+    const SwoopStackLook *look = &account->look;
     if (look->name[0] != '\0')
         return g_strdup(look->name);
     const SwoopFunction *entry = swoop_program_function_at(self->program, look->entry);
     if (look->entry != 0 && entry != NULL)
         return g_strdup(entry->short_name);
-    guint64 start;
-    const char *variable = swoop_program_variable_at(self->program, look->block, &start);
-    return variable != NULL && start == look->block ? g_strdup(variable)
-                                                    : g_strdup_printf("0x%08x", look->block);
+    return account->variable != NULL ? g_strdup(account->variable)
+                                     : g_strdup_printf("0x%08x", look->block);
+}
+
+/* A stack without any fill has then overflowed. A few may have been filled by the application. */
+static gboolean kernel_fills(const SwoopStackLedger *self)
+{
+    return !self->layout->row->fill_is_per_thread && 2 * self->filled >= self->threads->len;
 }
 
 static char *advise(const char *lack, const char *option, const char *otherwise)
@@ -195,14 +214,14 @@ static void add_row(const SwoopStackLedger *self, const SwoopStackAccount *accou
 {
     const SwoopStackLook *look = &account->look;
     gboolean is_main = account == &self->main;
-    gboolean has_fill = account->had_fill || (!is_main && self->kernel_fills && look->low != 0);
+    gboolean has_fill = account->had_fill || (!is_main && kernel_fills(self) && look->low != 0);
     gint64 sp_free = is_main && self->deepest_msp != 0 ? (gint64)self->deepest_msp - look->low
                                                        : account->sp_free;
     gboolean overflowed = account->had_broken_guard || sp_free < 0 ||
                           (has_fill && !look->has_guard && account->fill_free < 4);
     gint64 free = overflowed ? MIN(sp_free, 0) : has_fill ? account->fill_free : sp_free;
 
-    g_autofree char *name = is_main ? g_strdup(SWOOP_MAIN_STACK) : name_of(self, look);
+    g_autofree char *name = is_main ? g_strdup(SWOOP_MAIN_STACK) : name_of(self, account);
     g_autofree char *note = overflowed
                                 ? g_strdup("It has overflowed, so memory below it may be damaged.")
                             : is_main ? explain_main(self, has_fill)

@@ -9,10 +9,11 @@
 #define SWOOP_MISSES_OF_ENDED 3
 
 typedef struct {
-    SwoopStackLook look; /* the last */
-    guint32 fill_free;   /* the least of each, from the low end */
-    gint64 sp_free;      /* G_MAXINT64 if no stack pointer was seen */
-    gboolean had_fill, had_broken_guard;
+    SwoopStackLook look;  /* the last */
+    const char *variable; /* that its control block is, or NULL */
+    guint32 fill_free;    /* the least of each, from the low end */
+    gint64 sp_free;       /* G_MAXINT64 if no stack pointer was seen */
+    gboolean had_fill, had_sure_fill, had_broken_guard;
     gboolean had_earlier_life;
     gboolean is_fresh; /* looked at since a caller last cleared this */
     guint misses;      /* rounds in a row in which its thread was not there */
@@ -23,9 +24,9 @@ typedef struct {
     const SwoopStackLayout *layout;
     SwoopMainStack main_stack;
     SwoopStackAccount main;
-    guint32 deepest_msp; /* or 0 */
-    GPtrArray *threads;  /* SwoopStackAccount */
-    gboolean kernel_fills;
+    guint32 deepest_msp;         /* or 0 */
+    GPtrArray *threads;          /* SwoopStackAccount */
+    guint filled;                /* of those, how many surely had a fill */
     gboolean zeros_are_doubtful; /* since the chip's memory may read so in sleep */
 } SwoopStackLedger;
 

@@ -4,6 +4,7 @@
 #include "model/records/warning.h"
 
 #define REST_US 50000
+#define TELL_US 200000
 #define MAIN_REST_FACTOR 8 /* a main stack can be most of the RAM */
 #define LAST_ROUNDS 12
 #define LAST_LOOK_US (3 * G_USEC_PER_SEC)
@@ -24,7 +25,7 @@ struct SwoopStackMonitor {
     SwoopStackLedger ledger;
     SwoopStackReads *reads;
     gboolean is_refused, is_last;
-    gint64 main_began_us, main_due_us;
+    gint64 main_began_us, main_due_us, told_us;
     GArray *unproven; /* SwoopStackLook, which count once the next walk has found their threads */
 
     /* The round. */
@@ -232,15 +233,23 @@ static gboolean refuses(SwoopStackMonitor *self, const SwoopCore *core)
 }
 
 gboolean swoop_stack_monitor_step(SwoopStackMonitor *self, SwoopCore *core, guint most_words,
-                                  gint64 *wait_us, GError **error)
+                                  gint64 turn_us, gint64 *wait_us, GError **error)
 {
     if (self == NULL || refuses(self, core)) {
         *wait_us = G_USEC_PER_SEC;
         return TRUE;
     }
-    if (!advance(self))
-        return swoop_stack_reads_step(self->reads, core, most_words, error);
-    swoop_source_queue_stack_use(self->queue, swoop_stack_ledger_rows(&self->ledger, FALSE), FALSE);
+    for (gint64 end_us = g_get_monotonic_time() + turn_us; !advance(self);) {
+        if (!swoop_stack_reads_step(self->reads, core, most_words, error))
+            return FALSE;
+        if (g_get_monotonic_time() >= end_us)
+            return TRUE;
+    }
+    if (g_get_monotonic_time() - self->told_us >= TELL_US) {
+        self->told_us = g_get_monotonic_time();
+        swoop_source_queue_stack_use(self->queue, swoop_stack_ledger_rows(&self->ledger, FALSE),
+                                     FALSE);
+    }
     *wait_us = g_random_int_range(REST_US / 2, REST_US); /* lest it lock to the firmware's work */
     return TRUE;
 }
@@ -304,7 +313,7 @@ gboolean swoop_stack_monitor_finish(SwoopStackMonitor *self, SwoopCore *core, GE
         found_all |= has_ended && had_all;
         if (has_ended && found_all && all_are_fresh(&self->ledger))
             break;
-        if (has_ended || swoop_core_bus_stops(core)) /* to meet the firmware in another state */
+        if (has_ended) /* to meet the firmware in another state */
             g_usleep(g_random_int_range(0, LAST_JITTER_US));
         if (!swoop_stack_reads_step(self->reads, core, LAST_PIECE_WORDS, error))
             return FALSE;

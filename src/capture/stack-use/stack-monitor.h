@@ -21,9 +21,10 @@ void swoop_stack_monitor_free(SwoopStackMonitor *self);
 /* Drops the round that is under way, as after a gap. */
 void swoop_stack_monitor_restart(SwoopStackMonitor *self);
 
-/* Makes one read of at most `most_words`, and may set how long it can rest. */
+/* Makes one read of at most `most_words`, and more until `turn_us` have passed. It may set how
+ * long it can rest. */
 gboolean swoop_stack_monitor_step(SwoopStackMonitor *self, SwoopCore *core, guint most_words,
-                                  gint64 *wait_us, GError **error);
+                                  gint64 turn_us, gint64 *wait_us, GError **error);
 
 /* Takes the stack pointers of a halted core; 0 for one that is not known. */
 void swoop_stack_monitor_note_pointers(SwoopStackMonitor *self, guint32 msp, guint32 psp);

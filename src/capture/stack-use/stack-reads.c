@@ -9,6 +9,8 @@
 #define NULL_PAGE_BYTES 0x100
 #define REGION_BYTES 1024 /* memories end at multiples of this */
 #define MOST_BLOCK_WORDS 65536
+#define WAKEFUL_WORDS 12 /* few enough to be read between two sleeps, and for none to fit within   \
+                          */
 
 typedef enum {
     READ_BLOCK,
@@ -192,6 +194,8 @@ gboolean swoop_stack_reads_step(SwoopStackReads *self, SwoopCore *core, guint mo
         return TRUE;
     }
 
+    if (has_canaries)
+        most_words = MIN(most_words, WAKEFUL_WORDS);
     guint32 words[REGION_BYTES / 4], address = question->addresses[0] + 4 * answer->done;
     guint count = MIN(question->count - answer->done,
                       MIN(most_words, (REGION_BYTES - address % REGION_BYTES) / 4));
