@@ -13,7 +13,7 @@ static gboolean check_usage(const SwoopRequest *request, GError **error)
     return request->limits->len > 0 ||
            swoop_refuse(error,
                         "Give a limit: --max-load 60%%, --max FUNCTION=10%%, --max-time NAME=2ms, "
-                        "or --baseline OLD --max-growth 2%%.");
+                        "--max-stack THREAD=80%%, or --baseline OLD --max-growth 2%%.");
 }
 
 /* An ELF that is given takes the place of a session's own, and may be of another build. */
@@ -58,18 +58,18 @@ static SwoopExit conclude(GArray *findings, GError **error)
         return SWOOP_EXIT_DONE;
     gboolean exceeded = verdict == SWOOP_VERDICT_EXCEEDED;
     g_autoptr(GString) reasons = g_string_new(NULL);
-    gboolean is_of_time = FALSE;
+    gboolean gives_cause = FALSE;
     SWOOP_FOR_ARRAY (const SwoopFinding, finding, findings) {
         if (finding->verdict != verdict || (!exceeded && reasons->len > 0))
             continue;
         g_autofree char *text = swoop_finding_describe(finding);
         g_string_append_printf(reasons, " %s", text);
-        is_of_time = finding->kind == SWOOP_LIMIT_TIME;
+        gives_cause = finding->sentence != NULL;
     }
     swoop_fail(error, SWOOP_ERROR_FAILED, "%s%s",
-               exceeded     ? "A limit was exceeded."
-               : is_of_time ? "The recording cannot tell."
-                            : "There are too few samples to tell; record for longer.",
+               exceeded      ? "A limit was exceeded."
+               : gives_cause ? "The recording cannot tell."
+                             : "There are too few samples to tell; record for longer.",
                reasons->str);
     return exceeded ? SWOOP_EXIT_EXCEEDED : SWOOP_EXIT_FAILED;
 }

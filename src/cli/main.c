@@ -43,7 +43,7 @@ static const SwoopCommand commands[] = {
     {"diff", "OLD [NEW]", "Compare two sessions, or two ranges of one, function by function", 2,
      QUERY | SWOOP_TAKES_LIMIT | SWOOP_TAKES_BASELINE | SWOOP_TAKES_GRAPH | SWOOP_TAKES_DEADLINES,
      swoop_cli_diff, 1},
-    {"check", "FILE", "Exit with 3 if the load, a function or a run is above its limit", 1,
+    {"check", "FILE", "Exit with 3 if the load, a function, a run or a stack is above its limit", 1,
      QUERY | SWOOP_TAKES_BASELINE | SWOOP_TAKES_LIMITS, swoop_cli_check},
 };
 

@@ -94,6 +94,7 @@ static gboolean parse_max(const char *option, const char *value, gpointer data, 
 {
     SwoopLimitKind kind = g_str_has_suffix(option, "load")     ? SWOOP_LIMIT_LOAD
                           : g_str_has_suffix(option, "time")   ? SWOOP_LIMIT_TIME
+                          : g_str_has_suffix(option, "stack")  ? SWOOP_LIMIT_STACK
                           : g_str_has_suffix(option, "growth") ? SWOOP_LIMIT_GROWTH
                                                                : SWOOP_LIMIT_SHARE;
     if (swoop_limits_add(((SwoopRequest *)data)->limits, kind, value, error))
@@ -153,6 +154,10 @@ static GOptionGroup *own_options(SwoopRequest *self, SwoopTakes takes)
         {SWOOP_TAKES_LIMITS,
          {"max-time", 0, 0, G_OPTION_ARG_CALLBACK, parse_max,
           "The longest that a run may take; can be repeated", "NAME=TIME"}},
+        {SWOOP_TAKES_LIMITS,
+         {"max-stack", 0, 0, G_OPTION_ARG_CALLBACK, parse_max,
+          "The most of a stack, such as 80% or 512; * is every thread; can be repeated",
+          "[THREAD=]PERCENT|BYTES"}},
         {SWOOP_TAKES_LIMITS,
          {"max-growth", 0, 0, G_OPTION_ARG_CALLBACK, parse_max,
           "The points by which the load or any function may grow", "PERCENT"}},

@@ -17,8 +17,8 @@
 #define FAINT_LESS 0xc6dffa
 #define STRONG_LESS 0x62a0ea
 
-static const char *const limit_names[] = {"max-load", "max", "max-growth",
-                                          "max-time"}; /* by SwoopLimitKind */
+static const char *const limit_names[] = {"max-load", "max", "max-growth", "max-time",
+                                          "max-stack"}; /* by SwoopLimitKind */
 
 static void add_change(SwoopFields out, const SwoopChange *change)
 {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "model/compare/stack-gate.h"
 #include "model/compare/time-gate.h"
 #include "model/compare/trust.h"
 #include "model/profile/find-function.h"
@@ -24,10 +25,12 @@ GArray *swoop_limits_new(void)
     return swoop_array_new(sizeof(SwoopLimit), limit_clear);
 }
 
-static gboolean add_time_limit(GArray *limits, const char *text, GError **error)
+static gboolean add_own_limit(GArray *limits, SwoopLimitKind kind, const char *text, GError **error)
 {
-    SwoopLimit limit = {SWOOP_LIMIT_TIME};
-    if (!swoop_parse_deadline(text, &limit.function, &limit.most_ns, error))
+    SwoopLimit limit = {kind};
+    if (kind == SWOOP_LIMIT_STACK
+            ? !swoop_stack_limit_parse(text, &limit, error)
+            : !swoop_parse_deadline(text, &limit.function, &limit.most_ns, error))
         return FALSE;
     g_array_append_val(limits, limit);
     return TRUE;
@@ -35,8 +38,8 @@ static gboolean add_time_limit(GArray *limits, const char *text, GError **error)
 
 gboolean swoop_limits_add(GArray *limits, SwoopLimitKind kind, const char *text, GError **error)
 {
-    if (kind == SWOOP_LIMIT_TIME)
-        return add_time_limit(limits, text, error);
+    if (kind == SWOOP_LIMIT_TIME || kind == SWOOP_LIMIT_STACK)
+        return add_own_limit(limits, kind, text, error);
     const char *equals = strrchr(text, '='); /* the last, since operator= has one too */
     if (kind == SWOOP_LIMIT_SHARE && (equals == NULL || equals == text))
         return swoop_fail(error, SWOOP_ERROR_BAD_VALUE,
@@ -185,6 +188,11 @@ GArray *swoop_gate_run(GArray *limits, SwoopSession *session, const SwoopProfile
         }
         if (limit->kind == SWOOP_LIMIT_TIME) {
             if (!swoop_judge_time(limit, session, profile, findings, error))
+                return NULL;
+            continue;
+        }
+        if (limit->kind == SWOOP_LIMIT_STACK) {
+            if (!swoop_judge_stacks(limit, limits, session, profile, findings, error))
                 return NULL;
             continue;
         }

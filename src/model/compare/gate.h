@@ -8,6 +8,7 @@ typedef enum {
     SWOOP_LIMIT_SHARE,
     SWOOP_LIMIT_GROWTH, /* of the load and of every function, since a baseline */
     SWOOP_LIMIT_TIME,   /* of the longest run, from beginning to end */
+    SWOOP_LIMIT_STACK,
 } SwoopLimitKind;
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     double most;    /* a share, from 0 to 1 */
     char *function; /* as typed, for SWOOP_LIMIT_SHARE; the runs' name for SWOOP_LIMIT_TIME */
     gint64 most_ns;
+    gboolean
+        in_bytes; /* of `most`, for SWOOP_LIMIT_STACK, whose `function` is the thread or NULL */
 } SwoopLimit;
 
 typedef enum {
@@ -32,7 +35,7 @@ typedef struct {
     SwoopVerdict verdict;
     double callees; /* for SWOOP_LIMIT_SHARE with stacks: their share, which `found` leaves out */
 
-    /* For SWOOP_LIMIT_TIME, whose `most` and `found` are in seconds. */
+    /* For SWOOP_LIMIT_TIME, whose `most` and `found` are in seconds, and SWOOP_LIMIT_STACK. */
     const char *name;
     char *sentence;
 } SwoopFinding;
@@ -40,7 +43,7 @@ typedef struct {
 /* An array of SwoopLimit that owns the names. */
 GArray *swoop_limits_new(void);
 
-/* Adds "60%", for a share "FUNCTION=10%", or for a time "NAME=2ms". */
+/* Adds "60%", for a share "FUNCTION=10%", for a time "NAME=2ms", or for a stack "THREAD=80%". */
 gboolean swoop_limits_add(GArray *limits, SwoopLimitKind kind, const char *text, GError **error);
 
 /* An array of SwoopFinding, which borrows from the limits and the profiles. `profile` is of

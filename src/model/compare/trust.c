@@ -81,14 +81,20 @@ static const SwoopWarning *find_any(const SwoopProfile *profile, const char *con
     return warning;
 }
 
-gboolean swoop_profile_check_run_trust(const SwoopProfile *profile, const char *lane,
-                                       GError **error)
+gboolean swoop_profile_check_build_trust(const SwoopProfile *profile, GError **error)
 {
     static const char *const of_build[] = {SWOOP_WARNING_REFLASHED, SWOOP_WARNING_ELF_MISMATCH,
                                            SWOOP_WARNING_FLASH_UNCHECKED, NULL};
-    const SwoopWarning *warning = g_str_equal(lane, SWOOP_LANE_EVENTS)
-                                      ? find(profile, SWOOP_WARNING_EVENT_CLOCK)
-                                      : find_any(profile, of_build);
+    const SwoopWarning *warning = find_any(profile, of_build);
+    return warning == NULL || refuse(warning, "The recording", error);
+}
+
+gboolean swoop_profile_check_run_trust(const SwoopProfile *profile, const char *lane,
+                                       GError **error)
+{
+    if (!g_str_equal(lane, SWOOP_LANE_EVENTS))
+        return swoop_profile_check_build_trust(profile, error);
+    const SwoopWarning *warning = find(profile, SWOOP_WARNING_EVENT_CLOCK);
     return warning == NULL || refuse(warning, "The recording", error);
 }
 

@@ -8,6 +8,9 @@
 gboolean swoop_profile_check_trust(const SwoopProfile *profile, gboolean needs_names,
                                    const char *what, GError **error);
 
+/* The same for any verdict that rests on the ELF's being the firmware that ran. */
+gboolean swoop_profile_check_build_trust(const SwoopProfile *profile, GError **error);
+
 /* The same for a verdict on the runs in a lane: fails if their names or times may be wrong. */
 gboolean swoop_profile_check_run_trust(const SwoopProfile *profile, const char *lane,
                                        GError **error);

@@ -50,8 +50,7 @@ static int compare_uses(gconstpointer left, gconstpointer right)
                                     : g_strcmp0(a->thread, b->thread);
 }
 
-/* By its name, or by the address of its control block. */
-static gboolean matches(const SwoopStackUse *use, const char *text)
+gboolean swoop_stack_use_matches(const SwoopStackUse *use, const char *text)
 {
     guint64 block;
     return g_str_equal(use->thread, text) ||
@@ -60,11 +59,11 @@ static gboolean matches(const SwoopStackUse *use, const char *text)
             block == use->block);
 }
 
-static gboolean check_name(const GArray *uses, const char *text, GError **error)
+gboolean swoop_stack_uses_check_name(const GArray *uses, const char *text, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     SWOOP_FOR_ARRAY (const SwoopStackUse, use, uses) {
-        if (matches(use, text))
+        if (swoop_stack_use_matches(use, text))
             return TRUE;
         if (use_index <= MOST_NAMES_OFFERED)
             g_string_append_printf(names, "%s%s", use_index > 0 ? ", " : "",
@@ -80,13 +79,13 @@ static gboolean check_name(const GArray *uses, const char *text, GError **error)
 GArray *swoop_stack_uses_choose(const GArray *uses, char **threads, GError **error)
 {
     for (char **text = threads; text != NULL && *text != NULL; text++)
-        if (!check_name(uses, *text, error))
+        if (!swoop_stack_uses_check_name(uses, *text, error))
             return NULL;
     GArray *chosen = swoop_stack_uses_new();
     SWOOP_FOR_ARRAY (const SwoopStackUse, use, uses) {
         gboolean is_chosen = threads == NULL;
         for (char **text = threads; !is_chosen && *text != NULL; text++)
-            is_chosen = matches(use, *text);
+            is_chosen = swoop_stack_use_matches(use, *text);
         if (is_chosen)
             swoop_stack_uses_add(chosen, use);
     }

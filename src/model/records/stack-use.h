@@ -26,6 +26,12 @@ GArray *swoop_stack_uses_new(void);
 /* Adds a copy with clean text, unless there are too many. */
 void swoop_stack_uses_add(GArray *uses, const SwoopStackUse *use);
 
+/* Whether `text` is its thread's name, or the address of its control block in hex. */
+gboolean swoop_stack_use_matches(const SwoopStackUse *use, const char *text);
+
+/* Fails, with the names that there are, unless some stack matches. */
+gboolean swoop_stack_uses_check_name(const GArray *uses, const char *text, GError **error);
+
 /* A new array of the stacks of these `threads`, or of all for NULL: the main stack, and then the
  * fullest first. A name that has no stack is an error. */
 GArray *swoop_stack_uses_choose(const GArray *uses, char **threads, GError **error);
