@@ -26,6 +26,7 @@
     <file alias="swoop-hotspots-symbolic.svg">icons/swoop-hotspots-symbolic.svg</file>
     <file alias="swoop-profiler-symbolic.svg">icons/swoop-profiler-symbolic.svg</file>
     <file alias="swoop-source-symbolic.svg">icons/swoop-source-symbolic.svg</file>
+    <file alias="swoop-stack-use-symbolic.svg">icons/swoop-stack-use-symbolic.svg</file>
     <file alias="swoop-threads-symbolic.svg">icons/swoop-threads-symbolic.svg</file>
     <file alias="swoop-tiles-symbolic.svg">icons/swoop-tiles-symbolic.svg</file>
     <file alias="swoop-timeline-symbolic.svg">icons/swoop-timeline-symbolic.svg</file>

@@ -11,6 +11,7 @@ ui_sources = files(
   'document/stretch-actions.c',
   'panels/compare-panel.c', 'panels/compare-view.c', 'panels/console-panel.c',
   'panels/compare-runs.c', 'panels/panels.c',
+  'panels/stack-use-panel.c',
   'panels/variables-export.c', 'panels/variables-panel.c',
   'panels/code/code-view.c', 'panels/code/editor.c', 'panels/code/find-bar.c',
   'panels/code/heat-gutter.c', 'panels/code/heat-strip.c', 'panels/code/listing-page.c',

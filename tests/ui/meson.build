@@ -7,6 +7,7 @@ py_tests += [
   'ui/test_panels.py',
   'ui/test_time_and_stacks.py',
   'ui/test_slow_runs.py',
+  'ui/test_stack_use_panel.py',
   'ui/test_plots.py',
   'ui/test_compare_and_export.py',
   'ui/test_idle_and_images.py',

@@ -51,6 +51,8 @@ const SwoopPanel swoop_panels[] = {
      "<Alt>8"},
     {"variables", "Variables", "swoop-variables-symbolic", swoop_variables_panel_new,
      SWOOP_HOME_BOTTOM, FALSE, "<Alt>V"},
+    {"stack-use", "Stacks", "swoop-stack-use-symbolic", swoop_stack_use_panel_new,
+     SWOOP_HOME_BOTTOM, FALSE, "<Alt>K"},
     {"console", "Console", "swoop-console-symbolic", swoop_console_panel_new, SWOOP_HOME_BOTTOM,
      TRUE, "<Alt>9"},
     {"compare", "Compare", "swoop-compare-symbolic", swoop_compare_panel_new, SWOOP_HOME_RIGHT,

@@ -51,6 +51,7 @@ GtkWidget *swoop_callers_panel_new(SwoopDocument *document);
 GtkWidget *swoop_timeline_panel_new(SwoopDocument *document);
 GtkWidget *swoop_events_panel_new(SwoopDocument *document);
 GtkWidget *swoop_variables_panel_new(SwoopDocument *document);
+GtkWidget *swoop_stack_use_panel_new(SwoopDocument *document);
 GtkWidget *swoop_console_panel_new(SwoopDocument *document);
 GtkWidget *swoop_compare_panel_new(SwoopDocument *document);
 

@@ -156,20 +156,25 @@ void swoop_tiles_open(SwoopTiles *self, const char *id)
 }
 
 /* Behind the tab that is in front, and only once for a session, so that it can be closed. */
-static void offer_variables(SwoopTiles *self, const SwoopSnapshot *snapshot)
+static void offer(SwoopTiles *self, const char *id, gboolean has_some, gboolean *offered)
 {
-    gboolean has_some = snapshot != NULL && snapshot->has_variables;
-    gboolean is_news = has_some && !self->offered_variables;
-    self->offered_variables = has_some;
-    if (is_news && swoop_tiles_place_behind(self, "variables"))
+    gboolean is_news = has_some && !*offered;
+    *offered = has_some;
+    if (is_news && swoop_tiles_place_behind(self, id))
         show_layout(self, NULL);
+}
+
+static void offer_panels(SwoopTiles *self, const SwoopSnapshot *snapshot)
+{
+    offer(self, "variables", snapshot != NULL && snapshot->has_variables, &self->offered_variables);
+    offer(self, "stack-use", snapshot != NULL && snapshot->has_stack_use, &self->offered_stack_use);
 }
 
 /* Files belong to one firmware. They come back with it, and close when another is opened. */
 static void on_updated(SwoopTiles *self)
 {
     const SwoopSnapshot *snapshot = swoop_document_snapshot(self->document);
-    offer_variables(self, snapshot);
+    offer_panels(self, snapshot);
     if (snapshot == NULL)
         return;
     const SwoopProgram *program = snapshot->profile->program;

@@ -10,6 +10,7 @@ typedef struct {
     char *id;
     int added_as;
     guint count;
+    SwoopLevel level;
     char *texts[SWOOP_TEXT_TABLE_MAX_COLUMNS];
     double values[SWOOP_TEXT_TABLE_MAX_COLUMNS];
 } Cells;
@@ -69,9 +70,12 @@ static void show_cell(SwoopTextRow *row, GtkWidget *cell)
     const char *text = row->cells.texts[column->index];
     if (!g_str_equal(gtk_label_get_text(GTK_LABEL(label)), text))
         gtk_label_set_text(GTK_LABEL(label), text);
-    if (column->kind == SWOOP_CELL_BAR)
-        swoop_share_bar_set_range(SWOOP_SHARE_BAR(gtk_widget_get_last_child(cell)),
-                                  row->cells.values[column->index], 0);
+    if (column->kind != SWOOP_CELL_BAR)
+        return;
+    GtkWidget *bar = gtk_widget_get_last_child(cell);
+    swoop_share_bar_set_range(SWOOP_SHARE_BAR(bar), row->cells.values[column->index], 0);
+    swoop_set_css_class(bar, "warning", row->cells.level == SWOOP_LEVEL_WARNING);
+    swoop_set_css_class(bar, "error", row->cells.level == SWOOP_LEVEL_ERROR);
 }
 
 static gboolean on_query_tooltip(GtkLabel *label, int x, int y, gboolean keyboard,
@@ -90,7 +94,7 @@ static void on_setup(Column *column, GtkListItem *item)
     gtk_widget_add_css_class(cell, "numeric");
     g_signal_connect(cell, "query-tooltip", G_CALLBACK(on_query_tooltip), NULL);
     if (column->kind == SWOOP_CELL_BAR) {
-        gtk_label_set_width_chars(GTK_LABEL(cell), 6);
+        gtk_label_set_width_chars(GTK_LABEL(cell), 8);
         cell = swoop_box_new(GTK_ORIENTATION_HORIZONTAL, 8, cell,
                              g_object_new(SWOOP_TYPE_SHARE_BAR, "hexpand", TRUE, NULL), NULL);
     }
@@ -145,6 +149,11 @@ void swoop_text_table_add_cell(SwoopTextTable *self, const char *text, double va
     Cells *cells = &((SwoopTextRow *)self->added->pdata[self->added->len - 1])->cells;
     cells->texts[cells->count] = g_strdup(text);
     cells->values[cells->count++] = value;
+}
+
+void swoop_text_table_set_level(SwoopTextTable *self, SwoopLevel level)
+{
+    ((SwoopTextRow *)self->added->pdata[self->added->len - 1])->cells.level = level;
 }
 
 static void swap_cells(SwoopTextRow *a, SwoopTextRow *b)

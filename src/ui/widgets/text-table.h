@@ -21,6 +21,12 @@ typedef struct {
     int width; /* the least, for text */
 } SwoopTextColumn;
 
+typedef enum {
+    SWOOP_LEVEL_NORMAL,
+    SWOOP_LEVEL_WARNING,
+    SWOOP_LEVEL_ERROR,
+} SwoopLevel;
+
 #define SWOOP_TYPE_TEXT_TABLE (swoop_text_table_get_type())
 G_DECLARE_FINAL_TYPE(SwoopTextTable, swoop_text_table, SWOOP, TEXT_TABLE, AdwBin)
 
@@ -33,6 +39,9 @@ void swoop_text_table_show_column(SwoopTextTable *self, guint column, gboolean v
 void swoop_text_table_add_row(SwoopTextTable *self, const char *id);
 void swoop_text_table_add_cell(SwoopTextTable *self, const char *text, double value);
 void swoop_text_table_commit(SwoopTextTable *self);
+
+/* Colours the bars of the row that is being added. */
+void swoop_text_table_set_level(SwoopTextTable *self, SwoopLevel level);
 
 /* The selected row's place among those that were added, or -1. */
 int swoop_text_table_selected(SwoopTextTable *self);
