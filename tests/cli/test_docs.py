@@ -38,7 +38,7 @@ def test_every_option_is_described():
     def options(text):
         return set(re.findall(r"--[a-z][a-z-]+", text))
 
-    commands = re.findall(r"^  ([a-z]+)  +[A-Z]", cli("--help").stdout, re.M)
+    commands = re.findall(r"^  ([a-z-]+) +[A-Z]", cli("--help").stdout, re.M)
     assert "annotate" in commands
     described = options(" ".join(PAGES.values()))
     for command in commands:
