@@ -42,7 +42,7 @@ def test_bounds_and_full_stacks_are_told_in_words(tmp_path):
             ["<b>radio</b>", "1,024", "896", "128", "87.5%", "Nearly full."],
             ["logger", "2,048", "≥ 512", "≤ 1,536", "≥ 25.0%", "Build with CONFIG_INIT_STACKS=y."],
         ], "the stacks")
-        window.key("End")
+        window.key("Down", "Down", "Down")
         window.find("logger: Build with CONFIG_INIT_STACKS=y.")
         assert not nameless(window)
 

@@ -47,7 +47,7 @@ SwoopSnapshot *swoop_snapshot_new(SwoopSession *session, const SwoopQuery *query
                            ? swoop_profile_busy_waits(self->profile, SWOOP_NOTABLE_WAIT_SHARE / 2)
                            : g_array_new(FALSE, FALSE, sizeof(SwoopBusyWait));
     self->idle_marks = g_strdupv(swoop_session_idle_marks(session));
-    self->has_stack_use = swoop_session_stack_use(session)->len > 0;
+    self->stack_use = swoop_stack_uses_choose(swoop_session_stack_use(session), NULL, NULL);
     self->has_variables = swoop_session_variables(session)->len > 0;
     g_auto(GStrv) of_elf = swoop_program_problems(self->profile->program);
     g_autoptr(GStrvBuilder) problems = g_strv_builder_new();
@@ -62,7 +62,7 @@ SwoopSnapshot *swoop_snapshot_new(SwoopSession *session, const SwoopQuery *query
 SwoopSnapshot *swoop_snapshot_new_like(const SwoopSnapshot *other)
 {
     SwoopSnapshot *self = snapshot_new(&other->query);
-    self->has_stack_use = other->has_stack_use;
+    self->stack_use = g_array_ref(other->stack_use);
     self->end_ns = other->end_ns;
     self->has_variables = other->has_variables;
     self->lacks_stretches = other->lacks_stretches;
@@ -114,6 +114,7 @@ static void snapshot_clear(gpointer data)
     g_hash_table_unref(self->answers);
     g_array_unref(self->functions);
     g_array_unref(self->busy_waits);
+    g_array_unref(self->stack_use);
     g_strfreev(self->idle_marks);
     g_strfreev(self->problems);
     swoop_profile_unref(self->profile);

@@ -17,8 +17,8 @@ typedef struct {
     GArray *busy_waits; /* SwoopBusyWait: the notable ones, and those that nearly are */
     char **idle_marks;  /* the session's */
     gboolean has_lines; /* FALSE in a session's first snapshot, so that it comes sooner */
-    gboolean has_stack_use;
-    char **problems; /* of the ELF, or of reading the session */
+    GArray *stack_use;  /* SwoopStackUse, in the order of showing */
+    char **problems;    /* of the ELF, or of reading the session */
     gboolean has_variables;
     gboolean lacks_stretches; /* the runs and conditions that were asked for could not be applied */
     GHashTable *answers;      /* SwoopAnswer, by asker */

@@ -13,14 +13,14 @@
 typedef struct {
     SwoopPanelQuery *panel_query;
     GtkStack *pages;
-    GtkWidget *empty;
     SwoopTextTable *table;
     GtkLabel *note; /* of the selected stack, in full */
 } Stacks;
 
-static gpointer compute(SwoopSession *session, const SwoopSnapshot *snapshot, GVariant *request)
+static const GArray *uses_of(const Stacks *self)
 {
-    return swoop_stack_uses_choose(swoop_session_stack_use(session), NULL, NULL);
+    const SwoopSnapshot *snapshot = swoop_panel_query_snapshot(self->panel_query);
+    return snapshot != NULL ? snapshot->stack_use : NULL;
 }
 
 static void add_bytes(SwoopTextTable *table, const char *label, gint64 bytes)
@@ -50,7 +50,7 @@ static void add_row(SwoopTextTable *table, const SwoopStackUse *use)
 
 static void show_note(Stacks *self)
 {
-    const GArray *uses = swoop_panel_query_result(self->panel_query);
+    const GArray *uses = uses_of(self);
     int row = swoop_text_table_selected(self->table);
     const SwoopStackUse *use =
         uses != NULL && row >= 0 ? &g_array_index(uses, SwoopStackUse, row) : NULL;
@@ -65,9 +65,8 @@ static void show_note(Stacks *self)
 static void show(gpointer panel)
 {
     Stacks *self = swoop_state_of(panel);
-    const GArray *uses = swoop_panel_query_result(self->panel_query);
+    const GArray *uses = uses_of(self);
     guint count = uses != NULL ? uses->len : 0;
-    gtk_widget_set_opacity(self->empty, !swoop_panel_query_is_waiting(self->panel_query));
     gtk_stack_set_visible_child_name(self->pages, count > 0 ? "content" : "empty");
     for (guint i = 0; i < count; i++)
         add_row(self->table, &g_array_index(uses, SwoopStackUse, i));
@@ -92,14 +91,13 @@ GtkWidget *swoop_stack_use_panel_new(SwoopDocument *document)
         g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
                      "margin-start", 8, "margin-end", 8, "margin-top", 4, "margin-bottom", 4, NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->note), "caption");
-    self->empty = swoop_empty_state_new(
+    GtkWidget *empty = swoop_empty_state_new(
         "swoop-stack-use-symbolic", "No Stack Use",
         "Turn Stack Use on before recording, to see how much of each stack is left");
     self->pages = swoop_pages_new(swoop_box_new(GTK_ORIENTATION_VERTICAL, 0, self->table,
                                                 gtk_separator_new(GTK_ORIENTATION_HORIZONTAL),
                                                 self->note, NULL),
-                                  self->empty, self, g_free);
-    self->panel_query =
-        swoop_panel_query_new(self->pages, document, show, compute, (GDestroyNotify)g_array_unref);
+                                  empty, self, g_free);
+    self->panel_query = swoop_panel_query_new(self->pages, document, show, NULL, NULL);
     return GTK_WIDGET(self->pages);
 }

@@ -167,7 +167,8 @@ static void offer(SwoopTiles *self, const char *id, gboolean has_some, gboolean 
 static void offer_panels(SwoopTiles *self, const SwoopSnapshot *snapshot)
 {
     offer(self, "variables", snapshot != NULL && snapshot->has_variables, &self->offered_variables);
-    offer(self, "stack-use", snapshot != NULL && snapshot->has_stack_use, &self->offered_stack_use);
+    offer(self, "stack-use", snapshot != NULL && snapshot->stack_use->len > 0,
+          &self->offered_stack_use);
 }
 
 /* Files belong to one firmware. They come back with it, and close when another is opened. */
