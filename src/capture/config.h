@@ -50,9 +50,11 @@ typedef struct {
     gboolean can_ask;         /* the user, so a function that cannot be timed stops nothing */
     gboolean stack_use;
     gboolean no_markers;
-    gboolean rtt;           /* read RTT: its text, and the nRF Profiler's events */
-    guint64 rtt_address;    /* of its control block; implies `rtt` */
-    guint64 event_clock_hz; /* of the nRF Profiler's timestamps */
+    gboolean inspect_faults; /* halt a core that has faulted, briefly */
+    gboolean only_inspects;  /* look at the board once, and record nothing */
+    gboolean rtt;            /* read RTT: its text, and the nRF Profiler's events */
+    guint64 rtt_address;     /* of its control block; implies `rtt` */
+    guint64 event_clock_hz;  /* of the nRF Profiler's timestamps */
 
     /* For on-target profilers; the first three are as in SwoopFormatOptions. */
     guint stack_limit;

@@ -5,6 +5,7 @@ struct SwoopControl {
     SwoopControlState state;
     guint64 asked_hz;
     gboolean resume;
+    gboolean inspect;
     SwoopInstruments *wanted; /* these may be NULL */
     SwoopInstruments *in_use;
     guint32 traced;
@@ -69,6 +70,22 @@ void swoop_control_resume(SwoopControl *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     self->resume = self->state.halted;
+}
+
+void swoop_control_inspect(SwoopControl *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    self->inspect = self->state.can_inspect;
+}
+
+gboolean swoop_control_report_fault(SwoopControl *self, gboolean can_inspect)
+{
+    if (self == NULL)
+        return FALSE;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    self->state.can_inspect = can_inspect;
+    self->inspect &= can_inspect;
+    return self->inspect;
 }
 
 SwoopControlState swoop_control_state(SwoopControl *self)

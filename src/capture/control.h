@@ -26,6 +26,7 @@ typedef struct {
     guint64 max_rate_hz;   /* 0 while the rate cannot be changed: before the start, and with SWO */
     double achieved_hz;    /* over about the last second */
     gboolean halted;       /* the core stands still, and not for a sample: offer to resume it */
+    gboolean can_inspect;  /* it is in a fault that has not been inspected */
     gboolean knows_timing; /* the core has been identified */
     SwoopTimingMethods timing;
 } SwoopControlState;
@@ -48,6 +49,9 @@ void swoop_control_step_rate(SwoopControl *self, gboolean up);
 /* Resumes the core if it is halted now. The wish is not kept for a later halt. */
 void swoop_control_resume(SwoopControl *self);
 
+/* Halts the core briefly, if it is in a fault now. The wish is not kept for a later one. */
+void swoop_control_inspect(SwoopControl *self);
+
 /* What to watch and to time from now on, in place of all before. With SWO, that leaves a short gap.
  * A function that cannot be timed then gets a warning. */
 void swoop_control_set_instruments(SwoopControl *self, const SwoopInstruments *instruments);
@@ -64,6 +68,9 @@ void swoop_control_report_rates(SwoopControl *self, guint64 rate_hz, guint64 max
 
 /* Returns whether the user has asked to resume a core that is still halted, once for each wish. */
 gboolean swoop_control_report_halted(SwoopControl *self, gboolean halted);
+
+/* Returns whether the user has asked to inspect a fault that still can be. */
+gboolean swoop_control_report_fault(SwoopControl *self, gboolean can_inspect);
 
 /* Those that have been set since the last were taken, or NULL. */
 gboolean swoop_control_has_new_instruments(SwoopControl *self);

@@ -70,6 +70,8 @@ const SwoopOption swoop_options[] = {
      "Time each call (Armv8-M, experimental; else see --time-by-halting); repeatable"},
     {"time-by-halting", FIELD(FLAG, time_by_halting), PROBED, NULL,
      "Let --time halt the core at calls, where it has no other way", "Time by Halting"},
+    {"inspect-faults", FIELD(FLAG, inspect_faults), PROBED, NULL,
+     "Halt a core that has faulted, briefly, for its registers and backtrace"},
     {"no-markers", FIELD(FLAG, no_markers), PROBED | OVERRIDES, NULL,
      "Do not record the firmware's markers (swoop-markers.h)", "Leave Markers Off",
      "Do not record the firmware’s markers"},

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 
 #include "base/output.h"
+#include "capture/faults/fault-records.h"
 #include "capture/poll/poll-records.h"
 #include "capture/raw-file.h"
 #include "capture/rtos/kernels.h"
@@ -248,6 +249,9 @@ static gboolean take(Recorder *self, const SwoopSourceItem *item, GError **error
         break;
     case SWOOP_ITEM_SIGNS:
         swoop_session_add_signs(self->session, item->count, item->time_ns);
+        break;
+    case SWOOP_ITEM_FAULT:
+        swoop_fault_records_add(self->session, item);
         break;
     case SWOOP_ITEM_WARNING:
         swoop_session_add_warning_during(self->session, item->during, item->code, item->message);

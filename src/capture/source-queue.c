@@ -29,6 +29,7 @@ void swoop_source_item_free(SwoopSourceItem *item)
     g_free(item->threads);
     g_free(item->update);
     g_free(item->routes);
+    g_free(item->fault);
     g_clear_pointer(&item->instruments, swoop_instruments_unref);
     g_clear_pointer(&item->stack_use, g_array_unref);
     g_free(item->message);
@@ -91,7 +92,8 @@ gint64 swoop_source_queue_time_at(const SwoopSourceQueue *self, gint64 monotonic
 static void put_at(SwoopSourceQueue *self, SwoopSourceItem item, gint64 monotonic_us)
 {
     item.time_ns = swoop_source_queue_time_at(self, monotonic_us);
-    if (self->holding && item.kind != SWOOP_ITEM_WARNING && item.kind != SWOOP_ITEM_END)
+    if (self->holding && item.kind != SWOOP_ITEM_WARNING && item.kind != SWOOP_ITEM_FAULT &&
+        item.kind != SWOOP_ITEM_END)
         g_queue_push_tail(&self->held, g_memdup2(&item, sizeof item));
     else
         g_async_queue_push(self->queue, g_memdup2(&item, sizeof item));
@@ -234,6 +236,16 @@ void swoop_source_queue_span(SwoopSourceQueue *self, const SwoopSpan *span)
 void swoop_source_queue_stack(SwoopSourceQueue *self, GBytes *sample, gint64 taken_us)
 {
     put_bytes(self, (SwoopSourceItem){SWOOP_ITEM_STACK, .bytes = sample}, taken_us);
+}
+
+void swoop_source_queue_fault(SwoopSourceQueue *self, guint number, const SwoopFault *fault,
+                              GBytes *inspection)
+{
+    SwoopSourceItem item = {SWOOP_ITEM_FAULT, .fault = g_memdup2(fault, sizeof *fault),
+                            .count = number};
+    if (inspection != NULL && make_room(self, g_bytes_get_size(inspection)))
+        item.bytes = g_bytes_ref(inspection);
+    put(self, item);
 }
 
 void swoop_source_queue_expect(SwoopSourceQueue *self, guint64 samples)

@@ -11,6 +11,7 @@
 #include "capture/instruments/instruments.h"
 #include "capture/rtos/thread-update.h"
 #include "capture/stacks/stack-map.h"
+#include "model/records/fault.h"
 #include "model/records/record.h"
 #include "model/records/settings.h"
 #include "swo/records/routes.h"
@@ -35,6 +36,7 @@ typedef enum {
     SWOOP_ITEM_RTT,
     SWOOP_ITEM_FLASH, /* `bytes` holds SwoopFlashBlock */
     SWOOP_ITEM_SIGNS, /* `count` is SwoopSigns */
+    SWOOP_ITEM_FAULT, /* `count` is its number, and `bytes` holds a SwoopInspection or is NULL */
     SWOOP_ITEM_WARNING,
     SWOOP_ITEM_END,
 } SwoopSourceItemKind;
@@ -57,6 +59,7 @@ typedef struct {
     guint32 *threads;     /* the id for each of them, or NULL */
     SwoopThreadUpdate *update;
     SwoopRoutes *routes;
+    SwoopFault *fault;
     SwoopInstruments *instruments;
     GArray *stack_use;
     guint64 count;
@@ -114,10 +117,13 @@ void swoop_source_queue_warning(SwoopSourceQueue *self, const char *code,
 void swoop_source_queue_warning_during(SwoopSourceQueue *self, const char *code,
                                        const char *message, gint64 from_us, gint64 until_us);
 void swoop_source_queue_flash(SwoopSourceQueue *self, GBytes *blocks); /* takes them; may be NULL */
+void swoop_source_queue_fault(SwoopSourceQueue *self, guint number, const SwoopFault *fault,
+                              GBytes *inspection); /* which may be NULL */
 void swoop_source_queue_signs(SwoopSourceQueue *self, SwoopSigns signs);
 void swoop_source_queue_end(SwoopSourceQueue *self, GError *error); /* takes it; may be NULL */
 
-/* Keeps back all but warnings until the release. Whatever is still held at the end is dropped. */
+/* Keeps back all but warnings and faults until the release. Whatever is still held at the end is
+ * dropped. */
 void swoop_source_queue_hold(SwoopSourceQueue *self);
 void swoop_source_queue_release(SwoopSourceQueue *self);
 

@@ -10,6 +10,11 @@ static gboolean has_stream(const SwoopConfig *config)
     return config->stream != NULL;
 }
 
+static gboolean only_inspects(const SwoopConfig *config)
+{
+    return config->only_inspects;
+}
+
 static gboolean has_overtos(const SwoopConfig *config)
 {
     return has_stream(config) && swoop_overtos_is_spec(config->stream);
@@ -24,6 +29,7 @@ static const struct {
     {has_overtos, swoop_source_overtos},
     {swoop_config_drives_zephyr, swoop_source_zephyr},
     {has_stream, swoop_source_stream},
+    {only_inspects, swoop_source_inspect},
 };
 
 SwoopSourceFunc swoop_source_for(const SwoopConfig *config)

@@ -9,6 +9,8 @@ typedef gboolean (*SwoopSourceFunc)(const SwoopConfig *config, SwoopProgram *pro
 
 gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program,
                             SwoopSourceQueue *queue, GError **error);
+gboolean swoop_source_inspect(const SwoopConfig *config, SwoopProgram *program,
+                              SwoopSourceQueue *queue, GError **error);
 gboolean swoop_source_stream(const SwoopConfig *config, SwoopProgram *program,
                              SwoopSourceQueue *queue, GError **error);
 gboolean swoop_source_file(const SwoopConfig *config, SwoopProgram *program,

@@ -141,13 +141,18 @@ gboolean swoop_cli_print_stack_use(const SwoopRequest *request, SwoopSession *se
 gboolean swoop_cli_print_variables(const SwoopRequest *request, SwoopSession *session,
                                    GError **error);
 
+/* Under a table, prints the first of the profile's faults, if it has any. */
+gboolean swoop_cli_print_first_fault(const SwoopProfile *profile, GError **error);
+
 SwoopExit swoop_cli_annotate(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_check(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_diff(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_doctor(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_events(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_export(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_faults(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_import(SwoopRequest *request, GError **error);
+SwoopExit swoop_cli_inspect(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_probes(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_record(SwoopRequest *request, GError **error);
 SwoopExit swoop_cli_report(SwoopRequest *request, GError **error);

@@ -22,6 +22,9 @@ static const SwoopCommand commands[] = {
      QUERY | SWOOP_TAKES_ROWS | SWOOP_TAKES_LIMIT | SWOOP_TAKES_LIVE | SWOOP_TAKES_SESSION |
          SWOOP_TAKES_DEADLINES,
      swoop_cli_record},
+    {"inspect", "", "Say whether the board has crashed, and if so where and why", 0,
+     SWOOP_TAKES_IMAGE | SWOOP_TAKES_LIVE | SWOOP_TAKES_SESSION | SWOOP_TAKES_FORMAT,
+     swoop_cli_inspect},
     {"import", "FILE -o FILE.swoop", "Turn a capture into a session", 1,
      SWOOP_TAKES_IMAGE | SWOOP_TAKES_SESSION | SWOOP_TAKES_IDLE | SWOOP_TAKES_DEADLINES,
      swoop_cli_import},
@@ -35,6 +38,8 @@ static const SwoopCommand commands[] = {
      QUERY | SWOOP_TAKES_LIMIT | SWOOP_TAKES_VALUES, swoop_cli_variables},
     {"stack-use", "FILE", "Print how much of each stack was used", 1, QUERY | SWOOP_TAKES_LIMIT,
      swoop_cli_stack_use},
+    {"faults", "FILE", "Print a session's faults, with their backtraces and what led up to them", 1,
+     SWOOP_TAKES_IMAGE | SWOOP_TAKES_RANGE | SWOOP_TAKES_FORMAT, swoop_cli_faults},
     {"sources", "FILE.swoop", "List the source files that a session holds", 1, SWOOP_TAKES_FORMAT,
      swoop_cli_sources},
     {"export", "FILE --to FORMAT -o OUT", "Write a profile in another tool's format", 1,

@@ -23,7 +23,7 @@ typedef struct {
 static void steer(SwoopControl *control, GString *screen)
 {
     SwoopControlState state = swoop_control_state(control);
-    if (state.max_rate_hz == 0 && !state.halted) {
+    if (state.max_rate_hz == 0 && !state.halted && !state.can_inspect) {
         swoop_keys_release();
         return;
     }
@@ -32,11 +32,15 @@ static void steer(SwoopControl *control, GString *screen)
     for (char key; (key = swoop_keys_next()) != 0;)
         if (key == 'r' || key == 'R')
             swoop_control_resume(control);
+        else if (key == 'i' || key == 'I')
+            swoop_control_inspect(control);
         else if (key == '+' || key == '=' || key == '-')
             swoop_control_step_rate(control, key != '-');
 
     if (state.halted)
         g_string_append(screen, "The core is halted. Press r to resume it.\n");
+    else if (state.can_inspect)
+        g_string_append(screen, "Press i to halt the core briefly, and inspect the fault.\n");
     else
         g_string_append_printf(screen, "Rate %s/s of at most %s, getting %s. Press + or -.\n",
                                swoop_format_count(state.rate_hz).text,

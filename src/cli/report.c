@@ -55,7 +55,9 @@ static gboolean print_profile(const SwoopRequest *request, SwoopProfile *profile
                              : request->output == SWOOP_OUTPUT_CSV ? swoop_report_csv
                                                                    : swoop_table_text)(
         profile, rows, request->by, swoop_cli_limit(request));
-    gboolean printed = swoop_cli_print(text, error);
+    gboolean printed =
+        swoop_cli_print(text, error) &&
+        (request->output != SWOOP_OUTPUT_TABLE || swoop_cli_print_first_fault(profile, error));
     if (profile->ordinary_trouble != NULL)
         fprintf(stderr, "note: %s\n", profile->ordinary_trouble);
     swoop_cli_print_warnings(profile->program, profile->warnings);

@@ -24,7 +24,7 @@ elf_lib = static_library('swoop-elf',
   'image/marker-table.c', 'image/program.c', 'image/symbol-table.c', 'image/vectors.c',
   'object/build-path.c', 'object/file.c', 'object/names.c', 'object/object.c', 'object/range-map.c',
   'unwind/exidx.c', 'unwind/flow-state.c', 'unwind/flow.c', 'unwind/unwind-site.c',
-  'unwind/unwind.c',
+  'unwind/fault-frame.c', 'unwind/unwind.c',
   'variables/expression.c', 'variables/globals.c', 'variables/place.c', 'variables/value-type.c',
   'variables/watch.c',
   dependencies: [

@@ -10,10 +10,11 @@
 #define RESUME_ITEMS 3
 #define MOST_REGISTER_WAITS 128
 #define PLACE_REGISTERS 4 /* the first of the wanted */
+#define STACK_REGISTERS 8
 #define XPSR_THUMB (1U << 24)
 
-/* Where each register takes transfers of its own, only those that unwinding can need: the two
- * frame pointers, and R3, through which Armv6-M code sometimes returns. */
+/* Where each register takes transfers of its own, a stack gets only those that unwinding can need:
+ * the two frame pointers, and R3, through which Armv6-M code sometimes returns. */
 static const guint8 wanted[] = {SWOOP_REGISTER_PC,
                                 SWOOP_REGISTER_XPSR,
                                 SWOOP_REGISTER_SP,
@@ -21,7 +22,18 @@ static const guint8 wanted[] = {SWOOP_REGISTER_PC,
                                 SWOOP_REGISTER_PSP,
                                 7,
                                 11,
-                                3};
+                                3,
+                                SWOOP_REGISTER_MSP,
+                                0,
+                                1,
+                                2,
+                                4,
+                                5,
+                                6,
+                                8,
+                                9,
+                                10,
+                                12};
 
 /* Reading DHCSR clears its reset flag, so every read must record that flag in the core. */
 static guint32 heed(SwoopCore *core, guint32 dhcsr)
@@ -141,7 +153,7 @@ static gboolean are_credible(const guint32 *registers)
 static gboolean read_registers(SwoopHalt *self, SwoopCore *core, GError **error)
 {
     if (!core->device->probe->reads_registers)
-        return read_wanted(self, core, G_N_ELEMENTS(wanted), error);
+        return read_wanted(self, core, STACK_REGISTERS, error);
     self->known = (1U << SWOOP_PROBE_REGISTERS) - 1;
     guint32 dhcsr;
     if (!swoop_core_read_registers(core, self->registers, error) ||
@@ -157,7 +169,7 @@ static gboolean read_registers(SwoopHalt *self, SwoopCore *core, GError **error)
     if (heed(core, dhcsr) & DHCSR_S_RESET_ST || are_credible(self->registers))
         return TRUE;
     self->known = 0;
-    return read_wanted(self, core, G_N_ELEMENTS(wanted), error);
+    return read_wanted(self, core, STACK_REGISTERS, error);
 }
 
 /* A probe's own command would swallow the flag of a reset, after which the core may be standing at
@@ -171,7 +183,12 @@ gboolean swoop_halt_read_place(SwoopHalt *self, SwoopCore *core, GError **error)
     return done;
 }
 
-gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error)
+static gboolean read_whole(SwoopHalt *self, SwoopCore *core, GError **error)
+{
+    return read_wanted(self, core, G_N_ELEMENTS(wanted), error);
+}
+
+static gboolean begin(SwoopHalt *self, SwoopCore *core, gboolean whole, GError **error)
 {
     *self = (SwoopHalt){.began_us = g_get_monotonic_time()};
     self->ended_us = self->began_us;
@@ -179,7 +196,11 @@ gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error)
         return FALSE;
     const SwoopCoreStatus *status = &core->status;
     guint32 control = status->control & DHCSR_C_DEBUGEN ? status->control : 0, dhcsr;
-    if (status->halted || status->locked_up || status->resetting ||
+    if (whole && status->halted) {
+        self->taken = TRUE;
+        return read_whole(self, core, error);
+    }
+    if (status->halted || (status->locked_up && !whole) || status->resetting ||
         control & (DHCSR_C_HALT | DHCSR_C_STEP))
         return TRUE;
 
@@ -189,10 +210,20 @@ gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error)
         !request_halt(self, core, &dhcsr, error) || !check_reason(core, error))
         return FALSE;
     self->taken = dhcsr & DHCSR_S_HALT && !core->pause.foreign && core->resets == resets;
-    if (self->taken && !read_registers(self, core, error))
+    if (self->taken && !(whole ? read_whole : read_registers)(self, core, error))
         return FALSE;
     self->taken &= core->resets == resets;
     return TRUE;
+}
+
+gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error)
+{
+    return begin(self, core, FALSE, error);
+}
+
+gboolean swoop_halt_begin_whole(SwoopHalt *self, SwoopCore *core, GError **error)
+{
+    return begin(self, core, TRUE, error);
 }
 
 /* Some cores leave debug state only if C_DEBUGEN outlasts C_HALT. */

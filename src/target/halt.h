@@ -37,6 +37,10 @@ static inline guint swoop_halt_exception(const SwoopHalt *self)
 /* Reads the core's status, and leaves a core alone that is halted, locked up or in reset. */
 gboolean swoop_halt_begin(SwoopHalt *self, SwoopCore *core, GError **error);
 
+/* The same with every register, and for a core that has locked up too. That one locks up again when
+ * it is resumed. One that is halted already is read as it stands, and is owed nothing. */
+gboolean swoop_halt_begin_whole(SwoopHalt *self, SwoopCore *core, GError **error);
+
 /* Carries out some last reads, and resumes the core in the same exchange. If the target refuses
  * one, it resumes all the same and fails with SWOOP_PROBE_ERROR_FAULT. */
 gboolean swoop_halt_end(SwoopHalt *self, SwoopCore *core, SwoopAccess *reads, gsize count,

@@ -23,6 +23,12 @@
 #define SCR_SLEEPONEXIT (1U << 1)
 #define SCR_SEVONPEND (1U << 4)
 #define SHCSR 0xE000ED24U
+#define CFSR 0xE000ED28U
+#define HFSR 0xE000ED2CU
+#define MMFAR 0xE000ED34U
+#define BFAR 0xE000ED38U
+#define SFSR 0xE000EDE4U
+#define SFAR 0xE000EDE8U
 #define FPCCR 0xE000EF34U
 #define FPCCR_TS (1U << 26)
 
@@ -122,6 +128,8 @@
 /* CPUID's part numbers. */
 #define PART_M0 0xC20
 #define PART_M0_PLUS 0xC60
+#define PART_M1 0xC21
+#define PART_M23 0xD20
 #define PART_M3 0xC23
 #define PART_M4 0xC24
 #define PART_M7 0xC27

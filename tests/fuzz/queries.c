@@ -4,6 +4,7 @@
 #include "export/export.h"
 #include "export/report/comparison-report.h"
 #include "export/report/events-report.h"
+#include "export/report/faults-report.h"
 #include "export/report/report.h"
 #include "export/report/stack-use-report.h"
 #include "export/report/variables-report.h"
@@ -200,6 +201,9 @@ void fuzz_query(SwoopSession *session)
     g_assert_nonnull(whole);
     ask_rows(whole);
     ask_stack_use(session, whole);
+    g_autoptr(GArray) faults = swoop_profile_fault_views(whole);
+    check_json(swoop_faults_json(session, whole, faults));
+    check_text(swoop_faults_csv(faults));
     ask_exports(session, whole);
 
     gint64 end_ns = MAX(whole->end_ns, 0);

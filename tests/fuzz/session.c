@@ -17,6 +17,7 @@
     "CREATE TABLE counters AS SELECT name, first_ns AS time_ns, max AS value FROM "                \
     "track_summaries;"                                                                             \
     "DROP TABLE track_chunks; DROP TABLE track_summaries; DROP TABLE flash;"                       \
+    "DROP TABLE faults; DROP TABLE fault_registers; DROP TABLE fault_frames;"                      \
     "DROP TABLE variables; DROP TABLE enumerators; DROP TABLE stack_use"
 
 static guint64 some_address(guint number)
@@ -71,6 +72,24 @@ static void add_variables(SwoopSession *session)
     }
 }
 
+static void add_faults(SwoopSession *session)
+{
+    SwoopFault fault = {12 * MS,
+                        SWOOP_HARDFAULT,
+                        SWOOP_FAULT_HAS_STATUS | SWOOP_FAULT_INSPECTED,
+                        .status = {{0x8200, 1U << 30}},
+                        .bfar = 4,
+                        .thread = 2,
+                        .known = 0x7F00F,
+                        .instruction = 0x681B,
+                        .depth = 2,
+                        .frames = {{some_address(1)}, {some_address(2), TRUE}}};
+    fault.registers[SWOOP_FAULT_XPSR] = 1U << 24;
+    swoop_session_set_fault(session, 0, &fault);
+    swoop_session_set_fault(session, 1, &(SwoopFault){SWOOP_NO_TIME, 0, SWOOP_FAULT_LOCKED_UP});
+    swoop_session_add_warning(session, "fault", "The core took a HardFault.");
+}
+
 static void make_session(const char *path)
 {
     g_autoptr(SwoopSession) session = swoop_session_new(fuzz_program());
@@ -106,6 +125,7 @@ static void make_session(const char *path)
     swoop_deadlines_set(swoop_session_deadlines(session), SWOOP_LANE_EVENTS, 3 * MS);
     add_variables(session);
     add_stack_use(session);
+    add_faults(session);
     swoop_session_extend(session, 16 * MS);
     g_assert_true(swoop_session_finish(session, NULL));
 }

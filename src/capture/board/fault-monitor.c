@@ -1,6 +1,10 @@
 #include "capture/board/fault-monitor.h"
 
+#include <string.h>
+
 #include "base/units.h"
+#include "capture/faults/fault-status.h"
+#include "capture/faults/inspection.h"
 #include "elf/code/hazards.h"
 #include "model/records/warning.h"
 #include "target/chips/chips.h"
@@ -15,6 +19,8 @@
 #define LONGEST_HANDLER_US 300000
 #define READS_TO_BE_SURE 8
 #define READS_PER_LOOK 16
+#define LONG_ENOUGH_TO_INSPECT_US 40000 /* a handler may reset the chip before it is called stuck  \
+                                         */
 #define LAST_LOOKS_US 10000
 
 #define FIRST_FAULT 3
@@ -29,7 +35,9 @@ static const struct {
 };
 
 struct SwoopFaultMonitor {
+    const SwoopConfig *config;
     SwoopProgram *program;
+    SwoopThreadRegistry *const *threads;
     SwoopSourceQueue *queue;
     const SwoopFunction *handlers[N_FAULTS];
     gint64 looked_us;
@@ -42,7 +50,13 @@ struct SwoopFaultMonitor {
     gint64 sound_us;     /* and the last look before that */
     guint reads;
     gboolean raised;
-    gint64 returned_us; /* when a fault handler was first found to have returned */
+    gboolean has_lasted;      /* its handler was still running at a later look */
+    SwoopFaultStatus earlier; /* at the last look that found no fault */
+    SwoopFault record;        /* of the last fault that was suspected */
+    GBytes *inspection;       /* of that one, or NULL */
+    gboolean was_inspected;   /* or that was tried */
+    guint count;              /* of the faults that have been raised */
+    gint64 returned_us;       /* when a fault handler was first found to have returned */
     guint returned_fault;
     gboolean has_risky_bits; /* Swoop has set the debug-in-sleep bits, despite the WFI erratum */
     char *message;           /* of the first fault, since a board may go round and round */
@@ -52,13 +66,17 @@ struct SwoopFaultMonitor {
     gboolean tick_ignored; /* it has wrapped, and the core slept on */
 };
 
-SwoopFaultMonitor *swoop_fault_monitor_new(SwoopProgram *program, SwoopSourceQueue *queue)
+SwoopFaultMonitor *swoop_fault_monitor_new(const SwoopConfig *config, SwoopProgram *program,
+                                           SwoopThreadRegistry *const *threads,
+                                           SwoopSourceQueue *queue)
 {
-    return SWOOP_NEW(SwoopFaultMonitor, program, queue, .low = G_MAXUINT32);
+    return SWOOP_NEW(SwoopFaultMonitor, config, program, threads, queue, .low = G_MAXUINT32);
 }
 
 void swoop_fault_monitor_free(SwoopFaultMonitor *self)
 {
+    swoop_control_report_fault(self->config->control, FALSE);
+    g_clear_pointer(&self->inspection, g_bytes_unref);
     g_free(self->message);
     g_free(self);
 }
@@ -88,13 +106,18 @@ static void raise_fault(SwoopFaultMonitor *self, const char *what, const char *s
 {
     gint64 time_ns = swoop_source_queue_time_at(self->queue, self->fault_us);
     g_autofree char *message =
-        g_strdup_printf("The core %s at about %s%s Find the cause with a debugger.%s", what,
+        g_strdup_printf("The core %s at about %s%s%s", what,
                         swoop_format_instant(time_ns, 10 * SWOOP_NS_PER_MS).text, sequel,
                         self->has_risky_bits && swoop_program_find_bare_wait(self->program) != NULL
                             ? " If it faults only while Swoop records, the chip's "
                               "debug-in-sleep bits may be the cause: add --no-debug-sleep."
                             : "");
-    swoop_source_queue_mark(self->queue, SWOOP_MARK_FAULT, 1, message, self->fault_us);
+    g_autofree char *cause = swoop_fault_describe(&self->record);
+    g_autofree char *text =
+        cause != NULL ? g_strdup_printf("%s Cause: %s.", message, cause) : g_strdup(message);
+    swoop_source_queue_mark(self->queue, SWOOP_MARK_FAULT, 1, text, self->fault_us);
+    self->record.time_ns = time_ns;
+    swoop_source_queue_fault(self->queue, self->count++, &self->record, self->inspection);
     if (self->message == NULL)
         self->message = g_steal_pointer(&message);
     swoop_source_queue_warning_during(self->queue, SWOOP_WARNING_FAULT, self->message,
@@ -114,7 +137,8 @@ static void end_fault(SwoopFaultMonitor *self)
         swoop_source_queue_warning_during(self->queue, SWOOP_WARNING_FAULT, self->message,
                                           self->sound_us, g_get_monotonic_time());
     self->fault = self->sampled_fault = self->reads = 0;
-    self->raised = FALSE;
+    self->raised = self->has_lasted = FALSE;
+    swoop_control_report_fault(self->config->control, FALSE);
 }
 
 static void suspect(SwoopFaultMonitor *self, guint fault)
@@ -122,6 +146,17 @@ static void suspect(SwoopFaultMonitor *self, guint fault)
     self->fault = fault;
     self->fault_us = g_get_monotonic_time();
     self->sound_us = self->looked_us;
+    self->record = (SwoopFault){.exception = fault, .earlier = self->earlier};
+    self->was_inspected = FALSE;
+    g_clear_pointer(&self->inspection, g_bytes_unref);
+}
+
+/* At once, since the handler may clear the status or reset the chip. */
+static gboolean read_evidence(SwoopFaultMonitor *self, SwoopCore *core, GError **error)
+{
+    return swoop_fault_status_read(core, &self->record, error) &&
+           (swoop_core_bus_stops(core) ||
+            swoop_thread_registry_read(*self->threads, core, &self->record.thread, NULL, error));
 }
 
 static guint fault_in(guint32 icsr)
@@ -144,10 +179,12 @@ static gboolean follow_fault(SwoopFaultMonitor *self, SwoopCore *core, GError **
             self->returned_us = g_get_monotonic_time();
             self->returned_fault = self->fault;
         }
+        self->earlier = self->record.status;
         end_fault(self);
         return TRUE;
     }
     self->reads += count;
+    self->has_lasted = g_get_monotonic_time() - self->fault_us >= LONG_ENOUGH_TO_INSPECT_US;
     if (!self->raised && self->reads >= READS_TO_BE_SURE &&
         g_get_monotonic_time() - self->fault_us >= LONGEST_HANDLER_US)
         raise_taken(self, ", and stayed in its handler.");
@@ -188,10 +225,24 @@ static gboolean read_wake_sources(SwoopFaultMonitor *self, SwoopCore *core, Swoo
 static gboolean look(SwoopFaultMonitor *self, SwoopCore *core, GError **error)
 {
     guint32 icsr;
-    if (!swoop_core_peek(core, ICSR, &icsr, error))
+    SwoopFaultStatus status;
+    if (!swoop_fault_status_glance(core, &status, &icsr, error))
         return FALSE;
-    if (self->fault == 0 && (fault_in(icsr) != 0 || self->sampled_fault != 0))
-        suspect(self, fault_in(icsr) != 0 ? fault_in(icsr) : self->sampled_fault);
+
+    /* New status bits may be of a fault whose handler an interrupt has preempted. */
+    guint fault = fault_in(icsr);
+    if (self->fault == 0 && fault == 0 &&
+        (self->sampled_fault != 0 || memcmp(&status, &self->earlier, sizeof status) != 0) &&
+        !swoop_fault_status_find_active(core, &fault, error))
+        return FALSE;
+    fault = fault != 0 ? fault : self->sampled_fault;
+    if (self->fault == 0 && fault != 0) {
+        suspect(self, fault);
+        if (!read_evidence(self, core, error))
+            return FALSE;
+    } else if (self->fault == 0) {
+        self->earlier = status;
+    }
 
     /* Kernels may idle in PendSV. */
     guint active = ICSR_VECTACTIVE(icsr);
@@ -260,13 +311,46 @@ void swoop_fault_monitor_note_reset(SwoopFaultMonitor *self)
         raise_taken(self, ", and was then reset.");
     end_fault(self);
     self->returned_us = 0;
+    self->earlier = (SwoopFaultStatus){0};
 }
 
-void swoop_fault_monitor_note_lock_up(SwoopFaultMonitor *self)
+/* A failure of the link shows again at the next exchange, and the lock-up is told regardless. */
+void swoop_fault_monitor_note_lock_up(SwoopFaultMonitor *self, SwoopCore *core)
 {
-    if (self->raised)
+    if (self->raised && self->record.flags & SWOOP_FAULT_LOCKED_UP)
         return;
-    if (self->fault == 0)
+    if (self->fault == 0 || self->raised)
         suspect(self, FIRST_FAULT);
+    self->record.flags |= SWOOP_FAULT_LOCKED_UP;
+    if (swoop_fault_status_find_active(core, &self->record.exception, NULL))
+        read_evidence(self, core, NULL);
     raise_fault(self, "locked up", ": it faulted inside a fault handler.");
+}
+
+gboolean swoop_fault_monitor_has_suspect(const SwoopFaultMonitor *self)
+{
+    return self->fault != 0 && !self->raised;
+}
+
+gboolean swoop_fault_monitor_wants_halt(SwoopFaultMonitor *self)
+{
+    gboolean is_due = (self->raised || self->has_lasted) && !self->was_inspected;
+    return swoop_control_report_fault(self->config->control, is_due && self->raised) ||
+           (is_due && self->config->inspect_faults);
+}
+
+gboolean swoop_fault_monitor_inspect(SwoopFaultMonitor *self, SwoopCore *core, GError **error)
+{
+    if (!swoop_fault_monitor_wants_halt(self))
+        return TRUE;
+    guint resets = core->resets;
+    if (!swoop_inspect_core(core, self->program, &self->inspection, error))
+        return FALSE;
+    if (core->resets != resets) /* any fault that it found is another */
+        g_clear_pointer(&self->inspection, g_bytes_unref);
+    self->was_inspected = TRUE;
+    swoop_control_report_fault(self->config->control, FALSE);
+    if (self->raised && self->inspection != NULL)
+        swoop_source_queue_fault(self->queue, self->count - 1, &self->record, self->inspection);
+    return TRUE;
 }

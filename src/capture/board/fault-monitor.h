@@ -1,17 +1,21 @@
 /* SwoopFaultMonitor: looks now and then whether the core is in a fault handler, and for the signs
- * of firmware that has stopped working. It halts nothing, and writes nothing.
+ * of firmware that has stopped working. It halts the core only to inspect a fault, if the user
+ * asks.
  *
- * Ownership: borrows the program and the queue. Threading: belongs to the probe's thread.
+ * Ownership: borrows all that it is given. Threading: belongs to the probe's thread.
  */
 #pragma once
 
+#include "capture/rtos/thread-registry.h"
 #include "capture/source-queue.h"
 #include "elf/image/program.h"
 #include "target/core.h"
 
 typedef struct SwoopFaultMonitor SwoopFaultMonitor;
 
-SwoopFaultMonitor *swoop_fault_monitor_new(SwoopProgram *program, SwoopSourceQueue *queue);
+SwoopFaultMonitor *swoop_fault_monitor_new(const SwoopConfig *config, SwoopProgram *program,
+                                           SwoopThreadRegistry *const *threads,
+                                           SwoopSourceQueue *queue);
 void swoop_fault_monitor_free(SwoopFaultMonitor *self);
 
 /* Call it once the program has the vector table that is in use. */
@@ -28,4 +32,12 @@ gboolean swoop_fault_monitor_step(SwoopFaultMonitor *self, SwoopCore *core, GErr
 gboolean swoop_fault_monitor_finish(SwoopFaultMonitor *self, SwoopCore *core, GError **error);
 
 void swoop_fault_monitor_note_reset(SwoopFaultMonitor *self);
-void swoop_fault_monitor_note_lock_up(SwoopFaultMonitor *self);
+void swoop_fault_monitor_note_lock_up(SwoopFaultMonitor *self, SwoopCore *core);
+
+/* Whether a fault's handler has been seen to run, but not yet for long enough to say so. */
+gboolean swoop_fault_monitor_has_suspect(const SwoopFaultMonitor *self);
+
+/* An inspection takes place between two segments, so a mode ends its own while one is wanted. The
+ * second does nothing unless one is. */
+gboolean swoop_fault_monitor_wants_halt(SwoopFaultMonitor *self);
+gboolean swoop_fault_monitor_inspect(SwoopFaultMonitor *self, SwoopCore *core, GError **error);

@@ -185,7 +185,7 @@ gboolean swoop_run_note_stall(SwoopRun *self)
                               "recording goes on whenever the core is resumed. Swoop resumes it "
                               "only if you ask, as with --resume.");
     } else {
-        swoop_fault_monitor_note_lock_up(self->board.faults);
+        swoop_fault_monitor_note_lock_up(self->board.faults, self->board.core);
         swoop_run_interrupted(self, SWOOP_WARNING_STUCK,
                               "The core locked up, and runs nothing until it is reset.");
     }

@@ -59,6 +59,8 @@ static gboolean await_core(SwoopRun *self, GError **error)
             swoop_run_recheck_firmware(self);
         }
         stalled = stalls;
+        if (!swoop_fault_monitor_inspect(self->board.faults, core, error))
+            return FALSE;
         if ((!in_reset && !stalled && g_get_monotonic_time() >= settled_us) ||
             !swoop_board_is_wanted(&self->board))
             return TRUE;
@@ -127,9 +129,11 @@ static gboolean finish_checks(SwoopRun *self, GError **error)
     if (swoop_run_was_reset(self))
         note_reset(self);
     if (self->sampled_us == 0)
-        return TRUE;
+        return swoop_fault_monitor_inspect(board->faults, board->core, error);
+    gboolean looks = !self->in_gap || swoop_fault_monitor_has_suspect(board->faults);
     if (!swoop_board_prepare(board, error) ||
-        (!self->in_gap && !swoop_fault_monitor_finish(board->faults, board->core, error)) ||
+        (looks && !swoop_fault_monitor_finish(board->faults, board->core, error)) ||
+        !swoop_fault_monitor_inspect(board->faults, board->core, error) ||
         !swoop_stack_monitor_finish(board->stacks, board->core, error) ||
         !finish_flash_check(self, error))
         return FALSE;
@@ -254,7 +258,7 @@ gboolean swoop_source_probe(const SwoopConfig *config, SwoopProgram *program,
         setpriority(PRIO_PROCESS, gettid(), -10);
         self.resets = self.board.core->resets;
         self.board.rtt = swoop_rtt_link_new(config, program, self.board.core, queue);
-        self.board.faults = swoop_fault_monitor_new(program, queue);
+        self.board.faults = swoop_fault_monitor_new(config, program, &self.board.threads, queue);
         done = record(&self, error);
         swoop_run_release(&self);
         swoop_rtt_link_close(g_steal_pointer(&self.board.rtt));

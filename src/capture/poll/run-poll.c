@@ -87,7 +87,7 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
             !swoop_run_apply_control(self, error) || !swoop_jobs_run_urgent(&jobs, error) ||
             !take_turn(self, poller, &pace, &burst, error))
             return FALSE;
-        if (swoop_run_was_reset(self))
+        if (swoop_run_was_reset(self) || swoop_fault_monitor_wants_halt(board->faults))
             return TRUE;
         if (burst.count == 0)
             continue;

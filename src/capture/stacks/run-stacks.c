@@ -261,7 +261,7 @@ gboolean swoop_run_stacks(SwoopRun *self, GError **error)
         if ((swoop_run_adopt_instruments(self) && !start_instruments(self, error)) ||
             !await_turn(&sampler, &pace, error))
             return FALSE;
-        if (!swoop_board_is_wanted(board))
+        if (!swoop_board_is_wanted(board) || swoop_fault_monitor_wants_halt(board->faults))
             return TRUE;
         gint64 turn_us = g_get_monotonic_time();
         if (!take_sample(&sampler, &sample, error))

@@ -173,7 +173,8 @@ static gboolean pump(Segment *self, GError **error)
         gboolean wrong = slice.watch_missed || (self->rebudgeted && !self->confirmed);
         if (!wrong && !pass_on(self, &slice, error))
             return FALSE;
-        self->rebudgeted |= swoop_control_has_new_instruments(run->board.config->control);
+        self->rebudgeted |= swoop_control_has_new_instruments(run->board.config->control) ||
+                            swoop_fault_monitor_wants_halt(run->board.faults);
         if (swoop_run_note_stall(run) || self->rebudgeted)
             return TRUE;
         if (slice.trouble != SWOOP_SWO_GOOD &&

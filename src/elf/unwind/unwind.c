@@ -41,6 +41,7 @@ typedef struct {
     guint known;
     gboolean in_handler;
     gboolean interrupted;
+    guint32 xpsr; /* from the last exception frame, or just IPSR */
 } Walk;
 
 SwoopUnwinder *swoop_unwinder_new(SwoopProgram *program)
@@ -143,8 +144,11 @@ static gboolean leave_handler(Walk *walk, guint32 exc_return)
             return FALSE;
     if (!pop(walk, &xpsr))
         return FALSE;
-    if (!(xpsr & XPSR_THUMB) || ((xpsr & XPSR_EXCEPTION) == 0) != to_thread)
+    /* Leaving Thumb state is itself a fault. */
+    if ((!(xpsr & XPSR_THUMB) && !swoop_unwind_is_fault(walk->xpsr & XPSR_EXCEPTION)) ||
+        ((xpsr & XPSR_EXCEPTION) == 0) != to_thread)
         return stop(walk, SWOOP_UNWIND_BAD_STACK);
+    walk->xpsr = xpsr;
 
     if (!(exc_return & EXC_RETURN_FTYPE))
         walk->registers[SWOOP_SP] +=
@@ -204,11 +208,16 @@ static gboolean is_empty_main_stack(const Walk *walk)
     return walk->registers[SWOOP_SP] == swoop_program_vector(walk->unwinder->program, 0);
 }
 
+gboolean swoop_unwind_is_exc_return(guint32 word)
+{
+    return (word & EXC_RETURN_PREFIX) == EXC_RETURN_PREFIX && !(word & 2);
+}
+
 static gboolean follow_link(Walk *walk, const SwoopUnwindSite *from, guint32 link)
 {
     if (link == FNC_RETURN || link == FNC_RETURN - 1)
         return stop(walk, SWOOP_UNWIND_SECURITY);
-    if (walk->in_handler && (link & EXC_RETURN_PREFIX) == EXC_RETURN_PREFIX && !(link & 2))
+    if (walk->in_handler && swoop_unwind_is_exc_return(link))
         return leave_handler(walk, link);
     if (!walk->in_handler && is_planted(walk, from, link))
         return stop(walk, SWOOP_UNWIND_FINISHED);
@@ -243,7 +252,7 @@ static gboolean step(Walk *walk)
     return FALSE;
 }
 
-void swoop_unwind(SwoopUnwinder *self, const SwoopHaltedCore *core, SwoopUnwound *result)
+static Walk begin(SwoopUnwinder *self, const SwoopHaltedCore *core, SwoopUnwound *result)
 {
     if (g_hash_table_size(self->sites) > MOST_SITES)
         g_hash_table_remove_all(self->sites);
@@ -253,18 +262,49 @@ void swoop_unwind(SwoopUnwinder *self, const SwoopHaltedCore *core, SwoopUnwound
                  &core->stack,
                  .known = core->known,
                  .in_handler = core->exception != 0,
-                 .interrupted = TRUE};
+                 .interrupted = !core->has_called,
+                 .xpsr = core->exception};
     memcpy(walk.registers, core->registers, sizeof walk.registers);
     walk.registers[SWOOP_PC] &= ~1U;
     result->walked[0] = (SwoopStackSpan){0};
     result->count = 0;
-    do {
-        if (result->count == SWOOP_UNWIND_MAX_FRAMES) {
-            result->end = SWOOP_UNWIND_TOO_DEEP;
-            break;
-        }
-        result->frames[result->count++] =
-            (SwoopUnwoundFrame){walk.registers[SWOOP_PC], walk.interrupted};
-    } while (step(&walk));
+    return walk;
+}
+
+/* Notes this frame, and returns whether there is another. */
+static gboolean advance(Walk *walk)
+{
+    SwoopUnwound *result = walk->result;
+    if (result->count == SWOOP_UNWIND_MAX_FRAMES)
+        return stop(walk, SWOOP_UNWIND_TOO_DEEP);
+    result->frames[result->count++] =
+        (SwoopUnwoundFrame){walk->registers[SWOOP_PC], walk->interrupted};
+    return step(walk);
+}
+
+void swoop_unwind(SwoopUnwinder *self, const SwoopHaltedCore *core, SwoopUnwound *result)
+{
+    Walk walk = begin(self, core, result);
+    while (advance(&walk))
+        continue;
     result->walked[1] = (SwoopStackSpan){walk.stack->address, walk.registers[SWOOP_SP]};
+}
+
+gboolean swoop_unwind_handler(SwoopUnwinder *self, SwoopHaltedCore *core, SwoopUnwound *result,
+                              guint32 *xpsr)
+{
+    Walk walk = begin(self, core, result);
+    guint32 pc = core->registers[SWOOP_PC];
+    gboolean goes_on = swoop_unwind_is_exc_return(pc) ? leave_handler(&walk, pc) : advance(&walk);
+    while (goes_on && !walk.interrupted)
+        goes_on = advance(&walk);
+    if (!goes_on)
+        return FALSE;
+    memcpy(core->registers, walk.registers, sizeof core->registers);
+    core->known = walk.known;
+    core->exception = walk.xpsr & XPSR_EXCEPTION;
+    if (walk.stack != &core->stack)
+        core->stack = *walk.stack;
+    *xpsr = walk.xpsr;
+    return TRUE;
 }

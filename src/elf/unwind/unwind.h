@@ -26,6 +26,7 @@ typedef struct {
     gboolean secure_fp; /* Armv8-M's FPCCR.TS, which makes Secure floating-point frames larger */
     SwoopStackCopy stack;
     SwoopStackCopy process_stack; /* in a handler, from PSP, whose value is `address` */
+    gboolean has_called;          /* the PC is a return address */
 } SwoopHaltedCore;
 
 typedef enum {
@@ -61,3 +62,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopUnwinder, swoop_unwinder_free)
 
 /* Gives at least one frame. */
 void swoop_unwind(SwoopUnwinder *self, const SwoopHaltedCore *core, SwoopUnwound *result);
+
+/* Goes only as far as the first exception frame, and makes `core` what that interrupted. The result
+ * has the handler's frames. A PC that is an EXC_RETURN stands for a handler that is returning. */
+gboolean swoop_unwind_handler(SwoopUnwinder *self, SwoopHaltedCore *core, SwoopUnwound *result,
+                              guint32 *xpsr);
+
+gboolean swoop_unwind_is_exc_return(guint32 word);
+
+static inline gboolean swoop_unwind_is_fault(guint exception)
+{
+    return exception >= 3 && exception <= 7;
+}

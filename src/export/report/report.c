@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "export/report/faults-report.h"
 #include "model/records/warning.h"
 #include "model/statistics/stats.h"
 
@@ -140,6 +141,8 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
     add_settings(out, &profile->settings);
     swoop_json_list(out, "target_counts", profile->target_counts->len, add_target_count,
                     profile->target_counts);
+    g_autoptr(GArray) faults = swoop_profile_fault_views(profile);
+    swoop_json_faults(out, faults);
     swoop_json_warnings(out, profile->warnings);
 
     return swoop_json_end_with_rows(out, MIN(rows->len, limit), add_row,

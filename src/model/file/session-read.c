@@ -200,6 +200,7 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     read_symbols(self, db);
     swoop_session_read_stack_use(self, db);
     read_figures(self, db);
+    swoop_session_read_faults(self, db);
     swoop_session_read_variables(self, db);
     swoop_session_find_aliases(self); /* before the resolver is told anything */
     if (program != NULL) {

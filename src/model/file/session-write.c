@@ -34,6 +34,7 @@ const SwoopSettingField swoop_setting_fields[] = {
     TEXT_FIELD(source),
     TEXT_FIELD(target),
     TEXT_FIELD(notes),
+    TEXT_FIELD(core_state),
     NUMBER_FIELD(interval_cycles),
     NUMBER_FIELD(clock_hz),
     NUMBER_FIELD(clock_changed),
@@ -193,6 +194,11 @@ static GArray *addresses_without_sources(SwoopSession *self)
             swoop_keys_get_frame(self->keys, ++self->frames_with_sources).address);
         g_array_append_val(addresses, call);
     }
+    SWOOP_FOR_ARRAY (const SwoopFault, fault, self->faults)
+        for (guint i = 0; i < fault->depth; i++) {
+            guint64 address = fault->frames[i].address - (guint32)fault->frames[i].is_return;
+            g_array_append_val(addresses, address);
+        }
     g_array_sort(addresses, compare_addresses);
     return addresses;
 }
@@ -280,6 +286,8 @@ static void write_pending(SwoopSession *self, SwoopStore *store, gboolean last)
     if (self->names_changed || last)
         write_names(self, store->db);
     swoop_session_write_stack_use(self, store->db);
+    if (self->faults_changed || last)
+        swoop_session_write_faults(self, store->db);
     if (self->symbols_changed || last)
         write_symbols(self, store->db);
     if (self->target_counts_changed || last)

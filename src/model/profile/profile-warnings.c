@@ -146,16 +146,44 @@ static void warn_of_aliasing(SwoopProfile *self)
                        swoop_format_count(phases).text, phases == 1 ? "" : "s");
 }
 
+/* The recording's warning says only when. The cause is added here, since an inspection may come
+ * later, and names depend on the ELF. */
+static void explain_fault(SwoopProfile *self, const SwoopSession *session)
+{
+    SwoopWarning *warning = swoop_warnings_find(self->warnings, SWOOP_WARNING_FAULT);
+    if (warning == NULL || session->faults->len == 0)
+        return;
+    const SwoopFault *fault = &g_array_index(session->faults, SwoopFault, 0);
+    g_autofree char *cause = swoop_fault_describe(fault);
+    GString *message = g_string_new(warning->message);
+    if (cause != NULL)
+        g_string_append_printf(message, " Cause: %s.", cause);
+
+    guint32 address;
+    const SwoopFunction *function =
+        swoop_fault_address(fault, &address)
+            ? swoop_program_function_at(self->program,
+                                        swoop_program_unalias(self->program, address))
+            : NULL;
+    if (function != NULL)
+        g_string_append_printf(message, " It was in %s.", function->short_name);
+    else if (!(fault->flags & SWOOP_FAULT_INSPECTED))
+        g_string_append(message, " To learn where, use --inspect-faults.");
+    g_free(warning->message);
+    warning->message = g_string_free(message, FALSE);
+}
+
 void swoop_profile_add_warnings(SwoopProfile *self, SwoopSession *session, const SwoopTally *tally)
 {
     warn_of_cores(self);
     warn_of_events(self);
     swoop_warnings_add_all(self->warnings, session->warnings);
+    explain_fault(self, session);
     if (session->interrupted)
         swoop_warnings_add(self->warnings, SWOOP_WARNING_TRUNCATED,
                            "The recording was interrupted or is still running. This is what it "
                            "had written, which is all but its last second.");
-    if (self->counts.samples == 0 && !self->live)
+    if (self->counts.samples == 0 && !self->live && self->settings.core_state[0] == '\0')
         warn_of_no_samples(self);
     SwoopLosses losses = swoop_session_losses(session, tally, self->span_ns, self->core);
     self->lost_share = losses.lost > 0 ? losses.lost / (losses.lost + losses.received) : 0;

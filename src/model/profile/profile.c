@@ -189,6 +189,17 @@ static void take_choices(SwoopProfile *self, const SwoopQueryFilter *filter)
             self->event = kind->name;
 }
 
+static GArray *faults_in(const SwoopSession *session, SwoopRange range)
+{
+    GArray *faults = swoop_array_new(sizeof(SwoopFault), NULL);
+    SWOOP_FOR_ARRAY (const SwoopFault, fault, session->faults)
+        if (fault->time_ns == SWOOP_NO_TIME ||
+            (fault->time_ns >= range.from_ns &&
+             (range.until_ns == SWOOP_NO_TIME || fault->time_ns < range.until_ns)))
+            g_array_append_vals(faults, fault, 1);
+    return faults;
+}
+
 /* `chosen` is NULL unless the query has stretches. */
 static SwoopProfile *make(SwoopSession *session, const SwoopQuery *query, const SwoopTally *tally,
                           SwoopSampling *sampling, const SwoopChosenSamples *chosen)
@@ -208,6 +219,7 @@ static SwoopProfile *make(SwoopSession *session, const SwoopQuery *query, const 
     self->runs = chosen != NULL ? chosen->runs : 0;
     self->warnings = swoop_warnings_new();
     self->target_counts = swoop_target_counts_copy(session->target_counts);
+    self->faults = faults_in(session, times);
     self->program = swoop_program_ref(session->program);
     self->sources = swoop_sources_ref(session->sources);
     self->resolver = swoop_resolver_ref(session->resolver);
@@ -269,6 +281,7 @@ static void profile_clear(gpointer data)
     g_array_unref(self->cores);
     g_ptr_array_unref(self->warnings);
     g_array_unref(self->target_counts);
+    g_array_unref(self->faults);
     g_array_unref(self->sites);
     g_hash_table_unref(self->scatters);
     swoop_part_clear(&self->parts.all);

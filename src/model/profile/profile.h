@@ -72,6 +72,7 @@ typedef struct SwoopProfile {
     GHashTable *scatters;  /* owns the sites' */
     GPtrArray *warnings;   /* SwoopWarning */
     GArray *target_counts; /* SwoopTargetCount: those of the session */
+    GArray *faults;        /* SwoopFault: those in the range */
     GArray *sites;         /* SwoopSite, in no order */
     SwoopProgram *program;
     SwoopSources *sources;

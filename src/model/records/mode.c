@@ -10,6 +10,7 @@ typedef struct {
 
 static const Mode modes[] = {
     {"", "", SWOOP_TRAIT_TELLS_SLEEP}, /* a session that has not been told yet */
+    {SWOOP_MODE_INSPECT, "Inspection"},
     {"zephyr-perf", "Zephyr perf"},
     {"overtos", "oveRTOS"},
     {"liteos-perf", "LiteOS perf", SWOOP_TRAIT_OWN_CLOCK},

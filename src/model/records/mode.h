@@ -33,3 +33,6 @@ gboolean swoop_mode_has(const char *id, SwoopTraits traits);
 
 /* "Polling over SWD"; an unknown id itself. */
 const char *swoop_mode_title(const char *id);
+
+/* Of a session that is one look at a board, and has no samples. */
+#define SWOOP_MODE_INSPECT "inspect"

@@ -24,6 +24,7 @@ typedef struct {
     guint64 clock_changed; /* 1 if `clock_hz` was another for a part of the recording */
     gboolean follows_host; /* keep samples close to the host's clock, for what is timed by it */
     gboolean swo_events_only; /* the samples are polled, and those on SWO are to be left out */
+    char core_state[16];      /* as an inspection found it: "running", "faulted" and so on */
 } SwoopSettings;
 
 /* NAN unless the core was sampled by halting it. */

@@ -47,6 +47,8 @@ struct SwoopSession {
     GHashTable *threads;      /* SwoopThread, by id */
     GHashTable *events;       /* names, by SwoopKey.event */
     gboolean names_changed;   /* since `threads` and `events` were written */
+    GArray *faults;
+    gboolean faults_changed;
     char **idle_marks;
     SwoopDeadlines *deadlines;
     GHashTable *handler_names; /* of the spans of exceptions, by their numbers */
@@ -114,6 +116,10 @@ void swoop_session_rename_handlers(SwoopSession *self);
 /* In session-stack-use.c. */
 void swoop_session_write_stack_use(SwoopSession *self, SwoopDb *db);
 void swoop_session_read_stack_use(SwoopSession *self, SwoopDb *db);
+
+/* In session-faults.c. */
+void swoop_session_write_faults(SwoopSession *self, SwoopDb *db);
+void swoop_session_read_faults(SwoopSession *self, SwoopDb *db);
 
 /* In session-variables.c. */
 void swoop_session_write_variables(SwoopSession *self, SwoopStore *store);

@@ -60,6 +60,7 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->warnings = swoop_warnings_new();
     self->flash = swoop_flash_copy_new();
     self->stuck = swoop_stuck_new(self);
+    self->faults = swoop_array_new(sizeof(SwoopFault), NULL);
     self->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
     self->events = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->handler_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -97,6 +98,7 @@ static void session_clear(gpointer data)
     g_hash_table_unref(self->deadlines);
     g_hash_table_unref(self->handler_names);
     g_array_unref(self->outside);
+    g_array_unref(self->faults);
     g_clear_pointer(&self->store, swoop_store_free);
     swoop_session_end_live(self);
     swoop_sources_unref(self->sources);

@@ -9,6 +9,7 @@
 
 #include "elf/image/markers.h"
 #include "elf/image/program.h"
+#include "model/records/fault.h"
 #include "model/records/flash-copy.h"
 #include "model/records/keys.h"
 #include "model/records/settings.h"
@@ -48,6 +49,10 @@ void swoop_session_add_reading(SwoopSession *self, const SwoopReading *reading);
 
 /* SwoopVariableInfo, in the order in which they were declared. */
 const GPtrArray *swoop_session_variables(const SwoopSession *self);
+
+/* SwoopFault, oldest first. Setting replaces the one of that number, or else adds one. */
+const GArray *swoop_session_faults(const SwoopSession *self);
+void swoop_session_set_fault(SwoopSession *self, guint number, const SwoopFault *fault);
 
 /* In place of an earlier warning of the same code, for one that keeps count. */
 void swoop_session_set_warning(SwoopSession *self, const char *code, const char *message);

@@ -10,7 +10,7 @@
 #define BUSY_TIMEOUT_MS 10000
 #define BRIEF_BUSY_TIMEOUT_MS 100
 
-#define MOST_PARAMETERS 14
+#define MOST_PARAMETERS 15
 
 /* A statement with its parameters. One that is kept owns them. */
 typedef struct {

@@ -47,6 +47,12 @@ static const struct {
     {2, "symbols", "(address INTEGER, size INTEGER, name TEXT)"},
     {2, "figures", "(scope TEXT, name TEXT, value INTEGER)"},
     {3, "warning_times", "(warning INTEGER PRIMARY KEY, from_ns INTEGER, until_ns INTEGER)"},
+    {3, "faults",
+     "(id INTEGER PRIMARY KEY, time_ns INTEGER, exception INTEGER, flags INTEGER, thread INTEGER,"
+     " instruction INTEGER, mmfar INTEGER, bfar INTEGER, sfar INTEGER, cfsr INTEGER, hfsr INTEGER,"
+     " sfsr INTEGER, earlier_cfsr INTEGER, earlier_hfsr INTEGER, earlier_sfsr INTEGER)"},
+    {3, "fault_registers", "(fault INTEGER, number INTEGER, value INTEGER)"},
+    {3, "fault_frames", "(fault INTEGER, address INTEGER, is_return INTEGER)"},
     {3, "flash", "(address INTEGER PRIMARY KEY, content BLOB)"},
     {3, "track_chunks",
      "(id INTEGER PRIMARY KEY, first_ns INTEGER, end_ns INTEGER, records BLOB);"

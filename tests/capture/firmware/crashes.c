@@ -195,8 +195,8 @@ FUNCTION static void work(void)
 {
     for (uint32_t said = 0;;) {
         filter();
-        if (ticks / 50 != said) {
-            said = ticks / 50;
+        if (ticks / 64 != said) {
+            said = ticks / 64;
             say("<ok>\n");
         }
 #ifndef IN_HANDLER
