@@ -21,6 +21,7 @@
     <file alias="swoop-console-symbolic.svg">icons/swoop-console-symbolic.svg</file>
     <file alias="swoop-disassembly-symbolic.svg">icons/swoop-disassembly-symbolic.svg</file>
     <file alias="swoop-events-symbolic.svg">icons/swoop-events-symbolic.svg</file>
+    <file alias="swoop-fault-symbolic.svg">icons/swoop-fault-symbolic.svg</file>
     <file alias="swoop-flame-symbolic.svg">icons/swoop-flame-symbolic.svg</file>
     <file alias="swoop-functions-symbolic.svg">icons/swoop-functions-symbolic.svg</file>
     <file alias="swoop-hotspots-symbolic.svg">icons/swoop-hotspots-symbolic.svg</file>

@@ -19,6 +19,7 @@ ui_sources = files(
   'panels/events/deadline-entry.c', 'panels/events/event-detail.c', 'panels/events/events-panel.c',
   'panels/events/histogram-bars.c', 'panels/events/histogram.c',
   'panels/code/source-actions.c', 'panels/timing-menu.c',
+  'panels/fault-panel.c',
   'panels/functions/function-table.c', 'panels/functions/line-texts.c',
   'panels/functions/profiler.c', 'panels/functions/rank-view.c', 'panels/functions/ranking.c',
   'panels/functions/stats-bar.c', 'panels/functions/table-cells.c',

@@ -36,6 +36,7 @@ py_tests += [
   'sim/test_demo.py',
   'sim/test_events.py',
   'sim/test_faults.py',
+  'sim/test_fault_status.py',
   'sim/test_halts.py',
   'sim/test_jlink.py',
   'sim/test_stlink.py',

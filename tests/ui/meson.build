@@ -5,6 +5,7 @@ py_tests += [
   'ui/test_software_gl.py',
   'ui/test_tiles.py',
   'ui/test_panels.py',
+  'ui/test_fault_panel.py',
   'ui/test_time_and_stacks.py',
   'ui/test_slow_runs.py',
   'ui/test_stack_use_panel.py',

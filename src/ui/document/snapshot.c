@@ -49,6 +49,8 @@ SwoopSnapshot *swoop_snapshot_new(SwoopSession *session, const SwoopQuery *query
     self->idle_marks = g_strdupv(swoop_session_idle_marks(session));
     self->stack_use = swoop_stack_uses_choose(swoop_session_stack_use(session), NULL, NULL);
     self->has_variables = swoop_session_variables(session)->len > 0;
+    self->has_fault_report = swoop_session_faults(session)->len > 0 ||
+                             swoop_session_settings(session)->core_state[0] != '\0';
     g_auto(GStrv) of_elf = swoop_program_problems(self->profile->program);
     g_autoptr(GStrvBuilder) problems = g_strv_builder_new();
     if (error != NULL || self->profile->ordinary_trouble != NULL)
@@ -65,6 +67,7 @@ SwoopSnapshot *swoop_snapshot_new_like(const SwoopSnapshot *other)
     self->stack_use = g_array_ref(other->stack_use);
     self->end_ns = other->end_ns;
     self->has_variables = other->has_variables;
+    self->has_fault_report = other->has_fault_report;
     self->lacks_stretches = other->lacks_stretches;
     self->profile = swoop_profile_ref(other->profile);
     self->functions = g_array_ref(other->functions);

@@ -20,6 +20,7 @@ typedef struct {
     GArray *stack_use;  /* SwoopStackUse, in the order of showing */
     char **problems;    /* of the ELF, or of reading the session */
     gboolean has_variables;
+    gboolean has_fault_report; /* a fault at any time, or an inspection that found none */
     gboolean lacks_stretches; /* the runs and conditions that were asked for could not be applied */
     GHashTable *answers;      /* SwoopAnswer, by asker */
 } SwoopSnapshot;

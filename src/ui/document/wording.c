@@ -18,6 +18,7 @@ static const struct {
     {"probe", "a probe from the start page"},
     {"input-format zephyr-perf", "it as an on-target profiler on the start page"},
     {"by line", "the Hotspots panel"},
+    {"inspect-faults", "Inspect in the Fault panel"},
     {"watch", "“Watch Variables”"},
     {"time", "“Time Functions”"},
     {"asm", "the Disassembly panel"},

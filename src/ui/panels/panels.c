@@ -55,6 +55,8 @@ const SwoopPanel swoop_panels[] = {
      SWOOP_HOME_BOTTOM, FALSE, "<Alt>K"},
     {"console", "Console", "swoop-console-symbolic", swoop_console_panel_new, SWOOP_HOME_BOTTOM,
      TRUE, "<Alt>9"},
+    {"fault", "Fault", "swoop-fault-symbolic", swoop_fault_panel_new, SWOOP_HOME_LEFT, FALSE,
+     "<Alt>F"},
     {"compare", "Compare", "swoop-compare-symbolic", swoop_compare_panel_new, SWOOP_HOME_RIGHT,
      FALSE, "<Alt>0"},
     {NULL},

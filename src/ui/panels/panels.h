@@ -53,6 +53,7 @@ GtkWidget *swoop_events_panel_new(SwoopDocument *document);
 GtkWidget *swoop_variables_panel_new(SwoopDocument *document);
 GtkWidget *swoop_stack_use_panel_new(SwoopDocument *document);
 GtkWidget *swoop_console_panel_new(SwoopDocument *document);
+GtkWidget *swoop_fault_panel_new(SwoopDocument *document);
 GtkWidget *swoop_compare_panel_new(SwoopDocument *document);
 
 /* `file` is the path in the ELF. */

@@ -25,7 +25,7 @@ struct _SwoopTiles {
     GHashTable *pages; /* id -> widget */
     SwoopTiling *active;
     gboolean maximized;
-    gboolean offered_variables, offered_stack_use;
+    gboolean offered_variables, offered_stack_use, offered_fault;
     gboolean syncing;
     char *last_file; /* the id of the file last shown, beside which the next opens */
     char *project;   /* the ELF that the file tabs belong to */

@@ -164,11 +164,22 @@ static void offer(SwoopTiles *self, const char *id, gboolean has_some, gboolean 
         show_layout(self, NULL);
 }
 
+/* In front, since it explains all else that the session shows. */
+static void offer_fault(SwoopTiles *self, const SwoopSnapshot *snapshot)
+{
+    gboolean has_some = snapshot != NULL && snapshot->has_fault_report;
+    gboolean is_news = has_some && !self->offered_fault;
+    self->offered_fault = has_some;
+    if (is_news)
+        swoop_tiles_open(self, "fault");
+}
+
 static void offer_panels(SwoopTiles *self, const SwoopSnapshot *snapshot)
 {
     offer(self, "variables", snapshot != NULL && snapshot->has_variables, &self->offered_variables);
     offer(self, "stack-use", snapshot != NULL && snapshot->stack_use->len > 0,
           &self->offered_stack_use);
+    offer_fault(self, snapshot);
 }
 
 /* Files belong to one firmware. They come back with it, and close when another is opened. */

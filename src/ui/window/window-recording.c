@@ -214,6 +214,35 @@ static void on_resume(SwoopWindow *self, GVariant *parameter)
     swoop_control_resume(swoop_document_config(self->document)->control);
 }
 
+static gboolean can_inspect_fault(SwoopWindow *self)
+{
+    SwoopControl *control = swoop_document_config(self->document)->control;
+    return swoop_window_is_recording(self) && control != NULL &&
+           swoop_control_state(control).can_inspect;
+}
+
+static void on_inspect_fault(SwoopWindow *self, GVariant *parameter)
+{
+    swoop_control_inspect(swoop_document_config(self->document)->control);
+}
+
+static void inspect_board(SwoopWindow *self)
+{
+    swoop_window_choose_shown_images(self);
+    g_auto(SwoopConfig) config = swoop_options_model_for_recording(self->options);
+    g_clear_pointer(&config.mode, g_free); /* no mode's caution applies */
+    config.only_inspects = TRUE;
+    swoop_window_record(self, &config);
+}
+
+static void on_inspect_board(SwoopWindow *self, GVariant *parameter)
+{
+    if (swoop_setup_is_listing(self->setup))
+        self->when_free = inspect_board;
+    else
+        inspect_board(self);
+}
+
 /* How the samples shown were taken, if it was through a probe and in this window; else NULL. */
 static const SwoopSettings *probe_settings(SwoopWindow *self)
 {
@@ -302,6 +331,8 @@ const SwoopWindowAction swoop_window_recording_actions[] = {
     {"clear", on_clear, can_clear},
     {"options", on_options},
     {"doctor", on_doctor, can_check},
+    {"inspect-board", on_inspect_board, can_check},
+    {"inspect-fault", on_inspect_fault, can_inspect_fault},
 
     /* Enabled only where they can mend the session that is shown. */
     {"mend-resume", on_resume, is_halted},
