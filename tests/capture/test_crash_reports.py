@@ -87,6 +87,8 @@ def test_a_precise_fault(tmp_path, kind, macros, words):
     assert (fault["function"], fault["file"].split("/")[-1]) == (kind, "crashes.c")
     assert_true_place(fault, true, ["r4", "r5", "r6"] if "REPORTS" in macros else [])
     assert [row["function"] for row in report["rows"]] == functions(fault)
+    assert fault["thread"] == ("rx" if "ON_PSP" in macros else None)
+    assert (truth["halt_stacks"][0]["fp_frames"] > 0) == ("WITH_FP" in macros)
     assert any(row["interrupted"] for row in fault["backtrace"]) == ("IN_HANDLER" in macros)
 
 
@@ -134,6 +136,12 @@ def test_a_locked_up_core_stays_so(tmp_path, macros, probe):
     assert (report["state"], fault["kind"], truth["locked_up"]) == ("locked-up", "lock-up", True)
     assert set(fault["causes"]) == true_causes(first) | true_causes(second)
     assert_true_place(fault, first, REGISTERS[4:12])
+
+
+def test_a_padded_frame_and_a_handler_that_sleeps(tmp_path):
+    report, truth = inspect(crashes(tmp_path, "bad_read", "-O0", "SLEEPS"))
+    assert (report["state"], truth["halt_stacks"][0]["padded_frames"]) == ("faulted", 1)
+    assert_true_place(report["faults"][0], truth["faults"][0])
 
 
 def test_a_core_without_status_registers(tmp_path):
@@ -191,6 +199,12 @@ def test_a_recording_gives_the_cause_without_a_halt(tmp_path, kind, mode, words)
     assert [fault[key] for key in ("address", "function", "file", "line")] == [None] * 4
 
 
+def test_a_fault_from_before_the_recording_is_given_no_moment(tmp_path):
+    run = record(SLOW, "--mode poll", duration="100ms", firmware=crashes(tmp_path, "divide"))
+    assert "took a HardFault by " in run.warning("fault")
+    assert "before the recording" in run.report["faults"][0]["caveats"][0]
+
+
 def test_a_repeated_bit_vouches_for_no_address(tmp_path):
     run = record(SLOW, "--mode poll", duration="400ms",
                  firmware=crashes(tmp_path, "bad_read", "WHEN=90", "PROBES"))
@@ -202,12 +216,13 @@ def test_a_repeated_bit_vouches_for_no_address(tmp_path):
 @pytest.mark.parametrize("mode, habit", [("swo", "LOCKS_UP"), ("poll", "LOCKS_UP"),
                                          ("stacks", "REPORTS"), ("poll", "RESETS=150000")])
 def test_inspecting_while_recording(tmp_path, mode, habit):
-    run = record(SLOW, f"--mode {mode} --inspect-faults", duration="650ms", untouched=False,
+    run = record(SLOW, f"--mode {mode} --inspect-faults --threads", duration="650ms", untouched=False,
                  firmware=crashes(tmp_path, "bad_read", "WHEN=110", "ON_PSP", habit))
     assert_left_as_found(run.truth)
     assert mode == "stacks" or run.truth["halts"] == 1
     assert (run.truth["locked_up"], run.truth["halted"]) == (habit == "LOCKS_UP", False)
     assert_true_place(run.report["faults"][0], run.truth["faults"][0], REGISTERS[4:12])
+    assert run.report["faults"][0]["thread"] == "rx"
     assert "It was in crash." in run.warning("fault")
 
 

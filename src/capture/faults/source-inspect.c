@@ -65,14 +65,14 @@ static gboolean inspect_fault(SwoopBoard *board, SwoopSourceQueue *queue, guint 
     SwoopFault fault = {SWOOP_NO_TIME, exception,
                         core->status.locked_up ? SWOOP_FAULT_LOCKED_UP : 0};
     g_autoptr(GBytes) inspection = NULL;
+
+    /* A handler that sleeps may stop the clock of the bus to the memory, except during the halt. */
+    gboolean reads_memory = core->status.asleep_share == 0;
     if (!swoop_fault_status_read(core, &fault, error) ||
         !swoop_cautions_take(&board->cautions, board->config, board->program, core, error) ||
-        !swoop_board_read_vectors(board, error) ||
+        (reads_memory && !swoop_board_read_vectors(board, error)) ||
         !swoop_inspect_core(core, board->program, &inspection, error))
         return FALSE;
-
-    /* A handler that sleeps may have stopped the clock of the bus to the memory. */
-    gboolean reads_memory = core->status.asleep_share == 0;
     if (reads_memory &&
         (!swoop_thread_registry_read(board->threads, core, &fault.thread, NULL, error) ||
          !swoop_thread_registry_finish(board->threads, core, error)))

@@ -361,6 +361,9 @@ GPtrArray *swoop_fault_caveats(const SwoopFault *self)
             ? "A lock-up keeps no PC. Any registers and backtrace are of the fault whose handler "
               "was running, and the causes are of both."
             : NULL,
+        self->flags & SWOOP_FAULT_AT_FIRST_LOOK
+            ? "The first look found it, so it may have come before the recording began."
+            : NULL,
         caveat_of_status(self),
         caveat_of_place(self),
         self->flags & SWOOP_FAULT_SEARCHED

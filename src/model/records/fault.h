@@ -49,7 +49,8 @@ typedef enum {
     SWOOP_FAULT_CUT = 1 << 4,      /* the backtrace could not be finished */
     SWOOP_FAULT_BAD_CALL = 1 << 5, /* the PC is no code, and the first frame is the call to it */
     SWOOP_FAULT_BAD_JUMP = 1 << 6, /* the PC is no code, and the first frame is only LR */
-    SWOOP_FAULT_ALL_FLAGS = (1 << 7) - 1,
+    SWOOP_FAULT_AT_FIRST_LOOK = 1 << 7, /* so it may be older than the recording */
+    SWOOP_FAULT_ALL_FLAGS = (1 << 8) - 1,
 } SwoopFaultFlags;
 
 typedef struct {

@@ -7,6 +7,7 @@
  * What the firmware does about it:
  *   SEPARATE     enables MemManage, BusFault and UsageFault, which SysTick preempts
  *   REPORTS      the handler calls further, with registers of its own
+ *   SLEEPS       the handler sleeps
  *   LOCKS_UP     the handler faults too
  *   RESETS       the handler resets the chip after so many rounds of a delay
  *   PROBES       start-up code has survived a bus fault, whose status it left behind
@@ -15,6 +16,8 @@
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 #define ITM_PORT0 (*(volatile uint8_t *)0xE0000000)
+#define ITM_TER REGISTER(0xE0000E00)
+#define ITM_TCR REGISTER(0xE0000E80)
 #define SYST_CSR REGISTER(0xE000E010)
 #define SYST_RVR REGISTER(0xE000E014)
 #define ICSR REGISTER(0xE000ED04)
@@ -42,6 +45,12 @@ volatile uint32_t ticks, sum, zero, probing;
 static volatile float level;
 static volatile Handler callback;
 static uint64_t thread_stack[128];
+
+static struct tskTaskControlBlock {
+    uint64_t *pxTopOfStack;
+    char pcTaskName[8];
+} thread;
+struct tskTaskControlBlock *volatile pxCurrentTCB;
 
 INLINE void delay(uint32_t rounds)
 {
@@ -171,7 +180,6 @@ FUNCTION static void crash(void)
     sum++;
 }
 
-/* A word of locals leaves the stack misaligned in a leaf, whose frame is then padded. */
 FUNCTION static void step(void)
 {
     volatile uint32_t seen = ticks;
@@ -187,8 +195,9 @@ FUNCTION static void filter(void)
 
 FUNCTION static void say(const char *text)
 {
-    while (*text != 0)
-        ITM_PORT0 = *text++;
+    while (*text != 0 && (ITM_TCR & 1) && (ITM_TER & 1))
+        if (ITM_PORT0 != 0)
+            ITM_PORT0 = *text++;
 }
 
 FUNCTION static void work(void)
@@ -230,8 +239,10 @@ FUNCTION static void on_fault(void)
     undefined();
 #endif
     for (;;) {
-#ifdef REPORTS
+#if defined(REPORTS)
         blink();
+#elif defined(SLEEPS)
+        __asm__ volatile("wfi");
 #endif
     }
 }
@@ -272,6 +283,9 @@ void Reset_Handler(void)
     SYST_RVR = 16001 - 1;
     SYST_CSR = 7;
 #ifdef ON_PSP
+    thread.pcTaskName[0] = 'r';
+    thread.pcTaskName[1] = 'x';
+    pxCurrentTCB = &thread;
     start_thread(thread_stack + 128, work);
 #else
     work();
