@@ -87,7 +87,7 @@ def test_a_precise_fault(tmp_path, kind, macros, words):
     assert (fault["function"], fault["file"].split("/")[-1]) == (kind, "crashes.c")
     assert_true_place(fault, true, ["r4", "r5", "r6"] if "REPORTS" in macros else [])
     assert [row["function"] for row in report["rows"]] == functions(fault)
-    assert fault["thread"] == ("rx" if "ON_PSP" in macros else None)
+    assert fault["thread"] == ("rx" if "ON_PSP" in macros else "(no thread)")
     assert (truth["halt_stacks"][0]["fp_frames"] > 0) == ("WITH_FP" in macros)
     assert any(row["interrupted"] for row in fault["backtrace"]) == ("IN_HANDLER" in macros)
 

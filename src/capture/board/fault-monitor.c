@@ -19,8 +19,9 @@
 #define LONGEST_HANDLER_US 300000
 #define READS_TO_BE_SURE 8
 #define READS_PER_LOOK 16
-#define LONG_ENOUGH_TO_INSPECT_US 40000 /* a handler may reset the chip before it is called stuck  \
-                                         */
+#define LONG_ENOUGH_TO_INSPECT_US                                                                  \
+    40000 /* a handler may reset the chip before it is called stuck                                \
+           */
 #define LAST_LOOKS_US 10000
 
 #define FIRST_FAULT 3
@@ -106,7 +107,8 @@ static void raise_fault(SwoopFaultMonitor *self, const char *what, const char *s
 {
     gint64 time_ns = swoop_source_queue_time_at(self->queue, self->fault_us);
     g_autofree char *message =
-        g_strdup_printf("The core %s %s %s%s%s", what, self->record.flags & SWOOP_FAULT_AT_FIRST_LOOK ? "by" : "at about",
+        g_strdup_printf("The core %s %s %s%s%s", what,
+                        self->record.flags & SWOOP_FAULT_AT_FIRST_LOOK ? "by" : "at about",
                         swoop_format_instant(time_ns, 10 * SWOOP_NS_PER_MS).text, sequel,
                         self->has_risky_bits && swoop_program_find_bare_wait(self->program) != NULL
                             ? " If it faults only while Swoop records, the chip's "
@@ -146,7 +148,9 @@ static void suspect(SwoopFaultMonitor *self, guint fault)
     self->fault = fault;
     self->fault_us = g_get_monotonic_time();
     self->sound_us = self->looked_us;
-    self->record = (SwoopFault){.exception = fault, .flags = self->looked_us == 0 ? SWOOP_FAULT_AT_FIRST_LOOK : 0, .earlier = self->earlier};
+    self->record = (SwoopFault){.exception = fault,
+                                .flags = self->looked_us == 0 ? SWOOP_FAULT_AT_FIRST_LOOK : 0,
+                                .earlier = self->earlier};
     self->was_inspected = FALSE;
     g_clear_pointer(&self->inspection, g_bytes_unref);
 }

@@ -39,7 +39,8 @@ static char *title_of(const SwoopFault *fault)
     char *title =
         fault->time_ns == SWOOP_NO_TIME
             ? g_strdup(kind)
-            : g_strdup_printf("%s %s %s", kind, fault->flags & SWOOP_FAULT_AT_FIRST_LOOK ? "by" : "at about",
+            : g_strdup_printf("%s %s %s", kind,
+                              fault->flags & SWOOP_FAULT_AT_FIRST_LOOK ? "by" : "at about",
                               swoop_format_instant(fault->time_ns, 10 * SWOOP_NS_PER_MS).text);
     title[0] = g_ascii_toupper(title[0]);
     return title;
