@@ -35,7 +35,8 @@ static inline guint64 swoop_events_least_apart(const SwoopEvent *first, const Sw
 
 static inline gint64 swoop_ticks_ns(guint64 ticks, guint64 clock_hz)
 {
-    return llround(MIN((double)ticks * 1e9 / (double)clock_hz, (double)SWOOP_MAX_TIME_NS));
+    const gint64 most_ns = SWOOP_MAX_TIME_NS;
+    return llround(MIN((double)ticks * 1e9 / (double)clock_hz, (double)most_ns));
 }
 
 /* Gives a span the least and the most time that the two events allow, or no end without timestamps.
