@@ -10,6 +10,7 @@
 #include "import/inputs.h"
 #include "probe/demo.h"
 #include "target/coresight/interval.h"
+#include "target/reset.h"
 
 SwoopConfig swoop_config_copy(const SwoopConfig *self)
 {
@@ -113,6 +114,15 @@ gboolean swoop_config_check(const SwoopConfig *self, GError **error)
     if (self->timed != NULL && !self->can_ask && swoop_mode_has(self->mode, SWOOP_TRAIT_HALTS))
         return swoop_refuse(
             error, "--time does not go with --mode stacks, whose halts would lie in the calls.");
+    if (self->from_reset && (self->stream != NULL || self->file != NULL))
+        return swoop_refuse(error,
+                            "--from-reset needs a probe, through which to reset the target.");
+    if (self->from_reset && self->probe != NULL && g_str_has_prefix(self->probe, "openocd"))
+        return swoop_refuse(error, SWOOP_NO_RESET_THROUGH_OPENOCD);
+    if (self->from_reset && swoop_mode_has(self->mode, SWOOP_TRAIT_HALTS))
+        return swoop_refuse(
+            error,
+            "--from-reset does not go with --mode stacks, whose halts would hold the boot up.");
     if (self->debug_sleep && self->no_debug_sleep)
         return swoop_refuse(error, "Give either --debug-sleep or --no-debug-sleep.");
     if (swoop_config_uses_rtt(self) && self->no_debug_sleep)

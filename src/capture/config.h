@@ -37,6 +37,7 @@ typedef struct {
     gboolean debug_sleep; /* even where an erratum says that it can crash the firmware */
     gboolean read_external_flash;
     gboolean resume;       /* the core, if it is halted at the start */
+    gboolean from_reset;   /* reset the target, once, and record from its first instruction */
     SwoopControl *control; /* a reference of the config's own, or NULL */
     gboolean threads;      /* attribute samples to the threads of a known kernel */
     char *thread_pointer;  /* the symbol of any other kernel's current thread; implies `threads` */

@@ -126,6 +126,8 @@ const SwoopOption swoop_options[] = {
      "For a kernel that Swoop does not know: the variable that holds the running thread"},
     {"resume", FIELD(FLAG, resume), RECORDING, NULL,
      "Resume the core if it is found halted at the start", "Resume"},
+    {"from-reset", FIELD(FLAG, from_reset), RECORDING, NULL,
+     "Reset the target, and record from its first instruction", "Reset and Record"},
     {"save-raw", FIELD(PATH, save_raw), CAPTURE, "FILE", "Keep the bytes as they came"},
     {"force", FIELD(FLAG, force), CAPTURE, NULL, "Replace files that exist"},
     {NULL},

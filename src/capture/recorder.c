@@ -172,6 +172,14 @@ static void expect_samples(Recorder *self, guint64 count)
     swoop_session_set_settings(self->session, &settings);
 }
 
+/* No run is timed in cycles before the settings have a clock. */
+static void note_clock(Recorder *self)
+{
+    SwoopSettings settings = *swoop_session_settings(self->session);
+    settings.clock_changed |= settings.clock_hz != 0;
+    swoop_session_set_settings(self->session, &settings);
+}
+
 static void take_readings(Recorder *self, GBytes *bytes)
 {
     const SwoopReading *readings = g_bytes_get_data(bytes, NULL);
@@ -239,6 +247,8 @@ static gboolean take(Recorder *self, const SwoopSourceItem *item, GError **error
         swoop_collector_commit(self->collector, self->packets_ns, TRUE);
         G_GNUC_FALLTHROUGH;
     case SWOOP_ITEM_MARK:
+        if (item->mark == SWOOP_MARK_CLOCK)
+            note_clock(self);
         swoop_session_add_mark(
             self->session,
             &(SwoopMark){item->mark, item->time_ns, .count = item->count, .text = item->message});

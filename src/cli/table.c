@@ -8,6 +8,7 @@
 #include "model/stacks/call-path.h"
 
 #define WIDEST_NAME 48
+#define MOST_MOMENTS 16
 
 static void add_totals(GString *out, const SwoopProfile *profile)
 {
@@ -37,6 +38,26 @@ static void add_totals(GString *out, const SwoopProfile *profile)
         g_string_append_printf(out, "; %s unavailable",
                                swoop_format_count(counts->unavailable).text);
     g_string_append_c(out, '\n');
+}
+
+static void add_moments(GString *out, const GArray *moments)
+{
+    if (moments->len > 0)
+        g_string_append_printf(out, "\n%13s %10s  Boot\n", "Time (ms)", "Within");
+    for (guint i = 0; i < MIN(moments->len, MOST_MOMENTS); i++) {
+        const SwoopMoment *moment = &g_array_index(moments, SwoopMoment, i);
+        g_autofree char *text = swoop_moment_describe(moment);
+        char time[G_ASCII_DTOSTR_BUF_SIZE], bound[G_ASCII_DTOSTR_BUF_SIZE];
+        g_string_append_printf(
+            out, "%13s %10s  %s\n",
+            g_ascii_formatd(time, sizeof time, "%.2f", (double)moment->time_ns / 1e6),
+            g_ascii_formatd(bound, sizeof bound, "%.2f",
+                            ceil((double)moment->bound_ns / 1e4) / 100),
+            text);
+    }
+    if (moments->len > MOST_MOMENTS)
+        g_string_append_printf(out, "%24s  and %s more (see --format json)\n", "",
+                               swoop_format_count(moments->len - MOST_MOMENTS).text);
 }
 
 static char *name_of(const SwoopRow *row, SwoopGrouping by)
@@ -101,6 +122,8 @@ char *swoop_table_text(const SwoopProfile *profile, GArray *rows, SwoopGrouping 
         g_autofree char *target_counts = swoop_target_counts_text(profile->target_counts);
         g_string_append_printf(out, "\n%s", target_counts);
     }
+    if (!profile->live)
+        add_moments(out, profile->moments);
     guint shown = MIN(rows->len, limit), name_width = strlen("Function");
     if (shown == 0)
         return g_string_free(out, FALSE);

@@ -189,8 +189,25 @@ static void add_span(const SwoopSpan *span, gpointer data)
                                              span->begin_ns - span->waited_ns, span->waited_ns});
 }
 
+static void add_moment(Writer *self, const SwoopMark *mark)
+{
+    SwoopMoment moment;
+    if (!swoop_moment_from_mark(&moment, mark))
+        return;
+    g_autofree char *label = swoop_moment_label(&moment), *text = swoop_moment_describe(&moment);
+    g_autoptr(GString) arguments = g_string_new("{\"what\":");
+    swoop_json_quote(arguments, text);
+    g_string_append_printf(arguments, ",\"bound_ns\":%" G_GINT64_FORMAT "}", moment.bound_ns);
+    swoop_trace_queue_add(self->queue, &(SwoopTraceEvent){'i', "Boot", label, "mark", mark->time_ns,
+                                                          .arguments = arguments->str});
+}
+
 static void add_mark(const SwoopMark *mark, gpointer data)
 {
+    if (swoop_mark_is_moment(mark->kind)) {
+        add_moment(data, mark);
+        return;
+    }
     static const char *const names[SWOOP_N_MARK_KINDS] = {
         "Gap", "Overflow",     "Damaged trace", "Reset",          "Section",
         "",    "Rate changed", "Fault",         "Missing samples"};

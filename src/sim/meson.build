@@ -2,7 +2,7 @@ sim_sources = files(
   'bench.c', 'command.c', 'config.c', 'lockstep.c', 'main.c', 'paths.c', 'serve.c',
   'chips/chips.c', 'chips/described-others.c', 'chips/described-stm32.c', 'chips/described.c',
   'chips/nrf52.c', 'chips/rp2.c', 'chips/stm32.c', 'chips/stm32f4.c', 'chips/stm32g0.c',
-  'chips/stm32h7.c', 'chips/stm32u5.c', 'chips/timer.c',
+  'chips/stm32f4-clocks.c', 'chips/stm32h7.c', 'chips/stm32u5.c', 'chips/timer.c',
   'core/blocks.c', 'core/board.c', 'core/bus.c', 'core/cache.c', 'core/core.c', 'core/cores.c',
   'core/cpu.c', 'core/dma.c', 'core/events.c', 'core/exception.c', 'core/firmware.c', 'core/nvic.c',
   'core/faults.c', 'core/mpu.c', 'core/systick.c',
@@ -14,7 +14,7 @@ sim_sources = files(
   'probes/probe.c', 'probes/stlink-commands.c', 'probes/stlink-core.c', 'probes/stlink-memory.c',
   'probes/stlink-trace.c', 'probes/stlink.c', 'probes/uart.c',
   'truth/calls.c', 'truth/durations.c', 'truth/timing.c', 'truth/truth.c', 'truth/watch.c',
-  'truth/writes.c',
+  'truth/boot.c', 'truth/writes.c',
   'usb/descriptors.c', 'usb/hidraw.c', 'usb/listener.c', 'usb/testbed.c', 'usb/usb.c',
   'usb/usbfs.c',
 )

@@ -4,6 +4,7 @@
 #include "target/registers.h"
 
 #define MOST_STATUS_READS 64
+#define GIVE_WAY_US 1000
 #define USUAL_SPEED_KHZ 2000
 
 /* On a multidrop bus each core has a debug port of its own. */
@@ -70,12 +71,26 @@ gboolean swoop_core_stop_capture(SwoopCore *self, GError **error)
     return self->device->probe->ops->trace_stop(self->device->probe, error);
 }
 
+gboolean swoop_core_give_way(SwoopCore *self, GError **error)
+{
+    SwoopDevice *device = self->device;
+    return device->between_steps == NULL ||
+           device->between_steps(device->between_steps_data, error);
+}
+
 gboolean swoop_core_wait(SwoopCore *self, gint64 wait_us, GError **error)
 {
     if (self->device->while_waiting != NULL)
         return self->device->while_waiting(self->device->while_waiting_data,
                                            g_get_monotonic_time() + wait_us, error);
-    g_usleep(wait_us);
+    if (self->device->between_steps == NULL) {
+        g_usleep(wait_us);
+        return TRUE;
+    }
+    for (gint64 end_us = g_get_monotonic_time() + wait_us; g_get_monotonic_time() < end_us;
+         g_usleep(GIVE_WAY_US))
+        if (!swoop_core_give_way(self, error))
+            return FALSE;
     return TRUE;
 }
 

@@ -93,6 +93,9 @@ gboolean swoop_core_stop_capture(SwoopCore *self, GError **error);
 /* Lets time pass while the probe is not capturing trace. The status may be read meanwhile. */
 gboolean swoop_core_wait(SwoopCore *self, gint64 wait_us, GError **error);
 
+/* Gives the device's `between_steps` a turn. Changing a register and undoing that do so too. */
+gboolean swoop_core_give_way(SwoopCore *self, GError **error);
+
 /* For memory that may not exist: a fault clears `*readable` and is no error. */
 gboolean swoop_core_try_read(SwoopCore *self, guint32 address, guint32 *words, gsize count,
                              gboolean *readable, GError **error);

@@ -30,6 +30,10 @@ typedef struct {
     /* Work that cannot be put off for as long as swoop_core_wait() takes; or NULL. */
     gboolean (*while_waiting)(gpointer data, gint64 until_us, GError **error);
     gpointer while_waiting_data;
+
+    /* Sampling that goes on between the steps of a set-up, until trace begins to flow; or NULL. */
+    gboolean (*between_steps)(gpointer data, GError **error);
+    gpointer between_steps_data;
 } SwoopDevice;
 
 /* Adds the chip's core of this index, counted from 0. Connects and identifies, writing nothing to

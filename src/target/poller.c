@@ -165,6 +165,13 @@ SwoopPoller *swoop_poller_new(SwoopCore *core, SwoopCodeCopy code, GError **erro
     return NULL;
 }
 
+SwoopPoller *swoop_poller_new_untried(SwoopCore *core, SwoopCodeCopy code)
+{
+    SwoopPoller *self = SWOOP_NEW(SwoopPoller, core, swoop_sleep_new(core, code));
+    swoop_sleep_trust_copy(self->sleep);
+    return self;
+}
+
 void swoop_poller_free(SwoopPoller *self)
 {
     swoop_sleep_free(self->sleep);

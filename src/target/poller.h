@@ -25,6 +25,10 @@ typedef struct {
 /* Needs swoop_core_prepare(). Takes some tens of milliseconds to learn how the core sleeps, and
  * fails with SWOOP_PROBE_ERROR_UNSUPPORTED if it has no PCSR. */
 SwoopPoller *swoop_poller_new(SwoopCore *core, SwoopCodeCopy code, GError **error);
+
+/* For a core that stands at its first instruction, and is known to have a PCSR: makes no trial, and
+ * goes by `code` for where it sleeps. */
+SwoopPoller *swoop_poller_new_untried(SwoopCore *core, SwoopCodeCopy code);
 void swoop_poller_free(SwoopPoller *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwoopPoller, swoop_poller_free)
 

@@ -19,6 +19,10 @@
 #define ICSR_PENDING_EXCEPTION(icsr) ((icsr) >> 12 & 0x1FFU)
 #define ICSR_PENDSTSET (1U << 26)
 #define VTOR 0xE000ED08U
+#define AIRCR 0xE000ED0CU
+#define AIRCR_KEY 0x05FA0000U
+#define AIRCR_SETTINGS 0xFFF8U
+#define AIRCR_SYSRESETREQ (1U << 2)
 #define SCR 0xE000ED10U
 #define SCR_SLEEPONEXIT (1U << 1)
 #define SCR_SEVONPEND (1U << 4)
@@ -39,6 +43,7 @@
 #define DFSR 0xE000ED30U /* writing a 1 clears that bit */
 #define DFSR_HALTED (1U << 0)
 #define DFSR_BKPT (1U << 1)
+#define DFSR_VCATCH (1U << 3)
 #define DFSR_EVENTS 0x3EU /* breakpoint, watchpoint, vector catch, external, PMU */
 
 #define DHCSR 0xE000EDF0U
@@ -59,6 +64,7 @@
 #define DCRDR 0xE000EDF8U
 
 #define DEMCR 0xE000EDFCU
+#define DEMCR_VC_CORERESET (1U << 0)
 #define DEMCR_MON_EN (1U << 16)
 #define DEMCR_MON_REQ (1U << 19)
 #define DEMCR_TRCENA (1U << 24)

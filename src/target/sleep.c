@@ -40,6 +40,7 @@ struct SwoopSleep {
     guint32 previous;
     guint64 reads;
     gboolean sleeps_on_exit;
+    gboolean trusts_copy;
 
     /* Fading sums over rounds: of 1, of the two shares, and of their squared difference. */
     double rounds, suspected, asleep, scatter;
@@ -57,6 +58,11 @@ void swoop_sleep_free(SwoopSleep *self)
     g_free(self);
 }
 
+void swoop_sleep_trust_copy(SwoopSleep *self)
+{
+    self->trusts_copy = TRUE;
+}
+
 static Still *find_still(const SwoopSleep *self, guint32 pc)
 {
     return g_hash_table_lookup(self->stills, GUINT_TO_POINTER(pc));
@@ -72,11 +78,15 @@ static Still *note_stills(SwoopSleep *self, const guint32 *pcs, gsize count)
         !swoop_sleep_is_explained(self) && g_hash_table_size(self->stills) < MOST_CANDIDATES;
     for (gsize i = 0; i < count; self->previous = pcs[i++]) {
         Still *still = find_still(self, pcs[i]);
-        if (pcs[i] == PCSR_ONES || pcs[i] < 4 ||
-            (still == NULL && !any && pcs[i] != self->previous))
+        if (pcs[i] == PCSR_ONES || pcs[i] < 4)
+            continue;
+        gboolean at_wait =
+            still == NULL && self->trusts_copy && swoop_sleep_follows_wait(self->code, pcs[i]);
+        if (still == NULL && !any && !at_wait && pcs[i] != self->previous)
             continue;
         if (still == NULL) {
-            still = SWOOP_NEW(Still, pcs[i], .first_read = self->reads + i);
+            still = SWOOP_NEW(Still, pcs[i], at_wait ? STILL_WAITS : STILL_UNREAD,
+                              .first_read = self->reads + i);
             g_hash_table_insert(self->stills, GUINT_TO_POINTER(pcs[i]), still);
         }
         still->hits++;
@@ -109,8 +119,9 @@ static gboolean read_instruction(SwoopSleep *self, Still *still, GError **error)
 {
     guint32 words[3] = {0}, start = (still->pc - 4) & ~3U;
     g_autoptr(GError) failure = NULL;
-    gboolean from_copy =
-        swoop_core_bus_stops(self->core) || swoop_core_spares(self->core, still->pc);
+    gboolean from_copy = swoop_core_bus_stops(self->core) ||
+                         swoop_core_spares(self->core, still->pc) ||
+                         (self->trusts_copy && self->code.read(self->code.data, still->pc) != 0);
     if (!from_copy &&
         !swoop_core_read_block(self->core, start, words, G_N_ELEMENTS(words), &failure) &&
         failure->code != SWOOP_PROBE_ERROR_FAULT && failure->code != SWOOP_PROBE_ERROR_LINK)

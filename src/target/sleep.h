@@ -28,6 +28,10 @@ gboolean swoop_sleep_follows_wait(SwoopCodeCopy code, guint32 pc);
 SwoopSleep *swoop_sleep_new(SwoopCore *core, SwoopCodeCopy code);
 void swoop_sleep_free(SwoopSleep *self);
 
+/* For code that runs only once, and leaves no time to learn: takes instructions from the copy
+ * wherever it has them, so that a WFI is known from its first sample on. */
+void swoop_sleep_trust_copy(SwoopSleep *self);
+
 /* Turns what a running core's PCSR read into samples, in place. The core's status must have been
  * read just before or after. It may read an instruction from the target. */
 gboolean swoop_sleep_classify(SwoopSleep *self, guint32 *pcs, gsize count, GError **error);

@@ -108,8 +108,11 @@ static gboolean modify(SwoopCore *self, SwoopRegisterChange change, GError **err
 
 gboolean swoop_core_change(SwoopCore *self, SwoopRegisterChange change, GError **error)
 {
+    /* While a peripheral's clock is borrowed, each moment more is one in which the firmware may
+     * come to rely on it. */
     SwoopBits opened;
-    if (!swoop_core_open_gate(self, change.gate, &opened, error))
+    if ((change.address >= PRIVATE_SPACE && !swoop_core_give_way(self, error)) ||
+        !swoop_core_open_gate(self, change.gate, &opened, error))
         return FALSE;
 
     g_autoptr(GError) failure = NULL;
@@ -215,7 +218,8 @@ static gboolean put_back(SwoopCore *self, const Entry *entry, GError **error)
 static gboolean undo_entry(SwoopCore *self, const Entry *entry, GError **error)
 {
     SwoopBits opened;
-    if (!swoop_core_open_gate(self, entry->change.gate, &opened, error))
+    if (!swoop_core_give_way(self, error) ||
+        !swoop_core_open_gate(self, entry->change.gate, &opened, error))
         return FALSE;
     gboolean done = put_back(self, entry, error);
     return swoop_core_close_gate(self, opened, done ? error : NULL) && done;

@@ -26,7 +26,7 @@ ui_sources = files(
   'panels/functions/table-export.c',
   'panels/stacks/call-step.c', 'panels/stacks/callers-panel.c', 'panels/stacks/flame-panel.c',
   'panels/stacks/flame-view.c',
-  'panels/timeline/timeline-input.c', 'panels/timeline/timeline-paint.c',
+  'panels/timeline/timeline-input.c', 'panels/timeline/timeline-moments.c', 'panels/timeline/timeline-paint.c',
   'panels/timeline/timeline-panel.c', 'panels/timeline/timeline-point.c',
   'panels/timeline/timeline-plot.c', 'panels/timeline/timeline-ruler.c',
   'start/image-list.c', 'start/option-rows.c', 'start/setup.c', 'start/start-page.c',

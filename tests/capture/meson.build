@@ -6,6 +6,7 @@ c_tests += [{'name': 'capture/clocks', 'sources': files('test-clocks.c'),
 
 py_tests += [
   'capture/test_attribution.py',
+  'capture/test_boot.py',
   'capture/test_chips.py',
   'capture/test_crash_reports.py',
   'capture/test_doctor.py',

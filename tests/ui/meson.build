@@ -1,6 +1,7 @@
 test_inputs += swoop
 py_tests += [
   'ui/test_recording.py',
+  'ui/test_reset_and_record.py',
   'ui/test_window.py',
   'ui/test_software_gl.py',
   'ui/test_tiles.py',

@@ -14,15 +14,17 @@ static gboolean has_functions(const SwoopProgram *program)
     return FALSE;
 }
 
-/* Firmware that knows the flash's register may add wait states at any time. */
-static gboolean look_for_erratum(SwoopCautions *self, const SwoopProgram *program, SwoopCore *core,
-                                 GError **error)
+/* Firmware that knows the flash's register may add wait states at any time, and so may any boot
+ * whose code is not known. */
+static gboolean look_for_erratum(SwoopCautions *self, const SwoopConfig *config,
+                                 const SwoopProgram *program, SwoopCore *core, GError **error)
 {
     guint32 address = core->device->chip != NULL ? core->device->chip->wait_states.address : 0;
     const SwoopFunction *waiter = address != 0 ? swoop_program_find_bare_wait(program) : NULL;
     if (address == 0 || (waiter == NULL && swoop_program_image_count(program) > 0))
         return TRUE;
-    gboolean waits = swoop_program_mentions(program, address, address);
+    gboolean waits = swoop_program_mentions(program, address, address) ||
+                     (config->from_reset && swoop_program_image_count(program) == 0);
     if (!waits && !swoop_debug_sleep_read_wait_states(core, &waits, error))
         return FALSE;
     if (waits)
@@ -53,7 +55,7 @@ gboolean swoop_cautions_take(SwoopCautions *self, const SwoopConfig *config,
         self->busy_flash = explain_busy_flash(program);
     core->device->why_flash_is_busy = self->busy_flash;
     gboolean done = self->erratum != NULL || config->debug_sleep || config->no_debug_sleep ||
-                    look_for_erratum(self, program, core, error);
+                    look_for_erratum(self, config, program, core, error);
     core->device->why_unclocked = config->no_debug_sleep
                                       ? "To keep its clocks on, leave --no-debug-sleep out."
                                       : self->erratum;

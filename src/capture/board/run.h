@@ -25,6 +25,7 @@ typedef struct {
     gint64 proven_us;   /* the queue has passed on the samples up to then */
     gboolean refusal_told;
     gboolean threads_refusal_told;
+    gboolean has_reset; /* the one reset that the user asked for has been tried */
 
     gboolean counter_taken; /* the firmware has written the cycle counter or its control */
     guint32 clock_hz;       /* as last found, or 0 */
@@ -97,3 +98,9 @@ static inline gboolean swoop_run_was_reset(const SwoopRun *self)
 gboolean swoop_run_swo(SwoopRun *self, GError **error);
 gboolean swoop_run_poll(SwoopRun *self, GError **error);
 gboolean swoop_run_stacks(SwoopRun *self, GError **error);
+
+/* The same for the segment that begins with a reset. It ends in the mode's own way. */
+gboolean swoop_run_boot(SwoopRun *self, GError **error);
+
+/* Gives SWO up for polling, with a warning, if it is plain without trying that it cannot work. */
+gboolean swoop_run_rule_swo_out(SwoopRun *self, GError **error);

@@ -6,6 +6,7 @@
 #include "capture/board/run.h"
 #include "capture/source.h"
 #include "model/records/warning.h"
+#include "target/reset.h"
 
 #define STALL_POLL_US 10000
 #define RECONNECT_US 100000
@@ -74,7 +75,12 @@ static gboolean run_segment(SwoopRun *self, GError **error)
     SwoopBoard *board = &self->board;
     swoop_run_adopt_instruments(self);
     swoop_watch_poller_choose(board->watch_poller, board->instruments, 0);
-    if (!await_core(self, error))
+    gboolean boots = board->config->from_reset && !self->started;
+    if (boots && self->has_reset)
+        return swoop_probe_fail(error, SWOOP_PROBE_ERROR_UNSUPPORTED,
+                                "The link to the target broke around its reset, so the boot was "
+                                "missed. Swoop does not reset it again unless you ask.");
+    if (!(boots ? swoop_reset_check(board->core, error) : await_core(self, error)))
         return FALSE;
     if (!swoop_board_is_wanted(board))
         return TRUE;
@@ -85,7 +91,8 @@ static gboolean run_segment(SwoopRun *self, GError **error)
     gsize mode = 0;
     while (!g_str_equal(modes[mode].id, self->mode))
         mode++;
-    if (!swoop_jobs_begin(board, error) || !modes[mode].run(self, error))
+    if (!(boots ? swoop_run_boot(self, error)
+                : swoop_jobs_begin(board, error) && modes[mode].run(self, error)))
         return FALSE;
 
     /* Firmware may have moved its vectors since. */

@@ -1,7 +1,7 @@
 /* A segment of sampling by polling over SWD. */
+#include "capture/poll/run-poll.h"
+
 #include "capture/board/jobs.h"
-#include "capture/board/pace.h"
-#include "capture/board/run.h"
 #include "capture/poll/halt-turns.h"
 #include "model/records/warning.h"
 
@@ -10,8 +10,7 @@
 #define UNPOWERED_BURSTS 3
 #define BURST_BESIDE_WATCHES 64 /* which wait for it */
 
-/* The word that holds the current-thread pointer, or 0 if that cannot be followed. */
-static guint32 thread_word(SwoopRun *self)
+guint32 swoop_run_thread_word(SwoopRun *self)
 {
     SwoopVariable pointer = swoop_thread_registry_pointer(self->board.threads);
     if (pointer.size == 0 || !swoop_core_bus_stops(self->board.core))
@@ -50,7 +49,7 @@ static gboolean take_turn(SwoopRun *self, SwoopPoller *poller, SwoopPace *pace, 
         return TRUE;
     if (swoop_watch_poller_is_busy(self->board.watch_poller))
         most = MIN(most, BURST_BESIDE_WATCHES);
-    swoop_poller_watch(poller, thread_word(self));
+    swoop_poller_watch(poller, swoop_run_thread_word(self));
     if (!swoop_poller_read(poller, most, burst, error))
         return FALSE;
     swoop_pace_count(pace, burst->count);
@@ -67,18 +66,25 @@ static gboolean start_instruments(SwoopRun *self, SwoopHaltTurns *turns, GError 
     return TRUE;
 }
 
-gboolean swoop_run_poll(SwoopRun *self, GError **error)
+SwoopPace swoop_run_start_polling_pace(SwoopRun *self)
 {
     SwoopBoard *board = &self->board;
-    g_autoptr(SwoopPoller) poller = swoop_board_new_poller(board, error);
-    g_auto(SwoopHaltTurns) turns = {0};
-    if (poller == NULL || !start_instruments(self, &turns, error))
-        return FALSE;
-
     guint64 max_hz = board->device.probe->max_burst == 1
                          ? MOST_SINGLE_READS_HZ
                          : swoop_core_speed_khz(board->core) / CLOCKS_PER_READ * 1000;
-    g_auto(SwoopPace) pace = swoop_pace_start(board->config, self->queue, 0, max_hz);
+    return swoop_pace_start(board->config, self->queue, 0, max_hz);
+}
+
+gboolean swoop_run_poll_on(SwoopRun *self, SwoopPoller *poller, SwoopBurstFunc after_burst,
+                           gpointer data, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    /* Only a boot that has just been watched vouches for the clock that was last found. */
+    g_auto(SwoopHaltTurns) turns = {.clock_hz = after_burst != NULL ? self->clock_hz : 0};
+    if (!start_instruments(self, &turns, error))
+        return FALSE;
+
+    g_auto(SwoopPace) pace = swoop_run_start_polling_pace(self);
     SwoopJobs jobs = swoop_jobs_start(board, NULL, 0);
     gboolean stalled = FALSE;
     for (guint unpowered = 0; swoop_board_is_wanted(board) && unpowered < UNPOWERED_BURSTS;) {
@@ -93,6 +99,8 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
             continue;
         unpowered = burst.unpowered ? unpowered + 1 : 0;
         swoop_run_pass_burst_on(self, &burst);
+        if (after_burst != NULL && !after_burst(data, &burst, error))
+            return FALSE;
 
         const SwoopCoreStatus *status = &board->core->status;
         if (status->halted || status->locked_up) {
@@ -107,4 +115,10 @@ gboolean swoop_run_poll(SwoopRun *self, GError **error)
             return FALSE;
     }
     return TRUE;
+}
+
+gboolean swoop_run_poll(SwoopRun *self, GError **error)
+{
+    g_autoptr(SwoopPoller) poller = swoop_board_new_poller(&self->board, error);
+    return poller != NULL && swoop_run_poll_on(self, poller, NULL, NULL, error);
 }

@@ -3,11 +3,15 @@
 #include "capture/board/run.h"
 #include "capture/swo/swo-instruments.h"
 #include "capture/swo/swo-link.h"
+#include "model/records/moment.h"
 #include "model/records/warning.h"
 
 /* A bouncing reset button or a flashing tool spoils several attempts, but not for long. */
 #define MOST_ATTEMPTS 3
 #define ATTEMPTS_US (1500 * G_TIME_SPAN_MILLISECOND)
+
+#define LONGEST_SLICE_US 400000
+#define CLOCK_ERROR_PARTS 100 /* a measured clock is right to one part in so many */
 
 typedef struct {
     SwoopRun *run;
@@ -190,6 +194,13 @@ static void take_new_clock(Segment *self, guint32 clock_hz)
 {
     SwoopRun *run = self->run;
     run->clock_hz = clock_hz;
+    if (run->has_reset) { /* it came after the boot had seemed to be over */
+        gint64 bound_us = MAX(g_get_monotonic_time() - run->sampled_us, LONGEST_SLICE_US);
+        g_autofree char *text = swoop_moment_encode(&(SwoopMoment){
+            SWOOP_MARK_CLOCK, .clock_hz = clock_hz, .bound_hz = clock_hz / CLOCK_ERROR_PARTS});
+        swoop_source_queue_mark(run->queue, SWOOP_MARK_CLOCK, bound_us * 1000, text,
+                                run->sampled_us);
+    }
     if (!run->swo_worked)
         return;
     g_autofree char *message = g_strdup_printf(
@@ -256,6 +267,27 @@ static gboolean check_events(Segment *self)
     return FALSE;
 }
 
+static void start_budget(SwoopRun *run)
+{
+    if (run->budget.config == NULL)
+        run->budget = swoop_swo_budget_start(run->board.config, run->queue,
+                                             swoop_thread_registry_pointer(run->board.threads),
+                                             swoop_program_marker_ports(run->board.program));
+}
+
+static gboolean examine_grid(SwoopRun *run, gboolean *may_shift, GError **error)
+{
+    SwoopSwoBudget *budget = &run->budget;
+    if (!swoop_swo_may_shift_grid(&run->board, may_shift, error))
+        return FALSE;
+    *may_shift &= !run->counter_taken;
+    if (!*may_shift && budget->may_poll && budget->why_polled == NULL)
+        budget->why_polled =
+            "The cycle counter paces SWO's samples, and the firmware or a debugger "
+            "uses it too, so the samples could fall in step with the firmware.";
+    return TRUE;
+}
+
 /* Decides whether the samples come over SWO, or are polled beside it. Where they are polled and SWO
  * would carry nothing else, this fails as if there were no SWO. */
 static gboolean choose_sampling(Segment *self, GError **error)
@@ -263,13 +295,8 @@ static gboolean choose_sampling(Segment *self, GError **error)
     SwoopRun *run = self->run;
     SwoopSwoBudget *budget = &run->budget;
     gboolean may_shift;
-    if (!swoop_swo_may_shift_grid(&run->board, &may_shift, error))
+    if (!examine_grid(run, &may_shift, error))
         return FALSE;
-    may_shift &= !run->counter_taken;
-    if (!may_shift && budget->may_poll && budget->why_polled == NULL)
-        budget->why_polled =
-            "The cycle counter paces SWO's samples, and the firmware or a debugger "
-            "uses it too, so the samples could fall in step with the firmware.";
 
     g_autoptr(GError) failure = NULL;
     if (budget->why_polled != NULL &&
@@ -303,10 +330,7 @@ static gboolean sample(SwoopRun *run, GError **error)
     g_auto(Segment) self = {run, swoop_board_trace_setup(&run->board)};
     if (run->clock_hz != 0)
         self.setup.clock_hz = run->clock_hz;
-    if (run->budget.config == NULL)
-        run->budget = swoop_swo_budget_start(run->board.config, run->queue,
-                                             swoop_thread_registry_pointer(run->board.threads),
-                                             swoop_program_marker_ports(run->board.program));
+    start_budget(run);
     if (run->swo_attempts++ == 0)
         run->first_attempt_us = g_get_monotonic_time();
     if (!swoop_swo_instruments_plan(&self.instruments, run, &self.setup, error) ||
@@ -317,6 +341,8 @@ static gboolean sample(SwoopRun *run, GError **error)
         swoop_swo_link_open(&run->board, &self.setup, self.poller, error);
     if (link == NULL)
         return FALSE;
+    if (run->sampled_us != 0) /* a boot's polling has gone on until just now */
+        swoop_run_gap(run);
     run->clock_hz = self.setup.clock_hz;
     swoop_run_poll_watches(run, self.instruments.plan.watches);
 
@@ -356,11 +382,8 @@ static gboolean attempt(SwoopRun *self, GError **error)
                             "watchdog or a failing supply, or use --mode poll.");
 }
 
-gboolean swoop_run_swo(SwoopRun *self, GError **error)
+static gboolean fall_back(SwoopRun *self, const GError *failure, GError **error)
 {
-    g_autoptr(GError) failure = NULL;
-    if (attempt(self, &failure))
-        return TRUE;
     if (!may_poll(self) || !g_error_matches(failure, SWOOP_PROBE_ERROR, SWOOP_PROBE_ERROR_NO_SWO))
         return swoop_pass_on(error, failure);
     g_autofree char *message =
@@ -379,8 +402,39 @@ gboolean swoop_run_swo(SwoopRun *self, GError **error)
             "recorded while Swoop polls.");
     if (self->board.threads_are_implied)
         g_clear_pointer(&self->board.threads, swoop_thread_registry_free);
-    swoop_run_gap(self);
     self->why_no_swo = g_intern_string(failure->message);
     self->mode = "poll";
     return TRUE;
+}
+
+gboolean swoop_run_swo(SwoopRun *self, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (attempt(self, &failure))
+        return TRUE;
+    if (!fall_back(self, failure, error))
+        return FALSE;
+    swoop_run_gap(self);
+    return TRUE;
+}
+
+static gboolean check_use(SwoopRun *self, GError **error)
+{
+    SwoopBoard *board = &self->board;
+    SwoopTraceSetup setup = swoop_board_trace_setup(board);
+    guint mark = swoop_core_mark(board->core);
+    gboolean may_shift;
+    if (!swoop_trace_check_chip(board->core, &setup, error) ||
+        !examine_grid(self, &may_shift, error) || !swoop_core_undo(board->core, mark, error))
+        return FALSE;
+    return self->budget.why_polled == NULL || swoop_swo_budget_has_events(&self->budget) ||
+           board->instruments->watches->len + board->instruments->functions->len > 0 ||
+           swoop_probe_fail(error, SWOOP_PROBE_ERROR_NO_SWO, "%s", self->budget.why_polled);
+}
+
+gboolean swoop_run_rule_swo_out(SwoopRun *self, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    start_budget(self);
+    return check_use(self, &failure) || fall_back(self, failure, error);
 }

@@ -115,6 +115,17 @@ static void add_target_count(SwoopFields out, guint index, gconstpointer counts)
         swoop_put_count(out, "count", count->value);
 }
 
+static void add_moment(SwoopFields out, guint index, gconstpointer moments)
+{
+    const SwoopMoment *moment = &g_array_index((const GArray *)moments, SwoopMoment, index);
+    swoop_put_text(out, "kind", swoop_moment_id(moment));
+    swoop_put_number(out, "time_s", (double)moment->time_ns / 1e9);
+    swoop_put_number(out, "bound_s", (double)moment->bound_ns / 1e9);
+    swoop_put_text(out, "function", moment->function);
+    swoop_put_number(out, "clock_hz", known(moment->clock_hz));
+    swoop_put_number(out, "bound_hz", moment->clock_hz > 0 ? (double)moment->bound_hz : NAN);
+}
+
 char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping by, guint limit)
 {
     const SwoopCounts *counts = &profile->counts;
@@ -143,6 +154,7 @@ char *swoop_report_json(const SwoopProfile *profile, GArray *rows, SwoopGrouping
                     profile->target_counts);
     g_autoptr(GArray) faults = swoop_profile_fault_views(profile);
     swoop_json_faults(out, faults);
+    swoop_json_list(out, "boot", profile->moments->len, add_moment, profile->moments);
     swoop_json_warnings(out, profile->warnings);
 
     return swoop_json_end_with_rows(out, MIN(rows->len, limit), add_row,

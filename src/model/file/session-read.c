@@ -212,6 +212,8 @@ SwoopSession *swoop_session_open(const char *path, SwoopProgram *program, GCance
     swoop_tally_free(self->totals);
     self->totals =
         swoop_store_tally(store, swoop_keys_count(self->keys), SWOOP_ALL_TIME, self->sampling);
+    if (swoop_tally_marks(self->totals, 0, SWOOP_MARK_BOOT) > 0)
+        swoop_store_read_marks(store, SWOOP_ALL_TIME, swoop_moments_add, self->moments);
     swoop_span_tally_free(self->span_totals);
     self->span_totals = swoop_store_tally_spans(store, SWOOP_ALL_TIME);
 

@@ -220,6 +220,7 @@ static SwoopProfile *make(SwoopSession *session, const SwoopQuery *query, const 
     self->warnings = swoop_warnings_new();
     self->target_counts = swoop_target_counts_copy(session->target_counts);
     self->faults = faults_in(session, times);
+    self->moments = g_array_copy(session->moments);
     self->program = swoop_program_ref(session->program);
     self->sources = swoop_sources_ref(session->sources);
     self->resolver = swoop_resolver_ref(session->resolver);
@@ -282,6 +283,7 @@ static void profile_clear(gpointer data)
     g_ptr_array_unref(self->warnings);
     g_array_unref(self->target_counts);
     g_array_unref(self->faults);
+    g_array_unref(self->moments);
     g_array_unref(self->sites);
     g_hash_table_unref(self->scatters);
     swoop_part_clear(&self->parts.all);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "model/profile/query-filter.h"
+#include "model/records/moment.h"
 #include "model/records/warning.h"
 #include "model/statistics/estimator.h"
 
@@ -73,6 +74,7 @@ typedef struct SwoopProfile {
     GPtrArray *warnings;   /* SwoopWarning */
     GArray *target_counts; /* SwoopTargetCount: those of the session */
     GArray *faults;        /* SwoopFault: those in the range */
+    GArray *moments;       /* SwoopMoment: the session's, by rising time */
     GArray *sites;         /* SwoopSite, in no order */
     SwoopProgram *program;
     SwoopSources *sources;

@@ -143,8 +143,17 @@ typedef enum {
     SWOOP_MARK_RATE = 6,    /* from here on, samples are taken at another rate */
     SWOOP_MARK_FAULT = 7,   /* the firmware faulted or stopped working; `text` says how */
     SWOOP_MARK_MISSING = 8, /* `count` samples that were due just before this did not arrive */
+    SWOOP_MARK_BOOT = 9,    /* this and the next three are moments: see model/records/moment.h */
+    SWOOP_MARK_MAIN = 10,
+    SWOOP_MARK_SCHEDULER = 11,
+    SWOOP_MARK_CLOCK = 12,
     SWOOP_N_MARK_KINDS,
 } SwoopMarkKind;
+
+static inline gboolean swoop_mark_is_moment(SwoopMarkKind kind)
+{
+    return kind >= SWOOP_MARK_BOOT && kind <= SWOOP_MARK_CLOCK;
+}
 
 typedef struct {
     SwoopMarkKind kind;
@@ -157,7 +166,7 @@ typedef struct {
 /* What a mark adds to the total of its kind. */
 static inline guint64 swoop_mark_weight(const SwoopMark *mark)
 {
-    return mark->kind == SWOOP_MARK_TEXT ? 1 : mark->count;
+    return mark->kind == SWOOP_MARK_TEXT || swoop_mark_is_moment(mark->kind) ? 1 : mark->count;
 }
 
 /* What a probe can tell of a running core, besides its samples. These are not stored. */

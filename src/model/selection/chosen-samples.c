@@ -133,7 +133,7 @@ static void sums_add(gpointer sums, const SwoopSelection *selection, SwoopStretc
     Sums *self = sums;
     SwoopSession *session = selection->filter->session;
     Pass pass = {self, session, stretches, range};
-    if (swoop_mode_has(session->settings.mode, SWOOP_TRAIT_HOST_PACED))
+    if (swoop_session_is_host_paced(session))
         swoop_weights_start(&self->weigher);
     swoop_store_read_marks(session->store, range, take_mark, &pass);
     swoop_store_read_samples(session->store, swoop_keys_count(session->keys), range,

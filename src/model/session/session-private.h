@@ -1,6 +1,7 @@
 /* The inside of a session, shared by the files of src/model. */
 #pragma once
 
+#include "model/records/moment.h"
 #include "model/records/query.h"
 #include "model/records/span-tally.h"
 #include "model/records/tally.h"
@@ -56,6 +57,7 @@ struct SwoopSession {
     guint32 keys_with_outside; /* how many keys have been searched for those */
     GArray *target_counts;
     GArray *stack_use;
+    GArray *moments;      /* SwoopMoment */
     GPtrArray *variables; /* SwoopVariableInfo */
     GHashTable *variables_by_name;
     GPtrArray *running_sums; /* what model/selection/running-sum.c remembers, or NULL */
@@ -130,6 +132,12 @@ static inline void swoop_session_note_change(SwoopSession *self, gint64 time_ns)
     SWOOP_FOR_POINTERS (SwoopChanges, changes, self->changes)
         if (time_ns != SWOOP_NO_TIME)
             changes->since_ns = MIN(changes->since_ns, time_ns);
+}
+
+/* Whether samples are weighed by time from the first on. A boot is polled, whatever the mode. */
+static inline gboolean swoop_session_is_host_paced(const SwoopSession *self)
+{
+    return swoop_mode_has(self->settings.mode, SWOOP_TRAIT_HOST_PACED) || self->moments->len > 0;
 }
 
 gboolean swoop_session_check_time(const SwoopSession *self, GError **error);

@@ -64,6 +64,7 @@ SwoopSession *swoop_session_new(SwoopProgram *program)
     self->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
     self->events = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->handler_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->moments = g_array_new(FALSE, FALSE, sizeof(SwoopMoment));
     self->outside = g_array_new(FALSE, FALSE, sizeof(guint32));
     self->target_counts = swoop_target_counts_new();
     self->stack_use = swoop_stack_uses_new();
@@ -99,6 +100,7 @@ static void session_clear(gpointer data)
     g_hash_table_unref(self->handler_names);
     g_array_unref(self->outside);
     g_array_unref(self->faults);
+    g_array_unref(self->moments);
     g_clear_pointer(&self->store, swoop_store_free);
     swoop_session_end_live(self);
     swoop_sources_unref(self->sources);
@@ -193,6 +195,7 @@ void swoop_session_add_mark(SwoopSession *self, const SwoopMark *mark)
     self->has_events |= mark->kind == SWOOP_MARK_TEXT;
     self->totals->marks[mark->core][mark->kind] += swoop_mark_weight(mark);
     swoop_sampling_add_mark(self->sampling, mark);
+    swoop_moments_add(mark, self->moments);
     if (mark->kind == SWOOP_MARK_RATE && self->history.length > 0) { /* Recent cannot mix rates */
         gint64 now_ns = ((const Tick *)g_queue_peek_tail(&self->history))->time_ns;
         swoop_session_end_live(self);

@@ -52,8 +52,12 @@ SwoopEstimator swoop_estimator_make(const SwoopSampling *sampling, const SwoopTa
 {
     const SwoopSettings *settings = &sampling->session->settings;
     SwoopLosses losses = swoop_session_losses(sampling->session, tally, length_ns, core);
+    /* A boot is polled until its first gap. */
+    gboolean host_paced = swoop_mode_has(settings->mode, SWOOP_TRAIT_HOST_PACED) ||
+                          (swoop_tally_marks(tally, core, SWOOP_MARK_BOOT) > 0 &&
+                           swoop_tally_marks(tally, core, SWOOP_MARK_GAP) == 0);
     SwoopEstimator self = {
-        .finest = swoop_mode_has(settings->mode, SWOOP_TRAIT_HOST_PACED) ? 0 : 1,
+        .finest = host_paced ? 0 : 1,
         .randomised = swoop_settings_randomised(settings),
         .uneven = swoop_weights_are_uneven(&sampling->weights,
                                            swoop_mode_has(settings->mode, SWOOP_TRAIT_HALTS)),

@@ -65,7 +65,7 @@ void swoop_sampling_add_samples(SwoopSampling *self, const SwoopSamples *samples
         take_weighed(samples, 1, self);
         return;
     }
-    if (swoop_mode_has(self->session->settings.mode, SWOOP_TRAIT_HOST_PACED))
+    if (swoop_session_is_host_paced(self->session))
         swoop_weights_start(&self->weights);
     swoop_weights_add(&self->weights, samples, take_weighed, self);
 }
@@ -77,8 +77,7 @@ void swoop_sampling_add_mark(SwoopSampling *self, const SwoopMark *mark)
 
 gboolean swoop_sampling_skip(SwoopSampling *self, guint64 count, SwoopRange covered)
 {
-    if (samples_to_pass(self) < count ||
-        swoop_mode_has(self->session->settings.mode, SWOOP_TRAIT_HOST_PACED) ||
+    if (samples_to_pass(self) < count || swoop_session_is_host_paced(self->session) ||
         (covered.from_ns != SWOOP_NO_TIME && !swoop_weights_skip(&self->weights, count, covered)))
         return FALSE;
     self->samples += count;

@@ -40,8 +40,10 @@ void swoop_weights_clear(SwoopWeights *self)
 
 void swoop_weights_add_mark(SwoopWeights *self, const SwoopMark *mark)
 {
+    /* A boot is polled, which a file that is being opened shows in no other way. */
     if (mark->time_ns == SWOOP_NO_TIME ||
-        (mark->kind != SWOOP_MARK_GAP && mark->kind != SWOOP_MARK_RATE))
+        (mark->kind != SWOOP_MARK_GAP && mark->kind != SWOOP_MARK_RATE &&
+         mark->kind != SWOOP_MARK_BOOT))
         return;
     g_array_append_vals(self->marks, &(Boundary){mark->time_ns, mark->kind == SWOOP_MARK_GAP}, 1);
     self->marks_sorted = FALSE;

@@ -331,7 +331,7 @@ typedef struct {
 static void add_exact_mark(const SwoopMark *mark, gpointer data)
 {
     MarkList *list = data;
-    if (!swoop_query_filter_passes_mark(list->filter, mark))
+    if (!swoop_query_filter_passes_mark(list->filter, mark) || swoop_mark_is_moment(mark->kind))
         return;
     SwoopTimelineMark copy = {mark->kind, mark->time_ns, 1,
                               mark->text[0] != '\0' ? swoop_clean_text(mark->text, -1, FALSE)
@@ -341,6 +341,11 @@ static void add_exact_mark(const SwoopMark *mark, gpointer data)
 
 static void add_marks(SwoopTimeline *self, const Slices *slices, SwoopSession *session)
 {
+    self->moments = g_array_new(FALSE, FALSE, sizeof(SwoopMoment));
+    SWOOP_FOR_ARRAY (const SwoopMoment, moment, session->moments)
+        if (moment->time_ns >= slices->range.from_ns && moment->time_ns < slices->range.until_ns)
+            g_array_append_vals(self->moments, moment, 1);
+
     double count = 0;
     for (guint kind = 0; kind < SWOOP_N_MARK_KINDS; kind++)
         count += slice_sum(slices, slices->bins->marks[kind], 0, slices->count);
@@ -354,7 +359,7 @@ static void add_marks(SwoopTimeline *self, const Slices *slices, SwoopSession *s
             SwoopTimelineMark mark = {
                 kind, self->from_ns + slice * self->slice_ns,
                 (guint64)slice_sum(slices, slices->bins->marks[kind], slice, 1)};
-            if (mark.marks > 0)
+            if (mark.marks > 0 && !swoop_mark_is_moment(kind))
                 g_array_append_val(self->marks, mark);
         }
 }
@@ -431,5 +436,6 @@ void swoop_timeline_free(SwoopTimeline *self)
     g_array_unref(self->series);
     g_array_unref(self->tracks);
     g_array_unref(self->marks);
+    g_array_unref(self->moments);
     g_free(self);
 }

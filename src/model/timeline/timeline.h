@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/records/moment.h"
 #include "model/records/query.h"
 #include "model/session/session.h"
 #include "model/timeline/value-bins.h"
@@ -65,8 +66,9 @@ typedef struct {
 
     float *chosen; /* for each slice, its part in the query's stretches; NULL if that has none */
 
-    GArray *tracks; /* SwoopTrack */
-    GArray *marks;  /* SwoopTimelineMark, by rising time */
+    GArray *tracks;  /* SwoopTrack */
+    GArray *marks;   /* SwoopTimelineMark, by rising time */
+    GArray *moments; /* SwoopMoment, likewise. They are not among the marks, and never summed */
 } SwoopTimeline;
 
 /* The query's range plays no part. The `top` busiest functions in the window each get a series.

@@ -44,6 +44,7 @@ struct SimChip {
 
     /* Any of these may be NULL: nothing to reset, a clock that runs in sleep, and no SWO. */
     void (*reset)(SimBoard *board);
+    void (*update_clock)(SimBoard *board); /* where the firmware can change it */
     gboolean (*clocked_in_sleep)(const SimBoard *board);
     gboolean (*fetches_wrongly)(const SimBoard *board); /* from flash, on waking */
     guint32 (*trace_clock_hz)(const SimBoard *board);   /* 0 while it is off */

@@ -5,6 +5,7 @@
 
 #define STM32_JEP106 0x020
 #define STM32_DBGMCU_CR 0x4
+#define STM32_CLOCK_SOURCES 3
 
 /* A family's SimChip.details. */
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     guint32 rcc[0x180 / 4];
     guint32 gpiob[0x28 / 4];
     guint32 flash_acr;
+    double on_since_ns[STM32_CLOCK_SOURCES]; /* where they take time to start */
 } Stm32;
 
 extern const SimSetting stm32_dbgmcu_settings[], stm32_gpiob_settings[];

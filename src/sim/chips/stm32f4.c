@@ -1,6 +1,6 @@
 /* An STM32F407 and an STM32F746, which have the same map: the identity, TIM2, and the DBGMCU and
  * RCC bits between the TPIU and pin PB3. */
-#include "sim/chips/stm32.h"
+#include "sim/chips/stm32f4-clocks.h"
 
 #define DEVICE_ID 0x413
 #define F7_DEVICE_ID 0x449
@@ -29,6 +29,7 @@ static void reset(SimBoard *board)
     state->rcc[RCC_CR / 4] = 0x00000083;
     state->rcc[RCC_PLLCFGR / 4] = 0x24003010;
     state->rcc[RCC_AHB1ENR / 4] = 0x00100000;
+    stm32f4_clocks_reset(board);
 }
 
 static guint32 trace_clock_hz(const SimBoard *board)
@@ -81,8 +82,8 @@ static const SimDevice rcc = {
     .name = "RCC",
     .base = RCC_BASE,
     .size = 0x90,
-    .read = stm32_rcc_read,
-    .write = stm32_rcc_write,
+    .read = stm32f4_rcc_read,
+    .write = stm32f4_rcc_write,
     .settings = (const SimSetting[]){{"RCC_CR", RCC_CR, ~0U},
                                      {"RCC_PLLCFGR", RCC_PLLCFGR, ~0U},
                                      {"RCC_CFGR", RCC_CFGR, ~0U},
@@ -119,6 +120,7 @@ const SimChip sim_stm32f4 = {
     .details = &(const Stm32Family){0x10076000 | DEVICE_ID, 0xE7, RCC_BASE, RCC_AHB1ENR, GPIOB_BASE,
                                     RCC_CR_OSCILLATORS_ON, RCC_CFGR, 2},
     .reset = reset,
+    .update_clock = stm32f4_clocks_update,
     .clocked_in_sleep = stm32_clocked_in_sleep,
     .fetches_wrongly = fetches_wrongly,
     .trace_clock_hz = trace_clock_hz,
@@ -148,6 +150,7 @@ const SimChip sim_stm32f7 = {
     .details = &(const Stm32Family){0x10016000 | F7_DEVICE_ID, 0xE7, RCC_BASE, RCC_AHB1ENR,
                                     GPIOB_BASE, RCC_CR_OSCILLATORS_ON, RCC_CFGR, 2},
     .reset = reset,
+    .update_clock = stm32f4_clocks_update,
     .clocked_in_sleep = stm32_clocked_in_sleep,
     .trace_clock_hz = trace_clock_hz,
     .swo_pin_connected = swo_pin_connected,

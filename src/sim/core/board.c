@@ -23,10 +23,11 @@ SimBoard *sim_board_new(const SimConfig *config, const char *elf_path, GError **
     self->config = config;
     self->chip = config->chip;
     self->chip_state = g_malloc0(self->chip->state_size);
-    self->clock_hz = config->clock_hz;
+    self->clock_hz = self->reset_clock_hz = config->clock_hz;
     self->swo_pin_in_use = config->swo_pin_in_use;
     self->held_packets = g_array_new(FALSE, FALSE, sizeof(SimPacket));
     sim_truth_init(self);
+    sim_boot_init(self);
     sim_calls_init(self);
     sim_timing_init(self);
     sim_writes_init(self);
@@ -49,6 +50,7 @@ void sim_board_free(SimBoard *self)
     sim_core_clear(self);
     sim_bus_clear(self);
     sim_cache_enable(self, FALSE);
+    sim_boot_clear(self);
     sim_calls_clear(self);
     sim_timing_clear(self);
     sim_writes_clear(self);
@@ -65,6 +67,8 @@ void sim_board_reset(SimBoard *self, SimOrigin origin)
         self->truth.resets++;
     if (self->chip->reset != NULL)
         self->chip->reset(self);
+    sim_board_set_clock(self, self->reset_clock_hz);
+    sim_boot_reset(self);
     sim_truth_forget_system_settings(self);
     if (self->swo_pin_in_use)
         self->chip->take_swo_pin(self);
@@ -93,11 +97,25 @@ void sim_board_power_on(SimBoard *self)
     sim_board_reset(self, SIM_FIRMWARE);
 }
 
+static guint64 present_cycle(const SimBoard *self)
+{
+    return MIN(self->core.cycle, self->now_cycle);
+}
+
+double sim_board_present_ns(const SimBoard *self)
+{
+    return sim_board_ns_at(self, present_cycle(self));
+}
+
+/* The slice that is running was measured out at the old clock, so it ends here. */
 void sim_board_set_clock(SimBoard *self, guint32 hz)
 {
+    if (hz == self->clock_hz)
+        return;
+    sim_boot_note_clock(self, hz);
+    self->clock_since_ns = (guint64)sim_board_present_ns(self);
+    self->clock_since_cycle = self->now_cycle = self->core.limit_cycle = present_cycle(self);
     self->clock_hz = hz;
-    self->clock_since_ns = self->now_ns;
-    self->clock_since_cycle = self->now_cycle;
 }
 
 double sim_board_ns_at(const SimBoard *self, guint64 cycle)
@@ -114,20 +132,25 @@ void sim_board_drive_reset(SimBoard *self, gboolean asserted)
         sim_board_reset(self, SIM_DEBUGGER);
 }
 
+static guint64 cycle_at(const SimBoard *self, guint64 time_ns)
+{
+    guint64 hz = self->clock_hz;
+    guint64 span_ns = MAX(time_ns, self->clock_since_ns) - self->clock_since_ns;
+
+    return self->clock_since_cycle + span_ns / SIM_NS_PER_S * hz +
+           span_ns % SIM_NS_PER_S * hz / SIM_NS_PER_S;
+}
+
 /* Debuggers measure the clock against the host's, so the clock may never fall behind. When the
  * budget is spent, the rest of the time is covered by one slice of stretched cycles: the firmware,
  * SysTick included, runs in slow motion, which keeps its shares and its load. In lockstep the
  * host's clock does not count, so there is no budget. */
 static void run(SimBoard *self, guint64 time_ns)
 {
-    guint64 hz = self->clock_hz;
-    guint64 span_ns = MAX(time_ns, self->clock_since_ns) - self->clock_since_ns;
-    guint64 target = self->clock_since_cycle + span_ns / SIM_NS_PER_S * hz +
-                     span_ns % SIM_NS_PER_S * hz / SIM_NS_PER_S;
     guint64 deadline_ns = self->config->lockstep ? SIM_NEVER : sim_host_ns() + HOST_BUDGET_NS;
 
-    while (self->now_cycle < target) {
-        guint64 left = target - self->now_cycle;
+    while (self->now_cycle < cycle_at(self, time_ns)) {
+        guint64 left = cycle_at(self, time_ns) - self->now_cycle;
         guint64 stretch = 1;
 
         if (left > SLICE_CYCLES && sim_host_ns() > deadline_ns)
@@ -135,6 +158,8 @@ static void run(SimBoard *self, guint64 time_ns)
         self->now_cycle += MIN(left, SLICE_CYCLES * stretch);
         sim_core_run(self, self->now_cycle, stretch);
         sim_packets_release(self, sim_core_settled_cycle(self));
+        if (self->chip->update_clock != NULL)
+            self->chip->update_clock(self);
     }
     self->now_ns = MAX(self->now_ns, time_ns);
     sim_dma_run(self);

@@ -23,6 +23,7 @@
 #include "sim/coresight/lock.h"
 #include "sim/coresight/trace.h"
 #include "sim/probes/uart.h"
+#include "sim/truth/boot.h"
 #include "sim/truth/calls.h"
 #include "sim/truth/durations.h"
 #include "sim/truth/timing.h"
@@ -39,6 +40,7 @@ struct SimBoard {
     guint64 now_ns; /* since power-on; ahead of the host while a probe is busy on the wire */
     guint64 now_cycle;
     guint32 clock_hz;
+    guint32 reset_clock_hz; /* of the oscillator that the chip starts on */
     guint64 clock_since_ns; /* when the clock last changed */
     guint64 clock_since_cycle;
     guint past_events; /* a bit for each SimEvent */
@@ -63,6 +65,7 @@ struct SimBoard {
     SimTimestamps timestamps;
     SimTpiu tpiu;
     SimTruth truth;
+    SimBoot boot;
     SimCalls calls;
     SimTiming timing;
     SimWatch watch;
@@ -84,7 +87,10 @@ void sim_board_reset(SimBoard *self, SimOrigin origin);
 /* A reset of everything but the memories. */
 void sim_board_power_on(SimBoard *self);
 
+/* These two also work while the core runs, when the present is where the core has got to. */
 void sim_board_set_clock(SimBoard *self, guint32 hz);
+double sim_board_present_ns(const SimBoard *self);
+
 double sim_board_ns_at(const SimBoard *self, guint64 cycle);
 
 /* Drives the NRST pin: the core stays in reset while it is asserted. */

@@ -45,6 +45,8 @@ static inline void charge(SimBoard *board, SimBlock *block, guint times)
     SimCore *core = &board->core;
     guint64 weight = times * core->stretch;
 
+    if (G_UNLIKELY(board->boot.began_ns < 0))
+        sim_boot_begin(board);
     sim_tally_add(&block->weight, weight, board->dwt.sampling, board->truth.polls);
     if (board->watch.word != NULL)
         sim_watch_charge(board, block->cycles * weight, FALSE);
@@ -430,7 +432,7 @@ void sim_core_run(SimBoard *board, guint64 cycle, guint64 stretch)
 {
     board->core.limit_cycle = cycle;
     board->core.stretch = stretch;
-    while (board->core.cycle <= cycle)
+    while (board->core.cycle <= board->core.limit_cycle)
         advance(board);
     board->core.stretch = 1;
 }

@@ -22,7 +22,11 @@ static void resume(SimBoard *board)
 
 static void change_clock(SimBoard *board)
 {
-    sim_board_set_clock(board, board->config->later_clock_hz);
+    board->reset_clock_hz = board->config->later_clock_hz;
+    if (board->chip->update_clock != NULL)
+        board->chip->update_clock(board);
+    else
+        sim_board_set_clock(board, board->reset_clock_hz);
 }
 
 static void steal_swo(SimBoard *board)

@@ -11,6 +11,7 @@ enum {
 #define V7_EMITRANGE SIM_BIT(5)
 #define V7_NOT_AN_ADDRESS 0x180U /* CYCMATCH and DATAVMATCH */
 #define V7_WRITABLE 0x000FFDAFU
+#define V7_INSTRUCTION_TRIGGER 0x8U
 #define V7_MAX_MASK 15U
 #define V8_WRITABLE 0x00000C3FU
 #define V8_ACTION 0x30U
@@ -125,7 +126,10 @@ static gboolean matches_instruction(const SimBoard *board, guint index)
 {
     const SimComparator *comparator = &board->dwt.comparators[index];
 
-    return board->chip->core->armv8 && (armv8_ids[index] & V8_ID_INSTRUCTION) &&
+    if (!board->chip->core->armv8)
+        return board->chip->core->has_trace && comparator->mask == 0 &&
+               (comparator->function & (V7_NOT_AN_ADDRESS | 0xF)) == V7_INSTRUCTION_TRIGGER;
+    return (armv8_ids[index] & V8_ID_INSTRUCTION) &&
            (comparator->function & ~V8_ACTION) == V8_INSTRUCTION_HALFWORD &&
            (comparator->function & V8_ACTION) != V8_ACTION && comparator->comp % 2 == 0;
 }
@@ -137,7 +141,7 @@ static void match_instruction(SimBoard *board, guint index, guint64 cycle)
     if (!sim_debug_trace_enabled(board))
         return;
     comparator->matched = TRUE;
-    if ((comparator->function & V8_ACTION) == V8_ACTION_TRACE &&
+    if (board->chip->core->armv8 && (comparator->function & V8_ACTION) == V8_ACTION_TRACE &&
         !board->config->no_instruction_match)
         sim_packets_hold(board, &(SimPacket){cycle, ID_PC + 2 * index, PAYLOAD_MATCH, 1});
 }

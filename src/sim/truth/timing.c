@@ -54,8 +54,10 @@ void sim_timing_enter_span(SimBoard *board)
         SimTimed *function = &board->timing.functions[i];
         guint64 cycle = 0;
 
-        if (!sim_core_cycle_of(board, function->address, &cycle) ||
-            function->runs->len == SIM_TRUTH_MAX_ROWS ||
+        if (!sim_core_cycle_of(board, function->address, &cycle))
+            continue;
+        sim_boot_note_call(board, i, cycle);
+        if (function->runs->len == SIM_TRUTH_MAX_ROWS ||
             !sim_calls_begin_timed(board, (SimTimedCall){function, function->runs->len}))
             continue;
 

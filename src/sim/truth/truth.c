@@ -224,6 +224,7 @@ gboolean sim_truth_save(SimBoard *board, const char *path, GError **error)
         json_array_add_string_element(violations, truth->violations->pdata[i]);
     json_object_set_object_member(object, "traced", describe_cycles(board, SIM_PART_TRACED));
     json_object_set_object_member(object, "polled", describe_cycles(board, SIM_PART_POLLED));
+    json_object_set_object_member(object, "boot", sim_boot_describe(board));
     json_object_set_int_member(object, "pcsr_reads", truth->polls);
     json_object_set_boolean_member(object, "swo_pin_claimed", truth->swo_pin_claimed);
     json_object_set_int_member(object, "halts", truth->halts);

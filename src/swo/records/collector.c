@@ -47,6 +47,7 @@ struct SwoopCollector {
     SwoopRoutes routes;
     SwoopKeyCache *cache;
     Core *cores[SWOOP_MAX_CORES];
+    gboolean has_broken; /* so a stream that begins now does not begin at time 0 */
 };
 
 SwoopCollector *swoop_collector_new(SwoopSession *session)
@@ -85,6 +86,7 @@ static Core *core_with_room(SwoopCollector *self, guint id, gsize more)
         core->id = id;
         core->events = g_array_new(FALSE, FALSE, sizeof(SwoopEvent));
         core->now_ns = SWOOP_NO_TIME;
+        core->lost_ticks = self->has_broken;
         core->bias.ticks =
             strstr(swoop_session_settings(self->session)->target, "Cortex-M7") != NULL;
         core->sink = swoop_event_sink_new(self->session, id);
@@ -444,4 +446,5 @@ void swoop_collector_commit(SwoopCollector *self, gint64 host_ns, gboolean at_en
     }
     if (at_end)
         self->tracker.thread = 0;
+    self->has_broken |= at_end && host_ns != SWOOP_NO_TIME;
 }

@@ -76,13 +76,15 @@
 /* These share a part number, and differ in the version of their analog block. Their pins reset to
  * GPIO, where use cannot be told from disuse. */
 #define IMXRT10(chip, version) \
-    .name = "i.MX RT10" chip, .experimental = TRUE, .part = 0x88C, .core_part = PART_M7, \
+    .name = "i.MX RT10" chip, .special_reset = TRUE, \
+    .experimental = TRUE, .part = 0x88C, .core_part = PART_M7, \
     ID(0x400D8260, 0xFF0000, (version) << 16), .trace_clock = swoop_imxrt10_trace_clock
 #define IMXRT10_TRACE_CLOCK SET(0x400FC068, 3U << 22)
 
 /* A pin whose mode is 0 may still be an analog input, if its port has a share of an analog bus. */
 #define EFR32_SERIES_2(chip, port_a_mode, ...) \
-    .name = "EFR32x" chip, .experimental = TRUE, .maker = MAKER_SILICON_LABS, \
+    .name = "EFR32x" chip, .special_reset = TRUE, \
+    .experimental = TRUE, .maker = MAKER_SILICON_LABS, \
     .core_part = PART_M33, ID(0x0FE08004, 0x3F0000, __VA_ARGS__), .clock_first = TRUE, \
     .pin = {"PA03", {0x40008064, BIT(26)}, .traced = {SET(0x4003C444, 1)}, \
             .unused = {FIELD(port_a_mode, 0xF000, 0), WORD(0x4003C320, 0)}, \
@@ -189,7 +191,8 @@ const SwoopChip swoop_chips[] = {
                 COMMAND(0x400E0600, BIT(11), .running = {0x400E0608, BIT(11)},
                         .stop = {0x400E0604, BIT(11)})}},
 
-    {.name = "LPC55", .experimental = TRUE, .maker = MAKER_NXP, .core_part = PART_M33,
+    {.name = "LPC55", .special_reset = TRUE,
+     .experimental = TRUE, .maker = MAKER_NXP, .core_part = PART_M33,
      ID(0x40000FFC, 0xFFFFF0, 0x426B0), .trace_clock = swoop_lpc55_trace_clock,
      .pin = {"PIO0_10", {0x40000200, BIT(13)}, .traced = {FIELD(0x40001028, 0xF, 6)},
              .unused = {FIELD(0x40001028, 0x10F, 0)}, .claim = {FIELD(0x40001028, 0x4F, 0x46)}},
@@ -217,7 +220,8 @@ const SwoopChip swoop_chips[] = {
              .claim = {WORD(0x401F80E4, 9), WORD(0x401F82D4, 0xB0A1)}},
      .enable = {CLEAR(0x400FC068, 3U << 22), FIELD(0x400FC018, 3U << 14, 1U << 14),
                 FIELD(0x400FC024, 3U << 25, 2U << 25), IMXRT10_TRACE_CLOCK}},
-    {.name = "i.MX RT117x", .experimental = TRUE, .part = 0x8C6, .core_part = PART_M7,
+    {.name = "i.MX RT117x", .special_reset = TRUE,
+     .experimental = TRUE, .part = 0x8C6, .core_part = PART_M7,
      .swo_block = 0xE0048000, .trace_clock = swoop_unknown_trace_clock, .clock_first = TRUE,
      .external_flash = {0x30000000, 0x10000000},
      .pin = {"GPIO_LPSR_11", .traced = {FIELD(0x40C0802C, 0xF, 7)},
@@ -226,7 +230,8 @@ const SwoopChip swoop_chips[] = {
      .enable = {UNLOCK(0xE0043000), SET(0xE0043000, 0xFF), UNLOCK(0xE0045000),
                 SET(0xE0045000, 0xFF), UNLOCK(0xE0048000)}},
 
-    {.name = "EFR32xG12", .experimental = TRUE, .maker = MAKER_SILICON_LABS, .core_part = PART_M4,
+    {.name = "EFR32xG12", .special_reset = TRUE,
+     .experimental = TRUE, .maker = MAKER_SILICON_LABS, .core_part = PART_M4,
      ID(0x0FE081FC, 0xFF0000, 28 << 16, 29 << 16, 30 << 16, 31 << 16, 32 << 16, 33 << 16, 37 << 16,
         38 << 16, 39 << 16),
      .trace_clock = swoop_efr32_trace_clock,
@@ -241,15 +246,18 @@ const SwoopChip swoop_chips[] = {
     {EFR32_SERIES_2("G23", 0x4003C034, 23 << 16), .trace_clock = swoop_efr32x22_trace_clock},
     {EFR32_SERIES_2("G24/26/28", 0x4003C034, 24 << 16, 26 << 16, 28 << 16),
      .trace_clock = swoop_efr32x24_trace_clock},
-    {.name = "EFR32xG21/25/27/29", .maker = MAKER_SILICON_LABS, .core_part = PART_M33,
+    {.name = "EFR32xG21/25/27/29", .special_reset = TRUE,
+     .maker = MAKER_SILICON_LABS, .core_part = PART_M33,
      ID(0x0FE08004, 0x3F0000, 21 << 16, 25 << 16, 27 << 16, 29 << 16), .no_recipe = TRUE},
 
     /* Its trace clock is in a byte that a key protects, beside those of the system's clocks. */
     {.name = "Renesas RA", .maker = MAKER_RENESAS, .no_recipe = TRUE},
 
-    {.name = "RP2040", .maker = MAKER_RASPBERRY_PI, .part = 0x002, .no_swo = TRUE,
+    {.name = "RP2040", .special_reset = TRUE,
+     .maker = MAKER_RASPBERRY_PI, .part = 0x002, .no_swo = TRUE,
      .external_flash = {0x10000000, 0x04000000}},
-    {.name = "RP2350", .maker = MAKER_RASPBERRY_PI, .part = 0x040, .no_swo = TRUE,
+    {.name = "RP2350", .special_reset = TRUE,
+     .maker = MAKER_RASPBERRY_PI, .part = 0x040, .no_swo = TRUE,
      .external_flash = {0x10000000, 0x10000000}},
     {NULL},
 };

@@ -44,6 +44,7 @@ struct SwoopChip {
      * register. */
     guint32 dbgmcu_bits;
 
+    gboolean special_reset; /* SYSRESETREQ and the reset catch do not give a whole, caught reset */
     gboolean no_swo;
     gboolean no_recipe; /* it may have SWO, but Swoop does not know what that needs */
     guint32 swo_block;  /* if one drives the pin in the TPIU's place */

@@ -6,6 +6,7 @@
 #define MODE_VALUE_ON_WRITE 0xDU
 #define V8_INSTRUCTION 0x2U
 #define V7_VALUE_ON_ACCESS 0x2U
+#define V7_INSTRUCTION_TRIGGER 0x8U
 #define V7_EMITRANGE (1U << 5)
 #define V7_CYCMATCH (1U << 7)
 #define V7_DATAVMATCH (1U << 8)
@@ -36,6 +37,17 @@ SwoopMatch swoop_match_instruction(guint32 address)
                         TRUE,
                         V8_FIELDS,
                         V8_INSTRUCTION | V8_ACTION(V8_ACTION_TRACE) | V8_DATAVSIZE(1U)};
+}
+
+SwoopMatch swoop_match_quietly(const SwoopCore *core, guint32 address)
+{
+    SwoopMatch match = swoop_match_instruction(address);
+    match.function &= ~V8_ACTION(3U);
+    if (!PART_IS_V8(core->part)) {
+        match.mask = FUNCTION_MODE | V7_EMITRANGE | V7_CYCMATCH | V7_DATAVMATCH;
+        match.function = V7_INSTRUCTION_TRIGGER;
+    }
+    return match;
 }
 
 /* On Armv7-M, a comparator that matches a value takes its address from linked comparators, which

@@ -34,6 +34,9 @@ static inline gboolean swoop_match_equal(SwoopMatch a, SwoopMatch b)
 SwoopMatch swoop_match_writes(const SwoopCore *core, SwoopVariable variable);
 SwoopMatch swoop_match_instruction(guint32 address);
 
+/* Sends nothing, and never halts the core: the instruction only sets DWT_FUNCTION's MATCHED. */
+SwoopMatch swoop_match_quietly(const SwoopCore *core, guint32 address);
+
 /* A bit for each comparator that nothing else uses, by what it can match. */
 typedef struct {
     guint for_data, for_code;

@@ -135,6 +135,17 @@ static gboolean check_recipe(SwoopCore *core, const SwoopTraceSetup *setup, GErr
                "on the trace clock and the SWO pin, add --claim-swo-pin.");
 }
 
+gboolean swoop_trace_check_chip(SwoopCore *core, const SwoopTraceSetup *setup, GError **error)
+{
+    return swoop_trace_check_path(core, error) && check_recipe(core, setup, error) &&
+           check_sleep(core, error);
+}
+
+gboolean swoop_trace_unlock_dwt(SwoopCore *core, GError **error)
+{
+    return unlock(core, DWT_BASE, error);
+}
+
 gboolean swoop_trace_has_recipe(const SwoopCore *core)
 {
     return core->device->chip != NULL && !core->device->chip->no_recipe;
@@ -347,9 +358,12 @@ static gboolean start_itm(SwoopCore *core, const SwoopTraceSetup *setup, GError 
     guint32 flags = ITM_TCR_ITMENA | ITM_TCR_SYNCENA | ITM_TCR_DWTENA;
     guint32 timing =
         ITM_TCR_TSENA | ITM_TCR_GTSFREQ | (stamps ? ITM_TCR_SWOENA | ITM_TCR_TSPRESCALE : 0);
-    return set_field(core, ITM_TCR, ITM_TCR_BUS_ID(0x7FU), ITM_TCR_BUS_ID(1U), error) &&
-           set_flags(core, ITM_TCR, timing, stamps ? ITM_TCR_TSENA : 0, error) &&
-           set_flags(core, ITM_TCR, flags, flags, error);
+    if (!set_field(core, ITM_TCR, ITM_TCR_BUS_ID(0x7FU), ITM_TCR_BUS_ID(1U), error) ||
+        !set_flags(core, ITM_TCR, timing, stamps ? ITM_TCR_TSENA : 0, error) ||
+        !swoop_core_give_way(core, error))
+        return FALSE;
+    core->device->between_steps = NULL;
+    return set_flags(core, ITM_TCR, flags, flags, error);
 }
 
 /* Every write after this read is in the stream, so the two together leave nothing out. */

@@ -58,6 +58,12 @@ gboolean swoop_trace_has_recipe(const SwoopCore *core);
 
 /* These need swoop_core_prepare(). SWOOP_PROBE_ERROR_NO_SWO says why SWO cannot work. */
 
+/* What swoop_trace_start() would refuse before it changed anything. */
+gboolean swoop_trace_check_chip(SwoopCore *core, const SwoopTraceSetup *setup, GError **error);
+
+/* For the comparators. Starting the counter does it too. */
+gboolean swoop_trace_unlock_dwt(SwoopCore *core, GError **error);
+
 /* Starts the core's cycle counter, which swoop_trace_start() also does. */
 gboolean swoop_trace_start_counter(SwoopCore *core, GError **error);
 

@@ -195,7 +195,7 @@ SwoopOptionsModel *swoop_options_model_new(const SwoopConfig *command_line)
     }
     g_clear_pointer(&config->file, g_free);
     g_clear_pointer(&config->save_raw, g_free); /* it was meant for one recording */
-    config->resume = FALSE;
+    config->resume = config->from_reset = FALSE;
     config->rtt = config->rtt || config->rtt_address != 0;
     self->demo = g_strcmp0(config->probe, "demo") == 0;
     self->board = recall(config->elves);

@@ -3,6 +3,7 @@
 const SwoopShortcut swoop_shortcuts[] = {
     {"Recording"},
     {"Record, or stop", "<Control>r", "win.record"},
+    {"Reset the target, and record", "<Control><Shift>b", "win.reset-and-record"},
     {"Freeze the view", "<Control>p", "win.freeze"},
     {"Clear the samples", "<Control>k", "win.clear"},
     {"Choose the ELF", "<Control>e", "win.choose-elf"},

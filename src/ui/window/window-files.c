@@ -21,7 +21,7 @@ static void on_apply_images(SwoopWindow *self, GVariant *parameter)
         config = (SwoopConfig){.file = (char *)path, .source_rules = config.source_rules};
     config.elves = swoop_options_model_config(self->options)->elves;
     config.save_raw = NULL;
-    config.resume = FALSE;
+    config.resume = config.from_reset = FALSE;
     swoop_document_start(self->document, &config);
 }
 

@@ -120,6 +120,23 @@ static void on_record_anew(SwoopWindow *self, GVariant *parameter)
         record_as_chosen(self);
 }
 
+/* The choice goes into this one recording's config, and so is never repeated. */
+static void reset_and_record(SwoopWindow *self)
+{
+    swoop_window_choose_shown_images(self);
+    g_auto(SwoopConfig) config = swoop_options_model_for_recording(self->options);
+    config.from_reset = TRUE;
+    swoop_window_record(self, &config);
+}
+
+static void on_reset_and_record(SwoopWindow *self, GVariant *parameter)
+{
+    self->when_free = reset_and_record;
+    if (swoop_window_is_recording(self))
+        swoop_document_stop(self->document);
+    swoop_window_go_on(self);
+}
+
 static void on_cancel(SwoopWindow *self, GVariant *parameter)
 {
     swoop_document_stop(self->document);
@@ -194,7 +211,7 @@ static void on_clear(SwoopWindow *self, GVariant *parameter)
     }
     SwoopConfig config = *swoop_document_config(self->document);
     config.save_raw = NULL;
-    config.resume = FALSE;
+    config.resume = config.from_reset = FALSE;
     config.watches =
         config.stream == NULL ? swoop_options_model_config(self->options)->watches : NULL;
     if (swoop_control_asked_rate(config.control) > 0)
@@ -325,6 +342,7 @@ static void on_options(SwoopWindow *self, GVariant *parameter)
 const SwoopWindowAction swoop_window_recording_actions[] = {
     {"record", on_record},
     {"record-anew", on_record_anew},
+    {"reset-and-record", on_reset_and_record, can_check},
     {"cancel", on_cancel},
     {"demo", on_demo},
     {"freeze", on_freeze, swoop_window_is_recording, .is_on = is_frozen},

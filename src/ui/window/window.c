@@ -191,7 +191,7 @@ SwoopWindow *swoop_window_new(GtkApplication *application, const SwoopConfig *co
         swoop_window_offer_unsaved(self);
     if (config->file != NULL)
         swoop_document_start(self->document, config);
-    else if (config->probe != NULL || config->stream != NULL)
+    else if (config->probe != NULL || config->stream != NULL || config->from_reset)
         swoop_window_record(self, config);
     on_changed(self);
     return self;

@@ -292,6 +292,7 @@ static void paint_overlays(const Painter *self, int width, int height)
             mark->kind == SWOOP_MARK_GAP)
             swoop_paint_box(self->cr, ink(self, mark->kind == SWOOP_MARK_RESET ? 0.8F : 0.3F),
                             x_of(self, mark->time_ns), 0, 1, height);
+    swoop_timeline_paint_moments(self, height);
 
     SwoopRange selection = swoop_timeline_selection(self->panel);
     if (selection.until_ns <= selection.from_ns)

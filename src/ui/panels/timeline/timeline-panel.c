@@ -118,8 +118,10 @@ static void show_window(SwoopTimelinePanel *self)
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "From %s to %s", swoop_format_instant(shown.from_ns, step_ns).text,
                     swoop_format_instant(shown.until_ns, step_ns).text);
-    if (timeline != NULL)
+    if (timeline != NULL) {
         describe_lanes(timeline, text);
+        swoop_timeline_describe_moments(timeline, text);
+    }
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->canvas),
                                    GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text->str, -1);
     gtk_widget_set_visible(GTK_WIDGET(self->follow), is_growing(self));

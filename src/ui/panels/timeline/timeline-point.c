@@ -240,10 +240,18 @@ char *swoop_timeline_describe_marks(const SwoopTimelinePanel *self, double x)
         [SWOOP_MARK_FAULT] = "Fault",
         [SWOOP_MARK_MISSING] = "Samples are missing",
     };
-    const GArray *marks =
-        ((const SwoopTimeline *)swoop_panel_query_result(self->panel_query))->marks;
+    const SwoopTimeline *timeline = swoop_panel_query_result(self->panel_query);
+    const GArray *marks = timeline->marks;
     GString *text = g_string_new(NULL);
-    for (guint i = 0, listed = 0; i < marks->len && listed < MAX_LISTED_MARKS; i++) {
+    guint listed = 0;
+    SWOOP_FOR_ARRAY (const SwoopMoment, moment, timeline->moments) {
+        if (fabs(swoop_timeline_x(self, moment->time_ns) - x) > 2 * SLACK ||
+            listed == MAX_LISTED_MARKS)
+            continue;
+        g_autofree char *words = swoop_timeline_moment_text(moment);
+        g_string_append_printf(text, "%s%s", listed++ > 0 ? "\n" : "", words);
+    }
+    for (guint i = 0; i < marks->len && listed < MAX_LISTED_MARKS; i++) {
         const SwoopTimelineMark *mark = &g_array_index(marks, SwoopTimelineMark, i);
         if (fabs(swoop_timeline_x(self, mark->time_ns) - x) > 2 * SLACK)
             continue;

@@ -101,3 +101,8 @@ typedef struct {
 SwoopTimelinePoint swoop_timeline_point(const SwoopTimelinePanel *self, double x, double y);
 char *swoop_timeline_describe_point(const SwoopTimelinePanel *self, double x, double y);
 char *swoop_timeline_describe_marks(const SwoopTimelinePanel *self, double x);
+
+/* In timeline-moments.c. The last appends to an accessible description. */
+void swoop_timeline_paint_moments(const SwoopTimelinePainter *self, int height);
+char *swoop_timeline_moment_text(const SwoopMoment *moment);
+void swoop_timeline_describe_moments(const SwoopTimeline *timeline, GString *text);

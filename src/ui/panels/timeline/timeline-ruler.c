@@ -85,6 +85,9 @@ void swoop_timeline_paint_ruler(GtkDrawingArea *area, cairo_t *cr, int width, in
     SWOOP_FOR_ARRAY (const SwoopTimelineMark, mark, timeline->marks)
         paint_mark(widget, cr, mark->kind, round(swoop_timeline_x(panel, mark->time_ns)),
                    height - 1);
+    SWOOP_FOR_ARRAY (const SwoopMoment, moment, timeline->moments)
+        paint_mark(widget, cr, moment->kind, round(swoop_timeline_x(panel, moment->time_ns)),
+                   height - 1);
 
     SwoopRange selection = swoop_timeline_selection(panel);
     double from = round(swoop_timeline_x(panel, selection.from_ns));
