@@ -51,6 +51,7 @@ void swoop_config_preset_demo(SwoopConfig *self)
 {
     self->threads |= self->elves == NULL; /* another ELF need not have a kernel */
     self->exceptions |= !rules_swo_out(self);
+    self->stack_use |= self->elves == NULL;
     if (self->elves == NULL && self->watches == NULL)
         self->watches = g_strdupv((char *[]){"motor.state", "motor.speed_rpm", NULL});
 }

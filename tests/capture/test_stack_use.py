@@ -43,7 +43,7 @@ def plain(tmp_path_factory):
 
 
 @pytest.mark.parametrize("macros", [
-    "FREERTOS_SMP", "FREERTOS HIGH_ADDRESS POOLED", "FREERTOS HEAP", "ZEPHYR", "ZEPHYR SENTINEL",
+    "FREERTOS_SMP MPU", "FREERTOS HIGH_ADDRESS POOLED", "FREERTOS HEAP", "ZEPHYR", "ZEPHYR SENTINEL",
     "THREADX", "THREADX RANDOM_FILL", "RTX5", "LITEOS"])
 def test_marks_are_true(tmp_path, macros):
     stacks = Stacks(tmp_path, macros)

@@ -240,8 +240,10 @@ static void add_row(const SwoopStackLedger *self, const SwoopStackAccount *accou
         .overflowed = overflowed,
         .note = note,
     };
-    if (note == NULL && row.size == SWOOP_NO_BYTES && !is_main)
-        row.note = note = advise("Its size is not known.", self->layout->row->bounds_option, NULL);
+    if (note == NULL && row.size == SWOOP_NO_BYTES && !is_main) {
+        note = advise("Its size is not known.", self->layout->row->bounds_option, NULL);
+        row.note = note;
+    }
     swoop_stack_uses_add(rows, &row);
 }
 

@@ -141,6 +141,8 @@ static SwoopLookVerdict read_block(Looker *self, SwoopStackLook *look)
     look->low = field_of(self, layout->low);
     look->high = look->low != 0 ? find_high(self, look->low) : 0;
     look->saved_sp = field_of(self, layout->saved_sp);
+    if (look->saved_sp - look->block < layout->end_offset) /* FreeRTOS's MPU ports save it there */
+        look->saved_sp = 0;
     look->fill =
         (SwoopFill){layout->fill.size != 0 ? field_of(self, layout->fill) : layout->row->fill,
                     layout->row->fill_is_address};

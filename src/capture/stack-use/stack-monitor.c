@@ -148,6 +148,11 @@ static void look_at_thread(SwoopStackMonitor *self)
 {
     SwoopListedThread thread = g_array_index(self->listed, SwoopListedThread, self->index);
     SwoopStackAccount *account = swoop_stack_ledger_find(&self->ledger, thread.block);
+    if (self->is_last && account != NULL && account->is_fresh) {
+        self->index++;
+        self->seen++;
+        return;
+    }
     SwoopStackLook look;
     SwoopLookVerdict verdict =
         swoop_look_at_thread(self->reads, self->program, &self->layout, thread,

@@ -9,8 +9,9 @@
 #define NULL_PAGE_BYTES 0x100
 #define REGION_BYTES 1024 /* memories end at multiples of this */
 #define MOST_BLOCK_WORDS 65536
-#define WAKEFUL_WORDS 12 /* few enough to be read between two sleeps, and for none to fit within   \
-                          */
+
+/* Few enough to be read between two sleeps, and for no sleep to fit within them. */
+#define WAKEFUL_WORDS 12
 
 typedef enum {
     READ_BLOCK,

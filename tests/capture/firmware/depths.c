@@ -3,6 +3,7 @@
  *
  *   FREERTOS, FREERTOS_SMP, ZEPHYR, THREADX, RTX5, LITEOS; or none, for firmware without threads
  *   HIGH_ADDRESS, HEAP  FreeRTOS keeps the stacks' ends; or has them in blocks of its heap
+ *   MPU         FreeRTOS saves a thread's registers in its control block
  *   POOLED      all stacks are parts of one array
  *   SENTINEL, UNLISTED  Zephyr has a guard word; or no list of its threads
  *   RANDOM_FILL ThreadX has a fill for each thread
@@ -55,6 +56,9 @@ typedef volatile struct {
 } List;
 typedef volatile struct {
     Word *pxTopOfStack;
+#ifdef MPU
+    Word xMPUSettings[20];
+#endif
     Item xStateListItem, xEventListItem;
     Word *pxStack;
     char pcTaskName[16];
@@ -96,6 +100,9 @@ static void take_out(Block *block)
 static void add(Block *block, int n, Word *low, Word *sp)
 {
     block->pxTopOfStack = sp;
+#ifdef MPU
+    block->pxTopOfStack = &block->xMPUSettings[19];
+#endif
     block->pxStack = low;
 #ifdef HIGH_ADDRESS
     block->pxEndOfStack = (Word *)((uint32_t)(low + sizes[n] - 1) & ~7U);
