@@ -110,13 +110,20 @@ gboolean swoop_reset_release(SwoopCore *core, SwoopRelease *release, GError **er
     for (guint i = 0; i < release->count; i++)
         list[RESUME_ITEMS + i] = (SwoopAccess){SWOOP_ACCESS_READ, DWT_PCSR};
 
+    /* The resumption comes first in its exchange, and so about as soon as a lone access does. */
+    gint64 asked_us = g_get_monotonic_time();
+    if (!swoop_core_read(core, CPUID, &(guint32){0}, error))
+        return FALSE;
     release->earliest_us = g_get_monotonic_time();
+    gint64 way_us = (release->earliest_us - asked_us) / 2;
     if (!swoop_core_access(core, list, RESUME_ITEMS + release->count, error))
         return FALSE;
     release->ended_us = g_get_monotonic_time();
     gint64 reading_us =
         (gint64)release->count * LEAST_CLOCKS_PER_READ * 1000 / swoop_core_speed_khz(core);
     release->latest_us = MAX(release->ended_us - reading_us, release->earliest_us);
+    release->likely_us = MIN(release->earliest_us + way_us, release->latest_us);
+    release->ended_us = MAX(release->ended_us - way_us, release->likely_us);
     for (guint i = 0; i < release->count; i++)
         release->pcs[i] = list[RESUME_ITEMS + i].value;
     core->pause.owed = core->status.halted = FALSE;

@@ -18,8 +18,9 @@
 
 typedef struct {
     gint64 earliest_us, latest_us; /* when the core began to run, on the monotonic clock */
+    gint64 likely_us;
     gint64 ended_us;
-    guint32 pcs[SWOOP_FIRST_PCS]; /* what DWT_PCSR read from then until `ended_us` */
+    guint32 pcs[SWOOP_FIRST_PCS]; /* what DWT_PCSR read from about `likely_us` until `ended_us` */
     guint count;
 } SwoopRelease;
 

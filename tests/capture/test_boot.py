@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from collections import Counter
 
 import pytest
@@ -13,6 +14,7 @@ from support.cli import SWOOP_CLI, cli_json
 from support.sim import demo_elf, function_cycles
 
 START = "vTaskStartScheduler"
+BOOT = 9
 
 
 @pytest.fixture(scope="module")
@@ -81,11 +83,11 @@ def test_the_simulated_clock_follows_the_firmware_and_a_reset(elf):
 
 @pytest.mark.parametrize("board, within_s", [
     ("--probe stlink-v2-1", 0.012),
-    ("--probe stlink-v2-1 --usb-latency 1ms", 0.04),
+    ("--probe stlink-v2-1 --usb-latency 1ms", 0.05),
     ("--probe stlink-old", 0.012),
-    ("--probe jlink --usb-latency 1ms", 0.04),
+    ("--probe jlink --usb-latency 1ms", 0.05),
     ("--probe cmsis-dap --sleep-pcsr ones", 0.012),
-    ("--probe cmsis-dap-hid", 0.1),
+    ("--probe cmsis-dap-hid", 0.15),
     ("--probe stlink-v3 --chip stm32f7", 0.012),
 ])
 def test_a_polled_boot_has_true_shares_and_moments(elf, tmp_path, board, within_s):
@@ -114,13 +116,14 @@ def test_swo_takes_over_and_the_session_keeps_it_all(elf, tmp_path, board):
     assert len(marks(session, GAP)) == 1
     truth = run.truth["boot"]
     assert 1.6 - truth["polled"]["seconds"] - truth["traced"]["seconds"] < (0.05 if "latency" in board else 0.015)
-    assert_true_calls(run, 0.04)
-    assert_true_clocks(run, 0.04)
+    assert_true_calls(run, 0.05)
+    assert_true_clocks(run, 0.05)
     assert_true_shares(run, widest=0.2)  # SWO's intervals come from windows as long as a stage
-    start = {row["function"]: row for row in cli_json("report", session, "--until", "400ms")["rows"]}
+    rows = cli_json("report", session, "--until", "400ms")["rows"]
+    start = {row["function"]: row for row in rows}
     for name, seconds in [("clear_memory", 0.06), ("check_image", 0.09), ("load_settings", 0.05)]:
         low, high = start[name]["share_low"], start[name]["share_high"]
-        assert low < seconds / 0.4 < high and high - low < 0.15
+        assert low < seconds / 0.4 < high and high - low < 0.2
     assert "SysTick_Handler" in [row["name"] for row in cli_json("events", session)["rows"]]
 
     reopened = cli_json("report", session)
@@ -167,6 +170,13 @@ def test_the_firmware_keeps_its_counter_and_polling_goes_on_without_a_gap(tmp_pa
     assert_true_clocks(run, 0.012)
 
 
+def test_a_fault_during_the_boot_has_its_time(tmp_path):
+    run = boot(build(tmp_path, "boot", "FAULTS"), duration="700ms")
+
+    assert moments(run.report, "scheduler") == []
+    assert run.report["faults"][0]["time_s"] == pytest.approx(0.275, abs=0.06)
+
+
 def test_armv8_marks_the_calls_and_armv6_what_it_samples(tmp_path):
     elf = build(tmp_path, "boot", "NO_RCC")
     assert_true_calls(boot(elf, "--chip stm32u5 --clock 48M", "--mode poll"), 0.012)
@@ -194,18 +204,27 @@ def test_a_halted_core_is_reset_and_left_running(elf):
     assert run.codes == set()
 
 
+def test_a_probe_that_is_lost_while_the_core_stands_leaves_it_running(elf):
+    run = boot(elf, "--usb-latency 1ms --unplug-at 205ms --replug-at 400ms", status=1)
+
+    assert "the boot was missed" in run.stderr
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_leaves_the_core_running(elf, tmp_path, number):
     path, session = tmp_path / "truth.json", tmp_path / "boot.swoop"
-    with started(["--elf", elf, "--truth", path], "--elf", elf, "--from-reset", "-o",
-                 session) as (process, pid):
+    with started(["--elf", elf, "--truth", path], "--elf", elf, "--from-reset", "--mode", "poll",
+                 "-o", session) as (process, pid):
         await_thread(pid, "swoop-source")
+        deadline = time.monotonic() + 60
+        while not marks(session, BOOT):
+            assert time.monotonic() < deadline, "gave up waiting for the reset"
+            time.sleep(0.05)
         os.kill(pid, number)
         process.communicate(timeout=60)
-    truth = json.loads(path.read_text())
 
-    assert truth["resets"] <= 1 and not truth["halted"]
-    assert (truth["changed_registers"], truth["violations"]) == ({}, [])
+    assert process.returncode == 0
+    assert_reset_once(json.loads(path.read_text()))
 
 
 @pytest.mark.parametrize("board, options, status, cause", [

@@ -20,17 +20,17 @@ static inline gint64 swoop_bracket_middle(SwoopBracket self)
 
 typedef struct {
     SwoopSourceQueue *queue;
-    SwoopBracket start; /* whose middle is the recording's time 0 */
+    SwoopBracket start;
+    gint64 zero_us; /* the recording's time 0, which lies in that */
 } SwoopBootMarks;
 
 /* Fills in the moment's time, which is `likely_us` if that lies in the bracket, and its bound. */
 static inline void swoop_boot_marks_add(const SwoopBootMarks *self, SwoopMoment moment,
                                         SwoopBracket when, gint64 likely_us)
 {
-    gint64 zero_us = swoop_bracket_middle(self->start);
-    gint64 time_us = MAX(CLAMP(likely_us, when.from_us, when.until_us), zero_us);
-    gint64 bound_us =
-        MAX(time_us - when.from_us, when.until_us - time_us) + self->start.until_us - zero_us;
+    gint64 time_us = MAX(CLAMP(likely_us, when.from_us, when.until_us), self->zero_us);
+    gint64 bound_us = MAX(time_us - when.from_us + self->start.until_us - self->zero_us,
+                          when.until_us - time_us + self->zero_us - self->start.from_us);
     g_autofree char *text = swoop_moment_encode(&moment);
     swoop_source_queue_mark(self->queue, moment.kind, bound_us * 1000, text, time_us);
 }

@@ -45,7 +45,7 @@ static Rate measure(const SwoopClockSteps *self)
 static void mark_step(const SwoopClockSteps *self, const SwoopBootMarks *marks, Rate rate)
 {
     const SwoopClockPoint *before = &self->last_at_marked, *after = &self->points[1];
-    SwoopBracket when = {swoop_bracket_middle(marks->start), after->when.until_us};
+    SwoopBracket when = {marks->zero_us, after->when.until_us};
     gint64 likely_us = self->points[0].cycles == 0 && self->points[0].when.from_us <= when.from_us
                            ? when.from_us
                            : swoop_bracket_middle(when);

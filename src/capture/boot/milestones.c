@@ -48,11 +48,11 @@ gboolean swoop_milestones_arm(SwoopMilestones *self, SwoopCore *core, GError **e
     if (!swoop_comparators_find_free(core, &free, error))
         return FALSE;
     guint usable = PART_IS_V8(core->part) ? free.for_code : free.for_data;
-    for (guint i = 0; i < self->count && usable != 0; i++) {
-        SwoopMilestone *milestone = &self->list[i];
-        guint n = g_bit_nth_msf(usable, -1);
+    for (guint n = SWOOP_TRACING_COMPARATORS, armed = 0; n-- > 0 && armed < self->count;) {
+        if (!(usable & 1U << n))
+            continue;
+        SwoopMilestone *milestone = &self->list[armed++];
         gboolean works;
-        usable &= ~(1U << n);
         milestone->match = swoop_match_quietly(core, milestone->function->address);
         if (!swoop_trace_unlock_dwt(core, error) ||
             !swoop_comparator_set(core, n, milestone->match, &works, error))
@@ -108,9 +108,8 @@ gboolean swoop_milestones_heed(SwoopMilestones *self, const SwoopBootMarks *mark
         }
 
         /* A comparator that has missed the function says nothing of the time before either. */
-        SwoopBracket first = {
-            MAX(matched ? milestone->not_before_us : 0, swoop_bracket_middle(marks->start)),
-            sampled ? burst->ended_us : when.until_us};
+        SwoopBracket first = {MAX(matched ? milestone->not_before_us : 0, marks->zero_us),
+                              sampled ? burst->ended_us : when.until_us};
         SwoopMoment moment = {milestone->kind};
         g_strlcpy(moment.function, milestone->name, sizeof moment.function);
         swoop_boot_marks_add(marks, moment, first, swoop_bracket_middle(first));

@@ -74,8 +74,7 @@ static gboolean restart(Boot *self, SwoopRelease *release, guint32 *counter, GEr
 
 static void pass_first_samples_on(Boot *self, const SwoopRelease *release)
 {
-    SwoopBurst burst = {.began_us = swoop_bracket_middle(self->marks.start)};
-    burst.ended_us = burst.began_us + release->ended_us - release->latest_us;
+    SwoopBurst burst = {.began_us = release->likely_us, .ended_us = release->ended_us};
     for (guint i = 0; i < release->count; i++) {
         guint32 pc = release->pcs[i] & ~1U;
         if (release->pcs[i] != G_MAXUINT32 && pc != 0) /* else it may be yet to leave its halt */
@@ -102,8 +101,9 @@ static gboolean begin(Boot *self, GError **error)
         return FALSE;
 
     run->resets = run->board.core->resets;
-    self->marks = (SwoopBootMarks){run->queue, {release.earliest_us, release.latest_us}};
-    gint64 zero_us = swoop_bracket_middle(self->marks.start);
+    self->marks =
+        (SwoopBootMarks){run->queue, {release.earliest_us, release.latest_us}, release.likely_us};
+    gint64 zero_us = release.likely_us;
     const char *mode = run->mode;
     run->mode = "poll";
     swoop_run_poll_watches(run, 0);
@@ -152,7 +152,7 @@ static gboolean look(gpointer data, const SwoopBurst *burst, GError **error)
 
 static gint64 age_us(const Boot *self)
 {
-    return g_get_monotonic_time() - swoop_bracket_middle(self->marks.start);
+    return g_get_monotonic_time() - self->marks.zero_us;
 }
 
 static gboolean has_been_calm(const Boot *self, gint64 length_us)
@@ -183,6 +183,16 @@ static guint short_burst(const Boot *self)
     double length_us = (double)MAX(LOOKS_PER_BURST * self->look_us, LEAST_BURST_US) *
                        g_random_double_range(0.75, 1.25);
     return (guint)MAX(length_us * swoop_core_speed_khz(core) / 1000 / CLOCKS_PER_READ, 2);
+}
+
+/* Variables and faults have their times too, and so cannot wait. */
+static gboolean run_jobs(SwoopJobs *jobs, gboolean closely, GError **error)
+{
+    SwoopBoard *board = jobs->board;
+    if (!closely)
+        return swoop_jobs_run_urgent(jobs, error) && swoop_jobs_run_due(jobs, error);
+    return swoop_watch_poller_step(board->watch_poller, board->core, jobs->watch_words, error) &&
+           swoop_fault_monitor_step(board->faults, board->core, error);
 }
 
 /* Returns once the boot has settled, or the segment has ended. */
@@ -217,10 +227,7 @@ static gboolean poll_boot(Boot *self, GError **error)
             return FALSE;
         if (swoop_run_note_stall(run) || swoop_fault_monitor_wants_halt(board->faults))
             return TRUE;
-        if ((burst.count > 0 && !swoop_run_sampled(run, error)) ||
-            !(closely ? swoop_watch_poller_step(board->watch_poller, board->core, jobs.watch_words,
-                                                error)
-                      : swoop_jobs_run_urgent(&jobs, error) && swoop_jobs_run_due(&jobs, error)))
+        if ((burst.count > 0 && !swoop_run_sampled(run, error)) || !run_jobs(&jobs, closely, error))
             return FALSE;
     }
     return TRUE;

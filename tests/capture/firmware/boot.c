@@ -5,6 +5,7 @@
  *   AT_ONCE   goes to the PLL with its first instructions
  *   NO_RCC    leaves the clock alone, for other chips
  *   COUNTS    starts the cycle counter for itself, without zeroing it
+ *   FAULTS    reads where there is no memory, before the scheduler starts
  *   LATE      doubles its clock after so many ticks
  */
 #include <stdint.h>
@@ -43,6 +44,12 @@ void SysTick_Handler(void)
     SPIN(40);
     ticks++;
     SPIN(40);
+}
+
+void HardFault_Handler(void)
+{
+    for (;;)
+        ;
 }
 
 STAGE void clear_memory(void)
@@ -105,6 +112,9 @@ STAGE int main(void)
 #endif
     SPIN(2000);
     load_settings();
+#ifdef FAULTS
+    ticks = REGISTER(0xD0000000);
+#endif
     START();
     for (;;) {
         work();
@@ -134,4 +144,4 @@ void Reset_Handler(void)
 }
 
 __attribute__((section(".isr_vector"), used)) static void *const vectors[16] = {
-    _estack, Reset_Handler, [15] = SysTick_Handler};
+    _estack, Reset_Handler, [3] = HardFault_Handler, [15] = SysTick_Handler};
