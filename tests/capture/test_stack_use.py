@@ -38,13 +38,13 @@ def figures(row):
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
-    return Stacks(tmp_path_factory.mktemp("plain"), "FREERTOS PAINTS -Wl,--defsym=_Min_Stack_Size=2048",
-                  "--mode swo")
+    return Stacks(tmp_path_factory.mktemp("plain"),
+                  "FREERTOS PAINTS -Wl,--defsym=_Min_Stack_Size=2048", "--mode swo")
 
 
 @pytest.mark.parametrize("macros", [
-    "FREERTOS_SMP MPU", "FREERTOS HIGH_ADDRESS POOLED", "FREERTOS HEAP", "ZEPHYR", "ZEPHYR SENTINEL",
-    "THREADX", "THREADX RANDOM_FILL", "RTX5", "LITEOS"])
+    "FREERTOS_SMP MPU", "FREERTOS HIGH_ADDRESS POOLED", "FREERTOS HEAP", "ZEPHYR",
+    "ZEPHYR SENTINEL", "THREADX", "THREADX RANDOM_FILL", "RTX5", "LITEOS"])
 def test_marks_are_true(tmp_path, macros):
     stacks = Stacks(tmp_path, macros)
     assert stacks.threads == TRUE and stacks.is_complete
@@ -86,7 +86,8 @@ def test_without_a_fill_the_saved_pointer_is_a_lower_bound(tmp_path):
 
 @pytest.mark.parametrize("probe", ["stlink-v2", "jlink"])
 def test_halts_deepen_a_lower_bound(tmp_path, probe):
-    stacks = Stacks(tmp_path, "RTX5 NO_FILL RUNS_DEEP", "--mode stacks", f"--probe {probe}", "1500ms")
+    stacks = Stacks(tmp_path, "RTX5 NO_FILL RUNS_DEEP", "--mode stacks", f"--probe {probe}",
+                    "1500ms")
     assert stacks.threads["parked"] == (804, 400, False)
     assert stacks.threads["sensor"] == (1024, 64, False)
 
@@ -104,9 +105,11 @@ def test_an_overflow_is_said_to_be_one(tmp_path, kernel):
     assert "has overflowed" in stacks.check("*=100%", status=3).stderr
 
 
-@pytest.mark.parametrize("kernel", KERNELS)
-def test_threads_that_come_and_go_are_listed(tmp_path, kernel):
-    stacks = Stacks(tmp_path, f"{kernel} CHANGES", duration="500ms")
+@pytest.mark.parametrize("kernel, mode, turn", [*((kernel, "poll", 260) for kernel in KERNELS),
+                                                ("FREERTOS", "swo", 400)])
+def test_threads_that_come_and_go_are_listed(tmp_path, kernel, mode, turn):
+    """The turn comes about 0.2 s after that mode's first sample."""
+    stacks = Stacks(tmp_path, f"{kernel} CHANGES={turn}", f"--mode {mode}", duration="500ms")
     assert stacks.threads == TRUE | {"sensor": (1024, 720, True), RADIO: (512, 480, False),
                                      "visitor": (256, 80, True)}
     assert "ended" in stacks.rows[RADIO]["note"] and stacks.is_complete
@@ -155,10 +158,11 @@ def test_the_gate(plain, limits, status):
 
 
 def test_formats_and_filters(plain):
-    rows = list(csv.DictReader(cli("stack-use", plain.session, "--format", "csv").stdout.splitlines()))
+    rows = csv.DictReader(cli("stack-use", plain.session, "--format", "csv").stdout.splitlines())
     assert [(row["thread"], row["free"]) for row in rows] == [
         ("(main)", "1448"), ("'" + RADIO, "32"), ("sensor", "624"), ("parked", "740")]
-    assert cli_json("stack-use", plain.session, "--thread", "parked")["rows"] == [plain.rows["parked"]]
+    chosen = cli_json("stack-use", plain.session, "--thread", "parked")
+    assert chosen["rows"] == [plain.rows["parked"]]
     assert "sensor" in cli("stack-use", plain.session, "--thread", "sensr", status=1).stderr
     row, = cli_json("check", plain.session, "--max-stack", "sensor=50%")["rows"]
     assert (row["check"], row["function"], row["value"]) == ("max-stack", "sensor", 400 / 1024)

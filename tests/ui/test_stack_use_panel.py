@@ -19,9 +19,9 @@ STACKS = [
 
 
 def rows(window):
+    tables = window.matching("Stacks", "table") + window.matching("Stacks", "tree table")
     return [[name for name, node in walk(row) if node.getRoleName() == "label" and name]
-            for table in window.matching("Stacks", "table") + window.matching("Stacks", "tree table")
-            for row in children(table[1])]
+            for table in tables for row in children(table[1])]
 
 
 def write_session(folder):

@@ -9,7 +9,7 @@
  *   RANDOM_FILL ThreadX has a fill for each thread
  *   NO_FILL     fills no stack
  *   OVERFLOWS   writes below the second thread's stack
- *   CHANGES     after a while, ends the second thread, starts a fourth, and deepens the first
+ *   CHANGES=N   in turn N, ends the second thread, starts a fourth, and deepens the first
  *   CHURNS      all the time, starts and ends a fourth whose memory is used for other things in
  *               between, and moves the others from list to list
  *   DAMAGE=P    after a while, sets the second thread's link to P
@@ -365,7 +365,7 @@ static void destroy(int n)
 static void take_turn(uint32_t turn)
 {
 #ifdef CHANGES
-    if (turn == 260) {
+    if (turn == CHANGES) {
         destroy(1);
         create(3);
         use(0, 180);
