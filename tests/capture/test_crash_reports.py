@@ -119,7 +119,8 @@ def test_an_imprecise_fault_blames_no_instruction(tmp_path, macros):
     assert fault["registers"]["pc"] != true["pc"] and "crash" in functions(fault)
 
 
-@pytest.mark.parametrize("kind, words", [("bad_stack", "broken stack"), ("bad_return", "EXC_RETURN"),
+@pytest.mark.parametrize("kind, words", [("bad_stack", "broken stack"),
+                                         ("bad_return", "EXC_RETURN"),
                                          ("bad_unstack", "broken stack")])
 def test_a_fault_without_a_frame_gives_no_backtrace(tmp_path, kind, words):
     report, truth = inspect(crashes(tmp_path, kind, "ON_PSP"))
@@ -162,6 +163,13 @@ def test_armv8m_stores_precisely(tmp_path):
 def test_a_core_that_a_debugger_holds_in_the_handler_stays_halted(tmp_path):
     report, truth = inspect(crashes(tmp_path, "divide"), "--halt-at 50ms")
     assert (report["state"], truth["halted"], truth["halts"]) == ("halted", True, 0)
+    assert_true_place(report["faults"][0], truth["faults"][0])
+
+
+def test_a_garbled_transfer_costs_no_inspection(tmp_path):
+    report, truth = inspect(crashes(tmp_path, "divide", "ON_PSP"),
+                            "--probe cmsis-dap --garble-every 550")
+    assert not truth["halted"]
     assert_true_place(report["faults"][0], truth["faults"][0])
 
 
@@ -216,7 +224,8 @@ def test_a_repeated_bit_vouches_for_no_address(tmp_path):
 @pytest.mark.parametrize("mode, habit", [("swo", "LOCKS_UP"), ("poll", "LOCKS_UP"),
                                          ("stacks", "REPORTS"), ("poll", "RESETS=150000")])
 def test_inspecting_while_recording(tmp_path, mode, habit):
-    run = record(SLOW, f"--mode {mode} --inspect-faults --threads", duration="650ms", untouched=False,
+    run = record(SLOW, f"--mode {mode} --inspect-faults --threads", duration="650ms",
+                 untouched=False,
                  firmware=crashes(tmp_path, "bad_read", "WHEN=110", "ON_PSP", habit))
     assert_left_as_found(run.truth)
     assert mode == "stacks" or run.truth["halts"] == 1
@@ -248,4 +257,5 @@ def test_a_session_keeps_the_fault_and_what_led_up_to_it(tmp_path):
     def text(form):
         return subprocess.check_output([SWOOP_CLI, "faults", copy, "--format", form], text=True)
     assert [row["function"] for row in csv.DictReader(text("csv").splitlines())] == functions(fault)
-    assert all(words in text("table") for words in ("HardFault at about", "step (crashes.c:", "<ok>"))
+    table = text("table")
+    assert all(words in table for words in ("HardFault at about", "step (crashes.c:", "<ok>"))

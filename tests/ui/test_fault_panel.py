@@ -53,6 +53,18 @@ def test_a_fault_while_recording_is_inspected_at_a_click(tmp_path):
         assert halts(window, truth) == 1
 
 
+def test_a_lock_up_is_inspected_though_no_samples_come(tmp_path):
+    truth = tmp_path / "truth.json"
+    with on_board(crashes(tmp_path, "divide", "LOCKS_UP"), truth) as window:
+        window.press("Record")
+        window.press("Inspect")
+        wait_line(window, "ticks / zero")
+        window.find("A lock-up keeps no PC")
+        window.press("Stop")
+        window.wait(lambda: "Stop" not in window.names(), "the recording to stop")
+        assert halts(window, truth) == 1
+
+
 def test_the_start_page_inspects_a_board_that_crashed_earlier(tmp_path):
     truth = tmp_path / "truth.json"
     with on_board(crashes(tmp_path, "null_call", "ON_PSP"), truth) as window:

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "capture/faults/fault-status.h"
 #include "capture/stacks/signal-hold.h"
 #include "capture/stacks/stack-map.h"
@@ -18,6 +19,18 @@ static guint reach_without_map(guint32 sp)
     return sp % 4 == 0 && sp >= SRAM && sp < PERIPHERALS ? PAGE_WORDS - sp / 4 % PAGE_WORDS : 0;
 }
 
+/* A garbled transfer need not cost another halt. */
+static gboolean read_page(SwoopCore *core, guint32 address, guint32 *words, guint count,
+                          gboolean *readable, GError **error)
+{
+    for (guint attempt = 1;; attempt++) {
+        g_autoptr(GError) failure = NULL;
+        if (swoop_core_try_read(core, address, words, count, readable, &failure) ||
+            attempt == MOST_ATTEMPTS || failure->code != SWOOP_PROBE_ERROR_LINK)
+            return swoop_pass_on(error, failure);
+    }
+}
+
 /* A page at a time, so that a stack that runs out of RAM still gives what there is. */
 static gboolean copy_stack(SwoopCore *core, SwoopStackMap *map, SwoopStackCopy *stack,
                            guint32 *words, GError **error)
@@ -30,7 +43,7 @@ static gboolean copy_stack(SwoopCore *core, SwoopStackMap *map, SwoopStackCopy *
         count = MIN(MIN(count, PAGE_WORDS - from / 4 % PAGE_WORDS), MOST_WORDS - stack->count);
         if (count == 0)
             break;
-        if (!swoop_core_try_read(core, from, words + stack->count, count, &readable, error))
+        if (!read_page(core, from, words + stack->count, count, &readable, error))
             return FALSE;
         stack->count += readable ? count : 0;
     }

@@ -101,7 +101,7 @@ INLINE void null_write(void)
 
 INLINE void null_call(void)
 {
-    call(0);
+    call(zero);
 }
 
 INLINE void wild_call(void)
