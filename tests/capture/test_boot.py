@@ -115,7 +115,8 @@ def test_swo_takes_over_and_the_session_keeps_it_all(elf, tmp_path, board):
     assert run.report["span_s"] == pytest.approx(1.6, abs=0.03)
     assert len(marks(session, GAP)) == 1
     truth = run.truth["boot"]
-    assert 1.6 - truth["polled"]["seconds"] - truth["traced"]["seconds"] < (0.05 if "latency" in board else 0.015)
+    gap_s = 1.6 - truth["polled"]["seconds"] - truth["traced"]["seconds"]
+    assert gap_s < (0.05 if "latency" in board else 0.015)
     assert_true_calls(run, 0.05)
     assert_true_clocks(run, 0.05)
     assert_true_shares(run, widest=0.2)  # SWO's intervals come from windows as long as a stage
