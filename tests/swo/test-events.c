@@ -356,6 +356,24 @@ static void test_a_slice_is_cut_where_an_overrun_was_real(void)
     swoop_slice_decoder_free(decoder);
 }
 
+static void test_a_note_cuts_no_packet_of_the_last_slice(void)
+{
+    g_autoptr(SwoopProgram) program = swoop_program_new();
+    g_autoptr(GByteArray) wire = new_wire(FALSE);
+    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(SwoopSighting));
+    for (guint back = 0; back <= 10; back++) {
+        SwoopSliceDecoder *decoder = swoop_slice_decoder_new(program);
+        swoop_slice_decoder_note(decoder, wire->len - back,
+                                 (SwoopPacket){.kind = SWOOP_PACKET_LAST_RUN});
+        SwoopDecodedSlice slice = swoop_slice_decoder_read(decoder, wire, none, none, TRUE);
+        g_assert_cmpuint(slice.damaged_bytes, ==, 0);
+        g_assert_cmpuint(slice.packets->len, ==, 101);
+        g_assert_cmpint(g_array_index(slice.packets, SwoopPacket, 100 - back / 5).kind, ==,
+                        SWOOP_PACKET_LAST_RUN);
+        swoop_slice_decoder_free(decoder);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -370,5 +388,6 @@ int main(int argc, char **argv)
     g_test_add_func("/events/time-slices", test_time_slices);
     g_test_add_func("/events/learnt-again", test_a_thread_is_learnt_again_only_between_losses);
     g_test_add_func("/events/cut-slice", test_a_slice_is_cut_where_an_overrun_was_real);
+    g_test_add_func("/events/note-in-a-packet", test_a_note_cuts_no_packet_of_the_last_slice);
     return g_test_run();
 }
