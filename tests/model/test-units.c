@@ -60,6 +60,8 @@ static void test_wilson(void)
     g_assert_cmpfloat_with_epsilon(swoop_share(81, 263).high, 0.3662, 1e-4);
     g_assert_cmpfloat(swoop_share(0, 20).low, ==, 0);
     g_assert_cmpfloat_with_epsilon(swoop_share(0, 20).high, 0.1611, 1e-4);
+    g_assert_cmpfloat_with_epsilon(swoop_share(1, 1).low, 0.05, 1e-9);
+    g_assert_cmpfloat_with_epsilon(swoop_share(0, 1).high, 0.95, 1e-9);
 }
 
 int main(int argc, char **argv)

@@ -44,8 +44,13 @@ SwoopShare swoop_estimate_share(const SwoopEstimate *self)
     double z2_n = SWOOP_Z_95 * SWOOP_Z_95 / n;
     double centre = (p + z2_n / 2) / (1 + z2_n);
     double margin = SWOOP_Z_95 * sqrt((p * (1 - p) + z2_n / 4) / n) / (1 + z2_n);
-    return swoop_estimate_allow_for_loss(
-        self, (SwoopShare){p, CLAMP(centre - margin, 0, p), CLAMP(centre + margin, p, 1)});
+
+    /* Of very few samples, Wilson's bound is too bold: one alone would rule out a share of 20%. */
+    double least_for_all = pow(0.05, 1 / n);
+    double low = MIN(centre - margin, least_for_all),
+           high = MAX(centre + margin, 1 - least_for_all);
+    return swoop_estimate_allow_for_loss(self,
+                                         (SwoopShare){p, CLAMP(low, 0, p), CLAMP(high, p, 1)});
 }
 
 SwoopShare swoop_share(guint64 part, guint64 total)
