@@ -86,6 +86,7 @@ def tour() -> None:
         shoot(window, IMAGES / "slow-runs.png")
 
     with fresh_window("dark", "--demo", "--mode", "stacks") as window:
+        window.press("Record Call Stacks")
         time.sleep(2 * RECORDING_S)
         open_panel(window, "Flame Graph")
         window.key("alt+1")

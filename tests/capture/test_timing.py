@@ -113,19 +113,22 @@ def test_an_overrun_in_one_run_of_500_is_traced_to_its_function(tmp_path):
 
 def test_threads_timing_and_watches_share_the_comparators_and_the_link(tmp_path):
     timing = time_calls(tmp_path, "THREADS", board=f"{V8_M} --writes turn:4",
-                        options="--threads --watch turn --watch seed --watch blocks[0].pxTopOfStack")
+                        options="--threads --watch turn --watch seed "
+                                "--watch blocks[0].pxTopOfStack")
     assert_every_call_exact(timing, own=0)
     assert timing.recording.codes == set()
     timing.recording.assert_true_shares()
     rows = cli_json("variables", timing.session)["rows"]
     assert [row["method"] for row in rows] == ["every write", "polled", "polled"]
-    values = [row["value"] for row in cli_json("variables", timing.session, "--values", "turn")["rows"]]
+    values = [row["value"] for row in
+              cli_json("variables", timing.session, "--values", "turn")["rows"]]
     written = [int(write["value"], 16) for write in timing.recording.truth["writes"]["turn:4"]]
     first = written.index(values[1])
     assert values[1:] == written[first:first + len(values) - 1] and len(values) > 300
     assert min(row["count"] for row in rows[1:]) > 300
 
-    threads = [row for row in cli_json("events", timing.session)["rows"] if row["lane"] == "Threads"]
+    threads = [row for row in cli_json("events", timing.session)["rows"]
+               if row["lane"] == "Threads"]
     assert sorted(row["name"] for row in threads) == ["a", "b"]
     for row in threads:
         assert cycles(row["p50_s"]) == pytest.approx(47994, abs=200)
@@ -133,7 +136,8 @@ def test_threads_timing_and_watches_share_the_comparators_and_the_link(tmp_path)
 
 
 def test_a_function_that_floods_the_link_is_given_up_and_the_profile_stays(tmp_path):
-    run = record("--chip stm32u5", "--time plain", firmware=build(tmp_path, "calls", "PAUSE=0", "BRIEF"))
+    run = record("--chip stm32u5", "--time plain",
+                 firmware=build(tmp_path, "calls", "PAUSE=0", "BRIEF"))
     assert run.codes == {"not-timed"} and "cannot carry its calls" in run.warning("not-timed")
     run.assert_true_shares()
 

@@ -50,7 +50,8 @@ def watch(folder, names, *macros, board="", options="", duration="500ms", **keyw
     session = folder / "run.swoop"
     watches = " ".join(f"--watch {name}" for name in names)
     return Watching(record(board, f"{watches} {options} -o {session} --force", duration=duration,
-                           firmware=build(folder, "variables", *FLOAT, *macros), **keywords), session)
+                           firmware=build(folder, "variables", *FLOAT, *macros), **keywords),
+                    session)
 
 
 def assert_every_write(name, values):
@@ -86,14 +87,16 @@ def test_the_two_words_of_a_64_bit_write_make_one_value(tmp_path, name):
 
 def test_writes_have_their_true_times(tmp_path):
     run = watch(tmp_path, ["turn"], board=f"{V3} --writes turn:4")
-    true = {int(write["value"], 16): write["cycle"] for write in run.recording.truth["writes"]["turn:4"]}
+    true = {int(write["value"], 16): write["cycle"]
+            for write in run.recording.truth["writes"]["turn:4"]}
     offsets = {round(row["time_s"] * 16e6) - true[row["value"]] for row in run.readings("turn")[1:]}
     assert max(offsets) - min(offsets) <= 1
 
 
 @pytest.mark.parametrize("board, options", [
-    ("", "--mode poll"), ("--probe stlink-old", "--mode poll"), ("--probe cmsis-dap-hid", "--mode poll"),
-    ("--chip rp2040 --probe cmsis-dap", ""), ("--probe jlink", "--mode stacks")])
+    ("", "--mode poll"), ("--probe stlink-old", "--mode poll"),
+    ("--probe cmsis-dap-hid", "--mode poll"), ("--chip rp2040 --probe cmsis-dap", ""),
+    ("--probe jlink", "--mode stacks")])
 def test_any_core_and_probe_polls(tmp_path, board, options):
     run = watch(tmp_path, VALUES, "PAUSE=3000", board=board, options=options, duration="3s",
                 untouched="stacks" not in options)
@@ -113,7 +116,8 @@ def test_variables_past_the_comparators_are_polled_and_the_profile_stays_true(tm
     run.recording.assert_true_shares()
 
 
-@pytest.mark.parametrize("name, board", [("flood", ""), ("by_dma", "--dma by_dma"), ("in_parts", "")])
+@pytest.mark.parametrize("name, board", [
+    ("flood", ""), ("by_dma", "--dma by_dma"), ("in_parts", "")])
 def test_what_a_comparator_cannot_follow_is_polled(tmp_path, name, board):
     run = watch(tmp_path, [name, "turn"], board=board)
     assert [row["method"] for row in run.rows.values()] == ["polled", "every write"]
@@ -123,7 +127,8 @@ def test_what_a_comparator_cannot_follow_is_polled(tmp_path, name, board):
 
 @pytest.mark.parametrize("board", [V3, "--probe stlink-old", "--probe jlink"])
 def test_no_value_is_torn(tmp_path, board):
-    run = watch(tmp_path, ["racing", "flickering"], board=board, options="--mode poll", duration="2s")
+    run = watch(tmp_path, ["racing", "flickering"], board=board, options="--mode poll",
+                duration="2s")
     for name in run.rows:
         assert all(value >> 32 == value % 2**32 for value in run.values(name))
     assert run.rows["racing"]["count"] > 500 or "stlink" in board  # which reads too slowly
@@ -132,7 +137,8 @@ def test_no_value_is_torn(tmp_path, board):
 def test_a_pointer_is_followed_but_never_to_a_peripheral(tmp_path):
     run = watch(tmp_path, ["current->current", "*wild"], duration="1s")
     values = run.values("current->current")
-    assert 12345 in values and min(values) < 0 and all(value < 0 or value == 12345 for value in values)
+    assert 12345 in values and min(values) < 0
+    assert all(value < 0 or value == 12345 for value in values)
     assert run.rows["*wild"]["count"] == 0 and run.recording.codes == set()
     assert "0x40004404" not in run.recording.truth["peripheral_reads"]
 
@@ -142,17 +148,20 @@ def test_a_peripheral_is_read_when_its_address_is_given(tmp_path):
                 board="--probe stlink-old")
     reads = run.recording.truth["peripheral_reads"]
     assert "0x40004404" in reads and "0x40004408" not in reads
-    assert run.rows["0x40004404:u16"]["count"] > 0 and "0x30000000" in run.recording.warning("not-watched")
+    assert run.rows["0x40004404:u16"]["count"] > 0
+    assert "0x30000000" in run.recording.warning("not-watched")
 
 
 @pytest.mark.parametrize("probe", ["stlink-v2-1", "stlink-v3", "jlink", "cmsis-dap"])
 def test_no_value_is_stale_behind_a_data_cache(tmp_path, probe):
-    run = watch(tmp_path, ["turn"], "CACHES", board=f"--chip stm32h7 --probe {probe}", options="--mode poll")
+    run = watch(tmp_path, ["turn"], "CACHES", board=f"--chip stm32h7 --probe {probe}",
+                options="--mode poll")
     assert_true_in_order("turn", run.values("turn"))
 
 
 def test_a_probe_that_cannot_see_through_the_cache_polls_nothing(tmp_path):
-    run = watch(tmp_path, ["turn"], "CACHES", board="--chip stm32f7 --probe stlink-old", options="--mode poll")
+    run = watch(tmp_path, ["turn"], "CACHES", board="--chip stm32f7 --probe stlink-old",
+                options="--mode poll")
     assert run.rows["turn"]["count"] == 0 and "cache" in run.recording.warning("not-watched")
 
 
@@ -171,7 +180,8 @@ def test_an_enums_value_chooses_the_samples(tmp_path, options):
     changes = [text for text, last in zip(texts, [None, *texts]) if text != last]
     assert all(STATES.index(b) == (STATES.index(a) + 1) % 3 for a, b in zip(changes, changes[1:]))
     for state, absent in ("RUN", "resting"), ("BRAKE", "running"):
-        names = {row["function"] for row in cli_json("report", run.session, "--when", f"state={state}")["rows"]}
+        names = {row["function"] for row in
+                 cli_json("report", run.session, "--when", f"state={state}")["rows"]}
         assert absent not in names and names & {"running", "resting"}
 
 
@@ -182,17 +192,20 @@ def test_a_value_is_unknown_across_a_reset(tmp_path):
     assert run.values("still") == [42, 42] and known["span_s"] < whole["span_s"] - 0.25
 
 
-@pytest.mark.parametrize("name, words", [("motor.sped", "speed"), ("tunr", "turn"), ("taps[8]", "8")])
+@pytest.mark.parametrize("name, words", [
+    ("motor.sped", "speed"), ("tunr", "turn"), ("taps[8]", "8")])
 def test_a_wrong_name_is_refused_before_the_board_is_touched(tmp_path, name, words):
     run = watch(tmp_path, [name], status=1).recording
-    assert words in run.stderr and run.truth["pcsr_reads"] == 0 and not (tmp_path / "run.swoop").exists()
+    assert words in run.stderr and run.truth["pcsr_reads"] == 0
+    assert not (tmp_path / "run.swoop").exists()
 
 
 @pytest.mark.parametrize("mode, method", [("auto", "every write"), ("poll", "polled")])
 def test_watches_are_added_and_removed_while_recording(tmp_path, mode, method):
     elf, session = build(tmp_path, "variables", *FLOAT), tmp_path / "run.swoop"
-    result, truth = run_sim([BUILD / "tests/capture/capture-rewatch", mode, elf, session, "turn", "motor.speed"],
-                            "--lockstep", "--elf", elf, *V3.split())
+    result, truth = run_sim(
+        [BUILD / "tests/capture/capture-rewatch", mode, elf, session, "turn", "motor.speed"],
+        "--lockstep", "--elf", elf, *V3.split())
     assert result.returncode == 0, result.stderr
     assert_untouched(truth)
     run = Watching(None, session)

@@ -186,7 +186,7 @@ static SwoopSession *session_with_spans(void)
     const SwoopSpan spans[] = {
         {SWOOP_LANE_INTERRUPTS, "inner", 2 * MS, 5 * MS},
         {SWOOP_LANE_INTERRUPTS, "outer", 1 * MS, 9 * MS, .paused_ns = 3 * MS},
-        {SWOOP_LANE_INTERRUPTS, "outer", 11 * MS, SWOOP_NO_TIME},
+        {SWOOP_LANE_INTERRUPTS, "outer", 11 * MS, SWOOP_NO_TIME, .period_ns = 10 * MS},
         {SWOOP_LANE_INTERRUPTS, "outer", 21 * MS, 22 * MS},
         {SWOOP_LANE_INTERRUPTS, "inner", 28 * MS, 29 * MS, .was_submitted = TRUE, .waited_ns = MS},
         {SWOOP_LANE_THREADS, "", 0, 30 * MS, .thread = 1},
@@ -237,6 +237,7 @@ static void test_occurrences(void)
 
     g_autoptr(SwoopOccurrences) own =
         swoop_occurrences_new(session, &ALL, (SwoopRunSearch){"outer", "outer", 1}, NULL);
+    g_assert_cmpuint(own->until_other.count, ==, 1); /* the last one's period is not known */
     g_assert_cmpfloat(swoop_durations_figures(&own->until_other).mean, ==, 10e6);
 }
 

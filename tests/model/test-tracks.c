@@ -139,15 +139,15 @@ static void test_the_timeline_is_the_same_from_summaries(void)
     g_assert_cmpstr(g_array_index(spans, SwoopSpan, 0).arguments, ==, "{\"a\":1}");
 }
 
-static void test_periods_run_across_chunks(void)
+static void test_starts_are_paired_across_chunks(void)
 {
     g_autoptr(SwoopSession) session = record(NULL);
     swoop_session_set_settings(session, &(SwoopSettings){"poll"}); /* whose cores go together */
-    g_autoptr(SwoopOccurrences) period = swoop_occurrences_new(
-        session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), (SwoopRunSearch){"adc", "adc", 3}, NULL);
-    g_assert_cmpuint(period->until_other.count, ==, SPANS / 2 - 1);
-    g_assert_cmpint(period->until_other.min_ns, >, 2 * STEP_NS - 1050);
-    g_assert_cmpint(period->until_other.max_ns, <, 2 * STEP_NS + 1050);
+    g_autoptr(SwoopOccurrences) found = swoop_occurrences_new(
+        session, &SWOOP_QUERY_ALL(SWOOP_DETAIL_NAMES), (SwoopRunSearch){"adc", "uart", 3}, NULL);
+    g_assert_cmpuint(found->until_other.count, ==, SPANS / 2 - 1);
+    g_assert_cmpint(found->until_other.min_ns, >, STEP_NS - 1050);
+    g_assert_cmpint(found->until_other.max_ns, <, STEP_NS + 1050);
 }
 
 static SwoopSpan doubtful_span_at(guint index)
@@ -231,7 +231,7 @@ int main(int argc, char **argv)
     g_test_add_func("/tracks/ranges-live-stored-and-copied", test_ranges_live_stored_and_copied);
     g_test_add_func("/tracks/timeline-from-summaries",
                     test_the_timeline_is_the_same_from_summaries);
-    g_test_add_func("/tracks/periods-across-chunks", test_periods_run_across_chunks);
+    g_test_add_func("/tracks/pairs-across-chunks", test_starts_are_paired_across_chunks);
     g_test_add_func("/tracks/every-field-in-order", test_every_field_comes_back_in_order);
     return g_test_run();
 }

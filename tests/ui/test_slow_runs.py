@@ -2,10 +2,13 @@
 
 import random
 
+from test_recording import grows, on_board, stop
+
 from support.cli import cli_json
 from support.desktop import Window
 from support.project import Project
 from support.scribe import MS, OVERFLOW, US, periodic, span, write_session
+from support.sim import demo_elf
 
 RUNS, SLOW, SLOWER = 10_000, 2500, 7000
 
@@ -27,6 +30,19 @@ def motor(path, project, usual=200 * US, more=()):
         {"kind": "settings", "mode": "swo", "clock": 168_000_000}, *records,
         *periodic("filter", 4 * MS, lengths, own_is_unknown=1),
         *periodic("SysTick", 100 * MS, [7 * US] * 400, lane="Interrupts"), *more])
+
+
+def test_the_overrun_of_the_demo_is_traced_to_its_function():
+    """One run of its handler in 499 recalibrates a table."""
+    with Window("--probe", "auto", "--elf", demo_elf(), "--exceptions",
+                prefix=on_board("--lockstep", "--probe", "stlink-v3")) as window:
+        grows(window, 35_000)
+        stop(window)
+        assert "recalibrate_torque_table" not in window.functions()[:5]
+        window.key("alt+8")
+        window.press("Select Slow Runs")
+        window.find("runs of ADC_IRQHandler longer than")
+        window.wait(lambda: window.functions()[0] == "recalibrate_torque_table", "the cause")
 
 
 def test_an_overrun_is_selected_and_given_a_deadline(tmp_path):

@@ -70,8 +70,11 @@ static void visit(const SwoopSpan *span, gpointer data)
     Search *search = data;
     SwoopSpanKind kind = {span->lane, span->name, span->thread};
     gboolean wanted = is_wanted(search, kind);
-    if (search->wanted.other != NULL && span->begin_ns != SWOOP_NO_TIME &&
-        (wanted || is_other(search, kind))) {
+    if (g_strcmp0(search->wanted.name, search->wanted.other) == 0) {
+        if (wanted && span->period_ns > 0) /* the source knows which starts were late or lost */
+            swoop_durations_add(search->until_other, span->period_ns);
+    } else if (search->wanted.other != NULL && span->begin_ns != SWOOP_NO_TIME &&
+               (wanted || is_other(search, kind))) {
         gint64 start = 2 * (span->begin_ns - span->waited_ns) + !wanted;
         GArray *starts = search->starts;
         search->in_order &=
@@ -94,7 +97,6 @@ static int compare_times(gconstpointer a, gconstpointer b)
 static void pair_up(gint64 time_ns, gpointer data)
 {
     Search *search = data;
-    gboolean same = g_strcmp0(search->wanted.name, search->wanted.other) == 0;
     if (!search->in_order)
         g_array_sort(search->starts, compare_times);
     search->in_order = TRUE;
@@ -105,7 +107,7 @@ static void pair_up(gint64 time_ns, gpointer data)
         gint64 start_ns = (start - answers) / 2;
         if (start_ns >= time_ns)
             break;
-        if ((same || answers) && search->unanswered_ns != SWOOP_NO_TIME)
+        if (answers && search->unanswered_ns != SWOOP_NO_TIME)
             swoop_durations_add(search->until_other, MAX(start_ns - search->unanswered_ns, 0));
         search->unanswered_ns = answers ? SWOOP_NO_TIME : start_ns;
     }
