@@ -59,6 +59,7 @@ def test_an_overrun_is_selected_and_given_a_deadline(tmp_path):
         window.key("alt+8")
         histogram = window.find("to 2.65 ms)")
         window.find("* With the interrupts")
+        window.find("Follows after 4 ms")
         window.press("Select Slow Runs")
         wait_samples(30)
         wait_selected("Selected: 2 runs")

@@ -56,7 +56,6 @@ def test_one_selection_drives_every_panel(tmp_path):
 
         window.key("alt+8")
         window.find("Elapsed 3 ms (3 ms to ≥3 ms)")
-        window.find("Follows after 10 ms")
         window.click(window.find("0.120000 s"))
         wait_samples(3)
         assert window.shows("0.130000 s")  # the list of occurrences stays whole
