@@ -1,4 +1,4 @@
-foreach name : ['comparison', 'locator', 'session', 'text', 'tracks', 'units']
+foreach name : ['comparison', 'faults', 'locator', 'session', 'text', 'tracks', 'units']
   c_tests += {
     'name': 'model/' + name,
     'sources': files('test-' + name + '.c', 'scratch.c'),

@@ -19,9 +19,7 @@
 #define LONGEST_HANDLER_US 300000
 #define READS_TO_BE_SURE 8
 #define READS_PER_LOOK 16
-#define LONG_ENOUGH_TO_INSPECT_US                                                                  \
-    40000 /* a handler may reset the chip before it is called stuck                                \
-           */
+#define LONG_ENOUGH_TO_INSPECT_US 40000 /* a handler may soon reset the chip */
 #define LAST_LOOKS_US 10000
 
 #define FIRST_FAULT 3
