@@ -82,7 +82,12 @@ def test_every_write_comes_in_order(tmp_path, board, names):
 def test_the_two_words_of_a_64_bit_write_make_one_value(tmp_path, name):
     run = watch(tmp_path, [name], board=V3, options="--rate 1000")
     assert run.rows[name]["method"] == "every write"
-    assert_every_write(name, run.values(name))
+
+    # With a sample and timestamps, two writes can overflow the chip's FIFO.
+    turns = {VALUES[name](n): n for n in TURNS}
+    seen = [turns[value] for value in run.values(name)]
+    assert len(seen) > 100 and seen == sorted(set(seen))
+    assert seen[-1] - seen[0] + 1 - len(seen) <= run.recording.report["overflows"] <= 3
 
 
 def test_writes_have_their_true_times(tmp_path):

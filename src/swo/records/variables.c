@@ -48,24 +48,42 @@ static void report(SwoopVariableTracer *self, guint index, gint64 time_ns)
                     both >> variable->first_bit & G_MAXUINT64 >> (64 - variable->bits), time_ns);
 }
 
-/* Its word was written alone, as by `flags |= 1`. The unit must still hold that. */
+/* Its word was written alone, as by `flags |= 1`, or late. The unit must still hold that. */
 static void settle_half(SwoopVariableTracer *self, guint index)
 {
     report(self, index, self->variables[index].half_written.time_ns);
 }
 
-/* Between the stores of its two words, a value is neither the old one nor the new. */
+static guint64 ticks_since_half(const SwoopVariableState *state, const SwoopEvent *event)
+{
+    return MAX(event->ticks, state->half_written.ticks) - state->half_written.ticks;
+}
+
+/* A word that came late ends one value or begins the next. It goes with its nearer neighbour. */
+static gboolean ended_last_value(const SwoopVariableState *state, const SwoopEvent *next)
+{
+    return state->half != 0 && state->late_ticks > 0 &&
+           ticks_since_half(state, next) >= state->late_ticks;
+}
+
+/* Between the stores of its two words, a value is neither the old one nor the new. The trace may
+ * begin there, and an interrupt may come there. */
 static void take_half(SwoopVariableTracer *self, guint index, const SwoopEvent *event)
 {
     SwoopVariableState *state = &self->variables[index];
-    if (state->half == 0) {
-        state->half = 1U << event->packet.id;
-        state->half_written = *event;
+    guint half = state->half;
+    guint64 ticks = half != 0 ? ticks_since_half(state, event) : 0;
+    if (half != 0 && ticks <= TICKS_BETWEEN_HALVES)
+        state->first_half = half;
+    if (half != 0 && swoop_events_least_apart(&state->half_written, event) > TICKS_BETWEEN_HALVES)
+        forget_variable(self, index, event->time_ns);
+    if (half != 0 && (half == state->first_half || state->late_ticks > 0)) {
+        report(self, index, event->time_ns);
         return;
     }
-    if (swoop_events_least_apart(&state->half_written, event) > TICKS_BETWEEN_HALVES)
-        forget_variable(self, index, event->time_ns);
-    report(self, index, event->time_ns);
+    state->half = 1U << event->packet.id;
+    state->half_written = *event;
+    state->late_ticks = ticks;
 }
 
 void swoop_variable_tracer_add(SwoopVariableTracer *self, const SwoopEvent *event)
@@ -81,7 +99,8 @@ void swoop_variable_tracer_add(SwoopVariableTracer *self, const SwoopEvent *even
     if (!is_write && unit->is_known && unit->value != value) /* DMA, or another core */
         forget_unit(self, packet->id, unit->sure_ns);
     for (guint i = 0; i < self->routes.variable_count; i++)
-        if (self->variables[i].half == 1U << packet->id)
+        if (self->variables[i].half == 1U << packet->id ||
+            ended_last_value(&self->variables[i], event))
             settle_half(self, i);
     *unit = (SwoopUnitState){TRUE, value, event->time_ns};
 

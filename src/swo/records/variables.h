@@ -24,6 +24,8 @@ typedef struct {
     /* Of one with 64 bits: a bit for the comparator whose word alone has been written. */
     guint half;
     SwoopEvent half_written;
+    guint64 late_ticks; /* since the other word was written alone, or 0 */
+    guint first_half;   /* the bit of the word that the firmware stores first, once that is seen */
 } SwoopVariableState;
 
 /* Starts zeroed, but for the first three. */
