@@ -45,11 +45,13 @@ static void test_coverage(gconstpointer data)
     const Case *self = data;
     Score scores[G_N_ELEMENTS(truths)] = {{0}};
     gint64 length_ns = (self->sampler == SAMPLER_STACKS ? 20 : 2) * SECOND;
+    guint64 samples = 0;
     for (guint run = 1; run <= runs(); run++) {
         g_autoptr(SwoopSession) session =
             record_firmware(self->firmware, run, self->sampler, length_ns);
         g_autoptr(SwoopProfile) profile = whole_profile(session);
         g_assert_cmpuint(profile->warnings->len, ==, 0);
+        samples += profile->counts.samples;
         for (gsize i = 0; i < G_N_ELEMENTS(truths); i++)
             score(&scores[i], function_share(profile, (char)('a' + i)), truths[i]);
     }
@@ -64,10 +66,16 @@ static void test_coverage(gconstpointer data)
     g_assert_cmpuint(covered * 100, >=, intervals * 92);
     if (self->sampler == SAMPLER_STACKS) /* c has a sample or two, and may be covered more often */
         g_assert_cmpuint((covered - scores[2].covered) * 100, <=, runs() * 2 * 98);
-    else
+    else if (self->sampler != SAMPLER_POLL)
         g_assert_cmpuint(covered * 100, <=, intervals * 98);
-    for (gsize i = 0; i < G_N_ELEMENTS(truths) && self->sampler == SAMPLER_POLL; i++)
-        g_assert_cmpfloat(width_of(&scores[i]), <=, 1.5);
+
+    /* Polled intervals are never narrower than those of independent samples. */
+    for (gsize i = 0; i < G_N_ELEMENTS(truths) && self->sampler == SAMPLER_POLL; i++) {
+        double binomial = SWOOP_Z_95 * sqrt(truths[i] * (1 - truths[i]) * runs() / (double)samples);
+        double times_binomial = scores[i].half_widths / runs() / binomial;
+        g_assert_cmpfloat(times_binomial, >=, 0.95);
+        g_assert_true(width_of(&scores[i]) <= 1.5 || times_binomial <= 1.2);
+    }
 }
 
 static void test_same_firmware_is_no_change(gconstpointer data)

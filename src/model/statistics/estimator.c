@@ -56,9 +56,13 @@ SwoopEstimator swoop_estimator_make(const SwoopSampling *sampling, const SwoopTa
     gboolean host_paced = swoop_mode_has(settings->mode, SWOOP_TRAIT_HOST_PACED) ||
                           (swoop_tally_marks(tally, core, SWOOP_MARK_BOOT) > 0 &&
                            swoop_tally_marks(tally, core, SWOOP_MARK_GAP) == 0);
+
+    /* The evenly spaced reads of bursts may keep in step with the firmware from first to last. No
+     * scatter shows that error. */
+    gboolean in_bursts = host_paced && settings->burst_samples > 1;
     SwoopEstimator self = {
         .finest = host_paced ? 0 : 1,
-        .randomised = swoop_settings_randomised(settings),
+        .randomised = swoop_settings_randomised(settings) && !in_bursts,
         .uneven = swoop_weights_are_uneven(&sampling->weights,
                                            swoop_mode_has(settings->mode, SWOOP_TRAIT_HALTS)),
         .efficiency = 1 / (double)MAX(settings->burst_samples, 1),
