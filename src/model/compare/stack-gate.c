@@ -112,9 +112,10 @@ gboolean swoop_judge_stacks(const SwoopLimit *limit, const GArray *limits, Swoop
                                      error))
         return FALSE;
     if (g_strcmp0(limit->function, EVERY_THREAD) == 0 && uses->len == 1)
-        return swoop_fail(error, SWOOP_ERROR_FAILED,
-                          "The recording has no thread's stack. For the main stack, give "
-                          "--max-stack with " SWOOP_MAIN_STACK " or with no name.");
+        return swoop_fail(
+            error, SWOOP_ERROR_FAILED,
+            "The recording has no thread's stack. For the main stack, name " SWOOP_MAIN_STACK
+            " in the limit, or give it no name.");
 
     g_autofree char *doubt = find_doubt(profile);
     SWOOP_FOR_ARRAY (const SwoopStackUse, use, uses) {

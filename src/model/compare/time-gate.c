@@ -18,7 +18,7 @@ static char *describe_undecided(const SwoopMisses *misses)
     g_autofree char *where =
         misses->first_undecided_ns == SWOOP_NO_TIME
             ? g_strdup("A raw capture needs timestamps and --clock.")
-            : g_strdup_printf("%s begins at %s; --from or --until can leave it out.",
+            : g_strdup_printf("%s begins at %s; a time range can leave it out.",
                               misses->undecided == 1 ? "It" : "The first",
                               swoop_format_instant(misses->first_undecided_ns, 1000).text);
     return g_strdup_printf("%s of its runs could not be timed closely enough. %s",
