@@ -141,8 +141,7 @@ static void show_one(SwoopBanners *self, GHashTable *current, const char *code, 
     gboolean urgent = g_str_equal(code, CODE_FAILURE) || g_str_equal(code, SWOOP_WARNING_HALTED) ||
                       g_str_equal(code, SWOOP_WARNING_ELF_MISMATCH) ||
                       g_str_equal(code, SWOOP_WARNING_FAULT) ||
-                      g_str_equal(code, SWOOP_WARNING_STUCK) ||
-                      g_str_equal(code, CODE_ELF_PROBLEM);
+                      g_str_equal(code, SWOOP_WARNING_STUCK) || g_str_equal(code, CODE_ELF_PROBLEM);
     if (banner == NULL && !urgent && g_hash_table_size(current) >= MOST_BANNERS)
         return;
     if (banner == NULL)
