@@ -25,11 +25,11 @@ static void reserve_for_threads(SwoopRun *run, SwoopComparatorNeeds *needs)
     if (run->board.threads_are_implied && needs->functions != 0 &&
         __builtin_popcount(free->for_code) <= COMPARATORS_PER_FUNCTION)
         run->budget.events.watch.size = 0;
-    int n = g_bit_nth_msf(free->for_data, -1);
-    if (run->budget.events.watch.size == 0 || n < 0)
+    if (run->budget.events.watch.size == 0 || free->for_data == 0)
         return;
-    free->for_data &= ~(1U << n);
-    free->for_code &= ~(1U << n);
+    guint highest = 0x80000000U >> __builtin_clz(free->for_data);
+    free->for_data &= ~highest;
+    free->for_code &= ~highest;
 }
 
 static gboolean review_function(SwoopSwoInstruments *self, SwoopRun *run, guint index,
