@@ -227,12 +227,13 @@ void swoop_annotation_recount(SwoopAnnotation *self, GArray *rows)
     for (guint i = 0, row = 0; i < self->lines->len; i++) {
         SwoopAnnotatedLine *line = &g_array_index(self->lines, SwoopAnnotatedLine, i);
         line->samples = 0;
-        line->weight = 0;
+        line->weight = line->ordinary_share = 0;
         for (; line->is_instruction && row < rows->len &&
                sampled[row].address < line->address + line->size;
              row++) {
             line->samples += sampled[row].samples;
             line->weight += sampled[row].weight;
+            line->ordinary_share += sampled[row].ordinary_share.value;
         }
         self->weight += line->weight;
         self->samples += line->samples;

@@ -16,6 +16,7 @@ typedef struct {
     double weight;        /* of both, as in SwoopPart */
     SwoopLocation *chain; /* an instruction's line, then those that it was inlined into */
     guint depth;
+    double ordinary_share; /* of an instruction, if the profile has ordinary runs */
 } SwoopAnnotatedLine;
 
 typedef struct {

@@ -84,12 +84,14 @@ static void show_counts(SwoopListingPage *self)
     g_autoptr(GArray) heat = g_array_new(FALSE, FALSE, sizeof(SwoopLineHeat));
     for (guint line = 1; line_at(self, line) != NULL; line++)
         if (line_at(self, line)->samples > 0)
-            g_array_append_vals(heat,
-                                &(SwoopLineHeat){line, line_at(self, line)->samples,
-                                                 .weight = line_at(self, line)->weight},
-                                1);
+            g_array_append_vals(
+                heat,
+                &(SwoopLineHeat){line, line_at(self, line)->samples,
+                                 .weight = line_at(self, line)->weight,
+                                 .ordinary_share = line_at(self, line)->ordinary_share},
+                1);
     swoop_code_view_set_heat(self->view, heat, swoop_profile_whole_part(snapshot->profile)->weight,
-                             FALSE);
+                             swoop_profile_has_ordinary(snapshot->profile));
 }
 
 /* Returns the hottest of the marked lines; 0 if there are none. */
