@@ -66,16 +66,20 @@ static void test_coverage(gconstpointer data)
     g_assert_cmpuint(covered * 100, >=, intervals * 92);
     if (self->sampler == SAMPLER_STACKS) /* c has a sample or two, and may be covered more often */
         g_assert_cmpuint((covered - scores[2].covered) * 100, <=, runs() * 2 * 98);
-    else if (self->sampler != SAMPLER_POLL)
-        g_assert_cmpuint(covered * 100, <=, intervals * 98);
 
-    /* Polled intervals are never narrower than those of independent samples. */
+    /* Polled intervals are never narrower than those of independent samples. Only where that floor
+     * is wider than the scatter calls for may they hold too often. */
+    gboolean floored = FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(truths) && self->sampler == SAMPLER_POLL; i++) {
         double binomial = SWOOP_Z_95 * sqrt(truths[i] * (1 - truths[i]) * runs() / (double)samples);
         double times_binomial = scores[i].half_widths / runs() / binomial;
+        gboolean at_floor = times_binomial <= 1.2 && width_of(&scores[i]) > 1.2;
         g_assert_cmpfloat(times_binomial, >=, 0.95);
-        g_assert_true(width_of(&scores[i]) <= 1.5 || times_binomial <= 1.2);
+        g_assert_true(width_of(&scores[i]) <= 1.5 || at_floor);
+        floored |= at_floor;
     }
+    if (self->sampler != SAMPLER_STACKS && !floored)
+        g_assert_cmpuint(covered * 100, <=, intervals * 98);
 }
 
 static void test_same_firmware_is_no_change(gconstpointer data)
